@@ -8,6 +8,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from perceptron_model.errors import InputError
+from perceptron_model.files import PathLike
 from perceptron_model.formats import Array
 from perceptron_model.job import Job
 from perceptron_model.learner import Learner
@@ -34,6 +35,7 @@ class PredictOptions(FileOptions, total=False):
     """How to read the rows. `label` is needed only if that column's name or place has changed."""
 
     label: str | int | None
+    labels: PathLike | None
 
 
 def predict(

@@ -18,7 +18,7 @@ from perceptron_model.layout import Column, Layout
 from perceptron_model.plugboard import Plugboard
 from perceptron_model.samples import Samples
 
-from .data import Data, DataOptions, limits, load
+from .data import Data, DataOptions, find_example, limits, load
 from .data.encoding import Rows
 from .data.fitting import is_cropped, photocells
 from .data.model import layout_of
@@ -49,7 +49,7 @@ def sense(data: Data, options: Mapping[str, Any]) -> tuple[Data, dict[str, Any]]
     `options` holds only those given. Those that this step uses up are not returned.
     """
     left = {k: v for k, v in options.items() if k not in RetinaOptions.__annotations__}
-    board, pictures = options.get("plugboard"), is_pictures(data)
+    board, pictures = options.get("plugboard"), _is_own_pictures(data)
     if board is None and "units" not in options:
         for name in (*WIRING, *(() if pictures else ("retina",))):
             if name in options:
@@ -75,7 +75,7 @@ def sense(data: Data, options: Mapping[str, Any]) -> tuple[Data, dict[str, Any]]
         if (test := left.get("test")) is not None:
             left["test"] = (
                 _labelled(test, size, reading, train=False)
-                if is_pictures(test)
+                if _is_own_pictures(test)
                 else _fitted(load(test, **reading), size)
             )
     elif "test" not in left:
@@ -84,6 +84,10 @@ def sense(data: Data, options: Mapping[str, Any]) -> tuple[Data, dict[str, Any]]
         asked = {k: int(options[k]) for k in (*WIRING, "seed") if k in options}
         board = wiring.random_plugboard(*size, **asked)
     return samples, left | ({"plugboard": board} if board else {})
+
+
+def _is_own_pictures(data: Data) -> bool:
+    return not find_example(data) and is_pictures(data)
 
 
 def _side(samples: Samples) -> int | None:

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from typing import Any, Protocol, Unpack
 
-from perceptron_model.examples import EXAMPLES
 from perceptron_model.files import PathLike
 from perceptron_model.samples import Samples
 
+from .examples import example_samples, find_example
 from .options import DataOptions, FileOptions
 
-__all__ = ["Data", "DataOptions", "FileOptions", "load"]
+__all__ = ["Data", "DataOptions", "FileOptions", "find_example", "load"]
 
 
 class InMemory(Protocol):
@@ -41,4 +41,4 @@ def load(data: Data, **options: Unpack[DataOptions]) -> Samples:
 
 def resolve(data: Data) -> Data:
     """The samples of a built-in example in place of its name."""
-    return EXAMPLES[data].samples(data) if isinstance(data, str) and data in EXAMPLES else data
+    return example_samples(data) or data

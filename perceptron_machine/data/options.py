@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, TypedDict
 
 from perceptron_model.errors import InputError
+from perceptron_model.files import PathLike
 
 Listed = str | int | Sequence[str | int]
 """Names, numbers from 1 or ranges such as 2-5: in a list, or in one text with commas."""
@@ -15,7 +16,7 @@ Listed = str | int | Sequence[str | int]
 class FileOptions(TypedDict, total=False):
     """What a file is like, where that cannot be seen from the file. None means not given."""
 
-    missing: Literal["error", "drop"] | None
+    missing: Literal["error", "drop", "keep"] | None
     header: bool | None
     skip_rows: Listed | None
     separator: str | None
@@ -28,6 +29,7 @@ class DataOptions(FileOptions, total=False):
     """Also which columns are the inputs and the label, and which labels are the classes."""
 
     label: str | int | None
+    labels: PathLike | None
     drop: Listed | None
     one_hot: Listed | None
     words: Listed | None

@@ -62,6 +62,11 @@ def is_pictures(data: Any) -> bool:
         return source.start(3) == b"\0\0\x08"
 
 
+def holds_images(folder: Path) -> bool:
+    """Whether there is an image in the folder, or in a folder of a class inside it."""
+    return any(path.suffix.lower() in SUFFIXES for at in ("*", "*/*") for path in folder.glob(at))
+
+
 def open_album(path: str | Path) -> Album:
     path = Path(path)
     if path.is_dir():
