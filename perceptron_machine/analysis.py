@@ -9,7 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from perceptron_model.errors import InputError
-from perceptron_model.job import Job
+from perceptron_model.job import Job, exact_weights
 from perceptron_model.learner import Learner
 from perceptron_model.margin import Margin, best_margin, margin_of, unit_margin
 from perceptron_model.models import FixedModel, FloatModel
@@ -18,7 +18,7 @@ from perceptron_model.separation import Certificate, separate
 from perceptron_model.training import Training
 
 from .data import Data
-from .diagnosis import unsettled
+from .diagnosis import exact_steps, unsettled
 from .planning import Options, plan
 from .settings import parse_numbers
 
@@ -45,10 +45,15 @@ class Finding:
 
 @dataclass(frozen=True)
 class Made:
-    """The corrections that a model really made to one response unit."""
+    """The corrections that a model really made to one response unit.
+
+    The mistake bound speaks only of `exact` ones: no start, rate or step was rounded, and no
+    weight overflowed.
+    """
 
     corrections: int
     converged: bool
+    exact: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +105,7 @@ class Analysis:
         known = [margin for margin in margins if margin]
         if len(known) < len(margins):
             return {"margin": None, "bound": None}
-        least, starts = min(margin.margin for margin in known), self.job.start[first:]
+        least, starts = min(margin.margin for margin in known), self.job.first_weights[first:]
         if least <= 0:
             return {"margin": least, "bound": None}
         bounds = (m.bound_from(w, self.job.rate) for m, w in zip(known, starts, strict=False))
@@ -136,8 +141,10 @@ class Analysis:
             "class": classes[response if len(self.units) > 1 else 1],
             **side(unit.given, unit.measured, unit.software),
             "best": self._figures([unit.given.best], response),
-            "rounded": side(unit.rounded, unit.rounded.best, unit.hardware),
-            "normalized": other and {"delta": other.margin, "bound": other.bound},
+            "rounded": side(unit.rounded, unit.rounded.best, unit.hardware)
+            | {"bound_holds": unit.hardware.exact},
+            "normalized": other
+            and {"delta": other.margin, "bound": self._figures([other], response)["bound"]},
         }
 
 
@@ -181,8 +188,20 @@ def analyze(
 
 def _made(job: Job, model: Learner) -> list[Made]:
     training = Training(job, model)
-    counts = np.zeros(job.design.responses, dtype=np.int64)
+    counts, overflows = np.zeros((2, job.design.responses), dtype=np.int64)
     for stretch in training:
         counts += stretch.answers.corrected.sum(axis=0)
-    wrong = unsettled(job, model)
-    return [Made(count, k not in wrong) for k, count in enumerate(counts.tolist())]
+        overflows += stretch.answers.overflow.sum(axis=0)
+    wrong, unrounded = unsettled(job, model), model.floating or _nothing_rounded(job)
+    return [
+        Made(count, k not in wrong, unrounded and not overflows[k])
+        for k, count in enumerate(counts.tolist())
+    ]
+
+
+def _nothing_rounded(job: Job) -> bool:
+    """Whether the weight grid holds the start and every step. From zero, any rate will do."""
+    form, start = job.design.weight_format, job.first_weights
+    held = exact_weights(job.raw_first_weights(), form) == start
+    same_rate = form.value(job.design.rate) == job.rate or not any(map(any, start))
+    return held and same_rate and exact_steps(job, Points.of(job, rounded=True))

@@ -33,8 +33,8 @@ from perceptron_model.training import load_weights, score
 from perceptron_sim.engines import open_engine
 
 from .data import limits
-from .data.checks import warn_of_clipping, warn_of_new_rows
-from .planning import plan
+from .data.checks import warn_of_formats, warn_of_new_rows
+from .planning import plan_for
 from .running import run
 from .saving import load_model, save_model
 from .settings import Settings, given
@@ -102,7 +102,8 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         """Learn from the start, until a pass makes no mistake or `max_passes` is reached."""
         x, y = self._checked(X, y, reset=True)
         classes = np.unique(y)
-        return self._train(plan(self._samples(x, y, classes), **self._settings()), classes)
+        job = plan_for(self.engine, self._samples(x, y, classes), self._settings())
+        return self._train(job, classes)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """Make one pass over these samples, from the present weights.
@@ -120,7 +121,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         x, y = self._checked(X, y, reset=first)
         samples, settings = self._samples(x, y, known), self._settings()
         if first:
-            chosen = choosing.choose_input_format(samples)
+            chosen = choosing.choose_input_format(samples, may_clip=self.engine == "float")
             integer_bits = max(chosen.integer_bits, NUMBERS.integer_bits)
             fraction_bits = min(max(chosen.fraction_bits, NUMBERS.fraction_bits), 32 - integer_bits)
             inputs = Format(integer_bits, fraction_bits)
@@ -134,7 +135,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         seed = self.seed if first else self.run_.job.schedule.seed + 1  # each call shuffles anew
         job = replace(job, schedule=Schedule(self.order, int(seed), max_passes=1))
         if self.engine != "float":
-            warn_of_clipping(samples, job.design.input_format)
+            warn_of_formats(job)
         return self._train(job, known)
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import Any, Unpack
 
 from perceptron_model import wiring
-from perceptron_model.examples import EXAMPLES, Pictures
+from perceptron_model.examples import Pictures
 from perceptron_model.files import PathLike
 from perceptron_model.job import Job
 from perceptron_model.run import Run
 from perceptron_model.training import Progress
 
-from .data import Data
-from .planning import Options, plan
+from .data import Data, find_example
+from .planning import Options, plan_for
 from .running import run
 from .settings import given
 
@@ -20,14 +20,16 @@ PASSES, AVERAGED_PASSES = 10, 5
 """For the user's own pictures, which gain little from more. Mean weights settle sooner."""
 
 
-def plan_mark1(data: Data | Job = "letters", **options: Unpack[Options]) -> Job:
+def plan_mark1(
+    data: Data | Job = "letters", engine: str = "auto", **options: Unpack[Options]
+) -> Job:
     """Like `plan`, but with 512 association units unless told otherwise.
 
     A user's own data is shuffled, as pictures usually come sorted by class. The built-in pictures
     are tested on more that were drawn the same way.
     """
     chosen: Any = given(options)
-    example = EXAMPLES.get(data) if isinstance(data, str) else None
+    example = find_example(data)
     defaults: dict[str, Any] = {}
     if not isinstance(data, Job) and "model" not in chosen:
         if "plugboard" not in chosen:
@@ -36,7 +38,7 @@ def plan_mark1(data: Data | Job = "letters", **options: Unpack[Options]) -> Job:
         defaults |= {"max_passes": 100} if example else {"order": "shuffle", "max_passes": passes}
     if isinstance(example, Pictures) and "holdout" not in chosen:
         defaults["test"] = example.unseen(str(data))
-    return plan(data, **defaults | chosen)
+    return plan_for(engine, data, defaults | chosen)
 
 
 def mark1(
@@ -51,5 +53,5 @@ def mark1(
     **options: Unpack[Options],
 ) -> Run:
     """Train the Mark I on a folder of images, an IDX file, a table of pixels or an example."""
-    job = plan_mark1(data, **options)
+    job = plan_mark1(data, engine, **options)
     return run(job, engine=engine, trace=trace, vcd=vcd, port=port, baud=baud, progress=progress)

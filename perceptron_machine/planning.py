@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -10,16 +12,15 @@ import numpy as np
 from perceptron_model import choosing
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
-from perceptron_model.examples import EXAMPLES
 from perceptron_model.formats import Format
 from perceptron_model.job import Job
 from perceptron_model.layout import Layout, Method, Scaling
 from perceptron_model.samples import Samples
 from perceptron_model.schedule import random_words
 
-from .data import Data, DataOptions, FileOptions, load, resolve
-from .data.checks import warn_of_clipping, warn_of_format, warn_of_rounding
-from .data.model import layout_of
+from .data import Data, DataOptions, FileOptions, find_example, load, resolve
+from .data.checks import warn, warn_of_formats, warn_of_rounding
+from .data.model import SavedModel, fingerprint, layout_of
 from .resuming import check_options, resumed_design, resumed_job, retina_of
 from .retina import RetinaOptions, sense
 from .saving import ModelLike, load_model
@@ -41,9 +42,13 @@ class Options(DataOptions, Preparation, Settings, RetinaOptions, total=False):
 
 def plan(data: Data | Job, **options: Unpack[Options]) -> Job:
     """Load the data and decide the run: scaling, formats, core, start and order."""
-    for name in options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"There is no option {name!r}.")
-    chosen: dict[str, Any] = given(options)
+    return plan_for("auto", data, options)
+
+
+def plan_for(engine: str, data: Data | Job, options: Mapping[str, Any]) -> Job:
+    """As `plan`, for one engine. The float model has no formats to be refused or warned of."""
+    check_names(options)
+    chosen, floating = given(options), engine == "float"
     if isinstance(data, Job):
         if chosen:
             raise TypeError("A job is already planned, and takes no further options.")
@@ -52,7 +57,7 @@ def plan(data: Data | Job, **options: Unpack[Options]) -> Job:
         raise InputError("Give either --test or --holdout, but not both.")
     if all(isinstance(d, str) and d == "-" for d in (data, chosen.get("test"))):
         raise InputError("Standard input can be DATA or --test, but not both. Name a file.")
-    example = EXAMPLES[data].settings if isinstance(data, str) and data in EXAMPLES else {}
+    example = found.settings if (found := find_example(data)) else {}
     if "model" in chosen:
         job = _from_model(data, chosen, example.get("max_passes"))
     else:
@@ -60,25 +65,41 @@ def plan(data: Data | Job, **options: Unpack[Options]) -> Job:
         seen, chosen = sense(data, example | chosen)
         samples = load(seen, **_only(chosen, DataOptions) if seen is data else {})
         samples, test = _split(samples, chosen, chosen.get("seed", 0))
-        if "scale" in chosen:
-            samples = samples.scaled(Scaling.fit(chosen["scale"], samples.x))
-        job = make_job(samples, chosen, chosen.get("plugboard"))
-        if test and "input_format" in job.chosen and not job.design.plugboard:
-            form = _also_holding(job.design.input_format, test.scaled(samples.scaling))
-            job = replace(make_job(samples, chosen | {"input_format": form}), chosen=job.chosen)
-        job = replace(job, test=test)
-    if job.test:
-        job = replace(job, test=job.test.scaled(job.samples.scaling))
-    if "model" in chosen and not job.past:
-        warn_of_rounding(job, "Give --input-format more bits.")
-    warn_of_format(job.samples, job.design.input_format)
-    if job.test:
-        warn_of_clipping(job.test, job.design.input_format)
+        job = job_for(samples, test, chosen, floating=floating)
+    if not floating:
+        if "model" in chosen and not job.past:
+            warn_of_rounding(job, "Give --input-format more bits.")
+        warn_of_formats(job)
     return job
+
+
+def check_names(options: Mapping[str, Any]) -> None:
+    for name in options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"There is no option {name!r}.")
+
+
+def job_for(
+    samples: Samples, test: Samples | None, chosen: dict[str, Any], *, floating: bool = False
+) -> Job:
+    """Scale the samples, and choose formats that hold the test rows too."""
+    if "scale" in chosen:
+        samples = samples.scaled(Scaling.fit(chosen["scale"], samples.x))
+    job = make_job(samples, chosen, chosen.get("plugboard"), floating=floating)
+    if test is None:
+        return job
+    test = test.scaled(samples.scaling)
+    if "input_format" in job.chosen and not job.design.plugboard:
+        form = _also_holding(job.design.input_format, test)
+        wider = replace(make_job(samples, chosen | {"input_format": form}), chosen=job.chosen)
+        if not floating:
+            _warn_of_refining(job, wider, test)
+        job = wider
+    return replace(job, test=test)
 
 
 def plan_design(data: Data | Job | None, inputs: int | None, **options: Unpack[Options]) -> Design:
     """The design for DATA or, in its place, for `inputs` or of a saved model."""
+    check_names(options)
     chosen = given(options)
     if data is not None and inputs is None:
         return plan(data, **options).design
@@ -88,6 +109,8 @@ def plan_design(data: Data | Job | None, inputs: int | None, **options: Unpack[O
         )
     for name in sorted(chosen.keys() - Settings.__annotations__.keys() - {"model"}):
         raise InputError(f"--{name.replace('_', '-')} needs DATA.")
+    for name in sorted(chosen.keys() & {"order", "max_passes"}):
+        warn(f"--{name.replace('_', '-')} has no effect without DATA. Leave it out.")
     if inputs is not None:
         return make_design(inputs, options)
     model = load_model(chosen["model"])
@@ -97,10 +120,24 @@ def plan_design(data: Data | Job | None, inputs: int | None, **options: Unpack[O
 
 def _also_holding(form: Format, test: Samples) -> Format:
     """The training rows' input format, widened as far as 32 bits allow to hold the test rows."""
-    needed = choosing.choose_input_format(test)
+    needed = choosing.choose_input_format(test, may_clip=True)
     whole = min(max(form.integer_bits, needed.integer_bits), 32 - form.fraction_bits)
     fraction = max(form.fraction_bits, min(needed.fraction_bits, choosing.EXACT_UP_TO))
     return Format(whole, min(fraction, 32 - whole))
+
+
+def _warn_of_refining(alone: Job, tested: Job, test: Samples) -> None:
+    """A finer weight grid changes what is learned if the rate, the start or a mean is rounded."""
+    coarse, fine = alone.design.weight_format, tested.design.weight_format
+    values = Fraction(alone.rate), *(value for row in alone.start for value in row)
+    rounded = alone.keep == "average" or any(value * coarse.one % 1 for value in values)
+    if rounded and coarse.fraction_bits != fine.fraction_bits:
+        inputs = alone.design.input_format
+        warn(
+            f"To hold the test rows of {test.source}, the formats are {tested.design.input_format} "
+            f"and {fine}, which round less than {inputs} and {coarse} and so change what is "
+            f"learned. To learn as without them, give --input-format {inputs}."
+        )
 
 
 def _only(options: dict[str, Any], kind: Any) -> Any:
@@ -117,9 +154,32 @@ def _from_model(data: Data, chosen: dict[str, Any], max_passes: int | None) -> J
     else:
         seen, reading = data, _only(chosen, DataOptions)
     samples = _read_like(seen, model.layout, model.classes, reading)
+    samples = samples.scaled(model.scaling)
+    if "holdout" in chosen:
+        _check_unseen(model, samples, chosen["holdout"], chosen.get("seed", model.seed))
     samples, test = _split(samples, chosen, chosen.get("seed", model.seed))
     settings = given({"max_passes": max_passes}) | chosen
-    return replace(resumed_job(model, samples.scaled(model.scaling), settings), test=test)
+    return replace(resumed_job(model, samples, settings), test=test and test.scaled(model.scaling))
+
+
+def _check_unseen(model: SavedModel, samples: Samples, share: float, seed: int) -> None:
+    """Rows that a model was trained on cannot test it."""
+    if fingerprint(samples) == model.data:
+        raise InputError(
+            f"The model was trained on every row of {samples.source}, so none can test it. Use "
+            "--test with other rows, or train it afresh with --holdout."
+        )
+    if fingerprint(samples.take(~_held_out(samples, share, model.seed))) != model.data:
+        warn(
+            f"The model was not trained on just the rows that --holdout {share:g} leaves. If it "
+            f"has seen {samples.source} before, it may be tested on rows that it has learned. Give "
+            "the --holdout that it was trained with, or use --test."
+        )
+    elif seed != model.seed:
+        raise InputError(
+            f"--seed {seed} would hold out rows that the model was trained on. Leave out --seed, "
+            f"to test on the rows that seed {model.seed} held out."
+        )
 
 
 def _read_like(data: Data, layout: Layout, classes: tuple[str, ...], options: Any) -> Samples:

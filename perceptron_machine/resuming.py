@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from perceptron_model.choosing import widened
 from perceptron_model.design import Design
 from perceptron_model.drawing import cell_names
 from perceptron_model.errors import InputError
-from perceptron_model.formats import Format
 from perceptron_model.job import Job
 from perceptron_model.samples import Samples
 
 from .data.cells import key, listing
+from .data.checks import warn_of_rate
 from .data.classes import stated_classes
 from .data.model import SavedModel, fingerprint
 from .retina import RetinaOptions
@@ -64,7 +65,7 @@ def resumed_job(model: SavedModel, samples: Samples, given: dict[str, Any]) -> J
     With the same samples and rule, the counts, the order and what was kept all carry on.
     """
     board, settings = model.design.plugboard, model.settings(given)
-    widens = "weight_format" in model.chosen and "weight_format" not in given
+    widens = _widens(model, given)
     job = make_job(samples, settings | ({"weight_format": None} if widens else {}), board)
     same_rule = (job.rate, job.keep) == (model.rate, model.keep) and all(
         getattr(job.design, name) == getattr(model.design, name) for name in ARITHMETIC
@@ -78,7 +79,8 @@ def resumed_job(model: SavedModel, samples: Samples, given: dict[str, Any]) -> J
         # As wide as it would have been chosen for this run, so that still no weight overflows.
         afresh = settings | {"weight_format": None, "init": past.start if past else job.start}
         needed = make_job(samples, afresh, board).design.weight_format
-        settings["weight_format"] = _widened(saved, needed, finer=not same_rule)
+        fraction_bits = 0 if same_rule else needed.fraction_bits
+        settings["weight_format"] = widened(saved, needed.integer_bits, fraction_bits)
     job = make_job(samples, settings, board)
     if past and past.form:  # at most wider, so the raw values stand
         past = replace(past, form=job.design.weight_format)
@@ -97,10 +99,9 @@ def _same_run(job: Job, model: SavedModel) -> bool:
     )
 
 
-def _widened(saved: Format, needed: Format, *, finer: bool) -> Format:
-    fraction = max(saved.fraction_bits, needed.fraction_bits * finer)
-    fraction = min(fraction, 64 - saved.integer_bits)
-    return Format(min(max(saved.integer_bits, needed.integer_bits), 64 - fraction), fraction)
+def _widens(model: SavedModel, given: dict[str, Any]) -> bool:
+    """Whether the weight format is ours to change, because no user has named it."""
+    return "weight_format" in model.chosen and "weight_format" not in given
 
 
 def job_without_data(model: SavedModel, given: dict[str, Any]) -> Job:
@@ -110,11 +111,21 @@ def job_without_data(model: SavedModel, given: dict[str, Any]) -> Job:
     blank = replace(
         blank, layout=model.layout, scaling=model.scaling, label=model.layout.label.name
     )
-    job = make_job(blank, model.settings(given) | {"max_passes": 1}, model.design.plugboard)
+    saved, settings = model.design, model.settings(given) | {"max_passes": 1}
+    if _widens(model, given) and given.keys() & {"rate", "input_format", "keep"}:
+        job = make_job(blank, settings | {"weight_format": None}, saved.plugboard)
+        design, needed = job.design, job.design.weight_format
+        same_steps = (job.rate, design.input_format) == (model.rate, saved.input_format)
+        if not same_steps or design.average > saved.average:
+            settings["weight_format"] = widened(
+                saved.weight_format, needed.integer_bits, needed.fraction_bits
+            )
+    job = make_job(blank, settings, saved.plugboard)
     return replace(job, chosen=model.chosen - given.keys())
 
 
 def resumed_design(model: SavedModel, given: dict[str, Any]) -> Design:
     """The model's design, which wakes up with its weights."""
     job = job_without_data(model, given)
+    warn_of_rate(job.design, job.rate)
     return job.design.starting_from(job.raw_start())

@@ -12,7 +12,7 @@ from perceptron_model.training import Progress, train
 from perceptron_sim.engines import open_engine
 
 from .data import Data
-from .planning import Options, plan
+from .planning import Options, plan_for
 
 
 def run(
@@ -27,7 +27,7 @@ def run(
     **options: Unpack[Options],
 ) -> Run:
     """Train on one engine. With `trace=False`, a long run writes nothing to temporary files."""
-    job = plan(data, **options)
+    job = plan_for(engine, data, options)
     # Training loads its weights, so one compiled simulator can serve every saved model.
     bare = (
         job if engine == "board" else replace(job, design=replace(job.design, reset_weights=None))

@@ -19,6 +19,8 @@ from perceptron_model.plugboard import LIGHT, Plugboard
 from perceptron_model.samples import Samples
 from perceptron_model.schedule import Order, Schedule
 
+from .data.checks import warn_of_rate, warn_of_steps
+
 AVERAGE_FRACTION_BITS = 4
 """Chosen weight formats get this many more fraction bits, to hold a mean."""
 SHAPE_ONLY_FORMATS = Format(8, 0), Format(16, 0)
@@ -48,9 +50,16 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def make_job(
-    samples: Samples, settings: Mapping[str, Any], plugboard: Plugboard | None = None
+    samples: Samples,
+    settings: Mapping[str, Any],
+    plugboard: Plugboard | None = None,
+    *,
+    floating: bool = False,
 ) -> Job:
-    """Decide a run on these samples. Keys that are not `Settings` are ignored."""
+    """Decide a run on these samples. Keys that are not `Settings` are ignored.
+
+    A job for the `floating` model alone may have inputs that no format holds.
+    """
     settings = given(settings)
     schedule = Schedule(**_pick(settings, "order", "seed", "max_passes"))
     rate = _rate(settings)
@@ -58,16 +67,18 @@ def make_job(
     features = len(plugboard.units) if plugboard else samples.inputs
     shape = samples.responses, features + 1
     start = _start(settings.get("init", "zeros"), shape, schedule.seed, weight_format)
-    input_format = input_format or (LIGHT if plugboard else choosing.choose_input_format(samples))
+    if input_format is None:
+        input_format = (
+            LIGHT if plugboard else choosing.choose_input_format(samples, may_clip=floating)
+        )
     if weight_format is None:
         radius = (
             math.sqrt(features + 1) if plugboard else choosing.longest_sample(samples, input_format)
         )
         # Shorter runs share the default run's format, so that one bitstream serves them all.
         presentations = max(schedule.max_passes, Schedule.max_passes) * len(samples)
-        spare = AVERAGE_FRACTION_BITS * (settings.get("keep") == "average")
         weight_format = choosing.choose_weight_format(
-            input_format, radius, presentations, rate, start, spare
+            input_format, radius, presentations, rate, start, _spare_bits(settings)
         )
     design = _design(
         samples.inputs, samples.responses, input_format, weight_format, settings, plugboard
@@ -79,12 +90,23 @@ def make_job(
 def make_design(inputs: int, settings: Mapping[str, Any]) -> Design:
     """A design where only the shape matters, so there is no data to choose formats from."""
     settings = given(settings)
-    input_format, weight_format = _formats(settings)
+    input_format, stated = _formats(settings)
     input_format = input_format or SHAPE_ONLY_FORMATS[0]
-    weight_format = weight_format or SHAPE_ONLY_FORMATS[1]
+    weight_format, rate = stated or SHAPE_ONLY_FORMATS[1], _rate(settings)
+    shape = _design(inputs, 1, input_format, weight_format, settings | {"rate": 1}, None).shape
+    start = _start(settings.get("init", "zeros"), shape, settings.get("seed", 0), weight_format)
+    if not stated and any(value % 1 for value in (rate, *start[0])):
+        needed = choosing.weight_fraction_bits(input_format, rate, start, _spare_bits(settings))
+        weight_format = choosing.widened(weight_format, fraction_bits=needed)
     design = _design(inputs, 1, input_format, weight_format, settings, None)
-    init, seed = settings.get("init", "zeros"), settings.get("seed", 0)
-    return design.starting_from(design.raw_weights(_start(init, design.shape, seed, weight_format)))
+    warn_of_rate(design, rate)
+    if not stated and weight_format.fraction_bits < input_format.fraction_bits:
+        warn_of_steps(design)
+    return design.starting_from(design.raw_weights(start))
+
+
+def _spare_bits(settings: dict[str, Any]) -> int:
+    return AVERAGE_FRACTION_BITS * (settings.get("keep") == "average")
 
 
 def _design(
@@ -113,9 +135,8 @@ def _design(
 
 
 def _pick(settings: dict[str, Any], *names: str) -> dict[str, Any]:
-    """The named settings that were given, with NumPy's integers made plain."""
-    found = {name: settings[name] for name in names if name in settings}
-    return {k: int(v) if isinstance(v, np.integer) else v for k, v in found.items()}
+    """The named settings that were given."""
+    return {name: settings[name] for name in names if name in settings}
 
 
 def _rate(settings: dict[str, Any]) -> float:

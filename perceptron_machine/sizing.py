@@ -25,6 +25,7 @@ from perceptron_sim.remedy import COMPILED_BITS, exact_fraction_bits, holding, t
 from .analysis import Finding
 from .comparing import compare
 from .data import Data
+from .data.checks import warn_of_clipping
 from .planning import Options, plan
 from .trials import Formats, Goal, Target, Trial, allowed_errors, search
 
@@ -83,6 +84,7 @@ class Sizing:
             "goal": self.goal,
             "tried": self.tried,
             "confirmed": self.confirmed.hardware.summary(),
+            **(test.summary() if (test := self.confirmed.hardware.test) else {}),
             "guarantee": self.guarantee
             and formats(self.guarantee) | {"bound": self.guarantee.bound},
             "grid": [cell(trial) for row in self.grid for trial in row],
@@ -144,6 +146,10 @@ def size(
     confirmed = compare(
         job.with_formats(best.input_format, best.weight_format), engine=engine, trace=False
     )
+    if job.test:
+        warn_of_clipping(
+            job.test, best.input_format, "Give --input-format, to size the weights only."
+        )
     run = confirmed.hardware
     met = {"corrections": confirmed.same, "converges": run.outcome == "converged"}
     if not met.get(goal, run.errors <= allowed):
@@ -156,8 +162,8 @@ def size(
 def _unreachable(software: Run) -> GoalError:
     from .report.theory import describe_failure
 
-    why = describe_failure(software)[0]
-    return GoalError(f"Not even floating point converges. {why} Or try --goal accuracy.")
+    why = "\n".join(describe_failure(software))
+    return GoalError(f"Not even floating point converges, so try --goal accuracy. {why}")
 
 
 def _neighbours(form: Format, around: int, least: int, most: int) -> list[Format]:

@@ -12,9 +12,10 @@ from typing import Any, Self, Unpack
 
 import numpy as np
 
+from perceptron_model.choosing import widened
 from perceptron_model.confusion import Confusion
 from perceptron_model.errors import DataWarning, InputError
-from perceptron_model.formats import Array, Format
+from perceptron_model.formats import Array, Format, json_weights
 from perceptron_model.job import Job
 from perceptron_model.learner import Learner
 from perceptron_model.samples import Samples
@@ -23,7 +24,7 @@ from perceptron_sim.engines import open_engine
 
 from .data import Data, DataOptions, resolve
 from .data.cells import quoted
-from .data.checks import warn_of_new_rows
+from .data.checks import warn_of_lost_columns, warn_of_new_rows, warn_of_rate
 from .data.classes import Classes, stated_classes
 from .data.columns import choose_columns
 from .data.encoding import Encoder
@@ -41,6 +42,8 @@ from .settings import Settings, given, make_job
 NUMBERS, BITS = Format(12, 12), Format(1, 0, signed=False)
 """The input formats of a stream, which cannot be chosen from rows that have not arrived."""
 GROWTH_BITS = 12
+JUDGED_AFTER = 1_000
+"""The rows after which a column that has always been rounded to nothing gets its warning."""
 WHOLE_RUN_OPTIONS = "order", "max_passes", "keep", "one_hot"
 
 
@@ -63,7 +66,11 @@ class Stream:
         self._encoder, self._learner = encoder, learner
         assert job.samples.layout
         self._classes = Classes(job.samples.classes, job.samples.layout.others)
-        self._warned = learner.floating
+        self._warned = self._judged = learner.floating
+        self._lows = np.full(job.samples.inputs, np.inf)
+        self._highs = np.full(job.samples.inputs, -np.inf)
+        if not learner.floating:
+            warn_of_rate(job.design, job.rate)
         load_weights(learner, job.start)
         self._weights = learner.read()
         self._answers = self._run()
@@ -106,13 +113,12 @@ class Stream:
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
         model, confusion = self.model, self.confusion
-        weights = model.exact_weights if model.weight_format else model.raw_weights.tolist()
         return {
             "engine": self.engine,
             "samples": self.samples,
             "corrections": self.corrections,
             "overflows": self.overflows,
-            "weights": weights if len(weights) > 1 else weights[0],
+            "weights": json_weights(model.raw_weights, model.weight_format),
             "classes": list(confusion.classes),
             "accuracy": confusion.accuracy if confusion.total else None,
             "confusion": confusion.counts.tolist(),
@@ -124,6 +130,9 @@ class Stream:
         for block in self._encoder.table.blocks(self._encoder.as_text):
             for first in range(0, len(block.rows), size):
                 yield from self._answer(block.part(first, first + size))
+            if self.samples >= JUDGED_AFTER:
+                self._judge_columns()
+        self._judge_columns()
         seen = self.confusion.counts.sum(axis=1)
         if seen.any() and self._classes.others != "error" and not seen[-1]:
             warnings.warn(
@@ -131,6 +140,13 @@ class Stream:
                 f"{quoted(self._classes.names[-1])}. Check its spelling, and --label.",
                 DataWarning,
                 stacklevel=2,
+            )
+
+    def _judge_columns(self) -> None:
+        if self.samples and not self._judged:
+            self._judged, job = True, self.job
+            warn_of_lost_columns(
+                job.samples.names, self._lows, self._highs, job.design.input_format
             )
 
     def _answer(self, block: Block) -> Iterator[Predictions]:
@@ -151,6 +167,8 @@ class Stream:
             self._warned = self._warned or warn_of_new_rows(
                 replace(self.job, samples=samples), "Give --input-format more bits."
             )
+            self._lows = np.minimum(self._lows, samples.x.min(axis=0))
+            self._highs = np.maximum(self._highs, samples.x.max(axis=0))
             found = predictions_of(self._learner, samples, targets, self._learn(samples, targets))
             self.samples += len(found)
             if confusion := found.confusion:
@@ -199,8 +217,7 @@ def stream(
         if saved:
             check_options(saved, chosen)
             encoder = stack.enter_context(open_as(resolve(data), saved.layout, chosen, live=True))
-            job = job_without_data(saved, _room_to_grow(saved) | chosen | {"keep": "last"})
-            job = replace(job, chosen=saved.chosen - chosen.keys())
+            job = _with_room(job_without_data(saved, chosen | {"keep": "last"}))
         else:
             encoder, job = _afresh(resolve(data), chosen, stack)
         job = replace(job, samples=replace(job.samples, source=encoder.table.source))
@@ -229,22 +246,19 @@ def _afresh(data: Data, chosen: Any, stack: ExitStack) -> tuple[Encoder, Job]:
 def open_ended_job(samples: Samples, settings: dict[str, Any], inputs: Format) -> Job:
     """A job for samples still to come: in the format `inputs` unless told, with roomy weights."""
     job = make_job(samples, {"input_format": inputs} | settings)
-    if "weight_format" not in settings:
-        wide = roomy_weights(job.design.input_format, job.design.weight_format, job.rate)
-        job = job.with_formats(job.design.input_format, wide)
-    return replace(job, chosen=job.chosen - {"input_format"})
+    return _with_room(job)
+
+
+def _with_room(job: Job) -> Job:
+    """A weight format that was chosen for a run of known length may not last a stream."""
+    if "weight_format" not in job.chosen:
+        return job
+    inputs, weights = job.design.input_format, job.design.weight_format
+    wider = job.with_formats(inputs, roomy_weights(inputs, weights, job.rate))
+    return replace(wider, chosen=job.chosen)
 
 
 def roomy_weights(inputs: Format, weights: Format, rate: float) -> Format:
     """The weight format, widened to hold thousands of the largest steps in one direction."""
     step_bits = max(inputs.integer_bits, 2) + max(0, math.frexp(rate)[1] - 1)
-    integer_bits = max(weights.integer_bits, step_bits + GROWTH_BITS)
-    return Format(min(integer_bits, 64 - weights.fraction_bits), weights.fraction_bits)
-
-
-def _room_to_grow(model: SavedModel) -> dict[str, Format]:
-    """A weight format that was chosen for a run of known length may not last a stream."""
-    design = model.design
-    if "weight_format" not in model.chosen:
-        return {}
-    return {"weight_format": roomy_weights(design.input_format, design.weight_format, model.rate)}
+    return widened(weights, integer_bits=step_bits + GROWTH_BITS)

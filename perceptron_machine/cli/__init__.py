@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import os
 import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -50,9 +52,25 @@ class Commands(click.Group):
         command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command:
+            with suppress(click.UsageError):  # the command's own parsing reports it
+                parser = command.make_parser(click.Context(command))
+                _warn_of_repeats(parser.parse_args(list(arguments))[2])
+        return name, command, arguments
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, about) for name, (_, about) in COMMANDS.items()])
+
+
+def _warn_of_repeats(given: list[click.Parameter]) -> None:
+    for option in dict.fromkeys(given):
+        if given.count(option) > 1 and not option.multiple:
+            _show_warning(f"{option.opts[0]} is given more than once. Only the last one counts.")
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -66,10 +84,10 @@ def perceptron() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command, and turn every expected failure into one message and an exit status."""
-    # Being told to stop unwinds like Ctrl-C, so that children and scratch files are cleaned up.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may be outside its encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with warnings.catch_warnings():
+        with _stopping_like_ctrl_c(), warnings.catch_warnings():
             warnings.simplefilter("default", DataWarning)
             warnings.showwarning = _show_warning
             status = perceptron.main(arguments, "perceptron", standalone_mode=False)
@@ -90,9 +108,31 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         place = f"{error.filename}: " if error.filename else ""
         click.echo(f"Error: {place}{error.strerror or error}.", err=True)
         status = 2
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+    except MemoryError:
+        click.echo("Error: Out of memory. Use fewer rows or columns, or free some.", err=True)
+        status = 2
     sys.exit(status or 0)
+
+
+@contextmanager
+def _stopping_like_ctrl_c() -> Iterator[None]:
+    """Unwind when told to stop or hung up on, so that models are saved and children ended."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    handlers = {number: signal.getsignal(number) for number in numbers}
+
+    def stop(*_: object) -> NoReturn:
+        for number in numbers:  # a closing terminal hangs up twice
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for number, handler in handlers.items():
+        if handler != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

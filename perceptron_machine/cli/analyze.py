@@ -10,6 +10,7 @@ import click
 from .. import analysis
 from ..planning import plan
 from ..report import figures
+from ..report.confusion import print_tests
 from ..report.pictures import picture_kind
 from ..report.sizes import describe_sizing
 from ..report.theory import describe_analysis
@@ -95,3 +96,4 @@ def size(
         print_json(result.summary())
     else:
         click.echo(describe_sizing(result))
+        print_tests(console(), result.confirmed.hardware, result.confirmed.software)

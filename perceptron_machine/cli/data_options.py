@@ -8,34 +8,37 @@ from typing import Any
 
 import click
 
-from .options import choice, circuit_options, group, protect, retina_options, rule_options
+from .options import choice, circuit_options, group, listed, protect, retina_options, rule_options
 
 label_option = click.option(
     "--label", metavar="COL", help="The label column: a name, or a number from 1.  [default: last]"
 )
+labels_option = click.option(
+    "--labels", metavar="FILE", help="A file with a label for each row, in place of that column."
+)
 
 column_options = group(
     label_option,
-    click.option("--drop", metavar="COL,...", help="Columns to leave out, such as id,3-5."),
-    click.option("--words", metavar="COL,...", help="Columns of prose, whose words are hashed."),
+    listed("--drop", metavar="COL,...", help="Columns to leave out, such as id,3-5."),
+    listed("--words", metavar="COL,...", help="Columns of prose, whose words are hashed."),
     click.option("--buckets", type=int, help="The inputs of a --words column.  [default: 1024]"),
     click.option(
         "--positive", metavar="VALUE", help="The positive class; alone, against the rest."
     ),
     click.option("--negative", metavar="VALUE", help="The negative class."),
-    click.option("--classes", metavar="VALUE,...", help="Every class, in order."),
+    listed("--classes", metavar="VALUE,...", help="Every class, in order."),
 )
 
 file_options = group(
     click.option(
         "--missing",
-        type=choice("error", "drop"),
-        help="What becomes of a row with a missing cell.  [default: error]",
+        type=choice("error", "drop", "keep"),
+        help="A row with a missing cell; keep makes it a one-hot value.  [default: error]",
     ),
     click.option(
         "--header/--no-header", default=None, help="Whether the first row names the columns."
     ),
-    click.option("--skip-rows", metavar="ROW,...", help="Rows to leave out, such as 1-3,7."),
+    listed("--skip-rows", metavar="ROW,...", help="Rows to leave out, such as 1-3,7."),
     click.option("--separator", metavar="CHAR", help="One character, or tab or space."),
     click.option("--decimal", type=choice("point", "comma"), help="The decimal mark."),
     click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252."),
@@ -48,7 +51,8 @@ model_option = click.option(
 
 data_options = group(
     column_options,
-    click.option("--one-hot", metavar="COL,...", help="Columns that give an input per value."),
+    labels_option,
+    listed("--one-hot", metavar="COL,...", help="Columns that give an input per value."),
     file_options,
     click.option(
         "--scale", type=choice("minmax", "standard"), help="Scale each input by the training data."
@@ -65,4 +69,4 @@ def protect_inputs(data: str | None, options: Mapping[str, Any], save: Path | No
     """Refuse to write over a file that the job reads. Only --save may replace its --model."""
     model = options.get("model")
     in_place = model and save and Path(model).resolve() == save.resolve()
-    protect(data, options.get("test"), None if in_place else model)
+    protect(data, *map(options.get, ("test", "labels", "plugboard")), None if in_place else model)

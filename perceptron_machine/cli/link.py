@@ -12,7 +12,7 @@ import click
 
 from perceptron_hdl.board import LEDS
 from perceptron_model.errors import InputError
-from perceptron_model.job import exact_weights
+from perceptron_model.formats import json_weights
 from perceptron_sim.engines.board import board_status
 from perceptron_sim.virtual import Chip, VirtualBoard
 
@@ -101,10 +101,9 @@ def status(port: str | None, baud: int | None, as_json: bool) -> None:
     found = board_status(port, baud)
     described, form = found.identity.described(), found.identity.weight_format
     if as_json:
-        weights = exact_weights(found.weights, form)
+        weights = json_weights(found.weights, form)
         counts = {name: getattr(found, name) for name in ("converged", "passes", "corrections")}
-        rows = weights if len(weights) > 1 else weights[0]
-        return print_json({"design": described, **counts, "weights": rows})
+        return print_json({"design": described, **counts, "weights": weights})
     click.echo(f"Design   {', '.join(filter(None, described.values()))}")
     click.echo(
         f"Trainer  {'converged' if found.converged else 'not converged'} after "

@@ -36,7 +36,7 @@ def mark1(data: str, report: Path | None, wiring: Path | None, **options: Any) -
     protect_inputs(data, options, how["save"])
     if report:
         panels.report_kind(report)
-    job = plan_mark1(data, **options)
+    job = plan_mark1(data, how["engine"], **options)
     if job.design.plugboard is None:
         raise InputError("That model has no association units. Go on with `perceptron run`.")
     result = carry_out(job, traced=bool(report), **how)

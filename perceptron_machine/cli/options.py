@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from perceptron_model.errors import InputError
 from perceptron_model.files import check_writable
+
+from ..data.files_read import files_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -43,11 +50,54 @@ def output(*names: str, help: str) -> Callable[[F], F]:
 
 
 def protect(*inputs: str | Path | None) -> None:
-    """Refuse to write an output over one of the files that the command reads."""
-    taken = click.get_current_context().meta.get("outputs", {})
-    for path in filter(None, inputs):
-        if Path(path).is_file() and (option := taken.get(Path(path).resolve())):
-            raise InputError(f"{option} would overwrite the input {path}. Name another file.")
+    """Refuse to write an output over a file that the command reads. "-" is standard input."""
+    taken: dict[Path, str] = click.get_current_context().meta.get("outputs", {})
+    existing = {path: option for path, option in taken.items() if path.exists()}
+    for source in filter(None, inputs) if existing else ():
+        for name, status in _files_read(source):
+            for path, option in existing.items():
+                if os.path.samestat(status, path.stat()):
+                    raise InputError(f"{option} would overwrite {name}. Name another file.")
+
+
+def _files_read(source: str | Path) -> Iterator[tuple[str, os.stat_result]]:
+    with suppress(OSError, AttributeError):  # what cannot be opened is for its reader to report
+        if source == "-":
+            yield "the file on standard input", os.fstat(sys.stdin.fileno())
+        else:
+            for path in files_of(Path(source)):
+                yield f"the input {path}", path.stat()
+
+
+def listed(*names: str, **settings: Any) -> Callable[[F], F]:
+    """An option that takes several entries: with commas between, or by being given again."""
+
+    def join(_: click.Context, __: click.Parameter, parts: tuple[str, ...]) -> str | None:
+        return ",".join(parts) if parts else None
+
+    return click.option(*names, multiple=True, callback=join, **settings)
+
+
+def command_with(changes: Mapping[str, Any]) -> str:
+    """The command that is running, as text for a shell, with these options changed."""
+    context = click.get_current_context()
+    words = context.command_path.split()
+    for parameter in context.command.params:
+        name = str(parameter.name)
+        if name in changes:
+            words += [parameter.opts[0], str(changes[name])]
+        elif context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            words += _words_for(parameter, context.params[name])
+    return shlex.join(words)
+
+
+def _words_for(parameter: click.Parameter, value: Any) -> list[str]:
+    if isinstance(parameter, click.Argument):
+        return [str(value)]
+    if isinstance(value, bool):
+        return [(parameter.opts if value else parameter.secondary_opts)[0]]
+    values = value if isinstance(value, tuple) else [value]
+    return [word for one in values for word in (parameter.opts[0], str(one))]
 
 
 rule_options = group(

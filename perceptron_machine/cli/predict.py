@@ -15,9 +15,16 @@ from ..report.confusion import describe_confusion
 from ..report.reading import describe_classes
 from ..report.words import describe_design, plural, printable
 from ..saving import load_model, save_model
-from .data_options import column_options, file_options, label_option, model_option, protect_inputs
+from .data_options import (
+    column_options,
+    file_options,
+    label_option,
+    labels_option,
+    model_option,
+    protect_inputs,
+)
 from .options import choice, circuit_options, group, json_option, output, protect
-from .printing import console, print_json
+from .printing import console, print_csv, print_json
 
 own_engine_options = group(
     click.option(
@@ -34,6 +41,7 @@ own_engine_options = group(
 @click.argument("model")
 @click.argument("data")
 @label_option
+@labels_option
 @file_options
 @own_engine_options
 @output("--out", help="Write the CSV here, and not to standard output.")
@@ -43,7 +51,7 @@ def predict(model: str, data: str, out: Path | None, as_json: bool, **options: A
 
     Columns are matched by name. If DATA has the label too, the accuracy goes to standard error.
     """
-    protect(model, data)
+    protect(model, data, options["labels"])
     saved = load_model(model)
     found = predicting.predict(saved, data, **options)
     if out:
@@ -51,7 +59,7 @@ def predict(model: str, data: str, out: Path | None, as_json: bool, **options: A
     if as_json:
         print_json(found.summary())
     elif not out:
-        click.echo(found.to_csv(), nl=False)
+        print_csv(found.to_csv())
     aside = console(stderr=True)
     counts = f"{plural(len(found), 'row')}, {plural(saved.design.inputs, 'input')}"
     source = "standard input" if data == "-" else data
@@ -96,7 +104,7 @@ def stream(data: str, save: Path | None, as_json: bool, **options: Any) -> None:
                 click.echo(",".join(COLUMNS))
             for found in rows:
                 if not as_json:
-                    click.echo(found.to_csv(header=False), nl=False)
+                    print_csv(found.to_csv(header=False))
         finally:  # a pipe cannot be read again, so what was learned from it is never lost
             if save and rows.samples:
                 save_model(rows.model, save)

@@ -13,7 +13,7 @@ import click
 from rich import progress as bars
 from rich.console import Console
 
-from perceptron_model.formats import Format
+from perceptron_model.formats import ExactFloat, Format
 from perceptron_model.job import Job
 from perceptron_model.training import Progress
 
@@ -32,12 +32,19 @@ def print_json(value: Any) -> None:
     click.echo(_json(value))
 
 
+def print_csv(text: str) -> None:
+    """In UTF-8 on every system, as in a file, so that each label can be read back."""
+    click.echo(text.encode(), nl=False)
+
+
 def _json(value: Any) -> str:
     """Like `json.dumps`, but fixed-point values keep every digit."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{json.dumps(k)}: {_json(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(_json, value)) + "]"
+    if isinstance(value, ExactFloat):
+        return value.text
     if isinstance(value, Fraction):
         if value.denominator.bit_count() == 1:
             return Format(1, value.denominator.bit_length() - 1).text(value.numerator)

@@ -11,13 +11,13 @@ from perceptron_model.job import Job
 from perceptron_model.run import Run
 
 from .. import running
-from ..planning import plan
+from ..planning import plan_for
 from ..report.confusion import print_tests
 from ..report.terminal import describe_run
 from ..saving import save_model
 from .compare import plot_option
 from .data_options import job_options, protect_inputs
-from .options import engine_options, group, json_option, output
+from .options import command_with, engine_options, group, json_option, output
 from .printing import announce, console, print_json, progress_bar
 
 run_outputs = group(
@@ -39,7 +39,7 @@ def run(data: str, **options: Any) -> None:
     """Train on DATA with one engine. DATA is a file, - for standard input, or an example."""
     how = {name: options.pop(name) for name in RUN_OPTIONS}
     protect_inputs(data, options, how["save"])
-    carry_out(plan(data, **options), **how)
+    carry_out(plan_for(how["engine"], data, options), **how)
 
 
 def carry_out(
@@ -79,6 +79,6 @@ def carry_out(
         tested = {"float_test": beside.test.summary()} if beside and beside.test else {}
         print_json(result.summary() | tested)
     else:
-        click.echo(describe_run(result))
+        click.echo(describe_run(result, command_with))
         print_tests(console(), *filter(None, (result, beside)))
     return result

@@ -137,7 +137,7 @@ def _choose(run: Run, response: int, most: int, parting: int | None) -> dict[int
 
 def _side(run: Run, response: int, steps: Array, passes_a_bar: int) -> Side:
     job = run.job
-    start = job.raw_start() if run.weight_format else np.array(job.start, dtype=np.float64)
+    start = job.raw_first_weights() if run.weight_format else np.array(job.first_weights, float)
     before = np.tile(start[response], (len(steps), 1))
     after, made = before.copy(), np.zeros(len(steps), np.int64)
     corrected, overflows = np.zeros(len(steps), bool), np.zeros(len(steps), bool)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 from perceptron_model.job import Job
 from perceptron_model.margin import Margin
@@ -12,6 +13,7 @@ from perceptron_model.run import Run
 from perceptron_model.separation import Certificate
 from perceptron_sim.compare import Comparison
 
+from ..advice import Advice, better_options
 from ..analysis import Analysis, Finding, Made, UnitAnalysis
 from ..diagnosis import Diagnosis, diagnose, exact_steps
 from .notation import class_name, columns, number, signed_sum, vector
@@ -22,6 +24,9 @@ WHOLE_MULTIPLIERS_UP_TO = 100_000
 BRIEF_SAMPLES = 4
 MOST_ROWS = 70
 MOST_TERMS = 6
+
+CommandWith = Callable[[Mapping[str, Any]], str]
+"""Gives the text of the user's command with some options changed."""
 
 
 def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
@@ -58,16 +63,52 @@ def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
     ]
 
 
-def describe_failure(run: Run) -> list[str]:
+def as_flags(options: Mapping[str, Any]) -> str:
+    return " ".join(f"--{name.replace('_', '-')} {value}" for name, value in options.items())
+
+
+def describe_failure(run: Run, command: CommandWith = as_flags) -> list[str]:
     """Why a run did not converge, with the remedy. Nothing if it did."""
+    advice = None if run.outcome == "converged" else better_options(run)
+    return _reasons(run, advice) + _advised(run, advice, command)
+
+
+def describe_failures(comparison: Comparison, command: CommandWith = as_flags) -> list[str]:
+    """The same for both sides, said once where their reasons are the same."""
+    hardware, software = runs = comparison.hardware, comparison.software
+    advice = (
+        None if "converged" in (hardware.outcome, software.outcome) else better_options(hardware)
+    )
+    ours, theirs = (_reasons(run, advice) for run in runs)
+    if ours != theirs:
+        ours = [
+            f"{side_name(run)}: {line}" if k == 0 else line
+            for run, lines in zip(runs, (ours, theirs), strict=True)
+            for k, line in enumerate(lines)
+        ]
+    return ours + _advised(hardware, advice, command)
+
+
+def _advised(run: Run, advice: Advice | None, command: CommandWith) -> list[str]:
+    if advice is None:
+        return []
+    model, count = "floating-point" if run.engine == "float" else "bit-exact", len(run.job.samples)
+    figure = f"{advice.errors:,} of {count:,} samples wrong ({advice.errors / count:.1%})"
+    return [
+        f"Of the remedies tried on the {model} model, this does best, with {figure}:",
+        f"  {command(advice.options)}",
+    ]
+
+
+def _reasons(run: Run, advice: Advice | None) -> list[str]:
     found = diagnose(run)
     if run.job.design.responses > 1:
         classes: dict[str, list[str]] = {}
         for diagnosis in found:
             name = class_name(run.job, diagnosis.response)
-            classes.setdefault(_reason(run, diagnosis), []).append(name)
+            classes.setdefault(_reason(run, diagnosis, advice), []).append(name)
         return [f"For {', '.join(names)} against the rest: {why}" for why, names in classes.items()]
-    lines = [_reason(run, diagnosis) for diagnosis in found]
+    lines = [_reason(run, diagnosis, advice) for diagnosis in found]
     if found and (certificate := found[0].certificate) and (points := found[0].points):
         if len(certificate.samples) <= BRIEF_SAMPLES:
             return lines + describe_certificate(certificate, points)
@@ -76,23 +117,12 @@ def describe_failure(run: Run) -> list[str]:
     return lines
 
 
-def describe_failures(comparison: Comparison) -> list[str]:
-    """The same for both sides, said once where their reasons are the same."""
-    runs = comparison.hardware, comparison.software
-    ours, theirs = map(describe_failure, runs)
-    if ours == theirs:
-        return ours
-    return [
-        f"{side_name(run)}: {line}" if k == 0 else line
-        for run, lines in zip(runs, (ours, theirs), strict=True)
-        for k, line in enumerate(lines)
-    ]
-
-
-def _reason(run: Run, diagnosis: Diagnosis) -> str:
+def _reason(run: Run, diagnosis: Diagnosis, advice: Advice | None) -> str:
     job, design = run.job, run.job.design
     data = "What the association units give" if design.plugboard else "The data"
     lost = f"{data} is separable, but that is lost to"
+    if diagnosis.reason == "more-passes" and advice:
+        return f"{data} is separable, but the run has not found a line that does it."
     if diagnosis.reason == "more-passes":
         held = Points.of(job, diagnosis.response, rounded=True)
         caveat = (
@@ -125,7 +155,7 @@ def describe_analysis(analysis: Analysis) -> str:
             lines += ["", f"== {class_name(job, response)} against the rest =="]
         lines += ["", *_finding("As given", job, response, unit.given)]
         lines.append(f"  {_made('Floating point', unit.software, job)}")
-        lines += _own_line(job, unit) + _normalized(unit)
+        lines += _own_line(job, unit) + _normalized(job, response, unit)
         title = f"Rounded to {job.design.input_format}"
         if unit.rounded is unit.given:
             lines += ["", f"{title}: no value changes."]
@@ -134,6 +164,11 @@ def describe_analysis(analysis: Analysis) -> str:
         else:
             lines += ["", *_finding(title, job, response, unit.rounded)]
         lines.append(f"  {_made('The bit-exact model', unit.hardware, job)}")
+        if unit.rounded.separable and not unit.hardware.exact:
+            lines.append(
+                f"  The bound does not cover that run: {job.design.weight_format} rounds its "
+                "start, rate or steps, or overflows."
+            )
     return "\n".join(lines)
 
 
@@ -153,16 +188,23 @@ def _figures(job: Job, response: int, margin: Margin) -> list[str]:
     rows = [
         ["margin", _short(margin.margin), "the least of label times score"],
         ["radius", _short(margin.radius), "the longest sample, with its 1"],
-        ["bound", number(margin.bound, 4), "(radius / margin)^2 corrections at most, in any order"],
+        *_bounds(job, response, margin, "(radius / margin)^2 corrections at most, in any order"),
     ]
-    if any(job.start[response]):
-        rows[-1][-1] += ", from zero"
-        bound = margin.bound_from(job.start[response], job.rate)
-        rows.append(["bound", number(bound, 4), "from the start weights"])
     name = "the best line" if margin.best else "the line"
     return [
         f"  Scaled to length 1, {name} is {vector(margin.line, digits=4)}.",
         *(f"  {line}" for line in columns(rows, "<<<")),
+    ]
+
+
+def _bounds(job: Job, response: int, margin: Margin, meaning: str) -> list[list[str]]:
+    """The textbook's bound and, where the run starts elsewhere than at zero, its own."""
+    start = job.first_weights[response]
+    if not any(start):
+        return [["bound", number(margin.bound, 4), meaning]]
+    return [
+        ["bound", number(margin.bound, 4), f"{meaning}, from zero"],
+        ["bound", number(margin.bound_from(start, job.rate), 4), "from the start weights"],
     ]
 
 
@@ -190,7 +232,7 @@ def _own_line(job: Job, unit: UnitAnalysis) -> list[str]:
     ]
 
 
-def _normalized(unit: UnitAnalysis) -> list[str]:
+def _normalized(job: Job, response: int, unit: UnitAnalysis) -> list[str]:
     other = unit.normalized
     if other is None:
         return []
@@ -200,7 +242,7 @@ def _normalized(unit: UnitAnalysis) -> list[str]:
             _short(other.margin),
             f"their smallest score under {vector(other.line, digits=4)}",
         ],
-        ["bound", number(other.bound, 4), "1 / delta^2 corrections at most, on the scaled samples"],
+        *_bounds(job, response, other, "1 / delta^2 corrections at most, on the scaled samples"),
     ]
     return [
         "",

@@ -40,17 +40,21 @@ def describe_outcome(run: Run) -> str:
 
 def verdict(comparison: Comparison) -> list[str]:
     found, why, hardware = comparison.first_difference, comparison.explanation, comparison.hardware
-    who = _hardware(comparison)
+    who, job = _hardware(comparison), hardware.job
     if found and why:
         lines = [
             f"DIFFERENT: {who} and floating point part at pass {found.pass_number:,}, "
             f"sample {found.sample}. Cause: {why.cause}."
         ]
     else:
-        made = plural(hardware.corrections, "correction")
-        lines = [f"SAME: {who} and floating point make the same {made}."]
+        made = plural(
+            hardware.corrections - (job.past.corrections if job.past else 0), "correction"
+        )
+        since = f" after the saved model's pass {job.first_pass:,}" if job.past else ""
+        lines = [f"SAME: {who} and floating point make the same {made}{since}."]
     if hardware.engine != "fixed":
-        shown = plural(hardware.passes * len(hardware.job.samples), "sample")
+        # A saved run that had converged makes no more passes, and its samples are only scored.
+        shown = plural(max(1, hardware.passes - job.first_pass) * len(job.samples), "sample")
         lines.append(f"The circuit matched the bit-exact model on all {shown} presented.")
     return lines
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from perceptron_model.errors import InputError
-from perceptron_model.formats import Array, Format
+from perceptron_model.formats import Array, Format, json_number
 from perceptron_model.job import Job
 from perceptron_model.learner import Learner
 from perceptron_model.models import FixedModel, FloatModel
@@ -62,14 +62,14 @@ class Comparison:
         """What `--json` prints."""
         found, why, place = self.first_difference, self.explanation, None
         if found and why:
-            remedy = self.remedy
+            remedy, form = self.remedy, self.hardware.job.design.score_format
             place = {
                 "pass": found.pass_number,
                 "sample": found.sample,
                 "unit": found.response + 1,
                 "cause": why.cause,
                 "corrected_by": "hardware" if found.hardware_corrected else "software",
-                "hardware_score": found.hardware_score,
+                "hardware_score": json_number(form.nearest(found.hardware_score), form),
                 "software_score": found.software_score,
                 "parts": {cause: float(part) for cause, part in why.parts.items()},
                 "weight": why.blame and why.blame.weight,

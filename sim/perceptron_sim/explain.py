@@ -102,8 +102,8 @@ class _History:
         self.job, unit = job, difference.response
         design, samples = job.design, job.samples
         self.labels = samples.labels(unit)
-        self.start = np.array([Fraction(float(value)) for value in job.start[unit]], dtype=object)
-        self.raw_start = self.weights = job.raw_start()[unit].astype(object)
+        self.start = fractions(np.array(job.first_weights[unit], dtype=np.float64))
+        self.raw_start = self.weights = job.raw_first_weights()[unit].astype(object)
         self.overflows: dict[int, tuple[int, int, int, int]] = {}
         counts, firsts = np.zeros(len(samples), np.int64), np.full(len(samples), NEVER)
         for stretch in Training(job, FixedModel(design)):

@@ -57,7 +57,7 @@ def wider_formats(job: Job) -> Iterator[tuple[Format, Format]]:
     """Pairs with room for every input and weight, and with ever more fraction bits that matter."""
     design, x = job.design, job.samples.x
     old_x, old_w = design.input_format, design.weight_format
-    low, high = weight_range(job)
+    low, high = weight_range(job.with_formats(old_x, old_w))
     useful_x = 0 if design.plugboard else exact_fraction_bits(x, 32)
     rate_bits = exact_fraction_bits(np.array([job.rate]), 64)
     start_bits = exact_fraction_bits(np.array(job.start, dtype=np.float64), 64)

@@ -44,8 +44,11 @@ def fraction_bits(values: Array) -> int:
     return max(EXACT_UP_TO, SIGNIFICANT_BITS - math.frexp(peaks[peaks > 0].min())[1])
 
 
-def choose_input_format(samples: Samples) -> Format:
-    """A format in which no input clips, as fine as `fraction_bits` asks and 32 bits allow."""
+def choose_input_format(samples: Samples, *, may_clip: bool = False) -> Format:
+    """A format in which no input clips, as fine as `fraction_bits` asks and 32 bits allow.
+
+    If there is none, that is an error unless inputs `may_clip`.
+    """
     low, high = float(samples.x.min()), float(samples.x.max())
     if round(low) >= -(2**31) and round(high) < 2**31:
         for fraction in range(min(fraction_bits(samples.x), 31), -1, -1):
@@ -53,11 +56,27 @@ def choose_input_format(samples: Samples) -> Format:
             bits = max(signed_bits(grid.nearest(low), grid.nearest(high)), fraction + 1)
             if bits <= 32:
                 return Format(bits - fraction, fraction)
+    if may_clip:
+        return Format(32, 0)
     row, column = divmod(int(np.abs(samples.x).argmax()), samples.inputs)
     raise InputError(
         f"{samples.source}, {samples.place(row, column)}: {samples.x[row, column]:g} does not fit "
-        "in a 32-bit input. Use --scale standard, or --drop the column."
+        "in a 32-bit input. Use --scale standard or --engine float, or --drop the column."
     )
+
+
+def weight_fraction_bits(input_format: Format, rate: float, start: Weights, spare: int = 0) -> int:
+    """Enough for the start, the rate and every step, and `spare` more than the steps need."""
+    return max(
+        input_format.fraction_bits + fraction_bits(np.array([[rate]])) + spare,
+        fraction_bits(np.array(start, dtype=np.float64).reshape(-1, 1)),
+    )
+
+
+def widened(form: Format, integer_bits: int = 0, fraction_bits: int = 0) -> Format:
+    """A weight format with at least these bits, as far as 64 in all allow."""
+    fraction = min(max(form.fraction_bits, fraction_bits), 64 - form.integer_bits)
+    return Format(min(max(form.integer_bits, integer_bits), 64 - fraction), fraction)
 
 
 def choose_weight_format(
@@ -75,10 +94,7 @@ def choose_weight_format(
     one grid step per weight, where steps are not exact.
     """
     starts = np.array(start, dtype=np.float64)
-    wanted = max(
-        input_format.fraction_bits + fraction_bits(np.array([[rate]])) + spare_fraction_bits,
-        fraction_bits(starts.reshape(-1, 1)),
-    )
+    wanted = weight_fraction_bits(input_format, rate, start, spare_fraction_bits)
     for fraction in range(min(wanted, 63), -1, -1):
         grid = Format(1, fraction)
         raw_rate = grid.nearest(rate)

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from numbers import Integral
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from .errors import InputError
-from .formats import Array, Format, signed_bits
+from .formats import Array, Format, hold_whole_numbers, signed_bits
 from .plugboard import Plugboard
 
 Tie = Literal["mistake", "positive"]
@@ -58,6 +59,15 @@ class Design:
     reset_weights: tuple[tuple[int, ...], ...] | None = None
 
     def __post_init__(self) -> None:
+        for name in ("input_format", "weight_format"):
+            object.__setattr__(self, name, Format.parse(getattr(self, name)))
+        if not isinstance(self.rate, Integral):
+            raise InputError(
+                f"A Design's rate is raw: a whole number of {self.weight_format}'s smallest steps, "
+                f"so that {self.weight_format.one} stands for 1. In place of {self.rate!r}, give "
+                f"weight_format.nearest({self.rate!r})."
+            )
+        hold_whole_numbers(self, "inputs", "rate", "lanes", "responses", "taps")
         for option, kind in (
             ("tie", Tie),
             ("rounding", Rounding),

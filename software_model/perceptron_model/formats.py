@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,18 @@ from .errors import InputError
 
 Array = NDArray[Any]
 """Raw integers are a NumPy integer type where that is wide enough, and Python ints where not."""
+
+
+def hold_whole_numbers(owner: Any, *names: str) -> None:
+    """Make these fields of a frozen dataclass Python's own integers, as NumPy's can overflow."""
+    for name in names:
+        value = getattr(owner, name)
+        try:
+            object.__setattr__(owner, name, operator.index(value))
+        except TypeError:
+            raise InputError(
+                f"{type(owner).__name__} needs a whole number for {name}, not {value!r}."
+            ) from None
 
 
 @dataclass(frozen=True)
@@ -25,6 +38,8 @@ class Format:
     signed: bool = True
 
     def __post_init__(self) -> None:
+        hold_whole_numbers(self, "integer_bits", "fraction_bits")
+        object.__setattr__(self, "signed", bool(self.signed))
         if self.signed and self.integer_bits < 1:
             raise InputError(
                 f"{self} has no bit for the sign: the integer bits include it. "
@@ -74,7 +89,8 @@ class Format:
 
     def nearest(self, value: float | Fraction) -> int:
         """The nearest raw value, ties to even, whether or not it is in range."""
-        return round(Fraction(value) * self.one)
+        plain = value.item() if isinstance(value, np.generic) else value
+        return round(Fraction(plain) * self.one)
 
     def on_grid(self, values: Array) -> Array:
         """The nearest raw values, ties to even, unclipped and so still as floats."""
@@ -110,6 +126,31 @@ class Format:
 def number_text(value: Any, form: Format | None) -> str:
     """A score or weight in full: raw in `form`, or a float where there is no format."""
     return repr(float(value)) if form is None else form.text(value)
+
+
+class ExactFloat(float):
+    """A fixed-point value that `json` can write as a float, and we can write with every digit."""
+
+    text: str
+
+    def __new__(cls, value: Fraction | float, text: str = "") -> Self:
+        number = super().__new__(cls, value)
+        number.text = text
+        return number
+
+
+def json_number(value: Any, form: Format | None) -> int | float:
+    """A score or weight for a `summary()`: raw in `form`, or a float where there is no format."""
+    if form is None:
+        return float(value)
+    exact = form.value(value)
+    return exact.numerator if exact.denominator == 1 else ExactFloat(exact, form.text(value))
+
+
+def json_weights(raw: Array, form: Format | None) -> list[Any]:
+    """The weights for a `summary()`: one list or, with several classes, a list for each."""
+    rows = [[json_number(value, form) for value in row] for row in raw.tolist()]
+    return rows if len(rows) > 1 else rows[0]
 
 
 def signed_bits(low: int, high: int) -> int:

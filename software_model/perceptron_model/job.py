@@ -80,8 +80,12 @@ class Job:
         """The start weights on the weight grid."""
         return self.design.raw_weights(self.start)
 
+    def raw_first_weights(self) -> Array:
+        """Where training begins, on the weight grid."""
+        return self.design.raw_weights(self.first_weights)
+
     def with_formats(self, input_format: Format, weight_format: Format) -> Job:
-        """The same run in other formats."""
+        """The same job in other formats. They change the rule, so a saved run does not go on."""
         design = replace(
             self.design,
             input_format=input_format,
@@ -89,4 +93,6 @@ class Job:
             rate=weight_format.nearest(self.rate),
             reset_weights=None,  # they are raw in the old format
         )
-        return replace(self, design=design, chosen=self.chosen - {"input_format", "weight_format"})
+        schedule = replace(self.schedule, max_passes=self.schedule.max_passes - self.first_pass)
+        chosen = self.chosen - {"input_format", "weight_format"}
+        return replace(self, design=design, schedule=schedule, chosen=chosen, past=None)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from .errors import InputError
-from .formats import Array, Format
+from .formats import Array, Format, hold_whole_numbers
 
 LIGHT = Format(1, 0, signed=False)
 """A photocell is dark or lit, and an association unit off or on."""
@@ -30,6 +30,7 @@ class Plugboard:
     units: tuple[tuple[int, ...], ...]
 
     def __post_init__(self) -> None:
+        hold_whole_numbers(self, "height", "width", "threshold")
         if not self.units:
             raise InputError("The plugboard has no association unit. Give it at least one.")
         for number, unit in enumerate(self.units, 1):

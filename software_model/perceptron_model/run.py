@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .confusion import Confusion
-from .formats import Array, Format, number_text
+from .formats import Array, Format, json_weights, number_text
 from .job import Job, Past, Weights, exact_weights
 from .job import Outcome as Outcome
 from .notebook import html_table
@@ -52,15 +52,14 @@ class Run:
         return np.array(real[0] if len(real) == 1 else real, dtype=np.float64)
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints. Fixed-point weights are exact fractions."""
+        """What `--json` prints."""
         samples, design, fixed = self.job.samples, self.job.design, self.weight_format is not None
-        weights = list(map(list, self.exact_weights)) if fixed else self.raw_weights.tolist()
         return {
             "engine": self.engine,
             "outcome": self.outcome,
             "passes": self.passes,
             "corrections": self.corrections,
-            "weights": weights[0] if design.responses == 1 else weights,
+            "weights": json_weights(self.raw_weights, self.weight_format),
             "overflows": self.overflows,
             "errors": self.errors,
             "samples": len(samples),

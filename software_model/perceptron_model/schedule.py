@@ -10,7 +10,7 @@ import numpy as np
 
 from .design import check_choice
 from .errors import InputError
-from .formats import Array
+from .formats import Array, hold_whole_numbers
 
 Order = Literal["given", "reversed", "shuffle", "random"]
 Purpose = Literal["order", "start", "wiring", "drawing", "holdout", "vectors"]
@@ -38,6 +38,7 @@ class Schedule:
     max_passes: int = 100
 
     def __post_init__(self) -> None:
+        hold_whole_numbers(self, "seed", "max_passes")
         check_choice("order", self.order, get_args(Order))
         if not 1 <= self.max_passes <= 10**9:
             raise InputError(f"--max-passes must be from 1 to a billion, not {self.max_passes}.")
