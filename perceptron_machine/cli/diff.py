@@ -20,11 +20,21 @@ from .printing import print_json
 )
 @click.option("--input-format", metavar="Qm.n", help="With it, a bare CSV's raw scores are read.")
 @click.option("--from-zero", is_flag=True, help="A bare CSV counts passes and samples from 0.")
-@click.option("--clock", default="clk", show_default=True, help="A VCD's clock signal.")
+@click.option(
+    "--radix",
+    type=int,
+    metavar="2|10|16",
+    help="Of a bare CSV's raw words.  [default: as they show]",
+)
+@click.option("--clock", default=diffing.CLOCK, show_default=True, help="A VCD's clock signal.")
 @click.option(
     "--weights", metavar="NAME,...", help="A VCD's weights, bias first.  [default: w0,w1,...]"
 )
-@click.option("--tolerance", type=float, help="Scores and weights must agree to within this.")
+@click.option(
+    "--tolerance",
+    type=float,
+    help="Scores and weights must agree to within this, and not to their digits.",
+)
 @json_option
 def diff(a: str, b: str, as_json: bool, **options: Any) -> int:
     """Compare two traces: from --trace, a testbench's CSV with named columns, or a VCD."""

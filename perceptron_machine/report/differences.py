@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from ..traces.diffing import TraceDiff, TraceDifference
+from ..traces.result import TraceDiff, TraceDifference
 from .notation import columns, number
 from .words import plural, printable
+
+MOST_NAMED = 12
 
 
 def describe_diff(result: TraceDiff) -> str:
     found, names = result.first_difference, [printable(name) for name in result.names]
-    lines = [f"Compared: {', '.join(result.compared)}.", *map(printable, result.notes)]
+    lines = [f"Compared: {', '.join(result.compared)}."]
+    lines += map(printable, [*_not_compared(result), *result.notes])
     if result.drift:
         lines.append(
             f"Where the corrections agree, weights differ by up to {number(result.drift)}."
@@ -21,6 +24,8 @@ def describe_diff(result: TraceDiff) -> str:
             [*lines, f"SAME: both make the same {plural(result.agreed, 'correction')}."]
         )
     place = f"correction {found.correction:,}" if found.correction else "the start"
+    if found.sample and found.correction == result.agreed:
+        place = "a row with no correction"
     if found.sample:
         in_pass = f"pass {found.pass_number:,}, " if found.pass_number else ""
         place += f" ({in_pass}sample {found.sample})"
@@ -37,6 +42,19 @@ def describe_diff(result: TraceDiff) -> str:
             *_hint(found),
         ]
     )
+
+
+def _not_compared(result: TraceDiff) -> list[str]:
+    """A line for each trace and reason."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for part in result.not_compared:
+        groups.setdefault((part.trace, part.reason), []).append(part.what)
+    lines = []
+    for (trace, reason), parts in groups.items():
+        if len(parts) > MOST_NAMED:
+            parts = [*parts[: MOST_NAMED - 1], "...", parts[-1]]
+        lines.append(f"Not compared in {trace}: {', '.join(parts)} ({reason}).")
+    return lines
 
 
 def _hint(found: TraceDifference) -> list[str]:

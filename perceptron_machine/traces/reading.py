@@ -15,7 +15,7 @@ from perceptron_model.formats import Array, Format, integer_type
 from perceptron_model.schedule import Schedule
 from perceptron_model.trace import Corrections, Trace
 
-from .rows import Bare, Row, Table, lines_of, opened
+from .rows import Row, Table, Text, lines_of, opened
 
 BLOCK_VALUES = 1 << 16
 
@@ -27,18 +27,19 @@ def read_trace(path: PathLike) -> Trace:
     reversed, and in other orders only keep the rows in sequence.
     """
     with opened(path) as file:
-        table = Table(str(path), lines_of(file, str(path)), Bare())
-        if table.version is None:
+        text = Text(str(path), lines_of(file, str(path)))
+        if text.version is None:
             raise InputError(
                 f"{path} does not start with '# perceptron-trace 1'. Only `diff` reads bare tables."
             )
+        table = Table(text)
         trace = _empty(table)
         rows, last = iter(table), -1
         while block := list(islice(rows, 1 + BLOCK_VALUES // len(table.weights))):
             part = _corrections(table, trace, block, last)
             trace.append(part)
             last = int(part.steps[-1])
-    trace.ending = table.ending
+    trace.ending = text.ending
     return trace
 
 
@@ -46,14 +47,14 @@ def _empty(table: Table) -> Trace:
     features = len(table.weights) - 1
     responses = table.whole("response-units", 1)
     if responses > MAX_RESPONSES or (responses > 1) != ("unit" in table.columns):
-        raise table.edited("its response-units do not fit its columns")
+        raise table.text.edited("its response-units do not fit its columns")
     inputs, weights = table.format("input-format"), table.format("weight-format")
     if inputs is None or weights is None:
         return Trace(features, responses, None, None, table.settings)
     try:
         scores = Design(features, inputs, weights, rate=1).score_format
     except InputError:
-        raise table.edited("no design has its formats") from None
+        raise table.text.edited("no design has its formats") from None
     return Trace(features, responses, scores, weights, table.settings)
 
 
@@ -62,18 +63,19 @@ def _corrections(table: Table, trace: Trace, rows: list[Row], last: int) -> Corr
         values = np.array([row.marks.get(column, 1) for row in rows])
         if most and values.max() > most:
             row = rows[int((values > most).argmax())]
-            raise table.edited(f"{column} {row.marks[column]} is past the last, {most}", row.line)
+            what = f"{column} {row.marks[column]} is past the last, {most}"
+            raise table.text.edited(what, row.line)
         return values
 
     def held(value: Decimal | None, form: Format | None, column: str, row: Row) -> float | int:
         assert value is not None
         if form is None:
             if not np.isfinite(float(value)):
-                raise table.edited(f"{column} is too large for a float", row.line)
+                raise table.text.edited(f"{column} is too large for a float", row.line)
             return float(value)
         raw = Fraction(value) * form.one
         if raw.denominator > 1 or not form.low <= raw <= form.high:
-            raise table.edited(f"{column} is {value:.17g}, which {form} cannot hold", row.line)
+            raise table.text.edited(f"{column} is {value:.17g}, which {form} cannot hold", row.line)
         return int(raw)
 
     def array(values: list[float] | list[list[float]], form: Format | None) -> Array:

@@ -1,4 +1,4 @@
-"""A trace as text, row by row: one of our files, or a bare table that a testbench printed."""
+"""A trace as text, row by row. `bare.py` adds what a table from a user's testbench needs."""
 
 from __future__ import annotations
 
@@ -9,45 +9,32 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
-from perceptron_model.formats import Format, to_signed
+from perceptron_model.formats import Format
 
 from ..data.cells import COMMENT
 from ..data.source import Source, text_chunks
+from .header import MARKS, PLACES, Header, header_in
+from .numerals import NUMBER, UNKNOWN_BITS, exact, number_in
 
 NEWEST_VERSION = 2
 OUTCOMES = ("converged", "cycle", "limit")
-PLACES = ("pass", "sample", "unit")
-OTHER_NAMES = {"epoch": "pass", "bias": "w0", "target": "label"}
 MOST_TITLE_LINES = 200
-
-_NUMBER = re.compile(r"[+-]?([0-9]{1,400}\.?[0-9]{0,400}|\.[0-9]{1,400})([eE][+-]?[0-9]{1,3})?")
-_WEIGHT = re.compile(r"w[_\[]?([0-9]{1,6})\]?")
-_SIMULATOR = re.compile(r"\$(finish|stop)|^VCD (info|warning)|simulation (finished|stopped)")
+MOST_COUNT = 10**12 - 1
 
 
 class Row(NamedTuple):
-    """One correction, in real units. `marks` holds whichever other columns the table has."""
+    """One row, in real units. `marks` holds whichever counts and flags the table has."""
 
     line: int
     marks: dict[str, int]
     score: Decimal | None
     weights: dict[int, Decimal]
-
-
-@dataclass(frozen=True)
-class Bare:
-    """How to read a table that is not one of our traces. With a format, values are raw words."""
-
-    weight_format: Format | None = None
-    input_format: Format | None = None
-    from_zero: bool = False
 
 
 @contextmanager
@@ -69,107 +56,45 @@ def lines_of(file: Any, name: str) -> Iterator[str]:
         raise InputError(f"{name} is not a trace: it is not lines of plain text.") from None
 
 
-def exact(raw: int, form: Format) -> Decimal:
-    return Decimal(form.text(raw))
-
-
-class Table:
-    """Reads the heading at once, and the rows as they are asked for.
+class Text:
+    """A table's lines, read as far as the header at once, and the rest as they are asked for.
 
     `version` is None for a bare table. `settings` and `ending` are the comments above and below
-    the rows.
+    the rows, and `line` is the number of the line at hand.
     """
 
-    def __init__(self, name: str, lines: Iterable[str], bare: Bare) -> None:
+    def __init__(self, name: str, lines: Iterable[str]) -> None:
         self.name, self._lines = name, enumerate(lines, 1)
         self.version: int | None = None
         self.settings: dict[str, str] = {}
         self.ending: dict[str, str] = {}
-        self.count = self._number = 0
-        header = self._heading()
-        self.bare = bare if self.version is None else Bare()
-        self._width = len(header)
-        self.weights = {int(c[1:]): k for k, c in enumerate(header) if _WEIGHT.fullmatch(c)}
-        known = (*PLACES, "label", "overflow", "corrected", "score")
-        self.columns = {column: header.index(column) for column in known if column in header}
-        self.ignored = [c for c in header if c not in known and not _WEIGHT.fullmatch(c)]
-        if self.bare.weight_format and not self.bare.input_format and "score" in self.columns:
-            self.ignored.append("score (it needs --input-format)")
-            del self.columns["score"]
-        if len(set(header)) < len(header):
-            self._fail("a column's name appears twice")
-        if self.version is not None:
-            wanted = ["pass", "sample", *["unit"] * (self.version > 1), "label", "score"]
-            wanted += [f"w{j}" for j in range(max(2, len(self.weights)))]
-            for column in sorted({*wanted, "overflow"}.difference(header))[:1]:
-                self._fail(f"the column {column} is missing")
+        self.line = 0
+        self.header = self._find_header()
 
-    def format(self, key: str) -> Format | None:
-        """A format that the comments state."""
+    def body(self) -> Iterator[str]:
+        return self._content(self.ending)
+
+    def cells(self, line: str) -> list[str]:
         try:
-            return Format.parse(self.settings[key]) if key in self.settings else None
-        except InputError:
-            raise self.edited(f"its {key} is not a format") from None
-
-    def whole(self, key: str, default: int) -> int:
-        """A count that the comments state."""
-        text = self.settings.get(key, str(default))
-        if not re.fullmatch("[1-9][0-9]{0,11}", text):
-            raise self.edited(f"its setting {key} is not a count")
-        return int(text)
-
-    def start(self) -> list[Decimal]:
-        """The start weights that the comments state, unit after unit; empty for zeros."""
-        words = self.settings.get("init", "").split()
-        if not all(_NUMBER.fullmatch(word) and abs(float(word)) < 1e308 for word in words):
-            raise self.edited("its start weights are not numbers")
-        if form := self.format("weight-format"):
-            return [exact(form.nearest(float(word)), form) for word in words]
-        return list(map(Decimal, words))
+            return self.header.cells(line)
+        except csv.Error:
+            self.fail("its quotes cannot be read")
 
     def edited(self, what: str, line: int | None = None) -> InputError:
         remedy = "Correct it." if self.version is None else "It was edited or cut; write it again."
         return InputError(f"{self.name}{f', line {line}' if line else ''}: {what}. {remedy}")
 
-    def _fail(self, what: str) -> NoReturn:
-        raise self.edited(what, self._number)
+    def fail(self, what: str) -> NoReturn:
+        raise self.edited(what, self.line)
 
-    def _content(self, comments: dict[str, str]) -> Iterator[str]:
-        """The lines that are neither blank nor comments, which a spreadsheet pads and quotes."""
-        for number, line in self._lines:
-            self._number = number
-            plain = line.strip().strip(',;\t" ')
-            if not COMMENT.match(plain):
-                if plain:
-                    yield line.strip(" \r\n")
-            elif found := re.fullmatch(r"#\s*perceptron-trace\b\s*(.*)", plain, re.IGNORECASE):
-                self._take_version(found[1])
-            elif found := re.fullmatch(r"#\s*([\w-]+):\s*(.*)", plain):
-                comments[found[1].lower()] = found[2]
-
-    def _take_version(self, text: str) -> None:
-        if self.version is not None or self.count:
-            self._fail("a second trace starts here")
-        if not re.fullmatch("[1-9][0-9]{0,8}", text):
-            self._fail("the trace's version is not a number")
-        if int(text) > NEWEST_VERSION:
-            raise InputError(
-                f"{self.name} is a trace of version {text}, and this release reads versions up to "
-                f"{NEWEST_VERSION}. Upgrade perceptron-machine."
-            )
-        self.version = int(text)
-
-    def _heading(self) -> list[str]:
-        """The first line that names a trace's columns, with the separator that makes it so."""
+    def _find_header(self) -> Header:
         for line in self._content(self.settings):
-            for separator in ",;\t| ":
-                self._separator = separator
-                cells = [cell.lower() for cell in self._cells(line)]
-                header = [OTHER_NAMES.get(cell, cell) for cell in cells]
-                header = [f"w{int(w[1])}" if (w := _WEIGHT.fullmatch(c)) else c for c in header]
-                if len(header) > 1 and ("w1" in header or {"pass", "sample"} <= set(header)):
+            try:
+                if header := header_in(line):
                     return header
-            if self._number > MOST_TITLE_LINES:
+            except csv.Error:
+                self.fail("its quotes cannot be read")
+            if self.line > MOST_TITLE_LINES:
                 break
         if self.version is not None:
             raise self.edited("the row that names the columns is missing")
@@ -178,96 +103,133 @@ class Table:
             "pass,sample,w0,w1,w2."
         )
 
-    def _cells(self, line: str) -> list[str]:
-        if self._separator == " ":
-            return line.split()
-        try:
-            quoted = '"' in line and csv.reader(
-                [line], delimiter=self._separator, skipinitialspace=True
+    def _content(self, comments: dict[str, str]) -> Iterator[str]:
+        """The lines that are neither blank nor comments, which a spreadsheet pads and quotes."""
+        for number, line in self._lines:
+            self.line = number
+            plain = line.strip().strip(',;\t" ')
+            if not COMMENT.match(plain):
+                if plain:
+                    yield line.strip(" \r\n")
+            elif found := re.fullmatch(r"#\s*perceptron-trace\b\s*(.*)", plain, re.IGNORECASE):
+                if self.version is not None or comments is self.ending:
+                    self.fail("a second trace starts here")
+                self.version = self._version(found[1])
+            elif found := re.fullmatch(r"#\s*([\w-]+):\s*(.*)", plain):
+                comments[found[1].lower()] = found[2]
+
+    def _version(self, text: str) -> int:
+        if not re.fullmatch("[1-9][0-9]{0,8}", text):
+            self.fail("the trace's version is not a number")
+        if int(text) > NEWEST_VERSION:
+            raise InputError(
+                f"{self.name} is a trace of version {text}, and this release reads versions up to "
+                f"{NEWEST_VERSION}. Upgrade perceptron-machine."
             )
-            cells = next(quoted) if quoted else line.split(self._separator)
-        except csv.Error:
-            self._fail("its quotes cannot be read")
-        cells = [cell.strip() for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
-        return cells
+        return int(text)
+
+
+class Table:
+    """The rows of one of our traces.
+
+    `weights` and `columns` give the positions of the weights and of the other columns that we know.
+    `unread` holds the rest, each with the reason.
+    """
+
+    def __init__(self, text: Text) -> None:
+        self.text, self.name, self.settings = text, text.name, text.settings
+        names = text.header.names
+        self.weights = text.header.weights()
+        self.columns = {name: names.index(name) for name in (*MARKS, "score") if name in names}
+        self.known = {*self.weights.values(), *self.columns.values()}
+        self.unread = {
+            name or f"column {k + 1}": "a trace has no such column"
+            for k, name in enumerate(names)
+            if k not in self.known
+        }
+        named = [name for name in names if name]
+        if len(set(named)) < len(named):
+            text.fail("a column's name appears twice")
+        if text.version is not None:
+            wanted = ["pass", "sample", *["unit"] * (text.version > 1), "label", "score"]
+            wanted += [f"w{j}" for j in range(max(2, len(self.weights)))]
+            if missing := {*wanted, "overflow"}.difference(names):
+                text.fail(f"the column {min(missing)} is missing")
+
+    @property
+    def is_float(self) -> bool:
+        return self.settings.get("engine") == "float"
+
+    def format(self, key: str) -> Format | None:
+        """A format that the comments state."""
+        try:
+            return Format.parse(self.settings[key]) if key in self.settings else None
+        except InputError:
+            raise self.text.edited(f"its {key} is not a format") from None
+
+    def whole(self, key: str, default: int) -> int:
+        """A count that the comments state."""
+        text = self.settings.get(key, str(default))
+        if not re.fullmatch("[1-9][0-9]{0,11}", text):
+            raise self.text.edited(f"its setting {key} is not a count")
+        return int(text)
+
+    def start(self, unit: int) -> dict[int, Decimal]:
+        """A unit's start weights, as the comments state them, or else zeros."""
+        words, width = self.settings.get("init", "").split(), len(self.weights)
+        if not words:
+            return dict.fromkeys(self.weights, Decimal(0))
+        units = self.whole("response-units", 1)
+        if len(words) != units * width or unit > units:
+            raise self.text.edited("its start weights do not fit its columns")
+        words = words[(unit - 1) * width : unit * width]
+        if not all(NUMBER.fullmatch(word) and abs(float(word)) < 1e308 for word in words):
+            raise self.text.edited("its start weights are not numbers")
+        form = self.format("weight-format")
+        values = [exact(form.nearest(float(w)), form) if form else Decimal(w) for w in words]
+        return dict(zip(sorted(self.weights), values, strict=True))
 
     def __iter__(self) -> Iterator[Row]:
-        last_pass = 0
-        for line in self._content(self.ending):
-            if self.version is None and _SIMULATOR.search(line):
-                continue
-            cells = self._cells(line)
-            if len(cells) != self._width:
-                self._fail(f"the row fills {len(cells)} of {self._width} columns")
-            row = self._row(cells)
-            if self.version is not None:
-                if "outcome" in self.ending:
-                    self._fail("a row follows the outcome")
-                if row.marks["pass"] < last_pass:
-                    self._fail("the passes go backwards")
-                last_pass = row.marks["pass"]
-            if row.marks.pop("corrected", 1):
-                self.count += 1
-                yield row
-        if self.version is not None and self.ending.get("outcome") not in OUTCOMES:
+        text, last_pass = self.text, 0
+        for line in text.body():
+            row = self._row(text.cells(line))
+            if "outcome" in text.ending:
+                text.fail("a row follows the outcome")
+            if row.marks["pass"] < last_pass:
+                text.fail("the passes go backwards")
+            last_pass = row.marks["pass"]
+            yield row
+        if text.ending.get("outcome") not in OUTCOMES:
             raise InputError(
                 f"{self.name} is cut short: it does not end with its outcome, as in "
                 "'# outcome: converged'. Write it again."
             )
 
     def _row(self, cells: list[str]) -> Row:
+        width = len(self.text.header.names)
+        if len(cells) != width:
+            self.text.fail(f"the row fills {len(cells)} of {width} columns")
         marks = {c: self._mark(c, cells[k]) for c, k in self.columns.items() if c != "score"}
         weights = {j: self._value(f"w{j}", cells[k]) for j, k in self.weights.items()}
-        score = (
-            self._value("score", cells[self.columns["score"]]) if "score" in self.columns else None
-        )
-        if form := self.bare.weight_format:
-            weights = {j: exact(self._word(f"w{j}", w, form), form) for j, w in weights.items()}
-            if score is not None and self.bare.input_format:
-                grid = Format(1, form.fraction_bits + self.bare.input_format.fraction_bits)
-                score = exact(self._word("score", score, None), grid)
-        return Row(self._number, marks, score, weights)
+        score = None
+        if "score" in self.columns:
+            score = self._value("score", cells[self.columns["score"]])
+        return Row(self.text.line, marks, score, weights)
 
     def _value(self, column: str, cell: str) -> Decimal:
-        if not _NUMBER.fullmatch(cell):
-            plain = cell.replace("\u2212", "-").replace(",", ".")
-            if _NUMBER.fullmatch(plain):  # a decimal comma: traces group no thousands
-                return Decimal(plain)
-            if re.fullmatch("0x[0-9a-f]{1,64}|0b[01]{1,256}", cell, re.IGNORECASE):
-                return Decimal(int(cell, 0))
-            unknown = re.fullmatch("[0-9]*[xzu][0-9xzu]*", cell, re.IGNORECASE)
-            self._fail(
-                f"{column} is {cell[:30]!r}, {'unknown bits' if unknown else 'not a number'}"
-            )
-        return Decimal(cell)
-
-    def _word(self, column: str, value: Decimal, form: Format | None) -> int:
-        """A raw integer, which a testbench may have printed without its sign."""
-        if value != int(value):
-            self._fail(f"{column} is {value}, but with --weight-format values are raw integers")
-        if form and not form.low <= value < 1 << form.bits:
-            self._fail(f"{column} is {value}, which is no word of the {form.bits} bits of {form}")
-        return to_signed(int(value), form.bits) if form else int(value)
+        value = number_in(cell)
+        if value is None:
+            what = "unknown bits" if UNKNOWN_BITS.fullmatch(cell) else "not a number"
+            self.text.fail(f"{column} is {cell[:30]!r}, {what}")
+        return value
 
     def _mark(self, column: str, cell: str) -> int:
-        value = (
-            int(cell)
-            if cell.isascii() and cell.isdigit() and len(cell) < 13
-            else self._value(column, cell)
-        )
+        return self._checked_mark(column, self._value(column, cell))
+
+    def _checked_mark(self, column: str, value: Decimal) -> int:
         if column in PLACES:
-            if value == 0 and self.version is None and not self.bare.from_zero:
-                raise InputError(
-                    f"{self.name}, line {self._number}: {column} is 0, but a trace counts from 1. "
-                    "If this one counts from 0, add --from-zero."
-                )
-            if not 1 - self.bare.from_zero <= value < 10**12 or value != int(value):
-                self._fail(f"{column} is {cell[:30]}, which is not a count")
-            return int(value) + self.bare.from_zero
-        if column == "label" and value == 0 and self.version is None:
-            return -1
-        if value not in ((-1, 1) if column == "label" else (0, 1)):
-            self._fail(f"{column} is {cell[:30]}, not {'-1' if column == 'label' else 0} or 1")
+            if not 1 <= value <= MOST_COUNT or value != int(value):
+                self.text.fail(f"{column} is {value:.17g}, which is not a count")
+        elif value not in (allowed := (-1, 1) if column == "label" else (0, 1)):
+            self.text.fail(f"{column} is {value:.17g}, not {allowed[0]} or 1")
         return int(value)

@@ -12,7 +12,7 @@ from vcd.reader import Token, TokenKind, VCDParseError, tokenize
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Format, to_signed
 
-from .rows import exact
+from .numerals import exact
 
 Value = int | float | None
 """None has unknown bits."""

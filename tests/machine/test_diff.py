@@ -3,8 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from perceptron_machine import Samples, run
-from perceptron_machine.traces.diffing import diff
+from perceptron_machine import Samples, diff, run
 from perceptron_sim import tools
 
 # Four dots: pass, sample, score and the new weights.
@@ -73,7 +72,7 @@ def test_diff_finds_the_place_that_compare_does(perceptron, order):
         table("pass\tsample\tscore\tw0\tw1\tw2", [(*r[:5], f"{r[5]},0") for r in ROWS], "\t"),
         "VCD info: dumpfile opened\nMy bench\n" + table() + "tb.v:40: $finish called at 90 (1s)\n",
         table("time,w0,w1,w2", [(9, 0, 0, 0), *[(9, *row[3:]) for row in ROWS for _ in "ab"]]),
-        table("sample,corrected,w1", [(r[1], flag, r[4]) for r in ROWS for flag in (0, 1)]),
+        table("sample,corrected,w1", [(r[1], flag, r[4]) for r in ROWS for flag in (1, 0)]),
     ],
 )
 def test_a_bare_table_as_a_testbench_prints_it(against, text):

@@ -7,10 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from perceptron_machine import InputError, run
+from perceptron_machine import InputError, diff, read_trace, run
 from perceptron_machine.report.differences import describe_diff
-from perceptron_machine.traces.diffing import diff
-from perceptron_machine.traces.reading import read_trace
 from support import CASES, case_job
 
 FIXTURES = Path(__file__).with_name("traces")

@@ -1,0 +1,162 @@
+"""Without samples to go by, what is left to compare is the weights each time they change."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from perceptron_model.design import MAX_RESPONSES
+from perceptron_model.errors import InputError
+from perceptron_model.formats import Format
+
+from .bare import BareTable
+from .closeness import Closeness
+from .result import NotCompared, TraceDiff, TraceDifference, value_text
+from .rows import Table
+from .waves import Wave
+
+
+class Signals(NamedTuple):
+    """How to read a VCD."""
+
+    clock: str
+    weights: Sequence[str] | None
+    form: Format | None
+
+
+class Change(NamedTuple):
+    """All of the weights, after the correction with this `number`."""
+
+    weights: tuple[Decimal | None, ...]
+    place: str
+    number: int = 0
+    marks: dict[str, int] | None = None
+
+
+Mismatch = tuple[Change | None, Change | None]
+
+
+def diff_by_changes(
+    a: Table | Wave, b: Table | Wave, signals: Signals, closeness: Closeness
+) -> TraceDiff:
+    # The key is the one that knows more. The other may update a weight at a time.
+    ranks = [1 + bool(side.text.version) if isinstance(side, Table) else 0 for side in (a, b)]
+    swap = ranks[1] > ranks[0]
+    key, other = (b, a) if swap else (a, b)
+    (names, wanted), (others, got) = (_changes(side, key, signals) for side in (key, other))
+    if len(names) != len(others):
+        raise InputError(
+            f"{key.name} has {len(names)} weights and {other.name} has {len(others)}. Without "
+            "samples to go by, diff needs them all, bias first. --weights names a VCD's."
+        )
+
+    def unequal(of_other: Change, of_key: Change) -> set[int]:
+        x, y = (of_other, of_key) if swap else (of_key, of_other)
+        return {j for j, w in enumerate(names) if closeness.apart(w, x.weights[j], y.weights[j])}
+
+    agreed, mismatch = _follow(wanted, got, len(names), unequal)
+    for rest in wanted, got:  # to the end, so that a cut file is never judged
+        for _ in rest:
+            pass
+    found = None
+    if mismatch:
+        x, y = mismatch
+        field, values = "correction", ["new weights" if side else "nothing" for side in (x, y)]
+        if x and y:
+            j = min(unequal(y, x))
+            field, values = names[j], [value_text(x.weights[j]), value_text(y.weights[j])]
+        where = [side.place if side else "its end" for side in (x, y)]
+        marks = (x and x.marks) or {}
+        found = TraceDifference(
+            x.number if x else agreed + 1,
+            marks.get("pass"),
+            marks.get("sample"),
+            field,
+            (values[swap], values[not swap]),
+            (where[swap], where[not swap]),
+        )
+    left_out = tuple(
+        NotCompared(side.name, column, "rows are matched only if both traces have a column sample")
+        for side in (a, b)
+        if isinstance(side, BareTable)
+        for column in side.columns
+    )
+    return TraceDiff((a.name, b.name), ("weights",), agreed, found, not_compared=left_out)
+
+
+def _changes(
+    source: Table | Wave, key: Table | Wave, signals: Signals
+) -> tuple[list[str], Iterator[Change]]:
+    """The weights' names, and their values at the start and after each change."""
+    if isinstance(source, Wave):
+        names = list(signals.weights or source.weight_names())
+        for name in names:
+            source.need(name, "--weights")
+        stated = key.format("weight-format") if isinstance(key, Table) else key.weight_format
+        states = source.states(signals.clock, names, signals.form or source.weight_format or stated)
+        return names, (Change(s.weights, f"time {s.time}", k) for k, s in enumerate(states))
+    setup = _setup(source, key)
+    units = range(1, min(setup.whole("response-units", 1), MAX_RESPONSES) + 1)
+    indices = sorted(source.weights)
+    names = [f"w{j}" + f" of unit {k}" * (len(units) > 1) for k in units for j in indices]
+    return names, _table_changes(source, {unit: setup.start(unit) for unit in units})
+
+
+def _setup(table: Table, key: Table | Wave) -> Table:
+    """Whose comments give a table's units and start: the key's, if it has none and no zeros."""
+    if not isinstance(table, BareTable) or not isinstance(key, Table) or "init" in table.settings:
+        return table
+    first = next(iter(table), None)
+    starts_at_zero = "init" in key.settings and first and not any(first.weights.values())
+    return table if starts_at_zero or table.weights.keys() != key.weights.keys() else key
+
+
+def _table_changes(table: Table, state: dict[int, dict[int, Decimal]]) -> Iterator[Change]:
+    """`state` has each unit's start weights. Units that one sample corrects change together."""
+    indices = sorted(table.weights)
+
+    def weights() -> tuple[Decimal, ...]:
+        return tuple(of_unit[j] for of_unit in state.values() for j in indices)
+
+    change, last, count = Change(weights(), "its start"), None, 0
+    for row in table:
+        unit, place = row.marks.get("unit", 1), (row.marks.get("pass"), row.marks.get("sample"))
+        if unit not in state:
+            raise table.text.edited(f"unit {unit} is past the last, {len(state)}", row.line)
+        if not (last and last[0] == place and last[1] < unit):
+            yield change
+        count += bool(table.text.version or row.marks.get("corrected", row.weights != state[unit]))
+        state[unit] = row.weights
+        change, last = Change(weights(), f"line {row.line}", count, row.marks), (place, unit)
+    yield change
+
+
+def _follow(
+    wanted: Iterable[Change],
+    got: Iterator[Change],
+    width: int,
+    unequal: Callable[[Change, Change], set[int]],
+) -> tuple[int, Mismatch | None]:
+    """The corrections that agree, and the first pair that does not.
+
+    On the way from one set of weights to the next, each may be at its old or its new value.
+    """
+    old = now = Change((Decimal(0),) * width, "its start")
+    agreed = 0
+    for new in wanted:
+        partial = None
+        while unequal(now, new):
+            if unequal(now, old):
+                partial = now
+            following = next(got, None)
+            if following is None:
+                return agreed, (new, partial)
+            now = following
+            if unequal(now, new) & unequal(now, old):
+                # If a weight that was already right moved on, the update had ended incomplete.
+                ended = partial and not unequal(now, new) <= unequal(partial, new)
+                return agreed, (new, partial if ended else now)
+        old, agreed = new, new.number
+    extra = next((change for change in got if unequal(change, old)), None)
+    return agreed, extra and (None, extra)

@@ -1,0 +1,267 @@
+"""Two tables that name their samples, compared row by row.
+
+A bare table may also have rows for samples that it did not correct. Such a row must show the
+weights that the other table holds at that point, and must lie between the right corrections.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from .bare import BareTable
+from .closeness import Closeness
+from .header import PLACES
+from .numerals import exact
+from .result import NotCompared, TraceDiff, TraceDifference, value_text
+from .rows import MOST_COUNT, Row, Table
+
+
+def diff_by_samples(a: Table, b: Table, closeness: Closeness) -> TraceDiff:
+    walk = _Walk(a, b, closeness)
+    found = walk.first_difference()
+    for side in walk.sides:  # to the end, so that a cut file is never judged
+        for _ in side.rows:
+            pass
+    compared = [*walk.places, *walk.marks, *["score"] * walk.scores]
+    compared += ["weights"] * bool(walk.values and walk.indices)
+    notes = [
+        f"{table.name} has no weights and no column corrected, so each row counts as a correction."
+        for table in (a, b)
+        if found and not table.weights and "corrected" not in table.columns
+    ]
+    drift, left_out = min(float(walk.drift), 1e308), tuple(walk.not_compared())
+    names = a.name, b.name
+    return TraceDiff(names, tuple(compared), walk.agreed, found, drift, tuple(notes), left_out)
+
+
+def _same_arithmetic(a: Table, b: Table) -> bool:
+    """A bare table is held to the other's arithmetic, unless its raw words face a float's."""
+    if a.text.version and b.text.version:
+        keys = "input-format", "weight-format"
+        stated = [key for key in keys if key in a.settings and key in b.settings]
+        return a.is_float == b.is_float and all(a.format(key) == b.format(key) for key in stated)
+    raw = any(isinstance(table, BareTable) and table.weight_format for table in (a, b))
+    return not (raw and (a.is_float or b.is_float))
+
+
+class _Side:
+    """A table, the row at hand, and each unit's latest row.
+
+    `says_which` is whether its corrections are known without a look at its weights.
+    """
+
+    def __init__(self, table: Table) -> None:
+        self.table, self.rows = table, iter(table)
+        self.row = next(self.rows, None)
+        self.latest: dict[int, Row] = {}
+        self.last_correction: Row | None = None
+        self.last_unmatched: Row | None = None
+        self.says_which = bool(
+            table.text.version or "corrected" in table.columns or not table.weights
+        )
+
+    def advance(self, unit: int) -> None:
+        assert self.row
+        self.latest[unit], self.row = self.row, next(self.rows, None)
+
+
+class _Walk:
+    """Steps through both tables together. `key` is the one whose settings hold.
+
+    `values` is whether weights and scores must agree, and `marks` names the flags that must.
+    """
+
+    def __init__(self, a: Table, b: Table, closeness: Closeness) -> None:
+        self.sides, self.closeness = (_Side(a), _Side(b)), closeness
+        self.key = b if b.text.version and not a.text.version else a
+        self.order = self.key.settings.get("order")
+        self.agreed, self.drift = 0, Decimal(0)
+
+        self.shared = a.columns.keys() & b.columns.keys()
+        alike = _same_arithmetic(a, b)
+        self.values = alike or closeness.tolerance is not None
+        self.places = [column for column in PLACES if column in self.shared]
+        self.marks = [c for c in ["label", *["overflow"] * alike] if c in self.shared]
+        self.scores = self.values and "score" in self.shared
+        self.indices = sorted(a.weights.keys() & b.weights.keys())
+
+    def first_difference(self) -> TraceDifference | None:
+        a, b = self.sides
+        missed = None  # a row that left the weights alone where the other table corrects
+        while a.row or b.row:
+            idle = [side for side in self.sides if side.row and not self._corrects(side)]
+            if a.row and b.row and self._place(a.row) == self._place(b.row):
+                found = self._compare(a.row, b.row)
+                if len(idle) != 1 or self._may_hide_a_correction(idle[0], a.row, b.row):
+                    if found:
+                        return found
+                    self._take_both(corrected=len(idle) < 2)
+                    missed = None
+                    continue
+                missed = found if not idle[0].says_which and found else self._parting()
+            if not idle:
+                return missed or self._parting()
+            side = min(idle, key=lambda side: self._when(side.row))
+            if found := self._check_uncorrected(side):
+                return missed or found
+        return None
+
+    def _unit(self, row: Row) -> int:
+        return row.marks["unit"] if "unit" in self.places else 1
+
+    def _place(self, row: Row) -> list[int]:
+        return [row.marks[column] for column in self.places]
+
+    def _when(self, row: Row | None) -> list[int]:
+        """Sorts rows as a run in the given or the reversed order meets them."""
+        assert row
+        direction = -1 if self.order == "reversed" else 1
+        return [row.marks[c] * (direction if c == "sample" else 1) for c in self.places]
+
+    def _corrects(self, side: _Side) -> bool:
+        """Whether the row at hand is a correction: it says so, or its weights have changed."""
+        row, table = side.row, side.table
+        assert row
+        if side.says_which:
+            return bool(row.marks.get("corrected", 1))
+        if before := side.latest.get(self._unit(row)):
+            return row.weights != before.weights
+        start = self.key.start(self._unit(row))
+        if isinstance(table, BareTable) and (form := table.weight_format):
+            start = {j: exact(form.nearest(float(w)), form) for j, w in start.items()}
+        first = Row(0, {}, None, start)
+        return bool(self._unequal_weight(*self._in_order(side, row, first)))
+
+    def _may_hide_a_correction(self, idle: _Side, x: Row, y: Row) -> bool:
+        """A correction leaves no mark if it saturates, or is finer than the digits written."""
+        return not idle.says_which and not self._unequal_weight(x, y)
+
+    def _in_order(self, side: _Side, own: Row, other: Row) -> tuple[Row, Row]:
+        return (own, other) if side is self.sides[0] else (other, own)
+
+    def _unequal_weight(self, x: Row, y: Row) -> tuple[str, Decimal, Decimal] | None:
+        for j in self.indices:
+            if self.closeness.apart(f"w{j}", x.weights[j], y.weights[j]):
+                return f"w{j}", x.weights[j], y.weights[j]
+        return None
+
+    def _unequal_fields(
+        self, x: Row, y: Row
+    ) -> Iterator[tuple[str, Decimal | int | None, Decimal | int | None]]:
+        def marks(column: str) -> Iterator[tuple[str, int, int]]:
+            if column in self.marks and x.marks[column] != y.marks[column]:
+                yield column, x.marks[column], y.marks[column]
+
+        yield from marks("label")
+        if self.scores and self.closeness.apart("score", x.score, y.score):
+            yield "score", x.score, y.score
+        if self.values and (weight := self._unequal_weight(x, y)):
+            yield weight
+        yield from marks("overflow")
+
+    def _compare(self, x: Row, y: Row, *, corrected: bool = True) -> TraceDifference | None:
+        for field, p, q in self._unequal_fields(x, y):
+            place = x.marks.get("pass", y.marks.get("pass")), x.marks["sample"]
+            lines = [f"line {row.line}" if row.line else "its start" for row in (x, y)]
+            values = value_text(p), value_text(q)
+            return TraceDifference(
+                self.agreed + corrected, *place, field, values, (lines[0], lines[1])
+            )
+        return None
+
+    def _take_both(self, *, corrected: bool) -> None:
+        a, b = self.sides
+        assert a.row and b.row
+        gaps = (abs(a.row.weights[j] - b.row.weights[j]) for j in self.indices)
+        self.drift = max([self.drift, *gaps])
+        self.agreed += corrected
+        unit = self._unit(a.row)
+        for side in self.sides:
+            side.last_correction = side.row if corrected else side.last_correction
+            side.advance(unit)
+
+    def _check_uncorrected(self, side: _Side) -> TraceDifference | None:
+        """Holds a row that the other table lacks to the weights that the other has by then."""
+        other, row = self.sides[side is self.sides[0]], side.row
+        assert row
+        if not self._lies_between(other.last_correction, row, other.row):
+            return self._parting()
+        unit = self._unit(row)
+        standing = other.latest.get(unit)
+        if standing is None and other.table.text.version:
+            standing = Row(0, {}, None, other.table.start(unit))
+        # Two bare tables state no start, so until a correction a row can only match its forerunner.
+        standing = standing or side.latest.get(unit, row)
+        wanted = Row(standing.line, row.marks | {"overflow": 0}, row.score, standing.weights)
+        found = self._compare(*self._in_order(side, row, wanted), corrected=False)
+        side.last_unmatched = row
+        side.advance(unit)
+        return found
+
+    def _lies_between(self, before: Row | None, row: Row, after: Row | None) -> bool:
+        if row.marks["sample"] > self.key.whole("samples", MOST_COUNT):
+            return False
+        if "pass" not in self.places:
+            return True
+        known = len(self.places) if self.order in ("given", "reversed") else 1
+        times = [self._when(one)[:known] for one in (before, row, after) if one]
+        return times == sorted(times)
+
+    def _parting(self) -> TraceDifference:
+        """Of two rows for different samples, the earlier correction is the first difference."""
+        said, lines, rows = [], [], []
+        for side in self.sides:
+            if side.row is None:
+                said.append("nothing")
+                lines.append("its end")
+                continue
+            idle = not self._corrects(side)
+            place = ", ".join(f"{c} {side.row.marks[c]}" for c in self.places)
+            said.append(place + ", with no correction" * idle)
+            lines.append(f"line {side.row.line}")
+            rows.append((idle, self._when(side.row), side.row.marks))
+        marks = min(rows, key=lambda row: row[:2])[2]
+        return TraceDifference(
+            self.agreed + 1,
+            marks.get("pass"),
+            marks["sample"],
+            "correction",
+            (said[0], said[1]),
+            (lines[0], lines[1]),
+        )
+
+    def not_compared(self) -> Iterator[NotCompared]:
+        for side, other in self.sides, self.sides[::-1]:
+            reasons = self._without_a_row(side, other.table) | self._without_a_column(
+                side.table, other.table
+            )
+            if side.table is not self.key:
+                reasons |= self._in_other_arithmetic()
+            for column, reason in reasons.items():
+                yield NotCompared(side.table.name, column, reason)
+
+    def _without_a_row(self, side: _Side, other: Table) -> dict[str, str]:
+        if side.last_unmatched is None:
+            return {}
+        columns = [column for column in ("label", "score") if column in self.shared]
+        reasons = dict.fromkeys(columns, f"in rows with no correction, which {other.name} lacks")
+        limit = other.whole("max-passes", MOST_COUNT)
+        if side.last_unmatched.marks.get("pass", 1) > limit:
+            reasons["pass"] = f"past {limit}, where {other.name} stops"
+        return reasons
+
+    def _without_a_column(self, table: Table, other: Table) -> dict[str, str]:
+        columns = [f"w{j}" for j in sorted(table.weights.keys() - other.weights.keys())]
+        if isinstance(table, BareTable):
+            columns += [c for c in table.columns if c not in self.shared and c != "corrected"]
+        return dict.fromkeys(columns, f"{other.name} has no such column")
+
+    def _in_other_arithmetic(self) -> dict[str, str]:
+        reasons, unlike = {}, "the two differ in arithmetic"
+        if not self.values:
+            columns = [*self.shared & {"score"}, *(f"w{j}" for j in self.indices)]
+            reasons = dict.fromkeys(columns, f"{unlike}; give --tolerance")
+        if "overflow" in self.shared and "overflow" not in self.marks:
+            reasons["overflow"] = unlike
+        return reasons

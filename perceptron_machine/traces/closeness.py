@@ -1,0 +1,95 @@
+"""How close two values must be to count as the same."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from decimal import Decimal
+from fractions import Fraction
+
+from perceptron_model.formats import Format
+
+from .bare import BareTable
+from .numerals import number_in
+from .rows import Table
+from .waves import Wave
+
+FLOAT_NOISE = Fraction(1, 10**12)
+"""Two right programs that add in another order differ by less than this share of their values."""
+
+
+class Digits:
+    """How much rounding a table's weights, or its scores, may hide."""
+
+    def __init__(self, cells: set[str], grid: Format | None) -> None:
+        values = [value for value in map(number_in, cells) if value is not None]
+        self.finest = min(map(_last_place, values), default=0)
+        on_grid = grid and all((Fraction(v) * grid.one).denominator == 1 for v in values)
+        self.exact = bool(on_grid) or all(_is_whole(value) for value in values)
+
+    def slack(self, value: Decimal) -> Fraction:
+        """Half of the last digit. A 1 among numbers such as 0.25 stands for 1.00."""
+        if self.exact:
+            return Fraction(0)
+        return Fraction(10) ** (self.finest if _is_whole(value) else _last_place(value)) / 2
+
+
+def _last_place(value: Decimal) -> int:
+    return int(value.as_tuple().exponent)
+
+
+def _is_whole(value: Decimal) -> bool:
+    """Whether it is written like 12 or 1e3, which show no rounding as 12.0 or 1.2e3 do."""
+    return _last_place(value) == 0 or (_last_place(value) > 0 and len(value.as_tuple().digits) == 1)
+
+
+def _digits(source: Table | Wave, other: Table | Wave, *, score: bool) -> Digits:
+    """Only a bare table in real units can have been rounded for print."""
+    if not isinstance(source, BareTable) or source.weight_format:
+        return Digits(set(), None)
+    grid = other.format("weight-format") if isinstance(other, Table) else other.weight_format
+    if not score:
+        return Digits(source.written(source.weights.values()), grid)
+    inputs = other.format("input-format") if isinstance(other, Table) else None
+    grid = Format(1, grid.fraction_bits + inputs.fraction_bits) if grid and inputs else None
+    return Digits(source.written(k for c, k in source.columns.items() if c == "score"), grid)
+
+
+class Closeness:
+    """Holds values to the tolerance if there is one, and otherwise to the digits written.
+
+    `rounded` says whether any pair agreed only because of its few digits.
+    """
+
+    def __init__(self, a: Table | Wave, b: Table | Wave, tolerance: float | None) -> None:
+        self.tolerance = None if tolerance is None else Fraction(repr(float(tolerance)))
+        self.rounded = False
+        self._weights = _digits(a, b, score=False), _digits(b, a, score=False)
+        self._scores = _digits(a, b, score=True), _digits(b, a, score=True)
+        self._noisy = any(
+            isinstance(key, Table) and key.is_float and isinstance(table, BareTable)
+            for key, table in ((a, b), (b, a))
+        )
+        self._largest: dict[str, Decimal] = defaultdict(Decimal)
+
+    def apart(self, field: str, a: Decimal | None, b: Decimal | None) -> bool:
+        """None has unknown bits, and is apart from everything."""
+        if a is None or b is None:
+            return True
+        if self._noisy:
+            self._largest[field] = max(self._largest[field], min(abs(a), abs(b)))
+        if a == b:
+            return False
+        gap = abs(Fraction(a) - Fraction(b))
+        if self.tolerance is not None:
+            return gap > self.tolerance
+        noise = self._noise(field)
+        in_a, in_b = self._scores if field == "score" else self._weights
+        if gap > noise + max(in_a.slack(a), in_b.slack(b)):
+            return True
+        self.rounded |= gap > noise
+        return False
+
+    def _noise(self, field: str) -> Fraction:
+        """A sum that cancels to nearly 0 keeps the error of its terms, so go by the largest yet."""
+        terms = self._largest.values() if field == "score" else [self._largest[field]]
+        return FLOAT_NOISE * Fraction(max(terms, default=0))

@@ -1,0 +1,59 @@
+"""The row that names a trace's columns, and the cutting of lines into cells."""
+
+from __future__ import annotations
+
+import csv
+import re
+from typing import NamedTuple
+
+PLACES = ("pass", "sample", "unit")
+MARKS = (*PLACES, "label", "overflow", "corrected")
+"""The columns that hold counts and flags. The others that we know are `score` and the weights."""
+OTHER_NAMES = {"epoch": "pass", "bias": "w0", "target": "label"}
+SEPARATORS = ",;\t| "
+
+_WEIGHT = re.compile(r"(?:w|weights?)[_ \[(]?([0-9]{1,6})[\])]?")
+
+
+class Header(NamedTuple):
+    """`names` are in our spelling: lower case, with the weights as w0, w1 and so on."""
+
+    names: list[str]
+    separator: str
+
+    def weights(self) -> dict[int, int]:
+        """Each weight's position in a row, by its index."""
+        return {int(name[1:]): k for k, name in enumerate(self.names) if _WEIGHT.fullmatch(name)}
+
+    def cells(self, line: str) -> list[str]:
+        return _split(line, self.separator, len(self.names))
+
+
+def header_in(line: str) -> Header | None:
+    """The header that this line is, with the separator that makes it one."""
+    for separator in SEPARATORS:
+        names = [_our_name(cell.lower()) for cell in _split(line, separator, 0)]
+        if "w0" not in names and "a" not in names:  # beside an a, b is a gate's second input
+            names = ["w0" if name == "b" else name for name in names]
+        if len(names) > 1 and ("w1" in names or {"pass", "sample"} <= set(names)):
+            return Header(names, separator)
+    return None
+
+
+def _our_name(name: str) -> str:
+    weight = _WEIGHT.fullmatch(name)
+    return f"w{int(weight[1])}" if weight else OTHER_NAMES.get(name, name)
+
+
+def _split(line: str, separator: str, width: int) -> list[str]:
+    """The cells, less the empty ones with which a spreadsheet pads a row beyond `width`."""
+    if separator == " ":
+        return line.split()
+    if '"' in line:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    else:
+        cells = line.split(separator)
+    cells = [cell.strip() for cell in cells]
+    while len(cells) > width and not cells[-1]:
+        cells.pop()
+    return cells
