@@ -22,11 +22,12 @@ from .data.checks import warn_of_new_rows
 from .data.classes import Classes
 from .data.encoding import Rows
 from .data.model import SavedModel
-from .data.pictures import is_pictures, open_album
+from .data.pictures import is_pictures
 from .data.predictions import Predictions
-from .data.reading import limited, notes_of, open_as
+from .data.reading import notes_of, open_as
+from .data.table import limited
 from .resuming import job_without_data, retina_of
-from .retina import any_square, fit_rows, look_at, refuse_table_options
+from .retina import any_square, fit_rows, look_at, open_pictures
 from .saving import ModelLike, load_model
 from .settings import given
 
@@ -78,7 +79,8 @@ class _Read:
 
 def _read_table(saved: SavedModel, data: Any, reading: Any) -> _Read:
     size = retina_of(saved)
-    with open_as(data, saved.layout, reading, adapt=any_square if size else None) as encoder:
+    adapt = any_square if size else None
+    with open_as(data, saved.layout, reading, classes=saved.classes, adapt=adapt) as encoder:
         classes, table = Classes(saved.classes, saved.layout.others), encoder.table
         blocks = limited(table.blocks(encoder.as_text), table.source, encoder.inputs)
         parts = [encoder.encode(block, need_label=False) for block in blocks]
@@ -96,8 +98,7 @@ def _read_pictures(saved: SavedModel, path: Any, reading: Any) -> _Read:
     size = retina_of(saved)
     if size is None:
         raise InputError(f"{path} holds pictures, but the model learned a table. Give it a table.")
-    refuse_table_options(path, reading)
-    album = open_album(path)
+    album = open_pictures(path, reading)
     x, notes = look_at(album, size)
     labels = Coded(np.arange(len(x)), album.labels) if album.labels else None
     rows = Rows(x, labels, np.arange(1, len(x) + 1))

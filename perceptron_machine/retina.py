@@ -20,7 +20,10 @@ from perceptron_model.samples import Samples
 
 from .data import Data, DataOptions, find_example, limits, load
 from .data.encoding import Rows
+from .data.examples import namesake_notes
+from .data.files import read_labels
 from .data.fitting import is_cropped, photocells
+from .data.labels import check_count, without_header
 from .data.model import layout_of
 from .data.pictures import Album, is_pictures, open_album
 from .data.plugboard_file import load_plugboard, parse_retina
@@ -73,6 +76,7 @@ def sense(data: Data, options: Mapping[str, Any]) -> tuple[Data, dict[str, Any]]
     if samples is not loaded:  # the columns are now photocells, in the test data too
         left = {k: v for k, v in left.items() if k not in reading}
         if (test := left.get("test")) is not None:
+            reading.pop("labels", None)  # they are DATA's
             left["test"] = (
                 _labelled(test, size, reading, train=False)
                 if _is_own_pictures(test)
@@ -158,7 +162,8 @@ def fit_rows(rows: Rows, size: Size, source: str) -> tuple[Rows, tuple[str, ...]
 def look_at(album: Album, size: Size) -> tuple[Array, list[str]]:
     """A row of photocells for each picture, and what was done to fit them."""
     limits.check_size(album.source, album.count, math.prod(size))
-    return _seen(album.stacks, size)
+    x, notes = _seen(album.stacks, size)
+    return x, [*namesake_notes(album.source), *notes]
 
 
 def _seen(stacks: Iterable[Array], size: Size) -> tuple[Array, list[str]]:
@@ -171,18 +176,28 @@ def _seen(stacks: Iterable[Array], size: Size) -> tuple[Array, list[str]]:
     return np.concatenate(rows), notes
 
 
-def refuse_table_options(path: Any, reading: Mapping[str, Any]) -> None:
-    for name in sorted(reading.keys() - {"positive", "negative", "classes"}):
+def open_pictures(path: Any, reading: Mapping[str, Any]) -> Album:
+    """The pictures, with the labels of the file that `reading` names, if it names one."""
+    for name in sorted(reading.keys() - {"positive", "negative", "classes", "labels"}):
         raise InputError(f"--{name.replace('_', '-')} is for tables, and {path} holds pictures.")
+    album = open_album(path, labels_beside="labels" not in reading)
+    if "labels" not in reading:
+        return album
+    if album.labels is not None:
+        raise InputError(f"The folders in {path} already give the labels. Leave --labels out.")
+    labels = without_header(read_labels(reading["labels"]), album.count)
+    check_count(labels, str(reading["labels"]), album.count, album.source)
+    return replace(album, labels=labels)
 
 
 def _labelled(path: Any, size: Size, reading: dict[str, Any], *, train: bool = True) -> Samples:
-    refuse_table_options(path, reading)
-    album = open_album(path)
+    album = open_pictures(path, reading)
+    reading = {name: value for name, value in reading.items() if name != "labels"}
     if album.labels is None:
         raise InputError(
-            f"{path} has no labels. Put images in a folder for each class, or keep an IDX labels "
-            "file beside the images, as in train-images-idx3-ubyte and train-labels-idx1-ubyte."
+            f"{path} has no labels. Put images in a folder for each class, name a file of them "
+            "with --labels, or keep an IDX labels file beside the images, as in "
+            "train-images-idx3-ubyte and train-labels-idx1-ubyte."
         )
     x, notes = look_at(album, size)
     names, targets = np.unique(album.labels, return_inverse=True)

@@ -1,7 +1,7 @@
 """Users' files in, `Samples` out.
 
-`files` opens any format as a `Table`, `columns` picks the inputs and the label, `encoding` and
-`classes` turn cells into numbers, and `reading` joins these steps.
+`files` opens any format as a `Table`. `columns` picks the inputs and the label, or `matching` finds
+a model's. `encoding` and `classes` turn cells into numbers, and `reading` joins these steps.
 """
 
 from __future__ import annotations

@@ -85,7 +85,7 @@ class Notation:
 
     def number(self, cell: str) -> float | None:
         """The cell as a number, correctly rounded, or None if it is not one."""
-        text = cell.strip().replace("−", "-")
+        text = _unquoted(cell.strip()).replace("−", "-")
         other = "," if self.mark == "." else "."
         if other in text:
             grouped = _GROUPED[self.mark].fullmatch(text)
@@ -104,16 +104,23 @@ class Notation:
         number = self.number(cell)
         if number is not None:
             return number
-        word = fold(cell)
+        word = _unquoted(fold(cell))
         return math.nan if word in MISSING else FLAGS.get(word)
 
     def name(self, cell: str) -> str:
         """A label as it is shown and saved: tidied, and with a decimal point if it has a comma."""
         text = cell.strip()
+        if _unquoted(text) != text:
+            return text if self.value(text) is None else self.name(_unquoted(text))
         if text.startswith("'") and text[1:].startswith(FORMULA_STARTS):
             return text[1:]  # the mark by which a spreadsheet keeps text as text
         number = self.number(text) if self.mark == "," or "," in text else None
         return text if number is None else number_name(number)
+
+
+def _unquoted(text: str) -> str:
+    """Without the single quotes that Weka, MATLAB and Python put around a value."""
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] == "'" else text
 
 
 def looks_numeric(cell: str) -> bool:
@@ -129,7 +136,7 @@ def key(name: str) -> Key | None:
     """None stands for a missing label."""
     value = Notation().value(name)
     if value is None or math.isinf(value):
-        return fold(name)
+        return _unquoted(fold(name))
     return None if math.isnan(value) else value
 
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import difflib
 import re
+import shlex
 import warnings
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -35,7 +37,22 @@ class Classes:
         known: dict[Key | None, int] = {key(name): i for i, name in enumerate(self.names)}
         known[None] = UNLABELLED
         other = {"error": UNKNOWN, "rest": 0, "skip": SKIPPED}[self.others]
-        return np.array([known.get(key(name), other) for name in labels.values])[labels.codes]
+        targets = [known.get(key(self._spelling(name, known)), other) for name in labels.values]
+        return np.array(targets)[labels.codes]
+
+    def _spelling(self, name: str, known: Collection[Key | None]) -> str:
+        """The class that a label stands for if only a final dot sets them apart, as in UCI data."""
+        if key(name) not in known:
+            for own in self.names:
+                if _without_dot(own) == _without_dot(name):
+                    warnings.warn(
+                        f"The label {quoted(name)} differs from the class {quoted(own)} only by a "
+                        "final dot, and is counted as that class.",
+                        DataWarning,
+                        stacklevel=1,
+                    )
+                    return own
+        return name
 
     def wanted(self, labels: Coded) -> Array:
         return np.asarray(self.targets(labels) != SKIPPED)
@@ -48,7 +65,7 @@ class Classes:
             raise InputError(
                 f"{source}, row {rows.lines[row]}: the label "
                 f"{quoted(rows.labels.values[rows.labels.codes[row]])} is not one of the classes "
-                f"{listing(self.names)}. Correct it, or use --skip-rows {rows.lines[row]}."
+                f"{listing(self.names)}. Correct it, or remove the rows that have it."
             )
         return targets
 
@@ -165,7 +182,27 @@ class Tally:
                 raise self._not_classes("a value of its own in nearly every row")
         return Classes(_in_order(names))
 
-    def warn_of_strays(self, classes: Classes) -> None:
+    def warn_of_slips(self, classes: Classes) -> None:
+        """Of classes that differ only by a final dot, or else of a stray label."""
+        first: dict[Key | None, str] = {}
+        for name in sorted(classes.names, key=len):
+            first.setdefault(_without_dot(name), name)
+        dotted = [name for name in classes.names if name not in first.values()]
+        if not dotted:
+            self._warn_of_strays(classes)
+        elif not self._options.get("classes"):
+            plain = _in_order(list(first.values()))
+            remedy = f" To count them as one, give --classes={shlex.quote(','.join(plain))}"
+            warnings.warn(
+                f"{self._source}: the labels {quoted(first[_without_dot(dotted[0])])} and "
+                f"{quoted(dotted[0])} differ only by a final dot, and count as two classes."
+                + remedy
+                * (len(plain) > 1),
+                DataWarning,
+                stacklevel=2,
+            )
+
+    def _warn_of_strays(self, classes: Classes) -> None:
         """Of a label that is rare and spelt much like a common one, or is a class of one row."""
         present = sorted(self._present(), key=lambda i: self._counts[i])
         if not 3 <= len(present) <= 4 * MAX_RESPONSES or self._options.get("classes"):
@@ -194,6 +231,10 @@ class Tally:
                     stacklevel=2,
                 )
                 return
+
+
+def _without_dot(name: str) -> Key | None:
+    return key(name.removesuffix("."))
 
 
 def _without_digits(name: str) -> str:

@@ -1,8 +1,7 @@
-"""Which columns are the inputs and the label: by the options, or as a saved layout has them."""
+"""Which columns are the inputs and the label, by the options."""
 
 from __future__ import annotations
 
-import re
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +15,7 @@ from .options import DataOptions, items, span
 from .table import Table
 
 BUCKETS = 1024
+LABEL_NAMES = frozenset({"label", "labels", "class", "target"})
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,10 @@ class Places:
 
 def choose_columns(table: Table, options: DataOptions) -> tuple[Layout, list[int]]:
     """The layout that the options ask for, and the one-hot columns, whose values it lacks."""
+    if table.counting_row and len(table.names) > 2:
+        raise InputError(_column_numbers(table))
+    if table.counting_row:  # 0,1 is too common a sample to refuse
+        warn_of_column_numbers(table)
     roles = {
         role: find_columns(table, options.get(role.replace("-", "_")), role)
         for role in ("drop", "one-hot", "words")
@@ -48,6 +52,11 @@ def choose_columns(table: Table, options: DataOptions) -> tuple[Layout, list[int
                 )
     if buckets is not None and not (roles["words"] and 1 <= buckets <= MAX_INPUTS):
         raise InputError(f"--buckets goes with --words, and is from 1 to {MAX_INPUTS:,}.")
+    if options.get("missing") == "keep" and not roles["one-hot"]:
+        raise InputError(
+            "--missing keep makes a missing cell a value of its own in a one-hot column. Name "
+            "such columns with --one-hot, or use --missing drop."
+        )
     columns = tuple(
         Column(table.names[j], j + 1, buckets=(buckets or BUCKETS) * (taken.get(j) == "words"))
         for j in kept
@@ -59,11 +68,41 @@ def choose_columns(table: Table, options: DataOptions) -> tuple[Layout, list[int
     if dropped:
         table.notes.append(f"dropped {listing([table.names[j] for j in sorted(dropped)], 4)}")
     layout = Layout(columns, Column(table.names[label], label + 1), len(table.names), table.header)
+    for j in kept:
+        if j not in taken and fold(table.names[j]) in LABEL_NAMES:
+            _warn_of_label_as_input(table, j, label)
     return layout, roles["one-hot"]
+
+
+def _warn_of_label_as_input(table: Table, j: int, label: int) -> None:
+    name = table.names[j]
+    remedy = "" if table.labels_from else f"If it is the label, say --label {fold(name)}. "
+    warnings.warn(
+        f"{table.source}: column {j + 1} ({quoted(name)}) is used as an input, and the label is "
+        f"{table.labels_from or quoted(table.names[label])}. {remedy}To leave it out, add it to "
+        "--drop.",
+        DataWarning,
+        stacklevel=2,
+    )
+
+
+def _column_numbers(table: Table) -> str:
+    return (
+        f"{table.source}, row {table.counting_row} could be a header or data: it counts up like "
+        "column numbers. Say --header or --no-header."
+    )
+
+
+def warn_of_column_numbers(table: Table) -> None:
+    warnings.warn(f"{_column_numbers(table)} It is taken as data.", DataWarning, stacklevel=2)
 
 
 def find_label(table: Table, options: DataOptions) -> int | None:
     label = options.get("label")
+    if table.labels_from:
+        if label is not None:
+            raise InputError("Give either --label or --labels, but not both.")
+        return len(table.names) - 1
     if label is None:
         return None
     found = find_columns(table, [label], "label")
@@ -76,7 +115,7 @@ def find_columns(table: Table, wanted: Any, option: str) -> list[int]:
     """The places of columns given by name or number. A name may itself hold a comma."""
     if wanted is None:
         return []
-    names = _Names(table)
+    names = Names(table)
     whole = isinstance(wanted, str) and names.find(wanted) is not None
     found: list[int] = []
     for item in [wanted] if whole else items(wanted):
@@ -102,7 +141,7 @@ def find_columns(table: Table, wanted: Any, option: str) -> list[int]:
     return found
 
 
-class _Names:
+class Names:
     """Finds a column by its exact name or, failing that, whatever the case and spacing."""
 
     def __init__(self, table: Table) -> None:
@@ -113,42 +152,3 @@ class _Names:
 
     def find(self, name: str) -> int | None:
         return self._exact.get(name, self._folded.get(fold(name)))
-
-
-def locate(table: Table, layout: Layout, label: int | None = None) -> Places:
-    """Find a layout's columns in another table: by name, or by position if either has no names."""
-    names = _Names(table)
-    found = tuple(names.find(column.name) for column in layout.columns)
-    absent = [column.name for column, j in zip(layout.columns, found, strict=True) if j is None]
-    if table.sparse and all(re.fullmatch("x[0-9]+", name) for name in absent):
-        return Places(found, len(table.names) - 1)
-    if table.header and (layout.header or not absent):
-        if absent:
-            raise InputError(
-                f"{table.source} lacks the model's column{'s' * (len(absent) > 1)} "
-                f"{listing(absent)}. It has {listing(table.names)}. Add or rename them."
-            )
-        label = names.find(layout.label.name) if label is None else label
-        if label is None and not layout.header and len(table.names) == layout.width:
-            label = layout.label.position - 1
-        return Places(found, None if label in found else label)
-    return _by_position(table, layout, label)
-
-
-def _by_position(table: Table, layout: Layout, label: int | None) -> Places:
-    positions = [column.position for column in layout.columns]
-    own = layout.label.position
-    width = len(table.names)
-    used = [j for j in range(width) if j not in table.unused and j != label]
-    if layout.header or table.header:
-        table.notes.append("columns matched by position")
-    if width == layout.width and label in (None, own - 1) and len(used) > len(positions):
-        return Places(tuple(p - 1 for p in positions), own - 1)
-    if len(used) == len(positions):
-        return Places(tuple(used), label)
-    if width == layout.width - 1 and label is None:
-        return Places(tuple(p - 1 - (p > own) for p in positions), None)
-    raise InputError(
-        f"{table.source} has {width:,} columns, and no names to match with the model's. Give it "
-        f"the {layout.width:,} columns of the training data, with or without the label."
-    )

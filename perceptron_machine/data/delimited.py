@@ -18,7 +18,7 @@ from perceptron_model.errors import InputError
 from perceptron_model.formats import Array
 
 from . import bulk, limits
-from .cells import COMMENT, fold
+from .cells import COMMENT, fold, looks_numeric
 from .heading import HEAD_CELLS, HEAD_ROWS, find_heading
 from .options import FileOptions, skipped_rows
 from .table import Block, Record, Table, blocks_of
@@ -28,6 +28,7 @@ SAMPLE_CHARACTERS = 4_000
 
 _STATED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _SPACES = re.compile("[ \t]+")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}( [0-9]{3})+([.,][0-9]*)?")
 _HAS_NUMBER = re.compile(r'(?:^|[,;\t| ])"?[-+]?\.?[0-9]')
 
 
@@ -60,11 +61,28 @@ def read_delimited(
         limits.check_columns(source, len(record[1]))
         if len(head) >= HEAD_ROWS or (cells > HEAD_CELLS and len(head) > 8):
             break
-    heading = find_heading(head, source, options, wanted, live=live, comment=text.top_comment)
+    if not prose and head and all(_is_quoted_row(cells) for _, cells in head):
+        raise InputError(
+            f"{source}: each whole row is inside one pair of quotes, which makes it a single cell. "
+            "Remove those quotes, or split the column in a spreadsheet (Text to Columns) and save "
+            "it again."
+        )
+    quoted_start = all(line.startswith('"') for line in sample)
+    heading = find_heading(
+        head,
+        source,
+        options,
+        wanted,
+        live=live,
+        comment=text.top_comment,
+        quoted_start=quoted_start,
+    )
     width = len(heading.names)
 
     def blocks(as_text: Collection[int]) -> Iterator[Block]:
-        yield from blocks_of(chain(heading.data, text.records()), width, source, heading.empty)
+        yield from blocks_of(
+            chain(heading.data, text.records()), width, source, options, heading.empty
+        )
         form = bulk.Form(text.separator, text.quotes, heading.notation, width, heading.empty)
         parsed = ((chunk, None) for chunk in chunks) if live else bulk.parse(chunks, form, as_text)
         text.chunks = (chunk for chunk, _ in parsed)  # for a quoted cell that spans two
@@ -73,7 +91,7 @@ def read_delimited(
                 yield Block(rows, columns)
             else:
                 text.add(chunk)
-                yield from blocks_of(text.records(), width, source, heading.empty)
+                yield from blocks_of(text.records(), width, source, options, heading.empty)
         for count, what in ((text.comments, "comment line"), (text.skipped, "row")):
             if count:
                 heading.notes.append(f"{count:,} {what}{'s' * (count > 1)} skipped")
@@ -81,6 +99,27 @@ def read_delimited(
     if heading.notation.mark == ",":
         heading.notes.append("decimal commas")
     return heading.table(source, blocks)
+
+
+def _is_quoted_row(cells: list[str]) -> bool:
+    """Whether the cells are just one, which holds a whole row."""
+    if any(map(str.strip, cells[1:])) or looks_numeric(cells[0]):
+        return False
+    return bool(re.search("[,;\t|]", cells[0])) or _holds_numbers(cells[0])
+
+
+def _holds_numbers(cell: str) -> bool:
+    """Whether a cell is several numbers with spaces between, and not one such as 12 500."""
+    parts = cell.split()
+    return len(parts) > 1 and all(map(looks_numeric, parts)) and not _THOUSANDS.fullmatch(cell)
+
+
+def _mixes_spaces_and_tabs(lines: list[str]) -> bool:
+    """Whether spaces set cells apart as well, so that every row gets the same number of them."""
+    rows = [line.strip() for line in lines if "\t" in line.strip()]
+    if len({len(row.split()) for row in rows}) != 1:
+        return False
+    return any(_holds_numbers(cell.strip()) for row in rows for cell in row.split("\t"))
 
 
 def _separator(given: str | None, lines: list[str], prose: bool) -> str:
@@ -92,10 +131,12 @@ def _separator(given: str | None, lines: list[str], prose: bool) -> str:
                 f"{given!r}."
             )
         return separator
-    lines = lines[len(lines) // 3 :][-20:]  # titles are at the top
+    every, lines = lines, lines[len(lines) // 3 :][-20:]  # titles are at the top
     usual = [s for s in ",;\t|" if 2 * sum(s in line for line in lines) > len(lines)]
     if prose and ("\t" in usual or not usual):  # its spaces and commas are mostly its own
         return "\t"
+    if usual == ["\t"] and _mixes_spaces_and_tabs(every):
+        return " "
     if len(usual) < 2:
         return usual[0] if usual else " "
     from clevercsv import Detector

@@ -21,6 +21,14 @@ from .options import FileOptions
 from .table import Block, Table
 
 _WORD = re.compile(r"\w+")
+KEPT = "?"
+"""The value that stands for a missing cell in a one-hot column, under --missing keep."""
+
+
+class NotANumber(InputError):
+    """Text in a column of numbers. The `fault` is the message without its remedy."""
+
+    fault = ""
 
 
 def word_buckets(text: str, buckets: int) -> list[int]:
@@ -29,18 +37,22 @@ def word_buckets(text: str, buckets: int) -> list[int]:
     return [zlib.crc32(word.encode(errors="replace")) % buckets for word in words]
 
 
-def with_values(layout: Layout, one_hot: list[int], table: Table, blocks: list[Block]) -> Layout:
-    """The layout with the values of its one-hot columns, in sorted order."""
+def with_values(
+    layout: Layout, one_hot: list[int], table: Table, blocks: list[Block], *, keep: bool
+) -> Layout:
+    """The layout with the sorted values of its one-hot columns. With `keep`, missing is one."""
     columns = []
     for column in layout.columns:
-        found: dict[Key | None, str] = {None: ""}
+        found: dict[Key | None, str] = {}
         for block in blocks if column.position - 1 in one_hot else ():
             for cell in coded(block.columns[column.position - 1]).values:
                 name = table.notation.name(cell)
                 found.setdefault(key(name), name)
-        del found[None]
-        order = sorted(found, key=lambda k: (isinstance(k, str), k))
-        columns.append(replace(column, values=tuple(found[k] for k in order)))
+        missing = found.pop(None, None) is not None
+        values = [found[k] for k in sorted(found, key=lambda k: (isinstance(k, str), k))]
+        if missing and keep:
+            values.append(KEPT)
+        columns.append(replace(column, values=tuple(values)))
     return replace(layout, columns=tuple(columns))
 
 
@@ -58,12 +70,25 @@ class Rows:
 
 
 class Encoder:
-    """Turns blocks into `Rows`, refusing or dropping those with a missing cell."""
+    """Turns blocks into `Rows`, refusing or dropping those with a missing cell.
 
-    def __init__(self, table: Table, layout: Layout, places: Places, options: FileOptions) -> None:
+    If the layout is that of a `trained` model, no remedy may change its columns.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        layout: Layout,
+        places: Places,
+        options: FileOptions,
+        *,
+        trained: bool = False,
+    ) -> None:
         self.table, self.layout, self.places = table, layout, places
-        self._missing = options.get("missing") or "error"
-        check_choice("missing", self._missing, ("error", "drop"))
+        self._trained = trained
+        kept = any(KEPT in column.values for column in layout.columns)
+        self._missing = options.get("missing") or ("keep" if kept else "error")
+        check_choice("missing", self._missing, ("error", "drop", "keep"))
         self.inputs = sum(column.inputs for column in layout.columns)
         if self.inputs > MAX_INPUTS:
             widest = max(layout.columns, key=lambda column: column.inputs)
@@ -82,6 +107,8 @@ class Encoder:
             return table.loaded.notes
         name = f" ({table.names[j]})" if j is not None and table.header else ""
         label = "no label column" if j is None else f"label in column {j + 1}{name}"
+        if table.labels_from:
+            label = f"labels from {table.labels_from}"
         if table.sparse:
             return ("LIBSVM rows",)
         return "named columns" if table.header else "no header", label
@@ -124,7 +151,7 @@ class Encoder:
         lacking = keep & ~(complete & labelled)
         if lacking.any():
             self._refuse_bad_cells(block, rows.x, keep)
-            if self._missing == "error":
+            if self._missing != "drop":
                 raise self._missing_cell(block, rows.x, int(lacking.argmax()))
             self.dropped += int(np.count_nonzero(lacking))
             keep &= ~lacking
@@ -142,7 +169,7 @@ class Encoder:
             found = key(self.table.notation.name(cell))
             if column.buckets:
                 each[code, word_buckets(cell, column.buckets) if found is not None else []] = 1
-            elif found is None:
+            elif found is None and self._missing != "keep":
                 each[code] = np.nan
             elif found in self._values[index]:
                 each[code, self._values[index][found]] = 1
@@ -162,6 +189,8 @@ class Encoder:
         return [j or 0 for column, j in self._columns() for _ in range(column.inputs)]
 
     def _place(self, block: Block, row: int, j: int) -> str:
+        if self.table.labels_from and j == self.places.label:
+            return f"{self.table.labels_from}, for row {block.rows[row]} of {self.table.source}"
         column = f"{j + 1} ({quoted(self.table.names[j])})" if self.table.header else j + 1
         return f"{self.table.source}, row {block.rows[row]}, column {column}"
 
@@ -169,10 +198,17 @@ class Encoder:
         gaps = np.flatnonzero(np.isnan(x[row]))
         j = self._sources()[gaps[0]] if len(gaps) else self.places.label or 0
         cell = _cell(block.columns[j], row).strip()
+        remedy = "leave such rows out with --missing drop"
+        if len(gaps) and not self._trained:
+            column = next(column for column, place in self._columns() if place == j)
+            if len(x) > 2 and np.isnan(x[:, gaps[0]]).mean() > 0.5:
+                remedy = f"add {quoted(column.name)} to --drop, as most of that column is missing"
+            if column.values:
+                remedy += ", or make missing a value of its own with --missing keep"
+        why = " --missing keep is only for one-hot columns." * (self._missing == "keep")
         return InputError(
             f"{self._place(block, row, j)}: the {'value' if len(gaps) else 'label'} is missing "
-            f"({quoted(cell) if cell else 'empty'}). Fill it in, or leave such rows out with "
-            "--missing drop."
+            f"({quoted(cell) if cell else 'empty'}).{why} Fill it in, or {remedy}."
         )
 
     def _refuse_bad_cells(self, block: Block, x: Array, wanted: Array) -> None:
@@ -191,23 +227,17 @@ class Encoder:
                 "which groups thousands. Say --decimal point or --decimal comma, and write every "
                 "number that way."
             )
-        mostly = bad.sum(axis=0) > np.isfinite(x).sum(axis=0)
-        if not mostly[first] or len(x) == 1:
-            raise InputError(
-                f"{place}: {quoted(cell)} is not a number. Correct it, or leave the row out with "
-                f"--skip-rows {block.rows[row]}; for a column of text, use --drop, --one-hot or "
-                "--label."
+        fault = f"{place}: {quoted(cell)} is not a number."
+        remedy = "The model takes a number there. Correct the cell, or remove the row."
+        if not self._trained:
+            texts = ",".join(str(sources[i] + 1) for i in np.flatnonzero(bad[row]))
+            remedy = (
+                f"Correct it, or for a column of text add {texts} to --drop, or name the label "
+                "with --label."
             )
-        texts = [sources[i] for i in np.flatnonzero(mostly)]
-        shown = [table.names[j] if table.header else str(j + 1) for j in texts]
-        plain = all(re.fullmatch(r"[\w.-]+", name) for name in shown) and len(texts) <= 12
-        option = ",".join(shown if plain else (str(j + 1) for j in texts[:12]))
-        raise InputError(
-            f"{place}: {quoted(cell)} is not a number. There is text in "
-            f"column{'s' * (len(texts) > 1)} {listing(shown) if table.header else option}. Leave "
-            f"it out with --drop {option}, give each value an input with --one-hot {option}, or "
-            "name the label with --label."
-        )
+        error = NotANumber(f"{fault} {remedy}")
+        error.fault = fault
+        raise error
 
 
 def _cell(cells: Cells, row: int) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -34,17 +33,17 @@ def example_samples(data: object) -> Samples | None:
     samples = example.samples(name)
     if _is_users(name):
         return replace(samples, notes=(f"the built-in example (for your own, give ./{name})",))
-    if os.path.isdir(name):
+    if Path(name).is_dir():
         return replace(samples, notes=(f"the built-in example (./{name} holds no images)",))
     return samples
 
 
 def namesake_notes(path: object) -> list[str]:
     """For a file or folder that is read: a note if an example has its name."""
-    name = os.path.normpath(str(path))
+    name = str(Path(str(path)))  # without a leading ./
     if name not in EXAMPLES:
         return []
-    kind = "folder" if os.path.isdir(name) else "file"
+    kind = "folder" if Path(name).is_dir() else "file"
     return [f"your own {kind} (for the built-in example, give {PREFIX}{name})"]
 
 

@@ -7,13 +7,18 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from perceptron_model.errors import InputError
+from perceptron_model.files import PathLike
 
 from . import arrays, packed, textual
 from .delimited import read_delimited
-from .options import FileOptions
+from .examples import namesake_notes
+from .labels import labels_in, with_labels
+from .options import DataOptions, FileOptions
+from .pictures import is_idx, read_idx
 from .source import encoding_of, open_source, text_chunks
 from .table import Table
 
@@ -21,31 +26,75 @@ _ARFF = re.compile(r"^[ \t]*@relation\b", re.IGNORECASE | re.MULTILINE)
 _LIBSVM = re.compile(r"^[ \t]*[-+]?[0-9.]+(?:[ \t]+\w+:[^\s:,;]+)+[ \t]*(?:#.*)?$", re.MULTILINE)
 _LIBSVM_OTHER = re.compile(r"\s*(?:[-+]?[0-9.]+\s*|#.*\s*)?")
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+NPY = b"\x93NUMPY"
+MAT, HDF5_MAT = b"MATLAB 5.0 MAT-file", b"MATLAB 7.3 MAT-file"
 TEXT_OPTIONS = ("header", "skip_rows", "separator", "decimal", "encoding", "sheet")
 
 
 @contextmanager
 def open_table(
     data: Any,
-    options: FileOptions,
+    options: DataOptions,
     wanted: Collection[str] = (),
     *,
     live: bool = False,
     prose: bool = False,
 ) -> Iterator[Table]:
     """`wanted` are names that a header would hold. With `prose`, a column holds free text."""
+    path = options.get("labels")
+    if path == "-" and isinstance(data, str) and data == "-":
+        raise InputError("Standard input can be DATA or --labels, but not both. Name a file.")
+    with _open(data, options, wanted, live=live and path is None, prose=prose) as table:
+        if isinstance(data, str | os.PathLike):
+            table.notes += namesake_notes(data)
+        if path is None:
+            yield table
+        else:
+            yield with_labels(table, read_labels(path, options.get("encoding")), str(path), options)
+
+
+def read_labels(path: PathLike, encoding: str | None = None) -> list[str]:
+    """The entries of a file of labels, with its header if it has one."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError("--labels takes the name of a file, with one label for each sample.")
+    if path != "-" and not Path(path).exists():
+        raise InputError(f"--labels: there is no file {path}. Check the path.")
+    if is_idx(path):
+        return list(map(str, read_idx(Path(path), dimensions=1).tolist()))
+    with _open(path, {"encoding": encoding}, (), live=False, prose=True, bare=True) as table:
+        return labels_in(table)
+
+
+@contextmanager
+def _open(
+    data: Any,
+    options: FileOptions,
+    wanted: Collection[str],
+    *,
+    live: bool,
+    prose: bool,
+    bare: bool = False,
+) -> Iterator[Table]:
+    """With `bare`, no row of a text or a sheet is taken as a header."""
+    stated: FileOptions = {**options, "header": False} if bare else options
     if not isinstance(data, str | os.PathLike):
         _only(options, "data that is already loaded")
         yield arrays.table_of(data)
         return
     with open_source(data, live=live) as source:
-        name, start = source.name, source.start(4)
-        if start == OLD_EXCEL:
+        name, start = source.name, source.start(len(MAT))
+        if start.startswith(OLD_EXCEL):
             raise InputError(f"{name} is an old or locked Excel file. Save it as xlsx or CSV.")
-        if start == b"PK\x03\x04":
+        if start == HDF5_MAT:
+            raise InputError(f"{name} is in MATLAB's format 7.3. Save it again with -v7.")
+        if start.startswith((NPY, MAT)):
+            _only(options, f"the arrays in {name}")
+            yield packed.read_mat(source) if start == MAT else packed.read_npy(source)
+            return
+        if start.startswith(b"PK\x03\x04"):
             if packed.is_workbook(source):
                 _only(options, f"the workbook {name}", "header", "skip_rows", "decimal", "sheet")
-                with packed.read_workbook(source, options, wanted) as table:
+                with packed.read_workbook(source, stated, wanted) as table:
                     yield table
             else:
                 _only(options, f"the NumPy archive {name}")
@@ -65,7 +114,7 @@ def open_table(
             table = textual.read_libsvm(name, chunks)
         else:
             _only(options, f"the text of {name}", *TEXT_OPTIONS[:-1])
-            table = read_delimited(name, chunks, options, wanted, live=source.live, prose=prose)
+            table = read_delimited(name, chunks, stated, wanted, live=source.live, prose=prose)
         if encoding == "cp1252":  # nearly any bytes fit it, so say so
             table.notes.append("read as Windows-1252")
         yield table

@@ -16,13 +16,15 @@ from perceptron_model.design import check_choice
 from perceptron_model.errors import InputError
 
 from .cells import FLAGS, MISSING, Notation, fold, looks_numeric, quoted
-from .options import FileOptions
+from .options import FileOptions, skip_option
 from .table import Block, Record, Table
 
 HEAD_ROWS = 200
 HEAD_CELLS = 20_000
 ENOUGH_ROWS = 20
 """In this many rows of words, a first row that shares nothing with the others is a header."""
+FEW_ROWS = 3
+"""Fewer rows than this show nothing of what is usual in a column."""
 
 
 @dataclass(frozen=True)
@@ -36,17 +38,28 @@ class Heading:
     notation: Notation
     notes: list[str]
     guessed: bool
+    row_names: bool
 
     def table(self, source: str, blocks: Callable[[Collection[int]], Iterator[Block]]) -> Table:
         unused = self.empty
         # pandas and R write their row numbers as a first column without a name.
         counted = [cells[0].strip() for _, cells in self.data]
         counts = all(map(str.isdecimal, counted)) and len(set(counted)) == len(counted) > 1
-        if self.header and not self.names[0].strip() and counts:
+        if self.row_names or (self.header and not self.names[0].strip() and counts):
             unused |= {0}
-            self.notes.append("column 1 left out as row numbers")
+            self.notes.append(f"column 1 left out as row {'numbers' if counts else 'names'}")
+        doubted = self.guessed and not self.header and len(self.data) > 1
+        counting_row = self.data[0][0] if doubted and _counts_up(self.data[0][1]) else None
         return Table(
-            source, self.names, self.header, blocks, self.notation, unused, self.guessed, self.notes
+            source,
+            self.names,
+            self.header,
+            blocks,
+            self.notation,
+            unused,
+            self.guessed,
+            self.notes,
+            counting_row=counting_row,
         )
 
 
@@ -58,12 +71,19 @@ def find_heading(
     *,
     live: bool = False,
     comment: Record | None = None,
+    quoted_start: bool = False,
 ) -> Heading:
-    """`wanted` names mark a header. The `comment` just above the data may be one, too."""
+    """`wanted` names mark a header. The `comment` just above the data may be one, too.
+
+    `quoted_start` says that the rows start with a quoted cell, as those that R writes do.
+    """
     if not head:
         raise InputError(f"{source} has no rows. It needs one for each sample.")
-    rows = _Head(head, source)
-    header, first = rows.split(options.get("header"), set(map(fold, wanted)), live)
+    row_names = options.get("header") is not False and _has_row_names(head, quoted_start)
+    if row_names:
+        head = [(head[0][0], ["", *head[0][1]]), *head[1:]]
+    rows = _Head(head, source, options)
+    header, first = rows.split(row_names or options.get("header"), set(map(fold, wanted)), live)
     data = head[first:]
     titles = first - (header is not None)
     names = None if header is None else head[header][1]
@@ -83,7 +103,29 @@ def find_heading(
         _notation(options, data),
         notes,
         guessed=options.get("header") is None,
+        row_names=row_names,
     )
+
+
+def _has_row_names(head: list[Record], quoted_start: bool) -> bool:
+    """Whether this is R's form: each row starts with its own name, which the header leaves out."""
+    (top, names), *body = head
+    if len(body) < 2 or body[0][0] > top + 1 or len(names) < 2:
+        return False
+    if any(len(cells) != len(names) + 1 or not cells[-1].strip() for _, cells in body):
+        return False
+    starts = [cells[0].strip() for _, cells in body]
+    if "value" in map(_kind, names) or len(set(starts)) < len(starts):
+        return False
+    numbered = starts == [str(n + 1) for n in range(len(starts))] and len(starts) > FEW_ROWS
+    return numbered or (quoted_start and not any("." in n and looks_numeric(n) for n in starts))
+
+
+def _counts_up(cells: Sequence[str]) -> bool:
+    """Whether the cells read 0,1,2 or 1,2,3, as pandas and spreadsheets name columns."""
+    names = [cell.strip() for cell in cells[: _extent(cells)]]
+    counts = ([str(start + j) for j in range(len(names))] for start in (0, 1))
+    return len(names) > 1 and names in counts
 
 
 def _notation(options: FileOptions, data: list[Record]) -> Notation:
@@ -103,8 +145,8 @@ def _filled(cells: Sequence[str]) -> int:
 
 
 class _Head:
-    def __init__(self, head: list[Record], source: str) -> None:
-        self.head, self.source = head, source
+    def __init__(self, head: list[Record], source: str, options: FileOptions) -> None:
+        self.head, self.source, self.options = head, source, options
         self.rows = [cells for _, cells in head]
         self.kind = cache(_kind)
         body = (
@@ -158,6 +200,8 @@ class _Head:
             return None, 0
         rows, count = self.rows, len(self.rows)
         titles = next((i for i, row in enumerate(rows) if not self._is_title(row)), 0)
+        if self._numbers_columns(titles):
+            return titles, titles + 1
         first = next((i for i in range(titles, count) if not self._has(rows[i], "word")), count)
         while first < count - 1 and not self._fits(rows[first]) and self._only_words(first):
             first += 1
@@ -177,6 +221,24 @@ class _Head:
             if not (self._is_title(rows[i]) or apart):
                 raise self.unclear(i)
         return None, first
+
+    def _numbers_columns(self, index: int) -> bool:
+        """Whether this row counts up from 0 or 1, and is plainly unlike the rows below it."""
+        row, below = self.rows[index], self.rows[index + 1 :]
+        if len(below) < 2 or not all(map(self._fits, [row, *below])):
+            return False
+        columns = [[cell.strip() for cell in column] for column in zip(*below, strict=False)]
+        if not row[0].strip():  # above pandas' row numbers
+            distinct = len(set(columns[0])) == len(below)
+            return _counts_up(row[1:]) and distinct and all(map(str.isdecimal, columns[0]))
+        if not _counts_up(row) or len(below) < (FEW_ROWS if len(row) > 2 else ENOUGH_ROWS):
+            return False
+        filled = ([cell for cell in column if self.kind(cell) != "missing"] for column in columns)
+        # Some column has only words or fractions below, where this row has a whole number.
+        return any(
+            len(cells) >= FEW_ROWS and not any(cell.lstrip("+-").isdecimal() for cell in cells)
+            for cells in filled
+        )
 
     def _only_words(self, index: int) -> bool:
         return self._gap_after(index) and "value" not in map(self.kind, self.rows[index])
@@ -206,16 +268,19 @@ class _Head:
                 above, below = self.head[header][0], self.head[i][0]
                 raise InputError(
                     f"{self.source}: rows {above} and {below} both look like a header (or a title, "
-                    f"or units). Leave one out, as in --skip-rows {below}."
+                    f"or units). Leave one out, as in {skip_option(self.options, below)}."
                 )
 
     def unclear(self, index: int) -> InputError:
         number, cells = self.head[index]
         if not self._fits(cells):
+            # Without a header that is one name short, row numbers might be learned from.
+            one_short = len(cells) == self.length - 1
+            other = "remove it" if one_short else f"use {skip_option(self.options, number)}"
             return InputError(
                 f"{self.source}, row {number} has {len(cells):,} cells, but the rows below have "
                 f"{self.length:,}. If it is the header, give it one name for each column (in "
-                f"quotes, if a name holds the separator); else use --skip-rows {number}."
+                f"quotes, if a name holds the separator); else {other}."
             )
         words = [j for j in self.numeric if self.kind(cells[j]) == "word"] if self.numeric else []
         why = (

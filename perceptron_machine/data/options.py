@@ -64,6 +64,11 @@ def skipped_rows(options: FileOptions) -> list[range]:
     return found
 
 
+def skip_option(options: FileOptions, *rows: int) -> str:
+    """The option that leaves out these rows, beside those that are left out already."""
+    return "--skip-rows " + ",".join(map(str, [*items(options.get("skip_rows")), *rows]))
+
+
 def wanted_names(options: DataOptions) -> list[str]:
     """The column names that the options mention. A row that holds one is a header."""
     mentioned = [options.get("label")]

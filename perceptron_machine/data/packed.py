@@ -1,10 +1,11 @@
-"""The two formats that are zip archives: Excel's workbooks and NumPy's npz."""
+"""The binary formats: Excel's workbooks, NumPy's npy and npz, and MATLAB's mat."""
 
 from __future__ import annotations
 
+import math
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from itertools import chain, islice
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from perceptron_model.errors import InputError
+from perceptron_model.formats import Array
 
 from . import limits
 from .arrays import columns_of, of_columns
@@ -94,7 +96,7 @@ def _table(
 
     def blocks(as_text: Collection[int]) -> Iterator[Block]:
         rows = chain(heading.data, (_padded(record, width) for record in rest))
-        return blocks_of(rows, width, source, heading.empty)
+        return blocks_of(rows, width, source, options, heading.empty)
 
     return heading.table(source, blocks)
 
@@ -133,28 +135,68 @@ def _padded(record: Record, width: int) -> Record:
     return record[0], record[1] + [""] * (width - len(record[1]))
 
 
+def read_npy(source: Source) -> Table:
+    with _damage(source):
+        return _of_arrays(source.name, {"table": np.load(source.file, allow_pickle=False)})
+
+
 def read_npz(source: Source) -> Table:
-    """Arrays of inputs and of labels, or a single table with the label as a column."""
     with _damage(source), np.load(source.file, allow_pickle=False) as archive:
-        names = {name.lower(): name for name in archive.files}
-        usual = next((pair for pair in ARRAY_NAMES if names.keys() >= set(pair)), None)
-        chosen = [names[name] for name in usual] if usual else archive.files
-        if len(chosen) > 2:
-            raise InputError(
-                f"{source.name} holds the arrays {listing(archive.files)}. Save the inputs as x, "
-                "and the labels as y."
-            )
-        arrays = [archive[name] for name in chosen]
-        if not usual:
-            arrays.sort(key=lambda array: (-array.size, -array.ndim))
-        x, *rest = arrays
-        columns = columns_of(x[:, None] if rest and x.ndim == 1 else x, source.name)
-        if not rest:
-            return of_columns(source.name, columns)
-        if rest[0].shape not in ((len(x),), (len(x), 1)):
-            raise InputError(
-                f"{source.name} has inputs of shape {x.shape} and labels of shape {rest[0].shape}. "
-                "Save one label for each row of inputs."
-            )
-        labels = columns_of(rest[0].reshape(-1, 1), source.name)
-        return of_columns(source.name, columns + labels, [""] * len(columns) + ["label"])
+        return _of_arrays(source.name, archive)
+
+
+def read_mat(source: Source) -> Table:
+    from scipy.io import loadmat, whosmat
+
+    with _damage(source):
+        shapes = {name: shape for name, shape, _ in whosmat(source.file)}
+        names = _chosen(source.name, shapes)
+        for name in names:
+            limits.check_size(source.name, shapes[name][0], math.prod(shapes[name][1:]))
+        variables = loadmat(source.file, variable_names=names)
+        return _of_arrays(source.name, {name: _dense(variables[name]) for name in names})
+
+
+def _dense(variable: Any) -> Array:
+    """A MATLAB variable as a plain array. It may be sparse, or a cell array of labels."""
+    if hasattr(variable, "toarray"):
+        return np.asarray(variable.toarray())
+    if variable.dtype == object:
+        cells = [str(cell.item()) if cell.size else "" for cell in variable.flat]
+        return np.array(cells).reshape(variable.shape)
+    return np.asarray(variable)
+
+
+def _usual_pair(names: Collection[str]) -> list[str]:
+    """The names of the inputs and the labels, if they are among the usual ones."""
+    written = {name.lower(): name for name in names}
+    usual = next((pair for pair in ARRAY_NAMES if written.keys() >= set(pair)), ())
+    return [written[name] for name in usual]
+
+
+def _chosen(source: str, names: Collection[str]) -> list[str]:
+    chosen = _usual_pair(names) or list(names)
+    if not 1 <= len(chosen) <= 2:
+        raise InputError(
+            f"{source} holds {'the arrays ' + listing(chosen) if chosen else 'no arrays'}. Save "
+            "the inputs as x, and the labels as y."
+        )
+    return chosen
+
+
+def _of_arrays(source: str, named: Mapping[str, Array]) -> Table:
+    """Arrays of inputs and of labels, or a single table with the label as a column."""
+    arrays = [named[name] for name in _chosen(source, named)]
+    if not _usual_pair(named):
+        arrays.sort(key=lambda array: (-array.size, -array.ndim))
+    x, *rest = arrays
+    columns = columns_of(x[:, None] if x.ndim == 1 else x, source)
+    if not rest:
+        return of_columns(source, columns)
+    if rest[0].shape not in ((len(x),), (len(x), 1), (1, len(x))):
+        raise InputError(
+            f"{source} has inputs of shape {x.shape} and labels of shape {rest[0].shape}. Save a "
+            "row of inputs for each sample, and one label for each row."
+        )
+    labels = columns_of(rest[0].reshape(-1, 1), source)
+    return of_columns(source, columns + labels, [""] * len(columns) + ["label"])

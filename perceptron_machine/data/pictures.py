@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from perceptron_model.errors import InputError
+from perceptron_model.files import PathLike
 from perceptron_model.formats import Array
 
 from . import limits
@@ -56,9 +57,13 @@ def is_pictures(data: Any) -> bool:
         return False
     if Path(data).is_dir() or Path(data).suffix.lower() in SUFFIXES:
         return True
-    if not Path(data).is_file():
+    return is_idx(data)
+
+
+def is_idx(path: PathLike) -> bool:
+    if not Path(path).is_file():
         return False
-    with open_source(data) as source:
+    with open_source(path) as source:
         return source.start(3) == b"\0\0\x08"
 
 
@@ -67,15 +72,15 @@ def holds_images(folder: Path) -> bool:
     return any(path.suffix.lower() in SUFFIXES for at in ("*", "*/*") for path in folder.glob(at))
 
 
-def open_album(path: str | Path) -> Album:
+def open_album(path: str | Path, *, labels_beside: bool = True) -> Album:
     path = Path(path)
     if path.is_dir():
         return _folder(path)
     if path.suffix.lower() in SUFFIXES:
         return Album(str(path), 1, map(_image, [path]), None, [str(path)])
-    images = _idx(path, dimensions=3)
-    found = _labels_beside(path)
-    labels = None if found is None else list(map(str, _idx(found, dimensions=1).tolist()))
+    images = read_idx(path, dimensions=3)
+    found = _labels_beside(path) if labels_beside else None
+    labels = None if found is None else list(map(str, read_idx(found, dimensions=1).tolist()))
     if labels is not None and len(labels) != len(images):
         raise InputError(
             f"{path} has {len(images):,} images, but {found} has {len(labels):,} labels. "
@@ -151,7 +156,7 @@ def _labels_beside(images: Path) -> Path | None:
     return next((p for p in beside if plain(p.name) == wanted != plain(images.name)), None)
 
 
-def _idx(path: Path, dimensions: int) -> Array:
+def read_idx(path: Path, dimensions: int) -> Array:
     with open_source(path) as source:
         header = source.read(4 + 4 * dimensions)
         if len(header) < 4 + 4 * dimensions or header[:4] != bytes([0, 0, 8, dimensions]):

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,15 +16,16 @@ from perceptron_model.formats import Array
 from perceptron_model.layout import Layout
 from perceptron_model.samples import Samples
 
-from . import limits
+from .advice import advise_on_text
 from .cells import Coded, key, listing, quoted
 from .checks import warn_of_identifiers
 from .classes import Classes, Tally, stated_classes
-from .columns import Places, choose_columns, find_columns, find_label, locate
-from .encoding import Encoder, Rows, with_values
+from .columns import Places, choose_columns, find_columns
+from .encoding import Encoder, NotANumber, Rows, with_values
 from .files import open_table
+from .matching import locate
 from .options import DataOptions, wanted_names
-from .table import Block, Table
+from .table import Block, Table, limited
 
 
 def read_samples(data: Any, options: DataOptions) -> Samples:
@@ -36,13 +38,22 @@ def read_samples(data: Any, options: DataOptions) -> Samples:
         blocks: Iterable[Block] = table.blocks([*encoder.as_text, *one_hot])
         if one_hot:
             blocks = list(limited(blocks, table.source, len(table.names)))
-            encoder = own_encoder(table, with_values(layout, one_hot, table, blocks), options)
+            keep = options.get("missing") == "keep"
+            layout = with_values(layout, one_hot, table, blocks, keep=keep)
+            encoder = own_encoder(table, layout, options)
         column = quoted(layout.label.name) if table.header else str(layout.label.position)
         tally, stated = Tally(table.source, column, options), stated_classes(options)
         wanted = stated.wanted if stated and stated.others == "skip" else None
         pile = _Pile(encoder)
-        for block in limited(blocks, table.source, encoder.inputs):
-            rows = encoder.encode(block, need_label=True, wanted=wanted)
+        remaining = limited(blocks, table.source, encoder.inputs)
+        for block in remaining:
+            try:
+                rows = encoder.encode(block, need_label=True, wanted=wanted)
+            except NotANumber as error:
+                remedy = advise_on_text(
+                    table, layout, chain([block], remaining), options, pile.count
+                )
+                raise InputError(f"{error.fault} {remedy}") from None
             assert rows.labels is not None
             pile.add(rows, tally.add(rows.labels, rows.lines))
             if wanted and (labels := encoder.labels(block)):  # a slip may be among the others
@@ -54,7 +65,7 @@ def read_samples(data: Any, options: DataOptions) -> Samples:
     rows = pile.rows(tally.names)
     if not table.header and table.header_guessed:
         _doubt_first_row(rows, tally, table.source)
-    tally.warn_of_strays(classes)
+    tally.warn_of_slips(classes)
     layout = replace(encoder.layout, others=classes.others)
     samples = _samples(rows, encoder, layout, classes)
     if len(set(np.flatnonzero(np.bincount(samples.targets)))) < 2:
@@ -78,10 +89,15 @@ def open_as(
     layout: Layout,
     options: DataOptions,
     *,
+    classes: Sequence[str] = (),
+    need_label: bool = False,
     live: bool = False,
     adapt: Callable[[Layout, Table], Layout] | None = None,
 ) -> Iterator[Encoder]:
-    """Open data that has the columns of an existing layout, or of what `adapt` makes of it."""
+    """Open data that has the columns of an existing layout, or of what `adapt` makes of it.
+
+    The model's `classes` help to tell the label from an input in a table without names.
+    """
     if isinstance(data, Samples) and data.names == layout.input_names:  # already encoded
         layout = replace(Layout.plain(data.names, data.label), others=layout.others)
     names = [c.name for c in (*layout.columns, layout.label) if not isinstance(key(c.name), float)]
@@ -89,9 +105,9 @@ def open_as(
     prose = any(column.buckets for column in layout.columns)
     with open_table(data, options, wanted, live=live, prose=prose) as table:
         layout = adapt(layout, table) if adapt else layout
-        places = locate(table, layout, find_label(table, options))
+        places = locate(table, layout, options, classes, need_label)
         _check_roles(table, layout, places, options)
-        yield Encoder(table, layout, places, options)
+        yield Encoder(table, layout, places, options, trained=True)
 
 
 def _check_roles(table: Table, layout: Layout, places: Places, options: DataOptions) -> None:
@@ -109,6 +125,8 @@ def _check_roles(table: Table, layout: Layout, places: Places, options: DataOpti
                     f"The model was not trained with --{option} {quoted(table.names[j])}. Leave "
                     "the option out: a model brings its own columns."
                 )
+    if options.get("missing") == "keep" and not any(column.values for column in layout.columns):
+        raise InputError("The model has no one-hot column for --missing keep. Leave it out.")
     if options.get("buckets") not in {None, *(column.buckets for column in layout.columns)}:
         raise InputError("The model has another number of --buckets. Leave the option out.")
 
@@ -116,7 +134,7 @@ def _check_roles(table: Table, layout: Layout, places: Places, options: DataOpti
 def read_as(data: Any, layout: Layout, names: tuple[str, ...], options: DataOptions) -> Samples:
     """Labelled samples with the columns and classes of earlier ones, not yet scaled."""
     classes = Classes(names, layout.others)
-    with open_as(data, layout, options) as encoder:
+    with open_as(data, layout, options, classes=names, need_label=True) as encoder:
         table = encoder.table
         if encoder.places.label is None:
             raise InputError(
@@ -128,14 +146,6 @@ def read_as(data: Any, layout: Layout, names: tuple[str, ...], options: DataOpti
             rows = encoder.encode(block, need_label=True, wanted=classes.wanted)
             pile.add(rows, classes.checked_targets(rows, table.source))
     return _samples(pile.rows(names), encoder, layout, classes)
-
-
-def limited(blocks: Iterable[Block], source: str, inputs: int) -> Iterator[Block]:
-    count = 0
-    for block in blocks:
-        count += len(block.rows)
-        limits.check_size(source, count, inputs)
-        yield block
 
 
 def _no_rows(encoder: Encoder) -> InputError:
@@ -160,6 +170,10 @@ class _Pile:
         self._x += rows.x.ravel().data
         self._codes.append(codes)
         self._lines.append(rows.lines)
+
+    @property
+    def count(self) -> int:
+        return sum(map(len, self._lines))
 
     def rows(self, labels: Sequence[str]) -> Rows:
         if not self._x:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
@@ -33,14 +34,62 @@ class _Lines:
         return line
 
 
+_QUOTED = "|".join(rf"{mark}(?:\\.|[^{mark}\\])*{mark}" for mark in "'\"")
+_TOKEN = re.compile(rf"%.*|{_QUOTED}|[{{}},]|[^\s{{}},]+")
+
+
 class _ArffLines(_Lines):
+    """The library reads less than Weka does, so each line is put in the form that it expects."""
+
+    attributes = 0
+    percent_in_values = False
+    """Weka starts a comment at any % outside quotes, but files do declare values such as 5%."""
+
     def _prepared(self, line: str) -> str:
-        line = line.strip()
-        if not line.startswith("@"):
-            return line
-        # The library wants a space after the keyword, and cuts an integer attribute's fractions.
-        words = line.replace("\t", " ").split(" ")
-        return " ".join([*words[:-1], "real"] if words[-1].lower() == "integer" else words)
+        tokens: list[str] = [token for token in _TOKEN.findall(line) if not token.startswith("%")]
+        keyword = tokens[0].lower() if tokens else ""
+        if keyword == "@relation":
+            return "@relation data"
+        if keyword == "@attribute" and len(tokens) > 2:
+            self.attributes += 1
+            self.percent_in_values |= "%" in "".join(tokens[2:]) or tokens[2].lower() == "string"
+            return f"@attribute {tokens[1]} {_arff_type(tokens[2:])}"
+        if "%" in line and not self.percent_in_values:
+            tokens = _before_comment(tokens)
+        if keyword == "{":  # a sparse row
+            values = [token for token in tokens[1:] if token not in (",", "}")]
+            pairs = (" ".join(values[n : n + 2]) for n in range(0, len(values), 2))
+            return "{" + ",".join(pairs) + "}" * (tokens[-1] == "}")
+        values = _arff_values(tokens)
+        return ",".join(values[:-1] if values[self.attributes :] == [""] else values)
+
+
+def _before_comment(tokens: list[str]) -> list[str]:
+    for n, token in enumerate(tokens):
+        if "%" in token and token[0] not in "'\"":
+            return [*tokens[:n], token.partition("%")[0]]
+    return tokens
+
+
+def _arff_type(tokens: list[str]) -> str:
+    """Without a range or a date's pattern. The library would cut an integer's fractions."""
+    if tokens[0] == "{" and tokens[-1] == "}":
+        return "{" + ",".join(_arff_values(tokens[1:-1])) + "}"
+    kind = tokens[0].lower().partition("[")[0]
+    return {"integer": "real", "date": "string"}.get(kind, kind)
+
+
+def _arff_values(tokens: list[str]) -> list[str]:
+    """Commas, spaces and tabs all set values apart. Nothing after a comma is an empty value."""
+    values = [""]
+    for token in tokens:
+        if token == ",":
+            values.append("")
+        elif values[-1]:
+            values.append(token)
+        else:
+            values[-1] = token
+    return values
 
 
 def read_arff(source: str, chunks: Iterator[str], *, live: bool) -> Table:
@@ -75,7 +124,7 @@ def read_arff(source: str, chunks: Iterator[str], *, live: bool) -> Table:
 
     def blocks(as_text: Collection[int]) -> Iterator[Block]:
         for some in ([record] for record in records()) if live else [records()]:
-            yield from blocks_of(some, len(names), source)
+            yield from blocks_of(some, len(names), source, {})
 
     return Table(source, names, True, blocks)
 

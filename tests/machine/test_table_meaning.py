@@ -77,7 +77,7 @@ def test_missing_cells_are_refused_or_dropped_and_counted(cell, table):
         ("1,2,p\n3,?,q\n", ["--missing", "drop"], ["only one class"]),
         ("1,0.5\n2,0.25\n3,0.75\n", [], ["does not look like classes", "--label"]),
         ("1\n2\n3\n", [], ["needs a column of inputs"]),
-        (PETS, [], ["'Name', 'Coat'", "--drop Name,Coat", "--one-hot Name,Coat"]),
+        (PETS, [], ["'Name', 'Coat'", "--drop Name --one-hot Coat"]),
         (PETS, ["--label", "age"], ["no column 'age'", "'Weight'"]),
         (PETS, ["--label", "6"], ["numbers go from 1 to 5"]),
         (PETS, ["--label", "kind", "--drop", "5"], ["both --drop and --label"]),

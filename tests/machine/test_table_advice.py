@@ -1,0 +1,166 @@
+"""Each message's advice is followed to the letter, and must then give the right samples."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from perceptron_machine import DataWarning, InputError, load
+from support import PUBLIC_DATA
+
+QUICK = "--engine", "fixed", "--max-passes", 1, "--json"
+
+
+def rows(count, row):
+    return "".join(row(n) + "\n" for n in range(count))
+
+
+def advice(printed):
+    assert printed.status == 2
+    return shlex.split(printed.err.partition("o on with: ")[2])
+
+
+TEXT = {
+    "text that starts late": (
+        "a,b,c,y\n1,red,no,0\n2,blue,yes,1\n3,red,unknown,0\n4,blue,unknown,1\n",
+        "--one-hot b,c",
+        (4, 6),
+    ),
+    "text far down the file": (
+        "a,b,y\n" + rows(12_000, lambda n: f"{'pq'[n % 2]},{'yz'[n > 11_000]},{n % 2}"),
+        "--one-hot a,b",
+        (12_000, 4),
+    ),
+    "many columns": (
+        ",".join(f"c{j}" for j in range(15))
+        + "\n"
+        + rows(30, lambda n: ",".join("pq"[n % 2] * 15)),
+        "--one-hot 1-14",
+        (30, 28),
+    ),
+    "names": ("who,a,y\n" + rows(9, lambda n: f"no{n},0.5,{n % 2}"), "--drop who", (9, 1)),
+    "prose": (
+        "say,y\n" + rows(9, lambda n: f"this is note {n},{n % 2}"),
+        "--words say",
+        (9, 1024),
+    ),
+    "units": ("w,a,y\n" + rows(9, lambda n: f"{n % 3} kg,0.5,{n % 2}"), "--drop w", (9, 1)),
+    "measurements and a word": (
+        "w,a,y\n" + rows(12, lambda n: f"{n / 2 if n % 4 else 'none'},0.5,{n % 2}"),
+        "--drop w",
+        (12, 1),
+    ),
+    "slips": (
+        rows(200, lambda n: f"{'4o' if n in (50, 150) else n / 2},0.5,{n % 2}"),
+        "--skip-rows 51,151",
+        (198, 2),
+    ),
+    "the label first": (rows(9, lambda n: f"{'BM'[n % 2]},0.5,{n / 4}"), "--label 1", (9, 2)),
+    "a column named class": (
+        "class,a,b\n" + rows(8, lambda n: f"{'ep'[n % 2]},0.5,{'uv'[n // 4]}"),
+        "--label class --one-hot b",
+        (8, 3),
+    ),
+    "missing cells too": (
+        "a,b,y\n" + rows(9, lambda n: f"{'pq'[n % 2]},{n / 2 if n < 8 else '?'},{n % 2}"),
+        "--one-hot a --missing drop",
+        (8, 3),
+    ),
+    "numbers for names": (
+        "0,1,2\n" + rows(8, lambda n: f"0.5,{'pq'[n % 2]},{n % 2}"),
+        "--one-hot 1",
+        (8, 3),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", TEXT)
+def test_the_advice_on_text_works_at_once(case, perceptron, table):
+    text, expected, shape = TEXT[case]
+    options = advice(perceptron("run", table(text), *QUICK))
+    assert options == expected.split()
+    result = perceptron("run", "t.csv", *options, *QUICK).json
+    assert (result["samples"], result["inputs"]) == shape
+
+
+def test_advice_keeps_what_the_options_already_say(perceptron, table):
+    text = "id,who,a,b,y\n" + rows(9, lambda n: f"{n},no{n},{'pq'[n % 2]},{'uv'[n % 2]},{n % 2}")
+    given = "run", table(text), "--drop", "id", "--one-hot", "a", *QUICK
+    assert perceptron(*given, *advice(perceptron(*given))).json["inputs"] == 4
+    with pytest.raises(InputError, match=r"--skip-rows 2,4\."):
+        load(table("a,b,c\ncm,cm,-\n1,2,p\n3,q\n4,5,q\n"), skip_rows=2)
+
+
+@pytest.mark.public_data
+@pytest.mark.parametrize(
+    ("name", "classes"), [("penguins.csv", "Adelie Chinstrap Gentoo"), ("wdbc.data", "B M")]
+)
+def test_the_advice_on_public_tables_finds_their_label(name, classes, perceptron):
+    given = "run", PUBLIC_DATA / name, *QUICK
+    assert perceptron(*given, *advice(perceptron(*given))).json["classes"] == classes.split()
+
+
+def test_a_model_is_not_advised_to_change_its_columns(perceptron, table):
+    perceptron("run", "four-dots", "--save", "m.json", *QUICK)
+    said = perceptron("predict", "m.json", table("1,p,1\n2,p,1\n2,q,-1\n")).err
+    assert "'p' is not a number" in said
+    assert "--" not in said
+
+
+def test_a_header_that_is_one_name_short_is_not_to_be_skipped(table):
+    with pytest.raises(InputError, match="one name for each column") as refused:
+        load(table("a b y\n7 1 3 p\n2 2 3 p\n9 2 1 q\n"))
+    assert "--skip-rows" not in str(refused.value)
+
+
+def test_a_column_that_is_mostly_empty_is_to_be_dropped_and_not_its_rows(table):
+    path = table("a,b,y\n1,,p\n2,,p\n3,,q\n4,5,q\n")
+    with pytest.raises(InputError, match="add 'b' to --drop"):
+        load(path)
+    assert len(load(path, drop="b")) == 4
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
+def test_rows_in_quotes_are_named_as_the_cause(separator, table):
+    text = '"1,3,1"\n"2,3,1"\n"2,1,0"\n"3,1,0"\n'.replace(",", separator)
+    with pytest.raises(InputError, match=r"each whole row is inside one pair of quotes.*Remove"):
+        load(table(text))
+    assert load(table(text.replace('"', ""))).x.shape == (4, 2)
+
+
+@pytest.mark.parametrize("first", ["0,1,2", "1,2,3"])
+def test_column_numbers_above_whole_numbers_are_asked_about(first, table):
+    path = table(first + "\n" + "4,5,2\n6,7,3\n" * 3)
+    with pytest.raises(InputError, match=r"row 1 could be a header or data.*--header or --no-"):
+        load(path)
+    assert (len(load(path, header=True)), len(load(path, header=False))) == (6, 7)
+
+
+@pytest.mark.parametrize("name", ["label", "Class", "TARGET"])
+def test_a_label_among_the_inputs_is_warned_of(name, perceptron, table):
+    path = table(f"{name},a,b\n0,0,1\n1,1,1\n0,0,0\n1,1,0\n")
+    said = perceptron("run", path, *QUICK).err
+    assert f"column 1 ('{name}') is used as an input" in said
+    followed = perceptron("run", path, *re.search(r"--label \w+", said)[0].split(), *QUICK).err
+    assert "Warning" not in followed
+    assert "label in column 1" in followed
+
+
+TRAIN, DOTTED = "1,3,>5\n2,3,>5\n2,1,<=5\n3,1,<=5\n", "1,4,>5.\n3,0,<=5.\n2,5,>5.\n"
+
+
+def test_labels_that_differ_by_a_final_dot(perceptron, table):
+    said = perceptron("run", table(2 * (TRAIN + DOTTED)), *QUICK).err
+    option = shlex.split(re.search("only by a final dot.* give (.*)", said)[1])
+    result = perceptron("run", "t.csv", *option, *QUICK).json
+    assert (result["samples"], result["classes"]) == (14, ["<=5", ">5"])
+    with pytest.warns(DataWarning, match="final dot"):
+        assert load("t.csv", positive=">5").targets.sum() == 8
+
+
+def test_a_final_dot_in_the_test_file_is_the_same_class(perceptron, table):
+    Path("test.csv").write_text(DOTTED)
+    printed = perceptron("run", table(TRAIN), "--test", "test.csv", "--engine", "fixed", "--json")
+    assert printed.json["confusion"] == [[1, 0], [0, 2]]
+    assert printed.err.count("'>5.' differs from the class '>5' only by a final dot") == 1
