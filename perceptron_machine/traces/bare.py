@@ -97,7 +97,7 @@ class BareTable(Table):
             ):
                 raise InputError(
                     f"{self.name} has weights such as {max(words)[:70]}, which look like raw words "
-                    f"in {RADIX_NAMES[radix]}. Give their --weight-format."
+                    f"in {RADIX_NAMES[radix]}. Give their --weight-format, or else --radix 10."
                 )
             self.weight_format = stated
         self.notes.append(

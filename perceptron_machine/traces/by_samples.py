@@ -57,6 +57,7 @@ class _Side:
         self.latest: dict[int, Row] = {}
         self.last_correction: Row | None = None
         self.last_unmatched: Row | None = None
+        self.start_unknown = False
         self.says_which = bool(
             table.text.version or "corrected" in table.columns or not table.weights
         )
@@ -119,14 +120,19 @@ class _Walk:
         direction = -1 if self.order == "reversed" else 1
         return [row.marks[c] * (direction if c == "sample" else 1) for c in self.places]
 
+    def _other(self, side: _Side) -> _Side:
+        return self.sides[side is self.sides[0]]
+
     def _corrects(self, side: _Side) -> bool:
         """Whether the row at hand is a correction: it says so, or its weights have changed."""
+        assert side.row
+        return bool(side.row.marks.get("corrected", 1)) if side.says_which else self._moves(side)
+
+    def _moves(self, side: _Side) -> bool:
         row, table = side.row, side.table
         assert row
-        if side.says_which:
-            return bool(row.marks.get("corrected", 1))
         if before := side.latest.get(self._unit(row)):
-            return row.weights != before.weights
+            return any(row.weights[j] != before.weights[j] for j in self.indices or row.weights)
         start = self.key.start(self._unit(row))
         if isinstance(table, BareTable) and (form := table.weight_format):
             start = {j: exact(form.nearest(float(w)), form) for j, w in start.items()}
@@ -135,7 +141,9 @@ class _Walk:
 
     def _may_hide_a_correction(self, idle: _Side, x: Row, y: Row) -> bool:
         """A correction leaves no mark if it saturates, or is finer than the digits written."""
-        return not idle.says_which and not self._unequal_weight(x, y)
+        if idle.says_which:
+            return False
+        return not self._unequal_weight(x, y) or not self._moves(self._other(idle))
 
     def _in_order(self, side: _Side, own: Row, other: Row) -> tuple[Row, Row]:
         return (own, other) if side is self.sides[0] else (other, own)
@@ -183,7 +191,7 @@ class _Walk:
 
     def _check_uncorrected(self, side: _Side) -> TraceDifference | None:
         """Holds a row that the other table lacks to the weights that the other has by then."""
-        other, row = self.sides[side is self.sides[0]], side.row
+        other, row = self._other(side), side.row
         assert row
         if not self._lies_between(other.last_correction, row, other.row):
             return self._parting()
@@ -191,8 +199,8 @@ class _Walk:
         standing = other.latest.get(unit)
         if standing is None and other.table.text.version:
             standing = Row(0, {}, None, other.table.start(unit))
-        # Two bare tables state no start, so until a correction a row can only match its forerunner.
-        standing = standing or side.latest.get(unit, row)
+        if standing is None:
+            standing, side.start_unknown = row, True
         wanted = Row(standing.line, row.marks | {"overflow": 0}, row.score, standing.weights)
         found = self._compare(*self._in_order(side, row, wanted), corrected=False)
         side.last_unmatched = row
@@ -244,11 +252,13 @@ class _Walk:
     def _without_a_row(self, side: _Side, other: Table) -> dict[str, str]:
         if side.last_unmatched is None:
             return {}
-        columns = [column for column in ("label", "score") if column in self.shared]
+        columns: list[str] = [column for column in ("label", "score") if column in self.shared]
         reasons = dict.fromkeys(columns, f"in rows with no correction, which {other.name} lacks")
         limit = other.whole("max-passes", MOST_COUNT)
         if side.last_unmatched.marks.get("pass", 1) > limit:
             reasons["pass"] = f"past {limit}, where {other.name} stops"
+        if side.start_unknown:
+            reasons["weights"] = f"before the first correction, as {other.name} gives no start"
         return reasons
 
     def _without_a_column(self, table: Table, other: Table) -> dict[str, str]:

@@ -187,6 +187,19 @@ def test_a_row_for_every_sample_and_unit(tmp_path):
     assert not diff(trace, tmp_path / "t").same
 
 
+def test_a_correction_that_moves_none_of_the_weights_shown(write):
+    samples = Samples([[0.3], [0.0]], [1, 0], ("no", "yes"))
+    trace = run(samples, engine="float", max_passes=1).trace
+    path = write([{"pass": 1, "sample": k, "w1": 5} for k in (1, 2)], "pass sample w1")
+    assert diff(trace, path, weight_format="Q4.4").agreed == 2
+
+
+def test_a_start_that_neither_table_states_is_named(write):
+    rows, columns = by_hand(start=(0, 0, 1)), "pass sample corrected w0 w1 w2"
+    short = write(corrections(rows), name="short")
+    assert named(diff(short, write(rows, columns))) == {"weights"}
+
+
 def test_two_bare_tables(write):
     rows, columns = by_hand(), "pass sample score corrected w0 w1 w2"
     full = write(rows, columns, name="full")
