@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,6 +17,8 @@ from perceptron_model.protocol import FLAG, Command, Greeting
 
 SILENCES = (1.0, 2.0, 3.0)
 """Seconds to wait for a byte: at first, and after each silence. A simulated board can be slow."""
+READ_SECONDS = 0.05
+"""The port's timeout. It is set once, as pyserial reconfigures the port at each change."""
 MAX_ATTEMPTS = 8
 GREETING_BYTES = 200
 PORT_ERRORS: tuple[type[Exception], ...] = (OSError,)
@@ -56,7 +59,7 @@ class Session:
         self._owed = 0  # the most bytes that the board may yet send; more is not our board talking
         try:
             self._serial = serial.serial_for_url(
-                port, self.baud, exclusive=True, write_timeout=sum(SILENCES)
+                port, self.baud, exclusive=True, timeout=READ_SECONDS, write_timeout=sum(SILENCES)
             )
         except OPENING_ERRORS as error:
             raise _cannot_open(port, error) from None
@@ -167,10 +170,10 @@ class Session:
         room = self.greeting.room if self.greeting else 0
         patience = SILENCES[min(self._silences, len(SILENCES) - 1)]
         patience += 2 * room * protocol.BITS_PER_BYTE / self.baud
+        data, deadline = b"", time.monotonic() + patience
         with self._plugged_in():
-            if self._serial.timeout != patience:
-                self._serial.timeout = patience
-            data: bytes = self._serial.read(max(1, self._serial.in_waiting))
+            while not data and (time.monotonic() < deadline or self._serial.in_waiting):
+                data = self._serial.read(max(1, self._serial.in_waiting))
         if not data:
             self._silences += 1
             raise Silence("it is silent")
