@@ -22,6 +22,8 @@ POWER_ON_CLOCKS = 256
 DEBOUNCE_SECONDS = 0.01
 LEDS = "correction", "converged", "host", "pass"
 """What led0, led1 and so on show."""
+CONSTANT = "constant"
+"""How the name of a port that is held at one level starts. No keyword can thus be such a name."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Chassis:
 
     `leds` and `button` say which are active low, and `button` is None where there is none. The
     trainer starts a sample of the `lesson` every `pace_clocks`. With no lesson there is no trainer.
+    `constants` names the outputs that are held at one level, each with whether that is high.
     """
 
     clock_hz: int
@@ -38,6 +41,7 @@ class Chassis:
     button: bool | None = False
     lesson: Lesson | None = None
     pace_clocks: int = 1
+    constants: tuple[tuple[str, bool], ...] = ()
 
     @property
     def divisor(self) -> int:
@@ -218,15 +222,42 @@ def board(
     return blocks
 
 
+class ConstantPins:
+    """A wire for each of a chassis's constants."""
+
+    def __init__(self, chassis: Chassis) -> None:
+        for name, _ in chassis.constants:
+            setattr(self, name, bit())
+
+
+@block
+def hold(pins: ConstantPins, chassis: Chassis) -> Block:
+    return [
+        named(f"hold_{name}", constant(getattr(pins, name), high))
+        for name, high in chassis.constants
+    ]
+
+
 def top(design: Design, chassis: Chassis) -> Block:
     """The board as the exported module. It has a port only for a pin that the board has."""
 
     @block
     def perceptron_board(
-        clk: Wire, rx: Wire, tx: Wire, button: Wire, led0: Wire, led1: Wire, led2: Wire, led3: Wire
+        clk: Wire,
+        rx: Wire,
+        tx: Wire,
+        button: Wire,
+        led0: Wire,
+        led1: Wire,
+        led2: Wire,
+        led3: Wire,
+        constant: ConstantPins,
     ) -> Block:
         leds = (led0, led1, led2, led3)[: len(chassis.leds)]
-        return board(clk, rx, tx, button, leds, design, chassis)
+        whole = board(clk, rx, tx, button, leds, design, chassis)
+        return (whole, hold(constant, chassis)) if chassis.constants else whole
 
     leds = [bit() if n < len(chassis.leds) else None for n in range(len(LEDS))]
-    return perceptron_board(bit(), bit(), bit(), None if chassis.button is None else bit(), *leds)
+    button = None if chassis.button is None else bit()
+    constants = ConstantPins(chassis) if chassis.constants else None
+    return perceptron_board(bit(), bit(), bit(), button, *leds, constants)

@@ -48,8 +48,11 @@ def boards(board: str | None, as_json: bool) -> None:
         way = f"export --board, then {tool}" if tool else f"build, with the {one.family} extra"
         click.echo(f"{one.name:13} {one.part:19} {one.clock_hz / 1e6:3g} MHz  {way}")
     if board is not None:
+        levels = {constant.port: constant.level for constant in found[0].constants}
+        width = max(7, *map(len, found[0].pins))
         for port, pin in found[0].pins.items():
-            click.echo(f"  {port:7} {pin.site:4} {pin.standard}{', active low' * pin.active_low}")
+            remark = f", held {levels[port]}" if port in levels else ", active low" * pin.active_low
+            click.echo(f"  {port:{width}} {pin.site:4} {pin.standard}{remark}")
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from perceptron_hdl.board import CONSTANT
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 
@@ -22,6 +23,8 @@ _WORD = r"[A-Za-z0-9][A-Za-z0-9_./-]{0,63}"
 _WORDS = r"[A-Za-z0-9][A-Za-z0-9_. -]{0,63}"
 # A title goes only into messages and the README: any text on one line, with no markup.
 _TITLE = r"[^\x00-\x1f\x7f-\x9f<>\[\]`|*\\]{1,64}"
+# The end of a port's name, which must be legal in both Verilog and VHDL.
+_PORT = r"(?=.{1,32}$)[a-z0-9]+(_[a-z0-9]+)*"
 _DEVICES = {
     "ice40": (r"lp384|(lp|hx)[148]k|up[35]k|u[124]k", "up5k"),
     "ecp5": (r"12k|(um-|um5g-)?(25|45|85)k", "25k"),
@@ -35,6 +38,19 @@ class Pin:
     site: str
     standard: str
     active_low: bool = False
+
+
+@dataclass(frozen=True)
+class Constant:
+    """An output that the board needs held at one level."""
+
+    name: str
+    pin: Pin
+    level: str  # "high" or "low"
+
+    @property
+    def port(self) -> str:
+        return f"{CONSTANT}_{self.name}"
 
 
 @dataclass(frozen=True)
@@ -57,13 +73,20 @@ class Board:
     tx: Pin
     leds: tuple[Pin, ...]
     button: Pin | None
+    constants: tuple[Constant, ...] = ()
+
+    @property
+    def is_max10(self) -> bool:
+        """Intel's MAX 10 has its flash memory on the chip, and files of its own for it."""
+        return self.family == "intel" and self.device.upper() == "MAX 10"
 
     @property
     def pins(self) -> dict[str, Pin]:
         """Every pin, by the name of its port on the top level."""
         pins = {"clk": self.clock, "rx": self.rx, "tx": self.tx}
         pins |= {f"led{number}": pin for number, pin in enumerate(self.leds)}
-        return pins | ({"button": self.button} if self.button else {})
+        pins |= {"button": self.button} if self.button else {}
+        return pins | {constant.port: constant.pin for constant in self.constants}
 
 
 def list_boards() -> list[Board]:
@@ -133,7 +156,8 @@ class _Table:
         return value
 
     def table(self, key: str) -> _Table:
-        self.parts.append(_Table(self.path, self.take(key, dict, f"[{key}]"), f"{key}."))
+        name = self.prefix + key
+        self.parts.append(_Table(self.path, self.take(key, dict, f"[{name}]"), f"{name}."))
         return self.parts[-1]
 
     def pins(self, sites: dict[str, Any], standard: str, *, polar: bool = False) -> list[Pin]:
@@ -149,10 +173,21 @@ class _Table:
         for key in self.values:
             raise InputError(
                 f"{self.path}: there is no key {self.prefix + key!r}. "
-                f"Choose from: {', '.join(self.known)}."
+                f"Choose from: {', '.join(dict.fromkeys(self.known))}."
             )
         for part in self.parts:
             part.close()
+
+
+def _constants(table: _Table, standard: str) -> tuple[Constant, ...]:
+    found = []
+    for key in list(table.values):
+        name = table.name("name", key, _PORT, "wifi_gpio0")
+        entry = table.table(key)
+        (pin,) = entry.pins(entry.sites("pin"), standard)
+        level = entry.text("level", '"high" or "low"', "high|low")
+        found.append(Constant(name, pin, level.lower()))
+    return tuple(found)
 
 
 def _read(path: Path) -> Board:
@@ -186,7 +221,8 @@ def _read(path: Path) -> Board:
     if "button" in top.values:
         table = top.table("button")
         (button,) = table.pins(table.sites("pin"), standard, polar=True)
-    top.known += ["leds", "button"]
+    constants = _constants(top.table("constants"), standard) if "constants" in top.values else ()
+    top.known += ["leds", "button", "constants"]
     has_dsp = family != "gowin" and not device.startswith(("lp", "hx"))
     board = Board(
         name=name,
@@ -204,6 +240,7 @@ def _read(path: Path) -> Board:
         tx=tx,
         leds=tuple(leds),
         button=button,
+        constants=constants,
     )
     top.close()
     used: dict[str, str] = {}

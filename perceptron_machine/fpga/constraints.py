@@ -64,7 +64,7 @@ def _xdc(board: Board, pins: Mapping[str, Pin]) -> Iterator[str]:
 def _qsf(board: Board, pins: Mapping[str, Pin]) -> Iterator[str]:
     yield f'set_global_assignment -name FAMILY "{board.device}"'
     yield f"set_global_assignment -name DEVICE {board.part}"
-    if board.device.upper() == "MAX 10":  # without this, its block RAM cannot hold a ROM
+    if board.is_max10:  # without this, its block RAM cannot hold a ROM
         mode = "SINGLE IMAGE WITH ERAM"
         yield f'set_global_assignment -name INTERNAL_FLASH_UPDATE_MODE "{mode}"'
     for port, pin in pins.items():

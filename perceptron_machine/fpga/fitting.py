@@ -50,6 +50,7 @@ class Top:
             board.button.active_low if board.button else None,
             lesson(job, self.design) if job and self.alone else None,
             max(1, round(board.clock_hz / self.pace)) if self.alone else 1,
+            tuple((one.name, one.level == "high") for one in board.constants),
         )
 
     def smaller(self, short: tuple[str, ...]) -> Top | None:

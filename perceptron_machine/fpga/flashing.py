@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from perceptron_model.errors import InputError, ToolError
@@ -21,6 +22,10 @@ SUFFIXES = {
     "intel": (".svf", ".pof", ".rbf"),
 }
 
+# On iCE40 and Gowin parts, among others, the loader prints one of these and still exits with 0.
+FAILURE = re.compile(r"\b(FAIL|Fail)\b|^Error\b|: Error$|, aborting\b|^Can't program", re.MULTILINE)
+COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
 
 def flash(
     bitstream: PathLike,
@@ -32,19 +37,35 @@ def flash(
     """Program a board with a bitstream, or with the one in a build's folder. Returns the command.
 
     With `persist`, it goes to the board's flash memory and outlasts the power, as it always does
-    on iCE40.
+    on iCE40 and with a MAX 10's .pof.
     """
-    path, loader = _choose(Path(bitstream), None if board is None else find_board(board))
+    target = None if board is None else find_board(board)
+    path, loader = _choose(Path(bitstream), target)
+    if target and target.family == "intel":
+        _check_intel_file(path, target, persist)
     name = f"./{path}" if str(path).startswith("-") else str(path)
     arguments = ["-b", loader, *["-f"] * persist, name]
     if not dry_run:
         done = tools.run(LOADER, arguments, Path.cwd(), check=False, timeout=SECONDS)
-        if done.returncode:
+        printed = COLOUR.sub("", done.stdout)
+        if done.returncode or FAILURE.search(printed.replace(name, "")):
             raise ToolError(
-                f"{LOADER} failed:\n{tools.tail(done.stdout)}\nCheck that the board is plugged in "
+                f"{LOADER} failed:\n{tools.tail(printed)}\nCheck that the board is plugged in "
                 "and, on Linux, that openFPGALoader's udev rules are installed."
             )
     return [LOADER, *arguments]
+
+
+def _check_intel_file(path: Path, board: Board, persist: bool) -> None:
+    """On Intel's chips the kind of file decides where it goes, whatever the loader is told."""
+    suffix = path.suffix.lower()
+    if board.is_max10 and suffix == ".rbf":
+        raise InputError(f"{path} cannot configure the {board.title}. Name a .svf or .pof file.")
+    if persist and suffix == ".svf":
+        remedy = "Convert the .sof to a .rbf with quartus_cpf, and name that."
+        if board.is_max10:
+            remedy = f"Name {path.with_suffix('.pof')}, which the export's build.sh also makes."
+        raise InputError(f"--persist cannot make {path} outlast the power. {remedy}")
 
 
 def _choose(path: Path, board: Board | None) -> tuple[Path, str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from circuits import run_testbench
+from perceptron_machine.fpga import catalog
 from perceptron_machine.fpga.catalog import find_board
 from perceptron_sim import tools
 
@@ -79,3 +80,79 @@ def test_a_later_export_clears_our_stale_top_level_and_keeps_users_files(percept
     assert "your own work" in perceptron("export", "or", "--board=de10-lite", "--out=out").err
     assert perceptron("export", "or", "--out", "out").status == 0
     assert [path.name for path in Path("out/board").iterdir()] == ["board.sdc"]
+
+
+def test_the_ulx3s_top_level_drives_wifi_gpio0(perceptron):
+    assert perceptron("export", "or", "--board=ulx3s-25f", "--no-alone", "--out=out").status == 0
+    assert 'COMP "constant_wifi_gpio0" SITE "L2"' in Path("out/board/board.lpf").read_text()
+    top = Path("out/board/perceptron_board.v").read_text()
+    assert "output constant_wifi_gpio0;" in top and "assign constant_wifi_gpio0 = 1'b1;" in top
+    assert "`constant_wifi_gpio0` | L2 | Held high" in Path("out/README.md").read_text()
+
+
+PROBES = {
+    "verilog": """module probe;
+    wire high, low;
+    perceptron_board dut (.constant_signal(high), .constant_reset(low));
+    initial #1 $display("levels %b%b", high, low);
+endmodule
+""",
+    "vhdl": """library ieee; use ieee.std_logic_1164.all;
+entity probe is end;
+architecture test of probe is
+    signal high, low : std_logic;
+begin
+    dut : entity work.perceptron_board port map (
+        clk => '0', rx => '1', button => '0', constant_signal => high, constant_reset => low);
+    process begin
+        wait for 1 ns;
+        report "levels " & to_string(high) & to_string(low);
+        wait;
+    end process;
+end;
+""",
+}
+
+
+@pytest.mark.parametrize(
+    "lang",
+    [
+        pytest.param("verilog", marks=pytest.mark.needs("iverilog")),
+        pytest.param("vhdl", marks=pytest.mark.needs("ghdl")),
+    ],
+)
+def test_constant_pins_hold_their_levels_whatever_their_names(lang, perceptron):
+    basys3 = Path(catalog.__file__).with_name("boards").joinpath("basys3.toml").read_text()
+    constants = 'signal = {pin = "J1", level = "high"}\nreset = {pin = "J2", level = "low"}\n'
+    Path("own.toml").write_text(f"{basys3}[constants]\n{constants}")
+    options = "--board=own.toml", f"--lang={lang}", "--no-alone", "--out=out"
+    assert perceptron("export", "or", *options).status == 0
+    assert (
+        "J2 IOSTANDARD LVCMOS33} [get_ports {constant_reset}]"
+        in Path("out/board/board.xdc").read_text()
+    )
+    suffix = {"verilog": "v", "vhdl": "vhd"}[lang]
+    Path(f"out/probe.{suffix}").write_text(PROBES[lang])
+    sources = list(map(str, Path("out").rglob(f"*.{suffix}")))
+    if lang == "verilog":
+        tools.run("iverilog", ["-s", "probe", "-o", "probe", *sources], Path.cwd())
+        printed = tools.run("vvp", ["probe"], Path.cwd())
+    else:
+        for step in ["-i", *sources], ["-m", "probe"], ["-r", "probe"]:
+            printed = tools.run("ghdl", [step[0], "--std=08", *step[1:]], Path.cwd())
+    assert "levels 10" in printed.stdout
+
+
+def test_the_de10_lite_script_hands_over_the_pof(perceptron):
+    perceptron("export", "four-dots", "--board", "de10-lite", "--out", "out")
+    mocks = {
+        "quartus_sh": "mkdir output_files; cd output_files; touch board.sta.summary board.pof",
+        "quartus_cpf": "touch perceptron.svf",
+    }
+    for name, script in mocks.items():
+        Path(name).write_text(f"#!/bin/sh\n{script}\n")
+        Path(name).chmod(0o700)
+    path = f"{Path.cwd()}{os.pathsep}{os.environ['PATH']}"
+    tools.run(Path("/bin/sh"), ["out/board/build.sh"], Path.cwd(), env={"PATH": path})
+    options = "--board=de10-lite", "--persist", "--dry-run"
+    assert perceptron("flash", "out/board/perceptron.pof", *options).status == 0

@@ -1,5 +1,6 @@
 """Board files, choosing what goes on a chip, and flashing: all that needs no FPGA tool."""
 
+import shlex
 import stat
 from dataclasses import replace
 from pathlib import Path
@@ -45,6 +46,9 @@ def test_a_board_file_as_people_type_it(change, tmp_path):
         ('"35"', '"35; exec rm"', "clock.pin cannot be"),
         ('"iCEBreaker"', '"a\\n$(b)"', "title cannot be"),
         ("[clock]", "[clock", "is not TOML"),
+        ("[clock]", "[constants]\na = {pin = 2}\n[clock]", "constants.a.level is missing"),
+        ("[clock]", '[constants."a;b"]\n[clock]', "constants.name cannot be 'a;b'"),
+        ("[clock]", '[constants]\na = {pin = 9, level = "low"}\n[clock]', "tx and constant_a"),
     ],
 )
 def test_a_bad_board_file_names_its_fault(old, new, said, perceptron):
@@ -127,15 +131,65 @@ def test_flash_refuses_the_wrong_board_and_a_changed_file(built, perceptron):
     assert perceptron("flash", built, "--board=basys3", "--dry-run").status == 0
 
 
+@pytest.fixture
+def loader(perceptron, monkeypatch):
+    """Puts a mock on PATH, which notes its arguments, prints some text and exits."""
+
+    def install(text, status=0):
+        mock = Path("openFPGALoader").absolute()
+        printing = f"printf %s {shlex.quote(text)} >&2"
+        mock.write_text(f'#!/bin/sh\nprintf "%s|" "$@" >called\n{printing}\nexit {status}\n')
+        mock.chmod(stat.S_IRWXU)
+        monkeypatch.setenv("PATH", str(mock.parent))
+
+    return install
+
+
 @pytest.mark.parametrize("status", [0, 1])
-def test_flash_starts_the_loader_and_reports_its_failure(status, built, perceptron, monkeypatch):
-    loader = Path("openFPGALoader").absolute()
-    loader.write_text(f'#!/bin/sh\nprintf "%s|" "$@" >called\necho no cable\nexit {status}\n')
-    loader.chmod(stat.S_IRWXU)
-    monkeypatch.setenv("PATH", str(loader.parent))
+def test_flash_starts_the_loader_and_reports_its_failure(status, built, perceptron, loader):
+    loader("no cable", status)
     done = perceptron("flash", built)
     assert Path("called").read_text() == "-b|ulx3s|my build/perceptron.bit|"
     assert (done.status, "no cable" in done.err) == (2 * status, bool(status))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Wait for CDONE FAIL",
+        "Writing: [==========] 100.00%\nFail",
+        "CRC check : FAIL\nRead: 0x00000000 checksum: 0x1a2b",
+        "Erase SRAM \x1b[31mFAIL\x1b[0m",
+        "Either GOWIN_VLD or POR should be set, aborting: displayReadReg 00000000",
+        "wait: Error",
+    ],
+)
+def test_a_loader_that_fails_and_exits_with_zero(text, built, perceptron, loader):
+    loader(f"Parse file DONE\n{text}\n")
+    done = perceptron("flash", built, "--json")
+    assert (done.status, done.out, "Parse file DONE" in done.err) == (2, "", True)
+
+
+def test_a_file_name_or_an_old_status_is_no_failure(perceptron, loader):
+    Path("Fail.fs").write_text("bits")
+    loader("Open Fail.fs\ndisplayReadReg 5\n\tCRC Error\n\tID Verify Failed\nCRC check: Success\n")
+    assert perceptron("flash", "Fail.fs", "--board=tang-nano-9k").status == 0
+
+
+def test_only_a_pof_persists_on_the_de10_lite(perceptron):
+    def flash(name, *options):
+        Path(name).write_text("bits")
+        return perceptron("flash", name, "--board=de10-lite", "--dry-run", *options)
+
+    refused = flash("perceptron.svf", "--persist")
+    assert (refused.status, "Name perceptron.pof" in refused.err) == (2, True)
+    assert flash("perceptron.pof", "--persist").out.endswith("de10lite -f perceptron.pof\n")
+    assert (flash("perceptron.svf").status, flash("perceptron.rbf").status) == (0, 2)
+
+
+@pytest.mark.parametrize("size", ["12f", "25f", "85f"])
+def test_the_ulx3s_holds_wifi_gpio0_high(size, perceptron):
+    assert "wifi_gpio0 L2   LVCMOS33, held high" in perceptron("boards", f"ulx3s-{size}").out
 
 
 def test_a_build_removes_only_its_own_earlier_bitstream(built):
