@@ -111,6 +111,8 @@ class BareTable(Table):
             return 10
         cells = self.written([position])
         unlike_decimal = numerals.zero_padded(cells) or not all(map(str.isdigit, cells))
+        if self._radix == 2 and not unlike_decimal:  # %0b pads neither the weights nor the counts
+            unlike_decimal = not numerals.common_length(self.written(self.weights.values()))
         return self._radix if numerals.written_in(self._radix, cells) and unlike_decimal else 10
 
     def _score_width(self) -> int:

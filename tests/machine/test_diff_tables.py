@@ -228,6 +228,14 @@ def test_every_column_in_one_radix(write, word, widths):
     assert (result.same, "score" in result.compared) == (True, True)
 
 
+def test_binary_without_its_leading_zeros(write):
+    def word(value):
+        return f"{value % 256:b}"
+
+    path = write(by_hand(), weight=word, **{"pass": word, "sample": word})
+    assert diff(key(), path, weight_format="Q8.0").same
+
+
 @pytest.mark.parametrize(("word", "radix"), [(hexadecimal(8), 16), ("{:02d}".format, 10)])
 def test_a_doubtful_radix_is_asked_for(write, word, radix):
     trace = run("and", engine="fixed", weight_format="Q4.4", init=[0, 1, 2], max_passes=1).trace
