@@ -127,7 +127,7 @@ def _likeliest_label(
     named = [j for j in contents if fold(table.names[j]) in LABEL_NAMES]
     if named:
         return named[-1]
-    if contents[last].could_be_classes():
+    if contents[last].could_be_classes() and kinds.get(last) not in ("names", "prose"):
         return last
     return next((j for j, kind in kinds.items() if kind == "categories"), last)
 

@@ -205,6 +205,12 @@ class Encoder:
                 remedy = f"add {quoted(column.name)} to --drop, as most of that column is missing"
             if column.values:
                 remedy += ", or make missing a value of its own with --missing keep"
+        elif (
+            not self._trained
+            and len(x) > 2
+            and not any(map(str.strip, coded(block.columns[j]).values))
+        ):
+            remedy = f"add {quoted(self.table.names[j])} to --drop, as that column is empty"
         why = " --missing keep is only for one-hot columns." * (self._missing == "keep")
         return InputError(
             f"{self._place(block, row, j)}: the {'value' if len(gaps) else 'label'} is missing "

@@ -62,6 +62,11 @@ TEXT = {
         "--label class --one-hot b",
         (8, 3),
     ),
+    "remarks last": (
+        "a,kind,remark\n" + rows(8, lambda n: f"0.5,{'pq'[n % 2]},seen{n}"),
+        "--label kind --drop remark",
+        (8, 1),
+    ),
     "missing cells too": (
         "a,b,y\n" + rows(9, lambda n: f"{'pq'[n % 2]},{n / 2 if n < 8 else '?'},{n % 2}"),
         "--one-hot a --missing drop",
@@ -119,6 +124,10 @@ def test_a_column_that_is_mostly_empty_is_to_be_dropped_and_not_its_rows(table):
     with pytest.raises(InputError, match="add 'b' to --drop"):
         load(path)
     assert len(load(path, drop="b")) == 4
+    path = table("a,y,notes\n1,p,\n2,p,\n3,q,\n")
+    with pytest.raises(InputError, match="add 'notes' to --drop"):
+        load(path)
+    assert load(path, drop="notes").classes == ("p", "q")
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t", " "])
