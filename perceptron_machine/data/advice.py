@@ -90,6 +90,10 @@ def advise_on_text(
     given = {role: find_columns(table, options.get(role), role) for role in ("one_hot", "words")}
     spread = {*given["one_hot"], *given["words"]}
     kinds = {j: c.kind(rows) for j, c in contents.items() if c.text_count and j not in spread}
+    if not options.get("missing"):
+        kinds |= {
+            j: "empty" for j, c in contents.items() if c.missing > rows / 2 and j not in spread
+        }
     if options.get("label") is None and not table.labels_from:
         label = _likeliest_label(table, contents, kinds, label)
     kinds.pop(label, None)
@@ -97,7 +101,7 @@ def advise_on_text(
     def columns(*wanted: str) -> list[int]:
         return [j for j, kind in kinds.items() if kind in wanted]
 
-    dropped = columns("names", "units", "mixed")
+    dropped = columns("names", "units", "mixed", "empty")
     roles = {
         "label": [label] if label != layout.label.position - 1 else [],
         "drop": dropped and find_columns(table, options.get("drop"), "drop") + dropped,
@@ -127,13 +131,16 @@ def _likeliest_label(
     named = [j for j in contents if fold(table.names[j]) in LABEL_NAMES]
     if named:
         return named[-1]
-    if contents[last].could_be_classes() and kinds.get(last) not in ("names", "prose"):
+    if contents[last].could_be_classes() and kinds.get(last) not in ("names", "prose", "empty"):
         return last
     return next((j for j, kind in kinds.items() if kind == "categories"), last)
 
 
 def _findings(table: Table, contents: dict[int, _Contents], kinds: dict[int, str]) -> list[str]:
-    said = [f"There is text in {_shown(table, list(kinds))}."] if kinds else []
+    texts = [j for j in kinds if contents[j].text_count]
+    said = [f"There is text in {_shown(table, texts)}."] if texts else []
+    if empty := [j for j in kinds if kinds[j] == "empty"]:
+        said.append(f"Most of {_shown(table, empty)} is missing.")
     for kind, cause in (
         ("units", "The numbers in {} have a unit, as in {}: remove it to use them."),
         ("mixed", "The numbers in {} are mixed with text such as {}: replace it to use them."),

@@ -67,6 +67,7 @@ TEXT = {
         "--label kind --drop remark",
         (8, 1),
     ),
+    "an empty last column": ("a,y,notes\n1,p,\n2,p,\n3,q,\n", "--label y --drop notes", (3, 1)),
     "missing cells too": (
         "a,b,y\n" + rows(9, lambda n: f"{'pq'[n % 2]},{n / 2 if n < 8 else '?'},{n % 2}"),
         "--one-hot a --missing drop",
@@ -124,10 +125,10 @@ def test_a_column_that_is_mostly_empty_is_to_be_dropped_and_not_its_rows(table):
     with pytest.raises(InputError, match="add 'b' to --drop"):
         load(path)
     assert len(load(path, drop="b")) == 4
-    path = table("a,y,notes\n1,p,\n2,p,\n3,q,\n")
+    path = table("a,y,notes\n1,0,\n2,0,\n3,1,\n")
     with pytest.raises(InputError, match="add 'notes' to --drop"):
         load(path)
-    assert load(path, drop="notes").classes == ("p", "q")
+    assert load(path, drop="notes").classes == ("0", "1")
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t", " "])
