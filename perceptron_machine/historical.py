@@ -12,6 +12,7 @@ from perceptron_model.run import Run
 from perceptron_model.training import Progress
 
 from .data import Data, find_example
+from .data.examples import PREFIX
 from .planning import Options, plan_for
 from .running import run
 from .settings import given
@@ -37,7 +38,7 @@ def plan_mark1(
         passes = AVERAGED_PASSES if chosen.get("keep") == "average" else PASSES
         defaults |= {"max_passes": 100} if example else {"order": "shuffle", "max_passes": passes}
     if isinstance(example, Pictures) and "holdout" not in chosen:
-        defaults["test"] = example.unseen(str(data))
+        defaults["test"] = example.unseen(str(data).removeprefix(PREFIX))
     return plan_for(engine, data, defaults | chosen)
 
 

@@ -40,8 +40,9 @@ from .running import run
 from .saving import load_model, save_model
 from .sizing import Sizing, size
 from .streaming import Stream, stream
-from .traces.diffing import TraceDiff, diff
+from .traces.diffing import diff
 from .traces.reading import read_trace
+from .traces.result import TraceDiff
 
 __all__ = [
     "Analysis",

@@ -95,7 +95,7 @@ def make_design(inputs: int, settings: Mapping[str, Any]) -> Design:
     weight_format, rate = stated or SHAPE_ONLY_FORMATS[1], _rate(settings)
     shape = _design(inputs, 1, input_format, weight_format, settings | {"rate": 1}, None).shape
     start = _start(settings.get("init", "zeros"), shape, settings.get("seed", 0), weight_format)
-    if not stated and any(value % 1 for value in (rate, *start[0])):
+    if not stated and any(value % 1 for value in (Fraction(rate), *start[0])):
         needed = choosing.weight_fraction_bits(input_format, rate, start, _spare_bits(settings))
         weight_format = choosing.widened(weight_format, fraction_bits=needed)
     design = _design(inputs, 1, input_format, weight_format, settings, None)

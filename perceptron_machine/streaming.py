@@ -216,7 +216,8 @@ def stream(
     with ExitStack() as stack:
         if saved:
             check_options(saved, chosen)
-            encoder = stack.enter_context(open_as(resolve(data), saved.layout, chosen, live=True))
+            opened = open_as(resolve(data), saved.layout, chosen, classes=saved.classes, live=True)
+            encoder = stack.enter_context(opened)
             job = _with_room(job_without_data(saved, chosen | {"keep": "last"}))
         else:
             encoder, job = _afresh(resolve(data), chosen, stack)

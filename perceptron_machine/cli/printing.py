@@ -6,14 +6,13 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from fractions import Fraction
 from typing import Any
 
 import click
 from rich import progress as bars
 from rich.console import Console
 
-from perceptron_model.formats import ExactFloat, Format
+from perceptron_model.formats import ExactFloat
 from perceptron_model.job import Job
 from perceptron_model.training import Progress
 
@@ -45,10 +44,6 @@ def _json(value: Any) -> str:
         return "[" + ", ".join(map(_json, value)) + "]"
     if isinstance(value, ExactFloat):
         return value.text
-    if isinstance(value, Fraction):
-        if value.denominator.bit_count() == 1:
-            return Format(1, value.denominator.bit_length() - 1).text(value.numerator)
-        value = float(value)
     return json.dumps(value, allow_nan=False)
 
 

@@ -65,6 +65,9 @@ def _columns(chunk: str, form: Form, as_text: Collection[int]) -> list[Cells] | 
         return None
     import pandas as pd
 
+    # Before 3.1, pandas reads long decimals exactly only when asked. From 3.1, asking warns.
+    is_old = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+    precision = {"float_precision": "round_trip"} if is_old else {}
     try:
         frame = pd.read_csv(
             io.BytesIO(chunk.encode()),
@@ -78,6 +81,7 @@ def _columns(chunk: str, form: Form, as_text: Collection[int]) -> list[Cells] | 
             skipinitialspace=" " in chunk,  # it slows pandas by a third
             low_memory=False,
             engine="c",
+            **precision,
         )
     except (ValueError, OverflowError, csv.Error):
         return None

@@ -42,10 +42,12 @@ def warn_of_identifiers(samples: Samples) -> None:
         long_and_first = many and column.position == 1 and np.median(values) >= 10_000
         if (named or counts_rows or long_and_first) and len(set(values)) > 0.8 * len(values):
             name = f" ({quoted(column.name)})" if samples.layout.header else ""
+            # Under a header of numbers, a number is taken for a name.
+            which = column.name if column.name.isdigit() else column.position
             warn(
                 f"{samples.source}: column {column.position}{name} looks like an ID, with a "
                 "different whole number in nearly every row. If it is one, leave it out with "
-                f"--drop {column.position}."
+                f"--drop {which}."
             )
 
 
@@ -63,7 +65,7 @@ def warn_of_formats(job: Job) -> None:
 
 def warn_of_rate(design: Design, rate: float) -> None:
     form = design.weight_format
-    if abs(form.value(design.rate) - rate) > RATE_TOLERANCE * rate:
+    if abs(float(form.value(design.rate)) - rate) > RATE_TOLERANCE * rate:
         warn(
             f"The weight format {form} rounds the rate {rate:g} to {form.text(design.rate)}. Give "
             "--weight-format more fraction bits."
@@ -82,7 +84,7 @@ def warn_of_lost_columns(names: Sequence[str], lows: Array, highs: Array, form: 
     low, high = form.on_grid(lows), form.on_grid(highs)
     lost = (low == high) & ((lows != highs) | ((low == 0) & (lows != 0)))
     if lost.any():
-        names = [names[j] for j in np.flatnonzero(lost)]
+        names = [names[j] for j in np.flatnonzero(lost).tolist()]
         warn(
             f"{form} rounds column{'s' * (len(names) > 1)} {listing(names)} to nothing: its step "
             f"is {form.text(1)}, and every row gets the same value. Give --input-format more "

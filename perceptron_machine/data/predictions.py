@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from perceptron_model.confusion import Confusion
 from perceptron_model.files import PathLike, whole_file
-from perceptron_model.formats import Array, Format, number_text
+from perceptron_model.formats import Array, Format, json_number, number_text
 from perceptron_model.notebook import ROWS_SHOWN, html_table
 
 from .cells import FORMULA_STARTS, Notation
@@ -74,7 +74,7 @@ class Predictions:
             "classes": list(self.classes),
             "rows": self.rows.tolist(),
             "predictions": self.labels,
-            "scores": list(map(form.value, raw)) if form else raw,
+            "scores": [json_number(score, form) for score in raw],
             **({"files": list(self.files)} if self.files else {}),
             **(confusion.summary() if confusion else {}),
         }

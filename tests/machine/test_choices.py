@@ -238,3 +238,15 @@ class TestPythonValues:
     def test_a_designs_rate_is_said_to_be_raw(self, rate):
         with pytest.raises(pm.InputError, match=rf"rate is raw.*nearest\({rate}\)"):
             pm.Design(2, pm.Format(4, 4), pm.Format(8, 8), rate=rate)
+
+
+def test_a_stream_places_a_file_that_is_one_column_short_as_predict_does(perceptron, table):
+    training = table("101,1,3,y\n102,2,3,y\n103,2,1,n\n104,3,1,n\n")
+    perceptron("run", training, "--drop=1", "--engine=fixed", "--save=m.json")
+    table("1,3,y\n3,1,n\n")
+    assert perceptron("stream", "t.csv", "--model=m.json").out.split()[1:] == ["1,y,10", "2,n,-8"]
+
+
+def test_the_demo_takes_the_examples_whatever_the_folder_holds(perceptron):
+    Path("xor").write_text(DOTS)
+    assert perceptron("demo", "--engine=fixed", "--json").json["xor"]["hardware"]["errors"] == 4
