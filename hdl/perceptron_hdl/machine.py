@@ -11,6 +11,7 @@ from perceptron_model.design import Design
 from . import cores
 from .association import association_layer, clocks_per_unit
 from .averager import averaging_core, rides_along
+from .checks import check_ports
 from .ports import ResultPort, SamplePort, WeightPort, rewired
 from .preload import preloader
 from .responses import response_layer
@@ -30,6 +31,7 @@ def machine(
 
     Ports: those of `ports.py`. Latency and reset: those of the layers that the design has.
     """
+    check_ports(sample, result, weight, design)
     if design.reset_weights:
         rest = replace(design, reset_weights=None)
         fed = rewired(sample, valid=bit(), ready=bit())

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from myhdl import always_comb, block
 
 from perceptron_model.design import Design
+from perceptron_model.errors import InputError
 from perceptron_model.plugboard import LIGHT
 
+from .checks import check_bits, check_input, check_word
 from .wires import Block, Wire, add, copy, field, named, shifted, signed, tree
 
 
@@ -68,10 +70,22 @@ def score_unit(
     """score = w0 + w1*x1 + ... + wn*xn, never rounded and never out of range.
 
     Ports: `weights` are n + 1 signed words in the weight format, bias first. `xs` are n signed
-    words of `design.operand_bits`. `score` is signed, in `design.score_format`. While the optional
-    `less_one` is high, the score is one low bit lower, so its sign alone tells if it is above 0.
+    words of `design.operand_bits`. `score` is signed, in `design.score_format` or wider. While the
+    optional `less_one` is high, the score is one low bit lower, so its sign alone tells if it is
+    above 0.
     Latency: none; it is combinational. Reset: none.
     """
+    if (len(weights), len(xs)) != (design.features + 1, design.features):
+        raise InputError(
+            f"score_unit has {len(weights)} weights and {len(xs)} inputs. For this Design, give it "
+            f"{design.features + 1} weights, bias first, and {design.features} inputs."
+        )
+    for j, weight in enumerate(weights):
+        check_word(f"weights[{j}]", weight, design.weight_format.bits)
+    for j, x in enumerate(xs):
+        check_input(f"xs[{j}]", x, design)
+    check_word("score", score, max(len(score), design.score_format.bits))
+    check_bits(less_one=less_one)
     terms = tuple(signed(len(score)) for _ in weights)
     products = [
         named(f"term{j}", _product(weights[j], xs[j - 1], terms[j], design))

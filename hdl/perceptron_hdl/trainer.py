@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from myhdl import always, always_comb, block, intbv
 
+from perceptron_model.errors import InputError
 from perceptron_model.protocol import COUNTER_BITS
 
+from .checks import holds
 from .ports import ResultPort, SamplePort
 from .wires import Block, Wire, bit, constant, counter, field, join, named, rom, unsigned
 
@@ -28,6 +30,18 @@ class Counters:
         self.converged = bit()
 
 
+def _check_lesson(lesson: Lesson, sample: SamplePort) -> None:
+    if not lesson.targets or not lesson.beats or len(lesson.beats) % len(lesson.targets):
+        raise InputError("A Lesson needs at least one sample, and as many beats for each.")
+    for name, words in (("data", lesson.beats), ("target", lesson.targets)):
+        for word in (min(words), max(words)):
+            if not holds(getattr(sample, name), word):
+                raise InputError(
+                    f"The signal sample.{name} cannot hold the Lesson's {word}. Make the Lesson "
+                    "and the ports for the same Design."
+                )
+
+
 @block
 def trainer(
     clk: Wire,
@@ -44,6 +58,7 @@ def trainer(
     Ports: a sample starts when `go` is high and `busy` low, and `busy` lasts until its result is
     counted. Latency: two clocks a beat, and the machine's. Reset: back to the first pass.
     """
+    _check_lesson(lesson, sample)
     samples, units = len(lesson.targets), len(result.corrected)
     beats = len(lesson.beats) // samples
     last_sample, last_beat = samples - 1, beats - 1

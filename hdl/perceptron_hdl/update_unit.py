@@ -7,6 +7,7 @@ from myhdl import always_comb, block, intbv, modbv
 from perceptron_model.design import Design
 from perceptron_model.formats import signed_bits
 
+from .checks import check_bits, check_input, check_word
 from .wires import Block, Wire, add, bit, copy, like, named, shifted, signed, tree
 
 
@@ -113,6 +114,11 @@ def update_unit(
     Either output may be None.
     Latency: none; it is combinational. Reset: none.
     """
+    check_word("weight", weight, design.weight_format.bits)
+    if updated is not None:
+        check_word("updated", updated, design.weight_format.bits)
+    check_input("x", x, design)
+    check_bits(target=target, overflow=overflow)
     factor, shift, rounds, bits = step_shape(design)
     half = max(shift - 1, 0)
     product_bits = max(bits + shift, len(x) + factor.bit_length() + 1)

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from myhdl import always, block
 
+from perceptron_model.errors import InputError
+
+from .checks import check_bits, check_word, holds, is_signed
 from .wires import Block, Wire
 
 
@@ -25,6 +28,11 @@ def weight_register(
     when `correct` is high. All three are signed and equally wide.
     Latency: one clock. Reset: synchronous, to zero, ahead of everything else.
     """
+    check_word("data", data, len(value), is_signed(value))
+    check_word("updated", updated, len(value), is_signed(value))
+    check_bits(load=load, correct=correct)
+    if not holds(address, index):
+        raise InputError(f"The signal address cannot hold the index {index}. Give it more bits.")
 
     @always(clk.posedge)
     def hold() -> None:

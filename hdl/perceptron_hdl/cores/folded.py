@@ -6,6 +6,7 @@ from myhdl import always, always_comb, block, concat, modbv
 
 from perceptron_model.design import Design
 
+from ..checks import check_ports, design_for
 from ..ports import ResultPort, SamplePort, WeightPort
 from ..score_unit import decision_unit
 from ..wires import (
@@ -98,6 +99,8 @@ def folded_core(
     Reset: one clock, after which the core is not ready for as long as a sample takes, while it
     zeroes its RAM.
     """
+    design = design_for("folded", design)
+    check_ports(sample, result, weight, design)
     rows, lanes, drain = design.beats, design.lanes, drain_clocks(design)
     ctl = Control(design)
     row, row1, row2, weight_row = (like(ctl.row0) for _ in range(4))

@@ -6,6 +6,7 @@ from myhdl import always, always_comb, block
 
 from perceptron_model.design import Design
 
+from ..checks import check_ports, design_for
 from ..ports import ResultPort, SamplePort, WeightPort
 from ..score_unit import input_lane, score_unit
 from ..update_unit import update_unit
@@ -67,6 +68,8 @@ def parallel_core(
     Latency: a result or a read is there one clock after its request. A load takes one clock.
     Reset: one clock; the weights become zero.
     """
+    design = design_for("parallel", design)
+    check_ports(sample, result, weight, design)
     count = design.inputs + 1
     weights = [signed(design.weight_format.bits) for _ in range(count)]
     xs = tuple(signed(design.operand_bits) for _ in range(count))

@@ -6,6 +6,7 @@ from myhdl import always, always_comb, block
 
 from perceptron_model.design import Design
 
+from ..checks import check_ports, design_for
 from ..ports import ResultPort, SamplePort, WeightPort
 from ..score_unit import input_lane
 from ..update_unit import step_shape
@@ -96,6 +97,8 @@ def serial_core(
     ring, so those in address order take a lap each. A read is answered one clock after it is taken.
     Reset: one clock; the weights become zero.
     """
+    design = design_for("serial", design)
+    check_ports(sample, result, weight, design)
     count = design.inputs
     sign, zero_is_positive = len(result.score) - 1, design.tie == "positive"
     lap, index, x = Lap(design), like(weight.address), signed(design.operand_bits)

@@ -1,0 +1,84 @@
+"""What the public blocks ask of the signals that they are given.
+
+MyHDL connects signals of any width or sign without a word, and the circuit then computes wrongly.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from perceptron_model.design import Core, Design
+from perceptron_model.errors import InputError
+
+from .ports import ResultPort, SamplePort, WeightPort
+from .wires import Wire
+
+
+def is_signed(wire: Wire) -> bool:
+    return bool(wire.min is not None and wire.min < 0)
+
+
+def holds(wire: Wire, value: int) -> bool:
+    """Whether a word of this signal's width and sign can take the value."""
+    low = -(1 << len(wire) - 1) if is_signed(wire) else 0
+    return bool(low <= value < low + (1 << len(wire)))
+
+
+def check_word(name: str, wire: Wire, bits: int, signed: bool = True) -> None:
+    if (len(wire), is_signed(wire)) != (bits, signed):
+        raise _misfit(name, wire, _kind(bits, signed))
+
+
+def check_bits(**wires: Wire) -> None:
+    """Each is a single bit, or None where a block leaves it out."""
+    for name, wire in wires.items():
+        if wire is not None and (len(wire) > 1 or is_signed(wire)):
+            raise _misfit(name, wire, "a single bit")
+
+
+def check_input(name: str, wire: Wire, design: Design) -> None:
+    """It holds every input, and no value that the arithmetic has no bits for."""
+    form = design.input_format
+    too_wide = holds(wire, 1 << design.operand_bits - 1)
+    if too_wide or not (holds(wire, form.low) and holds(wire, form.high)):
+        raise _misfit(name, wire, f"{_kind(design.operand_bits, True)}, for inputs in {form}")
+
+
+def check_ports(sample: SamplePort, result: ResultPort, weight: WeightPort, design: Design) -> None:
+    """The bundles are as this design makes them."""
+    for prefix, bundle, wanted in (
+        ("sample", sample, SamplePort(design)),
+        ("result", result, ResultPort(design)),
+        ("weight", weight, WeightPort(design)),
+    ):
+        for name, expected in vars(wanted).items():
+            wire = getattr(bundle, name)
+            if isinstance(expected.val, bool):
+                check_bits(**{f"{prefix}.{name}": wire})
+            else:
+                check_word(f"{prefix}.{name}", wire, len(expected), is_signed(expected))
+
+
+def design_for(core: Core, design: Design) -> Design:
+    """The design as this bare core builds it. One that the core would get wrong is refused."""
+    if design.responses > 1 or design.average or design.plugboard or design.reset_weights:
+        raise InputError(
+            f"{core}_core is a bare core, and this Design also has several classes, sums, a "
+            "plugboard or start weights. Use `machine`, which adds those layers."
+        )
+    own = replace(design, core=core, lanes=design.lanes if core == "folded" else 1)
+    if own.beat_inputs != design.beat_inputs:
+        raise InputError(
+            f"{core}_core was given a Design for the {design.core} core, whose samples come in "
+            f'other beats. Make the Design and its ports with core="{core}".'
+        )
+    return own
+
+
+def _kind(bits: int, signed: bool) -> str:
+    return f"{'signed' if signed else 'unsigned'}, of {bits} bit{'s' * (bits != 1)}"
+
+
+def _misfit(name: str, wire: Wire, wanted: str) -> InputError:
+    found = _kind(len(wire), is_signed(wire))
+    return InputError(f"The signal {name} is {found}. Make it {wanted}.")
