@@ -11,6 +11,7 @@ from perceptron_model.training import Progress
 from perceptron_sim import compare as side_by_side
 from perceptron_sim.compare import Comparison
 from perceptron_sim.engines import open_engine
+from perceptron_sim.user_verilog import Rtl, rtl_files
 
 from .data import Data
 from .planning import Options, plan
@@ -22,7 +23,7 @@ def compare(
     engine: str = "auto",
     trace: bool = True,
     vcd: PathLike | None = None,
-    rtl: PathLike | None = None,
+    rtl: Rtl | None = None,
     port: str | None = None,
     baud: int | None = None,
     progress: Progress | None = None,
@@ -30,8 +31,9 @@ def compare(
 ) -> Comparison:
     """Check a circuit against the bit-exact model, and set it beside the float model.
 
-    `rtl` is your own Verilog, to run in place of ours. After the data it also has to pass corner
-    values and stalls. Its first fault raises `CircuitError`, and a wrong port list `InputError`.
+    `rtl` is your own Verilog, one file or several, to run in place of ours. After the data it also
+    has to pass corner values and stalls. Its first fault raises `CircuitError`, and a wrong port
+    list `InputError`.
     """
     if engine == "float":
         raise InputError("compare sets an engine against float. Choose another with --engine.")
@@ -39,6 +41,7 @@ def compare(
     if rtl is not None:
         from perceptron_sim import marking
 
+        rtl = rtl_files(rtl)
         marking.check_ports(rtl, job.design)
     with open_engine(engine, job, vcd=vcd, rtl=rtl, port=port, baud=baud) as learner:
         result = side_by_side.compare(job, learner, trace=trace, progress=progress)

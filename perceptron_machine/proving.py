@@ -15,6 +15,7 @@ from perceptron_sim import tools
 from perceptron_sim.formal.claims import core_claims, small_design, step_claim
 from perceptron_sim.formal.solver import Proof, settle
 from perceptron_sim.sources import machine_source
+from perceptron_sim.user_verilog import Rtl, rtl_files
 
 from .data import Data
 from .planning import Options, plan_design
@@ -49,17 +50,24 @@ def prove(
     data: Data | Job | Design | None = None,
     *,
     inputs: int | None = None,
-    rtl: PathLike | None = None,
+    rtl: Rtl | None = None,
     timeout: float = 300,
     progress: Callable[[Proof], None] | None = None,
     **options: Unpack[Options],
 ) -> Proofs:
     """Check the exported core of the design for DATA, or for `inputs` in its place.
 
-    `rtl` is a copy of that export, perhaps edited, to check instead. It has no narrow twin, so the
-    proof at small widths is then left out. `timeout` is in seconds, for each claim.
+    `rtl` is a copy of that export, perhaps edited, to check instead: one file or several. It has no
+    narrow twin, so the proof at small widths is then left out. `timeout` is in seconds, for each
+    claim. A `Design` is proved as it is, and an option that says otherwise is refused.
     """
-    design = data if isinstance(data, Design) else design_to_prove(data, inputs, **options)
+    for name in options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"There is no option {name!r}.")
+    if isinstance(data, Design):
+        design = data
+        _check_agreement(design, {"inputs": inputs, **options})
+    else:
+        design = design_to_prove(data, inputs, **options)
     tools.require("yosys")
     core = design.unit
     if rtl is None:
@@ -67,7 +75,8 @@ def prove(
         claims = core_claims(core, machine_source(core)["perceptron.v"])
         claims.append(step_claim(small, machine_source(small)["perceptron.v"]))
     elif design == core:
-        claims = core_claims(core, Path(rtl).read_text(encoding="utf-8", errors="replace"))
+        texts = [path.read_text(encoding="utf-8", errors="replace") for path in rtl_files(rtl)]
+        claims = core_claims(core, "\n".join(texts))
     else:
         raise InputError("--rtl takes the export of a bare core: two classes, and a zero start.")
     proofs = []
@@ -76,6 +85,27 @@ def prove(
         if progress:
             progress(proofs[-1])
     return Proofs(core, tuple(proofs))
+
+
+def _check_agreement(design: Design, options: dict[str, Any]) -> None:
+    stated = (
+        "inputs",
+        "input_format",
+        "weight_format",
+        "tie",
+        "rounding",
+        "overflow",
+        "core",
+        "lanes",
+    )
+    for name, value in options.items():
+        agrees = name in stated and str(value) == str(getattr(design, name))
+        agrees |= name == "rate" and value == design.weight_format.value(design.rate)
+        if value is not None and not agrees:
+            raise InputError(
+                f"A Design is proved as it is, so {name}={value!r} cannot apply. Leave it out, or "
+                "change the Design with dataclasses.replace."
+            )
 
 
 def design_to_prove(

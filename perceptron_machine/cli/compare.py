@@ -12,6 +12,7 @@ from perceptron_model.errors import CircuitError
 from perceptron_model.examples import EXAMPLES
 from perceptron_sim.checked import Mismatch
 from perceptron_sim.engines import SIMULATORS
+from perceptron_sim.user_verilog import name_of
 
 from .. import comparing
 from ..planning import plan
@@ -54,25 +55,30 @@ def plot_option(command: F) -> F:
 @click.argument("data")
 @job_options
 @engine_options
-@click.option("--rtl", metavar="FILE.v", help="Check your own Verilog in place of ours.")
+@click.option(
+    "--rtl",
+    metavar="FILE.v",
+    multiple=True,
+    help="Check your own Verilog in place of ours. Repeat it for each file.",
+)
 @report_option
 @plot_option
 @output("--trace", help="Write the circuit's corrections to a CSV file.")
 @output("--vcd", help="Write the circuit's waveform.")
 @output("--save", help="Write the model that the circuit learned.")
 @json_option
-def compare(data: str, as_json: bool, **options: Any) -> int:
+def compare(data: str, rtl: tuple[str, ...], as_json: bool, **options: Any) -> int:
     """Train the circuit and the floating-point model on DATA, and say where and why they differ."""
     report, plot, trace, save = map(options.pop, ("report", "plot", "trace", "save"))
-    how = {name: options.pop(name) for name in ("engine", "port", "baud", "rtl", "vcd")}
+    how = {name: options.pop(name) for name in ("engine", "port", "baud", "vcd")}
     protect_inputs(data, options, save)
-    protect(how["rtl"])
+    protect(*rtl)
     job = plan(data, **options)
     announce(job, as_json=as_json)
     try:
         with progress_bar(job) as progress:
             traced = bool(trace or plot or report)
-            result = comparing.compare(job, trace=traced, progress=progress, **how)
+            result = comparing.compare(job, rtl=rtl or None, trace=traced, progress=progress, **how)
     except CircuitError as error:
         if as_json:
             print_json({"same": False, "fault": _fault(error)})
@@ -89,8 +95,8 @@ def compare(data: str, as_json: bool, **options: Any) -> int:
         print_json(result.summary())
     else:
         click.echo(describe_comparison(result))
-        if how["rtl"]:
-            click.echo(f"{printable(how['rtl'])} also passed corner values, stalls and resets.")
+        if rtl:
+            click.echo(f"{printable(name_of(rtl))} also passed corner values, stalls and resets.")
         print_tests(console(), result.hardware, result.software)
     return int(not result.same)
 

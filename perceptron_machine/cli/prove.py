@@ -28,7 +28,8 @@ VERDICTS = {
 @click.option(
     "--rtl",
     type=click.Path(exists=True, dir_okay=False),
-    help="Check this copy of the export, perhaps edited.",
+    multiple=True,
+    help="Check this copy of the export, perhaps edited. Repeat it for each file.",
 )
 @click.option(
     "--out",
@@ -47,7 +48,7 @@ VERDICTS = {
 def prove(
     data: str | None,
     inputs: int | None,
-    rtl: str | None,
+    rtl: tuple[str, ...],
     out: Path,
     timeout: float,
     as_json: bool,
@@ -64,7 +65,7 @@ def prove(
         verdict = VERDICTS.get(proof.verdict, f"proved, {reach}")
         click.echo(f"{proof.name:<9}{proof.says}\n{'':9}{verdict}", err=as_json)
 
-    result = proving.prove(design, rtl=rtl, timeout=timeout, progress=tell)
+    result = proving.prove(design, rtl=rtl or None, timeout=timeout, progress=tell)
     waveforms = result.write_waveforms(out)
     for path in waveforms:
         click.echo(f"Wrote {path}", err=as_json)

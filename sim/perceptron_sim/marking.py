@@ -11,7 +11,6 @@ import numpy as np
 from perceptron_hdl.ports import port_list
 from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError, InputError
-from perceptron_model.files import PathLike
 from perceptron_model.formats import Format
 from perceptron_model.job import Job
 from perceptron_model.learner import Learner
@@ -21,14 +20,15 @@ from .checked import Mismatch
 from .corners import Trial, trials
 from .engines import open_engine
 from .testbench import testbench_files
+from .user_verilog import compile_rtl, name_of
 
 SECONDS = 60.0
 MOST_VALUES = 8
 
 
-def check_ports(rtl: PathLike, design: Design) -> None:
-    """Refuse a file that does not compile, or whose module `perceptron` has other ports."""
-    found = _ports(Path(rtl))
+def check_ports(rtl: list[Path], design: Design) -> None:
+    """Refuse Verilog that does not compile, or whose module `perceptron` has other ports."""
+    found = _ports(rtl)
     faults = []
     for port in port_list(design):
         wanted = ("input" if port.is_input else "output"), port.bits
@@ -41,8 +41,9 @@ def check_ports(rtl: PathLike, design: Design) -> None:
     ]
     if faults:
         raise InputError(
-            f"{rtl} has the wrong port list for {design.inputs} inputs in {design.input_format}, "
-            f"weights in {design.weight_format} and the {design.core} core:\n  "
+            f"{name_of(rtl)} has the wrong port list for {design.inputs} inputs in "
+            f"{design.input_format}, weights in {design.weight_format} and the {design.core} "
+            "core:\n  "
             + "\n  ".join(faults)
             + "\nGive the formats that it was written for, or start from `perceptron export "
             "--skeleton` with these options."
@@ -53,29 +54,10 @@ def _kind(direction: str, bits: int) -> str:
     return f"an {direction} of {bits} bit{'s' * (bits != 1)}"
 
 
-def _compile(rtl: Path, folder: Path, *arguments: str) -> str:
-    """Compile to the file `compiled`, and return any complaint."""
-    source = rtl.absolute()
-    command = ["-g2012", f"-I{source.parent}", "-o", "compiled", *arguments, str(source)]
-    done = tools.run("iverilog", command, folder, check=False, timeout=SECONDS)
-    return (
-        tools.tail(done.stdout.replace(str(source), str(rtl))) or "failed"
-        if done.returncode
-        else ""
-    )
-
-
-def _ports(rtl: Path) -> dict[str, tuple[str, int]]:
+def _ports(rtl: list[Path]) -> dict[str, tuple[str, int]]:
     """Each port's direction and width, as Icarus elaborates them."""
-    if not rtl.is_file():
-        raise InputError(f"There is no file {rtl}. Give --rtl your Verilog file.")
     with tools.scratch() as folder:
-        if complaint := _compile(rtl, folder, "-s", "perceptron"):
-            if "root module" in complaint:
-                raise InputError(
-                    f"{rtl} has no module `perceptron`. Give the top module that name."
-                )
-            raise InputError(f"{rtl} does not compile:\n{complaint}")
+        compile_rtl(rtl, folder, "perceptron")
         compiled = (folder / "compiled").read_text(errors="replace")
     scopes = re.split(r"^\S+ \.scope ", compiled, flags=re.MULTILINE)
     top = next(scope for scope in scopes if scope.startswith('module, "perceptron" "perceptron"'))
@@ -83,7 +65,7 @@ def _ports(rtl: Path) -> dict[str, tuple[str, int]]:
     return {name: (direction.lower(), int(bits)) for direction, bits, name in listed}
 
 
-def check_hard_cases(rtl: PathLike, job: Job) -> None:
+def check_hard_cases(rtl: list[Path], job: Job) -> None:
     """What the data may never reach: corner values, then stalls, resets and full speed."""
     with open_engine("icarus", job, rtl=rtl) as learner:
         for trial in trials(job.design):
@@ -91,21 +73,25 @@ def check_hard_cases(rtl: PathLike, job: Job) -> None:
     with tools.scratch() as folder:
         for name, text in testbench_files(job.design).items():
             (folder / name).write_text(text)
-        if complaint := _compile(Path(rtl), folder, "-s", "perceptron_tb", "perceptron_tb.v"):
-            raise InputError(f"{rtl} does not compile beside the testbench:\n{complaint}")
-        try:
-            printed = tools.run(
-                "vvp", ["-n", "compiled"], folder, check=False, timeout=SECONDS
-            ).stdout
-        except tools.ToolTimeout:
-            printed = f"FAIL: it hangs, and had not finished after {SECONDS:g} seconds"
-    failure = re.search(r"FAIL.*", printed)
-    if failure or "PASS: " not in printed:
+        compile_rtl(rtl, folder, "perceptron_tb", "perceptron_tb.v")
+        failure = _run_testbench(folder)
+    if failure:
         raise CircuitError(
             "The circuit is right one sample at a time, but not with stalls, resets and samples "
-            f"back to back. {failure[0] if failure else 'The simulation ended in mid-run'}. "
-            "`perceptron export` writes that testbench."
+            f"back to back. {failure}. `perceptron export` writes that testbench."
         )
+
+
+def _run_testbench(folder: Path) -> str | None:
+    """What went wrong, if anything. The circuit may print a PASS or a FAIL of its own."""
+    try:
+        printed = tools.run("vvp", ["-n", "compiled"], folder, check=False, timeout=SECONDS).stdout
+    except tools.ToolTimeout:
+        return f"It hangs, and had not finished after {SECONDS:g} seconds"
+    if failure := re.search(r"FAIL at step .*", printed):
+        return failure[0]
+    passed = re.search(r"PASS: \d+ results and \d+ weights", printed)
+    return None if passed else "The simulation ended in mid-run"
 
 
 def _corner(learner: Learner, trial: Trial) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import shutil
 import signal
@@ -10,15 +9,16 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from perceptron_model.errors import ToolError
+
+from .cache import cached as cached
+from .limits import check_ending, check_room
 
 
 def _system(debian: str, brew: str | None, conda: str | None) -> str:
@@ -37,13 +37,15 @@ _COMPILER = _system("g++ make", "xcode-select --install", "cxx-compiler make")
 _ICE40 = _extra("ice40", _system("nextpnr-ice40 fpga-icestorm", None, None))
 _ECP5 = _extra("ecp5", _system("nextpnr-ecp5 fpga-trellis", None, None))
 _GOWIN = _extra("gowin", "the OSS CAD Suite")
+# conda-forge has no GHDL, and Homebrew has disabled its cask, which macOS will not run unsigned.
+_GHDL = _system("ghdl", None, None) + " or a build from https://github.com/ghdl/ghdl/releases"
 INSTALL = {
     "iverilog": _ICARUS,
     "vvp": _ICARUS,
     "verilator": _system("verilator", "brew install verilator", "verilator"),
     "make": _COMPILER,
     "c++": _COMPILER,
-    "ghdl": _system("ghdl", "brew install --cask ghdl", "ghdl"),
+    "ghdl": _GHDL,
     "yosys": _extra("ice40", _system("yosys", "brew install yosys", "yosys")),
     "nextpnr-ice40": _ICE40,
     "icepack": _ICE40,
@@ -56,8 +58,8 @@ INSTALL = {
     "openFPGALoader": _system("openfpgaloader", "brew install openfpgaloader", None),
     "git": _system("git", "xcode-select --install", "git"),
     "fusesoc": "`pip install fusesoc`",
-    "chromium": _system("chromium", "brew install --cask chromium", None),
-    "chromedriver": _system("chromium-driver", "brew install --cask chromedriver", None),
+    "chromium": _system("chromium", None, None),
+    "chromedriver": _system("chromium-driver", None, None),
 }
 
 
@@ -143,12 +145,16 @@ def run(
     timeout: float | None = None,
     env: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[str]:
-    """Run a program to its end. `stdout` holds all that it printed."""
+    """Run a program to its end. `stdout` holds all that it printed.
+
+    Without `check` it may fail, but one that is killed or runs out of room or memory still raises.
+    """
     with started(program, arguments, folder, env=env) as process:
         try:
             printed, _ = process.communicate(timeout=timeout)
         except subprocess.TimeoutExpired:
             raise ToolTimeout(f"{program} did not finish in {timeout:g} seconds.") from None
+    check_ending(program, process.returncode, printed)
     if check and process.returncode:
         raise ToolError(f"{program} failed:\n{tail(printed)}")
     return subprocess.CompletedProcess(process.args, process.returncode, printed)
@@ -164,34 +170,11 @@ def tail(printed: str, lines: int = 12) -> str:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="perceptron-") as folder:
-        yield Path(folder)
-
-
-def cache_entry(kind: str, key: Sequence[str]) -> Path:
-    """Where the cache holds, or would hold, what was made from `key`."""
-    root = os.environ.get("PERCEPTRON_CACHE") or platformdirs.user_cache_dir("perceptron-machine")
-    digest = hashlib.sha256("\0".join(key).encode()).hexdigest()[:32]
-    return Path(root, kind, digest).absolute()
-
-
-def cached(kind: str, key: Sequence[str], make: Callable[[Path], object]) -> Path:
-    """A folder that `make` filled, now or before. It appears whole, and racers make it once."""
-    entry = cache_entry(kind, key)
-    if not entry.is_dir():
-        from filelock import FileLock
-
+    """A folder for programs to work in. If they ran out of room there, leaving it raises."""
+    with tempfile.TemporaryDirectory(prefix="perceptron-") as name:
         try:
-            entry.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise ToolError(
-                f"Cannot make the cache {entry.parent}: {error.strerror}. "
-                "Set PERCEPTRON_CACHE to a folder that you can write."
-            ) from None
-        with FileLock(entry.with_suffix(".lock")):
-            if not entry.is_dir():
-                with tempfile.TemporaryDirectory(dir=entry.parent, prefix="making-") as folder:
-                    Path(folder, "entry").mkdir()
-                    make(Path(folder, "entry"))
-                    Path(folder, "entry").rename(entry)
-    return entry
+            yield Path(name)
+        except Exception:
+            check_room(Path(name))  # a file that was cut short is the likelier cause
+            raise
+        check_room(Path(name))

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 
 from vcd import VCDWriter
+from vcd.writer import Variable
 
 from perceptron_hdl.wires import Block, Wire
 from perceptron_model.design import Design
 from perceptron_model.files import PathLike, whole_file
+
+from .limits import cannot_write
 
 HALF_CLOCK_NS = 5
 
@@ -22,9 +26,9 @@ class Waveform:
     """
 
     def __init__(
-        self, writer: VCDWriter, design: Design, wires: dict[str, Wire], top: Block
+        self, path: PathLike, writer: VCDWriter, design: Design, wires: dict[str, Wire], top: Block
     ) -> None:
-        self._writer, self._time = writer, 0
+        self._path, self._writer, self._time = path, writer, 0
         inner = top.subs[0]
         if inner.func.__name__ == "parallel_core":
             wires = wires | {f"x{j}": x for j, x in enumerate(inner.symdict["xs"]) if j}
@@ -46,13 +50,19 @@ class Waveform:
 
     def half_clock(self) -> None:
         for variable, wire in self._watched:
-            self._writer.change(variable, self._time, int(wire))
+            self._change(variable, self._time, int(wire))
         self._time += HALF_CLOCK_NS
 
     def weights_read(self, addresses: list[int], values: list[int]) -> None:
         for address, value in zip(addresses, values, strict=True):
             if address in self._read:
-                self._writer.change(self._read[address], self._time - HALF_CLOCK_NS, value)
+                self._change(self._read[address], self._time - HALF_CLOCK_NS, value)
+
+    def _change(self, variable: Variable[Any], time: int, value: int) -> None:
+        try:
+            self._writer.change(variable, time, value)
+        except OSError as error:
+            raise cannot_write(self._path, error.strerror) from None
 
 
 @contextmanager
@@ -60,9 +70,16 @@ def recording(
     path: PathLike, design: Design, wires: dict[str, Wire], top: Block
 ) -> Iterator[Waveform]:
     comment = f"inputs {design.input_format}, weights {design.weight_format}"
-    with (
-        whole_file(path) as scratch,
-        scratch.open("w", encoding="ascii") as file,
-        VCDWriter(file, timescale="1 ns", date="", comment=comment) as writer,
-    ):
-        yield Waveform(writer, design, wires, top)
+    with whole_file(path) as scratch:
+        file = scratch.open("w", encoding="ascii")
+        try:
+            writer = VCDWriter(file, timescale="1 ns", date="", comment=comment)
+            yield Waveform(path, writer, design, wires, top)
+            try:
+                writer.close()
+                file.close()
+            except OSError as error:
+                raise cannot_write(path, error.strerror) from None
+        finally:
+            with suppress(OSError):  # after a write that failed, closing fails too
+                file.close()

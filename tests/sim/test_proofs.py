@@ -101,6 +101,33 @@ def test_the_command_writes_a_counterexample(perceptron, tmp_path):
     assert "not this design's export" in refused.err
 
 
+def test_every_rtl_file_is_read(perceptron, tmp_path):
+    """The edited export leans on a second file, which holds the fault."""
+    assert perceptron("export", "four-dots", "--out", "hdl").status == 0
+    text = (tmp_path / "hdl/perceptron.v").read_text()
+    text = planted(text, r"else if \(result_ready\)", "else if (taken)")
+    (tmp_path / "top.v").write_text(
+        planted(text, r"(?m)^always", "wire taken;\npart part (result_ready, taken);\nalways")
+    )
+    for value, status in (("a", 0), ("1", 1)):
+        (tmp_path / "part.v").write_text(
+            f"module part (input a, output y); assign y = {value}; endmodule"
+        )
+        assert (
+            perceptron("prove", "four-dots", "--rtl", "top.v", "--rtl", "part.v").status == status
+        )
+
+
+def test_options_beside_a_design_are_not_ignored():
+    design = make_design(2, OPTIONS)
+    with pytest.raises(TypeError, match="nonsense"):
+        prove(design, nonsense=1)
+    for option in ({"core": "serial"}, {"inputs": 3}, {"rate": 3}, {"order": "shuffle"}):
+        with pytest.raises(ValueError, match="proved as it is"):
+            prove(design, **option)
+    assert prove(design, core="parallel", lanes=None, timeout=0.001, **OPTIONS).design == design
+
+
 def test_running_out_of_time_is_not_a_proof():
     result = prove(timeout=0.001)
     assert not result.proved

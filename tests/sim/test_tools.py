@@ -17,7 +17,7 @@ COMMAND = [sys.executable, "-m", "perceptron_machine"]
 
 
 @pytest.mark.parametrize(
-    ("engine", "package"), [("icarus", "iverilog"), ("verilator", "verilator"), ("ghdl", "ghdl")]
+    ("engine", "package"), [("icarus", "iverilog"), ("verilator", "verilator")]
 )
 def test_a_missing_program_gets_the_install_commands(engine, package, perceptron, monkeypatch):
     monkeypatch.setenv("PATH", "")
@@ -25,6 +25,14 @@ def test_a_missing_program_gets_the_install_commands(engine, package, perceptron
     assert done.status == 2
     for way in (f"apt install {package}", "brew install", f"conda-forge {package}"):
         assert way in done.err
+
+
+def test_ghdl_is_not_sought_where_it_cannot_be_had(perceptron, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    done = perceptron("run", "or", "--engine", "ghdl")
+    assert done.status == 2
+    assert "apt install ghdl" in done.err and "ghdl/releases" in done.err
+    assert "conda" not in done.err and "brew" not in done.err
 
 
 def test_a_failed_build_leaves_nothing_in_the_cache(tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from perceptron_model.learner import Learner
 from perceptron_model.models import FixedModel, FloatModel
 
 from ..checked import Checked
+from ..user_verilog import Rtl
 
 MODELS = ("float", "fixed")
 SIMULATORS = ("myhdl", "icarus", "verilator", "ghdl", "netlist")
@@ -21,7 +22,7 @@ def open_engine(
     job: Job,
     *,
     vcd: PathLike | None = None,
-    rtl: PathLike | None = None,
+    rtl: Rtl | None = None,
     port: str | None = None,
     baud: int | None = None,
 ) -> Learner:
@@ -36,7 +37,7 @@ def open_engine(
         raise InputError("--port and --baud reach a board. Add --engine board.")
     if vcd and name not in ("auto", *SIMULATORS):
         raise InputError(f"The {name} engine has no waveform. Use --engine myhdl with --vcd.")
-    if rtl and name not in ("auto", "icarus"):
+    if rtl is not None and name not in ("auto", "icarus"):
         raise InputError(
             "--rtl runs under Icarus, which can show unknown bits. Leave out --engine."
         )
@@ -53,5 +54,5 @@ def open_engine(
     from .simulators import choose_simulator, open_simulator
 
     if name == "auto":
-        name = "icarus" if rtl else choose_simulator(job, waveform=vcd is not None)
+        name = choose_simulator(job, waveform=vcd is not None) if rtl is None else "icarus"
     return Checked(open_simulator(name, design, vcd=vcd, rtl=rtl))

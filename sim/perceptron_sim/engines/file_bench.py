@@ -12,11 +12,10 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
-from pathlib import Path
 from typing import Any
 
 from perceptron_model.design import Design
-from perceptron_model.errors import CircuitError, InputError
+from perceptron_model.errors import CircuitError, ToolError
 from perceptron_model.files import PathLike, whole_file
 from perceptron_model.formats import Array, to_signed
 from perceptron_model.learner import Answers
@@ -24,8 +23,10 @@ from perceptron_model.samples import Samples
 
 from .. import tools
 from ..beats import beats
+from ..limits import check_ending, check_room
 from ..render import render
 from ..sources import machine_source
+from ..user_verilog import Rtl, compile_rtl, rtl_files
 from .bench import Bench, Seen
 
 RESET, LOAD, READ, BEAT, LAST_BEAT, END_OF_PASS = range(6)
@@ -44,6 +45,7 @@ USER_SECONDS = 20.0
 
 class FileBench(Bench):
     _seconds: float | None = None
+    """How long one call may take. Only a user's circuit has a limit."""
 
     def __init__(self, design: Design, vcd: PathLike | None = None) -> None:
         super().__init__(design)
@@ -51,9 +53,9 @@ class FileBench(Bench):
         self._vcd = vcd
         with ExitStack() as stack:
             self._folder = stack.enter_context(tools.scratch())
-            program, arguments = self._build()
+            self._program, arguments = self._build()
             self._process = stack.enter_context(
-                tools.started(program, arguments, self._folder, stdin=subprocess.PIPE)
+                tools.started(self._program, arguments, self._folder, stdin=subprocess.PIPE)
             )
             self._stack = stack.pop_all()
 
@@ -72,10 +74,12 @@ class FileBench(Bench):
         return render(template, self.design, orders=ORDERS, digits=self._digits, **values)
 
     def close(self) -> None:
+        vcd, self._vcd = self._vcd, None
         with self._stack:
-            if self._vcd is not None and self._process.poll() is None:
-                self._process.communicate("")  # at the end of its input, the bench finishes
-                with whole_file(self._vcd) as scratch:
+            if vcd is not None:
+                printed, _ = self._process.communicate("")  # with no more input, the bench ends
+                self._check_ending(printed)
+                with whole_file(vcd) as scratch:
                     shutil.move(self._folder / "wave.vcd", scratch)
 
     def __exit__(self, *failure: Any) -> None:
@@ -111,6 +115,7 @@ class FileBench(Bench):
         with (self._folder / "orders.txt").open("w") as file:
             file.writelines(f"{kind} {a} {word:0{self._digits}x}\n" for kind, a, word in orders)
         self._run_orders()
+        check_room(self._folder)
         seen = Seen()
         for line in (self._folder / "seen.txt").read_text().splitlines():
             kind, *words = line.split()
@@ -139,7 +144,13 @@ class FileBench(Bench):
         with suppress(BrokenPipeError):
             process.stdin.write("1\n")
             process.stdin.flush()
-        watchdog = threading.Timer(self._seconds or 0, process.kill)
+        overdue = threading.Event()
+
+        def give_up() -> None:
+            overdue.set()
+            process.kill()
+
+        watchdog = threading.Timer(self._seconds or 0, give_up)
         if self._seconds:
             watchdog.start()
         printed: deque[str] = deque(maxlen=5)
@@ -150,12 +161,21 @@ class FileBench(Bench):
                 printed.append(line)
         finally:
             watchdog.cancel()
-        if self._seconds and process.wait() < 0:
+        if overdue.is_set():
             raise CircuitError(
                 f"The circuit hangs: the simulation stood still for {self._seconds:g} seconds. "
                 "Look for a combinational loop, or an always block that never waits."
             )
+        self._check_ending("".join(printed))
         raise CircuitError(f"The simulation ended in mid-run. {''.join(printed)}".strip())
+
+    def _check_ending(self, printed: str) -> None:
+        """Raise `ToolError` if the simulator failed. Only a user's circuit can call `$fatal`."""
+        status = self._process.wait()
+        check_room(self._folder)
+        check_ending(self._program, status, printed)
+        if status and not self._seconds:
+            raise ToolError(f"{self._program} failed:\n{tools.tail(printed)}")
 
 
 class IcarusEngine(FileBench):
@@ -163,32 +183,30 @@ class IcarusEngine(FileBench):
 
     name = "icarus"
 
-    def __init__(
-        self, design: Design, vcd: PathLike | None = None, rtl: PathLike | None = None
-    ) -> None:
+    def __init__(self, design: Design, vcd: PathLike | None = None, rtl: Rtl | None = None) -> None:
         tools.require("iverilog")
-        self._rtl = None if rtl is None else Path(rtl).absolute()
+        self._rtl = [] if rtl is None else rtl_files(rtl)
         super().__init__(design, vcd)
         if rtl is not None:
             self._seconds, self.stretch = USER_SECONDS, max(1, self.stretch // 20)
 
     def _sources(self) -> list[str]:
-        """The arguments that give iverilog the circuit."""
-        if self._rtl:
-            return ["-g2012", f"-I{self._rtl.parent}", str(self._rtl)]
+        """The arguments that give iverilog our circuit."""
         return self._write(machine_source(self.design))
 
     def _build(self) -> tuple[str, list[str]]:
-        design, sources = self.design, self._sources()
+        design = self.design
         registers = self.name == "icarus" and not self._rtl and design == design.unit
         bench = self._bench(
             "bench.v", vcd=self._vcd is not None, registers=registers and design.core == "parallel"
         )
-        arguments = ["-o", "bench", "-s", "perceptron_bench", *self._write({"bench.v": bench})]
-        compiled = tools.run("iverilog", [*arguments, *sources], self._folder, check=not self._rtl)
-        if compiled.returncode:
-            raise InputError(f"{self._rtl} does not compile:\n{tools.tail(compiled.stdout)}")
-        return "vvp", ["-n", "bench"]
+        self._write({"bench.v": bench})
+        if self._rtl:
+            compile_rtl(self._rtl, self._folder, "perceptron_bench", "bench.v")
+        else:
+            arguments = ["-o", "compiled", "-s", "perceptron_bench", "bench.v", *self._sources()]
+            tools.run("iverilog", arguments, self._folder)
+        return "vvp", ["-n", "compiled"]
 
 
 class NetlistEngine(IcarusEngine):

@@ -15,6 +15,7 @@ from perceptron_model.models import FixedModel
 from perceptron_model.training import Training
 
 from .. import tools
+from ..user_verilog import Rtl
 
 # Rough costs in seconds. A lane is one multiplier with its adders, or the serial core.
 MYHDL_PER_LANE_CLOCK = 40e-6
@@ -23,7 +24,7 @@ CONVERT, COMPILE, SLOW = 0.7, 3.0, 60.0
 
 
 def open_simulator(
-    name: str, design: Design, *, vcd: PathLike | None = None, rtl: PathLike | None = None
+    name: str, design: Design, *, vcd: PathLike | None = None, rtl: Rtl | None = None
 ) -> Learner:
     if name == "myhdl":
         from .myhdl_engine import MyHDLEngine
@@ -51,15 +52,15 @@ def choose_simulator(job: Job, *, waveform: bool = False) -> str:
         return "myhdl"
     if tools.find("iverilog"):
         seconds["icarus"] = CONVERT + work * ICARUS_PER_LANE_CLOCK
-    from .verilator import PROGRAMS, is_built
+    from .verilator import is_built, why_unusable
 
-    absent = [program for program in PROGRAMS if not tools.find(program)]
-    if not absent:
+    obstacle = why_unusable()
+    if not obstacle:
         seconds["verilator"] = CONVERT + (0 if not waveform and is_built(job.design) else COMPILE)
     elif min(seconds.values()) > SLOW:
         warnings.warn(
             f"This simulation will take minutes or more, and seconds under Verilator. "
-            f"{tools.missing(absent[0])} Or use --engine fixed, the bit-exact model.",
+            f"{obstacle} Or use --engine fixed, the bit-exact model.",
             DataWarning,
             stacklevel=2,
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import re
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,28 +14,60 @@ import numpy as np
 
 from perceptron_hdl.machine import clocks_per_sample
 from perceptron_model.design import Design
+from perceptron_model.errors import ToolError
 from perceptron_model.files import PathLike, whole_file
 from perceptron_model.formats import Array
 from perceptron_model.learner import Answers
 from perceptron_model.samples import Samples
 
 from .. import tools
+from ..cache import is_cached
+from ..limits import MORE_MEMORY, cannot_write
 from ..render import render
 from ..sources import machine_source
 from .bench import Bench
 
 PROGRAMS = "verilator", "make", "c++"
+OLDEST_VERSION = 5
 HUNG_PORTS = {-1: "sample_ready", -2: "result_valid", -3: "weight_ready", -4: "weight_done"}
 VERILATOR = ["--cc", "--exe", "-O3", "--x-assign", "fast", "--x-initial", "fast", "-Wno-fatal"]
 COMPILE = "-fPIC -fvisibility=hidden -w"
+STATIC_LIBRARY = "-static-libstdc++ -Wl,--exclude-libs,ALL"
 MAKE = ["OPT_FAST=-O2", "OPT_SLOW=-O0", "OPT_GLOBAL=-O1"]
 LARGE = 300_000
 """Past this many characters of Verilog, compiling file by file repays reading the headers again."""
 
 
+def why_unusable() -> str | None:
+    """What keeps Verilator from building our benches here, with the remedy, if anything does."""
+    for program in PROGRAMS:
+        if not tools.find(program):
+            return tools.missing(program)
+    with tools.scratch() as folder:
+        printed = tools.run("verilator", ["--version"], folder, check=False).stdout
+    version = re.search(r"^Verilator (\d+)\.\d+", printed, re.MULTILINE)
+    if version and int(version[1]) >= OLDEST_VERSION:
+        return None
+    fault = f"{version[0]} is too old" if version else "`verilator --version` gives no version"
+    return (
+        f"{fault}. Install version {OLDEST_VERSION} or later, which Debian 12 and Ubuntu 24.04 "
+        "have, or with `conda install -c conda-forge verilator cxx-compiler make`."
+    )
+
+
+def _link_flags(folder: Path) -> str:
+    """A compiler may be newer than the C++ library that Python has loaded, as conda-forge's is.
+
+    So its own library is linked in, if it has one to link: macOS's and Fedora's come without.
+    """
+    archive = tools.run("c++", ["-print-file-name=libstdc++.a"], folder).stdout.strip()
+    return f"-shared {STATIC_LIBRARY}" if Path(archive).is_absolute() else "-shared"
+
+
 def _key(sources: dict[str, str], top: str, cpp: str, flags: tuple[str, ...]) -> list[str]:
     programs = [tools.identity(program) for program in PROGRAMS]
-    return [*programs, *VERILATOR, COMPILE, *MAKE, *flags, top, cpp, *sources, *sources.values()]
+    settings = [*VERILATOR, COMPILE, STATIC_LIBRARY, *MAKE, *flags]
+    return [*programs, *settings, top, cpp, *sources, *sources.values()]
 
 
 def build_library(sources: dict[str, str], top: str, cpp: str, flags: tuple[str, ...] = ()) -> Path:
@@ -44,11 +77,13 @@ def build_library(sources: dict[str, str], top: str, cpp: str, flags: tuple[str,
     """
 
     def make(entry: Path) -> None:
+        if obstacle := why_unusable():
+            raise ToolError(obstacle)
         # Verilator's makefile refuses a path with a space, which the cache's may well have.
         with tools.scratch() as folder:
             for name, text in (sources | {"bench.cpp": cpp}).items():
                 (folder / name).write_text(text)
-            arguments = [*VERILATOR, *flags, "-CFLAGS", COMPILE, "-LDFLAGS", "-shared"]
+            arguments = [*VERILATOR, *flags, "-CFLAGS", COMPILE, "-LDFLAGS", _link_flags(folder)]
             arguments += ["--top-module", top, "--Mdir", ".", "-o", "bench.so"]
             tools.run("verilator", [*arguments, *sources, "bench.cpp"], folder)
 
@@ -81,7 +116,7 @@ def _recipe(design: Design, vcd: bool) -> tuple[dict[str, str], str, str, tuple[
 
 
 def is_built(design: Design) -> bool:
-    return tools.cache_entry("verilator", _key(*_recipe(design, False))).is_dir()
+    return is_cached("verilator", _key(*_recipe(design, False)))
 
 
 class VerilatorEngine(Bench):
@@ -95,10 +130,13 @@ class VerilatorEngine(Bench):
         self.stretch = max(1, 2_000_000 // work)  # Ctrl-C is heard only between calls
         self._library = library = ctypes.CDLL(str(build_library(*_recipe(design, bool(vcd)))))
         library.bench_open.restype = ctypes.c_void_p
+        self._vcd = vcd
         with ExitStack() as stack:
             wave = os.fsencode(stack.enter_context(whole_file(vcd))) if vcd else b""
             self._bench = ctypes.c_void_p(library.bench_open(wave))
-            stack.callback(library.bench_close, self._bench)
+            if not self._bench:
+                raise ToolError(f"The simulation ran out of memory. {MORE_MEMORY}")
+            stack.callback(lambda: self._check_wave(library.bench_close(self._bench)))
             self._stack = stack.pop_all()
 
     def close(self) -> None:
@@ -106,6 +144,10 @@ class VerilatorEngine(Bench):
 
     def __exit__(self, *failure: Any) -> None:
         self._stack.__exit__(*failure)
+
+    def _check_wave(self, error_number: int) -> None:
+        if error_number:
+            raise cannot_write(self._vcd, os.strerror(error_number))
 
     def _call(self, name: str, *arguments: int | Array) -> int:
         function = getattr(self._library, name)
@@ -115,6 +157,7 @@ class VerilatorEngine(Bench):
             for a in arguments
         ]
         count = int(function(self._bench, *passed))
+        self._check_wave(self._library.bench_wave_error(self._bench))
         if count < 0:
             self._hung(HUNG_PORTS[count])
         return count

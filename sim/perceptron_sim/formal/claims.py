@@ -37,8 +37,7 @@ def core_claims(design: Design, source: str) -> list[Claim]:
         shift=step_shape(design)[1],
         rates=rates,
     )
-    body, _, _ = _watch_one_row(source).rpartition("endmodule")
-    verilog = f"{body}\n{properties}\nendmodule\n"
+    verilog = _inside_top(_watch_one_row(source), properties)
     # No claim here depends on the score's value. The serial core's multiplier also makes its steps.
     product = {"parallel": "lowered", "folded": "term", "serial": "product_bit"}[design.core]
     clocks = {"parallel": 1, "folded": 6, "serial": lap_clocks(design) + 3}[design.core]
@@ -134,6 +133,15 @@ def _prober(source: str) -> Callable[[str], str]:
         return str(min(found, key=len))
 
     return probe
+
+
+def _inside_top(source: str, properties: str) -> str:
+    """The source with the properties at the end of module `perceptron`, wherever that stands."""
+    code = re.sub(r"//[^\n]*|/\*.*?\*/", lambda found: " " * len(found[0]), source, flags=re.DOTALL)
+    top = re.search(r"\bmodule\s+perceptron\b.*?(?=\bendmodule\b)", code, re.DOTALL)
+    if not top:
+        raise InputError("The Verilog has no module `perceptron`. Give --rtl the exported file.")
+    return f"{source[: top.end()]}\n{properties}\n{source[top.end() :]}"
 
 
 def _watch_one_row(source: str) -> str:

@@ -1,0 +1,73 @@
+"""The cache of what outside programs make. An entry is a folder, with its checksum beside it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import platformdirs
+
+from perceptron_model.errors import ToolError
+
+
+def cached(kind: str, key: Sequence[str], make: Callable[[Path], object]) -> Path:
+    """A folder that `make` filled, now or before. It appears whole, and racers make it once.
+
+    One whose files have since been cut, changed or removed is made again.
+    """
+    entry = _entry(kind, key)
+    if _is_intact(entry):
+        return entry
+    from filelock import FileLock
+
+    try:
+        entry.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ToolError(
+            f"Cannot make the cache {entry.parent}: {error.strerror}. "
+            "Set PERCEPTRON_CACHE to a folder that you can write."
+        ) from None
+    with FileLock(entry.with_suffix(".lock")):
+        if not _is_intact(entry):
+            _fill(entry, make)
+    return entry
+
+
+def is_cached(kind: str, key: Sequence[str]) -> bool:
+    return _is_intact(_entry(kind, key))
+
+
+def _entry(kind: str, key: Sequence[str]) -> Path:
+    root = os.environ.get("PERCEPTRON_CACHE") or platformdirs.user_cache_dir("perceptron-machine")
+    digest = hashlib.sha256("\0".join(key).encode()).hexdigest()[:32]
+    return Path(root, kind, digest).absolute()
+
+
+def _fill(entry: Path, make: Callable[[Path], object]) -> None:
+    with tempfile.TemporaryDirectory(dir=entry.parent, prefix="making-") as folder:
+        fresh = Path(folder, "entry")
+        fresh.mkdir()
+        make(fresh)
+        if entry.exists():
+            entry.rename(Path(folder, "damaged"))
+        entry.with_suffix(".sha256").write_bytes(_checksum(fresh))
+        fresh.rename(entry)
+
+
+def _is_intact(entry: Path) -> bool:
+    try:
+        return entry.is_dir() and entry.with_suffix(".sha256").read_bytes() == _checksum(entry)
+    except OSError:
+        return False
+
+
+def _checksum(folder: Path) -> bytes:
+    """A line for each file, with its digest and its name."""
+    return "".join(
+        f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.relative_to(folder)}\n"
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+    ).encode()
