@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
+from math import prod
+from operator import mul
 
 import numpy as np
 
@@ -36,8 +39,30 @@ def _mixed(form: Format, shape: tuple[int, int], seed: int, skip: int) -> Array:
     return np.array(values, dtype=np.int64).reshape(shape)
 
 
+def _overflowing(design: Design, driven: range, upward: bool) -> tuple[Array, list[int], bool]:
+    """Weights, inputs and a target whose correction takes the `driven` weights out of range.
+
+    Those weights vote for the target, so it takes all of the others to make the sample a mistake.
+    """
+    inputs, weights = design.input_format, design.weight_format
+    widest = max(inputs.low, inputs.high, key=abs)
+    push = inputs.high if 0 in driven else widest  # beside the bias, it must have the sign of 1
+    target = upward == (push >= 0)
+    y = 1 if target else -1
+
+    x = [inputs.one, *[widest] * design.features]
+    w = [weights.low if y * xj > 0 else weights.high for xj in x]
+    while True:
+        for j in driven:
+            w[j] = weights.high if upward else weights.low
+            x[j] = push if j else inputs.one
+        if y * sum(map(mul, w, x)) < 0 or abs(push) <= 1:
+            return np.array(w), x[1:], target
+        push //= 2
+
+
 def trials(design: Design, seed: int = 0) -> Iterator[Trial]:
-    """Ties, full-scale scores of both signs, overflow both ways, and seeded mixtures."""
+    """Ties, each weight's overflow both ways, the highest and lowest score, and seeded mixtures."""
     inputs, weights, count = design.input_format, design.weight_format, design.inputs
     classes = tuple(map(str, range(max(2, design.responses))))
 
@@ -48,10 +73,22 @@ def trials(design: Design, seed: int = 0) -> Iterator[Trial]:
 
     for target in (0, 1):
         yield trial("a score of zero", 0, [0, inputs.high], np.array([target, 1 - target]))
-    for limit in (weights.high, weights.low):
-        for target in (0, 1):
-            rows = [inputs.low, inputs.high] if target == (limit > 0) else [inputs.high, inputs.low]
-            yield trial("every weight at a limit", limit, rows, np.array([target, 1 - target]))
+    size = design.features + 1
+    groups = size if size <= 4 else 3  # so that the other weights outnumber each group
+    for first, upward in product(range(groups), (True, False)):
+        start, row, target = _overflowing(design, range(first, size, groups), upward)
+        if design.plugboard:  # its units' answers cannot be chosen, only the picture
+            row = [inputs.low] * count
+        rows = [row, [inputs.high] * count]
+        yield trial(
+            "every weight at a limit", start, np.array(rows), np.array([target, 1 - target])
+        )
+    # The largest product is that of two negative limits, which the bias has to join at its highest.
+    pairs = list(product((weights.low, weights.high), (inputs.low, inputs.high)))
+    for about, pick, bias in (("highest", max, weights.high), ("lowest", min, weights.low)):
+        weight, x = pick(pairs, key=prod)
+        start = np.array([bias, *[weight] * design.features])
+        yield trial(f"the {about} score", start, [x, x], np.array([bias > 0, bias < 0], np.int64))
     rows_each = 12 if count <= 64 else 3
     for n in range(4 if count <= 64 else 2):
         targets = random_words(seed, "vectors", rows_each, n).astype(np.int64)

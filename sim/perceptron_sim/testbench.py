@@ -9,7 +9,7 @@ from perceptron_model.job import Job
 
 from .render import render
 from .sources import Language
-from .vectors import Order, Vectors
+from .vectors import WAITING_STALLS, Order, Vectors
 
 SUFFIXES = {"verilog": "v", "vhdl": "vhd"}
 
@@ -34,7 +34,14 @@ def files_for(vectors: Vectors, lang: Language) -> dict[str, str]:
 
     name = f"perceptron_tb.{SUFFIXES[lang]}"
     return {
-        name: render(name, design, vectors=vectors, Order=Order, word_bits=word_bits),
+        name: render(
+            name,
+            design,
+            vectors=vectors,
+            Order=Order,
+            word_bits=word_bits,
+            waiting_stalls=WAITING_STALLS,
+        ),
         "perceptron_stimulus.txt": lines(vectors.orders, None, None, word_bits),
         "perceptron_results.txt": lines(vectors.results, *result_bits),
         "perceptron_weights.txt": lines(zip(vectors.values), design.value_bits),

@@ -22,6 +22,9 @@ from .corners import Trial, trials
 RUN_LANE_CLOCKS = 600_000
 """The data's run is cut off here, so that the testbench takes seconds."""
 
+WAITING_STALLS = 128
+"""From this many stalls on, `result_ready` also stays low until `result_valid` is high."""
+
 
 class Order(IntEnum):
     """A line of stimulus is one of these, a number and a word."""
@@ -72,10 +75,14 @@ class Vectors:
             self._read(self.design.addresses(sums=sums), self._model.read(sums=sums))
 
     def _send(self, samples: Samples, index: int, learn: bool) -> list[tuple[Order, int, int]]:
-        inputs = self.design.input_format.quantize(samples.x[index]).tolist()
-        flags = 2 * int(samples.targets[index]) + learn
-        *early, last = beats(self.design, inputs)
-        return [*((Order.BEAT, flags, word) for word in early), (Order.LAST_BEAT, flags, last)]
+        """What a circuit must ignore is set to mislead it: spare lanes, and later beats' flags."""
+        design, target = self.design, int(samples.targets[index])
+        inputs = design.input_format.quantize(samples.x[index]).tolist()
+        inputs += [-1] * (-len(inputs) % design.beat_inputs)
+        other = (target + 1) % max(2, design.responses)
+        kinds = [*[Order.BEAT] * (design.beats - 1), Order.LAST_BEAT]
+        flags = [2 * target + learn, *[2 * other + (not learn)] * (design.beats - 1)]
+        return list(zip(kinds, flags, beats(design, inputs), strict=True))
 
     def _present(self, samples: Samples, index: int, learn: bool) -> Answers:
         design = self.design
@@ -128,7 +135,11 @@ class Vectors:
     def _reset_in_mid_run(self, trial: Trial, seed: int) -> None:
         whole = [(Order.LOST_BEAT, n, word) for _, n, word in self._send(trial.samples, 0, True)]
         wait = (seed + 1) * 5 % (clocks_per_sample(self.design) - self.design.beats + 3)
-        for cut, idle in ((len(whole) // 2, 0), (len(whole), 0), (len(whole), wait)):
+        until_offered = (
+            clocks_per_sample(self.design) + 2
+        )  # the result of a lost sample is not taken
+        cuts = [(len(whole) // 2, 0), *((len(whole), idle) for idle in (0, wait, until_offered))]
+        for cut, idle in cuts:
             self._pace(70)
             self.orders += whole[:cut]
             self._start(self._after_reset, idle)

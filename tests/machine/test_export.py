@@ -1,6 +1,7 @@
 """The export: the same bytes, lint-clean, and with a testbench that can fail."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -82,6 +83,48 @@ class TestTheTestbenchFails:
     def test_on_a_core_that_never_answers(self, engine, lang, exported):
         edit(self.source(exported, lang), r"(result_valid\w* <= (1'b|'))1", r"\g<1>0")
         assert_fails(exported, lang, "does not answer")
+
+    def test_on_a_score_one_bit_too_narrow(self, engine, lang, tmp_path):
+        export("four-dots", tmp_path, lang=lang, input_format="Q4.0", weight_format="Q8.0")
+        source = self.source(tmp_path, lang)
+        narrow = {
+            "verilog": r"\1$signed(\2 << 1) >>> 1;",
+            "vhdl": r"\1shift_right(shift_left(\2, 1), 1);",
+        }[lang]
+        edit(source, r"(result_score\w* <= )(core_lowered);", narrow)
+        edit(source, r"(result_score\w* <= )(\(core_lowered \+ 1\));", narrow)
+        assert_fails(tmp_path, lang, "result_score is 187", "should be 087")
+
+    def test_on_a_valid_that_waits_for_ready(self, engine, lang, exported):
+        source = self.source(exported, lang)
+        if lang == "verilog":
+            text = source.read_text().replace("reg result_valid;", "reg full;")
+            text = re.sub(r"result_valid(?![,;])", "full", text)
+            gate = "assign result_valid = full && result_ready;\nendmodule"
+            source.write_text(planted(text, "endmodule", gate))
+        else:
+            ports, body = re.split(r"(?=^architecture)", source.read_text(), flags=re.MULTILINE)
+            gate = "signal full: std_logic;\nbegin\nresult_valid <= full and result_ready;"
+            source.write_text(
+                ports + planted(body.replace("result_valid", "full"), r"(?m)^begin", gate)
+            )
+        assert_fails(exported, lang, "result_ready waits for result_valid")
+
+    @pytest.mark.parametrize("port", ["learn", "target"])
+    def test_on_a_flag_that_is_read_after_the_first_beat(self, engine, lang, port, tmp_path):
+        export("four-dots", tmp_path, lang=lang, core="folded")
+        pattern, late = {
+            "verilog": (
+                rf"(\w+_{port} <= sample_{port};)",
+                r"end if (sample_valid && sample_ready) begin \1",
+            ),
+            "vhdl": (
+                rf"(\w+_{port} <= sample_{port};)",
+                r"end if; if sample_valid = '1' and sample_ready = '1' then \1",
+            ),
+        }[lang]
+        edit(self.source(tmp_path, lang), pattern, late)
+        assert_fails(tmp_path, lang, "should be")
 
     def test_on_vectors_that_are_cut_short(self, engine, lang, exported):
         path = exported / "perceptron_stimulus.txt"

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from circuits import planted
+from perceptron_machine import compare
 from perceptron_sim import marking
 from perceptron_sim.engines import file_bench
 
@@ -76,6 +77,107 @@ def test_other_faults_are_reported_as_what_they_are(mark, old, new, status, said
     printed = mark(old, new)
     assert printed.status == status
     assert said in printed.err
+
+
+HANDSHAKE = "assign weight_ready = 1;"
+HELD_RESULT = SOLUTION.replace("output reg result_valid", "output result_valid")
+HELD_RESULT = HELD_RESULT.replace("result_valid <=", "full <=").replace("{result_valid", "{full")
+HELD_RESULT = HELD_RESULT.replace("!result_valid", "!full").replace(
+    "reg signed [7:0] b", "reg full;\nreg signed [7:0] b"
+)
+
+
+@pytest.mark.parametrize(
+    ("logic", "status"),
+    [
+        ("assign result_valid = full;", 0),
+        ("assign result_valid = full && result_ready;", 3),
+        (
+            "reg asked; always @(posedge clk) asked <= result_ready || result_valid;"
+            "assign result_valid = full && (asked || result_ready);",
+            3,
+        ),
+    ],
+    ids=["right", "only while ready", "from ready on"],
+)
+def test_a_valid_must_not_wait_for_ready(perceptron, logic, status):
+    Path("mine.v").write_text(HELD_RESULT.replace(HANDSHAKE, HANDSHAKE + logic))
+    printed = perceptron("compare", "four-dots", *FORMATS, "--rtl", "mine.v")
+    assert printed.status == status
+    assert ("result_ready waits for result_valid" in printed.err) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("wire signed [12:0] score", "wire signed [11:0] score", "is -1921, and should be 2175"),
+        ("wb <= limited(sum2)", "wb <= sum2", "w2 is -121, and should be 127"),
+        (" || outside(sum1)", "", "overflow is 0, and should be 1"),
+        ("(!result_valid || result_ready)", "result_ready", "waits for result_valid"),
+        (
+            "{result_valid, weight_done} <= 0;",
+            "weight_done <= 0; if (result_valid === 1'bx) result_valid <= 0;",
+            "a result came for no sample",
+        ),
+    ],
+    ids=[
+        "narrow score",
+        "one weight wraps",
+        "one weight is not flagged",
+        "stalls whenever ready is low",
+        "a reset keeps the result",
+    ],
+)
+def test_a_fault_that_no_data_shows_is_caught(mark, old, new, said):
+    printed = mark(old, new)
+    assert printed.status == 3
+    assert said in printed.err
+
+
+def test_what_the_circuit_prints_is_not_the_verdict(mark):
+    assert mark("endmodule", 'initial $display("FAIL count: 0");\nendmodule').status == 0
+
+
+@pytest.fixture
+def two_files(perceptron):
+    """The top module, and in another folder a module that it uses, with a file to include."""
+    Path("top.v").write_text(SOLUTION.replace(HANDSHAKE, "high one (weight_ready);"))
+    Path("parts").mkdir()
+    Path("parts/level.vh").write_text("`define LEVEL 1\n")
+    Path("parts/high.v").write_text(
+        '`include "level.vh"\nmodule high (output y); assign y = `LEVEL; endmodule\n'
+    )
+    return "top.v", "parts/high.v"
+
+
+def test_every_rtl_file_is_compiled(perceptron, two_files):
+    top, part = two_files
+    printed = perceptron("compare", "four-dots", *FORMATS, "--rtl", top, "--rtl", part)
+    assert (printed.status, f"{top} + {part} also passed" in printed.out) == (0, True)
+    formats = {"input_format": "Q4.0", "weight_format": "Q8.0"}
+    assert compare("four-dots", rtl=[Path(part), top, f"./{top}"], **formats).same
+
+    alone = perceptron("compare", "four-dots", *FORMATS, "--rtl", top)
+    assert (alone.status, "its own --rtl" in alone.err) == (2, True)
+
+
+@pytest.mark.parametrize("first", ["not Verilog", SOLUTION], ids=["broken", "a second top"])
+def test_an_earlier_rtl_file_is_not_passed_over(perceptron, first):
+    Path("first.v").write_text(first)
+    Path("right.v").write_text(SOLUTION)
+    printed = perceptron("compare", "four-dots", *FORMATS, "--rtl", "first.v", "--rtl", "right.v")
+    assert (printed.status, "first.v:" in printed.err) == (2, True)
+
+
+def test_no_rtl_file_is_overwritten(perceptron, two_files):
+    top, part = two_files
+    printed = perceptron("compare", "or", "--rtl", top, "--rtl", part, "--trace", top)
+    assert (printed.status, "would overwrite" in printed.err) == (2, True)
+
+
+def test_an_empty_list_of_files_does_not_pass_as_our_circuit():
+    with pytest.raises(ValueError, match="names no file"):
+        compare("or", rtl=[])
 
 
 @pytest.mark.slow

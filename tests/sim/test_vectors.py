@@ -1,0 +1,50 @@
+"""The testbench's vectors reach what a wrong circuit needs in order to show itself."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from perceptron_model.design import Design
+from perceptron_model.formats import Format, to_signed
+from perceptron_model.models import FixedModel
+from perceptron_sim.corners import trials
+from perceptron_sim.vectors import Order, Vectors
+
+
+@pytest.mark.parametrize("inputs", [1, 2, 3])
+@pytest.mark.parametrize("weight_format", ["Q2.0", "Q8.0", "Q3.5", "Q40.24"])
+@pytest.mark.parametrize("input_format", ["Q1.0", "UQ1.0", "Q4.0", "UQ0.3", "Q1.7", "Q16.16"])
+def test_the_highest_and_the_lowest_score_are_reached(input_format, weight_format, inputs):
+    x, w = Format.parse(input_format), Format.parse(weight_format)
+    design = Design(inputs, x, w, 1)
+    products = [a * b for a in (x.low, x.high) for b in (w.low, w.high)]
+    biases = x.one * w.low, x.one * w.high
+    possible = [sum(terms) for terms in itertools.product(biases, *[products] * inputs)]
+    scores = [to_signed(score, design.score_format.bits) for score, *_ in Vectors(design).results]
+    assert (min(scores), max(scores)) == (min(possible), max(possible))
+
+
+@pytest.mark.parametrize("inputs", [2, 3, 4, 7, 70])
+@pytest.mark.parametrize("weight_format", ["Q8.0", "Q8.8", "Q40.24"])
+@pytest.mark.parametrize("input_format", ["UQ1.0", "Q4.0", "UQ4.4", "Q4.4", "Q16.16"])
+def test_every_weight_overflows_both_ways(input_format, weight_format, inputs):
+    x, w = Format.parse(input_format), Format.parse(weight_format)
+    design = Design(inputs, x, w, w.one)
+    model, overflowed = FixedModel(design), set()
+    for trial in trials(design):
+        model.load(trial.weights)
+        if model.present(trial.samples, np.array([0]), learn=True).corrected.any():
+            y = 1 if trial.samples.targets[0] else -1
+            for j, xj in enumerate([x.one, *x.quantize(trial.samples.x[0]).tolist()]):
+                total = int(trial.weights[0, j]) + y * design.step(xj)
+                if not w.low <= total <= w.high:
+                    overflowed.add((j, total > 0))
+    assert overflowed == set(itertools.product(range(inputs + 1), (False, True)))
+
+
+def test_a_spare_lane_is_not_left_at_zero():
+    design = Design(3, Format(4, 0), Format(8, 0), 1, core="folded", lanes=2)
+    assert {word >> 4 for kind, _, word in Vectors(design).orders if kind == Order.LAST_BEAT} == {
+        15
+    }
