@@ -15,6 +15,7 @@ from perceptron_sim.engines import SIMULATORS
 from perceptron_sim.user_verilog import name_of
 
 from .. import comparing
+from ..data.examples import PREFIX
 from ..planning import plan
 from ..report import figures
 from ..report.confusion import print_tests
@@ -24,7 +25,7 @@ from ..report.terminal import describe_comparison
 from ..report.words import printable
 from ..saving import save_model
 from .data_options import job_options, protect_inputs
-from .options import F, choice, engine_options, json_option, output, protect
+from .options import F, choice, command_with, engine_options, json_option, output, protect
 from .printing import announce, console, print_json, progress_bar
 
 DEMO = ("or", "four-dots", "xor")
@@ -94,7 +95,7 @@ def compare(data: str, rtl: tuple[str, ...], as_json: bool, **options: Any) -> i
     if as_json:
         print_json(result.summary())
     else:
-        click.echo(describe_comparison(result))
+        click.echo(describe_comparison(result, command_with))
         if rtl:
             click.echo(f"{printable(name_of(rtl))} also passed corner values, stalls and resets.")
         print_tests(console(), result.hardware, result.software)
@@ -116,7 +117,7 @@ def demo(engine: str, report: Path | None, as_json: bool) -> int:
     """Compare circuit and floating point on OR, four dots and XOR."""
     results = {}
     for name in DEMO:
-        job = plan(name)
+        job = plan(PREFIX + name)
         results[name] = comparing.compare(job, engine=engine)
         if not as_json:
             click.secho(f"== {name}: {EXAMPLES[name].about} ==", bold=True)
