@@ -15,16 +15,15 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_hdl.board import Chassis
-from perceptron_machine import Samples, compare, plan, run
-from perceptron_machine.blueprint import plan_blueprint
-from perceptron_machine.fpga.building import Build, build
-from perceptron_machine.fpga.catalog import OPEN_FAMILIES, find_board, list_boards
+from perceptron_hdl.board.top import BoardConfig
+from perceptron_machine import Build, Samples, build, compare, find_board, list_boards, plan, run
+from perceptron_machine.fpga.catalog import OPEN_FAMILIES
 from perceptron_machine.fpga.fitting import fit
+from perceptron_machine.planning.circuits import plan_circuit
 from perceptron_model import protocol
-from perceptron_model.job import Job
-from perceptron_sim.virtual import Cable, Chip, VirtualBoard
-from perceptron_sim.virtual.faults import KINDS, Ending, FaultyCable, rehearse
+from perceptron_model.training.job import Job
+from perceptron_sim.board.virtual import Cable, Chip, VirtualBoard
+from perceptron_sim.board.virtual.faults import KINDS, Ending, FaultyCable, rehearse
 
 SEEDS = 22
 """For each kind of fault and each job."""
@@ -73,9 +72,9 @@ def mark1() -> bool:
     baud = 1_000_000
     made = built("`letters`, 1,000,000 baud", "letters", "icebreaker", baud=baud)
     job = plan("letters")
-    top = fit(plan_blueprint(job), find_board("icebreaker"), baud=baud)
+    top = fit(plan_circuit(job, None, {}), find_board("icebreaker"), baud=baud)
     assert top.design == made.design
-    with Chip(top.design, top.chassis) as chip, VirtualBoard(chip).running() as board:
+    with Chip(top.design, top.config) as chip, VirtualBoard(chip).running() as board:
         started = time.monotonic()
         result = compare(job, engine="board", port=board.port, baud=baud)
         taught, seconds = result.hardware, time.monotonic() - started
@@ -107,12 +106,12 @@ def throughput() -> bool:
         job = plan(samples, input_format="Q8.0", weight_format="Q16.0", max_passes=passes)
         design, cable = job.design, Cable()
         cable.latency = USB_LATENCY
-        chassis = Chassis(12_000_000, protocol.BAUD)
-        with Chip(design, chassis) as chip, VirtualBoard(chip, cable).running() as board:
+        config = BoardConfig(12_000_000, protocol.BAUD)
+        with Chip(design, config) as chip, VirtualBoard(chip, cable).running() as board:
             result = run(job, engine="board", port=board.port, trace=False)
         count = len(samples) * (result.passes + (result.outcome != "converged"))
         seconds = board.last_byte - board.first_byte
-        allowed = seconds * chassis.baud / protocol.BITS_PER_BYTE
+        allowed = seconds * config.baud / protocol.BITS_PER_BYTE
         outward = count * protocol.sample_bytes(design) / allowed
         back = count * protocol.result_bytes(design)
         back += result.corrections * protocol.correction_bytes(design)
@@ -128,32 +127,32 @@ def throughput() -> bool:
     return met
 
 
-def fault_jobs() -> list[tuple[Job, Chassis]]:
+def fault_jobs() -> list[tuple[Job, BoardConfig]]:
     """A short run, one that keeps every slot full, and one with several classes and sums."""
     long = plan(
         noisy_samples(300, 6, flipped=0.03), max_passes=4, order="shuffle", core="folded", lanes=4
     )
     wide = plan(noisy_samples(60, 3, 3, 0.05), max_passes=3, keep="average")
-    dots = fit(plan_blueprint("four-dots"), find_board("icebreaker"), pace=1000)
-    fast = Chassis(12_000_000, 1_000_000)
-    return [(plan("four-dots"), dots.chassis), (long, fast), (wide, fast)]
+    dots = fit(plan_circuit("four-dots", None, {}), find_board("icebreaker"), pace=1000)
+    fast = BoardConfig(12_000_000, 1_000_000)
+    return [(plan("four-dots"), dots.config), (long, fast), (wide, fast)]
 
 
-def strike_all(job: Job, chassis: Chassis) -> list[tuple[str, Ending]]:
+def strike_all(job: Job, config: BoardConfig) -> list[tuple[str, Ending]]:
     """Every kind of fault under every seed, less any that the run ended before meeting."""
-    clean = rehearse(job, chassis)
+    clean = rehearse(job, config)
     assert clean.verdict == "exact"
     kinds = KINDS * SEEDS
     cables = [FaultyCable(k, seed, clean.sent, clean.received) for seed, k in enumerate(kinds)]
     with ThreadPoolExecutor(3) as pool:  # most of a run's time is a timeout
-        endings = list(pool.map(partial(rehearse, job, chassis), cables))
+        endings = list(pool.map(partial(rehearse, job, config), cables))
     return [(k, end) for k, end, cable in zip(kinds, endings, cables, strict=True) if cable.struck]
 
 
 def faults() -> bool:
     endings: dict[str, list[Ending]] = defaultdict(list)
-    for job, chassis in fault_jobs():
-        for kind, ending in strike_all(job, chassis):
+    for job, config in fault_jobs():
+        for kind, ending in strike_all(job, config):
             endings[kind].append(ending)
     header("Fault", "Runs", "Exact trace", "Clear error", "Wrong trace", "Slowest, s")
     everything = [ending for kind in KINDS for ending in endings[kind]]

@@ -37,7 +37,7 @@ def write(path: Path, rows: int, form: str) -> None:
 
 def learn(path: Path) -> range:
     """Stream the rows from standard input through the bit-exact model."""
-    from perceptron_machine.streaming import stream
+    from perceptron_machine.api.stream import stream
 
     with path.open() as sys.stdin, stream(classes="cat,dog") as rows:
         return range(sum(map(len, rows)))

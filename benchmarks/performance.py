@@ -28,8 +28,8 @@ import numpy as np
 
 import perceptron_machine as pm
 from perceptron_hdl.ports import port_list
-from perceptron_machine.settings import make_design
-from perceptron_model.training import train
+from perceptron_machine.planning.settings import make_design
+from perceptron_model.training.passes import train
 from perceptron_sim.engines import open_engine
 
 Row = tuple[str, float, str, float | None]

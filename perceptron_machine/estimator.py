@@ -10,6 +10,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from .planning.checks import warn_of_formats, warn_of_new_rows
+from .planning.jobs import plan_job
+from .planning.streams import NUMBERS, open_ended_job, roomy_weights
+from .signatures import public
+
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils.multiclass import check_classification_targets
@@ -20,25 +25,24 @@ except ImportError as error:
         "pip install '.[sklearn]', in the project's folder."
     ) from error
 
-from perceptron_model import choosing
-from perceptron_model.design import Core, Overflow, Rounding, Tie
+from perceptron_model.design import Core
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
+from perceptron_model.fixed import Overflow, Rounding
 from perceptron_model.formats import Array, Format
-from perceptron_model.job import Job, Keep
-from perceptron_model.run import Run
+from perceptron_model.rule import Tie
 from perceptron_model.samples import Samples
-from perceptron_model.schedule import Order, Schedule
-from perceptron_model.training import load_weights, score
+from perceptron_model.training import choosing
+from perceptron_model.training.job import Job, Keep
+from perceptron_model.training.run import Run
+from perceptron_model.training.schedule import Order, Schedule
+from perceptron_model.training.scoring import load_weights, score
 from perceptron_sim.engines import open_engine
 
+from .api.run import run
 from .data import limits
-from .data.checks import warn_of_formats, warn_of_new_rows
-from .planning import plan_for
-from .running import run
-from .saving import load_model, save_model
-from .settings import Settings, given
-from .streaming import NUMBERS, open_ended_job, roomy_weights
+from .options import Settings, given
+from .saved.models import load_model, save_model
 
 
 class HardwarePerceptron(ClassifierMixin, BaseEstimator):
@@ -54,11 +58,14 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
     run_: Run
     classes_: Array
 
+    @public
     def __init__(
         self,
         *,
         engine: str = "fixed",
         tie: Tie = "mistake",
+        margin: float = 0.0,
+        no_bias: bool = False,
         rate: float = 1.0,
         init: str | Sequence[Any] = "zeros",
         order: Order = "given",
@@ -77,6 +84,8 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
     ) -> None:
         self.engine = engine
         self.tie = tie
+        self.margin = margin
+        self.no_bias = no_bias
         self.rate = rate
         self.init = init
         self.order = order
@@ -102,7 +111,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         """Learn from the start, until a pass makes no mistake or `max_passes` is reached."""
         x, y = self._checked(X, y, reset=True)
         classes = np.unique(y)
-        job = plan_for(self.engine, self._samples(x, y, classes), self._settings())
+        job = plan_job(self._samples(x, y, classes), self._settings(), engine=self.engine)
         return self._train(job, classes)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
@@ -155,13 +164,13 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
 
     def export(self, out: PathLike, **options: Any) -> list[Path]:
         """Export the circuit with the learned weights built in. Options are those of `export`."""
-        from .exporting import export
+        from .api.export import export
 
         check_is_fitted(self)
         return export(None, out, model=load_model(self.run_), **options)
 
     def _settings(self) -> Any:
-        return given({name: getattr(self, name, None) for name in Settings.__annotations__})
+        return given(self.get_params(), Settings)
 
     def _checked(self, X: Any, y: Any, *, reset: bool) -> tuple[Array, Array]:
         x, y = validate_data(self, X, y, reset=reset, accept_sparse="csr", dtype=np.float64)

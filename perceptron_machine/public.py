@@ -1,6 +1,5 @@
 """The list of public names, which the package hands out."""
 
-from perceptron_model.confusion import Confusion
 from perceptron_model.design import Design
 from perceptron_model.errors import (
     CircuitError,
@@ -11,56 +10,82 @@ from perceptron_model.errors import (
     ToolError,
 )
 from perceptron_model.formats import Format
-from perceptron_model.plugboard import Plugboard
-from perceptron_model.run import Run
+from perceptron_model.mark1.plugboard import Plugboard
+from perceptron_model.rule import Rule
 from perceptron_model.samples import Samples
-from perceptron_model.trace import Trace
-from perceptron_sim.compare import Comparison
+from perceptron_model.theory.bounds import Margin
+from perceptron_model.theory.separation import Certificate
+from perceptron_model.trace import Corrections, Trace
+from perceptron_model.training.confusion import Confusion
+from perceptron_model.training.job import Job
+from perceptron_model.training.run import Run
+from perceptron_model.training.saved_model import SavedModel
+from perceptron_sim.cosim.compare import Comparison
+from perceptron_sim.cosim.explain import Blame, Difference, Explanation
+from perceptron_sim.formal.solver import Proof
 
-from .analysis import Analysis, analyze
-from .comparing import compare
-from .data import load
-from .data.model import SavedModel
-from .data.plugboard_file import load_plugboard, save_plugboard
+from .analysis.diagnosis import Diagnosis, diagnose
+from .analysis.separability import Analysis, UnitAnalysis
+from .analysis.sizing import Guarantee, Sizing
+from .analysis.trials import Trial
+from .api.analyze import analyze
+from .api.build import build
+from .api.compare import compare
+from .api.estimate import estimate
+from .api.export import export
+from .api.load import load
+from .api.mark1 import mark1
+from .api.plan import plan
+from .api.predict import predict
+from .api.prove import Proofs, prove
+from .api.run import run
+from .api.size import size
+from .api.stream import Stream, stream
 from .data.predictions import Predictions
-from .diagnosis import diagnose
-from .exporting import export
-from .fpga.building import Build, build
+from .fpga.building import Build
 from .fpga.catalog import Board, find_board, list_boards
-from .fpga.estimate import Estimate, estimate
+from .fpga.estimate import Estimate
 from .fpga.flashing import flash
-from .historical import mark1
-from .planning import plan
-from .predicting import predict
-from .proving import Proofs, prove
+from .options import Options
 from .report.figures import plot
 from .report.mark1 import write_mark1_report
 from .report.page import write_report
-from .running import run
-from .saving import load_model, save_model
-from .sizing import Sizing, size
-from .streaming import Stream, stream
+from .saved.models import load_model, save_model
+from .saved.plugboards import load_plugboard, save_plugboard
 from .traces.diffing import diff
 from .traces.reading import read_trace
-from .traces.result import TraceDiff
+from .traces.result import NotCompared, TraceDiff, TraceDifference
 
 __all__ = [
     "Analysis",
+    "Blame",
     "Board",
     "Build",
+    "Certificate",
     "CircuitError",
     "Comparison",
     "Confusion",
+    "Corrections",
     "DataWarning",
     "Design",
+    "Diagnosis",
+    "Difference",
     "Estimate",
+    "Explanation",
     "Format",
     "GoalError",
+    "Guarantee",
     "InputError",
+    "Job",
+    "Margin",
+    "NotCompared",
+    "Options",
     "PerceptronError",
     "Plugboard",
     "Predictions",
+    "Proof",
     "Proofs",
+    "Rule",
     "Run",
     "Samples",
     "SavedModel",
@@ -69,6 +94,9 @@ __all__ = [
     "ToolError",
     "Trace",
     "TraceDiff",
+    "TraceDifference",
+    "Trial",
+    "UnitAnalysis",
     "analyze",
     "build",
     "compare",

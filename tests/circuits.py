@@ -11,13 +11,13 @@ from perceptron_hdl.ports import ResultPort, SamplePort, WeightPort
 from perceptron_hdl.wires import bit
 from perceptron_model.design import Design
 from perceptron_model.formats import Format, to_signed
-from perceptron_model.plugboard import LIGHT, Plugboard
+from perceptron_model.mark1.plugboard import LIGHT, Plugboard
 from perceptron_sim import tools
-from perceptron_sim.beats import patience
+from perceptron_sim.beats import timeout_clocks
 from perceptron_sim.engines.myhdl_engine import simulating
 from perceptron_sim.sources import machine_source
-from perceptron_sim.testbench import files_for
-from perceptron_sim.vectors import Order
+from perceptron_sim.testbench.files import files_for
+from perceptron_sim.testbench.vectors import Order
 
 CORES = ("parallel", "folded", "serial")
 PROGRAMS = {
@@ -136,7 +136,7 @@ def replay_in_myhdl(vectors):
             port.valid.next = False
 
     def until(done):
-        for _ in range(patience(design)):
+        for _ in range(timeout_clocks(design)):
             if done():
                 return
             tick()

@@ -5,27 +5,26 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from perceptron_hdl.board import Chassis
-from perceptron_machine import Samples, plan
-from perceptron_machine.blueprint import plan_blueprint
-from perceptron_machine.fpga.catalog import find_board
+from perceptron_hdl.board.top import BoardConfig
+from perceptron_machine import Samples, find_board, plan
 from perceptron_machine.fpga.fitting import fit
-from perceptron_sim.virtual import Chip, VirtualBoard
+from perceptron_machine.planning.circuits import plan_circuit
+from perceptron_sim.board.virtual import Chip, VirtualBoard
 
 MARKS = [pytest.mark.slow, pytest.mark.needs("verilator", "make", "c++")]
 PACE = 2000
-FAST = Chassis(12_000_000, 1_000_000)
+FAST = BoardConfig(12_000_000, 1_000_000)
 
 
 def example(name, board="icebreaker"):
-    """The design and the chassis that `build` would give an example, at a quick pace."""
-    top = fit(plan_blueprint(name), find_board(board), pace=PACE)
-    return top.design, top.chassis
+    """The design and the config that `build` would give an example, at a quick pace."""
+    top = fit(plan_circuit(name, None, {}), find_board(board), pace=PACE)
+    return top.design, top.config
 
 
 @contextmanager
-def plugged(design, chassis, cable=None, **how):
-    with Chip(design, chassis) as chip, VirtualBoard(chip, cable, **how).running() as board:
+def plugged(design, config, cable=None, **how):
+    with Chip(design, config) as chip, VirtualBoard(chip, cable, **how).running() as board:
         yield board
 
 

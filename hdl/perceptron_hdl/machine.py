@@ -9,12 +9,12 @@ from myhdl import block
 from perceptron_model.design import Design
 
 from . import cores
-from .association import association_layer, clocks_per_unit
-from .averager import averaging_core, rides_along
 from .checks import check_ports
+from .layers.association import association_layer, clocks_per_unit
+from .layers.averager import averaging_core, rides_along
+from .layers.preload import preloader
+from .layers.responses import response_layer
 from .ports import ResultPort, SamplePort, WeightPort, rewired
-from .preload import preloader
-from .responses import response_layer
 from .wires import Block, Wire, bit, like, named
 
 

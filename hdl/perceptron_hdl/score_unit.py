@@ -8,7 +8,7 @@ from myhdl import always_comb, block
 
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
-from perceptron_model.plugboard import LIGHT
+from perceptron_model.mark1.plugboard import LIGHT
 
 from .checks import check_bits, check_input, check_word
 from .wires import Block, Wire, add, copy, field, named, shifted, signed, tree

@@ -17,6 +17,7 @@ import click
 from perceptron_model.errors import DataWarning, PerceptronError
 
 from .. import __version__
+from ..spelling import as_flags
 
 # Command: (its module, one line of help). A module is imported only when its command runs.
 COMMANDS = {
@@ -26,7 +27,7 @@ COMMANDS = {
     "compare": ("compare", "Co-simulate the circuit and the floating-point model."),
     "predict": ("predict", "Apply a saved model to new rows."),
     "stream": ("predict", "Predict each row of a pipe, then learn from it."),
-    "mark1": ("mark1", "Teach images to the Mark I: retina, association and response units."),
+    "mark1": ("run", "Teach images to the Mark I: retina, association and response units."),
     "analyze": ("analyze", "Say whether a line separates the data, and bound the mistakes."),
     "size": ("analyze", "Find the fewest bits that do the job."),
     "diff": ("diff", "Compare two traces."),
@@ -42,6 +43,8 @@ COMMANDS = {
 
 
 class Commands(click.Group):
+    running: click.Command | None = None
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -56,6 +59,7 @@ class Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, arguments = super().resolve_command(ctx, args)
+        self.running = command
         if command:
             with suppress(click.UsageError):  # the command's own parsing reports it
                 parser = command.make_parser(click.Context(command))
@@ -99,7 +103,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         click.echo("Interrupted.", err=True)
         status = 130
     except PerceptronError as error:
-        click.echo(f"Error: {error}", err=True)
+        click.echo(f"Error: {in_flags(error)}", err=True)
         status = error.exit_status
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -135,5 +139,13 @@ def _stopping_like_ctrl_c() -> Iterator[None]:
             signal.signal(number, handler)
 
 
+def in_flags(message: object) -> str:
+    """A message of the library's, with the options spelt as the running command has them."""
+
+    assert isinstance(perceptron, Commands)
+    parameters = perceptron.running.params if perceptron.running else []
+    return as_flags(str(message), [str(parameter.name) for parameter in parameters])
+
+
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    click.echo(f"Warning: {message}", err=True)
+    click.echo(f"Warning: {in_flags(message)}", err=True)

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Unpack, get_args
 
 import click
 
-from .. import analysis
-from ..planning import plan
+from ..analysis.trials import Goal
+from ..api import analyze as analyzing
+from ..api import size as sizing
+from ..api.plan import plan
+from ..options import Options
 from ..report import figures
 from ..report.confusion import print_tests
 from ..report.pictures import picture_kind
 from ..report.sizes import describe_sizing
 from ..report.theory import describe_analysis
-from .compare import simulator_option
-from .data_options import job_options, protect_inputs
-from .options import choice, json_option, output, protect
+from .flags import choice, job_options, json_option, simulator_option
+from .outputs import output, protect, protect_inputs
 from .printing import announce, console, print_json
-
-if TYPE_CHECKING:
-    from ..trials import Goal
 
 
 @click.command()
@@ -31,11 +31,13 @@ if TYPE_CHECKING:
     "--normalized", is_flag=True, help="Add the proof's other form, with samples of length 1."
 )
 @json_option
-def analyze(data: str, line: str | None, normalized: bool, as_json: bool, **options: Any) -> None:
+def analyze(
+    data: str, line: str | None, normalized: bool, as_json: bool, **options: Unpack[Options]
+) -> None:
     """Say whether a line separates DATA, with the margin and mistake bound or a contradiction."""
     job = plan(data, **options)
     announce(job, as_json=as_json)
-    result = analysis.analyze(job, line=line, normalized=normalized)
+    result = analyzing.analyze(job, line=line, normalized=normalized)
     if as_json:
         print_json(result.summary())
     else:
@@ -47,7 +49,7 @@ def analyze(data: str, line: str | None, normalized: bool, as_json: bool, **opti
 @job_options
 @click.option(
     "--goal",
-    type=choice("corrections", "converges", "accuracy"),
+    type=choice(*get_args(Goal)),
     default="corrections",
     show_default=True,
     help="Float's very corrections, convergence, or float's accuracy.",
@@ -58,7 +60,9 @@ def analyze(data: str, line: str | None, normalized: bool, as_json: bool, **opti
 )
 @click.option("--board", help="Place and route each pair of the grid for this board.")
 @simulator_option
-@output("--plot", help="Draw the grid: .png, .svg or .pdf.")
+@output(
+    "--plot", help="Draw the grid: .png, .svg or .pdf.", kind=partial(picture_kind, moving=False)
+)
 @json_option
 def size(
     data: str,
@@ -69,15 +73,11 @@ def size(
     engine: str,
     plot: Path | None,
     as_json: bool,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> None:
     """Find the formats with the fewest bits that meet a goal on DATA. A format given is kept."""
-    from .. import sizing
-
     protect_inputs(data, options)
     protect(board)
-    if plot:
-        picture_kind(plot, moving=False)
     job = plan(data, **options)
     announce(job, as_json=as_json, circuit=False)
     with console(stderr=True).status("searching", spinner="line") as status:

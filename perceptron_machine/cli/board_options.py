@@ -9,10 +9,11 @@ import click
 
 from perceptron_model.design import Design
 
-from ..blueprint import Blueprint, plan_blueprint
+from ..options import given
+from ..planning.circuits import CircuitPlan, plan_circuit
 from ..report.reading import describe_data
 from ..report.words import describe_design, describe_rule
-from .options import F, group
+from .flags import F, group
 from .printing import console
 
 
@@ -36,20 +37,20 @@ def take_top_options(options: dict[str, Any]) -> dict[str, Any]:
     return {name: options.pop(name) for name in ("baud", "alone", "pace")}
 
 
-def announced_blueprint(options: dict[str, Any], *, as_json: bool = False) -> Blueprint:
+def announced_plan(options: dict[str, Any], *, as_json: bool = False) -> CircuitPlan:
     """Plan from DATA, --inputs and the job's options, and say what was read."""
-    blueprint = plan_blueprint(**options)
-    if blueprint.job:
+    plan = plan_circuit(options["data"], options["inputs"], given(options))
+    if plan.job:
         out = console(stderr=as_json)
-        out.print(f"Data     {describe_data(blueprint.job)}")
-        out.print(f"Rule     {describe_rule(blueprint.job)}")
-    return blueprint
+        out.print(f"Data     {describe_data(plan.job)}")
+        out.print(f"Rule     {describe_rule(plan.job)}")
+    return plan
 
 
-def describe_circuit(blueprint: Blueprint, design: Design | None = None) -> str:
-    """`design` is the blueprint's as it was fitted to a board."""
-    design = design or blueprint.design
-    if design.core == blueprint.design.core:
-        return f"Circuit  {describe_design(design, blueprint.chosen)}"
-    text = describe_design(design, blueprint.chosen - {"core"})
-    return f"Circuit  {text}; the {blueprint.design.core} core does not suit this board"
+def describe_circuit(plan: CircuitPlan, design: Design | None = None) -> str:
+    """`design` is the plan's as it was fitted to a board."""
+    design = design or plan.design
+    if design.core == plan.design.core:
+        return f"Circuit  {describe_design(design, plan.chosen)}"
+    text = describe_design(design, plan.chosen - {"core"})
+    return f"Circuit  {text}; the {plan.design.core} core does not suit this board"

@@ -11,21 +11,21 @@ from typing import Any
 
 import click
 
-from ..fpga import building, flashing
-from ..fpga import estimate as estimating
+from ..api import build as building
+from ..api import estimate as estimating
+from ..fpga import flashing
 from ..fpga.catalog import VENDOR_TOOLS, find_board, list_boards
 from ..fpga.estimate import Fit, Steps
 from ..fpga.flow import open_family
 from ..report.words import plural
 from .board_options import (
-    announced_blueprint,
+    announced_plan,
     board_option,
     describe_circuit,
     take_top_options,
     top_options,
 )
-from .data_options import job_options
-from .options import json_option, shape_arguments
+from .flags import job_options, json_option, shape_arguments
 from .printing import console, print_json
 
 
@@ -85,10 +85,10 @@ def estimate(board: str, as_json: bool, **options: Any) -> None:
     """Place and route the core alone, and give its area and speed on a board."""
     target = find_board(board)
     open_family(target)
-    blueprint = announced_blueprint(options, as_json=as_json)
-    console(stderr=as_json).print(describe_circuit(blueprint))
+    plan = announced_plan(options, as_json=as_json)
+    console(stderr=as_json).print(describe_circuit(plan))
     with steps() as progress:
-        result = estimating.estimate(blueprint.design, target, progress=progress)
+        result = estimating.estimate(plan.design, target, progress=progress)
     if as_json:
         return print_json(result.summary())
     click.echo(describe_fit(result))
@@ -111,10 +111,10 @@ def build(board: str, out: Path, as_json: bool, **options: Any) -> None:
     """
     top, target = take_top_options(options), find_board(board)
     open_family(target)
-    blueprint = announced_blueprint(options, as_json=as_json)
+    plan = announced_plan(options, as_json=as_json)
     with steps() as progress:
-        result = building.build(blueprint, target, out, progress=progress, **top)
-    console(stderr=as_json).print(describe_circuit(blueprint, result.design))
+        result = building.build(plan, target, out, progress=progress, **top)
+    console(stderr=as_json).print(describe_circuit(plan, result.design))
     if as_json:
         return print_json(result.summary())
     click.echo(describe_fit(result))
@@ -123,7 +123,7 @@ def build(board: str, out: Path, as_json: bool, **options: Any) -> None:
         click.echo("Netlist  simulated on full-scale vectors, and equal to the bit-exact model")
     if result.alone:
         mode = "learns the samples by itself, or from a host"
-    elif blueprint.job and top["alone"] is None:
+    elif plan.job and top["alone"] is None:
         mode = "has no room for the samples, so it waits for a host"
     else:
         mode = "waits for a host"

@@ -2,54 +2,38 @@
 
 from __future__ import annotations
 
-from functools import wraps
 from pathlib import Path
-from typing import Any, cast
+from typing import Unpack
 
 import click
 
 from perceptron_model.errors import CircuitError
 from perceptron_model.examples import EXAMPLES
-from perceptron_sim.checked import Mismatch
-from perceptron_sim.engines import SIMULATORS
+from perceptron_sim.cosim.checked import Mismatch
 from perceptron_sim.user_verilog import name_of
 
-from .. import comparing
+from ..api import compare as comparing
+from ..api.plan import plan
 from ..data.examples import PREFIX
-from ..planning import plan
-from ..report import figures
+from ..options import Options
 from ..report.confusion import print_tests
 from ..report.page import write_report
-from ..report.pictures import picture_kind
 from ..report.terminal import describe_comparison
 from ..report.words import printable
-from ..saving import save_model
-from .data_options import job_options, protect_inputs
-from .options import F, choice, command_with, engine_options, json_option, output, protect
+from . import in_flags
+from .flags import (
+    command_with,
+    engine_options,
+    job_options,
+    json_option,
+    simulator_option,
+)
+from .outputs import output, protect, protect_inputs, run_outputs, write_outputs
 from .printing import announce, console, print_json, progress_bar
 
 DEMO = ("or", "four-dots", "xor")
 
 report_option = output("--report", help="Write an HTML page that steps through the corrections.")
-simulator_option = click.option(
-    "--engine",
-    type=choice("auto", "fixed", *SIMULATORS),
-    default="auto",
-    help="What stands for the hardware. auto is always a circuit.",
-)
-
-
-def plot_option(command: F) -> F:
-    """`--plot FILE`, whose ending is checked before any work starts."""
-
-    @wraps(command)
-    def checked(**options: Any) -> Any:
-        if options["plot"]:
-            picture_kind(options["plot"])
-        return command(**options)
-
-    about = "Draw the line and the weights: .png, .svg or .pdf, or .gif to see them move."
-    return output("--plot", help=about)(cast(F, checked))
 
 
 @click.command()
@@ -63,33 +47,44 @@ def plot_option(command: F) -> F:
     help="Check your own Verilog in place of ours. Repeat it for each file.",
 )
 @report_option
-@plot_option
-@output("--trace", help="Write the circuit's corrections to a CSV file.")
-@output("--vcd", help="Write the circuit's waveform.")
-@output("--save", help="Write the model that the circuit learned.")
+@run_outputs
 @json_option
-def compare(data: str, rtl: tuple[str, ...], as_json: bool, **options: Any) -> int:
+def compare(
+    data: str,
+    engine: str,
+    port: str | None,
+    baud: int | None,
+    rtl: tuple[str, ...],
+    report: Path | None,
+    save: Path | None,
+    trace: Path | None,
+    vcd: Path | None,
+    plot: Path | None,
+    as_json: bool,
+    **options: Unpack[Options],
+) -> int:
     """Train the circuit and the floating-point model on DATA, and say where and why they differ."""
-    report, plot, trace, save = map(options.pop, ("report", "plot", "trace", "save"))
-    how = {name: options.pop(name) for name in ("engine", "port", "baud", "vcd")}
     protect_inputs(data, options, save)
     protect(*rtl)
     job = plan(data, **options)
     announce(job, as_json=as_json)
     try:
         with progress_bar(job) as progress:
-            traced = bool(trace or plot or report)
-            result = comparing.compare(job, rtl=rtl or None, trace=traced, progress=progress, **how)
+            result = comparing.compare(
+                job,
+                engine=engine,
+                port=port,
+                baud=baud,
+                rtl=rtl or None,
+                trace=bool(trace or plot or report),
+                vcd=vcd,
+                progress=progress,
+            )
     except CircuitError as error:
         if as_json:
             print_json({"same": False, "fault": _fault(error)})
         raise
-    if save:
-        save_model(result.hardware, save)
-    if trace and result.hardware.trace is not None:
-        result.hardware.trace.write(trace)
-    if plot:
-        figures.plot(result, plot)
+    write_outputs(result, save, trace, plot)
     if report:
         write_report(result, report)
     if as_json:
@@ -103,7 +98,7 @@ def compare(data: str, rtl: tuple[str, ...], as_json: bool, **options: Any) -> i
 
 
 def _fault(error: CircuitError) -> dict[str, str]:
-    found = {"message": str(error)}
+    found = {"message": in_flags(error)}
     if isinstance(error, Mismatch):
         found |= {name: getattr(error, name) for name in ("place", "field", "circuit", "model")}
     return found

@@ -8,7 +8,7 @@ import click
 
 from ..report.differences import describe_diff
 from ..traces import diffing
-from .options import json_option
+from .flags import json_option
 from .printing import print_json
 
 

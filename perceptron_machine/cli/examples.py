@@ -6,7 +6,7 @@ import click
 
 from perceptron_model.examples import EXAMPLES
 
-from .options import json_option
+from .flags import json_option
 from .printing import print_json
 
 

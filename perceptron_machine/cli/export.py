@@ -7,18 +7,17 @@ from typing import Any
 
 import click
 
-from .. import exporting
+from ..api import export as exporting
 from ..fpga.catalog import find_board
 from ..fpga.fitting import fit
 from .board_options import (
-    announced_blueprint,
+    announced_plan,
     board_option,
     describe_circuit,
     take_top_options,
     top_options,
 )
-from .data_options import job_options
-from .options import choice, json_option, shape_arguments
+from .flags import choice, job_options, json_option, shape_arguments
 from .printing import console, print_json
 
 
@@ -40,10 +39,10 @@ def export(
     """
     top = take_top_options(options)
     target = None if board is None else find_board(board)
-    blueprint = announced_blueprint(options, as_json=as_json)
-    design = fit(blueprint, target, **top).design if target else None
-    console(stderr=as_json).print(describe_circuit(blueprint, design))
-    paths = exporting.export(blueprint, out, lang=lang, skeleton=skeleton, board=target, **top)
+    plan = announced_plan(options, as_json=as_json)
+    design = fit(plan, target, **top).design if target else None
+    console(stderr=as_json).print(describe_circuit(plan, design))
+    paths = exporting.export(plan, out, lang=lang, skeleton=skeleton, board=target, **top)
     if as_json:
         print_json({"files": list(map(str, paths))})
     else:

@@ -10,24 +10,23 @@ from typing import Any
 
 import click
 
-from perceptron_hdl.board import LEDS
+from perceptron_hdl.board.top import LEDS
 from perceptron_model.errors import InputError
 from perceptron_model.formats import json_weights
+from perceptron_sim.board.virtual import Chip, VirtualBoard
 from perceptron_sim.engines.board import board_status
-from perceptron_sim.virtual import Chip, VirtualBoard
 
 from ..fpga.catalog import find_board
 from ..fpga.fitting import fit
 from ..report.words import plural
 from .board_options import (
-    announced_blueprint,
+    announced_plan,
     board_option,
     describe_circuit,
     take_top_options,
     top_options,
 )
-from .data_options import job_options
-from .options import json_option, shape_arguments
+from .flags import job_options, json_option, port_options, shape_arguments
 from .printing import print_json
 
 SHOWN_WEIGHTS = 12
@@ -59,10 +58,10 @@ def virtual_board(
     if link and (link.exists() or link.is_symlink()):
         raise InputError(f"{link} exists. Remove it, or give --link another name.")
     settings, target = take_top_options(options), find_board(board)
-    top = fit(announced_blueprint(options), target, **settings)
-    click.echo(describe_circuit(top.blueprint, top.design))
+    top = fit(announced_plan(options), target, **settings)
+    click.echo(describe_circuit(top.plan, top.design))
     with ExitStack() as stack:
-        chip = stack.enter_context(Chip(top.design, top.chassis))
+        chip = stack.enter_context(Chip(top.design, top.config))
         virtual = stack.enter_context(VirtualBoard(chip, listen=listen))
         port = stack.enter_context(_alias(link, virtual.port)) if link else virtual.port
         baud = f" --baud {top.baud}" if settings["baud"] else ""
@@ -83,7 +82,7 @@ def _alias(link: Path, port: str) -> Iterator[str]:
 
 def _watch(virtual: VirtualBoard, seconds: float) -> None:
     chip, shown, glance = virtual.chip, None, 0.0
-    names = LEDS[: len(chip.chassis.leds)]
+    names = LEDS[: len(chip.config.leds)]
     while chip.seconds < seconds:
         virtual.step()
         if names and chip.lit != shown and chip.seconds >= glance:
@@ -93,8 +92,7 @@ def _watch(virtual: VirtualBoard, seconds: float) -> None:
 
 
 @click.command()
-@click.option("--port", help="The board's serial port.")
-@click.option("--baud", type=click.IntRange(1), help="The rate that the board was built for.")
+@port_options
 @json_option
 def status(port: str | None, baud: int | None, as_json: bool) -> None:
     """Ask a board for its design, and for what it has learned by itself. This changes nothing."""

@@ -9,21 +9,16 @@ import click
 
 from perceptron_sim.engines import ENGINES
 
-from .. import predicting, streaming
+from ..api import predict as predicting
+from ..api import stream as streaming
 from ..data.predictions import COLUMNS
+from ..options import PredictOptions, StreamOptions
 from ..report.confusion import describe_confusion
 from ..report.reading import describe_classes
 from ..report.words import describe_design, plural, printable
-from ..saving import load_model, save_model
-from .data_options import (
-    column_options,
-    file_options,
-    label_option,
-    labels_option,
-    model_option,
-    protect_inputs,
-)
-from .options import choice, circuit_options, group, json_option, output, protect
+from ..saved.models import load_model, save_model
+from .flags import choice, flags, group, json_option, port_options
+from .outputs import output, protect, protect_inputs
 from .printing import console, print_csv, print_json
 
 own_engine_options = group(
@@ -32,17 +27,14 @@ own_engine_options = group(
         type=choice(*ENGINES),
         help="What computes.  [default: fixed, or float for a model that float learned]",
     ),
-    click.option("--port", help="The serial port of --engine board."),
-    click.option("--baud", type=click.IntRange(1), help="The rate that the board was built for."),
+    port_options,
 )
 
 
 @click.command()
 @click.argument("model")
 @click.argument("data")
-@label_option
-@labels_option
-@file_options
+@flags(PredictOptions)
 @own_engine_options
 @output("--out", help="Write the CSV here, and not to standard output.")
 @json_option
@@ -73,14 +65,7 @@ def predict(model: str, data: str, out: Path | None, as_json: bool, **options: A
 
 @click.command()
 @click.argument("data", default="-")
-@model_option
-@column_options
-@file_options
-@click.option("--tie", type=choice("mistake", "positive"), help="What a score of 0 counts as.")
-@click.option("--rate", type=float, help="The learning rate.  [default: 1]")
-@click.option("--init", metavar="zeros|random|W0,W1,...", help="The start weights, bias first.")
-@click.option("--seed", type=click.IntRange(0), help="Fixes a random start.  [default: 0]")
-@circuit_options
+@flags(StreamOptions, but=(*streaming.WHOLE_RUN_OPTIONS, "taps"))
 @own_engine_options
 @output("--save", help="Write the model when the stream ends or is stopped.")
 @click.option("--json", "as_json", is_flag=True, help="Print only a summary, as one JSON object.")

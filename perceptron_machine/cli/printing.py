@@ -13,8 +13,8 @@ from rich import progress as bars
 from rich.console import Console
 
 from perceptron_model.formats import ExactFloat
-from perceptron_model.job import Job
-from perceptron_model.training import Progress
+from perceptron_model.training.job import Job
+from perceptron_model.training.passes import Progress
 
 from ..report.reading import describe_data
 from ..report.words import describe_design, describe_rule

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import click
 
 from perceptron_sim.formal.solver import Proof
 
-from .. import proving
+from ..api import prove as proving
+from ..options import Options
 from ..report.words import describe_design
-from .data_options import job_options
-from .options import json_option, shape_arguments
+from .flags import job_options, json_option, shape_arguments
 from .printing import print_json
 
 VERDICTS = {
@@ -52,10 +52,10 @@ def prove(
     out: Path,
     timeout: float,
     as_json: bool,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> int:
     """Prove properties of the exported Verilog for DATA, or for --inputs N [default: 2]."""
-    design = proving.design_to_prove(data, inputs, **options)
+    design = proving.design_to_prove(data, inputs, options)
     click.echo(f"Circuit  {describe_design(design)}", err=as_json)
     if design != design.unit:
         click.echo("The proofs cover its core. The layers around it are simulated.", err=as_json)

@@ -1,4 +1,4 @@
-"""`perceptron run`."""
+"""`perceptron run` and `perceptron mark1`."""
 
 from __future__ import annotations
 
@@ -7,26 +7,21 @@ from typing import Any
 
 import click
 
-from perceptron_model.job import Job
-from perceptron_model.run import Run
+from perceptron_model.errors import InputError
+from perceptron_model.training.job import Job
+from perceptron_model.training.run import Run
 
-from .. import running
-from ..planning import plan_for
+from ..api.run import run as train
+from ..options import Options, given, without
+from ..planning.jobs import plan_job
+from ..planning.mark1 import plan_mark1
+from ..report import mark1 as panels
 from ..report.confusion import print_tests
 from ..report.terminal import describe_run
-from ..saving import save_model
-from .compare import plot_option
-from .data_options import job_options, protect_inputs
-from .options import command_with, engine_options, group, json_option, output
+from ..saved.plugboards import save_plugboard
+from .flags import command_with, engine_options, job_options, json_option
+from .outputs import output, protect_inputs, run_outputs, write_outputs
 from .printing import announce, console, print_json, progress_bar
-
-run_outputs = group(
-    output("--save", help="Write the model, for predict, export or more training."),
-    output("--trace", help="Write every correction to a CSV file."),
-    output("--vcd", help="Write the circuit's waveform."),
-    plot_option,
-)
-RUN_OPTIONS = "engine", "port", "baud", "save", "trace", "vcd", "plot", "as_json"
 
 
 @click.command()
@@ -35,14 +30,44 @@ RUN_OPTIONS = "engine", "port", "baud", "save", "trace", "vcd", "plot", "as_json
 @engine_options
 @run_outputs
 @json_option
-def run(data: str, **options: Any) -> None:
+def run(data: str, **values: Any) -> None:
     """Train on DATA with one engine. DATA is a file, - for standard input, or an example."""
-    how = {name: options.pop(name) for name in RUN_OPTIONS}
-    protect_inputs(data, options, how["save"])
-    carry_out(plan_for(how["engine"], data, options), **how)
+    protect_inputs(data, values, values["save"])
+    job = plan_job(data, given(values), engine=values["engine"])
+    _carry_out(job, **without(values, Options))
 
 
-def carry_out(
+@click.command()
+@click.argument("data", metavar="[TRAIN]", default="letters")
+@job_options
+@engine_options
+@output(
+    "--report",
+    help="Show retina, units, dials and results: .html, .png, .svg or .pdf.",
+    kind=panels.report_kind,
+)
+@output("--save-plugboard", "wiring", help="Write the wiring, to edit and give to --plugboard.")
+@run_outputs
+@json_option
+def mark1(data: str, report: Path | None, wiring: Path | None, **values: Any) -> None:
+    """Teach the Mark I a folder of images for each class, an IDX file or a table of pixels.
+
+    With no TRAIN it learns the built-in letters; `shapes` is square against circle. The defaults
+    are a 20x20 retina and 512 association units and, for your own data, 10 shuffled passes, or 5
+    with --keep average.
+    """
+    protect_inputs(data, values, values["save"])
+    job = plan_mark1(data, given(values), engine=values["engine"])
+    if job.design.plugboard is None:
+        raise InputError("That model has no association units. Go on with `perceptron run`.")
+    result = _carry_out(job, traced=bool(report), **without(values, Options))
+    if wiring:
+        save_plugboard(job.design.plugboard, wiring)
+    if report:
+        panels.write_mark1_report(result, report)
+
+
+def _carry_out(
     job: Job,
     engine: str,
     port: str | None,
@@ -56,25 +81,14 @@ def carry_out(
 ) -> Run:
     """Train, write the files that were asked for, and print the result."""
     announce(job, as_json=as_json, circuit=engine != "float")
+    traced = traced or bool(trace or plot)
     with progress_bar(job) as progress:
-        result = running.run(
-            job,
-            engine=engine,
-            trace=bool(trace or plot or traced),
-            vcd=vcd,
-            port=port,
-            baud=baud,
-            progress=progress,
+        result = train(
+            job, engine=engine, trace=traced, vcd=vcd, port=port, baud=baud, progress=progress
         )
-    if save:
-        save_model(result, save)
-    if trace and result.trace is not None:
-        result.trace.write(trace)
-    if plot:
-        from ..report import figures
-
-        figures.plot(result, plot)
-    beside = running.float_beside(result)
+    write_outputs(result, save, trace, plot)
+    # Test results stand beside those of the float model.
+    beside = train(job, engine="float", trace=False) if job.test and engine != "float" else None
     if as_json:
         tested = {"float_test": beside.test.summary()} if beside and beside.test else {}
         print_json(result.summary() | tested)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -12,12 +11,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from perceptron_model.design import MAX_RESPONSES
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, keyword
 from perceptron_model.layout import Layout
 
+from ..options import DataOptions
 from .cells import Cells, Notation, coded, fold, listing, numbers, quoted
 from .columns import LABEL_NAMES, find_columns
-from .options import DataOptions, skip_option
+from .options import skip_option
 from .table import Block, Table
 
 MOST_CATEGORIES = 100
@@ -105,21 +105,21 @@ def advise_on_text(
     roles = {
         "label": [label] if label != layout.label.position - 1 else [],
         "drop": dropped and find_columns(table, options.get("drop"), "drop") + dropped,
-        "one-hot": columns("categories") and given["one_hot"] + columns("categories"),
+        "one_hot": columns("categories") and given["one_hot"] + columns("categories"),
         "words": columns("prose") and given["words"] + columns("prose"),
     }
-    remedy = [f"--{role} {_spelt(table, places)}" for role, places in roles.items() if places]
+    remedy = [keyword(role, _spelt(table, places)) for role, places in roles.items() if places]
     if slips := {row for j in columns("slips") for row in contents[j].text_rows}:
         remedy.append(skip_option(options, *sorted(slips)))
     no_gaps = {*dropped, *columns("prose"), *given["words"]}
     if not options.get("missing") and any(contents[j].missing for j in contents.keys() - no_gaps):
-        remedy.append("--missing drop")
+        remedy.append("`missing='drop'`")
 
     said = _findings(table, contents, kinds)
     if len(dropped) == len(layout.columns):
         return " ".join([*said, "No column of inputs would be left without them."])
-    if roles["one-hot"] and options.get("label") is None and not table.labels_from:
-        said.append(f"The label is taken to be {_shown(table, [label])}; --label names another.")
+    if roles["one_hot"] and options.get("label") is None and not table.labels_from:
+        said.append(f"The label is taken to be {_shown(table, [label])}; `label` names another.")
     start = "Correct it, or go on" if slips else "Go on"
     return " ".join([*said, f"{start} with: {' '.join(remedy)}"])
 
@@ -162,7 +162,7 @@ def _spelt(table: Table, places: Sequence[int]) -> str:
     numbered = any(name.isdecimal() for name in table.names)  # a number would mean that name
     plain = len(names) <= 8 and all(re.fullmatch(r"\w[\w.-]*", name) for name in names)
     if table.header and (plain or numbered):
-        return shlex.quote(",".join(names))
+        return ",".join(names)
     runs: list[list[int]] = []
     for number in sorted(j + 1 for j in places):
         if runs and runs[-1][-1] == number - 1:

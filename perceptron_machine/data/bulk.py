@@ -1,4 +1,4 @@
-"""Large stretches of plain delimited text, parsed by pandas on several cores.
+"""Large batches of plain delimited text, parsed by pandas on several cores.
 
 Whatever is in the least unusual is handed back unparsed, so that the rules for such rows and the
 messages about them are written only once.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import difflib
 import re
-import shlex
 import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -13,12 +12,13 @@ from typing import Literal
 import numpy as np
 
 from perceptron_model.design import MAX_RESPONSES
-from perceptron_model.errors import DataWarning, InputError
+from perceptron_model.errors import DataWarning, InputError, keyword
 from perceptron_model.formats import Array
 
+from ..options import DataOptions
 from .cells import FLAGS, Coded, Key, fold, key, listing, quoted
 from .encoding import Rows
-from .options import DataOptions, items
+from .options import items
 
 UNLABELLED, SKIPPED, UNKNOWN = -1, -2, -3
 """The targets of rows that belong to no class."""
@@ -79,17 +79,17 @@ def stated_classes(options: DataOptions) -> Classes | None:
     names = [str(name).strip() for name in items(options.get("classes"))]
     if options.get("classes") is not None:
         if positive is not None or negative is not None:
-            raise InputError("Give either --classes, or --positive and --negative.")
+            raise InputError("Give either `classes`, or `positive` and `negative`.")
         keys = set(map(key, names)) - {None}
         if not 2 <= len(keys) == len(names) <= MAX_RESPONSES:
-            raise InputError(f"--classes takes 2 to {MAX_RESPONSES} different labels, as in a,b,c.")
+            raise InputError(f"`classes` takes 2 to {MAX_RESPONSES} different labels, as in a,b,c.")
         return Classes(tuple(names))
     for option, value in (("positive", positive), ("negative", negative)):
         if value is not None and key(value) is None:
-            raise InputError(f"--{option} {value!r} stands for a missing cell. Name a label.")
+            raise InputError(f"`{option}` {value!r} stands for a missing cell. Name a label.")
     if positive is not None and negative is not None:
         if key(positive) == key(negative):
-            raise InputError(f"--positive and --negative are both {quoted(positive)}. Change one.")
+            raise InputError(f"`positive` and `negative` are both {quoted(positive)}. Change one.")
         return Classes((negative, positive), "skip")
     return None if positive is None else Classes((f"not {positive}", positive), "rest")
 
@@ -127,8 +127,8 @@ class Tally:
         return InputError(
             f"{self._source}: the label column {self._column} has {why}, such as "
             f"{listing(self.names[:3])}, so it does not look like classes. Choose another column "
-            "with --label, set one value against the rest with --positive, or list them all with "
-            "--classes."
+            "with `label`, set one value against the rest with `positive`, or list them all with "
+            "`classes`."
         )
 
     def _present(self) -> list[int]:
@@ -139,8 +139,8 @@ class Tally:
         if key(name) not in self._index:
             labels = listing([self.names[i] for i in self._present()])
             raise InputError(
-                f"--{option}: no row of {self._source} has the label {quoted(name)}. Column "
-                f"{self._column} has {labels}. Name one of them, or choose another --label."
+                f"`{option}`: no row of {self._source} has the label {quoted(name)}. Column "
+                f"{self._column} has {labels}. Name one of them, or choose another `label`."
             )
         return self.names[self._index[key(name)]]
 
@@ -159,7 +159,7 @@ class Tally:
         if len(names) < 2:
             raise InputError(
                 f"{self._source} has only one class: every label in column {self._column} is "
-                f"{quoted(names[0])}. Add rows of another class, or choose another --label."
+                f"{quoted(names[0])}. Add rows of another class, or choose another `label`."
             )
         if stated:
             positive = self._own(stated.names[1], "positive")
@@ -171,8 +171,8 @@ class Tally:
             negative = self._own(str(given), "negative")
             if len(names) > 2:
                 raise InputError(
-                    f"{self._source} has the labels {listing(names)}, so --negative needs "
-                    "--positive beside it."
+                    f"{self._source} has the labels {listing(names)}, so `negative` needs "
+                    "`positive` beside it."
                 )
             return Classes((negative, *(name for name in names if name != negative)))
         if len(names) > 2:
@@ -192,7 +192,7 @@ class Tally:
             self._warn_of_strays(classes)
         elif not self._options.get("classes"):
             plain = _in_order(list(first.values()))
-            remedy = f" To count them as one, give --classes={shlex.quote(','.join(plain))}"
+            remedy = f" To count them as one, give {keyword('classes', ','.join(plain))}"
             warnings.warn(
                 f"{self._source}: the labels {quoted(first[_without_dot(dotted[0])])} and "
                 f"{quoted(dotted[0])} differ only by a final dot, and count as two classes."
@@ -225,8 +225,8 @@ class Tally:
                     f"{self._source}, row {self._rows[i]} is {rows} with the label {quoted(name)} "
                     f"in column {self._column}, which counts as a class apart"
                     + (f" from {quoted(like[0])}" if like else "")
-                    + ". If that is a slip, correct it, or check --label, or choose the classes "
-                    "with --positive and --negative.",
+                    + ". If that is a slip, correct it, or check `label`, or choose the classes "
+                    "with `positive` and `negative`.",
                     DataWarning,
                     stacklevel=2,
                 )

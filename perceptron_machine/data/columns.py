@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from perceptron_model.design import MAX_INPUTS
-from perceptron_model.errors import DataWarning, InputError
+from perceptron_model.errors import DataWarning, InputError, keyword
 from perceptron_model.layout import Column, Layout
 
+from ..options import BUCKETS, DataOptions
 from .cells import fold, listing, quoted
-from .options import DataOptions, items, span
+from .options import items, span
 from .table import Table
 
-BUCKETS = 1024
 LABEL_NAMES = frozenset({"label", "labels", "class", "target"})
 
 
@@ -47,15 +47,15 @@ def choose_columns(table: Table, options: DataOptions) -> tuple[Layout, list[int
         for j in places:
             if taken.setdefault(j, role) != role:
                 raise InputError(
-                    f"Column {quoted(table.names[j])} cannot be both --{taken[j]} and --{role}. "
-                    "The label is the last column, unless --label names another."
+                    f"Column {quoted(table.names[j])} cannot be both `{taken[j]}` and `{role}`. "
+                    "The label is the last column, unless `label` names another."
                 )
     if buckets is not None and not (roles["words"] and 1 <= buckets <= MAX_INPUTS):
-        raise InputError(f"--buckets goes with --words, and is from 1 to {MAX_INPUTS:,}.")
+        raise InputError(f"`buckets` goes with `words`, and is from 1 to {MAX_INPUTS:,}.")
     if options.get("missing") == "keep" and not roles["one-hot"]:
         raise InputError(
-            "--missing keep makes a missing cell a value of its own in a one-hot column. Name "
-            "such columns with --one-hot, or use --missing drop."
+            "`missing='keep'` makes a missing cell a value of its own in a one-hot column. Name "
+            "such columns with `one_hot`, or use `missing='drop'`."
         )
     columns = tuple(
         Column(table.names[j], j + 1, buckets=(buckets or BUCKETS) * (taken.get(j) == "words"))
@@ -63,7 +63,7 @@ def choose_columns(table: Table, options: DataOptions) -> tuple[Layout, list[int
         if j != label
     )
     if label is None or not columns:
-        remedy = "Drop fewer." if dropped else "If its cells run together, give --separator."
+        remedy = "Drop fewer." if dropped else "If its cells run together, give `separator`."
         raise InputError(f"{table.source} needs a column of inputs beside the label. {remedy}")
     if dropped:
         table.notes.append(f"dropped {listing([table.names[j] for j in sorted(dropped)], 4)}")
@@ -76,11 +76,13 @@ def choose_columns(table: Table, options: DataOptions) -> tuple[Layout, list[int
 
 def _warn_of_label_as_input(table: Table, j: int, label: int) -> None:
     name = table.names[j]
-    remedy = "" if table.labels_from else f"If it is the label, say --label {fold(name)}. "
+    remedy = (
+        "" if table.labels_from else f"If it is the label, say {keyword('label', fold(name))}. "
+    )
     warnings.warn(
         f"{table.source}: column {j + 1} ({quoted(name)}) is used as an input, and the label is "
         f"{table.labels_from or quoted(table.names[label])}. {remedy}To leave it out, add it to "
-        "--drop.",
+        "`drop`.",
         DataWarning,
         stacklevel=2,
     )
@@ -89,7 +91,7 @@ def _warn_of_label_as_input(table: Table, j: int, label: int) -> None:
 def _column_numbers(table: Table) -> str:
     return (
         f"{table.source}, row {table.counting_row} could be a header or data: it counts up like "
-        "column numbers. Say --header or --no-header."
+        "column numbers. Say `header` or `header=False`."
     )
 
 
@@ -101,13 +103,13 @@ def find_label(table: Table, options: DataOptions) -> int | None:
     label = options.get("label")
     if table.labels_from:
         if label is not None:
-            raise InputError("Give either --label or --labels, but not both.")
+            raise InputError("Give either `label` or `labels`, but not both.")
         return len(table.names) - 1
     if label is None:
         return None
     found = find_columns(table, [label], "label")
     if len(found) != 1:
-        raise InputError(f"--label takes one column, not {label!r}.")
+        raise InputError(f"`label` takes one column, not {label!r}.")
     return found[0]
 
 
@@ -125,8 +127,8 @@ def find_columns(table: Table, wanted: Any, option: str) -> list[int]:
             found.append(place)
             if numbered and numbers != range(place + 1, place + 2):
                 warnings.warn(
-                    f"--{option} {item} is taken as the name of column {place + 1}, and not as a "
-                    "number. To count columns, use --skip-rows on the header.",
+                    f"`{option}` {item} is taken as the name of column {place + 1}, and not as a "
+                    "number. To count columns, use `skip_rows` on the header.",
                     DataWarning,
                     stacklevel=2,
                 )
@@ -135,7 +137,7 @@ def find_columns(table: Table, wanted: Any, option: str) -> list[int]:
         else:
             known = f"Its columns are {listing(table.names, 12)}" if table.header else "No header"
             raise InputError(
-                f"--{option}: {table.source} has no column {quoted(str(item))}. {known}"
+                f"`{option}`: {table.source} has no column {quoted(str(item))}. {known}"
                 f"{'' if table.header else ' was found'}; numbers go from 1 to {len(table.names)}."
             )
     return found

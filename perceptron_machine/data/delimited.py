@@ -1,6 +1,6 @@
 """CSV and its kin: cells set apart by commas, semicolons, tabs, bars or spaces.
 
-The `csv` module reads the first rows, and any stretch that is not plain. Large plain stretches go
+The `csv` module reads the first rows, and any batch that is not plain. Large plain batches go
 to `bulk`, which gives the same cells much faster.
 """
 
@@ -17,10 +17,11 @@ import numpy as np
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Array
 
+from ..options import FileOptions
 from . import bulk, limits
 from .cells import COMMENT, fold, looks_numeric
 from .heading import HEAD_CELLS, HEAD_ROWS, find_heading
-from .options import FileOptions, skipped_rows
+from .options import skipped_rows
 from .table import Block, Record, Table, blocks_of
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "space": " "}
@@ -127,7 +128,7 @@ def _separator(given: str | None, lines: list[str], prose: bool) -> str:
         separator = SEPARATORS.get(given.lower(), given)
         if len(separator) != 1 or separator in '"\r\n' or not separator.isascii():
             raise InputError(
-                f"--separator takes one character, or comma, semicolon, tab, bar or space; not "
+                f"`separator` takes one character, or comma, semicolon, tab, bar or space; not "
                 f"{given!r}."
             )
         return separator
@@ -148,7 +149,7 @@ def _separator(given: str | None, lines: list[str], prose: bool) -> str:
     if dialect is None or dialect.delimiter not in usual:
         raise InputError(
             f"The rows hold both {usual[0]!r} and {usual[1]!r}, and either could set the cells "
-            "apart. Say which with --separator."
+            "apart. Say which with `separator`."
         )
     return str(dialect.delimiter)
 

@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from perceptron_model.design import MAX_INPUTS, check_choice
-from perceptron_model.errors import DataWarning, InputError
+from perceptron_model.design import MAX_INPUTS
+from perceptron_model.errors import DataWarning, InputError, check_choice
 from perceptron_model.formats import Array
 from perceptron_model.layout import Column, Layout
 
+from ..options import FileOptions
 from .cells import Cells, Coded, Key, coded, fold, key, listing, looks_numeric, numbers, quoted
 from .columns import Places
-from .options import FileOptions
 from .table import Block, Table
 
 _WORD = re.compile(r"\w+")
@@ -94,7 +94,7 @@ class Encoder:
             widest = max(layout.columns, key=lambda column: column.inputs)
             raise InputError(
                 f"{table.source} gives {self.inputs:,} inputs ({widest.inputs:,} from column "
-                f"{quoted(widest.name)}), and the limit is {MAX_INPUTS:,}. Use --drop."
+                f"{quoted(widest.name)}), and the limit is {MAX_INPUTS:,}. Use `drop`."
             )
         self._values = [{key(v): i for i, v in enumerate(c.values)} for c in layout.columns]
         self._warned: set[str] = set()
@@ -198,20 +198,20 @@ class Encoder:
         gaps = np.flatnonzero(np.isnan(x[row]))
         j = self._sources()[gaps[0]] if len(gaps) else self.places.label or 0
         cell = _cell(block.columns[j], row).strip()
-        remedy = "leave such rows out with --missing drop"
+        remedy = "leave such rows out with `missing='drop'`"
         if len(gaps) and not self._trained:
             column = next(column for column, place in self._columns() if place == j)
             if len(x) > 2 and np.isnan(x[:, gaps[0]]).mean() > 0.5:
-                remedy = f"add {quoted(column.name)} to --drop, as most of that column is missing"
+                remedy = f"add {quoted(column.name)} to `drop`, as most of that column is missing"
             if column.values:
-                remedy += ", or make missing a value of its own with --missing keep"
+                remedy += ", or make missing a value of its own with `missing='keep'`"
         elif (
             not self._trained
             and len(x) > 2
             and not any(map(str.strip, coded(block.columns[j]).values))
         ):
-            remedy = f"add {quoted(self.table.names[j])} to --drop, as that column is empty"
-        why = " --missing keep is only for one-hot columns." * (self._missing == "keep")
+            remedy = f"add {quoted(self.table.names[j])} to `drop`, as that column is empty"
+        why = " `missing='keep'` is only for one-hot columns." * (self._missing == "keep")
         return InputError(
             f"{self._place(block, row, j)}: the {'value' if len(gaps) else 'label'} is missing "
             f"({quoted(cell) if cell else 'empty'}).{why} Fill it in, or {remedy}."
@@ -230,16 +230,16 @@ class Encoder:
         if looks_numeric(cell):
             raise InputError(
                 f"{place}: in {quoted(cell)} it is unclear which mark starts the decimals and "
-                "which groups thousands. Say --decimal point or --decimal comma, and write every "
-                "number that way."
+                "which groups thousands. Say `decimal='point'` or `decimal='comma'`, and write "
+                "every number that way."
             )
         fault = f"{place}: {quoted(cell)} is not a number."
         remedy = "The model takes a number there. Correct the cell, or remove the row."
         if not self._trained:
             texts = ",".join(str(sources[i] + 1) for i in np.flatnonzero(bad[row]))
             remedy = (
-                f"Correct it, or for a column of text add {texts} to --drop, or name the label "
-                "with --label."
+                f"Correct it, or for a column of text add {texts} to `drop`, or name the label "
+                "with `label`."
             )
         error = NotANumber(f"{fault} {remedy}")
         error.fault = fault

@@ -5,9 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from perceptron_model.examples import EXAMPLES, Example, Pictures
 from perceptron_model.samples import Samples
 
+from ..options import Data
 from .pictures import holds_images
 
 PREFIX = "example:"
@@ -50,3 +53,10 @@ def namesake_notes(path: object) -> list[str]:
 def _is_users(name: str) -> bool:
     path = Path(name)
     return holds_images(path) if path.is_dir() else path.exists()
+
+
+def resolve(data: Data) -> Data:
+    """The samples of a built-in example in place of its name, and an array in place of lists."""
+    if isinstance(data, list | tuple):
+        return np.array(data, dtype=object)
+    return example_samples(data) or data

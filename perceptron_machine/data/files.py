@@ -10,14 +10,15 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from perceptron_model.errors import InputError
-from perceptron_model.files import PathLike
+import numpy as np
 
+from perceptron_model.errors import InputError
+
+from ..options import DataOptions, FileOptions, Labels
 from . import arrays, packed, textual
 from .delimited import read_delimited
 from .examples import namesake_notes
 from .labels import labels_in, with_labels
-from .options import DataOptions, FileOptions
 from .pictures import is_idx, read_idx
 from .source import encoding_of, open_source, text_chunks
 from .table import Table
@@ -43,7 +44,7 @@ def open_table(
     """`wanted` are names that a header would hold. With `prose`, a column holds free text."""
     path = options.get("labels")
     if path == "-" and isinstance(data, str) and data == "-":
-        raise InputError("Standard input can be DATA or --labels, but not both. Name a file.")
+        raise InputError("Standard input can be DATA or `labels`, but not both. Name a file.")
     with _open(data, options, wanted, live=live and path is None, prose=prose) as table:
         if isinstance(data, str | os.PathLike):
             table.notes += namesake_notes(data)
@@ -53,12 +54,12 @@ def open_table(
             yield with_labels(table, read_labels(path, options.get("encoding")), str(path), options)
 
 
-def read_labels(path: PathLike, encoding: str | None = None) -> list[str]:
-    """The entries of a file of labels, with its header if it has one."""
+def read_labels(path: Labels, encoding: str | None = None) -> list[str]:
+    """The entries of a list of labels, or of a file of them with its header if it has one."""
     if not isinstance(path, str | os.PathLike):
-        raise InputError("--labels takes the name of a file, with one label for each sample.")
+        return labels_of(path)
     if path != "-" and not Path(path).exists():
-        raise InputError(f"--labels: there is no file {path}. Check the path.")
+        raise InputError(f"`labels`: there is no file {path}. Check the path.")
     if is_idx(path):
         return list(map(str, read_idx(Path(path), dimensions=1).tolist()))
     with _open(path, {"encoding": encoding}, (), live=False, prose=True, bare=True) as table:
@@ -129,4 +130,11 @@ def _only(options: FileOptions, what: str, *allowed: str) -> None:
     for name in TEXT_OPTIONS:
         if options.get(name) is not None and name not in allowed:
             option = "no-header" if options.get(name) is False else name.replace("_", "-")
-            raise InputError(f"--{option} has no meaning for {what}. Leave it out.")
+            raise InputError(f"`{option}` has no meaning for {what}. Leave it out.")
+
+
+def labels_of(values: Any) -> list[str]:
+    labels = np.asarray(values, dtype=object)
+    if labels.shape not in ((labels.size,), (labels.size, 1)):
+        raise InputError(f"y needs one label for each sample, but has the shape {labels.shape}.")
+    return ["" if label is None else str(label) for label in labels.ravel()]

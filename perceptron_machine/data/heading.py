@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
-from perceptron_model.design import check_choice
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, check_choice
 
+from ..options import FileOptions
 from .cells import FLAGS, MISSING, Notation, fold, looks_numeric, quoted
-from .options import FileOptions, skip_option
+from .options import skip_option
 from .table import Block, Record, Table
 
 HEAD_ROWS = 200
@@ -289,8 +289,8 @@ class _Head:
             else "the table has no numbers to tell by"
         )
         return InputError(
-            f"{self.source}, row {number} could be a header or data: {why}. Say --header or "
-            "--no-header, or correct the row."
+            f"{self.source}, row {number} could be a header or data: {why}. Say `header` or "
+            "`header=False`, or correct the row."
         )
 
 

@@ -10,8 +10,9 @@ import numpy as np
 
 from perceptron_model.errors import InputError
 
+from ..options import FileOptions
 from .cells import coded, fold, key
-from .options import FileOptions, skipped_rows
+from .options import skipped_rows
 from .table import Block, Table, limited
 
 
@@ -28,7 +29,7 @@ def labels_in(table: Table) -> list[str]:
     if len(columns) == 1 or (len(columns) == 2 and _are_row_numbers(columns[0])):
         return columns[-1]
     raise InputError(
-        f"--labels: {table.source} has {len(columns):,} columns. Keep only that of the labels, "
+        f"`labels`: {table.source} has {len(columns):,} columns. Keep only that of the labels, "
         "with a row for each sample."
     )
 
@@ -42,7 +43,7 @@ def _are_row_numbers(cells: list[str]) -> bool:
 def with_labels(table: Table, labels: list[str], source: str, options: FileOptions) -> Table:
     """The table with the labels, which are from `source`, as its last column."""
     if table.sparse or table.loaded:
-        raise InputError(f"{table.source} has labels of its own. Leave --labels out.")
+        raise InputError(f"{table.source} has labels of its own. Leave `labels` out.")
 
     def blocks(as_text: Collection[int]) -> Iterator[Block]:
         own = [j for j in as_text if j < len(table.names)]

@@ -6,12 +6,12 @@ import re
 import warnings
 from collections.abc import Sequence
 
-from perceptron_model.errors import DataWarning, InputError
+from perceptron_model.errors import DataWarning, InputError, keyword
 from perceptron_model.layout import Layout
 
+from ..options import DataOptions
 from .cells import FLAGS, coded, fold, key, listing
 from .columns import Names, Places, find_label, warn_of_column_numbers
-from .options import DataOptions
 from .table import Table
 
 
@@ -115,8 +115,8 @@ def _check_labelled(
     for column, j in zip(layout.columns, unlabelled.columns, strict=True):
         header[j or 0] = column.name
     remedy = (
-        f"If it is the label, say --label {number}. If it is an input, give the file this header: "
-        + ",".join(header)
+        f"If it is the label, say {keyword('label', number)}. If it is an input, give the file "
+        f"this header: {','.join(header)}"
     )
     if not words or cells & as_inputs or not spelt_as_classes:
         raise InputError(

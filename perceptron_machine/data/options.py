@@ -1,42 +1,13 @@
-"""The options that say how to read a file. They are the command's options of the same names."""
+"""Reading the options that list columns or rows."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import Any, Literal, TypedDict
+from typing import Any
 
-from perceptron_model.errors import InputError
-from perceptron_model.files import PathLike
+from perceptron_model.errors import InputError, keyword
 
-Listed = str | int | Sequence[str | int]
-"""Names, numbers from 1 or ranges such as 2-5: in a list, or in one text with commas."""
-
-
-class FileOptions(TypedDict, total=False):
-    """What a file is like, where that cannot be seen from the file. None means not given."""
-
-    missing: Literal["error", "drop", "keep"] | None
-    header: bool | None
-    skip_rows: Listed | None
-    separator: str | None
-    decimal: Literal["point", "comma"] | None
-    encoding: str | None
-    sheet: str | int | None
-
-
-class DataOptions(FileOptions, total=False):
-    """Also which columns are the inputs and the label, and which labels are the classes."""
-
-    label: str | int | None
-    labels: PathLike | None
-    drop: Listed | None
-    one_hot: Listed | None
-    words: Listed | None
-    buckets: int | None
-    positive: str | float | None
-    negative: str | float | None
-    classes: str | Sequence[str | float] | None
+from ..options import DataOptions, FileOptions
 
 
 def items(value: Any) -> list[Any]:
@@ -59,14 +30,14 @@ def skipped_rows(options: FileOptions) -> list[range]:
     for item in items(options.get("skip_rows")):
         rows = span(item)
         if not rows or rows.start < 1:
-            raise InputError(f"--skip-rows takes row numbers from 1, as in 1-3,7, not {item!r}.")
+            raise InputError(f"`skip_rows` takes row numbers from 1, as in 1-3,7, not {item!r}.")
         found.append(rows)
     return found
 
 
 def skip_option(options: FileOptions, *rows: int) -> str:
     """The option that leaves out these rows, beside those that are left out already."""
-    return "--skip-rows " + ",".join(map(str, [*items(options.get("skip_rows")), *rows]))
+    return keyword("skip_rows", ",".join(map(str, [*items(options.get("skip_rows")), *rows])))
 
 
 def wanted_names(options: DataOptions) -> list[str]:

@@ -15,11 +15,12 @@ import numpy as np
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Array
 
+from ..options import FileOptions
 from . import limits
 from .arrays import columns_of, of_columns
 from .cells import fold, listing, quoted
 from .heading import HEAD_ROWS, find_heading
-from .options import FileOptions, skipped_rows
+from .options import skipped_rows
 from .source import Source
 from .table import Block, Record, Table, blocks_of
 
@@ -78,7 +79,7 @@ def read_workbook(source: Source, options: FileOptions, wanted: Collection[str])
             if len(sheets) == 1:
                 raise
             raise InputError(
-                f"{error} That is in the sheet {quoted(sheet.title)}; --sheet chooses among "
+                f"{error} That is in the sheet {quoted(sheet.title)}; `sheet` chooses among "
                 f"{listing([other.title for other in sheets])}."
             ) from None
 
@@ -110,7 +111,7 @@ def _sheets(sheets: list[Any], wanted: str | int | None, source: str) -> list[An
         found = found or [sheet for n, sheet in enumerate(sheets, 1) if str(n) == str(wanted)]
     if not found:
         titles = listing([sheet.title for sheet in sheets])
-        raise InputError(f"{source} has the sheets {titles}. Choose one with --sheet.")
+        raise InputError(f"{source} has the sheets {titles}. Choose one with `sheet`.")
     return found
 
 

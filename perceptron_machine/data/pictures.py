@@ -38,7 +38,7 @@ MAX_PIXELS = 64_000_000
 
 
 @dataclass(frozen=True)
-class Album:
+class ImageSet:
     """`stacks` are arrays of (pictures, rows, columns), bright where there is ink.
 
     `labels` is None where the pictures have none. `names` are their files, if they have their own.
@@ -72,12 +72,12 @@ def holds_images(folder: Path) -> bool:
     return any(path.suffix.lower() in SUFFIXES for at in ("*", "*/*") for path in folder.glob(at))
 
 
-def open_album(path: str | Path, *, labels_beside: bool = True) -> Album:
+def open_image_set(path: str | Path, *, labels_beside: bool = True) -> ImageSet:
     path = Path(path)
     if path.is_dir():
         return _folder(path)
     if path.suffix.lower() in SUFFIXES:
-        return Album(str(path), 1, map(_image, [path]), None, [str(path)])
+        return ImageSet(str(path), 1, map(_image, [path]), None, [str(path)])
     images = read_idx(path, dimensions=3)
     found = _labels_beside(path) if labels_beside else None
     labels = None if found is None else list(map(str, read_idx(found, dimensions=1).tolist()))
@@ -87,7 +87,7 @@ def open_album(path: str | Path, *, labels_beside: bool = True) -> Album:
             "Put the matching labels file beside it."
         )
     stacks = (images[first : first + 1024] for first in range(0, len(images), 1024))
-    return Album(str(path), len(images), stacks, labels)
+    return ImageSet(str(path), len(images), stacks, labels)
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -101,7 +101,7 @@ def _entries(folder: Path) -> list[Path]:
     return sorted(shown, key=natural)
 
 
-def _folder(root: Path) -> Album:
+def _folder(root: Path) -> ImageSet:
     def images(folder: Path) -> list[Path]:
         return [path for path in _entries(folder) if path.suffix.lower() in SUFFIXES]
 
@@ -121,7 +121,7 @@ def _folder(root: Path) -> Album:
     if not paths:
         raise InputError(f"{root} has no images. Give it a folder of images for each class.")
     labels = None if loose else [path.parent.name for path in paths]
-    return Album(str(root), len(paths), map(_image, paths), labels, list(map(str, paths)))
+    return ImageSet(str(root), len(paths), map(_image, paths), labels, list(map(str, paths)))
 
 
 def _image(path: Path) -> Array:

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron_model.confusion import Confusion
 from perceptron_model.files import PathLike, whole_file
 from perceptron_model.formats import Array, Format, json_number, number_text
 from perceptron_model.notebook import ROWS_SHOWN, html_table
+from perceptron_model.training.confusion import Confusion
 
 from .cells import FORMULA_STARTS, Notation
 

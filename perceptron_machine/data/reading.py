@@ -16,16 +16,23 @@ from perceptron_model.formats import Array
 from perceptron_model.layout import Layout
 from perceptron_model.samples import Samples
 
+from ..options import Data, DataOptions
 from .advice import advise_on_text
 from .cells import Coded, key, listing, quoted
 from .checks import warn_of_identifiers
 from .classes import Classes, Tally, stated_classes
 from .columns import Places, choose_columns, find_columns
 from .encoding import Encoder, NotANumber, Rows, with_values
+from .examples import resolve
 from .files import open_table
 from .matching import locate
-from .options import DataOptions, wanted_names
+from .options import wanted_names
 from .table import Block, Table, limited
+
+
+def load_samples(data: Data, options: DataOptions) -> Samples:
+    data = resolve(data)
+    return data if isinstance(data, Samples) and not options else read_samples(data, options)
 
 
 def read_samples(data: Any, options: DataOptions) -> Samples:
@@ -122,13 +129,13 @@ def _check_roles(table: Table, layout: Layout, places: Places, options: DataOpti
         for j in find_columns(table, options.get(role), option):
             if not agrees(columns.get(j)):
                 raise InputError(
-                    f"The model was not trained with --{option} {quoted(table.names[j])}. Leave "
+                    f"The model was not trained with `{option}` {quoted(table.names[j])}. Leave "
                     "the option out: a model brings its own columns."
                 )
     if options.get("missing") == "keep" and not any(column.values for column in layout.columns):
-        raise InputError("The model has no one-hot column for --missing keep. Leave it out.")
+        raise InputError("The model has no one-hot column for `missing='keep'`. Leave it out.")
     if options.get("buckets") not in {None, *(column.buckets for column in layout.columns)}:
-        raise InputError("The model has another number of --buckets. Leave the option out.")
+        raise InputError("The model has another number of `buckets`. Leave the option out.")
 
 
 def read_as(data: Any, layout: Layout, names: tuple[str, ...], options: DataOptions) -> Samples:
@@ -153,7 +160,7 @@ def _no_rows(encoder: Encoder) -> InputError:
     if encoder.dropped:
         return InputError(
             f"{source} has no rows left once the {encoder.dropped:,} with a missing cell are "
-            "dropped. Use --drop on the column that is empty."
+            "dropped. Use `drop` on the column that is empty."
         )
     return InputError(f"{source} has no rows of data to use. It needs one for each sample.")
 
@@ -213,12 +220,12 @@ def _doubt_first_row(rows: Rows, tally: Tally, source: str) -> None:
     if tally.first_is_alone() and (worded or counting):
         raise InputError(
             f"{source}, row {number} could be a header or data: no other row has its label "
-            f"{quoted(tally.names[0])}. Say --header or --no-header."
+            f"{quoted(tally.names[0])}. Say `header` or `header=False`."
         )
     if counting and len(first) > 3:
         warnings.warn(
             f"{source}, row {number} counts up like column numbers, and is taken as data. Say "
-            "--header or --no-header.",
+            "`header` or `header=False`.",
             DataWarning,
             stacklevel=2,
         )

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, keyword
 from perceptron_model.files import PathLike
 
 from . import limits
@@ -144,7 +144,9 @@ def _decoded(source: Source, encoding: str) -> Iterator[str]:
     try:
         "".encode(encoding)  # also refuses the codecs that are not for text
     except (LookupError, ValueError):
-        raise InputError(f"--encoding {encoding} is unknown. Give one such as cp1252.") from None
+        raise InputError(
+            f"{keyword('encoding', encoding)} is unknown. Give one such as cp1252."
+        ) from None
     try:
         yield from codecs.iterdecode(source.chunks(), encoding)
     except UnicodeDecodeError as error:
@@ -156,6 +158,6 @@ def _decoded(source: Source, encoding: str) -> Iterator[str]:
 
 def _not_text(source: Source, why: str) -> InputError:
     return InputError(
-        f"{source.name} cannot be read as text: {why}. Save it as UTF-8, or give its --encoding "
+        f"{source.name} cannot be read as text: {why}. Save it as UTF-8, or give its `encoding` "
         "(such as cp1252 or utf-16-le)." + " A stream must be unpacked first." * source.live
     )

@@ -12,9 +12,10 @@ from perceptron_model.errors import InputError
 from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 
+from ..options import FileOptions
 from . import limits
 from .cells import Cells, Notation
-from .options import FileOptions, skip_option
+from .options import skip_option
 
 BLOCK_CELLS = 1 << 18
 

@@ -4,24 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
-from perceptron_hdl.board import MODULE
+from perceptron_hdl.board.top import MODULE
 from perceptron_model.errors import GoalError, InputError
 from perceptron_model.files import PathLike, write_folder
-from perceptron_model.job import Job
-from perceptron_sim import tools
-from perceptron_sim.netlist_check import check_netlist
-from perceptron_sim.synthesis import synthesize
-from perceptron_sim.virtual import board_sources
+from perceptron_sim.board.virtual import board_sources
+from perceptron_sim.synthesis.netlist_check import check_netlist
+from perceptron_sim.synthesis.yosys import synthesize
 
-from ..blueprint import Blueprint, plan_blueprint
-from ..data import Data
-from ..planning import Options
 from . import record
-from .catalog import Board, find_board
 from .estimate import Fit, Steps, figures, ways_to_shrink
-from .fitting import Top, fit
+from .fitting import Top
 from .flow import DoesNotFit, Routed, open_family, pack, route
 
 
@@ -52,30 +46,11 @@ class Build(Fit):
         }
 
 
-def build(
-    data: Data | Job | Blueprint | None,
-    board: Board | PathLike,
-    out: PathLike,
-    *,
-    inputs: int | None = None,
-    baud: int | None = None,
-    pace: float | None = None,
-    alone: bool | None = None,
-    progress: Steps | None = None,
-    **options: Unpack[Options],
-) -> Build:
-    """Write a bitstream into the folder `out`, with a record of it for `flash`.
-
-    Raises `GoalError` if no core fits and meets timing. Once the tools have started, any failure
-    leaves `out` without a bitstream, so that an earlier one cannot be flashed by mistake.
-    """
-    board, tell = find_board(board), progress or (lambda step: None)
-    family = open_family(board)
-    tools.require(family.packer)
-    top = fit(plan_blueprint(data, inputs, **options), board, baud=baud, pace=pace, alone=alone)
-    name = f"perceptron.{family.suffix}"
+def make_bitstream(top: Top, out: PathLike, tell: Steps) -> Build:
+    board = top.board
+    name = f"perceptron.{open_family(board).suffix}"
     if Path(out).exists() and not Path(out).is_dir():
-        raise InputError(f"{out} is a file. Give --out the name of a folder.")
+        raise InputError(f"{out} is a file. Give `out` the name of a folder.")
     record.clear(Path(out), name)
 
     top, netlist, routed = _place(top, tell)
@@ -96,7 +71,7 @@ def _place(top: Top, tell: Steps) -> tuple[Top, Path, Routed]:
     board = top.board
     while True:
         tell(f"Synthesizing {_describe(top)}")
-        sources = board_sources(top.design, top.chassis)
+        sources = board_sources(top.design, top.config)
         netlist = synthesize(sources, MODULE, board.family, board.dsp, apart="perceptron")
         tell("Placing and routing")
         try:

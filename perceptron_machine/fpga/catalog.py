@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from perceptron_hdl.board import CONSTANT
+from perceptron_hdl.board.top import CONSTANT
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
+
+from ..signatures import public
 
 OPEN_FAMILIES = ("ice40", "ecp5", "gowin")
 VENDOR_TOOLS = {"xilinx": "Vivado", "intel": "Quartus"}
@@ -95,6 +97,7 @@ def list_boards() -> list[Board]:
     return sorted(boards, key=lambda board: FAMILIES.index(board.family))
 
 
+@public
 def find_board(board: Board | PathLike) -> Board:
     """A built-in board by its name, or the board that a TOML file describes."""
     if isinstance(board, Board):
@@ -192,7 +195,7 @@ def _constants(table: _Table, standard: str) -> tuple[Constant, ...]:
 
 def _read(path: Path) -> Board:
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is too large to be a board file. Give --board a TOML file.")
+        raise InputError(f"{path} is too large to be a board file. Give `board` a TOML file.")
     try:
         top = _Table(path, tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:

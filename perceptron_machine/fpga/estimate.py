@@ -4,22 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any
 
-from perceptron_hdl.harness import harness
+from perceptron_hdl.board.harness import harness
 from perceptron_hdl.machine import clocks_per_sample
 from perceptron_model.design import Design
 from perceptron_model.errors import GoalError
-from perceptron_model.files import PathLike
-from perceptron_model.job import Job
 from perceptron_sim.sources import generate, machine_source
-from perceptron_sim.synthesis import synthesize
+from perceptron_sim.synthesis.yosys import synthesize
 
-from ..blueprint import plan_blueprint
-from ..data import Data
-from ..planning import Options
-from .catalog import Board, find_board
-from .flow import DoesNotFit, Routed, Use, open_family, route
+from .catalog import Board
+from .flow import DoesNotFit, Routed, Use, route
 
 Steps = Callable[[str], None]
 """Told of each step as it starts."""
@@ -68,38 +63,27 @@ def figures(routed: Routed, design: Design) -> tuple[int, int, Use, float, float
 
 def ways_to_shrink(design: Design, short: tuple[str, ...], *, alone: bool = False) -> str:
     """What to change, given the resources that ran out; with none, for a faster clock."""
-    ways = ["--no-alone"] if alone and short else []
+    ways = ["`alone=False`"] if alone and short else []
     if design.core == "parallel" or (design.core == "serial" and design.inputs > 16):
-        ways.append("--core folded")
+        ways.append("`core='folded'`")
     if design.core != "serial" and design.features <= 16:
-        ways.append("--core serial")
+        ways.append("`core='serial'`")
     if design.lanes > 1:
-        ways.append("fewer --lanes")
+        ways.append("fewer `lanes`")
     if design.taps > 1:
-        ways.append("fewer --taps")
+        ways.append("fewer `taps`")
     if design.average:
-        ways.append("--keep last")
+        ways.append("`keep='last'`")
     if design.plugboard:
-        ways += ["fewer --units", "a narrower --weight-format"]
+        ways += ["fewer `units`", "a narrower `weight_format`"]
     else:
-        ways.append("a narrower --input-format and --weight-format (see `perceptron size`)")
+        ways.append("a narrower `input_format` and `weight_format` (see `perceptron size`)")
     if design.reset_weights and "block RAMs" in short:
         ways.append("a start from zero weights")
     return f"Try {', or '.join(ways)}, or a {'larger' if short else 'faster'} board."
 
 
-def estimate(
-    data: Data | Job | Design | None,
-    board: Board | PathLike,
-    *,
-    inputs: int | None = None,
-    progress: Steps | None = None,
-    **options: Unpack[Options],
-) -> Estimate:
-    """Synthesize, place and route module `perceptron` behind a harness of three pins."""
-    board, tell = find_board(board), progress or (lambda step: None)
-    open_family(board)
-    design = data if isinstance(data, Design) else plan_blueprint(data, inputs, **options).design
+def estimate_design(design: Design, board: Board, tell: Steps) -> Estimate:
     tell("Synthesizing")
     sources = machine_source(design) | generate(harness, design, name="harness")
     netlist = synthesize(sources, "harness", board.family, board.dsp, apart="perceptron")

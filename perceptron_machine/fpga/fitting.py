@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from perceptron_hdl.board import Chassis
-from perceptron_hdl.trainer import Lesson
+from perceptron_hdl.board.top import BoardConfig
+from perceptron_hdl.board.trainer import TrainingSet
 from perceptron_model import protocol
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
-from perceptron_model.job import Job
+from perceptron_model.training.job import Job
 from perceptron_sim.beats import beats
 
-from ..blueprint import Blueprint
+from ..planning.circuits import CircuitPlan
 from .catalog import Board
 
 PACE = 4.0
@@ -30,9 +30,9 @@ ICE40_DSPS, DSP_BITS, SOFT_PRODUCT_BITS = 8, 16, 512
 
 @dataclass(frozen=True)
 class Top:
-    """A whole chip: the blueprint's design as fitted to the board, and what goes around it."""
+    """A whole chip: the plan's design as fitted to the board, and what goes around it."""
 
-    blueprint: Blueprint
+    plan: CircuitPlan
     board: Board
     design: Design
     baud: int
@@ -41,9 +41,9 @@ class Top:
     must_be_alone: bool
 
     @property
-    def chassis(self) -> Chassis:
-        board, job = self.board, self.blueprint.job
-        return Chassis(
+    def config(self) -> BoardConfig:
+        board, job = self.board, self.plan.job
+        return BoardConfig(
             board.clock_hz,
             self.baud,
             tuple(led.active_low for led in board.leds),
@@ -55,7 +55,7 @@ class Top:
 
     def smaller(self, short: tuple[str, ...]) -> Top | None:
         """The next thing to try when these resources ran out or, with none, timing was missed."""
-        design, chosen = self.design, self.blueprint.chosen
+        design, chosen = self.design, self.plan.chosen
         memory, free = "block RAMs" in short, "core" in chosen and design.lanes == 1
         without_samples = replace(self, alone=False)
         may_drop = self.alone and not self.must_be_alone
@@ -71,7 +71,7 @@ class Top:
 
 
 def fit(
-    blueprint: Blueprint,
+    plan: CircuitPlan,
     board: Board,
     *,
     baud: int | None = None,
@@ -82,38 +82,38 @@ def fit(
 
     `alone` puts the samples on the chip, with the trainer; by default, if there is room.
     """
-    design, job = blueprint.design, blueprint.job
+    design, job = plan.design, plan.job
     baud, pace = protocol.BAUD if baud is None else baud, PACE if pace is None else pace
     _check_baud(board, baud)
     if not pace > board.clock_hz / MAX_CLOCKS:
         slowest = board.clock_hz / MAX_CLOCKS
-        raise InputError(f"--pace is samples a second, above {slowest:.2g}, and not {pace:g}.")
-    if "core" in blueprint.chosen and design.core == "parallel" and _too_wide(design, board):
+        raise InputError(f"`pace` is samples a second, above {slowest:.2g}, and not {pace:g}.")
+    if "core" in plan.chosen and design.core == "parallel" and _too_wide(design, board):
         design = replace(design, core="folded")
-    if "taps" in blueprint.chosen and 2 * _own_kbits(design) > board.ram_kbits:
+    if "taps" in plan.chosen and 2 * _own_kbits(design) > board.ram_kbits:
         design = replace(design, taps=1)  # each tap has its own copy of the retina
     if job is None and alone:
-        raise InputError("--alone puts samples on the chip, so it needs DATA.")
+        raise InputError("`alone` puts samples on the chip, so it needs DATA.")
     words = len(job.samples) * design.beats if job else 0
     if alone and words > MAX_LESSON_WORDS:
         raise InputError(
             f"On-chip memory takes at most {MAX_LESSON_WORDS:,} words, and these samples are "
-            f"{words:,}. Use fewer rows, or leave out --alone and send them from a host."
+            f"{words:,}. Use fewer rows, or leave out `alone` and send them from a host."
         )
     kbits = _power_of_two(words) * design.beat_bits / 1024
     room = max(4, 0.9 * board.ram_kbits - _own_kbits(design))
     fits = 0 < words <= MAX_LESSON_WORDS and kbits <= room
-    return Top(blueprint, board, design, baud, pace, fits if alone is None else alone, bool(alone))
+    return Top(plan, board, design, baud, pace, fits if alone is None else alone, bool(alone))
 
 
-def lesson(job: Job, design: Design) -> Lesson:
+def lesson(job: Job, design: Design) -> TrainingSet:
     """The job's first pass. Random picks may miss a sample, so they give way to the given order."""
     samples, schedule = job.samples, job.schedule
     count = len(samples)
     order = np.arange(count) if schedule.order == "random" else schedule.passes(count, 0, 1)
     rows = design.input_format.quantize(samples.x[order]).tolist()
     words = tuple(word for row in rows for word in beats(design, row))
-    return Lesson(words, tuple(samples.targets[order].tolist()))
+    return TrainingSet(words, tuple(samples.targets[order].tolist()))
 
 
 def _check_baud(board: Board, baud: int) -> None:
@@ -127,7 +127,7 @@ def _check_baud(board: Board, baud: int) -> None:
         raise InputError(
             f"The {board.title}'s {board.clock_hz / 1e6:g} MHz clock cannot make {baud} baud: a "
             f"bit needs {MIN_DIVISOR} or more whole clocks, to within {MAX_BAUD_ERROR:.1%}. "
-            f"Give --baud another rate{': ' * bool(rates)}{rates}."
+            f"Give `baud` another rate{': ' * bool(rates)}{rates}."
         )
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from perceptron_model.errors import InputError, ToolError
+from perceptron_model.errors import InputError, ToolError, keyword
 from perceptron_model.files import PathLike
 from perceptron_sim import tools
 
+from ..signatures import public
 from . import record
 from .catalog import Board, find_board
 
@@ -27,6 +28,7 @@ FAILURE = re.compile(r"\b(FAIL|Fail)\b|^Error\b|: Error$|, aborting\b|^Can't pro
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
+@public
 def flash(
     bitstream: PathLike,
     board: Board | PathLike | None = None,
@@ -65,7 +67,7 @@ def _check_intel_file(path: Path, board: Board, persist: bool) -> None:
         remedy = "Convert the .sof to a .rbf with quartus_cpf, and name that."
         if board.is_max10:
             remedy = f"Name {path.with_suffix('.pof')}, which the export's build.sh also makes."
-        raise InputError(f"--persist cannot make {path} outlast the power. {remedy}")
+        raise InputError(f"`persist` cannot make {path} outlast the power. {remedy}")
 
 
 def _choose(path: Path, board: Board | None) -> tuple[Path, str]:
@@ -81,13 +83,13 @@ def _choose(path: Path, board: Board | None) -> tuple[Path, str]:
         if board and board.name != found.board:
             raise InputError(
                 f"{path} was built for {found.board}, and not for {board.name}. Build it again "
-                f"with --board {board.name}, or leave out --board."
+                f"with {keyword('board', board.name)}, or leave out `board`."
             )
         name, loader = found.board, board.loader if board else found.loader
     elif board is None:
         raise InputError(
             f"Nothing says which board {path} is for, or it has changed since it was built. "
-            "Add --board."
+            "Add `board`."
         )
     elif path.suffix.lower() not in SUFFIXES[board.family]:
         raise InputError(
@@ -99,6 +101,6 @@ def _choose(path: Path, board: Board | None) -> tuple[Path, str]:
     if not loader:
         raise InputError(
             f"The file of board {name} does not name it for {LOADER}. Add a line such as "
-            f'loader = "ice40_generic" (see `{LOADER} --list-boards`), and add --board FILE.'
+            f'loader = "ice40_generic" (see `{LOADER} --list-boards`), and add `board`.'
         )
     return path, loader

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from perceptron_hdl.harness import INSTANCE
+from perceptron_hdl.board.harness import INSTANCE
 from perceptron_model.errors import GoalError, InputError, ToolError
 from perceptron_sim import tools
-from perceptron_sim.synthesis import product
+from perceptron_sim.synthesis.yosys import product
 
 from .catalog import VENDOR_TOOLS, Board, Pin
 from .constraints import SUFFIXES, constraints

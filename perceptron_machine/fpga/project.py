@@ -5,12 +5,12 @@ from __future__ import annotations
 import shlex
 from typing import Any
 
-from perceptron_hdl.board import LEDS, MODULE
-from perceptron_model.errors import InputError
+from perceptron_hdl.board.top import LEDS, MODULE
+from perceptron_model.errors import InputError, keyword
+from perceptron_sim.board.virtual import board_sources
 from perceptron_sim.render import render
 from perceptron_sim.sources import Language
-from perceptron_sim.synthesis import FATAL_WARNINGS, script
-from perceptron_sim.virtual import board_sources
+from perceptron_sim.synthesis.yosys import FATAL_WARNINGS, script
 
 from .catalog import VENDOR_TOOLS
 from .constraints import SUFFIXES, constraints, timing_constraints
@@ -29,10 +29,10 @@ def project_files(top: Top, lang: Language) -> dict[str, str]:
     board, design = top.board, top.design
     if lang != "verilog" and board.family not in VENDOR_TOOLS:
         raise InputError(
-            f"The {board.title} is built with Yosys, which reads Verilog. Leave out --lang {lang}, "
-            "or --board."
+            f"The {board.title} is built with Yosys, which reads Verilog. Leave out "
+            f"{keyword('lang', lang)}, or `board`."
         )
-    *machine, own = sources = board_sources(design, top.chassis, lang)
+    *machine, own = sources = board_sources(design, top.config, lang)
     pins, bitstream = f"board.{SUFFIXES[board.family]}", _bitstream(top)
     files = {own: sources[own], pins: constraints(board, board.pins)}
     hdl = [*(f"../{name}" for name in machine), own]

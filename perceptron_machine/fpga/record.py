@@ -59,7 +59,7 @@ def clear(folder: Path, name: str) -> None:
     if (folder / name).exists() and not (is_ours and earlier == folder / name):
         raise InputError(
             f"{folder / name} exists and is not from an earlier build, so it may be your own work. "
-            "Move it away, or give --out another folder."
+            "Move it away, or give `out` another folder."
         )
     if earlier and is_ours:
         earlier.unlink()

@@ -8,8 +8,8 @@ from itertools import zip_longest
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 
-from perceptron_model.confusion import Confusion
-from perceptron_model.run import Run
+from perceptron_model.training.confusion import Confusion
+from perceptron_model.training.run import Run
 
 from .words import plural, printable
 

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from inspect import signature
 
+from ..spelling import as_flags
+from ..traces.diffing import diff
 from ..traces.result import TraceDiff, TraceDifference
 from .notation import columns, number
 from .words import plural, printable
@@ -14,7 +17,8 @@ MOST_NAMED = 12
 def describe_diff(result: TraceDiff) -> str:
     found, names = result.first_difference, [printable(name) for name in result.names]
     lines = [f"Compared: {', '.join(result.compared)}."]
-    lines += map(printable, [*_not_compared(result), *result.notes])
+    remarks = [*_not_compared(result), *result.notes]
+    lines += (printable(as_flags(line, signature(diff).parameters)) for line in remarks)
     if result.drift:
         lines.append(
             f"Where the corrections agree, weights differ by up to {number(result.drift)}."

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from perceptron_model.files import PathLike, whole_file
-from perceptron_model.run import Run
-from perceptron_sim.compare import Comparison
+from perceptron_model.training.run import Run
+from perceptron_sim.cosim.compare import Comparison
 
+from ..signatures import public
 from .notation import class_name, equation, input_names
 from .pictures import picture_kind
 from .sizes import FIGURES, cost_text, figure_text
-from .story import Story, crossing, plane, spread, tell, units_shown
+from .timeline import Timeline, crossing, plane, spread, timeline_of, units_shown
 from .verdict import side_name
 from .words import printable
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from ..sizing import Sizing
+    from ..analysis.sizing import Sizing
 
 POSITIVE, NEGATIVE, INK, SECOND, ALERT = "#0b6fb8", "#c8501e", "#1d2530", "#e0a100", "#b3261e"
 STYLE: dict[Any, Any] = {
@@ -42,18 +43,24 @@ MOST_UNITS, MOST_WEIGHTS, MOST_POINTS, MOST_LINES = 4, 8, 2_000, 40
 STILL_FRAMES, MOVING_FRAMES = 600, 40
 
 
-def plot(result: Run | Comparison | Sizing, path: PathLike) -> None:
-    """Draw a result as .png, .svg or .pdf. A run or a comparison can also move, as .gif."""
-    kind = picture_kind(path, moving=isinstance(result, Run | Comparison))
-    with drawing(), whole_file(path) as scratch:
-        if not isinstance(result, Run | Comparison):
-            figure = _grid(result)
-        elif kind == "gif":
-            return _film(tell(result, units_shown(result, 1)[0], MOVING_FRAMES), scratch)
-        else:
-            figure = _still(result)
-        undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-        figure.savefig(scratch, format=kind, dpi=130, metadata=undated.get(kind))
+@public
+def plot(result: Run | Comparison | Sizing, path: PathLike | None = None) -> Figure:
+    """Draw a result, and return matplotlib's figure.
+
+    With a `path` it is also saved, as .png, .svg or .pdf. A run or a comparison can move, as .gif.
+    """
+    kind = None if path is None else picture_kind(path, moving=isinstance(result, Run | Comparison))
+    with drawing():
+        figure = _still(result) if isinstance(result, Run | Comparison) else _grid(result)
+        if path is None:
+            return figure
+        with whole_file(path) as scratch:
+            if kind == "gif" and isinstance(result, Run | Comparison):
+                _film(timeline_of(result, units_shown(result, 1)[0], MOVING_FRAMES), scratch)
+            else:
+                undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+                figure.savefig(scratch, format=kind, dpi=130, metadata=undated.get(str(kind)))
+    return figure
 
 
 @contextmanager
@@ -77,32 +84,38 @@ def _still(result: Run | Comparison) -> Figure:
     for response, (left, right) in zip(
         units, figure.subplots(len(units), 2, squeeze=False), strict=True
     ):
-        story = tell(result, response, STILL_FRAMES)
-        last, several = len(story.steps) - 1, story.job.design.responses > 1
-        _samples(left, story, last)
-        what = "the line after each correction" if story.planar else "the scores at the end"
-        name = class_name(story.job, response) if several else Path(story.job.samples.source).name
+        timeline = timeline_of(result, response, STILL_FRAMES)
+        last, several = len(timeline.steps) - 1, timeline.job.design.responses > 1
+        _samples(left, timeline, last)
+        what = "the line after each correction" if timeline.planar else "the scores at the end"
+        name = (
+            class_name(timeline.job, response)
+            if several
+            else Path(timeline.job.samples.source).name
+        )
         left.set_title(f"{short(name)}: {what}")
-        _weights(right, story, last)
+        _weights(right, timeline, last)
     return figure
 
 
-def _film(story: Story, path: Path) -> None:
+def _film(timeline: Timeline, path: Path) -> None:
     from PIL import Image
 
     figure, images = new_figure(8.4, 3.7), []
     left, right = figure.subplots(1, 2)
-    for frame in range(len(story.steps)):
+    for frame in range(len(timeline.steps)):
         left.clear()
         right.clear()
-        _samples(left, story, frame, marked=True)
-        _weights(right, story, frame)
-        side = story.sides[0]
+        _samples(left, timeline, frame, marked=True)
+        _weights(right, timeline, frame)
+        side = timeline.sides[0]
         place = (
-            f"pass {story.passes[frame]:,}, sample {story.rows[frame] + 1}" if frame else "start"
+            f"pass {timeline.passes[frame]:,}, sample {timeline.rows[frame] + 1}"
+            if frame
+            else "start"
         )
-        names = [short(name, 10) for name in input_names(story.job)]
-        left.set_title(place + f":  {equation(side.after[frame], names)}" * story.planar)
+        names = [short(name, 10) for name in input_names(timeline.job)]
+        left.set_title(place + f":  {equation(side.after[frame], names)}" * timeline.planar)
         figure.savefig(buffer := io.BytesIO(), format="png", dpi=90)
         figure.set_layout_engine("none")  # keep the first frame's layout, so that nothing jumps
         images.append(Image.open(buffer).convert("RGB").quantize(96))
@@ -116,35 +129,35 @@ def short(text: str, most: int = 40) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
-def _samples(axes: Axes, story: Story, frame: int, *, marked: bool = False) -> None:
+def _samples(axes: Axes, timeline: Timeline, frame: int, *, marked: bool = False) -> None:
     """The points and the lines up to a frame or, above two inputs, each sample's score."""
-    points, job, names = story.points, story.job, input_names(story.job)
-    if story.planar:
+    points, job, names = timeline.points, timeline.job, input_names(timeline.job)
+    if timeline.planar:
         xy, box = plane(points)
-        _lines(axes, story, frame, box)
+        _lines(axes, timeline, frame, box)
         axes.set(xlim=box[:2], ylim=box[2:], xlabel=short(names[0]))
         if len(names) > 1:
             axes.set_ylabel(short(names[1]))
         else:
             axes.set_yticks([])
     else:
-        weights = story.sides[0].after[frame]
+        weights = timeline.sides[0].after[frame]
         xy = np.column_stack([np.arange(len(points)) + 1, points.x @ weights[1:] + weights[0]])
         axes.axhline(0, color=INK, linewidth=1.2)
-        axes.set(xlabel="sample", ylabel=f"score, {side_name(story.sides[0].run).lower()}")
+        axes.set(xlabel="sample", ylabel=f"score, {side_name(timeline.sides[0].run).lower()}")
     shown = spread(len(points), MOST_POINTS)
     other = (
         f"class {short(job.samples.classes[0], 20)}" if job.design.responses == 1 else "the rest"
     )
     for label, colour, marker, name in (
-        (1, POSITIVE, "o", f"class {short(class_name(job, story.response), 20)}"),
+        (1, POSITIVE, "o", f"class {short(class_name(job, timeline.response), 20)}"),
         (-1, NEGATIVE, "s", other),
     ):
         x, y = xy[shown[points.labels[shown] == label]].T
         area = 45 if len(shown) <= 60 else 9
         axes.scatter(x, y, area, colour, marker=marker, label=name, zorder=3)
     if marked and frame:
-        x, y = xy[story.rows[frame]]
+        x, y = xy[timeline.rows[frame]]
         axes.scatter(x, y, s=260, facecolors="none", edgecolors=INK, zorder=4)
     axes.legend(
         loc="upper center",
@@ -156,25 +169,25 @@ def _samples(axes: Axes, story: Story, frame: int, *, marked: bool = False) -> N
     )
 
 
-def _lines(axes: Axes, story: Story, frame: int, box: Any) -> None:
-    history = story.sides[0].after
+def _lines(axes: Axes, timeline: Timeline, frame: int, box: Any) -> None:
+    history = timeline.sides[0].after
     earlier = spread(frame, MOST_LINES)
     for age, k in enumerate(earlier, 1):
         if (ends := crossing(history[k], box)) is not None:
             axes.plot(*ends, color=INK, alpha=0.08 + 0.25 * age / len(earlier), linewidth=0.9)
-    for side, style in zip(story.sides, ((INK, "-", 2.6), (SECOND, "--", 1.6)), strict=False):
+    for side, style in zip(timeline.sides, ((INK, "-", 2.6), (SECOND, "--", 1.6)), strict=False):
         ends = crossing(side.after[frame], box)
         x, y = ([], []) if ends is None else ends
         axes.plot(x, y, color=style[0], ls=style[1], lw=style[2], label=side_name(side.run))
 
 
-def _weights(axes: Axes, story: Story, frame: int) -> None:
+def _weights(axes: Axes, timeline: Timeline, frame: int) -> None:
     """Each weight against time: the first side solid, and the second dashed on top of it."""
-    job, count = story.job, len(story.points)
+    job, count = timeline.job, len(timeline.points)
     names = ["bias", *input_names(job)]
-    shown = np.sort(np.argsort(-np.abs(story.sides[0].after[-1]), kind="stable")[:MOST_WEIGHTS])
-    time = np.maximum((story.steps + 1) / count, job.first_pass)
-    for order, side in enumerate(story.sides):
+    shown = np.sort(np.argsort(-np.abs(timeline.sides[0].after[-1]), kind="stable")[:MOST_WEIGHTS])
+    time = np.maximum((timeline.steps + 1) / count, job.first_pass)
+    for order, side in enumerate(timeline.sides):
         done = frame == len(time) - 1
         until = np.append(
             time[: frame + 1], max(side.run.passes, time[-1]) if done else time[frame]
@@ -190,13 +203,13 @@ def _weights(axes: Axes, story: Story, frame: int) -> None:
             axes.step(
                 until, values[[*range(frame + 1), frame], k], where="post", c=f"C{k}", **style
             )
-    if story.parting is not None and story.parting <= frame:
-        axes.axvline(time[story.parting], color=ALERT, ls=":", label="first difference")
-    looks = zip(story.sides, ("solid", "dashed"), strict=False)
+    if timeline.parting is not None and timeline.parting <= frame:
+        axes.axvline(time[timeline.parting], color=ALERT, ls=":", label="first difference")
+    looks = zip(timeline.sides, ("solid", "dashed"), strict=False)
     title = ", ".join(f"{side_name(side.run)} {look}" for side, look in looks)
     which = "weights" if len(shown) == len(names) else f"the {len(shown)} largest weights"
     axes.set(xlabel="passes done", ylabel=which)
-    axes.set_title(title if len(story.sides) > 1 else side_name(story.sides[0].run))
+    axes.set_title(title if len(timeline.sides) > 1 else side_name(timeline.sides[0].run))
     axes.autoscale_view()
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=4, columnspacing=0.8)
 

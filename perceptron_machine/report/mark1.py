@@ -14,9 +14,10 @@ import numpy as np
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike, whole_file
 from perceptron_model.formats import Array
-from perceptron_model.plugboard import Plugboard
-from perceptron_model.run import Run
+from perceptron_model.mark1.plugboard import Plugboard
+from perceptron_model.training.run import Run
 
+from ..signatures import public
 from .figures import INK, NEGATIVE, POSITIVE, drawing, new_figure, short
 from .notation import class_name
 from .reading import describe_data
@@ -38,6 +39,7 @@ def report_kind(path: PathLike) -> str:
     return kind
 
 
+@public
 def write_mark1_report(run: Run, path: PathLike) -> None:
     """Write a page that works offline, or one picture. The run must have its trace."""
     kind = report_kind(path)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from perceptron_model.job import Job
 from perceptron_model.layout import Layout, Scaling
+from perceptron_model.training.job import Job
+from perceptron_model.training.saved_model import SavedModel, layout_of
 
-from ..data.model import SavedModel, layout_of
 from .words import printable
 
 METHODS = {

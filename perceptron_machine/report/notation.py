@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from perceptron_model.formats import Format
-from perceptron_model.job import Job
+from perceptron_model.training.job import Job
 
 from .words import printable
 

@@ -8,21 +8,23 @@ from typing import Any
 
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike, whole_file
-from perceptron_sim.compare import Comparison
+from perceptron_sim.cosim.compare import Comparison
 
+from ..signatures import public
 from .notation import equation, input_names
 from .reading import describe_data
-from .story import units_shown
 from .theory import describe_failures
+from .timeline import units_shown
 from .verdict import describe_cause, describe_drift, describe_outcome, side_name, verdict
 from .words import describe_design, describe_rule, printable
 
 FRAME_BYTES = 3_000_000
-"""What the frames of all chapters may take, which keeps the file under 5 MB."""
+"""What the frames of all unit_pages may take, which keeps the file under 5 MB."""
 MOST_UNITS = 10
 MOST_COMPARISONS = 12
 
 
+@public
 def write_report(results: Comparison | Sequence[Comparison], path: PathLike) -> None:
     """Write one comparison, or several, as a page that steps through the corrections."""
     import jinja2
@@ -45,7 +47,7 @@ def write_report(results: Comparison | Sequence[Comparison], path: PathLike) -> 
 
 
 def _section(result: Comparison, budget: int) -> dict[str, Any]:
-    from .chapters import chapter
+    from .page_data import unit_page
 
     job, units = result.hardware.job, units_shown(result, MOST_UNITS)
     runs = []
@@ -70,5 +72,5 @@ def _section(result: Comparison, budget: int) -> dict[str, Any]:
             if lines
         ],
         "units": job.design.responses,
-        "chapters": [chapter(result, response, budget // len(units)) for response in units],
+        "unit_pages": [unit_page(result, response, budget // len(units)) for response in units],
     }

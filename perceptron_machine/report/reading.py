@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from perceptron_model.job import Job
+from perceptron_model.training.job import Job
 
 from .words import plural, printable
 

@@ -10,8 +10,8 @@ from .verdict import describe_outcome, side_name
 from .words import plural
 
 if TYPE_CHECKING:
-    from ..sizing import Sizing
-    from ..trials import Trial
+    from ..analysis.sizing import Sizing
+    from ..analysis.trials import Trial
 
 GOALS = {
     "corrections": "make the same corrections as floating point",

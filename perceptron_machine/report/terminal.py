@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from perceptron_model.run import Run
-from perceptron_sim.compare import Comparison
+from perceptron_model.training.run import Run
+from perceptron_sim.cosim.compare import Comparison
 
 from .notation import class_name, columns, equation, input_names, number, real, vector
-from .theory import CommandWith, as_flags, describe_failure, describe_failures
+from .theory import CommandWith, describe_failure, describe_failures
 from .verdict import describe_cause, describe_drift, describe_outcome, side_name, verdict
 from .words import plural
 
@@ -18,12 +18,12 @@ TABLE_WEIGHTS = 5
 MOST_LINES = 4
 
 
-def describe_run(run: Run, command: CommandWith = as_flags) -> str:
+def describe_run(run: Run, command: CommandWith | None = None) -> str:
     """The corrections, the outcome, the final line, and why the run did not converge."""
     return _join([corrections_table([run]), _results([run]), describe_failure(run, command)])
 
 
-def describe_comparison(comparison: Comparison, command: CommandWith = as_flags) -> str:
+def describe_comparison(comparison: Comparison, command: CommandWith | None = None) -> str:
     """Both sides' corrections and results, any difference with its cause, and the verdict."""
     runs = [comparison.hardware, comparison.software]
     blocks = [corrections_table(runs), _results(runs), describe_failures(comparison, command)]

@@ -6,16 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from perceptron_model.job import Job
-from perceptron_model.margin import Margin
-from perceptron_model.points import Points
-from perceptron_model.run import Run
-from perceptron_model.separation import Certificate
-from perceptron_sim.compare import Comparison
+from perceptron_model.errors import keyword
+from perceptron_model.theory.bounds import Margin
+from perceptron_model.theory.points import Points
+from perceptron_model.theory.separation import Certificate
+from perceptron_model.training.job import Job
+from perceptron_model.training.run import Run
+from perceptron_sim.cosim.compare import Comparison
 
-from ..advice import Advice, better_options
-from ..analysis import Analysis, Finding, Made, UnitAnalysis
-from ..diagnosis import Diagnosis, diagnose, exact_steps
+from ..analysis.advice import Advice, better_options
+from ..analysis.diagnosis import Diagnosis, diagnose, exact_steps
+from ..analysis.separability import Analysis, Finding, Made, UnitAnalysis
+from ..spelling import as_flags, flag_words
 from .notation import class_name, columns, number, signed_sum, vector
 from .verdict import side_name
 from .words import plural
@@ -36,7 +38,7 @@ def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
     positives = sum(a for a, row in zip(amounts, rows, strict=True) if points.labels[row] > 0)
     whole = max(amounts) <= WHOLE_MULTIPLIERS_UP_TO
     if not whole:
-        amounts = [Fraction(amount, positives) for amount in amounts]
+        amounts = [Fraction(amount, positives or max(amounts)) for amount in amounts]
     names = [f"w{j}" for j in range(points.x.shape[1] + 1)]
 
     def left_side(values: Sequence[Fraction]) -> str:
@@ -55,6 +57,9 @@ def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
         lines.append(f"... and {len(table) - MOST_ROWS:,} more")
     both = left_side(total if whole else [Fraction(number(value)) for value in total])
     rounded = "" if whole else " The multipliers are rounded here, and whole in analyze --json."
+    if len({points.labels[row] for row in rows}) == 1:  # as it can be without a bias
+        impossible = f"These rows add up to  0 {'>' if positives else '<'} 0"
+        return [*(f"  {line}" for line in lines), f"  {impossible}, which is false.{rounded}"]
     return [
         *(f"  {line}" for line in lines),
         f"  The positive rows add up to  {both} > 0,",
@@ -63,17 +68,27 @@ def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
     ]
 
 
-def as_flags(options: Mapping[str, Any]) -> str:
-    return " ".join(f"--{name.replace('_', '-')} {value}" for name, value in options.items())
+def _flags(options: Mapping[str, Any]) -> str:
+    return " ".join(word for option in options.items() for word in flag_words(*option))
 
 
-def describe_failure(run: Run, command: CommandWith = as_flags) -> list[str]:
+def describe_failure(run: Run, command: CommandWith | None = None) -> list[str]:
     """Why a run did not converge, with the remedy. Nothing if it did."""
     advice = None if run.outcome == "converged" else better_options(run)
-    return _reasons(run, advice) + _advised(run, advice, command)
+    return [*map(as_flags, _reasons(run, advice)), *_advised(run, advice, command or _flags)]
 
 
-def describe_failures(comparison: Comparison, command: CommandWith = as_flags) -> list[str]:
+def failure_in_keywords(run: Run) -> list[str]:
+    """The same for an error's message, which the command spells for itself."""
+    advice = better_options(run)
+
+    def keywords(options: Mapping[str, Any]) -> str:
+        return " ".join(keyword(*option) for option in options.items())
+
+    return _reasons(run, advice) + _advised(run, advice, keywords)
+
+
+def describe_failures(comparison: Comparison, command: CommandWith | None = None) -> list[str]:
     """The same for both sides, said once where their reasons are the same."""
     hardware, software = runs = comparison.hardware, comparison.software
     advice = (
@@ -86,7 +101,7 @@ def describe_failures(comparison: Comparison, command: CommandWith = as_flags) -
             for run, lines in zip(runs, (ours, theirs), strict=True)
             for k, line in enumerate(lines)
         ]
-    return ours + _advised(hardware, advice, command)
+    return [*map(as_flags, ours), *_advised(hardware, advice, command or _flags)]
 
 
 def _advised(run: Run, advice: Advice | None, command: CommandWith) -> list[str]:
@@ -120,6 +135,7 @@ def _reasons(run: Run, advice: Advice | None) -> list[str]:
 def _reason(run: Run, diagnosis: Diagnosis, advice: Advice | None) -> str:
     job, design = run.job, run.job.design
     data = "What the association units give" if design.plugboard else "The data"
+    origin = " through the origin" * design.no_bias
     lost = f"{data} is separable, but that is lost to"
     if diagnosis.reason == "more-passes" and advice:
         return f"{data} is separable, but the run has not found a line that does it."
@@ -130,19 +146,20 @@ def _reason(run: Run, diagnosis: Diagnosis, advice: Advice | None) -> str:
             if run.weight_format and not exact_steps(job, held)
             else ""
         )
-        return f"{data} is separable: the run needs more passes. Raise --max-passes.{caveat}"
+        return f"{data} is separable: the run needs more passes. Raise `max_passes`.{caveat}"
     return {
-        "not-separable": f"{data} is not separable: no line has every sample on its own side, "
-        f"so more passes cannot help.{' Try more --units.' * bool(design.plugboard)}",
+        "not-separable": f"{data} is not separable: no line{origin} has every sample on its own "
+        f"side, so more passes cannot help.{' Try more `units`.' * bool(design.plugboard)}",
         "input-rounding": f"{lost} rounding: no line separates it in {design.input_format}. "
-        "Give --input-format more fraction bits.",
+        "Give `input_format` more fraction bits.",
         "input-clipping": f"{lost} clipping: no line separates it in {design.input_format}. "
-        "Give --input-format more integer bits.",
+        "Give `input_format` more integer bits.",
         "step-rounding": f"{lost} the rounding of steps in {design.weight_format}. "
-        "Give --weight-format more fraction bits, or raise --rate.",
+        "Give `weight_format` more fraction bits, or raise `rate`.",
         "overflow": f"{lost} overflow: {plural(run.overflows, 'correction')} left the range of "
-        f"{design.weight_format}. Give --weight-format more integer bits.",
-        "float-rounding": f"{lost} float64's own rounding. Use --scale standard, or --init zeros.",
+        f"{design.weight_format}. Give `weight_format` more integer bits.",
+        "float-rounding": f"{lost} float64's own rounding. Use `scale='standard'`, or "
+        "`init='zeros'`.",
         "undecided": "Whether a line separates data of this size takes longer to decide than the "
         "run took. `perceptron analyze` decides it.",
     }[diagnosis.reason]
@@ -187,8 +204,12 @@ def _finding(title: str, job: Job, response: int, finding: Finding) -> list[str]
 def _figures(job: Job, response: int, margin: Margin) -> list[str]:
     rows = [
         ["margin", _short(margin.margin), "the least of label times score"],
-        ["radius", _short(margin.radius), "the longest sample, with its 1"],
-        *_bounds(job, response, margin, "(radius / margin)^2 corrections at most, in any order"),
+        [
+            "radius",
+            _short(margin.radius),
+            "the longest sample" + ", with its 1" * (not job.design.no_bias),
+        ],
+        *_bounds(job, response, margin, "radius^2", "margin", "in any order"),
     ]
     name = "the best line" if margin.best else "the line"
     return [
@@ -197,14 +218,24 @@ def _figures(job: Job, response: int, margin: Margin) -> list[str]:
     ]
 
 
-def _bounds(job: Job, response: int, margin: Margin, meaning: str) -> list[list[str]]:
-    """The textbook's bound and, where the run starts elsewhere than at zero, its own."""
-    start = job.first_weights[response]
+def _bounds(
+    job: Job, response: int, margin: Margin, square: str, name: str, when: str
+) -> list[list[str]]:
+    """The textbook's bound and, where the run starts elsewhere than at zero, its own.
+
+    `square` and `name` are how the squared radius and the margin are written.
+    """
+    start, theta = job.first_weights[response], job.design.margin
+    formula = f"1 / {name}^2" if square == "1" else f"(radius / {name})^2"
+    if theta:
+        formula = f"({square} + 2 * {theta:g} / rate) / {name}^2"
+    meaning = f"{formula} corrections at most, {when}"
+    from_zero = number(margin.bound_from([0] * len(start), job.rate, theta), 4)
     if not any(start):
-        return [["bound", number(margin.bound, 4), meaning]]
+        return [["bound", from_zero, meaning]]
     return [
-        ["bound", number(margin.bound, 4), f"{meaning}, from zero"],
-        ["bound", number(margin.bound_from(start, job.rate), 4), "from the start weights"],
+        ["bound", from_zero, f"{meaning}, from zero"],
+        ["bound", number(margin.bound_from(start, job.rate, theta), 4), "from the start weights"],
     ]
 
 
@@ -242,7 +273,7 @@ def _normalized(job: Job, response: int, unit: UnitAnalysis) -> list[str]:
             _short(other.margin),
             f"their smallest score under {vector(other.line, digits=4)}",
         ],
-        *_bounds(job, response, other, "1 / delta^2 corrections at most, on the scaled samples"),
+        *_bounds(job, response, other, "1", "delta", "on the scaled samples"),
     ]
     return [
         "",

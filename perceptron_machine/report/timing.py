@@ -16,7 +16,7 @@ from perceptron_sim.engines import open_engine
 
 from ..traces.waves import Wave
 from .notation import number, vector
-from .story import Story
+from .timeline import Timeline
 
 BITS = ("sample_valid", "sample_ready", "sample_target", "result_valid", "result_corrected")
 READING = ("weight_valid", "weight_address", "weight_done", "weight_value")
@@ -24,16 +24,16 @@ MOST_WEIGHTS = 4
 FIRST_CLOCKS, CLOCKS_AFTER = 3, 6
 
 
-def waveform(story: Story) -> dict[str, Any] | None:
+def waveform(timeline: Timeline) -> dict[str, Any] | None:
     """Simulate this unit's second correction, the first that starts from weights worth seeing."""
-    side, design = story.sides[0], story.job.design.unit
+    side, design = timeline.sides[0], timeline.job.design.unit
     frames = np.flatnonzero(side.corrected)[:2]
     if not len(frames) or design.inputs > MAX_CIRCUIT_INPUTS:
         return None
     frame = int(frames[-1])
-    row = int(story.rows[frame])
-    sample = Samples(story.points.x[[row]], story.points.labels[[row]] > 0)
-    job = replace(story.job, samples=sample, design=design, start=story.job.start[:1])
+    row = int(timeline.rows[frame])
+    sample = Samples(timeline.points.x[[row]], timeline.points.labels[[row]] > 0)
+    job = replace(timeline.job, samples=sample, design=design, start=timeline.job.start[:1])
     registers = [f"w{j}" for j in range(min(design.inputs + 1, MOST_WEIGHTS))]
     names = [*BITS[:2], "sample_data", *BITS[2:4], "result_score", BITS[4]]
     names += [READING[0], *registers] if design.core == "parallel" else READING

@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from perceptron_model.run import Run
-from perceptron_sim.compare import Comparison
-from perceptron_sim.explain import Explanation
+from perceptron_model.training.run import Run
+from perceptron_sim.cosim.compare import Comparison
+from perceptron_sim.cosim.explain import Explanation
 
 from .notation import class_name, columns, input_names, number
 from .words import plural
@@ -67,7 +67,8 @@ def describe_cause(comparison: Comparison) -> list[str]:
     job, who = comparison.hardware.job, _hardware(comparison)
     unit = f", class {class_name(job, found.response)}" if job.design.responses > 1 else ""
     label = job.samples.labels(found.response)[found.sample - 1]
-    acts = ["a mistake", "right"][:: 1 if found.hardware_corrected else -1]
+    words = ["short of the margin", "clear of it"] if job.design.margin else ["a mistake", "right"]
+    acts = words[:: 1 if found.hardware_corrected else -1]
     rows = [[cause, f"{float(part):+.6g}"] for cause, part in why.parts.items() if part]
     return [
         f"First difference: pass {found.pass_number:,}, sample {found.sample}{unit} "

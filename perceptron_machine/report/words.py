@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from perceptron_model.design import Design
-from perceptron_model.job import Job
+from perceptron_model.training.job import Job
 
 
 def plural(count: int, noun: str, nouns: str | None = None) -> str:
@@ -36,7 +36,9 @@ def describe_rule(job: Job) -> str:
     schedule = job.schedule
     seed = "" if schedule.repeats else f" (seed {schedule.seed})"
     keep = "" if job.keep == "last" else f", keep {job.keep}"
+    rule = job.design.rule
+    variants = f", margin {rule.margin:g}" * bool(rule.margin) + ", no bias" * rule.no_bias
     return (
-        f"rate {job.rate:g}, tie {job.design.tie}, order {schedule.order}{seed}, "
+        f"rate {job.rate:g}, tie {rule.tie}{variants}, order {schedule.order}{seed}, "
         f"at most {plural(schedule.max_passes, 'pass', 'passes')}{keep}"
     )

@@ -53,7 +53,7 @@ class BareTable(Table):
 
         self._radix = self._weights_radix(stated)
         if self.weight_format and not reading.input_format and "score" in self.columns:
-            self.unread["score"] = "raw scores need --input-format"
+            self.unread["score"] = "raw scores need `input_format`"
             del self.columns["score"]
         self._radixes = {name: self._column_radix(k) for name, k in self.columns.items()}
         self._score_bits = self._score_width() if self._radixes.get("score", 10) != 10 else None
@@ -87,7 +87,7 @@ class BareTable(Table):
             if others:
                 raise InputError(
                     f"{self.name} has weights such as {max(words)}, which may be hexadecimal or "
-                    "decimal. Give --radix 16 or --radix 10."
+                    "decimal. Give `radix=16` or `radix=10`."
                 )
         if radix == 10 or not words:
             return radix
@@ -97,7 +97,7 @@ class BareTable(Table):
             ):
                 raise InputError(
                     f"{self.name} has weights such as {max(words)[:70]}, which look like raw words "
-                    f"in {RADIX_NAMES[radix]}. Give their --weight-format, or else --radix 10."
+                    f"in {RADIX_NAMES[radix]}. Give their `weight_format`, or else `radix=10`."
                 )
             self.weight_format = stated
         self.notes.append(
@@ -155,7 +155,7 @@ class BareTable(Table):
     def _integer(self, column: str, cell: str) -> int:
         value = self._number(column, cell)
         if value != int(value):
-            self.text.fail(f"{column} is {value}, but with --weight-format values are raw integers")
+            self.text.fail(f"{column} is {value}, but with `weight_format` values are raw integers")
         return int(value)
 
     def _mark(self, column: str, cell: str) -> int:
@@ -168,7 +168,7 @@ class BareTable(Table):
         elif column in PLACES and value == 0:
             raise InputError(
                 f"{self.name}, line {self.text.line}: {column} is 0, but a trace counts from 1. "
-                "If this one counts from 0, add --from-zero."
+                "If this one counts from 0, add `from_zero`."
             )
         elif column == "label":
             all_ones = self._radix != 10 and re.fullmatch("11+|[37f]f*", cell.lower())

@@ -48,7 +48,7 @@ def diff_by_changes(
     if len(names) != len(others):
         raise InputError(
             f"{key.name} has {len(names)} weights and {other.name} has {len(others)}. Without "
-            "samples to go by, diff needs them all, bias first. --weights names a VCD's."
+            "samples to go by, diff needs them all, bias first. `weights` names a VCD's."
         )
 
     def unequal(of_other: Change, of_key: Change) -> set[int]:
@@ -92,7 +92,7 @@ def _changes(
     if isinstance(source, Wave):
         names = list(signals.weights or source.weight_names())
         for name in names:
-            source.need(name, "--weights")
+            source.need(name, "`weights`")
         stated = key.format("weight-format") if isinstance(key, Table) else key.weight_format
         states = source.states(signals.clock, names, signals.form or source.weight_format or stated)
         return names, (Change(s.weights, f"time {s.time}", k) for k, s in enumerate(states))

@@ -271,7 +271,7 @@ class _Walk:
         reasons, unlike = {}, "the two differ in arithmetic"
         if not self.values:
             columns = [*self.shared & {"score"}, *(f"w{j}" for j in self.indices)]
-            reasons = dict.fromkeys(columns, f"{unlike}; give --tolerance")
+            reasons = dict.fromkeys(columns, f"{unlike}; give `tolerance`")
         if "overflow" in self.shared and "overflow" not in self.marks:
             reasons["overflow"] = unlike
         return reasons

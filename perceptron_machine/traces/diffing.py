@@ -7,11 +7,12 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, keyword
 from perceptron_model.files import PathLike
 from perceptron_model.formats import Format
 from perceptron_model.trace import Trace
 
+from ..signatures import public
 from .bare import BareTable, Reading
 from .by_changes import Signals, diff_by_changes
 from .by_samples import diff_by_samples
@@ -25,6 +26,7 @@ CLOCK = "clk"
 MOST_LINES_NAMED = 10
 
 
+@public
 def diff(
     a: PathLike | Trace,
     b: PathLike | Trace,
@@ -45,12 +47,14 @@ def diff(
     a VCD's signals.
     """
     if tolerance is not None and not 0 <= tolerance < float("inf"):
-        raise InputError(f"--tolerance must be 0 or more, not {tolerance}.")
+        raise InputError(f"`tolerance` must be 0 or more, not {tolerance}.")
     if radix is not None and radix not in RADIX_NAMES:
-        raise InputError(f"--radix must be 2, 10 or 16, not {radix}.")
+        raise InputError(f"`radix` must be 2, 10 or 16, not {radix}.")
     form, inputs = (Format.parse(f) if f else None for f in (weight_format, input_format))
     if form and not (form.signed and form.bits <= 64):
-        raise InputError(f"--weight-format {form} is no weight's: give Qm.n, of up to 64 bits.")
+        raise InputError(
+            f"{keyword('weight_format', form)} is no weight's: give Qm.n, of up to 64 bits."
+        )
     reading = Reading(form, inputs, from_zero, radix)
     signals = Signals(clock, weights.split(",") if isinstance(weights, str) else weights, form)
 
@@ -123,7 +127,7 @@ def _notes(a: Table | Wave, b: Table | Wave, closeness: Closeness) -> Iterator[s
         if isinstance(source, BareTable):
             yield from source.notes
     if closeness.rounded:
-        yield "Some values agree only to the digits written. --tolerance 0 holds them exactly."
+        yield "Some values agree only to the digits written. `tolerance=0` holds them exactly."
     outcomes = [t.text.ending["outcome"] for t in (a, b) if isinstance(t, Table) and t.text.version]
     if len(set(outcomes)) > 1:
         yield "The outcomes are {} and {}.".format(*outcomes)
@@ -137,12 +141,12 @@ def _idle_options(
     waves = [source for source in (a, b) if isinstance(source, Wave)]
     raw_tables = [table for table in tables if table.weight_format]
     for option, given, takers, purpose in (
-        ("--weight-format", reading.weight_format, tables or waves, "a bare table or a VCD"),
-        ("--input-format", reading.input_format, raw_tables, "a bare table with --weight-format"),
-        ("--from-zero", reading.from_zero, tables, "a bare table"),
-        ("--radix", reading.radix, tables, "a bare table"),
-        ("--clock", signals.clock != CLOCK, waves, "a VCD"),
-        ("--weights", signals.weights, waves, "a VCD"),
+        ("`weight_format`", reading.weight_format, tables or waves, "a bare table or a VCD"),
+        ("`input_format`", reading.input_format, raw_tables, "a bare table with `weight_format`"),
+        ("`from_zero`", reading.from_zero, tables, "a bare table"),
+        ("`radix`", reading.radix, tables, "a bare table"),
+        ("`clock`", signals.clock != CLOCK, waves, "a VCD"),
+        ("`weights`", signals.weights, waves, "a VCD"),
     ):
         if given and not takers:
             yield f"{option} had no effect: it is for {purpose}."

@@ -12,14 +12,16 @@ from perceptron_model.design import MAX_RESPONSES, Design
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 from perceptron_model.formats import Array, Format, integer_type
-from perceptron_model.schedule import Schedule
 from perceptron_model.trace import Corrections, Trace
+from perceptron_model.training.schedule import Schedule
 
+from ..signatures import public
 from .rows import Row, Table, Text, lines_of, opened
 
 BLOCK_VALUES = 1 << 16
 
 
+@public
 def read_trace(path: PathLike) -> Trace:
     """Read a file that `--trace` wrote. A cut, damaged or newer one raises `InputError`.
 

@@ -22,7 +22,7 @@ from ..data.source import Source, text_chunks
 from .header import MARKS, PLACES, Header, header_in
 from .numerals import NUMBER, UNKNOWN_BITS, exact, number_in
 
-NEWEST_VERSION = 2
+NEWEST_VERSION = 3
 OUTCOMES = ("converged", "cycle", "limit")
 MOST_TITLE_LINES = 200
 MOST_COUNT = 10**12 - 1
@@ -151,7 +151,8 @@ class Table:
         if len(set(named)) < len(named):
             text.fail("a column's name appears twice")
         if text.version is not None:
-            wanted = ["pass", "sample", *["unit"] * (text.version > 1), "label", "score"]
+            several = text.version == 2 or "response-units" in self.settings
+            wanted = ["pass", "sample", *["unit"] * several, "label", "score"]
             wanted += [f"w{j}" for j in range(max(2, len(self.weights)))]
             if missing := {*wanted, "overflow"}.difference(names):
                 text.fail(f"the column {min(missing)} is missing")

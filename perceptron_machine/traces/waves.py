@@ -124,7 +124,7 @@ class Wave:
         yield from settle()
         if not rises:
             raise InputError(
-                f"{clock.path} never rises in {self.name}. Name the clock with --clock."
+                f"{clock.path} never rises in {self.name}. Name the clock with `clock`."
             )
         yield time, [now[signal.code] for signal in signals]
 
@@ -133,7 +133,7 @@ class Wave:
 
         Where the wave has our ports, a reset after the first result ends the learning.
         """
-        weights = [self.need(name, "--weights") for name in names]
+        weights = [self.need(name, "`weights`") for name in names]
         ports = [signal for name in _PORTS if (signal := self.find(name))]
         grid = form or Format(1, 0)
 
@@ -144,7 +144,7 @@ class Wave:
             return Decimal(repr(value)) if value is not None and abs(value) < 1e308 else None
 
         last, answered = None, False
-        for time, values in self.edges(self.need(clock, "--clock"), [*weights, *ports]):
+        for time, values in self.edges(self.need(clock, "`clock`"), [*weights, *ports]):
             raw = values[: len(weights)]
             if raw != last and (last is not None or None not in raw):
                 yield State(time, tuple(map(real, raw, weights)))
@@ -156,5 +156,5 @@ class Wave:
         if last is None:
             raise InputError(
                 f"The weights in {self.name} have unknown bits, X or Z, from start to end. Reset "
-                "them, or name other signals with --weights."
+                "them, or name other signals with `weights`."
             )

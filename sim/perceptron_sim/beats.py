@@ -26,7 +26,7 @@ def beats(design: Design, inputs: list[int]) -> list[int]:
     return [pack(inputs[first : first + lanes], bits) for first in range(0, len(inputs), lanes)]
 
 
-def patience(design: Design) -> int:
+def timeout_clocks(design: Design) -> int:
     """How many clocks a bench waits for any one transfer before it calls the circuit hung."""
     loading = 6 * design.responses * clocks_per_sweep(design) if design.reset_weights else 0
     return min(2**31 - 1, 10_000 + 4 * clocks_per_sample(design) + loading)

@@ -10,7 +10,7 @@ from pathlib import Path
 from perceptron_model.errors import ToolError
 
 MORE_ROOM = "Free some disk space or raise `ulimit -f`; a shorter run makes a smaller waveform."
-MORE_MEMORY = "Close other programs, raise `ulimit -v`, or try --core folded, which is smaller."
+MORE_MEMORY = "Close other programs, raise `ulimit -v`, or try `core='folded'`, which is smaller."
 
 # Compilers run their stages as children, whose fate shows only in what is printed.
 _NO_ROOM = re.compile("file size limit exceeded|file too large|no space left|disk quota", re.I)

@@ -10,7 +10,7 @@ import jinja2
 from perceptron_hdl.ports import Port, port_list
 from perceptron_model.design import Design
 
-from .beats import patience
+from .beats import timeout_clocks
 
 
 def verilog_range(port: Port) -> str:
@@ -40,5 +40,5 @@ def render(template: str, design: Design, **values: Any) -> str:
     return (
         _environment()
         .get_template(template + ".j2")
-        .render(design=design, ports=ports, patience=patience(design), **values)
+        .render(design=design, ports=ports, timeout_clocks=timeout_clocks(design), **values)
     )

@@ -44,7 +44,7 @@ def generate(
     def make(folder: Path) -> None:
         (folder / "request").write_bytes(pickle.dumps((builder, arguments, name, lang)))
         env = {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(map(_absolute, sys.path))}
-        tools.run("python", ["-m", "perceptron_hdl.convert", "request"], folder, env=env)
+        tools.run("python", ["-m", "perceptron_hdl.conversion.convert", "request"], folder, env=env)
         (folder / "request").unlink()
 
     what = f"{builder.__module__}.{builder.__qualname__}"

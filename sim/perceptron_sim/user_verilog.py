@@ -20,7 +20,7 @@ def rtl_files(rtl: Rtl) -> list[Path]:
     files: dict[Path, Path] = {}
     for path in map(Path, [rtl] if isinstance(rtl, str | os.PathLike) else rtl):
         if not path.is_file():
-            raise InputError(f"There is no file {path}. Give --rtl your Verilog file.")
+            raise InputError(f"There is no file {path}. Give `rtl` your Verilog file.")
         files.setdefault(path.resolve(), path)
     if not files:
         raise InputError("rtl names no file. Give it your Verilog files, or leave it out.")
@@ -46,6 +46,6 @@ def compile_rtl(files: list[Path], folder: Path, top: str, *bench: str) -> None:
     if "root module" in complaint:
         raise InputError(f"{name_of(files)} has no module `{top}`. Give the top module that name.")
     if "Unknown module type" in complaint:
-        complaint += "\nGive each file of the design its own --rtl."
+        complaint += "\nGive each file of the design its own `rtl`."
     where = " beside the testbench" if bench else ""
     raise InputError(f"{name_of(files)} does not compile{where}:\n{complaint}")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cached_property
 from numbers import Integral
@@ -11,13 +12,12 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from .errors import InputError
+from .errors import InputError, check_choice, keyword
+from .fixed import Arithmetic, Overflow, Rounding
 from .formats import Array, Format, hold_whole_numbers, signed_bits
-from .plugboard import Plugboard
+from .mark1.plugboard import Plugboard
+from .rule import Rule, Tie
 
-Tie = Literal["mistake", "positive"]
-Rounding = Literal["nearest", "floor"]
-Overflow = Literal["saturate", "wrap"]
 Core = Literal["parallel", "folded", "serial"]
 
 MAX_INPUTS = 65_536
@@ -25,18 +25,17 @@ MAX_CIRCUIT_INPUTS = 4_096
 MAX_RESPONSES = 64
 SUM_EXTRA_BITS = 32
 """The sums for averaging are this much wider than a weight, so 2**32 samples cannot overflow."""
-
-
-def check_choice(option: str, value: object, choices: Sequence[str]) -> None:
-    if value not in choices:
-        raise InputError(f"--{option} cannot be {value!r}. Choose from: {', '.join(choices)}.")
+RULE = tuple(field.name for field in fields(Rule))
+ARITHMETIC = tuple(field.name for field in fields(Arithmetic))
+"""With `RULE`, the fields of a design that shape a trace. Core, lanes and taps do not."""
 
 
 @dataclass(frozen=True)
 class Design:
     """Everything that is fixed when a circuit is made.
 
-    `rate` is raw, on the weight grid. `lanes` is the folded core's number of multipliers.
+    `rate` is raw, on the weight grid. `tie`, `margin` and `no_bias` are those of `Rule`.
+    `lanes` is how many inputs the folded core works on side by side, each with a multiplier.
     `responses` is 1 for two classes, and else one response unit per class. With a `plugboard`,
     the inputs are a retina and the units learn from its association layer, which reads `taps`
     connections per clock. `average` adds the wide sums. `reset_weights` (raw, a row per response
@@ -47,7 +46,7 @@ class Design:
     input_format: Format
     weight_format: Format
     rate: int
-    tie: Tie = "mistake"
+    tie: Tie = Rule.tie
     rounding: Rounding = "nearest"
     overflow: Overflow = "saturate"
     core: Core = "parallel"
@@ -57,6 +56,8 @@ class Design:
     plugboard: Plugboard | None = None
     taps: int = 1
     reset_weights: tuple[tuple[int, ...], ...] | None = None
+    margin: float = Rule.margin
+    no_bias: bool = Rule.no_bias
 
     def __post_init__(self) -> None:
         for name in ("input_format", "weight_format"):
@@ -68,37 +69,36 @@ class Design:
                 f"weight_format.nearest({self.rate!r})."
             )
         hold_whole_numbers(self, "inputs", "rate", "lanes", "responses", "taps")
-        for option, kind in (
-            ("tie", Tie),
-            ("rounding", Rounding),
-            ("overflow", Overflow),
-            ("core", Core),
-        ):
+        object.__setattr__(self, "margin", float(self.rule.margin))
+        object.__setattr__(self, "no_bias", bool(self.no_bias))
+        for option, kind in (("rounding", Rounding), ("overflow", Overflow), ("core", Core)):
             check_choice(option, getattr(self, option), get_args(kind))
         if not 1 <= self.inputs <= MAX_INPUTS:
             raise InputError(f"A design takes 1 to {MAX_INPUTS:,} inputs, not {self.inputs:,}.")
         if not 1 <= self.responses <= MAX_RESPONSES:
             raise InputError(
                 f"A design tells at most {MAX_RESPONSES} classes apart, not {self.responses:,}. "
-                "Check --label, or set one class against the rest with --positive."
+                "Check `label`, or set one class against the rest with `positive`."
             )
         check_formats(self.input_format, self.weight_format)
         if self.rate < 1:
             raise InputError(
                 f"The rate rounds to 0 in {self.weight_format}, whose smallest step is "
-                f"{self.weight_format.text(1)}. Raise --rate, or give --weight-format more "
+                f"{self.weight_format.text(1)}. Raise `rate`, or give `weight_format` more "
                 "fraction bits."
             )
         if self.lanes != 1 and self.core != "folded":
-            raise InputError(f"--lanes belongs to the folded core, not the {self.core} one.")
+            raise InputError(f"`lanes` belongs to the folded core, not the {self.core} one.")
         if not 1 <= self.lanes <= self.features:
-            raise InputError(f"--lanes must be from 1 to the {self.features} inputs.")
+            raise InputError(f"`lanes` must be from 1 to the {self.features} inputs.")
+        if self.no_bias and any(row[0] for row in self.reset_weights or ()):
+            raise InputError("With `no_bias` the bias is always 0, also in `reset_weights`.")
         if self.plugboard:
             self.plugboard.check_fits(self.inputs, self.input_format, self.taps)
             if self.unit.beat_inputs != 1:
                 raise InputError(
-                    "Association units answer one at a time. Use --core folded with one lane, "
-                    "or --core serial."
+                    "Association units answer one at a time. Use `core='folded'` with one lane, "
+                    "or `core='serial'`."
                 )
 
     def check_circuit(self) -> None:
@@ -106,7 +106,7 @@ class Design:
         if max(self.inputs, self.features) > MAX_CIRCUIT_INPUTS:
             raise InputError(
                 f"A circuit takes at most {MAX_CIRCUIT_INPUTS:,} inputs, and this has "
-                f"{max(self.inputs, self.features):,}. Drop columns, or use --engine fixed."
+                f"{max(self.inputs, self.features):,}. Drop columns, or use `engine='fixed'`."
             )
 
     @cached_property
@@ -122,7 +122,20 @@ class Design:
             reset_weights=None,
         )
 
+    @cached_property
+    def rule(self) -> Rule:
+        return Rule(**{name: getattr(self, name) for name in RULE})
+
     # Arithmetic
+
+    @cached_property
+    def arithmetic(self) -> Arithmetic:
+        return Arithmetic(**{name: getattr(self, name) for name in ARITHMETIC})
+
+    @property
+    def bias_input(self) -> int:
+        """The bias input, raw: 1 whether or not the input format can hold it, or else 0."""
+        return self.rule.bias_input * self.input_format.one
 
     @property
     def features(self) -> int:
@@ -139,6 +152,11 @@ class Design:
         """The width of a signed word that holds any input, and the bias input's 1."""
         form = self.input_format
         return signed_bits(form.low, max(form.high, form.one))
+
+    @property
+    def product_bits(self) -> int:
+        """The width of a signed word that holds the rate times any input, before its rounding."""
+        return self.rate.bit_length() + self.operand_bits + 1
 
     @cached_property
     def score_format(self) -> Format:
@@ -158,7 +176,7 @@ class Design:
 
     def step(self, x: Any) -> Any:
         """The raw step for a raw input: a Python int, or an array of them."""
-        return (self.rate * x + self.half) >> self.input_format.fraction_bits
+        return self.arithmetic.step(x)
 
     def raw_weights(self, weights: Sequence[Sequence[Fraction]]) -> Array:
         """Start weights on the weight grid."""
@@ -169,13 +187,31 @@ class Design:
                 if not form.low <= word <= form.high:
                     raise InputError(
                         f"The start weight w{index} = {float(values[index]):g} is outside {form} "
-                        f"({form.span}). Give --weight-format more integer bits, or change --init."
+                        f"({form.span}). Give `weight_format` more integer bits, or change `init`."
                     )
         return np.array(raw, dtype=np.int64)
 
     def starting_from(self, raw: Array) -> Design:
         """The same design, made to wake up from a reset with these weights."""
         return replace(self, reset_weights=tuple(map(tuple, raw.tolist())) if raw.any() else None)
+
+    # Decisions
+
+    @cached_property
+    def thresholds(self) -> tuple[int, int]:
+        """The rule as a circuit applies it, by comparing a raw score with one of two constants.
+
+        A sample is left alone when `score >= thresholds[target]` equals its `target`, which is 1
+        for a positive sample and 0 for a negative one. Without a margin, each is 0 or 1.
+        """
+        form = self.score_format
+
+        def threshold(y: int) -> int:
+            boundary = math.floor(y * Fraction(self.margin) * form.one)
+            is_below = self.rule.corrects(y, form.value(boundary)) == (y > 0)
+            return min(max(boundary + is_below, form.low), form.high + 1)
+
+        return threshold(-1), threshold(1)
 
     def predictions(self, scores: Array) -> Array:
         """The class for each row of scores. Of equal highest scores, the first answers."""
@@ -195,7 +231,7 @@ class Design:
 
     @property
     def beat_inputs(self) -> int:
-        """How many inputs travel side by side in one beat of the sample stream."""
+        """How many inputs travel side by side in one *beat*: one transfer on the sample port."""
         if self.plugboard:
             return 1
         return {"parallel": self.inputs, "folded": self.lanes, "serial": 1}[self.core]
@@ -238,8 +274,14 @@ class Design:
 
 def check_formats(inputs: Format | None, weights: Format | None) -> None:
     if inputs and inputs.bits > 32:
-        raise InputError(f"--input-format {inputs} has {inputs.bits} bits. Inputs take 1 to 32.")
+        raise InputError(
+            f"{keyword('input_format', inputs)} has {inputs.bits} bits. Inputs take 1 to 32."
+        )
     if weights and not weights.signed:
-        raise InputError(f"--weight-format {weights} is unsigned, but weights need a sign: Qm.n.")
+        raise InputError(
+            f"{keyword('weight_format', weights)} is unsigned, but weights need a sign: Qm.n."
+        )
     if weights and not 2 <= weights.bits <= 64:
-        raise InputError(f"--weight-format {weights} is out of range. Weights take 2 to 64 bits.")
+        raise InputError(
+            f"{keyword('weight_format', weights)} is out of range. Weights take 2 to 64 bits."
+        )

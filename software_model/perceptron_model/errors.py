@@ -1,4 +1,11 @@
-"""The errors that reach users as one message and an exit status, never as a traceback."""
+"""The errors that reach users as one message and an exit status, never as a traceback.
+
+A message names an option in backticks, as Python's keyword: `max_passes`, or `scale='standard'`.
+The command shows it as its own flag.
+"""
+
+import warnings
+from collections.abc import Sequence
 
 
 class PerceptronError(Exception):
@@ -29,3 +36,17 @@ class CircuitError(PerceptronError):
 
 class DataWarning(UserWarning):
     """The run goes on, but the data may not mean what the user thinks."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, DataWarning, stacklevel=4)
+
+
+def check_choice(option: str, value: object, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise InputError(f"`{option}` cannot be {value!r}. Choose from: {', '.join(choices)}.")
+
+
+def keyword(option: str, value: object) -> str:
+    """An option with its value, for a message."""
+    return f"`{option}={value if isinstance(value, int | float) else str(value)!r}`"

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from . import drawing
+from .mark1 import drawing
+from .mark1.wiring import UNITS
 from .samples import Samples
-from .wiring import UNITS
 
 
 @dataclass(frozen=True)

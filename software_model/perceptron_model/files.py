@@ -44,7 +44,7 @@ def write_folder(folder: PathLike, files: Mapping[str, str | bytes]) -> list[Pat
     """Write all of the files or none, and leave whatever else the folder holds."""
     root = Path(folder)
     if root.exists() and not root.is_dir():
-        raise InputError(f"{root} is a file. Give --out the name of a folder.")
+        raise InputError(f"{root} is a file. Give `out` the name of a folder.")
     with ExitStack() as stack:
         for name, content in files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)

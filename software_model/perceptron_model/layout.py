@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from .design import check_choice
+from .errors import check_choice
 from .formats import Array
 
 Method = Literal["minmax", "standard"]

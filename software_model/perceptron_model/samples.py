@@ -16,9 +16,10 @@ from .layout import Layout, Scaling
 class Samples:
     """A row of float64 inputs `x` per sample, and in `targets` each one's index into `classes`.
 
-    Of two classes the first is the negative one. `lines` holds each sample's row in its file, for
-    messages. `layout` and `scaling` say how `x` came from that file, and `notes` what was left
-    out of it. Treat the arrays as read-only: engines keep what they derive from them.
+    Of two classes the first is the negative one, and the targets may also be given as -1 and +1.
+    `lines` holds each sample's row in its file, for messages. `layout` and `scaling` say how `x`
+    came from that file, and `notes` what was left out of it.
+    Treat the arrays as read-only: engines keep what they derive from them.
     """
 
     x: Array = field(repr=False)
@@ -37,10 +38,14 @@ class Samples:
         targets = np.ascontiguousarray(self.targets, dtype=np.int64)
         if x.ndim != 2 or not x.size or targets.shape != (len(x),):
             raise InputError("Samples need a table of inputs, and one class for each of its rows.")
-        if not np.array_equal(targets, self.targets) or not (
-            0 <= targets.min() <= targets.max() < len(self.classes)
-        ):
-            raise InputError(f"Targets must be class numbers from 0 to {len(self.classes) - 1}.")
+        whole = np.array_equal(targets, self.targets)
+        if len(self.classes) == 2 and (np.abs(targets) == 1).all():
+            targets = np.maximum(targets, 0)
+        if not whole or not 0 <= targets.min() <= targets.max() < len(self.classes):
+            raise InputError(
+                f"Targets must be class numbers from 0 to {len(self.classes) - 1}"
+                f"{', or else all -1 or +1' * (len(self.classes) == 2)}."
+            )
         object.__setattr__(self, "x", x)
         object.__setattr__(self, "targets", targets)
         if not self.names:
@@ -55,6 +60,13 @@ class Samples:
                 f"{self.source}, {self.place(row, column)}: {x[row, column]} is not a finite "
                 "number. Correct the value, or remove the row."
             )
+
+    @staticmethod
+    def blank(layout: Layout, classes: tuple[str, ...]) -> Samples:
+        """One row of zeros, to stand for samples that are yet to come."""
+        names = layout.input_names
+        x, label = np.zeros((1, len(names))), layout.label.name
+        return Samples(x, np.zeros(1), classes, names, label, layout=layout)
 
     def __len__(self) -> int:
         return len(self.x)

@@ -56,7 +56,7 @@ class Corrections:
 
 
 class Trace:
-    """Iterating gives `Corrections` in stretches, so that memory stays flat.
+    """Iterating gives `Corrections` in batches, so that memory stays flat.
 
     The formats are None in a trace of the float model. `settings` and `ending` become the comment
     lines above and below the rows.
@@ -87,7 +87,7 @@ class Trace:
         if self._bytes > MAX_TRACE_BYTES:
             raise InputError(
                 f"The trace passed its limit of {MAX_TRACE_BYTES >> 30} GiB at correction "
-                f"{self._rows:,}. Lower --max-passes, or run without a trace."
+                f"{self._rows:,}. Lower `max_passes`, or run without a trace."
             )
 
     def __len__(self) -> int:
@@ -123,7 +123,12 @@ class Trace:
 
     @property
     def version(self) -> int:
-        """Version 2 adds the column `unit`, and is written only for several response units."""
+        """The lowest that holds this trace, so that older readers refuse only what they must.
+
+        Version 2 adds the column `unit`, and version 3 the rules that are not `Rule.is_classic`.
+        """
+        if self.settings.get("tie") == "negative" or self.settings.keys() & {"margin", "no-bias"}:
+            return 3
         return 1 if self.responses == 1 else 2
 
     @property

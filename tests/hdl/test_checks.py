@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 import circuits
+from perceptron_hdl.board.trainer import Counters, TrainingSet, trainer
 from perceptron_hdl.cores import CORES
 from perceptron_hdl.machine import machine
 from perceptron_hdl.ports import ResultPort, SamplePort, WeightPort
 from perceptron_hdl.score_unit import score_unit
-from perceptron_hdl.trainer import Counters, Lesson, trainer
 from perceptron_hdl.update_unit import update_unit
 from perceptron_hdl.weight_register import weight_register
 from perceptron_hdl.wires import bit, signed, unsigned
@@ -18,7 +18,7 @@ from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Format
 from perceptron_sim.engines.myhdl_engine import simulating
-from perceptron_sim.vectors import Vectors
+from perceptron_sim.testbench.vectors import Vectors
 
 DESIGN = Design(2, Format(4, 0), Format(8, 0), 1)
 
@@ -132,9 +132,9 @@ def test_an_input_in_its_own_format_and_a_wider_score_are_right(form, word):
 
 
 @pytest.mark.parametrize(
-    "lesson", [Lesson((256,), (1,)), Lesson((1,), (2,)), Lesson((1, 2, 3), (0, 1))]
+    "lesson", [TrainingSet((256,), (1,)), TrainingSet((1,), (2,)), TrainingSet((1, 2, 3), (0, 1))]
 )
 def test_the_trainer_refuses_a_lesson_that_does_not_fit(lesson):
     clk, reset, sample, result, _ = ports(DESIGN)
-    with pytest.raises(InputError, match="Lesson"):
+    with pytest.raises(InputError, match="TrainingSet"):
         trainer(clk, reset, bit(), bit(), sample, result, Counters(), lesson)

@@ -14,7 +14,7 @@ from perceptron_hdl.update_unit import update_unit
 from perceptron_hdl.weight_register import weight_register
 from perceptron_hdl.wires import bit, signed, unsigned
 from perceptron_machine import Design, Format, Samples
-from perceptron_model.models import FixedModel
+from perceptron_model.training.models import FixedModel
 from perceptron_sim.beats import beats
 from perceptron_sim.engines.myhdl_engine import simulating
 

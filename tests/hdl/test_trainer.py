@@ -3,10 +3,10 @@
 import pytest
 from myhdl import block
 
-from perceptron_hdl import board
+from perceptron_hdl.board import top as board
+from perceptron_hdl.board.trainer import Counters, trainer
 from perceptron_hdl.machine import machine
 from perceptron_hdl.ports import ResultPort, SamplePort, WeightPort
-from perceptron_hdl.trainer import Counters, trainer
 from perceptron_hdl.wires import bit
 from perceptron_machine import Samples, plan, run
 from perceptron_machine.fpga.fitting import lesson
@@ -64,8 +64,8 @@ def test_each_response_unit_counts_its_own_corrections():
 
 def test_power_on_and_a_steady_press_reset_but_a_bounce_does_not():
     clk, button, reset = bit(), bit(), bit()
-    chassis = board.Chassis(clock_hz=2000, baud=100, button=True)  # 20 clocks to settle
-    with simulating(lambda: board.resets(clk, button, reset, chassis)) as (_, settle):
+    config = board.BoardConfig(clock_hz=2000, baud=100, button=True)  # 20 clocks to settle
+    with simulating(lambda: board.resets(clk, button, reset, config)) as (_, settle):
         tick = clocked(clk, settle)
 
         def hold(level, clocks):

@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy.optimize import minimize
 
-from perceptron_machine import Samples, plan, run
-from perceptron_machine.analysis import analyze
-from perceptron_model.models import FixedModel
-from perceptron_model.training import train
+from perceptron_machine import Samples, analyze, plan, run
+from perceptron_model.training.models import FixedModel
+from perceptron_model.training.passes import train
 from perceptron_sim.engines import open_engine
 from support import PUBLIC_DATA
 

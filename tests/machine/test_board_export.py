@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from circuits import run_testbench
+from perceptron_machine import find_board
 from perceptron_machine.fpga import catalog
-from perceptron_machine.fpga.catalog import find_board
 from perceptron_sim import tools
 
 pytestmark = pytest.mark.slow

@@ -7,11 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from perceptron_machine import InputError
-from perceptron_machine.blueprint import plan_blueprint
+from perceptron_machine import InputError, find_board
 from perceptron_machine.fpga import catalog, record
-from perceptron_machine.fpga.catalog import find_board
 from perceptron_machine.fpga.fitting import fit
+from perceptron_machine.planning.circuits import plan_circuit
 
 ICEBREAKER = (Path(catalog.__file__).with_name("boards") / "icebreaker.toml").read_text()
 
@@ -87,24 +86,24 @@ def tries(top, short):
 
 def test_only_what_the_user_left_open_is_given_up():
     board, cells = find_board("icestick"), ("logic cells",)
-    assert list(tries(fit(plan_blueprint("or"), board), cells)) == [
+    assert list(tries(fit(plan_circuit("or", None, {}), board), cells)) == [
         ("parallel", True),
         ("folded", True),
         ("serial", True),
         ("serial", False),
     ]
-    fixed = fit(plan_blueprint("or", core="parallel"), board, alone=True)
+    fixed = fit(plan_circuit("or", None, {"core": "parallel"}), board, alone=True)
     assert list(tries(fixed, cells)) == [("parallel", True)]
-    assert fit(plan_blueprint("movies"), board).design.core == "folded"
+    assert fit(plan_circuit("movies", None, {}), board).design.core == "folded"
 
 
 @pytest.mark.slow
 def test_the_mark_1_drops_to_one_tap_only_on_a_small_chip():
-    blueprint = plan_blueprint("letters")
-    small, large = (fit(blueprint, find_board(name)) for name in ("icebreaker", "ulx3s-85f"))
+    plan = plan_circuit("letters", None, {})
+    small, large = (fit(plan, find_board(name)) for name in ("icebreaker", "ulx3s-85f"))
     assert (small.design.taps, small.alone, large.design.taps) == (1, False, 8)
     assert large.smaller(("block RAMs",)).design.taps == 1
-    assert fit(replace(blueprint, chosen=frozenset()), small.board).design.taps == 8
+    assert fit(replace(plan, chosen=frozenset()), small.board).design.taps == 8
 
 
 @pytest.fixture

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from perceptron_machine import Samples, run
-from perceptron_machine.diagnosis import diagnose
+from perceptron_machine import Samples, diagnose, run
 from perceptron_machine.report.terminal import describe_run
 from support import CASES, case_job
 

@@ -241,7 +241,7 @@ def test_a_doubtful_radix_is_asked_for(write, word, radix):
     trace = run("and", engine="fixed", weight_format="Q4.4", init=[0, 1, 2], max_passes=1).trace
     first = [{"pass": 1, "sample": 1, "w0": 0, "w1": 16, "w2": 32}]
     path = write(first, weight=word)
-    with pytest.raises(InputError, match="Give --radix 16 or --radix 10"):
+    with pytest.raises(InputError, match="Give `radix=16` or `radix=10`"):
         diff(trace, path, weight_format="Q4.4")
     assert diff(path, path, weight_format="Q4.4", radix=radix).same
     other = write(first, weight=hex, name="other")
@@ -250,7 +250,7 @@ def test_a_doubtful_radix_is_asked_for(write, word, radix):
 
 @pytest.mark.parametrize("word", [bits(8), hexadecimal(8)])
 def test_words_of_no_known_format_are_not_read_as_decimal(write, word):
-    with pytest.raises(InputError, match="Give their --weight-format"):
+    with pytest.raises(InputError, match="Give their `weight_format`"):
         diff(key("float"), write(by_hand(), weight=word))
 
 
@@ -284,4 +284,4 @@ def test_a_damaged_row_is_no_message(write, row):
 
 def test_an_option_with_nothing_to_act_on_is_named(write):
     notes = diff(key(), write(by_hand()), input_format="Q3.0", weights="a,b,c").notes
-    assert [note.split()[0] for note in notes] == ["--input-format", "--weights"]
+    assert [note.split()[0] for note in notes] == ["`input_format`", "`weights`"]

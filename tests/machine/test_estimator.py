@@ -12,9 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from perceptron_machine import InputError, compare, run
+from perceptron_machine import InputError, compare, predict, run
 from perceptron_machine.estimator import HardwarePerceptron
-from perceptron_machine.predicting import predict
 
 X, Y = [[1, 3], [2, 3], [2, 1], [3, 1]], ["up", "up", "down", "down"]
 

@@ -4,16 +4,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from perceptron_machine import InputError, Samples, compare, run
-from perceptron_machine.report.figures import plot
-from perceptron_machine.report.story import crossing, tell
-from perceptron_model.models import FixedModel
+from perceptron_machine import InputError, Samples, compare, plot, run
+from perceptron_machine.report.timeline import crossing, timeline_of
+from perceptron_model.training.models import FixedModel
 
 
 def test_every_correction_of_a_short_run_is_a_frame():
-    story = tell(compare("four-dots", engine="fixed"), 0, 100)
-    assert (story.rows + 1).tolist() == [0, 1, 3, 3, 1, 3, 2, 3]
-    for side in story.sides:
+    timeline = timeline_of(compare("four-dots", engine="fixed"), 0, 100)
+    assert (timeline.rows + 1).tolist() == [0, 1, 3, 3, 1, 3, 2, 3]
+    for side in timeline.sides:
         assert side.after[-1].tolist() == [-1, -4, 5]
         assert np.array_equal(side.before[1:], side.after[:-1])
         assert side.mistakes.tolist() == [2, 1, 2, 2, 0]
@@ -21,13 +20,13 @@ def test_every_correction_of_a_short_run_is_a_frame():
 
 @pytest.mark.filterwarnings("ignore::perceptron_model.errors.DataWarning")
 def test_a_thinned_run_keeps_true_frames_its_end_and_the_first_difference(monkeypatch):
-    monkeypatch.setattr(FixedModel, "stretch", 64)
+    monkeypatch.setattr(FixedModel, "batch_size", 64)
     samples = Samples([[0.6], [0.7]], [0, 1])
     result = compare(samples, engine="fixed", input_format="Q2.1", max_passes=999)
-    story, rows = tell(result, 0, 20), result.hardware.trace.rows()
-    side = story.sides[0]
-    assert len(story.steps) < 50 < len(rows)
-    assert story.steps[story.parting] == result.first_difference.step
+    timeline, rows = timeline_of(result, 0, 20), result.hardware.trace.rows()
+    side = timeline.sides[0]
+    assert len(timeline.steps) < 50 < len(rows)
+    assert timeline.steps[timeline.parting] == result.first_difference.step
     assert np.array_equal(side.raw_after[1:], rows.weights[side.made[1:] - 1])
     assert np.array_equal(side.raw_before[2:], rows.weights[side.made[2:] - 2])
     assert side.made[-1] == len(rows)

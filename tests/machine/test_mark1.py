@@ -21,7 +21,7 @@ from perceptron_machine import (
     save_plugboard,
     write_mark1_report,
 )
-from perceptron_model.wiring import random_plugboard
+from perceptron_model.mark1.wiring import random_plugboard
 from perceptron_sim.sources import machine_source
 
 BY_HAND = "retina: 1x2\nthreshold: 1\n+r1c1 -r1c2\n-r1c1 +r1c2\n"

@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from perceptron_machine import Samples, compare
-from perceptron_machine.report.page import write_report
+from perceptron_machine import Samples, compare, write_report
 from perceptron_sim import tools
 from perceptron_sim.engines.myhdl_engine import MyHDLEngine
 
@@ -79,7 +78,7 @@ class Page:
         WebDriverWait(self.driver, 30, 0.05).until(lambda _: condition())
 
 
-def chapters(path):
+def unit_pages(path):
     return json.loads(re.search('application/json">(.*)</script>', path.read_text())[1])
 
 
@@ -179,7 +178,7 @@ def test_long_and_wide_runs_stay_under_5_mb(browser, tmp_path, inputs, classes, 
 
 def test_the_proofs_curves_keep_their_limits(tmp_path):
     write_report(compare("wrong-way", engine="fixed"), tmp_path / "r.html")
-    proof = chapters(tmp_path / "r.html")[0]["proof"]
+    proof = unit_pages(tmp_path / "r.html")[0]["proof"]
     along, length = np.array(proof["along"]), np.array(proof["length"])
     assert len(along) == 8
     assert (np.diff(along) >= proof["margin"] - 1e-4).all()
@@ -193,7 +192,7 @@ def test_the_waveform_is_read_from_a_simulated_core(tmp_path, core, monkeypatch)
     clocks, tick = [], MyHDLEngine._tick
     monkeypatch.setattr(MyHDLEngine, "_tick", lambda *given: clocks.append(1) or tick(*given))
     write_report(result, tmp_path / "r.html")
-    wave = chapters(tmp_path / "r.html")[0]["wave"]
+    wave = unit_pages(tmp_path / "r.html")[0]["wave"]
     signals = {signal["name"]: signal["values"] for signal in wave["signals"]}
     answered = signals["result_valid"].index(1)
     assert (signals["result_score"][answered], signals["result_corrected"][answered]) == ("6", 1)

@@ -10,9 +10,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from perceptron_machine import DataWarning, InputError, Samples, export, run
-from perceptron_machine.predicting import predict
-from perceptron_machine.saving import load_model, save_model
+from perceptron_machine import (
+    DataWarning,
+    InputError,
+    Samples,
+    export,
+    load_model,
+    predict,
+    run,
+    save_model,
+)
 from support import PUBLIC_DATA
 
 MODELS = Path(__file__).parent / "models"
@@ -184,7 +191,7 @@ def test_the_circuit_predicts_as_the_model_does():
     ("old", "new", "message"),
     [
         ("[-1,-3,1]", "[-1,-3,2]", "was edited after it was saved"),
-        ('"version": 1', '"version": 99', "version 99, and this release reads up to 2. Upgrade"),
+        ('"version": 1', '"version": 99', "version 99, and this release reads up to 3. Upgrade"),
         ("perceptron-model", "other", "is not a saved model"),
         ('"mistake"', '"sometimes"', r"not a valid model.*design\.tie"),
         ("up", "\udce9", "cut short or damaged"),

@@ -6,9 +6,16 @@ import joblib
 import numpy as np
 import pytest
 
-from perceptron_machine import Format, GoalError, InputError, Samples, compare, plan, run
-from perceptron_machine.fpga import estimate
-from perceptron_machine.sizing import size
+from perceptron_machine import (
+    Format,
+    GoalError,
+    InputError,
+    Samples,
+    compare,
+    plan,
+    run,
+    size,
+)
 from support import CASES, PUBLIC_DATA, case_job
 
 pytestmark = pytest.mark.filterwarnings("ignore::perceptron_model.errors.DataWarning")
@@ -125,7 +132,7 @@ def test_each_pair_is_costed_for_its_own_design(perceptron, monkeypatch):
         cost = {"board": board, "logic_cells": cells, "brams": 0, "dsps": 0, "fmax_mhz": 9}
         return SimpleNamespace(summary=lambda: cost)
 
-    monkeypatch.setattr(estimate, "estimate", made_up)
+    monkeypatch.setattr("perceptron_machine.api.size.estimate", made_up)
     out = " ".join(perceptron("size", "four-dots", "--board", "icestick").out.split())
     assert "UQ2.0 203/0/0, 9 MHz 204/0/0, 9 MHz - UQ2.1" in out
 

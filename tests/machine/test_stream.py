@@ -8,10 +8,8 @@ import sys
 
 import pytest
 
-from perceptron_machine import DataWarning, run
+from perceptron_machine import DataWarning, load_model, run, stream
 from perceptron_machine.data.encoding import word_buckets
-from perceptron_machine.saving import load_model
-from perceptron_machine.streaming import stream
 
 DOTS = "1,3,up\n2,3,up\n2,1,down\n3,1,down\n"
 
@@ -56,7 +54,7 @@ def test_a_bad_row_stops_it_but_what_came_before_is_answered_and_saved(perceptro
 
 def test_the_classes_must_be_named_and_a_misspelt_one_is_noticed(perceptron, table):
     printed = perceptron("stream", table(DOTS))
-    assert (printed.status, "Give --positive LABEL" in printed.err) == (2, True)
+    assert (printed.status, "Give --positive, --classes" in printed.err) == (2, True)
     with (
         pytest.warns(DataWarning, match="had the label 'upp'"),
         stream(table(DOTS), positive="upp") as s,

@@ -10,11 +10,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from perceptron_machine import InputError, load, plan
+from perceptron_machine import InputError, load, load_model, plan, predict, stream
 from perceptron_machine.data import bulk, delimited, source
-from perceptron_machine.predicting import predict
-from perceptron_machine.saving import load_model
-from perceptron_machine.streaming import stream
 
 pytestmark = [
     pytest.mark.slow,

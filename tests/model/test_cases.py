@@ -1,7 +1,7 @@
 import pytest
 
 from perceptron_machine import compare, run
-from perceptron_model import models
+from perceptron_model.training import models
 from support import CASES, assert_gives, case_job
 
 pytestmark = pytest.mark.filterwarnings("ignore::perceptron_model.errors.DataWarning")
@@ -10,7 +10,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::perceptron_model.errors.DataWar
 @pytest.mark.parametrize("interpret_up_to", [0, 10**30], ids=["compiled", "interpreted"])
 @pytest.mark.parametrize("name", CASES)
 def test_both_models_give_the_exact_answers(name, interpret_up_to, monkeypatch):
-    monkeypatch.setattr(models, "INTERPRET_UP_TO", interpret_up_to)
+    monkeypatch.setattr(models, "PLAIN_UP_TO", interpret_up_to)
     case = CASES[name]
     assert_gives(run(case_job(case), engine="fixed"), case["hardware"])
     assert_gives(run(case_job(case), engine="float"), case["software"])

@@ -7,9 +7,9 @@ from sklearn.linear_model import Perceptron
 
 from circuits import random_design
 from perceptron_machine import Samples, run
-from perceptron_model import models
-from perceptron_model.models import FixedModel
-from perceptron_sim.corners import trials
+from perceptron_model.training import models
+from perceptron_model.training.models import FixedModel
+from perceptron_sim.testbench.corners import trials
 
 pytestmark = pytest.mark.filterwarnings("ignore::perceptron_model.errors.DataWarning")
 both_loops = pytest.mark.parametrize("limit", [0, 10**30], ids=["compiled", "interpreted"])
@@ -18,7 +18,7 @@ both_loops = pytest.mark.parametrize("limit", [0, 10**30], ids=["compiled", "int
 @both_loops
 @pytest.mark.parametrize("seed", range(12))
 def test_the_float_model_equals_scikit_learn_bit_for_bit(seed, limit, monkeypatch):
-    monkeypatch.setattr(models, "INTERPRET_UP_TO", limit)
+    monkeypatch.setattr(models, "PLAIN_UP_TO", limit)
     rng = np.random.default_rng(seed)
     inputs, classes = (1, 2, 5, 33)[seed % 4], 2 + seed % 3
     x = rng.normal(size=(41, inputs)) * 10.0 ** rng.integers(-3, 4, inputs)
@@ -61,7 +61,7 @@ def step_in_apytypes(design, weights, raw_inputs, positive):
 @both_loops
 @pytest.mark.parametrize("seed", range(40))
 def test_the_integer_model_agrees_with_apytypes(seed, limit, monkeypatch):
-    monkeypatch.setattr(models, "INTERPRET_UP_TO", limit)
+    monkeypatch.setattr(models, "PLAIN_UP_TO", limit)
     design = random_design(seed, "parallel")
     model, form = FixedModel(design), design.weight_format
     for trial in trials(design, seed):

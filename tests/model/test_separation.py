@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.optimize import linprog
 
-from perceptron_model import separation
-from perceptron_model.exact import weighted_sum
-from perceptron_model.points import Points
-from perceptron_model.separation import Certificate, separate
+from perceptron_model.theory import separation
+from perceptron_model.theory.exact import weighted_sum
+from perceptron_model.theory.points import Points
+from perceptron_model.theory.separation import Certificate, separate
 
 XOR = Points(np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([-1, 1, 1, -1]))
 

@@ -9,8 +9,9 @@ import pytest
 
 from circuits import on
 from perceptron_machine import DataWarning, Format, InputError, Samples, plan, run
-from perceptron_model import branchless, models
-from perceptron_model.schedule import Schedule
+from perceptron_model.fast import branchless, compiled
+from perceptron_model.training import models
+from perceptron_model.training.schedule import Schedule
 
 ORDERS = "given", "reversed", "shuffle", "random"
 
@@ -138,20 +139,20 @@ def test_the_loop_without_branches_equals_the_interpreter(seed, monkeypatch):
         keep=("last", "average")[seed % 3 == 0],
         max_passes=8,
     )
-    monkeypatch.setattr(models, "BRANCHLESS_FROM", 0)
+    monkeypatch.setattr(compiled, "BRANCHLESS_FROM", 0)
     monkeypatch.setattr(
         branchless, "branchless_loop", spy := Mock(wraps=branchless.branchless_loop)
     )
     results = []
     for limit in (10**30, 0):
-        monkeypatch.setattr(models, "INTERPRET_UP_TO", limit)
+        monkeypatch.setattr(models, "PLAIN_UP_TO", limit)
         result = run(job, engine="fixed")
         results.append((result.summary(), list(result.trace.lines())))
     assert spy.called and results[0] == results[1]
 
 
 def test_scores_past_63_bits_stay_exact_in_a_long_run(monkeypatch):
-    monkeypatch.setattr(models, "INTERPRET_UP_TO", 0)
+    monkeypatch.setattr(models, "PLAIN_UP_TO", 0)
     big, start = 2**31 - 1, 2**62 + 1
     samples = Samples([[big, big], [-big, 1]], [0, 1])
     options = {"input_format": "Q32.0", "weight_format": "Q64.0", "init": [1, start, start]}

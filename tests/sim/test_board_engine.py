@@ -7,13 +7,13 @@ from sklearn.datasets import load_iris
 
 from perceptron_machine import CircuitError, InputError, Samples, ToolError, compare, plan, run
 from perceptron_model import protocol
-from perceptron_sim import session
-from perceptron_sim.checked import Checked
-from perceptron_sim.corners import exercise
+from perceptron_sim.board import session
+from perceptron_sim.board.virtual import Cable, Chip, VirtualBoard
+from perceptron_sim.board.virtual.ends import Terminal
+from perceptron_sim.board.virtual.faults import KINDS, FaultyCable, rehearse
+from perceptron_sim.cosim.checked import Checked
 from perceptron_sim.engines.board import BoardEngine, board_status, open_board
-from perceptron_sim.virtual import Cable, Chip, VirtualBoard
-from perceptron_sim.virtual.ends import Terminal
-from perceptron_sim.virtual.faults import KINDS, FaultyCable, rehearse
+from perceptron_sim.testbench.corners import exercise
 from support import CASES, assert_gives, trace_rows
 from virtual_boards import FAST, MARKS, example, layered_job, long_job, plugged
 
@@ -76,9 +76,9 @@ def test_another_design_is_refused_by_name():
 
 
 def test_a_board_that_computes_wrongly_is_a_defect(monkeypatch):
-    design, chassis = example("four-dots")
+    design, config = example("four-dots")
     monkeypatch.setattr(protocol.Identity, "described", lambda identity: {})
-    with plugged(design, chassis) as board, pytest.raises(CircuitError, match="pass 1, sample 1"):
+    with plugged(design, config) as board, pytest.raises(CircuitError, match="pass 1, sample 1"):
         run("four-dots", tie="positive", engine="board", port=board.port)
 
 

@@ -6,9 +6,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from perceptron_machine import Format, InputError, Samples, compare, plan
-from perceptron_model.models import FixedModel
-from perceptron_sim import compare as side_by_side
-from perceptron_sim import remedy
+from perceptron_model.training.models import FixedModel
+from perceptron_sim.cosim import compare as side_by_side
+from perceptron_sim.cosim import remedy
 from support import CASES, case_job
 
 pytestmark = pytest.mark.filterwarnings("ignore::perceptron_model.errors.DataWarning")
@@ -133,9 +133,9 @@ def test_the_parts_add_up_to_the_gap_exactly(job):
 
 @settings(max_examples=60)
 @given(jobs(), st.integers(1, 20))
-def test_the_place_is_where_the_traces_part_however_they_are_cut_up(job, stretch):
+def test_the_place_is_where_the_traces_part_however_they_are_cut_up(job, batch):
     model = FixedModel(job.design)
-    model.stretch = stretch
+    model.batch_size = batch
     result = side_by_side.compare(job, model, trace=True)
     ours, theirs = (
         set(zip(rows.steps.tolist(), rows.responses.tolist(), strict=True))

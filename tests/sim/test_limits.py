@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from circuits import on
-from perceptron_machine.planning import plan
+from perceptron_machine import plan
 from perceptron_model.errors import ToolError
 from perceptron_sim import tools
 from perceptron_sim.engines import open_engine

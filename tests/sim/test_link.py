@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from circuits import write
-from perceptron_hdl.board import MODULE
+from perceptron_hdl.board.top import MODULE
 from perceptron_model import protocol
 from perceptron_model.protocol import REFUSED, Command, request
 from perceptron_sim import tools
-from perceptron_sim.virtual import Chip, board_sources
+from perceptron_sim.board.virtual import Chip, board_sources
 from virtual_boards import FAST, MARKS, example, layered_job
 
 pytestmark = MARKS
@@ -20,7 +20,7 @@ WEIGHTS = [b"\0", b"\1", b"\2"]
 def say(chip, data):
     """The bodies of the frames that answer the bytes."""
     chip.send(data)
-    heard = chip.run((len(data) + 60) * 10 * chip.chassis.divisor)
+    heard = chip.run((len(data) + 60) * 10 * chip.config.divisor)
     return [protocol.unframe(inside) for inside in heard.split(b"\x7e") if inside]
 
 
@@ -108,8 +108,8 @@ def test_xor_never_lights_the_converged_led():
 
 
 def test_the_top_level_is_lint_clean(tmp_path):
-    for design, chassis in example("four-dots"), (layered_job().design, FAST):
-        files = write(tmp_path, board_sources(design, chassis))
+    for design, config in example("four-dots"), (layered_job().design, FAST):
+        files = write(tmp_path, board_sources(design, config))
         lint = ["--lint-only", "-Wall", "--top-module", MODULE, *files]
         assert tools.run("verilator", lint, tmp_path).stdout == ""
 
@@ -117,10 +117,10 @@ def test_the_top_level_is_lint_clean(tmp_path):
 @pytest.mark.needs("ghdl")
 def test_the_vhdl_top_level_learns_alone_and_answers_as_the_verilog_does(tmp_path):
 
-    design, chassis = example("four-dots")
-    quick = replace(chassis, baud=chassis.clock_hz // 8, pace_clocks=1)
+    design, config = example("four-dots")
+    quick = replace(config, baud=config.clock_hz // 8, pace_clocks=1)
     asked = request(0, 0) + request(1, 1) + request(2, 2, WEIGHTS) + request(3, 6, [b"\0\x19"])
-    with Chip(design, chassis) as chip:
+    with Chip(design, config) as chip:
         chip.run(200_000)
         wanted = say(chip, asked)
     line = "1" * 60 + "".join(f"1{byte:08b}0"[::-1] for byte in asked)

@@ -4,8 +4,8 @@ import pytest
 
 from circuits import planted
 from perceptron_machine import compare
-from perceptron_sim import marking
 from perceptron_sim.engines import file_bench
+from perceptron_sim.grading import marking
 
 pytestmark = pytest.mark.needs("iverilog")
 SOLUTION = Path(__file__).with_name("student.v").read_text()

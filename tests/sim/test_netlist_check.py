@@ -2,10 +2,10 @@ import pytest
 
 from circuits import planted
 from perceptron_machine import CircuitError
-from perceptron_machine.planning import plan_design
-from perceptron_sim.netlist_check import check_netlist
+from perceptron_machine.planning.jobs import plan_design
 from perceptron_sim.sources import machine_source
-from perceptron_sim.synthesis import synthesize
+from perceptron_sim.synthesis.netlist_check import check_netlist
+from perceptron_sim.synthesis.yosys import synthesize
 
 pytestmark = [pytest.mark.slow, pytest.mark.needs("yosys")]
 

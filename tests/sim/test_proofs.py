@@ -3,8 +3,8 @@
 import pytest
 
 from circuits import CORES, planted
-from perceptron_machine.proving import prove
-from perceptron_machine.settings import make_design
+from perceptron_machine import prove
+from perceptron_machine.planning.settings import make_design
 from perceptron_sim.formal.claims import core_claims, small_design, step_claim
 from perceptron_sim.formal.solver import settle
 from perceptron_sim.sources import machine_source

@@ -13,10 +13,10 @@ from circuits import (
     random_design,
     replay_in_myhdl,
 )
-from perceptron_sim.checked import Checked
-from perceptron_sim.corners import exercise
+from perceptron_sim.cosim.checked import Checked
 from perceptron_sim.engines.simulators import open_simulator
-from perceptron_sim.vectors import Vectors
+from perceptron_sim.testbench.corners import exercise
+from perceptron_sim.testbench.vectors import Vectors
 
 SEEDS = int(os.environ.get("PERCEPTRON_SEEDS", "6"))
 DESIGNS = [

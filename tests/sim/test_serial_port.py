@@ -4,7 +4,7 @@ import pytest
 from serial.urlhandler.protocol_loop import Serial as Loop
 
 from perceptron_machine import ToolError, run
-from perceptron_sim import session
+from perceptron_sim.board import session
 
 
 def test_the_port_is_never_reconfigured_once_bytes_are_sent(monkeypatch):

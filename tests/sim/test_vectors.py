@@ -7,9 +7,9 @@ import pytest
 
 from perceptron_model.design import Design
 from perceptron_model.formats import Format, to_signed
-from perceptron_model.models import FixedModel
-from perceptron_sim.corners import trials
-from perceptron_sim.vectors import Order, Vectors
+from perceptron_model.training.models import FixedModel
+from perceptron_sim.testbench.corners import trials
+from perceptron_sim.testbench.vectors import Order, Vectors
 
 
 @pytest.mark.parametrize("inputs", [1, 2, 3])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from myhdl import always, always_comb, block, concat, intbv
 
 from perceptron_model.design import Design
-from perceptron_model.plugboard import LIGHT
+from perceptron_model.mark1.plugboard import LIGHT
 
 from ..score_unit import input_lane, multiplier
 from ..update_unit import update_unit

@@ -1,4 +1,4 @@
-// Each drawing takes its figure, a chapter (one response unit's data) and the frame to show.
+// Each drawing takes its figure, a unit (one response unit's data) and the frame to show.
 const DASHED = { "stroke-dasharray": "7 5" };
 const sideNames = (c) => [[`━ ${c.sides[0].name}`, INK], [`╍ ${c.sides[1].name}`, "#9a6f00"]];
 const classNames = (c) => [[`● ${clip(c.classes[1], 20)}`, POSITIVE], [`■ ${clip(c.classes[0], 20)}`, NEGATIVE]];
@@ -113,9 +113,9 @@ function drawMistakes(figure, c) {
 }
 
 function drawProof(figures, c, frame) {
-  const { margin, radius, rate, along, length } = c.proof, made = c.sides[0].made, last = Math.max(1, made.at(-1));
+  const { margin, growth, rate, along, length } = c.proof, made = c.sides[0].made, last = Math.max(1, made.at(-1));
   const floor = (k) => along[0] + k * rate * margin;
-  const ceiling = (k) => Math.hypot(length[0], rate * radius * Math.sqrt(k));
+  const ceiling = (k) => Math.hypot(length[0], rate * growth * Math.sqrt(k));
   const grid = Array.from({ length: 81 }, (_, k) => last * (k / 80) ** 2);
   const panels = [
     [figures.along, along, floor, "Each correction adds at least rate × γ."],

@@ -54,11 +54,12 @@ function fillTraces(table, c) {
 }
 
 function fillProof(box, c) {
-  const { none, certificate, margin, radius, bound, exact } = c.proof;
+  const { none, certificate, margin, radius, ruleMargin, bound, exact } = c.proof;
   box.replaceChildren();
   add(box, "p", {}, none ??
     `The best line w*, of length 1, has the margin γ = ${short(margin, 3)} on the inputs as the circuit holds them, and the ` +
-    `longest sample has the length R = ${short(radius)}. With exact steps and no overflow, that allows at most ` +
+    `longest sample has the length R = ${short(radius)}. With exact steps and no overflow` +
+    `${ruleMargin ? `, and the rule's own margin of ${short(ruleMargin)}` : ""}, that allows at most ` +
     `${short(bound)} corrections. This run made ${c.sides[0].made.at(-1)}.` +
     (exact ? "" : " It had rounded steps or overflow, which the proof does not cover, so a curve may cross its limit."));
   if (certificate) add(box, "pre", {}, certificate);
@@ -66,7 +67,7 @@ function fillProof(box, c) {
 
 function start(article) {
   const one = (selector) => article.querySelector(selector);
-  const chapters = JSON.parse(one("script").textContent), slider = one("input"), play = one(".play");
+  const units = JSON.parse(one("script").textContent), slider = one("input"), play = one(".play");
   const figures = Object.fromEntries([...article.querySelectorAll("figure")].map((f) => [f.dataset.figure, f]));
   let c, frame = 0, timer = null;
 
@@ -91,7 +92,7 @@ function start(article) {
 
   function draw(wanted) {
     drawMistakes(figures.mistakes, c);
-    if (chapters[0].wave) drawWave(figures.wave, chapters[0]);
+    if (units[0].wave) drawWave(figures.wave, units[0]);
     show(wanted);
   }
 
@@ -102,7 +103,7 @@ function start(article) {
 
   function open(index) {
     stop();
-    c = chapters[index];
+    c = units[index];
     for (const figure of Object.values(figures)) figure.hidden = true;
     slider.max = c.passes.length - 1;
     one(".parting").hidden = c.parting === null;

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from perceptron_model.design import check_choice
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, check_choice
 from perceptron_model.files import PathLike
-from perceptron_model.job import Job
-from perceptron_model.learner import Learner
-from perceptron_model.models import FixedModel, FloatModel
+from perceptron_model.training.job import Job
+from perceptron_model.training.learner import Learner
+from perceptron_model.training.models import FixedModel, FloatModel
 
-from ..checked import Checked
+from ..cosim.checked import Checked
 from ..user_verilog import Rtl
 
 MODELS = ("float", "fixed")
@@ -34,12 +33,12 @@ def open_engine(
     check_choice("engine", name, ENGINES)
     design = job.design
     if (port or baud) and name != "board":
-        raise InputError("--port and --baud reach a board. Add --engine board.")
+        raise InputError("`port` and `baud` reach a board. Add `engine='board'`.")
     if vcd and name not in ("auto", *SIMULATORS):
-        raise InputError(f"The {name} engine has no waveform. Use --engine myhdl with --vcd.")
+        raise InputError(f"The {name} engine has no waveform. Use `engine='myhdl'` with `vcd`.")
     if rtl is not None and name not in ("auto", "icarus"):
         raise InputError(
-            "--rtl runs under Icarus, which can show unknown bits. Leave out --engine."
+            "`rtl` runs under Icarus, which can show unknown bits. Leave out `engine`."
         )
     if name == "float":
         return FloatModel(design, job.rate)

@@ -12,10 +12,10 @@ import numpy as np
 from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError
 from perceptron_model.formats import Array, integer_type
-from perceptron_model.learner import Answers, Learner
 from perceptron_model.samples import Samples
+from perceptron_model.training.learner import Answers, Learner
 
-from ..beats import patience, unpack
+from ..beats import timeout_clocks, unpack
 
 
 class Bench(Learner):
@@ -70,9 +70,8 @@ class Bench(Learner):
         )
 
     def _hung(self, port: str, place: str = "") -> NoReturn:
-        raise CircuitError(
-            f"The circuit hangs{place}: {port} stayed low for {patience(self.design):,} clocks."
-        )
+        clocks = timeout_clocks(self.design)
+        raise CircuitError(f"The circuit hangs{place}: {port} stayed low for {clocks:,} clocks.")
 
 
 @dataclass

@@ -19,16 +19,16 @@ from perceptron_model import protocol
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Array
-from perceptron_model.learner import Answers
 from perceptron_model.protocol import Command, Identity
 from perceptron_model.samples import Samples
+from perceptron_model.training.learner import Answers
 
-from ..session import LineFault, Request, Session, known_ports
+from ..board.session import LineFault, Request, Session, known_ports
 from .bench import Bench, Seen
 
 T = TypeVar("T")
 Result = tuple[int, int, int, int]
-STRETCH_SECONDS = 4
+BATCH_SECONDS = 4
 """The line idles between calls, so each call should keep it busy for about this long."""
 
 
@@ -43,7 +43,7 @@ def open_board(design: Design, port: str | None, baud: int | None) -> BoardEngin
 
 def _session(port: str | None, baud: int | None) -> Session:
     if not port:
-        raise InputError(f"Name the board's serial port with --port. {known_ports()}")
+        raise InputError(f"Name the board's serial port with `port`. {known_ports()}")
     return Session(port, baud)
 
 
@@ -87,7 +87,7 @@ class BoardEngine(Bench):
         super().__init__(design)
         self._session = session
         busiest = max(protocol.sample_bytes(design), protocol.result_bytes(design))
-        self.stretch = max(16, STRETCH_SECONDS * session.baud // protocol.BITS_PER_BYTE // busiest)
+        self.batch_size = max(16, BATCH_SECONDS * session.baud // protocol.BITS_PER_BYTE // busiest)
         self._weights = np.zeros(design.shape, np.int64)
         # Sums cannot be loaded. These are the last read, and those that the last reset wiped out.
         self._sums = self._wiped = np.zeros(design.shape, object)

@@ -18,8 +18,8 @@ from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError, ToolError
 from perceptron_model.files import PathLike, whole_file
 from perceptron_model.formats import Array, to_signed
-from perceptron_model.learner import Answers
 from perceptron_model.samples import Samples
+from perceptron_model.training.learner import Answers
 
 from .. import tools
 from ..beats import beats
@@ -49,7 +49,7 @@ class FileBench(Bench):
 
     def __init__(self, design: Design, vcd: PathLike | None = None) -> None:
         super().__init__(design)
-        self.stretch = max(1, 20_000 // (design.features * design.responses))
+        self.batch_size = max(1, 20_000 // (design.features * design.responses))
         self._vcd = vcd
         with ExitStack() as stack:
             self._folder = stack.enter_context(tools.scratch())
@@ -188,7 +188,7 @@ class IcarusEngine(FileBench):
         self._rtl = [] if rtl is None else rtl_files(rtl)
         super().__init__(design, vcd)
         if rtl is not None:
-            self._seconds, self.stretch = USER_SECONDS, max(1, self.stretch // 20)
+            self._seconds, self.batch_size = USER_SECONDS, max(1, self.batch_size // 20)
 
     def _sources(self) -> list[str]:
         """The arguments that give iverilog our circuit."""
@@ -215,9 +215,9 @@ class NetlistEngine(IcarusEngine):
     name = "netlist"
 
     def _sources(self) -> list[str]:
-        from ..synthesis import ice40_cells, synthesize
+        from ..synthesis.yosys import ice40_cells, synthesize
 
-        self.stretch = max(1, self.stretch // 100)
+        self.batch_size = max(1, self.batch_size // 100)
         netlist = synthesize(machine_source(self.design), "perceptron", "ice40") / "netlist.v"
         files = self._write({"netlist.v": netlist.read_text(), "cells.v": ice40_cells()})
         return ["-g2012", "-DNO_ICE40_DEFAULT_ASSIGNMENTS", *files]

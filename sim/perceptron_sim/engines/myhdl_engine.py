@@ -9,7 +9,7 @@ from typing import Any
 
 from myhdl import Simulation, SimulationError, _simulator, delay
 
-from perceptron_hdl.elaboration import quickly
+from perceptron_hdl.conversion.elaboration import quickly
 from perceptron_hdl.machine import machine
 from perceptron_hdl.ports import ResultPort, SamplePort, WeightPort, wires_by_name
 from perceptron_hdl.wires import Block, bit
@@ -17,10 +17,10 @@ from perceptron_model.design import Design
 from perceptron_model.errors import ToolError
 from perceptron_model.files import PathLike
 from perceptron_model.formats import Array
-from perceptron_model.learner import Answers
 from perceptron_model.samples import Samples
+from perceptron_model.training.learner import Answers
 
-from ..beats import beats, patience
+from ..beats import beats, timeout_clocks
 from .bench import Bench, Seen
 
 _turn = threading.RLock()
@@ -58,8 +58,8 @@ class MyHDLEngine(Bench):
 
     def __init__(self, design: Design, vcd: PathLike | None = None) -> None:
         super().__init__(design)
-        self.stretch = max(1, 2_000 // (design.features * design.responses))
-        self._patience = patience(design)
+        self.batch_size = max(1, 2_000 // (design.features * design.responses))
+        self._timeout_clocks = timeout_clocks(design)
         self._clk, self._reset = bit(), bit()
         self._sample, self._result = SamplePort(design), ResultPort(design)
         self._weight = WeightPort(design)
@@ -69,7 +69,7 @@ class MyHDLEngine(Bench):
             top, self._settle = stack.enter_context(simulating(lambda: machine(*ports, design)))
             self._waveform = None
             if vcd is not None:
-                from ..waveform import recording
+                from .waveform import recording
 
                 self._waveform = stack.enter_context(
                     recording(vcd, design, wires_by_name(*ports), top)
@@ -99,11 +99,11 @@ class MyHDLEngine(Bench):
         return high
 
     def _transfer(self, ready: Any, name: str) -> None:
-        if not any(self._tick(ready) for _ in range(self._patience)):
+        if not any(self._tick(ready) for _ in range(self._timeout_clocks)):
             self._hung(name)
 
     def _wait(self, done: Callable[[], object], name: str) -> None:
-        for _ in range(self._patience):
+        for _ in range(self._timeout_clocks):
             if done():
                 return
             self._tick()

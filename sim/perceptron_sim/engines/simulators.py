@@ -9,10 +9,10 @@ from perceptron_hdl.machine import clocks_per_sample
 from perceptron_model.design import Design
 from perceptron_model.errors import DataWarning
 from perceptron_model.files import PathLike
-from perceptron_model.job import Job
-from perceptron_model.learner import Learner
-from perceptron_model.models import FixedModel
-from perceptron_model.training import Training
+from perceptron_model.training.job import Job
+from perceptron_model.training.learner import Learner
+from perceptron_model.training.models import FixedModel
+from perceptron_model.training.passes import Training
 
 from .. import tools
 from ..user_verilog import Rtl
@@ -60,7 +60,7 @@ def choose_simulator(job: Job, *, waveform: bool = False) -> str:
     elif min(seconds.values()) > SLOW:
         warnings.warn(
             f"This simulation will take minutes or more, and seconds under Verilator. "
-            f"{obstacle} Or use --engine fixed, the bit-exact model.",
+            f"{obstacle} Or use `engine='fixed'`, the bit-exact model.",
             DataWarning,
             stacklevel=2,
         )
@@ -73,8 +73,8 @@ def _lane_clocks(job: Job, enough: float) -> float:
     lanes = design.responses * (design.unit.beat_inputs + 1)
     per_sample, per_read = lanes * clocks_per_sample(design), lanes * clocks_per_sweep(design) / 4
     work = float(per_sample * (len(job.samples) + len(job.test or ())))
-    for stretch in Training(job, FixedModel(design)):
-        work += per_sample * len(stretch.order) + per_read * len(stretch.answers.weights)
+    for batch in Training(job, FixedModel(design)):
+        work += per_sample * len(batch.order) + per_read * len(batch.answers.weights)
         if work > enough:
             break
     return work

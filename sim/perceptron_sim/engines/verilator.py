@@ -17,8 +17,8 @@ from perceptron_model.design import Design
 from perceptron_model.errors import ToolError
 from perceptron_model.files import PathLike, whole_file
 from perceptron_model.formats import Array
-from perceptron_model.learner import Answers
 from perceptron_model.samples import Samples
+from perceptron_model.training.learner import Answers
 
 from .. import tools
 from ..cache import is_cached
@@ -127,7 +127,7 @@ class VerilatorEngine(Bench):
         for program in PROGRAMS:
             tools.require(program)
         work = design.responses * max(clocks_per_sample(design), design.features)
-        self.stretch = max(1, 2_000_000 // work)  # Ctrl-C is heard only between calls
+        self.batch_size = max(1, 2_000_000 // work)  # Ctrl-C is heard only between calls
         self._library = library = ctypes.CDLL(str(build_library(*_recipe(design, bool(vcd)))))
         library.bench_open.restype = ctypes.c_void_p
         self._vcd = vcd

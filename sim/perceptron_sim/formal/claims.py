@@ -13,7 +13,7 @@ from perceptron_hdl.update_unit import signed_digits, step_shape
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Format
-from perceptron_model.plugboard import LIGHT
+from perceptron_model.mark1.plugboard import LIGHT
 
 from ..render import render
 from .solver import Claim
@@ -128,7 +128,7 @@ def _prober(source: str) -> Callable[[str], str]:
         if not found:
             raise InputError(
                 f"The Verilog has no signal core_{name}, so it is not this design's export. Give "
-                "the options that it was exported with; `compare --rtl` checks other circuits."
+                "the options that it was exported with; `compare `rtl`` checks other circuits."
             )
         return str(min(found, key=len))
 
@@ -140,7 +140,7 @@ def _inside_top(source: str, properties: str) -> str:
     code = re.sub(r"//[^\n]*|/\*.*?\*/", lambda found: " " * len(found[0]), source, flags=re.DOTALL)
     top = re.search(r"\bmodule\s+perceptron\b.*?(?=\bendmodule\b)", code, re.DOTALL)
     if not top:
-        raise InputError("The Verilog has no module `perceptron`. Give --rtl the exported file.")
+        raise InputError("The Verilog has no module `perceptron`. Give `rtl` the exported file.")
     return f"{source[: top.end()]}\n{properties}\n{source[top.end() :]}"
 
 

@@ -1,0 +1,97 @@
+"""The exported module inside a larger circuit, and a harness that gives it few enough pins."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from myhdl import always, always_comb, block, concat, delay, instance
+
+from perceptron_model.design import Design
+
+from ..ports import ResultPort, SamplePort, WeightPort, port_list, wires_by_name
+from ..wires import Block, Wire, bit, field, join, named, unsigned
+
+INSTANCE = "machine"
+
+
+class _Connections:
+    """A port map, which is text only once the converter has named the signals."""
+
+    def __init__(self, pattern: str, wires: dict[str, Wire]) -> None:
+        self.pattern, self.wires = pattern, wires
+
+    def __str__(self) -> str:
+        lines = (self.pattern.format(port, wire._name) for port, wire in self.wires.items())
+        return ",\n".join(lines)
+
+
+@block
+def exported_machine(
+    clk: Wire,
+    reset: Wire,
+    sample: SamplePort,
+    result: ResultPort,
+    weight: WeightPort,
+    design: Design,
+) -> Block:
+    """Stands for `machine` in a circuit that is converted, as an instance of module `perceptron`.
+
+    So a board runs the very file that the testbench and the proofs check. MyHDL's own simulator
+    sees nothing here: give it `machine`.
+    """
+    wires = wires_by_name(clk, reset, sample, result, weight)
+    for port in port_list(design):
+        if port.is_input:
+            wires[port.name].read = True
+        else:
+            wires[port.name].driven = "wire"
+    verilog = _Connections("    .{}({})", wires)  # noqa: F841
+    vhdl = _Connections("    {} => {}", wires)  # noqa: F841
+
+    @instance
+    def nothing() -> Any:
+        yield delay(0)
+
+    return nothing
+
+
+exported_machine.verilog_code = f"perceptron {INSTANCE} (\n$verilog\n);"
+exported_machine.vhdl_code = f"{INSTANCE}: entity work.perceptron port map (\n$vhdl\n);"
+
+
+@block
+def _harness(clk: Wire, rx: Wire, tx: Wire, design: Design) -> Block:
+    reset = bit()
+    sample, result, weight = SamplePort(design), ResultPort(design), WeightPort(design)
+    wires = wires_by_name(clk, reset, sample, result, weight)
+    inputs = [port for port in port_list(design) if port.is_input and port.name != "clk"]
+    outputs = tuple(wires[port.name] for port in port_list(design) if not port.is_input)
+    in_bits, out_bits = sum(port.bits for port in inputs), sum(map(len, outputs))
+    driving, seen, folded = unsigned(in_bits), unsigned(out_bits), unsigned(out_bits)
+
+    blocks, low = [], 0
+    for port in inputs:
+        blocks.append(
+            named(port.name + "_in", field(driving, low, port.bits, wires[port.name], port.signed))
+        )
+        low += port.bits
+
+    @always(clk.posedge)
+    def shift() -> None:
+        driving.next = concat(driving[in_bits - 1 :], rx)
+        folded.next = (folded >> 1) ^ seen
+
+    @always_comb
+    def send() -> None:
+        tx.next = folded[0]
+
+    core = exported_machine(clk, reset, sample, result, weight, design)
+    return *blocks, named("outputs", join(outputs, seen)), named("core", core), shift, send
+
+
+def harness(design: Design) -> Block:
+    """Three pins: one shifts into every input of the machine, and every output shifts to another.
+
+    Every port then begins or ends at a register, and no logic is idle for a compiler to remove.
+    """
+    return _harness(bit(), bit(), bit(), design)

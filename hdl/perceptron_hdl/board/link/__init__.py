@@ -1,0 +1,48 @@
+"""The serial link: from two pins to the machine's ports. docs/protocol.md is its contract."""
+
+from __future__ import annotations
+
+from myhdl import block
+
+from perceptron_model import protocol
+from perceptron_model.design import Design
+
+from ...ports import ResultPort, SamplePort, WeightPort
+from ...wires import Block, Wire, bit, named
+from ..trainer import Counters
+from .commands import Control, commands
+from .frames import inbox, outbox, packer
+from .uart import Stream, receiver, synchroniser, transmitter
+
+__all__ = ["Control", "link"]
+
+
+@block
+def link(
+    clk: Wire,
+    reset: Wire,
+    rx: Wire,
+    tx: Wire,
+    sample: SamplePort,
+    result: ResultPort,
+    weight: WeightPort,
+    control: Control,
+    counters: Counters,
+    design: Design,
+    divisor: int,
+) -> Block:
+    """rx, receiver, inbox, commands, packer, outbox, transmitter, tx. A bit is `divisor` clocks."""
+    slots, room = protocol.slots_for(design)
+    greeting = bytes(protocol.Greeting(slots, room, protocol.Identity.of(design)))
+    arrived, heard, said, packed, framed = Stream(8), Stream(1), Stream(1), Stream(8), Stream(8)
+    line, finished = bit(), bit()
+    machine = sample, result, weight, control, counters
+    return (
+        named("pin", synchroniser(clk, rx, line)),
+        named("receiver", receiver(clk, reset, line, arrived, divisor)),
+        named("inbox", inbox(clk, reset, arrived, heard, finished, slots, room)),
+        named("commands", commands(clk, reset, heard, said, finished, *machine, design, greeting)),
+        named("packer", packer(clk, reset, said, finished, packed)),
+        named("outbox", outbox(clk, reset, packed, framed)),
+        named("transmitter", transmitter(clk, reset, framed, tx, divisor)),
+    )

@@ -1,0 +1,164 @@
+"""The fields of requests and replies, which move one bit at a time and lowest first.
+
+Each state of the command sequencer moves at most one field. This file says which, and how long.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from myhdl import always, always_comb, block, enum
+
+from perceptron_model import protocol
+from perceptron_model.design import Design
+
+from ...ports import ResultPort
+from ...wires import Block, Wire, bit, constant, join, like, named, unsigned
+from ..trainer import Counters
+from .uart import Stream
+
+# fmt: off
+State = enum(
+    "S_IDLE", "S_HEAD", "S_JUDGE", "S_ECHO", "S_GREETING", "S_COUNTERS", "S_NEXT", "S_FINISH",
+    "S_TARGET", "S_INPUTS", "S_PADDING", "S_OFFER", "S_RESULT", "S_TAKE", "S_UNIT",
+    "S_ADDRESS", "S_DATA", "S_REQUEST", "S_ANSWER", "S_WEIGHT", "S_VALUE",
+)
+# fmt: on
+HEAD_BITS, ECHO_BITS, COUNTERS_BITS = 24, 16, 2 * protocol.COUNTER_BITS + 1
+
+
+def tail_bits(design: Design) -> int:
+    """The bits of a sample's last beat that are inputs, and not padding."""
+    return design.inputs * design.input_format.bits - (design.beats - 1) * design.beat_bits
+
+
+def longest_field(design: Design, greeting: bytes) -> int:
+    result_bits = sum(protocol.result_widths(design))
+    return max(design.beat_bits, design.value_bits, result_bits, 8 * len(greeting))
+
+
+@block
+def collector(clk: Wire, enable: Wire, source: Wire, word: Wire) -> Block:
+    """Shifts `source` into the top of an unsigned word."""
+    top = len(word) - 1
+
+    @always(clk.posedge)
+    def shift() -> None:
+        if enable:
+            word.next = word >> 1
+            word.next[top] = source
+
+    return shift
+
+
+@block
+def selector(parts: Sequence[Wire], index: Wire, out: Wire) -> Block:
+    """out = bit `index` of the parts, side by side. `index` may be wider than they need."""
+    used = sum(map(len, parts))
+    index_bits = used.bit_length()
+    spare, bus = unsigned((1 << index_bits) - used), unsigned(1 << index_bits)
+
+    @always_comb
+    def pick() -> None:
+        out.next = bus[index[index_bits:]]
+
+    return named("zeros", constant(spare, 0)), named("all", join((*parts, spare), bus)), pick
+
+
+@block
+def field_length(state: Wire, in_tail: Wire, final: Wire, design: Design, greeting: bytes) -> Block:
+    """final = the index of the last bit of this state's field."""
+    head, echo, counters, hello = (
+        HEAD_BITS - 1,
+        ECHO_BITS - 1,
+        COUNTERS_BITS - 1,
+        len(greeting) * 8 - 1,
+    )
+    beat, tail = design.beat_bits - 1, tail_bits(design) - 1
+    padding, result = max(0, beat - tail - 1), sum(protocol.result_widths(design)) - 1
+    address, weight, value = (
+        design.address_bits - 1,
+        design.weight_format.bits - 1,
+        design.value_bits - 1,
+    )
+
+    @always_comb
+    def choose() -> None:
+        if state == State.S_HEAD:
+            final.next = head
+        elif state == State.S_ECHO:
+            final.next = echo
+        elif state == State.S_GREETING:
+            final.next = hello
+        elif state == State.S_COUNTERS:
+            final.next = counters
+        elif state == State.S_TARGET:
+            final.next = 7
+        elif state == State.S_INPUTS:
+            if in_tail:
+                final.next = tail
+            else:
+                final.next = beat
+        elif state == State.S_PADDING:
+            final.next = padding
+        elif state == State.S_RESULT:
+            final.next = result
+        elif state == State.S_ADDRESS:
+            final.next = address
+        elif state == State.S_VALUE:
+            final.next = value
+        else:
+            final.next = weight
+
+    return choose
+
+
+@block
+def reply_bits(
+    clk: Wire,
+    state: Wire,
+    index: Wire,
+    echo: Sequence[Wire],
+    result: ResultPort,
+    counters: Counters,
+    value_bit: Wire,
+    said: Stream,
+    greeting: bytes,
+) -> Block:
+    """Offers bit `index` of this state's field on `said`, if the field is part of a reply."""
+    hello = unsigned(8 * len(greeting))
+    of_echo, of_greeting, of_counters, of_result = bit(), bit(), bit(), bit()
+    prediction, settled = like(result.prediction), bit()
+
+    @always(clk.posedge)
+    def rest() -> None:
+        """Finding the highest of several scores can take most of a clock by itself."""
+        prediction.next = result.prediction
+        settled.next = result.valid
+
+    @always_comb
+    def choose() -> None:
+        said.valid.next = True
+        said.data.next = value_bit
+        if state == State.S_ECHO:
+            said.data.next = of_echo
+        elif state == State.S_GREETING:
+            said.data.next = of_greeting
+        elif state == State.S_COUNTERS:
+            said.data.next = of_counters
+        elif state == State.S_RESULT:
+            said.valid.next = settled
+            said.data.next = of_result
+        else:
+            said.valid.next = state == State.S_WEIGHT or state == State.S_VALUE
+
+    answer = prediction, result.corrected, result.overflow, result.score
+    counts = counters.passes, counters.corrections, counters.converged
+    return (
+        named("identity", constant(hello, int.from_bytes(greeting, "little"))),
+        named("echo", selector(echo, index, of_echo)),
+        named("greeting", selector((hello,), index, of_greeting)),
+        named("counts", selector(counts, index, of_counters)),
+        named("answer", selector(answer, index, of_result)),
+        *(rest, choose),
+    )

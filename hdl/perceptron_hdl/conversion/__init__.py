@@ -1,0 +1,1 @@
+"""From MyHDL to Verilog and VHDL, with every workaround that this takes."""

@@ -1,0 +1,1 @@
+"""Circuits that go around a core and keep its ports."""

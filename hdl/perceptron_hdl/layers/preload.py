@@ -1,0 +1,62 @@
+"""Start weights from ROM, so that a chip wakes up knowing what was learned elsewhere."""
+
+from __future__ import annotations
+
+from myhdl import always, always_comb, block
+
+from perceptron_model.design import Design
+
+from ..ports import SamplePort, WeightPort
+from ..wires import Block, Wire, bit, counter, named, rom, unsigned
+
+
+@block
+def preloader(
+    clk: Wire,
+    reset: Wire,
+    sample: SamplePort,
+    weight: WeightPort,
+    out: SamplePort,
+    out_weight: WeightPort,
+    design: Design,
+) -> Block:
+    """After each reset, loads `design.reset_weights`, and only then lets requests through.
+
+    Ports: `out` shares its payload with `sample`, and `out_weight` its answers with `weight`.
+    Latency: none once loaded. Reset: starts the loading, a little over a load per weight.
+    """
+    assert design.reset_weights
+    width = design.weight_format.bits
+    values = [value for row in design.reset_weights for value in row]
+    words = [a << width | v % (1 << width) for a, v in zip(design.addresses(), values, strict=True)]
+    last, word_bits = len(words) - 1, width + design.address_bits
+    index, word = counter(len(words)), unsigned(word_bits)
+    loading, fetched = bit(), bit()
+
+    @always(clk.posedge)
+    def sequence() -> None:
+        if reset:
+            loading.next = True
+            fetched.next = False
+            index.next = 0
+        elif loading:
+            fetched.next = True
+            if fetched and out_weight.ready:
+                fetched.next = False
+                loading.next = index != last
+                index.next = index + 1
+
+    @always_comb
+    def requests() -> None:
+        out_weight.valid.next = fetched if loading else weight.valid
+        out_weight.write.next = loading or weight.write
+        out_weight.address.next = word[word_bits:width] if loading else weight.address
+        out_weight.data.next = word[width:].signed() if loading else weight.data
+        out.valid.next = sample.valid and not loading
+
+    @always_comb
+    def admit() -> None:
+        weight.ready.next = out_weight.ready and not loading
+        sample.ready.next = out.ready and not loading
+
+    return named("start", rom(clk, loading, index, word, words)), sequence, requests, admit

@@ -1,0 +1,187 @@
+"""Whether a line separates the data, and how many corrections it can take to find one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from perceptron_model.theory.bounds import Margin, best_margin, margin_of, unit_margin
+from perceptron_model.theory.points import Points
+from perceptron_model.theory.separation import Certificate, separate
+from perceptron_model.training.job import Job, exact_weights
+from perceptron_model.training.learner import Learner
+from perceptron_model.training.models import FixedModel, FloatModel
+from perceptron_model.training.passes import Training
+from perceptron_model.training.scoring import unsettled
+
+from .diagnosis import exact_steps
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """What holds for one response unit's samples: a `certificate`, or else the `best` margin."""
+
+    points: Points = field(repr=False)
+    certificate: Certificate | None
+    best: Margin | None
+
+    @classmethod
+    def about(cls, points: Points) -> Finding:
+        found = separate(points)
+        if isinstance(found, Certificate):
+            return cls(points, found, None)
+        return cls(points, None, best_margin(points, found))
+
+    @property
+    def separable(self) -> bool:
+        return self.certificate is None
+
+
+@dataclass(frozen=True)
+class Made:
+    """The corrections that a model really made to one response unit.
+
+    The mistake bound speaks only of `exact` ones: no start, rate or step was rounded, and no
+    weight overflowed.
+    """
+
+    corrections: int
+    converged: bool
+    exact: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class UnitAnalysis:
+    """One class against the rest.
+
+    `line` measures the user's line. `normalized` is the proof's other form, for the user's line
+    if there is one: its margin is δ and its radius 1.
+    """
+
+    given: Finding
+    rounded: Finding
+    line: Margin | None
+    normalized: Margin | None
+    software: Made
+    hardware: Made
+
+    @property
+    def measured(self) -> Margin | None:
+        """The user's line if there is one, and else the best."""
+        return self.line or self.given.best
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """With several classes the margin is the least of the units', and the bound their sum."""
+
+    job: Job = field(repr=False)
+    units: tuple[UnitAnalysis, ...]
+
+    @property
+    def separable(self) -> bool:
+        return all(unit.given.separable for unit in self.units)
+
+    @property
+    def margin(self) -> float | None:
+        return self._figures([unit.measured for unit in self.units])["margin"]
+
+    @property
+    def radius(self) -> float:
+        return float(np.linalg.norm(self.units[0].given.points.signed, axis=1).max())
+
+    @property
+    def bound(self) -> float | None:
+        """The most corrections in any order, from the job's start."""
+        return self._figures([unit.measured for unit in self.units])["bound"]
+
+    def _figures(self, margins: Sequence[Margin | None], first: int = 0) -> dict[str, float | None]:
+        known = [margin for margin in margins if margin]
+        if len(known) < len(margins):
+            return {"margin": None, "bound": None}
+        least, starts = min(margin.margin for margin in known), self.job.first_weights[first:]
+        if least <= 0:
+            return {"margin": least, "bound": None}
+        rule = self.job.rate, self.job.design.margin
+        bounds = (m.bound_from(w, *rule) for m, w in zip(known, starts, strict=False))
+        return {"margin": least, "bound": sum(bounds)}
+
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        units = [self._unit_summary(k, unit) for k, unit in enumerate(self.units)]
+        common = {
+            "separable": self.separable,
+            "margin": self.margin,
+            "radius": self.radius,
+            "bound": self.bound,
+            "corrections": sum(unit.software.corrections for unit in self.units),
+            "input_format": str(self.job.design.input_format),
+        }
+        return common | (units[0] if len(units) == 1 else {"units": units})
+
+    def _unit_summary(self, response: int, unit: UnitAnalysis) -> dict[str, Any]:
+        def side(finding: Finding, margin: Margin | None, made: Made) -> dict[str, Any]:
+            proof = finding.certificate
+            return {
+                "separable": finding.separable,
+                **self._figures([margin], response),
+                "line": margin and margin.line,
+                "certificate": proof and proof.summary(),
+                "corrections": made.corrections,
+                "converged": made.converged,
+            }
+
+        classes, other = self.job.samples.classes, unit.normalized
+        return {
+            "class": classes[response if len(self.units) > 1 else 1],
+            **side(unit.given, unit.measured, unit.software),
+            "best": self._figures([unit.given.best], response),
+            "rounded": side(unit.rounded, unit.rounded.best, unit.hardware)
+            | {"bound_holds": unit.hardware.exact},
+            "normalized": other
+            and {"delta": other.margin, "bound": self._figures([other], response)["bound"]},
+        }
+
+
+def analysis_of(job: Job, weights: Sequence[Fraction] | None, normalized: bool) -> Analysis:
+    """`weights` are a line of the user's own to measure."""
+    design = job.design
+    software, hardware = _made(job, FloatModel(design, job.rate)), _made(job, FixedModel(design))
+    units = []
+    for response in range(design.responses):
+        points, held = Points.of(job, response), Points.of(job, response, rounded=True)
+        given = Finding.about(points)
+        rounded = given if np.array_equal(points.x, held.x) else Finding.about(held)
+        own = None if weights is None else margin_of(points, weights)
+        other, measured = None, own or given.best
+        if normalized and measured and measured.margin > 0:
+            other = unit_margin(points, measured.line, best=own is None)
+        units.append(
+            UnitAnalysis(given, rounded, own, other, software[response], hardware[response])
+        )
+    return Analysis(job, tuple(units))
+
+
+def _made(job: Job, model: Learner) -> list[Made]:
+    training = Training(job, model)
+    counts, overflows = np.zeros((2, job.design.responses), dtype=np.int64)
+    for batch in training:
+        counts += batch.answers.corrected.sum(axis=0)
+        overflows += batch.answers.overflow.sum(axis=0)
+    wrong, unrounded = unsettled(model, job.samples), model.floating or _nothing_rounded(job)
+    return [
+        Made(count, k not in wrong, unrounded and not overflows[k])
+        for k, count in enumerate(counts.tolist())
+    ]
+
+
+def _nothing_rounded(job: Job) -> bool:
+    """Whether the weight grid holds the start and every step. From zero, any rate will do."""
+    form, start = job.design.weight_format, job.first_weights
+    held = exact_weights(job.raw_first_weights(), form) == start
+    same_rate = form.value(job.design.rate) == job.rate or not any(map(any, start))
+    return held and same_rate and exact_steps(job, Points.of(job, rounded=True))

@@ -1,0 +1,139 @@
+"""`Sizing`: the fewest bits that do a job, the formats around them, and those that are safe."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from perceptron_model.formats import Format
+from perceptron_model.theory.points import Points
+from perceptron_model.training.job import Job
+from perceptron_sim.cosim.compare import Comparison
+from perceptron_sim.cosim.remedy import exact_fraction_bits, holding
+
+from .separability import Finding
+from .trials import Formats, Goal, Target, Trial
+
+
+@dataclass(frozen=True)
+class Guarantee:
+    """Formats in which learning converges within `bound` corrections, whatever the order."""
+
+    input_format: Format
+    weight_format: Format
+    bound: float
+
+
+@dataclass(frozen=True, eq=False)
+class Sizing:
+    """`grid` has a row per input format and a column per weight format, around the answer.
+
+    `confirmed` is the circuit's own run in the answer's formats. `costs` holds, if a board was
+    named, the figures from `estimate` for each pair that fits it.
+    """
+
+    goal: Goal
+    best: Trial
+    tried: int
+    grid: tuple[tuple[Trial, ...], ...] = field(repr=False)
+    confirmed: Comparison = field(repr=False)
+    guarantee: Guarantee | None
+    costs: dict[Formats, dict[str, Any]] = field(repr=False)
+
+    @property
+    def input_format(self) -> Format:
+        return self.best.input_format
+
+    @property
+    def weight_format(self) -> Format:
+        return self.best.weight_format
+
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints."""
+
+        def formats(pair: Trial | Guarantee) -> dict[str, Any]:
+            return {
+                "input_format": str(pair.input_format),
+                "weight_format": str(pair.weight_format),
+            }
+
+        def cell(trial: Trial) -> dict[str, Any]:
+            cost = self.costs.get((trial.input_format, trial.weight_format))
+            return formats(trial) | {"met": trial.met, "figure": trial.figure, "cost": cost}
+
+        return {
+            **formats(self.best),
+            "bits": self.best.bits,
+            "goal": self.goal,
+            "tried": self.tried,
+            "confirmed": self.confirmed.hardware.summary(),
+            **(test.summary() if (test := self.confirmed.hardware.test) else {}),
+            "guarantee": self.guarantee
+            and formats(self.guarantee) | {"bound": self.guarantee.bound},
+            "grid": [cell(trial) for row in self.grid for trial in row],
+        }
+
+    def to_pandas(self) -> Any:
+        """The grid as a DataFrame: a row for each pair of formats, with any cost on a board."""
+        import pandas as pd
+
+        rows = [
+            {
+                "input_format": str(trial.input_format),
+                "weight_format": str(trial.weight_format),
+                "bits": trial.bits,
+                "met": trial.met,
+                "figure": trial.figure,
+                "best": trial == self.best,
+                **self.costs.get((trial.input_format, trial.weight_format), {}),
+            }
+            for row in self.grid
+            for trial in row
+        ]
+        return pd.DataFrame(rows)
+
+
+def _neighbours(form: Format, around: int, least: int, most: int) -> list[Format]:
+    """Narrower by fraction bits while there are any, then by integer bits; wider by fraction."""
+    widths = range(max(form.bits - around, least), min(form.bits + around, most) + 1)
+    wholes = [min(form.integer_bits, bits) for bits in widths]
+    return [Format(m, bits - m, form.signed) for m, bits in zip(wholes, widths, strict=True)]
+
+
+def grid_around(target: Target, best: Trial, around: int) -> tuple[tuple[Trial, ...], ...]:
+    job = target.job
+    free_inputs = "input_format" in job.chosen and not job.design.plugboard
+    inputs = _neighbours(best.input_format, around * free_inputs, 1, 32)
+    weights = _neighbours(best.weight_format, around * ("weight_format" in job.chosen), 2, 64)
+    trials = iter(target.sweep([(x, w) for x in inputs for w in weights]))
+    return tuple(tuple(next(trials) for _ in weights) for _ in inputs)
+
+
+def guarantee_for(job: Job, input_format: Format) -> Guarantee | None:
+    """With exact steps, the mistake bound limits how long the weights can grow."""
+    rate_bits = exact_fraction_bits(np.array([job.rate]), 16)
+    start_bits = exact_fraction_bits(np.array(job.start, dtype=np.float64), 16)
+    for form in dict.fromkeys([input_format, job.design.input_format]):
+        grid = Format(1, max(form.fraction_bits + rate_bits, start_bits))
+        # The circuit's rate has to be whole in units of the input grid, or its steps would round.
+        raw_rate = grid.nearest(job.rate)
+        if not raw_rate or raw_rate % form.one:
+            return None
+        rate = raw_rate / grid.one
+        peak = bound = 0.0
+        held = replace(job, design=replace(job.design, input_format=form))
+        for response, start in enumerate(job.start):
+            margin = Finding.about(Points.of(held, response, rounded=True)).best
+            if margin is None:
+                break
+            start = tuple(grid.value(grid.nearest(value)) for value in start)
+            most = math.floor(margin.bound_from(start, rate, job.design.margin))
+            growth = rate * margin.growth(rate, job.design.margin)
+            reach = math.hypot(*start, growth * math.sqrt(most))
+            peak, bound = max(peak, reach), bound + most
+        else:
+            return Guarantee(form, holding(-peak, peak, grid.fraction_bits), bound)
+    return None

@@ -1,0 +1,46 @@
+"""Deciding separability, and bounding the corrections."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Unpack
+
+from perceptron_model.errors import InputError
+from perceptron_model.training.job import Job
+
+from ..analysis.separability import Analysis, analysis_of
+from ..options import Data, Labels, Options
+from ..planning.jobs import plan_job
+from ..planning.settings import parse_numbers
+from ..signatures import public
+
+
+@public
+def analyze(
+    data: Data | Job,
+    y: Labels | None = None,
+    *,
+    line: str | Sequence[float] | None = None,
+    normalized: bool = False,
+    **options: Unpack[Options],
+) -> Analysis:
+    """Decide separability, as given and in the input format, and bound the corrections.
+
+    `line` is weights of your own to measure, bias first. `normalized` adds the proof's other form.
+    """
+    job = plan_job(data, options, y=y)
+    design = job.design
+    weights = None if line is None else parse_numbers(line, "`line`")
+    if weights is not None:
+        if design.responses > 1:
+            raise InputError("`line` parts two classes. Name one of them with `positive`.")
+        if len(weights) != design.features + 1 or not any(weights):
+            raise InputError(
+                f"`line` needs {design.features + 1} weights, not all 0: the bias, then one for "
+                f"each of the {design.features} inputs."
+            )
+        if design.no_bias and weights[0]:
+            raise InputError(
+                "With `no_bias` a line passes through the origin. Begin `line` with 0."
+            )
+    return analysis_of(job, weights, normalized)

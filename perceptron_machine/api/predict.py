@@ -1,0 +1,126 @@
+"""Applying a saved model to new rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
+
+import numpy as np
+
+from perceptron_model.errors import InputError
+from perceptron_model.formats import Array
+from perceptron_model.samples import Samples
+from perceptron_model.training.job import Job
+from perceptron_model.training.learner import Learner
+from perceptron_model.training.saved_model import SavedModel
+from perceptron_model.training.scoring import load_weights, score
+from perceptron_sim.engines import open_engine
+
+from ..data.cells import Coded
+from ..data.classes import Classes
+from ..data.encoding import Rows
+from ..data.examples import resolve
+from ..data.pictures import is_pictures
+from ..data.predictions import Predictions
+from ..data.reading import notes_of, open_as
+from ..data.retina import any_square, fit_rows, look_at, open_pictures
+from ..data.table import limited
+from ..options import Data, ModelLike, PredictOptions, given
+from ..planning.association import retina_of
+from ..planning.checks import warn_of_new_rows
+from ..planning.resuming import job_without_data
+from ..saved.models import load_model
+from ..signatures import public
+
+
+@public
+def predict(
+    model: ModelLike,
+    data: Data,
+    *,
+    engine: str | None = None,
+    port: str | None = None,
+    baud: int | None = None,
+    **options: Unpack[PredictOptions],
+) -> Predictions:
+    """Classify each row, finding the model's columns by name, or each picture.
+
+    The default engine is the model's own arithmetic in software: `float` or `fixed`.
+    """
+    saved, reading, data = load_model(model), given(options), resolve(data)
+    scaling = data.scaling if isinstance(data, Samples) else None
+    read = (_read_pictures if is_pictures(data) else _read_table)(saved, data, reading)
+    job, targets = job_without_data(saved, {}), read.targets
+    samples = replace(samples_of(read.rows, targets, job, read.source), scaling=scaling)
+    job = replace(job, samples=samples.scaled(saved.scaling))
+    with open_engine(engine or own_engine(saved), job, port=port, baud=baud) as learner:
+        if not learner.floating:
+            warn_of_new_rows(job)
+        load_weights(learner, job.start)
+        found = predictions_of(learner, job.samples, targets, score(learner, job.samples))
+    return replace(found, notes=read.notes, files=read.files)
+
+
+@dataclass(frozen=True)
+class _Read:
+    source: str
+    rows: Rows
+    targets: Array
+    notes: tuple[str, ...]
+    files: tuple[str, ...] = ()
+
+
+def _read_table(saved: SavedModel, data: Any, reading: Any) -> _Read:
+    size = retina_of(saved)
+    adapt = any_square if size else None
+    with open_as(data, saved.layout, reading, classes=saved.classes, adapt=adapt) as encoder:
+        classes, table = Classes(saved.classes, saved.layout.others), encoder.table
+        blocks = limited(table.blocks(encoder.as_text), table.source, encoder.inputs)
+        parts = [encoder.encode(block, need_label=False) for block in blocks]
+    if not any(len(rows.lines) for rows in parts):
+        raise InputError(f"{table.source} has no complete rows to predict. Give it at least one.")
+    targets = np.concatenate([_known_targets(rows, classes) for rows in parts])
+    rows = Rows(
+        np.concatenate([p.x for p in parts]), None, np.concatenate([p.lines for p in parts])
+    )
+    rows, fitting = fit_rows(rows, size, table.source) if size else (rows, ())
+    return _Read(table.source, rows, targets, (*encoder.describe(), *notes_of(encoder), *fitting))
+
+
+def _read_pictures(saved: SavedModel, path: Any, reading: Any) -> _Read:
+    size = retina_of(saved)
+    if size is None:
+        raise InputError(f"{path} holds pictures, but the model learned a table. Give it a table.")
+    image_set = open_pictures(path, reading)
+    x, notes = look_at(image_set, size)
+    labels = Coded(np.arange(len(x)), image_set.labels) if image_set.labels else None
+    rows = Rows(x, labels, np.arange(1, len(x) + 1))
+    targets = _known_targets(rows, Classes(saved.classes, saved.layout.others))
+    return _Read(image_set.source, rows, targets, tuple(notes), tuple(image_set.names or ()))
+
+
+def _known_targets(rows: Rows, classes: Classes) -> Array:
+    """A label that the model does not know is no fault here: that row just cannot be judged."""
+    return np.full(len(rows.lines), -1) if rows.labels is None else classes.targets(rows.labels)
+
+
+def own_engine(model: SavedModel | None) -> str:
+    return "float" if model and model.engine == "float" else "fixed"
+
+
+def samples_of(rows: Rows, targets: Array, job: Job, source: str) -> Samples:
+    """The rows as unscaled samples like the job's. One without a label gets the first class."""
+    like = job.samples
+    return Samples(
+        rows.x, np.maximum(targets, 0), like.classes, like.names, like.label, source, rows.lines
+    )
+
+
+def predictions_of(
+    learner: Learner, samples: Samples, targets: Array, scores: Array
+) -> Predictions:
+    design = learner.design
+    assert samples.lines is not None
+    form = None if learner.floating else design.score_format
+    indices = design.predictions(scores)
+    return Predictions(samples.classes, samples.lines, indices, targets, scores.max(axis=1), form)

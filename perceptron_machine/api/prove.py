@@ -1,0 +1,92 @@
+"""Formal proofs for one design."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+from perceptron_model.design import Design
+from perceptron_model.errors import InputError
+from perceptron_model.files import PathLike, write_folder
+from perceptron_model.training.job import Job
+from perceptron_sim import tools
+from perceptron_sim.formal.claims import core_claims, small_design, step_claim
+from perceptron_sim.formal.solver import Proof, settle
+from perceptron_sim.sources import machine_source
+from perceptron_sim.user_verilog import Rtl, rtl_files
+
+from ..options import Data, Options
+from ..planning.circuits import plan_circuit
+from ..signatures import public
+
+DEFAULT_INPUTS = 2
+
+
+@dataclass(frozen=True)
+class Proofs:
+    """`design` is the bare core that the proofs are about."""
+
+    design: Design
+    proofs: tuple[Proof, ...]
+
+    @property
+    def proved(self) -> bool:
+        return all(proof.verdict == "proved" for proof in self.proofs)
+
+    def write_waveforms(self, folder: PathLike) -> list[Path]:
+        """Write a VCD file for each claim that failed."""
+        failed = {f"counterexample-{p.name}.vcd": p.waveform for p in self.proofs if p.waveform}
+        return write_folder(folder, failed)
+
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        fields = "name", "says", "verdict", "depth", "seconds"
+        proofs = [{name: getattr(proof, name) for name in fields} for proof in self.proofs]
+        return {"proved": self.proved, "core": self.design.core, "proofs": proofs}
+
+
+@public
+def prove(
+    data: Data | Job | Design | None = None,
+    *,
+    inputs: int | None = None,
+    rtl: Rtl | None = None,
+    timeout: float = 300,
+    progress: Callable[[Proof], None] | None = None,
+    **options: Unpack[Options],
+) -> Proofs:
+    """Check the exported core of the design for DATA, or for `inputs` in its place.
+
+    `rtl` is a copy of that export, perhaps edited, to check instead: one file or several. It has no
+    narrow twin, so the proof at small widths is then left out. `timeout` is in seconds, for each
+    claim. A `Design` is proved as it is, and an option that says otherwise is refused.
+    """
+    design = design_to_prove(data, inputs, options)
+    tools.require("yosys")
+    core = design.unit
+    if rtl is None:
+        small = small_design(core)
+        claims = core_claims(core, machine_source(core)["perceptron.v"])
+        claims.append(step_claim(small, machine_source(small)["perceptron.v"]))
+    elif design == core:
+        texts = [path.read_text(encoding="utf-8", errors="replace") for path in rtl_files(rtl)]
+        claims = core_claims(core, "\n".join(texts))
+    else:
+        raise InputError("`rtl` takes the export of a bare core: two classes, and a zero start.")
+    proofs = []
+    for claim in claims:
+        proofs.append(settle(claim, timeout))
+        if progress:
+            progress(proofs[-1])
+    return Proofs(core, tuple(proofs))
+
+
+def design_to_prove(
+    data: Data | Job | Design | None, inputs: int | None, options: Options
+) -> Design:
+    if data is None and inputs is None and options.get("model") is None:
+        inputs = DEFAULT_INPUTS
+    plan = plan_circuit(data, inputs, options)
+    return plan.job.design if plan.job else plan.design

@@ -1,0 +1,42 @@
+"""Training on one engine."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Unpack
+
+from perceptron_model.files import PathLike
+from perceptron_model.training.job import Job
+from perceptron_model.training.passes import Progress, train
+from perceptron_model.training.run import Run
+from perceptron_sim.engines import open_engine
+
+from ..options import Data, Labels, Options
+from ..planning.jobs import plan_job
+from ..signatures import public
+
+
+@public
+def run(
+    data: Data | Job,
+    y: Labels | None = None,
+    *,
+    engine: str = "auto",
+    trace: bool = True,
+    vcd: PathLike | None = None,
+    port: str | None = None,
+    baud: int | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Run:
+    """Train on one engine: on a file, an example or a table, or as `run(X, y)`.
+
+    With `trace=False`, a long run writes nothing to temporary files.
+    """
+    job = plan_job(data, options, y=y, engine=engine)
+    # Training loads its weights, so one compiled simulator can serve every saved model.
+    bare = (
+        job if engine == "board" else replace(job, design=replace(job.design, reset_weights=None))
+    )
+    with open_engine(engine, bare, vcd=vcd, port=port, baud=baud) as learner:
+        return train(job, learner, trace=trace, progress=progress)

@@ -1,0 +1,240 @@
+"""Learning from rows as they arrive: each is predicted first, and then learned from."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, Self, Unpack
+
+import numpy as np
+
+from perceptron_model.errors import DataWarning, InputError
+from perceptron_model.formats import Array, json_weights
+from perceptron_model.samples import Samples
+from perceptron_model.training.confusion import Confusion
+from perceptron_model.training.job import Job
+from perceptron_model.training.learner import Learner
+from perceptron_model.training.passes import BATCH_WEIGHTS
+from perceptron_model.training.saved_model import SavedModel
+from perceptron_model.training.scoring import load_weights
+from perceptron_sim.engines import open_engine
+
+from ..data.cells import quoted
+from ..data.classes import Classes, stated_classes
+from ..data.columns import choose_columns
+from ..data.encoding import Encoder
+from ..data.examples import resolve
+from ..data.files import open_table
+from ..data.options import wanted_names
+from ..data.predictions import Predictions
+from ..data.reading import notes_of, open_as, own_encoder
+from ..data.table import Block
+from ..options import (
+    Data,
+    PassOptions,
+    StreamOptions,
+    declared,
+    given,
+)
+from ..planning.checks import warn_of_lost_columns, warn_of_new_rows, warn_of_rate
+from ..planning.resuming import check_options, job_without_data
+from ..planning.streams import BITS, NUMBERS, open_ended_job, with_room
+from ..saved.models import load_model
+from ..signatures import public
+from .predict import own_engine, predictions_of, samples_of
+
+JUDGED_AFTER = 1_000
+"""The rows after which a column that has always been rounded to nothing gets its warning."""
+WHOLE_RUN_OPTIONS = (*declared(PassOptions), "one_hot")
+
+
+class Stream:
+    """Iterating gives `Predictions` for the rows that have arrived, until the data ends.
+
+    Use it in a `with` block. `model` is what has been learned so far, `confusion` how the labelled
+    rows were predicted before they were learned from.
+    """
+
+    def __init__(self, encoder: Encoder, job: Job, learner: Learner, stack: ExitStack) -> None:
+        self.job, self.engine = job, learner.name
+        self.samples = self.corrections = self.overflows = 0
+        size = len(job.samples.classes)
+        self.confusion = Confusion(job.samples.classes, np.zeros((size, size), np.int64))
+        self._encoder, self._learner = encoder, learner
+        assert job.samples.layout
+        self._classes = Classes(job.samples.classes, job.samples.layout.others)
+        self._warned = self._judged = learner.floating
+        self._lows = np.full(job.samples.inputs, np.inf)
+        self._highs = np.full(job.samples.inputs, -np.inf)
+        if not learner.floating:
+            warn_of_rate(job.design, job.rate)
+        load_weights(learner, job.start)
+        self._weights = learner.read()
+        self._answers = self._run()
+        self._stack = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def __iter__(self) -> Iterator[Predictions]:
+        return self._answers
+
+    @property
+    def reading(self) -> str:
+        """How the first row was taken, and where the label is."""
+        return "; ".join(self._encoder.describe())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What reading has left out."""
+        return notes_of(self._encoder)
+
+    @property
+    def model(self) -> SavedModel:
+        job, samples = self.job, self.job.samples
+        assert samples.layout
+        return SavedModel(
+            job.design,
+            self.engine,
+            samples.classes,
+            self._weights.copy(),
+            samples.layout,
+            samples.scaling,
+            job.rate,
+            chosen=job.chosen,
+        )
+
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        model, confusion = self.model, self.confusion
+        return {
+            "engine": self.engine,
+            "samples": self.samples,
+            "corrections": self.corrections,
+            "overflows": self.overflows,
+            "weights": json_weights(model.raw_weights, model.weight_format),
+            "classes": list(confusion.classes),
+            "accuracy": confusion.accuracy if confusion.total else None,
+            "confusion": confusion.counts.tolist(),
+        }
+
+    def _run(self) -> Iterator[Predictions]:
+        room = BATCH_WEIGHTS // self._weights.size
+        size = max(1, min(self._learner.batch_size, room))
+        for block in self._encoder.table.blocks(self._encoder.as_text):
+            for first in range(0, len(block.rows), size):
+                yield from self._answer(block.part(first, first + size))
+            if self.samples >= JUDGED_AFTER:
+                self._judge_columns()
+        self._judge_columns()
+        seen = self.confusion.counts.sum(axis=1)
+        if seen.any() and self._classes.others != "error" and not seen[-1]:
+            warnings.warn(
+                f"No row of {self._encoder.table.source} had the label "
+                f"{quoted(self._classes.names[-1])}. Check its spelling, and `label`.",
+                DataWarning,
+                stacklevel=2,
+            )
+
+    def _judge_columns(self) -> None:
+        if self.samples and not self._judged:
+            self._judged, job = True, self.job
+            warn_of_lost_columns(
+                job.samples.names, self._lows, self._highs, job.design.input_format
+            )
+
+    def _answer(self, block: Block) -> Iterator[Predictions]:
+        encoder, source = self._encoder, self._encoder.table.source
+        try:
+            rows = encoder.encode(block, need_label=False, wanted=self._classes.wanted)
+            targets = self._classes.checked_targets(rows, source)
+        except InputError:
+            if len(block.rows) == 1:
+                raise
+            # The rows before a bad one are answered, however they were grouped in the pipe.
+            half = len(block.rows) // 2
+            yield from self._answer(block.part(0, half))
+            yield from self._answer(block.part(half, len(block.rows)))
+            return
+        if len(targets):
+            samples = samples_of(rows, targets, self.job, source).scaled(self.job.samples.scaling)
+            self._warned = self._warned or warn_of_new_rows(
+                replace(self.job, samples=samples), "Give `input_format` more bits."
+            )
+            self._lows = np.minimum(self._lows, samples.x.min(axis=0))
+            self._highs = np.maximum(self._highs, samples.x.max(axis=0))
+            found = predictions_of(self._learner, samples, targets, self._learn(samples, targets))
+            self.samples += len(found)
+            if confusion := found.confusion:
+                self.confusion = replace(confusion, counts=confusion.counts + self.confusion.counts)
+            yield found
+
+    def _learn(self, samples: Samples, targets: Array) -> Array:
+        """Each sample's scores before it is learned from, which one without a label is not."""
+        labelled, scores = targets >= 0, []
+        edges = [0, *np.flatnonzero(labelled[1:] != labelled[:-1]) + 1, len(targets)]
+        for first, end in pairwise(edges):
+            order = np.arange(first, end)
+            answers = self._learner.present(samples, order, learn=bool(labelled[first]))
+            scores.append(answers.scores)
+            units = np.nonzero(answers.corrected)[1]
+            for unit in np.unique(units):
+                self._weights[unit] = answers.weights[np.flatnonzero(units == unit)[-1]]
+            self.corrections += len(units)
+            self.overflows += int(np.count_nonzero(answers.overflow))
+        return np.concatenate(scores)
+
+
+@public
+def stream(
+    data: Data = "-",
+    *,
+    engine: str | None = None,
+    port: str | None = None,
+    baud: int | None = None,
+    **options: Unpack[StreamOptions],
+) -> Stream:
+    """Open a pipe or file to learn from row by row, in constant memory.
+
+    The classes come from `model`, or from `positive` or `classes`. This waits for the first row.
+    """
+    chosen: Any = given(options)
+    for name in sorted(chosen.keys() & WHOLE_RUN_OPTIONS):
+        raise InputError(
+            f"`{name}` needs all rows at once, and a stream has one at a time. "
+            "Leave it out, or start from a `model` that `run` saved."
+        )
+    saved = load_model(chosen["model"]) if "model" in chosen else None
+    with ExitStack() as stack:
+        if saved:
+            check_options(saved, chosen)
+            opened = open_as(resolve(data), saved.layout, chosen, classes=saved.classes, live=True)
+            encoder = stack.enter_context(opened)
+            job = with_room(job_without_data(saved, chosen | {"keep": "last"}))
+        else:
+            encoder, job = _afresh(resolve(data), chosen, stack)
+        job = replace(job, samples=replace(job.samples, source=encoder.table.source))
+        learner = open_engine(engine or own_engine(saved), job, port=port, baud=baud)
+        return Stream(encoder, job, stack.enter_context(learner), stack)
+
+
+def _afresh(data: Data, chosen: Any, stack: ExitStack) -> tuple[Encoder, Job]:
+    classes = stated_classes(chosen)
+    if classes is None:
+        raise InputError(
+            "A stream must know its classes before the first row. Give `positive`, "
+            "`classes` or `model`."
+        )
+    opened = open_table(data, chosen, wanted_names(chosen), live=True, prose="words" in chosen)
+    table = stack.enter_context(opened)
+    layout = replace(choose_columns(table, chosen)[0], others=classes.others)
+    encoder = own_encoder(table, layout, chosen)
+    blank = Samples.blank(layout, classes.names)
+    inputs = BITS if all(column.buckets for column in layout.columns) else NUMBERS
+    return encoder, open_ended_job(blank, chosen, inputs)

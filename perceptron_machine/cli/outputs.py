@@ -1,0 +1,94 @@
+"""The flags that name files to write, each checked before any work starts."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from perceptron_model.errors import InputError
+from perceptron_model.files import check_writable
+from perceptron_model.training.run import Run
+from perceptron_sim.cosim.compare import Comparison
+
+from ..data.files_read import files_of
+from ..report.pictures import picture_kind
+from ..saved.models import save_model
+from .flags import F, group
+
+
+def output(*names: str, help: str, kind: Callable[[Path], str] | None = None) -> Callable[[F], F]:
+    """An option that names a file to write. `kind` refuses an ending that cannot be written."""
+
+    def check(ctx: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+        if path is not None:
+            check_writable(path)
+            if kind:
+                kind(path)
+            taken = ctx.meta.setdefault("outputs", {})
+            if (other := taken.setdefault(path.resolve(), option.opts[0])) != option.opts[0]:
+                raise InputError(f"{other} and {option.opts[0]} both name {path}. Change one.")
+        return path
+
+    return click.option(
+        *names, type=click.Path(path_type=Path), callback=check, metavar="FILE", help=help
+    )
+
+
+def protect(*inputs: str | Path | None) -> None:
+    """Refuse to write an output over a file that the command reads. "-" is standard input."""
+    taken: dict[Path, str] = click.get_current_context().meta.get("outputs", {})
+    existing = {path: option for path, option in taken.items() if path.exists()}
+    for source in filter(None, inputs) if existing else ():
+        for name, status in _files_read(source):
+            for path, option in existing.items():
+                if os.path.samestat(status, path.stat()):
+                    raise InputError(f"{option} would overwrite {name}. Name another file.")
+
+
+def _files_read(source: str | Path) -> Iterator[tuple[str, os.stat_result]]:
+    with suppress(OSError, AttributeError):  # what cannot be opened is for its reader to report
+        if source == "-":
+            yield "the file on standard input", os.fstat(sys.stdin.fileno())
+        else:
+            for path in files_of(Path(source)):
+                yield f"the input {path}", path.stat()
+
+
+def protect_inputs(data: str | None, options: Mapping[str, Any], save: Path | None = None) -> None:
+    """Refuse to write over a file that the job reads. Only --save may replace its --model."""
+    model = options.get("model")
+    in_place = model and save and Path(model).resolve() == save.resolve()
+    protect(data, *map(options.get, ("test", "labels", "plugboard")), None if in_place else model)
+
+
+run_outputs = group(
+    output("--save", help="Write the model, for predict, export or more training."),
+    output("--trace", help="Write every correction to a CSV file."),
+    output("--vcd", help="Write the circuit's waveform."),
+    output(
+        "--plot",
+        help="Draw the line and the weights: .png, .svg or .pdf, or .gif to see them move.",
+        kind=picture_kind,
+    ),
+)
+
+
+def write_outputs(
+    result: Run | Comparison, save: Path | None, trace: Path | None, plot: Path | None
+) -> None:
+    """What `run_outputs` asked for. Of a comparison, the model and the trace are the circuit's."""
+    run = result if isinstance(result, Run) else result.hardware
+    if save:
+        save_model(run, save)
+    if trace and run.trace is not None:
+        run.trace.write(trace)
+    if plot:
+        from ..report import figures
+
+        figures.plot(result, plot)

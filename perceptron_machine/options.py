@@ -1,0 +1,202 @@
+"""Every option that says what to learn, declared once with its type, its help and its default.
+
+The command makes its flags from these, so that `max_passes` is `--max-passes`, and the functions
+make their keywords. None always means "not given": an example or a saved model may then bring a
+value of its own, and only otherwise does the default hold.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, Literal, Protocol, TypedDict, get_args, get_type_hints
+
+from perceptron_model.design import Core, Design
+from perceptron_model.files import PathLike
+from perceptron_model.fixed import Overflow, Rounding
+from perceptron_model.formats import Format
+from perceptron_model.layout import Method
+from perceptron_model.mark1 import wiring
+from perceptron_model.mark1.plugboard import Plugboard
+from perceptron_model.rule import Rule, Tie
+from perceptron_model.samples import Samples
+from perceptron_model.training.choosing import PARALLEL_UP_TO
+from perceptron_model.training.job import Job, Keep
+from perceptron_model.training.run import Run
+from perceptron_model.training.saved_model import SavedModel
+from perceptron_model.training.schedule import Order, Schedule
+
+
+class InMemory(Protocol):
+    """A NumPy array, a DataFrame or a Series."""
+
+    def __array__(self) -> Any: ...
+
+
+Data = PathLike | Samples | InMemory | Sequence[Sequence[float]]
+"""A file ("-" is standard input), a built-in example's name, or a table with a row a sample."""
+Labels = PathLike | InMemory | Sequence[str | float]
+"""A label for each sample, or the file that holds them."""
+ModelLike = SavedModel | Run | PathLike
+"""A model, the run that made one, or the file that holds one."""
+Listed = str | int | Sequence[str | int]
+"""Names, numbers from 1 or ranges such as 2-5: in a list, or in one text with commas."""
+
+RATE = 1
+BUCKETS = 1024
+
+
+@dataclass(frozen=True)
+class Option:
+    """`value` is how the command's help writes a value."""
+
+    help: str
+    value: str | None = None
+    default: object = None
+
+    @property
+    def is_list(self) -> bool:
+        return self.value in ("ROW,...", "COL,...", "VALUE,...")
+
+
+# fmt: off
+class FileOptions(TypedDict, total=False):
+    """What a file is like, where that cannot be seen from the file."""
+
+    missing: Annotated[Literal["error", "drop", "keep"] | None, Option(
+        "A row with a missing cell; keep makes it a one-hot value.", default="error")]
+    header: Annotated[bool | None, Option("Whether the first row names the columns.")]
+    skip_rows: Annotated[Listed | None, Option("Rows to leave out, such as 1-3,7.", "ROW,...")]
+    separator: Annotated[str | None, Option("One character, or tab or space.", "CHAR")]
+    decimal: Annotated[Literal["point", "comma"] | None, Option("The decimal mark.")]
+    encoding: Annotated[str | None, Option("If not UTF-8, UTF-16 or Windows-1252.", "NAME")]
+    sheet: Annotated[str | int | None, Option("A workbook's sheet.", "NAME", "the first")]
+
+
+class LabelOptions(TypedDict, total=False):
+    """Where the labels are."""
+
+    label: Annotated[str | int | None, Option(
+        "The label column: a name, or a number from 1.", "COL", "last")]
+    labels: Annotated[Labels | None, Option(
+        "A label for each row, in place of that column.", "FILE")]
+
+
+class ColumnOptions(TypedDict, total=False):
+    """Which columns are the inputs, and which labels are the classes."""
+
+    drop: Annotated[Listed | None, Option("Columns to leave out, such as id,3-5.", "COL,...")]
+    one_hot: Annotated[Listed | None, Option("Columns that give an input per value.", "COL,...")]
+    words: Annotated[Listed | None, Option("Columns of prose, whose words are hashed.", "COL,...")]
+    buckets: Annotated[int | None, Option("The inputs of a column of prose.", default=BUCKETS)]
+    positive: Annotated[str | float | None, Option(
+        "The positive class; alone, against the rest.", "VALUE")]
+    negative: Annotated[str | float | None, Option("The negative class.", "VALUE")]
+    classes: Annotated[str | Sequence[str | float] | None, Option(
+        "Every class, in order.", "VALUE,...")]
+
+
+class TableOptions(TypedDict, total=False):
+    """What needs the whole table: its scaling, and the rows to test on."""
+
+    scale: Annotated[Method | None, Option("Scale each input by the training data.")]
+    test: Annotated[Data | None, Option("Samples on which to report accuracy.", "FILE")]
+    holdout: Annotated[float | None, Option("Test on this share, such as 0.2.", "SHARE")]
+
+
+class ModelOptions(TypedDict, total=False):
+    model: Annotated[ModelLike | None, Option(
+        "Start from a saved model: its weights, design and columns.", "FILE")]
+
+
+class RuleOptions(TypedDict, total=False):
+    """When and how the weights are corrected, and where they start."""
+
+    tie: Annotated[Tie | None, Option("What a score of exactly 0 counts as.", default=Rule.tie)]
+    margin: Annotated[float | None, Option(
+        "Also correct samples that are right by less than this.", default=Rule.margin)]
+    no_bias: Annotated[bool | None, Option("Keep the line through the origin.")]
+    rate: Annotated[float | None, Option("The learning rate.", default=RATE)]
+    init: Annotated[str | Sequence[Any] | None, Option(
+        "The start weights, bias first.", "zeros|random|W0,W1,...", "zeros")]
+    seed: Annotated[int | None, Option("Fixes every random choice.", default=Schedule.seed)]
+
+
+class PassOptions(TypedDict, total=False):
+    """The passes over the samples."""
+
+    order: Annotated[Order | None, Option(
+        "The order of the samples in a pass.", default=Schedule.order)]
+    max_passes: Annotated[int | None, Option(
+        "Stop after this many passes.", default=Schedule.max_passes)]
+    keep: Annotated[Keep | None, Option("Which weights are the answer.", default=Job.keep)]
+
+
+class CircuitOptions(TypedDict, total=False):
+    """The circuit's arithmetic and its core."""
+
+    input_format: Annotated[str | Format | None, Option(
+        "m integer bits with the sign, n fraction bits.", "Qm.n", "to fit the data")]
+    weight_format: Annotated[str | Format | None, Option(
+        "The same for the weights.", "Qm.n", "to fit the run")]
+    rounding: Annotated[Rounding | None, Option(
+        "How a step reaches the weight grid.", default=Design.rounding)]
+    overflow: Annotated[Overflow | None, Option(
+        "What becomes of a weight out of range.", default=Design.overflow)]
+    core: Annotated[Core | None, Option(
+        "How the circuit is built.",
+        default=f"parallel up to {PARALLEL_UP_TO} inputs, then folded")]
+    lanes: Annotated[int | None, Option("The folded core's multipliers.", default=Design.lanes)]
+    taps: Annotated[int | None, Option(
+        "An association unit's connections followed per clock.", default="all")]
+
+
+class RetinaOptions(TypedDict, total=False):
+    """The Mark I's fixed layer. `units` or `plugboard` asks for one."""
+
+    units: Annotated[int | None, Option("Put this many association units ahead of the weights.")]
+    retina: Annotated[str | None, Option("Its photocells.", "HxW", "20x20 for pictures")]
+    patch: Annotated[int | None, Option(
+        "The width that a unit sees; 0 is all.", default=wiring.PATCH)]
+    connections: Annotated[int | None, Option(
+        "The cells wired to a unit.", default=wiring.CONNECTIONS)]
+    threshold: Annotated[int | None, Option("What turns a unit on.", default="2 of 8")]
+    plugboard: Annotated[Plugboard | PathLike | None, Option(
+        "Take the wiring from a file.", "FILE")]
+# fmt: on
+
+
+class PredictOptions(LabelOptions, FileOptions, total=False):
+    """How to read rows whose columns a saved model knows."""
+
+
+class DataOptions(PredictOptions, ColumnOptions, total=False):
+    """How to read labelled samples."""
+
+
+class Settings(RuleOptions, PassOptions, CircuitOptions, total=False):
+    """What decides a run, once its samples are there."""
+
+
+class StreamOptions(DataOptions, ModelOptions, Settings, total=False):
+    """How to read rows as they arrive, and how to learn from them."""
+
+
+class Options(DataOptions, TableOptions, ModelOptions, Settings, RetinaOptions, total=False):
+    """Every option."""
+
+
+@cache
+def declared(group: type) -> dict[str, tuple[Any, Option]]:
+    """The type and the description of each option in a group."""
+    hints = get_type_hints(group, include_extras=True)
+    return {name: get_args(hint) for name, hint in hints.items()}
+
+
+def given(options: Mapping[str, Any], group: type = Options) -> Any:
+    """The options of one group that are not None."""
+    names = declared(group)
+    return {name: value for name, value in options.items() if name in names and value is not None}
+
+
+def without(options: Mapping[str, Any], group: type) -> Any:
+    return {name: value for name, value in options.items() if name not in declared(group)}

@@ -1,0 +1,1 @@
+"""From DATA and options to a `Job` or a `CircuitPlan`. Every command makes its choices here."""

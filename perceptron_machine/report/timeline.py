@@ -1,0 +1,187 @@
+"""A run thinned to the frames that a figure or the page can show, however long it was."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from perceptron_model.errors import InputError
+from perceptron_model.formats import Array
+from perceptron_model.theory.points import Points
+from perceptron_model.trace import Corrections
+from perceptron_model.training.job import Job
+from perceptron_model.training.run import Run
+from perceptron_sim.cosim.compare import Comparison
+
+MOST_BARS = 200
+AROUND_DIFFERENCE = 8
+
+
+@dataclass(frozen=True)
+class Side:
+    """One run at each frame: its weights around that presentation, as its engine holds them.
+
+    `made` counts its corrections so far. `scores` mean something only where it `corrected`.
+    `mistakes` is the corrections a pass, averaged over each bar's passes.
+    """
+
+    run: Run
+    corrected: Array
+    overflows: Array
+    made: Array
+    scores: Array
+    raw_before: Array
+    raw_after: Array
+    mistakes: Array
+
+    @property
+    def before(self) -> Array:
+        return self._real(self.raw_before)
+
+    @property
+    def after(self) -> Array:
+        return self._real(self.raw_after)
+
+    def _real(self, raw: Array) -> Array:
+        return self.run.weight_format.real(raw) if self.run.weight_format else raw
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """One response unit's frames: the start, then presentations at which some side corrected.
+
+    `steps` count presentations, and `rows` are their samples from 0; both are -1 at the start.
+    `parting` is the frame of the first difference, if that was this unit's.
+    """
+
+    job: Job
+    response: int
+    points: Points
+    steps: Array
+    rows: Array
+    sides: tuple[Side, ...]
+    parting: int | None
+    passes_a_bar: int
+
+    @property
+    def passes(self) -> Array:
+        """Each frame's pass, from 1."""
+        return np.asarray(self.steps // len(self.points) + 1)
+
+    @property
+    def planar(self) -> bool:
+        return bool(self.points.x.shape[1] <= 2)
+
+
+def runs_of(result: Run | Comparison) -> list[Run]:
+    runs = [result] if isinstance(result, Run) else [result.hardware, result.software]
+    if any(run.trace is None for run in runs):
+        raise InputError("There is no trace to draw from. Run again with trace=True.")
+    return runs
+
+
+def units_shown(result: Run | Comparison, most: int) -> list[int]:
+    """The response units to show, led by the one that parted first."""
+    found = result.first_difference if isinstance(result, Comparison) else None
+    every = range(runs_of(result)[0].job.design.responses)
+    return list(dict.fromkeys([found.response if found else 0, *every]))[:most]
+
+
+def timeline_of(result: Run | Comparison, response: int, frames: int) -> Timeline:
+    """About `frames` frames: all if they fit, else the first, the parting, and a spread."""
+    runs = runs_of(result)
+    job = runs[0].job
+    found = result.first_difference if isinstance(result, Comparison) else None
+    parting = found.step if found and found.response == response else None
+    chosen = {-1: -1}
+    for run in runs:
+        chosen |= _choose(run, response, frames // (len(runs) if found else 1), parting)
+    steps = np.array(sorted(chosen))
+    passes_a_bar = max(1, -(-(max(run.passes for run in runs) - job.first_pass) // MOST_BARS))
+    sides = tuple(_side(run, response, steps, passes_a_bar) for run in runs)
+    rows = np.array([chosen[step] for step in steps.tolist()])
+    frame = None if parting is None else int(np.searchsorted(steps, parting))
+    return Timeline(
+        job, response, Points.of(job, response), steps, rows, sides, frame, passes_a_bar
+    )
+
+
+def _parts(run: Run, response: int) -> Iterator[Corrections]:
+    assert run.trace is not None
+    for part in run.trace:
+        own = part if run.job.design.responses == 1 else part[part.responses == response]
+        if len(own):
+            yield own
+
+
+def _choose(run: Run, response: int, most: int, parting: int | None) -> dict[int, int]:
+    """The step and sample of each of this run's corrections that gets a frame."""
+    total = before_parting = 0
+    for part in _parts(run, response):
+        total += len(part)
+        before_parting += int(np.searchsorted(part.steps, parting or 0))
+    wanted = np.arange(min(total, most if total <= most else most // 3))
+    if total > most:
+        wanted = np.union1d(wanted, np.linspace(len(wanted), total - 1, most - len(wanted)).round())
+    if parting is not None:
+        near = min(AROUND_DIFFERENCE, most // 4)
+        wanted = np.union1d(wanted, np.arange(before_parting - near, before_parting + near + 1))
+    chosen: dict[int, int] = {}
+    first = 0
+    for part in _parts(run, response):
+        here = wanted[(wanted >= first) & (wanted < first + len(part))].astype(np.int64) - first
+        chosen |= zip(part.steps[here].tolist(), (part.samples[here] - 1).tolist(), strict=True)
+        first += len(part)
+    return chosen
+
+
+def _side(run: Run, response: int, steps: Array, passes_a_bar: int) -> Side:
+    job = run.job
+    start = job.raw_first_weights() if run.weight_format else np.array(job.first_weights, float)
+    before = np.tile(start[response], (len(steps), 1))
+    after, made = before.copy(), np.zeros(len(steps), np.int64)
+    corrected, overflows = np.zeros(len(steps), bool), np.zeros(len(steps), bool)
+    scores = np.zeros(len(steps))
+    passes = np.arange(0, run.passes - job.first_pass, passes_a_bar)
+    mistakes = np.zeros(len(passes))
+    for part in _parts(run, response):
+        earlier, through = (np.searchsorted(part.steps, steps, side) for side in ("left", "right"))
+        before[earlier > 0] = part.weights[earlier[earlier > 0] - 1]
+        after[through > 0] = part.weights[through[through > 0] - 1]
+        made += through
+        hit = through > earlier
+        raw = part.scores[earlier[hit]]
+        scores[hit] = run.score_format.real(raw) if run.score_format else raw
+        corrected[hit], overflows[hit] = True, part.overflows[earlier[hit]]
+        bars = (part.passes - 1 - job.first_pass) // passes_a_bar
+        mistakes += np.bincount(bars, minlength=len(mistakes))
+    mistakes /= np.diff(np.append(passes, run.passes - job.first_pass))
+    return Side(run, corrected, overflows, made, scores, before, after, mistakes)
+
+
+def spread(count: int, most: int, keep: Sequence[int] | Array = ()) -> Array:
+    """At most about `most` evenly spaced indices below `count`, and those to `keep`."""
+    even = np.linspace(0, count - 1, min(count, most)).round()
+    return np.union1d(even, keep).astype(np.int64)
+
+
+def plane(points: Points) -> tuple[Array, Array]:
+    """The points in two dimensions, and a frame round them: left, right, bottom and top."""
+    xy = np.pad(points.x, ((0, 0), (0, 2 - points.x.shape[1])))
+    low, high = xy.min(axis=0), xy.max(axis=0)
+    near = np.maximum(low, -high) <= high - low  # then the origin is worth showing too
+    low, high = np.where(near, np.minimum(low, 0), low), np.where(near, np.maximum(high, 0), high)
+    room = np.where(high > low, (high - low) * 0.2, np.maximum(1.0, np.abs(high) * 0.1))
+    return xy, np.column_stack([low - room, high + room]).ravel()
+
+
+def crossing(weights: Array, box: Array) -> Array | None:
+    """Two points of the line where the score is 0, which span the frame; None if it has none."""
+    bias, a, b = np.pad(weights, (0, 3 - len(weights)))
+    if not a and not b:
+        return None
+    if abs(b) * (box[3] - box[2]) >= abs(a) * (box[1] - box[0]):
+        return np.array([box[:2], -(bias + a * box[:2]) / b])
+    return np.array([-(bias + b * box[2:]) / a, box[2:]])

@@ -1,0 +1,1 @@
+"""The files that users keep: models and plugboards. Every version stays readable."""

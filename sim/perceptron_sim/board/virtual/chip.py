@@ -1,0 +1,80 @@
+"""A board's top level, compiled by Verilator and seen only at its pins."""
+
+from __future__ import annotations
+
+import ctypes
+from ctypes import c_double, c_int64, c_void_p
+from typing import Self
+
+from perceptron_hdl.board import top as board
+from perceptron_hdl.board.top import LEDS, MODULE, POWER_ON_CLOCKS, BoardConfig
+from perceptron_model.design import Design
+
+from ... import tools
+from ...engines.verilator import PROGRAMS, build_library
+from ...render import render
+from ...sources import Language, generate, machine_source
+
+
+def board_sources(
+    design: Design, config: BoardConfig, lang: Language = "verilog"
+) -> dict[str, str]:
+    """The files of the machine and of the top level, in the order in which they compile."""
+    return machine_source(design, lang) | generate(
+        board.top, design, config, name=MODULE, lang=lang
+    )
+
+
+class Chip:
+    """`lit` names the LEDs that are on, and `ever_lit` all that have been on in any clock.
+
+    `sources` is other Verilog with the same pins, such as a bitstream turned back into it.
+    """
+
+    def __init__(
+        self, design: Design, config: BoardConfig, sources: dict[str, str] | None = None
+    ) -> None:
+        for program in PROGRAMS:
+            tools.require(program)
+        cpp = render("board.cpp", design, config=config, module=MODULE)
+        path = build_library(sources or board_sources(design, config), MODULE, cpp)
+        self._library = library = ctypes.CDLL(str(path))
+        library.board_open.restype, library.board_run.restype = c_void_p, c_int64
+        self._board = c_void_p(library.board_open())
+        self.config, self.clocks, self.waiting, self.pressed = config, 0, 0, False
+        self.lit: frozenset[str] = frozenset()
+        self.ever_lit: frozenset[str] = frozenset()
+        self.run(POWER_ON_CLOCKS + 2)  # no host is quicker than that
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._library.board_close(self._board)
+
+    @property
+    def seconds(self) -> float:
+        """Simulated time."""
+        return self.clocks / self.config.clock_hz
+
+    def power_cycle(self) -> None:
+        self._library.board_power_on(self._board)
+
+    def send(self, data: bytes) -> None:
+        """Queue bytes for the `rx` pin. `waiting` counts those that have yet to start."""
+        self._library.board_send(self._board, data, c_int64(len(data)))
+        self.waiting += len(data)
+
+    def run(self, clocks: int, baud: float | None = None) -> bytes:
+        """Let time pass, and return what a host whose UART runs at `baud` hears on `tx`."""
+        config = self.config
+        bit_clocks = c_double(config.clock_hz / (baud or config.baud))
+        button = c_int64(self.pressed != bool(config.button))
+        out, seen = ctypes.create_string_buffer(clocks // 9 + 1), (c_int64 * 4)()
+        count = self._library.board_run(self._board, c_int64(clocks), bit_clocks, button, out, seen)
+        pins, high, low, self.waiting = seen
+        self.clocks += clocks
+        leds = list(enumerate(config.leds))
+        self.lit = frozenset(LEDS[n] for n, inverted in leds if pins >> n & 1 != inverted)
+        self.ever_lit |= {LEDS[n] for n, inverted in leds if (low if inverted else high) >> n & 1}
+        return ctypes.string_at(out, count)

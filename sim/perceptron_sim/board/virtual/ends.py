@@ -1,0 +1,102 @@
+"""What a host opens in place of a USB serial port: a pseudo-terminal, or a loopback socket."""
+
+from __future__ import annotations
+
+import os
+import select
+import socket
+from contextlib import suppress
+from typing import Protocol
+
+from perceptron_model.errors import InputError
+
+
+class End(Protocol):
+    """`name` is for --port. Bytes that no host takes are lost, as on a wire."""
+
+    name: str
+
+    def read(self, timeout: float) -> bytes: ...
+
+    def write(self, data: bytes) -> None: ...
+
+    def baud(self) -> int | None:
+        """The rate that the host has set, where that can be told."""
+
+    def close(self) -> None: ...
+
+
+class Terminal:
+    def __init__(self) -> None:
+        import termios
+        import tty
+
+        self._ours, self._theirs = os.openpty()  # holding both keeps it alive between hosts
+        tty.setraw(self._theirs)
+        os.set_blocking(self._ours, False)
+        self.name = os.ttyname(self._theirs)
+        speeds = (name for name in dir(termios) if name[0] == "B" and name[1:].isdigit())
+        self._rates = {getattr(termios, name): int(name[1:]) for name in speeds}
+        self._settings = termios.tcgetattr
+        self._unset = self._settings(self._theirs)
+
+    def read(self, timeout: float) -> bytes:
+        return os.read(self._ours, 4096) if select.select([self._ours], [], [], timeout)[0] else b""
+
+    def write(self, data: bytes) -> None:
+        with suppress(BlockingIOError):
+            os.write(self._ours, data)
+
+    def baud(self) -> int | None:
+        settings = self._settings(self._theirs)
+        return None if settings == self._unset else self._rates.get(settings[5])
+
+    def close(self) -> None:
+        os.close(self._ours)
+        os.close(self._theirs)
+
+
+class Loopback:
+    """Serves one host at a time, on this computer only. Port 0 is any free one."""
+
+    def __init__(self, port: int) -> None:
+        try:
+            self._server = socket.create_server(("127.0.0.1", port))
+        except OSError as error:
+            raise InputError(
+                f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Give `listen` "
+                "another, or 0 for any free one."
+            ) from None
+        self._host: socket.socket | None = None
+        self.name = f"socket://127.0.0.1:{self._server.getsockname()[1]}"
+
+    def read(self, timeout: float) -> bytes:
+        if not select.select([self._host or self._server], [], [], timeout)[0]:
+            return b""
+        if self._host is None:
+            self._host = self._server.accept()[0]
+            self._host.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._host.setblocking(False)
+            return b""
+        with suppress(OSError):
+            if data := self._host.recv(4096):
+                return data
+        self._hang_up()
+        return b""
+
+    def write(self, data: bytes) -> None:
+        if self._host:
+            with suppress(OSError):
+                self._host.send(data)
+
+    def baud(self) -> None:
+        return None
+
+    def _hang_up(self) -> None:
+        if self._host:
+            self._host.close()
+        self._host = None
+
+    def close(self) -> None:
+        self._hang_up()
+        self._server.close()

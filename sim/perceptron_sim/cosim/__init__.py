@@ -1,0 +1,1 @@
+"""A circuit beside both models: the lockstep check, the first difference and its cause."""

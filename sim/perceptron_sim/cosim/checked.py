@@ -1,0 +1,111 @@
+"""A circuit with the bit-exact model beside it: any difference between them is a defect."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from perceptron_model.errors import CircuitError
+from perceptron_model.formats import Array
+from perceptron_model.samples import Samples
+from perceptron_model.training.learner import Answers, Learner
+from perceptron_model.training.models import FixedModel
+
+
+class Mismatch(CircuitError):
+    """The first field in which a circuit and the bit-exact model differ."""
+
+    def __init__(self, place: str, field: str, circuit: str, model: str) -> None:
+        super().__init__(
+            f"The circuit differs from the bit-exact model {place}: "
+            f"{field} is {circuit}, and should be {model}."
+        )
+        self.place, self.field, self.circuit, self.model = place, field, circuit, model
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Mismatch, (self.place, self.field, self.circuit, self.model)
+
+
+class Checked(Learner):
+    """Passes on the circuit's own answers, once the model has given the same."""
+
+    def __init__(self, circuit: Learner) -> None:
+        super().__init__(circuit.design)
+        self.circuit, self.name, self.batch_size = circuit, circuit.name, circuit.batch_size
+        self._model = FixedModel(circuit.design)
+        self._learned = 0
+
+    def close(self) -> None:
+        self.circuit.close()
+
+    def __exit__(self, *failure: object) -> None:
+        self.circuit.__exit__(*failure)
+
+    def load(self, weights: Array) -> None:
+        self.circuit.load(weights)
+        self._model.load(weights)
+        self._learned = 0
+
+    def read(self, *, sums: bool = False) -> Array:
+        got, wanted = self.circuit.read(sums=sums), self._model.read(sums=sums)
+        for response, index in np.argwhere(got != wanted)[:1]:
+            text = self.design.weight_format.text
+            raise Mismatch(
+                f"when read after {self._learned:,} samples",
+                self._field(f"{'the sum of ' * sums}w{index}", response),
+                text(got[response, index]),
+                text(wanted[response, index]),
+            )
+        return got
+
+    def present(
+        self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
+    ) -> Answers:
+        got = self.circuit.present(samples, order, learn=learn, pass_length=pass_length)
+        order = order[: len(got.scores)]
+        wanted = self._model.present(samples, order, learn=learn)
+        found = self._first_difference(got, wanted)
+        if found:
+            row, *rest = found
+            passes = (self._learned + row) // len(samples) + 1
+            place = f"at pass {passes}," if learn else "when only predicting"
+            raise Mismatch(f"{place} sample {order[row] + 1}", *rest)
+        self._learned += len(order) * learn
+        return got
+
+    def _field(self, name: str, response: int) -> str:
+        return name if self.design.responses == 1 else f"{name} of response unit {response + 1}"
+
+    def _first_difference(self, got: Answers, wanted: Answers) -> tuple[int, str, str, str] | None:
+        """The earliest sample that differs, and there the field nearest to the cause."""
+        design = self.design
+        assert got.predictions is not None
+
+        def number(value: int) -> str:
+            return str(int(value))
+
+        fields: list[tuple[str, Array, Array, Callable[[int], str]]] = [
+            ("score", got.scores, wanted.scores, design.score_format.text),
+            ("corrected", got.corrected, wanted.corrected, number),
+            (
+                "prediction",
+                got.predictions[:, None],
+                design.predictions(wanted.scores)[:, None],
+                number,
+            ),
+            ("overflow", got.overflow, wanted.overflow, number),
+        ]
+        found = []
+        for name, a, b, text in fields:
+            if not np.array_equal(a, b):
+                row, k = np.argwhere(a != b)[0]
+                field = name if name == "prediction" else self._field(name, k)
+                found.append((int(row), field, text(a[row, k]), text(b[row, k])))
+        shared = min(len(got.weights), len(wanted.weights))
+        a, b, text = got.weights[:shared], wanted.weights[:shared], design.weight_format.text
+        if not np.array_equal(a, b):
+            made, j = np.argwhere(a != b)[0]
+            row, k = min(tuple(np.argwhere(side.corrected)[made]) for side in (got, wanted))
+            found.append((int(row), self._field(f"w{j}", k), text(a[made, j]), text(b[made, j])))
+        return min(found, key=lambda difference: difference[0], default=None)

@@ -1,0 +1,192 @@
+"""Why hardware and float first decided differently.
+
+Until then both made the same corrections, so the weights that exact arithmetic would hold follow
+from how often each sample was corrected. Each side's distance from those splits into parts, which
+add up to the gap between the two scores with nothing left over.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+import numpy as np
+
+from perceptron_model.formats import Array
+from perceptron_model.theory.exact import fractions, weighted_sum
+from perceptron_model.training.job import Job
+from perceptron_model.training.models import FixedModel
+from perceptron_model.training.passes import Training
+
+Cause = Literal["input-rounding", "input-clipping", "step-rounding", "overflow", "float-rounding"]
+NEVER = np.iinfo(np.int64).max
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first presentation that one side corrected and the other did not.
+
+    `step` counts presentations and `response` units, both from 0. `pass_number` and `sample` count
+    from 1. `agreed` is the number of corrections before it.
+    """
+
+    step: int
+    pass_number: int
+    sample: int
+    response: int
+    hardware_corrected: bool
+    agreed: int
+    hardware_score: Fraction
+    software_score: float
+
+
+@dataclass(frozen=True)
+class Blame:
+    """The weight, and with it the input, through which the cause moved the score the most.
+
+    `share` is how far. It began at `pass_number` and `sample`, or with the start weights if those
+    are 0, where an input, a step or a weight that should have been `wanted` became `got`.
+    """
+
+    weight: int
+    share: Fraction
+    pass_number: int
+    sample: int
+    wanted: Fraction
+    got: Fraction
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`parts` add up to the hardware's score less the float model's.
+
+    `exact_score` is what exact arithmetic gives on the values as read. Where float's own rounding
+    is the cause, no weight of the circuit is to blame.
+    """
+
+    cause: Cause
+    exact_score: Fraction
+    parts: dict[Cause, Fraction]
+    blame: Blame | None
+
+
+def explain(job: Job, difference: Difference) -> Explanation:
+    history = _History(job, difference)
+    shares, exact_score = history.shares()
+    parts = {cause: Fraction(share.sum()) for cause, share in shares.items()}
+    # The way in which the circuit's score had to move, to be decided as it was.
+    label = int(history.labels[difference.sample - 1])
+    toward = -label if difference.hardware_corrected else label
+    cause = max(parts, key=lambda name: toward * parts[name])
+    parts["float-rounding"] = exact_score - Fraction(difference.software_score)
+
+    if job.design.rule.corrects(label, exact_score) == difference.hardware_corrected:
+        return Explanation("float-rounding", exact_score, parts, None)
+    weight = int(np.argmax(toward * shares[cause]))
+    return Explanation(
+        cause, exact_score, parts, history.blame(cause, weight, shares[cause][weight])
+    )
+
+
+class _History:
+    """The corrections that both sides made to one response unit, replayed on the bit-exact model.
+
+    Only the samples that were corrected are kept, in the order of their first correction, and
+    after them the sample in dispute. Each has the bias input in front.
+    """
+
+    def __init__(self, job: Job, difference: Difference) -> None:
+        self.job, unit = job, difference.response
+        design, samples = job.design, job.samples
+        self.labels = samples.labels(unit)
+        self.start = fractions(np.array(job.first_weights[unit], dtype=np.float64))
+        self.raw_start = self.weights = job.raw_first_weights()[unit].astype(object)
+        self.overflows: dict[int, tuple[int, int, int, int]] = {}
+        counts, firsts = np.zeros(len(samples), np.int64), np.full(len(samples), NEVER)
+        for batch in Training(job, FixedModel(design)):
+            made = batch.corrections
+            made = made[(made.steps < difference.step) & (made.responses == unit)]
+            np.add.at(counts, made.samples - 1, made.labels)
+            np.minimum.at(firsts, made.samples - 1, made.steps)
+            if made.overflows.any():
+                self._note_overflows(made.steps, made.samples - 1, made.weights)
+            if len(made):
+                self.weights = made.weights[-1].astype(object)
+            if batch.first_step + len(batch.order) >= difference.step:
+                break
+        used = np.argsort(firsts)[: np.count_nonzero(counts)]
+        self.rows = np.append(used, difference.sample - 1)
+        self.counts = np.append(counts[used], 0)
+        self.steps = np.append(firsts[used], difference.step)
+        self.given, self.rounded, self.held = self._inputs(self.rows)
+
+    def _inputs(self, rows: Array) -> tuple[Array, Array, Array]:
+        """Some samples as read, on the input grid, and within the input range too."""
+        design, x = self.job.design, self.job.samples.x[rows]
+        form = design.input_format
+        given = design.plugboard.respond(x).astype(np.float64) if design.plugboard else x
+        rounded = np.where(np.abs(given) < 2.0**53, form.on_grid(given) / form.one, given)
+        held = form.real(form.quantize(given))
+        bias_input = design.rule.bias_input
+        a, b, c = (np.insert(table, 0, bias_input, axis=1) for table in (given, rounded, held))
+        return a, b, c
+
+    def _steps(self, held: Array) -> Array:
+        """The circuit's raw steps for these inputs."""
+        design = self.job.design
+        raw = (held * design.input_format.one).astype(np.int64)
+        wide = design.rate.bit_length() + design.operand_bits > 62
+        return np.asarray(design.step(raw.astype(object) if wide else raw))
+
+    def _note_overflows(self, steps: Array, rows: Array, after: Array) -> None:
+        """Remember each weight's first overflow: step, sample, the true sum and what was kept."""
+        kind = object if self.job.design.weight_format.bits > 61 else np.int64
+        before = np.vstack([self.weights.astype(kind), after[:-1].astype(kind)])
+        sums = before + self.labels[rows, None] * self._steps(self._inputs(rows)[2])
+        lost = sums != after
+        for j in np.flatnonzero(lost.any(axis=0)).tolist():
+            k = int(lost[:, j].argmax())
+            self.overflows.setdefault(j, (steps[k], rows[k], int(sums[k, j]), int(after[k, j])))
+
+    def shares(self) -> tuple[dict[Cause, Array], Fraction]:
+        """How far each cause moved the score through each weight; and the exact score."""
+        rate, grid = Fraction(self.job.rate), Fraction(1, self.job.design.weight_format.one)
+        tables = self.given, self.rounded, self.held
+        given, rounded, held = (fractions(table[-1]) for table in tables)
+        exact, after_rounding, after_clipping = (
+            self.start + rate * weighted_sum(self.counts, table) for table in tables
+        )
+        unlimited = self.raw_start + self.counts.astype(object) @ self._steps(self.held)
+        shares: dict[Cause, Array] = {
+            "input-rounding": (after_rounding - exact) * held + exact * (rounded - given),
+            "input-clipping": (after_clipping - after_rounding) * held + exact * (held - rounded),
+            "step-rounding": (unlimited * grid - after_clipping) * held,
+            "overflow": (self.weights - unlimited) * grid * held,
+        }
+        return shares, Fraction(exact @ given)
+
+    def blame(self, cause: Cause, weight: int, share: Fraction) -> Blame:
+        """Find the first time that this cause touched this weight."""
+        value = self.job.design.weight_format.value
+
+        def at(step: int, row: int, wanted: Fraction, got: Fraction) -> Blame:
+            passes = int(step) // len(self.job.samples) + 1
+            return Blame(weight, share, passes, int(row) + 1, wanted, got)
+
+        if cause == "overflow":
+            step, row, total, kept = self.overflows[weight]
+            return at(step, row, value(total), value(kept))
+        given, rounded, held = (
+            fractions(t[:, weight]) for t in (self.given, self.rounded, self.held)
+        )
+        if cause == "step-rounding":
+            if value(self.raw_start[weight]) != self.start[weight]:
+                return Blame(weight, share, 0, 0, self.start[weight], value(self.raw_start[weight]))
+            wanted = held * Fraction(self.job.rate)
+            got = np.array([value(raw) for raw in self._steps(self.held[:, weight])], dtype=object)
+            k = int((wanted != got).argmax())
+        else:
+            k = int((rounded != (given if cause == "input-rounding" else held)).argmax())
+            wanted, got = given, rounded if cause == "input-rounding" else held
+        return at(self.steps[k], self.rows[k], wanted[k], got[k])

@@ -1,0 +1,164 @@
+"""A two-state simulator of plain gates, so that checking a netlist needs only Yosys.
+
+Yosys lowers a closed design with one clock, its own cell models included, to gates, flip-flops and
+memories. So what each cell does is still Yosys's word, and only the stepping is ours.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+
+from perceptron_model.errors import ToolError
+from perceptron_model.formats import Array
+
+from .. import tools
+from .yosys import product
+
+LOWERING = (
+    "proc -norom; flatten; opt -nodffe -nosdff; memory_collect; opt -fast -nodffe -nosdff; "
+    "techmap; opt -fast -mux_bool -nodffe -nosdff; write_json gates.json"
+)
+TABLES = {"$_NOT_": 0x55, "$_AND_": 0x88, "$_OR_": 0xEE, "$_XOR_": 0x66, "$_XNOR_": 0x99}
+TABLES |= {"$_MUX_": 0xCA}
+"""Truth tables over the inputs A, B and S, where A is the low bit of the index."""
+READ = -1
+CLOCKS_PER_CALL = 1000
+
+
+def simulate(folder: Path, files: Sequence[str], top: str, until: str) -> dict[str, int]:
+    """Clock module `top` until its output `until` is high, and return its ports' values."""
+    steps = f"read_verilog -sv -defer {' '.join(files)}; hierarchy -top {top}; {LOWERING}"
+    printed = tools.run("yosys", ["-q", "-p", steps], folder).stdout
+    module = json.loads(product(folder / "gates.json", "Yosys", printed))["modules"][top]
+    ports = {name: _nets(port["bits"]) for name, port in module["ports"].items()}
+    nets, *circuit = _Circuit(module).arrays()
+    while not nets[ports[until][0]]:
+        _run(CLOCKS_PER_CALL, nets, *circuit)
+    return {
+        name: sum(int(nets[net]) << n for n, net in enumerate(bits)) for name, bits in ports.items()
+    }
+
+
+def _nets(bits: Sequence[int | str]) -> list[int]:
+    """Yosys numbers nets from 2, which leaves 0 and 1 for the constants. Unknown is 0."""
+    return [bit if isinstance(bit, int) else int(bit == "1") for bit in bits]
+
+
+class _Circuit:
+    """A memory port is (first bit, words, width, address bits, where its nets are in `lists`)."""
+
+    def __init__(self, module: dict[str, Any]) -> None:
+        self.named = list(module["netnames"].values())
+        self.steps: list[tuple[int, int, int, int, int]] = []
+        self.uses: list[list[int]] = []
+        self.drivers: dict[int, int] = {}
+        self.flops: list[tuple[int, int]] = []
+        self.reads: list[tuple[int, ...]] = []
+        self.writes: list[tuple[int, ...]] = []
+        self.lists: list[int] = []
+        self.store: list[bool] = []
+        for cell in module["cells"].values():
+            kind = cell["type"]
+            pins = {name: _nets(bits) for name, bits in cell["connections"].items()}
+            if kind in TABLES:
+                a, b, s = (pins.get(name, [0])[0] for name in "ABS")
+                self._add((TABLES[kind], pins["Y"][0], a, b, s), [a, b, s], pins["Y"])
+            elif kind == "$_DFF_P_":
+                self.flops.append((pins["Q"][0], pins["D"][0]))
+            elif kind == "$mem_v2":
+                self._memory(cell["parameters"], pins)
+            elif kind != "$scopeinfo":
+                raise ToolError(f"Cannot simulate the netlist: Yosys left a {kind} cell in it.")
+
+    def _add(self, step: tuple[int, int, int, int, int], uses: list[int], out: list[int]) -> None:
+        self.drivers |= dict.fromkeys(out, len(self.steps))
+        self.steps.append(step)
+        self.uses.append(uses)
+
+    def _memory(self, parameters: dict[str, str], pins: dict[str, list[int]]) -> None:
+        words, width, bits = (int(parameters[name], 2) for name in ("SIZE", "WIDTH", "ABITS"))
+        first = len(self.store)
+        self.store += [digit == "1" for digit in reversed(parameters["INIT"].zfill(words * width))]
+
+        def parts(name: str, each: int) -> list[list[int]]:
+            return [pins[name][at : at + each] for at in range(0, len(pins[name]), each)]
+
+        def port(*nets: list[int]) -> tuple[int, ...]:
+            start = len(self.lists)
+            self.lists += [net for part in nets for net in part]
+            return first, words, width, bits, start
+
+        for address, data in zip(parts("RD_ADDR", bits), parts("RD_DATA", width), strict=True):
+            self._add((READ, len(self.reads), 0, 0, 0), address, data)
+            self.reads.append(port(address, data))
+        written = parts("WR_ADDR", bits), parts("WR_DATA", width), parts("WR_EN", width)
+        self.writes += [port(*nets) for nets in zip(*written, strict=True)]
+
+    def arrays(self) -> list[Array]:
+        """The arguments of `_run` after its first."""
+        graph = {
+            number: {self.drivers[net] for net in uses if net in self.drivers}
+            for number, uses in enumerate(self.uses)
+        }
+        steps = [self.steps[number] for number in TopologicalSorter(graph).static_order()]
+        known = [*self.drivers, *(net for wire in self.named for net in _nets(wire["bits"]))]
+        nets = np.zeros(max(known) + 1, np.uint8)
+        for wire in self.named:
+            for net, digit in zip(
+                _nets(wire["bits"]), wire["attributes"].get("init", "")[::-1], strict=False
+            ):
+                nets[net] |= digit == "1"
+        nets[:2] = 0, 1
+        tables = (steps, 5), (self.flops, 2), (self.reads, 5), (self.writes, 5)
+        rows = (np.array(table, np.int32).reshape(-1, width) for table, width in tables)
+        return [nets, *rows, np.array(self.lists, np.int32), np.array(self.store, np.uint8)]
+
+
+@numba.njit(cache=True)
+def _word(port: Array, nets: Array, lists: Array) -> int:
+    """Where in the store the addressed word begins."""
+    first, words, width, bits, start = port
+    address = 0
+    for n in range(bits):
+        address |= int(nets[lists[start + n]]) << n
+    return int(first + min(address, words - 1) * width)
+
+
+@numba.njit(cache=True)
+def _run(
+    clocks: int,
+    nets: Array,
+    steps: Array,
+    flops: Array,
+    reads: Array,
+    writes: Array,
+    lists: Array,
+    store: Array,
+) -> None:
+    caught = np.empty(len(flops), np.uint8)
+    for _ in range(clocks):
+        for n in range(len(steps)):
+            table, out = steps[n, 0], steps[n, 1]
+            if table == READ:
+                at, data = _word(reads[out], nets, lists), reads[out, 4] + reads[out, 3]
+                for k in range(reads[out, 2]):
+                    nets[lists[data + k]] = store[at + k]
+            else:
+                index = nets[steps[n, 2]] + 2 * nets[steps[n, 3]] + 4 * nets[steps[n, 4]]
+                nets[out] = table >> index & 1
+        for port in writes:
+            at, data, width = _word(port, nets, lists), port[4] + port[3], port[2]
+            for k in range(width):
+                if nets[lists[data + width + k]]:
+                    store[at + k] = nets[lists[data + k]]
+        for n in range(len(flops)):
+            caught[n] = nets[flops[n, 1]]
+        for n in range(len(flops)):
+            nets[flops[n, 0]] = caught[n]

@@ -1,0 +1,98 @@
+"""Synthesis with Yosys, kept clear of the passes that are known to go wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from perceptron_model.errors import ToolError
+
+from .. import tools
+
+FATAL_WARNINGS = ("-e", "Driver-driver conflict")
+"""Yosys warns thus, and exits 0, when it is about to delete logic that it has mangled."""
+
+# `synth_ice40 -dsp` also packs adders and a second product register into the DSP. It gets adders
+# wider than 32 bits wrong, and loses that register. These steps show it only the multipliers and
+# the registers next to them.
+_ICE40_MULTIPLIERS = (
+    "opt_expr",
+    "opt_clean",
+    "opt -nodffe -nosdff",
+    "fsm",
+    "opt",
+    "wreduce",
+    "peepopt",
+    "opt_clean",
+    "memory_dff",
+    "wreduce t:$mul",
+    "techmap -map +/mul2dsp.v -map +/ice40/dsp_map.v -D DSP_A_MAXWIDTH=16 -D DSP_B_MAXWIDTH=16 "
+    "-D DSP_A_MINWIDTH=2 -D DSP_B_MINWIDTH=2 -D DSP_Y_MINWIDTH=11 -D DSP_NAME=$__MUL16X16",
+    "opt_expr -fine a:mul2dsp",
+    "wreduce a:mul2dsp",
+    "setattr -unset mul2dsp a:mul2dsp",
+    "opt_clean",
+    "ice40_dsp t:SB_MAC16 %ci2:+[A,B,Q] t:SB_MAC16 %co2:+[O,D] %u t:$add %d t:$mux %d",
+    "chtype -set $mul t:$__soft_mul",
+)
+
+
+def script(
+    files: Sequence[str], top: str, family: str, dsp: bool = True, apart: str | None = None
+) -> str:
+    """The Yosys script that makes netlist.json for `ice40`, `ecp5` or `gowin`.
+
+    The module `apart` stays whole in the netlist, so that it can be counted or simulated alone.
+    """
+    steps = [f"read_verilog {' '.join(files)}"]
+    if apart:
+        steps.append(f"setattr -mod -set keep_hierarchy 1 {apart}")
+    synth = f"synth_{family} -top {top}"
+    if family == "ice40" and dsp:
+        steps += [f"{synth} -run :coarse", *_ICE40_MULTIPLIERS, f"{synth} -run coarse:"]
+    elif family == "ice40":
+        steps.append(synth)
+    else:
+        # On Gowin, wide LUTs double the area and gain no speed.
+        steps.append(synth + " -nodsp" * (not dsp) + " -nowidelut" * (family == "gowin"))
+    return "\n".join([*steps, "write_json netlist.json", ""])
+
+
+def synthesize(
+    sources: Mapping[str, str], top: str, family: str, dsp: bool = True, apart: str | None = None
+) -> Path:
+    """A cached folder with netlist.json and netlist.v, made from Verilog files by name."""
+    steps = script(sorted(sources), top, family, dsp, apart)
+    # One wire per net: simulators are several times faster without wide, bit-driven buses.
+    steps += "opt_clean -purge\nsplitnets\nwrite_verilog -noattr netlist.v\n"
+
+    def make(folder: Path) -> None:
+        with tools.scratch() as work:
+            for name, text in {**sources, "synthesis.ys": steps}.items():
+                (work / name).write_text(text, encoding="utf-8")
+            printed = tools.run("yosys", ["-q", *FATAL_WARNINGS, "synthesis.ys"], work).stdout
+            for name in ("netlist.json", "netlist.v"):
+                (folder / name).write_bytes(product(work / name, "Yosys", printed))
+
+    texts = [sources[name] for name in sorted(sources)]
+    return tools.cached("netlist", [tools.identity("yosys"), steps, *texts], make)
+
+
+def product(path: Path, tool: str, printed: str) -> bytes:
+    """A file that a tool should have written. The WebAssembly ones can exit 0 without it."""
+    if not path.is_file() or not path.stat().st_size:
+        raise ToolError(f"{tool} wrote no {path.name}:\n{tools.tail(printed)}")
+    return path.read_bytes()
+
+
+def ice40_cells() -> str:
+    """Yosys's simulation models of the iCE40 cells, as Verilog that needs no further defines."""
+
+    def make(folder: Path) -> None:
+        with tools.scratch() as work:
+            copy = "write_file cells.v +/ice40/cells_sim.v"
+            printed = tools.run("yosys", ["-q", "-p", copy], work).stdout
+            (folder / "cells.v").write_bytes(product(work / "cells.v", "Yosys", printed))
+
+    cells = tools.cached("cells", [tools.identity("yosys"), "ice40"], make) / "cells.v"
+    return "`define NO_ICE40_DEFAULT_ASSIGNMENTS\n" + cells.read_text(encoding="utf-8")

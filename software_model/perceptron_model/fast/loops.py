@@ -1,0 +1,123 @@
+"""The loops of `floating.py` and `fixed.py` for one response unit, as Numba compiles them.
+
+Both start from the weights in the first row of `history`, and add a row for each correction. They
+fill `scores` and `corrected`, stop after a pass with no correction, and return (samples answered,
+corrections made). `x` has no bias input in front: `bias_step` is what a correction adds to the
+bias. `thresholds` stand for the rule, as in `Design.thresholds`.
+"""
+
+from __future__ import annotations
+
+from numba import njit
+from numpy import uintp  # an unsigned index spares the test for a negative one
+
+from ..formats import Array
+
+
+@njit(cache=True, nogil=True)  # without fast-math, no operation is fused or reordered
+def float_loop(
+    x: Array,
+    positive: Array,
+    order: Array,
+    learn: bool,
+    pass_length: int,
+    scores: Array,
+    corrected: Array,
+    history: Array,
+    thresholds: tuple[float, float],
+    rate: float,
+    bias_step: float,
+) -> tuple[int, int]:
+    bias, w = history[0, 0], history[0, 1:].copy()
+    made = 0
+    for start in range(0, len(order), pass_length):
+        made_before = made
+        for t in range(start, start + pass_length):
+            i = uintp(order[t])
+            score = 0.0
+            for j in range(len(w)):
+                score += w[j] * x[i, j]
+            scores[t] = score = score + bias
+            if (score >= thresholds[int(positive[i])]) == positive[i] or not learn:
+                continue
+            made += 1
+            corrected[t] = True
+            y = 1 if positive[i] else -1
+            history[made, 0] = bias = bias + y * bias_step
+            for j in range(len(w)):
+                history[made, j + 1] = w[j] = w[j] + y * rate * x[i, j]
+        if made == made_before:
+            return start + pass_length, made
+    return len(order), made
+
+
+@njit(cache=True, nogil=True)
+def fixed_loop(
+    x: Array,
+    positive: Array,
+    order: Array,
+    learn: bool,
+    pass_length: int,
+    scores: Array,
+    corrected: Array,
+    overflow: Array,
+    history: Array,
+    thresholds: tuple[int, int],
+    rate: int,
+    bias_step: int,
+    half: int,
+    shift: int,
+    high: int,
+    wrap: bool,
+) -> tuple[int, int]:
+    """Every score and sum must fit in 63 bits."""
+    low, shift = -high - 1, shift & 63
+    mask = high - low
+    threshold, more_if_positive = thresholds[0], thresholds[1] - thresholds[0]
+    bias, w = history[0, 0] + 0, history[0, 1:].copy()
+    made = 0
+    for start in range(0, len(order), pass_length):
+        made_before = made
+        for step in range(start, start + pass_length):
+            t = uintp(step)
+            i = uintp(order[t])
+            score = bias << shift
+            for j in range(len(w)):
+                score += w[j] * x[i, j]
+            scores[t] = score
+            if (score < threshold + more_if_positive * positive[i]) != positive[i] or not learn:
+                continue
+            made += 1
+            y, row = 2 * int(positive[i]) - 1, uintp(made)
+            corrected[t] = True
+            # A sum is out of range exactly when, less `low`, it has a bit outside the mask.
+            bias += y * bias_step
+            spill = bias - low
+            history[row, 0] = bias
+            for j in range(len(w)):
+                total = w[j] + y * ((rate * x[i, j] + half) >> shift)
+                spill |= total - low
+                w[j] = history[row, j + 1] = total
+            if spill & ~mask:  # rare, so the limits are applied in a second go
+                overflow[t] = True
+                for j in range(len(w) + 1):
+                    change = (rate * x[i, j - 1] + half) >> shift if j else bias_step
+                    total = history[made - 1, j] + y * change
+                    limited = ((total - low) & mask) + low if wrap else min(max(total, low), high)
+                    history[row, j] = limited
+                bias = history[row, 0]
+                for j in range(len(w)):
+                    w[j] = history[row, j + 1]
+        if made == made_before:
+            return start + pass_length, made
+    return len(order), made
+
+
+@njit(cache=True, nogil=True)
+def sum_loop(sums: Array, corrected: Array, history: Array) -> None:
+    """Add the weights as they stand after each sample."""
+    made = 0
+    for t in range(len(corrected)):
+        made += int(corrected[t])
+        for j in range(len(sums)):
+            sums[j] += history[made, j]

@@ -1,0 +1,39 @@
+"""The perceptron in floating point.
+
+A sample is its inputs x, with the bias input in front, and a label y of +1 or -1. The weights have
+the bias in front too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from .rule import Rule
+
+
+class Answer(NamedTuple):
+    """What became of one sample: its score, and the weights afterwards."""
+
+    score: float
+    corrected: bool
+    weights: list[float]
+
+
+def learn(
+    weights: list[float], samples: Iterable[tuple[list[float], int]], rule: Rule, rate: float
+) -> Iterator[Answer]:
+    for x, y in samples:
+        score = dot(weights, x)
+        corrected = rule.corrects(y, score)
+        if corrected:
+            weights = [w + y * rate * xj for w, xj in zip(weights, x, strict=True)]
+        yield Answer(score, corrected, weights)
+
+
+def dot(weights: list[float], x: list[float]) -> float:
+    """Each addition rounds, so the order matters. It is scikit-learn's: the bias comes last."""
+    total = 0.0
+    for j in range(1, len(weights)):
+        total += weights[j] * x[j]
+    return total + weights[0] * x[0]

@@ -1,0 +1,1 @@
+"""The Mark I's fixed layer, and pictures for its retina."""

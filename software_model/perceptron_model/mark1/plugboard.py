@@ -1,0 +1,88 @@
+"""The Mark I's fixed layer: association units wired to a retina."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import InputError, keyword
+from ..formats import Array, Format, hold_whole_numbers
+
+LIGHT = Format(1, 0, signed=False)
+"""A photocell is dark or lit, and an association unit off or on."""
+MAX_CONNECTIONS = 64
+MAX_UNITS = 4_096
+
+
+@dataclass(frozen=True)
+class Plugboard:
+    """Which photocells each association unit sees.
+
+    A unit is a tuple of connections: +c excites it from cell c, and -c inhibits it. Cells count
+    from 1, row by row. A unit is on when its lit excitatory cells outnumber its lit inhibitory
+    ones by `threshold` or more.
+    """
+
+    height: int
+    width: int
+    threshold: int
+    units: tuple[tuple[int, ...], ...]
+
+    def __post_init__(self) -> None:
+        hold_whole_numbers(self, "height", "width", "threshold")
+        if not self.units:
+            raise InputError("The plugboard has no association unit. Give it at least one.")
+        for number, unit in enumerate(self.units, 1):
+            if not 1 <= len(unit) <= MAX_CONNECTIONS:
+                raise InputError(
+                    f"Association unit {number} has {len(unit)} connections. "
+                    f"Give it 1 to {MAX_CONNECTIONS}."
+                )
+            for cell in unit:
+                if not 1 <= abs(cell) <= self.cells:
+                    raise InputError(
+                        f"Association unit {number} is wired to cell {abs(cell)}, but the cells "
+                        f"of a {self.height}x{self.width} retina count from 1 to {self.cells}."
+                    )
+        if abs(self.threshold) > self.connections:
+            raise InputError(
+                f"With at most {self.connections} connections a unit, the threshold must be from "
+                f"{-self.connections} to {self.connections}, not {self.threshold}."
+            )
+
+    @property
+    def cells(self) -> int:
+        return self.height * self.width
+
+    @cached_property
+    def connections(self) -> int:
+        """The most connections that a unit has."""
+        return max(map(len, self.units))
+
+    def check_fits(self, inputs: int, form: Format, taps: int) -> None:
+        if inputs != self.cells:
+            raise InputError(
+                f"The plugboard is for a {self.height}x{self.width} retina of {self.cells} cells, "
+                f"but the samples have {inputs} inputs. Use a plugboard of their size."
+            )
+        if form != LIGHT:
+            raise InputError(
+                f"Photocells are dark or lit: leave out {keyword('input_format', form)}."
+            )
+        if not 1 <= taps <= self.connections:
+            raise InputError(f"`taps` must be from 1 to the {self.connections} connections.")
+
+    @cached_property
+    def matrix(self) -> Array:
+        """What each cell (row) adds to each unit's sum (column)."""
+        matrix = np.zeros((self.cells, len(self.units)), dtype=np.float32)
+        for number, unit in enumerate(self.units):
+            np.add.at(matrix[:, number], np.abs(unit) - 1, np.sign(unit))
+        return matrix
+
+    def respond(self, retinas: Array) -> Array:
+        """The association units' outputs, 0 or 1, for each row of photocells."""
+        lit = LIGHT.quantize(retinas).astype(np.float32)  # small whole sums are exact in float32
+        return np.asarray(lit @ self.matrix >= self.threshold).view(np.uint8)

@@ -1,0 +1,59 @@
+"""Seeded random wiring for the association units."""
+
+from __future__ import annotations
+
+from ..errors import InputError
+from ..seeds import random_words
+from .plugboard import MAX_CONNECTIONS, MAX_UNITS, Plugboard
+
+RETINA = 20, 20
+UNITS = 512
+CONNECTIONS = 8
+PATCH = 5
+
+
+def random_plugboard(
+    height: int,
+    width: int,
+    units: int = UNITS,
+    *,
+    seed: int = 0,
+    patch: int = PATCH,
+    connections: int = CONNECTIONS,
+    threshold: int | None = None,
+) -> Plugboard:
+    """Wire each unit within a square `patch` cells wide or, with a patch of 0, anywhere.
+
+    Half of a unit's connections excite and half inhibit. In a patch, the two halves lie on either
+    side of a line at a random angle, so the unit answers to an edge. Where a unit reaches every
+    cell that it could, each is instead excitatory, inhibitory or left out at random, so that
+    units differ, and the default threshold is 1. Otherwise it is a quarter of the connections.
+    """
+    if not 1 <= units <= MAX_UNITS:
+        raise InputError(f"`units` must be from 1 to {MAX_UNITS:,}, not {units:,}.")
+    if not 1 <= connections <= MAX_CONNECTIONS:
+        raise InputError(f"`connections` must be from 1 to {MAX_CONNECTIONS}, not {connections}.")
+    if patch < 0:
+        raise InputError(f"`patch` must be a width, or 0 for the whole retina, not {patch}.")
+    rows, columns = min(patch or height, height), min(patch or width, width)
+    if threshold is None:
+        threshold = max(1, connections // 4) if connections < rows * columns else 1
+    words = iter(random_words(seed, "wiring", units * (4 + 2 * connections)).tolist())
+    wired = []
+    for _ in range(units):
+        top, left = next(words) % (height - rows + 1), next(words) % (width - columns + 1)
+        free = list(range(rows * columns))
+        places = [free.pop(next(words) % len(free)) for _ in range(min(connections, len(free)))]
+        if free and patch:
+            down, across = next(words) % 2001 - 1000, next(words) % 2001 - 1000
+            heights = {
+                place: place // columns * down + place % columns * across for place in places
+            }
+            places.sort(key=heights.__getitem__)
+        cells = [(top + place // columns) * width + left + place % columns + 1 for place in places]
+        if free:
+            signs = [1 if 2 * n < len(cells) else -1 for n in range(len(cells))]
+        else:
+            signs = [1, *(next(words) % 3 - 1 for _ in cells[1:])]
+        wired.append(tuple(sign * cell for sign, cell in zip(signs, cells, strict=True) if sign))
+    return Plugboard(height, width, threshold, tuple(wired))

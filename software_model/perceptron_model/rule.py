@@ -1,0 +1,47 @@
+"""When a perceptron corrects its weights. Both models and every circuit follow this."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, get_args
+
+from .errors import InputError, check_choice
+
+Tie = Literal["mistake", "positive", "negative"]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The points on which textbooks differ.
+
+    `tie` says what a score exactly on the boundary counts as: a mistake, or one of the classes.
+    `margin` also corrects the samples that are right by too little.
+    `no_bias` makes the bias input 0, so that the line passes through the origin.
+    """
+
+    tie: Tie = "mistake"
+    margin: float = 0.0
+    no_bias: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("tie", self.tie, get_args(Tie))
+        if not 0 <= self.margin < math.inf:
+            raise InputError(f"`margin` must be a number from 0 up, not {self.margin}.")
+
+    @property
+    def bias_input(self) -> int:
+        """The input x0 that every sample has in front, and that the bias w0 weighs."""
+        return 0 if self.no_bias else 1
+
+    def corrects(self, y: int, score: float | Fraction) -> bool:
+        """Whether a sample with the label y, +1 or -1, is corrected at this score."""
+        if y * score == self.margin:
+            return self.tie != ("positive" if y > 0 else "negative")
+        return y * score < self.margin
+
+    @property
+    def is_classic(self) -> bool:
+        """Whether readers and boards that know only the first versions of our formats know it."""
+        return self.tie != "negative" and not self.margin and not self.no_bias

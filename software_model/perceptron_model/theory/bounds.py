@@ -1,0 +1,106 @@
+"""The convergence proof's quantities: margin, radius and the bound on corrections."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from ..errors import InputError
+from ..formats import Array
+from .points import EPSILON, Points
+from .separation import Line, nearest_to_origin
+
+
+@dataclass(frozen=True)
+class Margin:
+    """`line` has length 1, bias included. `margin` is the least of label times score under it.
+
+    `radius` is the length of the longest sample, with its 1. The bounds hold for every order.
+    `best` says that no line has a wider margin.
+    """
+
+    line: tuple[float, ...]
+    margin: float
+    radius: float
+    best: bool = False
+
+    @property
+    def bound(self) -> float:
+        """The most corrections from zero weights, at any rate, if the rule asks for no margin."""
+        return self.bound_from([0] * len(self.line), 1)
+
+    def bound_from(
+        self, start: Sequence[float | Fraction], rate: float, rule_margin: float = 0
+    ) -> float:
+        """The most corrections from any start, under a rule that may ask for a margin of its own.
+
+        In units of the rate, k corrections bring the weights' reach along the line to at least
+        `along + k * margin`, and their squared length to at most `square + k * growth**2`. The
+        reach cannot pass the length, so k is at most the larger root of a quadratic.
+        """
+        growth = self.growth(rate, rule_margin)
+        scaled = np.array(start, dtype=np.float64) / rate / growth
+        along, square = float(scaled @ self.line), float(scaled @ scaled)
+        ratio = growth / self.margin
+        half = ratio / 2 - along
+        root = ratio * (half + math.hypot(half, math.sqrt(max(0.0, square - along * along))))
+        return float(f"{root:.12g}")  # so that a bound of 27 is not 26.999999999999996
+
+    def growth(self, rate: float, rule_margin: float) -> float:
+        """In units of the rate, a correction adds at most its square to the weights' square."""
+        return math.hypot(self.radius, math.sqrt(2 * rule_margin / rate))
+
+
+def radius(points: Points) -> float:
+    with np.errstate(over="ignore"):
+        longest = float(np.sqrt(np.einsum("ij,ij->i", points.signed, points.signed).max()))
+    if longest > 1e100:
+        raise InputError("The inputs are too large to measure a margin. Use `scale='standard'`.")
+    return longest
+
+
+def margin_of(points: Points, line: Sequence[Fraction]) -> Margin:
+    """The margin of a given line. It is 0 or less if the line does not separate."""
+    peak = max(map(abs, line))
+    line = [value / peak for value in line]
+    w = np.array(line, dtype=np.float64)
+    length, longest = math.hypot(*w), radius(points)
+    scores = points.signed @ w
+    least = float(scores.min())
+    doubt = 2 * (len(w) + 4) * EPSILON * length * longest
+    if abs(least) < doubt * 1e9:  # so much cancels that floats have few digits left
+        near = np.flatnonzero(scores <= least + doubt)
+        rows = near[np.unique(points.signed[near], axis=0, return_index=True)[1]]
+        least = float(min(points.score(line, row) for row in rows.tolist()))
+    return Margin(tuple((w / length).tolist()), least / length, longest)
+
+
+def best_margin(points: Points, known: Line) -> Margin:
+    """The widest margin of separable samples, as measured on a line that really has it.
+
+    A margin too thin for the solver's floats is measured on the `known` line instead.
+    """
+    found = margin_of(points, known)
+    w, _ = nearest_to_origin(points.signed / found.radius)
+    if w is None or not w.any():
+        return found
+    best = margin_of(points, [Fraction(value) for value in (w[0] * points.bias_input, *w[1:])])
+    return replace(best, best=True) if best.margin >= found.margin * (1 - 1e-6) else found
+
+
+def unit_samples(points: Points) -> Array:
+    """The proof's other form: negative samples negated, and every sample scaled to length 1."""
+    return np.asarray(points.signed / np.linalg.norm(points.signed, axis=1, keepdims=True))
+
+
+def unit_margin(points: Points, line: Sequence[float], *, best: bool) -> Margin:
+    """The smallest score δ of the unit samples, under this line or under the best one."""
+    samples, lines = unit_samples(points), [np.array(line)]
+    if best and (w := nearest_to_origin(samples)[0]) is not None:
+        lines.append(w / np.linalg.norm(w))
+    delta, chosen = max((float((samples @ w).min()), tuple(w.tolist())) for w in lines)
+    return Margin(chosen, delta, 1.0, best)

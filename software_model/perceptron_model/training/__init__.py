@@ -1,0 +1,1 @@
+"""The passes over the samples, written once for both models, every circuit and a board."""

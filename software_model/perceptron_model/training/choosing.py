@@ -1,0 +1,127 @@
+"""What the product picks when the user names no formats, core or start."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from ..design import Core
+from ..errors import InputError
+from ..formats import Array, Format, signed_bits
+from ..samples import Samples
+from ..seeds import random_words
+from .job import Weights
+
+PARALLEL_UP_TO = 16
+EXACT_UP_TO = 12
+"""A value that needs more fraction bits than this is rounded, rather than held exactly."""
+SIGNIFICANT_BITS = 12
+
+
+def choose_core(inputs: int) -> Core:
+    """A multiplier per input while they are few; after that, block RAM and shared multipliers."""
+    return "parallel" if inputs <= PARALLEL_UP_TO else "folded"
+
+
+def random_start(shape: tuple[int, int], seed: int, weight_format: Format | None) -> Weights:
+    """Sixteenths from -1 up to 1, or a coarser grid's values, so that no engine rounds them."""
+    steps = min(16, weight_format.one) if weight_format else 16
+    words = random_words(seed, "start", math.prod(shape)).reshape(shape).tolist()
+    return tuple(tuple(Fraction(w % (2 * steps) - steps, steps) for w in row) for row in words)
+
+
+def fraction_bits(values: Array) -> int:
+    """Enough to hold the values exactly, or else to resolve the smallest column."""
+    grid = Format(1, EXACT_UP_TO)
+    raw = grid.on_grid(values)
+    if np.array_equal(raw / grid.one, values):
+        parts = np.bitwise_or.reduce(np.fmod(raw, grid.one).astype(np.int16), axis=None)
+        used = int(parts) | grid.one
+        return EXACT_UP_TO - ((used & -used).bit_length() - 1)
+    peaks = np.maximum(values.max(axis=0), -values.min(axis=0))
+    return max(EXACT_UP_TO, SIGNIFICANT_BITS - math.frexp(peaks[peaks > 0].min())[1])
+
+
+def choose_input_format(samples: Samples, *, may_clip: bool = False) -> Format:
+    """A format in which no input clips, as fine as `fraction_bits` asks and 32 bits allow.
+
+    If there is none, that is an error unless inputs `may_clip`.
+    """
+    low, high = float(samples.x.min()), float(samples.x.max())
+    if round(low) >= -(2**31) and round(high) < 2**31:
+        for fraction in range(min(fraction_bits(samples.x), 31), -1, -1):
+            grid = Format(1, fraction)
+            bits = max(signed_bits(grid.nearest(low), grid.nearest(high)), fraction + 1)
+            if bits <= 32:
+                return Format(bits - fraction, fraction)
+    if may_clip:
+        return Format(32, 0)
+    row, column = divmod(int(np.abs(samples.x).argmax()), samples.inputs)
+    raise InputError(
+        f"{samples.source}, {samples.place(row, column)}: {samples.x[row, column]:g} does not fit "
+        "in a 32-bit input. Use `scale='standard'` or `engine='float'`, or `drop` the column."
+    )
+
+
+def weight_fraction_bits(input_format: Format, rate: float, start: Weights, spare: int = 0) -> int:
+    """Enough for the start, the rate and every step, and `spare` more than the steps need."""
+    return max(
+        input_format.fraction_bits + fraction_bits(np.array([[rate]])) + spare,
+        fraction_bits(np.array(start, dtype=np.float64).reshape(-1, 1)),
+    )
+
+
+def widened(form: Format, integer_bits: int = 0, fraction_bits: int = 0) -> Format:
+    """A weight format with at least these bits, as far as 64 in all allow."""
+    fraction = min(max(form.fraction_bits, fraction_bits), 64 - form.integer_bits)
+    return Format(min(max(form.integer_bits, integer_bits), 64 - fraction), fraction)
+
+
+def choose_weight_format(
+    input_format: Format,
+    radius: float,
+    presentations: int,
+    rate: float,
+    start: Weights,
+    spare_fraction_bits: int = 0,
+    margin: float = 0,
+) -> Format:
+    """A format in which no weight overflows, whatever the order.
+
+    A correction follows a score of at most the margin, so it adds at most
+    (rate * radius)**2 + 2 * rate * margin to the squared length of the weights; `radius` is the
+    longest sample's length, with its 1. Rounding a step adds at most one grid step per weight,
+    where steps are not exact. No margin makes a correction longer than rate * radius.
+    """
+    starts = np.array(start, dtype=np.float64)
+    wanted = weight_fraction_bits(input_format, rate, start, spare_fraction_bits)
+    for fraction in range(min(wanted, 63), -1, -1):
+        grid = Format(1, fraction)
+        raw_rate = grid.nearest(rate)
+        if not 0 < raw_rate < 2**63:
+            continue
+        slack = 0 if raw_rate % input_format.one == 0 else presentations
+        growth = math.hypot(raw_rate * radius, math.sqrt(2 * raw_rate * margin * grid.one))
+        peak = (
+            max(math.hypot(*row) for row in starts) * grid.one
+            + min(growth * math.sqrt(presentations), raw_rate * radius * presentations)
+            + (slack + 1) * math.sqrt(starts.shape[1])
+        )
+        if peak < 2**63:
+            bits = max(signed_bits(0, math.ceil(peak)), fraction + 1, 2)
+            return Format(bits - fraction, fraction)
+    raise InputError(
+        f"No weight format of 64 bits holds this run at rate {rate:g}. Bring `rate` and `init` "
+        "nearer to 1, use `scale='standard'`, or give `weight_format` yourself."
+    )
+
+
+def longest_sample(samples: Samples, form: Format) -> float:
+    """An upper limit on a sample's length, with its 1, after rounding and clipping."""
+    with np.errstate(over="ignore"):
+        longest = math.sqrt(np.einsum("ij,ij->i", samples.x, samples.x).max())
+    root = math.sqrt(samples.inputs)
+    rounded = min(longest + root / form.one / 2, 2 * longest)
+    return math.hypot(1, min(rounded, root * max(-form.low, form.high) / form.one))

@@ -1,0 +1,214 @@
+"""Both models as a `Learner`: they hold the weights, and answer for every response unit.
+
+Small jobs run in `floating.py` and `fixed.py` themselves, and so do scores too wide for a machine
+word. Long ones run in the compiled loops of `fast/`.
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import fixed, floating
+from ..design import Design
+from ..errors import InputError
+from ..formats import Array
+from ..samples import Samples
+from .learner import Answers, Learner
+
+if TYPE_CHECKING:
+    from ..fast.compiled import Compiled
+
+PLAIN_UP_TO = 500_000
+"""Products that a process works out in plain Python before it loads Numba, which takes as long."""
+COMPILED_BITS = 63
+"""Wider scores need Python's integers, and so plain Python, which takes a hundred times as long."""
+
+Answer = floating.Answer | fixed.Answer
+
+
+class Model(Learner):
+    """What both models share."""
+
+    batch_size = 1 << 17  # what one call writes then stays in the processor's cache
+    _products = 0
+
+    def __init__(self, design: Design, weight_type: Any, score_type: Any, bias_input: int) -> None:
+        super().__init__(design)
+        self._score_type, self._bias_input = score_type, bias_input
+        self._weights = np.zeros(design.shape, dtype=weight_type)
+        self._sums = np.zeros((design.responses * design.average, design.features + 1), score_type)
+        self._table: tuple[Samples, Array, Array] | None = None
+
+    @abstractmethod
+    def _inputs(self, samples: Samples) -> Array:
+        """The inputs in this model's numbers."""
+
+    @abstractmethod
+    def _dot(self, weights: list[Any], x: list[Any]) -> Any:
+        """The plain model's score."""
+
+    @abstractmethod
+    def _learn(self, weights: list[Any], samples: Iterable[tuple[Any, int]]) -> Iterator[Answer]:
+        """The plain model's answers."""
+
+    @cached_property
+    @abstractmethod
+    def _compiled(self) -> Compiled:
+        """The loops that give the same answers faster."""
+
+    def load(self, weights: Array) -> None:
+        self._weights[:] = np.asarray(weights).astype(self._weights.dtype)
+        if self.design.no_bias:
+            self._weights[:, 0] = 0
+        self._sums[:] = 0
+
+    def load_sums(self, sums: Array) -> None:
+        """Go on from earlier sums."""
+        self._sums[:] = sums
+
+    def read(self, *, sums: bool = False) -> Array:
+        return (self._sums if sums else self._weights).copy()
+
+    def present(
+        self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
+    ) -> Answers:
+        units = self.design.responses
+        x, positives = self._as_table(samples)
+        if units > 1:  # each unit runs by itself, so only the end of a pass is a common stop
+            order, pass_length = order[: pass_length or None], 0
+        Model._products += products(self.design, len(order))
+        plain = Model._products < PLAIN_UP_TO or self._score_type is object
+        answer = self._answer_plainly if plain else self._answer_compiled
+        parts = [
+            answer(unit, x, positives[unit], order, learn, pass_length or len(order))
+            for unit in range(units)
+        ]
+        return parts[0] if units == 1 else Answers.side_by_side(parts)
+
+    def _as_table(self, samples: Samples) -> tuple[Array, Array]:
+        """What the units weigh, and which samples are positive for each. Passes share it."""
+        if self._table is None or self._table[0] is not samples:
+            board, units = self.design.plugboard, self.design.responses
+            x = board.respond(samples.x) if board else self._inputs(samples)
+            self._table = samples, x, np.array([samples.labels(k) > 0 for k in range(units)])
+        return self._table[1:]
+
+    def _answer_plainly(
+        self, unit: int, x: Array, positive: Array, order: Array, learn: bool, pass_length: int
+    ) -> Answers:
+        def samples(rows: Array) -> Iterator[tuple[list[Any], int]]:
+            return (([self._bias_input, *x[i].tolist()], 1 if positive[i] else -1) for i in rows)
+
+        weights, answers = self._weights[unit].tolist(), list[Answer]()
+        if not learn:
+            scores = [self._dot(weights, inputs) for inputs, _ in samples(order)]
+            return self._answers([floating.Answer(score, False, weights) for score in scores])
+        for first in range(0, len(order), pass_length):
+            answers += self._learn(weights, samples(order[first : first + pass_length]))
+            weights = answers[-1].weights
+            if not any(answer.corrected for answer in answers[first:]):
+                break
+        self._weights[unit] = weights
+        for answer in answers if self.design.average else ():
+            self._sums[unit] += np.array(answer.weights, self._score_type)
+        return self._answers(answers)
+
+    def _answers(self, answers: list[Answer]) -> Answers:
+        """One response unit's answers as arrays."""
+        weights = [answer.weights for answer in answers if answer.corrected]
+        overflows = [isinstance(answer, fixed.Answer) and answer.overflow for answer in answers]
+        return Answers(
+            np.array([answer.score for answer in answers], self._score_type)[:, None],
+            np.array([answer.corrected for answer in answers], bool)[:, None],
+            np.array(overflows, bool)[:, None],
+            np.array(weights, self._weights.dtype).reshape(-1, self.design.features + 1),
+        )
+
+    def _answer_compiled(
+        self, unit: int, x: Array, positive: Array, order: Array, learn: bool, pass_length: int
+    ) -> Answers:
+        from ..fast.compiled import Batch
+
+        batch = Batch(x, positive, np.ascontiguousarray(order), learn, pass_length)
+        sums = self._sums[unit] if learn and self.design.average else None
+        scores, corrected, overflow, history = self._compiled.run(batch, self._weights[unit], sums)
+        self._weights[unit] = history[-1]
+        return Answers(scores[:, None], corrected[:, None], overflow[:, None], history[1:])
+
+
+class FixedModel(Model):
+    """The bit-exact model."""
+
+    name = "fixed"
+
+    def __init__(self, design: Design) -> None:
+        weight_type = np.int32 if design.weight_format.bits <= 32 else np.int64
+        score_type = np.int64 if compiles(design) else object
+        super().__init__(design, weight_type, score_type, design.bias_input)
+
+    def _inputs(self, samples: Samples) -> Array:
+        return self.design.input_format.quantize(samples.x)
+
+    def _dot(self, weights: list[int], x: list[int]) -> int:
+        return fixed.dot(weights, x)
+
+    def _learn(self, weights: list[int], samples: Iterable[tuple[Any, int]]) -> Iterator[Answer]:
+        return fixed.learn(weights, samples, self.design.rule, self.design.arithmetic)
+
+    @cached_property
+    def _compiled(self) -> Compiled:
+        from ..fast.compiled import CompiledFixed
+
+        return CompiledFixed(self.design)
+
+
+class FloatModel(Model):
+    """The float64 model. It takes the shape and the rule from the design, and no format."""
+
+    name = "float"
+    floating = True
+
+    def __init__(self, design: Design, rate: float) -> None:
+        super().__init__(design, np.float64, np.float64, design.rule.bias_input)
+        self._rate = float(rate)
+
+    def _inputs(self, samples: Samples) -> Array:
+        return samples.x
+
+    def _dot(self, weights: list[float], x: list[float]) -> float:
+        return floating.dot(weights, x)
+
+    def _learn(self, weights: list[float], samples: Iterable[tuple[Any, int]]) -> Iterator[Answer]:
+        return floating.learn(weights, samples, self.design.rule, self._rate)
+
+    @cached_property
+    def _compiled(self) -> Compiled:
+        from ..fast.compiled import CompiledFloat
+
+        return CompiledFloat(self.design, self._rate)
+
+    def present(
+        self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
+    ) -> Answers:
+        answers = super().present(samples, order, learn=learn, pass_length=pass_length)
+        if not (np.isfinite(answers.scores).all() and np.isfinite(self._weights).all()):
+            raise InputError(
+                "The scores outgrew float64. Use `scale='standard'`, or a lower `rate`."
+            )
+        return answers
+
+
+def compiles(design: Design) -> bool:
+    """Whether the bit-exact model's numbers fit the compiled loops."""
+    widest = max(design.score_format.bits, design.value_bits, design.product_bits)
+    return widest <= COMPILED_BITS and design.weight_format.bits <= COMPILED_BITS - 2
+
+
+def products(design: Design, samples: int) -> int:
+    """The work of presenting so many samples, in products. A sample's own costs about eight."""
+    return samples * design.responses * (design.features + 8)

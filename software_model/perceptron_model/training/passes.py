@@ -1,0 +1,256 @@
+"""The passes, the stopping rule and the choice of weights: written once, for every learner."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from ..design import SUM_EXTRA_BITS
+from ..errors import InputError
+from ..formats import Array, Format
+from ..samples import Samples
+from ..trace import Corrections, Trace
+from .cycles import PassStarts
+from .job import Checkpoint, Job, Outcome, exact_weights
+from .learner import Answers, Learner
+from .models import Model
+from .run import Run
+from .scoring import confusion, load_weights, score, unsettled
+
+Progress = Callable[[int, int], None]
+"""Called now and then with the samples presented and the corrections made so far."""
+
+HEAD_ROWS = 64
+BATCH_WEIGHTS = 1 << 21
+"""The most weights that one call to a learner can return, which bounds a run's memory."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some presentations in a row, from number `first_step` on, and the answers to them."""
+
+    samples: Samples
+    first_step: int
+    order: Array
+    answers: Answers
+
+    @cached_property
+    def corrections(self) -> Corrections:
+        answers, units = self.answers, self.samples.responses
+        where = np.flatnonzero(answers.corrected)
+        rows, responses = np.divmod(where, units)
+        steps, indices = rows + self.first_step, self.order[rows]
+        positive = self.samples.targets[indices] == (1 if units == 1 else responses)
+        return Corrections(
+            steps,
+            steps // len(self.samples) + 1,
+            indices + 1,
+            responses,
+            np.where(positive, 1, -1),
+            answers.scores.ravel()[where],
+            answers.weights,
+            answers.overflow.ravel()[where],
+        )
+
+
+class Training:
+    """One job on one learner. Iterate to watch it batch by batch; `finish` gives the `Run`."""
+
+    def __init__(
+        self, job: Job, learner: Learner, *, trace: bool = False, progress: Progress | None = None
+    ) -> None:
+        self.job, self.learner, self._progress = job, learner, progress
+        design = job.design
+        self._formats: tuple[Format | None, Format | None] = (
+            (None, None) if learner.floating else (design.score_format, design.weight_format)
+        )
+        shape = design.features, design.responses, self._formats[0], self._formats[1]
+        self.trace = Trace(*shape, settings=settings(job, learner)) if trace else None
+        self.steps = self.corrections = self.overflows = 0
+        if job.past:
+            self.steps = job.past.passes * len(job.samples)
+            self.corrections, self.overflows = job.past.corrections, job.past.overflows
+        self.outcome: Outcome = "limit"
+        self._starts = b""
+        self._head = Corrections.none(design.features)
+        self._best: tuple[int, Array] | None = None
+        room = BATCH_WEIGHTS // (design.responses * (design.features + 1))
+        self._batch_size = max(1, min(learner.batch_size, room))
+        self._batches = self._train()
+
+    @property
+    def passes(self) -> int:
+        return self.steps // len(self.job.samples)
+
+    def __iter__(self) -> Iterator[Batch]:
+        return self._batches
+
+    def finish(self) -> Run:
+        for _ in self:
+            pass
+        job, learner = self.job, self.learner
+        last, sums = learner.read(), None
+        if self._best:
+            errors, weights = self._best
+            learner.load(weights)
+        elif job.keep == "average":
+            sums = self._sums()
+            weights = self._average(sums)
+            learner.load(weights)
+            errors = self._errors()
+        else:
+            weights = last
+            seen_clean = self.outcome == "converged" and self.passes > job.first_pass
+            errors = 0 if seen_clean else self._errors()
+        if self.trace is not None:
+            self.trace.ending = {"outcome": self.outcome}
+        counts = self.passes, self.corrections, self.overflows
+        best = self._best[1] if self._best else None
+        start = job.past.start if job.past else job.start
+        return Run(
+            job,
+            learner.name,
+            self.outcome,
+            *counts,
+            errors,
+            weights,
+            *self._formats,
+            self._head,
+            self.trace,
+            confusion(learner, job.test) if job.test else None,
+            Checkpoint(
+                self.outcome, *counts, start, self._formats[1], last, best, sums, self._starts
+            ),
+        )
+
+    def _train(self) -> Iterator[Batch]:
+        job, learner, count = self.job, self.learner, len(self.job.samples)
+        schedule = job.schedule
+        if job.keep == "average" and schedule.max_passes * count > 1 << SUM_EXTRA_BITS:
+            raise InputError("`keep='average'` sums at most 2^32 samples. Lower `max_passes`.")
+        weights, past = self._begin(), job.past
+        if past and past.outcome == "converged" and past.form == self._formats[1]:
+            self.outcome = "converged"
+            return
+        starts = PassStarts(weights, count, past.starts if past else b"")
+        while self.passes < schedule.max_passes:
+            # Short passes go many to a call, but few at first, as the run may be short too.
+            most = 1 if job.keep == "best" else min(self._batch_size // count, self.passes)
+            passes = max(1, min(most, schedule.max_passes - self.passes))
+            order = schedule.passes(count, self.passes, passes)
+            clean = True
+            for first in range(0, len(order), self._batch_size):
+                batch = self._present(order[first : first + self._batch_size], passes > 1)
+                clean &= not batch.answers.corrected[-count:].any()
+                if schedule.repeats:
+                    starts.note(batch.first_step, batch.answers)
+                yield batch
+            if job.keep == "best":
+                errors = self._errors()
+                if self._best is None or errors <= self._best[0]:
+                    self._best = errors, learner.read()
+            # Random picks may have passed over the very samples that are wrong.
+            if clean and not (schedule.order == "random" and unsettled(learner, job.samples)):
+                self.outcome = "converged"
+                return
+        self._starts = starts.recent()
+        if schedule.repeats and starts.have_come_back():
+            self.outcome = "cycle"
+
+    def _begin(self) -> Array:
+        """Load the start, and what an earlier run kept. Return the weights as digests want them."""
+        job, learner, past = self.job, self.learner, self.job.past
+        if past and past.best is not None:
+            form, best = self._formats[1], self._own(past.best)
+            learner.load(np.clip(best, form.low, form.high).astype(np.int64) if form else best)
+            self._best = self._errors(), learner.read()
+        load_weights(learner, job.first_weights)
+        if past and past.sums is not None and learner.floating and isinstance(learner, Model):
+            learner.load_sums(self._own(past.sums))
+        return learner.read().astype(np.float64 if learner.floating else np.int64)
+
+    def _own(self, values: Array) -> Array:
+        """Values from the job's past, which may be another engine's, in this learner's numbers."""
+        assert self.job.past
+        theirs, ours = self.job.past.form, self._formats[1]
+        if ours is None:
+            return theirs.real(values) if theirs else values
+        exact = exact_weights(values, theirs)
+        return np.array([list(map(ours.nearest, row)) for row in exact], dtype=object)
+
+    def _sums(self) -> Array:
+        """Over the whole run. A circuit's sums cannot be loaded, but integers add up exactly."""
+        sums, past = self.learner.read(sums=True), self.job.past
+        if past and past.sums is not None and not self.learner.floating:
+            return np.asarray(sums.astype(object) + self._own(past.sums))
+        return sums
+
+    def _present(self, order: Array, several_passes: bool) -> Batch:
+        samples = self.job.samples
+        answers = self.learner.present(
+            samples, order, learn=True, pass_length=len(samples) * several_passes
+        )
+        batch = Batch(samples, self.steps, order[: len(answers.scores)], answers)
+        self.steps += len(answers.scores)
+        self.corrections += len(answers.weights)
+        self.overflows += int(np.count_nonzero(answers.overflow))
+        if len(self._head) < HEAD_ROWS and len(answers.weights):
+            more = batch.corrections[: HEAD_ROWS - len(self._head)]
+            self._head = Corrections.join([self._head, more])
+        if self.trace is not None:
+            self.trace.append(batch.corrections)
+        if self._progress:
+            self._progress(self.steps, self.corrections)
+        return batch
+
+    def _errors(self) -> int:
+        samples = self.job.samples
+        return self.job.design.errors(score(self.learner, samples), samples.targets)
+
+    def _average(self, sums: Array) -> Array:
+        """The mean of the weights after each sample; in fixed point, to nearest, ties to even."""
+        if self.learner.floating:
+            return sums / self.steps
+        means = [[round(Fraction(total, self.steps)) for total in row] for row in sums.tolist()]
+        return np.array(means, dtype=np.int64)
+
+
+def train(
+    job: Job, learner: Learner, *, trace: bool = False, progress: Progress | None = None
+) -> Run:
+    """Carry out the job. The learner is left holding the weights that were kept."""
+    return Training(job, learner, trace=trace, progress=progress).finish()
+
+
+def settings(job: Job, learner: Learner) -> dict[str, str]:
+    """What a trace says about its run. It holds no text of the user's."""
+    design, schedule = job.design, job.schedule
+    found = {
+        "engine": learner.name,
+        "samples": len(job.samples),
+        "tie": design.tie,
+        "rate": job.rate,
+        "order": schedule.order,
+        "seed": schedule.seed,
+        "max-passes": schedule.max_passes,
+    }
+    if design.margin:
+        found["margin"] = design.margin
+    if design.no_bias:
+        found["no-bias"] = "yes"
+    if any(map(any, first := job.first_weights)):
+        found["init"] = " ".join(repr(float(value)) for row in first for value in row)
+    if job.past:
+        found["first-pass"] = job.first_pass + 1
+    if design.responses > 1:
+        found["response-units"] = design.responses
+    if design.plugboard:
+        found["association-units"] = design.features
+    if not learner.floating:
+        found["input-format"], found["weight-format"] = design.input_format, design.weight_format
+        found["rounding"], found["overflow"] = design.rounding, design.overflow
+    return {key: str(value) for key, value in found.items()}

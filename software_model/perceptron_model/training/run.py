@@ -1,0 +1,102 @@
+"""`Run`: what training on one engine came to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..formats import Array, Format, json_weights, number_text
+from ..notebook import html_table
+from ..trace import Corrections, Trace
+from .confusion import Confusion
+from .job import Checkpoint, Job, Weights, exact_weights
+from .job import Outcome as Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """`raw_weights` are the ones kept, a row per response unit, as the engine holds them.
+
+    `errors` counts the samples that those weights get wrong. `head` is the first corrections, and
+    `trace` all of them, if it was asked for. The formats are None on the float model.
+    `test` is how the weights did on the job's test samples, and `state` lets a later job go on.
+    """
+
+    job: Job = field(repr=False)
+    engine: str
+    outcome: Outcome
+    passes: int
+    corrections: int
+    overflows: int
+    errors: int
+    raw_weights: Array = field(repr=False)
+    score_format: Format | None = field(repr=False)
+    weight_format: Format | None = field(repr=False)
+    head: Corrections = field(repr=False)
+    trace: Trace | None = field(repr=False)
+    test: Confusion | None = field(default=None, repr=False)
+    state: Checkpoint | None = field(default=None, repr=False)
+
+    @property
+    def exact_weights(self) -> Weights:
+        return exact_weights(self.raw_weights, self.weight_format)
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """In real units, bias first. With several classes, a row for each."""
+        form = self.weight_format
+        real = form.real(self.raw_weights) if form else self.raw_weights
+        return np.array(real[0] if len(real) == 1 else real, dtype=np.float64)
+
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        samples, design, fixed = self.job.samples, self.job.design, self.weight_format is not None
+        return {
+            "engine": self.engine,
+            "outcome": self.outcome,
+            "passes": self.passes,
+            "corrections": self.corrections,
+            "weights": json_weights(self.raw_weights, self.weight_format),
+            "overflows": self.overflows,
+            "errors": self.errors,
+            "samples": len(samples),
+            "inputs": samples.inputs,
+            "input_format": str(design.input_format) if fixed else None,
+            "weight_format": str(design.weight_format) if fixed else None,
+            "core": design.core if fixed else None,
+            "classes": list(samples.classes),
+            "keep": self.job.keep,
+            **(self.test.summary() if self.test else {}),
+        }
+
+    def to_numpy(self) -> NDArray[np.float64]:
+        """The weights in real units: a row per response unit, bias first."""
+        return np.atleast_2d(self.weights)
+
+    def to_pandas(self) -> Any:
+        """The same as a DataFrame, with each unit's class and the inputs' names."""
+        import pandas as pd
+
+        classes, names = self._margins()
+        return pd.DataFrame(self.to_numpy(), index=classes, columns=names)
+
+    def _margins(self) -> tuple[list[str], list[str]]:
+        samples, design = self.job.samples, self.job.design
+        names = [f"a{j + 1}" for j in range(design.features)] if design.plugboard else samples.names
+        return list(samples.classes[-design.responses :]), ["bias", *names]
+
+    def _repr_html_(self) -> str:
+        classes, names = self._margins()
+        rows = [
+            [name, *(number_text(value, self.weight_format) for value in row)]
+            for name, row in zip(classes, self.raw_weights.tolist(), strict=True)
+        ]
+        facts = ["engine", "outcome", "passes", "corrections", "overflows", "errors"]
+        return (
+            html_table(facts, [[getattr(self, name) for name in facts]], self.job.samples.source)
+            + html_table(["class", *names], rows, "Weights")
+            + (self.test._repr_html_() if self.test else "")
+        )

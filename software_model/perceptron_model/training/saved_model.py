@@ -1,0 +1,99 @@
+"""`SavedModel`: a classifier apart from its data, with what it takes to go on training it."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..design import ARITHMETIC, RULE, Design
+from ..formats import Array, Format
+from ..layout import Layout, Scaling
+from ..samples import Samples
+from .job import Checkpoint, Keep, Weights, exact_weights
+from .run import Run
+from .schedule import Order
+
+
+@dataclass(frozen=True, eq=False)
+class SavedModel:
+    """`raw_weights` have a row per response unit: raw, or floats from the `float` engine.
+
+    `rate` is as the user gave it, and `chosen` names the design's fields that they did not.
+    `past` is the run that made the model, and `data` the `fingerprint` of that run's samples.
+    """
+
+    design: Design = field(repr=False)
+    engine: str
+    classes: tuple[str, ...]
+    raw_weights: Array = field(repr=False)
+    layout: Layout = field(repr=False)
+    scaling: Scaling | None = field(repr=False)
+    rate: float = field(repr=False)
+    order: Order = field(default="given", repr=False)
+    seed: int = field(default=0, repr=False)
+    keep: Keep = field(default="last", repr=False)
+    chosen: frozenset[str] = field(default=frozenset(), repr=False)
+    past: Checkpoint | None = field(default=None, repr=False)
+    data: str = field(default="", repr=False)
+
+    @staticmethod
+    def of(run: Run) -> SavedModel:
+        job, samples = run.job, run.job.samples
+        return SavedModel(
+            replace(job.design, reset_weights=None),
+            run.engine,
+            samples.classes,
+            run.raw_weights,
+            layout_of(samples),
+            samples.scaling,
+            job.rate,
+            job.schedule.order,
+            job.schedule.seed,
+            job.keep,
+            job.chosen,
+            run.state,
+            fingerprint(samples),
+        )
+
+    @property
+    def weight_format(self) -> Format | None:
+        """The format of `raw_weights`, which is None where they are floats."""
+        return None if self.engine == "float" else self.design.weight_format
+
+    @property
+    def exact_weights(self) -> Weights:
+        return exact_weights(self.raw_weights, self.weight_format)
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """In real units, bias first. With several classes, a row for each."""
+        real = np.array(self.exact_weights, dtype=np.float64)
+        return real if len(real) > 1 else real.ravel()
+
+    def settings(self, given: dict[str, Any]) -> dict[str, Any]:
+        """The model's rule, circuit and weights as options, under those that the user gave."""
+        design = self.design
+        names = [*RULE, *ARITHMETIC, "core"]
+        if design.core == given.get("core", design.core) == "folded":
+            names.append("lanes")
+        if design.plugboard:
+            names.append("taps")
+        own = {name: getattr(design, name) for name in names}
+        own |= {"rate": self.rate, "order": self.order, "seed": self.seed, "keep": self.keep}
+        return own | {"init": self.exact_weights} | given
+
+
+def layout_of(samples: Samples) -> Layout:
+    return samples.layout or Layout.plain(samples.names, samples.label)
+
+
+def fingerprint(samples: Samples) -> str:
+    """Equal for the same inputs and classes in the same order, whatever file they came from."""
+    digest = hashlib.sha256(samples.targets.astype("<i8").tobytes())
+    for first in range(0, len(samples), 4096):
+        digest.update((samples.x[first : first + 4096] + 0.0).astype("<f8").tobytes())
+    return digest.hexdigest()[:32]
