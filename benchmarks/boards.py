@@ -22,8 +22,8 @@ from perceptron_machine.fpga.fitting import fit
 from perceptron_machine.planning.circuits import plan_circuit
 from perceptron_model import protocol
 from perceptron_model.training.job import Job
-from perceptron_sim.board.virtual import Cable, Chip, VirtualBoard
-from perceptron_sim.board.virtual.faults import KINDS, Ending, FaultyCable, rehearse
+from perceptron_sim.board import Cable, Chip, VirtualBoard
+from perceptron_sim.board.faults import KINDS, Ending, FaultyCable, rehearse
 
 SEEDS = 22
 """For each kind of fault and each job."""

@@ -78,8 +78,8 @@ def command(*arguments: object) -> tuple[dict[str, Any], float, float]:
 def clocks_at_the_ports(design: pm.Design) -> float:
     """Clocks from one result to the next, counted in a simulation that never stalls."""
     from perceptron_sim import tools
-    from perceptron_sim.render import render
     from perceptron_sim.sources import machine_source
+    from perceptron_sim.templates import render
 
     levels = {"weight_valid": 0, "sample_data": "-1"}
     inputs = [port.name for port in port_list(design) if port.is_input]

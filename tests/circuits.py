@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,8 +14,8 @@ from perceptron_model.design import Design
 from perceptron_model.formats import Format, to_signed
 from perceptron_model.mark1.plugboard import LIGHT, Plugboard
 from perceptron_sim import tools
-from perceptron_sim.beats import timeout_clocks
 from perceptron_sim.engines.myhdl_engine import simulating
+from perceptron_sim.ports.beats import timeout_clocks
 from perceptron_sim.sources import machine_source
 from perceptron_sim.testbench.files import files_for
 from perceptron_sim.testbench.vectors import Order
@@ -62,16 +63,26 @@ def random_design(seed, core, *, layers=False, most_bits=64):
             input_format = LIGHT
     design = Design(
         *(inputs, input_format, weight_format, rate),
-        rng.choice(["mistake", "positive"]),
+        rng.choice(["mistake", "positive", "negative"]),
         rng.choice(["nearest", "floor"]),
         rng.choice(["saturate", "wrap"]),
         core,
         **more,
     )
+    design = replace(design, margin=random_margin(rng, design), no_bias=rng.random() < 0.3)
     if layers and rng.random() < 0.5:
         start = [rng.randint(weight_format.low, weight_format.high) for _ in design.addresses()]
-        design = design.starting_from(np.reshape(start, design.shape))
+        rows = np.reshape(start, design.shape)
+        rows[:, 0] *= design.rule.bias_input
+        design = design.starting_from(rows)
     return design
+
+
+def random_margin(rng, design):
+    """None, or one on the score's grid, off it, or past its range."""
+    form = design.score_format
+    raw = rng.getrandbits(rng.randint(1, form.bits - 1))
+    return rng.choice([0, 0, 0, raw, raw + 0.3, form.high * 2]) / form.one
 
 
 def write(folder, files):

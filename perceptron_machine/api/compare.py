@@ -11,7 +11,7 @@ from perceptron_model.training.passes import Progress
 from perceptron_sim.cosim import compare as side_by_side
 from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.engines import open_engine
-from perceptron_sim.user_verilog import Rtl, rtl_files
+from perceptron_sim.engines.user_verilog import Rtl, rtl_files
 
 from ..options import Data, Labels, Options
 from ..planning.jobs import plan_job

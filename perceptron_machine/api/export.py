@@ -8,8 +8,8 @@ from typing import Unpack, get_args
 from perceptron_model.errors import InputError, check_choice
 from perceptron_model.files import PathLike, write_folder
 from perceptron_model.training.job import Job
-from perceptron_sim.render import render
 from perceptron_sim.sources import Language, machine_source
+from perceptron_sim.templates import render
 from perceptron_sim.testbench.files import SUFFIXES, files_for
 from perceptron_sim.testbench.vectors import Order, Vectors
 

@@ -12,10 +12,10 @@ from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike, write_folder
 from perceptron_model.training.job import Job
 from perceptron_sim import tools
+from perceptron_sim.engines.user_verilog import Rtl, rtl_files
 from perceptron_sim.formal.claims import core_claims, small_design, step_claim
 from perceptron_sim.formal.solver import Proof, settle
 from perceptron_sim.sources import machine_source
-from perceptron_sim.user_verilog import Rtl, rtl_files
 
 from ..options import Data, Options
 from ..planning.circuits import plan_circuit

@@ -10,7 +10,7 @@ import click
 from perceptron_model.errors import CircuitError
 from perceptron_model.examples import EXAMPLES
 from perceptron_sim.cosim.checked import Mismatch
-from perceptron_sim.user_verilog import name_of
+from perceptron_sim.engines.user_verilog import name_of
 
 from ..api import compare as comparing
 from ..api.plan import plan

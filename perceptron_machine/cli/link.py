@@ -13,7 +13,7 @@ import click
 from perceptron_hdl.board.top import LEDS
 from perceptron_model.errors import InputError
 from perceptron_model.formats import json_weights
-from perceptron_sim.board.virtual import Chip, VirtualBoard
+from perceptron_sim.board import Chip, VirtualBoard
 from perceptron_sim.engines.board import board_status
 
 from ..fpga.catalog import find_board

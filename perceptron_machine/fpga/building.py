@@ -9,7 +9,7 @@ from typing import Any
 from perceptron_hdl.board.top import MODULE
 from perceptron_model.errors import GoalError, InputError
 from perceptron_model.files import PathLike, write_folder
-from perceptron_sim.board.virtual import board_sources
+from perceptron_sim.board import board_sources
 from perceptron_sim.synthesis.netlist_check import check_netlist
 from perceptron_sim.synthesis.yosys import synthesize
 

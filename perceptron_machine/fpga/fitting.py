@@ -12,7 +12,7 @@ from perceptron_model import protocol
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.training.job import Job
-from perceptron_sim.beats import beats
+from perceptron_sim.ports.beats import beats
 
 from ..planning.circuits import CircuitPlan
 from .catalog import Board
@@ -21,7 +21,7 @@ PACE = 4.0
 """Samples a second in the stand-alone mode: slow enough to watch."""
 MIN_DIVISOR, MAX_BAUD_ERROR = 8, 0.015
 USUAL_BAUDS = 9_600, 19_200, 57_600, 115_200, 230_400, 460_800, 921_600, 1_000_000, 3_000_000
-MAX_LESSON_WORDS = 1 << 16
+MAX_SAMPLE_WORDS = 1 << 16
 MAX_CLOCKS = 1 << 30
 SERIAL_UP_TO = 64
 """Past this many inputs, the serial core's shift registers are no saving."""
@@ -48,7 +48,7 @@ class Top:
             self.baud,
             tuple(led.active_low for led in board.leds),
             board.button.active_low if board.button else None,
-            lesson(job, self.design) if job and self.alone else None,
+            training_set(job, self.design) if job and self.alone else None,
             max(1, round(board.clock_hz / self.pace)) if self.alone else 1,
             tuple((one.name, one.level == "high") for one in board.constants),
         )
@@ -95,18 +95,18 @@ def fit(
     if job is None and alone:
         raise InputError("`alone` puts samples on the chip, so it needs DATA.")
     words = len(job.samples) * design.beats if job else 0
-    if alone and words > MAX_LESSON_WORDS:
+    if alone and words > MAX_SAMPLE_WORDS:
         raise InputError(
-            f"On-chip memory takes at most {MAX_LESSON_WORDS:,} words, and these samples are "
+            f"On-chip memory takes at most {MAX_SAMPLE_WORDS:,} words, and these samples are "
             f"{words:,}. Use fewer rows, or leave out `alone` and send them from a host."
         )
     kbits = _power_of_two(words) * design.beat_bits / 1024
     room = max(4, 0.9 * board.ram_kbits - _own_kbits(design))
-    fits = 0 < words <= MAX_LESSON_WORDS and kbits <= room
+    fits = 0 < words <= MAX_SAMPLE_WORDS and kbits <= room
     return Top(plan, board, design, baud, pace, fits if alone is None else alone, bool(alone))
 
 
-def lesson(job: Job, design: Design) -> TrainingSet:
+def training_set(job: Job, design: Design) -> TrainingSet:
     """The job's first pass. Random picks may miss a sample, so they give way to the given order."""
     samples, schedule = job.samples, job.schedule
     count = len(samples)

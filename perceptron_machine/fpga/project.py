@@ -7,10 +7,10 @@ from typing import Any
 
 from perceptron_hdl.board.top import LEDS, MODULE
 from perceptron_model.errors import InputError, keyword
-from perceptron_sim.board.virtual import board_sources
-from perceptron_sim.render import render
+from perceptron_sim.board import board_sources
 from perceptron_sim.sources import Language
 from perceptron_sim.synthesis.yosys import FATAL_WARNINGS, script
+from perceptron_sim.templates import render
 
 from .catalog import VENDOR_TOOLS
 from .constraints import SUFFIXES, constraints, timing_constraints

@@ -11,8 +11,8 @@ from perceptron_model.design import MAX_CIRCUIT_INPUTS, Design
 from perceptron_model.formats import Format, to_signed
 from perceptron_model.samples import Samples
 from perceptron_sim import tools
-from perceptron_sim.beats import unpack
 from perceptron_sim.engines import open_engine
+from perceptron_sim.ports.beats import unpack
 
 from ..traces.waves import Wave
 from .notation import number, vector

@@ -15,8 +15,8 @@ from perceptron_hdl.weight_register import weight_register
 from perceptron_hdl.wires import bit, signed, unsigned
 from perceptron_machine import Design, Format, Samples
 from perceptron_model.training.models import FixedModel
-from perceptron_sim.beats import beats
 from perceptron_sim.engines.myhdl_engine import simulating
+from perceptron_sim.ports.beats import beats
 
 Q4, Q8 = Format(4, 0), Format(8, 0)
 

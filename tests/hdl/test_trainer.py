@@ -9,7 +9,7 @@ from perceptron_hdl.machine import machine
 from perceptron_hdl.ports import ResultPort, SamplePort, WeightPort
 from perceptron_hdl.wires import bit
 from perceptron_machine import Samples, plan, run
-from perceptron_machine.fpga.fitting import lesson
+from perceptron_machine.fpga.fitting import training_set
 from perceptron_sim.engines.myhdl_engine import simulating
 
 
@@ -31,7 +31,7 @@ def train_alone(job, clocks):
     def both():
         return (
             machine(clk, reset, sample, result, WeightPort(design), design),
-            trainer(clk, reset, go, bit(), sample, result, counters, lesson(job, design)),
+            trainer(clk, reset, go, bit(), sample, result, counters, training_set(job, design)),
         )
 
     with simulating(both) as (_, settle):

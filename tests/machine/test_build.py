@@ -13,7 +13,7 @@ from perceptron_machine.fpga import building
 from perceptron_machine.fpga.constraints import constraints
 from perceptron_machine.fpga.flow import with_multipliers
 from perceptron_sim import tools
-from perceptron_sim.board.virtual import Chip, VirtualBoard
+from perceptron_sim.board import Chip, VirtualBoard
 from perceptron_sim.engines.board import board_status
 from perceptron_sim.synthesis.yosys import ice40_cells
 from virtual_boards import MARKS, PACE, example

@@ -7,11 +7,11 @@ from sklearn.datasets import load_iris
 
 from perceptron_machine import CircuitError, InputError, Samples, ToolError, compare, plan, run
 from perceptron_model import protocol
-from perceptron_sim.board import session
-from perceptron_sim.board.virtual import Cable, Chip, VirtualBoard
-from perceptron_sim.board.virtual.ends import Terminal
-from perceptron_sim.board.virtual.faults import KINDS, FaultyCable, rehearse
+from perceptron_sim.board import Cable, Chip, VirtualBoard
+from perceptron_sim.board.ends import Terminal
+from perceptron_sim.board.faults import KINDS, FaultyCable, rehearse
 from perceptron_sim.cosim.checked import Checked
+from perceptron_sim.engines import serial_link
 from perceptron_sim.engines.board import BoardEngine, board_status, open_board
 from perceptron_sim.testbench.corners import exercise
 from support import CASES, assert_gives, trace_rows
@@ -22,7 +22,7 @@ pytestmark = MARKS
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(session, "SILENCES", (0.2, 0.4, 1.5))
+    monkeypatch.setattr(serial_link, "SILENCES", (0.2, 0.4, 1.5))
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_a_driver_that_only_resent_would_be_caught(impatient, monkeypatch):
 
 
 def test_a_long_run_keeps_the_line_busy(monkeypatch):
-    job, cable, read = long_job(rows=1500, max_passes=1), Cable(), session.Session._read
+    job, cable, read = long_job(rows=1500, max_passes=1), Cable(), serial_link.Session._read
     cable.latency = 0.002
 
     def in_step(self):
@@ -151,7 +151,7 @@ def test_a_long_run_keeps_the_line_busy(monkeypatch):
             assert chip.seconds < 5
         return read(self)
 
-    monkeypatch.setattr(session.Session, "_read", in_step)
+    monkeypatch.setattr(serial_link.Session, "_read", in_step)
     with Chip(job.design, FAST) as chip, VirtualBoard(chip, cable) as board:
         run(job, engine="board", port=board.port, baud=FAST.baud)
     carried = 2 * len(job.samples) * protocol.sample_bytes(job.design)  # learned, then scored

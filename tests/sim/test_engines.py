@@ -11,8 +11,8 @@ from circuits import CORES, on, planted
 from perceptron_machine import CircuitError, Design, Format, Samples, plan, run
 from perceptron_sim import tools
 from perceptron_sim.cosim.checked import Checked
-from perceptron_sim.engines import file_bench, myhdl_engine, verilator
-from perceptron_sim.engines.simulators import choose_simulator, open_simulator
+from perceptron_sim.engines import file_bench, myhdl_engine, open_simulator, verilator
+from perceptron_sim.engines.auto import choose_simulator
 from perceptron_sim.sources import machine_source
 from perceptron_sim.testbench.corners import exercise
 from support import CASES, assert_gives, case_job

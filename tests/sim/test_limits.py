@@ -14,7 +14,7 @@ from perceptron_machine import plan
 from perceptron_model.errors import ToolError
 from perceptron_sim import tools
 from perceptron_sim.engines import open_engine
-from perceptron_sim.engines.simulators import choose_simulator
+from perceptron_sim.engines.auto import choose_simulator
 
 
 @pytest.fixture

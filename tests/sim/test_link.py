@@ -9,7 +9,7 @@ from perceptron_hdl.board.top import MODULE
 from perceptron_model import protocol
 from perceptron_model.protocol import REFUSED, Command, request
 from perceptron_sim import tools
-from perceptron_sim.board.virtual import Chip, board_sources
+from perceptron_sim.board import Chip, board_sources
 from virtual_boards import FAST, MARKS, example, layered_job
 
 pytestmark = MARKS

@@ -14,7 +14,7 @@ from circuits import (
     replay_in_myhdl,
 )
 from perceptron_sim.cosim.checked import Checked
-from perceptron_sim.engines.simulators import open_simulator
+from perceptron_sim.engines import open_simulator
 from perceptron_sim.testbench.corners import exercise
 from perceptron_sim.testbench.vectors import Vectors
 

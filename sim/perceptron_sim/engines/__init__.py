@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from perceptron_model.design import Design
 from perceptron_model.errors import InputError, check_choice
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
@@ -9,11 +14,42 @@ from perceptron_model.training.learner import Learner
 from perceptron_model.training.models import FixedModel, FloatModel
 
 from ..cosim.checked import Checked
-from ..user_verilog import Rtl
+from .user_verilog import Rtl
 
-MODELS = ("float", "fixed")
-SIMULATORS = ("myhdl", "icarus", "verilator", "ghdl", "netlist")
-ENGINES = ("auto", *MODELS, *SIMULATORS, "board")
+
+@dataclass(frozen=True)
+class Circuit:
+    """An engine that runs a circuit.
+
+    `opener` names what makes its `Learner` from a design and the `settings` that it takes. That
+    is imported only when it is used, as some simulators are slow to load.
+    """
+
+    opener: str
+    settings: tuple[str, ...]
+
+
+MODELS = {
+    "float": lambda job: FloatModel(job.design, job.rate),
+    "fixed": lambda job: FixedModel(job.design),
+}
+CIRCUITS = {
+    "myhdl": Circuit("myhdl_engine:MyHDLEngine", ("vcd",)),
+    "icarus": Circuit("file_bench:IcarusEngine", ("vcd", "rtl")),
+    "verilator": Circuit("verilator:VerilatorEngine", ("vcd",)),
+    "ghdl": Circuit("file_bench:GhdlEngine", ("vcd",)),
+    "netlist": Circuit("file_bench:NetlistEngine", ("vcd",)),
+    "board": Circuit("board:open_board", ("port", "baud")),
+}
+ENGINES = ("auto", *MODELS, *CIRCUITS)
+SIMULATORS = tuple(name for name, circuit in CIRCUITS.items() if "vcd" in circuit.settings)
+
+REFUSALS = {
+    "port": "`port` and `baud` reach a board. Add `engine='board'`.",
+    "baud": "`port` and `baud` reach a board. Add `engine='board'`.",
+    "vcd": "The {name} engine has no waveform. Use `engine='myhdl'` with `vcd`.",
+    "rtl": "`rtl` runs under Icarus, which can show unknown bits. Leave out `engine`.",
+}
 
 
 def open_engine(
@@ -31,27 +67,29 @@ def open_engine(
     and `baud` reach a board.
     """
     check_choice("engine", name, ENGINES)
-    design = job.design
-    if (port or baud) and name != "board":
-        raise InputError("`port` and `baud` reach a board. Add `engine='board'`.")
-    if vcd and name not in ("auto", *SIMULATORS):
-        raise InputError(f"The {name} engine has no waveform. Use `engine='myhdl'` with `vcd`.")
-    if rtl is not None and name not in ("auto", "icarus"):
-        raise InputError(
-            "`rtl` runs under Icarus, which can show unknown bits. Leave out `engine`."
-        )
-    if name == "float":
-        return FloatModel(design, job.rate)
-    if name == "fixed":
-        return FixedModel(design)
-    design.check_circuit()
+    given = {"port": port, "baud": baud, "vcd": vcd, "rtl": rtl}
+    settings = {setting: value for setting, value in given.items() if value is not None}
+    for setting in settings:
+        if setting not in _settings_of(name):
+            raise InputError(REFUSALS[setting].format(name=name))
+    if name in MODELS:
+        return MODELS[name](job)
+    job.design.check_circuit()
     job.raw_start()  # refuse a bad start before any simulator is built
-    if name == "board":
-        from .board import open_board
-
-        return Checked(open_board(design, port, baud))
-    from .simulators import choose_simulator, open_simulator
-
     if name == "auto":
+        from .auto import choose_simulator
+
         name = choose_simulator(job, waveform=vcd is not None) if rtl is None else "icarus"
-    return Checked(open_simulator(name, design, vcd=vcd, rtl=rtl))
+    return Checked(open_simulator(name, job.design, **settings))
+
+
+def open_simulator(name: str, design: Design, **settings: Any) -> Learner:
+    """One of `CIRCUITS` by itself, with no model beside it."""
+    learner: Learner = resolve_name(f"{__name__}.{CIRCUITS[name].opener}")(design, **settings)
+    return learner
+
+
+def _settings_of(name: str) -> tuple[str, ...]:
+    if name == "auto":
+        return "vcd", "rtl"
+    return CIRCUITS[name].settings if name in CIRCUITS else ()

@@ -15,7 +15,7 @@ from perceptron_model.formats import Array, integer_type
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers, Learner
 
-from ..beats import timeout_clocks, unpack
+from ..ports.beats import timeout_clocks, unpack
 
 
 class Bench(Learner):

@@ -23,8 +23,8 @@ from perceptron_model.protocol import Command, Identity
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
 
-from ..board.session import LineFault, Request, Session, known_ports
 from .bench import Bench, Seen
+from .serial_link import LineFault, Request, Session, known_ports
 
 T = TypeVar("T")
 Result = tuple[int, int, int, int]
@@ -32,7 +32,7 @@ BATCH_SECONDS = 4
 """The line idles between calls, so each call should keep it busy for about this long."""
 
 
-def open_board(design: Design, port: str | None, baud: int | None) -> BoardEngine:
+def open_board(design: Design, port: str | None = None, baud: int | None = None) -> BoardEngine:
     session = _session(port, baud)
     try:
         return BoardEngine(design, session)

@@ -22,12 +22,12 @@ from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
 
 from .. import tools
-from ..beats import beats
-from ..limits import check_ending, check_room
-from ..render import render
+from ..ports.beats import beats
 from ..sources import machine_source
-from ..user_verilog import Rtl, compile_rtl, rtl_files
+from ..templates import render
+from ..tools.limits import check_ending, check_room
 from .bench import Bench, Seen
+from .user_verilog import Rtl, compile_rtl, rtl_files
 
 RESET, LOAD, READ, BEAT, LAST_BEAT, END_OF_PASS = range(6)
 ORDERS = {

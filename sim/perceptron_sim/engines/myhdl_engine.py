@@ -9,7 +9,7 @@ from typing import Any
 
 from myhdl import Simulation, SimulationError, _simulator, delay
 
-from perceptron_hdl.conversion.elaboration import quickly
+from perceptron_hdl.conversion.elaboration import fast_elaboration
 from perceptron_hdl.machine import machine
 from perceptron_hdl.ports import ResultPort, SamplePort, WeightPort, wires_by_name
 from perceptron_hdl.wires import Block, bit
@@ -20,7 +20,7 @@ from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
 
-from ..beats import beats, timeout_clocks
+from ..ports.beats import beats, timeout_clocks
 from .bench import Bench, Seen
 
 _turn = threading.RLock()
@@ -38,7 +38,7 @@ def simulating(build: Callable[[], Block]) -> Iterator[tuple[Block, Callable[[],
 
     with _turn:
         known = len(_simulator._signals)
-        with quickly():
+        with fast_elaboration():
             top = build()
         try:
             simulation = Simulation(top, keep_alive())

@@ -13,7 +13,7 @@ from perceptron_hdl.wires import Block, Wire
 from perceptron_model.design import Design
 from perceptron_model.files import PathLike, whole_file
 
-from ..limits import cannot_write
+from ..tools.limits import cannot_write
 
 HALF_CLOCK_NS = 5
 

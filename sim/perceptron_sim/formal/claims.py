@@ -6,16 +6,17 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from perceptron_hdl.cores import READ_CLOCKS, clocks_per_sample, clocks_per_sweep
+from perceptron_hdl.adders import signed_digits
+from perceptron_hdl.cores import KINDS, clocks_per_sample, clocks_per_sweep
 from perceptron_hdl.cores.folded import drain_clocks
-from perceptron_hdl.cores.serial_datapath import lap_clocks
-from perceptron_hdl.update_unit import signed_digits, step_shape
+from perceptron_hdl.cores.serial_datapath import word_clocks
+from perceptron_hdl.step_shape import step_shape
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Format
 from perceptron_model.mark1.plugboard import LIGHT
 
-from ..render import render
+from ..templates import render
 from .solver import Claim
 
 SEARCH_CLOCKS = 150
@@ -31,16 +32,16 @@ def core_claims(design: Design, source: str) -> list[Claim]:
         design,
         n=probe,
         latency=clocks_per_sample(design),
-        read_clocks=READ_CLOCKS[design.core],
+        read_clocks=KINDS[design.core].read_clocks,
         drain=drain_clocks(design),
-        lap=lap_clocks(design),
-        shift=step_shape(design)[1],
+        word_clocks=word_clocks(design),
+        shift=step_shape(design).shift,
         rates=rates,
     )
     verilog = _inside_top(_watch_one_row(source), properties)
-    # No claim here depends on the score's value. The serial core's multiplier also makes its steps.
-    product = {"parallel": "lowered", "folded": "term", "serial": "product_bit"}[design.core]
-    clocks = {"parallel": 1, "folded": 6, "serial": lap_clocks(design) + 3}[design.core]
+    # These claims hold for any score. The serial core's multiplier also makes its steps.
+    product = {"parallel": "score", "folded": "term", "serial": "product_bit"}[design.core]
+    clocks = {"parallel": 1, "folded": 6, "serial": word_clocks(design) + 3}[design.core]
     search = min(SEARCH_CLOCKS, 3 * clocks_per_sample(design) + 6)
 
     def claim(name: str, says: str, clocks: int) -> Claim:
@@ -54,7 +55,9 @@ def core_claims(design: Design, source: str) -> list[Claim]:
         update = replace(update, free=(*update.free, *rates.products), lemma=lemma)
     return [
         update,
-        claim("weights", "Weights change only on a reset, a load or a correction", clocks),
+        claim(
+            "weights", "Weights change only on a reset, a load or a correction by the rule", clocks
+        ),
         claim("streams", "No sample, result or read is lost or doubled, under any stalls", 4),
     ]
 
@@ -63,17 +66,19 @@ def small_design(design: Design) -> Design:
     """The same core and rules, narrow enough that a solver can go through the multipliers.
 
     A rate of 0.5 or 1.5 makes steps that must be rounded. Two lanes leave the last row part empty.
+    A margin becomes 0.5, which a score can fall short of, equal or pass.
     """
     narrow = Format(1, 1, design.input_format.signed)
     lanes = min(design.lanes, 2)
-    quick = lanes == 1 and design.core != "serial"
+    wider = lanes == 1 and design.core != "serial"
     return replace(
         design,
         inputs=1 + lanes,
         input_format=LIGHT if design.input_format == LIGHT else narrow,
-        weight_format=Format(1 + quick, 1),
-        rate=1 + 2 * quick,
+        weight_format=Format(1 + wider, 1),
+        rate=1 + 2 * wider,
         lanes=lanes,
+        margin=0.5 if design.margin else 0,
     )
 
 
@@ -98,13 +103,13 @@ class _Rates:
 
     def __init__(self, design: Design, probe: Callable[[str], str]) -> None:
         self._probe, self._digits = probe, signed_digits(design.rate)
-        self.cancelled = design.input_format.fraction_bits - step_shape(design)[1]
+        self.cancelled = design.input_format.fraction_bits - step_shape(design).shift
         self.products: dict[str, tuple[str, str]] = {}
 
     def scaled(self, unit: str, x: str) -> str:
         if len(self._digits) <= SPARSE_DIGITS:
             return f"f_times_rate({x})"
-        wire = self._probe(f"{unit}_product")
+        wire = self._probe(f"{unit}_step_product")
         self.products[wire] = f"$signed({{{wire}, {{{self.cancelled}{{1'b0}}}}}})", x
         return self.products[wire][0]
 
@@ -148,12 +153,14 @@ def _watch_one_row(source: str) -> str:
     """Keep only the watched row of each RAM, and let a read of any other give anything.
 
     That only adds behaviours, and the watched row is any row, so what is proved holds of the real
-    RAM too. It makes the proofs as quick for 4,096 inputs as for four.
+    RAM too. It makes the proofs as wider for 4,096 inputs as for four.
     """
-    for pattern, replacement in (
-        (r"reg (\[\S+\]) (\w+_ram) \[\S+\];", r"reg \1 \2_watched; wire \1 \2_other = $anyseq;"),
-        (r"(\w+_ram)\[(\w+)\] <= ", r"if (\2 == f_row) \1_watched <= "),
-        (r"<= (\w+_ram)\[(\w+)\];", r"<= \2 == f_row ? \1_watched : \1_other;"),
-    ):
-        source = re.sub(pattern, replacement, source)
+    for ram in re.findall(r"\(\* no_rw_check \*\) reg \[\S+\] (\w+)", source):
+        watched, other = f"{ram}_watched", f"{ram}_other"
+        for pattern, replacement in (
+            (rf"reg (\[\S+\]) {ram} \[\S+\];", rf"reg \1 {watched}; wire \1 {other} = $anyseq;"),
+            (rf"{ram}\[(\w+)\] <= ", rf"if (\1 == f_row) {watched} <= "),
+            (rf"<= {ram}\[(\w+)\];", rf"<= \1 == f_row ? {watched} : {other};"),
+        ):
+            source = re.sub(pattern, replacement, source)
     return source

@@ -18,9 +18,9 @@ from perceptron_model.training.learner import Learner
 from .. import tools
 from ..cosim.checked import Mismatch
 from ..engines import open_engine
+from ..engines.user_verilog import compile_rtl, name_of
 from ..testbench.corners import Trial, trials
 from ..testbench.files import testbench_files
-from ..user_verilog import compile_rtl, name_of
 
 SECONDS = 60.0
 MOST_VALUES = 8

@@ -9,7 +9,7 @@ from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError
 
 from .. import tools
-from ..render import render
+from ..templates import render
 from ..testbench.vectors import Order, Vectors
 from .yosys import ice40_cells
 

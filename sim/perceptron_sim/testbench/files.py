@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from perceptron_model.design import Design
 from perceptron_model.training.job import Job
 
-from ..render import render
 from ..sources import Language
+from ..templates import render
 from .vectors import WAITING_STALLS, Order, Vectors
 
 SUFFIXES = {"verilog": "v", "vhdl": "vhd"}

@@ -16,7 +16,7 @@ from perceptron_model.training.learner import Answers
 from perceptron_model.training.models import FixedModel
 from perceptron_model.training.passes import Training
 
-from ..beats import beats, pack
+from ..ports.beats import beats, pack
 from .corners import Trial, trials
 
 RUN_LANE_CLOCKS = 600_000

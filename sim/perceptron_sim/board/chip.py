@@ -10,10 +10,9 @@ from perceptron_hdl.board import top as board
 from perceptron_hdl.board.top import LEDS, MODULE, POWER_ON_CLOCKS, BoardConfig
 from perceptron_model.design import Design
 
-from ... import tools
-from ...engines.verilator import PROGRAMS, build_library
-from ...render import render
-from ...sources import Language, generate, machine_source
+from ..sources import Language, generate, machine_source
+from ..templates import render
+from ..tools.verilator import build_library
 
 
 def board_sources(
@@ -34,8 +33,6 @@ class Chip:
     def __init__(
         self, design: Design, config: BoardConfig, sources: dict[str, str] | None = None
     ) -> None:
-        for program in PROGRAMS:
-            tools.require(program)
         cpp = render("board.cpp", design, config=config, module=MODULE)
         path = build_library(sources or board_sources(design, config), MODULE, cpp)
         self._library = library = ctypes.CDLL(str(path))

@@ -15,9 +15,9 @@ from perceptron_model.training.models import FixedModel
 from perceptron_model.training.passes import train
 from perceptron_model.training.run import Run
 
-from ...engines.board import open_board
-from .board import Cable, Unplugged, VirtualBoard
+from ..engines.board import open_board
 from .chip import Chip
+from .virtual_board import Cable, Unplugged, VirtualBoard
 
 Verdict = Literal["exact", "error", "wrong"]
 KINDS = "drop", "corrupt", "double", "noise", "baud", "button", "power", "unplug"

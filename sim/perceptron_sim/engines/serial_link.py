@@ -56,7 +56,7 @@ class Session:
         self._recent: list[LineFault] = []
         self._number = self._silences = 0
         self._unread = bytearray()
-        self._owed = 0  # the most bytes that the board may yet send; more is not our board talking
+        self._expected = 0  # the most bytes that may yet come; more is not our board talking
         try:
             self._serial = serial.serial_for_url(
                 port, self.baud, exclusive=True, timeout=READ_SECONDS, write_timeout=sum(SILENCES)
@@ -74,7 +74,7 @@ class Session:
         head = self._send(Request(Command.OPEN, most=GREETING_BYTES))
         while (body := self._next_frame()) is None or body[:2] != head:
             pass
-        self._owed = 0
+        self._expected = 0
         try:
             self.greeting = Greeting.read(body[2:])
         except ValueError as error:
@@ -107,7 +107,7 @@ class Session:
                 yield answered
         while waiting:
             yield self._reply(*waiting.popleft())
-        self._owed = 0
+        self._expected = 0
 
     def progressed(self) -> None:
         """Some work is now safe, so that earlier faults no longer count toward giving up."""
@@ -134,7 +134,7 @@ class Session:
     def _send(self, request: Request) -> bytes:
         """Returns the two bytes with which the reply must begin."""
         self._number = (self._number + 1) % 256
-        self._owed += _on_the_line(request)
+        self._expected += _on_the_line(request)
         with self._plugged_in():
             self._serial.write(protocol.request(self._number, request.command, request.records))
         return bytes([self._number, request.command])
@@ -145,7 +145,7 @@ class Session:
             raise LineFault("a reply was damaged")
         if body[:2] != head:
             raise LineFault("a request or a reply was lost")
-        self._owed -= max(0, _on_the_line(request) - len(protocol.frame(body)))
+        self._expected -= max(0, _on_the_line(request) - len(protocol.frame(body)))
         return request, body[2:]
 
     def _next_frame(self) -> bytes | None:
@@ -163,21 +163,21 @@ class Session:
                 return protocol.unframe(inside)
 
     def _read(self) -> bytes:
-        if self._owed < 0:
-            self._owed = 0
+        if self._expected < 0:
+            self._expected = 0
             self._unread.clear()
             raise LineFault("it sends bytes that were not asked for")
         room = self.greeting.room if self.greeting else 0
-        timeout_clocks = SILENCES[min(self._silences, len(SILENCES) - 1)]
-        timeout_clocks += 2 * room * protocol.BITS_PER_BYTE / self.baud
-        data, deadline = b"", time.monotonic() + timeout_clocks
+        timeout = SILENCES[min(self._silences, len(SILENCES) - 1)]
+        timeout += 2 * room * protocol.BITS_PER_BYTE / self.baud
+        data, deadline = b"", time.monotonic() + timeout
         with self._plugged_in():
             while not data and (time.monotonic() < deadline or self._serial.in_waiting):
                 data = self._serial.read(max(1, self._serial.in_waiting))
         if not data:
             self._silences += 1
             raise Silence("it is silent")
-        self._owed -= len(data)
+        self._expected -= len(data)
         return data
 
     @contextmanager

@@ -1,4 +1,4 @@
-"""Opening a simulator by name, and choosing the one that will finish a job soonest."""
+"""The `auto` engine: choosing the simulator that will finish a job soonest."""
 
 from __future__ import annotations
 
@@ -6,39 +6,19 @@ import warnings
 
 from perceptron_hdl.cores import clocks_per_sweep
 from perceptron_hdl.machine import clocks_per_sample
-from perceptron_model.design import Design
 from perceptron_model.errors import DataWarning
-from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
-from perceptron_model.training.learner import Learner
 from perceptron_model.training.models import FixedModel
 from perceptron_model.training.passes import Training
 
 from .. import tools
-from ..user_verilog import Rtl
+from ..tools.verilator import why_unusable
+from .verilator import is_built
 
 # Rough costs in seconds. A lane is one multiplier with its adders, or the serial core.
 MYHDL_PER_LANE_CLOCK = 40e-6
 ICARUS_PER_LANE_CLOCK = 4e-6
 CONVERT, COMPILE, SLOW = 0.7, 3.0, 60.0
-
-
-def open_simulator(
-    name: str, design: Design, *, vcd: PathLike | None = None, rtl: Rtl | None = None
-) -> Learner:
-    if name == "myhdl":
-        from .myhdl_engine import MyHDLEngine
-
-        return MyHDLEngine(design, vcd)
-    if name == "verilator":
-        from .verilator import VerilatorEngine
-
-        return VerilatorEngine(design, vcd)
-    from .file_bench import GhdlEngine, IcarusEngine, NetlistEngine
-
-    if name == "icarus":
-        return IcarusEngine(design, vcd, rtl)
-    return GhdlEngine(design, vcd) if name == "ghdl" else NetlistEngine(design, vcd)
 
 
 def choose_simulator(job: Job, *, waveform: bool = False) -> str:
@@ -52,8 +32,6 @@ def choose_simulator(job: Job, *, waveform: bool = False) -> str:
         return "myhdl"
     if tools.find("iverilog"):
         seconds["icarus"] = CONVERT + work * ICARUS_PER_LANE_CLOCK
-    from .verilator import is_built, why_unusable
-
     obstacle = why_unusable()
     if not obstacle:
         seconds["verilator"] = CONVERT + (0 if not waveform and is_built(job.design) else COMPILE)

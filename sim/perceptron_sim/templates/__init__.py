@@ -10,7 +10,7 @@ import jinja2
 from perceptron_hdl.ports import Port, port_list
 from perceptron_model.design import Design
 
-from .beats import timeout_clocks
+from ..ports.beats import timeout_clocks
 
 
 def verilog_range(port: Port) -> str:
@@ -25,7 +25,7 @@ def vhdl_type(port: Port) -> str:
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
+        loader=jinja2.PackageLoader(__name__, ""),
         undefined=jinja2.StrictUndefined,
         keep_trailing_newline=True,
         trim_blocks=True,

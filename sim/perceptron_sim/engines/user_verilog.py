@@ -1,4 +1,4 @@
-"""A user's own Verilog, as `--rtl` gives it: one file or several."""
+"""A user's own Verilog, as `rtl` gives it: one file or several."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pathlib import Path
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 
-from . import tools
+from .. import tools
 
 Rtl = PathLike | Iterable[PathLike]
 COMPILE_SECONDS = 60.0

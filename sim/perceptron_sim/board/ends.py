@@ -12,7 +12,7 @@ from perceptron_model.errors import InputError
 
 
 class End(Protocol):
-    """`name` is for --port. Bytes that no host takes are lost, as on a wire."""
+    """`name` is what a host opens. Bytes that no host takes are lost, as on a wire."""
 
     name: str
 
