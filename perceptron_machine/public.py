@@ -46,7 +46,6 @@ from .fpga.building import Build
 from .fpga.catalog import Board, find_board, list_boards
 from .fpga.estimate import Estimate
 from .fpga.flashing import flash
-from .options import Options
 from .report.figures import plot
 from .report.mark1 import write_mark1_report
 from .report.page import write_report
@@ -79,7 +78,6 @@ __all__ = [
     "Job",
     "Margin",
     "NotCompared",
-    "Options",
     "PerceptronError",
     "Plugboard",
     "Predictions",

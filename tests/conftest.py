@@ -20,12 +20,22 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--exhaustive",
+        metavar="K/N",
+        default="1/1" if os.environ.get("PERCEPTRON_EXHAUSTIVE") else None,
+        help="Also run the Kth of N equal shares of the exhaustive tests; 1/1 is all of them.",
+    )
+
+
 def pytest_collection_modifyitems(config, items):
-    wanted = {
-        "public_data": PUBLIC_DATA.is_dir(),
-        "exhaustive": os.environ.get("PERCEPTRON_EXHAUSTIVE"),
-    }
-    left_out = {i for i in items if not all(wanted.get(m.name, True) for m in i.iter_markers())}
+    left_out = {item for item in items if item.get_closest_marker("exhaustive")}
+    if share := config.getoption("exhaustive"):
+        number, shares = map(int, share.split("/"))
+        left_out -= set([item for item in items if item in left_out][number - 1 :: shares])
+    if not PUBLIC_DATA.is_dir():
+        left_out |= {item for item in items if item.get_closest_marker("public_data")}
     config.hook.pytest_deselected(items=list(left_out))
     items[:] = [item for item in items if item not in left_out]
 

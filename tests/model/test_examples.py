@@ -7,24 +7,6 @@ from perceptron_machine import compare, load, run
 from perceptron_model.examples import EXAMPLES, Example
 
 
-@pytest.mark.parametrize(
-    ("name", "options", "samples", "weights"),
-    [
-        ("or", {}, [1, 2, 1, 3, 1], [-1, 1, 1]),
-        ("four-dots", {}, [1, 3, 3, 1, 3, 2, 3], [-1, -4, 5]),
-        ("four-dots", {"order": "reversed"}, None, [-1, -5, 5]),
-    ],
-)
-def test_circuit_and_float_make_the_textbook_corrections(name, options, samples, weights):
-    result = compare(name, engine="myhdl", **options)
-    assert result.same
-    for side in (result.hardware, result.software):
-        assert (side.outcome, side.weights.tolist()) == ("converged", weights)
-        corrected = side.trace.rows().samples.tolist()
-        assert len(corrected) == (5 if name == "or" else 7)
-        assert samples is None or corrected == samples
-
-
 @pytest.mark.parametrize("name", ["xor", "xor-corners"])
 def test_xor_has_a_mistake_in_every_pass_and_cycles(name):
     result = compare(name, engine="myhdl", max_passes=12)

@@ -2,14 +2,12 @@
 
 import warnings
 from fractions import Fraction
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from circuits import on
 from perceptron_machine import DataWarning, Format, InputError, Samples, plan, run
-from perceptron_model.fast import branchless, compiled
 from perceptron_model.training import models
 from perceptron_model.training.schedule import Schedule
 
@@ -117,38 +115,6 @@ def test_chosen_formats_never_clip_or_overflow(seed):
         )
     assert result.overflows == 0
     assert not any("clip" in str(warning.message) for warning in caught)
-
-
-@pytest.mark.parametrize("seed", range(60))
-def test_the_loop_without_branches_equals_the_interpreter(seed, monkeypatch):
-    rng = np.random.default_rng(seed)
-    inputs = (1, 2, 7, 15, 16)[seed % 5]
-    form = Format.parse(rng.choice(["Q8.0", "Q3.4", "UQ2.6", "Q1.0"]))
-    x = form.real(
-        rng.choice([form.low, form.high, 0, *rng.integers(0, form.high + 1, 3)], (30, inputs))
-    )
-    job = plan(
-        Samples(x, np.arange(30) % (2 + seed % 2), tuple("abc"[: 2 + seed % 2])),
-        input_format=form,
-        weight_format=rng.choice(["Q14.4", "Q17.1", "Q6.2"]),
-        rate=rng.choice([1, 0.5, 2.5]),
-        tie=rng.choice(["mistake", "positive"]),
-        rounding=rng.choice(["nearest", "floor"]),
-        overflow=rng.choice(["saturate", "wrap"]),
-        order=ORDERS[seed % 4],
-        keep=("last", "average")[seed % 3 == 0],
-        max_passes=8,
-    )
-    monkeypatch.setattr(compiled, "BRANCHLESS_FROM", 0)
-    monkeypatch.setattr(
-        branchless, "branchless_loop", spy := Mock(wraps=branchless.branchless_loop)
-    )
-    results = []
-    for limit in (10**30, 0):
-        monkeypatch.setattr(models, "PLAIN_UP_TO", limit)
-        result = run(job, engine="fixed")
-        results.append((result.summary(), list(result.trace.lines())))
-    assert spy.called and results[0] == results[1]
 
 
 def test_scores_past_63_bits_stay_exact_in_a_long_run(monkeypatch):

@@ -61,10 +61,11 @@ def parameters(name, function):
     for place, parameter in enumerate(inspect.signature(function).parameters.values()):
         if parameter.kind is parameter.VAR_KEYWORD:
             for options in typing.get_args(eval(parameter.annotation, function.__globals__)):
-                yield from (f"keyword {name}({key}=None)" for key in options.__annotations__)
+                yield from (f"keyword {name}({key})" for key in options.__annotations__)
             continue
-        default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
-        yield f"keyword {name}({parameter.name}{default})"
+        yield f"keyword {name}({parameter.name})"
+        if parameter.default is not parameter.empty:
+            yield f"default {name}({parameter.name}={parameter.default!r})"
         if parameter.kind is parameter.POSITIONAL_OR_KEYWORD:
             yield f"position {name}({place}: {parameter.name})"
 

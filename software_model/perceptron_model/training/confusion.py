@@ -37,7 +37,7 @@ class Confusion:
         return self.right / self.total
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """What the command prints as JSON."""
         return {
             "test_accuracy": self.accuracy,
             "test_samples": self.total,

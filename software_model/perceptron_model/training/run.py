@@ -52,7 +52,7 @@ class Run:
         return np.array(real[0] if len(real) == 1 else real, dtype=np.float64)
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """What the command prints as JSON."""
         samples, design, fixed = self.job.samples, self.job.design, self.weight_format is not None
         return {
             "engine": self.engine,
