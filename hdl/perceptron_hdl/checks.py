@@ -36,6 +36,11 @@ def check_bits(**wires: Wire) -> None:
             raise _misfit(name, wire, "a single bit")
 
 
+def check_address(address: Wire, index: int) -> None:
+    if not holds(address, index):
+        raise InputError(f"The signal address cannot hold the index {index}. Give it more bits.")
+
+
 def check_input(name: str, wire: Wire, design: Design) -> None:
     """It holds every input, and no value that the arithmetic has no bits for."""
     form = design.input_format

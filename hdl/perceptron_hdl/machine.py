@@ -11,7 +11,7 @@ from perceptron_model.design import Design
 from . import cores
 from .checks import check_ports
 from .layers.association import association_layer, clocks_per_unit
-from .layers.averager import averaging_core, rides_along
+from .layers.averager import averaging_core, snoops
 from .layers.preload import preloader
 from .layers.responses import response_layer
 from .ports import ResultPort, SamplePort, WeightPort, rewired
@@ -59,7 +59,7 @@ def clocks_per_sample(design: Design) -> int:
     clocks = cores.clocks_per_sample(design)
     if design.plugboard:
         clocks += design.inputs + design.features * (clocks_per_unit(design) - 1) + 3
-    if design.average and not rides_along(design):
+    if design.average and not snoops(design):
         clocks += cores.clocks_per_sweep(design) + 4
     return clocks
 

@@ -1,4 +1,4 @@
-"""The exact score, and the decision that follows from it."""
+"""The exact score: a multiplier for each input, and a tree of adders."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from perceptron_model.errors import InputError
 from perceptron_model.mark1.plugboard import LIGHT
 
 from .checks import check_bits, check_input, check_word
-from .wires import Block, Wire, add, copy, field, named, shifted, signed, tree
+from .conversion.marks import keep
+from .wires import Block, Wire, add, constant, copy, field, like, named, shifted, signed, tree
 
 
 @block
@@ -25,15 +26,16 @@ def input_lane(data: Wire, lane: int, x: Wire, design: Design) -> Block:
 def multiplier(weight: Wire, x: Wire, product: Wire, design: Design) -> Block:
     """product = weight * x, combinationally. Inputs of 0 or 1 need only a gate."""
     if design.input_format == LIGHT:
+        wide = like(product)
 
         @always_comb
         def gate() -> None:
             if x != 0:
-                product.next = weight * 1
+                product.next = wide
             else:
                 product.next = 0
 
-        return gate
+        return named("widen", copy(weight, wide)), gate
 
     @always_comb
     def multiply() -> None:
@@ -45,13 +47,17 @@ def multiplier(weight: Wire, x: Wire, product: Wire, design: Design) -> Block:
 @block
 def _product(weight: Wire, x: Wire, term: Wire, design: Design) -> Block:
     # Kept apart from the adders, which Yosys miscompiles past 32 bits in an iCE40 DSP.
-    product_kept = signed(len(weight) + len(x))
-    return multiplier(weight, x, product_kept, design), copy(product_kept, term)
+    product = signed(len(weight) + len(x))
+    return multiplier(weight, x, product, design), keep(product), copy(product, term)
 
 
 @block
-def _bias(weight: Wire, less_one: Wire, term: Wire, shift: int) -> Block:
-    wide = signed(len(term))
+def _bias(weight: Wire, less_one: Wire, term: Wire, design: Design) -> Block:
+    """term = weight * 1, which is a shift, or weight * 0 without a bias."""
+    shift, wide = design.input_format.fraction_bits, like(term)
+    source = constant(wide, 0) if design.no_bias else copy(weight, wide)
+    if less_one is None:
+        return source, shifted(wide, shift, term)
 
     @always_comb
     def lower() -> None:
@@ -60,7 +66,7 @@ def _bias(weight: Wire, less_one: Wire, term: Wire, shift: int) -> Block:
         else:
             term.next = wide << shift
 
-    return copy(weight, wide), shifted(wide, shift, term) if less_one is None else lower
+    return source, lower
 
 
 @block
@@ -72,7 +78,7 @@ def score_unit(
     Ports: `weights` are n + 1 signed words in the weight format, bias first. `xs` are n signed
     words of `design.operand_bits`. `score` is signed, in `design.score_format` or wider. While the
     optional `less_one` is high, the score is one low bit lower, so its sign alone tells if it is
-    above 0.
+    above 0. With `design.no_bias`, w0 is left out.
     Latency: none; it is combinational. Reset: none.
     """
     if (len(weights), len(xs)) != (design.features + 1, design.features):
@@ -91,26 +97,7 @@ def score_unit(
         named(f"term{j}", _product(weights[j], xs[j - 1], terms[j], design))
         for j in range(1, len(weights))
     ]
-    bias = _bias(weights[0], less_one, terms[0], design.input_format.fraction_bits)
-    return named("term0", bias), *products, named("sum", tree(add, terms, score))
-
-
-@block
-def decision_unit(
-    score: Wire, target: Wire, prediction: Wire, mistake: Wire, design: Design
-) -> Block:
-    """The predicted class (1 is positive), and whether the sample is a mistake under the tie rule.
-
-    Latency: none; it is combinational. Reset: none.
-    """
-    sign, zero_is_positive = len(score) - 1, design.tie == "positive"
-
-    @always_comb
-    def decide() -> None:
-        prediction.next = score[sign] == 0 and (zero_is_positive or score != 0)
-
-    @always_comb
-    def judge() -> None:
-        mistake.next = (target and not prediction) or not (target or score[sign])
-
-    return decide, judge
+    if design.no_bias and less_one is None:
+        return *products, named("sum", tree(add, terms[1:], score))
+    bias = named("term0", _bias(weights[0], less_one, terms[0], design))
+    return bias, *products, named("sum", tree(add, terms, score))

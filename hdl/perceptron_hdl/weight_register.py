@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from myhdl import always, block
 
-from perceptron_model.errors import InputError
-
-from .checks import check_bits, check_word, holds, is_signed
+from .checks import check_address, check_bits, check_word, is_signed
 from .wires import Block, Wire
 
 
@@ -22,17 +20,16 @@ def weight_register(
     value: Wire,
     index: int = 0,
 ) -> Block:
-    """The weight at address `index`.
+    """The weight at address `index`. It keeps its value until a reset, a load or a correction.
 
-    Ports: `value` takes `data` when `load` is high and `address` equals `index`, or else `updated`
-    when `correct` is high. All three are signed and equally wide.
+    Ports: `value` is the weight. A `load` at its `address` sets it to `data`, and `correct` sets it
+    to `updated`, which comes from the update unit. All three words are signed and equally wide.
     Latency: one clock. Reset: synchronous, to zero, ahead of everything else.
     """
     check_word("data", data, len(value), is_signed(value))
     check_word("updated", updated, len(value), is_signed(value))
     check_bits(load=load, correct=correct)
-    if not holds(address, index):
-        raise InputError(f"The signal address cannot hold the index {index}. Give it more bits.")
+    check_address(address, index)
 
     @always(clk.posedge)
     def hold() -> None:

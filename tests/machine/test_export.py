@@ -77,7 +77,7 @@ class TestTheTestbenchFails:
 
     def test_on_unknown_outputs(self, engine, lang, exported):
         unknown = "'bx" if lang == "verilog" else "(others => 'X')"
-        edit(self.source(exported, lang), r"(result_score\w* <= )core_lowered;", rf"\1{unknown};")
+        edit(self.source(exported, lang), r"(result_score\w* <= )core_score;", rf"\1{unknown};")
         assert_fails(exported, lang, "result_score")
 
     def test_on_a_core_that_never_answers(self, engine, lang, exported):
@@ -91,8 +91,7 @@ class TestTheTestbenchFails:
             "verilog": r"\1$signed(\2 << 1) >>> 1;",
             "vhdl": r"\1shift_right(shift_left(\2, 1), 1);",
         }[lang]
-        edit(source, r"(result_score\w* <= )(core_lowered);", narrow)
-        edit(source, r"(result_score\w* <= )(\(core_lowered \+ 1\));", narrow)
+        edit(source, r"(result_score\w* <= )(core_score);", narrow)
         assert_fails(tmp_path, lang, "result_score is 187", "should be 087")
 
     def test_on_a_valid_that_waits_for_ready(self, engine, lang, exported):

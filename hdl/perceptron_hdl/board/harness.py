@@ -2,27 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from myhdl import always, always_comb, block, concat, delay, instance
+from myhdl import always, always_comb, block, concat
 
 from perceptron_model.design import Design
 
+from ..conversion.instances import module_instance
 from ..ports import ResultPort, SamplePort, WeightPort, port_list, wires_by_name
 from ..wires import Block, Wire, bit, field, join, named, unsigned
 
 INSTANCE = "machine"
-
-
-class _Connections:
-    """A port map, which is text only once the converter has named the signals."""
-
-    def __init__(self, pattern: str, wires: dict[str, Wire]) -> None:
-        self.pattern, self.wires = pattern, wires
-
-    def __str__(self) -> str:
-        lines = (self.pattern.format(port, wire._name) for port, wire in self.wires.items())
-        return ",\n".join(lines)
 
 
 @block
@@ -40,23 +28,8 @@ def exported_machine(
     sees nothing here: give it `machine`.
     """
     wires = wires_by_name(clk, reset, sample, result, weight)
-    for port in port_list(design):
-        if port.is_input:
-            wires[port.name].read = True
-        else:
-            wires[port.name].driven = "wire"
-    verilog = _Connections("    .{}({})", wires)  # noqa: F841
-    vhdl = _Connections("    {} => {}", wires)  # noqa: F841
-
-    @instance
-    def nothing() -> Any:
-        yield delay(0)
-
-    return nothing
-
-
-exported_machine.verilog_code = f"perceptron {INSTANCE} (\n$verilog\n);"
-exported_machine.vhdl_code = f"{INSTANCE}: entity work.perceptron port map (\n$vhdl\n);"
+    inputs = [port.name for port in port_list(design) if port.is_input]
+    return module_instance("perceptron", INSTANCE, wires, inputs)
 
 
 @block

@@ -9,6 +9,7 @@ from myhdl import always, always_comb, block
 
 from perceptron_model.design import Design
 
+from ..conversion.marks import zero_at_power_on
 from ..ports import ResultPort, SamplePort, WeightPort, rewired
 from ..wires import Block, Wire, bit, constant, copy, counter, either, field, join, named, unsigned
 from .harness import exported_machine
@@ -52,18 +53,18 @@ class BoardConfig:
 @block
 def power_on(clk: Wire, reset: Wire) -> Block:
     """High for the first clocks after configuration."""
-    age_cold = counter(2 * POWER_ON_CLOCKS)
+    age = counter(2 * POWER_ON_CLOCKS)
 
     @always(clk.posedge)
     def wait() -> None:
-        if age_cold < POWER_ON_CLOCKS:
-            age_cold.next = age_cold + 1
+        if age < POWER_ON_CLOCKS:
+            age.next = age + 1
 
     @always_comb
     def tell() -> None:
-        reset.next = age_cold < POWER_ON_CLOCKS
+        reset.next = age < POWER_ON_CLOCKS
 
-    return wait, tell
+    return wait, tell, zero_at_power_on(age)
 
 
 @block
@@ -109,7 +110,7 @@ def resets(clk: Wire, button: Wire, reset: Wire, config: BoardConfig) -> Block:
     clocks = max(2, round(config.clock_hz * DEBOUNCE_SECONDS))
     return (
         named("power", power_on(clk, waking)),
-        named("sense", polarity(button, down, config.button)),
+        named("polarity", polarity(button, down, config.button)),
         named("button", debouncer(clk, waking, down, pressed, clocks)),
         named("any", either(waking, pressed, reset)),
     )

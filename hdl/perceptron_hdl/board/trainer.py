@@ -30,7 +30,7 @@ class Counters:
         self.converged = bit()
 
 
-def _check_lesson(lesson: TrainingSet, sample: SamplePort) -> None:
+def _check_fits(lesson: TrainingSet, sample: SamplePort) -> None:
     if not lesson.targets or not lesson.beats or len(lesson.beats) % len(lesson.targets):
         raise InputError("A TrainingSet needs at least one sample, and as many beats for each.")
     for name, words in (("data", lesson.beats), ("target", lesson.targets)):
@@ -53,12 +53,12 @@ def trainer(
     counters: Counters,
     lesson: TrainingSet,
 ) -> Block:
-    """Teaches the lesson again and again, until a whole pass needs no correction.
+    """Presents the training set `lesson` again and again, until a pass needs no correction.
 
     Ports: a sample starts when `go` is high and `busy` low, and `busy` lasts until its result is
     counted. Latency: two clocks a beat, and the machine's. Reset: back to the first pass.
     """
-    _check_lesson(lesson, sample)
+    _check_fits(lesson, sample)
     samples, units = len(lesson.targets), len(result.corrected)
     beats = len(lesson.beats) // samples
     last_sample, last_beat = samples - 1, beats - 1

@@ -17,23 +17,16 @@ from typing import Any
 
 from myhdl import ConversionWarning, toVerilog, toVHDL
 
-from ..wires import Block
-from .elaboration import quickly
-
-# MyHDL cannot write attributes, so the ending of a signal's name asks for one.
-ATTRIBUTES = {
-    "_kept": "keep",  # synthesis must not merge it into a DSP
-    "_ram": "no_rw_check",  # no read that matters meets a write to the same word
-}
-# Nor can it give just one register a value at power-on. One whose name ends thus starts at zero.
-COLD = "_cold"
+from .elaboration import fast_elaboration
+from .marks import apply_marks
+from .signals import Block
 
 
 def convert(
     builder: Callable[..., Block], arguments: Sequence[Any], name: str, lang: str, folder: Path
 ) -> None:
     """Write the HDL of `builder(*arguments)` as module `name`. Any warning is an error."""
-    with warnings.catch_warnings(), quickly():
+    with warnings.catch_warnings(), fast_elaboration():
         warnings.simplefilter("error", ConversionWarning)
         toVerilog.no_myhdl_header = toVHDL.no_myhdl_header = True
         top = builder(*arguments)
@@ -44,15 +37,8 @@ def convert(
         else:
             top.convert("VHDL", name=name, path=str(folder))
     for path in [*folder.glob("*.v"), *folder.glob("*.vhd")]:
-        text = path.read_text()
-        if lang == "verilog":
-            for ending, attribute in ATTRIBUTES.items():
-                declaration = rf"^(?=(?:reg|wire) .*\w{ending}(?: \[.*)?;$)"
-                text = re.sub(declaration, f"(* {attribute} *) ", text, flags=re.MULTILINE)
-            text = re.sub(rf"^(reg .*\w{COLD});$", r"\1 = 0;", text, flags=re.MULTILINE)
-        else:
-            cold = rf"^(signal \w+{COLD}: .*);$"
-            text = re.sub(cold, r"\1 := (others => '0');", text, flags=re.MULTILINE)
+        text = apply_marks(path.read_text(), lang)
+        if lang == "vhdl":
             text = re.sub(r"^-- Date:.*\n", "", text, flags=re.MULTILINE)
             # "* 1" widens a word for Verilog. VHDL resizes anyway, and is slow to multiply.
             text = re.sub(r" \* 1(?=, \d+\))", "", text)

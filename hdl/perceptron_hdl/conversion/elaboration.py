@@ -22,7 +22,7 @@ def _stack() -> list[tuple[FrameType, None, None, str]]:
 
 
 @contextmanager
-def quickly() -> Iterator[None]:
+def fast_elaboration() -> Iterator[None]:
     """Spare MyHDL a look at the source of every caller of every process."""
     _block.inspect = _instance.inspect = SimpleNamespace(**vars(inspect) | {"stack": _stack})
     try:

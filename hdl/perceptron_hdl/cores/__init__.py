@@ -1,31 +1,75 @@
-"""Three cores with the same ports and the same answers, at three sizes and speeds."""
+"""Three cores with the same ports and the same answers, at three sizes and speeds.
+
+To add a core, give it an entry in `KINDS`, and its name in `perceptron_model.design.Core`.
+"""
 
 from __future__ import annotations
 
-from perceptron_model.design import Design
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from . import folded, parallel, serial
+from perceptron_model.design import Core, Design
+
+from ..wires import Block
+from . import folded, serial
 from .folded import folded_core
 from .parallel import parallel_core
 from .serial import serial_core
-from .serial_datapath import lap_clocks
 
-__all__ = ["CORES", "clocks_per_sample", "folded_core", "parallel_core", "serial_core"]
+__all__ = ["CORES", "KINDS", "clocks_per_sample", "folded_core", "parallel_core", "serial_core"]
 
-CORES = {"parallel": parallel_core, "folded": folded_core, "serial": serial_core}
-READ_CLOCKS = {"parallel": 1, "folded": 3, "serial": 1}
-"""From the clock in which a read is taken to the one in which it is answered."""
+
+@dataclass(frozen=True)
+class Kind:
+    """What a core is and costs. Each function takes the design of one bare core."""
+
+    block: Callable[..., Block]
+    multipliers: Callable[[Design], int]
+    clocks_per_sample: Callable[[Design], int]
+    """The most clocks from one sample to the next, with no stalls."""
+    clocks_per_sweep: Callable[[Design], int]
+    """The most clocks that reading all weights in address order takes."""
+    read_clocks: int
+    """From the clock in which a read is taken to the one in which it is answered."""
+    shows_weights: Callable[[Design], bool] = lambda _: False
+    """Whether `weight.value` shows each weight as it meets its input, as a read would."""
+
+
+KINDS: dict[Core, Kind] = {
+    # The fastest. Weights are in flip-flops, and a sample is one beat.
+    "parallel": Kind(
+        block=parallel_core,
+        multipliers=lambda design: design.inputs,
+        clocks_per_sample=lambda _: 1,
+        clocks_per_sweep=lambda design: design.inputs + 2,
+        read_clocks=1,
+    ),
+    # For many inputs. Weights are in block RAM, and a beat has an input for each lane.
+    "folded": Kind(
+        block=folded_core,
+        multipliers=lambda design: design.lanes,
+        clocks_per_sample=folded.clocks_per_sample,
+        clocks_per_sweep=lambda design: design.inputs + 4,
+        read_clocks=3,
+        shows_weights=lambda design: design.lanes == 1,
+    ),
+    # The smallest. Weights are in one shift register, and a beat is one input.
+    "serial": Kind(
+        block=serial_core,
+        multipliers=lambda _: 0,
+        clocks_per_sample=serial.clocks_per_sample,
+        clocks_per_sweep=serial.clocks_per_sweep,
+        read_clocks=1,
+    ),
+}
+CORES = {name: kind.block for name, kind in KINDS.items()}
 
 
 def clocks_per_sample(design: Design) -> int:
-    """The most clocks from one sample to the next through a bare core, with no stalls."""
-    module = {"parallel": parallel, "folded": folded, "serial": serial}[design.core]
-    return int(module.clocks_per_sample(design.unit))
+    """That of the design's core, without the layers around it."""
+    return KINDS[design.core].clocks_per_sample(design.unit)
 
 
 def clocks_per_sweep(design: Design) -> int:
-    """The most clocks that reading all of one core's weights in address order takes."""
-    count = design.features + 1
-    if design.core == "serial":  # at worst a round to reach the bias, and a round to read
-        return 2 * count * (lap_clocks(design.unit) + 2)
-    return count + READ_CLOCKS[design.core]
+    """That of one of the design's response units."""
+    return KINDS[design.core].clocks_per_sweep(design.unit)

@@ -7,8 +7,8 @@ from myhdl import always, always_comb, block, concat, modbv
 from perceptron_model.design import Design
 
 from ..checks import check_ports, design_for
+from ..decision import decision
 from ..ports import ResultPort, SamplePort, WeightPort
-from ..score_unit import decision_unit
 from ..wires import (
     Block,
     Wire,
@@ -202,16 +202,16 @@ def folded_core(
     def decide() -> None:
         if reset:
             result.overflow.next = False
-            ctl.owed.next = False
-            ctl.owed_target.next = False
+            ctl.pending.next = False
+            ctl.pending_target.next = False
         elif complete:
             result.overflow.next = learn and mistake and overflowed
-            ctl.owed.next = learn and mistake
-            ctl.owed_target.next = ctl.target
+            ctl.pending.next = learn and mistake
+            ctl.pending_target.next = ctl.target
 
     @always_comb
     def outputs() -> None:
-        result.corrected.next = ctl.owed
+        result.corrected.next = ctl.pending
         weight.value.next = values[ctl.lane3]
 
     pipelines = [
@@ -228,6 +228,6 @@ def folded_core(
         named("sum", tree(add, terms, term, clk)),
         named("prediction", flag(clk, reset, complete, prediction, result.prediction)),
         named("overflows", tree(either, overflows, overflow)),
-        named("decision", decision_unit(result.score, ctl.target, prediction, mistake, design)),
+        named("decision", decision(result.score, ctl.target, prediction, mistake, design)),
         *(status, admit, transfer, sequence, stages, accumulate, decide, outputs),
     )

@@ -2,20 +2,34 @@
 
 from __future__ import annotations
 
-from myhdl import always, always_comb, block, concat, intbv
+from myhdl import always, always_comb, block, concat
 
 from perceptron_model.design import Design
 from perceptron_model.mark1.plugboard import LIGHT
 
+from ..conversion.marks import keep, no_rw_check
 from ..score_unit import input_lane, multiplier
 from ..update_unit import update_unit
-from ..wires import Block, Wire, bit, copy, counter, like, named, register, signed, unsigned
+from ..wires import (
+    Block,
+    Wire,
+    bit,
+    constant,
+    copy,
+    counter,
+    discard,
+    like,
+    named,
+    register,
+    signed,
+    unsigned,
+)
 
 
 class Control:
     """What the core tells its lanes. A digit is the pipeline stage that the signal belongs to.
 
-    Stage 0 addresses the RAM, 1 has its word, 2 adds the step still owed, and 3 has the true
+    Stage 0 addresses the RAM, 1 has its word, 2 makes the pending update, and 3 has the true
     weight, which it writes back, multiplies, or hands to a read.
     """
 
@@ -25,7 +39,7 @@ class Control:
         self.bias1, self.bias3 = bit(), bit()
         self.replace1, self.data1 = bit(), signed(design.weight_format.bits)
         self.scan3, self.load3, self.lane3 = bit(), bit(), counter(design.lanes)
-        self.owed, self.owed_target, self.target = bit(), bit(), bit()
+        self.pending, self.pending_target, self.target = bit(), bit(), bit()
 
 
 def product_stages(design: Design) -> int:
@@ -34,9 +48,9 @@ def product_stages(design: Design) -> int:
 
 
 @block
-def _memory(clk: Wire, ctl: Control, word3: Wire, word1: Wire, lane: int, rows: int) -> Block:
+def _memory(clk: Wire, ctl: Control, word3: Wire, word1: Wire, lane: int, design: Design) -> Block:
     """The lane's words. Lane 0 also has the bias, in a register, so 2**k inputs fill a RAM."""
-    words_ram = [like(word3) for _ in range(rows)]
+    words = [like(word3) for _ in range(design.beats)]
     fetched = like(word3) if lane == 0 else word1
     write = bit()
 
@@ -47,11 +61,11 @@ def _memory(clk: Wire, ctl: Control, word3: Wire, word1: Wire, lane: int, rows: 
     @always(clk.posedge)
     def ram() -> None:
         if write and not ctl.bias3:
-            words_ram[ctl.row3].next = word3
-        fetched.next = words_ram[ctl.row0]
+            words[ctl.row3].next = word3
+        fetched.next = words[ctl.row0]
 
     if lane:
-        return select, ram
+        return select, ram, no_rw_check(words)
     bias = like(word3)
 
     @always(clk.posedge)
@@ -63,7 +77,7 @@ def _memory(clk: Wire, ctl: Control, word3: Wire, word1: Wire, lane: int, rows: 
     def choose() -> None:
         word1.next = bias if ctl.bias1 else fetched
 
-    return select, ram, hold, choose
+    return select, ram, no_rw_check(words), constant(bias, 0) if design.no_bias else hold, choose
 
 
 @block
@@ -79,26 +93,33 @@ def folded_lane(
 ) -> Block:
     """Inputs lane + 1, lane + 1 + lanes, ... of every sample.
 
-    A word holds a weight and the input that it last met. After a mistake that input's step is
-    owed, and is added whenever the weight is next fetched, so a correction costs no extra pass.
+    A word holds a weight and the input that it last met. After a mistake that input's update is
+    *pending*: it is made when the weight is next fetched, so a correction costs no extra clocks.
     Outside a sample the input is zero, and so are `term` and `overflow4`.
     """
     width, operand = design.weight_format.bits, design.operand_bits
     word_bits = width + operand
-    one = design.input_format.one if lane == 0 else 0
-    in_last_row = (design.beats - 1) * design.lanes + lane < design.inputs
 
-    x0, x1, x2, x3, owed_x2 = (signed(operand) for _ in range(5))
-    w2, paid = signed(width), signed(width)
+    x0, x1, x2, x3, pending_x2, bias_x = (signed(operand) for _ in range(6))
+    w2, updated2, updated3 = signed(width), signed(width), signed(width)
     word1, word3 = unsigned(word_bits), unsigned(word_bits)
-    overflow3, product3, product4_kept = bit(), signed(word_bits), signed(word_bits)
+    overflow2, overflow3 = bit(), bit()
+    product3, product4 = signed(word_bits), signed(word_bits)
+
+    # The last row may end before this lane.
+    in_last_row = (design.beats - 1) * design.lanes + lane < design.inputs
+    has_input = ctl.take if in_last_row else bit()
+
+    @always_comb
+    def skip_last_row() -> None:
+        has_input.next = ctl.take and not ctl.last_row
 
     @always(clk.posedge)
     def stages() -> None:
-        if ctl.take and (in_last_row or not ctl.last_row):
+        if has_input:
             x1.next = x0
         elif ctl.bias_turn:
-            x1.next = intbv(one)[operand:].signed()
+            x1.next = bias_x
         else:
             x1.next = 0
 
@@ -107,35 +128,39 @@ def folded_lane(
             w2.next = ctl.data1
         else:
             w2.next = word1[width:].signed()
-        if ctl.owed and not ctl.replace1:
-            owed_x2.next = word1[word_bits:width].signed()
+        if ctl.pending and not ctl.replace1:
+            pending_x2.next = word1[word_bits:width].signed()
         else:
-            owed_x2.next = 0
+            pending_x2.next = 0
 
         x3.next = x2
-        w3.next = paid
+        w3.next = updated2
 
         overflow4.next = overflow3
-        product4_kept.next = product3
+        product4.next = product3
 
     @always_comb
     def pack() -> None:
         word3.next = concat(x3[operand:], w3[width:])
 
     if product_stages(design) == 1:
-        output = [named("term", copy(product4_kept, term))]
+        output = [named("term", copy(product4, term))]
     else:
-        product5_kept = like(product4_kept)
-        output = [
-            named("delay", register(clk, product4_kept, product5_kept)),
-            named("term", copy(product5_kept, term)),
-        ]
+        product5 = like(product4)
+        delay = named("delay", register(clk, product4, product5))
+        output = [delay, keep(product5), named("term", copy(product5, term))]
     return (
         named("input", input_lane(data, lane, x0, design)),
-        named("memory", _memory(clk, ctl, word3, word1, lane, design.beats)),
-        named("update", update_unit(w2, owed_x2, ctl.owed_target, paid, None, design)),
-        # The result must say now whether the step that it leaves owing will overflow.
-        named("foresee", update_unit(w3, x3, ctl.target, None, overflow3, design)),
+        named("bias_input", constant(bias_x, design.bias_input if lane == 0 else 0)),
+        named("memory", _memory(clk, ctl, word3, word1, lane, design)),
+        named(
+            "update", update_unit(w2, pending_x2, ctl.pending_target, updated2, overflow2, design)
+        ),
+        # The result must already say whether the update that it leaves pending will overflow.
+        named("lookahead", update_unit(w3, x3, ctl.target, updated3, overflow3, design)),
+        named("known_overflow", discard(overflow2)),
+        named("later_weight", discard(updated3)),
         named("multiplier", multiplier(w3, x3, product3, design)),
-        *(stages, pack, *output),
+        *(stages, pack, keep(product4), *output),
+        [] if in_last_row else skip_last_row,
     )

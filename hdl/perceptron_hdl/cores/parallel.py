@@ -7,15 +7,25 @@ from myhdl import always, always_comb, block
 from perceptron_model.design import Design
 
 from ..checks import check_ports, design_for
+from ..decision import decision
 from ..ports import ResultPort, SamplePort, WeightPort
 from ..score_unit import input_lane, score_unit
 from ..update_unit import update_unit
 from ..weight_register import weight_register
-from ..wires import Block, Wire, at_most, bit, constant, either, flag, like, named, signed, tree
-
-
-def clocks_per_sample(design: Design) -> int:
-    return 1
+from ..wires import (
+    Block,
+    Wire,
+    at_most,
+    bit,
+    constant,
+    either,
+    flag,
+    like,
+    named,
+    register,
+    signed,
+    tree,
+)
 
 
 @block
@@ -33,11 +43,14 @@ def _synapse(
     design: Design,
 ) -> Block:
     """One weight with its input and its update unit. Weight 0 is the bias."""
+    if index == 0 and design.no_bias:
+        zero = like(value)
+        return constant(zero, 0), register(clk, zero, value), constant(overflow, False)
     updated = like(value)
     if index:
         source = input_lane(sample.data, index - 1, x, design)
     else:
-        source = constant(x, design.input_format.one)
+        source = constant(x, design.bias_input)
     return (
         named("input", source),
         named("update", update_unit(value, x, sample.target, updated, overflow, design)),
@@ -62,7 +75,7 @@ def parallel_core(
     """A perceptron that takes a whole sample on every clock.
 
     The weights are corrected at the same edge that takes the sample, so the next one never sees
-    stale weights. Every update is computed beside the score, whose sign only enables it.
+    stale weights. Every update is computed beside the score, and the decision only enables it.
 
     Ports: those of `ports.py`; a sample is one beat.
     Latency: a result or a read is there one clock after its request. A load takes one clock.
@@ -74,12 +87,8 @@ def parallel_core(
     weights = [signed(design.weight_format.bits) for _ in range(count)]
     xs = tuple(signed(design.operand_bits) for _ in range(count))
     overflows = tuple(bit() for _ in range(count))
-    lowered, sign, zero_is_positive = (
-        like(result.score),
-        len(result.score) - 1,
-        design.tie == "positive",
-    )
-    less_one, prediction, overflow, exists = bit(), bit(), bit(), bit()
+    score = like(result.score)
+    prediction, mistake, overflow, exists = bit(), bit(), bit(), bit()
     take, correct, load = bit(), bit(), bit()
 
     synapses = [
@@ -97,8 +106,6 @@ def parallel_core(
     def admit() -> None:
         sample.ready.next = not weight.valid and (result.ready or not result.valid)
         load.next = weight.valid and weight.write
-        # Where a tie is a mistake, this keeps a test for zero out of the learning loop.
-        less_one.next = sample.target and not zero_is_positive
 
     @always_comb
     def transfer() -> None:
@@ -106,11 +113,7 @@ def parallel_core(
 
     @always_comb
     def enable() -> None:
-        correct.next = take and sample.learn and lowered[sign] == sample.target
-
-    @always_comb
-    def predict() -> None:
-        prediction.next = not lowered[sign] and (zero_is_positive or less_one or lowered != 0)
+        correct.next = take and sample.learn and mistake
 
     @always(clk.posedge)
     def answer() -> None:
@@ -121,10 +124,7 @@ def parallel_core(
             result.overflow.next = False
         elif take:
             result.valid.next = True
-            if less_one:
-                result.score.next = lowered + 1
-            else:
-                result.score.next = lowered
+            result.score.next = score
             result.corrected.next = correct
             result.overflow.next = correct and overflow
         elif result.ready:
@@ -140,11 +140,11 @@ def parallel_core(
 
     return (
         *synapses,
-        named("score", score_unit(tuple(weights), xs[1:], lowered, design, less_one)),
+        named("score", score_unit(tuple(weights), xs[1:], score, design)),
+        named("decision", decision(score, sample.target, prediction, mistake, design)),
         named("prediction", flag(clk, reset, take, prediction, result.prediction)),
         named("overflows", tree(either, overflows, overflow)),
         named("bounds", at_most(weight.address, design.inputs, exists)),
         named("always_ready", constant(weight.ready, True)),
         *(admit, transfer, enable, answer, read),
-        *[predict] * (result.prediction is not None),
     )

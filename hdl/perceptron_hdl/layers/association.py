@@ -8,6 +8,7 @@ from perceptron_model.design import Design
 from perceptron_model.formats import signed_bits
 from perceptron_model.mark1.plugboard import Plugboard
 
+from ..conversion.marks import no_rw_check
 from ..ports import SamplePort, WeightPort
 from ..wires import Block, Wire, add, bit, counter, like, named, rom, signed, tree, unsigned
 
@@ -40,16 +41,16 @@ def _tap(
 ) -> Block:
     """Follows a connection per clock, through its own copy of the retina, to a vote of ±1 or 0."""
     cell_bits = len(cell)
-    retina_ram = [unsigned(1) for _ in range(cells + 1)]
+    retina = [unsigned(1) for _ in range(cells + 1)]
     connection, light = unsigned(cell_bits + 1), unsigned(1)
     wired, inhibits = bit(), bit()
 
     @always(clk.posedge)
     def look() -> None:
         if sample.valid and sample.ready:
-            retina_ram[cell].next = sample.data
+            retina[cell].next = sample.data
         if move:
-            light.next = retina_ram[connection[cell_bits:]]
+            light.next = retina[connection[cell_bits:]]
             wired.next = connection[cell_bits:] != cells
             inhibits.next = connection[cell_bits]
 
@@ -62,7 +63,12 @@ def _tap(
             else:
                 vote.next = 1
 
-    return named("plugboard", rom(clk, move, step, connection, words)), look, count
+    return (
+        named("plugboard", rom(clk, move, step, connection, words)),
+        no_rw_check(retina),
+        look,
+        count,
+    )
 
 
 @block

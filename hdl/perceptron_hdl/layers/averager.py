@@ -6,14 +6,15 @@ from myhdl import always, always_comb, block
 
 from perceptron_model.design import Design
 
-from ..cores import CORES, READ_CLOCKS
+from ..conversion.marks import no_rw_check
+from ..cores import CORES, KINDS
 from ..ports import ResultPort, SamplePort, WeightPort, rewired
-from ..wires import Block, Wire, at_most, bit, copy, counter, field, like, named, unsigned
+from ..wires import Block, Wire, at_most, bit, constant, copy, counter, field, like, named, unsigned
 
 
-def rides_along(design: Design) -> bool:
-    """Whether the weights can be summed as they pass to score the next sample, in no extra time."""
-    return design.core == "folded" and design.lanes == 1
+def snoops(design: Design) -> bool:
+    """Whether the weights are summed as they pass to score the next sample, in no extra time."""
+    return KINDS[design.core].shows_weights(design.unit)
 
 
 @block
@@ -30,33 +31,30 @@ def averaging_core(
     Ports: those of `ports.py`. The address bit above the index reads a weight's sum; loads there
     do nothing. The sums are in block RAM, `design.value_bits` wide.
     Latency: the core's, and after each learning sample a sweep that reads w1 ... wn and w0. Where
-    the sweep `rides_along`, only a load or a read of a sum has to wait for one.
+    the layer `snoops`, only a load or a read of a sum has to wait for one.
     Reset: the core's, and then one sweep, which zeroes the sums.
     """
     unit, last, beats = design.unit, design.features, design.beats
-    latency, index_bits = READ_CLOCKS[design.core], design.index_bits
-    rides = rides_along(design)
+    latency, index_bits = KINDS[design.core].read_clocks, design.index_bits
     inner_sample = rewired(sample, valid=bit(), ready=bit())
     inner = rewired(WeightPort(unit), data=weight.data)
 
-    sums_ram = [like(weight.value) for _ in range(last + 1)]
+    sums = [like(weight.value) for _ in range(last + 1)]
     index, asked, answered, adding_at, fetch_at = (like(inner.address) for _ in range(5))
     fetched, value, addend = like(weight.value), like(weight.value), like(weight.value)
     beat = counter(beats)
-    reads, sum_reads, riders = (
-        unsigned(latency) for _ in range(3)
-    )  # a bit for each clock of delay
-    awaiting, learn, owing, sweeping, asking, adding, clearing = (bit() for _ in range(7))
+    # These have a bit for each clock of delay.
+    reads, sum_reads, snooped = (unsigned(latency) for _ in range(3))
+    awaiting, learn, pending, sweeping, asking, adding, clearing = (bit() for _ in range(7))
     is_sum, exists, between, open_to_samples, open_to_requests = (bit() for _ in range(5))
-    ignored, held_up, quiet, fetch, arrives, rider, bias_rides = (bit() for _ in range(7))
+    ignored, held_up, quiet, fetch, arrives, snooping, snooping_bias = (bit() for _ in range(7))
 
     @always_comb
     def status() -> None:
         between.next = beat == 0 and sum_reads == 0 and not (awaiting or sweeping)
         quiet.next = beat == 0 and reads == 0 and not (awaiting or sweeping)
         ignored.next = is_sum and weight.write
-        held_up.next = owing and (not rides or (weight.valid and (weight.write or is_sum)))
-        arrives.next = sweeping and (inner.done or riders[latency - 1])
+        arrives.next = sweeping and (inner.done or snooped[latency - 1])
 
     @always_comb
     def admit() -> None:
@@ -77,8 +75,9 @@ def averaging_core(
         fetch_at.next = answered if sweeping else index
 
     @always_comb
-    def ride() -> None:
-        rider.next = rides and sample.valid and sample.ready and (owing or sweeping)
+    def snoop() -> None:
+        held_up.next = pending and weight.valid and (weight.write or is_sum)
+        snooping.next = sample.valid and sample.ready and (pending or sweeping)
 
     @always(clk.posedge)
     def follow_samples() -> None:
@@ -106,15 +105,15 @@ def averaging_core(
             if is_sum:
                 sum_reads.next = 1
         # A beat's weight shows on `inner.value` as a read's would, and the bias a clock later.
-        bias_rides.next = rider and beat == beats - 1
-        riders.next = riders << 1
-        if rider or bias_rides:
-            riders.next = (riders << 1) | 1
+        snooping_bias.next = snooping and beat == beats - 1
+        snooped.next = snooped << 1
+        if snooping or snooping_bias:
+            snooped.next = (snooped << 1) | 1
         if reset:
             reads.next = 0
             sum_reads.next = 0
-            riders.next = 0
-            bias_rides.next = False
+            snooped.next = 0
+            snooping_bias.next = False
 
     @always(clk.posedge)
     def sweep() -> None:
@@ -136,9 +135,9 @@ def averaging_core(
             sweeping.next = False
             clearing.next = False
         if result.valid and result.ready and learn:
-            owing.next = True
-        if reset or (held_up and quiet) or (rider and owing):
-            owing.next = False
+            pending.next = True
+        if reset or (held_up and quiet) or (snooping and pending):
+            pending.next = False
             sweeping.next = True
             asking.next = reset or held_up
             asked.next = 1
@@ -151,11 +150,11 @@ def averaging_core(
     def ram() -> None:
         if adding:
             if clearing:
-                sums_ram[adding_at].next = 0
+                sums[adding_at].next = 0
             else:
-                sums_ram[adding_at].next = fetched + addend
+                sums[adding_at].next = fetched + addend
         if fetch:
-            fetched.next = sums_ram[fetch_at]
+            fetched.next = sums[fetch_at]
 
     return (
         named("core", CORES[design.core](clk, reset, inner_sample, result, inner, unit)),
@@ -163,5 +162,6 @@ def averaging_core(
         named("bank", field(weight.address, index_bits, 1, is_sum)),
         named("bounds", at_most(index, last, exists)),
         named("widen", copy(inner.value, value)),
-        *(status, admit, pass_on, ride, follow_samples, follow_reads, sweep, ram),
+        *(status, admit, pass_on, follow_samples, follow_reads, sweep, ram, no_rw_check(sums)),
+        snoop if snoops(design) else (copy(pending, held_up), constant(snooping, False)),
     )

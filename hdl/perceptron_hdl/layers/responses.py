@@ -19,6 +19,7 @@ from ..wires import (
     both,
     constant,
     copy,
+    discard,
     either,
     field,
     join,
@@ -101,7 +102,8 @@ def _response(
             answer.next = 0
 
     core = averaging_core if design.average else CORES[design.core]
-    return named("unit", core(clk, reset, own_sample, result, own, design)), decode, reply
+    unit = named("unit", core(clk, reset, own_sample, result, own, design))
+    return unit, named("prediction", discard(result.prediction)), decode, reply
 
 
 @block
@@ -124,9 +126,7 @@ def response_layer(
     address = unsigned(single.address_bits)
     number, selected = unsigned(design.class_bits), unsigned(design.class_bits)
     samples = tuple(rewired(sample, valid=take, ready=bit()) for _ in range(count))
-    results = tuple(
-        rewired(ResultPort(single), ready=deliver, prediction=None) for _ in range(count)
-    )
+    results = tuple(rewired(ResultPort(single), ready=deliver) for _ in range(count))
     weights = tuple(
         rewired(weight, valid=request, address=address, done=bit()) for _ in range(count)
     )

@@ -6,6 +6,7 @@ from myhdl import Signal, always, always_comb, block, concat, enum, intbv
 
 from perceptron_model.protocol import CRC_RESIDUE, CRC_START, ESCAPE, FLAG, FLIP, FRAME_BYTES
 
+from ...conversion.marks import no_rw_check
 from ...wires import Block, Wire, bit, named, unsigned
 from .uart import Stream
 
@@ -49,7 +50,7 @@ def inbox(
     raises `out.last` with a bit to skip the rest of that byte, and `finished` to drop the frame.
     """
     slot_bits, place_bits = (slots - 1).bit_length(), (room - 1).bit_length()
-    frames_ram = [unsigned(8) for _ in range(slots * room)]
+    frames = [unsigned(8) for _ in range(slots * room)]
     filling, reading = unsigned(slot_bits + 1), unsigned(slot_bits + 1)
     length, place, shift = unsigned(place_bits + 1), unsigned(place_bits), unsigned(3)
     to, fro = unsigned(slot_bits + place_bits), unsigned(slot_bits + place_bits)
@@ -86,8 +87,8 @@ def inbox(
     @always(clk.posedge)
     def memory() -> None:
         if stores and not blocked:
-            frames_ram[to].next = byte
-        fetched.next = frames_ram[fro]
+            frames[to].next = byte
+        fetched.next = frames[fro]
 
     @always(clk.posedge)
     def deliver() -> None:
@@ -107,7 +108,8 @@ def inbox(
                 place.next = place + 1
                 shift.next = 0
 
-    return named("check", checksum(clk, ends, stores, byte, crc)), decode, receive, memory, deliver
+    check = named("check", checksum(clk, ends, stores, byte, crc))
+    return check, decode, receive, memory, no_rw_check(frames), deliver
 
 
 @block

@@ -1,0 +1,163 @@
+"""Small blocks whose obvious form MyHDL converts wrongly, each in a form that it gets right.
+
+MyHDL gives no warning of these. docs/circuit.md lists what goes wrong.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from myhdl import always_comb, block, concat, delay, instance, intbv
+
+from .signals import Block, Wire, like, named, unsigned
+
+
+@block
+def constant(out: Wire, value: int) -> Block:
+    """out = value, of any width."""
+    digits = format(value % (1 << len(out)), f"0{len(out)}b")
+    is_bit = isinstance(out.val, bool)
+    verilog = f"{len(out)}'b{digits}"  # noqa: F841
+    vhdl = f"'{digits}'" if is_bit else f'"{digits}"'  # noqa: F841
+    out.driven = "wire"
+
+    @instance
+    def drive() -> Any:
+        out.next = value
+        yield delay(0)
+
+    return drive
+
+
+constant.verilog_code = "assign $out = $verilog;"
+constant.vhdl_code = "$out <= $vhdl;"
+
+
+@block
+def copy(source: Wire, out: Wire) -> Block:
+    """out = source, extended if `out` is wider."""
+
+    @always_comb
+    def same() -> None:
+        out.next = source
+
+    @always_comb
+    def wider() -> None:
+        out.next = source * 1  # Verilator's lint objects to a silent extension
+
+    return same if len(out) == len(source) else wider
+
+
+@block
+def discard(source: Wire) -> Block:
+    """Leaves a signal, or some of its bits, unread on purpose. Lint knows the name `unused`."""
+    unused = like(source, unread=True)
+    return copy(source, unused)
+
+
+@block
+def field(bus: Wire, low: int, bits: int, out: Wire, is_signed: bool = False) -> Block:
+    """out = `bits` bits of the bus from bit `low` up, extended to the width of `out`."""
+    high = low + bits
+    if isinstance(out.val, bool):
+
+        @always_comb
+        def pick() -> None:
+            out.next = bus[low]
+
+    elif is_signed and bits == len(out):
+
+        @always_comb
+        def pick() -> None:
+            out.next = bus[high:low].signed()
+
+    elif not is_signed:
+
+        @always_comb
+        def pick() -> None:
+            out.next = bus[high:low] * 1
+
+    elif bits > 1:
+
+        @always_comb
+        def pick() -> None:
+            out.next = bus[high:low].signed() * 1
+
+    else:  # VHDL cannot multiply a one-bit signed number by 1
+        width, ones = len(out), (1 << len(out)) - 1
+
+        @always_comb
+        def pick() -> None:
+            out.next = intbv(ones)[width:].signed() if bus[low] else intbv(0)[width:].signed()
+
+    return pick
+
+
+@block
+def _bits_of(source: Wire, out: Wire) -> Block:
+    width = len(source)
+
+    @always_comb
+    def word() -> None:
+        out.next = source[width:]
+
+    @always_comb
+    def single() -> None:
+        out.next[0] = source
+
+    return single if isinstance(source.val, bool) else word
+
+
+@block
+def join(parts: Sequence[Wire], bus: Wire) -> Block:
+    """The parts side by side on an unsigned bus, the first in the low bits."""
+    if len(parts) == 1:
+        return named("part", _bits_of(parts[0], bus))
+    half = len(parts) // 2
+    low, high = unsigned(sum(map(len, parts[:half]))), unsigned(sum(map(len, parts[half:])))
+
+    @always_comb
+    def both() -> None:
+        bus.next = concat(high, low)
+
+    return named("lo", join(parts[:half], low)), named("hi", join(parts[half:], high)), both
+
+
+@block
+def at_most(value: Wire, limit: int, out: Wire) -> Block:
+    """out = value <= limit, for an unsigned value."""
+    if limit >= value.max - 1:
+        return constant(out, True)
+
+    @always_comb
+    def compare() -> None:
+        out.next = value <= limit
+
+    return compare
+
+
+@block
+def at_least(value: Wire, limit: int, out: Wire) -> Block:
+    """out = value >= limit, for a signed value and any limit."""
+    if not value.min < limit < value.max:
+        return constant(out, limit <= value.min)
+    threshold = like(value)  # a signal, as MyHDL garbles a number of 2**30 or more
+
+    @always_comb
+    def not_negative() -> None:
+        out.next = value >= 0
+
+    @always_comb
+    def positive() -> None:
+        out.next = value >= 0 and value != 0  # the sign and an OR, with no carry chain
+
+    @always_comb
+    def compare() -> None:
+        out.next = value >= threshold
+
+    if limit == 0:
+        return not_negative
+    if limit == 1:
+        return positive
+    return compare, constant(threshold, limit)

@@ -1,0 +1,37 @@
+"""What a score means: the class that it predicts, and whether the weights must be corrected."""
+
+from __future__ import annotations
+
+from myhdl import always_comb, block
+
+from perceptron_model.design import Design
+
+from .wires import Block, Wire, at_least, bit, named
+
+
+@block
+def decision(score: Wire, target: Wire, prediction: Wire, mistake: Wire, design: Design) -> Block:
+    """Compares the score with three constants, which hold the tie rule and the margin.
+
+    Ports: `score` is signed and raw. `target` and `prediction` are 1 for the positive class.
+    `mistake` is high if the sample is on the wrong side, or right by less than the margin.
+    Latency: none; it is combinational. Reset: none.
+    """
+    for_negative, for_positive = design.thresholds
+    too_high, high_enough = bit(), bit()
+
+    @always_comb
+    def judge() -> None:
+        mistake.next = (target and not high_enough) or (not target and too_high)
+
+    return (
+        named("predict", at_least(score, design.prediction_threshold, prediction)),
+        named("positive", at_least(score, for_positive, high_enough)),
+        named("negative", at_least(score, for_negative, too_high)),
+        judge,
+    )
+
+
+def sign_decides(design: Design) -> bool:
+    """Whether the decision asks only if the score is below, at or above zero."""
+    return set(design.thresholds) <= {0, 1}
