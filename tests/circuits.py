@@ -7,18 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from perceptron_hdl.machine import machine
-from perceptron_hdl.ports import ResultPort, SamplePort, WeightPort
-from perceptron_hdl.wires import bit
 from perceptron_model.design import Design
-from perceptron_model.formats import Format, to_signed
+from perceptron_model.formats import Format
 from perceptron_model.mark1.plugboard import LIGHT, Plugboard
 from perceptron_sim import tools
-from perceptron_sim.engines.myhdl_engine import simulating
-from perceptron_sim.ports.beats import timeout_clocks
+from perceptron_sim.engines.myhdl_engine import myhdl_circuit
+from perceptron_sim.ports.driver import Driver
 from perceptron_sim.sources import machine_source
 from perceptron_sim.testbench.files import files_for
-from perceptron_sim.testbench.vectors import Order
 
 CORES = ("parallel", "folded", "serial")
 PROGRAMS = {
@@ -26,7 +22,7 @@ PROGRAMS = {
     "icarus": ("iverilog",),
     "verilator": ("verilator", "make", "c++"),
     "ghdl": ("ghdl",),
-    "netlist": ("yosys", "iverilog"),
+    "netlist": ("yosys",),
 }
 
 
@@ -125,57 +121,8 @@ def assert_lint_clean(folder, design):
 
 
 def replay_in_myhdl(vectors):
-    """Plays the orders with stalls of its own, and returns the results and reads that came."""
-    design, rng = vectors.design, random.Random(0)
-    clk, reset = bit(), bit()
-    sample, result, weight = SamplePort(design), ResultPort(design), WeightPort(design)
-    results, values = [], []
-    due = {"results": 0, "values": 0, "stalls": 0, "checking": True}
-
-    def tick():
-        clk.next, result.ready.next = False, rng.randrange(256) >= due["stalls"]
-        settle()
-        if due["checking"] and result.valid and result.ready:
-            outputs = result.score, result.prediction, result.corrected, result.overflow
-            results.append(tuple(int(wire) % (1 << len(wire)) for wire in outputs))
-        if due["checking"] and weight.done:
-            values.append(int(weight.value) % (1 << design.value_bits))
-        taken = [port for port in (sample, weight) if port.valid and port.ready]
-        clk.next = True
-        settle()
-        for port in taken:
-            port.valid.next = False
-
-    def until(done):
-        for _ in range(timeout_clocks(design)):
-            if done():
-                return
-            tick()
-        raise AssertionError("the circuit hangs")
-
-    with simulating(lambda: machine(clk, reset, sample, result, weight, design)) as (_, settle):
-        for kind, number, word in vectors.orders:
-            overlaps = kind in (Order.BEAT, Order.LAST_BEAT)
-            until(lambda o=overlaps: not sample.valid.next and (o or not weight.valid.next))
-            if kind == Order.PACE:
-                until(lambda: (len(results), len(values)) == (due["results"], due["values"]))
-                due["stalls"] = number
-            elif kind == Order.RESET:
-                for _ in range(number):
-                    tick()
-                reset.next, due["checking"] = True, False
-                tick()
-                reset.next, due["checking"] = False, True
-            else:
-                until(lambda: rng.randrange(256) >= due["stalls"])
-                if kind in (Order.LOAD, Order.READ):
-                    weight.valid.next, weight.write.next = True, kind == Order.LOAD
-                    weight.address.next = number
-                    weight.data.next = to_signed(word, design.weight_format.bits)
-                else:
-                    sample.valid.next, sample.data.next = True, word
-                    sample.target.next, sample.learn.next = divmod(number, 2)
-                due["values"] += kind == Order.READ
-                due["results"] += kind == Order.LAST_BEAT
-                due["checking"] &= kind != Order.LOST_BEAT
-    return results, values
+    """Plays the steps, and returns the results and reads that came."""
+    with myhdl_circuit(vectors.design) as circuit:
+        driver = Driver(vectors.design, circuit)
+        driver.play(vectors.steps)
+    return driver.results, driver.values

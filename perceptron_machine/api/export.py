@@ -11,7 +11,7 @@ from perceptron_model.training.job import Job
 from perceptron_sim.sources import Language, machine_source
 from perceptron_sim.templates import render
 from perceptron_sim.testbench.files import SUFFIXES, files_for
-from perceptron_sim.testbench.vectors import Order, Vectors
+from perceptron_sim.testbench.vectors import Vectors
 
 from ..fpga.catalog import Board, find_board
 from ..fpga.fitting import fit
@@ -83,7 +83,6 @@ def export(
         lang=lang,
         hdl_files=[file for file in files if file.endswith(SUFFIXES[lang])],
         vectors=vectors,
-        Order=Order,
         meaning=describe_meaning(source) if source else "",
         project=project_facts(top) if top else None,
     )

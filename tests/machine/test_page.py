@@ -8,7 +8,7 @@ import pytest
 
 from perceptron_machine import Samples, compare, write_report
 from perceptron_sim import tools
-from perceptron_sim.engines.myhdl_engine import MyHDLEngine
+from perceptron_sim.engines.myhdl_engine import MyHDLCircuit
 
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -189,8 +189,8 @@ def test_the_proofs_curves_keep_their_limits(tmp_path):
 @pytest.mark.parametrize("core", ["parallel", "serial"])
 def test_the_waveform_is_read_from_a_simulated_core(tmp_path, core, monkeypatch):
     result = compare("four-dots", engine="fixed", core=core)
-    clocks, tick = [], MyHDLEngine._tick
-    monkeypatch.setattr(MyHDLEngine, "_tick", lambda *given: clocks.append(1) or tick(*given))
+    clocks, tick = [], MyHDLCircuit.clock
+    monkeypatch.setattr(MyHDLCircuit, "clock", lambda *given: clocks.append(1) or tick(*given))
     write_report(result, tmp_path / "r.html")
     wave = unit_pages(tmp_path / "r.html")[0]["wave"]
     signals = {signal["name"]: signal["values"] for signal in wave["signals"]}

@@ -9,7 +9,7 @@ from circuits import random_design
 from perceptron_machine import Samples, run
 from perceptron_model.training import models
 from perceptron_model.training.models import FixedModel
-from perceptron_sim.testbench.corners import trials
+from perceptron_sim.testbench.corners import corners
 
 pytestmark = pytest.mark.filterwarnings("ignore::perceptron_model.errors.DataWarning")
 both_loops = pytest.mark.parametrize("limit", [0, 10**30], ids=["compiled", "interpreted"])
@@ -64,7 +64,7 @@ def test_the_integer_model_agrees_with_apytypes(seed, limit, monkeypatch):
     monkeypatch.setattr(models, "PLAIN_UP_TO", limit)
     design = random_design(seed, "parallel")
     model, form = FixedModel(design), design.weight_format
-    for trial in trials(design, seed):
+    for trial in corners(design, seed):
         samples = trial.samples
         model.load(trial.weights)
         answers = model.present(samples, np.arange(len(samples)), learn=True)

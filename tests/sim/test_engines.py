@@ -11,7 +11,7 @@ from circuits import CORES, on, planted
 from perceptron_machine import CircuitError, Design, Format, Samples, plan, run
 from perceptron_sim import tools
 from perceptron_sim.cosim.checked import Checked
-from perceptron_sim.engines import file_bench, myhdl_engine, open_simulator, verilator
+from perceptron_sim.engines import file_bench, myhdl_engine, netlist, open_simulator, verilator
 from perceptron_sim.engines.auto import choose_simulator
 from perceptron_sim.sources import machine_source
 from perceptron_sim.testbench.corners import exercise
@@ -46,7 +46,7 @@ def test_4096_inputs_on_lanes_that_do_not_divide_them():
 
 
 @pytest.mark.slow
-@pytest.mark.needs("yosys", "iverilog")
+@pytest.mark.needs("yosys")
 @pytest.mark.parametrize(
     ("core", "inputs", "lanes", "formats", "score_bits"),
     [
@@ -80,6 +80,7 @@ def test_a_faulty_circuit_is_caught_on_every_engine(engine, perceptron, monkeypa
     )
     monkeypatch.setattr(file_bench, "machine_source", source)
     monkeypatch.setattr(verilator, "machine_source", source)
+    monkeypatch.setattr(netlist, "machine_source", source)
     formats = "--input-format", "Q4.0", "--weight-format", "Q8.0"
     done = perceptron("compare", "or", "--engine", engine, *formats)
     assert done.status == 3
@@ -98,7 +99,7 @@ def test_a_circuit_that_never_answers_is_reported(engine, monkeypatch):
         run("or", engine=engine)
 
 
-@pytest.mark.parametrize("engine", [on("myhdl", slow=False), *COMPILED])
+@pytest.mark.parametrize("engine", [on("myhdl", slow=False), *COMPILED, on("netlist")])
 def test_a_waveform_has_the_ports_by_name(engine, tmp_path):
     run("four-dots", engine=engine, vcd=tmp_path / "wave.vcd")
     text = (tmp_path / "wave.vcd").read_text()
@@ -139,5 +140,5 @@ def test_auto_takes_the_fastest_simulator_that_is_installed(monkeypatch):
 
 def test_auto_warns_when_a_long_job_has_only_myhdl(monkeypatch):
     monkeypatch.setattr(tools, "find", lambda name: None)
-    with pytest.warns(UserWarning, match=r"minutes.*apt install verilator.*--engine fixed"):
+    with pytest.warns(UserWarning, match=r"minutes.*apt install verilator.*engine='fixed'"):
         assert choose_simulator(long_job()) == "myhdl"

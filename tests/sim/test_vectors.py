@@ -8,8 +8,9 @@ import pytest
 from perceptron_model.design import Design
 from perceptron_model.formats import Format, to_signed
 from perceptron_model.training.models import FixedModel
-from perceptron_sim.testbench.corners import trials
-from perceptron_sim.testbench.vectors import Order, Vectors
+from perceptron_sim.ports.steps import Action
+from perceptron_sim.testbench.corners import corners
+from perceptron_sim.testbench.vectors import Vectors
 
 
 @pytest.mark.parametrize("inputs", [1, 2, 3])
@@ -32,12 +33,12 @@ def test_every_weight_overflows_both_ways(input_format, weight_format, inputs):
     x, w = Format.parse(input_format), Format.parse(weight_format)
     design = Design(inputs, x, w, w.one)
     model, overflowed = FixedModel(design), set()
-    for trial in trials(design):
-        model.load(trial.weights)
-        if model.present(trial.samples, np.array([0]), learn=True).corrected.any():
-            y = 1 if trial.samples.targets[0] else -1
-            for j, xj in enumerate([x.one, *x.quantize(trial.samples.x[0]).tolist()]):
-                total = int(trial.weights[0, j]) + y * design.step(xj)
+    for corner in corners(design):
+        model.load(corner.weights)
+        if model.present(corner.samples, np.array([0]), learn=True).corrected.any():
+            y = 1 if corner.samples.targets[0] else -1
+            for j, xj in enumerate([x.one, *x.quantize(corner.samples.x[0]).tolist()]):
+                total = int(corner.weights[0, j]) + y * design.step(xj)
                 if not w.low <= total <= w.high:
                     overflowed.add((j, total > 0))
     assert overflowed == set(itertools.product(range(inputs + 1), (False, True)))
@@ -45,6 +46,6 @@ def test_every_weight_overflows_both_ways(input_format, weight_format, inputs):
 
 def test_a_spare_lane_is_not_left_at_zero():
     design = Design(3, Format(4, 0), Format(8, 0), 1, core="folded", lanes=2)
-    assert {word >> 4 for kind, _, word in Vectors(design).orders if kind == Order.LAST_BEAT} == {
+    assert {word >> 4 for kind, _, word in Vectors(design).steps if kind == Action.LAST_BEAT} == {
         15
     }

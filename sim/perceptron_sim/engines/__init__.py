@@ -38,7 +38,7 @@ CIRCUITS = {
     "icarus": Circuit("file_bench:IcarusEngine", ("vcd", "rtl")),
     "verilator": Circuit("verilator:VerilatorEngine", ("vcd",)),
     "ghdl": Circuit("file_bench:GhdlEngine", ("vcd",)),
-    "netlist": Circuit("file_bench:NetlistEngine", ("vcd",)),
+    "netlist": Circuit("netlist:NetlistEngine", ("vcd",)),
     "board": Circuit("board:open_board", ("port", "baud")),
 }
 ENGINES = ("auto", *MODELS, *CIRCUITS)

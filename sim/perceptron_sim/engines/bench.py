@@ -1,21 +1,19 @@
-"""What every simulated circuit shares: from a `Learner`'s calls to transfers on the ports."""
+"""What every circuit engine shares: from a `Learner`'s calls to transfers on the ports."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NoReturn
 
 import numpy as np
 
 from perceptron_model.design import Design
-from perceptron_model.errors import CircuitError
 from perceptron_model.formats import Array, integer_type
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers, Learner
 
-from ..ports.beats import timeout_clocks, unpack
+from ..ports.beats import unpack
 
 
 class Bench(Learner):
@@ -68,10 +66,6 @@ class Bench(Learner):
             self._words(seen.values, 64).reshape(-1, design.features + 1),
             np.array(predictions, dtype=np.int64),
         )
-
-    def _hung(self, port: str, place: str = "") -> NoReturn:
-        clocks = timeout_clocks(self.design)
-        raise CircuitError(f"The circuit hangs{place}: {port} stayed low for {clocks:,} clocks.")
 
 
 @dataclass

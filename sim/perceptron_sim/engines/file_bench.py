@@ -1,7 +1,7 @@
-"""The `icarus`, `ghdl` and `netlist` engines: exported HDL under a bench that reads a file.
+"""The `icarus` and `ghdl` engines: exported HDL under a bench that reads a file.
 
-The simulator stays running. For each call we write `orders.txt`, send a line on standard input,
-wait for the line `@done`, and read `seen.txt`.
+The simulator stays running. For each call we write `steps.txt`, send the length of a pass on
+standard input, wait for the line `@done`, and read `seen.txt`.
 """
 
 from __future__ import annotations
@@ -9,8 +9,9 @@ from __future__ import annotations
 import shutil
 import subprocess
 import threading
+from abc import abstractmethod
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -22,23 +23,14 @@ from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
 
 from .. import tools
-from ..ports.beats import beats
+from ..ports import steps
+from ..ports.driver import RESULT_PORTS, hang
 from ..sources import machine_source
 from ..templates import render
 from ..tools.limits import check_ending, check_room
 from .bench import Bench, Seen
 from .user_verilog import Rtl, compile_rtl, rtl_files
 
-RESET, LOAD, READ, BEAT, LAST_BEAT, END_OF_PASS = range(6)
-ORDERS = {
-    "RESET": RESET,
-    "LOAD": LOAD,
-    "READ": READ,
-    "BEAT": BEAT,
-    "LAST_BEAT": LAST_BEAT,
-    "END_OF_PASS": END_OF_PASS,
-}
-RESULT_PORTS = "result_score", "result_prediction", "result_corrected", "result_overflow"
 USER_SECONDS = 20.0
 """A user's circuit that takes longer over one call is caught in a loop without a clock."""
 
@@ -59,19 +51,14 @@ class FileBench(Bench):
             )
             self._stack = stack.pop_all()
 
+    @abstractmethod
     def _build(self) -> tuple[str, list[str]]:
         """Compile in the folder, and return the program and arguments that run the bench."""
-        raise NotImplementedError
 
     def _write(self, files: dict[str, str]) -> list[str]:
         for name, text in files.items():
             (self._folder / name).write_text(text)
         return list(files)
-
-    def _bench(self, template: str, **values: Any) -> str:
-        bits = max(self.design.beat_bits, self.design.weight_format.bits)
-        self._digits = -(-bits // 4)
-        return render(template, self.design, orders=ORDERS, digits=self._digits, **values)
 
     def close(self) -> None:
         vcd, self._vcd = self._vcd, None
@@ -88,61 +75,69 @@ class FileBench(Bench):
         self.close()
 
     def _reset_and_load(self, addresses: list[int], values: list[int]) -> None:
-        mask = (1 << self.design.weight_format.bits) - 1
-        loads = [(LOAD, a, value & mask) for a, value in zip(addresses, values, strict=True)]
-        self._exchange([(RESET, 0, 0), *loads])
+        self._play(steps.reset() + steps.loads(self.design, addresses, values))
 
     def _read(self, addresses: list[int]) -> list[int]:
-        return self._exchange((READ, address, 0) for address in addresses).values
+        return self._play(steps.reads(addresses)).values
 
     def present(
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
     ) -> Answers:
-        x = self._inputs(samples)
+        rows = zip(
+            self._inputs(samples)[order].tolist(), samples.targets[order].tolist(), strict=True
+        )
+        stimulus = (
+            step for x, target in rows for step in steps.sample(self.design, x, target, learn)
+        )
+        return self._answers(self._play(stimulus, order, pass_length))
 
-        def orders() -> Iterator[tuple[int, int, int]]:
-            for count, index in enumerate(order, 1):
-                flags = int(samples.targets[index]) * 2 + learn
-                *early, last = beats(self.design, x[index].tolist())
-                yield from ((BEAT, flags, beat) for beat in early)
-                yield LAST_BEAT, flags, last
-                if pass_length and count % pass_length == 0:
-                    yield END_OF_PASS, 0, 0
-
-        return self._answers(self._exchange(orders(), order))
-
-    def _exchange(self, orders: Iterable[tuple[int, int, int]], order: Array | None = None) -> Seen:
-        with (self._folder / "orders.txt").open("w") as file:
-            file.writelines(f"{kind} {a} {word:0{self._digits}x}\n" for kind, a, word in orders)
-        self._run_orders()
+    def _play(
+        self, stimulus: Iterable[steps.Step], order: Array | None = None, pass_length: int = 0
+    ) -> Seen:
+        (self._folder / "steps.txt").write_text(steps.as_text(self.design, stimulus))
+        self._run_steps(pass_length)
         check_room(self._folder)
         seen = Seen()
         for line in (self._folder / "seen.txt").read_text().splitlines():
             kind, *words = line.split()
-            reading = kind == "value" or words[0].startswith("weight")
-            number = len(seen.results) - bool(reading and seen.results)
-            place = "" if order is None else f" at sample {order[min(number, len(order) - 1)] + 1}"
-            if kind == "hung":
-                self._hung(words[0], place)
-            names = {"result": RESULT_PORTS, "value": ["weight_value"]}.get(kind, words)
-            for name, word in zip(names, words, strict=True):
-                if kind == "unknown" or word.strip("01"):
-                    shown = "" if kind == "unknown" else f" ({word})"
-                    raise CircuitError(
-                        f"{name} has unknown bits, X or Z{shown},{place or ' after reset'}. "
-                        "Reset every register, and drive every output."
-                    )
+            if kind == "fail" or "".join(words).strip("01"):
+                raise self._fault(kind, words, len(seen.results), order)
             if kind == "result":
                 seen.results.append(tuple(int(word, 2) for word in words))
             else:
                 seen.values.append(to_signed(int(words[0], 2), self.design.value_bits))
         return seen
 
-    def _run_orders(self) -> None:
+    def _fault(
+        self, kind: str, words: list[str], results: int, order: Array | None
+    ) -> CircuitError:
+        """What is wrong in a line of `seen.txt`, which came after so many results."""
+        place = ""
+        if order is not None:
+            reading = kind == "value" or words[0].startswith("weight")
+            number = results - 1 if reading and results else results
+            place = f" at sample {order[min(number, len(order) - 1)] + 1}"
+        why = " ".join(words)
+        if kind != "fail":
+            ports = RESULT_PORTS if kind == "result" else ("weight_value",)
+            port, word = next((p, w) for p, w in zip(ports, words, strict=True) if w.strip("01"))
+            shown = f" ({word})"
+        elif why.endswith("is X or Z"):
+            port, shown = words[0], ""
+        elif "stays low" in why:
+            return hang(self.design, words[0], place)
+        else:
+            return CircuitError(f"The circuit breaks the handshake{place}: {why}.")
+        return CircuitError(
+            f"{port} has unknown bits, X or Z{shown},{place or ' after reset'}. "
+            "Reset every register, and drive every output."
+        )
+
+    def _run_steps(self, pass_length: int) -> None:
         process = self._process
         assert process.stdin and process.stdout
         with suppress(BrokenPipeError):
-            process.stdin.write("1\n")
+            process.stdin.write(f"{pass_length}\n")
             process.stdin.flush()
         overdue = threading.Event()
 
@@ -190,37 +185,18 @@ class IcarusEngine(FileBench):
         if rtl is not None:
             self._seconds, self.batch_size = USER_SECONDS, max(1, self.batch_size // 20)
 
-    def _sources(self) -> list[str]:
-        """The arguments that give iverilog our circuit."""
-        return self._write(machine_source(self.design))
-
     def _build(self) -> tuple[str, list[str]]:
         design = self.design
-        registers = self.name == "icarus" and not self._rtl and design == design.unit
-        bench = self._bench(
-            "bench.v", vcd=self._vcd is not None, registers=registers and design.core == "parallel"
-        )
+        registers = not self._rtl and design == design.unit and design.core == "parallel"
+        bench = render("bench.v", design, vcd=self._vcd is not None, registers=registers)
         self._write({"bench.v": bench})
         if self._rtl:
             compile_rtl(self._rtl, self._folder, "perceptron_bench", "bench.v")
         else:
-            arguments = ["-o", "compiled", "-s", "perceptron_bench", "bench.v", *self._sources()]
+            sources = self._write(machine_source(design))
+            arguments = ["-o", "compiled", "-s", "perceptron_bench", "bench.v", *sources]
             tools.run("iverilog", arguments, self._folder)
         return "vvp", ["-n", "compiled"]
-
-
-class NetlistEngine(IcarusEngine):
-    """Runs what Yosys makes of our Verilog for iCE40, DSPs included, on Yosys's cell models."""
-
-    name = "netlist"
-
-    def _sources(self) -> list[str]:
-        from ..synthesis.yosys import ice40_cells, synthesize
-
-        self.batch_size = max(1, self.batch_size // 100)
-        netlist = synthesize(machine_source(self.design), "perceptron", "ice40") / "netlist.v"
-        files = self._write({"netlist.v": netlist.read_text(), "cells.v": ice40_cells()})
-        return ["-g2012", "-DNO_ICE40_DEFAULT_ASSIGNMENTS", *files]
 
 
 class GhdlEngine(FileBench):
@@ -228,7 +204,9 @@ class GhdlEngine(FileBench):
 
     def _build(self) -> tuple[str, list[str]]:
         tools.require("ghdl")
-        files = machine_source(self.design, "vhdl") | {"bench.vhd": self._bench("bench.vhd")}
+        files = machine_source(self.design, "vhdl") | {
+            "bench.vhd": render("bench.vhd", self.design)
+        }
         tools.run("ghdl", ["-a", "--std=08", *self._write(files)], self._folder)
         wave = ["--vcd=wave.vcd"] if self._vcd is not None else []
         return "ghdl", [

@@ -17,6 +17,7 @@ from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
 
+from ..ports.driver import hang
 from ..sources import machine_source
 from ..templates import render
 from ..tools.limits import MORE_MEMORY, cannot_write
@@ -74,7 +75,7 @@ class VerilatorEngine(Bench):
         count = int(function(self._bench, *passed))
         self._check_wave(self._library.bench_wave_error(self._bench))
         if count < 0:
-            self._hung(HUNG_PORTS[count])
+            raise hang(self.design, HUNG_PORTS[count])
         return count
 
     def _reset_and_load(self, addresses: list[int], values: list[int]) -> None:

@@ -1,41 +1,41 @@
-"""The `myhdl` engine's waveform: the ports, and the inputs and weights under readable names."""
+"""The waveform of a circuit that is simulated in this process."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, Protocol
 
 from vcd import VCDWriter
 from vcd.writer import Variable
 
-from perceptron_hdl.wires import Block, Wire
 from perceptron_model.design import Design
 from perceptron_model.files import PathLike, whole_file
 
+from ..ports.driver import Simulated
 from ..tools.limits import cannot_write
 
 HALF_CLOCK_NS = 5
 
 
-class Waveform:
-    """A bare parallel core shows its registers as w0, w1, ... and its inputs as x1, x2, ...
+class Probed(Simulated, Protocol):
+    def probes(self) -> dict[str, tuple[int, Callable[[], int]]]:
+        """The signals worth showing, by name: each one's width, and what gives its value."""
 
-    Other circuits hold their weights in RAM or in motion, so there w0, w1, ... are the weights as
-    last read on the weight port. With several response units they are r1_w0 and so on.
+
+class Waveform:
+    """Stands between the driver and a circuit, and records the circuit at each half of a clock.
+
+    Unless the circuit shows its own w0, w1, ..., those are the weights as last read on the weight
+    port. With several response units they are r1_w0 and so on.
     """
 
-    def __init__(
-        self, path: PathLike, writer: VCDWriter, design: Design, wires: dict[str, Wire], top: Block
-    ) -> None:
-        self._path, self._writer, self._time = path, writer, 0
-        inner = top.subs[0]
-        if inner.func.__name__ == "parallel_core":
-            wires = wires | {f"x{j}": x for j, x in enumerate(inner.symdict["xs"]) if j}
-            wires |= {f"w{j}": w for j, w in enumerate(inner.symdict["weights"])}
+    def __init__(self, path: PathLike, writer: VCDWriter, design: Design, circuit: Probed) -> None:
+        self._path, self._writer, self._circuit, self._time = path, writer, circuit, 0
+        probes = circuit.probes()
         self._watched = [
-            (writer.register_var("perceptron", name, "wire", len(wire)), wire)
-            for name, wire in wires.items()
+            (writer.register_var("perceptron", name, "wire", bits), value)
+            for name, (bits, value) in probes.items()
         ]
         self._read = {
             design.address(k, j): writer.register_var(
@@ -44,19 +44,33 @@ class Waveform:
                 "reg",
                 design.weight_format.bits,
             )
-            for k in range(design.responses * ("w0" not in wires))
+            for k in range(design.responses * ("w0" not in probes))
             for j in range(design.features + 1)
         }
 
-    def half_clock(self) -> None:
-        for variable, wire in self._watched:
-            self._change(variable, self._time, int(wire))
-        self._time += HALF_CLOCK_NS
+    def __setitem__(self, port: str, word: int) -> None:
+        self._circuit[port] = word
+
+    def __getitem__(self, port: str) -> int:
+        return self._circuit[port]
+
+    def settle(self) -> None:
+        self._circuit.settle()
+        self._record()
+
+    def clock(self) -> None:
+        self._circuit.clock()
+        self._record()
 
     def weights_read(self, addresses: list[int], values: list[int]) -> None:
         for address, value in zip(addresses, values, strict=True):
             if address in self._read:
                 self._change(self._read[address], self._time - HALF_CLOCK_NS, value)
+
+    def _record(self) -> None:
+        for variable, value in self._watched:
+            self._change(variable, self._time, value())
+        self._time += HALF_CLOCK_NS
 
     def _change(self, variable: Variable[Any], time: int, value: int) -> None:
         try:
@@ -66,15 +80,13 @@ class Waveform:
 
 
 @contextmanager
-def recording(
-    path: PathLike, design: Design, wires: dict[str, Wire], top: Block
-) -> Iterator[Waveform]:
+def recording(path: PathLike, design: Design, circuit: Probed) -> Iterator[Waveform]:
     comment = f"inputs {design.input_format}, weights {design.weight_format}"
     with whole_file(path) as scratch:
         file = scratch.open("w", encoding="ascii")
         try:
             writer = VCDWriter(file, timescale="1 ns", date="", comment=comment)
-            yield Waveform(path, writer, design, wires, top)
+            yield Waveform(path, writer, design, circuit)
             try:
                 writer.close()
                 file.close()

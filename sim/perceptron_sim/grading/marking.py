@@ -19,7 +19,7 @@ from .. import tools
 from ..cosim.checked import Mismatch
 from ..engines import open_engine
 from ..engines.user_verilog import compile_rtl, name_of
-from ..testbench.corners import Trial, trials
+from ..testbench.corners import Corner, corners
 from ..testbench.files import testbench_files
 
 SECONDS = 60.0
@@ -68,8 +68,8 @@ def _ports(rtl: list[Path]) -> dict[str, tuple[str, int]]:
 def check_hard_cases(rtl: list[Path], job: Job) -> None:
     """What the data may never reach: corner values, then stalls, resets and full speed."""
     with open_engine("icarus", job, rtl=rtl) as learner:
-        for trial in trials(job.design):
-            _corner(learner, trial)
+        for corner in corners(job.design):
+            _check_corner(learner, corner)
     with tools.scratch() as folder:
         for name, text in testbench_files(job.design).items():
             (folder / name).write_text(text)
@@ -94,12 +94,12 @@ def _run_testbench(folder: Path) -> str | None:
     return None if passed else "The simulation ended in mid-run"
 
 
-def _corner(learner: Learner, trial: Trial) -> None:
+def _check_corner(learner: Learner, corner: Corner) -> None:
     """One sample at a time, so that a fault can be told with the very values that show it."""
-    design, samples = learner.design, trial.samples
+    design, samples = learner.design, corner.samples
     about = "while its weights were loaded and read back"
     try:
-        learner.load(trial.weights)
+        learner.load(corner.weights)
         for learn, row in np.ndindex(2, len(samples)):
             weights = learner.read()
             about = (
@@ -112,10 +112,10 @@ def _corner(learner: Learner, trial: Trial) -> None:
         if design.average:
             learner.read(sums=True)
     except Mismatch as error:
-        place = f"on corner values ({trial.about}), {about}"
+        place = f"on corner values ({corner.about}), {about}"
         raise Mismatch(place, error.field, error.circuit, error.model) from None
     except CircuitError as error:
-        raise CircuitError(f"On corner values ({trial.about}), {about}: {error}") from None
+        raise CircuitError(f"On corner values ({corner.about}), {about}: {error}") from None
 
 
 def _listed(words: Iterable[int], form: Format) -> str:

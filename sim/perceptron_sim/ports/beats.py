@@ -1,4 +1,4 @@
-"""How samples and answers lie on the circuit's ports."""
+"""How samples and answers lie on the circuit's ports. A beat is one transfer of inputs."""
 
 from __future__ import annotations
 
@@ -27,6 +27,6 @@ def beats(design: Design, inputs: list[int]) -> list[int]:
 
 
 def timeout_clocks(design: Design) -> int:
-    """How many clocks a bench waits for any one transfer before it calls the circuit hung."""
+    """How many clocks a driver waits for any one transfer before it calls the circuit hung."""
     loading = 6 * design.responses * clocks_per_sweep(design) if design.reset_weights else 0
     return min(2**31 - 1, 10_000 + 4 * clocks_per_sample(design) + loading)

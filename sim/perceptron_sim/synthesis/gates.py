@@ -1,13 +1,14 @@
-"""A two-state simulator of plain gates, so that checking a netlist needs only Yosys.
+"""The netlist simulator: plain gates in two states, so that a netlist needs only Yosys to run.
 
-Yosys lowers a closed design with one clock, its own cell models included, to gates, flip-flops and
-memories. So what each cell does is still Yosys's word, and only the stepping is ours.
+Yosys lowers the netlist, with its own models of the iCE40 cells, to gates, flip-flops and memories
+on one clock. So what each cell does is still Yosys's word, and only the stepping is ours.
 """
 
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -19,9 +20,10 @@ from perceptron_model.errors import ToolError
 from perceptron_model.formats import Array
 
 from .. import tools
-from .yosys import product
+from .yosys import ice40_cells, product
 
 LOWERING = (
+    "read_verilog -sv -defer netlist.v cells.v; hierarchy -top perceptron; "
     "proc -norom; flatten; opt -nodffe -nosdff; memory_collect; opt -fast -nodffe -nosdff; "
     "techmap; opt -fast -mux_bool -nodffe -nosdff; write_json gates.json"
 )
@@ -29,21 +31,72 @@ TABLES = {"$_NOT_": 0x55, "$_AND_": 0x88, "$_OR_": 0xEE, "$_XOR_": 0x66, "$_XNOR
 TABLES |= {"$_MUX_": 0xCA}
 """Truth tables over the inputs A, B and S, where A is the low bit of the index."""
 READ = -1
-CLOCKS_PER_CALL = 1000
 
 
-def simulate(folder: Path, files: Sequence[str], top: str, until: str) -> dict[str, int]:
-    """Clock module `top` until its output `until` is high, and return its ports' values."""
-    steps = f"read_verilog -sv -defer {' '.join(files)}; hierarchy -top {top}; {LOWERING}"
-    printed = tools.run("yosys", ["-q", "-p", steps], folder).stdout
-    module = json.loads(product(folder / "gates.json", "Yosys", printed))["modules"][top]
-    ports = {name: _nets(port["bits"]) for name, port in module["ports"].items()}
-    nets, *circuit = _Circuit(module).arrays()
-    while not nets[ports[until][0]]:
-        _run(CLOCKS_PER_CALL, nets, *circuit)
-    return {
-        name: sum(int(nets[net]) << n for n, net in enumerate(bits)) for name, bits in ports.items()
-    }
+class Gates:
+    """Module `perceptron` of an iCE40 netlist, running. Its ports hold unsigned words."""
+
+    def __init__(self, netlist: str) -> None:
+        self._module = module = _lowered(netlist)
+        self._ports = {name: _indices(port) for name, port in module["ports"].items()}
+        self._nets, gates, flops, reads, writes, lists, store = _Circuit(module).arrays()
+        self._logic, self._registers = (gates, reads, lists, store), (flops, writes, lists, store)
+        self._inputs: dict[str, int] = {}
+        self._settled = False
+
+    def __setitem__(self, port: str, word: int) -> None:
+        if self._inputs.get(port) != word:
+            self._inputs[port], self._settled = word, False
+            nets = self._ports[port]
+            self._nets[nets] = [word >> n & 1 for n in range(len(nets))]
+
+    def __getitem__(self, port: str) -> int:
+        return self._value(self._ports[port])
+
+    def settle(self) -> None:
+        self._nets[self._ports["clk"][0]] = 0
+        self._propagate()
+
+    def clock(self) -> None:
+        self._propagate()
+        _clock(self._nets, *self._registers)
+        self._nets[self._ports["clk"][0]], self._settled = 1, False
+
+    def probes(self) -> dict[str, tuple[int, Callable[[], int]]]:
+        """The netlist's own wires, without those inside its cells."""
+        return {
+            name: (len(wire["bits"]), partial(self._value, _indices(wire)))
+            for name, wire in self._module["netnames"].items()
+            if not wire["hide_name"] and "hdlname" not in wire["attributes"]
+        }
+
+    def _propagate(self) -> None:
+        if not self._settled:
+            _settle(self._nets, *self._logic)
+            self._settled = True
+
+    def _value(self, nets: Array) -> int:
+        self._propagate()
+        return int.from_bytes(np.packbits(self._nets[nets], bitorder="little").tobytes(), "little")
+
+
+def _lowered(netlist: str) -> Any:
+    """Yosys's description of module `perceptron` as gates."""
+    files = {"netlist.v": netlist, "cells.v": ice40_cells()}
+
+    def make(entry: Path) -> None:
+        with tools.scratch() as folder:
+            for name, text in files.items():
+                (folder / name).write_text(text, encoding="utf-8")
+            printed = tools.run("yosys", ["-q", "-p", LOWERING], folder).stdout
+            (entry / "gates.json").write_bytes(product(folder / "gates.json", "Yosys", printed))
+
+    entry = tools.cached("gates", [tools.identity("yosys"), LOWERING, netlist], make)
+    return json.loads((entry / "gates.json").read_bytes())["modules"]["perceptron"]
+
+
+def _indices(wire: dict[str, Any]) -> Array:
+    return np.array(_nets(wire["bits"]))
 
 
 def _nets(bits: Sequence[int | str]) -> list[int]:
@@ -102,7 +155,7 @@ class _Circuit:
         self.writes += [port(*nets) for nets in zip(*written, strict=True)]
 
     def arrays(self) -> list[Array]:
-        """The arguments of `_run` after its first."""
+        """The nets' first values, and the tables that `_settle` and `_clock` take."""
         graph = {
             number: {self.drivers[net] for net in uses if net in self.drivers}
             for number, uses in enumerate(self.uses)
@@ -132,33 +185,29 @@ def _word(port: Array, nets: Array, lists: Array) -> int:
 
 
 @numba.njit(cache=True)
-def _run(
-    clocks: int,
-    nets: Array,
-    steps: Array,
-    flops: Array,
-    reads: Array,
-    writes: Array,
-    lists: Array,
-    store: Array,
-) -> None:
+def _settle(nets: Array, steps: Array, reads: Array, lists: Array, store: Array) -> None:
+    """Work out each gate and memory read once. They are sorted so that their inputs come first."""
+    for n in range(len(steps)):
+        table, out = steps[n, 0], steps[n, 1]
+        if table == READ:
+            at, data = _word(reads[out], nets, lists), reads[out, 4] + reads[out, 3]
+            for k in range(reads[out, 2]):
+                nets[lists[data + k]] = store[at + k]
+        else:
+            index = nets[steps[n, 2]] + 2 * nets[steps[n, 3]] + 4 * nets[steps[n, 4]]
+            nets[out] = table >> index & 1
+
+
+@numba.njit(cache=True)
+def _clock(nets: Array, flops: Array, writes: Array, lists: Array, store: Array) -> None:
+    """A rising edge: memories are written, and all flip-flops change at once."""
+    for port in writes:
+        at, data, width = _word(port, nets, lists), port[4] + port[3], port[2]
+        for k in range(width):
+            if nets[lists[data + width + k]]:
+                store[at + k] = nets[lists[data + k]]
     caught = np.empty(len(flops), np.uint8)
-    for _ in range(clocks):
-        for n in range(len(steps)):
-            table, out = steps[n, 0], steps[n, 1]
-            if table == READ:
-                at, data = _word(reads[out], nets, lists), reads[out, 4] + reads[out, 3]
-                for k in range(reads[out, 2]):
-                    nets[lists[data + k]] = store[at + k]
-            else:
-                index = nets[steps[n, 2]] + 2 * nets[steps[n, 3]] + 4 * nets[steps[n, 4]]
-                nets[out] = table >> index & 1
-        for port in writes:
-            at, data, width = _word(port, nets, lists), port[4] + port[3], port[2]
-            for k in range(width):
-                if nets[lists[data + width + k]]:
-                    store[at + k] = nets[lists[data + k]]
-        for n in range(len(flops)):
-            caught[n] = nets[flops[n, 1]]
-        for n in range(len(flops)):
-            nets[flops[n, 0]] = caught[n]
+    for n in range(len(flops)):
+        caught[n] = nets[flops[n, 1]]
+    for n in range(len(flops)):
+        nets[flops[n, 0]] = caught[n]

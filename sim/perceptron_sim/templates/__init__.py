@@ -1,4 +1,4 @@
-"""Filling in the HDL and C++ templates. Only numbers and our own names go into them."""
+"""The HDL and C++ templates, and filling them in. Only numbers and our own names go into them."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from perceptron_hdl.ports import Port, port_list
 from perceptron_model.design import Design
 
 from ..ports.beats import timeout_clocks
+from ..ports.steps import WAITING_STALLS, Action, word_bits
 
 
 def verilog_range(port: Port) -> str:
@@ -32,13 +33,15 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"verilog_range": verilog_range, "vhdl_type": vhdl_type}
+    environment.globals |= {"Action": Action, "waiting_stalls": WAITING_STALLS}
     return environment
 
 
 def render(template: str, design: Design, **values: Any) -> str:
-    ports = {port.name: port for port in port_list(design)}
-    return (
-        _environment()
-        .get_template(template + ".j2")
-        .render(design=design, ports=ports, timeout_clocks=timeout_clocks(design), **values)
-    )
+    facts = {
+        "design": design,
+        "ports": {port.name: port for port in port_list(design)},
+        "timeout_clocks": timeout_clocks(design),
+        "word_bits": word_bits(design),
+    }
+    return _environment().get_template(template + ".j2").render(facts | values)

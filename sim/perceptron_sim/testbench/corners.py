@@ -16,9 +16,13 @@ from perceptron_model.samples import Samples
 from perceptron_model.seeds import random_words
 from perceptron_model.training.learner import Learner
 
+from .thresholds import scoring, telling_scores
+
+PICTURES_TRIED = 16
+
 
 @dataclass(frozen=True)
-class Trial:
+class Corner:
     """Load these raw weights, predict the samples, then learn them."""
 
     about: str
@@ -50,29 +54,47 @@ def _overflowing(design: Design, driven: range, upward: bool) -> tuple[Array, li
     target = upward == (push >= 0)
     y = 1 if target else -1
 
-    x = [inputs.one, *[widest] * design.features]
+    x = [design.bias_input, *[widest] * design.features]
     w = [weights.low if y * xj > 0 else weights.high for xj in x]
     while True:
         for j in driven:
             w[j] = weights.high if upward else weights.low
-            x[j] = push if j else inputs.one
+            x[j] = push if j else design.bias_input
         if y * sum(map(mul, w, x)) < 0 or abs(push) <= 1:
             return np.array(w), x[1:], target
         push //= 2
 
 
-def trials(design: Design, seed: int = 0) -> Iterator[Trial]:
-    """Ties, each weight's overflow both ways, the highest and lowest score, and seeded mixtures."""
+def _scoring(design: Design, score: int) -> tuple[Array, list[int]]:
+    """Weights and inputs with this score. A plugboard gets a picture that turns many units on."""
+    if not design.plugboard:
+        weights, inputs = scoring(design, score)
+        return np.array(weights), inputs[1:]
+    pictures = _mixed(design.input_format, (PICTURES_TRIED, design.inputs), 0, 0)
+    answers = design.plugboard.respond(design.input_format.real(pictures))
+    best = int(np.argmax(answers.sum(axis=1)))
+    weights, _ = scoring(design, score, answers[best].tolist())
+    return np.array(weights), pictures[best].tolist()
+
+
+def corners(design: Design, seed: int = 0) -> Iterator[Corner]:
+    """Ties, thresholds, each weight's overflow both ways, the extreme scores, seeded mixtures."""
     inputs, weights, count = design.input_format, design.weight_format, design.inputs
     classes = tuple(map(str, range(max(2, design.responses))))
 
-    def trial(about: str, start: Array | int, rows: Array | list[int], targets: Array) -> Trial:
+    def corner(about: str, start: Array | int, rows: Array | list[int], targets: Array) -> Corner:
         x = np.broadcast_to(np.reshape(rows, (len(rows), -1)), (len(rows), count))
         samples = Samples(inputs.real(x), targets % len(classes), classes, source=about)
-        return Trial(about, np.broadcast_to(start, design.shape).astype(np.int64), samples)
+        loaded = np.broadcast_to(start, design.shape).astype(np.int64)
+        loaded[:, 0] *= design.rule.bias_input
+        return Corner(about, loaded, samples)
 
     for target in (0, 1):
-        yield trial("a score of zero", 0, [0, inputs.high], np.array([target, 1 - target]))
+        yield corner("a score of zero", 0, [0, inputs.high], np.array([target, 1 - target]))
+    for score, target in product(telling_scores(design), (0, 1)):
+        if score:
+            start, row = _scoring(design, score)
+            yield corner("a score beside a threshold", start, np.array([row]), np.array([target]))
     size = design.features + 1
     groups = size if size <= 4 else 3  # so that the other weights outnumber each group
     for first, upward in product(range(groups), (True, False)):
@@ -80,7 +102,7 @@ def trials(design: Design, seed: int = 0) -> Iterator[Trial]:
         if design.plugboard:  # its units' answers cannot be chosen, only the picture
             row = [inputs.low] * count
         rows = [row, [inputs.high] * count]
-        yield trial(
+        yield corner(
             "every weight at a limit", start, np.array(rows), np.array([target, 1 - target])
         )
     # The largest product is that of two negative limits, which the bias has to join at its highest.
@@ -88,24 +110,24 @@ def trials(design: Design, seed: int = 0) -> Iterator[Trial]:
     for about, pick, bias in (("highest", max, weights.high), ("lowest", min, weights.low)):
         weight, x = pick(pairs, key=prod)
         start = np.array([bias, *[weight] * design.features])
-        yield trial(f"the {about} score", start, [x, x], np.array([bias > 0, bias < 0], np.int64))
+        yield corner(f"the {about} score", start, [x, x], np.array([bias > 0, bias < 0], np.int64))
     rows_each = 12 if count <= 64 else 3
     for n in range(4 if count <= 64 else 2):
         targets = random_words(seed, "vectors", rows_each, n).astype(np.int64)
         start = _mixed(weights, design.shape, seed, 2 * n + 1)
-        yield trial(
+        yield corner(
             "mixed extremes", start, _mixed(inputs, (rows_each, count), seed, 2 * n + 2), targets
         )
 
 
 def exercise(learner: Learner, seed: int = 0) -> int:
-    """Put a `Checked` learner through every trial, and return the number of samples presented."""
+    """Put a `Checked` learner through every corner, and return the number of samples presented."""
     presented = 0
-    for trial in trials(learner.design, seed):
-        order = np.arange(len(trial.samples))
-        learner.load(trial.weights)
-        learner.present(trial.samples, order, learn=False)
-        learner.present(trial.samples, order, learn=True)
+    for corner in corners(learner.design, seed):
+        order = np.arange(len(corner.samples))
+        learner.load(corner.weights)
+        learner.present(corner.samples, order, learn=False)
+        learner.present(corner.samples, order, learn=True)
         learner.read()
         if learner.design.average:
             learner.read(sums=True)

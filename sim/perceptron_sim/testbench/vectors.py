@@ -1,8 +1,6 @@
-"""The testbench's vectors: orders for the ports, and the answers of the bit-exact model."""
+"""The testbench's vectors: steps for the ports, and the answers of the bit-exact model."""
 
 from __future__ import annotations
-
-from enum import IntEnum
 
 import numpy as np
 
@@ -16,26 +14,13 @@ from perceptron_model.training.learner import Answers
 from perceptron_model.training.models import FixedModel
 from perceptron_model.training.passes import Training
 
+from ..ports import steps
 from ..ports.beats import beats, pack
-from .corners import Trial, trials
+from ..ports.steps import Action, Step
+from .corners import Corner, corners
 
 RUN_LANE_CLOCKS = 600_000
 """The data's run is cut off here, so that the testbench takes seconds."""
-
-WAITING_STALLS = 128
-"""From this many stalls on, `result_ready` also stays low until `result_valid` is high."""
-
-
-class Order(IntEnum):
-    """A line of stimulus is one of these, a number and a word."""
-
-    RESET = 0  # after `number` idle clocks
-    LOAD = 1  # `word` at address `number`
-    READ = 2  # address `number`
-    BEAT = 3  # `word`, with 2 * target + learn in `number`
-    LAST_BEAT = 4  # the same, and a result is now due
-    LOST_BEAT = 5  # the same, of a sample that a reset will cut off
-    PACE = 6  # wait for all that is due; then stall `number` clocks in 256, on both sides
 
 
 class Vectors:
@@ -43,7 +28,7 @@ class Vectors:
 
     def __init__(self, design: Design, job: Job | None = None, seed: int = 0) -> None:
         self.design = design
-        self.orders: list[tuple[Order, int, int]] = []
+        self.steps: list[Step] = []
         self.results: list[tuple[int, ...]] = []
         self.values: list[int] = []
         self.run_samples, self.run_is_whole = 0, True
@@ -51,43 +36,43 @@ class Vectors:
         self._after_reset = np.broadcast_to(design.reset_weights or 0, design.shape)
         if job:
             self._run(job)
-        for number, trial in enumerate(trials(design, seed)):
-            self._trial(trial, stalls=(0, 70, 180)[(number + seed) % 3])
-        self._reset_in_mid_run(trial, seed)
-        self._pace(0)
+        for number, corner in enumerate(corners(design, seed)):
+            self._corner(corner, stalls=(0, 70, 180)[(number + seed) % 3])
+        self._reset_in_mid_run(corner, seed)
+        self._set_stalls(0)
 
-    def _pace(self, stalls: int) -> None:
-        self.orders.append((Order.PACE, stalls, 0))
+    def _set_stalls(self, stalls: int) -> None:
+        self.steps.append((Action.SET_STALLS, stalls, 0))
 
     def _start(self, weights: Array, idle: int = 0) -> None:
-        self.orders.append((Order.RESET, idle, 0))
+        self.steps += steps.reset(idle)
         self._model.load(weights)
-        for k, j in np.argwhere(weights != self._after_reset).tolist():
-            word = pack([weights[k, j]], self.design.weight_format.bits)
-            self.orders.append((Order.LOAD, self.design.address(k, j), word))
+        needed = np.flatnonzero(weights != self._after_reset)
+        addresses = np.array(self.design.addresses())[needed].tolist()
+        self.steps += steps.loads(self.design, addresses, weights.ravel()[needed].tolist())
 
     def _read(self, addresses: list[int], values: Array) -> None:
-        self.orders += [(Order.READ, address, 0) for address in addresses]
+        self.steps += steps.reads(addresses)
         self.values += [pack([value], self.design.value_bits) for value in values.ravel().tolist()]
 
     def _read_all(self) -> None:
         for sums in (False, True)[: 1 + self.design.average]:
             self._read(self.design.addresses(sums=sums), self._model.read(sums=sums))
 
-    def _send(self, samples: Samples, index: int, learn: bool) -> list[tuple[Order, int, int]]:
+    def _send(self, samples: Samples, index: int, learn: bool) -> list[Step]:
         """What a circuit must ignore is set to mislead it: spare lanes, and later beats' flags."""
         design, target = self.design, int(samples.targets[index])
         inputs = design.input_format.quantize(samples.x[index]).tolist()
         inputs += [-1] * (-len(inputs) % design.beat_inputs)
         other = (target + 1) % max(2, design.responses)
-        kinds = [*[Order.BEAT] * (design.beats - 1), Order.LAST_BEAT]
+        actions = [*[Action.BEAT] * (design.beats - 1), Action.LAST_BEAT]
         flags = [2 * target + learn, *[2 * other + (not learn)] * (design.beats - 1)]
-        return list(zip(kinds, flags, beats(design, inputs), strict=True))
+        return list(zip(actions, flags, beats(design, inputs), strict=True))
 
     def _present(self, samples: Samples, index: int, learn: bool) -> Answers:
         design = self.design
         answers = self._model.present(samples, np.array([index]), learn=learn)
-        self.orders += self._send(samples, index, learn)
+        self.steps += self._send(samples, index, learn)
         score = pack(answers.scores[0], design.score_format.bits)
         flags = pack(answers.corrected[0], 1), pack(answers.overflow[0], 1)
         self.results.append((score, int(design.predictions(answers.scores)[0]), *flags))
@@ -97,7 +82,7 @@ class Vectors:
         """The data's own run, with the weights read after every correction."""
         design = self.design
         left = RUN_LANE_CLOCKS // (design.responses * design.unit.beat_inputs)
-        self._pace(0)
+        self._set_stalls(0)
         self._start(job.raw_start())
         for batch in Training(job, FixedModel(design)):
             for index in batch.order:
@@ -110,38 +95,37 @@ class Vectors:
                 self.run_samples += 1
                 left -= clocks_per_sample(design) + len(answers.weights) * clocks_per_sweep(design)
 
-    def _trial(self, trial: Trial, stalls: int) -> None:
+    def _corner(self, corner: Corner, stalls: int) -> None:
         """Most samples follow each other with no read between them, so stale weights would show."""
-        design, count = self.design, len(trial.samples)
-        self._pace(stalls)
-        self._start(trial.weights)
+        design, count = self.design, len(corner.samples)
+        self._set_stalls(stalls)
+        self._start(corner.weights)
         for index in range(count):
-            self._present(trial.samples, index, learn=index % 4 != 2)
+            self._present(corner.samples, index, learn=index % 4 != 2)
             if design.average and index % 5 == 4:  # it must not disturb the sums that are due
                 self._read([0], self._model.read()[0, :1])
         # A load straight after a correction must win, and a load past the end must do nothing.
-        self._present(trial.samples, 0, learn=True)
+        self._present(corner.samples, 0, learn=True)
         weights, sums = self._model.read(), self._model.read(sums=True)
-        for j in (0, design.features):
+        first = 1 if design.no_bias else 0  # a design without a bias may treat its load as it likes
+        for j in (first, design.features):
             weights[-1, j] = -1
-            word = pack([-1], design.weight_format.bits)
-            self.orders.append((Order.LOAD, design.address(design.responses - 1, j), word))
+            self.steps += steps.loads(design, [design.address(design.responses - 1, j)], [-1])
         self._model.load(weights)
         self._model.load_sums(sums)
         if design.features + 1 < 1 << design.index_bits:
-            self.orders.append((Order.LOAD, design.features + 1, 1))
+            self.steps.append((Action.LOAD, design.features + 1, 1))
         self._read_all()
 
-    def _reset_in_mid_run(self, trial: Trial, seed: int) -> None:
-        whole = [(Order.LOST_BEAT, n, word) for _, n, word in self._send(trial.samples, 0, True)]
+    def _reset_in_mid_run(self, corner: Corner, seed: int) -> None:
+        whole = [(Action.LOST_BEAT, n, word) for _, n, word in self._send(corner.samples, 0, True)]
         wait = (seed + 1) * 5 % (clocks_per_sample(self.design) - self.design.beats + 3)
-        until_offered = (
-            clocks_per_sample(self.design) + 2
-        )  # the result of a lost sample is not taken
+        # The result of a lost sample is not taken, so by then it is on offer.
+        until_offered = clocks_per_sample(self.design) + 2
         cuts = [(len(whole) // 2, 0), *((len(whole), idle) for idle in (0, wait, until_offered))]
         for cut, idle in cuts:
-            self._pace(70)
-            self.orders += whole[:cut]
+            self._set_stalls(70)
+            self.steps += whole[:cut]
             self._start(self._after_reset, idle)
-            self._present(trial.samples, 1, learn=True)
+            self._present(corner.samples, 1, learn=True)
         self._read_all()

@@ -1,0 +1,69 @@
+"""What the `myhdl` and `netlist` engines share: a simulator in this process, under `Driver`."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from contextlib import AbstractContextManager, ExitStack
+from typing import Any
+
+from perceptron_model.design import Design
+from perceptron_model.files import PathLike
+from perceptron_model.formats import Array, to_signed
+from perceptron_model.samples import Samples
+from perceptron_model.training.learner import Answers
+
+from ..ports import steps
+from ..ports.driver import Driver
+from .bench import Bench, Seen
+from .waveform import Probed, recording
+
+
+class PythonBench(Bench):
+    def __init__(self, design: Design, vcd: PathLike | None = None) -> None:
+        super().__init__(design)
+        self.batch_size = max(1, 2_000 // (design.features * design.responses))
+        with ExitStack() as stack:
+            circuit = stack.enter_context(self._simulate())
+            self._waveform = None
+            if vcd is not None:
+                self._waveform = stack.enter_context(recording(vcd, design, circuit))
+            self._driver = Driver(design, self._waveform or circuit)
+            self._stack = stack.pop_all()
+
+    @abstractmethod
+    def _simulate(self) -> AbstractContextManager[Probed]:
+        """The circuit, for as long as the block lasts."""
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def __exit__(self, *failure: Any) -> None:
+        self._stack.__exit__(*failure)
+
+    def _reset_and_load(self, addresses: list[int], values: list[int]) -> None:
+        self._driver.play(steps.reset() + steps.loads(self.design, addresses, values))
+
+    def _read(self, addresses: list[int]) -> list[int]:
+        self._driver.values.clear()
+        self._driver.play(steps.reads(addresses))
+        values = [to_signed(word, self.design.value_bits) for word in self._driver.values]
+        if self._waveform:
+            self._waveform.weights_read(addresses, values)
+        return values
+
+    def present(
+        self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
+    ) -> Answers:
+        design, driver = self.design, self._driver
+        x, weights = self._inputs(samples), []
+        driver.results.clear()
+        for index in order[: pass_length or None]:
+            for step in steps.sample(design, x[index].tolist(), int(samples.targets[index]), learn):
+                driver.begin(step)
+            corrected = driver.await_result()
+            for unit in range(design.responses):
+                if corrected >> unit & 1:
+                    first = design.address(unit, 0)
+                    weights += self._read(list(range(first, first + design.features + 1)))
+        driver.finish()
+        return self._answers(Seen(driver.results, weights))

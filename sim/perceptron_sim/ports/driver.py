@@ -1,0 +1,143 @@
+"""The driver of the ports in Python. templates/ holds those in Verilog, VHDL and C++."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterable
+from typing import Protocol
+
+from perceptron_model.design import Design
+from perceptron_model.errors import CircuitError
+
+from .beats import timeout_clocks
+from .steps import WAITING_STALLS, Action, Step
+
+RESULT_PORTS = "result_score", "result_prediction", "result_corrected", "result_overflow"
+
+
+class Simulated(Protocol):
+    """A circuit in a simulator. Ports go by name, and their words are unsigned."""
+
+    def __setitem__(self, port: str, word: int) -> None: ...
+
+    def __getitem__(self, port: str) -> int: ...
+
+    def settle(self) -> None:
+        """Let the inputs that were set take effect."""
+
+    def clock(self) -> None:
+        """A rising edge."""
+
+
+def hang(design: Design, port: str, place: str = "") -> CircuitError:
+    clocks = timeout_clocks(design)
+    return CircuitError(f"The circuit hangs{place}: {port} stayed low for {clocks:,} clocks.")
+
+
+class Driver:
+    """Carries out steps. `results` gathers the words on `RESULT_PORTS`, and `values` those read."""
+
+    def __init__(self, design: Design, circuit: Simulated) -> None:
+        self.results: list[tuple[int, ...]] = []
+        self.values: list[int] = []
+        self._design, self._circuit = design, circuit
+        self._timeout_clocks = timeout_clocks(design)
+        self._sample_valid = self._weight_valid = False
+        self._results_due = self._reads_due = 0
+        self._watching = self._offered = False
+        self._stalls, self._random = 0, random.Random(0)
+
+    def play(self, steps: Iterable[Step]) -> None:
+        """Carry out the steps, and wait for every answer."""
+        for step in steps:
+            self.begin(step)
+        self.finish()
+
+    def begin(self, step: Step) -> None:
+        """Put a step on the ports, as soon as the one before it has been taken."""
+        action, number, word = step
+        self._wait(lambda: not self._sample_valid, "sample_ready")
+        # A beat does not wait for a weight request, which must go first all the same.
+        if action not in (Action.BEAT, Action.LAST_BEAT):
+            self._wait(lambda: not self._weight_valid, "weight_ready")
+        if action == Action.RESET:
+            self._reset(idle_clocks=number)
+        elif action == Action.SET_STALLS:
+            self.finish()
+            self._stalls = number
+        else:
+            while self._is_stalled():
+                self._tick()
+            if action in (Action.LOAD, Action.READ):
+                self._offer_request(action, number, word)
+            else:
+                self._offer_beat(action, number, word)
+
+    def await_result(self) -> int:
+        """Wait until the sample just begun has its result, and return `result_corrected`."""
+        self._wait(lambda: not self._sample_valid, "sample_ready")
+        self._wait(lambda: self._circuit["result_valid"], "result_valid")
+        return self._circuit["result_corrected"]
+
+    def finish(self) -> None:
+        """Wait until all that was begun is taken and answered."""
+        self._wait(lambda: not self._weight_valid, "weight_ready")
+        self._wait(lambda: not self._sample_valid, "sample_ready")
+        self._wait(lambda: self._results_due <= 0, "result_valid")
+        self._wait(lambda: self._reads_due <= 0, "weight_done")
+
+    def _reset(self, idle_clocks: int) -> None:
+        for _ in range(idle_clocks):
+            self._tick()
+        self._circuit["reset"], self._watching = 1, False
+        self._tick()
+        self._circuit["reset"], self._watching = 0, True
+
+    def _offer_request(self, action: Action, address: int, word: int) -> None:
+        circuit = self._circuit
+        circuit["weight_valid"] = self._weight_valid = True
+        circuit["weight_write"] = action == Action.LOAD
+        circuit["weight_address"], circuit["weight_data"] = address, word
+        self._reads_due += action == Action.READ
+
+    def _offer_beat(self, action: Action, flags: int, word: int) -> None:
+        circuit = self._circuit
+        circuit["sample_valid"] = self._sample_valid = True
+        circuit["sample_target"], circuit["sample_learn"] = divmod(flags, 2)
+        circuit["sample_data"] = word
+        self._results_due += action == Action.LAST_BEAT
+        if action == Action.LOST_BEAT:
+            self._watching = False
+
+    def _is_stalled(self) -> bool:
+        return self._stalls > 0 and self._random.randrange(256) < self._stalls
+
+    def _wait(self, done: Callable[[], object], port: str) -> None:
+        clocks = 0
+        while not done():
+            if clocks == self._timeout_clocks:
+                raise hang(self._design, port)
+            self._tick()
+            clocks += 1
+
+    def _tick(self) -> None:
+        """One clock: look at the outputs just before the edge, and withdraw what the edge took."""
+        circuit = self._circuit
+        may_take = self._offered or self._stalls < WAITING_STALLS
+        circuit["result_ready"] = ready = self._watching and may_take and not self._is_stalled()
+        circuit.settle()
+        sample_taken = self._sample_valid and circuit["sample_ready"]
+        weight_taken = self._weight_valid and circuit["weight_ready"]
+        valid = self._watching and bool(circuit["result_valid"])
+        self._offered = valid and not ready
+        if valid and ready:
+            self.results.append(tuple(circuit[port] for port in RESULT_PORTS))
+            self._results_due -= 1
+        if self._watching and circuit["weight_done"]:
+            self.values.append(circuit["weight_value"])
+            self._reads_due -= 1
+        circuit.clock()
+        if sample_taken:
+            circuit["sample_valid"] = self._sample_valid = False
+        if weight_taken:
+            circuit["weight_valid"] = self._weight_valid = False
