@@ -16,9 +16,9 @@ PACE = 2000
 FAST = BoardConfig(12_000_000, 1_000_000)
 
 
-def example(name, board="icebreaker"):
+def example(name, board="icebreaker", **options):
     """The design and the config that `build` would give an example, at a quick pace."""
-    top = fit(plan_circuit(name, None, {}), find_board(board), pace=PACE)
+    top = fit(plan_circuit(name, None, options), find_board(board), pace=PACE)
     return top.design, top.config
 
 

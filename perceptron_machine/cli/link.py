@@ -19,6 +19,7 @@ from perceptron_sim.engines.board import board_status
 from ..fpga.catalog import find_board
 from ..fpga.fitting import fit
 from ..report.words import plural
+from ..spelling import flag_words
 from .board_options import (
     announced_plan,
     board_option,
@@ -97,7 +98,8 @@ def _watch(virtual: VirtualBoard, seconds: float) -> None:
 def status(port: str | None, baud: int | None, as_json: bool) -> None:
     """Ask a board for its design, and for what it has learned by itself. This changes nothing."""
     found = board_status(port, baud)
-    described, form = found.identity.described(), found.identity.weight_format
+    described = found.identity.described(lambda *option: " ".join(flag_words(*option)))
+    form = found.identity.arithmetic.weight_format
     if as_json:
         weights = json_weights(found.weights, form)
         counts = {name: getattr(found, name) for name in ("converged", "passes", "corrections")}

@@ -6,16 +6,22 @@ import binascii
 import re
 import struct
 import zlib
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
 from enum import IntEnum
+from io import BytesIO
+from typing import Any
 
 import numpy as np
 
-from .design import Design
+from .design import ARITHMETIC, RULE, Design
+from .errors import InputError, keyword
+from .fixed import Arithmetic
 from .formats import Array, Format, to_signed
+from .rule import Rule, Tie
 
-MAGIC, VERSION = b"PM", 1
+MAGIC, VERSION = b"PM", 2
+"""The newest version. The versions differ only in the greeting."""
 BAUD = 115_200
 BITS_PER_BYTE = 10
 """On the line: a start bit, eight data bits and a stop bit."""
@@ -119,24 +125,27 @@ def slots_for(design: Design) -> tuple[int, int]:
     return 4 if room <= 1024 else 2, room
 
 
-_FIXED = struct.Struct("<2sBBBHHB?BBBB????I")
+_HEAD = struct.Struct("<2sBBB")
+_DESIGN = struct.Struct("<HHB?BBBBB???I")
+_VARIANT = struct.Struct("<?d")
+"""What version 2 adds: whether there is no bias, and the margin."""
+_TIES: tuple[Tie, ...] = ("mistake", "positive", "negative")
 
 
 @dataclass(frozen=True)
 class Identity:
-    """All of a design that shapes a trace. Core, lanes, taps and start weights do not."""
+    """All of a design that shapes a trace. Core, lanes, taps and start weights do not.
+
+    `units` counts the association units, and `wiring` is the checksum of their plugboard.
+    """
 
     inputs: int
     units: int
     responses: int
-    input_format: Format
-    weight_format: Format
-    tie_is_positive: bool
-    floors: bool
-    wraps: bool
+    rule: Rule
+    arithmetic: Arithmetic
     average: bool
     wiring: int
-    rate: int
 
     @staticmethod
     def of(design: Design) -> Identity:
@@ -146,66 +155,103 @@ class Identity:
             design.inputs,
             design.features if board else 0,
             design.responses,
-            design.input_format,
-            design.weight_format,
-            design.tie == "positive",
-            design.rounding == "floor",
-            design.overflow == "wrap",
+            design.rule,
+            design.arithmetic,
             design.average,
             zlib.crc32(f"{board.threshold};{cells}".encode()) if board else 0,
-            design.rate,
         )
 
-    def described(self) -> dict[str, str]:
-        """Each property by its name, in the words of the options."""
+    def described(self, spell: Callable[[str, object], str] = keyword) -> dict[str, str]:
+        """Each property by its name. `spell` writes an option with its value.
+
+        Options of the rule that are off, such as a margin of 0, are left out.
+        """
+        arithmetic = self.arithmetic
+        options = {
+            "input_format": arithmetic.input_format,
+            "weight_format": arithmetic.weight_format,
+            "rate": arithmetic.weight_format.text(arithmetic.rate),
+            **{name: value for name, value in asdict(self.rule).items() if value},
+            "rounding": arithmetic.rounding,
+            "overflow": arithmetic.overflow,
+        }
         return {
             "inputs": f"{self.inputs:,} input{'s' * (self.inputs > 1)}",
             "classes": f"{max(2, self.responses)} classes",
-            "units": f"--units {self.units}" if self.units else "no association units",
+            "units": spell("units", self.units) if self.units else "no association units",
             "wiring": f"the plugboard with checksum {self.wiring:08x}" if self.units else "",
-            "input_format": f"--input-format {self.input_format}",
-            "weight_format": f"--weight-format {self.weight_format}",
-            "rate": f"--rate {self.weight_format.text(self.rate)}",
-            "tie": f"--tie {'positive' if self.tie_is_positive else 'mistake'}",
-            "rounding": f"--rounding {'floor' if self.floors else 'nearest'}",
-            "overflow": f"--overflow {'wrap' if self.wraps else 'saturate'}",
-            "keep": "--keep average" if self.average else "--keep last or best",
+            **{name: spell(name, value) for name, value in options.items()},
+            "keep": spell("keep", "average")
+            if self.average
+            else f"{spell('keep', 'last')} or best",
         }
 
     def design(self) -> Design:
         """A design whose records are those of this board: association units count as inputs."""
-        shape = self.units or self.inputs, self.input_format, self.weight_format, self.rate
-        return Design(*shape, responses=self.responses, average=self.average)
+        return Design(
+            self.units or self.inputs,
+            responses=self.responses,
+            average=self.average,
+            **{name: getattr(self.rule, name) for name in RULE},
+            **{name: getattr(self.arithmetic, name) for name in ARITHMETIC},
+        )
 
 
 @dataclass(frozen=True)
 class Greeting:
-    """The answer to OPEN: the board holds `slots` requests of up to `room` bytes."""
+    """The answer to OPEN: the board holds `slots` requests of up to `room` bytes.
+
+    It is in version 1 wherever that can tell the rule, so that hosts which know no other read it.
+    """
 
     slots: int
     room: int
     identity: Identity
 
     def __bytes__(self) -> bytes:
-        inputs, units, responses, _, _, *rules, rate = astuple(self.identity)
-        x, w = self.identity.input_format, self.identity.weight_format
-        return _FIXED.pack(
-            *(MAGIC, VERSION, self.slots, self.room.bit_length() - 1, inputs, units, responses),
-            *(x.signed, x.integer_bits, x.fraction_bits, w.integer_bits, w.fraction_bits, *rules),
-        ) + field(rate, rate.bit_length())
+        identity, rule, arithmetic = self.identity, self.identity.rule, self.identity.arithmetic
+        x, w = arithmetic.input_format, arithmetic.weight_format
+        version = 1 if rule.is_classic else 2
+        data = _HEAD.pack(MAGIC, version, self.slots, self.room.bit_length() - 1)
+        data += _DESIGN.pack(
+            *(identity.inputs, identity.units, identity.responses),
+            *(x.signed, x.integer_bits, x.fraction_bits, w.integer_bits, w.fraction_bits),
+            *(_TIES.index(rule.tie), arithmetic.rounding == "floor", arithmetic.overflow == "wrap"),
+            *(identity.average, identity.wiring),
+        )
+        if version == 2:
+            data += _VARIANT.pack(rule.no_bias, rule.margin)
+        return data + field(arithmetic.rate, arithmetic.rate.bit_length())
 
     @staticmethod
     def read(data: bytes) -> Greeting:
-        """Raises `ValueError`, saying what the board speaks, unless that is this version."""
+        """Raises `ValueError`, saying what the board speaks, unless that is a known version."""
         if data[:2] != MAGIC or len(data) < 3:
             raise ValueError("another protocol")
-        if data[2] != VERSION or len(data) <= _FIXED.size:
+        if not 1 <= data[2] <= VERSION:
             raise ValueError(f"version {data[2]} of the protocol, and this is version {VERSION}")
-        _, _, slots, room, inputs, units, responses, *rest = _FIXED.unpack_from(data)
-        x, w = Format(rest[1], rest[2], signed=rest[0]), Format(rest[3], rest[4])
-        tie, floors, wraps, average, wiring = rest[5:]
-        rate = int.from_bytes(data[_FIXED.size :], "little")
-        rules = tie, floors, wraps, average
-        return Greeting(
-            slots, 1 << room, Identity(inputs, units, responses, x, w, *rules, wiring, rate)
+        try:
+            return Greeting._unpack(BytesIO(data))
+        except (struct.error, IndexError, InputError):
+            raise ValueError(f"version {data[2]} of the protocol wrongly") from None
+
+    @staticmethod
+    def _unpack(data: BytesIO) -> Greeting:
+        def take(layout: struct.Struct) -> tuple[Any, ...]:
+            return layout.unpack(data.read(layout.size))
+
+        _, version, slots, room = take(_HEAD)
+        inputs, units, responses, *formats, tie, floors, wraps, average, wiring = take(_DESIGN)
+        no_bias, margin = take(_VARIANT) if version == 2 else (False, 0.0)
+        signed, x_integer, x_fraction, w_integer, w_fraction = formats
+        arithmetic = Arithmetic(
+            Format(x_integer, x_fraction, signed),
+            Format(w_integer, w_fraction),
+            rate=int.from_bytes(data.read(), "little"),
+            rounding="floor" if floors else "nearest",
+            overflow="wrap" if wraps else "saturate",
         )
+        rule = Rule(_TIES[tie], margin, no_bias)
+        identity = Identity(inputs, units, responses, rule, arithmetic, average, wiring)
+        identity.design()  # refuses what no board can hold, such as a rate that was cut off
+        return Greeting(slots, 1 << room, identity)

@@ -44,7 +44,33 @@ def test_inputs_lie_side_by_side_from_the_low_bits_up():
 
 def test_a_greeting_of_version_1_reads_as_it_always_has():
     stored = bytes.fromhex("504d010408020000000101030008000000000000000000" + "01")
-    assert Greeting.read(stored) == Greeting(4, 256, Identity.of(plan("four-dots").design))
+    greeting = Greeting(4, 256, Identity.of(plan("four-dots").design))
+    assert (Greeting.read(stored), bytes(greeting)) == (greeting, stored)
+
+
+@pytest.mark.parametrize(
+    ("options", "tie", "added"),
+    [
+        ({"tie": "negative"}, "02", "00" + "0000000000000000"),
+        ({"no_bias": True}, "00", "01" + "0000000000000000"),
+        ({"margin": 5}, "00", "00" + "0000000000001440"),
+    ],
+)
+def test_a_rule_that_version_1_cannot_tell_greets_in_version_2(options, tie, added):
+    stored = bytes.fromhex(f"504d02040802000000010103000800{tie}00000000000000{added}01")
+    greeting = Greeting(4, 256, Identity.of(replace(plan("four-dots").design, **options)))
+    assert (Greeting.read(stored), bytes(greeting)) == (greeting, stored)
+    for length in range(3, len(stored)):
+        with pytest.raises(ValueError, match="version 2 of the protocol wrongly"):
+            Greeting.read(stored[:length])
+
+
+def test_a_description_names_keywords_and_only_the_options_that_are_on():
+    design = plan("four-dots").design
+    classic = Identity.of(design).described()
+    assert classic["tie"] == "`tie='mistake'`"
+    more = {"margin": "`margin=0.1`", "no_bias": "`no_bias=True`"}
+    assert Identity.of(replace(design, margin=0.1, no_bias=True)).described() == classic | more
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -63,7 +89,7 @@ def test_the_identity_ignores_only_what_leaves_the_trace_alone():
 
 
 @pytest.mark.parametrize(
-    ("data", "said"), [(b"PM\x02" + bytes(30), "version 2"), (b"OK", "another")]
+    ("data", "said"), [(b"PM\x03" + bytes(30), "version 3"), (b"OK", "another")]
 )
 def test_other_versions_are_named(data, said):
     with pytest.raises(ValueError, match=said):

@@ -15,13 +15,13 @@ from perceptron_sim.engines import serial_link
 from perceptron_sim.engines.board import BoardEngine, board_status, open_board
 from perceptron_sim.testbench.corners import exercise
 from support import CASES, assert_gives, trace_rows
-from virtual_boards import FAST, MARKS, example, layered_job, long_job, plugged
+from virtual_boards import FAST, MARKS, PACE, example, layered_job, long_job, plugged
 
 pytestmark = MARKS
 
 
 @pytest.fixture
-def impatient(monkeypatch):
+def short_timeouts(monkeypatch):
     monkeypatch.setattr(serial_link, "SILENCES", (0.2, 0.4, 1.5))
 
 
@@ -70,9 +70,53 @@ def test_status_reads_the_trainer_and_leaves_it_running():
 def test_another_design_is_refused_by_name():
     with plugged(*example("four-dots")) as board, pytest.raises(InputError) as refusal:
         run("four-dots", tie="positive", weight_format="Q9.0", engine="board", port=board.port)
-    assert "it has --weight-format Q8.0, and this run --weight-format Q9.0" in str(refusal.value)
-    assert "it has --tie mistake, and this run --tie positive" in str(refusal.value)
-    assert "--input-format" not in str(refusal.value)
+    assert "it has `weight_format='Q8.0'`, and this run `weight_format='Q9.0'`" in str(
+        refusal.value
+    )
+    assert "it has `tie='mistake'`, and this run `tie='positive'`" in str(refusal.value)
+    assert "input_format" not in str(refusal.value)
+
+
+def test_status_describes_the_design_in_flags(perceptron):
+    with plugged(*example("four-dots")) as board:
+        assert perceptron("status", "--port", board.port, "--json").json["design"] == {
+            "inputs": "2 inputs",
+            "classes": "2 classes",
+            "units": "no association units",
+            "wiring": "",
+            "input_format": "--input-format Q3.0",
+            "weight_format": "--weight-format Q8.0",
+            "rate": "--rate 1",
+            "tie": "--tie mistake",
+            "rounding": "--rounding nearest",
+            "overflow": "--overflow saturate",
+            "keep": "--keep last or best",
+        }
+        done = perceptron("run", "four-dots", "--no-bias", "--engine=board", "--port", board.port)
+    assert (done.status, "this run has --no-bias, and it does not" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "corrections", "weights"),
+    [
+        ("and", {"tie": "negative"}, 10, [-2, 2, 1]),
+        ("four-dots", {"margin": 5}, 9, [-1, -6, 7]),
+        ("four-dots", {"no_bias": True}, 5, [0, -4, 3]),
+    ],
+)
+def test_a_variant_of_the_rule_learns_alone_and_by_link(name, options, corrections, weights):
+    design, config = example(name, **options)
+    with Chip(design, config) as chip:
+        chip.run(40 * config.clock_hz // PACE)
+        with VirtualBoard(chip).running() as board:
+            alone = board_status(board.port)
+            linked = compare(name, engine="board", port=board.port, **options)
+            with pytest.raises(InputError, match=f"it has `{next(iter(options))}="):
+                run(name, engine="board", port=board.port)
+    assert (alone.converged, alone.corrections) == (True, corrections)
+    assert alone.weights.tolist() == [weights]
+    assert linked.same
+    assert (linked.hardware.corrections, list(linked.hardware.weights)) == (corrections, weights)
 
 
 def test_a_board_that_computes_wrongly_is_a_defect(monkeypatch):
@@ -82,12 +126,12 @@ def test_a_board_that_computes_wrongly_is_a_defect(monkeypatch):
         run("four-dots", tie="positive", engine="board", port=board.port)
 
 
-def test_the_wrong_baud_rate_is_an_error_that_names_it(impatient):
-    with plugged(*example("four-dots")) as board, pytest.raises(ToolError, match="--baud"):
+def test_the_wrong_baud_rate_is_an_error_that_names_it(short_timeouts):
+    with plugged(*example("four-dots")) as board, pytest.raises(ToolError, match="`baud`"):
         run("four-dots", engine="board", port=board.port, baud=57_600)
 
 
-def test_a_device_that_never_stops_talking_is_given_up_on(impatient):
+def test_a_device_that_never_stops_talking_is_given_up_on(short_timeouts):
     end, stop = Terminal(), threading.Event()
 
     def babble():
@@ -106,7 +150,7 @@ def test_a_device_that_never_stops_talking_is_given_up_on(impatient):
 
 
 @pytest.mark.parametrize("make", [long_job, layered_job])
-def test_faults_end_in_the_exact_trace_or_a_clear_error(make, impatient):
+def test_faults_end_in_the_exact_trace_or_a_clear_error(make, short_timeouts):
     job = make()
     clean = rehearse(job, FAST)
     for seed, kind in enumerate(KINDS * 2):
@@ -129,7 +173,7 @@ class LosesAReply(Cable):
         return b"" if 300 < self.passed < 340 else data
 
 
-def test_a_driver_that_only_resent_would_be_caught(impatient, monkeypatch):
+def test_a_driver_that_only_resent_would_be_caught(short_timeouts, monkeypatch):
     job = long_job()
     with plugged(job.design, FAST, LosesAReply()) as board, pytest.warns(match="interrupted"):
         assert compare(job, engine="board", port=board.port, baud=FAST.baud).same

@@ -73,11 +73,15 @@ def _whole(request: Request, payload: bytes) -> bytes:
 
 def differences(on_board: Identity, wanted: Identity) -> list[str]:
     theirs, ours = on_board.described(), wanted.described()
-    return [
-        f"it has {theirs[name]}, and this run {ours[name]}"
-        for name in ours
-        if theirs[name] != ours[name] and (name != "wiring" or on_board.units == wanted.units)
-    ]
+    found = []
+    for name in ours | theirs:
+        if name not in ours:
+            found.append(f"it has {theirs[name]}, and this run does not")
+        elif name not in theirs:
+            found.append(f"this run has {ours[name]}, and it does not")
+        elif theirs[name] != ours[name] and (name != "wiring" or on_board.units == wanted.units):
+            found.append(f"it has {theirs[name]}, and this run {ours[name]}")
+    return found
 
 
 class BoardEngine(Bench):
