@@ -19,6 +19,7 @@ from .mark1.plugboard import Plugboard
 from .rule import Rule, Tie
 
 Core = Literal["parallel", "folded", "serial"]
+"""`perceptron_hdl.cores.KINDS` says what each is and costs."""
 
 MAX_INPUTS = 65_536
 MAX_CIRCUIT_INPUTS = 4_096
@@ -213,11 +214,16 @@ class Design:
 
         return threshold(-1), threshold(1)
 
+    @property
+    def prediction_threshold(self) -> int:
+        """The lowest raw score that predicts the positive class. The margin has no part in it."""
+        return 0 if self.tie == "positive" else 1
+
     def predictions(self, scores: Array) -> Array:
         """The class for each row of scores. Of equal highest scores, the first answers."""
         if self.responses > 1:
             return np.asarray(np.argmax(scores, axis=1))
-        positive = scores[:, 0] >= 0 if self.tie == "positive" else scores[:, 0] > 0
+        positive = scores[:, 0] > 0 if self.prediction_threshold else scores[:, 0] >= 0
         return np.asarray(positive, dtype=np.int64)
 
     def errors(self, scores: Array, targets: Array) -> int:
@@ -234,7 +240,7 @@ class Design:
         """How many inputs travel side by side in one *beat*: one transfer on the sample port."""
         if self.plugboard:
             return 1
-        return {"parallel": self.inputs, "folded": self.lanes, "serial": 1}[self.core]
+        return self.inputs if self.core == "parallel" else self.lanes
 
     @property
     def beats(self) -> int:

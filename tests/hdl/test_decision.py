@@ -5,7 +5,9 @@ import itertools
 import pytest
 
 from circuits import CORES, assert_lint_clean, assert_testbench_passes, on, replay_in_myhdl
+from perceptron_hdl.cores.offset_decision import offset_decision
 from perceptron_hdl.decision import decision
+from perceptron_hdl.score_unit import score_unit
 from perceptron_hdl.wires import bit, signed
 from perceptron_model.design import Design
 from perceptron_model.formats import Format
@@ -19,6 +21,7 @@ VARIANTS = {
     "on-the-grid": (NARROW, {"margin": 0.5, "tie": "negative", "no_bias": True}),
     "off-the-grid": (NARROW, {"margin": 0.6, "tie": "positive", "overflow": "wrap"}),
     "past-the-range": (NARROW, {"margin": 1e30, "rounding": "floor"}),
+    "no-margin": (NARROW, {"tie": "negative", "no_bias": True}),
     "past-32-bits": (WIDE, {"margin": 2**37 + 1}),
     "in-layers": (NARROW, {"margin": 1, "no_bias": True, "responses": 3, "average": True}),
 }
@@ -41,6 +44,27 @@ def test_every_score(margin, tie):
             settle()
             assert mistake == design.rule.corrects(y, form.value(raw)), (raw, y)
             assert prediction == (raw > 0 or (raw == 0 and tie == "positive")), raw
+
+
+@pytest.mark.parametrize("no_bias", [False, True])
+@pytest.mark.parametrize("tie", ["mistake", "negative"])
+def test_the_offset_decision_equals_the_plain_one(tie, no_bias):
+    design = Design(1, Format(2, 1), Format(2, 1), 1, tie, no_bias=no_bias)
+    weights, x, target = (signed(3), signed(3)), signed(3), bit()
+    plain, quick = ((signed(design.score_format.bits), bit(), bit()) for _ in range(2))
+
+    def blocks():
+        return (
+            score_unit(weights, [x], plain[0], design),
+            decision(plain[0], target, *plain[1:], design),
+            offset_decision(weights, [x], target, *quick, design),
+        )
+
+    with simulating(blocks) as (_, settle):
+        for case in itertools.product(*[range(-4, 4)] * 3, (False, True)):
+            weights[0].next, weights[1].next, x.next, target.next = case
+            settle()
+            assert list(map(int, quick)) == list(map(int, plain)), case
 
 
 @pytest.mark.slow

@@ -1,5 +1,7 @@
 """The proofs pass on every core, and each one fails on a fault planted in the Verilog."""
 
+from dataclasses import replace
+
 import pytest
 
 from circuits import CORES, planted
@@ -11,6 +13,7 @@ from perceptron_sim.sources import machine_source
 
 pytestmark = [pytest.mark.needs("yosys"), pytest.mark.slow]
 OPTIONS = {"input_format": "Q2.1", "weight_format": "Q3.1", "rate": 1.5}
+VARIANT = {"margin": 1, "no_bias": True, "tie": "negative"}
 
 
 @pytest.mark.parametrize(
@@ -20,6 +23,12 @@ OPTIONS = {"input_format": "Q2.1", "weight_format": "Q3.1", "rate": 1.5}
         pytest.param({"core": "folded", "inputs": 4096}, marks=pytest.mark.exhaustive),
         {"core": "folded", "inputs": 7, "lanes": 3, "rounding": "floor"},
         {"core": "serial", "inputs": 2},
+        *({"core": core, "inputs": 2} | VARIANT for core in CORES),
+        *(
+            pytest.param({"core": core, "inputs": 2} | rule, marks=pytest.mark.exhaustive)
+            for core in CORES
+            for rule in ({"tie": "negative"}, {"margin": 0.1}, {"margin": 1e30, "tie": "positive"})
+        ),
     ],
     ids=lambda options: "-".join(map(str, options.values())),
 )
@@ -36,13 +45,13 @@ def test_every_core_is_proved(options):
 @pytest.mark.parametrize(
     ("core", "name", "pattern", "replacement"),
     [
-        ("parallel", "update", r"4'h7", "4'h6"),  # the wrong upper limit
+        ("parallel", "update", r"(highest = 4'b011)1", r"\g<1>0"),  # the wrong upper limit
         ("parallel", "weights", r"core_take && sample_learn", "sample_valid && sample_learn"),
         ("parallel", "streams", r"else if \(result_ready\)", "else if (1)"),  # drops a result
-        ("folded", "update", r"(round_up = )", r"\g<1>0 && "),
-        ("folded", "weights", r"core_ctl_owed && ", ""),
+        ("folded", "update", r"(update_round_up = )", r"\g<1>0 && "),
+        ("folded", "weights", r"core_ctl_pending && ", ""),
         ("folded", "streams", r"\(result_valid && result_ready\)", "(result_valid)"),
-        ("serial", "update", r"2'h2", "2'h3"),  # the wrong lower limit
+        ("serial", "update", r"(lowest = 2'b1)0", r"\g<1>1"),  # the wrong lower limit
         (
             "serial",
             "weights",
@@ -53,7 +62,7 @@ def test_every_core_is_proved(options):
     ],
 )
 def test_a_planted_fault_breaks_its_claim(core, name, pattern, replacement):
-    narrow = {"input_format": "Q1.0", "weight_format": "Q2.0", "rate": 1}  # for short laps
+    narrow = {"input_format": "Q1.0", "weight_format": "Q2.0", "rate": 1}  # for short words
     inputs, options = (1, narrow) if core == "serial" else (2, OPTIONS)
     design = make_design(inputs, options | {"core": core})
     source = planted(machine_source(design)["perceptron.v"], pattern, replacement)
@@ -62,13 +71,49 @@ def test_a_planted_fault_breaks_its_claim(core, name, pattern, replacement):
     assert f"claim_{name}" in proof.waveform
 
 
+MARGIN_FAULTS = [
+    (r"(positive_threshold = \d+'b0+1)0;", r"\g<1>1;"),  # the margin is a step too wide
+    (r"(>=)( \w+negative_threshold)", r">\2"),  # a tie goes the wrong way
+    (r"(core_prediction = ).*;", r"\1core_decision_high_enough;"),  # it heeds the margin
+]
+BIAS_FAULTS = [
+    ("parallel", "weights", r"(w0_zero = 2'b0)0", r"\g<1>1"),
+    ("folded", "weights", r"(memory_bias = \d+'b0+)0", r"\g<1>1"),
+    ("folded", "weights", r"(bias_x = 2'b0)0", r"\g<1>1"),
+    ("serial", "weights", r"core_load && \(!core_ctl_is_bias\)", "core_load"),
+    ("serial", "update", r"(bias_x = 2'b0)0", r"\g<1>1"),
+]
+
+
+@pytest.mark.parametrize(
+    ("core", "name", "pattern", "replacement"),
+    [*((core, "weights", *fault) for core in CORES for fault in MARGIN_FAULTS), *BIAS_FAULTS],
+)
+def test_a_fault_in_the_margin_or_the_bias_breaks_its_claim(core, name, pattern, replacement):
+    narrow = {"input_format": "Q1.0", "weight_format": "Q2.0", "rate": 1}
+    design = make_design(1, narrow | VARIANT | {"core": core})
+    source = planted(machine_source(design)["perceptron.v"], pattern, replacement)
+    proof = settle(next(c for c in core_claims(design, source) if c.name == name), 120)
+    assert proof.verdict == "false"
+
+
+@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize(
+    "left_out", [{"margin": 0}, {"no_bias": False}, {"tie": "mistake"}], ids=str
+)
+def test_a_circuit_that_leaves_out_an_option_breaks_the_whole_step(core, left_out):
+    small = small_design(make_design(2, VARIANT | {"core": core}))
+    source = machine_source(replace(small, **left_out))["perceptron.v"]
+    assert settle(step_claim(small, source), 120).verdict == "false"
+
+
 @pytest.mark.parametrize("core", ["parallel", "folded"])
 def test_a_dense_rate_is_proved_in_two_steps_and_either_can_fail(core):
     options = {"core": core, "input_format": "Q4.12", "weight_format": "Q9.27", "rate": 0.1}
     design = make_design(1, options)
     source = machine_source(design)["perceptron.v"]
     wrong_term = planted(source, r"(rate_negate_out << )18", r"\g<1>17")
-    wrong_limit = planted(source, r"36'h7ffffffff", "36'h7fffffffe")
+    wrong_limit = planted(source, r"(highest = 36'b01+)1;", r"\g<1>0;")
     verdicts = [
         settle(core_claims(design, text)[0], 120).verdict
         for text in (source, wrong_term, wrong_limit)

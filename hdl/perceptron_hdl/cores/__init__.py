@@ -25,6 +25,7 @@ class Kind:
 
     block: Callable[..., Block]
     multipliers: Callable[[Design], int]
+    """Inputs of 0 or 1 need only a gate for each."""
     clocks_per_sample: Callable[[Design], int]
     """The most clocks from one sample to the next, with no stalls."""
     clocks_per_sweep: Callable[[Design], int]

@@ -26,6 +26,7 @@ from ..wires import (
     signed,
     tree,
 )
+from .offset_decision import offset_applies, offset_decision
 
 
 @block
@@ -44,6 +45,7 @@ def _synapse(
 ) -> Block:
     """One weight with its input and its update unit. Weight 0 is the bias."""
     if index == 0 and design.no_bias:
+        # Still a register, as the weights convert to one array of registers.
         zero = like(value)
         return constant(zero, 0), register(clk, zero, value), constant(overflow, False)
     updated = like(value)
@@ -138,10 +140,19 @@ def parallel_core(
         elif weight.valid and exists:
             weight.value.next = weights[weight.address]
 
+    if offset_applies(design):
+        quick = offset_decision(
+            tuple(weights), xs[1:], sample.target, score, prediction, mistake, design
+        )
+        deciding = [named("decision", quick)]
+    else:
+        deciding = [
+            named("score", score_unit(tuple(weights), xs[1:], score, design)),
+            named("decision", decision(score, sample.target, prediction, mistake, design)),
+        ]
     return (
         *synapses,
-        named("score", score_unit(tuple(weights), xs[1:], score, design)),
-        named("decision", decision(score, sample.target, prediction, mistake, design)),
+        *deciding,
         named("prediction", flag(clk, reset, take, prediction, result.prediction)),
         named("overflows", tree(either, overflows, overflow)),
         named("bounds", at_most(weight.address, design.inputs, exists)),

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from perceptron_hdl.adders import signed_digits
 from perceptron_hdl.cores import KINDS, clocks_per_sample, clocks_per_sweep
 from perceptron_hdl.cores.folded import drain_clocks
+from perceptron_hdl.cores.offset_decision import offset_applies
 from perceptron_hdl.cores.serial_datapath import word_clocks
 from perceptron_hdl.step_shape import step_shape
 from perceptron_model.design import Design
@@ -21,6 +23,25 @@ from .solver import Claim
 
 SEARCH_CLOCKS = 150
 SPARSE_DIGITS = 2
+
+
+class _Method(NamedTuple):
+    """How a core is proved, beside its template in `templates/formal`."""
+
+    product: str
+    """The wire behind its multipliers, which is cut loose: the claims hold for any score."""
+    clocks: int
+    """How many clocks the induction looks back."""
+    serial_steps: bool = False
+    """Whether its steps come through that wire too, over as many clocks."""
+
+
+def _method(design: Design) -> _Method:
+    return {
+        "parallel": _Method("lowered" if offset_applies(design) else "score", 1),
+        "folded": _Method("term", 6),
+        "serial": _Method("product_bit", word_clocks(design) + 3, serial_steps=True),
+    }[design.core]
 
 
 def core_claims(design: Design, source: str) -> list[Claim]:
@@ -39,17 +60,15 @@ def core_claims(design: Design, source: str) -> list[Claim]:
         rates=rates,
     )
     verilog = _inside_top(_watch_one_row(source), properties)
-    # These claims hold for any score. The serial core's multiplier also makes its steps.
-    product = {"parallel": "score", "folded": "term", "serial": "product_bit"}[design.core]
-    clocks = {"parallel": 1, "folded": 6, "serial": word_clocks(design) + 3}[design.core]
+    product, clocks, serial_steps = _method(design)
     search = min(SEARCH_CLOCKS, 3 * clocks_per_sample(design) + 6)
 
     def claim(name: str, says: str, clocks: int) -> Claim:
-        free = () if (design.core, name) == ("serial", "update") else (probe(product),)
+        free = () if serial_steps and name == "update" else (probe(product),)
         return Claim(name, says, verilog, "perceptron", clocks, True, free, search)
 
     says = "For all inputs, an update gives the specified sum, limit and flag"
-    update = claim("update", says, clocks if design.core == "serial" else 1)
+    update = claim("update", says, clocks if serial_steps else 1)
     if rates.products:
         lemma = replace(update, name="rate")
         update = replace(update, free=(*update.free, *rates.products), lemma=lemma)
