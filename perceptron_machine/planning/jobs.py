@@ -73,18 +73,20 @@ def _example_settings(data: Data, options: Options) -> Options:
 
 
 def _afresh(data: Data, options: Options, floating: bool) -> Job:
-    data, options, plugboard = fit_to_retina(data, options)
-    samples = load_samples(data, given(options, DataOptions))
+    fitted, options, plugboard = fit_to_retina(data, options)
+    samples = load_samples(fitted, given(options, DataOptions) if fitted is data else {})
     samples, test = split(samples, options, options.get("seed") or Schedule.seed)
     return job_for(samples, test, options, plugboard, floating=floating)
 
 
 def _from_model(data: Data, model: SavedModel, options: Options) -> Job:
     check_options(model, options)
+    fitted = data
     if retina_of(model):
         wired: Options = given({**options, "plugboard": model.design.plugboard})
-        data, options, _ = fit_to_retina(data, wired)
-    samples = read_like(data, model.layout, model.classes, given(options, DataOptions))
+        fitted, options, _ = fit_to_retina(data, wired)
+    reading = given(options, DataOptions) if fitted is data else {}
+    samples = read_like(fitted, model.layout, model.classes, reading)
     samples, seed = samples.scaled(model.scaling), given(options).get("seed", model.seed)
     if (share := options.get("holdout")) is not None:
         check_unseen(model, samples, share, seed)

@@ -250,3 +250,9 @@ def test_a_stream_places_a_file_that_is_one_column_short_as_predict_does(percept
 def test_the_demo_takes_the_examples_whatever_the_folder_holds(perceptron):
     Path("xor").write_text(DOTS)
     assert perceptron("demo", "--engine=fixed", "--json").json["xor"]["hardware"]["errors"] == 4
+
+
+def test_a_table_of_photocells_and_its_test_rows_are_read_alike(table):
+    path = table("0|0|a\n0|1|b\n1|0|b\n1|1|a\n")
+    run = pm.run(path, units=32, separator="|", test=path, engine="fixed")
+    assert run.test.accuracy == 1

@@ -16,7 +16,7 @@ BRANCHLESS_FROM = 0.15
 """The share of corrected samples above which the loop without branches is the faster one."""
 
 
-class Batch(NamedTuple):
+class Work(NamedTuple):
     """The rows of `x` to present, in passes of `pass_length`, and which rows are positive."""
 
     x: Array
@@ -38,21 +38,21 @@ class Results(NamedTuple):
 class Compiled(ABC):
     score_type: type
 
-    def run(self, batch: Batch, weights: Array, sums: Array | None) -> Results:
-        """Answer the batch from these weights, and add to the `sums` in place."""
-        count = len(batch.order)
-        rows = 1 + (count + branchless.LANES) * batch.learn
+    def run(self, work: Work, weights: Array, sums: Array | None) -> Results:
+        """Do the work from these weights, and add to the `sums` in place."""
+        count = len(work.order)
+        rows = 1 + (count + branchless.LANES) * work.learn
         history = np.empty((rows, len(weights)), weights.dtype)
         history[0] = weights
         corrected, overflow = np.zeros((2, count), bool)
         scores: Array = np.empty(count, self.score_type)
-        done, made = self._loop(batch, Results(scores, corrected, overflow, history))
+        done, made = self._loop(work, Results(scores, corrected, overflow, history))
         if sums is not None:
             loops.sum_loop(sums, corrected[:done], history)
         return Results(scores[:done], corrected[:done], overflow[:done], history[: made + 1])
 
     @abstractmethod
-    def _loop(self, batch: Batch, out: Results) -> tuple[int, int]:
+    def _loop(self, work: Work, out: Results) -> tuple[int, int]:
         """Fill `out`, and return the samples answered and the corrections made."""
 
 
@@ -66,8 +66,8 @@ class CompiledFloat(Compiled):
         positive = math.nextafter(margin, math.inf) if rule.corrects(1, margin) else margin
         self._constants = (negative, positive), rate, rate * rule.bias_input
 
-    def _loop(self, batch: Batch, out: Results) -> tuple[int, int]:
-        return loops.float_loop(*batch, out.scores, out.corrected, out.history, *self._constants)
+    def _loop(self, work: Work, out: Results) -> tuple[int, int]:
+        return loops.float_loop(*work, out.scores, out.corrected, out.history, *self._constants)
 
 
 class CompiledFixed(Compiled):
@@ -88,24 +88,24 @@ class CompiledFixed(Compiled):
         self._share_corrected = 0.0
         self._padded: tuple[Array, Array] | None = None
 
-    def _loop(self, batch: Batch, out: Results) -> tuple[int, int]:
+    def _loop(self, work: Work, out: Results) -> tuple[int, int]:
         counts = None
-        if self._branchless and batch.learn and self._share_corrected >= BRANCHLESS_FROM:
-            counts = self._without_branches(batch, out)
-        arguments: Any = *batch, *out, *self._constants, self._wrap
+        if self._branchless and work.learn and self._share_corrected >= BRANCHLESS_FROM:
+            counts = self._without_branches(work, out)
+        arguments: Any = *work, *out, *self._constants, self._wrap
         done, made = counts or loops.fixed_loop(*arguments)
-        if batch.learn:
+        if work.learn:
             self._share_corrected = made / max(done, 1)
         return done, made
 
-    def _without_branches(self, batch: Batch, out: Results) -> tuple[int, int] | None:
-        if self._padded is None or self._padded[0] is not batch.x:  # it reads past the last row
-            self._padded = batch.x, np.pad(batch.x, ((0, branchless.LANES), (0, 0)))
+    def _without_branches(self, work: Work, out: Results) -> tuple[int, int] | None:
+        if self._padded is None or self._padded[0] is not work.x:  # it reads past the last row
+            self._padded = work.x, np.pad(work.x, ((0, branchless.LANES), (0, 0)))
         counts = branchless.branchless_loop(
             self._padded[1],
-            batch.positive,
-            batch.order,
-            batch.pass_length,
+            work.positive,
+            work.order,
+            work.pass_length,
             out.scores,
             out.corrected,
             out.history,

@@ -132,11 +132,11 @@ class Model(Learner):
     def _answer_compiled(
         self, unit: int, x: Array, positive: Array, order: Array, learn: bool, pass_length: int
     ) -> Answers:
-        from ..fast.compiled import Batch
+        from ..fast.compiled import Work
 
-        batch = Batch(x, positive, np.ascontiguousarray(order), learn, pass_length)
+        work = Work(x, positive, np.ascontiguousarray(order), learn, pass_length)
         sums = self._sums[unit] if learn and self.design.average else None
-        scores, corrected, overflow, history = self._compiled.run(batch, self._weights[unit], sums)
+        scores, corrected, overflow, history = self._compiled.run(work, self._weights[unit], sums)
         self._weights[unit] = history[-1]
         return Answers(scores[:, None], corrected[:, None], overflow[:, None], history[1:])
 

@@ -9,9 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..design import SUM_EXTRA_BITS
+from ..design import RULE, SUM_EXTRA_BITS
 from ..errors import InputError
-from ..formats import Array, Format
+from ..formats import Array
+from ..rule import Rule
 from ..samples import Samples
 from ..trace import Corrections, Trace
 from .cycles import PassStarts
@@ -65,11 +66,12 @@ class Training:
     ) -> None:
         self.job, self.learner, self._progress = job, learner, progress
         design = job.design
-        self._formats: tuple[Format | None, Format | None] = (
-            (None, None) if learner.floating else (design.score_format, design.weight_format)
-        )
-        shape = design.features, design.responses, self._formats[0], self._formats[1]
-        self.trace = Trace(*shape, settings=settings(job, learner)) if trace else None
+        self._score_format = None if learner.floating else design.score_format
+        self._weight_format = None if learner.floating else design.weight_format
+        self.trace = None
+        if trace:
+            formats, stated = (self._score_format, self._weight_format), settings(job, learner)
+            self.trace = Trace(design.features, design.responses, *formats, stated)
         self.steps = self.corrections = self.overflows = 0
         if job.past:
             self.steps = job.past.passes * len(job.samples)
@@ -93,39 +95,50 @@ class Training:
         for _ in self:
             pass
         job, learner = self.job, self.learner
-        last, sums = learner.read(), None
-        if self._best:
-            errors, weights = self._best
-            learner.load(weights)
-        elif job.keep == "average":
-            sums = self._sums()
-            weights = self._average(sums)
-            learner.load(weights)
-            errors = self._errors()
-        else:
-            weights = last
-            seen_clean = self.outcome == "converged" and self.passes > job.first_pass
-            errors = 0 if seen_clean else self._errors()
+        state = Checkpoint(
+            self.outcome,
+            self.passes,
+            self.corrections,
+            self.overflows,
+            start=job.past.start if job.past else job.start,
+            form=self._weight_format,
+            last=learner.read(),
+            best=self._best[1] if self._best else None,
+            sums=self._sums() if job.keep == "average" else None,
+            starts=self._starts,
+        )
+        weights, errors = self._keep(state)
         if self.trace is not None:
             self.trace.ending = {"outcome": self.outcome}
-        counts = self.passes, self.corrections, self.overflows
-        best = self._best[1] if self._best else None
-        start = job.past.start if job.past else job.start
         return Run(
             job,
             learner.name,
             self.outcome,
-            *counts,
+            self.passes,
+            self.corrections,
+            self.overflows,
             errors,
             weights,
-            *self._formats,
+            self._score_format,
+            self._weight_format,
             self._head,
             self.trace,
             confusion(learner, job.test) if job.test else None,
-            Checkpoint(
-                self.outcome, *counts, start, self._formats[1], last, best, sums, self._starts
-            ),
+            state,
         )
+
+    def _keep(self, state: Checkpoint) -> tuple[Array, int]:
+        """Leave the learner with the weights that are the answer. Return them, and their errors."""
+        if self._best:
+            errors, weights = self._best
+            self.learner.load(weights)
+            return weights, errors
+        if state.sums is not None:
+            weights = self._average(state.sums)
+            self.learner.load(weights)
+            return weights, self._errors()
+        saw_clean_pass = self.outcome == "converged" and self.passes > self.job.first_pass
+        return state.last, 0 if saw_clean_pass else self._errors()
 
     def _train(self) -> Iterator[Batch]:
         job, learner, count = self.job, self.learner, len(self.job.samples)
@@ -133,7 +146,7 @@ class Training:
         if job.keep == "average" and schedule.max_passes * count > 1 << SUM_EXTRA_BITS:
             raise InputError("`keep='average'` sums at most 2^32 samples. Lower `max_passes`.")
         weights, past = self._begin(), job.past
-        if past and past.outcome == "converged" and past.form == self._formats[1]:
+        if past and past.outcome == "converged" and past.form == self._weight_format:
             self.outcome = "converged"
             return
         starts = PassStarts(weights, count, past.starts if past else b"")
@@ -165,7 +178,7 @@ class Training:
         """Load the start, and what an earlier run kept. Return the weights as digests want them."""
         job, learner, past = self.job, self.learner, self.job.past
         if past and past.best is not None:
-            form, best = self._formats[1], self._own(past.best)
+            form, best = self._weight_format, self._own(past.best)
             learner.load(np.clip(best, form.low, form.high).astype(np.int64) if form else best)
             self._best = self._errors(), learner.read()
         load_weights(learner, job.first_weights)
@@ -176,7 +189,7 @@ class Training:
     def _own(self, values: Array) -> Array:
         """Values from the job's past, which may be another engine's, in this learner's numbers."""
         assert self.job.past
-        theirs, ours = self.job.past.form, self._formats[1]
+        theirs, ours = self.job.past.form, self._weight_format
         if ours is None:
             return theirs.real(values) if theirs else values
         exact = exact_weights(values, theirs)
@@ -238,10 +251,9 @@ def settings(job: Job, learner: Learner) -> dict[str, str]:
         "seed": schedule.seed,
         "max-passes": schedule.max_passes,
     }
-    if design.margin:
-        found["margin"] = design.margin
-    if design.no_bias:
-        found["no-bias"] = "yes"
+    for name in RULE:  # the others only where they are used, as version 1 knows none of them
+        if getattr(design, name) != getattr(Rule, name):
+            found[name.replace("_", "-")] = getattr(design, name)
     if any(map(any, first := job.first_weights)):
         found["init"] = " ".join(repr(float(value)) for row in first for value in row)
     if job.past:
