@@ -97,7 +97,7 @@ function drawAngle(figure, c, frame) {
   if (frame && before !== null) sheet.arrow(origin, tip(before, lengthBefore * scale), GREY);
   if (frame && after !== null) sheet.arrow(origin, tip(after, lengthAfter * scale), GREEN, 2.5);
   sheet.caption.textContent = !frame ? "Step forward to see a correction turn the weight vector."
-    : `${side.name}: the weights against the sample, bias and 1 included. A ` +
+    : `${side.name}: the weights against the sample, bias included. A ` +
       (label > 0 ? "positive sample needs less than 90°." : "negative sample needs more than 90°.");
 }
 
@@ -105,7 +105,7 @@ function drawMistakes(figure, c) {
   const wide = c.passesABar, first = c.firstPass - 0.5, bars = Math.max(1, ...c.sides.map((s) => s.mistakes.length));
   const chart = new Chart(figure, {
     x: [first, first + bars * wide], y: extent(c.sides.flatMap((side) => side.mistakes)),
-    xName: "pass", yName: "mistakes", whole: true, height: 200, legend: sideNames(c),
+    xName: "pass", yName: "corrections", whole: true, height: 200, legend: sideNames(c),
   });
   c.sides.forEach((side, s) => side.mistakes.forEach((count, k) =>
     chart.bar(first + wide * (k + 0.1 + 0.4 * s), first + wide * (k + 0.5 + 0.4 * s), count, s ? SECOND : INK)));
@@ -113,13 +113,13 @@ function drawMistakes(figure, c) {
 }
 
 function drawProof(figures, c, frame) {
-  const { margin, growth, rate, along, length } = c.proof, made = c.sides[0].made, last = Math.max(1, made.at(-1));
+  const { margin, growth, ruleMargin, rate, along, length } = c.proof, made = c.sides[0].made, last = Math.max(1, made.at(-1));
   const floor = (k) => along[0] + k * rate * margin;
   const ceiling = (k) => Math.hypot(length[0], rate * growth * Math.sqrt(k));
   const grid = Array.from({ length: 81 }, (_, k) => last * (k / 80) ** 2);
   const panels = [
     [figures.along, along, floor, "Each correction adds at least rate × γ."],
-    [figures.length, length, ceiling, "Each correction adds at most (rate × R)² to the square."],
+    [figures.length, length, ceiling, `Each correction adds at most (rate × R)²${ruleMargin ? ` + 2 × rate × ${short(ruleMargin)}` : ""} to the square.`],
     [figures.cosine, along.map((a, k) => (length[k] ? a / length[k] : null)), (k) => floor(k) / ceiling(k),
       "β is the angle between w and w*. The ratio of the two limits rises, and must stop by 1."],
   ];
