@@ -37,11 +37,11 @@ from .api.load import load
 from .api.mark1 import mark1
 from .api.plan import plan
 from .api.predict import predict
+from .api.predictions import Predictions
 from .api.prove import Proofs, prove
 from .api.run import run
 from .api.size import size
 from .api.stream import Stream, stream
-from .data.predictions import Predictions
 from .fpga.building import Build
 from .fpga.catalog import Board, find_board, list_boards
 from .fpga.estimate import Estimate

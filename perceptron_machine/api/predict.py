@@ -16,21 +16,19 @@ from perceptron_model.training.saved_model import SavedModel
 from perceptron_model.training.scoring import load_weights, score
 from perceptron_sim.engines import open_engine
 
-from ..data.cells import Coded
 from ..data.classes import Classes
-from ..data.encoding import Rows
 from ..data.examples import resolve
-from ..data.pictures import is_pictures
-from ..data.predictions import Predictions
-from ..data.reading import notes_of, open_as
+from ..data.formats.pictures import is_pictures
+from ..data.inputs import Rows
+from ..data.reading import open_as
 from ..data.retina import any_square, fit_rows, look_at, open_pictures
-from ..data.table import limited
 from ..options import Data, ModelLike, PredictOptions, given
 from ..planning.association import retina_of
 from ..planning.checks import warn_of_new_rows
 from ..planning.resuming import job_without_data
 from ..saved.models import load_model
 from ..signatures import public
+from .predictions import Predictions
 
 
 @public
@@ -50,7 +48,9 @@ def predict(
     saved, reading, data = load_model(model), given(options), resolve(data)
     scaling = data.scaling if isinstance(data, Samples) else None
     read = (_read_pictures if is_pictures(data) else _read_table)(saved, data, reading)
-    job, targets = job_without_data(saved, {}), read.targets
+    job = job_without_data(saved, {})
+    # A label that the model does not know is no fault here: that row just cannot be judged.
+    targets = Classes(saved.classes, saved.layout.others).targets(read.rows.labels)
     samples = replace(samples_of(read.rows, targets, job, read.source), scaling=scaling)
     job = replace(job, samples=samples.scaled(saved.scaling))
     with open_engine(engine or own_engine(saved), job, port=port, baud=baud) as learner:
@@ -65,7 +65,6 @@ def predict(
 class _Read:
     source: str
     rows: Rows
-    targets: Array
     notes: tuple[str, ...]
     files: tuple[str, ...] = ()
 
@@ -74,17 +73,14 @@ def _read_table(saved: SavedModel, data: Any, reading: Any) -> _Read:
     size = retina_of(saved)
     adapt = any_square if size else None
     with open_as(data, saved.layout, reading, classes=saved.classes, adapt=adapt) as encoder:
-        classes, table = Classes(saved.classes, saved.layout.others), encoder.table
-        blocks = limited(table.blocks(encoder.as_text), table.source, encoder.inputs)
+        table = encoder.table
+        blocks = table.limited_blocks(encoder.inputs)
         parts = [encoder.encode(block, need_label=False) for block in blocks]
-    if not any(len(rows.lines) for rows in parts):
+    if not any(map(len, parts)):
         raise InputError(f"{table.source} has no complete rows to predict. Give it at least one.")
-    targets = np.concatenate([_known_targets(rows, classes) for rows in parts])
-    rows = Rows(
-        np.concatenate([p.x for p in parts]), None, np.concatenate([p.lines for p in parts])
-    )
+    rows = Rows.join(parts)
     rows, fitting = fit_rows(rows, size, table.source) if size else (rows, ())
-    return _Read(table.source, rows, targets, (*encoder.describe(), *notes_of(encoder), *fitting))
+    return _Read(table.source, rows, (*encoder.describe(), *encoder.notes(), *fitting))
 
 
 def _read_pictures(saved: SavedModel, path: Any, reading: Any) -> _Read:
@@ -93,15 +89,9 @@ def _read_pictures(saved: SavedModel, path: Any, reading: Any) -> _Read:
         raise InputError(f"{path} holds pictures, but the model learned a table. Give it a table.")
     image_set = open_pictures(path, reading)
     x, notes = look_at(image_set, size)
-    labels = Coded(np.arange(len(x)), image_set.labels) if image_set.labels else None
+    labels = np.array(image_set.labels or [""] * len(x), dtype=object)
     rows = Rows(x, labels, np.arange(1, len(x) + 1))
-    targets = _known_targets(rows, Classes(saved.classes, saved.layout.others))
-    return _Read(image_set.source, rows, targets, tuple(notes), tuple(image_set.names or ()))
-
-
-def _known_targets(rows: Rows, classes: Classes) -> Array:
-    """A label that the model does not know is no fault here: that row just cannot be judged."""
-    return np.full(len(rows.lines), -1) if rows.labels is None else classes.targets(rows.labels)
+    return _Read(image_set.source, rows, tuple(notes), tuple(image_set.names or ()))
 
 
 def own_engine(model: SavedModel | None) -> str:

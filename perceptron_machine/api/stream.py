@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -11,7 +10,7 @@ from typing import Any, Self, Unpack
 
 import numpy as np
 
-from perceptron_model.errors import DataWarning, InputError
+from perceptron_model.errors import InputError, warn
 from perceptron_model.formats import Array, json_weights
 from perceptron_model.samples import Samples
 from perceptron_model.training.confusion import Confusion
@@ -24,13 +23,9 @@ from perceptron_sim.engines import open_engine
 
 from ..data.cells import quoted
 from ..data.classes import Classes, stated_classes
-from ..data.columns import choose_columns
-from ..data.encoding import Encoder
 from ..data.examples import resolve
-from ..data.files import open_table
-from ..data.options import wanted_names
-from ..data.predictions import Predictions
-from ..data.reading import notes_of, open_as, own_encoder
+from ..data.inputs import Encoder
+from ..data.reading import open_afresh, open_as
 from ..data.table import Block
 from ..options import (
     Data,
@@ -45,6 +40,7 @@ from ..planning.streams import BITS, NUMBERS, open_ended_job, with_room
 from ..saved.models import load_model
 from ..signatures import public
 from .predict import own_engine, predictions_of, samples_of
+from .predictions import Predictions
 
 JUDGED_AFTER = 1_000
 """The rows after which a column that has always been rounded to nothing gets its warning."""
@@ -93,7 +89,7 @@ class Stream:
     @property
     def notes(self) -> tuple[str, ...]:
         """What reading has left out."""
-        return notes_of(self._encoder)
+        return self._encoder.notes()
 
     @property
     def model(self) -> SavedModel:
@@ -127,7 +123,7 @@ class Stream:
     def _run(self) -> Iterator[Predictions]:
         room = BATCH_WEIGHTS // self._weights.size
         size = max(1, min(self._learner.batch_size, room))
-        for block in self._encoder.table.blocks(self._encoder.as_text):
+        for block in self._encoder.table.blocks:
             for first in range(0, len(block.rows), size):
                 yield from self._answer(block.part(first, first + size))
             if self.samples >= JUDGED_AFTER:
@@ -135,11 +131,9 @@ class Stream:
         self._judge_columns()
         seen = self.confusion.counts.sum(axis=1)
         if seen.any() and self._classes.others != "error" and not seen[-1]:
-            warnings.warn(
+            warn(
                 f"No row of {self._encoder.table.source} had the label "
-                f"{quoted(self._classes.names[-1])}. Check its spelling, and `label`.",
-                DataWarning,
-                stacklevel=2,
+                f"{quoted(self._classes.names[-1])}. Check its spelling, and `label`."
             )
 
     def _judge_columns(self) -> None:
@@ -231,10 +225,8 @@ def _afresh(data: Data, chosen: Any, stack: ExitStack) -> tuple[Encoder, Job]:
             "A stream must know its classes before the first row. Give `positive`, "
             "`classes` or `model`."
         )
-    opened = open_table(data, chosen, wanted_names(chosen), live=True, prose="words" in chosen)
-    table = stack.enter_context(opened)
-    layout = replace(choose_columns(table, chosen)[0], others=classes.others)
-    encoder = own_encoder(table, layout, chosen)
+    encoder = stack.enter_context(open_afresh(data, chosen, live=True))
+    layout = replace(encoder.layout, others=classes.others)
     blank = Samples.blank(layout, classes.names)
     inputs = BITS if all(column.buckets for column in layout.columns) else NUMBERS
     return encoder, open_ended_job(blank, chosen, inputs)

@@ -16,7 +16,7 @@ from perceptron_model.files import check_writable
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
-from ..data.files_read import files_of
+from ..data.formats.pictures import files_of
 from ..report.pictures import picture_kind
 from ..saved.models import save_model
 from .flags import F, group

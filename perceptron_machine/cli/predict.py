@@ -11,7 +11,7 @@ from perceptron_sim.engines import ENGINES
 
 from ..api import predict as predicting
 from ..api import stream as streaming
-from ..data.predictions import COLUMNS
+from ..api.predictions import COLUMNS
 from ..options import PredictOptions, StreamOptions
 from ..report.confusion import describe_confusion
 from ..report.reading import describe_classes

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
@@ -29,24 +30,10 @@ Key = float | str
 """Equal for two spellings of one label: ` Yes`, `y`, `1` and `+1.0` are all 1."""
 
 
-@dataclass(frozen=True)
-class Coded:
-    """A column as its distinct `values`, and each row's index into them."""
-
-    codes: Array
-    values: Sequence[str]
-
-    def __len__(self) -> int:
-        return len(self.codes)
-
-    def __getitem__(self, rows: Any) -> Coded:
-        """Some of the rows, with only the values that they have."""
-        used, codes = np.unique(self.codes[rows], return_inverse=True)
-        return Coded(codes, [self.values[code] for code in used.tolist()])
-
-
-Cells = Sequence[str] | Coded | Array
+Cells = Sequence[str] | Array
 """Some rows of one column. In an array of numbers, NaN is a missing cell."""
+
+T = TypeVar("T")
 
 
 def fold(text: str) -> str:
@@ -62,6 +49,10 @@ def quoted(text: str) -> str:
 def listing(texts: Sequence[str], most: int = 8) -> str:
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(map(quoted, texts[:most])) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @dataclass(frozen=True)
@@ -117,6 +108,19 @@ class Notation:
         number = self.number(text) if self.mark == "," or "," in text else None
         return text if number is None else number_name(number)
 
+    def numbers(self, cells: Cells) -> Array:
+        """A column's values, with NaN where one is missing and infinity where it is no number."""
+        if is_numeric(cells):
+            return np.asarray(cells)
+        written = texts(cells)
+        if self.mark == "." and "_" not in "".join(written):
+            with suppress(ValueError):  # most columns hold only what Python reads, and far faster
+                return np.array(written, dtype=np.float64)
+        return np.array([math.inf if v is None else v for v in each(self.value, written)])
+
+    def names(self, cells: Cells) -> list[str]:
+        return each(self.name, texts(cells))
+
 
 def _unquoted(text: str) -> str:
     """Without the single quotes that Weka, MATLAB and Python put around a value."""
@@ -140,26 +144,17 @@ def key(name: str) -> Key | None:
     return None if math.isnan(value) else value
 
 
-def coded(cells: Cells) -> Coded:
-    if isinstance(cells, Coded):
-        return cells
-    if isinstance(cells, np.ndarray):
-        values, codes = np.unique(cells, return_inverse=True)
-        whole = cells.dtype.kind in "iub"
-        return Coded(codes, [str(v) if whole else number_name(v) for v in values.tolist()])
-    index: dict[str, int] = {}
-    return Coded(np.array([index.setdefault(cell, len(index)) for cell in cells]), list(index))
+def is_numeric(cells: Cells) -> bool:
+    return isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub"
 
 
-def numbers(cells: Cells, notation: Notation) -> Array:
-    """The cells' values, with NaN where one is missing and infinity where one cannot be used."""
-    if isinstance(cells, np.ndarray):
-        return cells
-    if not isinstance(cells, Coded) and notation.mark == "." and "_" not in "".join(cells):
-        try:
-            return np.fromiter(map(float, cells), np.float64, len(cells))
-        except ValueError:
-            pass
-    column = coded(cells)
-    values = [math.inf if (v := notation.value(cell)) is None else v for cell in column.values]
-    return np.array(values)[column.codes]
+def texts(cells: Cells) -> list[str]:
+    if not isinstance(cells, np.ndarray):
+        return list(cells)
+    return list(map(number_name if cells.dtype.kind == "f" else str, cells.tolist()))
+
+
+def each(function: Callable[[str], T], cells: Sequence[str] | Array) -> list[T]:
+    """The function of every cell. It is called only once for cells that are alike."""
+    results = {cell: function(cell) for cell in dict.fromkeys(cells)}
+    return [results[cell] for cell in cells]

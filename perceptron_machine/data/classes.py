@@ -1,29 +1,31 @@
-"""From labels as written to classes: which there are, which is positive, and which look wrong."""
+"""From labels as written to classes: which there are, and which is positive."""
 
 from __future__ import annotations
 
-import difflib
 import re
-import warnings
-from collections.abc import Collection
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from perceptron_model.design import MAX_RESPONSES
-from perceptron_model.errors import DataWarning, InputError, keyword
+from perceptron_model.errors import InputError, warn
 from perceptron_model.formats import Array
+from perceptron_model.layout import Column
 
 from ..options import DataOptions
-from .cells import FLAGS, Coded, Key, fold, key, listing, quoted
-from .encoding import Rows
-from .options import items
+from .cells import FLAGS, Key, each, fold, key, listing, quoted
+from .inputs import Rows
+from .option_lists import items
+from .table import Table
 
 UNLABELLED, SKIPPED, UNKNOWN = -1, -2, -3
 """The targets of rows that belong to no class."""
-LIKE = 0.75
-"""How alike two spellings are, from 0 to 1, for the rarer to be taken for a slip."""
+
+_WITH_MINUS = re.compile(r"[-−–—] ?[0-9.,]*|[0-9.,]+ ?[-−–—]|\([0-9.,]+\)")
+"""A minus sign alone, or a negative number as ledgers and word processors write it: 1-, (1), –1."""
 
 
 @dataclass(frozen=True)
@@ -33,39 +35,37 @@ class Classes:
     names: tuple[str, ...]
     others: Literal["error", "rest", "skip"] = "error"
 
-    def targets(self, labels: Coded) -> Array:
-        known: dict[Key | None, int] = {key(name): i for i, name in enumerate(self.names)}
-        known[None] = UNLABELLED
-        other = {"error": UNKNOWN, "rest": 0, "skip": SKIPPED}[self.others]
-        targets = [known.get(key(self._spelling(name, known)), other) for name in labels.values]
-        return np.array(targets)[labels.codes]
+    def targets(self, labels: Array) -> Array:
+        return np.array(each(self._target, labels), dtype=np.int64)
 
-    def _spelling(self, name: str, known: Collection[Key | None]) -> str:
-        """The class that a label stands for if only a final dot sets them apart, as in UCI data."""
-        if key(name) not in known:
-            for own in self.names:
-                if _without_dot(own) == _without_dot(name):
-                    warnings.warn(
-                        f"The label {quoted(name)} differs from the class {quoted(own)} only by a "
-                        "final dot, and is counted as that class.",
-                        DataWarning,
-                        stacklevel=1,
-                    )
-                    return own
-        return name
+    def _target(self, label: str) -> int:
+        if (found := key(label)) is None:
+            return UNLABELLED
+        if found in self._indices:
+            return self._indices[found]
+        for index, name in enumerate(self.names):
+            if without_dot(name) == without_dot(label):  # as in the UCI archive's test files
+                warn(
+                    f"The label {quoted(label)} differs from the class {quoted(name)} only by a "
+                    "final dot, and is counted as that class."
+                )
+                return index
+        return {"error": UNKNOWN, "rest": 0, "skip": SKIPPED}[self.others]
 
-    def wanted(self, labels: Coded) -> Array:
+    @cached_property
+    def _indices(self) -> dict[Key | None, int]:
+        return {key(name): index for index, name in enumerate(self.names)}
+
+    def wanted(self, labels: Array) -> Array:
         return np.asarray(self.targets(labels) != SKIPPED)
 
     def checked_targets(self, rows: Rows, source: str) -> Array:
-        if rows.labels is None:
-            return np.full(len(rows.lines), UNLABELLED)
         targets = self.targets(rows.labels)
-        for row in np.flatnonzero(targets == UNKNOWN)[:1]:
+        if (targets == UNKNOWN).any():
+            row = (targets == UNKNOWN).argmax()
             raise InputError(
-                f"{source}, row {rows.lines[row]}: the label "
-                f"{quoted(rows.labels.values[rows.labels.codes[row]])} is not one of the classes "
-                f"{listing(self.names)}. Correct it, or remove the rows that have it."
+                f"{source}, row {rows.lines[row]}: the label {quoted(rows.labels[row])} is not one "
+                f"of the classes {listing(self.names)}. Correct it, or remove such rows."
             )
         return targets
 
@@ -94,157 +94,104 @@ def stated_classes(options: DataOptions) -> Classes | None:
     return None if positive is None else Classes((f"not {positive}", positive), "rest")
 
 
+@dataclass
+class Label:
+    """A label in its first spelling."""
+
+    name: str
+    first_row: int
+    count: int = 0
+
+
 class Tally:
-    """The distinct labels of a column: each one's first spelling, first row and count."""
+    """The different labels of a column, in the order in which they first come."""
 
-    def __init__(self, source: str, column: str, options: DataOptions) -> None:
-        self._source, self._column, self._options = source, column, options
-        self._stated = stated_classes(options)
-        self._index: dict[Key | None, int] = {}
-        self.names: list[str] = []
-        self._rows: list[int] = []
-        self._counts: list[int] = []
+    def __init__(self, table: Table, column: Column, options: DataOptions) -> None:
+        name = quoted(column.name) if table.header else column.position
+        self.source, self.column = table.source, table.labels_from or f"column {name}"
+        self._check = f"Check {table.labels_from or '`label`'}"
+        self._stated, self._negative = stated_classes(options), options.get("negative")
+        self._labels: dict[Key | None, Label] = {}
 
-    def add(self, labels: Coded, lines: Array) -> Array:
-        """Count some rows' labels, and return each row's index into `names`."""
-        counts = np.bincount(labels.codes, minlength=len(labels.values))
-        firsts = np.full(len(labels.values), len(lines))
-        firsts[labels.codes[::-1]] = np.arange(len(lines))[::-1]
-        indices = np.zeros(len(labels.values), np.int64)
-        for code in np.argsort(firsts)[: np.count_nonzero(counts)].tolist():
-            name = labels.values[code]
-            indices[code] = index = self._index.setdefault(key(name), len(self.names))
-            if index == len(self.names):
-                self.names.append(name)
-                self._rows.append(int(lines[firsts[code]]))
-                self._counts.append(0)
-            self._counts[index] += int(counts[code])
-            if len(self._index) - (None in self._index) > MAX_RESPONSES and not self._stated:
+    @property
+    def labels(self) -> list[Label]:
+        return list(self._labels.values())
+
+    def add(self, labels: Array, lines: Array) -> None:
+        first_rows = dict(zip(labels[::-1], lines[::-1].tolist(), strict=True))
+        for name, count in Counter(labels).items():
+            self._labels.setdefault(key(name), Label(name, first_rows[name])).count += count
+            if len(self._labels) > MAX_RESPONSES and not self._stated:
                 raise self._not_classes(f"more than {MAX_RESPONSES} different values")
-        return indices[labels.codes]
-
-    def _not_classes(self, why: str) -> InputError:
-        return InputError(
-            f"{self._source}: the label column {self._column} has {why}, such as "
-            f"{listing(self.names[:3])}, so it does not look like classes. Choose another column "
-            "with `label`, set one value against the rest with `positive`, or list them all with "
-            "`classes`."
-        )
-
-    def _present(self) -> list[int]:
-        return [index for found, index in self._index.items() if found is not None]
-
-    def _own(self, name: str, option: str) -> str:
-        """The file's spelling of a label that an option names."""
-        if key(name) not in self._index:
-            labels = listing([self.names[i] for i in self._present()])
-            raise InputError(
-                f"`{option}`: no row of {self._source} has the label {quoted(name)}. Column "
-                f"{self._column} has {labels}. Name one of them, or choose another `label`."
-            )
-        return self.names[self._index[key(name)]]
-
-    def first_is_alone(self) -> bool:
-        """Whether the first row's label is a word that no other row has, as a header's would be."""
-        others = self._counts[1:]
-        return self._counts[0] == 1 and len(others) >= 2 and sum(others) >= 2 * len(others)
 
     def classes(self) -> Classes:
-        stated, names = self._stated, [self.names[i] for i in self._present()]
+        """The classes that the options and these labels make."""
+        stated, names = self._stated, [label.name for label in self.labels]
         if stated and stated.others == "error":
             return stated
         if stated and stated.others == "skip":
-            negative, positive = map(self._own, stated.names, ("negative", "positive"))
+            negative, positive = map(self._spelling, stated.names, ("negative", "positive"))
             return Classes((negative, positive), "skip")
         if len(names) < 2:
             raise InputError(
-                f"{self._source} has only one class: every label in column {self._column} is "
-                f"{quoted(names[0])}. Add rows of another class, or choose another `label`."
+                f"{self.source} has only one class: every label in {self.column} is "
+                f"{quoted(names[0])}. {self._check}, add rows of another class, or name both with "
+                "`classes`."
             )
         if stated:
-            positive = self._own(stated.names[1], "positive")
+            positive = self._spelling(stated.names[1], "positive")
             rest = [name for name in names if name != positive]
             if len(rest) == 1:
                 return Classes((rest[0], positive))
             return Classes((f"not {positive}", positive), "rest")
-        if (given := self._options.get("negative")) is not None:
-            negative = self._own(str(given), "negative")
+        if self._negative is not None:
+            negative = self._spelling(str(self._negative), "negative")
             if len(names) > 2:
                 raise InputError(
-                    f"{self._source} has the labels {listing(names)}, so `negative` needs "
+                    f"{self.source} has the labels {listing(names)}, so `negative` needs "
                     "`positive` beside it."
                 )
             return Classes((negative, *(name for name in names if name != negative)))
         if len(names) > 2:
-            if any(isinstance(k, float) and not k.is_integer() for k in self._index):
+            if any(isinstance(k, float) and not k.is_integer() for k in self._labels):
                 raise self._not_classes("fractional numbers")
-            if len(names) >= 6 and len(names) > 0.75 * sum(self._counts):
+            if len(names) >= 6 and len(names) > 0.75 * sum(label.count for label in self.labels):
                 raise self._not_classes("a value of its own in nearly every row")
-        return Classes(_in_order(names))
+        return Classes(in_order(names))
 
-    def warn_of_slips(self, classes: Classes) -> None:
-        """Of classes that differ only by a final dot, or else of a stray label."""
-        first: dict[Key | None, str] = {}
-        for name in sorted(classes.names, key=len):
-            first.setdefault(_without_dot(name), name)
-        dotted = [name for name in classes.names if name not in first.values()]
-        if not dotted:
-            self._warn_of_strays(classes)
-        elif not self._options.get("classes"):
-            plain = _in_order(list(first.values()))
-            remedy = f" To count them as one, give {keyword('classes', ','.join(plain))}"
-            warnings.warn(
-                f"{self._source}: the labels {quoted(first[_without_dot(dotted[0])])} and "
-                f"{quoted(dotted[0])} differ only by a final dot, and count as two classes."
-                + remedy
-                * (len(plain) > 1),
-                DataWarning,
-                stacklevel=2,
+    def _spelling(self, name: str, option: str) -> str:
+        """The data's own spelling of a label that an option names."""
+        if key(name) not in self._labels:
+            raise InputError(
+                f"`{option}`: no row of {self.source} has the label {quoted(name)}. The labels in "
+                f"{self.column} are {listing([label.name for label in self.labels])}. "
+                f"{self._check}, or name one of them."
             )
+        return self._labels[key(name)].name
 
-    def _warn_of_strays(self, classes: Classes) -> None:
-        """Of a label that is rare and spelt much like a common one, or is a class of one row."""
-        present = sorted(self._present(), key=lambda i: self._counts[i])
-        if not 3 <= len(present) <= 4 * MAX_RESPONSES or self._options.get("classes"):
-            return
-        chosen = {key(name) for name in classes.names}
-        for i in present:
-            name, count = self.names[i], self._counts[i]
-            common = [
-                self.names[j]
-                for j in present
-                if self._counts[j] >= max(2 * count, 5 * count - 3)
-                and key(self.names[j]) in chosen
-                and _without_digits(self.names[j]) != _without_digits(name)
-            ]
-            like = difflib.get_close_matches(name, common, 1, LIKE)
-            rare = count == 1 or count * 100 <= self._counts[present[-1]]
-            if like or (rare and len(classes.names) > 2):
-                rows = "the only row" if count == 1 else f"one of only {count:,} rows"
-                warnings.warn(
-                    f"{self._source}, row {self._rows[i]} is {rows} with the label {quoted(name)} "
-                    f"in column {self._column}, which counts as a class apart"
-                    + (f" from {quoted(like[0])}" if like else "")
-                    + ". If that is a slip, correct it, or check `label`, or choose the classes "
-                    "with `positive` and `negative`.",
-                    DataWarning,
-                    stacklevel=2,
-                )
-                return
+    def _not_classes(self, why: str) -> InputError:
+        examples = listing([label.name for label in self.labels[:3]])
+        return InputError(
+            f"{self.source}: the labels are from {self.column}, which has {why}, such as "
+            f"{examples}, so it does not look like classes. {self._check}, set one value against "
+            "the rest with `positive`, or list them all with `classes`."
+        )
 
 
-def _without_dot(name: str) -> Key | None:
+def without_dot(name: str) -> Key | None:
     return key(name.removesuffix("."))
 
 
-def _without_digits(name: str) -> str:
-    return re.sub("[0-9]", "", fold(name))
-
-
-def _in_order(names: list[str]) -> tuple[str, ...]:
-    """By number, or else by letter; and of two, a yes comes last, which makes it positive."""
+def in_order(names: list[str]) -> tuple[str, ...]:
+    """By number, or else by letter. Of two, a minus comes first and a yes last, as the positive."""
     values = {name: found for name in names if isinstance(found := key(name), float)}
     if len(values) == len(names):
         return tuple(sorted(names, key=values.__getitem__))
-    two = len(names) == 2
-    return tuple(sorted(names, key=lambda n: (two and FLAGS.get(fold(n)) == 1, fold(n))))
+    by_letter = sorted(names, key=fold)
+    return tuple(sorted(by_letter, key=_sign) if len(names) == 2 else by_letter)
+
+
+def _sign(name: str) -> int:
+    if _WITH_MINUS.fullmatch(name):
+        return -1
+    return 1 if FLAGS.get(fold(name)) == 1 else 0

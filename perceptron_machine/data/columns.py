@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
 from perceptron_model.design import MAX_INPUTS
-from perceptron_model.errors import DataWarning, InputError, keyword
+from perceptron_model.errors import InputError, keyword, warn
 from perceptron_model.layout import Column, Layout
 
 from ..options import BUCKETS, DataOptions
 from .cells import fold, listing, quoted
-from .options import items, span
+from .header import HEADER_OR_NOT
+from .option_lists import items, span
 from .table import Table
 
 LABEL_NAMES = frozenset({"label", "labels", "class", "target"})
@@ -33,8 +33,7 @@ def choose_columns(table: Table, options: DataOptions) -> tuple[Layout, list[int
     if table.counting_row:  # 0,1 is too common a sample to refuse
         warn_of_column_numbers(table)
     roles = {
-        role: find_columns(table, options.get(role.replace("-", "_")), role)
-        for role in ("drop", "one-hot", "words")
+        role: find_columns(table, options.get(role), role) for role in ("drop", "one_hot", "words")
     }
     dropped, buckets = set(roles["drop"]), options.get("buckets")
     kept = [j for j in range(len(table.names)) if j not in dropped | table.unused]
@@ -52,7 +51,7 @@ def choose_columns(table: Table, options: DataOptions) -> tuple[Layout, list[int
                 )
     if buckets is not None and not (roles["words"] and 1 <= buckets <= MAX_INPUTS):
         raise InputError(f"`buckets` goes with `words`, and is from 1 to {MAX_INPUTS:,}.")
-    if options.get("missing") == "keep" and not roles["one-hot"]:
+    if options.get("missing") == "keep" and not roles["one_hot"]:
         raise InputError(
             "`missing='keep'` makes a missing cell a value of its own in a one-hot column. Name "
             "such columns with `one_hot`, or use `missing='drop'`."
@@ -71,7 +70,7 @@ def choose_columns(table: Table, options: DataOptions) -> tuple[Layout, list[int
     for j in kept:
         if j not in taken and fold(table.names[j]) in LABEL_NAMES:
             _warn_of_label_as_input(table, j, label)
-    return layout, roles["one-hot"]
+    return layout, roles["one_hot"]
 
 
 def _warn_of_label_as_input(table: Table, j: int, label: int) -> None:
@@ -79,31 +78,31 @@ def _warn_of_label_as_input(table: Table, j: int, label: int) -> None:
     remedy = (
         "" if table.labels_from else f"If it is the label, say {keyword('label', fold(name))}. "
     )
-    warnings.warn(
+    warn(
         f"{table.source}: column {j + 1} ({quoted(name)}) is used as an input, and the label is "
         f"{table.labels_from or quoted(table.names[label])}. {remedy}To leave it out, add it to "
-        "`drop`.",
-        DataWarning,
-        stacklevel=2,
+        "`drop`."
     )
 
 
 def _column_numbers(table: Table) -> str:
     return (
         f"{table.source}, row {table.counting_row} could be a header or data: it counts up like "
-        "column numbers. Say `header` or `header=False`."
+        f"column numbers. Say {HEADER_OR_NOT}."
     )
 
 
 def warn_of_column_numbers(table: Table) -> None:
-    warnings.warn(f"{_column_numbers(table)} It is taken as data.", DataWarning, stacklevel=2)
+    warn(f"{_column_numbers(table)} It is taken as data.")
 
 
 def find_label(table: Table, options: DataOptions) -> int | None:
     label = options.get("label")
     if table.labels_from:
         if label is not None:
-            raise InputError("Give either `label` or `labels`, but not both.")
+            raise InputError(
+                f"The labels are from {table.labels_from}, so `label` has no use. Leave it out."
+            )
         return len(table.names) - 1
     if label is None:
         return None
@@ -126,11 +125,9 @@ def find_columns(table: Table, wanted: Any, option: str) -> list[int]:
         if place is not None:
             found.append(place)
             if numbered and numbers != range(place + 1, place + 2):
-                warnings.warn(
+                warn(
                     f"`{option}` {item} is taken as the name of column {place + 1}, and not as a "
-                    "number. To count columns, use `skip_rows` on the header.",
-                    DataWarning,
-                    stacklevel=2,
+                    "number. To count columns, use `skip_rows` on the header."
                 )
         elif numbers and numbered:
             found += [number - 1 for number in numbers]

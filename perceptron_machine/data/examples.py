@@ -11,7 +11,7 @@ from perceptron_model.examples import EXAMPLES, Example, Pictures
 from perceptron_model.samples import Samples
 
 from ..options import Data
-from .pictures import holds_images
+from .formats.pictures import holds_images
 
 PREFIX = "example:"
 

@@ -23,6 +23,14 @@ def check_bytes(source: str, size: int, *, unpacked: bool = False) -> None:
         )
 
 
+def check_line(source: str, characters: int) -> None:
+    if characters > MAX_LINE_CHARACTERS:
+        raise InputError(
+            f"{source} has a line of more than {MAX_LINE_CHARACTERS:,} characters, which is the "
+            "limit. Put each sample on a line of its own."
+        )
+
+
 def check_columns(source: str, columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(

@@ -19,12 +19,12 @@ from perceptron_model.training.saved_model import layout_of
 
 from ..options import Data
 from . import limits
-from .encoding import Rows
 from .examples import find_example, namesake_notes
-from .files import read_labels
-from .fitting import is_cropped, photocells
-from .labels import check_count, without_header
-from .pictures import ImageSet, is_pictures, open_image_set
+from .formats.pictures import ImageSet, is_pictures, open_image_set
+from .inputs import Rows
+from .opening import read_labels
+from .photocells import is_cropped, photocells
+from .reading import read_samples
 from .table import Table
 
 Size = tuple[int, int]
@@ -127,9 +127,8 @@ def open_pictures(path: Any, reading: Mapping[str, Any]) -> ImageSet:
         return image_set
     if image_set.labels is not None:
         raise InputError(f"The folders in {path} already give the labels. Leave `labels` out.")
-    labels = without_header(read_labels(reading["labels"]), image_set.count)
-    check_count(labels, str(reading["labels"]), image_set.count, image_set.source)
-    return replace(image_set, labels=labels)
+    labels = read_labels(reading["labels"]).without_header(image_set.count)
+    return replace(image_set, labels=labels.one_for_each(image_set.count, image_set.source))
 
 
 def labelled_pictures(
@@ -147,8 +146,6 @@ def labelled_pictures(
     names, targets = np.unique(image_set.labels, return_inverse=True)
     samples = Samples(x, targets, tuple(names.tolist()), cell_names(*size), source=image_set.source)
     if train or reading:
-        from .reading import read_samples
-
         stated: Any = reading or ({"classes": samples.classes} if len(names) > 2 else {})
         samples = read_samples(samples, stated)
     return replace(samples, layout=None, notes=(*samples.notes, *notes))

@@ -1,14 +1,14 @@
-"""From a path or standard input to bytes, and from bytes to whole lines of text."""
+"""From a path or standard input to bytes, and from bytes to numbered lines of text."""
 
 from __future__ import annotations
 
 import codecs
 import gzip
 import io
-import math
 import sys
 import tempfile
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -20,70 +20,59 @@ from perceptron_model.files import PathLike
 
 from . import limits
 
-FIRST_BYTES = 64 << 10
-CHUNK_BYTES = 4 << 20
+CHUNK_BYTES = 512 << 10
+ENCODING_SAMPLE_BYTES = 4 << 20
 GZIP = b"\x1f\x8b"
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 @dataclass(frozen=True)
 class Source:
-    """Unpacked bytes. A `live` source is read as it arrives, and cannot seek."""
+    """Unpacked bytes. A `live` source is a pipe that is read as it arrives, and cannot seek."""
 
     name: str
     file: Any
-    live: bool
+    live: bool = False
     limited: bool = True
-
-    def read(self, size: int) -> bytes:
-        return bytes(self.file.read1(FIRST_BYTES) if self.live else self.file.read(size))
-
-    def chunks(self) -> Iterator[bytes]:
-        """All of the bytes. The first piece is small, as it is the one that is studied."""
-        total = 0
-        while raw := self.read(CHUNK_BYTES if total else FIRST_BYTES):
-            total += len(raw)
-            if self.limited:
-                limits.check_bytes(self.name, total, unpacked=True)
-            yield raw
 
     def start(self, size: int) -> bytes:
         """The first bytes, without using them up; none of a live source."""
         if self.live:
             return b""
-        start = self.read(size)
+        start = bytes(self.file.read(size))
         self.file.seek(0)
         return start
 
+    def chunks(self) -> Iterator[bytes]:
+        read, total = self.file.read1 if self.live else self.file.read, 0
+        with _unpacking(self.name):
+            while chunk := read(CHUNK_BYTES):
+                total += len(chunk)
+                if self.limited:
+                    limits.check_bytes(self.name, total, unpacked=True)
+                yield chunk
+
 
 @contextmanager
-def open_source(path: PathLike, *, live: bool = False) -> Iterator[Source]:
-    """Open a file, or standard input for "-". With `live`, a pipe is not waited out."""
-    piped = path == "-"
-    name = "standard input" if piped else str(path)
+def open_source(path: PathLike, *, live: bool = False, limited: bool = True) -> Iterator[Source]:
+    """Open a file, or standard input for "-". Unless `live`, a pipe is first read to its end."""
+    name = "standard input" if path == "-" else str(path)
     with ExitStack() as stack:
-        file = _standard_input() if piped else stack.enter_context(_open(Path(path)))
-        if piped or not Path(path).is_file():
+        file = _standard_input() if path == "-" else stack.enter_context(_open(Path(path)))
+        if path == "-" or not Path(path).is_file():
             if live:
                 yield Source(name, file, live=True, limited=False)
                 return
-            pipe, file = file, stack.enter_context(tempfile.SpooledTemporaryFile(CHUNK_BYTES))
-            while chunk := pipe.read(CHUNK_BYTES):
-                limits.check_bytes(name, file.tell() + len(chunk))
-                file.write(chunk)
-        size = file.seek(0, io.SEEK_END)
-        limits.check_bytes(name, size)
-        file.seek(max(0, size - 4))
-        unpacked = int.from_bytes(file.read(), "little")  # what gzip claims, modulo 4 GiB
-        file.seek(0)
-        if Source(name, file, live=False).start(2) == GZIP:
-            # Deflate cannot pack more than 1,032 to 1, so a larger claim is a cut file's.
-            limits.check_bytes(name, unpacked * (unpacked <= size * 1032), unpacked=True)
+            pipe, file = Source(name, file), stack.enter_context(tempfile.TemporaryFile())
+            file.writelines(pipe.chunks())
+        if limited:
+            limits.check_bytes(name, file.seek(0, io.SEEK_END))
+            file.seek(0)
+        if Source(name, file).start(len(GZIP)) == GZIP:
+            if limited:
+                limits.check_bytes(name, _unpacked_size(file), unpacked=True)
             file = stack.enter_context(gzip.GzipFile(fileobj=file, mode="rb"))
-        try:
-            yield Source(name, file, live=False)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"{name} is damaged or cut short ({error}). Fetch it again.") from None
+        with _unpacking(name):
+            yield Source(name, file, limited=limited)
 
 
 def _standard_input() -> Any:
@@ -95,49 +84,92 @@ def _standard_input() -> Any:
 def _open(path: Path) -> Any:
     try:
         return path.open("rb")
-    except FileNotFoundError:
-        raise InputError(
-            f"There is no file {path}, and no built-in example of that name. Check the path; "
-            "`perceptron examples` lists the examples."
-        ) from None
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
-        raise InputError(f"Cannot read {path}: {reason}. Name a file of samples.") from None
+        raise InputError(f"Cannot read {path}: {reason}. Check the path.") from None
 
 
-def encoding_of(source: Source) -> str:
-    """The first of `ENCODINGS` that fits the first lines. What cannot be looked at is UTF-8."""
+def _unpacked_size(file: Any) -> int:
+    """What gzip's last four bytes claim. More than its best ratio allows is a cut file's noise."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(max(0, size - 4))
+    claimed = int.from_bytes(file.read(), "little")
+    file.seek(0)
+    return claimed if claimed <= 1032 * size else 0
+
+
+@contextmanager
+def _unpacking(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{name} is damaged or cut short ({error}). Fetch it again.") from None
+
+
+class Lines:
+    """A source's lines, without their ends. `number` is that of the last one taken.
+
+    `at_hand` holds those that have arrived and are not yet taken. A reader that stops when it is
+    empty never waits for a pipe.
+    """
+
+    def __init__(self, source: Source, encoding: str | None = None) -> None:
+        self.name, self.live = source.name, source.live
+        self.encoding = encoding or _encoding_of(source)
+        self.at_hand: deque[str] = deque()
+        self.number = 0
+        self._batches = _batches_of_lines(source, self.encoding)
+
+    def __iter__(self) -> Lines:
+        return self
+
+    def __next__(self) -> str:
+        if not self.wait():
+            raise StopIteration
+        self.number += 1
+        return self.at_hand.popleft()
+
+    def wait(self) -> bool:
+        """Wait until a line is at hand. False at the end of the text."""
+        return bool(self.at_hand) or self.read_more()
+
+    def read_more(self) -> bool:
+        batch = next(self._batches, [])
+        self.at_hand.extend(batch)
+        return bool(batch)
+
+
+def _encoding_of(source: Source) -> str:
     from charset_normalizer import from_bytes
 
-    start = source.start(CHUNK_BYTES)
-    if len(start) == CHUNK_BYTES:  # whole lines and an even length, so that no character is cut
-        start = start[: (start.rfind(b"\n") + 1) & ~1]
-    fitting = from_bytes(
-        start, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    # Not the library's `best`, which ranks by plausible prose and can pass over valid UTF-8.
-    return min((match.encoding for match in fitting), key=ENCODINGS.index, default=ENCODINGS[0])
+    sample = source.start(ENCODING_SAMPLE_BYTES)
+    if len(sample) == ENCODING_SAMPLE_BYTES:  # whole lines and an even length cut no character
+        sample = sample[: (sample.rfind(b"\n") + 1) // 2 * 2]
+    # A table is no prose. Given no chunks to judge as such, the library goes by what decodes.
+    match = from_bytes(
+        sample,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=0,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise _not_text(source, "it is not UTF-8, UTF-16 or Windows-1252")
+    return match.encoding
 
 
-def text_chunks(source: Source, encoding: str | None) -> Iterator[str]:
-    """The text in pieces of whole lines, each of which ends in a plain line feed."""
+def _batches_of_lines(source: Source, encoding: str) -> Iterator[list[str]]:
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
-    rest = ""
-    for decoded in _decoded(source, encoding or encoding_of(source)):
-        if "\0" in decoded:
+    unfinished = ""
+    for text in _decoded(source, encoding):
+        if "\0" in text:
             raise _not_text(source, "it holds zero bytes")
-        text = line_ends.decode(decoded.replace("\ufeff", ""))
-        end = text.rfind("\n") + 1
-        if end:
-            yield rest + text[:end]
-        rest = text[end:] if end else rest + text
-        if len(rest) > limits.MAX_LINE_CHARACTERS:
-            raise InputError(
-                f"{source.name} has a line of more than {limits.MAX_LINE_CHARACTERS:,} "
-                "characters, which is the limit. Put each sample on a line of its own."
-            )
-    if rest := rest.rstrip("\x1a"):  # DOS ends a file with this
-        yield rest + "\n"
+        *lines, unfinished = (unfinished + line_ends.decode(text.replace("\ufeff", ""))).split("\n")
+        if lines:
+            yield lines
+        limits.check_line(source.name, len(unfinished))
+    if last := unfinished.rstrip("\x1a"):  # DOS ends a file with this
+        yield [last]
 
 
 def _decoded(source: Source, encoding: str) -> Iterator[str]:
@@ -156,8 +188,12 @@ def _decoded(source: Source, encoding: str) -> Iterator[str]:
         raise _not_text(source, str(error)) from None
 
 
-def _not_text(source: Source, why: str) -> InputError:
-    return InputError(
+class NotText(InputError):
+    """The bytes are not text in the encoding that was given or found."""
+
+
+def _not_text(source: Source, why: str) -> NotText:
+    return NotText(
         f"{source.name} cannot be read as text: {why}. Save it as UTF-8, or give its `encoding` "
         "(such as cp1252 or utf-16-le)." + " A stream must be unpacked first." * source.live
     )

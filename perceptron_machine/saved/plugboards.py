@@ -9,7 +9,7 @@ from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike, whole_file
 from perceptron_model.mark1.plugboard import Plugboard
 
-from ..data.source import open_source, text_chunks
+from ..data.source import Lines, open_source
 from ..signatures import public
 
 VERSION = 1
@@ -52,8 +52,7 @@ def load_plugboard(path: PathLike) -> Plugboard:
     settings: dict[str, tuple[str, str]] = {}
     lines: list[tuple[str, list[str]]] = []
     with open_source(path) as source:
-        texts = (line for chunk in text_chunks(source, None) for line in chunk[:-1].split("\n"))
-        for number, text in enumerate(texts, 1):
+        for number, text in enumerate(Lines(source), 1):
             place, text = f"{source.name}, line {number}", text.lower()
             version = re.match(r"\W*perceptron-plugboard\s+([0-9]{1,9})", text)
             if version and int(version[1]) > VERSION:

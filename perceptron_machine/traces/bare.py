@@ -11,16 +11,24 @@ from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Format, to_signed
 
+from ..data.cells import FLAGS
 from . import numerals
 from .header import PLACES
-from .numerals import BITS_PER_DIGIT, DIGITS, RADIX_NAMES, UNKNOWN_BITS, exact, number_in
-from .rows import Row, Table, Text
-
-FLAGS = {"true": 1, "yes": 1, "false": 0, "no": 0}
+from .numerals import (
+    BITS_PER_DIGIT,
+    DIGITS,
+    RADIX_NAMES,
+    UNKNOWN_BITS,
+    exact,
+    number_in,
+    score_grid,
+)
+from .table import Row, Table
+from .text import TraceText
 
 
 @dataclass(frozen=True)
-class Reading:
+class BareOptions:
     """What the user says of a bare table. With a weight format, its values are raw words."""
 
     weight_format: Format | None = None
@@ -36,14 +44,14 @@ class BareTable(Table):
     no rows, and `notes` say what was assumed.
     """
 
-    def __init__(self, text: Text, reading: Reading, stated: Format | None) -> None:
+    def __init__(self, text: TraceText, options: BareOptions, stated: Format | None) -> None:
         super().__init__(text)
-        self.reading, self.weight_format = reading, reading.weight_format
+        self.options, self.raw_format = options, options.weight_format
         self.messages: list[int] = []
         self.notes: list[str] = []
         self._lines: list[tuple[int, str]] = []
         for line in text.body():
-            if self._is_message(text.cells(line)):
+            if self._is_message(text.header.cells(line)):
                 self.messages.append(text.line)
             elif re.search(r"\w", line):  # and not a rule, such as -----
                 self._lines.append((text.line, line))
@@ -52,7 +60,7 @@ class BareTable(Table):
                 del self.unread[f"column {k + 1}"]
 
         self._radix = self._weights_radix(stated)
-        if self.weight_format and not reading.input_format and "score" in self.columns:
+        if self.raw_format and not options.input_format and "score" in self.columns:
             self.unread["score"] = "raw scores need `input_format`"
             del self.columns["score"]
         self._radixes = {name: self._column_radix(k) for name, k in self.columns.items()}
@@ -61,13 +69,13 @@ class BareTable(Table):
     def __iter__(self) -> Iterator[Row]:
         for number, line in self._lines:
             self.text.line = number
-            yield self._row(self.text.cells(line))
+            yield self._row(self.text.header.cells(line))
 
     def written(self, positions: Iterable[int]) -> set[str]:
         """What stands in these columns, less the blanks and unknown bits."""
         wanted, found = set(positions), set[str]()
         for _, line in self._lines:
-            found.update(cell for k, cell in enumerate(self.text.cells(line)) if k in wanted)
+            found.update(cell for k, cell in enumerate(self.text.header.cells(line)) if k in wanted)
         return {c for c in found if number_in(c) is not None or DIGITS[16].fullmatch(c)}
 
     def _is_message(self, cells: list[str]) -> bool:
@@ -79,9 +87,9 @@ class BareTable(Table):
         return any(map(_is_word, cells))
 
     def _weights_radix(self, stated: Format | None) -> int:
-        form, words = self.weight_format, self.written(self.weights.values())
-        if self.reading.radix:
-            radix = self.reading.radix
+        form, words = self.raw_format, self.written(self.weights.values())
+        if self.options.radix:
+            radix = self.options.radix
         else:
             radix, *others = numerals.possible_radixes(words, form.bits if form else None)
             if others:
@@ -92,16 +100,15 @@ class BareTable(Table):
         if radix == 10 or not words:
             return radix
         if form is None:
-            if not stated or numerals.common_length(words) != numerals.digits_for(
-                stated.bits, radix
-            ):
+            digits = numerals.common_length(words)
+            if not stated or digits != numerals.digits_for(stated.bits, radix):
                 raise InputError(
                     f"{self.name} has weights such as {max(words)[:70]}, which look like raw words "
                     f"in {RADIX_NAMES[radix]}. Give their `weight_format`, or else `radix=10`."
                 )
-            self.weight_format = stated
+            self.raw_format = stated
         self.notes.append(
-            f"The weights of {self.name} were read as {self.weight_format} in {RADIX_NAMES[radix]}."
+            f"The weights of {self.name} were read as {self.raw_format} in {RADIX_NAMES[radix]}."
         )
         return radix
 
@@ -117,9 +124,9 @@ class BareTable(Table):
 
     def _score_width(self) -> int:
         """Where the sign of a score in %b or %h is: as in our circuit, unless the digits say no."""
-        assert self.weight_format and self.reading.input_format
+        assert self.raw_format and self.options.input_format
         inputs = max([1, *self.weights])
-        ours = Design(inputs, self.reading.input_format, self.weight_format, rate=1).score_format
+        ours = Design(inputs, self.options.input_format, self.raw_format, rate=1).score_format
         cells = self.written([self.columns["score"]])
         length = numerals.common_length(cells)
         fits = all(int(cell, self._radix) < 1 << ours.bits for cell in cells)
@@ -128,13 +135,13 @@ class BareTable(Table):
         return length * BITS_PER_DIGIT[self._radix]
 
     def _value(self, column: str, cell: str) -> Decimal:
-        form = self.weight_format
+        form = self.raw_format
         if form is None:
             return super()._value(column, cell)
         raw = self._integer(column, cell)
         if column == "score":
-            assert self.reading.input_format
-            grid = Format(1, form.fraction_bits + self.reading.input_format.fraction_bits)
+            assert self.options.input_format
+            grid = score_grid(form, self.options.input_format)
             return exact(to_signed(raw, self._score_bits) if self._score_bits else raw, grid)
         if self._radix != 10 and raw >> form.bits:  # a wider register repeats the sign
             raw = min(raw, to_signed(raw, len(cell) * BITS_PER_DIGIT[self._radix]))
@@ -163,7 +170,7 @@ class BareTable(Table):
             value = Decimal(FLAGS[cell.lower()])
         else:
             value = self._number(column, cell)
-        if column in PLACES and self.reading.from_zero:
+        if column in PLACES and self.options.from_zero:
             value += 1
         elif column in PLACES and value == 0:
             raise InputError(

@@ -13,7 +13,7 @@ from perceptron_model.formats import Format
 from .bare import BareTable
 from .closeness import Closeness
 from .result import NotCompared, TraceDiff, TraceDifference, value_text
-from .rows import Table
+from .table import Table
 from .waves import Wave
 
 
@@ -40,9 +40,7 @@ Mismatch = tuple[Change | None, Change | None]
 def diff_by_changes(
     a: Table | Wave, b: Table | Wave, signals: Signals, closeness: Closeness
 ) -> TraceDiff:
-    # The key is the one that knows more. The other may update a weight at a time.
-    ranks = [1 + bool(side.text.version) if isinstance(side, Table) else 0 for side in (a, b)]
-    swap = ranks[1] > ranks[0]
+    swap = _authority(b) > _authority(a)
     key, other = (b, a) if swap else (a, b)
     (names, wanted), (others, got) = (_changes(side, key, signals) for side in (key, other))
     if len(names) != len(others):
@@ -85,6 +83,13 @@ def diff_by_changes(
     return TraceDiff((a.name, b.name), ("weights",), agreed, found, not_compared=left_out)
 
 
+def _authority(source: Table | Wave) -> int:
+    """The trace that knows more is the answer key. The other may update a weight at a time."""
+    if isinstance(source, Wave):
+        return 0
+    return 2 if source.is_ours else 1
+
+
 def _changes(
     source: Table | Wave, key: Table | Wave, signals: Signals
 ) -> tuple[list[str], Iterator[Change]]:
@@ -93,17 +98,17 @@ def _changes(
         names = list(signals.weights or source.weight_names())
         for name in names:
             source.need(name, "`weights`")
-        stated = key.format("weight-format") if isinstance(key, Table) else key.weight_format
-        states = source.states(signals.clock, names, signals.form or source.weight_format or stated)
+        form = signals.form or source.weight_format or key.weight_format
+        states = source.states(signals.clock, names, form)
         return names, (Change(s.weights, f"time {s.time}", k) for k, s in enumerate(states))
-    setup = _setup(source, key)
-    units = range(1, min(setup.whole("response-units", 1), MAX_RESPONSES) + 1)
+    settings = _table_with_settings(source, key)
+    units = range(1, min(settings.count("response-units", 1), MAX_RESPONSES) + 1)
     indices = sorted(source.weights)
     names = [f"w{j}" + f" of unit {k}" * (len(units) > 1) for k in units for j in indices]
-    return names, _table_changes(source, {unit: setup.start(unit) for unit in units})
+    return names, _table_changes(source, {unit: settings.start(unit) for unit in units})
 
 
-def _setup(table: Table, key: Table | Wave) -> Table:
+def _table_with_settings(table: Table, key: Table | Wave) -> Table:
     """Whose comments give a table's units and start: the key's, if it has none and no zeros."""
     if not isinstance(table, BareTable) or not isinstance(key, Table) or "init" in table.settings:
         return table
@@ -123,10 +128,10 @@ def _table_changes(table: Table, state: dict[int, dict[int, Decimal]]) -> Iterat
     for row in table:
         unit, place = row.marks.get("unit", 1), (row.marks.get("pass"), row.marks.get("sample"))
         if unit not in state:
-            raise table.text.edited(f"unit {unit} is past the last, {len(state)}", row.line)
+            raise table.text.error(f"unit {unit} is past the last, {len(state)}", row.line)
         if not (last and last[0] == place and last[1] < unit):
             yield change
-        count += bool(table.text.version or row.marks.get("corrected", row.weights != state[unit]))
+        count += bool(table.is_ours or row.marks.get("corrected", row.weights != state[unit]))
         state[unit] = row.weights
         change, last = Change(weights(), f"line {row.line}", count, row.marks), (place, unit)
     yield change

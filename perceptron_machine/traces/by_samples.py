@@ -9,46 +9,45 @@ from __future__ import annotations
 from collections.abc import Iterator
 from decimal import Decimal
 
-from .bare import BareTable
 from .closeness import Closeness
 from .header import PLACES
 from .numerals import exact
 from .result import NotCompared, TraceDiff, TraceDifference, value_text
-from .rows import MOST_COUNT, Row, Table
+from .table import MOST_COUNT, Row, Table
 
 
 def diff_by_samples(a: Table, b: Table, closeness: Closeness) -> TraceDiff:
-    walk = _Walk(a, b, closeness)
-    found = walk.first_difference()
-    for side in walk.sides:  # to the end, so that a cut file is never judged
+    comparison = _Comparison(a, b, closeness)
+    found = comparison.first_difference()
+    for side in comparison.sides:  # to the end, so that a cut file is never judged
         for _ in side.rows:
             pass
-    compared = [*walk.places, *walk.marks, *["score"] * walk.scores]
-    compared += ["weights"] * bool(walk.values and walk.indices)
+    compared = [*comparison.places, *comparison.marks, *["score"] * comparison.scores]
+    compared += ["weights"] * bool(comparison.same_values and comparison.indices)
     notes = [
         f"{table.name} has no weights and no column corrected, so each row counts as a correction."
         for table in (a, b)
         if found and not table.weights and "corrected" not in table.columns
     ]
-    drift, left_out = min(float(walk.drift), 1e308), tuple(walk.not_compared())
+    drift, left_out = min(float(comparison.drift), 1e308), tuple(comparison.not_compared())
     names = a.name, b.name
-    return TraceDiff(names, tuple(compared), walk.agreed, found, drift, tuple(notes), left_out)
+    agreed = comparison.agreed
+    return TraceDiff(names, tuple(compared), agreed, found, drift, tuple(notes), left_out)
 
 
 def _same_arithmetic(a: Table, b: Table) -> bool:
     """A bare table is held to the other's arithmetic, unless its raw words face a float's."""
-    if a.text.version and b.text.version:
+    if a.is_ours and b.is_ours:
         keys = "input-format", "weight-format"
         stated = [key for key in keys if key in a.settings and key in b.settings]
         return a.is_float == b.is_float and all(a.format(key) == b.format(key) for key in stated)
-    raw = any(isinstance(table, BareTable) and table.weight_format for table in (a, b))
-    return not (raw and (a.is_float or b.is_float))
+    return not ((a.raw_format or b.raw_format) and (a.is_float or b.is_float))
 
 
 class _Side:
     """A table, the row at hand, and each unit's latest row.
 
-    `says_which` is whether its corrections are known without a look at its weights.
+    `states_corrections` is whether its corrections are known without a look at its weights.
     """
 
     def __init__(self, table: Table) -> None:
@@ -58,52 +57,53 @@ class _Side:
         self.last_correction: Row | None = None
         self.last_unmatched: Row | None = None
         self.start_unknown = False
-        self.says_which = bool(
-            table.text.version or "corrected" in table.columns or not table.weights
-        )
+        self.states_corrections = table.is_ours or "corrected" in table.columns or not table.weights
 
     def advance(self, unit: int) -> None:
         assert self.row
         self.latest[unit], self.row = self.row, next(self.rows, None)
 
 
-class _Walk:
-    """Steps through both tables together. `key` is the one whose settings hold.
+class _Comparison:
+    """Steps through both tables together. `key` is the answer key, whose settings hold.
 
-    `values` is whether weights and scores must agree, and `marks` names the flags that must.
+    `same_values` is whether weights and scores must agree, and `marks` names the flags that must.
     """
 
     def __init__(self, a: Table, b: Table, closeness: Closeness) -> None:
         self.sides, self.closeness = (_Side(a), _Side(b)), closeness
-        self.key = b if b.text.version and not a.text.version else a
+        self.key = b if b.is_ours and not a.is_ours else a
         self.order = self.key.settings.get("order")
         self.agreed, self.drift = 0, Decimal(0)
 
         self.shared = a.columns.keys() & b.columns.keys()
         alike = _same_arithmetic(a, b)
-        self.values = alike or closeness.tolerance is not None
+        self.same_values = alike or closeness.tolerance is not None
         self.places = [column for column in PLACES if column in self.shared]
         self.marks = [c for c in ["label", *["overflow"] * alike] if c in self.shared]
-        self.scores = self.values and "score" in self.shared
+        self.scores = self.same_values and "score" in self.shared
         self.indices = sorted(a.weights.keys() & b.weights.keys())
 
     def first_difference(self) -> TraceDifference | None:
+        """Rows for the same sample are compared. Any other row must be without a correction."""
         a, b = self.sides
         missed = None  # a row that left the weights alone where the other table corrects
         while a.row or b.row:
-            idle = [side for side in self.sides if side.row and not self._corrects(side)]
+            uncorrected = [side for side in self.sides if side.row and not self._corrects(side)]
             if a.row and b.row and self._place(a.row) == self._place(b.row):
                 found = self._compare(a.row, b.row)
-                if len(idle) != 1 or self._may_hide_a_correction(idle[0], a.row, b.row):
+                lone = uncorrected[0] if len(uncorrected) == 1 else None
+                if lone is None or self._may_hide_a_correction(lone, a.row, b.row):
                     if found:
                         return found
-                    self._take_both(corrected=len(idle) < 2)
+                    self._take_both(corrected=len(uncorrected) < 2)
                     missed = None
                     continue
-                missed = found if not idle[0].says_which and found else self._parting()
-            if not idle:
-                return missed or self._parting()
-            side = min(idle, key=lambda side: self._when(side.row))
+                shows_in_values = found and not lone.states_corrections
+                missed = found if shows_in_values else self._different_corrections()
+            if not uncorrected:
+                return missed or self._different_corrections()
+            side = min(uncorrected, key=lambda side: self._when(side.row))
             if found := self._check_uncorrected(side):
                 return missed or found
         return None
@@ -126,7 +126,9 @@ class _Walk:
     def _corrects(self, side: _Side) -> bool:
         """Whether the row at hand is a correction: it says so, or its weights have changed."""
         assert side.row
-        return bool(side.row.marks.get("corrected", 1)) if side.says_which else self._moves(side)
+        if side.states_corrections:
+            return bool(side.row.marks.get("corrected", 1))
+        return self._moves(side)
 
     def _moves(self, side: _Side) -> bool:
         row, table = side.row, side.table
@@ -134,16 +136,16 @@ class _Walk:
         if before := side.latest.get(self._unit(row)):
             return any(row.weights[j] != before.weights[j] for j in self.indices or row.weights)
         start = self.key.start(self._unit(row))
-        if isinstance(table, BareTable) and (form := table.weight_format):
+        if form := table.raw_format:
             start = {j: exact(form.nearest(float(w)), form) for j, w in start.items()}
         first = Row(0, {}, None, start)
         return bool(self._unequal_weight(*self._in_order(side, row, first)))
 
-    def _may_hide_a_correction(self, idle: _Side, x: Row, y: Row) -> bool:
+    def _may_hide_a_correction(self, uncorrected: _Side, x: Row, y: Row) -> bool:
         """A correction leaves no mark if it saturates, or is finer than the digits written."""
-        if idle.says_which:
+        if uncorrected.states_corrections:
             return False
-        return not self._unequal_weight(x, y) or not self._moves(self._other(idle))
+        return not self._unequal_weight(x, y) or not self._moves(self._other(uncorrected))
 
     def _in_order(self, side: _Side, own: Row, other: Row) -> tuple[Row, Row]:
         return (own, other) if side is self.sides[0] else (other, own)
@@ -164,7 +166,7 @@ class _Walk:
         yield from marks("label")
         if self.scores and self.closeness.apart("score", x.score, y.score):
             yield "score", x.score, y.score
-        if self.values and (weight := self._unequal_weight(x, y)):
+        if self.same_values and (weight := self._unequal_weight(x, y)):
             yield weight
         yield from marks("overflow")
 
@@ -194,10 +196,10 @@ class _Walk:
         other, row = self._other(side), side.row
         assert row
         if not self._lies_between(other.last_correction, row, other.row):
-            return self._parting()
+            return self._different_corrections()
         unit = self._unit(row)
         standing = other.latest.get(unit)
-        if standing is None and other.table.text.version:
+        if standing is None and other.table.is_ours:
             standing = Row(0, {}, None, other.table.start(unit))
         if standing is None:
             standing, side.start_unknown = row, True
@@ -208,7 +210,7 @@ class _Walk:
         return found
 
     def _lies_between(self, before: Row | None, row: Row, after: Row | None) -> bool:
-        if row.marks["sample"] > self.key.whole("samples", MOST_COUNT):
+        if row.marks["sample"] > self.key.count("samples", MOST_COUNT):
             return False
         if "pass" not in self.places:
             return True
@@ -216,7 +218,7 @@ class _Walk:
         times = [self._when(one)[:known] for one in (before, row, after) if one]
         return times == sorted(times)
 
-    def _parting(self) -> TraceDifference:
+    def _different_corrections(self) -> TraceDifference:
         """Of two rows for different samples, the earlier correction is the first difference."""
         said, lines, rows = [], [], []
         for side in self.sides:
@@ -224,11 +226,11 @@ class _Walk:
                 said.append("nothing")
                 lines.append("its end")
                 continue
-            idle = not self._corrects(side)
+            uncorrected = not self._corrects(side)
             place = ", ".join(f"{c} {side.row.marks[c]}" for c in self.places)
-            said.append(place + ", with no correction" * idle)
+            said.append(place + ", with no correction" * uncorrected)
             lines.append(f"line {side.row.line}")
-            rows.append((idle, self._when(side.row), side.row.marks))
+            rows.append((uncorrected, self._when(side.row), side.row.marks))
         marks = min(rows, key=lambda row: row[:2])[2]
         return TraceDifference(
             self.agreed + 1,
@@ -254,7 +256,7 @@ class _Walk:
             return {}
         columns: list[str] = [column for column in ("label", "score") if column in self.shared]
         reasons = dict.fromkeys(columns, f"in rows with no correction, which {other.name} lacks")
-        limit = other.whole("max-passes", MOST_COUNT)
+        limit = other.count("max-passes", MOST_COUNT)
         if side.last_unmatched.marks.get("pass", 1) > limit:
             reasons["pass"] = f"past {limit}, where {other.name} stops"
         if side.start_unknown:
@@ -263,13 +265,13 @@ class _Walk:
 
     def _without_a_column(self, table: Table, other: Table) -> dict[str, str]:
         columns = [f"w{j}" for j in sorted(table.weights.keys() - other.weights.keys())]
-        if isinstance(table, BareTable):
+        if not table.is_ours:
             columns += [c for c in table.columns if c not in self.shared and c != "corrected"]
         return dict.fromkeys(columns, f"{other.name} has no such column")
 
     def _in_other_arithmetic(self) -> dict[str, str]:
         reasons, unlike = {}, "the two differ in arithmetic"
-        if not self.values:
+        if not self.same_values:
             columns = [*self.shared & {"score"}, *(f"w{j}" for j in self.indices)]
             reasons = dict.fromkeys(columns, f"{unlike}; give `tolerance`")
         if "overflow" in self.shared and "overflow" not in self.marks:

@@ -9,8 +9,8 @@ from fractions import Fraction
 from perceptron_model.formats import Format
 
 from .bare import BareTable
-from .numerals import number_in
-from .rows import Table
+from .numerals import number_in, score_grid
+from .table import Table
 from .waves import Wave
 
 FLOAT_NOISE = Fraction(1, 10**12)
@@ -44,13 +44,13 @@ def _is_whole(value: Decimal) -> bool:
 
 def _digits(source: Table | Wave, other: Table | Wave, *, score: bool) -> Digits:
     """Only a bare table in real units can have been rounded for print."""
-    if not isinstance(source, BareTable) or source.weight_format:
+    if not isinstance(source, BareTable) or source.raw_format:
         return Digits(set(), None)
-    grid = other.format("weight-format") if isinstance(other, Table) else other.weight_format
+    grid = other.weight_format
     if not score:
         return Digits(source.written(source.weights.values()), grid)
     inputs = other.format("input-format") if isinstance(other, Table) else None
-    grid = Format(1, grid.fraction_bits + inputs.fraction_bits) if grid and inputs else None
+    grid = score_grid(grid, inputs) if grid and inputs else None
     return Digits(source.written(k for c, k in source.columns.items() if c == "score"), grid)
 
 

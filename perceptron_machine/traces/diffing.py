@@ -13,13 +13,14 @@ from perceptron_model.formats import Format
 from perceptron_model.trace import Trace
 
 from ..signatures import public
-from .bare import BareTable, Reading
+from .bare import BareOptions, BareTable
 from .by_changes import Signals, diff_by_changes
 from .by_samples import diff_by_samples
 from .closeness import Closeness
 from .numerals import RADIX_NAMES
 from .result import NotCompared, TraceDiff
-from .rows import Table, Text, lines_of, opened
+from .table import Table
+from .text import TraceText, lines_of, open_trace
 from .waves import Wave
 
 CLOCK = "clk"
@@ -55,56 +56,56 @@ def diff(
         raise InputError(
             f"{keyword('weight_format', form)} is no weight's: give Qm.n, of up to 64 bits."
         )
-    reading = Reading(form, inputs, from_zero, radix)
+    options = BareOptions(form, inputs, from_zero, radix)
     signals = Signals(clock, weights.split(",") if isinstance(weights, str) else weights, form)
 
     with ExitStack() as stack:
         first, second = _open(a, stack), _open(b, stack)
-        x, y = _read(first, reading, second), _read(second, reading, first)
+        x, y = _read(first, options, second), _read(second, options, first)
         closeness = Closeness(x, y, tolerance)
-        if isinstance(x, Table) and isinstance(y, Table):
-            _check_shapes(x, y)
-        if (
-            isinstance(x, Table)
-            and isinstance(y, Table)
-            and "sample" in x.columns.keys() & y.columns
-        ):
-            result = diff_by_samples(x, y, closeness)
-        else:
-            result = diff_by_changes(x, y, signals, closeness)
+        result = _compare(x, y, signals, closeness)
     return replace(
         result,
-        notes=(*result.notes, *_notes(x, y, closeness), *_idle_options(x, y, reading, signals)),
+        notes=(*result.notes, *_notes(x, y, closeness), *_unused_options(x, y, options, signals)),
         not_compared=(*result.not_compared, *_unread(x), *_unread(y)),
     )
 
 
-def _open(source: PathLike | Trace, stack: ExitStack) -> Table | Text | Wave:
+def _open(trace: PathLike | Trace, stack: ExitStack) -> Table | TraceText | Wave:
     """A bare table stays text for now, as reading it may take the other trace's format."""
-    if isinstance(source, Trace):
-        return Table(Text(f"the {source.settings.get('engine', 'given')} trace", source.lines()))
-    file, name = stack.enter_context(opened(source)), str(source)
-    if file.peek(256).lstrip().startswith(b"$") or ".vcd" in Path(name.lower()).suffixes[-2:]:
-        return Wave(name, file)
-    text = Text(name, lines_of(file, name))
+    if isinstance(trace, Trace):
+        return Table(TraceText(f"the {trace.settings.get('engine', 'given')} trace", trace.lines()))
+    source = stack.enter_context(open_trace(trace))
+    named_vcd = ".vcd" in Path(source.name.lower()).suffixes[-2:]
+    if named_vcd or source.file.peek(256).lstrip().startswith(b"$"):
+        return Wave(source.name, source.file)
+    text = TraceText(source.name, lines_of(source))
     return Table(text) if text.version else text
 
 
-def _read(source: Table | Text | Wave, reading: Reading, other: object) -> Table | Wave:
-    if not isinstance(source, Text):
+def _read(source: Table | TraceText | Wave, options: BareOptions, other: object) -> Table | Wave:
+    if not isinstance(source, TraceText):
         return source
-    stated = other.format("weight-format") if isinstance(other, Table) else None
-    return BareTable(source, reading, stated)
+    stated = other.weight_format if isinstance(other, Table) else None
+    return BareTable(source, options, stated)
+
+
+def _compare(a: Table | Wave, b: Table | Wave, signals: Signals, closeness: Closeness) -> TraceDiff:
+    if isinstance(a, Table) and isinstance(b, Table):
+        _check_shapes(a, b)
+        if "sample" in a.columns and "sample" in b.columns:
+            return diff_by_samples(a, b, closeness)
+    return diff_by_changes(a, b, signals, closeness)
 
 
 def _check_shapes(a: Table, b: Table) -> None:
-    if a.text.version and b.text.version and len(a.weights) != len(b.weights):
+    if a.is_ours and b.is_ours and len(a.weights) != len(b.weights):
         raise InputError(
             f"{a.name} has {len(a.weights)} weights and {b.name} has {len(b.weights)}, so they "
             "are not runs on the same data. Name two traces of the same inputs."
         )
     for ours, theirs in (a, b), (b, a):
-        if ours.text.version and (extra := theirs.weights.keys() - ours.weights.keys()):
+        if ours.is_ours and (extra := theirs.weights.keys() - ours.weights.keys()):
             raise InputError(
                 f"{theirs.name} has a column w{min(extra)}, but the weights of {ours.name} are w0 "
                 f"(the bias) to w{len(ours.weights) - 1}. Rename the columns."
@@ -128,23 +129,23 @@ def _notes(a: Table | Wave, b: Table | Wave, closeness: Closeness) -> Iterator[s
             yield from source.notes
     if closeness.rounded:
         yield "Some values agree only to the digits written. `tolerance=0` holds them exactly."
-    outcomes = [t.text.ending["outcome"] for t in (a, b) if isinstance(t, Table) and t.text.version]
+    outcomes = [t.text.ending["outcome"] for t in (a, b) if isinstance(t, Table) and t.is_ours]
     if len(set(outcomes)) > 1:
         yield "The outcomes are {} and {}.".format(*outcomes)
 
 
-def _idle_options(
-    a: Table | Wave, b: Table | Wave, reading: Reading, signals: Signals
+def _unused_options(
+    a: Table | Wave, b: Table | Wave, options: BareOptions, signals: Signals
 ) -> Iterator[str]:
     """These are no error, so that one command can mark submissions of every kind."""
     tables = [source for source in (a, b) if isinstance(source, BareTable)]
     waves = [source for source in (a, b) if isinstance(source, Wave)]
-    raw_tables = [table for table in tables if table.weight_format]
+    raw_tables = [table for table in tables if table.raw_format]
     for option, given, takers, purpose in (
-        ("`weight_format`", reading.weight_format, tables or waves, "a bare table or a VCD"),
-        ("`input_format`", reading.input_format, raw_tables, "a bare table with `weight_format`"),
-        ("`from_zero`", reading.from_zero, tables, "a bare table"),
-        ("`radix`", reading.radix, tables, "a bare table"),
+        ("`weight_format`", options.weight_format, tables or waves, "a bare table or a VCD"),
+        ("`input_format`", options.input_format, raw_tables, "a bare table with `weight_format`"),
+        ("`from_zero`", options.from_zero, tables, "a bare table"),
+        ("`radix`", options.radix, tables, "a bare table"),
         ("`clock`", signals.clock != CLOCK, waves, "a VCD"),
         ("`weights`", signals.weights, waves, "a VCD"),
     ):

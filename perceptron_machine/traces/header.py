@@ -1,10 +1,12 @@
-"""The row that names a trace's columns, and the cutting of lines into cells."""
+"""The row that names a trace's columns, however a user's program spells them."""
 
 from __future__ import annotations
 
 import csv
 import re
 from typing import NamedTuple
+
+from ..data.formats.separators import split_row
 
 PLACES = ("pass", "sample", "unit")
 MARKS = (*PLACES, "label", "overflow", "corrected")
@@ -47,13 +49,10 @@ def _our_name(name: str) -> str:
 
 def _split(line: str, separator: str, width: int) -> list[str]:
     """The cells, less the empty ones with which a spreadsheet pads a row beyond `width`."""
-    if separator == " ":
-        return line.split()
-    if '"' in line:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    else:
-        cells = line.split(separator)
-    cells = [cell.strip() for cell in cells]
+    try:
+        cells = [cell.strip() for cell in split_row(line, separator)]
+    except csv.Error:  # a lone quote, as a simulator's message may have, is just text
+        cells = [cell.strip() for cell in split_row(line.replace('"', "'"), separator)]
     while len(cells) > width and not cells[-1]:
         cells.pop()
     return cells

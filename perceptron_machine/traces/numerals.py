@@ -21,6 +21,11 @@ def exact(raw: int, form: Format) -> Decimal:
     return Decimal(form.text(raw))
 
 
+def score_grid(weights: Format, inputs: Format) -> Format:
+    """A format with the step of a score. Its width has no meaning."""
+    return Format(1, weights.fraction_bits + inputs.fraction_bits)
+
+
 def number_in(cell: str) -> Decimal | None:
     """The number, with as many digits as were written."""
     plain = cell.replace("\u2212", "-").replace(",", ".")  # traces group no thousands

@@ -16,7 +16,8 @@ from perceptron_model.trace import Corrections, Trace
 from perceptron_model.training.schedule import Schedule
 
 from ..signatures import public
-from .rows import Row, Table, Text, lines_of, opened
+from .table import Row, Table
+from .text import TraceText, lines_of, open_trace
 
 BLOCK_VALUES = 1 << 16
 
@@ -28,8 +29,8 @@ def read_trace(path: PathLike) -> Trace:
     A file does not say where in its pass a sample came. So `steps` are those of the order given or
     reversed, and in other orders only keep the rows in sequence.
     """
-    with opened(path) as file:
-        text = Text(str(path), lines_of(file, str(path)))
+    with open_trace(path) as source:
+        text = TraceText(source.name, lines_of(source))
         if text.version is None:
             raise InputError(
                 f"{path} does not start with '# perceptron-trace 1'. Only `diff` reads bare tables."
@@ -47,16 +48,16 @@ def read_trace(path: PathLike) -> Trace:
 
 def _empty(table: Table) -> Trace:
     features = len(table.weights) - 1
-    responses = table.whole("response-units", 1)
+    responses = table.count("response-units", 1)
     if responses > MAX_RESPONSES or (responses > 1) != ("unit" in table.columns):
-        raise table.text.edited("its response-units do not fit its columns")
-    inputs, weights = table.format("input-format"), table.format("weight-format")
+        raise table.text.error("its response-units do not fit its columns")
+    inputs, weights = table.format("input-format"), table.weight_format
     if inputs is None or weights is None:
         return Trace(features, responses, None, None, table.settings)
     try:
         scores = Design(features, inputs, weights, rate=1).score_format
     except InputError:
-        raise table.text.edited("no design has its formats") from None
+        raise table.text.error("no design has its formats") from None
     return Trace(features, responses, scores, weights, table.settings)
 
 
@@ -66,26 +67,26 @@ def _corrections(table: Table, trace: Trace, rows: list[Row], last: int) -> Corr
         if most and values.max() > most:
             row = rows[int((values > most).argmax())]
             what = f"{column} {row.marks[column]} is past the last, {most}"
-            raise table.text.edited(what, row.line)
+            raise table.text.error(what, row.line)
         return values
 
     def held(value: Decimal | None, form: Format | None, column: str, row: Row) -> float | int:
         assert value is not None
         if form is None:
             if not np.isfinite(float(value)):
-                raise table.text.edited(f"{column} is too large for a float", row.line)
+                raise table.text.error(f"{column} is too large for a float", row.line)
             return float(value)
         raw = Fraction(value) * form.one
         if raw.denominator > 1 or not form.low <= raw <= form.high:
-            raise table.text.edited(f"{column} is {value:.17g}, which {form} cannot hold", row.line)
+            raise table.text.error(f"{column} is {value:.17g}, which {form} cannot hold", row.line)
         return int(raw)
 
     def array(values: list[float] | list[list[float]], form: Format | None) -> Array:
         return np.array(values, dtype=integer_type(form.bits) if form else np.float64)
 
     scores, weights = trace.score_format, trace.weight_format
-    count = table.whole("samples", 10**9)
-    passes = marks("pass", min(table.whole("max-passes", 10**9), 10**9))
+    count = table.count("samples", 10**9)
+    passes = marks("pass", min(table.count("max-passes", 10**9), 10**9))
     samples = marks("sample", count)
     order = table.settings.get("order", Schedule.order)
     within = {"given": samples - 1, "reversed": count - samples}.get(order, 0)

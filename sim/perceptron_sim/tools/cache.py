@@ -8,8 +8,6 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import platformdirs
-
 from perceptron_model.errors import ToolError
 
 
@@ -41,7 +39,8 @@ def is_cached(kind: str, key: Sequence[str]) -> bool:
 
 
 def _entry(kind: str, key: Sequence[str]) -> Path:
-    root = os.environ.get("PERCEPTRON_CACHE") or platformdirs.user_cache_dir("perceptron-machine")
+    caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    root = os.environ.get("PERCEPTRON_CACHE") or Path(caches, "perceptron-machine").expanduser()
     digest = hashlib.sha256("\0".join(key).encode()).hexdigest()[:32]
     return Path(root, kind, digest).absolute()
 

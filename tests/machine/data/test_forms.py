@@ -26,6 +26,8 @@ TEXTS = {
     "aligned": "  a   b  label\n  1   3      1\n  2   3      1\n  2   1     -1\n 3 1 -1\n",
     "decimal commas": "1,0;3,0;1\n2,0;3,0;1\n2,0;1,0;-1\n3,0;1,0;-1\n",
     "quoted decimal commas": '"1,0","3,0",1\n"2,0","3,0",1\n"2,0","1,0",0\n"3,0","1,0",0\n',
+    "commas inside cells": "a, cm;b, cm;kind\n1;3;up, yes\n2;3;up, yes\n2;1;no, no\n3;1;no, no\n",
+    "semicolons inside cells": "1,3,u;p\n2,3,u;p\n2,1,n;o\n3,1,n;o\n",
     "stated separator": "sep=;\n" + NAMED.replace(",", ";"),
     "crlf": BARE.replace("\n", "\r\n"),
     "cr": NAMED.replace("\n", "\r"),
@@ -67,6 +69,7 @@ TEXTS = {
 FORMS = {name: text.encode() for name, text in TEXTS.items()}
 FORMS |= {name: NAMED.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")}
 FORMS |= {f"{name} and no header": BARE.encode(name) for name in ("utf-8-sig", "utf-16")}
+FORMS |= {"cp1252 with a comment": f"# dots\n{NAMED}".encode("cp1252")}
 FORMS |= {"utf-16-be": ("\ufeff" + NAMED).encode("utf-16-be")}
 FORMS |= {f"gzip {name}": gzip.compress(FORMS[name]) for name in ("bare", "cp1252", "arff")}
 
@@ -119,7 +122,7 @@ def test_workbook(tmp_path):
     assert "sheet 'Dots' of 2" in assert_four_dots(path).notes
     book.active.append(["Read me"])
     book.save(path)
-    with pytest.raises(InputError, match="--sheet chooses among 'Sheet', 'Dots'"):
+    with pytest.raises(InputError, match="`sheet` chooses among 'Sheet', 'Dots'"):
         load(path)
     assert_four_dots(path, sheet="dots")
     assert_four_dots(path, sheet=2)
@@ -163,7 +166,7 @@ def test_tables_in_memory():
         ("a,b,c\ncm,cm,-\n" + BARE, "rows 1 and 2 both look like a header", {"skip_rows": 2}),
         ("a,b\n" + BARE, "row 1 has 2 cells", {"skip_rows": "1"}),
         (BARE + "8,8\n", "row 5 has 2 cells", {"skip_rows": "5-9"}),
-        (NAMED.encode("utf-16-le"), "give its --encoding", {"encoding": "utf-16-le"}),
+        (NAMED.encode("utf-16-le"), "give its `encoding`", {"encoding": "utf-16-le"}),
     ],
 )
 def test_an_unclear_form_names_its_cause_and_an_option_settles_it(content, cause, settles, saved):
@@ -184,10 +187,11 @@ def test_thousands_are_never_guessed(saved):
     assert "decimal commas" in load(saved("1,234;5;a\n2,5;1;b\n")).notes
 
 
-@pytest.mark.parametrize("label", ["µ✓", "да", "→", "½²", "日本", "😀", "é", "“±°”"])
+@pytest.mark.parametrize("label", ["µ✓", "да", "→", "½²", "日本", "😀", "é", "“±°”", "€", "Ã"])
 def test_utf8_is_never_taken_for_windows_1252(label, saved):
     samples = load(saved(f"1,3,{label}\n2,3,{label}\n2,1,a\n3,1,a\n"))
     assert samples.classes == ("a", label)
+    assert load(saved(f"1,a\n2,{label}")).classes == ("a", label)
 
 
 def test_windows_1252_is_said_because_other_code_pages_fit_it_too(saved):
@@ -201,14 +205,47 @@ def test_a_character_may_straddle_two_reads(encoding, saved, monkeypatch):
     path = saved(("1,日本\n2,é😀\n" * 20).encode(encoding))
     for size in range(40, 56):
         monkeypatch.setattr(source, "CHUNK_BYTES", size)
-        monkeypatch.setattr(source, "FIRST_BYTES", size)
+        monkeypatch.setattr(source, "ENCODING_SAMPLE_BYTES", size)
         samples = load(path)
         assert (len(samples), samples.classes) == (40, ("é😀", "日本"))
 
 
 def test_an_encoding_that_shows_late_is_refused_with_the_text_near_it(saved, monkeypatch):
-    monkeypatch.setattr(source, "CHUNK_BYTES", 64)
+    monkeypatch.setattr(source, "ENCODING_SAMPLE_BYTES", 64)
     path = saved(b"1,a\n" * 40 + b"2,caf\xe9\n")
-    with pytest.raises(InputError, match=r"2,caf\\xe9' is not utf-8.*--encoding"):
+    with pytest.raises(InputError, match=r"2,caf\\xe9' is not utf-8.*`encoding`"):
         load(path)
     assert load(path, encoding="cp1252").classes == ("a", "café")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("2,3,yes", "2,3,maybe", "row 9 .*'maybe' is not one of 'yes', 'no'"),
+        ("2,3,yes", "2,yes", "row 9 .*2 values for 3 attributes"),
+        ("2,3,yes", "2,x,yes", "row 9 .*'x'"),
+        ("2,3,yes", "2,3,'yes", "row 9 .*not closed"),
+        ("2,3,yes", "{0 2, 3 1}", "row 9 .*no attribute 3"),
+        ("2,3,yes", "{0 2, 1}", "row 9 .*pairs"),
+        ("INTEGER", "relational", "row 3 .*the type of 'a'"),
+        ("@data", "", "and then @data"),
+    ],
+)
+def test_invalid_arff_is_refused_by_row(old, new, said, saved):
+    with pytest.raises(InputError, match=said):
+        load(saved(ARFF.replace(old, new)))
+
+
+def test_a_sparse_arff_row_leaves_out_zeros_and_first_values(saved):
+    samples = load(saved(ARFF.replace("1,3,yes", "{1 3}")))
+    assert (samples.x[0].tolist(), samples.classes[samples.targets[0]]) == ([0, 3], "yes")
+
+
+def test_a_very_long_cell(saved):
+    assert len(load(saved(f"{'word ' * 50_000},1,p\nshort,2,q\n"), drop=1)) == 2
+
+
+@pytest.mark.parametrize("separator", ";\t|")
+def test_one_decimal_comma_among_words_is_no_separator(separator, saved):
+    samples = load(saved("a b ok\n0,5 yes up\n1,5 no down\n2,5 no up\n".replace(" ", separator)))
+    assert samples.x.tolist() == [[0.5, 1], [1.5, 0], [2.5, 0]]

@@ -7,17 +7,16 @@ the fullest is the header and the ones before it are titles. Anything less clear
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 
 from perceptron_model.errors import InputError, check_choice
 
 from ..options import FileOptions
-from .cells import FLAGS, MISSING, Notation, fold, looks_numeric, quoted
-from .options import skip_option
-from .table import Block, Record, Table
+from .cells import FLAGS, MISSING, Notation, counted, fold, looks_numeric, quoted
+from .option_lists import bad_row
+from .table import Row, Table, in_blocks
 
 HEAD_ROWS = 200
 HEAD_CELLS = 20_000
@@ -25,89 +24,96 @@ ENOUGH_ROWS = 20
 """In this many rows of words, a first row that shares nothing with the others is a header."""
 FEW_ROWS = 3
 """Fewer rows than this show nothing of what is usual in a column."""
+HEADER_OR_NOT = "`header=True` or `header=False`"
 
 
-@dataclass(frozen=True)
-class Heading:
-    """`data` is the head's rows of data. `empty` columns have neither a name nor a value."""
-
-    names: list[str]
-    header: bool
-    data: list[Record]
-    empty: frozenset[int]
-    notation: Notation
-    notes: list[str]
-    guessed: bool
-    row_names: bool
-
-    def table(self, source: str, blocks: Callable[[Collection[int]], Iterator[Block]]) -> Table:
-        unused = self.empty
-        # pandas and R write their row numbers as a first column without a name.
-        counted = [cells[0].strip() for _, cells in self.data]
-        counts = all(map(str.isdecimal, counted)) and len(set(counted)) == len(counted) > 1
-        if self.row_names or (self.header and not self.names[0].strip() and counts):
-            unused |= {0}
-            self.notes.append(f"column 1 left out as row {'numbers' if counts else 'names'}")
-        doubted = self.guessed and not self.header and len(self.data) > 1
-        counting_row = self.data[0][0] if doubted and _counts_up(self.data[0][1]) else None
-        return Table(
-            source,
-            self.names,
-            self.header,
-            blocks,
-            self.notation,
-            unused,
-            self.guessed,
-            self.notes,
-            counting_row=counting_row,
-        )
-
-
-def find_heading(
-    head: list[Record],
+def table_of_rows(
     source: str,
+    head: list[Row],
+    rest: Iterable[Iterable[Row]],
     options: FileOptions,
     wanted: Collection[str],
     *,
     live: bool = False,
-    comment: Record | None = None,
+    comment: list[str] | None = None,
     quoted_start: bool = False,
-) -> Heading:
-    """`wanted` names mark a header. The `comment` just above the data may be one, too.
+) -> Table:
+    """The table whose first rows are `head`, and whose `rest` come in batches.
 
+    `wanted` names mark a header. The `comment` just above the rows may be one, too.
     `quoted_start` says that the rows start with a quoted cell, as those that R writes do.
     """
     if not head:
         raise InputError(f"{source} has no rows. It needs one for each sample.")
-    row_names = options.get("header") is not False and _has_row_names(head, quoted_start)
+    stated = options.get("header")
+    row_names = stated is not False and _has_row_names(head, quoted_start)
     if row_names:
         head = [(head[0][0], ["", *head[0][1]]), *head[1:]]
     rows = _Head(head, source, options)
-    header, first = rows.split(row_names or options.get("header"), set(map(fold, wanted)), live)
+    header, first = rows.split(row_names or stated, set(map(fold, wanted)), live)
     data = head[first:]
-    titles = first - (header is not None)
-    names = None if header is None else head[header][1]
-    if names is None and comment and options.get("header") is None and rows.is_header(comment[1]):
-        names = comment[1]
-    full = [cells for _, cells in data if len(cells) == rows.length]
-    width = max(map(_extent, [*full, names or []])) or rows.length
-    if names is not None and len(names) < width:
+    names = [] if header is None else head[header][1]
+    if not names and comment and stated is None and rows.is_header(comment):
+        names = comment
+
+    full = [names, *(cells for _, cells in data if len(cells) == rows.length)]
+    width = max(map(_extent, full)) or rows.length
+    if names and len(names) < width:
         raise rows.unclear(header or 0)
-    filled = {j for cells in [*full, names or []] for j, cell in enumerate(cells) if cell.strip()}
-    notes = [f"{titles} title row{'s' * (titles > 1)} skipped"] if titles else []
-    return Heading(
-        (names or [""] * width)[:width],
-        names is not None,
-        data,
-        frozenset(range(width)) - filled,
+    filled = {j for cells in full for j, cell in enumerate(cells) if cell.strip()}
+    empty = frozenset(range(width)) - filled
+    batches = (_checked(batch, width, empty, source, options) for batch in chain([data], rest))
+    table = Table(
+        source,
+        names[:width] or [""] * width,
+        bool(names),
+        in_blocks(batches),
         _notation(options, data),
-        notes,
-        guessed=options.get("header") is None,
-        row_names=row_names,
+        unused=empty,
+        header_guessed=stated is None,
+        can_skip_rows=True,
     )
 
+    if titles := first - (header is not None):
+        table.notes.append(f"{counted(titles, 'title row')} skipped")
+    if table.notation.mark == ",":
+        table.notes.append("decimal commas")
+    numbered = _are_row_numbers([cells[0].strip() for _, cells in data])
+    if row_names or (names and not names[0].strip() and numbered):  # as R and pandas write them
+        table.unused |= {0}
+        table.notes.append(f"column 1 left out as row {'numbers' if numbered else 'names'}")
+    if stated is None and not names and len(data) > 1 and _counts_up(data[0][1]):
+        table.counting_row = data[0][0]
+    return table
 
-def _has_row_names(head: list[Record], quoted_start: bool) -> bool:
+
+def _checked(
+    rows: Iterable[Row], width: int, empty: Collection[int], source: str, options: FileOptions
+) -> Iterator[Row]:
+    """The rows, cut to `width`. Cells beyond that, and those in `empty` columns, must be blank."""
+    for number, cells in rows:
+        if len(cells) < width or any(map(str.strip, cells[width:])):
+            fault = (
+                f"{source}, row {number} has {counted(len(cells), 'cell')}, but the table has "
+                f"{counted(width, 'column')}. Correct the row (a cell that holds the separator "
+                "needs quotes), or"
+            )
+            raise bad_row(fault, number, options)
+        for j in empty:
+            if cells[j].strip():
+                fault = (
+                    f"{source}, row {number} has a value in column {j + 1}, which has no name and "
+                    "is empty above. Name the column, or"
+                )
+                raise bad_row(fault, number, options)
+        yield number, cells[:width]
+
+
+def _are_row_numbers(cells: list[str]) -> bool:
+    return all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells) > 1
+
+
+def _has_row_names(head: list[Row], quoted_start: bool) -> bool:
     """Whether this is R's form: each row starts with its own name, which the header leaves out."""
     (top, names), *body = head
     if len(body) < 2 or body[0][0] > top + 1 or len(names) < 2:
@@ -128,7 +134,7 @@ def _counts_up(cells: Sequence[str]) -> bool:
     return len(names) > 1 and names in counts
 
 
-def _notation(options: FileOptions, data: list[Record]) -> Notation:
+def _notation(options: FileOptions, data: list[Row]) -> Notation:
     if decimal := options.get("decimal"):
         check_choice("decimal", decimal, ("point", "comma"))
         return Notation("." if decimal == "point" else ",", stated=True)
@@ -145,7 +151,13 @@ def _filled(cells: Sequence[str]) -> int:
 
 
 class _Head:
-    def __init__(self, head: list[Record], source: str, options: FileOptions) -> None:
+    """A table's first rows, and what is usual in those of them that look like data.
+
+    `length` is their commonest count of cells, and `extent` how far their filled cells reach.
+    `numeric` are the columns that mostly hold numbers, and `lettered` those with a lone y or n.
+    """
+
+    def __init__(self, head: list[Row], source: str, options: FileOptions) -> None:
         self.head, self.source, self.options = head, source, options
         self.rows = [cells for _, cells in head]
         self.kind = cache(_kind)
@@ -229,8 +241,7 @@ class _Head:
             return False
         columns = [[cell.strip() for cell in column] for column in zip(*below, strict=False)]
         if not row[0].strip():  # above pandas' row numbers
-            distinct = len(set(columns[0])) == len(below)
-            return _counts_up(row[1:]) and distinct and all(map(str.isdecimal, columns[0]))
+            return _counts_up(row[1:]) and _are_row_numbers(columns[0])
         if not _counts_up(row) or len(below) < (FEW_ROWS if len(row) > 2 else ENOUGH_ROWS):
             return False
         filled = ([cell for cell in column if self.kind(cell) != "missing"] for column in columns)
@@ -266,22 +277,23 @@ class _Head:
         for i in range(header + 1, first):
             if not self._has(self.rows[i], "value") and not self._recurs(i):
                 above, below = self.head[header][0], self.head[i][0]
-                raise InputError(
+                fault = (
                     f"{self.source}: rows {above} and {below} both look like a header (or a title, "
-                    f"or units). Leave one out, as in {skip_option(self.options, below)}."
+                    "or units). Remove the one that is not, or"
                 )
+                raise bad_row(fault, below, self.options)
 
     def unclear(self, index: int) -> InputError:
         number, cells = self.head[index]
         if not self._fits(cells):
-            # Without a header that is one name short, row numbers might be learned from.
-            one_short = len(cells) == self.length - 1
-            other = "remove it" if one_short else f"use {skip_option(self.options, number)}"
-            return InputError(
-                f"{self.source}, row {number} has {len(cells):,} cells, but the rows below have "
-                f"{self.length:,}. If it is the header, give it one name for each column (in "
-                f"quotes, if a name holds the separator); else {other}."
+            fault = (
+                f"{self.source}, row {number} has {counted(len(cells), 'cell')}, but the rows "
+                f"below have {self.length:,}. If it is the header, give it one name for each "
+                "column (in quotes, if a name holds the separator); else"
             )
+            if len(cells) == self.length - 1:  # if it is skipped, row numbers may be learned from
+                return InputError(f"{fault} remove it.")
+            return bad_row(fault, number, self.options)
         words = [j for j in self.numeric if self.kind(cells[j]) == "word"] if self.numeric else []
         why = (
             f"column {words[0] + 1} has {quoted(cells[words[0]])}, which is not a number"
@@ -289,13 +301,13 @@ class _Head:
             else "the table has no numbers to tell by"
         )
         return InputError(
-            f"{self.source}, row {number} could be a header or data: {why}. Say `header` or "
-            "`header=False`, or correct the row."
+            f"{self.source}, row {number} could be a header or data: {why}. Say {HEADER_OR_NOT}, "
+            "or correct the row."
         )
 
 
 def _kind(cell: str) -> str:
-    """A lone y or n is a `letter`: yes or no in a column of them, and otherwise a name."""
+    """Missing, value, word or letter: a lone y or n, which may be a value or a name."""
     word = fold(cell)
     if word in MISSING:
         return "missing"

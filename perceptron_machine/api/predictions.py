@@ -17,7 +17,7 @@ from perceptron_model.formats import Array, Format, json_number, number_text
 from perceptron_model.notebook import ROWS_SHOWN, html_table
 from perceptron_model.training.confusion import Confusion
 
-from .cells import FORMULA_STARTS, Notation
+from ..data.cells import FORMULA_STARTS, Notation
 
 COLUMNS = "row", "prediction", "score"
 

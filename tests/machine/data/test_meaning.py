@@ -39,6 +39,10 @@ def test_yes_and_no_are_numbers_and_one_hot_gives_an_input_per_value(table):
         ("10 9 9 10", {}, ("9", "10"), [1, 0, 0, 1]),
         ("b A a B", {}, ("A", "b"), [1, 0, 0, 1]),
         ("true zero zero true", {}, ("zero", "true"), [1, 0, 0, 1]),
+        ("1 1- 1- 1", {}, ("1-", "1"), [1, 0, 0, 1]),
+        ("1 –1 –1 1", {}, ("–1", "1"), [1, 0, 0, 1]),
+        ("+1 (1) (1) +1", {}, ("(1)", "+1"), [1, 0, 0, 1]),
+        ("+ - - +", {}, ("-", "+"), [1, 0, 0, 1]),
         ("a b a b", {"positive": "A"}, ("b", "a"), [1, 0, 1, 0]),
         ("a b a b", {"negative": "b"}, ("b", "a"), [1, 0, 1, 0]),
         ("a b c a b c", {}, ("a", "b", "c"), [0, 1, 2, 0, 1, 2]),
@@ -84,6 +88,8 @@ def test_missing_cells_are_refused_or_dropped_and_counted(cell, table):
         (PETS, ["--drop", "1,4", "--positive", "cow"], ["the label 'cow'", "'dog', 'cat'"]),
         (PETS, ["--drop", "1,4", "--input-format", "8.8"], ["--input-format", "Q"]),
         (PETS, ["--encoding", "runes"], ["--encoding runes is unknown"]),
+        (PETS, ["--label", "kind", "--one-hot", "5"], ["both --one-hot and --label"]),
+        (PETS, ["--one-hot", "fur"], ["--one-hot: t.csv has no column 'fur'"]),
         (PETS, ["--sheet", "2"], ["--sheet has no meaning"]),
     ],
 )
@@ -97,7 +103,7 @@ def test_bad_input_gets_one_message(text, options, words, perceptron, table):
 def test_warnings(table):
     rows = "".join(f"{n},{n % 3 / 1000},{n % 5},{'ab'[n % 2]}\n" for n in range(1, 31))
     path = table("n,tiny,size,kind\n" + rows)
-    with pytest.warns(DataWarning, match=r"column 1 \('n'\) looks like an ID.*--drop 1"):
+    with pytest.warns(DataWarning, match=r"column 1 \('n'\) looks like an ID.*`drop=1`"):
         load(path)
     with pytest.warns(DataWarning, match="Q4.4 rounds column 'tiny' to nothing"):
         plan(path, drop=1, input_format="Q4.4")
@@ -186,3 +192,12 @@ def test_public_tables_train(arguments, shape, perceptron):
 def test_of_two_rows_the_ragged_one_is_that_which_differs_from_the_header(last, table):
     with pytest.raises(InputError, match=r"row 3 has . cells, but the table has 3 columns"):
         load(table(f"a,b,c\n1,2,yes\n{last}\n"))
+
+
+def test_one_sample_is_enough_if_the_classes_are_named(perceptron, table):
+    assert "name both with --classes" in perceptron("run", table("1,3,up\n")).err
+    printed = perceptron("run", "t.csv", "--classes", "down,up", "--engine", "fixed", "--json")
+    assert (printed.json["corrections"], printed.json["weights"]) == (1, [1, 1, 3])
+    assert "Warning" not in printed.err
+    with pytest.warns(DataWarning, match="Every row of t.csv has the class 'up'"):
+        load(table("1,3,up\n2,3,up\n"), classes="down,up")

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-import warnings
 from collections.abc import Sequence
 
-from perceptron_model.errors import DataWarning, InputError, keyword
+from perceptron_model.errors import InputError, keyword, warn
 from perceptron_model.layout import Layout
 
 from ..options import DataOptions
-from .cells import FLAGS, coded, fold, key, listing
-from .columns import Names, Places, find_label, warn_of_column_numbers
+from .cells import FLAGS, fold, key, listing, quoted
+from .columns import Names, Places, find_columns, find_label, warn_of_column_numbers
 from .table import Table
 
 
@@ -86,9 +85,9 @@ def _partial(table: Table, layout: Layout) -> tuple[Places | None, Places | None
 
 def _first_cells(table: Table, j: int | None) -> set[str]:
     """The different cells that a column has in the first rows, the missing ones aside."""
-    block = table.first_block()
-    cells = coded(block.columns[j]).values if block and j is not None else ()
-    return {fold(name) for name in map(table.notation.name, cells) if key(name) is not None}
+    block = table.peek()
+    names = table.notation.names(block.columns[j]) if block and j is not None else []
+    return {fold(name) for name in set(names) if key(name) is not None}
 
 
 def _holds_labels(table: Table, layout: Layout, places: Places, classes: Sequence[str]) -> bool:
@@ -124,9 +123,27 @@ def _check_labelled(
             f"be the label or an input. {remedy}"
         )
     if cells <= FLAGS.keys():
-        warnings.warn(
+        warn(
             f"{table.source}: column {number} is taken as the label, since it holds the model's "
-            f"classes. {remedy}",
-            DataWarning,
-            stacklevel=2,
+            f"classes. {remedy}"
         )
+
+
+def check_roles(table: Table, layout: Layout, places: Places, options: DataOptions) -> None:
+    """The options that chose a model's columns may be given again, but cannot change them."""
+    columns = dict(zip(places.columns, layout.columns, strict=True))
+    for role, agrees in (
+        ("drop", lambda column: column is None),
+        ("one_hot", lambda column: column and column.values),
+        ("words", lambda column: column and column.buckets),
+    ):
+        for j in find_columns(table, options.get(role), role):
+            if not agrees(columns.get(j)):
+                raise InputError(
+                    f"The model was not trained with {quoted(table.names[j])} in `{role}`. Leave "
+                    "the option out: a model brings its own columns."
+                )
+    if options.get("missing") == "keep" and not any(column.values for column in layout.columns):
+        raise InputError("The model has no one-hot column for `missing='keep'`. Leave it out.")
+    if options.get("buckets") not in {None, *(column.buckets for column in layout.columns)}:
+        raise InputError("The model has another number of `buckets`. Leave the option out.")

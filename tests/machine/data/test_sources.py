@@ -118,7 +118,7 @@ def test_a_skipped_row_takes_its_label_along():
         ("0\n1\n1\n0\n0\n", {}, "4 samples, but y.txt has 5 labels"),
         ("1,0\n1,0\n0,1\n0,1\n", {}, "y.txt has 2 columns"),
         ("1\n?\n0\n0\n", {}, "y.txt, for row 2 of X.txt: the label is missing"),
-        ("1\n1\n0\n0\n", {"label": 1}, "either --label or --labels"),
+        ("1\n1\n0\n0\n", {"label": 1}, "from y.txt, so `label` has no use"),
     ],
 )
 def test_labels_that_do_not_fit_are_refused(labels, options, message):
@@ -151,7 +151,7 @@ VOTES = "y,n,p\n?,y,q\nn,?,q\ny,y,p\nn,NA,q\n"
 
 def test_a_missing_cell_is_kept_as_a_value_and_a_model_remembers_it():
     path = written("t.csv", VOTES)
-    with pytest.raises(InputError, match="--missing keep"):
+    with pytest.raises(InputError, match="`missing='keep'`"):
         load(path, one_hot="1,2")
     result = run(path, one_hot="1,2", missing="keep", engine="fixed")
     samples = result.job.samples
@@ -164,7 +164,7 @@ def test_a_missing_cell_is_kept_as_a_value_and_a_model_remembers_it():
 
 def test_missing_cells_are_kept_only_in_one_hot_columns():
     path = written("t.csv", VOTES)
-    with pytest.raises(InputError, match="Name such columns with --one-hot"):
+    with pytest.raises(InputError, match="Name such columns with `one_hot`"):
         load(path, missing="keep")
     with pytest.raises(InputError, match=r"row 3, column 2.*only for one-hot columns"):
         load(path, missing="keep", one_hot=1)
@@ -195,7 +195,7 @@ def test_a_label_of_yes_or_no_is_not_read_as_an_input(perceptron):
 
 def test_a_column_that_could_be_the_label_or_an_input_is_asked_about():
     model, text = dropping_an_id("10"), "1,3,1\n3,1,0\n"
-    with pytest.raises(InputError, match=r"could be the label or an input.*--label 3") as refused:
+    with pytest.raises(InputError, match=r"could be the label or an input.*`label=3`") as refused:
         predict(model, written("new.csv", text))
     assert predict(model, "new.csv", label=3).scores.tolist() == [10, -8]
     header = str(refused.value).partition("this header: ")[2]

@@ -40,6 +40,18 @@ def skip_option(options: FileOptions, *rows: int) -> str:
     return keyword("skip_rows", ",".join(map(str, [*items(options.get("skip_rows")), *rows])))
 
 
+class BadRow(InputError):
+    """A row that may be left out. The `fault` is the message up to the remedy that does so."""
+
+    fault, row = "", 0
+
+
+def bad_row(fault: str, row: int, options: FileOptions) -> BadRow:
+    error = BadRow(f"{fault} leave out row {row} with {skip_option(options, row)}.")
+    error.fault, error.row = fault, row
+    return error
+
+
 def wanted_names(options: DataOptions) -> list[str]:
     """The column names that the options mention. A row that holds one is a header."""
     mentioned = [options.get("label")]

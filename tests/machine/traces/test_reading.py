@@ -11,7 +11,7 @@ from perceptron_machine import InputError, diff, read_trace, run
 from perceptron_machine.report.differences import describe_diff
 from support import CASES, case_job
 
-FIXTURES = Path(__file__).with_name("traces")
+FIXTURES = Path(__file__).parent
 FIRST = (FIXTURES / "version-1.csv").read_text()
 
 

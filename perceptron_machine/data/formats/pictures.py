@@ -17,8 +17,8 @@ from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 from perceptron_model.formats import Array
 
-from . import limits
-from .source import open_source
+from .. import limits
+from ..source import open_source
 
 SUFFIXES = {
     ".png",
@@ -70,6 +70,14 @@ def is_idx(path: PathLike) -> bool:
 def holds_images(folder: Path) -> bool:
     """Whether there is an image in the folder, or in a folder of a class inside it."""
     return any(path.suffix.lower() in SUFFIXES for at in ("*", "*/*") for path in folder.glob(at))
+
+
+def files_of(path: Path) -> list[Path]:
+    """What is read for a path: a folder's images, or a file with any IDX labels beside it."""
+    if not path.is_dir():
+        return [file for file in (path, _labels_beside(path)) if file and file.is_file()]
+    images = list(path.glob("*/*")) or list(path.glob("*"))
+    return [image for image in images if image.suffix.lower() in SUFFIXES]
 
 
 def open_image_set(path: str | Path, *, labels_beside: bool = True) -> ImageSet:
@@ -158,7 +166,7 @@ def _labels_beside(images: Path) -> Path | None:
 
 def read_idx(path: Path, dimensions: int) -> Array:
     with open_source(path) as source:
-        header = source.read(4 + 4 * dimensions)
+        header = source.file.read(4 + 4 * dimensions)
         if len(header) < 4 + 4 * dimensions or header[:4] != bytes([0, 0, 8, dimensions]):
             kind, other = ("images", "labels") if dimensions == 3 else ("labels", "images")
             raise InputError(
@@ -167,7 +175,7 @@ def read_idx(path: Path, dimensions: int) -> Array:
             )
         shape = struct.unpack(f">{dimensions}I", header[4:])
         limits.check_size(str(path), shape[0], math.prod(shape[1:]))
-        body = source.read(math.prod(shape) + 1)
+        body = source.file.read(math.prod(shape) + 1)
     if not body or len(body) != math.prod(shape):
         raise InputError(
             f"{path} should hold {' x '.join(map(str, shape))} bytes, but is empty, cut short or "

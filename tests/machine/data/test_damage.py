@@ -1,4 +1,4 @@
-"""Damaged files give only clean errors, and the fast reader gives what the careful one does."""
+"""Damaged files give only clean errors, and the size of a read changes nothing."""
 
 import gzip
 import json
@@ -11,14 +11,15 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from perceptron_machine import InputError, load, load_model, plan, predict, stream
-from perceptron_machine.data import bulk, delimited, source
+from perceptron_machine.data import source
+from perceptron_machine.data.formats import delimited
 
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.filterwarnings("ignore::perceptron_machine.DataWarning"),
 ]
 
-MODELS = Path(__file__).parent / "models"
+MODELS = Path(__file__).parent.parent / "models"
 TABLES = [
     b'Dots\n\na,b,c\n1,3.5,"p"\n2,3,p\n# more\n2,1,q\n3,yes,q\n',
     b"1,5;3;1\r\n2;3,25;1\r\n2;1;0\r\n",
@@ -139,7 +140,7 @@ PLAIN = [("1", "2")] * 12
     st.sampled_from(",;\t "),
     st.sampled_from([{}, {"missing": "drop"}, {"one_hot": 2}, {"drop": 1}, {"skip_rows": 20}]),
 )
-def test_the_fast_reader_equals_the_careful_one(tmp_path, rows, odd, separator, options):
+def test_small_reads_give_what_one_large_read_does(tmp_path, rows, odd, separator, options):
     rows = [
         [odd.get((i, j), cell) for j, cell in enumerate([*row, "pq"[i % 2]])]
         for i, row in enumerate(rows)
@@ -149,9 +150,7 @@ def test_the_fast_reader_equals_the_careful_one(tmp_path, rows, odd, separator, 
         "".join(separator.join(c for c in r if c is not None) + "\n" for r in head + rows)
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(source, "FIRST_BYTES", 100)
-        patch.setattr(source, "CHUNK_BYTES", 60)
-        patch.setattr(delimited, "HEAD_ROWS", 10)
-        careful = outcome(path, options)
-        patch.setattr(bulk, "SMALLEST", 0)
-        assert outcome(path, options) == careful
+        patch.setattr(delimited, "HEAD_ROWS", delimited.FEWEST_LINES)
+        at_once = outcome(path, options)
+        patch.setattr(source, "CHUNK_BYTES", 7)
+        assert outcome(path, options) == at_once

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from perceptron_machine import DataWarning, load_model, run, stream
-from perceptron_machine.data.encoding import word_buckets
+from perceptron_machine.data.inputs import word_buckets
 
 DOTS = "1,3,up\n2,3,up\n2,1,down\n3,1,down\n"
 
@@ -101,7 +101,7 @@ def test_each_row_is_answered_while_the_pipe_is_open(stop, tmp_path):
             return text.splitlines()[-1]
 
         assert answer(b"a,b,side\n1,3,up\n", lines=2) == b"2,down,0"
-        assert answer(b"2,1,down\n") == b"3,up,6"
+        assert answer(b"2,1,down\n\n# more to come\n") == b"3,up,6"
         if stop:
             process.send_signal(stop)
             process.wait(60)

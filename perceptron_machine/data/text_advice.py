@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -15,16 +16,16 @@ from perceptron_model.errors import InputError, keyword
 from perceptron_model.layout import Layout
 
 from ..options import DataOptions
-from .cells import Cells, Notation, coded, fold, listing, numbers, quoted
+from .cells import Cells, Notation, fold, listing, quoted, texts
 from .columns import LABEL_NAMES, find_columns
-from .options import skip_option
+from .option_lists import skip_option
 from .table import Block, Table
 
 MOST_CATEGORIES = 100
 """A column with more different values than this holds names, dates or prose."""
 MOST_CODES = 5
 """A column with more different numbers than this holds measurements, whatever else is in it."""
-MOST_SLIPS = 20
+MOST_TYPOS = 20
 PROSE_WORDS = 4
 _WITH_UNIT = re.compile(r"([-+]?[$€£¥]? ?)[-+]?[0-9][0-9.,]*( ?[^\d\s.,+-]*)")
 
@@ -40,22 +41,21 @@ class _Contents:
     missing: int = 0
 
     def add(self, cells: Cells, block: Block, notation: Notation) -> None:
-        values = numbers(cells, notation)
+        values = notation.numbers(cells)
         is_text = np.isinf(values)
         self.text_count += int(is_text.sum())
         self.missing += int(np.isnan(values).sum())
         if len(self.values) <= MOST_CATEGORIES:
             self.values.update(np.unique(values[np.isfinite(values)]).tolist())
         if is_text.any() and len(self.texts) <= MOST_CATEGORIES:
-            column = coded(cells)
-            self.texts.update(fold(column.values[code]) for code in column.codes[is_text].tolist())
-        self.text_rows += block.rows[is_text][: MOST_SLIPS - len(self.text_rows)].tolist()
+            self.texts.update(map(fold, compress(texts(cells), is_text)))
+        self.text_rows += block.rows[is_text][: MOST_TYPOS - len(self.text_rows)].tolist()
 
     def kind(self, rows: int) -> str:
-        """Of a column with text: slips, units, mixed, prose, names or categories."""
+        """Of a column with text: typos, units, mixed, prose, names or categories."""
         filled, different = rows - self.missing, len(self.texts) + len(self.values)
-        if self.text_count <= min(MOST_SLIPS, max(1, filled // 50)) and filled > self.text_count:
-            return "slips"
+        if self.text_count <= min(MOST_TYPOS, max(1, filled // 50)) and filled > self.text_count:
+            return "typos"
         units = [_WITH_UNIT.fullmatch(text) for text in self.texts]
         one_unit = all(units) and len({unit[2] for unit in units if unit}) == 1
         if one_unit and len(self.texts) > 1:  # a lone "5more" among 2, 3 and 4 is a category
@@ -109,18 +109,20 @@ def advise_on_text(
         "words": columns("prose") and given["words"] + columns("prose"),
     }
     remedy = [keyword(role, _spelt(table, places)) for role, places in roles.items() if places]
-    if slips := {row for j in columns("slips") for row in contents[j].text_rows}:
-        remedy.append(skip_option(options, *sorted(slips)))
+    if typos := {row for j in columns("typos") for row in contents[j].text_rows}:
+        remedy.append(skip_option(options, *sorted(typos)))
     no_gaps = {*dropped, *columns("prose"), *given["words"]}
     if not options.get("missing") and any(contents[j].missing for j in contents.keys() - no_gaps):
         remedy.append("`missing='drop'`")
 
     said = _findings(table, contents, kinds)
+    if typos and not table.can_skip_rows:
+        return " ".join([*said, "Correct it, or remove the rows that have it."])
     if len(dropped) == len(layout.columns):
         return " ".join([*said, "No column of inputs would be left without them."])
     if roles["one_hot"] and options.get("label") is None and not table.labels_from:
         said.append(f"The label is taken to be {_shown(table, [label])}; `label` names another.")
-    start = "Correct it, or go on" if slips else "Go on"
+    start = "Correct it, or go on" if typos else "Go on"
     return " ".join([*said, f"{start} with: {' '.join(remedy)}"])
 
 
@@ -137,8 +139,8 @@ def _likeliest_label(
 
 
 def _findings(table: Table, contents: dict[int, _Contents], kinds: dict[int, str]) -> list[str]:
-    texts = [j for j in kinds if contents[j].text_count]
-    said = [f"There is text in {_shown(table, texts)}."] if texts else []
+    with_text = [j for j in kinds if contents[j].text_count]
+    said = [f"There is text in {_shown(table, with_text)}."] if with_text else []
     if empty := [j for j in kinds if kinds[j] == "empty"]:
         said.append(f"Most of {_shown(table, empty)} is missing.")
     for kind, cause in (

@@ -1,5 +1,6 @@
 """Each message's advice is followed to the letter, and must then give the right samples."""
 
+import ast
 import re
 import shlex
 from pathlib import Path
@@ -19,6 +20,12 @@ def rows(count, row):
 def advice(printed):
     assert printed.status == 2
     return shlex.split(printed.err.partition("o on with: ")[2])
+
+
+def keywords(refused):
+    """The options that a message gives with their values, as Python takes them."""
+    found = re.findall(r"`(\w+)=([^`]+)`", str(refused.value))
+    return {name: ast.literal_eval(value) for name, value in found}
 
 
 TEXT = {
@@ -90,11 +97,43 @@ def test_the_advice_on_text_works_at_once(case, perceptron, table):
     assert (result["samples"], result["inputs"]) == shape
 
 
+@pytest.mark.parametrize("case", TEXT)
+@pytest.mark.filterwarnings("ignore::perceptron_machine.DataWarning")
+def test_the_advice_on_text_works_from_python(case, table):
+    text, _, shape = TEXT[case]
+    with pytest.raises(InputError) as refused:
+        load(table(text))
+    assert load("t.csv", **keywords(refused)).x.shape == shape
+
+
+def test_rows_in_memory_are_not_to_be_skipped():
+    with pytest.raises(InputError, match="remove the rows") as refused:
+        load([[1, "p"], [2, "p"], ["3o", "q"], [4, "q"]])
+    assert not keywords(refused)
+
+
+@pytest.mark.parametrize("text", ["1,4,p\n3,q\n3,0,q\n", "a,b,c\ncm,cm,-\n1,4,p\n3,0,q\n"])
+def test_a_bad_test_row_is_not_to_be_skipped_in_training_too(text, perceptron, table):
+    Path("test.csv").write_text(text)
+    given = "run", table("1,3,p\n2,3,p\n2,1,q\n3,1,q\n"), "--test", "test.csv", *QUICK
+    said = perceptron(*given).err
+    assert "remove row 2 from that file" in said
+    assert "--skip-rows" not in said
+    Path("test.csv").write_text(text.replace(text.splitlines()[1], ""))
+    result = perceptron(*given).json
+    assert (result["samples"], result["test_samples"]) == (4, 2)
+
+
+def test_an_option_without_meaning_is_named_as_its_flag(perceptron):
+    assert "--skip-rows has no meaning" in perceptron("run", "xor", "--skip-rows", 1).err
+    assert "--no-header has no meaning" in perceptron("run", "xor", "--no-header").err
+
+
 def test_advice_keeps_what_the_options_already_say(perceptron, table):
     text = "id,who,a,b,y\n" + rows(9, lambda n: f"{n},no{n},{'pq'[n % 2]},{'uv'[n % 2]},{n % 2}")
     given = "run", table(text), "--drop", "id", "--one-hot", "a", *QUICK
     assert perceptron(*given, *advice(perceptron(*given))).json["inputs"] == 4
-    with pytest.raises(InputError, match=r"--skip-rows 2,4\."):
+    with pytest.raises(InputError, match="`skip_rows='2,4'`"):
         load(table("a,b,c\ncm,cm,-\n1,2,p\n3,q\n4,5,q\n"), skip_rows=2)
 
 
@@ -117,16 +156,16 @@ def test_a_model_is_not_advised_to_change_its_columns(perceptron, table):
 def test_a_header_that_is_one_name_short_is_not_to_be_skipped(table):
     with pytest.raises(InputError, match="one name for each column") as refused:
         load(table("a b y\n7 1 3 p\n2 2 3 p\n9 2 1 q\n"))
-    assert "--skip-rows" not in str(refused.value)
+    assert "skip_rows" not in str(refused.value)
 
 
 def test_a_column_that_is_mostly_empty_is_to_be_dropped_and_not_its_rows(table):
     path = table("a,b,y\n1,,p\n2,,p\n3,,q\n4,5,q\n")
-    with pytest.raises(InputError, match="add 'b' to --drop"):
+    with pytest.raises(InputError, match="add 'b' to `drop`"):
         load(path)
     assert len(load(path, drop="b")) == 4
     path = table("a,y,notes\n1,0,\n2,0,\n3,1,\n")
-    with pytest.raises(InputError, match="add 'notes' to --drop"):
+    with pytest.raises(InputError, match="add 'notes' to `drop`"):
         load(path)
     assert load(path, drop="notes").classes == ("0", "1")
 
@@ -142,7 +181,7 @@ def test_rows_in_quotes_are_named_as_the_cause(separator, table):
 @pytest.mark.parametrize("first", ["0,1,2", "1,2,3"])
 def test_column_numbers_above_whole_numbers_are_asked_about(first, table):
     path = table(first + "\n" + "4,5,2\n6,7,3\n" * 3)
-    with pytest.raises(InputError, match=r"row 1 could be a header or data.*--header or --no-"):
+    with pytest.raises(InputError, match=r"row 1 could be a header or data.*`header=True` or"):
         load(path)
     assert (len(load(path, header=True)), len(load(path, header=False))) == (6, 7)
 
