@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
@@ -21,15 +22,15 @@ from .user_verilog import Rtl
 class Circuit:
     """An engine that runs a circuit.
 
-    `opener` names what makes its `Learner` from a design and the `settings` that it takes. That
-    is imported only when it is used, as some simulators are slow to load.
+    `opener` is the module and name of what makes its `Learner`, from a design and any of the
+    `settings`. It is imported only when it is used, as some simulators are slow to load.
     """
 
     opener: str
     settings: tuple[str, ...]
 
 
-MODELS = {
+MODELS: dict[str, Callable[[Job], Learner]] = {
     "float": lambda job: FloatModel(job.design, job.rate),
     "fixed": lambda job: FixedModel(job.design),
 }

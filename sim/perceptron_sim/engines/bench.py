@@ -14,6 +14,7 @@ from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers, Learner
 
 from ..ports.beats import unpack
+from ..ports.steps import changed_from_reset
 
 
 class Bench(Learner):
@@ -35,11 +36,7 @@ class Bench(Learner):
 
     def load(self, weights: Array) -> None:
         """Loads only the weights that a reset does not leave right, which tests the reset too."""
-        design = self.design
-        after_reset = np.array(design.reset_weights or 0, dtype=np.int64)
-        needed = np.flatnonzero(weights != after_reset)
-        addresses = np.array(design.addresses())[needed]
-        self._reset_and_load(addresses.tolist(), np.ravel(weights)[needed].tolist())
+        self._reset_and_load(*changed_from_reset(self.design, weights))
 
     def read(self, *, sums: bool = False) -> Array:
         design = self.design

@@ -114,7 +114,7 @@ class Session:
         self._recent.clear()
 
     def endure(self, fault: LineFault) -> None:
-        """Count a fault, and raise `ToolError` if there is no sense in another attempt."""
+        """Count a fault, and raise `ToolError` if another attempt would not help."""
         self.faults += 1
         self._recent.append(fault)
         silences = sum(isinstance(recent, Silence) for recent in self._recent)

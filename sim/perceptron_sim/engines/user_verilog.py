@@ -23,7 +23,7 @@ def rtl_files(rtl: Rtl) -> list[Path]:
             raise InputError(f"There is no file {path}. Give `rtl` your Verilog file.")
         files.setdefault(path.resolve(), path)
     if not files:
-        raise InputError("rtl names no file. Give it your Verilog files, or leave it out.")
+        raise InputError("`rtl` names no file. Give it your Verilog files, or leave it out.")
     return list(files.values())
 
 

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from enum import IntEnum
 
+import numpy as np
+
 from perceptron_model.design import Design
+from perceptron_model.formats import Array
 
 from .beats import beats, pack
 
@@ -29,6 +32,12 @@ Step = tuple[Action, int, int]
 
 def reset(idle_clocks: int = 0) -> list[Step]:
     return [(Action.RESET, idle_clocks, 0)]
+
+
+def changed_from_reset(design: Design, weights: Array) -> tuple[list[int], list[int]]:
+    """The addresses and values of the weights that a reset does not leave right."""
+    needed = np.flatnonzero(weights != np.array(design.reset_weights or 0, dtype=np.int64))
+    return np.array(design.addresses())[needed].tolist(), np.ravel(weights)[needed].tolist()
 
 
 def loads(design: Design, addresses: Iterable[int], values: Iterable[int]) -> list[Step]:

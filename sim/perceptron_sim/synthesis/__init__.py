@@ -1,1 +1,1 @@
-"""From Verilog to a netlist, and the check that it still computes the same."""
+"""From Verilog to a netlist, its simulator, and the check that it still computes the same."""

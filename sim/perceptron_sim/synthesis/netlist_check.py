@@ -30,7 +30,9 @@ def check_netlist(design: Design, netlist: str) -> None:
         try:
             driver.play(vectors.steps)
         except CircuitError as error:
-            raise CircuitError(f"In the synthesized netlist: {error} {MISCOMPILED}") from None
+            raise CircuitError(
+                f"{error} That is in the synthesized netlist. {MISCOMPILED}"
+            ) from None
         if (driver.results, driver.values) != expected:
             what = "results" if driver.results != vectors.results else "weights"
             raise CircuitError(

@@ -33,7 +33,6 @@ class Vectors:
         self.values: list[int] = []
         self.run_samples, self.run_is_whole = 0, True
         self._model = FixedModel(design)
-        self._after_reset = np.broadcast_to(design.reset_weights or 0, design.shape)
         if job:
             self._run(job)
         for number, corner in enumerate(corners(design, seed)):
@@ -47,9 +46,7 @@ class Vectors:
     def _start(self, weights: Array, idle: int = 0) -> None:
         self.steps += steps.reset(idle)
         self._model.load(weights)
-        needed = np.flatnonzero(weights != self._after_reset)
-        addresses = np.array(self.design.addresses())[needed].tolist()
-        self.steps += steps.loads(self.design, addresses, weights.ravel()[needed].tolist())
+        self.steps += steps.loads(self.design, *steps.changed_from_reset(self.design, weights))
 
     def _read(self, addresses: list[int], values: Array) -> None:
         self.steps += steps.reads(addresses)
@@ -123,9 +120,10 @@ class Vectors:
         # The result of a lost sample is not taken, so by then it is on offer.
         until_offered = clocks_per_sample(self.design) + 2
         cuts = [(len(whole) // 2, 0), *((len(whole), idle) for idle in (0, wait, until_offered))]
+        after_reset = np.broadcast_to(self.design.reset_weights or 0, self.design.shape)
         for cut, idle in cuts:
             self._set_stalls(70)
             self.steps += whole[:cut]
-            self._start(self._after_reset, idle)
+            self._start(after_reset, idle)
             self._present(corner.samples, 1, learn=True)
         self._read_all()
