@@ -72,7 +72,7 @@ def test_a_planted_fault_breaks_its_claim(core, name, pattern, replacement):
 
 
 MARGIN_FAULTS = [
-    (r"(positive_threshold = \d+'b0+1)0;", r"\g<1>1;"),  # the margin is a step too wide
+    (r"(positive_threshold = \d+'b0+1)1;", r"\g<1>0;"),  # the margin is a step too narrow
     (r"(>=)( \w+negative_threshold)", r">\2"),  # a tie goes the wrong way
     (r"(core_prediction = ).*;", r"\1core_decision_high_enough;"),  # it heeds the margin
 ]
@@ -87,17 +87,26 @@ BIAS_FAULTS = [
 
 @pytest.mark.parametrize(
     ("core", "name", "pattern", "replacement"),
-    [*((core, "weights", *fault) for core in CORES for fault in MARGIN_FAULTS), *BIAS_FAULTS],
+    [
+        *(
+            pytest.param(core, "weights", *fault, marks=[pytest.mark.exhaustive] * (row != column))
+            for row, core in enumerate(CORES)
+            for column, fault in enumerate(MARGIN_FAULTS)
+        ),
+        *BIAS_FAULTS,
+    ],
 )
 def test_a_fault_in_the_margin_or_the_bias_breaks_its_claim(core, name, pattern, replacement):
     narrow = {"input_format": "Q1.0", "weight_format": "Q2.0", "rate": 1}
-    design = make_design(1, narrow | VARIANT | {"core": core})
+    design = make_design(1, narrow | VARIANT | {"core": core, "margin": 2})
     source = planted(machine_source(design)["perceptron.v"], pattern, replacement)
     proof = settle(next(c for c in core_claims(design, source) if c.name == name), 120)
     assert proof.verdict == "false"
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize(
+    "core", ["parallel", *(pytest.param(core, marks=pytest.mark.exhaustive) for core in CORES[1:])]
+)
 @pytest.mark.parametrize(
     "left_out", [{"margin": 0}, {"no_bias": False}, {"tie": "mistake"}], ids=str
 )
