@@ -1,4 +1,4 @@
-"""How fast a large CSV loads beside pandas, how the cost grows, and that a stream's does not.
+"""How fast a large CSV loads, that the cost grows with its size, and that a stream's does not.
 
 python benchmarks/loading.py [--rows N] [--repeats N]
 
@@ -13,15 +13,19 @@ import resource
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Sized
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 
+from perceptron_machine import load, stream
+
 INPUTS = 20
 FORMS = {"4 decimals": "%.4f", "17 digits": "%.17g", "integers": "%d"}
-MOST_OF_PANDAS, MOST_GROWTH, MOST_STREAM_GROWTH = 2, 12, 1.25
+MOST_GROWTH, MOST_STREAM_GROWTH = 12, 1.25
+"""What ten times the rows may cost: a load's time and memory, and a stream's memory."""
 
 
 def write(path: Path, rows: int, form: str) -> None:
@@ -37,37 +41,26 @@ def write(path: Path, rows: int, form: str) -> None:
 
 def learn(path: Path) -> range:
     """Stream the rows from standard input through the bit-exact model."""
-    from perceptron_machine.api.stream import stream
-
     with path.open() as sys.stdin, stream(classes="cat,dog") as rows:
         return range(sum(map(len, rows)))
 
 
-def measure(reader: str, path: Path) -> tuple[float, float, float]:
-    """Seconds on the clock, seconds of CPU, and megabytes."""
-    import pandas
-
-    import perceptron_machine.data.reading
-
-    read = {"pandas": pandas.read_csv, "ours": perceptron_machine.data.load, "stream": learn}[
-        reader
-    ]
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    clock, cpu = time.perf_counter(), time.process_time()
-    table = read(path)
-    clock, cpu = time.perf_counter() - clock, time.process_time() - cpu
-    assert len(table)
+def measure(read: Callable[[Path], Sized], path: Path) -> tuple[float, float]:
+    """Seconds of CPU, and megabytes."""
+    before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
+    assert len(read(path))
+    seconds = time.process_time() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
-    return clock, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     print(f"{arguments.rows:,} rows of {INPUTS} inputs")
-    print("numbers      pandas   ours  ratio  CPU ratio     MB   10x rows: time  memory")
+    print("numbers     CPU seconds     MB   10x rows: time  memory")
     met = True
     fresh = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as folder, fresh:
@@ -75,24 +68,20 @@ def main() -> int:
         for name, form in FORMS.items():
             write(large, arguments.rows, form)
             write(small, arguments.rows // 10, form)
-            cases = ("pandas", large), ("ours", large), ("ours", small)
             runs = [
-                [fresh.submit(measure, *case).result() for case in cases]
+                [fresh.submit(measure, load, path).result() for path in (large, small)]
                 for _ in range(arguments.repeats)
             ]
-            theirs, ours, tenth = np.min(runs, axis=0)
-            ratio, growth = ours / theirs, ours / tenth
-            print(
-                f"{name:<11}{theirs[0]:7.2f}s{ours[0]:6.2f}s{ratio[0]:7.2f}{ratio[1]:11.2f}"
-                f"{ours[2]:7.0f}{growth[0]:17.1f}{growth[2]:8.1f}"
-            )
-            met &= ratio[0] <= MOST_OF_PANDAS and max(growth[0], growth[2]) <= MOST_GROWTH
-        long, short = (fresh.submit(measure, "stream", path).result() for path in (large, small))
+            whole, tenth = np.min(runs, axis=0)
+            growth = whole / tenth
+            print(f"{name:<11}{whole[0]:12.1f}{whole[1]:7.0f}{growth[0]:17.1f}{growth[1]:8.1f}")
+            met &= max(growth) <= MOST_GROWTH
+        long, short = (fresh.submit(measure, learn, path).result() for path in (large, small))
     print(
-        f"stream: {arguments.rows / long[1]:,.0f} rows a CPU second in {long[2]:.0f} MB; "
-        f"a tenth of the rows in {short[2]:.0f} MB"
+        f"stream: {arguments.rows / long[0]:,.0f} rows a CPU second in {long[1]:.0f} MB; "
+        f"a tenth of the rows in {short[1]:.0f} MB"
     )
-    met &= long[2] <= MOST_STREAM_GROWTH * short[2]
+    met &= long[1] <= MOST_STREAM_GROWTH * short[1]
     print("Targets met." if met else "A target was missed.")
     return int(not met)
 

@@ -144,7 +144,7 @@ class Encoder:
         x = np.concatenate([self._inputs(block, column, j) for column, j in self._columns]).T
         rows = Rows(np.ascontiguousarray(x, np.float64), self.labels(block), block.rows)
         chosen = wanted(rows.labels) if wanted else np.ones(len(rows), bool)
-        complete = np.isfinite(rows.x).all(axis=1)
+        complete = np.asarray(np.isfinite(rows.x).all(axis=1))
         if need_label:
             complete &= each(lambda label: key(label) is not None, rows.labels)
         lacking = chosen & ~complete
@@ -172,7 +172,7 @@ class Encoder:
         names = self.table.notation.names(cells)
         index = {key(value): i for i, value in enumerate(column.values)}
         indices = np.array(each(lambda name: index.get(key(name), -1), names))
-        inputs = (np.arange(column.inputs)[:, None] == indices).astype(np.float32)
+        inputs: Array = (np.arange(column.inputs)[:, None] == indices).astype(np.float32)
         if self._missing != "keep":
             inputs[:, each(lambda name: key(name) is None, names)] = np.nan
         unknown = np.flatnonzero(inputs.sum(axis=0) == 0)

@@ -35,8 +35,11 @@ def read_samples(data: Any, options: DataOptions) -> Samples:
     """Choose the columns and classes from the options and the data."""
     with open_afresh(data, options) as encoder:
         tally = Tally(encoder.table, encoder.layout.label, options)
-        rows = _read_and_tally(encoder, tally, options)
+        parts = _read_and_tally(encoder, tally, options)
+    if not tally.labels:
+        raise _no_rows(encoder)
     classes = tally.classes()
+    rows = _joined(parts, encoder)
     if encoder.table.header_guessed and not encoder.table.header:
         likely_mistakes.check_first_row(rows, tally)
     if not options.get("classes"):
@@ -105,7 +108,7 @@ def open_as(
         yield Encoder(table, layout, options, places)
 
 
-def _read_and_tally(encoder: Encoder, tally: Tally, options: DataOptions) -> Rows:
+def _read_and_tally(encoder: Encoder, tally: Tally, options: DataOptions) -> list[Rows]:
     table, stated = encoder.table, stated_classes(options)
     wanted = stated.wanted if stated and stated.others == "skip" else None
     parts: list[Rows] = []
@@ -123,21 +126,23 @@ def _read_and_tally(encoder: Encoder, tally: Tally, options: DataOptions) -> Row
             labels = encoder.labels(block)
             others = ~wanted(labels)
             tally.add(labels[others], block.rows[others])
-    if tally.labels:
-        tally.classes()  # a misspelt option says more than that no rows are left
-    return _joined(parts, encoder)
+    return parts
 
 
 def _joined(parts: list[Rows], encoder: Encoder) -> Rows:
+    if not any(map(len, parts)):
+        raise _no_rows(encoder)
+    return Rows.join(parts)
+
+
+def _no_rows(encoder: Encoder) -> InputError:
     source = encoder.table.source
-    if any(map(len, parts)):
-        return Rows.join(parts)
     if encoder.dropped:
-        raise InputError(
+        return InputError(
             f"{source} has no rows left once the {encoder.dropped:,} with a missing cell are "
             "dropped. Use `drop` on the column that is empty."
         )
-    raise InputError(f"{source} has no rows of data to use. It needs one for each sample.")
+    return InputError(f"{source} has no rows of data to use. It needs one for each sample.")
 
 
 def _samples(rows: Rows, encoder: Encoder, layout: Layout, classes: Classes) -> Samples:
