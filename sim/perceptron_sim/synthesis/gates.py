@@ -38,7 +38,7 @@ class Gates:
 
     def __init__(self, netlist: str) -> None:
         self._module = module = _lowered(netlist)
-        self._ports = {name: _indices(port) for name, port in module["ports"].items()}
+        self._ports = {name: _nets(port["bits"]) for name, port in module["ports"].items()}
         self._nets, gates, flops, reads, writes, lists, store = _Circuit(module).arrays()
         self._logic, self._registers = (gates, reads, lists, store), (flops, writes, lists, store)
         self._inputs: dict[str, int] = {}
@@ -48,7 +48,8 @@ class Gates:
         if self._inputs.get(port) != word:
             self._inputs[port], self._settled = word, False
             nets = self._ports[port]
-            self._nets[nets] = [word >> n & 1 for n in range(len(nets))]
+            for n, net in enumerate(nets):
+                self._nets[net] = word >> n & 1
 
     def __getitem__(self, port: str) -> int:
         return self._value(self._ports[port])
@@ -65,7 +66,7 @@ class Gates:
     def probes(self) -> dict[str, tuple[int, Callable[[], int]]]:
         """The netlist's own wires, without those inside its cells."""
         return {
-            name: (len(wire["bits"]), partial(self._value, _indices(wire)))
+            name: (len(wire["bits"]), partial(self._value, _nets(wire["bits"])))
             for name, wire in self._module["netnames"].items()
             if not wire["hide_name"] and "hdlname" not in wire["attributes"]
         }
@@ -75,8 +76,10 @@ class Gates:
             _settle(self._nets, *self._logic)
             self._settled = True
 
-    def _value(self, nets: Array) -> int:
+    def _value(self, nets: list[int]) -> int:
         self._propagate()
+        if len(nets) == 1:  # the handshake's wires, which are read at every clock
+            return int(self._nets[nets[0]])
         return int.from_bytes(np.packbits(self._nets[nets], bitorder="little").tobytes(), "little")
 
 
@@ -93,10 +96,6 @@ def _lowered(netlist: str) -> Any:
 
     entry = tools.cached("gates", [tools.identity("yosys"), LOWERING, netlist], make)
     return json.loads((entry / "gates.json").read_bytes())["modules"]["perceptron"]
-
-
-def _indices(wire: dict[str, Any]) -> Array:
-    return np.array(_nets(wire["bits"]))
 
 
 def _nets(bits: Sequence[int | str]) -> list[int]:
