@@ -177,7 +177,7 @@ def test_options_beside_a_design_are_not_ignored():
     with pytest.raises(TypeError, match="nonsense"):
         prove(design, nonsense=1)
     for option in ({"core": "serial"}, {"inputs": 3}, {"rate": 3}, {"order": "shuffle"}):
-        with pytest.raises(ValueError, match="proved as it is"):
+        with pytest.raises(ValueError, match="taken as it is"):
             prove(design, **option)
     assert prove(design, core="parallel", lanes=None, timeout=0.001, **OPTIONS).design == design
 
