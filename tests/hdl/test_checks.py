@@ -52,7 +52,7 @@ def test_a_core_refuses_a_design_whose_beats_differ(core, other):
     ],
 )
 def test_a_core_is_right_for_another_cores_design_with_its_beats(core, other, monkeypatch):
-    monkeypatch.setattr(circuits, "machine", CORES[core])
+    monkeypatch.setattr("perceptron_sim.engines.myhdl_engine.machine", CORES[core])
     vectors = Vectors(Design(2, Format(2, 0), Format(3, 0), 1, **other))
     assert circuits.replay_in_myhdl(vectors) == (vectors.results, vectors.values)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from perceptron_model.design import Design
 from perceptron_model.formats import Format
 
-INPUTS_TRIED = 256
+INPUTS_TRIED, WEIGHTS_TRIED = 256, 64
 
 
 def telling_scores(design: Design) -> list[int]:
@@ -36,7 +36,22 @@ def scoring(
         weights.append(weight)
         inputs.append(x)
         left -= weight * x
+    if left and features is None:
+        _mend(design, weights, inputs, left)
     return weights, inputs
+
+
+def _mend(design: Design, weights: list[int], inputs: list[int], left: int) -> None:
+    """Move the last weight but one toward 0, until the last product can make up what is left."""
+    direction = -1 if weights[-2] > 0 else 1
+    for steps in range(1, min(abs(weights[-2]), WEIGHTS_TRIED) + 1):
+        product = left + weights[-1] * inputs[-1] - direction * steps * inputs[-2]
+        choices = _promising_inputs(design, product)
+        weight, x = _nearest_product(design.weight_format, choices, product)
+        if weight * x == product:
+            weights[-2] += direction * steps
+            weights[-1], inputs[-1] = weight, x
+            return
 
 
 def _promising_inputs(design: Design, product: int) -> list[int]:
