@@ -7,19 +7,16 @@ the fullest is the header and the ones before it are titles. Anything less clear
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from itertools import chain
 
-from perceptron_model.errors import InputError, check_choice
+from perceptron_model.errors import InputError
 
 from ..options import FileOptions
-from .cells import FLAGS, MISSING, Notation, counted, fold, looks_numeric, quoted
+from .cells import FLAGS, MISSING, counted, fold, looks_numeric, quoted
 from .option_lists import bad_row
-from .table import Row, Table, in_blocks
+from .table import Row
 
-HEAD_ROWS = 200
-HEAD_CELLS = 20_000
 ENOUGH_ROWS = 20
 """In this many rows of words, a first row that shares nothing with the others is a header."""
 FEW_ROWS = 3
@@ -27,93 +24,11 @@ FEW_ROWS = 3
 HEADER_OR_NOT = "`header=True` or `header=False`"
 
 
-def table_of_rows(
-    source: str,
-    head: list[Row],
-    rest: Iterable[Iterable[Row]],
-    options: FileOptions,
-    wanted: Collection[str],
-    *,
-    live: bool = False,
-    comment: list[str] | None = None,
-    quoted_start: bool = False,
-) -> Table:
-    """The table whose first rows are `head`, and whose `rest` come in batches.
-
-    `wanted` names mark a header. The `comment` just above the rows may be one, too.
-    `quoted_start` says that the rows start with a quoted cell, as those that R writes do.
-    """
-    if not head:
-        raise InputError(f"{source} has no rows. It needs one for each sample.")
-    stated = options.get("header")
-    row_names = stated is not False and _has_row_names(head, quoted_start)
-    if row_names:
-        head = [(head[0][0], ["", *head[0][1]]), *head[1:]]
-    rows = _Head(head, source, options)
-    header, first = rows.split(row_names or stated, set(map(fold, wanted)), live)
-    data = head[first:]
-    names = [] if header is None else head[header][1]
-    if not names and comment and stated is None and rows.is_header(comment):
-        names = comment
-
-    full = [names, *(cells for _, cells in data if len(cells) == rows.length)]
-    width = max(map(_extent, full)) or rows.length
-    if names and len(names) < width:
-        raise rows.unclear(header or 0)
-    filled = {j for cells in full for j, cell in enumerate(cells) if cell.strip()}
-    empty = frozenset(range(width)) - filled
-    batches = (_checked(batch, width, empty, source, options) for batch in chain([data], rest))
-    table = Table(
-        source,
-        names[:width] or [""] * width,
-        bool(names),
-        in_blocks(batches),
-        _notation(options, data),
-        unused=empty,
-        header_guessed=stated is None,
-        can_skip_rows=True,
-    )
-
-    if titles := first - (header is not None):
-        table.notes.append(f"{counted(titles, 'title row')} skipped")
-    if table.notation.mark == ",":
-        table.notes.append("decimal commas")
-    numbered = _are_row_numbers([cells[0].strip() for _, cells in data])
-    if row_names or (names and not names[0].strip() and numbered):  # as R and pandas write them
-        table.unused |= {0}
-        table.notes.append(f"column 1 left out as row {'numbers' if numbered else 'names'}")
-    if stated is None and not names and len(data) > 1 and _counts_up(data[0][1]):
-        table.counting_row = data[0][0]
-    return table
-
-
-def _checked(
-    rows: Iterable[Row], width: int, empty: Collection[int], source: str, options: FileOptions
-) -> Iterator[Row]:
-    """The rows, cut to `width`. Cells beyond that, and those in `empty` columns, must be blank."""
-    for number, cells in rows:
-        if len(cells) < width or any(map(str.strip, cells[width:])):
-            fault = (
-                f"{source}, row {number} has {counted(len(cells), 'cell')}, but the table has "
-                f"{counted(width, 'column')}. Correct the row (a cell that holds the separator "
-                "needs quotes), or"
-            )
-            raise bad_row(fault, number, options)
-        for j in empty:
-            if cells[j].strip():
-                fault = (
-                    f"{source}, row {number} has a value in column {j + 1}, which has no name and "
-                    "is empty above. Name the column, or"
-                )
-                raise bad_row(fault, number, options)
-        yield number, cells[:width]
-
-
-def _are_row_numbers(cells: list[str]) -> bool:
+def are_row_numbers(cells: list[str]) -> bool:
     return all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells) > 1
 
 
-def _has_row_names(head: list[Row], quoted_start: bool) -> bool:
+def has_row_names(head: list[Row], quoted_start: bool) -> bool:
     """Whether this is R's form: each row starts with its own name, which the header leaves out."""
     (top, names), *body = head
     if len(body) < 2 or body[0][0] > top + 1 or len(names) < 2:
@@ -127,21 +42,14 @@ def _has_row_names(head: list[Row], quoted_start: bool) -> bool:
     return numbered or (quoted_start and not any("." in n and looks_numeric(n) for n in starts))
 
 
-def _counts_up(cells: Sequence[str]) -> bool:
+def counts_up(cells: Sequence[str]) -> bool:
     """Whether the cells read 0,1,2 or 1,2,3, as pandas and spreadsheets name columns."""
-    names = [cell.strip() for cell in cells[: _extent(cells)]]
+    names = [cell.strip() for cell in cells[: extent_of(cells)]]
     counts = ([str(start + j) for j in range(len(names))] for start in (0, 1))
     return len(names) > 1 and names in counts
 
 
-def _notation(options: FileOptions, data: list[Row]) -> Notation:
-    if decimal := options.get("decimal"):
-        check_choice("decimal", decimal, ("point", "comma"))
-        return Notation("." if decimal == "point" else ",", stated=True)
-    return Notation.of(chain.from_iterable(cells for _, cells in data))
-
-
-def _extent(cells: Sequence[str]) -> int:
+def extent_of(cells: Sequence[str]) -> int:
     """How far a row's cells reach, the blank ones at its end aside."""
     return next((j for j in range(len(cells), 0, -1) if cells[j - 1].strip()), 0)
 
@@ -150,7 +58,7 @@ def _filled(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-class _Head:
+class Head:
     """A table's first rows, and what is usual in those of them that look like data.
 
     `length` is their commonest count of cells, and `extent` how far their filled cells reach.
@@ -170,7 +78,7 @@ class _Head:
         top = len(self.rows[0])  # between equally common lengths, the first row's decides
         self.length = max(lengths, key=lambda n: (lengths[n], n == top))
         body = [row for row in body if len(row) == self.length]
-        self.extent = max(map(_extent, body))
+        self.extent = max(map(extent_of, body))
         tallies = [Counter(map(self.kind, column)) for column in zip(*body, strict=True)]
         self.numeric = [j for j, n in enumerate(tallies) if n["value"] + n["letter"] > n["word"]]
         if len(self.rows) == 1 and not any(n["value"] for n in tallies):
@@ -186,7 +94,7 @@ class _Head:
         return False
 
     def _fits(self, row: Sequence[str]) -> bool:
-        return len(row) >= self.extent and _extent(row) <= self.length
+        return len(row) >= self.extent and extent_of(row) <= self.length
 
     def _is_title(self, row: Sequence[str]) -> bool:
         return self.extent > 1 and _filled(row) == 1 and "word" in map(self.kind, row)
@@ -241,8 +149,8 @@ class _Head:
             return False
         columns = [[cell.strip() for cell in column] for column in zip(*below, strict=False)]
         if not row[0].strip():  # above pandas' row numbers
-            return _counts_up(row[1:]) and _are_row_numbers(columns[0])
-        if not _counts_up(row) or len(below) < (FEW_ROWS if len(row) > 2 else ENOUGH_ROWS):
+            return counts_up(row[1:]) and are_row_numbers(columns[0])
+        if not counts_up(row) or len(below) < (FEW_ROWS if len(row) > 2 else ENOUGH_ROWS):
             return False
         filled = ([cell for cell in column if self.kind(cell) != "missing"] for column in columns)
         # Some column has only words or fractions below, where this row has a whole number.

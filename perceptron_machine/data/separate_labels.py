@@ -11,8 +11,8 @@ import numpy as np
 from perceptron_model.errors import InputError
 
 from ..options import FileOptions
-from .cells import counted, fold, key, texts
-from .formats.arrays import cells_of
+from .cells import counted, fold, key, number_name
+from .formats.arrays import cell_text
 from .option_lists import skipped_rows
 from .table import Block, Table
 
@@ -52,7 +52,7 @@ class LabelList:
 
 
 def labels_in_memory(y: Any) -> LabelList:
-    labels = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    labels = np.asarray(y, dtype=object)
     if labels.ndim == 0:
         raise InputError(f"y is of type {type(y).__name__}. Give a list, an array or a Series.")
     if labels.shape[1:] not in ((), (1,)):
@@ -60,7 +60,11 @@ def labels_in_memory(y: Any) -> LabelList:
             f"y has the shape {labels.shape}, but needs one label for each sample. Give it as a "
             "flat list or a single column; of one-hot rows, give y.argmax(axis=1)."
         )
-    return LabelList("y", texts(cells_of(labels.ravel(), "y")), is_file=False)
+    entries = [
+        number_name(float(label)) if isinstance(label, float) else cell_text(label)
+        for label in labels.ravel()
+    ]
+    return LabelList("y", entries, is_file=False)
 
 
 def labels_in_table(table: Table) -> LabelList:

@@ -49,10 +49,13 @@ def _our_name(name: str) -> str:
 
 def _split(line: str, separator: str, width: int) -> list[str]:
     """The cells, less the empty ones with which a spreadsheet pads a row beyond `width`."""
+    if separator == " ":
+        return line.split()
     try:
-        cells = [cell.strip() for cell in split_row(line, separator)]
+        cells = split_row(line, separator)
     except csv.Error:  # a lone quote, as a simulator's message may have, is just text
-        cells = [cell.strip() for cell in split_row(line.replace('"', "'"), separator)]
+        cells = line.split(separator)
+    cells = [cell.strip() for cell in cells]
     while len(cells) > width and not cells[-1]:
         cells.pop()
     return cells

@@ -14,7 +14,7 @@ from perceptron_model.layout import Layout
 from perceptron_model.samples import Samples
 
 from .. import limits
-from ..cells import Cells, is_numeric, number_name
+from ..cells import Cells, is_numeric
 from ..table import Block, Table
 
 
@@ -53,20 +53,20 @@ def columns_of(array: Array, source: str) -> list[Cells]:
 def cells_of(column: Any, source: str) -> Cells:
     """An array or a Series as numbers if its type is theirs, and otherwise as text."""
     if hasattr(column, "iloc") and not is_numeric(column.values):
-        return ["" if gap else _text(cell) for cell, gap in zip(column, column.isna(), strict=True)]
+        return [
+            "" if gap else cell_text(cell) for cell, gap in zip(column, column.isna(), strict=True)
+        ]
     array = np.asarray(column)
     if is_numeric(array):
         return array
     if array.dtype.kind not in "USTO":
         raise InputError(f"{source} holds values of type {array.dtype}. It needs real numbers.")
-    return [_text(cell) for cell in array.tolist()]
+    return [cell_text(cell) for cell in array.tolist()]
 
 
-def _text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
-    if isinstance(cell, float):
-        return number_name(float(cell))
     return "" if cell is None or str(cell) == "<NA>" else str(cell)  # the second is pandas' None
 
 

@@ -12,10 +12,10 @@ from perceptron_model.errors import InputError
 from ...options import FileOptions
 from .. import limits
 from ..cells import COMMENT, counted, fold, looks_numeric
-from ..header import HEAD_CELLS, HEAD_ROWS, table_of_rows
 from ..option_lists import skipped_rows
 from ..source import Lines
 from ..table import Row, Table
+from .rows import HEAD_CELLS, HEAD_ROWS, table_of_rows
 from .separators import holds_numbers, likeliest_separator, named_separator, split_row
 
 FEWEST_LINES = 9

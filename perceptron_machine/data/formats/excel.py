@@ -12,11 +12,11 @@ from perceptron_model.errors import InputError
 from ...options import FileOptions
 from .. import limits
 from ..cells import fold, listing, quoted
-from ..header import HEAD_ROWS, table_of_rows
 from ..option_lists import skipped_rows
 from ..source import Source
 from ..table import Row, Table
 from .archives import reporting_damage
+from .rows import HEAD_ROWS, table_of_rows
 
 BLOCK_ROWS = 1_000
 
