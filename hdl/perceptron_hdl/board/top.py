@@ -32,7 +32,8 @@ class BoardConfig:
     """All of a top level that is not the machine.
 
     `leds` and `button` say which are active low, and `button` is None where there is none. The
-    trainer starts a sample of the `lesson` every `pace_clocks`. With no lesson there is no trainer.
+    trainer starts a sample of the `training_set` every `pace_clocks`. With none, there is no
+    trainer.
     `constants` names the outputs that are held at one level, each with whether that is high.
     """
 
@@ -40,7 +41,7 @@ class BoardConfig:
     baud: int
     leds: tuple[bool, ...] = (False,) * len(LEDS)
     button: bool | None = False
-    lesson: TrainingSet | None = None
+    training_set: TrainingSet | None = None
     pace_clocks: int = 1
     constants: tuple[tuple[str, bool], ...] = ()
 
@@ -130,7 +131,7 @@ def alone(
     config: BoardConfig,
 ) -> Block:
     """The trainer, at its pace. It has the machine between a host's requests, until `hosted`."""
-    assert config.lesson
+    assert config.training_set
     own, own_result = SamplePort(design), rewired(result, ready=bit())
     timer, go, busy, last = counter(config.pace_clocks), bit(), bit(), config.pace_clocks - 1
 
@@ -152,7 +153,7 @@ def alone(
         result.ready.next = own_result.ready or host_result.ready
 
     offer = rewired(own, ready=sample.ready)
-    teacher = trainer(clk, reset, go, busy, offer, own_result, counters, config.lesson)
+    teacher = trainer(clk, reset, go, busy, offer, own_result, counters, config.training_set)
     return named("trainer", teacher), pace, share
 
 
@@ -208,7 +209,7 @@ def board(
         named("core", machine(clk, restart, sample, result, weight, design)),
     ]
     host, answer = sample, result
-    if config.lesson:
+    if config.training_set:
         host, answer = rewired(SamplePort(design), ready=sample.ready), rewired(result, ready=bit())
         shared = host, answer, sample, result, control, counters
         blocks.append(named("alone", alone(clk, restart, *shared, design, config)))
