@@ -91,7 +91,7 @@ def parallel_core(
     overflows = tuple(bit() for _ in range(count))
     score = like(result.score)
     prediction, mistake, overflow, exists = bit(), bit(), bit(), bit()
-    take, correct, load = bit(), bit(), bit()
+    take, correct, load, target = bit(), bit(), bit(), bit()
 
     synapses = [
         named(
@@ -108,6 +108,7 @@ def parallel_core(
     def admit() -> None:
         sample.ready.next = not weight.valid and (result.ready or not result.valid)
         load.next = weight.valid and weight.write
+        target.next = sample.target and sample.learn  # so that an X stays out of a prediction
 
     @always_comb
     def transfer() -> None:
@@ -135,20 +136,18 @@ def parallel_core(
     @always(clk.posedge)
     def read() -> None:
         weight.done.next = weight.valid and not weight.write and not reset
-        if reset:
+        if reset or not exists:
             weight.value.next = 0
-        elif weight.valid and exists:
+        elif weight.valid:
             weight.value.next = weights[weight.address]
 
     if offset_applies(design):
-        quick = offset_decision(
-            tuple(weights), xs[1:], sample.target, score, prediction, mistake, design
-        )
+        quick = offset_decision(tuple(weights), xs[1:], target, score, prediction, mistake, design)
         deciding = [named("decision", quick)]
     else:
         deciding = [
             named("score", score_unit(tuple(weights), xs[1:], score, design)),
-            named("decision", decision(score, sample.target, prediction, mistake, design)),
+            named("decision", decision(score, target, prediction, mistake, design)),
         ]
     return (
         *synapses,
