@@ -1,9 +1,17 @@
-"""The one set of ports that every core and the whole machine have.
+"""The one set of ports that every core and layer has, and the contract that they all keep.
 
-There is one clock, `clk`, and one synchronous active-high `reset`, which zeroes the weights and
-drops whatever is under way. On a stream, a transfer happens at a rising edge with `valid` and
-`ready` high and `reset` low. Once `valid` is high, it and the payload hold until then. `valid`
-never waits for `ready`.
+1. There is one clock, `clk`. One clock of the synchronous, active-high `reset` drops whatever is
+   under way, and sets the weights to zero or to the design's start weights.
+2. A transfer happens at a rising edge with `valid` and `ready` high and `reset` low. Once `valid`
+   is high, it and the payload hold until then. `valid` never waits for `ready`.
+3. Each sample gives one result, and each read one clock of `weight.done`, in order.
+4. `sample.target` and `sample.learn` are read with a sample's first beat. With `learn` low,
+   `target` is ignored, even if a simulator holds it at X.
+5. A weight request is served between samples, ahead of a sample offered at the same time, and also
+   while a result waits to be taken. It meets the weights as the last sample left them.
+6. Past the last weight, a load does nothing and a read answers 0.
+
+`latency.py` says how many clocks each of these takes.
 
 The bundles are plain classes because MyHDL's converter loses named tuples and slots.
 """
@@ -20,7 +28,7 @@ from .wires import Wire, bit, signed, unsigned
 
 
 class SamplePort:
-    """Samples in, as `design.beats` beats. `target` and `learn` are read with the first beat."""
+    """Samples in, each as `design.beats` beats."""
 
     def __init__(self, design: Design) -> None:
         self.valid, self.ready = bit(), bit()
@@ -42,11 +50,7 @@ class ResultPort:
 
 
 class WeightPort:
-    """Loads and reads, served between samples and ahead of a sample offered at the same time.
-
-    A request may wait until the last result is taken. Each read is answered, in order, by one
-    clock of `done`. Past the last weight, a load does nothing and a read's value means nothing.
-    """
+    """Loads and reads of one weight at a time. `value` holds a read's answer while `done`."""
 
     def __init__(self, design: Design) -> None:
         self.valid, self.ready, self.write = bit(), bit(), bit()
@@ -84,7 +88,7 @@ _MEANINGS = {
     "sample_valid": (True, "A beat of a sample is offered"),
     "sample_ready": (False, "The beat is taken"),
     "sample_data": (True, "The beat's inputs, the first in the low bits"),
-    "sample_target": (True, "The right class; of two, 1 is the positive one"),
+    "sample_target": (True, "The right class, if learning; of two, 1 is the positive one"),
     "sample_learn": (True, "1 corrects a mistake, 0 only predicts"),
     "result_valid": (False, "A result is offered"),
     "result_ready": (True, "The result is taken"),
@@ -98,7 +102,7 @@ _MEANINGS = {
     "weight_address": (True, "Which weight; 0 is the bias"),
     "weight_data": (True, "The value to load"),
     "weight_done": (False, "High for one clock to answer a read"),
-    "weight_value": (False, "The value read"),
+    "weight_value": (False, "The value read; 0 past the last weight"),
 }
 
 

@@ -15,6 +15,7 @@ from . import folded, serial
 from .folded import folded_core
 from .parallel import parallel_core
 from .serial import serial_core
+from .serial_datapath import word_clocks
 
 __all__ = ["CORES", "KINDS", "clocks_per_sample", "folded_core", "parallel_core", "serial_core"]
 
@@ -32,6 +33,12 @@ class Kind:
     """The most clocks that reading all weights in address order takes."""
     read_clocks: int
     """From the clock in which a read is taken to the one in which it is answered."""
+    load_clocks: Callable[[Design], int]
+    """From one load to that of the next weight."""
+    beat_clocks: Callable[[Design], int] = lambda _: 1
+    """From one beat of a sample to the next."""
+    reset_clocks: Callable[[Design], int] = lambda _: 1
+    """From a reset until the core is ready."""
     shows_weights: Callable[[Design], bool] = lambda _: False
     """Whether `weight.value` shows each weight as it meets its input, as a read would."""
 
@@ -44,6 +51,7 @@ KINDS: dict[Core, Kind] = {
         clocks_per_sample=lambda _: 1,
         clocks_per_sweep=lambda design: design.inputs + 2,
         read_clocks=1,
+        load_clocks=lambda _: 1,
     ),
     # For many inputs. Weights are in block RAM, and a beat has an input for each lane.
     "folded": Kind(
@@ -52,6 +60,8 @@ KINDS: dict[Core, Kind] = {
         clocks_per_sample=folded.clocks_per_sample,
         clocks_per_sweep=lambda design: design.inputs + 4,
         read_clocks=3,
+        load_clocks=lambda _: 4,
+        reset_clocks=folded.clocks_per_sample,
         shows_weights=lambda design: design.lanes == 1,
     ),
     # The smallest. Weights are in one shift register, and a beat is one input.
@@ -61,6 +71,8 @@ KINDS: dict[Core, Kind] = {
         clocks_per_sample=serial.clocks_per_sample,
         clocks_per_sweep=serial.clocks_per_sweep,
         read_clocks=1,
+        load_clocks=lambda design: word_clocks(design) + 2,
+        beat_clocks=lambda design: word_clocks(design) + 1,
     ),
 }
 CORES = {name: kind.block for name, kind in KINDS.items()}

@@ -107,6 +107,7 @@ def folded_core(
     lane0, lane1, lane2 = (like(ctl.lane3) for _ in range(3))
     scan1, scan2, load1, load2, read1, read2, bias2 = (bit() for _ in range(7))
     clearing, taking, first, between, advance, request, exists = (bit() for _ in range(7))
+    loading = bit()
     learn, complete, prediction, mistake, overflow, overflowed = (bit() for _ in range(6))
     draining = unsigned(drain)  # one hot: how far the bias has come
     values = [signed(design.weight_format.bits) for _ in range(lanes)]
@@ -116,14 +117,21 @@ def folded_core(
 
     @always_comb
     def status() -> None:
-        between.next = taking and first and not (clearing or load1 or load2 or ctl.load3)
+        between.next = taking and first and not (clearing or loading)
         ctl.last_row.next = row == rows - 1
         complete.next = draining[drain - 1] and not clearing
 
     @always_comb
+    def follow_loads() -> None:
+        loading.next = load1 or load2 or ctl.load3
+
+    @always_comb
+    def accept() -> None:
+        request.next = weight.valid and weight.ready
+
+    @always_comb
     def admit() -> None:
-        weight.ready.next = between
-        request.next = between and weight.valid
+        weight.ready.next = between or (result.valid and not loading)
         sample.ready.next = (between and not weight.valid) or (taking and not (first or clearing))
 
     @always_comb
@@ -171,8 +179,8 @@ def folded_core(
         ctl.bias1.next = ctl.bias_turn or (request and weight.address == 0)
         bias2.next = ctl.bias1
         ctl.bias3.next = bias2
-        ctl.replace1.next = clearing or (request and weight.write)
-        if clearing:
+        ctl.replace1.next = clearing or (request and (weight.write or not exists))
+        if clearing or not exists:
             ctl.data1.next = 0
         else:
             ctl.data1.next = weight.data
@@ -189,7 +197,7 @@ def folded_core(
     @always(clk.posedge)
     def accumulate() -> None:
         if between:
-            ctl.target.next = sample.target
+            ctl.target.next = sample.target and sample.learn
             learn.next = sample.learn
         if reset or clearing or between:
             result.score.next = 0
@@ -229,5 +237,16 @@ def folded_core(
         named("prediction", flag(clk, reset, complete, prediction, result.prediction)),
         named("overflows", tree(either, overflows, overflow)),
         named("decision", decision(result.score, ctl.target, prediction, mistake, design)),
-        *(status, admit, transfer, sequence, stages, accumulate, decide, outputs),
+        *(
+            follow_loads,
+            accept,
+            status,
+            admit,
+            transfer,
+            sequence,
+            stages,
+            accumulate,
+            decide,
+            outputs,
+        ),
     )

@@ -139,7 +139,7 @@ def serial_core(
 
     @always_comb
     def status() -> None:
-        idle.next = not (ctl.busy or ctl.scoring or ctl.updating or result.valid)
+        idle.next = not (ctl.busy or ctl.scoring or ctl.updating)
         home.next = index == 1
         ctl.is_bias.next = index == 0
         found.next = weight.address == index
@@ -149,7 +149,7 @@ def serial_core(
     @always_comb
     def admit() -> None:
         weight.ready.next = idle and (found or not exists)
-        sample.ready.next = (idle and home and not weight.valid) or (
+        sample.ready.next = (idle and home and not (weight.valid or result.valid)) or (
             ctl.scoring and not (ctl.busy or home or ctl.is_bias)
         )
         load.next = idle and found and weight.valid and weight.write
@@ -183,6 +183,7 @@ def serial_core(
     @always(clk.posedge)
     def sequence() -> None:
         weight.done.next = weight.valid and weight.ready and not (weight.write or reset)
+        existed.next = exists
         if idle:
             ctl.target.next = sample.target
             learn.next = sample.learn
@@ -199,9 +200,16 @@ def serial_core(
             result.corrected.next = result.corrected or ctl.updating
             result.overflow.next = result.overflow or (ctl.rotate and sticky)
 
-    path = serial_datapath(
-        clk, reset, ctl, x, weight.data, weight.value, result.score, sticky, design
-    )
+    head, existed = like(weight.value), bit()
+
+    @always_comb
+    def answer() -> None:
+        if existed:
+            weight.value.next = head
+        else:
+            weight.value.next = 0
+
+    path = serial_datapath(clk, reset, ctl, x, weight.data, head, result.score, sticky, design)
     if sign_decides(design):
         judged = signed(2)
         shorten = [named("short", _short_score(result.score, sticky, judged))]
@@ -215,6 +223,6 @@ def serial_core(
         named("path", path),
         named("prediction", flag(clk, ctl.clear, decide, prediction, result.prediction)),
         named("bounds", at_most(weight.address, count, exists)),
-        *(status, admit, transfer, launch, advance, sequence),
+        *(status, admit, transfer, launch, advance, sequence, answer),
         protect_bias if design.no_bias else [],
     )

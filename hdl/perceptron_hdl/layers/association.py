@@ -108,7 +108,7 @@ def association_layer(
 
     @always_comb
     def admit() -> None:
-        sample.ready.next = cell != 0 or (between and not weight.valid)
+        sample.ready.next = cell != 0 or (between and out.ready and not weight.valid)
         out_weight.valid.next = between and weight.valid
         weight.ready.next = between and out_weight.ready
 

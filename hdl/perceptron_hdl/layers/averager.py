@@ -92,7 +92,7 @@ def averaging_core(
                 awaiting.next = True
             else:
                 beat.next = beat + 1
-        elif result.valid and result.ready:
+        elif result.valid:
             awaiting.next = False
 
     @always(clk.posedge)
@@ -102,7 +102,7 @@ def averaging_core(
         sum_reads.next = sum_reads << 1
         if weight.valid and weight.ready and not weight.write:
             reads.next = (reads << 1) | 1
-            if is_sum:
+            if is_sum and exists:
                 sum_reads.next = 1
         # A beat's weight shows on `inner.value` as a read's would, and the bias a clock later.
         snooping_bias.next = snooping and beat == beats - 1
@@ -134,7 +134,7 @@ def averaging_core(
         if adding and adding_at == 0:
             sweeping.next = False
             clearing.next = False
-        if result.valid and result.ready and learn:
+        if awaiting and result.valid and learn:
             pending.next = True
         if reset or (held_up and quiet) or (snooping and pending):
             pending.next = False

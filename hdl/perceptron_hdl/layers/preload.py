@@ -9,6 +9,9 @@ from perceptron_model.design import Design
 from ..ports import SamplePort, WeightPort
 from ..wires import Block, Wire, bit, counter, named, rom, unsigned
 
+ROM_CLOCKS = 2
+"""From a reset or a load to the request for the next load."""
+
 
 @block
 def preloader(

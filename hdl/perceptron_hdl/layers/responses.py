@@ -9,7 +9,7 @@ from myhdl import always_comb, block
 
 from perceptron_model.design import Design
 
-from ..cores import CORES
+from ..cores import CORES, KINDS
 from ..ports import ResultPort, SamplePort, WeightPort, rewired
 from ..wires import (
     Block,
@@ -25,6 +25,7 @@ from ..wires import (
     join,
     like,
     named,
+    register,
     tree,
     unsigned,
 )
@@ -72,6 +73,12 @@ def _bitwise_or(a: Wire, b: Wire, out: Wire) -> Block:
 
 
 @block
+def _delay(clk: Wire, source: Wire, out: Wire, clocks: int) -> Block:
+    stages = (source, *(bit() for _ in range(clocks - 1)), out)
+    return [named(f"stage{n}", register(clk, stages[n], stages[n + 1])) for n in range(clocks)]
+
+
+@block
 def _response(
     clk: Wire,
     reset: Wire,
@@ -79,6 +86,7 @@ def _response(
     result: ResultPort,
     weight: WeightPort,
     selected: Wire,
+    existed: Wire,
     accepts: Wire,
     answer: Wire,
     number: int,
@@ -96,7 +104,7 @@ def _response(
     @always_comb
     def reply() -> None:
         accepts.next = own.ready and selected == number
-        if weight.done:
+        if weight.done and existed:
             answer.next = own.value
         else:
             answer.next = 0
@@ -123,7 +131,7 @@ def response_layer(
     """
     count, single = design.responses, replace(design, responses=1, reset_weights=None)
     take, deliver, request, exists, accepted = (bit() for _ in range(5))
-    address = unsigned(single.address_bits)
+    address, existed = unsigned(single.address_bits), bit()
     number, selected = unsigned(design.class_bits), unsigned(design.class_bits)
     samples = tuple(rewired(sample, valid=take, ready=bit()) for _ in range(count))
     results = tuple(rewired(ResultPort(single), ready=deliver) for _ in range(count))
@@ -153,7 +161,7 @@ def response_layer(
             f"r{k + 1}",
             _response(
                 *(clk, reset, samples[k], results[k], weights[k]),
-                *(selected, accepts[k], answers[k], k, single),
+                *(selected, existed, accepts[k], answers[k], k, single),
             ),
         )
         for k in range(count)
@@ -164,6 +172,7 @@ def response_layer(
         named("index", field(weight.address, 0, len(address), address)),
         named("number", field(weight.address, len(address), len(number), number)),
         named("bounds", at_most(number, count - 1, exists)),
+        named("delay", _delay(clk, exists, existed, KINDS[design.core].read_clocks)),
         named("ready", tree(both, tuple(s.ready for s in samples), sample.ready)),
         named("valid", tree(both, tuple(r.valid for r in results), result.valid)),
         named("scores", join(scores, result.score)),

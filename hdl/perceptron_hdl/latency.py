@@ -1,0 +1,74 @@
+"""How many clocks a design takes at its ports."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from perceptron_model.design import Design
+
+from .cores import KINDS
+from .layers.association import clocks_per_unit
+from .layers.averager import snoops
+from .layers.preload import ROM_CLOCKS
+
+
+@dataclass(frozen=True)
+class Latencies:
+    """The most clocks from one event at the ports to another, if nothing outside stalls."""
+
+    result: int
+    """From a sample's first beat to its result."""
+    sample: int
+    """From a sample's first beat to that of the next."""
+    read: int
+    """From the clock in which a read is taken to its answer. It is never fewer."""
+    load: int
+    """From the clock in which a load is taken to that which takes a load of the next weight."""
+    reset: int
+    """From the last clock of a reset to the first in which `sample_ready` is high."""
+
+
+def latencies(design: Design) -> Latencies:
+    """Those of the core, and what each layer around it adds."""
+    kind, unit = KINDS[design.core], design.unit
+    sample, reset = kind.clocks_per_sample(unit), kind.reset_clocks(unit)
+    # Only a core that takes a sample on every clock takes one beside the last one's result.
+    result = max(1, sample - 1)
+    if design.average:
+        reset += _summing(design)
+        if not snoops(design):
+            sample = result + 2 + _summing(design)
+    if design.plugboard:
+        result += _associating(design)
+        sample += _associating(design)
+    if design.reset_weights:
+        reset = max(reset, ROM_CLOCKS) + _preloading(design)
+    return Latencies(result, sample, kind.read_clocks, kind.load_clocks(unit), reset)
+
+
+def _summing(design: Design) -> int:
+    """From the first read of the averager's sweep until a sample can start."""
+    kind = KINDS[design.core]
+    if design.core == "serial":  # its ring turns once, and stops where it began
+        return (design.features + 1) * kind.load_clocks(design.unit)
+    return design.features + kind.read_clocks + 2
+
+
+def _associating(design: Design) -> int:
+    """The retina fills, the first unit answers, and the core may then wait for each of the rest."""
+    each = clocks_per_unit(design)
+    wait = max(0, each - KINDS[design.core].beat_clocks(design.unit))
+    return design.inputs + each + 2 + (design.features - 1) * wait
+
+
+def _preloading(design: Design) -> int:
+    """From the request to load the first start weight until a sample can start."""
+    kind, count = KINDS[design.core], design.features
+    load = kind.load_clocks(design.unit)
+    first_to_last, after_last = count * max(load, ROM_CLOCKS), load
+    if design.core == "serial":
+        # The ring rests at w1. It turns from there to w0, pauses as it passes w1, and turns back.
+        word = kind.beat_clocks(design.unit)
+        first_to_last += count * word + (1 if count > 1 else 0)
+        after_last = 1 + (2 * word if count > 1 else 0)
+    return design.responses * (first_to_last + ROM_CLOCKS) - ROM_CLOCKS + after_last
