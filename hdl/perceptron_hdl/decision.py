@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from myhdl import always_comb, block
+from myhdl import always_comb
 
 from perceptron_model.design import Design
 
-from .wires import Block, Wire, at_least, bit, named
+from .wires import Block, Wire, at_least, bit, module, named
 
 
-@block
+@module
 def decision(score: Wire, target: Wire, prediction: Wire, mistake: Wire, design: Design) -> Block:
     """Compares the score with three constants, which hold the tie rule and the margin.
 
-    Ports: `score` is signed and raw. `target` and `prediction` are 1 for the positive class.
-    `mistake` is high if the sample is on the wrong side, or right by less than the margin.
+    Ports:
+        score: Signed, with {design.score_format.fraction_bits} fraction bits.
+        target: The right class; 1 is the positive one.
+        prediction: The class that the score gives.
+        mistake: The sample is on the wrong side, or right by less than the margin.
     Latency: none; it is combinational. Reset: none.
     """
     for_negative, for_positive = design.thresholds

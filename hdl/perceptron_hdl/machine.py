@@ -71,6 +71,7 @@ def top(design: Design) -> Block:
     def perceptron(
         clk: Wire, reset: Wire, sample: SamplePort, result: ResultPort, weight: WeightPort
     ) -> Block:
+        """The top module: a perceptron that learns, with {design.inputs} inputs."""
         return machine(clk, reset, sample, result, weight, design)
 
     return perceptron(bit(), bit(), SamplePort(design), ResultPort(design), WeightPort(design))

@@ -12,7 +12,20 @@ from perceptron_model.mark1.plugboard import LIGHT
 
 from .checks import check_bits, check_input, check_word
 from .conversion.marks import keep
-from .wires import Block, Wire, add, constant, copy, field, like, named, shifted, signed, tree
+from .wires import (
+    Block,
+    Wire,
+    add,
+    constant,
+    copy,
+    field,
+    like,
+    module,
+    named,
+    shifted,
+    signed,
+    tree,
+)
 
 
 @block
@@ -69,16 +82,17 @@ def _bias(weight: Wire, less_one: Wire, term: Wire, design: Design) -> Block:
     return source, lower
 
 
-@block
+@module
 def score_unit(
     weights: Sequence[Wire], xs: Sequence[Wire], score: Wire, design: Design, less_one: Wire = None
 ) -> Block:
     """score = w0 + w1*x1 + ... + wn*xn, never rounded and never out of range.
 
-    Ports: `weights` are n + 1 signed words in the weight format, bias first. `xs` are n signed
-    words of `design.operand_bits`. `score` is signed, in `design.score_format` or wider. While the
-    optional `less_one` is high, the score is one low bit lower, so its sign alone tells if it is
-    above 0. With `design.no_bias`, w0 is left out.
+    Ports:
+        weights: A weight ({design.weight_format}); weight 0 is the bias.
+        xs: An input ({design.input_format}), as the update unit takes it.
+        score: The sum ({design.score_format}).
+        less_one: Lowers the score by its lowest bit, so that the sign tells if it is above 0.
     Latency: none; it is combinational. Reset: none.
     """
     if (len(weights), len(xs)) != (design.features + 1, design.features):

@@ -15,20 +15,24 @@ from perceptron_model.design import Design
 from .adders import add_or_subtract, times_constant
 from .checks import check_bits, check_input, check_word
 from .step_shape import step_shape
-from .wires import Block, Wire, bit, constant, discard, field, like, named, signed
+from .wires import Block, Wire, bit, constant, discard, field, like, module, named, signed
 
 
-@block
+@module
 def update_unit(
     weight: Wire, x: Wire, target: Wire, updated: Wire, overflow: Wire, design: Design
 ) -> Block:
     """updated = weight + step for a positive target, and weight - step for a negative one.
 
-    Ports: `weight` and `updated` are signed, in the weight format. `x` is signed, on the input grid
-    and `design.operand_bits` wide, so that it can also be the bias input's 1. `overflow` is high
-    when the sum was saturated or wrapped. Give None for an output that you do not need.
+    Ports:
+        weight: The weight as it is ({design.weight_format}).
+        x: Its input ({design.input_format}), signed and wide enough for the bias input's 1.
+        target: 1 for the positive class.
+        updated: The weight after a correction ({design.weight_format}).
+        overflow: The sum did not fit a weight.
     Latency: none; it is combinational. Reset: none.
     """
+    # A caller may give None for an output that it does not need.
     updated = like(weight, unread=True) if updated is None else updated
     overflow = like(target, unread=True) if overflow is None else overflow
     check_word("weight", weight, design.weight_format.bits)

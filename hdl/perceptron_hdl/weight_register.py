@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from myhdl import always, block
+from myhdl import always
 
 from .checks import check_address, check_bits, check_word, is_signed
-from .wires import Block, Wire
+from .wires import Block, Wire, module
 
 
-@block
+@module
 def weight_register(
     clk: Wire,
     reset: Wire,
@@ -22,8 +22,13 @@ def weight_register(
 ) -> Block:
     """The weight at address `index`. It keeps its value until a reset, a load or a correction.
 
-    Ports: `value` is the weight. A `load` at its `address` sets it to `data`, and `correct` sets it
-    to `updated`, which comes from the update unit. All three words are signed and equally wide.
+    Ports:
+        load: A load is requested.
+        address: Which weight the load is for.
+        data: The value to load, in the weight's format.
+        correct: Take `updated`, unless there is a load.
+        updated: The weight after a correction, from the update unit.
+        value: The weight.
     Latency: one clock. Reset: synchronous, to zero, ahead of everything else.
     """
     check_word("data", data, len(value), is_signed(value))

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 
 from myhdl import always, always_comb, block
 
+from .conversion.modules import module
 from .conversion.rom import rom
 from .conversion.safe_forms import at_least, at_most, constant, copy, discard, field, join
 from .conversion.signals import Block, Wire, bit, counter, like, named, signed, unsigned
@@ -30,6 +31,7 @@ __all__ = [
     "flag",
     "join",
     "like",
+    "module",
     "named",
     "register",
     "rom",

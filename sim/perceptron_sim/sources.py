@@ -14,7 +14,10 @@ from typing import Any, Literal
 
 import perceptron_hdl
 import perceptron_model
+from perceptron_hdl.conversion.names import check_module_name
 from perceptron_hdl.machine import top
+from perceptron_hdl.port_comments import standard_meanings
+from perceptron_hdl.ports import port_list
 from perceptron_model.design import Design
 
 from . import tools
@@ -42,7 +45,9 @@ def generate(
     """
 
     def make(folder: Path) -> None:
-        (folder / "request").write_bytes(pickle.dumps((builder, arguments, name, lang)))
+        (folder / "request").write_bytes(
+            pickle.dumps((builder, arguments, name, lang, standard_meanings))
+        )
         env = {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(map(_absolute, sys.path))}
         tools.run("python", ["-m", "perceptron_hdl.conversion.convert", "request"], folder, env=env)
         (folder / "request").unlink()
@@ -50,14 +55,22 @@ def generate(
     what = f"{builder.__module__}.{builder.__qualname__}"
     key = [_circuit_code(), what, repr(arguments), name, lang]
     paths = sorted(tools.cached("hdl", key, make).iterdir(), key=lambda path: path.stem == name)
-    return {path.name: path.read_text() for path in paths}
+    return {path.name: path.read_text(encoding="utf-8") for path in paths}
 
 
 def _absolute(path: str) -> str:
     return str(Path(path).absolute())
 
 
-def machine_source(design: Design, lang: Language = "verilog") -> dict[str, str]:
-    """The files of module `perceptron`."""
+def check_name(name: str, design: Design) -> None:
+    """Refuses a name that the design's top module cannot have, in Verilog or in VHDL."""
+    check_module_name(name, [port.name for port in port_list(design)])
+
+
+def machine_source(
+    design: Design, lang: Language = "verilog", name: str = "perceptron"
+) -> dict[str, str]:
+    """The files of module `name`. The name of every module inside starts with it."""
     design.check_circuit()
-    return generate(top, design, name="perceptron", lang=lang)
+    check_name(name, design)
+    return generate(top, design, name=name, lang=lang)

@@ -1,6 +1,6 @@
-"""MyHDL to Verilog or VHDL.
+"""MyHDL to Verilog or VHDL: one file, which has each module once, ahead of those that use it.
 
-MyHDL's output follows the hash seed and the conversions before it, so for the same bytes every
+MyHDL's analysis follows the hash seed and the conversions before it, so for the same bytes every
 time this runs as a program of its own, with PYTHONHASHSEED=0. It reads the pickled arguments of
 `convert` from the file that it is given, and writes into that file's folder.
 """
@@ -8,44 +8,117 @@ time this runs as a program of its own, with PYTHONHASHSEED=0. It reads the pick
 from __future__ import annotations
 
 import pickle
-import re
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from myhdl import ConversionWarning, toVerilog, toVHDL
+from myhdl import ConversionWarning, block
 
+from .analysis import Contents, Port, arguments_of, bound
+from .arguments import signature, wires_in, with_new_wires
+from .comments import comment, meanings
 from .elaboration import fast_elaboration
-from .marks import apply_marks
+from .modules import defined_by
 from .signals import Block
+from .verilog import VerilogWriter
+from .vhdl import PACKAGE, PACKAGE_TEXT, VhdlWriter
+from .writer import Writer
+
+_WRITERS: dict[str, type[Writer]] = {"verilog": VerilogWriter, "vhdl": VhdlWriter}
+
+Meanings = Callable[[Mapping[str, Any]], Mapping[str, str]]
+"""Gives the meanings of the ports that many modules have, from one module's arguments."""
+
+
+class _Definition(NamedTuple):
+    module: str
+    ports: dict[str, Port]
+    parameters: dict[str, int]
+
+
+class _Library:
+    """The modules of one file. Blocks that convert to the same text share a module."""
+
+    def __init__(self, name: str, lang: str, standard: Meanings) -> None:
+        self.name, self.lang, self.standard = name, lang, standard
+        self.texts: dict[str, str] = {}
+        self._by_call: dict[tuple[Any, ...], _Definition] = {}
+        self._by_text: dict[str, str] = {}
+        self._blocks: dict[Any, Any] = {}
+
+    def define(self, function: Any, /, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Converts a module, if this call is new. Returns the arguments of its `Instance`."""
+        arguments = bound(function, *args, **kwargs)
+        call = (function, *map(signature, arguments.values()))
+        if call not in self._by_call:
+            self._by_call[call] = self._convert(function, arguments)
+        module, ports, parameters = self._by_call[call]
+        wires = {ports[name].name: wire for name, _, wire in wires_in(arguments) if name in ports}
+        inputs = {port.name for port in ports.values() if port.is_input}
+        return module, function.__name__.strip("_"), wires, inputs, parameters
+
+    def _convert(self, function: Any, arguments: Mapping[str, Any]) -> _Definition:
+        own = {name: with_new_wires(value) for name, value in arguments.items()}
+        if function not in self._blocks:
+            self._blocks[function] = block(function)
+        name = f"{self.name}_{function.__name__.strip('_')}"
+        ports, writer = self._writer(self._blocks[function](*own.values()), name, own)
+        about = comment(function, own)
+        text = writer.module(name, about)
+        if text not in self._by_text:
+            module, variant = name, 1
+            while module in self.texts:
+                variant += 1
+                module = f"{name}_{variant}"
+            self._by_text[text], self.texts[module] = module, writer.module(module, about)
+        return _Definition(self._by_text[text], ports, writer.parameters)
+
+    def add_top(self, top: Block, settings: Mapping[str, Any]) -> None:
+        values = {name: value for name, value in settings.items() if not [*wires_in({name: value})]}
+        values |= arguments_of(top)
+        _, writer = self._writer(top, self.name, values, is_top=True)
+        self.texts[self.name] = writer.module(self.name, comment(top.func, values))
+
+    def _writer(
+        self, inside: Block, name: str, values: Mapping[str, Any], is_top: bool = False
+    ) -> tuple[dict[str, Port], Writer]:
+        """Only the top module keeps the ports that it does not use, and it has no parameters."""
+        wires = {port: wire for port, _, wire in wires_in(values)}
+        contents = Contents(inside, wires, name, self.lang)
+        about = meanings(inside.func, values, self.standard(values))
+        ports = {
+            port: Port(wire._name, wire, about[port])
+            for port, wire in wires.items()
+            if is_top or wire._driven or wire._read
+        }
+        return ports, _WRITERS[self.lang](contents, [*ports.values()], {} if is_top else values)
 
 
 def convert(
-    builder: Callable[..., Block], arguments: Sequence[Any], name: str, lang: str, folder: Path
+    builder: Callable[..., Block],
+    arguments: Sequence[Any],
+    name: str,
+    lang: str,
+    folder: Path,
+    standard: Meanings = lambda _: {},
 ) -> None:
     """Write the HDL of `builder(*arguments)` as module `name`. Any warning is an error."""
-    with warnings.catch_warnings(), fast_elaboration():
+    library = _Library(name, lang, standard)
+    with warnings.catch_warnings(), fast_elaboration(), defined_by(library.define):
         warnings.simplefilter("error", ConversionWarning)
-        toVerilog.no_myhdl_header = toVHDL.no_myhdl_header = True
-        top = builder(*arguments)
-        if lang == "verilog":
-            top.convert(
-                "Verilog", name=name, path=str(folder), testbench=False, timescale="1ns/1ps"
-            )
-        else:
-            top.convert("VHDL", name=name, path=str(folder))
-    for path in [*folder.glob("*.v"), *folder.glob("*.vhd")]:
-        text = apply_marks(path.read_text(), lang)
-        if lang == "vhdl":
-            text = re.sub(r"^-- Date:.*\n", "", text, flags=re.MULTILINE)
-            # "* 1" widens a word for Verilog. VHDL resizes anyway, and is slow to multiply.
-            text = re.sub(r" \* 1(?=, \d+\))", "", text)
-        path.write_text(re.sub(r"\n{3,}", "\n\n", text).lstrip(), newline="\n")
+        library.add_top(builder(*arguments), bound(builder, *arguments))
+    modules = "\n".join(library.texts.values())
+    if lang == "verilog":
+        files = {f"{name}.v": f"`timescale 1ns/1ps\n\n{modules}"}
+    else:
+        files = {f"{PACKAGE}.vhd": PACKAGE_TEXT, f"{name}.vhd": modules}
+    for file, text in files.items():
+        (folder / file).write_text(text, encoding="utf-8", newline="\n")
 
 
 if __name__ == "__main__":
     request = Path(sys.argv[1])
-    builder, arguments, name, lang = pickle.loads(request.read_bytes())
-    convert(builder, arguments, name, lang, request.parent)
+    builder, arguments, name, lang, standard = pickle.loads(request.read_bytes())
+    convert(builder, arguments, name, lang, request.parent, standard)

@@ -2,45 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Mapping
 
-from myhdl import block, delay, instance
+from myhdl import _block
 
 from .signals import Block, Wire
 
 
-class _Connections:
-    """A port map, which is text only once the converter has named the signals."""
+class Instance(_block._Block):  # type: ignore[misc]
+    """Connects `wires` to the module's ports, by name. MyHDL's own simulator sees nothing here.
 
-    def __init__(self, pattern: str, wires: dict[str, Wire]) -> None:
-        self.pattern, self.wires = pattern, wires
+    To MyHDL it is a block with nothing inside. MyHDL finds a block's parent a fixed number of
+    calls up, so the function that makes this must be called by the parent itself.
+    """
 
-    def __str__(self) -> str:
-        lines = (self.pattern.format(port, wire._name) for port, wire in self.wires.items())
-        return ",\n".join(lines)
+    def __init__(
+        self,
+        module: str,
+        name: str,
+        wires: Mapping[str, Wire],
+        inputs: Collection[str],
+        parameters: Mapping[str, int],
+    ) -> None:
+        self.module, self.name, self.parameters = module, name, parameters
+        self.wires, self.inputs = wires, inputs
+        self.label = ""
+        self.callinfo = _block._getCallInfo()
+        self.modctxt, self.callername = self.callinfo.modctxt, self.callinfo.name
+        self.subs: list[Block] = []
 
 
-@block
 def module_instance(
-    module: str, label: str, wires: dict[str, Wire], inputs: Collection[str]
+    module: str, label: str, wires: Mapping[str, Wire], inputs: Collection[str]
 ) -> Block:
-    """Connects `wires` to the module's ports, by name. MyHDL's own simulator sees nothing here."""
-    for port, wire in wires.items():
-        wire._markUsed()
-        if port in inputs:
-            wire.read = True
-        else:
-            wire.driven = "wire"
-    verilog = _Connections("    .{}({})", wires)  # noqa: F841
-    vhdl = _Connections("    {} => {}", wires)  # noqa: F841
-
-    @instance
-    def nothing() -> Any:
-        yield delay(0)
-
-    return nothing
-
-
-module_instance.verilog_code = "$module $label (\n$verilog\n);"
-module_instance.vhdl_code = "$label: entity work.$module port map (\n$vhdl\n);"
+    """An instance of a module that is in another file."""
+    instance = Instance(module, label, wires, inputs, {})
+    instance.label = label
+    return instance

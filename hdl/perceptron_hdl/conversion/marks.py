@@ -15,7 +15,10 @@ from myhdl import block, delay, instance
 from .signals import Block, Wire
 
 POWER_ON = "zero_at_power_on"
-_COMMENT = re.compile(r"^(?://|--) Marked (\w+): (\w+).*\n", re.MULTILINE)
+_COMMENT = re.compile(r"^ *(?://|--) Marked (\w+): (\w+).*\n", re.MULTILINE)
+_VERILOG_DECLARATION = re.compile(
+    r"^(?P<indent> *)(?:output )?(?:reg|wire) +(?:signed )?(?:\[\S+\] )?(?P<name>\w+)", re.MULTILINE
+)
 
 
 @block
@@ -57,7 +60,11 @@ def apply_marks(text: str, lang: str) -> str:
         kind = kinds.get(declaration["name"])
         if kind == POWER_ON:
             return f"{declaration[0]} = 0"
-        return f"(* {kind} *) {declaration[0]}" if kind else declaration[0]
+        return (
+            f"{declaration['indent']}(* {kind} *) {declaration[0].lstrip()}"
+            if kind
+            else declaration[0]
+        )
 
     def in_vhdl(declaration: re.Match[str]) -> str:
         if kinds.get(declaration["name"]) == POWER_ON:
@@ -66,5 +73,5 @@ def apply_marks(text: str, lang: str) -> str:
 
     text = _COMMENT.sub("", text)
     if lang == "verilog":
-        return re.sub(r"(?m)^(?:reg|wire) (?:signed )?(?:\[\S+\] )?(?P<name>\w+)", in_verilog, text)
-    return re.sub(r"(?m)^signal (?P<name>\w+): [^;]*", in_vhdl, text)
+        return _VERILOG_DECLARATION.sub(in_verilog, text)
+    return re.sub(r"(?m)^ *signal (?P<name>\w+): [^;]*", in_vhdl, text)

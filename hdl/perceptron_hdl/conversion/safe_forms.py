@@ -13,13 +13,28 @@ from myhdl import always_comb, block, concat, delay, instance, intbv
 from .signals import Block, Wire, like, named, unsigned
 
 
+def verilog_number(wire: Wire, value: int) -> str:
+    """The value as a literal of this signal's width and sign."""
+    if isinstance(wire.val, bool):
+        return f"1'b{value:d}"
+    if wire.min < 0:
+        return f"{'-' * (value < 0)}{len(wire)}'sd{abs(value)}"
+    return f"{len(wire)}'d{value % wire.max}"
+
+
+def vhdl_number(wire: Wire, value: int) -> str:
+    """The same in VHDL, whose integers have only 32 bits."""
+    if isinstance(wire.val, bool):
+        return f"'{value:d}'"
+    if wire.min <= value < wire.max and abs(value) < 1 << 31:
+        return f"to_{'signed' if wire.min < 0 else 'unsigned'}({value:d}, {len(wire)})"
+    return f'"{value % (1 << len(wire)):0{len(wire)}b}"'
+
+
 @block
 def constant(out: Wire, value: int) -> Block:
     """out = value, of any width."""
-    digits = format(value % (1 << len(out)), f"0{len(out)}b")
-    is_bit = isinstance(out.val, bool)
-    verilog = f"{len(out)}'b{digits}"  # noqa: F841
-    vhdl = f"'{digits}'" if is_bit else f'"{digits}"'  # noqa: F841
+    verilog, vhdl = verilog_number(out, value), vhdl_number(out, value)  # noqa: F841
     out.driven = "wire"
 
     @instance

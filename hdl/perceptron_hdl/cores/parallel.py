@@ -21,8 +21,8 @@ from ..wires import (
     either,
     flag,
     like,
+    module,
     named,
-    register,
     signed,
     tree,
 )
@@ -45,9 +45,7 @@ def _synapse(
 ) -> Block:
     """One weight with its input and its update unit. Weight 0 is the bias."""
     if index == 0 and design.no_bias:
-        # Still a register, as the weights convert to one array of registers.
-        zero = like(value)
-        return constant(zero, 0), register(clk, zero, value), constant(overflow, False)
+        return constant(value, 0), constant(overflow, False)
     updated = like(value)
     if index:
         source = input_lane(sample.data, index - 1, x, design)
@@ -65,7 +63,7 @@ def _synapse(
     )
 
 
-@block
+@module
 def parallel_core(
     clk: Wire,
     reset: Wire,
@@ -79,7 +77,6 @@ def parallel_core(
     The weights are corrected at the same edge that takes the sample, so the next one never sees
     stale weights. Every update is computed beside the score, and the decision only enables it.
 
-    Ports: those of `ports.py`; a sample is one beat.
     Latency: a result or a read is there one clock after its request. A load takes one clock.
     Reset: one clock; the weights become zero.
     """

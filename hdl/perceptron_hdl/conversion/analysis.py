@@ -1,0 +1,208 @@
+"""What one module holds: its ports, signals, constants and statements, each with a name.
+
+MyHDL analyses the processes. The names are given here, because MyHDL's own depend on what was
+converted before, and take no notice of keywords.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+from unittest.mock import patch
+
+from myhdl import ConversionError, SignalType, _instance
+from myhdl._always_comb import _AlwaysComb
+from myhdl._block import _Block
+from myhdl.conversion._analyze import _analyzeGens, _enumTypeSet
+from myhdl.conversion._misc import _genUniqueSuffix
+
+from . import safe_forms
+from .arguments import wires_in
+from .comments import comment
+from .instances import Instance
+from .names import Names
+from .processes import syntax_tree
+from .signals import Block, Wire
+
+_PLAIN_BLOCKS = (__package__, "perceptron_hdl.wires")
+"""Where the blocks are whose few lines of HDL need no comment."""
+
+
+@dataclass(frozen=True)
+class Port:
+    name: str
+    wire: Wire
+    meaning: str
+
+    @property
+    def is_input(self) -> bool:
+        return not self.wire._driven
+
+
+@dataclass(frozen=True)
+class Comment:
+    text: str
+
+
+class Contents:
+    """The inside of a block, with the blocks in it flattened, down to instances of modules.
+
+    A statement is a `Comment`, an `Instance`, a process's analysed tree, or a block's own HDL.
+    """
+
+    def __init__(self, top: Block, ports: Mapping[str, Wire], name: str, lang: str) -> None:
+        self.names = Names([name])
+        self.signals: list[Wire] = []
+        self.memories: list[Any] = []
+        self.constants: list[tuple[Wire, int]] = []
+        self.numbers: dict[tuple[str, int], str] = {}
+        self._lang = lang
+        self._labels: dict[int, str] = {}
+        self._commented = {top.func}
+        for port, wire in ports.items():
+            wire._name = self.names.take(port, "port")
+
+        blocks = list(_blocks(top, ""))
+        for block, prefix in blocks:
+            self._name_memories(block, prefix)
+        for block, prefix in blocks:
+            self._name_signals(block, prefix)
+        parts = list(self._statements(top, {id(block): prefix for block, prefix in blocks}))
+        self.statements = self._analysed(self._without_constants(parts))
+        self._check_signals()
+
+    def number(self, name: str, value: int) -> str:
+        """The name of a Python integer that a process uses."""
+        if (name, value) not in self.numbers:
+            self.numbers[name, value] = self.names.take(name.upper().strip("_"), "VALUE")
+        return self.numbers[name, value]
+
+    def _name_memories(self, block: Block, prefix: str) -> None:
+        """A list of signals that a process indexes is an array."""
+        for name, memory in getattr(block, "memdict", {}).items():
+            if memory._used and memory.name is None:
+                memory.name = self.names.take(prefix + name, "array")
+                self.memories.append(memory)
+                element = "{}[{}]" if self._lang == "verilog" else "{}({})"
+                for index, wire in enumerate(memory.mem):
+                    wire._name = element.format(memory.name, index)
+
+    def _name_signals(self, block: Block, prefix: str) -> None:
+        """A signal is named by the outermost block that has a variable for it."""
+        values = block.wires if isinstance(block, Instance) else block.symdict
+        alone = {name: value for name, value in values.items() if isinstance(value, SignalType)}
+        for name, _, wire in (*wires_in(alone), *wires_in(values)):
+            if wire._name is None:
+                wire._name = self.names.take(prefix + name.strip("_"), "signal")
+                self.signals.append(wire)
+
+    def _statements(self, block: Block, prefixes: Mapping[int, str]) -> Iterator[Any]:
+        prefix = prefixes[id(block)]
+        if isinstance(block, Instance):
+            block.label = block.label or self.names.take(f"u_{prefix[:-1]}", "instance")
+            for port, wire in block.wires.items():
+                wire._markUsed()
+                if port in block.inputs:
+                    wire.read = True
+                else:
+                    wire.driven = "wire"
+            yield block
+        elif block.verilog_code:
+            yield block
+        else:
+            function = block.func
+            if function not in self._commented and not function.__module__.startswith(
+                _PLAIN_BLOCKS
+            ):
+                self._commented.add(function)
+                if function.__doc__:
+                    yield Comment(comment(function, arguments_of(block)).split("\n\n")[0])
+            for part in block.subs:
+                if isinstance(part, _Block):
+                    yield from self._statements(part, prefixes)
+                else:
+                    self._labels[id(part)] = self.names.take(prefix + part.name, "process")
+                    yield part
+
+    def _without_constants(self, parts: list[Any]) -> list[Any]:
+        """Signals that `constant` drives become constants, unless a process waits on no other."""
+        fixed = {
+            id(part.args[0]): part
+            for part in parts
+            if getattr(part, "func", None) is safe_forms.constant.func
+        }
+        inner = {id(wire) for wire in self.signals}
+        fixed = {key: part for key, part in fixed.items() if key in inner}
+        processes = [part for part in parts if isinstance(part, _AlwaysComb)]
+        for process in processes:
+            if all(id(wire) in fixed for wire in process.senslist):
+                del fixed[id(process.senslist[0])]
+        for process in processes:
+            changing = (wire for wire in process.senslist if id(wire) not in fixed)
+            process.senslist = tuple(sorted(changing, key=lambda wire: wire._name))
+        for part in fixed.values():
+            wire, value = part.args
+            wire._name = wire._name.upper()
+            self.constants.append((wire, int(value)))
+        self.signals = [wire for wire in self.signals if id(wire) not in fixed]
+        gone = {id(part) for part in fixed.values()}
+        return [part for part in parts if id(part) not in gone]
+
+    def _analysed(self, parts: list[Any]) -> list[Any]:
+        _genUniqueSuffix.reset()
+        _enumTypeSet.clear()
+        processes = [part for part in parts if isinstance(part, _instance._Instantiator)]
+        with patch.object(_instance, "_makeAST", lambda code: syntax_tree(code, self.names)):
+            trees = _analyzeGens(processes, self._labels)
+        for variable in {name for tree in trees for name in tree.vardict}:
+            self.names.take(variable, "variable")
+        analysed = dict(zip(map(id, processes), trees, strict=True))
+        statements = []
+        for part in parts:
+            if isinstance(part, _Block) and not isinstance(part, Instance):
+                statements.append(getattr(part, f"{self._lang}_code"))
+            else:
+                statements.append(analysed.get(id(part), part))
+        return statements
+
+    def _check_signals(self) -> None:
+        self.signals = [
+            wire for wire in self.signals if wire._used and (wire._driven or wire._read)
+        ]
+        self.constants = [(wire, value) for wire, value in self.constants if wire._read]
+        for wire in self.signals:
+            if not wire._driven:
+                raise ConversionError("Signal is not driven", wire._name)
+            if not wire._read:  # such as an output that only its own module reads
+                wire._name = self.names.take(f"{wire._name}_unused", "signal")
+        for memory in self.memories:
+            drivers = (wire._driven for wire in memory.mem if wire._driven)
+            memory._driven = memory._driven or next(drivers)
+
+
+def arguments_of(block: Block) -> dict[str, Any]:
+    return bound(block.func, *block.args, **block.kwargs)
+
+
+def bound(function: Any, /, *args: Any, **kwargs: Any) -> dict[str, Any]:
+    """The arguments of a call, by name."""
+    call = inspect.signature(function).bind(*args, **kwargs)
+    call.apply_defaults()
+    return dict(call.arguments)
+
+
+def _blocks(block: Block, prefix: str) -> Iterator[tuple[Block, str]]:
+    """The block and all those in it, outermost first, each with the prefix of its signals."""
+    yield block, prefix
+    seen: Counter[str] = Counter()
+    for inner in block.subs:
+        if isinstance(inner, _Block):
+            name = inner.name
+            if name and name == getattr(inner, "__name__", None):  # MyHDL's, with a running number
+                name = inner.func.__name__.strip("_")
+            seen[name] += 1
+            number = seen[name] if seen[name] > 1 else ""
+            yield from _blocks(inner, f"{prefix}{name}{number}_" if name else prefix)

@@ -1,0 +1,69 @@
+"""The signals among a block's arguments or variables, and what each is called in HDL."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from copy import copy
+from typing import Any
+
+from myhdl import Signal, SignalType
+
+from .signals import Wire
+
+
+def is_row(value: Any) -> bool:
+    """Whether this is a list or tuple of signals."""
+    if not isinstance(value, list | tuple) or not value:
+        return False
+    return all(isinstance(item, SignalType) for item in value)
+
+
+def is_bundle(value: Any) -> bool:
+    """Whether this is an object, such as a `SamplePort`, that has signals as attributes."""
+    if callable(value) or type(value).__module__.startswith(("myhdl", "builtins")):
+        return False
+    parts = getattr(value, "__dict__", {}).values()
+    return any(isinstance(part, SignalType) for part in parts)
+
+
+def wires_in(values: Mapping[str, Any]) -> Iterator[tuple[str, str, Wire]]:
+    """Each signal, with its name in HDL and the name of the value that holds it.
+
+    `sample.valid` is called sample_valid. `weights[0]` is called weight0, but `xs[0]` is x1 if
+    `weights` is one longer: the bias has no input.
+    """
+    longest = max((len(value) for value in values.values() if is_row(value)), default=0)
+    for holder, value in values.items():
+        if isinstance(value, SignalType):
+            yield holder, holder, value
+        elif is_row(value):
+            first = int(holder == "xs" and len(value) == longest - 1)
+            for number, wire in enumerate(value, first):
+                yield f"{holder.removesuffix('s')}{number}", holder, wire
+        elif is_bundle(value):
+            for name, _, wire in wires_in(vars(value)):
+                yield f"{holder}_{name}", holder, wire
+
+
+def with_new_wires(value: Any) -> Any:
+    """The same argument, with signals that are connected to nothing."""
+    if isinstance(value, SignalType):
+        return Signal(copy(value._init))
+    if is_row(value):
+        return tuple(map(with_new_wires, value))  # a list would become a RAM
+    if is_bundle(value):
+        bundle = copy(value)
+        vars(bundle).update({name: with_new_wires(part) for name, part in vars(value).items()})
+        return bundle
+    return value
+
+
+def signature(value: Any) -> str:
+    """All about an argument that can shape a module."""
+    if isinstance(value, SignalType):
+        return f"{type(value.val).__name__} {value.min} {value.max}"
+    if is_row(value):
+        return repr([signature(wire) for wire in value])
+    if is_bundle(value):
+        return repr({name: signature(part) for name, part in vars(value).items()})
+    return repr(value)

@@ -1,0 +1,84 @@
+"""Changes to a process's syntax tree before MyHDL converts it, so that the HDL reads well."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import textwrap
+from collections.abc import Callable, Mapping
+from functools import cache
+from types import CodeType
+from typing import Any
+
+from .names import Names
+
+
+@cache
+def _source(code: CodeType) -> str:
+    return textwrap.dedent(inspect.getsource(code))
+
+
+def syntax_tree(function: Callable[..., Any], names: Names) -> ast.Module:
+    """The tree of a process, as MyHDL wants it. Its variables hide none of the `names`."""
+    code = function.__code__
+    cells = (cell.cell_contents for cell in function.__closure__ or ())
+    values = function.__globals__ | dict(zip(code.co_freevars, cells, strict=True))
+    variables = {name: names.free(name, "variable") for name in code.co_varnames}
+    tree: Any = ast.parse(_source(code))
+    _keep_comments(tree, _source(code).splitlines())
+    _Tidier(values, variables).visit(tree)
+    tree.sourcefile, tree.lineoffset = code.co_filename, code.co_firstlineno - 1
+    return ast.fix_missing_locations(tree)  # type: ignore[no-any-return]
+
+
+def _keep_comments(tree: ast.Module, lines: list[str]) -> None:
+    """Turns the comment lines above a statement into a string, which MyHDL writes as a comment."""
+
+    def with_comment(statement: ast.stmt) -> list[ast.stmt]:
+        first = last = statement.lineno - 1
+        while lines[first - 1].lstrip().startswith("#"):
+            first -= 1
+        if first == last or lines[last].lstrip().startswith("elif"):
+            return [statement]
+        text = "\n".join(line.lstrip(" #") for line in lines[first:last])
+        return [ast.Expr(ast.Constant(text)), statement]
+
+    for node in list(ast.walk(tree.body[0])):
+        for part in ("body", "orelse"):
+            if isinstance(statements := getattr(node, part, None), list):
+                setattr(node, part, [new for old in statements for new in with_comment(old)])
+
+
+class _Tidier(ast.NodeTransformer):
+    def __init__(self, values: Mapping[str, Any], variables: Mapping[str, str]) -> None:
+        self.values, self.variables = values, variables
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        node.id = self.variables.get(node.id, node.id)
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        """Bit positions become plain numbers."""
+        if isinstance(node.slice, ast.Slice):
+            lower, upper = node.slice.lower, node.slice.upper
+            node.slice.lower = lower and self._number(lower)
+            node.slice.upper = upper and self._number(upper)
+        else:
+            node.slice = self._number(node.slice)
+        return self.generic_visit(node)
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        """`y.next = a * 1` is how the circuits extend a word. The writers spell that out."""
+        match node.value:
+            case ast.BinOp(word, ast.Mult(), ast.Constant(1)):
+                node.value = word
+                node.extends = True  # type: ignore[attr-defined]
+        return self.generic_visit(node)
+
+    def _number(self, node: ast.expr) -> ast.expr:
+        """The expression's value, if that is known now."""
+        names = [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
+        if any(n in self.variables or type(self.values.get(n)) is not int for n in names):
+            return node
+        code = compile(ast.Expression(node), "<bit position>", "eval")
+        return ast.Constant(eval(code, {name: self.values[name] for name in names}))

@@ -1,0 +1,128 @@
+"""One module, as Verilog-2001."""
+
+from __future__ import annotations
+
+import ast
+import re
+from typing import Any
+
+from myhdl.conversion import _toVerilog as myhdl_verilog
+from myhdl.conversion._misc import _kind
+
+from .instances import Instance
+from .layout import bare, indented, listed, paragraphs, remark
+from .marks import apply_marks
+from .safe_forms import verilog_number
+from .signals import Wire
+from .writer import NamedNumbers, Writer
+
+
+class _Visitor(NamedNumbers):
+    def visit_Assign(self, node: Any) -> None:
+        if hasattr(node, "extends"):
+            node.value = _Text(self._extended(node.value, len(node.targets[0].value.obj)))
+        super().visit_Assign(node)  # type: ignore[misc]
+
+    def visit__Text(self, node: _Text) -> None:
+        self.buf.write(node.text)
+
+    def _extended(self, node: Any, width: int) -> str:
+        """A signal or a slice, with copies of its sign or with zeros in front."""
+        is_cast = isinstance(node, ast.Call)  # of .signed()
+        word = node.func.value if is_cast else node
+        text = self.text_of(word)
+        if isinstance(word, ast.Name):
+            whole, low, high = word, 0, len(word.obj)
+            is_signed = is_cast or (word.obj.min or 0) < 0
+        else:
+            whole, low, high = (
+                word.value,
+                getattr(word.slice.upper, "value", 0),
+                word.slice.lower.value,
+            )
+            is_signed = is_cast
+        bits = high - low
+        if bits >= width:
+            return text
+        if not is_signed:
+            return f"{{{width - bits}'b0, {text}}}"
+        sign = f"{self.text_of(whole)}[{high - 1}]"
+        copies = sign if width - bits == 1 else f"{{{width - bits}{{{sign}}}}}"
+        return f"{{{copies}, {text}}}"
+
+
+class _Text(ast.AST):
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+class _Assignments(_Visitor, myhdl_verilog._ConvertSimpleAlwaysCombVisitor):  # type: ignore[misc]
+    pass
+
+
+class _Combinational(_Visitor, myhdl_verilog._ConvertAlwaysCombVisitor):  # type: ignore[misc]
+    def writeSensitivityList(self, _: Any) -> None:
+        self.write("@*")
+
+
+class _Clocked(_Visitor, myhdl_verilog._ConvertAlwaysDecoVisitor):  # type: ignore[misc]
+    pass
+
+
+def _type(wire: Wire) -> str:
+    return str(myhdl_verilog._getSignString(wire) + myhdl_verilog._getRangeString(wire))
+
+
+class VerilogWriter(Writer):
+    marker = "//"
+
+    def visitor(self, tree: Any) -> Any:
+        myhdl_verilog._annotateTypes([tree])
+        return {
+            _kind.SIMPLE_ALWAYS_COMB: _Assignments,
+            _kind.ALWAYS_COMB: _Combinational,
+            _kind.ALWAYS_DECO: _Clocked,
+        }[tree.kind]
+
+    def tidied(self, process: str) -> str:
+        process = re.sub(r"(?<![\w$])(?<!if )\((![\w\[\]]+|~\w+)\)", r"\1", process)
+        process = re.sub(r"(?<=if \().*(?=\) begin)", lambda test: bare(test[0]), process)
+        process = re.sub(r"( <?= )(.*);", lambda value: f"{value[1]}{bare(value[2])};", process)
+        return re.sub(r"\bend\n *else\b", "end else", process)
+
+    def instance(self, instance: Instance) -> str:
+        values = ", ".join(f".{name}({value})" for name, value in instance.parameters.items())
+        ports = ",\n".join(f".{port}({wire._name})" for port, wire in instance.wires.items())
+        module = f"{instance.module} #({values})" if values else instance.module
+        return f"{module} {instance.label} (\n{indented(ports)}\n);"
+
+    def module(self, name: str, comment: str) -> str:
+        ports = [
+            f"{'input ' if port.is_input else 'output'} {port.wire._driven or 'wire':4} "
+            f"{_type(port.wire)}{port.name}"
+            for port in self.ports
+        ]
+        parameters = ", ".join(f"parameter {parameter} = 0" for parameter in self.parameters)
+        lines = [
+            remark(comment, self.marker),
+            f"module {name} #({parameters}) (" if parameters else f"module {name} (",
+            listed(ports, ",", [port.meaning for port in self.ports], self.marker),
+            ");",
+            "\n\n".join(filter(None, [self._declarations(), self.body])),
+            "endmodule\n",
+        ]
+        return apply_marks("\n".join(filter(None, lines)), "verilog")
+
+    def _declarations(self) -> str:
+        contents = self.contents
+        lines = [f"localparam {name} = {value};" for name, value in self.numbers.items()]
+        lines += [
+            f"localparam {_type(wire)}{wire._name} = {verilog_number(wire, value)};"
+            for wire, value in contents.constants
+        ]
+        lines += [f"{wire._driven} {_type(wire)}{wire._name};" for wire in contents.signals]
+        lines += [
+            f"{array._driven} {_type(array.elObj)}{array.name} [0:{array.depth - 1}];"
+            for array in contents.memories
+        ]
+        return paragraphs([*lines, self.functions.getvalue()], self.marker)

@@ -1,0 +1,112 @@
+"""One module, as a VHDL entity and its architecture."""
+
+from __future__ import annotations
+
+import re
+from io import StringIO
+from typing import Any
+
+from myhdl.conversion import _toVHDL as myhdl_vhdl
+from myhdl.conversion._misc import _kind
+
+from .instances import Instance
+from .layout import bare, indented, listed, paragraphs, remark
+from .marks import apply_marks
+from .safe_forms import vhdl_number
+from .signals import Wire
+from .writer import NamedNumbers, Writer
+
+PACKAGE = f"pck_myhdl_{myhdl_vhdl._shortversion}"
+PACKAGE_TEXT = myhdl_vhdl._package.lstrip() + "\n"
+_LIBRARIES = f"""\
+library ieee;
+use ieee.std_logic_1164.all;
+use ieee.numeric_std.all;
+use work.{PACKAGE}.all;
+"""
+
+
+class _Assignments(NamedNumbers, myhdl_vhdl._ConvertSimpleAlwaysCombVisitor):  # type: ignore[misc]
+    pass
+
+
+class _Combinational(NamedNumbers, myhdl_vhdl._ConvertAlwaysCombVisitor):  # type: ignore[misc]
+    pass
+
+
+class _Clocked(NamedNumbers, myhdl_vhdl._ConvertAlwaysDecoVisitor):  # type: ignore[misc]
+    pass
+
+
+def _type(wire: Wire) -> str:
+    return str(myhdl_vhdl._getTypeString(wire).strip() + myhdl_vhdl._getRangeString(wire))
+
+
+class VhdlWriter(Writer):
+    marker = "--"
+
+    def before_statements(self) -> None:
+        """Before 2008, VHDL cannot read an output. So a signal stands in for one that is read."""
+        self.read_outputs = [port for port in self.ports if not port.is_input and port.wire._read]
+        for port in self.read_outputs:
+            port.wire._name = self.contents.names.take(f"{port.name}_i", "signal")
+
+    def visitor(self, tree: Any) -> Any:
+        myhdl_vhdl._annotateTypes([tree])
+        return {
+            _kind.SIMPLE_ALWAYS_COMB: _Assignments,
+            _kind.ALWAYS_COMB: _Combinational,
+            _kind.ALWAYS_DECO: _Clocked,
+        }[tree.kind]
+
+    def tidied(self, process: str) -> str:
+        process = re.sub(r"\bsigned\(unsigned(\(\w+\(\d+ downto \d+\)\))\)", r"signed\1", process)
+        process = re.sub(r"(?m)(?<=if ).*(?= then$)", lambda test: bare(test[0]), process)
+        process = re.sub(r"(?<=if )bool\((\w+)\)(?= then)", r"\1 = '1'", process)
+        return re.sub(r"( [<:]= )(.*);", lambda value: f"{value[1]}{bare(value[2])};", process)
+
+    def instance(self, instance: Instance) -> str:
+        values = ", ".join(f"{name} => {value}" for name, value in instance.parameters.items())
+        ports = ",\n".join(f"{port} => {wire._name}" for port, wire in instance.wires.items())
+        entity = f"entity work.{instance.module}" + f" generic map ({values})" * bool(values)
+        return f"{instance.label}: {entity} port map (\n{indented(ports)}\n);"
+
+    def module(self, name: str, comment: str) -> str:
+        ports = [
+            f"{port.name}: {'in' if port.is_input else 'out'} {_type(port.wire)}"
+            for port in self.ports
+        ]
+        generics = "; ".join(f"{parameter}: natural" for parameter in self.parameters)
+        port_list = listed(ports, ";", [port.meaning for port in self.ports], self.marker)
+        outputs = [f"{port.name} <= {port.wire._name};" for port in self.read_outputs]
+        lines = [
+            _LIBRARIES,
+            remark(comment, self.marker),
+            f"entity {name} is",
+            generics and indented(f"generic ({generics});"),
+            indented(f"port (\n{port_list}\n);"),
+            f"end entity {name};\n",
+            f"architecture rtl of {name} is",
+            self._declarations(),
+            "begin",
+            "\n\n".join(filter(None, [self.body, paragraphs(outputs, self.marker)])),
+            "end architecture rtl;\n",
+        ]
+        return apply_marks("\n".join(filter(None, lines)), "vhdl")
+
+    def _declarations(self) -> str:
+        contents, enumerations = self.contents, StringIO()
+        myhdl_vhdl._writeTypeDefs(enumerations)
+        lines = [enumerations.getvalue().expandtabs(4)]
+        lines += [f"constant {name}: natural := {value};" for name, value in self.numbers.items()]
+        lines += [
+            f"constant {wire._name}: {_type(wire)} := {vhdl_number(wire, value)};"
+            for wire, value in contents.constants
+        ]
+        signals = [*(port.wire for port in self.read_outputs), *contents.signals]
+        lines += [f"signal {wire._name}: {_type(wire)};" for wire in signals]
+        for array in contents.memories:
+            kind = contents.names.free(f"{array.name}_type", "array")
+            lines.append(f"type {kind} is array (0 to {array.depth - 1}) of {_type(array.elObj)};")
+            lines.append(f"signal {array.name}: {kind};")
+        return paragraphs([*lines, self.functions.getvalue()], self.marker)
