@@ -9,51 +9,54 @@ from .wires import Block, Wire, add, copy, like, named, shifted, tree
 
 @block
 def add_or_subtract(a: Wire, b: Wire, round_up: Wire, adds: Wire, total: Wire) -> Block:
-    """total = a + (b + round_up) if `adds` is high, and else a - (b + round_up).
+    """One adder adds or subtracts: to subtract, it inverts the operand and carries 1 in.
 
-    One adder does the work of three: one to round, one to add and one to subtract. In two's
-    complement, -(b + round_up) = ~b + (1 - round_up), and the last term is the adder's carry in.
-    `b` is as wide as `total`.
+    total = a + (b + round_up) if `adds` is high, and else a - (b + round_up). That saves a second
+    adder, and a third to round: in two's complement, -(b + round_up) = ~b + (1 - round_up), and
+    the last term is the carry in. `b` is as wide as `total`. `round_up` may be False.
     """
     low, high = total.min, total.max
     wide = like(total)
 
     @always_comb
-    def adder() -> None:
-        addend = modbv(0, min=low, max=high)
+    def sum_up() -> None:
+        word = modbv(0, min=low, max=high)  # it wraps, as `b` can take any value while it settles
         carry = modbv(0, min=low, max=high)
         if adds:
-            addend[:] = b
+            word[:] = b
+            if round_up:
+                carry[:] = 1
         else:
-            addend[:] = ~b
-        if round_up == adds:
-            carry[:] = 1
-        else:
-            carry[:] = 0
-        # In a simulation `b` can pass through any value as it settles, so the sum must wrap.
-        addend[:] = wide + addend + carry
-        total.next = addend
+            word[:] = ~b
+            if not round_up:
+                carry[:] = 1
+        word[:] = wide + word + carry
+        total.next = word
 
-    return named("widen", copy(a, wide)), adder
+    return copy(a, wide), sum_up
 
 
 @block
 def times_constant(x: Wire, factor: int, out: Wire) -> Block:
-    """out = factor * x, by shifts and adders, which saves a multiplier.
+    """`out` = `factor` times `x`, with no multiplier.
 
-    It takes an adder for each signed digit after the first, so 7 * x is 8 * x - x.
+    It takes shifts, and an adder for each signed digit after the first: 7 * x is 8 * x - x.
     """
     if factor == 1:
         return copy(x, out)
     digits = signed_digits(factor)
-    multiples = {sign: like(out) for sign, _ in digits}
-    terms = tuple(like(out) for _ in digits)
-    blocks = [named("widen", copy(x, multiples[1])), named("sum", tree(add, terms, out))]
-    if -1 in multiples:
-        blocks.append(named("negate", _negate(multiples[1], multiples[-1])))
-    for n, (sign, shift) in enumerate(digits):
-        blocks.append(named(f"term{n}", shifted(multiples[sign], shift, terms[n])))
-    return blocks
+    plus_x, minus_x = like(out), like(out)
+    multiples = {1: plus_x, -1: minus_x}
+    if len(digits) == 1:
+        return copy(x, plus_x), shifted(plus_x, digits[0][1], out)
+    terms = tuple(like(out) if shift else multiples[sign] for sign, shift in digits)
+    blocks = [copy(x, plus_x)]
+    if any(sign < 0 for sign, _ in digits):
+        blocks.append(_negate(plus_x, minus_x))
+    for (sign, shift), term in zip(digits, terms, strict=True):
+        if shift:
+            blocks.append(shifted(multiples[sign], shift, term))
+    return *blocks, named("sum", tree(add, terms, out))
 
 
 def signed_digits(value: int) -> list[tuple[int, int]]:

@@ -21,18 +21,20 @@ def decision(score: Wire, target: Wire, prediction: Wire, mistake: Wire, design:
     Latency: none; it is combinational. Reset: none.
     """
     for_negative, for_positive = design.thresholds
-    too_high, high_enough = bit(), bit()
+    reaches = {design.prediction_threshold: prediction}  # equal thresholds share a comparison
+    high_enough = reaches.setdefault(for_positive, bit())
+    too_high = reaches.setdefault(for_negative, bit())
 
     @always_comb
     def judge() -> None:
         mistake.next = (target and not high_enough) or (not target and too_high)
 
-    return (
-        named("predict", at_least(score, design.prediction_threshold, prediction)),
-        named("positive", at_least(score, for_positive, high_enough)),
-        named("negative", at_least(score, for_negative, too_high)),
-        judge,
-    )
+    blocks = [named("predict", at_least(score, design.prediction_threshold, prediction))]
+    if high_enough is not prediction:
+        blocks.append(named("positive", at_least(score, for_positive, high_enough)))
+    if too_high is not prediction and too_high is not high_enough:
+        blocks.append(named("negative", at_least(score, for_negative, too_high)))
+    return *blocks, judge
 
 
 def sign_decides(design: Design) -> bool:

@@ -16,7 +16,6 @@ from .wires import (
     Block,
     Wire,
     add,
-    constant,
     copy,
     field,
     like,
@@ -30,14 +29,17 @@ from .wires import (
 
 @block
 def input_lane(data: Wire, lane: int, x: Wire, design: Design) -> Block:
-    """x = input number `lane` of a beat, as a signed word of `design.operand_bits`."""
+    """Each input is taken from its place in the beat, as a signed word."""
     form = design.input_format
     return field(data, lane * form.bits, form.bits, x, form.signed)
 
 
 @block
 def multiplier(weight: Wire, x: Wire, product: Wire, design: Design) -> Block:
-    """product = weight * x, combinationally. Inputs of 0 or 1 need only a gate."""
+    """A weight times its input.
+
+    It is combinational. Inputs of 0 or 1 need only a gate.
+    """
     if design.input_format == LIGHT:
         wide = like(product)
 
@@ -48,7 +50,7 @@ def multiplier(weight: Wire, x: Wire, product: Wire, design: Design) -> Block:
             else:
                 product.next = 0
 
-        return named("widen", copy(weight, wide)), gate
+        return copy(weight, wide), gate
 
     @always_comb
     def multiply() -> None:
@@ -66,11 +68,13 @@ def _product(weight: Wire, x: Wire, term: Wire, design: Design) -> Block:
 
 @block
 def _bias(weight: Wire, less_one: Wire, term: Wire, design: Design) -> Block:
-    """term = weight * 1, which is a shift, or weight * 0 without a bias."""
+    """The bias's input is 1, so its term is a shift onto the score's grid.
+
+    Without a bias, only `less_one` is left of it.
+    """
     shift, wide = design.input_format.fraction_bits, like(term)
-    source = constant(wide, 0) if design.no_bias else copy(weight, wide)
     if less_one is None:
-        return source, shifted(wide, shift, term)
+        return (copy(weight, wide), shifted(wide, shift, term)) if shift else copy(weight, term)
 
     @always_comb
     def lower() -> None:
@@ -79,7 +83,14 @@ def _bias(weight: Wire, less_one: Wire, term: Wire, design: Design) -> Block:
         else:
             term.next = wide << shift
 
-    return source, lower
+    @always_comb
+    def offset() -> None:
+        if less_one:
+            term.next = -1
+        else:
+            term.next = 0
+
+    return offset if design.no_bias else (copy(weight, wide), lower)
 
 
 @module
@@ -89,12 +100,14 @@ def score_unit(
     """score = w0 + w1*x1 + ... + wn*xn, never rounded and never out of range.
 
     Ports:
-        weights: A weight ({design.weight_format}); weight 0 is the bias.
-        xs: An input ({design.input_format}), as the update unit takes it.
+        weights: A weight ({design.weight_format}).
+        weight0: The bias ({design.weight_format}).
+        xs: An input ({design.input_format}), as a signed word.
         score: The sum ({design.score_format}).
-        less_one: Lowers the score by its lowest bit, so that the sign tells if it is above 0.
+        less_one: Take 1 off the raw score.
     Latency: none; it is combinational. Reset: none.
     """
+    # A caller gives n + 1 weights, n inputs, a score that may be wider, and `less_one` or None.
     if (len(weights), len(xs)) != (design.features + 1, design.features):
         raise InputError(
             f"score_unit has {len(weights)} weights and {len(xs)} inputs. For this Design, give it "

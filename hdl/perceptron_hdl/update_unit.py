@@ -22,11 +22,13 @@ from .wires import Block, Wire, bit, constant, discard, field, like, module, nam
 def update_unit(
     weight: Wire, x: Wire, target: Wire, updated: Wire, overflow: Wire, design: Design
 ) -> Block:
-    """updated = weight + step for a positive target, and weight - step for a negative one.
+    """updated = weight + rate * x for a positive target, and weight - rate * x for a negative one.
+
+    Rate: {design.rate} raw. Rounding: {design.rounding}. Overflow: {design.overflow}.
 
     Ports:
         weight: The weight as it is ({design.weight_format}).
-        x: Its input ({design.input_format}), signed and wide enough for the bias input's 1.
+        x: Its input ({design.input_format}), or the bias's 1, as a signed word.
         target: 1 for the positive class.
         updated: The weight after a correction ({design.weight_format}).
         overflow: The sum did not fit a weight.
@@ -40,8 +42,9 @@ def update_unit(
     check_input("x", x, design)
     check_bits(target=target, overflow=overflow)
 
-    bits = step_shape(design).total_bits
-    step, round_up, total = signed(bits), bit(), signed(bits)
+    shape = step_shape(design)
+    step, total = signed(shape.total_bits), signed(shape.total_bits)
+    round_up = bit() if shape.rounds else False
     return (
         named("step", _step(x, step, round_up, design)),
         named("adder", add_or_subtract(weight, step, round_up, target, total)),
@@ -51,27 +54,26 @@ def update_unit(
 
 @block
 def _step(x: Wire, step: Wire, round_up: Wire, design: Design) -> Block:
-    """step = rate * x, less the low bits that a weight has no room for.
+    """The step is the input times the learning rate, on the weight's grid.
 
-    To round to the nearest, the highest of those bits becomes `round_up`, which the adder adds.
+    The low bits that a weight has no room for are dropped. To round to the nearest, the highest of
+    them becomes `round_up`, which the adder adds.
     """
     shape = step_shape(design)
+    if shape.shift == 0 and shape.factor.bit_count() == 1:
+        return named("rate", times_constant(x, shape.factor, step))
     product = signed(shape.product_bits)
-    if shape.rounds:
-        rounding = field(product, shape.shift - 1, 1, round_up)
-    else:
-        rounding = constant(round_up, False)
     return (
         named("rate", times_constant(x, shape.factor, product)),
-        named("high_bits", field(product, shape.shift, len(step), step, is_signed=True)),
-        named("rounding", rounding),
+        field(product, shape.shift, len(step), step, is_signed=True),
+        field(product, shape.shift - 1, 1, round_up) if shape.rounds else [],
         named("other_bits", discard(product)),
     )
 
 
 @block
 def _limit(total: Wire, updated: Wire, overflow: Wire, design: Design) -> Block:
-    """updated = total if it fits a weight. If not, it wraps or stops at the end of the range."""
+    """The total fits a weight if its low bits alone have the same value."""
     form, sign = design.weight_format, len(total) - 1
     width = form.bits
     wrapped, lowest, highest = like(total), like(updated), like(updated)
@@ -86,6 +88,7 @@ def _limit(total: Wire, updated: Wire, overflow: Wire, design: Design) -> Block:
 
     @always_comb
     def saturate() -> None:
+        # A total that does not fit stops at the end of the range.
         if not overflow:
             updated.next = total[width:].signed()
         elif total[sign]:

@@ -51,7 +51,7 @@ def shifted(source: Wire, places: int, out: Wire) -> Block:
     def logic() -> None:
         out.next = source << places
 
-    return logic if places else copy(source, out)
+    return logic
 
 
 @block
@@ -119,25 +119,43 @@ def tree(
     out: Wire,
     clk: Wire = None,
 ) -> Block:
-    """Combine the leaves in pairs. With a clock, each of the `tree_depth` levels is registered."""
-    blocks = []
-    level = tuple(leaves)
-    for depth in range(tree_depth(len(leaves))):
-        nodes = tuple(like(out) for _ in level[::2])
-        for n in range(len(nodes)):
-            pair = level[2 * n : 2 * n + 2]
-            blocks.append(named(f"n{depth}x{n}", _node(combine, pair, nodes[n], clk)))
-        level = nodes
-    return *blocks, named("root", copy(level[0], out))
+    """Combine the leaves, which are as wide as `out`, in pairs.
+
+    With a clock, each of the `tree_depth` levels is registered.
+    """
+    if len(leaves) == 1:
+        return copy(leaves[0], out)
+    pairs, nodes = _pair_up(leaves, out, is_clocked=clk is not None)
+    return [named(f"node{n}", _node(combine, pairs[n], nodes[n], clk)) for n in range(len(nodes))]
+
+
+def _pair_up(
+    leaves: Sequence[Wire], root: Wire, is_clocked: bool
+) -> tuple[list[Sequence[Wire]], tuple[Wire, ...]]:
+    """A tree's nodes, and what feeds each. An odd signal needs a node only to be delayed."""
+    pairs: list[Sequence[Wire]] = []
+    nodes, level = [], list(leaves)
+    while len(level) > 1:
+        above = []
+        for n in range(0, len(level), 2):
+            pair = level[n : n + 2]
+            if len(pair) == 1 and not is_clocked:
+                above.append(pair[0])
+            else:
+                pairs.append(pair)
+                nodes.append(root if len(level) == 2 else like(root))
+                above.append(nodes[-1])
+        level = above
+    return pairs, tuple(nodes)
 
 
 @block
 def _node(
     combine: Callable[[Wire, Wire, Wire], Block], pair: Sequence[Wire], out: Wire, clk: Wire
 ) -> Block:
-    if len(pair) == 1:
-        return copy(pair[0], out) if clk is None else register(clk, pair[0], out)
     if clk is None:
-        return named("pair", combine(pair[0], pair[1], out))
-    early = like(out)
-    return named("pair", combine(pair[0], pair[1], early)), register(clk, early, out)
+        return combine(pair[0], pair[1], out)
+    if len(pair) == 1:
+        return register(clk, pair[0], out)
+    combined = like(out)
+    return combine(pair[0], pair[1], combined), register(clk, combined, out)

@@ -17,17 +17,17 @@ from myhdl import ConversionError, SignalType, _instance
 from myhdl._always_comb import _AlwaysComb
 from myhdl._block import _Block
 from myhdl.conversion._analyze import _analyzeGens, _enumTypeSet
-from myhdl.conversion._misc import _genUniqueSuffix
+from myhdl.conversion._misc import _genUniqueSuffix, _kind
 
 from . import safe_forms
 from .arguments import wires_in
-from .comments import comment
+from .comments import heading
 from .instances import Instance
 from .names import Names
 from .processes import syntax_tree
 from .signals import Block, Wire
 
-_PLAIN_BLOCKS = (__package__, "perceptron_hdl.wires")
+_PLAIN_BLOCKS = ("perceptron_hdl.conversion", "perceptron_hdl.wires")
 """Where the blocks are whose few lines of HDL need no comment."""
 
 
@@ -58,27 +58,21 @@ class Contents:
         self.signals: list[Wire] = []
         self.memories: list[Any] = []
         self.constants: list[tuple[Wire, int]] = []
-        self.numbers: dict[tuple[str, int], str] = {}
         self._lang = lang
-        self._labels: dict[int, str] = {}
+        self._prefixes: dict[int, str] = {}
         self._commented = {top.func}
         for port, wire in ports.items():
             wire._name = self.names.take(port, "port")
 
         blocks = list(_blocks(top, ""))
         for block, prefix in blocks:
+            self._prefixes[id(block)] = prefix
             self._name_memories(block, prefix)
         for block, prefix in blocks:
             self._name_signals(block, prefix)
-        parts = list(self._statements(top, {id(block): prefix for block, prefix in blocks}))
+        parts = list(self._statements(top))
         self.statements = self._analysed(self._without_constants(parts))
         self._check_signals()
-
-    def number(self, name: str, value: int) -> str:
-        """The name of a Python integer that a process uses."""
-        if (name, value) not in self.numbers:
-            self.numbers[name, value] = self.names.take(name.upper().strip("_"), "VALUE")
-        return self.numbers[name, value]
 
     def _name_memories(self, block: Block, prefix: str) -> None:
         """A list of signals that a process indexes is an array."""
@@ -88,7 +82,7 @@ class Contents:
                 self.memories.append(memory)
                 element = "{}[{}]" if self._lang == "verilog" else "{}({})"
                 for index, wire in enumerate(memory.mem):
-                    wire._name = element.format(memory.name, index)
+                    wire._name, wire._inList = element.format(memory.name, index), True
 
     def _name_signals(self, block: Block, prefix: str) -> None:
         """A signal is named by the outermost block that has a variable for it."""
@@ -99,8 +93,8 @@ class Contents:
                 wire._name = self.names.take(prefix + name.strip("_"), "signal")
                 self.signals.append(wire)
 
-    def _statements(self, block: Block, prefixes: Mapping[int, str]) -> Iterator[Any]:
-        prefix = prefixes[id(block)]
+    def _statements(self, block: Block) -> Iterator[Any]:
+        prefix = self._prefixes[id(block)]
         if isinstance(block, Instance):
             block.label = block.label or self.names.take(f"u_{prefix[:-1]}", "instance")
             for port, wire in block.wires.items():
@@ -113,19 +107,21 @@ class Contents:
         elif block.verilog_code:
             yield block
         else:
-            function = block.func
-            if function not in self._commented and not function.__module__.startswith(
-                _PLAIN_BLOCKS
-            ):
-                self._commented.add(function)
-                if function.__doc__:
-                    yield Comment(comment(function, arguments_of(block)).split("\n\n")[0])
+            yield from self._heading(block)
             for part in block.subs:
                 if isinstance(part, _Block):
-                    yield from self._statements(part, prefixes)
+                    yield from self._statements(part)
                 else:
-                    self._labels[id(part)] = self.names.take(prefix + part.name, "process")
+                    self._prefixes[id(part)] = prefix
                     yield part
+
+    def _heading(self, block: Block) -> Iterator[Comment]:
+        """The first paragraph of a block's docstring goes above its first use."""
+        function = block.func
+        is_plain = function.__module__.startswith(_PLAIN_BLOCKS)
+        if function.__doc__ and not is_plain and function not in self._commented:
+            self._commented.add(function)
+            yield Comment(heading(function, arguments_of(block)))
 
     def _without_constants(self, parts: list[Any]) -> list[Any]:
         """Signals that `constant` drives become constants, unless a process waits on no other."""
@@ -140,9 +136,6 @@ class Contents:
         for process in processes:
             if all(id(wire) in fixed for wire in process.senslist):
                 del fixed[id(process.senslist[0])]
-        for process in processes:
-            changing = (wire for wire in process.senslist if id(wire) not in fixed)
-            process.senslist = tuple(sorted(changing, key=lambda wire: wire._name))
         for part in fixed.values():
             wire, value = part.args
             wire._name = wire._name.upper()
@@ -155,8 +148,17 @@ class Contents:
         _genUniqueSuffix.reset()
         _enumTypeSet.clear()
         processes = [part for part in parts if isinstance(part, _instance._Instantiator)]
-        with patch.object(_instance, "_makeAST", lambda code: syntax_tree(code, self.names)):
-            trees = _analyzeGens(processes, self._labels)
+        labels = {
+            id(process): self.names.take(self._prefixes[id(process)] + process.name, "process")
+            for process in processes
+        }
+        fixed = {id(wire): value for wire, value in self.constants}
+        with patch.object(_instance, "_makeAST", lambda code: syntax_tree(code, self.names, fixed)):
+            trees = _analyzeGens(processes, labels)
+        for process, tree in zip(processes, trees, strict=True):
+            tree.prefix = self._prefixes[id(process)]
+            if isinstance(process, _AlwaysComb):
+                tree.senslist = _sensitivity(tree, fixed)
         for variable in {name for tree in trees for name in tree.vardict}:
             self.names.take(variable, "variable")
         analysed = dict(zip(map(id, processes), trees, strict=True))
@@ -181,6 +183,19 @@ class Contents:
         for memory in self.memories:
             drivers = (wire._driven for wire in memory.mem if wire._driven)
             memory._driven = memory._driven or next(drivers)
+
+
+def _sensitivity(tree: Any, fixed: Mapping[int, int]) -> list[Wire]:
+    """What a combinational process waits on, in an order that never varies."""
+    read = {id(tree.symdict[name]) for name in tree.inputs}
+    wires = [
+        wire
+        for wire in tree.senslist
+        if id(wire) not in fixed and (id(wire) in read or wire._inList)
+    ]
+    if not wires and tree.kind != _kind.SIMPLE_ALWAYS_COMB:
+        raise ConversionError("Process reads only constants, so it would never run", tree.name)
+    return sorted(wires, key=lambda wire: wire._name)
 
 
 def arguments_of(block: Block) -> dict[str, Any]:

@@ -17,7 +17,8 @@ from .signals import Block, Wire
 POWER_ON = "zero_at_power_on"
 _COMMENT = re.compile(r"^ *(?://|--) Marked (\w+): (\w+).*\n", re.MULTILINE)
 _VERILOG_DECLARATION = re.compile(
-    r"^(?P<indent> *)(?:output )?(?:reg|wire) +(?:signed )?(?:\[\S+\] )?(?P<name>\w+)", re.MULTILINE
+    r"^(?P<indent> *)(?:output )?(?:reg|wire) +(?:signed +)?(?:\[\S+\] +)?(?P<name>\w+)",
+    re.MULTILINE,
 )
 
 
@@ -52,6 +53,10 @@ _mark.verilog_code = "// Marked $kind: $wire"
 _mark.vhdl_code = "-- Marked $kind: $wire"
 
 
+def is_mark(statement: str) -> bool:
+    return bool(_COMMENT.fullmatch(statement.lstrip()))
+
+
 def apply_marks(text: str, lang: str) -> str:
     """The attributes are Yosys's own, so VHDL gets only the values at power-on."""
     kinds = {name: kind for kind, name in _COMMENT.findall(text)}
@@ -60,11 +65,8 @@ def apply_marks(text: str, lang: str) -> str:
         kind = kinds.get(declaration["name"])
         if kind == POWER_ON:
             return f"{declaration[0]} = 0"
-        return (
-            f"{declaration['indent']}(* {kind} *) {declaration[0].lstrip()}"
-            if kind
-            else declaration[0]
-        )
+        attribute = f"(* {kind} *) " if kind else ""
+        return declaration["indent"] + attribute + declaration[0].lstrip()
 
     def in_vhdl(declaration: re.Match[str]) -> str:
         if kinds.get(declaration["name"]) == POWER_ON:

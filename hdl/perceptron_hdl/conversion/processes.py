@@ -18,8 +18,11 @@ def _source(code: CodeType) -> str:
     return textwrap.dedent(inspect.getsource(code))
 
 
-def syntax_tree(function: Callable[..., Any], names: Names) -> ast.Module:
-    """The tree of a process, as MyHDL wants it. Its variables hide none of the `names`."""
+def syntax_tree(function: Callable[..., Any], names: Names, fixed: Mapping[int, int]) -> ast.Module:
+    """The tree of a process, as MyHDL wants it. Its variables hide none of the `names`.
+
+    `fixed` has the values of the signals that never change, by their `id`.
+    """
     code = function.__code__
     cells = (cell.cell_contents for cell in function.__closure__ or ())
     values = function.__globals__ | dict(zip(code.co_freevars, cells, strict=True))
@@ -27,6 +30,9 @@ def syntax_tree(function: Callable[..., Any], names: Names) -> ast.Module:
     tree: Any = ast.parse(_source(code))
     _keep_comments(tree, _source(code).splitlines())
     _Tidier(values, variables).visit(tree)
+    known = {name: fixed.get(id(values[name]), values[name]) for name in code.co_freevars}
+    _Conditions({name: bool(v) for name, v in known.items() if isinstance(v, int)}).visit(tree)
+    _mark_declarations(tree.body[0].body)
     tree.sourcefile, tree.lineoffset = code.co_filename, code.co_firstlineno - 1
     return ast.fix_missing_locations(tree)  # type: ignore[no-any-return]
 
@@ -67,6 +73,14 @@ class _Tidier(ast.NodeTransformer):
             node.slice = self._number(node.slice)
         return self.generic_visit(node)
 
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        """So does the length of a shift, and a shift by nothing goes."""
+        if isinstance(node.op, ast.LShift | ast.RShift):
+            node.right = self._number(node.right)
+            if isinstance(node.right, ast.Constant) and node.right.value == 0:
+                return self.visit(node.left)  # type: ignore[no-any-return]
+        return self.generic_visit(node)
+
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
         """`y.next = a * 1` is how the circuits extend a word. The writers spell that out."""
         match node.value:
@@ -82,3 +96,69 @@ class _Tidier(ast.NodeTransformer):
             return node
         code = compile(ast.Expression(node), "<bit position>", "eval")
         return ast.Constant(eval(code, {name: self.values[name] for name in names}))
+
+
+class _Conditions(ast.NodeTransformer):
+    """Takes out the conditions that this design has settled, and the branches that never run."""
+
+    def __init__(self, known: Mapping[str, bool]) -> None:
+        self.known = known
+
+    def _truth(self, node: ast.AST) -> bool | None:
+        if isinstance(node, ast.Constant):
+            return bool(node.value)
+        return self.known.get(node.id) if isinstance(node, ast.Name) else None
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
+        self.generic_visit(node)
+        truth = self._truth(node.operand)
+        return (
+            ast.Constant(not truth) if isinstance(node.op, ast.Not) and truth is not None else node
+        )
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
+        self.generic_visit(node)
+        deciding = isinstance(node.op, ast.Or)
+        if any(self._truth(value) is deciding for value in node.values):
+            return ast.Constant(deciding)
+        node.values = [value for value in node.values if self._truth(value) is None]
+        if not node.values:
+            return ast.Constant(not deciding)
+        return node if len(node.values) > 1 else node.values[0]
+
+    def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
+        self.generic_visit(node)
+        truth = self._truth(node.test)
+        return node if truth is None else node.body if truth else node.orelse
+
+    def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
+        self.generic_visit(node)
+        truth = self._truth(node.test)
+        if truth is None:
+            node.body = node.body or [ast.Pass()]
+            return node
+        return node.body if truth else node.orelse
+
+
+def _mark_declarations(body: list[ast.stmt]) -> None:
+    """Marks each `word = modbv(0)` whose zero is never read, so that it is not written out."""
+    for place, statement in enumerate(body):
+        match statement:
+            case ast.Assign([ast.Name(name)]) if _is_set_first(name, body[place + 1 :]):
+                statement.only_declares = True  # type: ignore[attr-defined]
+
+
+def _is_set_first(name: str, body: list[ast.stmt]) -> bool:
+    """Whether the statements always set the whole variable before they read it."""
+
+    def mentions(node: ast.AST) -> bool:
+        return any(isinstance(part, ast.Name) and part.id == name for part in ast.walk(node))
+
+    match next(filter(mentions, body), None):
+        case ast.Assign([ast.Subscript(ast.Name(target), ast.Slice(None, None))], value):
+            return target == name and not mentions(value)
+        case ast.If(test, then, otherwise):
+            return (
+                not mentions(test) and _is_set_first(name, then) and _is_set_first(name, otherwise)
+            )
+    return False

@@ -165,7 +165,8 @@ def at_least(value: Wire, limit: int, out: Wire) -> Block:
 
     @always_comb
     def positive() -> None:
-        out.next = value >= 0 and value != 0  # the sign and an OR, with no carry chain
+        # The sign and an OR tell this, with no carry chain.
+        out.next = value >= 0 and value != 0
 
     @always_comb
     def compare() -> None:

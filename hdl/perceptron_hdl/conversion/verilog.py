@@ -14,33 +14,29 @@ from .layout import bare, indented, listed, paragraphs, remark
 from .marks import apply_marks
 from .safe_forms import verilog_number
 from .signals import Wire
-from .writer import NamedNumbers, Writer
+from .writer import Visitor, Writer
 
 
-class _Visitor(NamedNumbers):
+class _Visitor(Visitor):
     def visit_Assign(self, node: Any) -> None:
         if hasattr(node, "extends"):
             node.value = _Text(self._extended(node.value, len(node.targets[0].value.obj)))
-        super().visit_Assign(node)  # type: ignore[misc]
+        super().visit_Assign(node)
 
     def visit__Text(self, node: _Text) -> None:
         self.buf.write(node.text)
 
     def _extended(self, node: Any, width: int) -> str:
         """A signal or a slice, with copies of its sign or with zeros in front."""
-        is_cast = isinstance(node, ast.Call)  # of .signed()
-        word = node.func.value if is_cast else node
-        text = self.text_of(word)
-        if isinstance(word, ast.Name):
+        is_signed = isinstance(node, ast.Call)  # of .signed()
+        word = node.func.value if is_signed else node
+        if not hasattr(word, "slice"):
             whole, low, high = word, 0, len(word.obj)
-            is_signed = is_cast or (word.obj.min or 0) < 0
+            is_signed = is_signed or (word.obj.min or 0) < 0
         else:
-            whole, low, high = (
-                word.value,
-                getattr(word.slice.upper, "value", 0),
-                word.slice.lower.value,
-            )
-            is_signed = is_cast
+            whole, high = word.value, word.slice.lower.value
+            low = word.slice.upper.value if word.slice.upper else 0
+        text = self.text_of(word)
         bits = high - low
         if bits >= width:
             return text
@@ -97,9 +93,10 @@ class VerilogWriter(Writer):
         return f"{module} {instance.label} (\n{indented(ports)}\n);"
 
     def module(self, name: str, comment: str) -> str:
+        column = max(len(_type(port.wire)) for port in self.ports)
         ports = [
             f"{'input ' if port.is_input else 'output'} {port.wire._driven or 'wire':4} "
-            f"{_type(port.wire)}{port.name}"
+            f"{_type(port.wire):{column}}{port.name}"
             for port in self.ports
         ]
         parameters = ", ".join(f"parameter {parameter} = 0" for parameter in self.parameters)
@@ -111,7 +108,7 @@ class VerilogWriter(Writer):
             "\n\n".join(filter(None, [self._declarations(), self.body])),
             "endmodule\n",
         ]
-        return apply_marks("\n".join(filter(None, lines)), "verilog")
+        return apply_marks("\n".join(filter(None, lines)) + self.marks, "verilog")
 
     def _declarations(self) -> str:
         contents = self.contents

@@ -14,7 +14,7 @@ from .layout import bare, indented, listed, paragraphs, remark
 from .marks import apply_marks
 from .safe_forms import vhdl_number
 from .signals import Wire
-from .writer import NamedNumbers, Writer
+from .writer import Visitor, Writer
 
 PACKAGE = f"pck_myhdl_{myhdl_vhdl._shortversion}"
 PACKAGE_TEXT = myhdl_vhdl._package.lstrip() + "\n"
@@ -26,15 +26,15 @@ use work.{PACKAGE}.all;
 """
 
 
-class _Assignments(NamedNumbers, myhdl_vhdl._ConvertSimpleAlwaysCombVisitor):  # type: ignore[misc]
+class _Assignments(Visitor, myhdl_vhdl._ConvertSimpleAlwaysCombVisitor):  # type: ignore[misc]
     pass
 
 
-class _Combinational(NamedNumbers, myhdl_vhdl._ConvertAlwaysCombVisitor):  # type: ignore[misc]
+class _Combinational(Visitor, myhdl_vhdl._ConvertAlwaysCombVisitor):  # type: ignore[misc]
     pass
 
 
-class _Clocked(NamedNumbers, myhdl_vhdl._ConvertAlwaysDecoVisitor):  # type: ignore[misc]
+class _Clocked(Visitor, myhdl_vhdl._ConvertAlwaysDecoVisitor):  # type: ignore[misc]
     pass
 
 
@@ -92,7 +92,7 @@ class VhdlWriter(Writer):
             "\n\n".join(filter(None, [self.body, paragraphs(outputs, self.marker)])),
             "end architecture rtl;\n",
         ]
-        return apply_marks("\n".join(filter(None, lines)), "vhdl")
+        return apply_marks("\n".join(filter(None, lines)) + self.marks, "vhdl")
 
     def _declarations(self) -> str:
         contents, enumerations = self.contents, StringIO()

@@ -12,15 +12,16 @@ from typing import Any
 from .analysis import Comment, Contents, Port
 from .instances import Instance
 from .layout import less_one, paragraphs, remark
+from .marks import is_mark
 
 LARGEST_NUMBER = (1 << 30) - 1
 """Past this, MyHDL writes an integer as a string of bits."""
 
 
-class NamedNumbers:
-    """Makes one of MyHDL's visitors write a Python integer's name, in place of its value."""
+class Visitor:
+    """What changes in each of MyHDL's visitors, which write the processes."""
 
-    contents: Contents
+    writer: Writer
     tree: Any
     buf: StringIO
 
@@ -30,14 +31,19 @@ class NamedNumbers:
         part, self.buf = self.buf, whole
         return part.getvalue()
 
+    def visit_Assign(self, node: ast.Assign) -> None:
+        if not hasattr(node, "only_declares"):
+            super().visit_Assign(node)  # type: ignore[misc]
+
     def getName(self, node: ast.Name) -> None:
+        """A Python integer is written by its name."""
         text = self.text_of(node, super().getName)  # type: ignore[misc]
         value = None if node.id in self.tree.vardict else self.tree.symdict.get(node.id)
         if type(value) is int and 0 <= value <= LARGEST_NUMBER:
-            digits = rf"^(to_\w+\()?{value}\b"
-            text = re.sub(
-                digits, lambda found: (found[1] or "") + self.contents.number(node.id, value), text
-            )
+            if found := re.match(rf"(to_\w+\()?{value}\b", text):
+                prefix = "" if node.id.isupper() else self.tree.prefix
+                name = self.writer.number(prefix, node.id, value)
+                text = (found[1] or "") + name + text[found.end() :]
         self.buf.write(text)
 
 
@@ -48,18 +54,25 @@ class Writer(ABC):
     """What starts a comment."""
 
     def __init__(self, contents: Contents, ports: Sequence[Port], arguments: Mapping[str, Any]):
-        self.contents, self.ports = contents, ports
+        self.contents, self.ports, self._arguments = contents, ports, arguments
+        self.parameters: dict[str, int] = {}
+        self.numbers: dict[str, int] = {}
+        self._named: dict[tuple[str, int], str] = {}
         self.functions = StringIO()
         self.before_statements()
-        self.body = paragraphs(map(self._statement, contents.statements), self.marker)
-        # An integer argument that a process uses is a parameter, so instances share the module.
-        self.parameters, self.numbers = {}, {}
-        for (variable, value), name in contents.numbers.items():
-            given = arguments.get(variable)
-            if type(given) is int and given == value:
-                self.parameters[name] = value
-            else:
-                self.numbers[name] = value
+        texts = [self._statement(statement) for statement in contents.statements]
+        self.marks = "".join(text.lstrip() for text in texts if is_mark(text))
+        self.body = paragraphs((text for text in texts if not is_mark(text)), self.marker)
+
+    def number(self, prefix: str, variable: str, value: int) -> str:
+        """Declares an integer. One that is an argument is a parameter, so instances can share."""
+        given = self._arguments.get(variable)
+        is_parameter = type(given) is int and given == value
+        wanted = (variable if is_parameter else prefix + variable).upper().strip("_")
+        if (wanted, value) not in self._named:
+            name = self._named[wanted, value] = self.contents.names.take(wanted, "VALUE")
+            (self.parameters if is_parameter else self.numbers)[name] = value
+        return self._named[wanted, value]
 
     def _statement(self, statement: Any) -> str:
         if isinstance(statement, Comment):
@@ -69,7 +82,7 @@ class Writer(ABC):
         if isinstance(statement, ast.AST):
             text = StringIO()
             visitor = self.visitor(statement)(statement, text, self.functions)
-            visitor.contents = self.contents
+            visitor.writer = self
             visitor.visit(statement)
             return self.tidied(less_one(text.getvalue().replace("`", "")))
         return str(statement)

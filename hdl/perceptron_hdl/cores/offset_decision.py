@@ -15,7 +15,7 @@ from myhdl import always_comb, block, modbv
 from perceptron_model.design import Design
 
 from ..score_unit import score_unit
-from ..wires import Block, Wire, bit, constant, copy, like, named
+from ..wires import Block, Wire, bit, constant, like, module, named
 
 
 def offset_applies(design: Design) -> bool:
@@ -23,7 +23,7 @@ def offset_applies(design: Design) -> bool:
     return not design.margin and design.prediction_threshold == 1
 
 
-@block
+@block(skipname=True)
 def offset_decision(
     weights: Sequence[Wire],
     xs: Sequence[Wire],
@@ -33,16 +33,46 @@ def offset_decision(
     mistake: Wire,
     design: Design,
 ) -> Block:
-    """Ports: those of `score_unit` and `decision`. It is combinational."""
+    """The score unit takes off the threshold of the sample's class, which is 0 or 1."""
+    lowered = like(score)
+    less_one = target if design.thresholds == (0, 1) else bit()
+    return (
+        [] if less_one is target else constant(less_one, True),
+        named("score", score_unit(weights, xs, lowered, design, less_one)),
+        named(
+            "decision", sign_decision(lowered, less_one, target, score, prediction, mistake, design)
+        ),
+    )
+
+
+@module
+def sign_decision(
+    lowered: Wire,
+    less_one: Wire,
+    target: Wire,
+    score: Wire,
+    prediction: Wire,
+    mistake: Wire,
+    design: Design,
+) -> Block:
+    """Decides by the sign alone, of a score from which its threshold is already taken.
+
+    That keeps a wide test for zero out of the path to the weights.
+
+    Ports:
+        lowered: The score less its threshold ({design.score_format}).
+        less_one: The threshold is a raw 1, and not 0.
+        target: The right class; 1 is the positive one.
+        score: The true score ({design.score_format}).
+        prediction: The score is above 0.
+        mistake: The sample is on the wrong side.
+    Latency: none; it is combinational. Reset: none.
+    """
     low, high, sign = score.min, score.max, len(score) - 1
-    less_one, lowered = bit(), like(score)
 
     @always_comb
     def judge() -> None:
         mistake.next = lowered[sign] == target
-
-    @always_comb
-    def predict() -> None:
         prediction.next = not lowered[sign] and (less_one or lowered != 0)
 
     @always_comb
@@ -54,7 +84,4 @@ def offset_decision(
             total[:] = lowered
         score.next = total
 
-    # The offset is the threshold for this sample's class.
-    offset = copy(target, less_one) if design.thresholds == (0, 1) else constant(less_one, True)
-    scoring = named("score", score_unit(weights, xs, lowered, design, less_one))
-    return named("offset", offset), scoring, judge, predict, restore
+    return judge, restore

@@ -43,9 +43,9 @@ def _synapse(
     index: int,
     design: Design,
 ) -> Block:
-    """One weight with its input and its update unit. Weight 0 is the bias."""
+    """Each weight has an update unit and a register. Weight 0 is the bias, whose input is 1."""
     if index == 0 and design.no_bias:
-        return constant(value, 0), constant(overflow, False)
+        return constant(value, 0)
     updated = like(value)
     if index:
         source = input_lane(sample.data, index - 1, x, design)
@@ -140,7 +140,7 @@ def parallel_core(
 
     if offset_applies(design):
         quick = offset_decision(tuple(weights), xs[1:], target, score, prediction, mistake, design)
-        deciding = [named("decision", quick)]
+        deciding = [quick]
     else:
         deciding = [
             named("score", score_unit(tuple(weights), xs[1:], score, design)),
@@ -150,7 +150,7 @@ def parallel_core(
         *synapses,
         *deciding,
         named("prediction", flag(clk, reset, take, prediction, result.prediction)),
-        named("overflows", tree(either, overflows, overflow)),
+        named("overflows", tree(either, overflows[design.no_bias :], overflow)),
         named("bounds", at_most(weight.address, design.inputs, exists)),
         named("always_ready", constant(weight.ready, True)),
         *(admit, transfer, enable, answer, read),
