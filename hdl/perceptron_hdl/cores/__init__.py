@@ -15,7 +15,7 @@ from . import folded, serial
 from .folded import folded_core
 from .parallel import parallel_core
 from .serial import serial_core
-from .serial_datapath import word_clocks
+from .serial_timer import word_clocks
 
 __all__ = ["CORES", "KINDS", "clocks_per_sample", "folded_core", "parallel_core", "serial_core"]
 

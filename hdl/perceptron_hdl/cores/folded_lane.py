@@ -5,10 +5,10 @@ from __future__ import annotations
 from myhdl import always, always_comb, block, concat
 
 from perceptron_model.design import Design
-from perceptron_model.mark1.plugboard import LIGHT
 
-from ..conversion.marks import keep, no_rw_check
-from ..score_unit import input_lane, multiplier
+from ..conversion.marks import keep
+from ..conversion.ram import ram
+from ..score_unit import multiplier
 from ..update_unit import update_unit
 from ..wires import (
     Block,
@@ -16,151 +16,192 @@ from ..wires import (
     bit,
     constant,
     copy,
-    counter,
-    discard,
     like,
+    module,
     named,
     register,
     signed,
     unsigned,
 )
+from .folded_control import Phase, Pipeline, product_stages
 
 
-class Control:
-    """What the core tells its lanes. A digit is the pipeline stage that the signal belongs to.
+class Pending:
+    """The correction that the last sample left to be made.
 
-    Stage 0 addresses the RAM, 1 has its word, 2 makes the pending update, and 3 has the true
-    weight, which it writes back, multiplies, or hands to a read.
+    Ports:
+        valid: Each weight has yet to take its step, for the input that is stored beside it.
+        target: The class of that sample.
     """
 
-    def __init__(self, design: Design) -> None:
-        self.take, self.last_row, self.bias_turn = bit(), bit(), bit()
-        self.row0, self.row3 = counter(design.beats), counter(design.beats)
-        self.bias1, self.bias3 = bit(), bit()
-        self.replace1, self.data1 = bit(), signed(design.weight_format.bits)
-        self.scan3, self.load3, self.lane3 = bit(), bit(), counter(design.lanes)
-        self.pending, self.pending_target, self.target = bit(), bit(), bit()
+    def __init__(self) -> None:
+        self.valid, self.target = bit(), bit()
 
 
-def product_stages(design: Design) -> int:
-    """Two kept registers stop Yosys from miscompiling a wide accumulator into an iCE40 DSP."""
-    return 1 if design.input_format == LIGHT else 2
-
-
-@block
-def _memory(clk: Wire, ctl: Control, word3: Wire, word1: Wire, lane: int, design: Design) -> Block:
-    """The lane's words. Lane 0 also has the bias, in a register, so 2**k inputs fill a RAM."""
-    words = [like(word3) for _ in range(design.beats)]
-    fetched = like(word3) if lane == 0 else word1
-    write = bit()
-
-    @always_comb
-    def select() -> None:
-        write.next = ctl.scan3 or (ctl.load3 and ctl.lane3 == lane)
-
-    @always(clk.posedge)
-    def ram() -> None:
-        if write and not ctl.bias3:
-            words[ctl.row3].next = word3
-        fetched.next = words[ctl.row0]
-
-    if lane:
-        return select, ram, no_rw_check(words)
-    bias = like(word3)
-
-    @always(clk.posedge)
-    def hold() -> None:
-        if write and ctl.bias3:
-            bias.next = word3
-
-    @always_comb
-    def choose() -> None:
-        word1.next = bias if ctl.bias1 else fetched
-
-    return select, ram, no_rw_check(words), constant(bias, 0) if design.no_bias else hold, choose
-
-
-@block
+@module
 def folded_lane(
     clk: Wire,
-    ctl: Control,
-    data: Wire,
+    phase: Phase,
+    pipe: Pipeline,
+    pending: Pending,
+    x0: Wire,
     w3: Wire,
     term: Wire,
     overflow4: Wire,
     lane: int,
     design: Design,
 ) -> Block:
-    """Inputs lane + 1, lane + 1 + lanes, ... of every sample.
+    """One input of each beat, with its weight from each row. A digit is a pipeline stage.
 
     A word holds a weight and the input that it last met. After a mistake that input's update is
     *pending*: it is made when the weight is next fetched, so a correction costs no extra clocks.
-    Outside a sample the input is zero, and so are `term` and `overflow4`.
+
+    Ports:
+        x0: This lane's input ({design.input_format}), signed.
+        w3: The weight that was fetched, after any pending update ({design.weight_format}).
+        term: That weight times its input ({design.score_format}), or 0 outside a sample.
+        overflow4: A correction for that input would overflow that weight.
     """
     width, operand = design.weight_format.bits, design.operand_bits
     word_bits = width + operand
 
-    x0, x1, x2, x3, pending_x2, bias_x = (signed(operand) for _ in range(6))
+    x1, x2, x3, pending_x2 = (signed(operand) for _ in range(4))
     w2, updated2, updated3 = signed(width), signed(width), signed(width)
     word1, word3 = unsigned(word_bits), unsigned(word_bits)
     overflow2, overflow3 = bit(), bit()
     product3, product4 = signed(word_bits), signed(word_bits)
 
-    # The last row may end before this lane.
-    in_last_row = (design.beats - 1) * design.lanes + lane < design.inputs
-    has_input = ctl.take if in_last_row else bit()
-
-    @always_comb
-    def skip_last_row() -> None:
-        has_input.next = ctl.take and not ctl.last_row
-
     @always(clk.posedge)
-    def stages() -> None:
-        if has_input:
-            x1.next = x0
-        elif ctl.bias_turn:
-            x1.next = bias_x
-        else:
-            x1.next = 0
-
+    def stage2() -> None:
         x2.next = x1
-        if ctl.replace1:
-            w2.next = ctl.data1
+        if pipe.replace1:
+            w2.next = pipe.data1
         else:
             w2.next = word1[width:].signed()
-        if ctl.pending and not ctl.replace1:
+        # With no update pending, the step is that for an input of 0.
+        if pending.valid and not pipe.replace1:
             pending_x2.next = word1[word_bits:width].signed()
         else:
             pending_x2.next = 0
 
+    @always(clk.posedge)
+    def stage3() -> None:
         x3.next = x2
         w3.next = updated2
-
-        overflow4.next = overflow3
-        product4.next = product3
 
     @always_comb
     def pack() -> None:
         word3.next = concat(x3[operand:], w3[width:])
 
+    @always(clk.posedge)
+    def stage4() -> None:
+        overflow4.next = overflow3
+        product4.next = product3
+
     if product_stages(design) == 1:
         output = [named("term", copy(product4, term))]
     else:
         product5 = like(product4)
-        delay = named("delay", register(clk, product4, product5))
-        output = [delay, keep(product5), named("term", copy(product5, term))]
+        stage5 = named("stage5", register(clk, product4, product5))
+        output = [stage5, keep(product5), named("term", copy(product5, term))]
     return (
-        named("input", input_lane(data, lane, x0, design)),
-        named("bias_input", constant(bias_x, design.bias_input if lane == 0 else 0)),
-        named("memory", _memory(clk, ctl, word3, word1, lane, design)),
-        named(
-            "update", update_unit(w2, pending_x2, ctl.pending_target, updated2, overflow2, design)
-        ),
+        named("", _input(clk, phase, x0, x1, lane, design)),
+        named("", _memory(clk, pipe, word3, word1, lane, design)),
+        stage2,
+        named("update", update_unit(w2, pending_x2, pending.target, updated2, overflow2, design)),
+        *(stage3, pack),
         # The result must already say whether the update that it leaves pending will overflow.
-        named("lookahead", update_unit(w3, x3, ctl.target, updated3, overflow3, design)),
-        named("known_overflow", discard(overflow2)),
-        named("later_weight", discard(updated3)),
+        named("lookahead", update_unit(w3, x3, phase.target, updated3, overflow3, design)),
         named("multiplier", multiplier(w3, x3, product3, design)),
-        *(stages, pack, keep(product4), *output),
-        [] if in_last_row else skip_last_row,
+        *(stage4, keep(product4), *output),
     )
+
+
+@block
+def _input(clk: Wire, phase: Phase, x0: Wire, x1: Wire, lane: int, design: Design) -> Block:
+    """The input that meets the word being fetched. It is 0 outside a sample."""
+    bias_input = like(x0)
+    in_last_row = (design.beats - 1) * design.lanes + lane < design.inputs
+    has_input = phase.take if in_last_row else bit()
+
+    @always_comb
+    def skip_last_row() -> None:
+        # The last row ends before this lane.
+        has_input.next = phase.take and not phase.last_row
+
+    @always(clk.posedge)
+    def stage1() -> None:
+        if has_input:
+            x1.next = x0
+        else:
+            x1.next = 0
+
+    @always(clk.posedge)
+    def stage1_with_bias() -> None:
+        if has_input:
+            x1.next = x0
+        elif phase.bias_turn:
+            x1.next = bias_input
+        else:
+            x1.next = 0
+
+    if lane == 0 and not design.no_bias:
+        return constant(bias_input, design.bias_input), stage1_with_bias
+    return stage1 if in_last_row else (skip_last_row, stage1)
+
+
+@block
+def _memory(
+    clk: Wire, pipe: Pipeline, word3: Wire, word1: Wire, lane: int, design: Design
+) -> Block:
+    """A word for each row. Lane 0 has the bias too, in a register, so 2**k inputs fill a RAM."""
+    write, write_row, always_read = bit(), bit(), bit()
+    fetched = like(word3) if lane == 0 else word1
+    bias, write_bias = like(word3), bit()
+
+    @always_comb
+    def select() -> None:
+        write.next = pipe.sample3 or (pipe.load3 and pipe.lane3 == lane)
+
+    @always_comb
+    def enable() -> None:
+        write.next = pipe.sample3 or pipe.load3
+
+    @always_comb
+    def to_row() -> None:
+        write_row.next = write and not pipe.bias3
+
+    @always_comb
+    def to_bias() -> None:
+        write_bias.next = write and pipe.bias3
+
+    @always_comb
+    def choose() -> None:
+        word1.next = bias if pipe.bias1 else fetched
+
+    rows = ram(clk, write_row, pipe.row3, word3, always_read, pipe.row0, fetched, design.beats)
+    blocks = [select if design.lanes > 1 else enable, to_row, constant(always_read, True)]
+    blocks.append(named("ram", rows))
+    if lane:
+        return blocks
+    if design.no_bias:
+        return *blocks, constant(bias, 0), choose
+    return *blocks, to_bias, named("bias", bias_register(clk, write_bias, word3, bias)), choose
+
+
+@module
+def bias_register(clk: Wire, write: Wire, word: Wire, bias: Wire) -> Block:
+    """The one word that is not in a RAM.
+
+    Ports:
+        write: Stores `word` at this edge.
+        word: The bias in the low bits, and the input that it last met above them.
+        bias: The word that was last stored.
+    """
+
+    @always(clk.posedge)
+    def hold() -> None:
+        if write:
+            bias.next = word
+
+    return hold

@@ -1,4 +1,13 @@
-"""The serial core: the weights circle in one shift register, a bit per clock."""
+"""The serial core: the weights circle in one shift register, a bit per clock.
+
+           ┌────────────┐     ┌────────────┐     ┌───────┐
+sample ───▶│ input ring ├────▶│ multiplier ├────▶│ adder │◀──▶ score ──▶ decision
+           └────────────┘     └─────▲──────┘     └─▲───┬─┘
+                             weight │ or rate      │   │ weight ± step
+                              ┌─────┴──────────────┴───▼─┐
+          weight requests ◀──▶│       weight ring        │
+                              └──────────────────────────┘
+"""
 
 from __future__ import annotations
 
@@ -11,8 +20,22 @@ from ..decision import decision, sign_decides
 from ..ports import ResultPort, SamplePort, WeightPort
 from ..score_unit import input_lane
 from ..step_shape import step_shape
-from ..wires import Block, Wire, at_most, bit, copy, flag, like, named, signed
-from .serial_datapath import Control, serial_datapath, word_clocks
+from ..wires import (
+    Block,
+    Wire,
+    bit,
+    constant,
+    copy,
+    flag,
+    like,
+    module,
+    named,
+    signed,
+    unsigned,
+)
+from .serial_control import Control, serial_sequencer
+from .serial_datapath import Ring, input_ring, serial_adder, serial_multiplier, weight_ring
+from .serial_timer import WordTime, word_clocks, word_timer
 
 
 def clocks_per_sample(design: Design) -> int:
@@ -25,86 +48,7 @@ def clocks_per_sweep(design: Design) -> int:
     return 2 * (design.inputs + 1) * (word_clocks(design) + 2)
 
 
-@block
-def _window(
-    clk: Wire, reset: Wire, start: Wire, ctl: Control, out: Wire, first: int, end: int
-) -> Block:
-    """High from clock `first` of a word time up to clock `end`."""
-    before, last = first - 1, end - 1
-    opens = bit() if first else start
-
-    @always_comb
-    def wait() -> None:
-        opens.next = ctl.busy and ctl.clock == before
-
-    @always(clk.posedge)
-    def hold() -> None:
-        if reset or (out and ctl.clock & last == last):
-            out.next = False
-        elif opens:
-            out.next = True
-
-    return (wait, hold) if first else hold
-
-
-@block
-def _short_score(score: Wire, nonzero: Wire, short: Wire) -> Block:
-    """Two bits that are below, at or above zero as the score is.
-
-    The datapath has noted any 1 among the score's bits, so this saves a wide test for zero.
-    """
-    sign = len(score) - 1
-
-    @always_comb
-    def shorten() -> None:
-        short.next = concat(score[sign], nonzero).signed()
-
-    return shorten
-
-
-@block
-def _timer(clk: Wire, reset: Wire, start: Wire, ctl: Control, design: Design) -> Block:
-    """Runs a word time after each `start`."""
-    shift, length = step_shape(design).shift, word_clocks(design)
-    score_end, last = shift + design.score_format.bits, length - 1
-
-    bits, toggles, resting = len(ctl.clock), like(ctl.clock), bit()
-
-    @always_comb
-    def ripple() -> None:
-        # Plain gates: for so few bits, a carry chain would cost cells of its own.
-        ones = True
-        for place in range(bits):
-            toggles.next[place] = ones
-            ones = ones and ctl.clock[place] == 1
-
-    @always(clk.posedge)
-    def count() -> None:
-        resting.next = reset or ctl.ending or (resting and not start)
-        if resting:
-            ctl.clock.next = 0
-        else:
-            ctl.clock.next = ctl.clock ^ toggles
-
-    @always_comb
-    def invert() -> None:
-        ctl.busy.next = not resting  # stored this way round, it drives flip-flops' resets directly
-        # Counting up from 0, the first value that has all of another's ones is that value.
-        ctl.ending.next = not resting and ctl.clock & last == last
-
-    shifting, summing, in_score = ctl.shifting, ctl.summing, ctl.in_score
-    timing = clk, reset, start, ctl
-    word = _window(*timing, shifting, shift, shift + design.weight_format.bits)
-    total = _window(*timing, summing, shift, length) if shift else copy(ctl.busy, summing)
-    if score_end < length:
-        score = _window(*timing, in_score, shift, score_end)
-    else:
-        score = copy(summing, in_score)
-    windows = named("word", word), named("sum", total), named("score", score)
-    return *windows, ripple, count, invert
-
-
-@block
+@module
 def serial_core(
     clk: Wire,
     reset: Wire,
@@ -117,112 +61,104 @@ def serial_core(
 
     In a *word time*, about as many clocks as the score has bits, one weight passes through the
     datapath. A sample takes one for each of w1 ... wn and then w0, and a mistake as many again.
+    A beat is one input.
 
-    Ports: those of `ports.py`; a beat is one input.
-    Latency: see `clocks_per_sample`. A load or read waits until its weight is at the head of the
-    ring, so those in address order take a word time each. A read is answered one clock after it is
-    taken.
+    Latency: a load or read waits until its weight is at the head of the ring, so those in address
+    order take a word time each. A read is answered one clock after it is taken.
     Reset: one clock; the weights become zero.
     """
     design = design_for("serial", design)
     check_ports(sample, result, weight, design)
-    count = design.inputs
-    ctl, index, x = Control(design), like(weight.address), signed(design.operand_bits)
-    learn, sticky, prediction, mistake = bit(), bit(), bit(), bit()
-    idle, home, exists, found, decide, finish, start = (bit() for _ in range(7))
-
-    load = bit() if design.no_bias else ctl.load
-
-    @always_comb
-    def protect_bias() -> None:
-        ctl.load.next = load and not ctl.is_bias
+    word, control, ring = WordTime(design), Control(design), Ring(design)
+    x, operand, partial = (signed(design.operand_bits) for _ in range(3))
+    rate, score_bits = unsigned(word.clock.max), len(result.score)
+    weight_bit, weight_sign, factor_bit, product_bit, augend_bit = (bit() for _ in range(5))
+    sum_bit, negative, sticky, prediction, mistake, exists = (bit() for _ in range(6))
 
     @always_comb
-    def status() -> None:
-        idle.next = not (ctl.busy or ctl.scoring or ctl.updating)
-        home.next = index == 1
-        ctl.is_bias.next = index == 0
-        found.next = weight.address == index
-        ctl.clear.next = reset or (result.valid and result.ready)
-        ctl.rotate.next = ctl.updating and not ctl.busy
-
-    @always_comb
-    def admit() -> None:
-        weight.ready.next = idle and (found or not exists)
-        sample.ready.next = (idle and home and not (weight.valid or result.valid)) or (
-            ctl.scoring and not (ctl.busy or home or ctl.is_bias)
-        )
-        load.next = idle and found and weight.valid and weight.write
-        decide.next = ctl.scoring and home and not ctl.busy
-        finish.next = ctl.rotate and home and result.corrected
-
-    @always_comb
-    def transfer() -> None:
-        ctl.take.next = sample.valid and sample.ready
-
-    @always_comb
-    def launch() -> None:
-        # When idle, the ring turns toward the weight that is asked for, or else toward w1.
-        start.next = (
-            ctl.take
-            or (ctl.rotate and not finish)
-            or (ctl.scoring and ctl.is_bias and not ctl.busy)
-            or (idle and ((weight.valid and not weight.ready) or not (weight.valid or home)))
-        )
+    def sign_extend() -> None:
+        weight_bit.next = ring.head[0] if word.shifting else weight_sign
 
     @always(clk.posedge)
-    def advance() -> None:
-        if reset:
-            index.next = 1
-        elif ctl.ending:
-            if index == count:
-                index.next = 0
-            else:
-                index.next = index + 1
+    def keep_sign() -> None:
+        weight_sign.next = word.busy and weight_bit
+
+    @always_comb
+    def route() -> None:
+        # To score: score + weight * x. To correct: weight + rate * x, or weight - rate * x.
+        factor_bit.next = rate[word.clock] if control.updating else weight_bit
+        augend_bit.next = weight_bit if control.updating else result.score[0]
 
     @always(clk.posedge)
-    def sequence() -> None:
-        weight.done.next = weight.valid and weight.ready and not (weight.write or reset)
+    def accumulate() -> None:
+        if control.clear:
+            result.score.next = 0
+        elif control.scoring and word.in_score:
+            result.score.next = concat(sum_bit, result.score[score_bits:1]).signed()
+
+    sequencer = serial_sequencer(
+        clk, reset, sample, result, weight, word, mistake, sticky, exists, control, design
+    )
+    weights = weight_ring(
+        clk, reset, word, control, weight.data, sum_bit, sticky, negative, ring, design
+    )
+    multiplier = serial_multiplier(
+        clk, word.busy, factor_bit, operand, control.is_bias, partial, product_bit, design
+    )
+    adder = serial_adder(
+        clk, word, control, augend_bit, product_bit, sum_bit, negative, sticky, design
+    )
+    judged = signed(2) if sign_decides(design) else result.score
+    return (
+        named("sequencer", sequencer),
+        named("timer", word_timer(clk, reset, control.start, word, design)),
+        named("input", input_lane(sample.data, 0, x, design)),
+        named("inputs", input_ring(clk, control, x, operand, design)),
+        named("weights", weights),
+        *(sign_extend, keep_sign, constant(rate, step_shape(design).factor), route),
+        named("multiplier", multiplier),
+        named("adder", adder),
+        accumulate,
+        named("", _short_score(result.score, sticky, judged)) if sign_decides(design) else [],
+        named("decision", decision(judged, control.target, prediction, mistake, design)),
+        named(
+            "prediction", flag(clk, control.clear, control.decide, prediction, result.prediction)
+        ),
+        named("", _answer(clk, exists, ring.head, weight.value, design)),
+    )
+
+
+@block
+def _short_score(score: Wire, nonzero: Wire, short: Wire) -> Block:
+    """Two bits that are below, at or above zero as the score is.
+
+    The adder has noted any 1 among the score's bits, so this saves a wide test for zero.
+    """
+    sign = len(score) - 1
+
+    @always_comb
+    def shorten() -> None:
+        short.next = concat(score[sign], nonzero).signed()
+
+    return shorten
+
+
+@block
+def _answer(clk: Wire, exists: Wire, head: Wire, value: Wire, design: Design) -> Block:
+    """A read's answer is the head of the ring, or 0 past the last weight."""
+    if design.inputs + 1 == 1 << design.index_bits:
+        return copy(head, value)
+    existed = like(exists)
+
+    @always(clk.posedge)
+    def remember() -> None:
         existed.next = exists
-        if idle:
-            ctl.target.next = sample.target
-            learn.next = sample.learn
-        if ctl.clear:
-            ctl.scoring.next = False
-            ctl.updating.next = False
-            result.valid.next = False
-            result.corrected.next = False
-            result.overflow.next = False
-        else:
-            ctl.scoring.next = ctl.take or (ctl.scoring and not decide)
-            ctl.updating.next = (decide and learn and mistake) or (ctl.updating and not finish)
-            result.valid.next = result.valid or finish or (decide and not (learn and mistake))
-            result.corrected.next = result.corrected or ctl.updating
-            result.overflow.next = result.overflow or (ctl.rotate and sticky)
-
-    head, existed = like(weight.value), bit()
 
     @always_comb
     def answer() -> None:
         if existed:
-            weight.value.next = head
+            value.next = head
         else:
-            weight.value.next = 0
+            value.next = 0
 
-    path = serial_datapath(clk, reset, ctl, x, weight.data, head, result.score, sticky, design)
-    if sign_decides(design):
-        judged = signed(2)
-        shorten = [named("short", _short_score(result.score, sticky, judged))]
-    else:
-        judged, shorten = result.score, []
-    return (
-        *shorten,
-        named("decision", decision(judged, ctl.target, prediction, mistake, design)),
-        named("input", input_lane(sample.data, 0, x, design)),
-        named("timer", _timer(clk, reset, start, ctl, design)),
-        named("path", path),
-        named("prediction", flag(clk, ctl.clear, decide, prediction, result.prediction)),
-        named("bounds", at_most(weight.address, count, exists)),
-        *(status, admit, transfer, launch, advance, sequence, answer),
-        protect_bias if design.no_bias else [],
-    )
+    return remember, answer

@@ -2,15 +2,29 @@
 
 from __future__ import annotations
 
-from myhdl import always, always_comb, block
+from myhdl import always, always_comb
 
 from perceptron_model.design import Design
 from perceptron_model.formats import signed_bits
 from perceptron_model.mark1.plugboard import Plugboard
 
-from ..conversion.marks import no_rw_check
+from ..conversion.ram import ram
 from ..ports import SamplePort, WeightPort
-from ..wires import Block, Wire, add, bit, counter, like, named, rom, signed, tree, unsigned
+from ..wires import (
+    Block,
+    Wire,
+    add,
+    bit,
+    constant,
+    counter,
+    like,
+    module,
+    named,
+    rom,
+    signed,
+    tree,
+    unsigned,
+)
 
 
 def clocks_per_unit(design: Design) -> int:
@@ -28,30 +42,39 @@ def _wiring(board: Plugboard, tap: int, taps: int) -> list[int]:
     return words
 
 
-@block
-def _tap(
+@module
+def retina_tap(
     clk: Wire,
-    sample: SamplePort,
+    take: Wire,
     cell: Wire,
+    pixel: Wire,
     move: Wire,
-    step: Wire,
+    connection: Wire,
     vote: Wire,
-    words: list[int],
-    cells: int,
+    design: Design,
 ) -> Block:
-    """Follows a connection per clock, through its own copy of the retina, to a vote of ±1 or 0."""
-    cell_bits = len(cell)
-    retina = [unsigned(1) for _ in range(cells + 1)]
-    connection, light = unsigned(cell_bits + 1), unsigned(1)
+    """Follows a connection per clock, through its own copy of the retina, to a vote.
+
+    Ports:
+        take: A pixel of the picture is stored.
+        cell: Its photocell.
+        pixel: 1 if it is lit.
+        move: The pipeline moves on.
+        connection: A photocell, or {design.inputs} for none, and above it a bit that inhibits.
+        vote: A clock later: 1 or -1 if that photocell is lit, and else 0.
+    """
+    cell_bits, no_cell = len(cell), design.inputs
+    source, light = like(cell), unsigned(1)
     wired, inhibits = bit(), bit()
 
+    @always_comb
+    def address() -> None:
+        source.next = connection[cell_bits:]
+
     @always(clk.posedge)
-    def look() -> None:
-        if sample.valid and sample.ready:
-            retina[cell].next = sample.data
+    def follow() -> None:
         if move:
-            light.next = retina[connection[cell_bits:]]
-            wired.next = connection[cell_bits:] != cells
+            wired.next = source != no_cell
             inhibits.next = connection[cell_bits]
 
     @always_comb
@@ -63,15 +86,11 @@ def _tap(
             else:
                 vote.next = 1
 
-    return (
-        named("plugboard", rom(clk, move, step, connection, words)),
-        no_rw_check(retina),
-        look,
-        count,
-    )
+    retina = ram(clk, take, cell, pixel, move, source, light, design.inputs + 1)
+    return address, named("retina", retina), follow, count
 
 
-@block
+@module
 def association_layer(
     clk: Wire,
     reset: Wire,
@@ -83,23 +102,32 @@ def association_layer(
 ) -> Block:
     """Takes a picture, a photocell per beat, and passes on an association unit per beat.
 
-    Ports: `sample` and `out` are sample streams of one bit. Weight requests pass from `weight` to
-    `out_weight` only between pictures; the two bundles share their other signals.
-    Latency: a clock per photocell, then `clocks_per_unit` per association unit, and three more.
+    Weight requests pass only between pictures, and their other signals go past this layer.
+
+    Ports:
+        sample.data: 1 if the photocell is lit.
+        out.valid: An association unit's answer is offered to the core.
+        out.ready: The core takes it.
+        out.data: 1 if the unit's votes reach the threshold.
+        out_weight.valid: The core is asked for a load or a read.
+        out_weight.ready: The core takes the request.
+    Latency: a clock per photocell, then for each association unit a clock per connection of a tap.
     Reset: one clock. The wiring is in ROM.
     """
     board = design.plugboard
     assert board
     cells, turns = board.cells, clocks_per_unit(design)
-    steps, start = len(board.units) * turns, -board.threshold
+    steps = len(board.units) * turns
+    last_cell, last_turn, last_step = cells - 1, turns - 1, steps - 1
     tally_bits = signed_bits(0, 2 * turns * design.taps + 1)
 
     cell, step, turn = counter(cells + 1), counter(steps), counter(turns)
-    running, between, move = bit(), bit(), bit()
+    running, between, take, move = bit(), bit(), bit(), bit()
     valid1, valid2, last1, last2 = bit(), bit(), bit(), bit()
     votes = tuple(signed(tally_bits) for _ in range(design.taps))
     vote = signed(tally_bits)
-    tally = like(vote)
+    tally, empty_tally = like(vote), like(vote)
+    connections = tuple(unsigned(len(cell) + 1) for _ in range(design.taps))
 
     @always_comb
     def status() -> None:
@@ -108,59 +136,82 @@ def association_layer(
 
     @always_comb
     def admit() -> None:
+        # A picture starts only when the core is ready, so it never blocks a weight request.
         sample.ready.next = cell != 0 or (between and out.ready and not weight.valid)
         out_weight.valid.next = between and weight.valid
         weight.ready.next = between and out_weight.ready
 
+    @always_comb
+    def transfer() -> None:
+        take.next = sample.valid and sample.ready
+
     @always(clk.posedge)
-    def sequence() -> None:
+    def first_beat() -> None:
         if between:
             out.target.next = sample.target
             out.learn.next = sample.learn
-        if sample.valid and sample.ready:
-            if cell == cells - 1:
-                cell.next = 0
-                running.next = True
-            else:
-                cell.next = cell + 1
-        if move:
-            valid1.next = running
-            valid2.next = valid1
-            last1.next = turn == turns - 1
-            last2.next = last1
-            out.valid.next = valid2 and last2
-            if running:
-                if turn == turns - 1:
-                    turn.next = 0
-                else:
-                    turn.next = turn + 1
-                if step == steps - 1:
-                    step.next = 0
-                    running.next = False
-                else:
-                    step.next = step + 1
-            if valid2 and not last2:
-                tally.next = tally + vote
-            else:
-                tally.next = start
-            if valid2 and tally + vote >= 0:
-                out.data.next = 1
-            else:
-                out.data.next = 0
+
+    @always(clk.posedge)
+    def sequence() -> None:
         if reset:
             cell.next = 0
             step.next = 0
             turn.next = 0
             running.next = False
+        elif take:
+            if cell == last_cell:
+                cell.next = 0
+                running.next = True
+            else:
+                cell.next = cell + 1
+        elif running and move:
+            # `step` counts the connections of all units, and `turn` those of one.
+            if turn == last_turn:
+                turn.next = 0
+            else:
+                turn.next = turn + 1
+            if step == last_step:
+                step.next = 0
+                running.next = False
+            else:
+                step.next = step + 1
+
+    @always(clk.posedge)
+    def stages() -> None:
+        # Stage 1 has a connection, and stage 2 its vote.
+        if reset:
             valid1.next = False
             valid2.next = False
             out.valid.next = False
+        elif move:
+            valid1.next = running
+            valid2.next = valid1
+            out.valid.next = valid2 and last2
 
-    taps = [
-        named(
-            f"tap{n}",
-            _tap(clk, sample, cell, move, step, votes[n], _wiring(board, n, design.taps), cells),
-        )
-        for n in range(design.taps)
-    ]
-    return *taps, named("votes", tree(add, votes, vote)), status, admit, sequence
+    @always(clk.posedge)
+    def count_votes() -> None:
+        if move:
+            last1.next = turn == last_turn
+            last2.next = last1
+            # A tally starts at minus the threshold, so its sign gives the answer.
+            if valid2 and not last2:
+                tally.next = tally + vote
+            else:
+                tally.next = empty_tally
+            if valid2 and tally + vote >= 0:
+                out.data.next = 1
+            else:
+                out.data.next = 0
+
+    taps = []
+    for n in range(design.taps):
+        wiring = rom(clk, move, step, connections[n], _wiring(board, n, design.taps))
+        tap = retina_tap(clk, take, cell, sample.data, move, connections[n], votes[n], design)
+        taps += [named(f"plugboard{n}", wiring), named(f"tap{n}", tap)]
+    return (
+        *(status, admit, transfer, first_beat, sequence, stages),
+        *taps,
+        named("votes", tree(add, votes, vote)),
+        constant(empty_tally, -board.threshold),
+        count_votes,
+    )

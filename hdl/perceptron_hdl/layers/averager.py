@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
-from myhdl import always, always_comb, block
+from myhdl import always, always_comb, block, concat
 
 from perceptron_model.design import Design
 
-from ..conversion.marks import no_rw_check
 from ..cores import CORES, KINDS
 from ..ports import ResultPort, SamplePort, WeightPort, rewired
-from ..wires import Block, Wire, at_most, bit, constant, copy, counter, field, like, named, unsigned
+from ..wires import (
+    Block,
+    Wire,
+    at_most,
+    bit,
+    copy,
+    counter,
+    field,
+    like,
+    module,
+    named,
+    unsigned,
+)
+from .sums import Sweep, sum_memory, sweep_counter
 
 
 def snoops(design: Design) -> bool:
@@ -17,7 +29,22 @@ def snoops(design: Design) -> bool:
     return KINDS[design.core].shows_weights(design.unit)
 
 
-@block
+class Progress:
+    """How far the core has come with a sample.
+
+    Ports:
+        beat: How many beats of a sample it has taken.
+        scoring: It has them all, and this layer has yet to see the result.
+        learn: That sample is to be learned.
+        sums_due: The weights that the last such sample left have yet to be added to the sums.
+    """
+
+    def __init__(self, design: Design) -> None:
+        self.beat, self.scoring = counter(design.beats), bit()
+        self.learn, self.sums_due = bit(), bit()
+
+
+@module
 def averaging_core(
     clk: Wire,
     reset: Wire,
@@ -28,140 +55,192 @@ def averaging_core(
 ) -> Block:
     """A core whose weights are each added to a sum after every sample that it learns from.
 
-    Ports: those of `ports.py`. The address bit above the index reads a weight's sum; loads there
-    do nothing. The sums are in block RAM, `design.value_bits` wide.
-    Latency: the core's, and after each learning sample a sweep that reads w1 ... wn and w0. Where
-    the layer `snoops`, only a load or a read of a sum has to wait for one.
+    The address bit above the index reads a weight's sum. Loads there do nothing.
+
+    Latency: the core's, and after each learning sample a *sweep* that reads w1 ... wn and w0. If
+    the core shows its weights as they meet the next sample, the sweep takes them from there, and
+    only a load or a read of a sum has to wait for one.
     Reset: the core's, and then one sweep, which zeroes the sums.
     """
-    unit, last, beats = design.unit, design.features, design.beats
-    latency, index_bits = KINDS[design.core].read_clocks, design.index_bits
-    inner_sample = rewired(sample, valid=bit(), ready=bit())
-    inner = rewired(WeightPort(unit), data=weight.data)
+    unit, latency = design.unit, KINDS[design.core].read_clocks
+    core_sample = rewired(sample, valid=bit(), ready=bit())
+    core_weight = rewired(WeightPort(unit), data=weight.data)
+    progress, sweep = Progress(design), Sweep(design)
 
-    sums = [like(weight.value) for _ in range(last + 1)]
-    index, asked, answered, adding_at, fetch_at = (like(inner.address) for _ in range(5))
-    fetched, value, addend = like(weight.value), like(weight.value), like(weight.value)
-    beat = counter(beats)
-    # These have a bit for each clock of delay.
-    reads, sum_reads, snooped = (unsigned(latency) for _ in range(3))
-    awaiting, learn, pending, sweeping, asking, adding, clearing = (bit() for _ in range(7))
-    is_sum, exists, between, open_to_samples, open_to_requests = (bit() for _ in range(5))
-    ignored, held_up, quiet, fetch, arrives, snooping, snooping_bias = (bit() for _ in range(7))
+    index, is_sum, exists = like(core_weight.address), bit(), bit()
+    total, value = like(weight.value), like(weight.value)
+    reads, sum_reads = unsigned(latency), unsigned(latency)  # a bit for each clock of delay
+    idle, ignored, open_to_samples, open_to_requests = (bit() for _ in range(4))
+    read, read_sum, fetch_sum, must_read, start, arrives = (bit() for _ in range(6))
+    snoop_starts, snooped = bit(), bit()
 
     @always_comb
     def status() -> None:
-        between.next = beat == 0 and sum_reads == 0 and not (awaiting or sweeping)
-        quiet.next = beat == 0 and reads == 0 and not (awaiting or sweeping)
+        idle.next = progress.beat == 0 and not (progress.scoring or sweep.running)
         ignored.next = is_sum and weight.write
-        arrives.next = sweeping and (inner.done or snooped[latency - 1])
 
     @always_comb
     def admit() -> None:
-        open_to_samples.next = beat != 0 or (quiet and not (weight.valid or held_up))
-        open_to_requests.next = between and not held_up
-        inner.write.next = weight.write and not sweeping
-        inner.address.next = asked if sweeping else index
+        open_to_samples.next = progress.beat != 0 or (
+            idle and reads == 0 and not (weight.valid or must_read)
+        )
+        open_to_requests.next = idle and sum_reads == 0 and not must_read
 
     @always_comb
-    def pass_on() -> None:
-        inner_sample.valid.next = sample.valid and open_to_samples
-        sample.ready.next = inner_sample.ready and open_to_samples
-        inner.valid.next = asking or (open_to_requests and weight.valid and not ignored)
-        weight.ready.next = open_to_requests and (inner.ready or ignored)
-        weight.done.next = inner.done and not sweeping
-        weight.value.next = fetched if sum_reads[latency - 1] else value
-        fetch.next = sweeping or (between and exists)
-        fetch_at.next = answered if sweeping else index
+    def samples() -> None:
+        core_sample.valid.next = sample.valid and open_to_samples
+        sample.ready.next = core_sample.ready and open_to_samples
 
     @always_comb
-    def snoop() -> None:
-        held_up.next = pending and weight.valid and (weight.write or is_sum)
-        snooping.next = sample.valid and sample.ready and (pending or sweeping)
-
-    @always(clk.posedge)
-    def follow_samples() -> None:
-        if reset:
-            beat.next = 0
-            awaiting.next = False
-        elif sample.valid and sample.ready:
-            if beat == 0:
-                learn.next = sample.learn
-            if beat == beats - 1:
-                beat.next = 0
-                awaiting.next = True
-            else:
-                beat.next = beat + 1
-        elif result.valid:
-            awaiting.next = False
-
-    @always(clk.posedge)
-    def follow_reads() -> None:
+    def requests() -> None:
         # A sum is read beside a read of its weight, so that both kinds take equally long.
-        reads.next = reads << 1
-        sum_reads.next = sum_reads << 1
-        if weight.valid and weight.ready and not weight.write:
-            reads.next = (reads << 1) | 1
-            if is_sum and exists:
-                sum_reads.next = 1
-        # A beat's weight shows on `inner.value` as a read's would, and the bias a clock later.
-        snooping_bias.next = snooping and beat == beats - 1
-        snooped.next = snooped << 1
-        if snooping or snooping_bias:
-            snooped.next = (snooped << 1) | 1
-        if reset:
-            reads.next = 0
-            sum_reads.next = 0
-            snooped.next = 0
-            snooping_bias.next = False
+        core_weight.valid.next = sweep.asking or (open_to_requests and weight.valid and not ignored)
+        core_weight.write.next = weight.write and not sweep.running
+        core_weight.address.next = sweep.asked if sweep.running else index
 
-    @always(clk.posedge)
-    def sweep() -> None:
-        adding.next = arrives
-        adding_at.next = answered
-        addend.next = value
-        if asking and inner.ready:
-            asking.next = asked != 0
-            if asked == last:
-                asked.next = 0
-            else:
-                asked.next = asked + 1
-        if arrives:
-            if answered == last:
-                answered.next = 0
-            else:
-                answered.next = answered + 1
-        if adding and adding_at == 0:
-            sweeping.next = False
-            clearing.next = False
-        if awaiting and result.valid and learn:
-            pending.next = True
-        if reset or (held_up and quiet) or (snooping and pending):
-            pending.next = False
-            sweeping.next = True
-            asking.next = reset or held_up
-            asked.next = 1
-            answered.next = 1
-        if reset:
-            clearing.next = True
-            adding.next = False
+    @always_comb
+    def answers() -> None:
+        weight.ready.next = open_to_requests and (core_weight.ready or ignored)
+        weight.done.next = core_weight.done and not sweep.running
+        weight.value.next = total if sum_reads[latency - 1] else value
 
-    @always(clk.posedge)
-    def ram() -> None:
-        if adding:
-            if clearing:
-                sums[adding_at].next = 0
-            else:
-                sums[adding_at].next = fetched + addend
-        if fetch:
-            fetched.next = sums[fetch_at]
+    @always_comb
+    def reading() -> None:
+        read.next = weight.valid and weight.ready and not weight.write
+        fetch_sum.next = open_to_requests and exists
 
-    return (
-        named("core", CORES[design.core](clk, reset, inner_sample, result, inner, unit)),
-        named("index", field(weight.address, 0, index_bits, index)),
-        named("bank", field(weight.address, index_bits, 1, is_sum)),
-        named("bounds", at_most(index, last, exists)),
-        named("widen", copy(inner.value, value)),
-        *(status, admit, pass_on, follow_samples, follow_reads, sweep, ram, no_rw_check(sums)),
-        snoop if snoops(design) else (copy(pending, held_up), constant(snooping, False)),
+    @always_comb
+    def reading_a_sum() -> None:
+        read_sum.next = read and is_sum and exists
+
+    @always_comb
+    def sweeping() -> None:
+        start.next = (must_read and idle and reads == 0) or snoop_starts
+        arrives.next = sweep.running and (core_weight.done or snooped)
+
+    @always_comb
+    def sweeping_by_reads() -> None:
+        start.next = must_read and idle and reads == 0
+        arrives.next = sweep.running and core_weight.done
+
+    @always_comb
+    def put_off() -> None:
+        # The sums can wait for the next sample, unless a request needs them or changes a weight.
+        must_read.next = progress.sums_due and weight.valid and (weight.write or is_sum)
+
+    if snoops(design):
+        snoop = _snoop(clk, reset, sample, progress, sweep, snoop_starts, snooped, design)
+        sweeps = [put_off, named("", snoop), sweeping]
+    else:
+        sweeps = [named("at_once", copy(progress.sums_due, must_read)), sweeping_by_reads]
+    counting = sweep_counter(
+        clk, reset, start, must_read, core_weight.ready, arrives, sweep, design
     )
+    return (
+        named("core", CORES[design.core](clk, reset, core_sample, result, core_weight, unit)),
+        named("tracker", sample_tracker(clk, reset, sample, result, start, progress, design)),
+        named("sweep", counting),
+        named("sums", sum_memory(clk, sweep, core_weight.value, fetch_sum, index, total, design)),
+        named("index", field(weight.address, 0, design.index_bits, index)),
+        named("is_sum", field(weight.address, design.index_bits, 1, is_sum)),
+        named("bounds", at_most(index, design.features, exists)),
+        named("widen", copy(core_weight.value, value)),
+        *(status, admit, samples, requests, answers, reading, reading_a_sum),
+        named("reads", _recent(clk, reset, read, reads)),
+        named("sum_reads", _recent(clk, reset, read_sum, sum_reads)),
+        *sweeps,
+    )
+
+
+@module
+def sample_tracker(
+    clk: Wire,
+    reset: Wire,
+    sample: SamplePort,
+    result: ResultPort,
+    sweep_starts: Wire,
+    progress: Progress,
+    design: Design,
+) -> Block:
+    """Follows each sample from its first beat until its result is offered.
+
+    Ports:
+        sweep_starts: The sums that were due are being made.
+    """
+    last_beat = design.beats - 1
+
+    @always(clk.posedge)
+    def follow() -> None:
+        if reset:
+            progress.beat.next = 0
+            progress.scoring.next = False
+        elif sample.valid and sample.ready:
+            if progress.beat == 0:
+                progress.learn.next = sample.learn
+            if progress.beat == last_beat:
+                progress.beat.next = 0
+                progress.scoring.next = True
+            else:
+                progress.beat.next = progress.beat + 1
+        elif result.valid:
+            progress.scoring.next = False
+
+    @always(clk.posedge)
+    def note() -> None:
+        if reset or sweep_starts:
+            progress.sums_due.next = False
+        elif progress.scoring and result.valid and progress.learn:
+            progress.sums_due.next = True
+
+    return follow, note
+
+
+@block
+def _snoop(
+    clk: Wire,
+    reset: Wire,
+    sample: SamplePort,
+    progress: Progress,
+    sweep: Sweep,
+    starts: Wire,
+    arrives: Wire,
+    design: Design,
+) -> Block:
+    """The core shows a beat's weight as it would answer a read, and the bias a clock later."""
+    last_beat, latency = design.beats - 1, KINDS[design.core].read_clocks
+    beat_passes, bias_passes, passes, passed = bit(), bit(), bit(), unsigned(latency)
+
+    @always_comb
+    def watch() -> None:
+        starts.next = sample.valid and sample.ready and progress.sums_due
+        beat_passes.next = sample.valid and sample.ready and (progress.sums_due or sweep.running)
+        arrives.next = passed[latency - 1]
+
+    @always(clk.posedge)
+    def bias_follows() -> None:
+        bias_passes.next = beat_passes and progress.beat == last_beat and not reset
+
+    @always_comb
+    def either_passes() -> None:
+        passes.next = beat_passes or bias_passes
+
+    return watch, bias_follows, either_passes, named("passed", _recent(clk, reset, passes, passed))
+
+
+@block
+def _recent(clk: Wire, reset: Wire, event: Wire, history: Wire) -> Block:
+    """A bit for each of the last few clocks, the latest lowest."""
+    older = len(history) - 1
+
+    @always(clk.posedge)
+    def shift() -> None:
+        if reset:
+            history.next = 0
+        else:
+            history.next = concat(history[older:], event)
+
+    @always(clk.posedge)
+    def hold() -> None:
+        history.next[0] = event and not reset
+
+    return shift if older else hold

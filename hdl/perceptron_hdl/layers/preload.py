@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from myhdl import always, always_comb, block
+from myhdl import always, always_comb
 
 from perceptron_model.design import Design
 
 from ..ports import SamplePort, WeightPort
-from ..wires import Block, Wire, bit, counter, named, rom, unsigned
+from ..wires import Block, Wire, bit, counter, module, named, rom, unsigned
 
 ROM_CLOCKS = 2
 """From a reset or a load to the request for the next load."""
 
 
-@block
+@module
 def preloader(
     clk: Wire,
     reset: Wire,
@@ -23,16 +23,23 @@ def preloader(
     out_weight: WeightPort,
     design: Design,
 ) -> Block:
-    """After each reset, loads `design.reset_weights`, and only then lets requests through.
+    """After each reset, loads the start weights, and only then lets samples and requests through.
 
-    Ports: `out` shares its payload with `sample`, and `out_weight` its answers with `weight`.
+    A word of its ROM has an address, and below that a weight. A sample's data and a read's answer
+    go past this layer.
+
+    Ports:
+        out.valid: A beat is offered to the core.
+        out.ready: The core takes it.
+        out_weight.valid: The core is asked for a load or a read.
+        out_weight.ready: The core takes the request.
     Latency: none once loaded. Reset: starts the loading, a little over a load per weight.
     """
     assert design.reset_weights
     width = design.weight_format.bits
     values = [value for row in design.reset_weights for value in row]
     words = [a << width | v % (1 << width) for a, v in zip(design.addresses(), values, strict=True)]
-    last, word_bits = len(words) - 1, width + design.address_bits
+    last_index, word_bits = len(words) - 1, width + design.address_bits
     index, word = counter(len(words)), unsigned(word_bits)
     loading, fetched = bit(), bit()
 
@@ -46,7 +53,7 @@ def preloader(
             fetched.next = True
             if fetched and out_weight.ready:
                 fetched.next = False
-                loading.next = index != last
+                loading.next = index != last_index
                 index.next = index + 1
 
     @always_comb
@@ -62,4 +69,4 @@ def preloader(
         weight.ready.next = out_weight.ready and not loading
         sample.ready.next = out.ready and not loading
 
-    return named("start", rom(clk, loading, index, word, words)), sequence, requests, admit
+    return named("start_weights", rom(clk, loading, index, word, words)), sequence, requests, admit

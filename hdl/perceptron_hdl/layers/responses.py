@@ -18,12 +18,11 @@ from ..wires import (
     bit,
     both,
     constant,
-    copy,
-    discard,
     either,
     field,
     join,
     like,
+    module,
     named,
     register,
     tree,
@@ -32,35 +31,149 @@ from ..wires import (
 from .averager import averaging_core
 
 
+@module
+def response_layer(
+    clk: Wire,
+    reset: Wire,
+    sample: SamplePort,
+    result: ResultPort,
+    weight: WeightPort,
+    design: Design,
+) -> Block:
+    """{design.responses} cores in step, one for each class. The highest score is the prediction.
+
+    Scores and flags lie side by side, the first unit's in the low bits. The high address bits pick
+    the unit. Latency and reset: those of the cores.
+    """
+    count, single = design.responses, replace(design, responses=1, reset_weights=None)
+    take, deliver, request, exists, existed, accepted = (bit() for _ in range(6))
+    address, value = unsigned(single.address_bits), like(weight.value)
+    number, selected = unsigned(design.class_bits), unsigned(design.class_bits)
+    samples = [rewired(sample, valid=take, ready=bit()) for _ in range(count)]
+    results = [rewired(ResultPort(single), ready=deliver) for _ in range(count)]
+    shared = {"valid": request, "write": weight.write, "address": address, "data": weight.data}
+    weights = [rewired(WeightPort(single), **shared) for _ in range(count)]
+
+    @always_comb
+    def handshakes() -> None:
+        # A unit sees a transfer only when all are ready for it.
+        take.next = sample.valid and sample.ready
+        deliver.next = result.valid and result.ready
+
+    @always_comb
+    def route() -> None:
+        # Past the last unit, a load is dropped, and the first unit times the answer to a read.
+        request.next = weight.valid and (exists or not weight.write)
+        weight.ready.next = accepted or (weight.write and not exists)
+        if exists:
+            selected.next = number
+        else:
+            selected.next = 0
+
+    @always_comb
+    def answer() -> None:
+        if existed:
+            weight.value.next = value
+        else:
+            weight.value.next = 0
+
+    units = [
+        response_unit(clk, reset, samples[k], results[k], weights[k], selected, k, single)
+        for k in range(count)
+    ]
+    return (
+        *(named(f"unit{k}", unit) for k, unit in enumerate(units)),
+        handshakes,
+        named("ready", tree(both, tuple(s.ready for s in samples), sample.ready)),
+        named("valid", tree(both, tuple(r.valid for r in results), result.valid)),
+        named("scores", join(tuple(r.score for r in results), result.score)),
+        named("corrected", join(tuple(r.corrected for r in results), result.corrected)),
+        named("overflow", join(tuple(r.overflow for r in results), result.overflow)),
+        named("highest", highest_score(tuple(r.score for r in results), result.prediction)),
+        named("index", field(weight.address, 0, len(address), address)),
+        named("number", field(weight.address, len(address), len(number), number)),
+        named("bounds", at_most(number, count - 1, exists)),
+        route,
+        named("accepted", tree(either, tuple(w.ready for w in weights), accepted)),
+        named("done", tree(either, tuple(w.done for w in weights), weight.done)),
+        named("value", tree(_bitwise_or, tuple(w.value for w in weights), value)),
+        named("existed", _delay(clk, exists, existed, KINDS[design.core].read_clocks)),
+        answer,
+    )
+
+
+@module
+def response_unit(
+    clk: Wire,
+    reset: Wire,
+    sample: SamplePort,
+    result: ResultPort,
+    weight: WeightPort,
+    selected: Wire,
+    number: int,
+    design: Design,
+) -> Block:
+    """A core that learns class NUMBER against the rest, and takes the requests that are for it.
+
+    Ports:
+        sample.target: The number of the right class.
+        weight.ready: The request is for this unit, and is taken.
+        weight.value: The value read ({design.weight_format}), and 0 between answers.
+        selected: The unit that the request is for.
+    """
+    core_sample = rewired(sample, target=bit())
+    core_result = rewired(result, prediction=bit())
+    core_weight = rewired(weight, valid=bit(), ready=bit(), value=like(weight.value))
+
+    @always_comb
+    def decode() -> None:
+        core_sample.target.next = sample.target == number
+        core_weight.valid.next = weight.valid and selected == number
+
+    @always_comb
+    def reply() -> None:
+        weight.ready.next = core_weight.ready and selected == number
+        if weight.done:
+            weight.value.next = core_weight.value
+        else:
+            weight.value.next = 0
+
+    core = averaging_core if design.average else CORES[design.core]
+    inner = core(clk, reset, core_sample, core_result, core_weight, design)
+    return decode, named("core", inner), reply
+
+
+@module
+def highest_score(scores: Sequence[Wire], winner: Wire) -> Block:
+    """A tree of comparisons. Of equal scores, the earlier wins.
+
+    Ports:
+        scores: A unit's score, signed.
+        winner: The number of the unit with the highest.
+    """
+    return named("", _highest(scores, 0, winner))
+
+
 @block
 def _highest(scores: Sequence[Wire], first: int, winner: Wire, best: Wire = None) -> Block:
-    """The number of the highest score, counting from `first`. Of equals, the earlier wins."""
-    if len(scores) == 1:
-        return constant(winner, first), copy(scores[0], best)
-    half = len(scores) // 2
-    early, late = like(scores[0]), like(scores[0])
-    early_winner, late_winner, later = like(winner), like(winner), bit()
+    # The winner of the earlier half meets that of the later. Units count from `first`.
+    half, blocks, finalists = len(scores) // 2, [], []
+    for name, part, start in (("lo", scores[:half], first), ("hi", scores[half:], first + half)):
+        score, number = part[0] if len(part) == 1 else like(part[0]), like(winner)
+        source = constant(number, start) if len(part) == 1 else _highest(part, start, number, score)
+        blocks.append(named(name, source))
+        finalists.append((score, number))
+    (early, early_number), (late, late_number) = finalists
 
     @always_comb
-    def compare() -> None:
-        later.next = late > early
+    def pick_number() -> None:
+        winner.next = late_number if late > early else early_number
 
-    blocks = [
-        named("lo", _highest(scores[:half], first, early_winner, early)),
-        named("hi", _highest(scores[half:], first + half, late_winner, late)),
-        compare,
-        named("winner", _choose(later, late_winner, early_winner, winner)),
-    ]
-    return blocks if best is None else [*blocks, named("best", _choose(later, late, early, best))]
-
-
-@block
-def _choose(select: Wire, high: Wire, low: Wire, out: Wire) -> Block:
     @always_comb
-    def choose() -> None:
-        out.next = high if select else low
+    def pick_score() -> None:
+        best.next = late if late > early else early
 
-    return choose
+    return *blocks, pick_number, [] if best is None else pick_score
 
 
 @block
@@ -74,113 +187,6 @@ def _bitwise_or(a: Wire, b: Wire, out: Wire) -> Block:
 
 @block
 def _delay(clk: Wire, source: Wire, out: Wire, clocks: int) -> Block:
+    """A read's answer comes a fixed number of clocks after its address."""
     stages = (source, *(bit() for _ in range(clocks - 1)), out)
-    return [named(f"stage{n}", register(clk, stages[n], stages[n + 1])) for n in range(clocks)]
-
-
-@block
-def _response(
-    clk: Wire,
-    reset: Wire,
-    sample: SamplePort,
-    result: ResultPort,
-    weight: WeightPort,
-    selected: Wire,
-    existed: Wire,
-    accepts: Wire,
-    answer: Wire,
-    number: int,
-    design: Design,
-) -> Block:
-    """Unit `number`. It sees the shared target and weight request as its own."""
-    own_sample = rewired(sample, target=bit())
-    own = rewired(weight, valid=bit(), ready=bit(), value=like(answer))
-
-    @always_comb
-    def decode() -> None:
-        own_sample.target.next = sample.target == number
-        own.valid.next = weight.valid and selected == number
-
-    @always_comb
-    def reply() -> None:
-        accepts.next = own.ready and selected == number
-        if weight.done and existed:
-            answer.next = own.value
-        else:
-            answer.next = 0
-
-    core = averaging_core if design.average else CORES[design.core]
-    unit = named("unit", core(clk, reset, own_sample, result, own, design))
-    return unit, named("prediction", discard(result.prediction)), decode, reply
-
-
-@block
-def response_layer(
-    clk: Wire,
-    reset: Wire,
-    sample: SamplePort,
-    result: ResultPort,
-    weight: WeightPort,
-    design: Design,
-) -> Block:
-    """`design.responses` cores in step. The highest score is the prediction.
-
-    Ports: those of `ports.py`. Scores and flags lie side by side, the first unit's in the low
-    bits. The high address bits pick the unit.
-    Latency and reset: those of the cores.
-    """
-    count, single = design.responses, replace(design, responses=1, reset_weights=None)
-    take, deliver, request, exists, accepted = (bit() for _ in range(5))
-    address, existed = unsigned(single.address_bits), bit()
-    number, selected = unsigned(design.class_bits), unsigned(design.class_bits)
-    samples = tuple(rewired(sample, valid=take, ready=bit()) for _ in range(count))
-    results = tuple(rewired(ResultPort(single), ready=deliver) for _ in range(count))
-    weights = tuple(
-        rewired(weight, valid=request, address=address, done=bit()) for _ in range(count)
-    )
-    accepts = tuple(bit() for _ in range(count))
-    answers = tuple(like(weight.value) for _ in range(count))
-
-    @always_comb
-    def handshakes() -> None:
-        take.next = sample.valid and sample.ready
-        deliver.next = result.valid and result.ready
-
-    @always_comb
-    def route() -> None:
-        # Past the last unit, a load is dropped and a read is answered by the first unit.
-        request.next = weight.valid and (exists or not weight.write)
-        weight.ready.next = accepted or (weight.write and not exists)
-        if exists:
-            selected.next = number
-        else:
-            selected.next = 0
-
-    units = [
-        named(
-            f"r{k + 1}",
-            _response(
-                *(clk, reset, samples[k], results[k], weights[k]),
-                *(selected, existed, accepts[k], answers[k], k, single),
-            ),
-        )
-        for k in range(count)
-    ]
-    scores = tuple(r.score for r in results)
-    return (
-        *units,
-        named("index", field(weight.address, 0, len(address), address)),
-        named("number", field(weight.address, len(address), len(number), number)),
-        named("bounds", at_most(number, count - 1, exists)),
-        named("delay", _delay(clk, exists, existed, KINDS[design.core].read_clocks)),
-        named("ready", tree(both, tuple(s.ready for s in samples), sample.ready)),
-        named("valid", tree(both, tuple(r.valid for r in results), result.valid)),
-        named("scores", join(scores, result.score)),
-        named("corrected", join(tuple(r.corrected for r in results), result.corrected)),
-        named("overflow", join(tuple(r.overflow for r in results), result.overflow)),
-        named("highest", _highest(scores, 0, result.prediction)),
-        named("accepted", tree(either, accepts, accepted)),
-        named("done", tree(either, tuple(w.done for w in weights), weight.done)),
-        named("value", tree(_bitwise_or, answers, weight.value)),
-        *(handshakes, route),
-    )
+    return [named(f"stage{n + 1}", register(clk, stages[n], stages[n + 1])) for n in range(clocks)]

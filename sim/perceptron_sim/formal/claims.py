@@ -11,7 +11,7 @@ from perceptron_hdl.adders import signed_digits
 from perceptron_hdl.cores import KINDS, clocks_per_sample, clocks_per_sweep
 from perceptron_hdl.cores.folded import drain_clocks
 from perceptron_hdl.cores.offset_decision import offset_applies
-from perceptron_hdl.cores.serial_datapath import word_clocks
+from perceptron_hdl.cores.serial_timer import word_clocks
 from perceptron_hdl.step_shape import step_shape
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError

@@ -1,0 +1,42 @@
+"""A memory in the form that synthesis turns into block RAM."""
+
+from __future__ import annotations
+
+from myhdl import always
+
+from .marks import no_rw_check
+from .modules import module
+from .signals import Block, Wire, like
+
+
+@module
+def ram(
+    clk: Wire,
+    write: Wire,
+    write_address: Wire,
+    write_data: Wire,
+    read: Wire,
+    read_address: Wire,
+    read_data: Wire,
+    depth: int,
+) -> Block:
+    """{depth} words. A read that meets a write to the same word may give anything.
+
+    Ports:
+        write: Stores `write_data` at this edge.
+        write_address, read_address: Which word.
+        write_data: The word to store.
+        read: Fetches a word at this edge.
+        read_data: The word that was last fetched.
+    Latency: one clock. Reset: none.
+    """
+    words = [like(write_data) for _ in range(depth)]
+
+    @always(clk.posedge)
+    def access() -> None:
+        if write:
+            words[write_address].next = write_data
+        if read:
+            read_data.next = words[read_address]
+
+    return access, no_rw_check(words)

@@ -1,0 +1,139 @@
+"""The serial core's control: when the ring of weights turns, and what for."""
+
+from __future__ import annotations
+
+from myhdl import always, always_comb
+
+from perceptron_model.design import Design
+
+from ..ports import ResultPort, SamplePort, WeightPort
+from ..wires import Block, Wire, at_most, bit, module, named, unsigned
+from .serial_timer import WordTime
+
+
+class Control:
+    """What the sequencer tells the datapath.
+
+    Ports:
+        index: Which weight is at the head of the ring. At rest that is w1.
+        is_bias: That weight is the bias.
+        start: A word time begins with the next clock.
+        take: An input is taken.
+        scoring: The weights are passing to be multiplied by their inputs.
+        decide: The score is complete.
+        updating: The weights are passing to be corrected.
+        rotate: The clock between two word times of a correction.
+        load: The weight at the head of the ring is replaced.
+        clear: The result is taken, or dropped by a reset.
+        learn: The sample under way is to be learned.
+        target: Its class.
+    """
+
+    def __init__(self, design: Design) -> None:
+        self.index, self.is_bias, self.start = unsigned(design.index_bits), bit(), bit()
+        self.take, self.scoring, self.decide = bit(), bit(), bit()
+        self.updating, self.rotate, self.load, self.clear = bit(), bit(), bit(), bit()
+        self.learn, self.target = bit(), bit()
+
+
+@module
+def serial_sequencer(
+    clk: Wire,
+    reset: Wire,
+    sample: SamplePort,
+    result: ResultPort,
+    weight: WeightPort,
+    word: WordTime,
+    mistake: Wire,
+    overflow: Wire,
+    exists: Wire,
+    control: Control,
+    design: Design,
+) -> Block:
+    """Turns the ring once to score a sample, and after a mistake once more to correct it.
+
+    Ports:
+        mistake: The score calls for a correction.
+        overflow: The weight that has just been corrected did not fit.
+        exists: The address is that of a weight.
+    """
+    last_index = design.inputs
+    idle, at_w1, found, finish = (bit() for _ in range(4))
+    load = bit() if design.no_bias else control.load
+
+    @always_comb
+    def status() -> None:
+        idle.next = not (word.busy or control.scoring or control.updating)
+        at_w1.next = control.index == 1
+        control.is_bias.next = control.index == 0
+        found.next = weight.address == control.index
+        control.clear.next = reset or (result.valid and result.ready)
+        control.rotate.next = control.updating and not word.busy
+
+    @always_comb
+    def admit() -> None:
+        weight.ready.next = idle and (found or not exists)
+        # A weight request goes ahead of a first input, but waits for the rest of a sample.
+        sample.ready.next = (idle and at_w1 and not (weight.valid or result.valid)) or (
+            control.scoring and not (word.busy or at_w1 or control.is_bias)
+        )
+        load.next = idle and found and weight.valid and weight.write
+        control.decide.next = control.scoring and at_w1 and not word.busy
+        finish.next = control.rotate and at_w1 and result.corrected
+
+    @always_comb
+    def protect_bias() -> None:
+        control.load.next = load and not control.is_bias
+
+    @always_comb
+    def transfer() -> None:
+        control.take.next = sample.valid and sample.ready
+
+    @always_comb
+    def launch() -> None:
+        # When idle, the ring turns toward the weight that is asked for, or else toward w1.
+        control.start.next = (
+            control.take
+            or (control.rotate and not finish)
+            or (control.scoring and control.is_bias and not word.busy)
+            or (idle and ((weight.valid and not weight.ready) or not (weight.valid or at_w1)))
+        )
+
+    @always(clk.posedge)
+    def follow_ring() -> None:
+        if reset:
+            control.index.next = 1
+        elif word.ending:
+            if control.index == last_index:
+                control.index.next = 0
+            else:
+                control.index.next = control.index + 1
+
+    @always(clk.posedge)
+    def step() -> None:
+        weight.done.next = weight.valid and weight.ready and not (weight.write or reset)
+        if idle:
+            control.target.next = sample.target
+            control.learn.next = sample.learn
+        if control.clear:
+            control.scoring.next = False
+            control.updating.next = False
+            result.valid.next = False
+            result.corrected.next = False
+            result.overflow.next = False
+        else:
+            control.scoring.next = control.take or (control.scoring and not control.decide)
+            control.updating.next = (control.decide and control.learn and mistake) or (
+                control.updating and not finish
+            )
+            result.valid.next = (
+                result.valid or finish or (control.decide and not (control.learn and mistake))
+            )
+            result.corrected.next = result.corrected or control.updating
+            result.overflow.next = result.overflow or (control.rotate and overflow)
+
+    return (
+        named("bounds", at_most(weight.address, last_index, exists)),
+        *(status, admit, transfer, launch, follow_ring, step),
+        protect_bias if design.no_bias else [],
+    )

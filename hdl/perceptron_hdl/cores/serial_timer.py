@@ -1,0 +1,103 @@
+"""The serial core's word time: the clocks in which one weight passes through the datapath."""
+
+from __future__ import annotations
+
+from myhdl import always, always_comb, block
+
+from perceptron_model.design import Design
+
+from ..step_shape import step_shape
+from ..wires import Block, Wire, bit, copy, counter, like, module, named
+
+
+def word_clocks(design: Design) -> int:
+    """Enough for the bits that a step drops, and then for a whole score or a whole sum."""
+    shape = step_shape(design)
+    return shape.shift + max(design.score_format.bits, shape.total_bits)
+
+
+class WordTime:
+    """Where a word time stands.
+
+    Ports:
+        busy: A word time is under way.
+        clock: Counts its clocks from 0.
+        ending: This is its last clock.
+        shifting: The weight's own bits are passing.
+        summing: The low bits that a step drops have passed.
+        in_score: The score's bits are passing.
+    """
+
+    def __init__(self, design: Design) -> None:
+        self.busy, self.clock, self.ending = bit(), counter(word_clocks(design) + 1), bit()
+        self.shifting, self.summing, self.in_score = bit(), bit(), bit()
+
+
+@module
+def word_timer(clk: Wire, reset: Wire, start: Wire, word: WordTime, design: Design) -> Block:
+    """Counts out a *word time*, in which one weight passes through the datapath, low bit first.
+
+    Ports:
+        start: A word time begins with the next clock.
+    """
+    shift, length = step_shape(design).shift, word_clocks(design)
+    score_end, last_clock = shift + design.score_format.bits, length - 1
+    clock_bits, toggles, resting = len(word.clock), like(word.clock), bit()
+
+    @always_comb
+    def ripple() -> None:
+        # Plain gates: for so few bits, a carry chain would cost cells of its own.
+        ones = True
+        for place in range(clock_bits):
+            toggles.next[place] = ones
+            ones = ones and word.clock[place]
+
+    @always(clk.posedge)
+    def count() -> None:
+        # Stored this way round, it drives flip-flops' resets directly.
+        resting.next = reset or word.ending or (resting and not start)
+        if resting:
+            word.clock.next = 0
+        else:
+            word.clock.next = word.clock ^ toggles
+
+    @always_comb
+    def status() -> None:
+        word.busy.next = not resting
+        # Counting up from 0, the first value that has all of another's ones is that value.
+        word.ending.next = not resting and word.clock & last_clock == last_clock
+
+    timing = clk, reset, start, word
+    shifting = _window(*timing, word.shifting, shift, shift + design.weight_format.bits)
+    if shift:
+        summing = _window(*timing, word.summing, shift, length)
+    else:
+        summing = copy(word.busy, word.summing)
+    if score_end < length:
+        in_score = _window(*timing, word.in_score, shift, score_end)
+    else:
+        in_score = copy(word.summing, word.in_score)
+    windows = named("shifting", shifting), named("summing", summing), named("in_score", in_score)
+    return ripple, count, status, *windows
+
+
+@block
+def _window(
+    clk: Wire, reset: Wire, start: Wire, word: WordTime, out: Wire, first: int, end: int
+) -> Block:
+    """A window is high for a run of clocks within the word time."""
+    opens_after, closes_after = first - 1, end - 1
+    opens = bit() if first else start
+
+    @always_comb
+    def opening() -> None:
+        opens.next = word.busy and word.clock == opens_after
+
+    @always(clk.posedge)
+    def window() -> None:
+        if reset or (out and word.clock & closes_after == closes_after):
+            out.next = False
+        elif opens:
+            out.next = True
+
+    return (opening, window) if first else window
