@@ -13,7 +13,7 @@ from perceptron_model.files import PathLike, write_folder
 from perceptron_model.training.job import Job
 from perceptron_sim import tools
 from perceptron_sim.engines.user_verilog import Rtl, rtl_files
-from perceptron_sim.formal.claims import core_claims, small_design, step_claim
+from perceptron_sim.formal.claims import design_claims, proved_part, small_design, step_claim
 from perceptron_sim.formal.solver import Proof, settle
 from perceptron_sim.sources import machine_source
 
@@ -26,7 +26,7 @@ DEFAULT_INPUTS = 2
 
 @dataclass(frozen=True)
 class Proofs:
-    """`design` is the bare core that the proofs are about."""
+    """`design` is the bare core. Further proofs are about its sums and its several classes."""
 
     design: Design
     proofs: tuple[Proof, ...]
@@ -57,24 +57,28 @@ def prove(
     progress: Callable[[Proof], None] | None = None,
     **options: Unpack[Options],
 ) -> Proofs:
-    """Check the exported core of the design for DATA, or for `inputs` in its place.
+    """Check the exported Verilog of the design for DATA, or for `inputs` in its place.
 
     `rtl` is a copy of that export, perhaps edited, to check instead: one file or several. It has no
-    narrow twin, so the proof at small widths is then left out. `timeout` is in seconds, for each
-    claim. A `Design` is proved as it is, and an option that says otherwise is refused.
+    narrow twin, so the proof at small widths is then left out. If it is one flat module, only its
+    own ports are checked. `timeout` is in seconds, for each claim. A `Design` is proved as it is,
+    and an option that says otherwise is refused.
     """
     design = design_to_prove(data, inputs, options)
     tools.require("yosys")
-    core = design.unit
+    core, part = design.unit, proved_part(design)
     if rtl is None:
         small = small_design(core)
-        claims = core_claims(core, machine_source(core)["perceptron.v"])
+        claims = design_claims(part, machine_source(part)["perceptron.v"])
         claims.append(step_claim(small, machine_source(small)["perceptron.v"]))
-    elif design == core:
+    elif design == part:
         texts = [path.read_text(encoding="utf-8", errors="replace") for path in rtl_files(rtl)]
-        claims = core_claims(core, "\n".join(texts))
+        claims = design_claims(part, "\n".join(texts))
     else:
-        raise InputError("`rtl` takes the export of a bare core: two classes, and a zero start.")
+        raise InputError(
+            "`rtl` takes an export that starts from zero weights and has no association units. "
+            "Leave `rtl` out to prove the rest of this design."
+        )
     proofs = []
     for claim in claims:
         proofs.append(settle(claim, timeout))

@@ -7,6 +7,7 @@ from typing import Unpack
 
 import click
 
+from perceptron_sim.formal.claims import proved_part
 from perceptron_sim.formal.solver import Proof
 
 from ..api import prove as proving
@@ -20,6 +21,7 @@ VERDICTS = {
     "unproved": "NOT PROVED: it fails from a state that a reset may not lead to",
     "timeout": "NOT PROVED: out of time. Raise --timeout, or use a --rate with fewer bits set",
 }
+FLAT = "This Verilog is one flat module, so only its ports were checked. Export it again for more."
 
 
 @click.command()
@@ -57,8 +59,8 @@ def prove(
     """Prove properties of the exported Verilog for DATA, or for --inputs N [default: 2]."""
     design = proving.design_to_prove(data, inputs, options)
     click.echo(f"Circuit  {describe_design(design)}", err=as_json)
-    if design != design.unit:
-        click.echo("The proofs cover its core. The layers around it are simulated.", err=as_json)
+    if design != proved_part(design):
+        click.echo("The proofs leave out start weights and association units.", err=as_json)
 
     def tell(proof: Proof) -> None:
         reach = "unbounded" if proof.depth is None else f"to a depth of {proof.depth} clocks"
@@ -66,6 +68,8 @@ def prove(
         click.echo(f"{proof.name:<9}{proof.says}\n{'':9}{verdict}", err=as_json)
 
     result = proving.prove(design, rtl=rtl or None, timeout=timeout, progress=tell)
+    if not any(proof.name == "weights" for proof in result.proofs):
+        click.echo(FLAT, err=as_json)
     waveforms = result.write_waveforms(out)
     for path in waveforms:
         click.echo(f"Wrote {path}", err=as_json)

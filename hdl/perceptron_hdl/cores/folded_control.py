@@ -242,7 +242,7 @@ def folded_pipeline(
 
 @block
 def _locate(address: Wire, exists: Wire, row: Wire, lane: Wire, design: Design) -> Block:
-    """The row and lane of the weight requested. Both are 0 for the bias and past the last weight."""
+    """The row and lane requested. Both are 0 for the bias and past the last weight."""
     lanes, bits, row_bits, lane_bits = design.lanes, len(address), len(row), len(lane)
     index = like(address)
 

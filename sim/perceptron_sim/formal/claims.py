@@ -1,17 +1,15 @@
-"""The four claims about a core, and the Verilog that states each."""
+"""The claims about a core and its layers, and the Verilog that states each."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
 
 from perceptron_hdl.adders import signed_digits
 from perceptron_hdl.cores import KINDS, clocks_per_sample, clocks_per_sweep
-from perceptron_hdl.cores.folded import drain_clocks
-from perceptron_hdl.cores.offset_decision import offset_applies
+from perceptron_hdl.cores.folded_control import drain_clocks
 from perceptron_hdl.cores.serial_timer import word_clocks
+from perceptron_hdl.layers.averager import snoops
 from perceptron_hdl.step_shape import step_shape
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
@@ -19,65 +17,114 @@ from perceptron_model.formats import Format
 from perceptron_model.mark1.plugboard import LIGHT
 
 from ..templates import render
+from .hierarchy import Export, Part
 from .solver import Claim
 
 SEARCH_CLOCKS = 150
+FLAT_CLOCKS = 300
+"""A flat export is checked clock by clock, if one step takes no more than this."""
 SPARSE_DIGITS = 2
 
-
-class _Method(NamedTuple):
-    """How a core is proved, beside its template in `templates/formal`."""
-
-    product: str
-    """The wire behind its multipliers, which is cut loose: the claims hold for any score."""
-    clocks: int
-    """How many clocks the induction looks back."""
-    serial_steps: bool = False
-    """Whether its steps come through that wire too, over as many clocks."""
-
-
-def _method(design: Design) -> _Method:
-    return {
-        "parallel": _Method("lowered" if offset_applies(design) else "score", 1),
-        "folded": _Method("term", 6),
-        "serial": _Method("product_bit", word_clocks(design) + 3, serial_steps=True),
-    }[design.core]
+SAYS = {
+    "update": "For all inputs, an update gives the specified sum, limit and flag",
+    "weights": "Weights change only on a reset, a load or a correction by the rule",
+    "streams": "No sample, result or read is lost or doubled, under any stalls",
+    "classes": "Each unit gets its own target and requests, and the highest score wins",
+    "average": "Each sum is that of its weight after every sample that was learned",
+}
+_PRODUCTS = {
+    "parallel": ("score_unit", "score"),
+    "folded": ("folded_accumulator", "row_sum"),
+    "serial": ("serial_multiplier", "product_bit"),
+}
+"""The port behind each core's multipliers. It is cut loose, so a claim holds for any score."""
 
 
-def core_claims(design: Design, source: str) -> list[Claim]:
-    """What holds for all time of a bare core at its real widths. `source` is its Verilog."""
-    probe = _prober(source)
-    rates = _Rates(design, probe)
-    properties = render(
-        "formal/properties.v",
-        design,
-        n=probe,
-        latency=clocks_per_sample(design),
-        read_clocks=KINDS[design.core].read_clocks,
-        drain=drain_clocks(design),
-        word_clocks=word_clocks(design),
-        shift=step_shape(design).shift,
-        rates=rates,
-    )
-    verilog = _inside_top(_watch_one_row(source), properties)
-    product, clocks, serial_steps = _method(design)
-    search = min(SEARCH_CLOCKS, 3 * clocks_per_sample(design) + 6)
+def proved_part(design: Design) -> Design:
+    """The design without the layers that no proof reaches: start weights and association units."""
+    return replace(design.unit, responses=design.responses, average=design.average)
 
-    def claim(name: str, says: str, clocks: int) -> Claim:
-        free = () if serial_steps and name == "update" else (probe(product),)
-        return Claim(name, says, verilog, "perceptron", clocks, True, free, search)
 
-    says = "For all inputs, an update gives the specified sum, limit and flag"
-    update = claim("update", says, clocks if serial_steps else 1)
-    if rates.products:
-        lemma = replace(update, name="rate")
-        update = replace(update, free=(*update.free, *rates.products), lemma=lemma)
+def design_claims(design: Design, source: str) -> list[Claim]:
+    """All that is claimed of `source`, the Verilog of a design that is its own `proved_part`."""
+    if Export(source, design).is_flat:
+        return _flat_claims(design, source)
+    claims = _core_claims(design, source)
+    if design.average:
+        claims.append(_average_claim(design, source))
+    if design.responses > 1:
+        claims.append(_classes_claim(design, source))
+    return claims
+
+
+def _verilog(template: str, dut: Part, design: Design, **values: Any) -> str:
+    facts = {
+        "dut": dut,
+        "latency": clocks_per_sample(design),
+        "read_clocks": KINDS[design.core].read_clocks,
+        "snoops": snoops(design),
+        "bounded": False,
+    }
+    return dut.export.verilog(render(f"formal/{template}.v", design, **facts | values))
+
+
+def _search_clocks(design: Design) -> int:
+    return min(SEARCH_CLOCKS, 3 * clocks_per_sample(design) + 6)
+
+
+def _core_claims(design: Design, source: str) -> list[Claim]:
+    """What holds for all time of the core, at its real widths."""
+    unit, top = design.unit, Export(source, design).top
+    dut = top if design == unit else top.alone(design.responses, f"{design.core}_core")
+    rates = _Rates(unit)
+    shape = {"drain": drain_clocks(unit), "word_clocks": word_clocks(unit)}
+    verilog = _verilog("core", dut, unit, rates=rates, step=step_shape(unit), **shape)
+    kind, port = _PRODUCTS[design.core]
+    product = dut.one(kind).name_of(port)
+
+    def claim(name: str, clocks: int) -> Claim:
+        return Claim(name, SAYS[name], verilog, clocks, True, (product,), _search_clocks(unit))
+
+    # The induction looks back as far as a weight's way through the core.
+    clocks = {"parallel": 1, "folded": 6, "serial": word_clocks(unit) + 3}[design.core]
+    if design.core == "serial":
+        lemma = replace(claim("update", 4), name="rate", free=())
+        update = replace(claim("update", clocks), lemma=lemma)
+    else:
+        update = replace(claim("update", 1), shared=tuple(rates.products))
+    return [update, claim("weights", clocks), claim("streams", 4)]
+
+
+def _average_claim(design: Design, source: str) -> Claim:
+    top, single = Export(source, design).top, replace(design, responses=1)
+    dut = top if design == single else top.alone(design.responses, "averaging_core")
+    clocks = KINDS[design.core].read_clocks + 3
+    verilog = _verilog("average", dut, single)
+    search = min(SEARCH_CLOCKS, 4 * (design.inputs + clocks))
+    return Claim("average", SAYS["average"], verilog, clocks, True, search=search)
+
+
+def _classes_claim(design: Design, source: str) -> Claim:
+    verilog = _verilog("classes", Export(source, design).top, design)
+    clocks = KINDS[design.core].read_clocks
+    return Claim("classes", SAYS["classes"], verilog, clocks, True, search=clocks + 2)
+
+
+def _flat_claims(design: Design, source: str) -> list[Claim]:
+    """What the top module's ports alone can show."""
+    if design != design.unit or _step_clocks(design) > FLAT_CLOCKS:
+        raise InputError(
+            "The Verilog is one flat module, and its own ports show too little of a design of "
+            "this size. Export it again: the proofs attach to the modules inside a new export."
+        )
+    # All that the parallel core's handshakes depend on shows at its ports.
+    bounded = design.core != "parallel"
+    clocks = min(SEARCH_CLOCKS, 2 * clocks_per_sample(design)) if bounded else 4
+    streams = _verilog("flat", Export(source, design).top, design, bounded=bounded)
+    says = "One sample gives the specified step, for the score that the circuit reports"
     return [
-        update,
-        claim(
-            "weights", "Weights change only on a reset, a load or a correction by the rule", clocks
-        ),
-        claim("streams", "No sample, result or read is lost or doubled, under any stalls", 4),
+        Claim("streams", SAYS["streams"], streams, clocks, not bounded, search=2 * clocks),
+        _whole_step(design, source, says, exact_score=False),
     ]
 
 
@@ -103,34 +150,43 @@ def small_design(design: Design) -> Design:
 
 def step_claim(small: Design, source: str) -> Claim:
     """That one sample, from any weights, gives the specified result and weights."""
-    loading = 4 * (small.inputs + 1) + clocks_per_sample(small) if small.core == "folded" else 0
-    depth = loading + clocks_per_sample(small) + 3
-    depth += clocks_per_sweep(small) * (2 if small.core == "parallel" else 1)
     says = (
         f"The score and the whole step are exact for {small.inputs} inputs in "
         f"{small.input_format} and weights in {small.weight_format}"
     )
-    verilog = source + render("formal/whole_step.v", small, depth=depth)
-    return Claim("step", says, verilog, "whole_step", depth, unbounded=False)
+    return _whole_step(small, source, says, exact_score=True)
+
+
+def _whole_step(design: Design, source: str, says: str, exact_score: bool) -> Claim:
+    dut, depth = Export(source, design).top, _step_clocks(design)
+    verilog = _verilog("whole_step", dut, design, depth=depth, exact_score=exact_score)
+    return Claim("step", says, verilog, depth, unbounded=False)
+
+
+def _step_clocks(design: Design) -> int:
+    """Enough to reset, load every weight, present a sample and read every weight."""
+    sample, sweep = clocks_per_sample(design), clocks_per_sweep(design)
+    loading = 4 * (design.inputs + 1) + sample if design.core == "folded" else 0
+    return loading + sample + 3 + sweep * (2 if design.core == "parallel" else 1)
 
 
 class _Rates:
-    """How the properties get rate * x: by multiplying or, for a dense rate, from the circuit.
+    """How the properties get rate * x: by multiplying or, for a dense rate, by shifts and adders.
 
-    `products` holds, for each of the circuit's wires that was used, its value and its x.
+    `products` holds the x of each wire that was asked for in the second way.
     """
 
-    def __init__(self, design: Design, probe: Callable[[str], str]) -> None:
-        self._probe, self._digits = probe, signed_digits(design.rate)
+    def __init__(self, design: Design) -> None:
+        self._digits = signed_digits(design.rate)
         self.cancelled = design.input_format.fraction_bits - step_shape(design).shift
-        self.products: dict[str, tuple[str, str]] = {}
+        self.products: dict[str, str] = {}
 
-    def scaled(self, unit: str, x: str) -> str:
+    def scaled(self, x: str) -> str:
         if len(self._digits) <= SPARSE_DIGITS:
             return f"f_times_rate({x})"
-        wire = self._probe(f"{unit}_step_product")
-        self.products[wire] = f"$signed({{{wire}, {{{self.cancelled}{{1'b0}}}}}})", x
-        return self.products[wire][0]
+        wire = f"f_product{len(self.products)}"
+        self.products[wire] = x
+        return f"f_uncancelled({wire})"
 
     @property
     def sum_of_shifts(self) -> str:
@@ -139,47 +195,3 @@ class _Rates:
         while len(terms) > 1:
             terms = [f"({' + '.join(terms[n : n + 2])})" for n in range(0, len(terms), 2)]
         return terms[0]
-
-
-def _prober(source: str) -> Callable[[str], str]:
-    """Finds a signal by the end of its name, as MyHDL puts instance names in front."""
-    declared = re.findall(r"\b(?:reg|wire) (?:signed )?(?:\[\S+\] )?(\w+)", source)
-
-    def probe(name: str) -> str:
-        found = [
-            full for full in declared if full.startswith("core_") and full.endswith(f"_{name}")
-        ]
-        if not found:
-            raise InputError(
-                f"The Verilog has no signal core_{name}, so it is not this design's export. Give "
-                "the options that it was exported with; `compare `rtl`` checks other circuits."
-            )
-        return str(min(found, key=len))
-
-    return probe
-
-
-def _inside_top(source: str, properties: str) -> str:
-    """The source with the properties at the end of module `perceptron`, wherever that stands."""
-    code = re.sub(r"//[^\n]*|/\*.*?\*/", lambda found: " " * len(found[0]), source, flags=re.DOTALL)
-    top = re.search(r"\bmodule\s+perceptron\b.*?(?=\bendmodule\b)", code, re.DOTALL)
-    if not top:
-        raise InputError("The Verilog has no module `perceptron`. Give `rtl` the exported file.")
-    return f"{source[: top.end()]}\n{properties}\n{source[top.end() :]}"
-
-
-def _watch_one_row(source: str) -> str:
-    """Keep only the watched row of each RAM, and let a read of any other give anything.
-
-    That only adds behaviours, and the watched row is any row, so what is proved holds of the real
-    RAM too. It makes the proofs as wider for 4,096 inputs as for four.
-    """
-    for ram in re.findall(r"\(\* no_rw_check \*\) reg \[\S+\] (\w+)", source):
-        watched, other = f"{ram}_watched", f"{ram}_other"
-        for pattern, replacement in (
-            (rf"reg (\[\S+\]) {ram} \[\S+\];", rf"reg \1 {watched}; wire \1 {other} = $anyseq;"),
-            (rf"{ram}\[(\w+)\] <= ", rf"if (\1 == f_row) {watched} <= "),
-            (rf"<= {ram}\[(\w+)\];", rf"<= \1 == f_row ? {watched} : {other};"),
-        ):
-            source = re.sub(pattern, replacement, source)
-    return source

@@ -17,23 +17,26 @@ RESET_FIRST = "-set-at 1 reset 1 -set-at 1 f_started 0"
 
 @dataclass(frozen=True)
 class Claim:
-    """That the wire `claim_<name>` is always high.
+    """That the wire `claim_<name>` of module `properties` is always high.
 
     An `unbounded` claim is proved by induction over `clocks`; any other is checked for that many
     clocks from the start. The wires in `free` are cut from their drivers and may take any value,
     which spares the solver logic that the claim does not depend on. If the induction fails, a run
     from reset that breaks the claim is sought for `search` clocks. A `lemma` is proved first.
+
+    The wires in `shared` are cut too, once Yosys has merged each with any equal logic of the
+    circuit. If the claim fails like that, it is tried again with them whole.
     """
 
     name: str
     says: str
     verilog: str = field(repr=False)
-    top: str
     clocks: int
     unbounded: bool
     free: tuple[str, ...] = ()
     search: int = 0
     lemma: Claim | None = None
+    shared: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,12 @@ def settle(claim: Claim, timeout: float) -> Proof:
     if claim.lemma and (first := settle(claim.lemma, timeout)).verdict != "proved":
         return replace(first, name=claim.name)
 
-    def broken(*conditions: str) -> str | None:
-        return _counterexample(claim, " ".join(conditions), started + timeout - time.monotonic())
+    def broken(*words: str) -> str | None:
+        conditions, deadline = " ".join(words), started + timeout
+        waveform = _counterexample(claim, conditions, deadline)
+        if waveform and claim.shared:
+            return _counterexample(replace(claim, shared=()), conditions, deadline)
+        return waveform
 
     verdict: Verdict = "false"
     try:
@@ -79,15 +86,18 @@ def settle(claim: Claim, timeout: float) -> Proof:
     return Proof(claim.name, claim.says, verdict, depth, time.monotonic() - started, waveform)
 
 
-def _counterexample(claim: Claim, conditions: str, timeout: float) -> str | None:
+def _counterexample(claim: Claim, conditions: str, deadline: float) -> str | None:
     """The waveform of a run that meets the conditions and breaks the claim, if there is one."""
     wire = f"claim_{claim.name}"
     script = [
-        "read_verilog -formal claim.v",
-        f"hierarchy -top {claim.top}; proc; flatten",
+        "read_verilog -formal -noblackbox claim.v",
+        "hierarchy -check -top properties; proc; flatten; setattr -unset keep",
         *(f"cutpoint w:{name}" for name in claim.free),
         f"delete -output; setattr -set keep 1 w:{wire} {'w:reset w:f_started' * claim.unbounded}",
-        "memory; opt_expr t:$mul; opt -keepdc -nosdff -nodffe; wreduce -keepdc; opt_clean",
+        *(f"setattr -set keep 1 w:{name}" for name in claim.shared),
+        "memory; opt_expr t:$mul; opt -keepdc -nosdff -nodffe",
+        *(f"cutpoint w:{name}" for name in claim.shared),
+        "wreduce -keepdc; opt_clean",
         f"tee -o answer.txt sat {conditions} -prove {wire} 1 -show-public -dump_vcd wave.vcd",
     ]
     with tools.scratch() as folder:
@@ -95,7 +105,7 @@ def _counterexample(claim: Claim, conditions: str, timeout: float) -> str | None
         (folder / "claim.ys").write_text("\n".join(script) + "\n")
         # A misspelt name would be a free wire, and Yosys only warns of that.
         arguments = ["-q", "-e", "implicitly declared|did not match any", "claim.ys"]
-        tools.run("yosys", arguments, folder, timeout=max(timeout, 0.001))
+        tools.run("yosys", arguments, folder, timeout=max(deadline - time.monotonic(), 0.001))
         answer = (folder / "answer.txt").read_text(errors="replace")
         if "no model found: SUCCESS!" in answer:
             return None
