@@ -17,6 +17,7 @@ from perceptron_sim.sources import machine_source
 from perceptron_sim.testbench.files import files_for
 
 CORES = ("parallel", "folded", "serial")
+LINT = "--lint-only", "-Wall", "-Wno-DECLFILENAME"  # one file holds all modules
 PROGRAMS = {
     "myhdl": (),
     "icarus": ("iverilog",),
@@ -87,6 +88,11 @@ def write(folder, files):
     return list(files)
 
 
+def code_of(hdl):
+    """Verilog or VHDL without its comments."""
+    return re.sub(r" *(//|--).*", "", hdl)
+
+
 def planted(text, pattern, replacement):
     """The text with a fault in it, where the pattern first matches."""
     faulty, count = re.subn(pattern, replacement, text, count=1)
@@ -114,10 +120,7 @@ def assert_testbench_passes(folder, vectors, lang):
 def assert_lint_clean(folder, design):
     source = machine_source(design)
     assert "lint_off" not in source["perceptron.v"]
-    assert (
-        tools.run("verilator", ["--lint-only", "-Wall", *write(folder, source)], folder).stdout
-        == ""
-    )
+    assert tools.run("verilator", [*LINT, *write(folder, source)], folder).stdout == ""
 
 
 def replay_in_myhdl(vectors):

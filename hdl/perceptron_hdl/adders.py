@@ -42,8 +42,6 @@ def times_constant(x: Wire, factor: int, out: Wire) -> Block:
 
     It takes shifts, and an adder for each signed digit after the first: 7 * x is 8 * x - x.
     """
-    if factor == 1:
-        return copy(x, out)
     digits = signed_digits(factor)
     plus_x, minus_x = like(out), like(out)
     multiples = {1: plus_x, -1: minus_x}

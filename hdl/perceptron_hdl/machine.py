@@ -27,7 +27,9 @@ def machine(
     weight: WeightPort,
     design: Design,
 ) -> Block:
-    """From the outside in: start weights, association units, response units, sums, a core.
+    """The core, inside whatever layers the design has.
+
+    From the outside in: start weights, association units, response units, sums, a core.
 
     Ports: those of `ports.py`. Latency and reset: those of the layers that the design has.
     """

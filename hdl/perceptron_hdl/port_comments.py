@@ -9,7 +9,7 @@ from .ports import port_list
 
 
 def standard_meanings(arguments: Mapping[str, Any]) -> dict[str, str]:
-    """Each port's meaning and, for a number, its format in the module's `design`."""
+    """Each port's meaning and, for a number, its format in the `design` among the arguments."""
     meanings = {"clk": "The clock", "reset": "Synchronous, active high"}
     design = arguments.get("design")
     if design is None:

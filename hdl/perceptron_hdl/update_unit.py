@@ -15,7 +15,7 @@ from perceptron_model.design import Design
 from .adders import add_or_subtract, times_constant
 from .checks import check_bits, check_input, check_word
 from .step_shape import step_shape
-from .wires import Block, Wire, bit, constant, discard, field, like, module, named, signed
+from .wires import Block, Wire, bit, constant, copy, discard, field, like, module, named, signed
 
 
 @module
@@ -60,11 +60,13 @@ def _step(x: Wire, step: Wire, round_up: Wire, design: Design) -> Block:
     them becomes `round_up`, which the adder adds.
     """
     shape = step_shape(design)
-    if shape.shift == 0 and shape.factor.bit_count() == 1:
-        return named("rate", times_constant(x, shape.factor, step))
-    product = signed(shape.product_bits)
+    drops_bits = shape.shift > 0 or shape.factor.bit_count() > 1
+    product = signed(shape.product_bits) if drops_bits else step
+    scaling = copy(x, product) if shape.factor == 1 else times_constant(x, shape.factor, product)
+    if not drops_bits:
+        return named("rate", scaling)
     return (
-        named("rate", times_constant(x, shape.factor, product)),
+        named("rate", scaling),
         field(product, shape.shift, len(step), step, is_signed=True),
         field(product, shape.shift - 1, 1, round_up) if shape.rounds else [],
         named("other_bits", discard(product)),

@@ -29,19 +29,20 @@ def declarations(folder, lang, marked):
     convert(circuit, (bit(), unsigned(2), unsigned(4), marked), "mine", lang, folder)
     text = (folder / ("mine.v" if lang == "verilog" else "mine.vhd")).read_text()
     assert "Marked" not in text
-    return [line for line in text.splitlines() if line.startswith(("reg", "(*", "signal"))]
+    lines = map(str.strip, text.splitlines())
+    return [line for line in lines if line.startswith(("reg", "(*", "signal"))]
 
 
 def test_a_name_asks_for_nothing(tmp_path):
     lines = declarations(tmp_path, "verilog", marked=False)
-    assert "reg [3:0] x_ram [0:4-1];" in lines
+    assert "reg [3:0] x_ram [0:3];" in lines
     assert not [line for line in lines if "(*" in line or "=" in line]
 
 
 def test_each_mark_reaches_its_own_signal(tmp_path):
     assert set(declarations(tmp_path, "verilog", marked=True)) >= {
         "(* keep *) reg [3:0] x_kept;",
-        "(* no_rw_check *) reg [3:0] x_ram [0:4-1];",
+        "(* no_rw_check *) reg [3:0] x_ram [0:3];",
         "reg [3:0] x_cold = 0;",
         "reg [3:0] x_cold_too;",
     }

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import pytest
 
+from circuits import code_of
 from perceptron_hdl.cores import KINDS
 from perceptron_hdl.update_unit import update_unit
 from perceptron_hdl.wires import bit, signed
@@ -57,6 +58,6 @@ def test_every_case(formats, rate, rounding, overflow):
 @pytest.mark.parametrize(("core", "multipliers"), [("parallel", 3), ("folded", 1), ("serial", 0)])
 def test_only_the_score_multiplies(core, multipliers):
     design = Design(3, Format(4, 4), Format(8, 8), 26, core=core)
-    lines = machine_source(design)["perceptron.v"].splitlines()
-    products = [line for line in lines if " * " in line.replace(" * 1)", ")")]
+    lines = code_of(machine_source(design)["perceptron.v"]).splitlines()
+    products = [line for line in lines if " * " in line]
     assert len(products) == KINDS[core].multipliers(design) == multipliers

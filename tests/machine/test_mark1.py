@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from circuits import assert_lint_clean, on, run_testbench
+from circuits import assert_lint_clean, code_of, on, run_testbench
 from perceptron_machine import (
     InputError,
     Plugboard,
@@ -57,7 +57,7 @@ def test_the_historical_machine_learns_its_letters_in_the_verilog(perceptron, tm
     assert done.json["test_accuracy"] > 0.95
     design = plan("letters").design
     assert_lint_clean(tmp_path, design)
-    assert " * " not in machine_source(design)["perceptron.v"].replace(" * 1)", ")")
+    assert " * " not in code_of(machine_source(design)["perceptron.v"])
 
 
 @pytest.mark.parametrize(("engine", "lang"), [on("icarus", "verilog"), on("ghdl", "vhdl")])

@@ -11,7 +11,20 @@ from perceptron_model.design import Design
 
 from ..conversion.marks import zero_at_power_on
 from ..ports import ResultPort, SamplePort, WeightPort, rewired
-from ..wires import Block, Wire, bit, constant, copy, counter, either, field, join, named, unsigned
+from ..wires import (
+    Block,
+    Wire,
+    bit,
+    constant,
+    copy,
+    counter,
+    either,
+    field,
+    join,
+    module,
+    named,
+    unsigned,
+)
 from .harness import exported_machine
 from .link import Control, link
 from .link.uart import synchroniser
@@ -81,9 +94,14 @@ def polarity(source: Wire, out: Wire, active_low: bool) -> Block:
     return inverted if active_low else same
 
 
-@block
+@module
 def debouncer(clk: Wire, reset: Wire, pin: Wire, pressed: Wire, clocks: int) -> Block:
-    """Follows the pin, once it has held a new level for `clocks`."""
+    """Follows the pin, once it has held a new level for `clocks`.
+
+    Ports:
+        pin: The button, high when it is down.
+        pressed: The same, without the bounces.
+    """
     level, held, last = bit(), counter(clocks), clocks - 1
 
     @always(clk.posedge)
@@ -255,6 +273,18 @@ def top(design: Design, config: BoardConfig) -> Block:
         led3: Wire,
         constant: ConstantPins,
     ) -> Block:
+        """The top level for a board: the machine, a serial link to a host, LEDs and a reset.
+
+        Ports:
+            rx: The serial line from the host, at {config.baud} baud.
+            tx: The serial line to the host.
+            button: Resets the board.
+            led0: The last sample was a correction. A lone LED also shows convergence.
+            led1: The trainer has converged.
+            led2: A host has taken over.
+            led3: Changes with each pass.
+            constant: Held at one level, as this board needs.
+        """
         leds = (led0, led1, led2, led3)[: len(config.leds)]
         whole = board(clk, rx, tx, button, leds, design, config)
         return (whole, hold(constant, config)) if config.constants else whole

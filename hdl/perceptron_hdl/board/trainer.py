@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from myhdl import always, always_comb, block, intbv
+from myhdl import always, always_comb, intbv
 
 from perceptron_model.errors import InputError
 from perceptron_model.protocol import COUNTER_BITS
 
 from ..checks import holds
 from ..ports import ResultPort, SamplePort
-from ..wires import Block, Wire, bit, constant, counter, field, join, named, rom, unsigned
+from ..wires import Block, Wire, bit, constant, counter, field, join, module, named, rom, unsigned
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,13 @@ class TrainingSet:
 
 
 class Counters:
-    """`passes` counts finished passes, the clean one included. Both counts wrap."""
+    """How far the trainer has come. Both counts wrap.
+
+    Ports:
+        passes: The finished passes, the clean one included.
+        corrections: The corrections in all passes.
+        converged: A pass needed no correction.
+    """
 
     def __init__(self) -> None:
         self.passes, self.corrections = unsigned(COUNTER_BITS), unsigned(COUNTER_BITS)
@@ -42,7 +48,7 @@ def _check_fits(lesson: TrainingSet, sample: SamplePort) -> None:
                 )
 
 
-@block
+@module
 def trainer(
     clk: Wire,
     reset: Wire,
@@ -53,10 +59,12 @@ def trainer(
     counters: Counters,
     lesson: TrainingSet,
 ) -> Block:
-    """Presents the training set `lesson` again and again, until a pass needs no correction.
+    """Presents a training set again and again, until a pass needs no correction.
 
-    Ports: a sample starts when `go` is high and `busy` low, and `busy` lasts until its result is
-    counted. Latency: two clocks a beat, and the machine's. Reset: back to the first pass.
+    Ports:
+        go: Start a sample, unless `busy`.
+        busy: High from a sample's start until its result is counted.
+    Latency: two clocks a beat, and the machine's. Reset: back to the first pass.
     """
     _check_fits(lesson, sample)
     samples, units = len(lesson.targets), len(result.corrected)

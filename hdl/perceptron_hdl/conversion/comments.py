@@ -64,6 +64,6 @@ def meanings(
             part, kind = port.removeprefix(f"{holder}_"), type(value).__name__.removesuffix("Port")
             usual = _listed(type(value), values).get(part) or standard.get(f"{kind.lower()}_{part}")
         else:
-            usual = own.get(holder) or standard.get(port)
-        found[port] = own.get(port) or usual or ""
+            usual = standard.get(port)
+        found[port] = own.get(port) or own.get(holder) or usual or ""
     return found

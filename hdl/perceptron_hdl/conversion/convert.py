@@ -39,10 +39,16 @@ class _Definition(NamedTuple):
 
 
 class _Library:
-    """The modules of one file. Blocks that convert to the same text share a module."""
+    """The modules of one file. Blocks that convert to the same text share a module.
 
-    def __init__(self, name: str, lang: str, standard: Meanings) -> None:
+    `settings`, such as the design, can be named in any docstring, as a block's own arguments can.
+    """
+
+    def __init__(
+        self, name: str, lang: str, standard: Meanings, settings: Mapping[str, Any]
+    ) -> None:
         self.name, self.lang, self.standard = name, lang, standard
+        self.settings = settings
         self.texts: dict[str, str] = {}
         self._by_call: dict[tuple[Any, ...], _Definition] = {}
         self._by_text: dict[str, str] = {}
@@ -65,7 +71,7 @@ class _Library:
             self._blocks[function] = block(function)
         name = f"{self.name}_{function.__name__.strip('_')}"
         ports, writer = self._writer(self._blocks[function](*own.values()), name, own)
-        about = comment(function, own)
+        about = comment(function, {**self.settings, **own})
         text = writer.module(name, about)
         if text not in self._by_text:
             module, variant = name, 1
@@ -75,16 +81,17 @@ class _Library:
             self._by_text[text], self.texts[module] = module, writer.module(module, about)
         return _Definition(self._by_text[text], ports, writer.parameters)
 
-    def add_top(self, top: Block, settings: Mapping[str, Any]) -> None:
-        values = {name: value for name, value in settings.items() if not [*wires_in({name: value})]}
-        values |= arguments_of(top)
-        _, writer = self._writer(top, self.name, values, is_top=True)
-        self.texts[self.name] = writer.module(self.name, comment(top.func, values))
+    def add_top(self, top: Block) -> None:
+        arguments = arguments_of(top)
+        _, writer = self._writer(top, self.name, arguments, is_top=True)
+        about = comment(top.func, {**self.settings, **arguments})
+        self.texts[self.name] = writer.module(self.name, about)
 
     def _writer(
-        self, inside: Block, name: str, values: Mapping[str, Any], is_top: bool = False
+        self, inside: Block, name: str, arguments: Mapping[str, Any], is_top: bool = False
     ) -> tuple[dict[str, Port], Writer]:
         """Only the top module keeps the ports that it does not use, and it has no parameters."""
+        values = {**self.settings, **arguments}
         wires = {port: wire for port, _, wire in wires_in(values)}
         contents = Contents(inside, wires, name, self.lang)
         about = meanings(inside.func, values, self.standard(values))
@@ -93,7 +100,7 @@ class _Library:
             for port, wire in wires.items()
             if is_top or wire._driven or wire._read
         }
-        return ports, _WRITERS[self.lang](contents, [*ports.values()], {} if is_top else values)
+        return ports, _WRITERS[self.lang](contents, [*ports.values()], {} if is_top else arguments)
 
 
 def convert(
@@ -105,10 +112,12 @@ def convert(
     standard: Meanings = lambda _: {},
 ) -> None:
     """Write the HDL of `builder(*arguments)` as module `name`. Any warning is an error."""
-    library = _Library(name, lang, standard)
+    given = bound(builder, *arguments).items()
+    settings = {key: value for key, value in given if not any(wires_in({key: value}))}
+    library = _Library(name, lang, standard, settings)
     with warnings.catch_warnings(), fast_elaboration(), defined_by(library.define):
         warnings.simplefilter("error", ConversionWarning)
-        library.add_top(builder(*arguments), bound(builder, *arguments))
+        library.add_top(builder(*arguments))
     modules = "\n".join(library.texts.values())
     if lang == "verilog":
         files = {f"{name}.v": f"`timescale 1ns/1ps\n\n{modules}"}

@@ -9,7 +9,7 @@ from myhdl import _block
 from .signals import Block, Wire
 
 
-class Instance(_block._Block):  # type: ignore[misc]
+class Instance(_block._Block):
     """Connects `wires` to the module's ports, by name. MyHDL's own simulator sees nothing here.
 
     To MyHDL it is a block with nothing inside. MyHDL finds a block's parent a fixed number of

@@ -18,7 +18,7 @@ Definer = Callable[..., tuple[Any, ...]]
 _definer: ContextVar[Definer | None] = ContextVar("definer", default=None)
 
 
-class _Module(_block.block_decorator):  # type: ignore[misc]
+class _Module(_block.block_decorator):
     def __call__(self, *args: Any, **kwargs: Any) -> Block:
         define = _definer.get()
         if define:

@@ -17,7 +17,7 @@ def rom(clk: Wire, enable: Wire, address: Wire, data: Wire, words: Sequence[int]
     """
     content = tuple(word % data.max for word in words)
     content += (0,) * (address.max - len(content))
-    bits, last = len(data), len(content) - 1  # noqa: F841
+    bits, top, last = len(data), len(data) - 1, len(content) - 1  # noqa: F841
     verilog = _Filling(data, content)  # noqa: F841
     vhdl = ",\n".join(f'        "{word:0{bits}b}"' for word in content)  # noqa: F841
     data.driven = "reg"
@@ -49,7 +49,7 @@ $verilog
 always @(posedge $clk) if ($enable) $data <= ${data}_words[$address];"""
 rom.vhdl_code = """\
 process ($clk) is
-    type rom_type is array (0 to $last) of unsigned($bits - 1 downto 0);
+    type rom_type is array (0 to $last) of unsigned($top downto 0);
     constant rom_words: rom_type := (
 $vhdl);
 begin

@@ -52,16 +52,16 @@ class _Text(ast.AST):
         self.text = text
 
 
-class _Assignments(_Visitor, myhdl_verilog._ConvertSimpleAlwaysCombVisitor):  # type: ignore[misc]
+class _Assignments(_Visitor, myhdl_verilog._ConvertSimpleAlwaysCombVisitor):
     pass
 
 
-class _Combinational(_Visitor, myhdl_verilog._ConvertAlwaysCombVisitor):  # type: ignore[misc]
+class _Combinational(_Visitor, myhdl_verilog._ConvertAlwaysCombVisitor):
     def writeSensitivityList(self, _: Any) -> None:
         self.write("@*")
 
 
-class _Clocked(_Visitor, myhdl_verilog._ConvertAlwaysDecoVisitor):  # type: ignore[misc]
+class _Clocked(_Visitor, myhdl_verilog._ConvertAlwaysDecoVisitor):
     pass
 
 

@@ -26,15 +26,15 @@ use work.{PACKAGE}.all;
 """
 
 
-class _Assignments(Visitor, myhdl_vhdl._ConvertSimpleAlwaysCombVisitor):  # type: ignore[misc]
+class _Assignments(Visitor, myhdl_vhdl._ConvertSimpleAlwaysCombVisitor):
     pass
 
 
-class _Combinational(Visitor, myhdl_vhdl._ConvertAlwaysCombVisitor):  # type: ignore[misc]
+class _Combinational(Visitor, myhdl_vhdl._ConvertAlwaysCombVisitor):
     pass
 
 
-class _Clocked(Visitor, myhdl_vhdl._ConvertAlwaysDecoVisitor):  # type: ignore[misc]
+class _Clocked(Visitor, myhdl_vhdl._ConvertAlwaysDecoVisitor):
     pass
 
 
@@ -96,6 +96,7 @@ class VhdlWriter(Writer):
 
     def _declarations(self) -> str:
         contents, enumerations = self.contents, StringIO()
+        myhdl_vhdl._usedNames.clear()  # or MyHDL objects to a name that another module has
         myhdl_vhdl._writeTypeDefs(enumerations)
         lines = [enumerations.getvalue().expandtabs(4)]
         lines += [f"constant {name}: natural := {value};" for name, value in self.numbers.items()]

@@ -29,6 +29,21 @@ from ..wires import (
 from .offset_decision import offset_applies, offset_decision
 
 
+@module
+def _absent_bias(clk: Wire, value: Wire) -> Block:
+    """Without a bias, weight 0 is a register that only ever holds 0.
+
+    Ports:
+        value: Zero, from the first clock on.
+    """
+
+    @always(clk.posedge)
+    def hold() -> None:  # a constant cannot share the array of a design that is converted flat
+        value.next = 0
+
+    return hold
+
+
 @block
 def _synapse(
     clk: Wire,
@@ -45,7 +60,7 @@ def _synapse(
 ) -> Block:
     """Each weight has an update unit and a register. Weight 0 is the bias, whose input is 1."""
     if index == 0 and design.no_bias:
-        return constant(value, 0)
+        return named("register", _absent_bias(clk, value))
     updated = like(value)
     if index:
         source = input_lane(sample.data, index - 1, x, design)

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from myhdl import block
-
 from perceptron_model import protocol
 from perceptron_model.design import Design
 
 from ...ports import ResultPort, SamplePort, WeightPort
-from ...wires import Block, Wire, bit, named
+from ...wires import Block, Wire, bit, module, named
 from ..trainer import Counters
 from .commands import Control, commands
 from .frames import inbox, outbox, packer
@@ -17,7 +15,7 @@ from .uart import Stream, receiver, synchroniser, transmitter
 __all__ = ["Control", "link"]
 
 
-@block
+@module
 def link(
     clk: Wire,
     reset: Wire,
@@ -31,7 +29,14 @@ def link(
     design: Design,
     divisor: int,
 ) -> Block:
-    """rx, receiver, inbox, commands, packer, outbox, transmitter, tx. A bit is `divisor` clocks."""
+    """The serial link: rx, receiver, inbox, commands, packer, outbox, transmitter, tx.
+
+    A bit on the line lasts `divisor` clocks.
+
+    Ports:
+        rx: The serial line from the host.
+        tx: The serial line to the host.
+    """
     slots, room = protocol.slots_for(design)
     greeting = bytes(protocol.Greeting(slots, room, protocol.Identity.of(design)))
     arrived, heard, said, packed, framed = Stream(8), Stream(1), Stream(1), Stream(8), Stream(8)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from myhdl import Signal, always, always_comb, block, concat
+from myhdl import Signal, always, always_comb, concat
 
 from perceptron_model.design import Design
 from perceptron_model.protocol import Command
 
 from ...ports import ResultPort, SamplePort, WeightPort
-from ...wires import Block, Wire, bit, counter, field, join, named, unsigned
+from ...wires import Block, Wire, bit, counter, field, join, module, named, unsigned
 from ..trainer import Counters
 from .fields import State, collector, field_length, longest_field, reply_bits, tail_bits
 from .uart import Stream
@@ -19,15 +19,20 @@ OPEN, COUNTERS, READ, PREDICT, RESET, LOAD, LEARN = map(int, Command)
 class Control:
     """How the link shares the machine with the trainer.
 
-    A request is carried out only once the machine is `free`, and the link is `active` until it
-    has answered. `clear` resets the machine. `hosted` stays high once a host has changed it.
+    A request is carried out only once the machine is `free`.
+
+    Ports:
+        free: The trainer has no sample under way.
+        active: The link has a request, and has not yet answered it.
+        clear: Reset the machine.
+        hosted: A host has changed the machine. It stays high.
     """
 
     def __init__(self) -> None:
         self.free, self.active, self.clear, self.hosted = bit(), bit(), bit(), bit()
 
 
-@block
+@module
 def commands(
     clk: Wire,
     reset: Wire,
@@ -44,7 +49,10 @@ def commands(
 ) -> Block:
     """Answers each frame of `heard` with one on `said`.
 
-    Ports: `finished` ends both frames. Reset: every request is refused until an OPEN.
+    Ports:
+        heard.last, said.last: This bit ends its byte.
+        finished: Ends both frames.
+    Reset: every request is refused until an OPEN.
     """
     weight_bits, value_bits = design.weight_format.bits, design.value_bits
     index_bits, features, last_beat = design.index_bits, design.features, design.beats - 1

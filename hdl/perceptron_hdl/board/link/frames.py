@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-from myhdl import Signal, always, always_comb, block, concat, enum, intbv
+from myhdl import Signal, always, always_comb, concat, enum, intbv
 
 from perceptron_model.protocol import CRC_RESIDUE, CRC_START, ESCAPE, FLAG, FLIP, FRAME_BYTES
 
 from ...conversion.marks import no_rw_check
-from ...wires import Block, Wire, bit, named, unsigned
+from ...wires import Block, Wire, bit, module, named, unsigned
 from .uart import Stream
 
 Part = enum("P_OPEN", "P_BODY", "P_HIGH", "P_LOW", "P_CLOSE")
 
 
-@block
+@module
 def checksum(clk: Wire, clear: Wire, enable: Wire, byte: Wire, crc: Wire) -> Block:
-    """The CRC of polynomial 0x1021, a byte per clock."""
+    """The CRC of polynomial 0x1021, a byte per clock.
+
+    Ports:
+        clear: Start again.
+        enable: Take in `byte`.
+        byte: The next byte of the frame.
+        crc: The CRC of the bytes so far.
+    """
     mixed, folded = unsigned(8), unsigned(8)
 
     @always_comb
@@ -40,14 +47,16 @@ def checksum(clk: Wire, clear: Wire, enable: Wire, byte: Wire, crc: Wire) -> Blo
     return mix, fold, divide
 
 
-@block
+@module
 def inbox(
     clk: Wire, reset: Wire, source: Stream, out: Stream, finished: Wire, slots: int, room: int
 ) -> Block:
     """Keeps up to `slots` frames of `room` bytes, and hands on only those that arrived whole.
 
-    Ports: `out` gives the oldest frame's bits, lowest first, one every other clock. Its reader
-    raises `out.last` with a bit to skip the rest of that byte, and `finished` to drop the frame.
+    Ports:
+        out.data: The oldest frame's bits, lowest first, one every other clock.
+        out.last: Raised by the reader with a bit, to skip the rest of that byte.
+        finished: Drop the oldest frame.
     """
     slot_bits, place_bits = (slots - 1).bit_length(), (room - 1).bit_length()
     frames = [unsigned(8) for _ in range(slots * room)]
@@ -112,11 +121,14 @@ def inbox(
     return check, decode, receive, memory, no_rw_check(frames), deliver
 
 
-@block
+@module
 def packer(clk: Wire, reset: Wire, source: Stream, finished: Wire, out: Stream) -> Block:
     """Bits to bytes, lowest first. After a `source.last` bit, zeros fill the byte.
 
-    Ports: `finished`, while `source.ready`, becomes a transfer with `out.last` and no data.
+    Ports:
+        source.last: This bit ends its byte.
+        finished: While `source_ready`, this ends the frame.
+        out.last: The frame has ended. This transfer has no data.
     """
     count, padding = unsigned(3), bit()
 
@@ -146,9 +158,13 @@ def packer(clk: Wire, reset: Wire, source: Stream, finished: Wire, out: Stream) 
     return admit, gather
 
 
-@block
+@module
 def outbox(clk: Wire, reset: Wire, source: Stream, out: Stream) -> Block:
-    """Makes a frame of the bytes up to a `source.last`, which itself carries none."""
+    """Makes a frame of the bytes up to a `source.last`, which itself carries none.
+
+    Ports:
+        source.last: The frame has ended.
+    """
     part = Signal(Part.P_OPEN)
     byte, crc = unsigned(8), unsigned(16)
     escaped, special, opening, takes = bit(), bit(), bit(), bit()

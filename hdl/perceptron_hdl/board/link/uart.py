@@ -2,22 +2,33 @@
 
 from __future__ import annotations
 
-from myhdl import always, always_comb, block, concat
+from myhdl import always, always_comb, concat
 
-from ...wires import Block, Wire, bit, counter, unsigned
+from ...wires import Block, Wire, bit, counter, module, unsigned
 
 
 class Stream:
-    """Bytes or single bits, with the handshake of `ports.py`. Each user says what `last` means."""
+    """Bytes or single bits, with the handshake of `ports.py`. Each user says what `last` means.
+
+    Ports:
+        valid: The data is offered.
+        ready: The data is taken.
+        data: A byte, or a single bit.
+    """
 
     def __init__(self, bits: int) -> None:
         self.valid, self.ready, self.last = bit(), bit(), bit()
         self.data = unsigned(bits) if bits > 1 else bit()
 
 
-@block
+@module
 def synchroniser(clk: Wire, pin: Wire, out: Wire) -> Block:
-    """out = pin, two clocks later, and safe to use however the pin moves."""
+    """out = pin, two clocks later, and safe to use however the pin moves.
+
+    Ports:
+        pin: May change at any time.
+        out: Changes only at the clock's edge.
+    """
     caught = bit()
 
     @always(clk.posedge)
@@ -28,11 +39,15 @@ def synchroniser(clk: Wire, pin: Wire, out: Wire) -> Block:
     return settle
 
 
-@block
+@module
 def receiver(clk: Wire, reset: Wire, line: Wire, out: Stream, divisor: int) -> Block:
     """Samples each bit of a synchronised line at its middle. A bit lasts `divisor` clocks.
 
-    Ports: `out.valid` is high for one clock and does not wait. A byte with no stop bit is dropped.
+    A byte with no stop bit is dropped.
+
+    Ports:
+        line: The serial line, high when idle.
+        out.valid: A byte has come. It is high for one clock, and does not wait.
     """
     timer, count, busy = counter(divisor), counter(10), bit()
     half, whole = divisor // 2 - 1, divisor - 1
@@ -62,9 +77,13 @@ def receiver(clk: Wire, reset: Wire, line: Wire, out: Stream, divisor: int) -> B
     return listen
 
 
-@block
+@module
 def transmitter(clk: Wire, reset: Wire, source: Stream, line: Wire, divisor: int) -> Block:
-    """Sends bytes with no gap between them. A bit lasts `divisor` clocks."""
+    """Sends bytes with no gap between them. A bit lasts `divisor` clocks.
+
+    Ports:
+        line: The serial line, high when idle.
+    """
     timer, left, rest = counter(divisor), counter(10), unsigned(8)
     whole = divisor - 1
 
