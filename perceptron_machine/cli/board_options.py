@@ -40,11 +40,17 @@ def take_top_options(options: dict[str, Any]) -> dict[str, Any]:
 def announced_plan(options: dict[str, Any], *, as_json: bool = False) -> CircuitPlan:
     """Plan from DATA, --inputs and the job's options, and say what was read."""
     plan = plan_circuit(options["data"], options["inputs"], given(options))
+    announce(plan, as_json=as_json)
+    return plan
+
+
+def announce(plan: CircuitPlan, *, learns: bool = True, as_json: bool = False) -> None:
+    """Say what was read, and by what rule it is learned."""
     if plan.job:
         out = console(stderr=as_json)
         out.print(f"Data     {describe_data(plan.job)}")
-        out.print(f"Rule     {describe_rule(plan.job)}")
-    return plan
+        if learns:
+            out.print(f"Rule     {describe_rule(plan.job)}")
 
 
 def describe_circuit(plan: CircuitPlan, design: Design | None = None) -> str:

@@ -7,16 +7,11 @@ from typing import Any
 
 import click
 
-from ..api import export as exporting
-from ..fpga.catalog import find_board
-from ..fpga.fitting import fit
-from .board_options import (
-    announced_plan,
-    board_option,
-    describe_circuit,
-    take_top_options,
-    top_options,
-)
+from ..exports.contents import export_files
+from ..exports.folder import write_export
+from ..exports.request import NAME, Request
+from ..options import Options, given, without
+from .board_options import announce, board_option, describe_circuit, top_options
 from .flags import choice, job_options, json_option, shape_arguments
 from .printing import console, print_json
 
@@ -25,26 +20,26 @@ from .printing import console, print_json
 @shape_arguments
 @click.option("--out", required=True, type=Path, metavar="DIR", help="The folder to write.")
 @click.option("--lang", type=choice("verilog", "vhdl"), default="verilog", show_default=True)
+@click.option("--name", default=NAME, show_default=True, help="Of the module and its files.")
 @click.option("--skeleton", is_flag=True, help="Write an empty module, to fill in by hand.")
+@click.option("--predict-only", is_flag=True, help="Fix the weights of --model, and do not learn.")
 @board_option()
 @top_options
 @job_options
 @json_option
-def export(
-    out: Path, lang: Any, skeleton: bool, board: str | None, as_json: bool, **options: Any
-) -> None:
+def export(out: Path, as_json: bool, **arguments: Any) -> None:
     """Write the circuit for DATA, a self-checking testbench and a README.
 
     With --board, also the top level, its constraints and a build script.
     """
-    top = take_top_options(options)
-    target = None if board is None else find_board(board)
-    plan = announced_plan(options, as_json=as_json)
-    design = fit(plan, target, **top).design if target else None
-    console(stderr=as_json).print(describe_circuit(plan, design))
-    paths = exporting.export(plan, out, lang=lang, skeleton=skeleton, board=target, **top)
+    request = Request(options=given(arguments), **without(arguments, Options))
+    plan, top = request.plan()
+    announce(plan, learns=not request.predict_only, as_json=as_json)
+    console(stderr=as_json).print(describe_circuit(plan, top.design if top else None))
+    paths = write_export(export_files(request, plan, top), request.name, out)
     if as_json:
         print_json({"files": list(map(str, paths))})
     else:
-        work = "check and build" if target else "check"
-        click.echo(f"Wrote {len(paths)} files to {out}. Its README.md says how to {work} them.")
+        readme = next(path.name for path in paths if path.suffix == ".md")
+        work = "check and build" if top else "check"
+        click.echo(f"Wrote {len(paths)} files to {out}. Its {readme} says how to {work} them.")

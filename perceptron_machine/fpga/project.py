@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from typing import Any
 
-from perceptron_hdl.board.top import LEDS, MODULE
+from perceptron_hdl.board import top as top_level
+from perceptron_hdl.board.top import LEDS
 from perceptron_model.errors import InputError, keyword
-from perceptron_sim.board import board_sources
-from perceptron_sim.sources import Language
+from perceptron_sim.sources import Language, generate, machine_source
 from perceptron_sim.synthesis.yosys import FATAL_WARNINGS, script
 from perceptron_sim.templates import render
 
@@ -17,14 +18,24 @@ from .constraints import SUFFIXES, constraints, timing_constraints
 from .fitting import Top
 from .flow import FAMILIES, packer_arguments, router_arguments
 
-FOLDER = "board"
-GENERATED = {f"{MODULE}.v", f"{MODULE}.vhd", "build.sh", "build.tcl", "synthesis.ys", "board.sdc"}
-GENERATED |= {f"board.{suffix}" for suffix in SUFFIXES.values()}
-COMMANDS = {"xilinx": "vivado -mode batch -source board/build.tcl"}
-VENDOR_BITSTREAMS = {"xilinx": "perceptron.bit", "intel": "perceptron.svf"}
+COMMANDS = {"xilinx": "vivado -mode batch -source {}/build.tcl"}
+VENDOR_BITSTREAMS = {"xilinx": "bit", "intel": "svf"}
+MACHINE_INSTANCE = re.compile(r"(?<=work\.)perceptron\b|\bperceptron(?= \w+ \($)", re.MULTILINE)
 
 
-def project_files(top: Top, lang: Language) -> dict[str, str]:
+def folder_for(name: str) -> str:
+    """Exports that share a folder each have their own for a board."""
+    return "board" if name == "perceptron" else f"{name}_board"
+
+
+def generated_files(name: str) -> set[str]:
+    """The paths that a project may have in an export, for any board."""
+    files = {f"{name}_board.v", f"{name}_board.vhd", "build.sh", "build.tcl", "synthesis.ys"}
+    files |= {f"board.{suffix}" for suffix in (*SUFFIXES.values(), "sdc")}
+    return {f"{folder_for(name)}/{file}" for file in files}
+
+
+def project_files(top: Top, lang: Language, name: str) -> dict[str, str]:
     """The files by their paths in the export. None of them holds a word of the user's data."""
     board, design = top.board, top.design
     if lang != "verilog" and board.family not in VENDOR_TOOLS:
@@ -32,11 +43,13 @@ def project_files(top: Top, lang: Language) -> dict[str, str]:
             f"The {board.title} is built with Yosys, which reads Verilog. Leave out "
             f"{keyword('lang', lang)}, or `board`."
         )
-    *machine, own = sources = board_sources(design, top.config, lang)
-    pins, bitstream = f"board.{SUFFIXES[board.family]}", _bitstream(top)
-    files = {own: sources[own], pins: constraints(board, board.pins)}
-    hdl = [*(f"../{name}" for name in machine), own]
-    values = {"board": board, "module": MODULE, "hdl": hdl, "lang": lang, "bitstream": bitstream}
+    module, machine = f"{name}_board", machine_source(design, lang, name)
+    *_, own = around = generate(top_level.top, design, top.config, name=module, lang=lang)
+    pins, bitstream = f"board.{SUFFIXES[board.family]}", _bitstream(top, name)
+    files = {own: MACHINE_INSTANCE.sub(name, around[own]), pins: constraints(board, board.pins)}
+    hdl = [*(f"../{file}" for file in machine), own]
+    values = {"board": board, "module": module, "hdl": hdl, "lang": lang, "bitstream": bitstream}
+    values["circuit"] = name
     if board.family == "xilinx":
         files["build.tcl"] = render("export/vivado.tcl", design, **values)
     elif board.family == "intel":
@@ -47,7 +60,7 @@ def project_files(top: Top, lang: Language) -> dict[str, str]:
     else:
         family = FAMILIES[board.family]
         files["synthesis.ys"] = script(
-            sorted(sources), MODULE, board.family, board.dsp, "perceptron"
+            sorted([*machine, own]), module, board.family, board.dsp, name
         )
         steps = [
             ["yosys", "-q", *FATAL_WARNINGS, "synthesis.ys"],
@@ -56,22 +69,23 @@ def project_files(top: Top, lang: Language) -> dict[str, str]:
         ]
         lines = list(map(shlex.join, steps))
         files["build.sh"] = render("export/build.sh", design, pins=pins, steps=lines, **values)
-    return {f"{FOLDER}/{name}": text for name, text in files.items()}
+    return {f"{folder_for(name)}/{file}": text for file, text in files.items()}
 
 
-def project_facts(top: Top) -> dict[str, Any]:
+def project_facts(top: Top, name: str) -> dict[str, Any]:
     """What the export's README says of the board."""
-    board = top.board
+    board, folder = top.board, folder_for(name)
     return {
+        "folder": folder,
         "top": top,
         "board": board,
         "leds": LEDS,
-        "command": COMMANDS.get(board.family, "sh board/build.sh"),
-        "bitstream": f"{FOLDER}/{_bitstream(top)}",
+        "command": COMMANDS.get(board.family, "sh {}/build.sh").format(folder),
+        "bitstream": f"{folder}/{_bitstream(top, name)}",
         "vendor": VENDOR_TOOLS.get(board.family),
     }
 
 
-def _bitstream(top: Top) -> str:
+def _bitstream(top: Top, name: str) -> str:
     family = top.board.family
-    return VENDOR_BITSTREAMS.get(family) or f"perceptron.{FAMILIES[family].suffix}"
+    return f"{name}.{VENDOR_BITSTREAMS.get(family) or FAMILIES[family].suffix}"

@@ -18,13 +18,17 @@ LISTED_UP_TO = 64
 """More inputs than this are listed only if their names or scaling say something."""
 
 
+def scaling_of(source: Job | SavedModel) -> Scaling | None:
+    return source.samples.scaling if isinstance(source, Job) else source.scaling
+
+
 def describe_meaning(source: Job | SavedModel) -> str:
     """Two sections. The user's names stay text, whatever they hold."""
     if isinstance(source, Job):
-        samples = source.samples
-        layout, scaling, classes = layout_of(samples), samples.scaling, samples.classes
+        layout, classes = layout_of(source.samples), source.samples.classes
     else:
-        layout, scaling, classes = source.layout, source.scaling, source.classes
+        layout, classes = source.layout, source.classes
+    scaling = scaling_of(source)
     signs = [" (negative)", " (positive)"] if len(classes) == 2 else [""] * len(classes)
     rows = [(f"{k}{signs[k]}", _code(name)) for k, name in enumerate(classes)]
     parts = ["## Inputs", *_inputs(layout, scaling), "## Classes", _table(["Class", "Label"], rows)]
@@ -49,8 +53,8 @@ def _inputs(layout: Layout, scaling: Scaling | None) -> list[str]:
     parts, header = [], ["Input", "Meaning"]
     if scaling:
         parts.append(
-            "The circuit does not scale. Give it (value − offset) / divisor for each input, "
-            f"rounded to the input format. That {METHODS[scaling.method]}."
+            "The circuit does not scale. Give it (value − offset) / divisor for each input, as a "
+            f"raw word by the recipe below. That {METHODS[scaling.method]}."
         )
         header += ["Offset", "Divisor"]
         for row, offset, divisor in zip(rows, scaling.offsets, scaling.divisors, strict=True):

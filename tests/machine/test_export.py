@@ -5,11 +5,14 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from circuits import CORES, on, planted, run_testbench
-from perceptron_machine import export
+from perceptron_hdl.latency import latencies
+from perceptron_machine import export, plan
+from perceptron_model.formats import to_signed
 from perceptron_sim import tools
 
 pytestmark = pytest.mark.slow
@@ -43,15 +46,20 @@ def test_the_readmes_own_commands_print_pass(engine, lang, core, perceptron, tmp
     done = subprocess.run(["bash", "-ec", script], cwd="my hdl", capture_output=True, text=True)
     assert (done.returncode, done.stdout.splitlines()[-1][:4]) == (0, "PASS")
     assert "`sample_data`" in readme and "data's whole run" in readme
+    stated = latencies(plan("movies", core=core).design)
+    rows = readme.split("## Latencies")[1]
+    clocks = stated.reset, stated.result, stated.sample, stated.read, stated.load
+    assert re.findall(r"(\d+) \|\n", rows) == list(map(str, clocks))
 
 
 @pytest.mark.needs("verilator")
 @pytest.mark.parametrize("core", CORES)
 @pytest.mark.parametrize("shape", [{"data": "movies"}, {"data": None, "inputs": 64}])
-def test_lint_needs_no_waiver(core, shape, tmp_path):
+def test_lint_objects_only_to_several_modules_in_a_file(core, shape, tmp_path):
     export(out=tmp_path, core=core, **shape)
     assert "lint_" not in (tmp_path / "perceptron.v").read_text()
-    assert tools.run("verilator", ["--lint-only", "-Wall", "perceptron.v"], tmp_path).stdout == ""
+    arguments = ["--lint-only", "-Wall", "-Wno-DECLFILENAME", "perceptron.v"]
+    assert tools.run("verilator", arguments, tmp_path).stdout == ""
 
 
 @pytest.mark.parametrize(("engine", "lang"), LANGUAGES)
@@ -75,9 +83,41 @@ class TestTheTestbenchFails:
         path.write_text("\n".join([*lines, changed, ""]))
         assert_fails(exported, lang, "should be")
 
+    @pytest.mark.parametrize(
+        ("vectors", "action", "said"),
+        [
+            ("results", "4", "in result 2, result_score of class 0 is {} and should be -0.03125"),
+            ("weights", "2", "in the read of address 1, weight_value is {} and should be -0.125"),
+        ],
+    )
+    def test_with_the_step_the_signal_and_real_units(
+        self, engine, lang, vectors, action, said, table
+    ):
+        data = table("1.25,3,cat\n3,1,dog\n-2,-2,eel\n" * 2)
+        formats = {"input_format": "Q3.2", "weight_format": "Q5.3"}
+        export(data, ".", lang=lang, rate=0.375, **formats)
+        design = plan(data, **formats).design
+        form = design.score_format if vectors == "results" else design.weight_format
+        path = Path(f"perceptron_{vectors}.txt")
+        first, second, *rest = path.read_text().splitlines(keepends=True)
+        word = second.split()[0]
+        minus_one = f"{int(word, 16) | (1 << form.bits) - 1:0{len(word)}x}"
+        path.write_text("".join([first, second.replace(word, minus_one, 1), *rest]))
+        steps = enumerate(Path("perceptron_stimulus.txt").read_text().splitlines(), 1)
+        step = [number for number, line in steps if line.split()[0] == action][1]
+        seen = form.text(to_signed(int(word, 16), form.bits))
+        assert_fails(Path.cwd(), lang, f"FAIL at step {step}: {said.format(seen)}\n")
+
+    @pytest.mark.parametrize("latency", ["RESET", "RESULT", "SAMPLE", "READ"])
+    def test_on_a_circuit_one_clock_slower_than_stated(self, engine, lang, latency, tmp_path):
+        export("four-dots", tmp_path, lang=lang, core="folded")
+        bench = next(tmp_path.glob("perceptron_tb.v*"))
+        edit(bench, rf"({latency}_CLOCKS(?: =|: integer :=) \d+)", r"\1 - 1")
+        assert_fails(tmp_path, lang, "late")
+
     def test_on_unknown_outputs(self, engine, lang, exported):
         unknown = "'bx" if lang == "verilog" else "(others => 'X')"
-        edit(self.source(exported, lang), r"(result_score\w* <= )core_score;", rf"\1{unknown};")
+        edit(self.source(exported, lang), r"(result_score\w* <= )score;", rf"\1{unknown};")
         assert_fails(exported, lang, "result_score")
 
     def test_on_a_core_that_never_answers(self, engine, lang, exported):
@@ -91,22 +131,19 @@ class TestTheTestbenchFails:
             "verilog": r"\1$signed(\2 << 1) >>> 1;",
             "vhdl": r"\1shift_right(shift_left(\2, 1), 1);",
         }[lang]
-        edit(source, r"(result_score\w* <= )(core_score);", narrow)
-        assert_fails(tmp_path, lang, "result_score is 187", "should be 087")
+        edit(source, r"(result_score\w* <= )(score);", narrow)
+        assert_fails(tmp_path, lang, "result_score is -1921 and should be 2175")
 
     def test_on_a_valid_that_waits_for_ready(self, engine, lang, exported):
         source = self.source(exported, lang)
         if lang == "verilog":
-            text = source.read_text().replace("reg result_valid;", "reg full;")
-            text = re.sub(r"result_valid(?![,;])", "full", text)
-            gate = "assign result_valid = full && result_ready;\nendmodule"
-            source.write_text(planted(text, "endmodule", gate))
+            gate = "wire full;\nassign result_valid = full && result_ready;\n"
+            edit(source, r"(?s)(module perceptron \(.*?\n\);\n)", rf"\1{gate}")
+            edit(source, r"(?s)(.*\.result_valid\()result_valid", r"\1full")
         else:
-            ports, body = re.split(r"(?=^architecture)", source.read_text(), flags=re.MULTILINE)
             gate = "signal full: std_logic;\nbegin\nresult_valid <= full and result_ready;"
-            source.write_text(
-                ports + planted(body.replace("result_valid", "full"), r"(?m)^begin", gate)
-            )
+            edit(source, r"(?s)(.*\n)begin", rf"\1{gate}")
+            edit(source, r"(?s)(.*result_valid => )result_valid", r"\1full")
         assert_fails(exported, lang, "result_ready waits for result_valid")
 
     @pytest.mark.parametrize("port", ["learn", "target"])
@@ -114,11 +151,11 @@ class TestTheTestbenchFails:
         export("four-dots", tmp_path, lang=lang, core="folded")
         pattern, late = {
             "verilog": (
-                rf"(\w+_{port} <= sample_{port};)",
+                rf"(\w*{port}\w* <= [^;]*sample_{port}[^;]*;)",
                 r"end if (sample_valid && sample_ready) begin \1",
             ),
             "vhdl": (
-                rf"(\w+_{port} <= sample_{port};)",
+                rf"(\w*{port}\w* <= [^;]*sample_{port}[^;]*;)",
                 r"end if; if sample_valid = '1' and sample_ready = '1' then \1",
             ),
         }[lang]

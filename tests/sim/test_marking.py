@@ -40,6 +40,14 @@ def test_our_own_export_passes_and_fails_with_a_fault(perceptron, core):
     assert perceptron(*command).status == 3
 
 
+@pytest.mark.slow
+def test_a_design_need_not_keep_the_stricter_rules_of_our_own_cores(mark):
+    """This one serves no request while a result waits, and reads w2 past the last weight."""
+    solution = SOLUTION.replace("weight_valid &&", "weight_valid && weight_ready &&")
+    solution = solution.replace("weight_ready = 1;", "weight_ready = !result_valid;")
+    assert mark(SOLUTION, solution).status == 0
+
+
 @pytest.mark.parametrize(
     ("old", "new", "place", "fault"),
     [

@@ -5,11 +5,13 @@ import itertools
 import numpy as np
 import pytest
 
+from circuits import replay_in_myhdl
 from perceptron_model.design import Design
 from perceptron_model.formats import Format, to_signed
 from perceptron_model.training.models import FixedModel
 from perceptron_sim.ports.steps import Action
 from perceptron_sim.testbench.corners import corners
+from perceptron_sim.testbench.full_vectors import FullVectors
 from perceptron_sim.testbench.vectors import Vectors
 
 
@@ -49,3 +51,16 @@ def test_a_spare_lane_is_not_left_at_zero():
     assert {word >> 4 for kind, _, word in Vectors(design).steps if kind == Action.LAST_BEAT} == {
         15
     }
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_only_strict_vectors_hold_a_result_or_read_past_the_last_weight(strict):
+    steps = FullVectors(Design(2, Format(4, 0), Format(8, 0), 1), strict=strict).steps
+    assert ((Action.HOLD_RESULT, 1, 0) in steps) == ((Action.READ, 3, 0) in steps) == strict
+
+
+@pytest.mark.slow
+def test_the_python_driver_plays_every_action():
+    vectors = FullVectors(Design(2, Format(2, 0), Format(3, 0), 1, core="folded"), strict=True)
+    assert {action for action, _, _ in vectors.steps} == set(Action)
+    assert replay_in_myhdl(vectors) == (vectors.results, vectors.values)

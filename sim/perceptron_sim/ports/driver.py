@@ -10,7 +10,7 @@ from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError
 
 from .beats import timeout_clocks
-from .steps import WAITING_STALLS, Action, Step
+from .steps import WAITING_STALLS, Action, Offer, Step
 
 RESULT_PORTS = "result_score", "result_prediction", "result_corrected", "result_overflow"
 
@@ -44,7 +44,7 @@ class Driver:
         self._timeout_clocks = timeout_clocks(design)
         self._sample_valid = self._weight_valid = False
         self._results_due = self._reads_due = 0
-        self._watching = self._offered = False
+        self._watching = self._offered = self._holding = False
         self._stalls, self._random = 0, random.Random(0)
 
     def play(self, steps: Iterable[Step]) -> None:
@@ -61,14 +61,18 @@ class Driver:
         if action not in (Action.BEAT, Action.LAST_BEAT):
             self._wait(lambda: not self._weight_valid, "weight_ready")
         if action == Action.RESET:
-            self._reset(idle_clocks=number)
+            self._reset(number, Offer(word))
         elif action == Action.SET_STALLS:
             self.finish()
             self._stalls = number
+        elif action == Action.HOLD_RESULT:
+            self._wait(lambda: self._results_due <= self._holding, "result_valid")
+            self._wait(lambda: self._reads_due <= 0, "weight_done")
+            self._holding = bool(number)
         else:
             while self._is_stalled():
                 self._tick()
-            if action in (Action.LOAD, Action.READ):
+            if action in (Action.LOAD, Action.READ, Action.LOST_READ):
                 self._offer_request(action, number, word)
             else:
                 self._offer_beat(action, number, word)
@@ -86,12 +90,17 @@ class Driver:
         self._wait(lambda: self._results_due <= 0, "result_valid")
         self._wait(lambda: self._reads_due <= 0, "weight_done")
 
-    def _reset(self, idle_clocks: int) -> None:
+    def _reset(self, idle_clocks: int, offer: Offer) -> None:
         for _ in range(idle_clocks):
             self._tick()
-        self._circuit["reset"], self._watching = 1, False
+        circuit = self._circuit
+        circuit["reset"], self._watching = 1, False
+        circuit["sample_valid"] = offer == Offer.BEAT
+        circuit["weight_valid"] = offer in (Offer.READ, Offer.LOAD)
+        circuit["weight_write"] = offer == Offer.LOAD
         self._tick()
-        self._circuit["reset"], self._watching = 0, True
+        circuit["sample_valid"] = circuit["weight_valid"] = False
+        circuit["reset"], self._watching = 0, True
 
     def _offer_request(self, action: Action, address: int, word: int) -> None:
         circuit = self._circuit
@@ -99,6 +108,8 @@ class Driver:
         circuit["weight_write"] = action == Action.LOAD
         circuit["weight_address"], circuit["weight_data"] = address, word
         self._reads_due += action == Action.READ
+        if action == Action.LOST_READ:
+            self._watching = False
 
     def _offer_beat(self, action: Action, flags: int, word: int) -> None:
         circuit = self._circuit
@@ -123,7 +134,7 @@ class Driver:
     def _tick(self) -> None:
         """One clock: look at the outputs just before the edge, and withdraw what the edge took."""
         circuit = self._circuit
-        may_take = self._offered or self._stalls < WAITING_STALLS
+        may_take = not self._holding and (self._offered or self._stalls < WAITING_STALLS)
         circuit["result_ready"] = ready = self._watching and may_take and not self._is_stalled()
         circuit.settle()
         sample_taken = self._sample_valid and circuit["sample_ready"]

@@ -17,21 +17,32 @@ WAITING_STALLS = 128
 
 
 class Action(IntEnum):
-    RESET = 0  # after `number` idle clocks
+    RESET = 0  # after `number` idle clocks; `word` is the `Offer` that comes with it
     LOAD = 1  # `word` at address `number`
     READ = 2  # address `number`
     BEAT = 3  # `word`, with 2 * target + learn in `number`
     LAST_BEAT = 4  # the same, and a result is now due
     LOST_BEAT = 5  # the same, of a sample that a reset will cut off
     SET_STALLS = 6  # wait for all that is due; then stall `number` clocks in 256, on both sides
+    LOST_READ = 7  # of address `number`, whose answer a reset will cut off
+    HOLD_RESULT = 8  # wait for all else that is due; then take no result while `number` is 1
+
+
+class Offer(IntEnum):
+    """What a driver offers in the clock of a reset. The circuit must take no notice of it."""
+
+    NOTHING = 0
+    BEAT = 1
+    READ = 2
+    LOAD = 3
 
 
 Step = tuple[Action, int, int]
 """An action, a number and a word."""
 
 
-def reset(idle_clocks: int = 0) -> list[Step]:
-    return [(Action.RESET, idle_clocks, 0)]
+def reset(idle_clocks: int = 0, offer: Offer = Offer.NOTHING) -> list[Step]:
+    return [(Action.RESET, idle_clocks, offer)]
 
 
 def changed_from_reset(design: Design, weights: Array) -> tuple[list[int], list[int]]:

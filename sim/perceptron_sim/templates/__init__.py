@@ -11,7 +11,7 @@ from perceptron_hdl.ports import Port, port_list
 from perceptron_model.design import Design
 
 from ..ports.beats import timeout_clocks
-from ..ports.steps import WAITING_STALLS, Action, word_bits
+from ..ports.steps import WAITING_STALLS, Action, Offer, word_bits
 
 
 def verilog_range(port: Port) -> str:
@@ -33,13 +33,17 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"verilog_range": verilog_range, "vhdl_type": vhdl_type}
-    environment.globals |= {"Action": Action, "waiting_stalls": WAITING_STALLS}
+    environment.globals |= {"Action": Action, "Offer": Offer, "waiting_stalls": WAITING_STALLS}
     return environment
 
 
 def render(template: str, design: Design, **values: Any) -> str:
+    """`values` may replace the facts: the circuit's name, its ports, and whether it learns."""
     facts = {
         "design": design,
+        "circuit": "perceptron",
+        "learns": True,
+        "strict": False,
         "ports": {port.name: port for port in port_list(design)},
         "timeout_clocks": timeout_clocks(design),
         "word_bits": word_bits(design),

@@ -30,7 +30,7 @@ class Corner:
     samples: Samples
 
 
-def _mixed(form: Format, shape: tuple[int, int], seed: int, skip: int) -> Array:
+def mixed_values(form: Format, shape: tuple[int, int], seed: int, skip: int) -> Array:
     """Half limits, values next to them and ties of rounding; half anything in range."""
     half = form.one // 2
     special = [form.low, form.low + 1, -half, -1, 0, 1, half, form.high - 1, form.high]
@@ -65,12 +65,12 @@ def _overflowing(design: Design, driven: range, upward: bool) -> tuple[Array, li
         push //= 2
 
 
-def _scoring(design: Design, score: int) -> tuple[Array, list[int]]:
+def weights_and_inputs(design: Design, score: int) -> tuple[Array, list[int]]:
     """Weights and inputs with this score. A plugboard gets a picture that turns many units on."""
     if not design.plugboard:
         weights, inputs = scoring(design, score)
         return np.array(weights), inputs[1:]
-    pictures = _mixed(design.input_format, (PICTURES_TRIED, design.inputs), 0, 0)
+    pictures = mixed_values(design.input_format, (PICTURES_TRIED, design.inputs), 0, 0)
     answers = design.plugboard.respond(design.input_format.real(pictures))
     best = int(np.argmax(answers.sum(axis=1)))
     weights, _ = scoring(design, score, answers[best].tolist())
@@ -93,7 +93,7 @@ def corners(design: Design, seed: int = 0) -> Iterator[Corner]:
         yield corner("a score of zero", 0, [0, inputs.high], np.array([target, 1 - target]))
     for score, target in product(telling_scores(design), (0, 1)):
         if score:
-            start, row = _scoring(design, score)
+            start, row = weights_and_inputs(design, score)
             yield corner("a score beside a threshold", start, np.array([row]), np.array([target]))
     size = design.features + 1
     groups = size if size <= 4 else 3  # so that the other weights outnumber each group
@@ -114,9 +114,12 @@ def corners(design: Design, seed: int = 0) -> Iterator[Corner]:
     rows_each = 12 if count <= 64 else 3
     for n in range(4 if count <= 64 else 2):
         targets = random_words(seed, "vectors", rows_each, n).astype(np.int64)
-        start = _mixed(weights, design.shape, seed, 2 * n + 1)
+        start = mixed_values(weights, design.shape, seed, 2 * n + 1)
         yield corner(
-            "mixed extremes", start, _mixed(inputs, (rows_each, count), seed, 2 * n + 2), targets
+            "mixed extremes",
+            start,
+            mixed_values(inputs, (rows_each, count), seed, 2 * n + 2),
+            targets,
         )
 
 

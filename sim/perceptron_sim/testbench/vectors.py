@@ -5,7 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from perceptron_hdl.cores import clocks_per_sweep
+from perceptron_hdl.latency import Latencies, latencies
 from perceptron_hdl.machine import clocks_per_sample
+from perceptron_hdl.ports import Port, port_list
 from perceptron_model.design import Design
 from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
@@ -16,22 +18,39 @@ from perceptron_model.training.passes import Training
 
 from ..ports import steps
 from ..ports.beats import beats, pack
-from ..ports.steps import Action, Step
+from ..ports.steps import Action, Offer, Step
 from .corners import Corner, corners
 
 RUN_LANE_CLOCKS = 600_000
 """The data's run is cut off here, so that the testbench takes seconds."""
 
 
-class Vectors:
-    """`results` holds the words of (score, prediction, corrected, overflow); `values` the reads."""
+class BaseVectors:
+    """`results` holds the words on the result's ports, and `values` the answers to the reads.
 
-    def __init__(self, design: Design, job: Job | None = None, seed: int = 0) -> None:
-        self.design = design
+    The first `run_samples` samples are the data's. A `strict` testbench is for our own circuit, and
+    holds it to the whole port contract and to its latencies. `FullVectors` says what a user's
+    design is spared.
+    """
+
+    learns, strict = True, False
+
+    def __init__(self, design: Design, ports: list[Port], latencies: Latencies) -> None:
+        self.design, self.ports, self.latencies = design, ports, latencies
         self.steps: list[Step] = []
         self.results: list[tuple[int, ...]] = []
         self.values: list[int] = []
         self.run_samples, self.run_is_whole = 0, True
+
+    def _set_stalls(self, stalls: int) -> None:
+        self.steps.append((Action.SET_STALLS, stalls, 0))
+
+
+class Vectors(BaseVectors):
+    """For a circuit that learns: the job's run, corner values, and resets in mid-sample."""
+
+    def __init__(self, design: Design, job: Job | None = None, seed: int = 0) -> None:
+        super().__init__(design, port_list(design), latencies(design))
         self._model = FixedModel(design)
         if job:
             self._run(job)
@@ -40,13 +59,20 @@ class Vectors:
         self._reset_in_mid_run(corner, seed)
         self._set_stalls(0)
 
-    def _set_stalls(self, stalls: int) -> None:
-        self.steps.append((Action.SET_STALLS, stalls, 0))
-
-    def _start(self, weights: Array, idle: int = 0) -> None:
-        self.steps += steps.reset(idle)
+    def _start(self, weights: Array, idle: int = 0, offer: Offer = Offer.NOTHING) -> None:
+        self.steps += steps.reset(idle, offer)
         self._model.load(weights)
         self.steps += steps.loads(self.design, *steps.changed_from_reset(self.design, weights))
+
+    def _after_reset(self) -> Array:
+        return np.broadcast_to(self.design.reset_weights or 0, self.design.shape)
+
+    def _load(self, unit: int, index: int, value: int) -> None:
+        weights, sums = self._model.read(), self._model.read(sums=True)
+        weights[unit, index] = value
+        self._model.load(weights)
+        self._model.load_sums(sums)
+        self.steps += steps.loads(self.design, [self.design.address(unit, index)], [value])
 
     def _read(self, addresses: list[int], values: Array) -> None:
         self.steps += steps.reads(addresses)
@@ -103,13 +129,9 @@ class Vectors:
                 self._read([0], self._model.read()[0, :1])
         # A load straight after a correction must win, and a load past the end must do nothing.
         self._present(corner.samples, 0, learn=True)
-        weights, sums = self._model.read(), self._model.read(sums=True)
         first = 1 if design.no_bias else 0  # a design without a bias may treat its load as it likes
         for j in (first, design.features):
-            weights[-1, j] = -1
-            self.steps += steps.loads(design, [design.address(design.responses - 1, j)], [-1])
-        self._model.load(weights)
-        self._model.load_sums(sums)
+            self._load(design.responses - 1, j, -1)
         if design.features + 1 < 1 << design.index_bits:
             self.steps.append((Action.LOAD, design.features + 1, 1))
         self._read_all()
@@ -120,10 +142,9 @@ class Vectors:
         # The result of a lost sample is not taken, so by then it is on offer.
         until_offered = clocks_per_sample(self.design) + 2
         cuts = [(len(whole) // 2, 0), *((len(whole), idle) for idle in (0, wait, until_offered))]
-        after_reset = np.broadcast_to(self.design.reset_weights or 0, self.design.shape)
         for cut, idle in cuts:
             self._set_stalls(70)
             self.steps += whole[:cut]
-            self._start(after_reset, idle)
+            self._start(self._after_reset(), idle)
             self._present(corner.samples, 1, learn=True)
         self._read_all()

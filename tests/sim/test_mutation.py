@@ -1,0 +1,41 @@
+"""The exported testbench catches the faults that Yosys plants. benchmarks/faults.py plants more."""
+
+import pytest
+
+import perceptron_machine as pm
+from circuits import CORES, planted
+from perceptron_model.errors import CircuitError
+from perceptron_sim.testbench.mutation import plant_faults
+
+pytestmark = [pytest.mark.slow, pytest.mark.needs("iverilog", "yosys")]
+OPTIONS = {"input_format": "Q3.2", "weight_format": "Q5.3", "rate": 0.375}
+
+
+def exported(folder, core):
+    files = {p.name: p.read_text() for p in pm.export("four-dots", folder, core=core, **OPTIONS)}
+    return files, pm.plan("four-dots", core=core, **OPTIONS).design
+
+
+@pytest.mark.parametrize("core", CORES)
+def test_the_testbench_catches_98_in_100(core, tmp_path):
+    faults = plant_faults(*exported(tmp_path, core), count=60)
+    assert len(faults.caught) >= 50
+    assert faults.share_caught >= 0.98, faults.missed
+
+
+def test_a_testbench_that_checks_no_value_misses_many_and_none_is_excused(tmp_path):
+    files, design = exported(tmp_path, "parallel")
+    whole = plant_faults(files, design, count=12)
+    files["perceptron_tb.v"] = files["perceptron_tb.v"].replace(
+        "!== expected_", "!= 'bx & expected_"
+    )
+    blind = plant_faults(files, design, count=12)
+    assert blind.share_caught < 0.5
+    assert blind.harmless == whole.harmless
+
+
+def test_a_testbench_that_always_fails_is_not_credited(tmp_path):
+    files, design = exported(tmp_path, "parallel")
+    files["perceptron_tb.v"] = planted(files["perceptron_tb.v"], "!== expected_", "=== expected_")
+    with pytest.raises(CircuitError, match="no fault planted"):
+        plant_faults(files, design, count=1)
