@@ -19,7 +19,7 @@ from .printing import print_json
 VERDICTS = {
     "false": "FALSE",
     "unproved": "NOT PROVED: it fails from a state that a reset may not lead to",
-    "timeout": "NOT PROVED: out of time. Raise --timeout, or use a --rate with fewer bits set",
+    "timeout": "NOT PROVED: out of time. Raise --timeout, or use narrower formats",
 }
 FLAT = "This Verilog is one flat module, so only its ports were checked. Export it again for more."
 

@@ -4,15 +4,18 @@ from dataclasses import replace
 
 import pytest
 
-from circuits import CORES, planted
+from circuits import CORES, planted, write
+from perceptron_hdl.ports import port_list
 from perceptron_machine import prove
 from perceptron_machine.planning.settings import make_design
-from perceptron_sim.formal.claims import core_claims, small_design, step_claim
+from perceptron_sim import tools
+from perceptron_sim.formal.claims import design_claims, small_design, step_claim
 from perceptron_sim.formal.solver import settle
 from perceptron_sim.sources import machine_source
 
 pytestmark = [pytest.mark.needs("yosys"), pytest.mark.slow]
 OPTIONS = {"input_format": "Q2.1", "weight_format": "Q3.1", "rate": 1.5}
+NARROW = {"input_format": "Q1.0", "weight_format": "Q2.0", "rate": 1}  # for short words
 VARIANT = {"margin": 1, "no_bias": True, "tie": "negative"}
 
 
@@ -42,46 +45,121 @@ def test_every_core_is_proved(options):
     ]
 
 
+def settled(design, name, *fault):
+    """One claim's proof, with the fault, a pattern and its replacement, planted in the Verilog."""
+    source = machine_source(design)["perceptron.v"]
+    claims = design_claims(design, planted(source, *fault) if fault else source)
+    return settle(next(claim for claim in claims if claim.name == name), 120)
+
+
+def rarely(*values):
+    return pytest.param(*values, marks=pytest.mark.exhaustive)
+
+
 @pytest.mark.parametrize(
     ("core", "name", "pattern", "replacement"),
     [
-        ("parallel", "update", r"(highest = 4'b011)1", r"\g<1>0"),  # the wrong upper limit
-        ("parallel", "weights", r"core_take && sample_learn", "sample_valid && sample_learn"),
+        ("parallel", "update", r"(HIGHEST = 4'sd)7", r"\g<1>6"),
+        ("parallel", "weights", r"take && sample_learn", "sample_valid && sample_learn"),
         ("parallel", "streams", r"else if \(result_ready\)", "else if (1)"),  # drops a result
-        ("folded", "update", r"(update_round_up = )", r"\g<1>0 && "),
-        ("folded", "weights", r"core_ctl_pending && ", ""),
+        ("folded", "update", r"(assign round_up = )", r"\g<1>0 && "),
+        ("folded", "weights", r"pending_valid && ", ""),
         ("folded", "streams", r"\(result_valid && result_ready\)", "(result_valid)"),
-        ("serial", "update", r"(lowest = 2'b1)0", r"\g<1>1"),  # the wrong lower limit
-        (
-            "serial",
-            "weights",
-            r"core_idle && core_found && weight_valid",
-            "core_idle && core_found",
-        ),
+        ("serial", "update", r"(LOWEST = 2'd)2", r"\g<1>3"),
+        ("serial", "weights", r"(load = )weight_valid && ", r"\1"),
         ("serial", "streams", r"\(result_valid && result_ready\)", "(result_valid)"),
+        # A request has to wait for the result.
+        rarely("parallel", "streams", r"(weight_ready = )1'b1", r"\1!result_valid"),
+        rarely("folded", "streams", r" \|\| \(result_valid && !loading\)", ""),
+        ("serial", "streams", r"(weight_ready = idle)", r"\1 && !result_valid"),
+        # A read past the last weight is not 0.
+        ("parallel", "weights", r"reset \|\| !exists", "reset"),
+        rarely("folded", "weights", r"phase_clearing \|\| !exists", "phase_clearing"),
+        rarely("serial", "weights", r"existed <= exists", "existed <= 1"),
+        # The target of a prediction is heeded.
+        rarely(
+            "parallel",
+            "weights",
+            r"take && sample_learn",
+            "take && (sample_learn || sample_target)",
+        ),
     ],
 )
 def test_a_planted_fault_breaks_its_claim(core, name, pattern, replacement):
-    narrow = {"input_format": "Q1.0", "weight_format": "Q2.0", "rate": 1}  # for short words
-    inputs, options = (1, narrow) if core == "serial" else (2, OPTIONS)
-    design = make_design(inputs, options | {"core": core})
-    source = planted(machine_source(design)["perceptron.v"], pattern, replacement)
-    proof = settle(next(c for c in core_claims(design, source) if c.name == name), 120)
+    inputs, options = (1 + ("exists" in pattern), NARROW) if core == "serial" else (2, OPTIONS)
+    proof = settled(make_design(inputs, options | {"core": core}), name, pattern, replacement)
     assert proof.verdict == "false"
     assert f"claim_{name}" in proof.waveform
 
 
+def test_the_layers_are_proved_beside_their_core():
+    design = replace(make_design(2, OPTIONS), responses=3, average=True)
+    assert [(p.name, p.verdict, p.depth is None) for p in prove(design).proofs] == [
+        *(
+            (name, "proved", True)
+            for name in ("update", "weights", "streams", "average", "classes")
+        ),
+        ("step", "proved", False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs", "options"),
+    [
+        ("average", 2, {"core": "folded"}),
+        rarely("average", 1, {"core": "folded"}),
+        rarely("average", 4096, {"core": "folded"}),
+        rarely("average", 5, {"core": "folded", "lanes": 2}),
+        rarely("average", 3, {"core": "serial"}),
+        rarely("classes", 2, {"core": "folded"}),
+        rarely("classes", 3, {"core": "serial"}),
+    ],
+    ids=str,
+)
+def test_a_layer_is_proved_around_every_core(name, inputs, options):
+    layer = {"average": True} if name == "average" else {"responses": 4}
+    design = replace(make_design(inputs, OPTIONS | options), **layer)
+    assert settled(design, name).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("core", "name", "pattern", "replacement"),
+    [
+        ("parallel", "classes", r"(winner = \(\w+ )>", r"\1>="),  # the later of equal scores wins
+        rarely("parallel", "classes", r"sample_target == NUMBER", "sample_target >= NUMBER"),
+        rarely("parallel", "classes", r"weight_valid && \(selected == NUMBER\)", "weight_valid"),
+        rarely(
+            "parallel",
+            "classes",
+            r"(take = sample_valid) && sample_ready;(\s+assign deliver)",
+            r"\1;\2",
+        ),
+        rarely("folded", "classes", r"existed <= \w+", "existed <= exists"),
+        ("parallel", "average", r" && progress_learn", ""),  # predictions are summed too
+        rarely("parallel", "average", r"total \+ addend", "total - addend"),
+        rarely("parallel", "average", r"sweep_clearing <= reset", "sweep_clearing <= 0"),
+        rarely("parallel", "average", r"is_sum && exists", "is_sum"),
+        rarely("parallel", "average", r"(open_to_requests = idle)", r"\1 && !result_valid"),
+        rarely("folded", "average", r"\(weight_write \|\| is_sum\)", "is_sum"),  # a load goes first
+    ],
+)
+def test_a_fault_in_a_layer_breaks_its_claim(core, name, pattern, replacement):
+    layer = {"average": True} if name == "average" else {"responses": 3}
+    design = replace(make_design(2, NARROW | {"core": core}), **layer)
+    assert settled(design, name, pattern, replacement).verdict == "false"
+
+
 MARGIN_FAULTS = [
-    (r"(positive_threshold = \d+'b0+1)1;", r"\g<1>0;"),  # the margin is a step too narrow
-    (r"(>=)( \w+negative_threshold)", r">\2"),  # a tie goes the wrong way
-    (r"(core_prediction = ).*;", r"\1core_decision_high_enough;"),  # it heeds the margin
+    (r"(POSITIVE_THRESHOLD = 4'sd)3", r"\g<1>2"),  # the margin is a step too narrow
+    (r">= NEGATIVE_THRESHOLD", "> NEGATIVE_THRESHOLD"),  # a tie goes the wrong way
+    (r"(assign prediction = ).*;", r"\1high_enough;"),  # it heeds the margin
 ]
 BIAS_FAULTS = [
-    ("parallel", "weights", r"(w0_zero = 2'b0)0", r"\g<1>1"),
-    ("folded", "weights", r"(memory_bias = \d+'b0+)0", r"\g<1>1"),
-    ("folded", "weights", r"(bias_x = 2'b0)0", r"\g<1>1"),
-    ("serial", "weights", r"core_load && \(!core_ctl_is_bias\)", "core_load"),
-    ("serial", "update", r"(bias_x = 2'b0)0", r"\g<1>1"),
+    ("parallel", "weights", r"(weights\[0\] = 2'sd)0", r"\g<1>1"),
+    ("folded", "weights", r"(BIAS = 4'd)0", r"\g<1>1"),
+    ("folded", "weights", r"x1 <= 0", "x1 <= phase_take ? 0 : 1"),
+    ("serial", "weights", r"load && !control_is_bias", "load"),
+    ("serial", "update", r"factor_bit && !is_bias", "factor_bit"),
 ]
 
 
@@ -97,11 +175,8 @@ BIAS_FAULTS = [
     ],
 )
 def test_a_fault_in_the_margin_or_the_bias_breaks_its_claim(core, name, pattern, replacement):
-    narrow = {"input_format": "Q1.0", "weight_format": "Q2.0", "rate": 1}
-    design = make_design(1, narrow | VARIANT | {"core": core, "margin": 2})
-    source = planted(machine_source(design)["perceptron.v"], pattern, replacement)
-    proof = settle(next(c for c in core_claims(design, source) if c.name == name), 120)
-    assert proof.verdict == "false"
+    design = make_design(1, NARROW | VARIANT | {"core": core, "margin": 2})
+    assert settled(design, name, pattern, replacement).verdict == "false"
 
 
 @pytest.mark.parametrize(
@@ -116,26 +191,45 @@ def test_a_circuit_that_leaves_out_an_option_breaks_the_whole_step(core, left_ou
     assert settle(step_claim(small, source), 120).verdict == "false"
 
 
-@pytest.mark.parametrize("core", ["parallel", "folded"])
+@pytest.mark.parametrize("core", ["parallel", rarely("folded")])
 def test_a_dense_rate_is_proved_in_two_steps_and_either_can_fail(core):
     options = {"core": core, "input_format": "Q4.12", "weight_format": "Q9.27", "rate": 0.1}
     design = make_design(1, options)
-    source = machine_source(design)["perceptron.v"]
-    wrong_term = planted(source, r"(rate_negate_out << )18", r"\g<1>17")
-    wrong_limit = planted(source, r"(highest = 36'b01+)1;", r"\g<1>0;")
+    wrong_term, wrong_limit = (
+        (r"(minus_x << )18", r"\g<1>17"),
+        (r"(HIGHEST = 36'sd\d+)7", r"\g<1>6"),
+    )
     verdicts = [
-        settle(core_claims(design, text)[0], 120).verdict
-        for text in (source, wrong_term, wrong_limit)
+        settled(design, "update", *fault).verdict for fault in ((), wrong_term, wrong_limit)
     ]
     assert verdicts == ["proved", "false", "false"]
+
+
+@pytest.mark.exhaustive
+def test_the_serial_core_is_proved_with_a_dense_rate():
+    assert settled(make_design(2, {"core": "serial", "rate": 0.3}), "update").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        (r"(RATE = \d+'d)3", r"\g<1>1"),
+        rarely((r"partial \+ operand", "partial - operand")),
+        rarely((r"(first carry\.\s+carry <= )product_bit", r"\g<1>0")),
+    ],
+    ids=["rate", "multiplier", "rounding"],
+)
+def test_either_step_of_the_serial_cores_update_can_fail(fault):
+    options = {"core": "serial", "input_format": "Q1.1", "weight_format": "Q2.1", "rate": 1.5}
+    assert settled(make_design(1, options), "update", *fault).verdict == "false"
 
 
 @pytest.mark.parametrize("core", CORES)
 def test_a_wrong_score_breaks_the_whole_step(core):
     small = small_design(make_design(2, {"core": core}))
     pattern, replacement = {
-        "parallel": (r"\(core_weights\[1\] \* (\w+)\)", r"($unsigned(core_weights[1]) * \1)"),
-        "folded": (r"result_score \+ core_term", "result_score - core_term"),
+        "parallel": (r"weight1 \* x1", "$unsigned(weight1) * x1"),
+        "folded": (r"result_score \+ row_sum", "result_score - row_sum"),
         "serial": (r"(weight_sign <= )", r"\g<1>0 && "),
     }[core]
     source = planted(machine_source(small)["perceptron.v"], pattern, replacement)
@@ -161,7 +255,7 @@ def test_every_rtl_file_is_read(perceptron, tmp_path):
     text = (tmp_path / "hdl/perceptron.v").read_text()
     text = planted(text, r"else if \(result_ready\)", "else if (taken)")
     (tmp_path / "top.v").write_text(
-        planted(text, r"(?m)^always", "wire taken;\npart part (result_ready, taken);\nalways")
+        planted(text, r"assign take =", "wire taken;\npart part (result_ready, taken);\n\\g<0>")
     )
     for value, status in (("a", 0), ("1", 1)):
         (tmp_path / "part.v").write_text(
@@ -170,6 +264,41 @@ def test_every_rtl_file_is_read(perceptron, tmp_path):
         assert (
             perceptron("prove", "four-dots", "--rtl", "top.v", "--rtl", "part.v").status == status
         )
+
+
+def flattened(design, folder):
+    """The export as one module, as the release wrote it."""
+    write(folder, machine_source(design))
+    steps = "read_verilog perceptron.v; hierarchy -top perceptron; proc; flatten; opt_clean -purge"
+    tools.run("yosys", ["-q", "-p", f"{steps}; write_verilog -noattr flat.v"], folder)
+    return folder / "flat.v"
+
+
+def test_a_flat_export_is_checked_at_its_own_ports(perceptron, tmp_path):
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in OPTIONS.items()]
+    flat = flattened(make_design(2, OPTIONS), tmp_path)
+    done = perceptron("prove", *flags, "--rtl", flat, "--json")
+    assert (done.status, [p["name"] for p in done.json["proofs"]]) == (0, ["streams", "step"])
+    assert "Export it again" in done.err
+    wrong = prove(rtl=flat, overflow="wrap", **OPTIONS)
+    assert [proof.verdict for proof in wrong.proofs] == ["proved", "false"]
+
+
+def test_a_large_flat_export_must_be_made_again():
+    design = make_design(100, {"core": "folded"})
+    ports = [
+        f"{'input' if p.is_input else 'output'} [{p.bits - 1}:0] {p.name}"
+        for p in port_list(design)
+    ]
+    with pytest.raises(ValueError, match="Export it again"):
+        design_claims(design, f"module perceptron({', '.join(ports)}); endmodule")
+
+
+def test_an_export_of_any_name_is_proved_with_its_layers(tmp_path):
+    design = replace(make_design(1, NARROW), responses=2)
+    files = write(tmp_path, machine_source(design, name="left"))
+    result = prove(design, rtl=[tmp_path / name for name in files])
+    assert result.proved and result.proofs[-1].name == "classes"
 
 
 def test_options_beside_a_design_are_not_ignored():

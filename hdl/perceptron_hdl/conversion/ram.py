@@ -33,10 +33,10 @@ def ram(
     words = [like(write_data) for _ in range(depth)]
 
     @always(clk.posedge)
-    def access() -> None:
+    def store_and_fetch() -> None:
         if write:
             words[write_address].next = write_data
         if read:
             read_data.next = words[read_address]
 
-    return access, no_rw_check(words)
+    return store_and_fetch, no_rw_check(words)

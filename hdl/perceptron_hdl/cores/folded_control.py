@@ -42,14 +42,14 @@ class Phase:
         taking: Beats are being taken, or the first is awaited.
         first: The next beat is a sample's first.
         row: The row of weights that the next beat meets.
-        last_row: That row is the last.
+        last_row: The next beat meets the last row.
         take: A beat is taken.
         bias_turn: The clock after the last beat, in which the bias is fetched.
         draining: One bit is set, which shows how far the bias has come through the pipeline.
         complete: The score has all its terms.
         between: No sample, result or load is under way.
         learn: The sample under way is to be learned.
-        target: Its class, or 0 if it is not to be learned.
+        target: The class of the sample under way, or 0 if it is not to be learned.
     """
 
     def __init__(self, design: Design) -> None:
@@ -233,7 +233,7 @@ def folded_pipeline(
 
     has_lanes = design.lanes > 1
     return (
-        named("bounds", at_most(weight.address, design.inputs, exists)),
+        named("address", at_most(weight.address, design.inputs, exists)),
         named("", _locate(weight.address, exists, requested_row, lane0, design)),
         *(status, loads, fetch, rows, replacement, reasons),
         lanes if has_lanes else [],
@@ -281,5 +281,5 @@ def _locate(address: Wire, exists: Wire, row: Wire, lane: Wire, design: Design) 
     if lanes not in (1, 1 << lane_bits):
         return count_from_zero, divide
     # With 2**k inputs, only an address needs the top bit.
-    top_bit = discard(index) if tree_depth(lanes) + row_bits < bits else []
+    top_bit = named("top_bit", discard(index)) if tree_depth(lanes) + row_bits < bits else []
     return count_from_zero, whole if lanes == 1 else split, top_bit

@@ -31,7 +31,7 @@ class Pending:
 
     Ports:
         valid: Each weight has yet to take its step, for the input that is stored beside it.
-        target: The class of that sample.
+        target: The class of the sample that left the update pending.
     """
 
     def __init__(self) -> None:

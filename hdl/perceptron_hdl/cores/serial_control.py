@@ -16,7 +16,7 @@ class Control:
 
     Ports:
         index: Which weight is at the head of the ring. At rest that is w1.
-        is_bias: That weight is the bias.
+        is_bias: The bias is at the head of the ring.
         start: A word time begins with the next clock.
         take: An input is taken.
         scoring: The weights are passing to be multiplied by their inputs.
@@ -26,7 +26,7 @@ class Control:
         load: The weight at the head of the ring is replaced.
         clear: The result is taken, or dropped by a reset.
         learn: The sample under way is to be learned.
-        target: Its class.
+        target: The class of the sample under way.
     """
 
     def __init__(self, design: Design) -> None:
@@ -58,7 +58,7 @@ def serial_sequencer(
         exists: The address is that of a weight.
     """
     last_index = design.inputs
-    idle, at_w1, found, finish = (bit() for _ in range(4))
+    idle, at_w1, found, finish, overflow_rises = (bit() for _ in range(5))
     load = bit() if design.no_bias else control.load
 
     @always_comb
@@ -77,9 +77,9 @@ def serial_sequencer(
         sample.ready.next = (idle and at_w1 and not (weight.valid or result.valid)) or (
             control.scoring and not (word.busy or at_w1 or control.is_bias)
         )
-        load.next = idle and found and weight.valid and weight.write
         control.decide.next = control.scoring and at_w1 and not word.busy
         finish.next = control.rotate and at_w1 and result.corrected
+        overflow_rises.next = control.rotate and overflow and not result.overflow
 
     @always_comb
     def protect_bias() -> None:
@@ -88,6 +88,7 @@ def serial_sequencer(
     @always_comb
     def transfer() -> None:
         control.take.next = sample.valid and sample.ready
+        load.next = weight.valid and weight.ready and weight.write and exists
 
     @always_comb
     def launch() -> None:
@@ -96,7 +97,7 @@ def serial_sequencer(
             control.take
             or (control.rotate and not finish)
             or (control.scoring and control.is_bias and not word.busy)
-            or (idle and ((weight.valid and not weight.ready) or not (weight.valid or at_w1)))
+            or (idle and ((weight.valid and exists and not found) or not (weight.valid or at_w1)))
         )
 
     @always(clk.posedge)
@@ -119,8 +120,6 @@ def serial_sequencer(
             control.scoring.next = False
             control.updating.next = False
             result.valid.next = False
-            result.corrected.next = False
-            result.overflow.next = False
         else:
             control.scoring.next = control.take or (control.scoring and not control.decide)
             control.updating.next = (control.decide and control.learn and mistake) or (
@@ -129,11 +128,18 @@ def serial_sequencer(
             result.valid.next = (
                 result.valid or finish or (control.decide and not (control.learn and mistake))
             )
-            result.corrected.next = result.corrected or control.updating
-            result.overflow.next = result.overflow or (control.rotate and overflow)
+
+    @always(clk.posedge)
+    def flags() -> None:
+        # Each flag rises once. Written like this, neither takes a cell for an enable.
+        result.corrected.next = not control.clear and (result.corrected or control.updating)
+        if control.clear:
+            result.overflow.next = False
+        else:
+            result.overflow.next = result.overflow != overflow_rises
 
     return (
-        named("bounds", at_most(weight.address, last_index, exists)),
-        *(status, admit, transfer, launch, follow_ring, step),
+        named("address", at_most(weight.address, last_index, exists)),
+        *(status, admit, transfer, launch, follow_ring, step, flags),
         protect_bias if design.no_bias else [],
     )

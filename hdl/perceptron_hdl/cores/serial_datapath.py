@@ -155,20 +155,23 @@ def serial_multiplier(
     """
     width, point = len(operand), design.input_format.fraction_bits
     added, total = signed(width + 1), signed(width + 1)
-    kept = like(total)
+    kept, adds = like(total), bit()
 
     @always_comb
     def add() -> None:
         added.next = partial + operand
+        adds.next = factor_bit and not is_bias
 
     # A choice behind the adder shares its cells, where gates ahead of it would need their own.
     @always_comb
     def choose() -> None:
-        total.next = added if factor_bit and not is_bias else kept
+        total.next = added if adds else kept
 
     @always_comb
     def choose_with_bias() -> None:
-        total.next = added if factor_bit and not is_bias else kept
+        total.next = added if adds else kept
+        # The sign is chosen by gates, so that its flip-flop takes no cell for an enable.
+        total.next[width] = (adds and added[width]) or (not adds and kept[width])
         # The bias input is a single 1, above all bits of the partial product, so nothing carries.
         if is_bias:
             total.next[point] = factor_bit

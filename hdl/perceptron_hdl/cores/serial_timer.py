@@ -21,8 +21,8 @@ class WordTime:
 
     Ports:
         busy: A word time is under way.
-        clock: Counts its clocks from 0.
-        ending: This is its last clock.
+        clock: Counts the word time's clocks from 0.
+        ending: This is the word time's last clock.
         shifting: The weight's own bits are passing.
         summing: The low bits that a step drops have passed.
         in_score: The score's bits are passing.
@@ -95,9 +95,9 @@ def _window(
 
     @always(clk.posedge)
     def window() -> None:
-        if reset or (out and word.clock & closes_after == closes_after):
+        if reset:
             out.next = False
-        elif opens:
-            out.next = True
+        else:
+            out.next = opens or (out and word.clock & closes_after != closes_after)
 
     return (opening, window) if first else window

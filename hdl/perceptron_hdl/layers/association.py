@@ -46,7 +46,7 @@ def _wiring(board: Plugboard, tap: int, taps: int) -> list[int]:
 def retina_tap(
     clk: Wire,
     take: Wire,
-    cell: Wire,
+    photocell: Wire,
     pixel: Wire,
     move: Wire,
     connection: Wire,
@@ -57,14 +57,14 @@ def retina_tap(
 
     Ports:
         take: A pixel of the picture is stored.
-        cell: Its photocell.
+        photocell: Which pixel it is.
         pixel: 1 if it is lit.
         move: The pipeline moves on.
         connection: A photocell, or {design.inputs} for none, and above it a bit that inhibits.
         vote: A clock later: 1 or -1 if that photocell is lit, and else 0.
     """
-    cell_bits, no_cell = len(cell), design.inputs
-    source, light = like(cell), unsigned(1)
+    cell_bits, no_cell = len(photocell), design.inputs
+    source, light = like(photocell), unsigned(1)
     wired, inhibits = bit(), bit()
 
     @always_comb
@@ -86,7 +86,7 @@ def retina_tap(
             else:
                 vote.next = 1
 
-    retina = ram(clk, take, cell, pixel, move, source, light, design.inputs + 1)
+    retina = ram(clk, take, photocell, pixel, move, source, light, design.inputs + 1)
     return address, named("retina", retina), follow, count
 
 
@@ -121,23 +121,23 @@ def association_layer(
     last_cell, last_turn, last_step = cells - 1, turns - 1, steps - 1
     tally_bits = signed_bits(0, 2 * turns * design.taps + 1)
 
-    cell, step, turn = counter(cells + 1), counter(steps), counter(turns)
+    photocell, step, turn = counter(cells + 1), counter(steps), counter(turns)
     running, between, take, move = bit(), bit(), bit(), bit()
     valid1, valid2, last1, last2 = bit(), bit(), bit(), bit()
     votes = tuple(signed(tally_bits) for _ in range(design.taps))
     vote = signed(tally_bits)
     tally, empty_tally = like(vote), like(vote)
-    connections = tuple(unsigned(len(cell) + 1) for _ in range(design.taps))
+    connections = tuple(unsigned(len(photocell) + 1) for _ in range(design.taps))
 
     @always_comb
     def status() -> None:
         move.next = out.ready or not out.valid
-        between.next = cell == 0 and not (running or valid1 or valid2 or out.valid)
+        between.next = photocell == 0 and not (running or valid1 or valid2 or out.valid)
 
     @always_comb
     def admit() -> None:
         # A picture starts only when the core is ready, so it never blocks a weight request.
-        sample.ready.next = cell != 0 or (between and out.ready and not weight.valid)
+        sample.ready.next = photocell != 0 or (between and out.ready and not weight.valid)
         out_weight.valid.next = between and weight.valid
         weight.ready.next = between and out_weight.ready
 
@@ -152,18 +152,18 @@ def association_layer(
             out.learn.next = sample.learn
 
     @always(clk.posedge)
-    def sequence() -> None:
+    def count_up() -> None:
         if reset:
-            cell.next = 0
+            photocell.next = 0
             step.next = 0
             turn.next = 0
             running.next = False
         elif take:
-            if cell == last_cell:
-                cell.next = 0
+            if photocell == last_cell:
+                photocell.next = 0
                 running.next = True
             else:
-                cell.next = cell + 1
+                photocell.next = photocell + 1
         elif running and move:
             # `step` counts the connections of all units, and `turn` those of one.
             if turn == last_turn:
@@ -206,10 +206,10 @@ def association_layer(
     taps = []
     for n in range(design.taps):
         wiring = rom(clk, move, step, connections[n], _wiring(board, n, design.taps))
-        tap = retina_tap(clk, take, cell, sample.data, move, connections[n], votes[n], design)
+        tap = retina_tap(clk, take, photocell, sample.data, move, connections[n], votes[n], design)
         taps += [named(f"plugboard{n}", wiring), named(f"tap{n}", tap)]
     return (
-        *(status, admit, transfer, first_beat, sequence, stages),
+        *(status, admit, transfer, first_beat, count_up, stages),
         *taps,
         named("votes", tree(add, votes, vote)),
         constant(empty_tally, -board.threshold),

@@ -44,7 +44,7 @@ def preloader(
     loading, fetched = bit(), bit()
 
     @always(clk.posedge)
-    def sequence() -> None:
+    def count_up() -> None:
         if reset:
             loading.next = True
             fetched.next = False
@@ -69,4 +69,4 @@ def preloader(
         weight.ready.next = out_weight.ready and not loading
         sample.ready.next = out.ready and not loading
 
-    return named("start_weights", rom(clk, loading, index, word, words)), sequence, requests, admit
+    return named("start_weights", rom(clk, loading, index, word, words)), count_up, requests, admit

@@ -65,6 +65,9 @@ def response_layer(
         # Past the last unit, a load is dropped, and the first unit times the answer to a read.
         request.next = weight.valid and (exists or not weight.write)
         weight.ready.next = accepted or (weight.write and not exists)
+
+    @always_comb
+    def select() -> None:
         if exists:
             selected.next = number
         else:
@@ -92,8 +95,8 @@ def response_layer(
         named("highest", highest_score(tuple(r.score for r in results), result.prediction)),
         named("index", field(weight.address, 0, len(address), address)),
         named("number", field(weight.address, len(address), len(number), number)),
-        named("bounds", at_most(number, count - 1, exists)),
-        route,
+        named("unit", at_most(number, count - 1, exists)),
+        *(route, select),
         named("accepted", tree(either, tuple(w.ready for w in weights), accepted)),
         named("done", tree(either, tuple(w.done for w in weights), weight.done)),
         named("value", tree(_bitwise_or, tuple(w.value for w in weights), value)),
@@ -131,8 +134,11 @@ def response_unit(
         core_weight.valid.next = weight.valid and selected == number
 
     @always_comb
-    def reply() -> None:
+    def accept() -> None:
         weight.ready.next = core_weight.ready and selected == number
+
+    @always_comb
+    def reply() -> None:
         if weight.done:
             weight.value.next = core_weight.value
         else:
@@ -140,7 +146,7 @@ def response_unit(
 
     core = averaging_core if design.average else CORES[design.core]
     inner = core(clk, reset, core_sample, core_result, core_weight, design)
-    return decode, named("core", inner), reply
+    return decode, named("core", inner), accept, reply
 
 
 @module
@@ -151,29 +157,35 @@ def highest_score(scores: Sequence[Wire], winner: Wire) -> Block:
         scores: A unit's score, signed.
         winner: The number of the unit with the highest.
     """
-    return named("", _highest(scores, 0, winner))
+    units = tuple(like(winner) for _ in scores)
+    numbering = [constant(unit, number) for number, unit in enumerate(units)]
+    return *numbering, named("", _highest(scores, units, winner))
 
 
 @block
-def _highest(scores: Sequence[Wire], first: int, winner: Wire, best: Wire = None) -> Block:
-    # The winner of the earlier half meets that of the later. Units count from `first`.
+def _highest(
+    scores: Sequence[Wire], units: Sequence[Wire], winner: Wire, best: Wire = None
+) -> Block:
+    # The winner of the earlier half meets that of the later.
     half, blocks, finalists = len(scores) // 2, [], []
-    for name, part, start in (("lo", scores[:half], first), ("hi", scores[half:], first + half)):
-        score, number = part[0] if len(part) == 1 else like(part[0]), like(winner)
-        source = constant(number, start) if len(part) == 1 else _highest(part, start, number, score)
-        blocks.append(named(name, source))
-        finalists.append((score, number))
-    (early, early_number), (late, late_number) = finalists
+    for name, part in (("early", slice(half)), ("late", slice(half, None))):
+        if len(scores[part]) == 1:
+            finalists.append((scores[part][0], units[part][0]))
+        else:
+            score, unit = like(scores[0]), like(winner)
+            blocks.append(named(name, _highest(scores[part], units[part], unit, score)))
+            finalists.append((score, unit))
+    (early, early_unit), (late, late_unit) = finalists
 
     @always_comb
-    def pick_number() -> None:
-        winner.next = late_number if late > early else early_number
+    def pick_unit() -> None:
+        winner.next = late_unit if late > early else early_unit
 
     @always_comb
     def pick_score() -> None:
         best.next = late if late > early else early
 
-    return *blocks, pick_number, [] if best is None else pick_score
+    return *blocks, pick_unit, [] if best is None else pick_score
 
 
 @block

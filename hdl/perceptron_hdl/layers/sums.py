@@ -15,12 +15,12 @@ class Sweep:
 
     Ports:
         running: A sweep is under way.
-        clearing: It follows a reset, and zeroes the sums.
-        asking: It has more weights to ask the core for.
-        asked: The weight that it asks for.
+        clearing: The sweep follows a reset, and zeroes the sums.
+        asking: The sweep has more weights to ask the core for.
+        asked: The weight that the sweep asks for.
         awaited: The weight that arrives next.
         adding: A weight arrived in the last clock, and its sum is written in this one.
-        added: That weight.
+        added: The weight whose sum is written.
     """
 
     def __init__(self, design: Design) -> None:

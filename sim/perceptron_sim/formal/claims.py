@@ -21,7 +21,7 @@ from .hierarchy import Export, Part
 from .solver import Claim
 
 SEARCH_CLOCKS = 150
-FLAT_CLOCKS = 300
+FLAT_CLOCKS = 100
 """A flat export is checked clock by clock, if one step takes no more than this."""
 SPARSE_DIGITS = 2
 
@@ -85,13 +85,13 @@ def _core_claims(design: Design, source: str) -> list[Claim]:
     def claim(name: str, clocks: int) -> Claim:
         return Claim(name, SAYS[name], verilog, clocks, True, (product,), _search_clocks(unit))
 
-    # The induction looks back as far as a weight's way through the core.
-    clocks = {"parallel": 1, "folded": 6, "serial": word_clocks(unit) + 3}[design.core]
     if design.core == "serial":
         lemma = replace(claim("update", 4), name="rate", free=())
-        update = replace(claim("update", clocks), lemma=lemma)
+        update = replace(claim("update", word_clocks(unit) + 3), lemma=lemma)
     else:
         update = replace(claim("update", 1), shared=tuple(rates.products))
+    # The induction looks back far enough to fill the registers that show at no port.
+    clocks = {"parallel": 1, "folded": 6, "serial": 3}[design.core]
     return [update, claim("weights", clocks), claim("streams", 4)]
 
 
@@ -114,12 +114,12 @@ def _flat_claims(design: Design, source: str) -> list[Claim]:
     """What the top module's ports alone can show."""
     if design != design.unit or _step_clocks(design) > FLAT_CLOCKS:
         raise InputError(
-            "The Verilog is one flat module, and its own ports show too little of a design of "
-            "this size. Export it again: the proofs attach to the modules inside a new export."
+            "The Verilog is one flat module, and its own ports show too little of this "
+            "design. Export it again: the proofs attach to the modules inside a new export."
         )
     # All that the parallel core's handshakes depend on shows at its ports.
     bounded = design.core != "parallel"
-    clocks = min(SEARCH_CLOCKS, 2 * clocks_per_sample(design)) if bounded else 4
+    clocks = min(FLAT_CLOCKS, _search_clocks(design)) if bounded else 4
     streams = _verilog("flat", Export(source, design).top, design, bounded=bounded)
     says = "One sample gives the specified step, for the score that the circuit reports"
     return [
