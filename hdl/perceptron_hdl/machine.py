@@ -15,7 +15,7 @@ from .layers.averager import averaging_core, snoops
 from .layers.preload import preloader
 from .layers.responses import response_layer
 from .ports import ResultPort, SamplePort, WeightPort, rewired
-from .wires import Block, Wire, bit, like, named
+from .wires import Block, Wire, bit, named
 
 
 @block(skipname=True)
@@ -36,18 +36,19 @@ def machine(
     check_ports(sample, result, weight, design)
     if design.reset_weights:
         rest = replace(design, reset_weights=None)
-        fed = rewired(sample, valid=bit(), ready=bit())
-        port = rewired(WeightPort(design), done=weight.done, value=weight.value)
+        admitted = rewired(sample, valid=bit(), ready=bit())
+        loading = rewired(WeightPort(design), done=weight.done, value=weight.value)
         return (
-            named("preload", preloader(clk, reset, sample, weight, fed, port, design)),
-            machine(clk, reset, fed, result, port, rest),
+            named("preload", preloader(clk, reset, sample, weight, admitted, loading, design)),
+            machine(clk, reset, admitted, result, loading, rest),
         )
     if design.plugboard:
         rest = replace(design, inputs=design.features, plugboard=None, taps=1)
-        fed, port = SamplePort(rest), rewired(weight, valid=like(weight.valid), ready=bit())
+        answers, request = SamplePort(rest), rewired(weight, valid=bit(), ready=bit())
+        layer = association_layer(clk, reset, sample, weight, answers, request, design)
         return (
-            named("association", association_layer(clk, reset, sample, weight, fed, port, design)),
-            named("learning", machine(clk, reset, fed, result, port, rest)),
+            named("association", layer),
+            named("learning", machine(clk, reset, answers, result, request, rest)),
         )
     if design.responses > 1:
         return named("responses", response_layer(clk, reset, sample, result, weight, design))

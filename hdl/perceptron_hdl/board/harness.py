@@ -22,10 +22,10 @@ def exported_machine(
     weight: WeightPort,
     design: Design,
 ) -> Block:
-    """Stands for `machine` in a circuit that is converted, as an instance of module `perceptron`.
+    """The machine is the very module that the testbench and the proofs check.
 
-    So a board runs the very file that the testbench and the proofs check. MyHDL's own simulator
-    sees nothing here: give it `machine`.
+    This stands for `machine` in a circuit that is converted, as an instance of `perceptron`.
+    MyHDL's own simulator sees nothing here: give it `machine`.
     """
     wires = wires_by_name(clk, reset, sample, result, weight)
     inputs = [port.name for port in port_list(design) if port.is_input]

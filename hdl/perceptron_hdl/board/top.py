@@ -185,7 +185,7 @@ def lamps(
     pins: Sequence[Wire],
     active_low: Sequence[bool],
 ) -> Block:
-    """The first of `LEDS`. A lone LED flickers with corrections, and then stays on."""
+    """The LEDs, as many as the board has. A lone one flickers with corrections, then stays on."""
     flags, corrected, odd, first = unsigned(len(result.corrected)), bit(), bit(), bit()
 
     @always(clk.posedge)
@@ -218,7 +218,10 @@ def board(
     config: BoardConfig,
     machine: Callable[..., Block] = exported_machine,
 ) -> Block:
-    """The whole board. To run it in MyHDL's own simulator, pass the real `machine`."""
+    """The machine is shared by the link and, if there is one, the trainer.
+
+    To run the board in MyHDL's own simulator, pass the real `machine`.
+    """
     reset, restart, control, counters = bit(), bit(), Control(), Counters()
     sample, result, weight = SamplePort(design), ResultPort(design), WeightPort(design)
     blocks = [

@@ -11,7 +11,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
-from unittest.mock import patch
 
 from myhdl import ConversionError, SignalType, _instance
 from myhdl._always_comb import _AlwaysComb
@@ -153,8 +152,12 @@ class Contents:
             for process in processes
         }
         fixed = {id(wire): value for wire, value in self.constants}
-        with patch.object(_instance, "_makeAST", lambda code: syntax_tree(code, self.names, fixed)):
+        usual = _instance._makeAST
+        _instance._makeAST = lambda function: syntax_tree(function, self.names, fixed)
+        try:
             trees = _analyzeGens(processes, labels)
+        finally:
+            _instance._makeAST = usual
         for process, tree in zip(processes, trees, strict=True):
             tree.prefix = self._prefixes[id(process)]
             if isinstance(process, _AlwaysComb):

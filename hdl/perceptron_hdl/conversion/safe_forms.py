@@ -124,11 +124,41 @@ def _bits_of(source: Wire, out: Wire) -> Block:
     return single if isinstance(source.val, bool) else word
 
 
+class _Concatenation:
+    """HDL that is made late, once the signals have names."""
+
+    def __init__(self, parts: Sequence[Wire], bus: Wire, lang: str) -> None:
+        self.parts, self.bus, self.lang = parts[::-1], bus, lang
+
+    def __str__(self) -> str:
+        if self.lang == "verilog":
+            names = ", ".join(part._name for part in self.parts)
+            return f"assign {self.bus._name} = {f'{{{names}}}' if self.parts[1:] else names};"
+        words = (f"unsigned({p._name})" if (p.min or 0) < 0 else p._name for p in self.parts)
+        is_one_bit = len(self.parts) == 1 and isinstance(self.parts[0].val, bool)
+        return f"{self.bus._name}{'(0)' * is_one_bit} <= {' & '.join(words)};"
+
+
 @block
 def join(parts: Sequence[Wire], bus: Wire) -> Block:
     """The parts side by side on an unsigned bus, the first in the low bits."""
+    verilog = _Concatenation(parts, bus, "verilog")  # noqa: F841
+    vhdl = _Concatenation(parts, bus, "vhdl")  # noqa: F841
+    bus.driven = "wire"
+    for index in range(len(parts)):  # MyHDL would name a signal after a variable that held it
+        parts[index].read = True
+    return named("halves", _join_halves(parts, bus))
+
+
+join.verilog_code = "$verilog"
+join.vhdl_code = "$vhdl"
+
+
+@block
+def _join_halves(parts: Sequence[Wire], bus: Wire) -> Block:
+    """What MyHDL's simulator runs, as a process cannot take any number of signals."""
     if len(parts) == 1:
-        return named("part", _bits_of(parts[0], bus))
+        return _bits_of(parts[0], bus)
     half = len(parts) // 2
     low, high = unsigned(sum(map(len, parts[:half]))), unsigned(sum(map(len, parts[half:])))
 
@@ -136,7 +166,7 @@ def join(parts: Sequence[Wire], bus: Wire) -> Block:
     def both() -> None:
         bus.next = concat(high, low)
 
-    return named("lo", join(parts[:half], low)), named("hi", join(parts[half:], high)), both
+    return _join_halves(parts[:half], low), _join_halves(parts[half:], high), both
 
 
 @block

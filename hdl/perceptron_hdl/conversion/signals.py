@@ -43,6 +43,6 @@ def like(wire: Wire, *, unread: bool = False) -> Wire:
 
 
 def named(name: str, inner: Block) -> Block:
-    """Give an instance the name that prefixes its signals in HDL and in waveforms, or "" for none."""
+    """Give an instance the name that prefixes its signals in HDL. It may be empty."""
     inner.name = name or None
     return inner
