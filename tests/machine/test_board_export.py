@@ -1,4 +1,5 @@
 import os
+import re
 import sysconfig
 from pathlib import Path
 
@@ -29,7 +30,8 @@ def test_a_vendor_project_places_every_port_of_its_top_level(board, name, patter
         Path("out/board/perceptron_board.v").read_text(),
         Path("out/board", name).read_text(),
     )
-    ports = top.split("module perceptron_board (")[1].split(")")[0].replace(",", " ").split()
+    declared = top.split("module perceptron_board (")[1].split("\n);")[0]
+    ports = re.findall(r"(?m)^ +(?:input|output) +(?:wire|reg) +(\w+)", declared)
     assert sorted(ports) == sorted(find_board(board).pins)
     for port, pin in find_board(board).pins.items():
         assert pattern.format(port=port, site=pin.site) in placed
@@ -86,7 +88,8 @@ def test_the_ulx3s_top_level_drives_wifi_gpio0(perceptron):
     assert perceptron("export", "or", "--board=ulx3s-25f", "--no-alone", "--out=out").status == 0
     assert 'COMP "constant_wifi_gpio0" SITE "L2"' in Path("out/board/board.lpf").read_text()
     top = Path("out/board/perceptron_board.v").read_text()
-    assert "output constant_wifi_gpio0;" in top and "assign constant_wifi_gpio0 = 1'b1;" in top
+    assert re.search(r"output +wire +constant_wifi_gpio0\b", top)
+    assert "assign constant_wifi_gpio0 = 1'b1;" in top
     assert "`constant_wifi_gpio0` | L2 | Held high" in Path("out/README.md").read_text()
 
 

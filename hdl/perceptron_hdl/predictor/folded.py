@@ -13,7 +13,7 @@ from myhdl import always, always_comb, block, concat
 from perceptron_model.design import Design
 
 from ..conversion.marks import keep
-from ..cores.folded_lane import product_stages
+from ..cores.folded_control import product_stages
 from ..score_unit import input_lane, multiplier
 from ..wires import (
     Block,

@@ -91,7 +91,8 @@ def _proven_harmless(folder: Path, design: Design, faults: list[str]) -> list[st
             f"hierarchy -top miter; proc; flatten; techmap; {ZERO_START}; dffunmap; setundef -zero",
             f"aigmap; opt_clean; write_aiger {n}.aig",
         ]
-        proofs += [f"read {n}.aig; dprove -T {PROOF_SECONDS}; write_status {n}.status"]
+        # -j leaves out interpolation, which can overflow the stack of YoWASP's ABC.
+        proofs += [f"read {n}.aig; dprove -j -T {PROOF_SECONDS}; write_status {n}.status"]
     # The prover is ABC. Yosys runs it only on a design, which ABC has to hand back at the end.
     script = ["write_blif gate.blif", *proofs, "read_blif gate.blif; strash; map"]
     (folder / "proofs.abc").write_text("\n".join(script) + "\n")
