@@ -10,8 +10,9 @@ from perceptron_model.design import Design
 
 from . import cores
 from .checks import check_ports
-from .layers.association import association_layer, clocks_per_unit
-from .layers.averager import averaging_core, snoops
+from .latency import latencies
+from .layers.association import association_layer
+from .layers.averager import averaging_core
 from .layers.preload import preloader
 from .layers.responses import response_layer
 from .ports import ResultPort, SamplePort, WeightPort, rewired
@@ -59,12 +60,7 @@ def machine(
 
 def clocks_per_sample(design: Design) -> int:
     """The most clocks that a learning sample takes through all layers, with no stalls."""
-    clocks = cores.clocks_per_sample(design)
-    if design.plugboard:
-        clocks += design.inputs + design.features * (clocks_per_unit(design) - 1) + 3
-    if design.average and not snoops(design):
-        clocks += cores.clocks_per_sweep(design) + 4
-    return clocks
+    return latencies(design).sample
 
 
 def top(design: Design) -> Block:

@@ -95,7 +95,9 @@ def _counterexample(claim: Claim, conditions: str, deadline: float) -> str | Non
         *(f"cutpoint w:{name}" for name in claim.free),
         f"delete -output; setattr -set keep 1 w:{wire} {'w:reset w:f_started' * claim.unbounded}",
         *(f"setattr -set keep 1 w:{name}" for name in claim.shared),
-        "memory; opt_expr t:$mul; opt -keepdc -nosdff -nodffe",
+        # The solver would take an X, such as a word past the end of an array, for 0.
+        "memory; opt_clean; setundef -undriven -anyseq",
+        "opt_expr t:$mul; opt -keepdc -nosdff -nodffe",
         *(f"cutpoint w:{name}" for name in claim.shared),
         "wreduce -keepdc; opt_clean",
         f"tee -o answer.txt sat {conditions} -prove {wire} 1 -show-public -dump_vcd wave.vcd",
