@@ -7,7 +7,6 @@ import re
 from typing import Any
 
 from myhdl.conversion import _toVerilog as myhdl_verilog
-from myhdl.conversion._misc import _kind
 
 from .instances import Instance
 from .layout import bare, indented, listed, paragraphs, remark
@@ -71,14 +70,8 @@ def _type(wire: Wire) -> str:
 
 class VerilogWriter(Writer):
     marker = "//"
-
-    def visitor(self, tree: Any) -> Any:
-        myhdl_verilog._annotateTypes([tree])
-        return {
-            _kind.SIMPLE_ALWAYS_COMB: _Assignments,
-            _kind.ALWAYS_COMB: _Combinational,
-            _kind.ALWAYS_DECO: _Clocked,
-        }[tree.kind]
+    visitors = _Assignments, _Combinational, _Clocked
+    annotate = staticmethod(myhdl_verilog._annotateTypes)
 
     def tidied(self, process: str) -> str:
         process = re.sub(r"(?<![\w$])(?<!if )\((![\w\[\]]+|~\w+)\)", r"\1", process)

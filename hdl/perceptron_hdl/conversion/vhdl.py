@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 from io import StringIO
-from typing import Any
 
 from myhdl.conversion import _toVHDL as myhdl_vhdl
-from myhdl.conversion._misc import _kind
 
 from .instances import Instance
 from .layout import bare, indented, listed, paragraphs, remark
@@ -44,20 +42,14 @@ def _type(wire: Wire) -> str:
 
 class VhdlWriter(Writer):
     marker = "--"
+    visitors = _Assignments, _Combinational, _Clocked
+    annotate = staticmethod(myhdl_vhdl._annotateTypes)
 
     def before_statements(self) -> None:
         """Before 2008, VHDL cannot read an output. So a signal stands in for one that is read."""
         self.read_outputs = [port for port in self.ports if not port.is_input and port.wire._read]
         for port in self.read_outputs:
             port.wire._name = self.contents.names.take(f"{port.name}_i", "signal")
-
-    def visitor(self, tree: Any) -> Any:
-        myhdl_vhdl._annotateTypes([tree])
-        return {
-            _kind.SIMPLE_ALWAYS_COMB: _Assignments,
-            _kind.ALWAYS_COMB: _Combinational,
-            _kind.ALWAYS_DECO: _Clocked,
-        }[tree.kind]
 
     def tidied(self, process: str) -> str:
         process = re.sub(r"\bsigned\(unsigned(\(\w+\(\d+ downto \d+\)\))\)", r"signed\1", process)

@@ -9,11 +9,14 @@ from collections.abc import Mapping, Sequence
 from io import StringIO
 from typing import Any
 
+from myhdl.conversion._misc import _kind
+
 from .analysis import Comment, Contents, Port
 from .instances import Instance
 from .layout import less_one, paragraphs, remark
 from .marks import is_mark
 
+_KINDS = _kind.SIMPLE_ALWAYS_COMB, _kind.ALWAYS_COMB, _kind.ALWAYS_DECO
 LARGEST_NUMBER = (1 << 30) - 1
 """Past this, MyHDL writes an integer as a string of bits."""
 
@@ -52,6 +55,10 @@ class Writer(ABC):
 
     marker: str
     """What starts a comment."""
+    visitors: tuple[Any, Any, Any]
+    """MyHDL's classes that write the three `_KINDS` of process."""
+    annotate: Any
+    """MyHDL's function that gives each expression its type in this language."""
 
     def __init__(self, contents: Contents, ports: Sequence[Port], arguments: Mapping[str, Any]):
         self.contents, self.ports, self._arguments = contents, ports, arguments
@@ -81,7 +88,9 @@ class Writer(ABC):
             return self.instance(statement)
         if isinstance(statement, ast.AST):
             text = StringIO()
-            visitor = self.visitor(statement)(statement, text, self.functions)
+            self.annotate([statement])
+            kind = _KINDS.index(statement.kind)  # type: ignore[attr-defined]
+            visitor = self.visitors[kind](statement, text, self.functions)
             visitor.writer = self
             visitor.visit(statement)
             return self.tidied(less_one(text.getvalue().replace("`", "")))
@@ -89,10 +98,6 @@ class Writer(ABC):
 
     def before_statements(self) -> None:  # noqa: B027
         """A last chance to rename signals."""
-
-    @abstractmethod
-    def visitor(self, tree: Any) -> Any:
-        """The class that converts this process."""
 
     @abstractmethod
     def tidied(self, process: str) -> str:
