@@ -155,7 +155,7 @@ MARGIN_FAULTS = [
     (r"(assign prediction = ).*;", r"\1high_enough;"),  # it heeds the margin
 ]
 BIAS_FAULTS = [
-    ("parallel", "weights", r"(weights\[0\] = 2'sd)0", r"\g<1>1"),
+    ("parallel", "weights", r"(hold\s+value <= )0", r"\g<1>1"),
     ("folded", "weights", r"(BIAS = 4'd)0", r"\g<1>1"),
     ("folded", "weights", r"x1 <= 0", "x1 <= phase_take ? 0 : 1"),
     ("serial", "weights", r"load && !control_is_bias", "load"),

@@ -82,7 +82,7 @@ def weight_ring(
         negative: It was below the range.
     """
     head, tail, width = ring.head, ring.tail, len(ring.head)
-    middle = getattr(ring, "middle", tail)
+    middle = ring.middle if design.inputs > 1 else tail
     middle_bits, entering = len(middle), bit()
     highest, lowest = like(tail), like(tail)  # bit patterns
 
@@ -125,7 +125,7 @@ def weight_ring(
             else:
                 tail.next = highest
 
-    blocks = [enter, shift_head, shift_middle if design.inputs > 1 else []]
+    blocks = (enter, shift_head, shift_middle) if design.inputs > 1 else (enter, shift_head)
     if design.overflow == "wrap":
         return *blocks, shift_tail
     limits = constant(highest, head.max - 1), constant(lowest, head.max)
