@@ -23,7 +23,7 @@ from .arguments import wires_in
 from .comments import heading
 from .instances import Instance
 from .names import Names
-from .processes import syntax_tree
+from .processes import syntax_tree, variable_names
 from .signals import Block, Wire
 
 _PLAIN_BLOCKS = ("perceptron_hdl.conversion", "perceptron_hdl.wires")
@@ -85,7 +85,7 @@ class Contents:
 
     def _name_signals(self, block: Block, prefix: str) -> None:
         """A signal is named by the outermost block that has a variable for it."""
-        values = block.wires if isinstance(block, Instance) else block.symdict
+        values = block.wires if isinstance(block, Instance) else _variables(block)
         alone = {name: value for name, value in values.items() if isinstance(value, SignalType)}
         for name, _, wire in (*wires_in(alone), *wires_in(values)):
             if wire._name is None:
@@ -186,6 +186,14 @@ class Contents:
         for memory in self.memories:
             drivers = (wire._driven for wire in memory.mem if wire._driven)
             memory._driven = memory._driven or next(drivers)
+
+
+def _variables(block: Block) -> dict[str, Any]:
+    """A block's variables in the order of its source, and then the rest that its processes use."""
+    processes = (part for part in block.subs if not isinstance(part, _Block))
+    used = sorted(name for process in processes for name in process.sigdict)
+    names = (*variable_names(block.func.__code__), *used)
+    return {name: block.symdict[name] for name in names if name in block.symdict}
 
 
 def _sensitivity(tree: Any, fixed: Mapping[int, int]) -> list[Wire]:

@@ -18,6 +18,21 @@ def _source(code: CodeType) -> str:
     return textwrap.dedent(inspect.getsource(code))
 
 
+@cache
+def variable_names(code: CodeType) -> list[str]:
+    """The names in a function, as they first appear, without those that a comprehension binds.
+
+    Python's own account of a frame differs in both respects from one version to the next.
+    """
+    nodes = list(ast.walk(ast.parse(_source(code))))
+    targets = (node.target for node in nodes if isinstance(node, ast.comprehension))
+    bound = {part.id for loop in targets for part in ast.walk(loop) if isinstance(part, ast.Name)}
+    found = [node for node in nodes if isinstance(node, ast.Name | ast.arg)]
+    found.sort(key=lambda node: (node.lineno, node.col_offset))
+    names = (node.id if isinstance(node, ast.Name) else node.arg for node in found)
+    return [name for name in dict.fromkeys(names) if name not in bound]
+
+
 def syntax_tree(function: Callable[..., Any], names: Names, fixed: Mapping[int, int]) -> ast.Module:
     """The tree of a process, as MyHDL wants it. Its variables hide none of the `names`.
 
