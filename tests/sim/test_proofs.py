@@ -69,9 +69,9 @@ def rarely(*values):
         ("serial", "weights", r"(load = )weight_valid && ", r"\1"),
         ("serial", "streams", r"\(result_valid && result_ready\)", "(result_valid)"),
         # A request has to wait for the result.
-        rarely("parallel", "streams", r"(weight_ready = )1'b1", r"\1!result_valid"),
+        ("parallel", "streams", r"(weight_ready = )1'b1", r"\1!result_valid"),
         rarely("folded", "streams", r" \|\| \(result_valid && !loading\)", ""),
-        ("serial", "streams", r"(weight_ready = idle)", r"\1 && !result_valid"),
+        rarely("serial", "streams", r"(weight_ready = idle)", r"\1 && !result_valid"),
         # A read past the last weight is not 0.
         ("parallel", "weights", r"reset \|\| !exists", "reset"),
         rarely("folded", "weights", r"phase_clearing \|\| !exists", "phase_clearing"),
