@@ -18,9 +18,10 @@ from .. import tools
 from ..templates import render
 
 NETLIST = (
-    "read_verilog perceptron.v; prep -flatten -top perceptron; memory_map; opt -fine; "
-    "setundef -zero; rename perceptron circuit; write_rtlil circuit.il"
+    "read_verilog perceptron.v; prep -flatten -top perceptron; memory_map; opt -fine -keepdc; "
+    "rename perceptron circuit; write_rtlil circuit.il"
 )
+"""With -keepdc, a read past the end of an array stays X, as it is in the exported Verilog."""
 ZERO_START = "zinit -all"
 """Registers start at 0 and not at X, which the logic that picks a fault would spread."""
 SELECT_BITS = 16
