@@ -14,10 +14,10 @@ def decision(score: Wire, target: Wire, prediction: Wire, mistake: Wire, design:
     """Compares the score with three constants, which hold the tie rule and the margin.
 
     Ports:
-        score: Signed, with {design.score_format.fraction_bits} fraction bits.
+        score: The score ({design.score_format}), or a shorter word that compares as it does.
         target: The right class; 1 is the positive one.
         prediction: The class that the score gives.
-        mistake: The sample is on the wrong side, or right by less than the margin.
+        mistake: The sample is on the wrong side, or does not clear the margin.
     Latency: none; it is combinational. Reset: none.
     """
     for_negative, for_positive = design.thresholds

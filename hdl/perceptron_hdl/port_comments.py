@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from perceptron_model.formats import Format
+
 from .ports import port_list
 
 
@@ -15,11 +17,19 @@ def standard_meanings(arguments: Mapping[str, Any]) -> dict[str, str]:
     if design is None:
         return meanings
     formats = {
-        "sample_data": design.input_format,
-        "result_score": design.score_format,
-        "weight_data": design.weight_format,
-        "weight_value": design.weight_format,
+        "sample_data": str(design.input_format),
+        "result_score": str(design.score_format),
+        "weight_data": str(design.weight_format),
+        "weight_value": str(design.weight_format),
     }
+    if design.responses > 1:
+        formats["result_score"] += (
+            f" for each of {design.responses} units, the first in the low bits"
+        )
+    if design.average:
+        fraction_bits = design.weight_format.fraction_bits
+        wide = Format(design.value_bits - fraction_bits, fraction_bits)
+        formats["weight_value"] = f"a weight or a sum, {wide}"
     for port in port_list(design):
         form = f" ({formats[port.name]})" if port.name in formats else ""
         meanings.setdefault(port.name, port.about + form)

@@ -20,6 +20,8 @@ def write_export(files: dict[str, str], name: str, out: PathLike) -> list[Path]:
     files = {readme if file == README else file: text for file, text in files.items()}
     modules = [f"{name}.{suffix}" for suffix in SUFFIXES.values()]
     marks = dict.fromkeys([*modules, f"{name}.core", *generated_files(name)], MARK)
+    if MARK not in _text(folder / f"{name}.core"):  # then no earlier export left a testbench here
+        marks |= {file: MARK for file in files if file.startswith(f"{name}_")}
     _refuse_users_work(folder, files, marks | {readme: TITLE})
     paths = write_folder(folder, files)
     # An earlier export's top level would still build, but around a design that it does not fit.

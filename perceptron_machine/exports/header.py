@@ -65,7 +65,7 @@ def _header(request: Request, design: Design, data: Any, options: Mapping[str, A
 
 
 def _describe_learning(design: Design) -> str:
-    parts = [f"rate {design.weight_format.text(design.rate)}", f"margin {design.margin:g}"]
+    parts = [f"rate {design.weight_format.text(design.rate)}", f"margin {design.margin:.15g}"]
     parts += [f"rounding {design.rounding}", f"overflow {design.overflow}"]
     parts += ["no bias"] * design.no_bias + ["sums for averaging"] * design.average
     return ", ".join([*parts, "from start weights" if design.reset_weights else "from zero"])

@@ -36,7 +36,7 @@ def generated_files(name: str) -> set[str]:
 
 
 def project_files(top: Top, lang: Language, name: str) -> dict[str, str]:
-    """The files by their paths in the export. None of them holds a word of the user's data."""
+    """The files by their paths in the export."""
     board, design = top.board, top.design
     if lang != "verilog" and board.family not in VENDOR_TOOLS:
         raise InputError(

@@ -190,3 +190,11 @@ def test_a_users_files_are_left_alone(perceptron, tmp_path):
     assert done.status == 2 and "your own work" in done.err
     assert (tmp_path / "notes.txt").read_text() == "mine"
     assert (tmp_path / "perceptron_tb.v").read_text() == before
+
+
+@pytest.mark.parametrize("own", ["iris_tb.v", "iris_weights.txt"])
+def test_a_name_does_not_overwrite_a_users_file_that_has_it(own, perceptron, tmp_path):
+    (tmp_path / own).write_text("mine")
+    printed = perceptron("export", "or", "--name=iris", "--skeleton", "--out=.")
+    assert (printed.status, "may be your own work" in printed.err) == (2, True)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(own, "mine")]

@@ -29,15 +29,15 @@ def is_bundle(value: Any) -> bool:
 def wires_in(values: Mapping[str, Any]) -> Iterator[tuple[str, str, Wire]]:
     """Each signal, with its name in HDL and the name of the value that holds it.
 
-    `sample.valid` is called sample_valid. `weights[0]` is called weight0, but `xs[0]` is x1 if
-    `weights` is one longer: the bias has no input.
+    `sample.valid` is called sample_valid. `weights[0]` is called weight0, but `xs[0]` is x1
+    unless `weights` is just as long, and the bias's input so among them.
     """
-    longest = max((len(value) for value in values.values() if is_row(value)), default=0)
+    weights = len(values["weights"]) if is_row(values.get("weights")) else None
     for holder, value in values.items():
         if isinstance(value, SignalType):
             yield holder, holder, value
         elif is_row(value):
-            first = int(holder == "xs" and len(value) == longest - 1)
+            first = int(holder == "xs" and len(value) != weights)
             for number, wire in enumerate(value, first):
                 yield f"{holder.removesuffix('s')}{number}", holder, wire
         elif is_bundle(value):

@@ -143,7 +143,7 @@ def averaging_core(
         named("sums", sum_memory(clk, sweep, core_weight.value, fetch_sum, index, total, design)),
         named("index", field(weight.address, 0, design.index_bits, index)),
         named("is_sum", field(weight.address, design.index_bits, 1, is_sum)),
-        named("index", at_most(index, design.features, exists)),
+        named("bounds", at_most(index, design.features, exists)),
         named("widen", copy(core_weight.value, value)),
         *(status, admit, samples, requests, answers, reading, reading_a_sum),
         named("reads", _recent(clk, reset, read, reads)),

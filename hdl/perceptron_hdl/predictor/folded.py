@@ -154,7 +154,7 @@ def response_unit(
     lanes, bits = design.lanes, weight_bits(row[1:])
     total = signed(sum_bits(row, design))
     bias, term = like(total), like(total)
-    xs = tuple(signed(design.operand_bits) for _ in range(lanes))
+    operands = tuple(signed(design.operand_bits) for _ in range(lanes))
     terms = tuple(like(total) for _ in range(lanes))
 
     @always(clk.posedge)
@@ -167,8 +167,10 @@ def response_unit(
     blocks = [constant(bias, row[0] * design.bias_input)]
     for n in range(lanes):
         words = list(row[1 + n :: lanes])  # past them the ROM holds 0, for a lane with no input
-        blocks.append(named(f"input{n}", input_lane(data, n, xs[n], design)))
-        blocks.append(named(f"lane{n}", _lane(clk, control, xs[n], terms[n], words, bits, design)))
+        blocks.append(named(f"input{n}", input_lane(data, n, operands[n], design)))
+        blocks.append(
+            named(f"lane{n}", _lane(clk, control, operands[n], terms[n], words, bits, design))
+        )
     return *blocks, named("sum", tree(add, terms, term, clk)), accumulate, copy(total, score)
 
 

@@ -44,7 +44,10 @@ def compile_rtl(files: list[Path], folder: Path, top: str, *bench: str) -> None:
     for source, path in zip(sources, files, strict=True):
         complaint = complaint.replace(str(source), str(path))
     if "root module" in complaint:
-        raise InputError(f"{name_of(files)} has no module `{top}`. Give the top module that name.")
+        raise InputError(
+            f"{name_of(files)} has no module `{top}`. Give the top module that name, or export it "
+            "without a name of your own."
+        )
     if "Unknown module type" in complaint:
         complaint += "\nGive each file of the design its own `rtl`."
     where = " beside the testbench" if bench else ""
