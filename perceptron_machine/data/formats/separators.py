@@ -61,7 +61,16 @@ def likeliest_separator(lines: list[str], prose: bool) -> str:
         return "\t"
     if not common or (common == ["\t"] and _mixes_spaces_and_tabs(lines)):
         return " "
-    return common[0] if len(common) == 1 else max(common, key=lambda s: _tidiness(body, s))
+    if len(common) == 1:
+        return common[0]
+    tidiness = {separator: _tidiness(body, separator) for separator in common}
+    best, *as_good = (s for s in common if tidiness[s] == max(tidiness.values()))
+    if as_good:
+        raise InputError(
+            f"The rows hold both {best!r} and {as_good[0]!r}, and either could set the cells "
+            "apart. Say which with `separator`."
+        )
+    return best
 
 
 def _tidiness(lines: list[str], separator: str) -> float:

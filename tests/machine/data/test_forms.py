@@ -175,6 +175,13 @@ def test_an_unclear_form_names_its_cause_and_an_option_settles_it(content, cause
     assert_four_dots(saved(content), **settles)
 
 
+def test_two_separators_that_do_equally_well_are_asked_about(saved):
+    path = saved("1|p;5\n2|q;6\n")
+    with pytest.raises(InputError, match="either could set the cells apart"):
+        load(path)
+    assert load(path, separator="|").x.tolist() == [[1], [2]]
+
+
 def test_no_header_keeps_a_first_row_that_looks_like_one(saved):
     assert len(load(saved("0,1,2\n" + BARE), header=False, positive=1)) == 5
 
