@@ -163,7 +163,10 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         save_model(self.run_, path)
 
     def export(self, out: PathLike, **options: Any) -> list[Path]:
-        """Export the circuit with the learned weights built in. Options are those of `export`."""
+        """Export the circuit with the learned weights built in.
+
+        The keywords go to `perceptron_machine.export`, which lists and checks them.
+        """
         from .api.export import export
 
         check_is_fitted(self)

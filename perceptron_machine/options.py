@@ -99,7 +99,8 @@ class TableOptions(TypedDict, total=False):
     """What needs the whole table: its scaling, and the rows to test on."""
 
     scale: Annotated[Method | None, Option("Scale each input by the training data.")]
-    test: Annotated[Data | None, Option("Samples on which to report accuracy.", "FILE")]
+    test: Annotated[Data | tuple[Data, Labels] | None, Option(
+        "Samples on which to report accuracy.", "FILE")]
     holdout: Annotated[float | None, Option("Test on this share, such as 0.2.", "SHARE")]
 
 
@@ -113,7 +114,7 @@ class RuleOptions(TypedDict, total=False):
 
     tie: Annotated[Tie | None, Option("What a score of exactly 0 counts as.", default=Rule.tie)]
     margin: Annotated[float | None, Option(
-        "Also correct samples that are right by less than this.", default=Rule.margin)]
+        "Also correct samples that are right by only this much or less.", default=Rule.margin)]
     no_bias: Annotated[bool | None, Option("Keep the line through the origin.")]
     rate: Annotated[float | None, Option("The learning rate.", default=RATE)]
     init: Annotated[str | Sequence[Any] | None, Option(

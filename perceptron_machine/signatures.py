@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, get_args
 
-from .options import Option, declared
+from .options import Option, Options, declared
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -33,8 +33,11 @@ def public(function: Callable[P, R]) -> Callable[P, R]:
     @wraps(function)
     def checked(*arguments: P.args, **keywords: P.kwargs) -> R:
         for name in keywords.keys() - parameters.keys():
-            nearest = get_close_matches(name, parameters, n=1, cutoff=0)[0]
-            raise TypeError(f"There is no option {name!r}. Did you mean {nearest!r}?")
+            hint = f"help({function.__qualname__}) lists those that it takes."
+            nearest = get_close_matches(name, parameters, n=1, cutoff=0.55)
+            if nearest and name not in declared(Options):
+                hint = f"Did you mean {nearest[0]!r}?"
+            raise TypeError(f"There is no option {name!r} for {function.__qualname__}. {hint}")
         return function(*arguments, **keywords)
 
     described: Any = checked

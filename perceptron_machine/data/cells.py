@@ -140,7 +140,7 @@ def key(name: str) -> Key | None:
     """None stands for a missing label."""
     value = Notation().value(name)
     if value is None or math.isinf(value):
-        return _unquoted(fold(name))
+        return fold(name)
     return None if math.isnan(value) else value
 
 

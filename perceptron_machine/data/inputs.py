@@ -208,6 +208,8 @@ class Encoder:
                 remedy = f"{dropping}, as that column is empty"
         if not self._trained and column and column.values:
             remedy += ", or make missing a value of its own with `missing='keep'`"
+        elif not self._trained and column and not any(map(looks_numeric, cells)):
+            remedy += f", or add {quoted(self.table.names[j])} to `one_hot` with `missing='keep'`"
         why = " `missing='keep'` is only for one-hot columns." if self._missing == "keep" else ""
         return InputError(
             f"{self._where(block, row, j)}: the {'value' if column else 'label'} is missing "

@@ -56,6 +56,10 @@ def read_as(data: Any, layout: Layout, names: tuple[str, ...], options: DataOpti
     try:
         with open_as(data, layout, options, classes=names, need_label=True) as encoder:
             table = encoder.table
+            if encoder.places.label is None and not table.header:
+                raise InputError(
+                    f"{table.source} has no labels. Add a last column that holds them."
+                )
             if encoder.places.label is None:
                 raise InputError(
                     f"{table.source} has no label column {quoted(layout.label.name)}; its columns "

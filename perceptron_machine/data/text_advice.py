@@ -119,7 +119,8 @@ def advise_on_text(
     if typos and not table.can_skip_rows:
         return " ".join([*said, "Correct it, or remove the rows that have it."])
     if len(dropped) == len(layout.columns):
-        return " ".join([*said, "No column of inputs would be left without them."])
+        header = "" if table.header else " If the first row names the columns, say `header=True`."
+        return " ".join([*said, f"No column of inputs would be left without them.{header}"])
     if roles["one_hot"] and options.get("label") is None and not table.labels_from:
         said.append(f"The label is taken to be {_shown(table, [label])}; `label` names another.")
     start = "Correct it, or go on" if typos else "Go on"

@@ -46,7 +46,7 @@ def fit_to_retina(data: Data, options: Options) -> tuple[Data, Options, Plugboar
     table = None if pictures else load_samples(data, reading)
     size = size or own_size(table)
     samples = fitted(table, size) if table else labelled_pictures(data, size, reading)
-    test, rest = options.get("test"), without(rest, DataOptions)
+    test, rest = given(options).get("test"), without(rest, DataOptions)
     if test is not None and samples is table:  # the test rows are read like any table's
         rest |= {name: value for name, value in reading.items() if name in declared(FileOptions)}
     elif test is not None:

@@ -15,6 +15,7 @@ from perceptron_model.training.choosing import EXACT_UP_TO
 from perceptron_model.training.job import Job
 
 from ..data.cells import listing
+from ..options import CircuitOptions, Options, declared, given
 
 WIDEN = "Give `input_format` more integer bits, or scale the data."
 RETRAIN = "Train with an `input_format` that has more bits, or use `engine='float'`."
@@ -58,7 +59,7 @@ def warn_of_lost_columns(names: Sequence[str], lows: Array, highs: Array, form: 
         warn(
             f"{form} rounds column{'s' * (len(names) > 1)} {listing(names)} to nothing: its step "
             f"is {form.text(1)}, and every row gets the same value. Give `input_format` more "
-            "fraction bits, or use `scale`."
+            "fraction bits, or scale the data."
         )
 
 
@@ -115,3 +116,13 @@ def warn_of_refining(alone: Job, tested: Job, test: Samples) -> None:
             f"and {fine}, which round less than {inputs} and {coarse} and so change what is "
             f"learned. To learn as without them, give {keyword('input_format', inputs)}."
         )
+
+
+def warn_of_circuit_options(options: Options) -> None:
+    """Of those that were given to the float engine."""
+    stated = given(options, CircuitOptions)
+    names = [
+        f"`{name}`" for name, value in stated.items() if value != declared(Options)[name][1].default
+    ]
+    if names:
+        warn(f"The float engine has no circuit. Only a saved model keeps {', '.join(names)}.")

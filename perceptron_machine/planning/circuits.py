@@ -58,7 +58,10 @@ def plan_circuit(
 def _without_data(inputs: int | None, options: Options) -> CircuitPlan:
     for name in sorted(without(options, Settings).keys() - {"model"}):
         raise InputError(f"`{name}` needs DATA.")
-    for name in sorted(options.keys() & {"order", "max_passes"}):
+    idle = {"order", "max_passes"}
+    idle |= {"keep"} if options.get("keep") == "best" else set()
+    idle |= set() if str(options.get("init")).lower() == "random" else {"seed"}
+    for name in sorted(options.keys() & idle):
         warn(f"`{name}` has no effect without DATA. Leave it out.")
     if inputs is not None:
         return CircuitPlan(make_design(inputs, options), frozenset({"core"} - options.keys()))

@@ -19,7 +19,7 @@ from ..data.reading import load_samples
 from ..options import Data, DataOptions, Labels, Options, given
 from ..saved.models import load_model
 from .association import fit_to_retina, retina_of
-from .checks import warn_of_formats, warn_of_refining, warn_of_rounding
+from .checks import warn_of_circuit_options, warn_of_formats, warn_of_refining, warn_of_rounding
 from .resuming import check_options, resumed_job
 from .settings import make_job
 from .testing import check_unseen, read_like, split
@@ -43,7 +43,9 @@ def plan_job(
         job = _from_model(data, load_model(model), options)
     else:
         job = _afresh(data, options, floating)
-    if not floating:
+    if floating:
+        warn_of_circuit_options(options)
+    else:
         if model is not None and not job.past:
             warn_of_rounding(job, "Give `input_format` more bits.")
         warn_of_formats(job)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from perceptron_model.training.saved_model import SavedModel, fingerprint, layou
 
 from ..data.examples import resolve
 from ..data.reading import read_as
-from ..options import Data, FileOptions, Options, given
+from ..options import Data, FileOptions, Labels, Options, given
 
 
 def split(samples: Samples, options: Options, seed: int) -> tuple[Samples, Samples | None]:
@@ -29,6 +29,10 @@ def split(samples: Samples, options: Options, seed: int) -> tuple[Samples, Sampl
         return replace(samples.take(~held), notes=(*samples.notes, note)), samples.take(held)
     if test is None:
         return samples, None
+    if isinstance(test, tuple) and len(test) == 2 and np.asarray(test[0]).ndim == 2:
+        x, y = cast(tuple[Data, Labels], test)
+        return samples, read_like(x, layout_of(samples), samples.classes, {"labels": y})
+    test = cast(Data, test)
     is_file = isinstance(resolve(test), str | os.PathLike)
     reading = given(options, FileOptions) if is_file else {"missing": options.get("missing")}
     return samples, read_like(test, layout_of(samples), samples.classes, reading)

@@ -9,6 +9,7 @@ from typing import Any
 from perceptron_model.formats import Format
 from perceptron_model.training.job import Job
 
+from ..data.cells import looks_numeric
 from .words import printable
 
 MOST_TERMS = 12
@@ -35,7 +36,8 @@ def input_names(job: Job) -> list[str]:
     """The name of what each weight after the bias weighs."""
     if job.design.plugboard:
         return [f"a{j + 1}" for j in range(job.design.features)]
-    return [printable(name) for name in job.samples.names]
+    # In an equation, a name that is a number would pass for a factor.
+    return [f"[{name}]" if looks_numeric(name) else printable(name) for name in job.samples.names]
 
 
 def class_name(job: Job, response: int) -> str:

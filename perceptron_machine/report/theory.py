@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from perceptron_model.errors import keyword
 from perceptron_model.theory.bounds import Margin
 from perceptron_model.theory.points import Points
@@ -58,7 +60,7 @@ def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
     both = left_side(total if whole else [Fraction(number(value)) for value in total])
     rounded = "" if whole else " The multipliers are rounded here, and whole in analyze --json."
     if len({points.labels[row] for row in rows}) == 1:  # as it can be without a bias
-        impossible = f"These rows add up to  0 {'>' if positives else '<'} 0"
+        impossible = f"Together that is  0 {'>' if positives else '<'} 0"
         return [*(f"  {line}" for line in lines), f"  {impossible}, which is false.{rounded}"]
     return [
         *(f"  {line}" for line in lines),
@@ -137,6 +139,11 @@ def _reason(run: Run, diagnosis: Diagnosis, advice: Advice | None) -> str:
     data = "What the association units give" if design.plugboard else "The data"
     origin = " through the origin" * design.no_bias
     lost = f"{data} is separable, but that is lost to"
+    if diagnosis.reason == "not-separable" and _tie_may_help(job, diagnosis):
+        return (
+            f"No line{origin} has every sample strictly on its own side. As {design.tie} samples "
+            "may lie on the line, more passes may still converge."
+        )
     if diagnosis.reason == "more-passes" and advice:
         return f"{data} is separable, but the run has not found a line that does it."
     if diagnosis.reason == "more-passes":
@@ -163,6 +170,13 @@ def _reason(run: Run, diagnosis: Diagnosis, advice: Advice | None) -> str:
         "undecided": "Whether a line separates data of this size takes longer to decide than the "
         "run took. `perceptron analyze` decides it.",
     }[diagnosis.reason]
+
+
+def _tie_may_help(job: Job, diagnosis: Diagnosis) -> bool:
+    """Whether the samples that contradict are all of the class that a score of 0 counts as."""
+    assert diagnosis.certificate and diagnosis.points
+    labels = diagnosis.points.labels[np.array(diagnosis.certificate.samples) - 1]
+    return not any(job.design.rule.corrects(y, 0) for y in set(labels.tolist()))
 
 
 def describe_analysis(analysis: Analysis) -> str:
@@ -192,8 +206,9 @@ def describe_analysis(analysis: Analysis) -> str:
 def _finding(title: str, job: Job, response: int, finding: Finding) -> list[str]:
     if finding.certificate:
         count = len(finding.certificate.samples)
+        who = "This sample asks" if count == 1 else f"These {count} samples ask"
         return [
-            f"{title}: not separable. These {count} samples ask the impossible of any weights:",
+            f"{title}: not separable. {who} the impossible of any weights:",
             *describe_certificate(finding.certificate, finding.points),
         ]
     assert finding.best

@@ -124,6 +124,8 @@ def encode(model: SavedModel) -> bytes:
         training=_Training(model.engine, model.order, model.seed, sorted(model.chosen), model.keep),
         resume=_encode_checkpoint(model),
     )
+    # A default is left out only if it is the very object, and version 1 knows of no margin.
+    content.design.margin = design.margin or Rule.margin
     dump = msgspec.json.Encoder(decimal_format="number").encode
     content.checksum = _checksum(dump(content))
     lines = (dump(name) + b": " + dump(getattr(content, name)) for name in _File.__struct_fields__)

@@ -65,9 +65,9 @@ class Design:
             object.__setattr__(self, name, Format.parse(getattr(self, name)))
         if not isinstance(self.rate, Integral):
             raise InputError(
-                f"A Design's rate is raw: a whole number of {self.weight_format}'s smallest steps, "
-                f"so that {self.weight_format.one} stands for 1. In place of {self.rate!r}, give "
-                f"weight_format.nearest({self.rate!r})."
+                "A Design's rate is raw: a whole number of the weight format's smallest steps, "
+                f"which are {self.weight_format.text(1)} in {self.weight_format}. In a format with "
+                f"the fraction bits to hold it, give weight_format.nearest({self.rate!r})."
             )
         hold_whole_numbers(self, "inputs", "rate", "lanes", "responses", "taps")
         object.__setattr__(self, "margin", float(self.rule.margin))
@@ -173,7 +173,7 @@ class Design:
     @property
     def half(self) -> int:
         """What is added to rate * x before its low bits are dropped."""
-        return self.input_format.one // 2 if self.rounding == "nearest" else 0
+        return self.arithmetic.half
 
     def step(self, x: Any) -> Any:
         """The raw step for a raw input: a Python int, or an array of them."""

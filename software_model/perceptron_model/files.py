@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import shutil
 import tempfile
@@ -9,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from .errors import InputError
+from .errors import InputError, ToolError
 
 PathLike = str | os.PathLike[str]
 
@@ -34,7 +35,15 @@ def whole_file(path: PathLike) -> Iterator[Path]:
     target = Path(path).resolve()
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".perceptron-") as folder:
         scratch = Path(folder, target.name)
-        yield scratch
+        try:
+            yield scratch
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+                raise
+            raise ToolError(
+                f"Cannot write {path}: {error.strerror}. Free some space or raise the limit on "
+                "files, or choose another place."
+            ) from None
         if target.exists():
             shutil.copymode(target, scratch)
         scratch.replace(target)

@@ -55,10 +55,14 @@ class Arithmetic:
     rounding: Rounding
     overflow: Overflow
 
+    @property
+    def half(self) -> int:
+        """Adding half a step before the low bits are dropped rounds to the nearest."""
+        return self.input_format.one // 2 if self.rounding == "nearest" else 0
+
     def step(self, x: int) -> int:
         """rate * x has the fraction bits of both. Dropping the input's leaves a weight's."""
-        half = self.input_format.one // 2 if self.rounding == "nearest" else 0
-        return (self.rate * x + half) >> self.input_format.fraction_bits
+        return (self.rate * x + self.half) >> self.input_format.fraction_bits
 
     def limit(self, total: int) -> int:
         """What a weight holds of a sum that may be out of its range."""

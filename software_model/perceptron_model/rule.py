@@ -27,6 +27,8 @@ class Rule:
 
     def __post_init__(self) -> None:
         check_choice("tie", self.tie, get_args(Tie))
+        if self.no_bias not in (True, False):
+            raise InputError(f"`no_bias` is True or False, not {self.no_bias!r}.")
         if not 0 <= self.margin < math.inf:
             raise InputError(f"`margin` must be a number from 0 up, not {self.margin}.")
 

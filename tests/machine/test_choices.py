@@ -82,7 +82,7 @@ def test_the_float_engine_takes_inputs_that_no_format_holds(perceptron, table):
     assert pm.predict("m.json", "t.csv").labels == ["1", "0"]
     assert pm.HardwarePerceptron(engine="float").fit([[3e9], [-3e9]], [1, 0]).coef_ == 3e9
     refused = perceptron("run", "t.csv", "--engine=fixed")
-    assert (refused.status, "--engine float" in refused.err) == (2, True)
+    assert (refused.status, "Use --scale standard, or --drop" in refused.err) == (2, True)
 
 
 class TestResumedComparison:
@@ -256,3 +256,17 @@ def test_a_table_of_photocells_and_its_test_rows_are_read_alike(table):
     path = table("0|0|a\n0|1|b\n1|0|b\n1|1|a\n")
     run = pm.run(path, units=32, separator="|", test=path, engine="fixed")
     assert run.test.accuracy == 1
+
+
+def test_a_model_that_had_converged_makes_no_more_passes_on_either_side():
+    result = pm.compare("four-dots", model=pm.run("four-dots", engine="fixed"), engine="fixed")
+    assert (result.hardware.passes, result.software.passes) == (5, 5)
+
+
+def test_the_float_engine_says_that_it_has_no_core(perceptron):
+    assert "keeps --core" in perceptron("run", "or", "--engine=float", "--core=serial").err
+
+
+def test_a_column_named_by_a_number_is_no_factor_in_the_line(perceptron, table):
+    printed = perceptron("run", table("0,1,2\n" + DOTS), "--header", "--engine=fixed").out
+    assert "-1 - 4 [0] + 5 [1] = 0" in printed

@@ -59,6 +59,12 @@ def test_a_misspelt_keyword_names_the_nearest(call, nearest):
         call()
 
 
+@pytest.mark.parametrize("name", ["epochs", "scale"])
+def test_a_keyword_with_no_near_one_points_to_help(name):
+    with pytest.raises(TypeError, match=r"help\(load\) lists"):
+        pm.load("or", **{name: 1})
+
+
 def test_python_is_told_of_keywords_and_the_command_of_flags(perceptron):
     with pytest.raises(pm.InputError, match=r"^`max_passes` must be"):
         pm.run("or", max_passes=0)
@@ -108,6 +114,7 @@ def test_a_type_checker_sees_the_keywords(tmp_path):
 
 def test_run_takes_x_and_y():
     assert pm.run(X, Y, engine="fixed").weights.tolist() == [-1, -4, 5]
+    assert pm.run(X, Y, test=(X, Y), engine="fixed").test.accuracy == 1
     with pytest.raises(TypeError, match="the same option"):
         pm.run(X, Y, labels="y.txt")
 

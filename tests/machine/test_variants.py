@@ -116,7 +116,10 @@ class TestTheory:
     def test_a_sample_at_the_origin_is_a_contradiction_by_itself(self, perceptron):
         printed = perceptron("run", "or", "--no-bias", "--engine=fixed").out
         assert "no line through the origin" in printed
-        assert "These rows add up to  0 < 0, which is false." in printed
+        assert "Together that is  0 < 0, which is false." in printed
+        options = "run", "or", "--no-bias", "--tie=negative", "--engine=fixed"
+        assert "may still converge" in perceptron(*options, "--max-passes=1").out
+        assert perceptron(*options, "--json").json["outcome"] == "converged"
 
     @pytest.mark.parametrize("variant", [{"margin": 40}, {"no_bias": True}])
     def test_the_formats_that_size_guarantees_hold_in_any_order(self, variant):

@@ -39,12 +39,13 @@ def word(raw, form):
 def step_in_apytypes(design, weights, raw_inputs, positive):
     """One sample by the stated rules: (score, corrected, overflow, new weights)."""
     form = design.weight_format
-    xs = [APyFixed(1, int_bits=2, frac_bits=0), *(word(x, design.input_format) for x in raw_inputs)]
+    bias_input = APyFixed(int(not design.no_bias), int_bits=2, frac_bits=0)
+    xs = [bias_input, *(word(x, design.input_format) for x in raw_inputs)]
     score = sum((w * x for w, x in zip(weights[1:], xs[1:], strict=True)), weights[0])
-    if design.tie == "positive":
-        mistake = (score >= 0) != positive
-    else:
-        mistake = score <= 0 if positive else score >= 0
+    toward = (score if positive else -score).cast(200, score.frac_bits)
+    margin = APyFixed.from_float(design.margin, int_bits=200, frac_bits=200)
+    tie_is_right = design.tie == ("positive" if positive else "negative")
+    mistake = toward < margin or (toward == margin and not tie_is_right)
     if not mistake:
         return score, False, False, weights
     rate = APyFixed(design.rate, int_bits=80, frac_bits=form.fraction_bits)

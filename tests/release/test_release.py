@@ -52,6 +52,8 @@ def test_a_model_opens_whole_and_its_run_goes_on(version, tmp_path):
     path = STORED / f"model-{version}.json"
     pm.save_model(pm.load_model(path), tmp_path / "again.json")
     assert (tmp_path / "again.json").read_bytes() == path.read_bytes()
+    pm.save_model(pm.run(data, max_passes=passes, **options), tmp_path / "fresh.json")
+    assert (tmp_path / "fresh.json").read_bytes() == path.read_bytes()  # so that release reads it
     resumed = pm.run(data, model=path, engine=options["engine"], max_passes=2)
     assert resumed.summary() == pm.run(data, max_passes=passes + 2, **options).summary()
 

@@ -64,7 +64,7 @@ def test_no_formats_cure_floats_own_rounding():
 def test_a_long_run_tries_no_remedy_that_has_to_be_interpreted(monkeypatch):
     result = compare("four-dots", engine="fixed", rate=0.1, weight_format="Q30.12")
     tried = []
-    monkeypatch.setattr(remedy, "INTERPRETED_PRODUCTS", 0)
+    monkeypatch.setattr(remedy, "PLAIN_PRODUCTS", 0)
     monkeypatch.setattr(side_by_side, "agrees", lambda job: tried.append(job.design.score_format))
     assert result.remedy is None
     assert 50 < max(form.bits for form in tried) <= 63

@@ -147,4 +147,11 @@ def _unquoted(token: str) -> str:
         return token
     if len(token) < 2 or token[-1] != token[0]:
         raise ValueError(f"the quote in {quoted(token)} is not closed")
-    return re.sub(r"\\(.)", lambda escape: ESCAPES.get(escape[1], escape[1]), token[1:-1])
+    return re.sub(r"\\(u[0-9a-fA-F]{4}|[0-7]{1,3}|.)", _unescaped, token[1:-1])
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    if code[0] in "01234567":
+        return chr(int(code, 8))
+    return chr(int(code[1:], 16)) if len(code) > 1 else ESCAPES.get(code, code)

@@ -22,6 +22,7 @@ FEWEST_LINES = 9
 """So many lines show a file's form, however long they are."""
 
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+_BARE_NUMBER = re.compile(r'"[,;\t ][-+]?\.?[0-9]')
 _HAS_NUMBER = re.compile(r'(?:^|[,;\t| ])"?[-+]?\.?[0-9]')
 
 
@@ -50,6 +51,7 @@ def read_delimited(
             yield reader.rows_at_hand()
         table.notes += reader.notes()
 
+    quoted_start = all(line.startswith('"') for line in reader.first_lines)
     table = table_of_rows(
         lines.name,
         head,
@@ -58,7 +60,8 @@ def read_delimited(
         wanted,
         live=lines.live,
         comment=reader.top_comment,
-        quoted_start=all(line.startswith('"') for line in reader.first_lines),
+        quoted_start=quoted_start,
+        quoted_as_r=quoted_start and any(map(_BARE_NUMBER.search, reader.first_lines)),
     )
     return table
 
@@ -95,6 +98,7 @@ class _Reader:
         self._separator = (
             named_separator(given) if given else likeliest_separator(self.first_lines, prose)
         )
+        self._mixed = self._separator == " " and any("\t" in s.strip() for s in self.first_lines)
 
     def _look_ahead(self) -> list[str]:
         """The first lines with content, without using them up."""
@@ -149,7 +153,8 @@ class _Reader:
 
     def notes(self) -> list[str]:
         counts = (self._comments, "comment line"), (self._skipped, "row")
-        return [f"{counted(count, what)} skipped" for count, what in counts if count]
+        skipped = [f"{counted(count, what)} skipped" for count, what in counts if count]
+        return skipped + ["spaces and tabs both separate"] * self._mixed
 
 
 def _unquoted(cell: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
-from perceptron_model.errors import InputError, check_choice
+from perceptron_model.errors import InputError, check_choice, warn
 
 from ...options import FileOptions
 from ..cells import Notation, counted, fold
@@ -27,16 +27,23 @@ def table_of_rows(
     live: bool = False,
     comment: list[str] | None = None,
     quoted_start: bool = False,
+    quoted_as_r: bool = False,
 ) -> Table:
     """The table whose first rows are `head`, and whose `rest` come in batches.
 
     `wanted` names mark a header. The `comment` just above the rows may be one, too.
-    `quoted_start` says that the rows start with a quoted cell, as those that R writes do.
+    `quoted_start` says that the rows start with a quoted cell, and `quoted_as_r` that their
+    numbers have no quotes besides.
     """
     if not head:
         raise InputError(f"{source} has no rows. It needs one for each sample.")
     stated = options.get("header")
     row_names = stated is not False and has_row_names(head, quoted_start)
+    if row_names and not quoted_as_r:
+        warn(
+            f"{source}: the header has one name fewer than the rows have cells, so column 1 is "
+            "taken for row names and left out. If it is an input, add the missing name."
+        )
     if row_names:
         head = [(head[0][0], ["", *head[0][1]]), *head[1:]]
     rows = Head(head, source, options)

@@ -61,7 +61,7 @@ def choose_input_format(samples: Samples, *, may_clip: bool = False) -> Format:
     row, column = divmod(int(np.abs(samples.x).argmax()), samples.inputs)
     raise InputError(
         f"{samples.source}, {samples.place(row, column)}: {samples.x[row, column]:g} does not fit "
-        "in a 32-bit input. Use `scale='standard'` or `engine='float'`, or `drop` the column."
+        "in a 32-bit input. Use `scale='standard'`, or `drop` the column."
     )
 
 

@@ -146,7 +146,8 @@ class Training:
         if job.keep == "average" and schedule.max_passes * count > 1 << SUM_EXTRA_BITS:
             raise InputError("`keep='average'` sums at most 2^32 samples. Lower `max_passes`.")
         weights, past = self._begin(), job.past
-        if past and past.outcome == "converged" and past.form == self._weight_format:
+        # In another engine's numbers, weights that had converged may be wrong again.
+        if past and past.outcome == "converged" and not unsettled(learner, job.samples):
             self.outcome = "converged"
             return
         starts = PassStarts(weights, count, past.starts if past else b"")

@@ -9,6 +9,7 @@ import pytest
 
 from perceptron_machine import InputError, load, run
 from perceptron_machine.data import source
+from perceptron_model.errors import DataWarning
 
 DOTS = [[1, 3], [2, 3], [2, 1], [3, 1]]
 BARE = "1,3,1\n2,3,1\n2,1,-1\n3,1,-1\n"
@@ -53,7 +54,7 @@ TEXTS = {
     "row and column numbers": ",0,1,2\n0,1,3,1\n1,2,3,1\n2,2,1,0\n3,3,1,0\n",
     "column numbers above words": "Dots\n1;2;3\n1;3;q\n2;3;q\n2;1;p\n3;1;p\n",
     "labels in single quotes": "1,3,'1'\n2,3,'+1'\n2,1,'-1'\n3,1,'-1'\n",
-    "all in single quotes": "'1','3','yes'\n'2','3','yes'\n'2','1','zero'\n'3','1',zero\n",
+    "all in single quotes": "'1','3','yes'\n'2','3','yes'\n'2','1','no'\n'3','1',no\n",
     "spaces, then a tab": "1 3\t1\n2 3\t1\n2 1\t-1\n3 1\t-1\n",
     "a tab, then spaces": "1\t3 1\n2\t3 1\n2\t1 -1\n3\t1 -1\n",
     "arff": ARFF,
@@ -256,3 +257,21 @@ def test_a_very_long_cell(saved):
 def test_one_decimal_comma_among_words_is_no_separator(separator, saved):
     samples = load(saved("a b ok\n0,5 yes up\n1,5 no down\n2,5 no up\n".replace(" ", separator)))
     assert samples.x.tolist() == [[0.5, 1], [1.5, 0], [2.5, 0]]
+
+
+def test_words_in_single_quotes_and_arff_escapes_keep_the_names_that_models_hold(saved):
+    assert load(saved("1,'a'\n2,a\n3,b\n")).classes == ("'a'", "a", "b")
+    arff = "@relation t\n@attribute a real\n@attribute c {'p\\u00e9','q\\101'}\n@data\n"
+    assert load(saved(arff + "1,'p\\u00e9'\n2,'q\\101'\n")).classes == ("pé", "qA")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b\n1,2,p\n2,3,q\n3,1,p\n4,1,q\n5,5,p\n",
+        '"a","b"\n"17","2.5","p"\n"12","1.5","q"\n"30","3.5","p"\n',
+    ],
+)
+def test_a_short_header_that_is_not_as_r_writes_it_gets_a_warning(text, saved):
+    with pytest.warns(DataWarning, match="one name fewer"):
+        load(saved(text))
