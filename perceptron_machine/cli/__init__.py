@@ -17,7 +17,6 @@ import click
 from perceptron_model.errors import DataWarning, PerceptronError
 
 from .. import __version__
-from ..spelling import as_flags
 
 # Command: (its module, one line of help). A module is imported only when its command runs.
 COMMANDS = {
@@ -141,6 +140,7 @@ def _stopping_like_ctrl_c() -> Iterator[None]:
 
 def in_flags(message: object) -> str:
     """A message of the library's, with the options spelt as the running command has them."""
+    from ..spelling import as_flags  # late, so that --help need not load NumPy
 
     assert isinstance(perceptron, Commands)
     parameters = perceptron.running.params if perceptron.running else []
