@@ -19,6 +19,7 @@ from perceptron_model.training.run import Run
 
 from ..signatures import public
 from .figures import INK, NEGATIVE, POSITIVE, drawing, new_figure, short
+from .html import render_page
 from .notation import class_name
 from .reading import describe_data
 from .words import describe_design, describe_rule, plural
@@ -60,20 +61,16 @@ def write_mark1_report(run: Run, path: PathLike) -> None:
 
 
 def _page(run: Run, panels: list[Panel]) -> str:
-    import jinja2
-
     sections = []
     for title, caption, height, draw in panels:
         figure = new_figure(WIDTH, height)
         draw(run, figure)
         figure.savefig(buffer := io.BytesIO(), format="png", dpi=150)
         sections.append((title, caption, base64.b64encode(buffer.getvalue()).decode()))
-    loader = jinja2.PackageLoader(__package__)
-    page = jinja2.Environment(loader=loader, autoescape=True).get_template("mark1.html")
     job = run.job
     facts = {"Data": describe_data(job), "Rule": describe_rule(job)}
     facts |= {"Machine": describe_design(job.design), "Engine": run.engine}
-    return page.render(run=run, facts=facts, sections=sections, plural=plural)
+    return render_page("mark1.html", run=run, facts=facts, sections=sections, plural=plural)
 
 
 def _panels(run: Run) -> Iterator[Panel]:

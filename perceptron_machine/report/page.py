@@ -11,6 +11,7 @@ from perceptron_model.files import PathLike, whole_file
 from perceptron_sim.cosim.compare import Comparison
 
 from ..signatures import public
+from .html import render_page
 from .notation import equation, input_names
 from .reading import describe_data
 from .theory import describe_failures
@@ -27,21 +28,11 @@ MOST_COMPARISONS = 12
 @public
 def write_report(results: Comparison | Sequence[Comparison], path: PathLike) -> None:
     """Write one comparison, or several, as a page that steps through the corrections."""
-    import jinja2
-
     listed = [results] if isinstance(results, Comparison) else list(results)
     if not 1 <= len(listed) <= MOST_COMPARISONS:
         raise InputError(f"A report holds 1 to {MOST_COMPARISONS} comparisons, not {len(listed)}.")
     sections = [_section(result, FRAME_BYTES // len(listed)) for result in listed]
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    text = templates.get_template("page.html").render(sections=sections)
+    text = render_page("page.html", sections=sections)
     with whole_file(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
 
