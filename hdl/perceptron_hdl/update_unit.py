@@ -24,7 +24,8 @@ def update_unit(
 ) -> Block:
     """updated = weight + rate * x for a positive target, and weight - rate * x for a negative one.
 
-    Rate: {design.rate} / {design.weight_format.one}. Rounding: {design.rounding}. Overflow: {design.overflow}.
+    Rate: {design.rate}/{design.weight_format.one}. Rounding: {design.rounding}.
+    Overflow: {design.overflow}.
 
     Ports:
         weight: The weight as it is ({design.weight_format}).
