@@ -158,7 +158,7 @@ join.vhdl_code = "$vhdl"
 def _join_halves(parts: Sequence[Wire], bus: Wire) -> Block:
     """What MyHDL's simulator runs, as a process cannot take any number of signals."""
     if len(parts) == 1:
-        return _bits_of(parts[0], bus)
+        return named("part", _bits_of(parts[0], bus))
     half = len(parts) // 2
     low, high = unsigned(sum(map(len, parts[:half]))), unsigned(sum(map(len, parts[half:])))
 
@@ -166,7 +166,8 @@ def _join_halves(parts: Sequence[Wire], bus: Wire) -> Block:
     def both() -> None:
         bus.next = concat(high, low)
 
-    return _join_halves(parts[:half], low), _join_halves(parts[half:], high), both
+    lower, upper = _join_halves(parts[:half], low), _join_halves(parts[half:], high)
+    return named("lo", lower), named("hi", upper), both
 
 
 @block
