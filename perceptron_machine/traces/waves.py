@@ -94,7 +94,9 @@ class Wave:
                 match := re.fullmatch(r"(?:r(\d{1,2})_)?w(\d{1,6})", signal.path.rpartition(".")[2])
             )
         }
-        return [found[key] for key in sorted(found)] or ["w0"]
+        if not any(index <= 1 for _, index in found):  # a lone w2 or w3 is something else
+            return ["w0"]
+        return [found[key] for key in sorted(found)]
 
     def edges(self, clock: Signal, signals: Sequence[Signal]) -> Iterator[tuple[int, list[Value]]]:
         """The time of each rising edge with the values just before it, and then the last values."""

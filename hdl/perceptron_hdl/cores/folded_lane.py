@@ -66,9 +66,10 @@ def folded_lane(
     word_bits = width + operand
 
     x1, x2, x3, pending_x2 = (signed(operand) for _ in range(4))
-    w2, updated2, updated3 = signed(width), signed(width), signed(width)
+    w2, updated2 = signed(width), signed(width)
     word1, word3 = unsigned(word_bits), unsigned(word_bits)
-    overflow2, overflow3 = bit(), bit()
+    overflow3 = bit()
+    overflow2_unused, updated3_unused = like(overflow3, unread=True), like(updated2, unread=True)
     product3, product4 = signed(word_bits), signed(word_bits)
 
     @always(clk.posedge)
@@ -108,10 +109,13 @@ def folded_lane(
         named("", _input(clk, phase, x0, x1, lane, design)),
         named("", _memory(clk, pipe, word3, word1, lane, design)),
         stage2,
-        named("update", update_unit(w2, pending_x2, pending.target, updated2, overflow2, design)),
+        named(
+            "update",
+            update_unit(w2, pending_x2, pending.target, updated2, overflow2_unused, design),
+        ),
         *(stage3, pack),
         # The result must already say whether the update that it leaves pending will overflow.
-        named("lookahead", update_unit(w3, x3, phase.target, updated3, overflow3, design)),
+        named("lookahead", update_unit(w3, x3, phase.target, updated3_unused, overflow3, design)),
         named("multiplier", multiplier(w3, x3, product3, design)),
         *(stage4, keep(product4), *output),
     )

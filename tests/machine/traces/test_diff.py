@@ -190,3 +190,11 @@ def test_a_users_waveform_that_updates_a_weight_a_clock(against, perceptron, fau
     assert "no signal 'clk'. Give --clock" in perceptron(*command).err
     first = perceptron(*command, "--clock=clock", "--json").json["first_difference"]
     assert (first and tuple(first[key] for key in ("pass", "sample", "field", "a", "b"))) == found
+
+
+@pytest.mark.needs("iverilog")
+def test_a_folded_cores_pipeline_registers_are_not_taken_for_its_weights(perceptron):
+    options = "--core=folded", "--engine=icarus", "--vcd=f.vcd", "--trace=t.csv"
+    assert perceptron("run", "or", *options).status == 0
+    printed = perceptron("diff", "f.vcd", "t.csv")
+    assert (printed.status, "no signal 'w0'" in printed.err) == (2, True)
