@@ -1,17 +1,6 @@
-"""The one set of ports that every core and layer has, and the contract that they all keep.
+"""The one set of ports that every core and layer has.
 
-1. There is one clock, `clk`. One clock of the synchronous, active-high `reset` drops whatever is
-   under way, and sets the weights to zero or to the design's start weights.
-2. A transfer happens at a rising edge with `valid` and `ready` high and `reset` low. Once `valid`
-   is high, it and the payload hold until then. `valid` never waits for `ready`.
-3. Each sample gives one result, and each read one clock of `weight.done`, in order.
-4. `sample.target` and `sample.learn` are read with a sample's first beat. With `learn` low,
-   `target` is ignored, even if a simulator holds it at X.
-5. A weight request is served between samples, ahead of a sample offered at the same time, and also
-   while a result waits to be taken. It meets the weights as the last sample left them.
-6. Past the last weight, a load does nothing and a read answers 0.
-
-`latency.py` says how many clocks each of these takes.
+docs/circuit.md states the contract that they all keep, and `latency.py` counts their clocks.
 
 The bundles are plain classes because MyHDL's converter loses named tuples and slots.
 """
