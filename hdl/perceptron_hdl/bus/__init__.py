@@ -1,0 +1,1 @@
+"""The circuit as a peripheral: one register map, behind Wishbone or AXI."""
