@@ -1,0 +1,111 @@
+"""The catalogue of known slips, and which of them explains what was seen.
+
+A slip is the right `Method` with one part replaced: `of_rule.py` and `of_bits.py` hold them.
+
+    right = Method.of(design)                      # or Method.exact(rule, rate), for hand work
+    seen = [SampleSeen(x=[1, 3], target=1, before=[[0, 0, 0]], weights=[[0, 1, 3]])]
+    which_slip(right, seen).mistake                # 'bias-not-updated'
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from . import of_bits, of_rule
+from .method import Method, Step
+from .observations import Observation, Same, SampleSeen, ScoreSeen, UpdateSeen, reproduces
+from .of_rule import Slip
+
+__all__ = [
+    "CATALOGUE",
+    "Finding",
+    "Method",
+    "Observation",
+    "SampleSeen",
+    "ScoreSeen",
+    "Slip",
+    "Step",
+    "UpdateSeen",
+    "reproduces",
+    "variants",
+    "which_slip",
+]
+
+CATALOGUE: tuple[type[Slip], ...] = (
+    of_rule.Tie,
+    of_rule.BiasNotUpdated,
+    of_rule.BiasNotInScore,
+    of_rule.BiasSubtracted,
+    of_rule.BiasReversed,
+    of_rule.BiasWithoutRate,
+    of_rule.BiasLearns,
+    of_rule.ReversedSign,
+    of_rule.AlwaysAdds,
+    of_rule.ZeroOneLabels,
+    of_rule.DoubleStep,
+    of_rule.RateIgnored,
+    of_rule.InputIgnored,
+    of_rule.MarginIgnored,
+    of_rule.AlwaysCorrects,
+    of_rule.StaleWeights,
+    of_rule.LearnsWhilePredicting,
+    of_rule.LastOfEqualScores,
+    of_bits.UnsignedInputs,
+    of_bits.SignedInputs,
+    of_bits.UnsignedWeights,
+    of_bits.Wraps,
+    of_bits.Saturates,
+    of_bits.OverflowNotFlagged,
+    of_bits.Rounding,
+    of_bits.NarrowScore,
+    of_bits.TruncatedScore,
+    of_bits.BiasInputRaw,
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`fitting` is every variant that gives all that was seen. It is empty if nothing is wrong."""
+
+    is_right: bool
+    fitting: tuple[Slip, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(slip.name for slip in self.fitting))
+
+    @property
+    def mistake(self) -> str | None:
+        """The slip's name, if one fits and no other does."""
+        return self.names[0] if len(self.names) == 1 else None
+
+    def __str__(self) -> str:
+        if self.is_right:
+            return "All that was seen is right."
+        if not self.fitting:
+            return "No known slip gives exactly these values."
+        if self.mistake:
+            return f"The slip is '{self.mistake}'. {self.fitting[0].lesson}"
+        lessons = {slip.name: slip.lesson for slip in self.fitting}
+        return "These slips fit equally, and what was seen cannot tell them apart:" + "".join(
+            f"\n  '{name}': {lesson}" for name, lesson in lessons.items()
+        )
+
+
+def variants(right: Method) -> Iterator[Slip]:
+    """Every variant of every slip that can be made in this arithmetic."""
+    for slip in CATALOGUE:
+        if right.is_fixed_point or not slip.in_fixed_point_only:
+            yield from slip.variants(right)
+
+
+def which_slip(
+    right: Method, observations: Sequence[Observation], same: Same = operator.eq
+) -> Finding:
+    """The slips that reproduce every observation. More observations tell more slips apart."""
+    if reproduces(right, observations, same):
+        return Finding(is_right=True)
+    fitting = (slip for slip in variants(right) if reproduces(slip, observations, same))
+    return Finding(is_right=False, fitting=tuple(fitting))

@@ -1,0 +1,241 @@
+"""Slips that can be made on paper as well as in hardware. Each docstring is what a student reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, ClassVar, Self
+
+from .method import Method, Number, Row
+
+
+@dataclass(frozen=True)
+class Slip(Method):
+    """The method with one part wrong. A slip with fields is a family, with a variant for each."""
+
+    in_fixed_point_only: ClassVar[bool] = False
+
+    @classmethod
+    def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
+        """The values that each of the family's fields can take."""
+        return {}
+
+    @classmethod
+    def variants(cls, right: Method) -> Iterator[Self]:
+        choices = cls.choices(right)
+        for values in product(*choices.values()):
+            chosen = dict(zip(choices, values, strict=True))
+            yield cls(right.rule, right.arithmetic, right.score_bits, **chosen)
+
+    @property
+    def lesson(self) -> str:
+        """What went wrong, and what to do instead."""
+        return " ".join((type(self).__doc__ or "").split())
+
+
+@dataclass(frozen=True)
+class Tie(Slip):
+    """A score exactly on the boundary is treated by another tie rule than the one asked for."""
+
+    name = "tie"
+    corrected_labels: tuple[int, ...] = ()
+    zero_predicts: int = 0
+
+    @classmethod
+    def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
+        return {"corrected_labels": [(1, -1), (-1,), (1,), ()], "zero_predicts": [0, 1]}
+
+    def corrects(self, y: int, score: Number) -> bool:
+        if y * self.arithmetic.real_score(score) == self.rule.margin:
+            return y in self.corrected_labels
+        return super().corrects(y, score)
+
+    def predicts(self, scores: Row) -> int:
+        return self.zero_predicts if list(scores) == [0] else super().predicts(scores)
+
+    @property
+    def lesson(self) -> str:
+        where = "exactly on the margin" if self.rule.margin else "of exactly 0"
+        asked = {
+            "mistake": "is always corrected",
+            "positive": "counts as positive, so only a negative sample is corrected",
+            "negative": "counts as negative, so only a positive sample is corrected",
+        }[self.rule.tie]
+        return f"{super().lesson} Here a score {where} {asked}."
+
+
+class BiasNotUpdated(Slip):
+    """The bias is never corrected. It is a weight like the others, whose input is always 1."""
+
+    name = "bias-not-updated"
+
+    def update_bias(self, bias: Number, y: int) -> tuple[Number, bool]:
+        return bias, False
+
+
+class BiasNotInScore(Slip):
+    """The bias is left out of the score. Add it to the sum of the products."""
+
+    name = "bias-not-in-score"
+
+    def score(self, weights: Row, x: Row) -> Number:
+        return super().score([0, *weights[1:]], x)
+
+
+class BiasSubtracted(Slip):
+    """The bias is subtracted from the score, as a threshold would be. Here it is added."""
+
+    name = "bias-subtracted"
+
+    def score(self, weights: Row, x: Row) -> Number:
+        return super().score([-weights[0], *weights[1:]], x)
+
+
+class BiasReversed(Slip):
+    """The bias moves the wrong way, as a threshold would. It rises for a positive sample."""
+
+    name = "bias-reversed"
+
+    def update_bias(self, bias: Number, y: int) -> tuple[Number, bool]:
+        return super().update_bias(bias, -y)
+
+
+class BiasWithoutRate(Slip):
+    """The bias moves by 1 at each correction. Like every weight's, its step includes the rate."""
+
+    name = "bias-without-rate"
+
+    def update_bias(self, bias: Number, y: int) -> tuple[Number, bool]:
+        return _at_rate_one(self).update_bias(bias, y)
+
+
+class BiasLearns(Slip):
+    """The bias is corrected, though this perceptron has none. It must stay 0."""
+
+    name = "bias-learns"
+
+    @property
+    def bias_input(self) -> int:
+        return self.one
+
+
+class ReversedSign(Slip):
+    """Corrections go the wrong way. Add the step for a positive sample, and subtract it for a
+    negative one."""
+
+    name = "reversed-sign"
+
+    def change(self, x: Number, y: int) -> Number:
+        return super().change(x, -y)
+
+
+class AlwaysAdds(Slip):
+    """The step is added whatever the label. For a negative sample it must be subtracted."""
+
+    name = "always-adds"
+
+    def change(self, x: Number, y: int) -> Number:
+        return super().change(x, 1)
+
+
+@dataclass(frozen=True)
+class ZeroOneLabels(Slip):
+    """The labels 0 and 1 are used as y, so a negative sample never moves the weights. In the rule,
+    its y is -1."""
+
+    name = "zero-one-labels"
+    negatives_corrected: bool | None = None  # y * score is 0 for them: always a tie
+
+    @classmethod
+    def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
+        return {"negatives_corrected": [None, True, False]}
+
+    def corrects(self, y: int, score: Number) -> bool:
+        if y < 0 and self.negatives_corrected is not None:
+            return self.negatives_corrected
+        return super().corrects(y, score)
+
+    def change(self, x: Number, y: int) -> Number:
+        return super().change(x, max(y, 0))
+
+
+class DoubleStep(Slip):
+    """Each step is twice too large. With labels of +1 and -1, target - output is 2 or -2. The rule
+    multiplies by y alone."""
+
+    name = "double-step"
+
+    def change(self, x: Number, y: int) -> Number:
+        return 2 * super().change(x, y)
+
+
+class RateIgnored(Slip):
+    """The inputs are added as they are. Each must be multiplied by the rate first."""
+
+    name = "rate-ignored"
+
+    def change(self, x: Number, y: int) -> Number:
+        return _at_rate_one(self).change(x, y)
+
+
+class InputIgnored(Slip):
+    """Every weight moves by the same amount. Each weight's step is the rate times its own input."""
+
+    name = "input-ignored"
+
+    def change(self, x: Number, y: int) -> Number:
+        return super().change(self.one, y)
+
+
+class MarginIgnored(Slip):
+    """Only mistakes are corrected. With a margin, so is a sample that is right by too little."""
+
+    name = "margin-ignored"
+
+    def corrects(self, y: int, score: Number) -> bool:
+        return replace(self.rule, margin=0).corrects(y, score)
+
+
+class AlwaysCorrects(Slip):
+    """Every sample is corrected. One that is already right must leave the weights alone."""
+
+    name = "always-corrects"
+
+    def corrects(self, y: int, score: Number) -> bool:
+        return True
+
+
+class StaleWeights(Slip):
+    """A sample is scored with the weights from before the last sample's correction. Each
+    correction must be in place before the next score."""
+
+    name = "stale-weights"
+
+    def scored_with(self, weights: Sequence[Row], earlier: Sequence[Row]) -> Sequence[Row]:
+        return earlier
+
+
+class LearnsWhilePredicting(Slip):
+    """A sample that was only to be predicted is learned too. It must leave the weights alone."""
+
+    name = "learns-while-predicting"
+
+    def learns(self, learn: bool) -> bool:
+        return True
+
+
+class LastOfEqualScores(Slip):
+    """Of the classes with equal highest scores, the last answers. It should be the first."""
+
+    name = "last-of-equal-scores"
+
+    def predicts(self, scores: Row) -> int:
+        if len(scores) == 1:
+            return super().predicts(scores)
+        return len(scores) - 1 - super().predicts(scores[::-1])
+
+
+def _at_rate_one(method: Method) -> Method:
+    one = method.arithmetic.weight_format.one if method.is_fixed_point else 1
+    return Method(method.rule, replace(method.arithmetic, rate=one))
