@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Unpack
 
+from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 from perceptron_model.training.passes import Progress, train
@@ -23,6 +24,7 @@ def run(
     *,
     engine: str = "auto",
     trace: bool = True,
+    every_sample: bool = False,
     vcd: PathLike | None = None,
     port: str | None = None,
     baud: int | None = None,
@@ -31,12 +33,15 @@ def run(
 ) -> Run:
     """Train on one engine: on a file, an example or a table, or as `run(X, y)`.
 
-    With `trace=False`, a long run writes nothing to temporary files.
+    With `trace=False`, a long run writes nothing to temporary files. With `every_sample`, the
+    trace's file and tables have a row for each sample, and not only for each correction.
     """
+    if every_sample and not trace:
+        raise InputError("`every_sample` adds rows to the trace. Leave out `trace=False`.")
     job = plan_job(data, options, y=y, engine=engine)
     # Training loads its weights, so one compiled simulator can serve every saved model.
     bare = (
         job if engine == "board" else replace(job, design=replace(job.design, reset_weights=None))
     )
     with open_engine(engine, bare, vcd=vcd, port=port, baud=baud) as learner:
-        return train(job, learner, trace=trace, progress=progress)
+        return train(job, learner, trace=trace, every_sample=every_sample, progress=progress)

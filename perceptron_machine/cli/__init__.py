@@ -21,7 +21,7 @@ from .. import __version__
 # Command: (its module, one line of help). A module is imported only when its command runs.
 COMMANDS = {
     "demo": ("compare", "Watch the circuit learn OR and four dots, and fail at XOR."),
-    "examples": ("examples", "List the built-in examples."),
+    "examples": ("examples", "List the built-in examples, or print the points of one."),
     "run": ("run", "Train on one engine."),
     "compare": ("compare", "Co-simulate the circuit and the floating-point model."),
     "predict": ("predict", "Apply a saved model to new rows."),
@@ -29,7 +29,8 @@ COMMANDS = {
     "mark1": ("run", "Teach images to the Mark I: retina, association and response units."),
     "analyze": ("analyze", "Say whether a line separates the data, and bound the mistakes."),
     "size": ("analyze", "Find the fewest bits that do the job."),
-    "diff": ("diff", "Compare two traces."),
+    "diff": ("diff", "Compare two traces, and name the slip."),
+    "exercise": ("exercise", "Set each student a small task to work by hand, with its key."),
     "export": ("export", "Write Verilog or VHDL, with a self-checking testbench."),
     "prove": ("prove", "Prove properties of the exported Verilog."),
     "boards": ("boards", "List the boards."),

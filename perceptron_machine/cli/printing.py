@@ -17,6 +17,7 @@ from perceptron_model.training.job import Job
 from perceptron_model.training.passes import Progress
 
 from ..report.reading import describe_data
+from ..report.samples import describe_start
 from ..report.words import describe_design, describe_rule
 
 QUIET_SECONDS = 1.0
@@ -52,6 +53,7 @@ def announce(job: Job, *, as_json: bool, circuit: bool = True) -> None:
     out = console(stderr=as_json)
     out.print(f"Data     {describe_data(job)}")
     out.print(f"Rule     {describe_rule(job)}")
+    out.print(f"Start    {describe_start(job, on_grid=circuit)}")
     if circuit:
         out.print(f"Circuit  {describe_design(job.design, job.chosen)}")
 

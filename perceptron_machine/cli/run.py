@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from perceptron_model.errors import InputError
+from perceptron_model.formats import ExactFloat
 from perceptron_model.training.job import Job
 from perceptron_model.training.run import Run
 
@@ -29,6 +30,9 @@ from .printing import announce, console, print_json, progress_bar
 @job_options
 @engine_options
 @run_outputs
+@click.option(
+    "--every-sample", is_flag=True, help="Print and trace each sample, corrected or not."
+)
 @json_option
 def run(data: str, **values: Any) -> None:
     """Train on DATA with one engine. DATA is a file, - for standard input, or an example."""
@@ -78,21 +82,33 @@ def _carry_out(
     plot: Path | None,
     as_json: bool,
     traced: bool = False,
+    every_sample: bool = False,
 ) -> Run:
     """Train, write the files that were asked for, and print the result."""
     announce(job, as_json=as_json, circuit=engine != "float")
-    traced = traced or bool(trace or plot)
+    traced = traced or bool(trace or plot or every_sample)
     with progress_bar(job) as progress:
         result = train(
-            job, engine=engine, trace=traced, vcd=vcd, port=port, baud=baud, progress=progress
+            job, engine=engine, trace=traced, every_sample=every_sample, vcd=vcd, port=port, baud=baud, progress=progress
         )
     write_outputs(result, save, trace, plot)
     # Test results stand beside those of the float model.
     beside = train(job, engine="float", trace=False) if job.test and engine != "float" else None
     if as_json:
         tested = {"float_test": beside.test.summary()} if beside and beside.test else {}
-        print_json(result.summary() | tested)
+        rows = {"every_sample": _rows(result)} if every_sample and not trace else {}
+        print_json(result.summary() | tested | rows)
     else:
         click.echo(describe_run(result, command_with))
         print_tests(console(), *filter(None, (result, beside)))
     return result
+
+
+def _rows(result: Run) -> list[dict[str, ExactFloat]]:
+    """The trace's rows, for JSON."""
+    assert result.trace is not None
+    columns = result.trace.columns
+    return [
+        {name: ExactFloat(float(cell), cell) for name, cell in zip(columns, cells, strict=True)}
+        for cells in result.trace.cells()
+    ]

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from perceptron_model.sample_trace import SampleTrace
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
 from .notation import class_name, columns, equation, input_names, number, real, vector
+from .samples import samples_table
 from .theory import CommandWith, describe_failure, describe_failures
 from .verdict import describe_cause, describe_drift, describe_outcome, side_name, verdict
 from .words import plural
@@ -20,7 +22,9 @@ MOST_LINES = 4
 
 def describe_run(run: Run, command: CommandWith | None = None) -> str:
     """The corrections, the outcome, the final line, and why the run did not converge."""
-    return _join([corrections_table([run]), _results([run]), describe_failure(run, command)])
+    every_sample = isinstance(run.trace, SampleTrace)
+    table = samples_table(run) if every_sample else corrections_table([run])
+    return _join([table, _results([run]), describe_failure(run, command)])
 
 
 def describe_comparison(comparison: Comparison, command: CommandWith | None = None) -> str:

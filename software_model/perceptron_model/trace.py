@@ -79,11 +79,13 @@ class Trace:
         weakref.finalize(self, self._spool.close)
 
     def append(self, corrections: Corrections) -> None:
-        if not len(corrections):
-            return
+        if len(corrections):
+            self._store(corrections, len(corrections))
+
+    def _store(self, part: Corrections, corrections: int) -> None:
         self._spool.seek(self._bytes)
-        pickle.dump(corrections, self._spool, pickle.HIGHEST_PROTOCOL)
-        self._rows, self._bytes = self._rows + len(corrections), self._spool.tell()
+        pickle.dump(part, self._spool, pickle.HIGHEST_PROTOCOL)
+        self._rows, self._bytes = self._rows + corrections, self._spool.tell()
         if self._bytes > MAX_TRACE_BYTES:
             raise InputError(
                 f"The trace passed its limit of {MAX_TRACE_BYTES >> 30} GiB at correction "
@@ -94,6 +96,9 @@ class Trace:
         return self._rows
 
     def __iter__(self) -> Iterator[Corrections]:
+        return self._stored()
+
+    def _stored(self) -> Iterator[Any]:
         position = 0
         while position < self._bytes:
             self._spool.seek(position)
@@ -103,7 +108,7 @@ class Trace:
 
     def __reduce__(self) -> tuple[Any, ...]:
         shape = self.features, self.responses, self.score_format, self.weight_format
-        return Trace, (*shape, self.settings), {"ending": self.ending}, iter(self)
+        return type(self), (*shape, self.settings), {"ending": self.ending}, self._stored()
 
     def extend(self, parts: Sequence[Corrections]) -> None:
         for part in parts:
@@ -126,6 +131,7 @@ class Trace:
         """The lowest that holds this trace, so that older readers refuse only what they must.
 
         Version 2 adds the column `unit`, and version 3 the rules that are not `Rule.is_classic`.
+        Version 4 is a `SampleTrace`.
         """
         if self.settings.get("tie") == "negative" or self.settings.keys() & {"margin", "no-bias"}:
             return 3
@@ -142,9 +148,13 @@ class Trace:
         yield f"# perceptron-trace {self.version}"
         yield from (f"# {key}: {value}" for key, value in self.settings.items())
         yield ",".join(self.columns)
-        for part in self:
-            yield from map(",".join, self._cells(part))
+        yield from map(",".join, self.cells())
         yield from (f"# {key}: {value}" for key, value in self.ending.items())
+
+    def cells(self) -> Iterator[list[str]]:
+        """The file's rows, as the text of each of its `columns`."""
+        for part in self:
+            yield from self._cells(part)
 
     def _places(self, part: Corrections) -> list[Array]:
         unit = [part.responses + 1] if self.responses > 1 else []
@@ -172,7 +182,7 @@ class Trace:
         """The same as a DataFrame."""
         import pandas as pd
 
-        counts = {"pass", "sample", "unit", "label", "overflow"}.intersection(self.columns)
+        counts = {"pass", "sample", "unit", "label", "corrected", "overflow"} & {*self.columns}
         return pd.DataFrame(self.to_numpy(), columns=self.columns).astype(
             dict.fromkeys(counts, int)
         )

@@ -23,7 +23,7 @@ ROUNDINGS: dict[str, Callable[[Fraction], int]] = {
 
 
 class SlipOfBits(Slip):
-    in_fixed_point_only = True
+    in_fixed_point_only = in_hardware_only = True
 
 
 @dataclass(frozen=True)
@@ -121,6 +121,7 @@ class Wraps(SlipOfBits):
     add in a wider word, and then compare."""
 
     name = "wraps"
+    in_hardware_only = False
     flagged: bool = True
 
     @classmethod
@@ -137,6 +138,7 @@ class Saturates(SlipOfBits):
     keep the low bits of the sum."""
 
     name = "saturates"
+    in_hardware_only = False
 
     def update(self, weight: int, x: int, y: int) -> tuple[int, bool]:
         return _with(self, overflow="saturate").update(weight, x, y)
@@ -156,6 +158,7 @@ class Rounding(SlipOfBits):
     """A step is brought to the weight grid by another rounding than the one asked for."""
 
     name = "rounding"
+    in_hardware_only = False
     way: str = "floor"
     label_first: bool = False
 

@@ -1,4 +1,4 @@
-"""Slips that can be made on paper as well as in hardware. Each docstring is what a student reads."""
+"""Slips of the rule itself, in any arithmetic. Each docstring is what a student reads."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ class Slip(Method):
     """The method with one part wrong. A slip with fields is a family, with a variant for each."""
 
     in_fixed_point_only: ClassVar[bool] = False
+    in_hardware_only: ClassVar[bool] = False
 
     @classmethod
     def choices(cls, right: Method) -> dict[str, Sequence[Any]]:

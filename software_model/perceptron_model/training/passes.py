@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
@@ -13,11 +11,12 @@ from ..design import RULE, SUM_EXTRA_BITS
 from ..errors import InputError
 from ..formats import Array
 from ..rule import Rule
-from ..samples import Samples
+from ..sample_trace import SampleTrace
 from ..trace import Corrections, Trace
+from .batch import Batch as Batch
 from .cycles import PassStarts
 from .job import Checkpoint, Job, Outcome, exact_weights
-from .learner import Answers, Learner
+from .learner import Learner
 from .models import Model
 from .run import Run
 from .scoring import confusion, load_weights, score, unsettled
@@ -30,39 +29,17 @@ BATCH_WEIGHTS = 1 << 21
 """The most weights that one call to a learner can return, which bounds a run's memory."""
 
 
-@dataclass(frozen=True)
-class Batch:
-    """Some presentations in a row, from number `first_step` on, and the answers to them."""
-
-    samples: Samples
-    first_step: int
-    order: Array
-    answers: Answers
-
-    @cached_property
-    def corrections(self) -> Corrections:
-        answers, units = self.answers, self.samples.responses
-        where = np.flatnonzero(answers.corrected)
-        rows, responses = np.divmod(where, units)
-        steps, indices = rows + self.first_step, self.order[rows]
-        positive = self.samples.targets[indices] == (1 if units == 1 else responses)
-        return Corrections(
-            steps,
-            steps // len(self.samples) + 1,
-            indices + 1,
-            responses,
-            np.where(positive, 1, -1),
-            answers.scores.ravel()[where],
-            answers.weights,
-            answers.overflow.ravel()[where],
-        )
-
-
 class Training:
     """One job on one learner. Iterate to watch it batch by batch; `finish` gives the `Run`."""
 
     def __init__(
-        self, job: Job, learner: Learner, *, trace: bool = False, progress: Progress | None = None
+        self,
+        job: Job,
+        learner: Learner,
+        *,
+        trace: bool = False,
+        every_sample: bool = False,
+        progress: Progress | None = None,
     ) -> None:
         self.job, self.learner, self._progress = job, learner, progress
         design = job.design
@@ -70,8 +47,9 @@ class Training:
         self._weight_format = None if learner.floating else design.weight_format
         self.trace = None
         if trace:
+            kind = SampleTrace if every_sample else Trace
             formats, stated = (self._score_format, self._weight_format), settings(job, learner)
-            self.trace = Trace(design.features, design.responses, *formats, stated)
+            self.trace = kind(design.features, design.responses, *formats, stated)
         self.steps = self.corrections = self.overflows = 0
         if job.past:
             self.steps = job.past.passes * len(job.samples)
@@ -205,6 +183,7 @@ class Training:
 
     def _present(self, order: Array, several_passes: bool) -> Batch:
         samples = self.job.samples
+        before = self.learner.read() if isinstance(self.trace, SampleTrace) else None
         answers = self.learner.present(
             samples, order, learn=True, pass_length=len(samples) * several_passes
         )
@@ -216,7 +195,9 @@ class Training:
             more = batch.corrections[: HEAD_ROWS - len(self._head)]
             self._head = Corrections.join([self._head, more])
         if self.trace is not None:
-            self.trace.append(batch.corrections)
+            self.trace.append(
+                batch.corrections if before is None else batch.presentations(before, self.learner)
+            )
         if self._progress:
             self._progress(self.steps, self.corrections)
         return batch
@@ -234,10 +215,15 @@ class Training:
 
 
 def train(
-    job: Job, learner: Learner, *, trace: bool = False, progress: Progress | None = None
+    job: Job,
+    learner: Learner,
+    *,
+    trace: bool = False,
+    every_sample: bool = False,
+    progress: Progress | None = None,
 ) -> Run:
     """Carry out the job. The learner is left holding the weights that were kept."""
-    return Training(job, learner, trace=trace, progress=progress).finish()
+    return Training(job, learner, trace=trace, every_sample=every_sample, progress=progress).finish()
 
 
 def settings(job: Job, learner: Learner) -> dict[str, str]:
