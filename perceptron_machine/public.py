@@ -32,6 +32,7 @@ from .api.analyze import analyze
 from .api.build import build
 from .api.compare import compare
 from .api.estimate import estimate
+from .api.exercise import exercise
 from .api.export import export
 from .api.load import load
 from .api.mark1 import mark1
@@ -42,6 +43,7 @@ from .api.prove import Proofs, prove
 from .api.run import run
 from .api.size import size
 from .api.stream import Stream, stream
+from .exercises.tasks import Assignment, Exercise
 from .fpga.building import Build
 from .fpga.catalog import Board, find_board, list_boards
 from .fpga.estimate import Estimate
@@ -57,6 +59,7 @@ from .traces.result import NotCompared, TraceDiff, TraceDifference
 
 __all__ = [
     "Analysis",
+    "Assignment",
     "Blame",
     "Board",
     "Build",
@@ -70,6 +73,7 @@ __all__ = [
     "Diagnosis",
     "Difference",
     "Estimate",
+    "Exercise",
     "Explanation",
     "Format",
     "GoalError",
@@ -101,6 +105,7 @@ __all__ = [
     "diagnose",
     "diff",
     "estimate",
+    "exercise",
     "export",
     "find_board",
     "flash",

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..report.differences import describe_diff
+from ..report.differences import describe_diff, in_flags
 from ..traces import diffing
 from .flags import json_option
 from .printing import print_json
@@ -15,6 +15,9 @@ from .printing import print_json
 @click.command()
 @click.argument("a")
 @click.argument("b")
+@click.option(
+    "--data", metavar="DATA", help="The samples, to name the slip if no trace holds them."
+)
 @click.option(
     "--weight-format", metavar="Qm.n", help="A bare CSV or a VCD holds raw words of this format."
 )
@@ -37,10 +40,14 @@ from .printing import print_json
 )
 @json_option
 def diff(a: str, b: str, as_json: bool, **options: Any) -> int:
-    """Compare two traces: from --trace, a testbench's CSV with named columns, or a VCD."""
+    """Compare two traces, and name the slip where they differ.
+
+    Each is from --trace, a table with named columns in a CSV or xlsx, or a VCD. A key that was
+    written with --every-sample holds all that is needed to name a slip.
+    """
     result = diffing.diff(a, b, **options)
     if as_json:
-        print_json(result.summary())
+        print_json(result.summary() | {"explanation": in_flags(result.explanation)})
     else:
         click.echo(describe_diff(result))
     return int(not result.same)

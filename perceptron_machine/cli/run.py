@@ -30,9 +30,7 @@ from .printing import announce, console, print_json, progress_bar
 @job_options
 @engine_options
 @run_outputs
-@click.option(
-    "--every-sample", is_flag=True, help="Print and trace each sample, corrected or not."
-)
+@click.option("--every-sample", is_flag=True, help="Print and trace each sample, corrected or not.")
 @json_option
 def run(data: str, **values: Any) -> None:
     """Train on DATA with one engine. DATA is a file, - for standard input, or an example."""
@@ -89,7 +87,14 @@ def _carry_out(
     traced = traced or bool(trace or plot or every_sample)
     with progress_bar(job) as progress:
         result = train(
-            job, engine=engine, trace=traced, every_sample=every_sample, vcd=vcd, port=port, baud=baud, progress=progress
+            job,
+            engine=engine,
+            trace=traced,
+            every_sample=every_sample,
+            vcd=vcd,
+            port=port,
+            baud=baud,
+            progress=progress,
         )
     write_outputs(result, save, trace, plot)
     # Test results stand beside those of the float model.

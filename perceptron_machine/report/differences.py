@@ -18,7 +18,7 @@ def describe_diff(result: TraceDiff) -> str:
     found, names = result.first_difference, [printable(name) for name in result.names]
     lines = [f"Compared: {', '.join(result.compared)}."]
     remarks = [*_not_compared(result), *result.notes]
-    lines += (printable(as_flags(line, signature(diff).parameters)) for line in remarks)
+    lines += (printable(in_flags(line)) for line in remarks)
     if result.drift:
         lines.append(
             f"Where the corrections agree, weights differ by up to {number(result.drift)}."
@@ -44,8 +44,15 @@ def describe_diff(result: TraceDiff) -> str:
             f"DIFFERENT at {place}, after {plural(result.agreed, 'equal correction')}.",
             *(f"  {line}" for line in columns(rows, "<<")),
             *_hint(found),
+            *map(printable, ["", *result.worked] if result.worked else []),
+            "",
+            *map(printable, in_flags(result.explanation).split("\n")),
         ]
     )
+
+
+def in_flags(text: str) -> str:
+    return as_flags(text, [*signature(diff).parameters, "every_sample"])
 
 
 def _not_compared(result: TraceDiff) -> list[str]:

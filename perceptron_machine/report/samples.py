@@ -25,7 +25,8 @@ def describe_start(job: Job, *, on_grid: bool) -> str:
     if on_grid:
         rows = exact_weights(job.raw_first_weights(), job.design.weight_format)
     if len(set(rows)) == 1:
-        return f"weights {vector(rows[0], MOST_VALUES)}, bias first{', for each class' * (len(rows) > 1)}"
+        each = ", for each class" * (len(rows) > 1)
+        return f"weights {vector(rows[0], MOST_VALUES)}, bias first{each}"
     lines = [f"{class_name(job, k)}: {vector(row, MOST_VALUES)}" for k, row in enumerate(rows)]
     more = [f"... and {plural(len(lines) - MOST_UNITS, 'more class', 'more classes')}"]
     shown = lines[:MOST_UNITS] + more * (len(lines) > MOST_UNITS)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -23,8 +24,11 @@ from .numerals import (
     number_in,
     score_grid,
 )
-from .table import Row, Table
+from .table import Table
 from .text import TraceText
+
+Line = tuple[int, list[str]]
+"""A line's number and its cells."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +41,11 @@ class BareOptions:
     radix: int | None = None
 
 
-class BareTable(Table):
+class BareTable(Table, ABC):
     """Keeps its lines, as only a whole column shows its radix and its digits.
 
     `stated` is the other trace's weight format. `messages` are the numbers of the lines that are
-    no rows, and `notes` say what was assumed.
+    no rows, and `notes` say what was assumed. `HandTable` makes rows of the lines.
     """
 
     def __init__(self, text: TraceText, options: BareOptions, stated: Format | None) -> None:
@@ -49,42 +53,44 @@ class BareTable(Table):
         self.options, self.raw_format = options, options.weight_format
         self.messages: list[int] = []
         self.notes: list[str] = []
-        self._lines: list[tuple[int, str]] = []
-        for line in text.body():
-            if self._is_message(text.header.cells(line)):
-                self.messages.append(text.line)
-            elif re.search(r"\w", line):  # and not a rule, such as -----
-                self._lines.append((text.line, line))
+        worded = (line for line in text.body() if re.search(r"\w", line))  # and no rule of -----
+        self._lines = self._rows_among([(text.line, text.header.cells(line)) for line in worded])
         for k, name in enumerate(text.header.names):
             if not name and not self.written([k]):  # the margin of a table drawn with |
                 del self.unread[f"column {k + 1}"]
 
         self._radix = self._weights_radix(stated)
+        if self.raw_format:
+            self._drop_inputs("raw inputs are not read")
         if self.raw_format and not options.input_format and "score" in self.columns:
             self.unread["score"] = "raw scores need `input_format`"
             del self.columns["score"]
         self._radixes = {name: self._column_radix(k) for name, k in self.columns.items()}
         self._score_bits = self._score_width() if self._radixes.get("score", 10) != 10 else None
 
-    def __iter__(self) -> Iterator[Row]:
-        for number, line in self._lines:
-            self.text.line = number
-            yield self._row(self.text.header.cells(line))
+    @abstractmethod
+    def _rows_among(self, lines: list[Line]) -> list[Line]:
+        """The lines that are rows. The others go to `messages`."""
+
+    def _drop_inputs(self, reason: str) -> None:
+        self.unread |= {f"x{j}": reason for j in self.inputs}
+        self.known -= set(self.inputs.values())
+        self.inputs = {}
 
     def written(self, positions: Iterable[int]) -> set[str]:
         """What stands in these columns, less the blanks and unknown bits."""
         wanted, found = set(positions), set[str]()
-        for _, line in self._lines:
-            found.update(cell for k, cell in enumerate(self.text.header.cells(line)) if k in wanted)
+        for _, cells in self._lines:
+            found.update(cell for k, cell in enumerate(cells) if k in wanted)
         return {c for c in found if number_in(c) is not None or DIGITS[16].fullmatch(c)}
 
     def _is_message(self, cells: list[str]) -> bool:
         """Whether words stand where numbers belong. One word in a full row is a damaged row."""
         if len(cells) == len(self.text.header.names):
-            return sum(_is_word(cells[k]) for k in self.known) > 1
+            return sum(is_word(cells[k]) for k in self.known) > 1
         if len(cells) > max(self.known):
-            return any(_is_word(cells[k]) for k in self.known)
-        return any(map(_is_word, cells))
+            return any(is_word(cells[k]) for k in self.known)
+        return any(map(is_word, cells))
 
     def _weights_radix(self, stated: Format | None) -> int:
         form, words = self.raw_format, self.written(self.weights.values())
@@ -183,7 +189,7 @@ class BareTable(Table):
         return self._checked_mark(column, value)
 
 
-def _is_word(cell: str) -> bool:
+def is_word(cell: str) -> bool:
     """Whether this is text, and no attempt at a value."""
     return bool(
         re.search(r"[^\W\d]{2}", cell)

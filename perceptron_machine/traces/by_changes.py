@@ -125,13 +125,13 @@ def _table_changes(table: Table, state: dict[int, dict[int, Decimal]]) -> Iterat
         return tuple(of_unit[j] for of_unit in state.values() for j in indices)
 
     change, last, count = Change(weights(), "its start"), None, 0
-    for row in table:
+    for row in table.rows():
         unit, place = row.marks.get("unit", 1), (row.marks.get("pass"), row.marks.get("sample"))
         if unit not in state:
             raise table.text.error(f"unit {unit} is past the last, {len(state)}", row.line)
         if not (last and last[0] == place and last[1] < unit):
             yield change
-        count += bool(table.is_ours or row.marks.get("corrected", row.weights != state[unit]))
+        count += bool(row.marks.get("corrected", table.is_ours or row.weights != state[unit]))
         state[unit] = row.weights
         change, last = Change(weights(), f"line {row.line}", count, row.marks), (place, unit)
     yield change

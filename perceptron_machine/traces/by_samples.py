@@ -15,6 +15,8 @@ from .numerals import exact
 from .result import NotCompared, TraceDiff, TraceDifference, value_text
 from .table import MOST_COUNT, Row, Table
 
+OTHER_ARITHMETIC = "the two differ in arithmetic"
+
 
 def diff_by_samples(a: Table, b: Table, closeness: Closeness) -> TraceDiff:
     comparison = _Comparison(a, b, closeness)
@@ -22,7 +24,8 @@ def diff_by_samples(a: Table, b: Table, closeness: Closeness) -> TraceDiff:
     for side in comparison.sides:  # to the end, so that a cut file is never judged
         for _ in side.rows:
             pass
-    compared = [*comparison.places, *comparison.marks, *["score"] * comparison.scores]
+    compared = [*comparison.places, *["inputs"] * bool(comparison.inputs), *comparison.marks]
+    compared += ["score"] * comparison.scores
     compared += ["weights"] * bool(comparison.same_values and comparison.indices)
     notes = [
         f"{table.name} has no weights and no column corrected, so each row counts as a correction."
@@ -35,7 +38,7 @@ def diff_by_samples(a: Table, b: Table, closeness: Closeness) -> TraceDiff:
     return TraceDiff(names, tuple(compared), agreed, found, drift, tuple(notes), left_out)
 
 
-def _same_arithmetic(a: Table, b: Table) -> bool:
+def same_arithmetic(a: Table, b: Table) -> bool:
     """A bare table is held to the other's arithmetic, unless its raw words face a float's."""
     if a.is_ours and b.is_ours:
         keys = "input-format", "weight-format"
@@ -51,7 +54,7 @@ class _Side:
     """
 
     def __init__(self, table: Table) -> None:
-        self.table, self.rows = table, iter(table)
+        self.table, self.rows = table, table.rows()
         self.row = next(self.rows, None)
         self.latest: dict[int, Row] = {}
         self.last_correction: Row | None = None
@@ -77,11 +80,12 @@ class _Comparison:
         self.agreed, self.drift = 0, Decimal(0)
 
         self.shared = a.columns.keys() & b.columns.keys()
-        alike = _same_arithmetic(a, b)
+        alike = same_arithmetic(a, b)
         self.same_values = alike or closeness.tolerance is not None
         self.places = [column for column in PLACES if column in self.shared]
         self.marks = [c for c in ["label", *["overflow"] * alike] if c in self.shared]
         self.scores = self.same_values and "score" in self.shared
+        self.inputs = sorted(a.inputs.keys() & b.inputs.keys()) if self.same_values else []
         self.indices = sorted(a.weights.keys() & b.weights.keys())
 
     def first_difference(self) -> TraceDifference | None:
@@ -91,7 +95,7 @@ class _Comparison:
         while a.row or b.row:
             uncorrected = [side for side in self.sides if side.row and not self._corrects(side)]
             if a.row and b.row and self._place(a.row) == self._place(b.row):
-                found = self._compare(a.row, b.row)
+                found = self._compare(a.row, b.row, corrected=len(uncorrected) < 2)
                 lone = uncorrected[0] if len(uncorrected) == 1 else None
                 if lone is None or self._may_hide_a_correction(lone, a.row, b.row):
                     if found:
@@ -160,11 +164,17 @@ class _Comparison:
         self, x: Row, y: Row
     ) -> Iterator[tuple[str, Decimal | int | None, Decimal | int | None]]:
         def marks(column: str) -> Iterator[tuple[str, int, int]]:
-            if column in self.marks and x.marks[column] != y.marks[column]:
-                yield column, x.marks[column], y.marks[column]
+            p, q = x.marks.get(column), y.marks.get(column)
+            if column in self.marks and p is not None and q is not None and p != q:
+                yield column, p, q
 
+        for j in self.inputs:
+            p, q = x.inputs.get(j), y.inputs.get(j)
+            if p is not None and q is not None and self.closeness.inputs_apart(p, q):
+                yield f"x{j}", p, q
         yield from marks("label")
-        if self.scores and self.closeness.apart("score", x.score, y.score):
+        both_scored = self.scores and x.score is not None and y.score is not None
+        if both_scored and self.closeness.apart("score", x.score, y.score):
             yield "score", x.score, y.score
         if self.same_values and (weight := self._unequal_weight(x, y)):
             yield weight
@@ -199,7 +209,7 @@ class _Comparison:
             return self._different_corrections()
         unit = self._unit(row)
         standing = other.latest.get(unit)
-        if standing is None and other.table.is_ours:
+        if standing is None and other.table.start_row(unit):
             standing = Row(0, {}, None, other.table.start(unit))
         if standing is None:
             standing, side.start_unknown = row, True
@@ -266,14 +276,15 @@ class _Comparison:
     def _without_a_column(self, table: Table, other: Table) -> dict[str, str]:
         columns = [f"w{j}" for j in sorted(table.weights.keys() - other.weights.keys())]
         if not table.is_ours:
+            columns += [f"x{j}" for j in table.inputs if j not in other.inputs]
             columns += [c for c in table.columns if c not in self.shared and c != "corrected"]
         return dict.fromkeys(columns, f"{other.name} has no such column")
 
     def _in_other_arithmetic(self) -> dict[str, str]:
-        reasons, unlike = {}, "the two differ in arithmetic"
+        reasons = {}
         if not self.same_values:
             columns = [*self.shared & {"score"}, *(f"w{j}" for j in self.indices)]
-            reasons = dict.fromkeys(columns, f"{unlike}; give `tolerance`")
+            reasons = dict.fromkeys(columns, f"{OTHER_ARITHMETIC}; give `tolerance`")
         if "overflow" in self.shared and "overflow" not in self.marks:
-            reasons["overflow"] = unlike
+            reasons["overflow"] = OTHER_ARITHMETIC
         return reasons

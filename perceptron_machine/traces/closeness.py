@@ -54,6 +54,11 @@ def _digits(source: Table | Wave, other: Table | Wave, *, score: bool) -> Digits
     return Digits(source.written(k for c, k in source.columns.items() if c == "score"), grid)
 
 
+def _input_step(source: Table | Wave) -> Fraction:
+    form = source.format("input-format") if isinstance(source, Table) else None
+    return form.value(1) if form else Fraction(0)
+
+
 class Closeness:
     """Holds values to the tolerance if there is one, and otherwise to the digits written.
 
@@ -63,6 +68,8 @@ class Closeness:
     def __init__(self, a: Table | Wave, b: Table | Wave, tolerance: float | None) -> None:
         self.tolerance = None if tolerance is None else Fraction(repr(float(tolerance)))
         self.rounded = False
+        self._sources = a, b
+        self._input_step = max(_input_step(a), _input_step(b))
         self._weights = _digits(a, b, score=False), _digits(b, a, score=False)
         self._scores = _digits(a, b, score=True), _digits(b, a, score=True)
         self._noisy = any(
@@ -88,6 +95,23 @@ class Closeness:
             return True
         self.rounded |= gap > noise
         return False
+
+    def slack(self, source: Table, field: str, value: Decimal) -> Fraction:
+        """How far from the truth a score or a weight of one of the traces may lie."""
+        if self.tolerance is not None:
+            return self.tolerance
+        digits = self._scores if field == "score" else self._weights
+        return digits[self._sources.index(source)].slack(value)
+
+    def input_slack(self, value: Decimal) -> Fraction:
+        """An input may be shown as it was before it was rounded to a grid, or with few digits."""
+        rounded = Fraction(0) if value == int(value) else Fraction(10) ** _last_place(value) / 2
+        return max(self.tolerance or Fraction(0), rounded + self._input_step / 2)
+
+    def inputs_apart(self, a: Decimal, b: Decimal) -> bool:
+        """The one with more digits is taken for the true one."""
+        shorter = max(a, b, key=lambda value: _last_place(value.normalize()))
+        return a != b and abs(Fraction(a) - Fraction(b)) > self.input_slack(shorter)
 
     def _noise(self, field: str) -> Fraction:
         """A sum that cancels to nearly 0 keeps the error of its terms, so go by the largest yet."""

@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from perceptron_model.design import MAX_RESPONSES
 from perceptron_model.errors import InputError, keyword
 from perceptron_model.files import PathLike
 from perceptron_model.formats import Format
 from perceptron_model.trace import Trace
+from perceptron_model.training.job import Job
+from perceptron_model.training.run import Run
 
+from ..data.reading import load_samples
+from ..options import Data, InMemory
 from ..signatures import public
 from .bare import BareOptions, BareTable
 from .by_changes import Signals, diff_by_changes
 from .by_samples import diff_by_samples
 from .closeness import Closeness
+from .hand import HandTable
+from .naming import GivenSamples, explained
 from .numerals import RADIX_NAMES
-from .result import NotCompared, TraceDiff
+from .result import NotCompared, TraceDiff, TraceDifference, value_text
+from .sheets import frame_lines
 from .table import Table
 from .text import TraceText, lines_of, open_trace
 from .waves import Wave
@@ -29,9 +39,10 @@ MOST_LINES_NAMED = 10
 
 @public
 def diff(
-    a: PathLike | Trace,
-    b: PathLike | Trace,
+    a: PathLike | Trace | Run | InMemory,
+    b: PathLike | Trace | Run | InMemory,
     *,
+    data: Data | Job | None = None,
     weight_format: str | Format | None = None,
     input_format: str | Format | None = None,
     from_zero: bool = False,
@@ -40,7 +51,10 @@ def diff(
     weights: str | Sequence[str] | None = None,
     tolerance: float | None = None,
 ) -> TraceDiff:
-    """Compare two traces: ours, a testbench's CSV with named columns, or a VCD.
+    """Compare two traces: ours or a run, a table in a CSV, xlsx or DataFrame, or a VCD.
+
+    Where they differ, the slip is named if the samples are known: from a run, from a trace of
+    every sample, or as `data`.
 
     Values must agree to the digits written, or to within `tolerance`. Without one, traces that
     state different arithmetic need only correct the same samples in the same passes. The formats,
@@ -59,11 +73,15 @@ def diff(
     options = BareOptions(form, inputs, from_zero, radix)
     signals = Signals(clock, weights.split(",") if isinstance(weights, str) else weights, form)
 
+    samples = _samples(data, [side for side in (a, b) if isinstance(side, Run)])
+
     with ExitStack() as stack:
         first, second = _open(a, stack), _open(b, stack)
         x, y = _read(first, options, second), _read(second, options, first)
         closeness = Closeness(x, y, tolerance)
         result = _compare(x, y, signals, closeness)
+    if not result.same:
+        result = explained(result, x, y, samples, closeness)
     return replace(
         result,
         notes=(*result.notes, *_notes(x, y, closeness), *_unused_options(x, y, options, signals)),
@@ -71,10 +89,34 @@ def diff(
     )
 
 
-def _open(trace: PathLike | Trace, stack: ExitStack) -> Table | TraceText | Wave:
+def _name(run: Run) -> str:
+    return f"the {run.engine} run"
+
+
+def _samples(data: Data | Job | None, runs: Sequence[Run]) -> GivenSamples | None:
+    """The samples that were given, or else those of a run."""
+    if isinstance(data, Job):
+        return GivenSamples.of(data, data.samples.source)
+    if data is not None:
+        samples = load_samples(data, {})
+        return GivenSamples(samples.source, samples.x, samples.targets.tolist())
+    return GivenSamples.of(runs[0].job, _name(runs[0])) if runs else None
+
+
+def _open(trace: Any, stack: ExitStack) -> Table | TraceText | Wave:
     """A bare table stays text for now, as reading it may take the other trace's format."""
+    if isinstance(trace, Run):
+        if trace.trace is None:
+            raise InputError("That run has no trace to compare. Run it without `trace=False`.")
+        return Table(TraceText(_name(trace), trace.trace.lines()))
+    if hasattr(trace, "itertuples"):
+        return TraceText("the DataFrame", frame_lines(trace))
     if isinstance(trace, Trace):
         return Table(TraceText(f"the {trace.settings.get('engine', 'given')} trace", trace.lines()))
+    if not isinstance(trace, str | os.PathLike):
+        raise TypeError(
+            f"diff takes files, runs, traces and DataFrames, but not a {type(trace).__name__}."
+        )
     source = stack.enter_context(open_trace(trace))
     named_vcd = ".vcd" in Path(source.name.lower()).suffixes[-2:]
     if named_vcd or source.file.peek(256).lstrip().startswith(b"$"):
@@ -86,16 +128,32 @@ def _open(trace: PathLike | Trace, stack: ExitStack) -> Table | TraceText | Wave
 def _read(source: Table | TraceText | Wave, options: BareOptions, other: object) -> Table | Wave:
     if not isinstance(source, TraceText):
         return source
-    stated = other.weight_format if isinstance(other, Table) else None
-    return BareTable(source, options, stated)
+    return HandTable(source, options, other if isinstance(other, Table) else None)
 
 
 def _compare(a: Table | Wave, b: Table | Wave, signals: Signals, closeness: Closeness) -> TraceDiff:
-    if isinstance(a, Table) and isinstance(b, Table):
-        _check_shapes(a, b)
-        if "sample" in a.columns and "sample" in b.columns:
-            return diff_by_samples(a, b, closeness)
-    return diff_by_changes(a, b, signals, closeness)
+    if isinstance(a, Wave) or isinstance(b, Wave):
+        return diff_by_changes(a, b, signals, closeness)
+    _check_shapes(a, b)
+    if "sample" in a.columns and "sample" in b.columns:
+        result = diff_by_samples(a, b, closeness)
+    else:
+        result = diff_by_changes(a, b, signals, closeness)
+    found = next(_different_starts(a, b, closeness), None)
+    return replace(result, agreed=0, first_difference=found) if found else result
+
+
+def _different_starts(a: Table, b: Table, closeness: Closeness) -> Iterator[TraceDifference]:
+    """A row for the start is held to the other trace's start."""
+    if a.is_ours and b.is_ours:
+        return
+    for unit in range(1, min(max(t.count("response-units", 1) for t in (a, b)), MAX_RESPONSES) + 1):
+        x, y = a.start_row(unit), b.start_row(unit)
+        for j in sorted(a.weights.keys() & b.weights.keys()):
+            if x and y and closeness.apart(f"w{j}", x.weights[j], y.weights[j]):
+                values = value_text(x.weights[j]), value_text(y.weights[j])
+                p, q = (f"line {row.line}" if row.line else "its start" for row in (x, y))
+                yield TraceDifference(0, None, None, f"w{j}", values, (p, q))
 
 
 def _check_shapes(a: Table, b: Table) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+import unicodedata
 from typing import NamedTuple
 
 from ..data.formats.separators import split_row
@@ -15,6 +16,7 @@ OTHER_NAMES = {"epoch": "pass", "bias": "w0", "target": "label"}
 SEPARATORS = ",;\t| "
 
 _WEIGHT = re.compile(r"(?:w|weights?)[_ \[(]?([0-9]{1,6})[\])]?")
+_TRIMMINGS = re.compile(r"^new (?=w|b)|\?$| \((?:bias|b|w0|y/n|yes/no)\)$")
 
 
 class Header(NamedTuple):
@@ -34,7 +36,7 @@ class Header(NamedTuple):
 def header_in(line: str) -> Header | None:
     """The header that this line is, with the separator that makes it one."""
     for separator in SEPARATORS:
-        names = [_our_name(cell.lower()) for cell in _split(line, separator, 0)]
+        names = [_our_name(cell) for cell in _split(line, separator, 0)]
         if "w0" not in names and "a" not in names:  # beside an a, b is a gate's second input
             names = ["w0" if name == "b" else name for name in names]
         if len(names) > 1 and ("w1" in names or {"pass", "sample"} <= set(names)):
@@ -42,7 +44,8 @@ def header_in(line: str) -> Header | None:
     return None
 
 
-def _our_name(name: str) -> str:
+def _our_name(cell: str) -> str:
+    name = _TRIMMINGS.sub("", unicodedata.normalize("NFKC", cell).lower())
     weight = _WEIGHT.fullmatch(name)
     return f"w{int(weight[1])}" if weight else OTHER_NAMES.get(name, name)
 

@@ -12,6 +12,7 @@ from perceptron_model.design import MAX_RESPONSES, Design
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 from perceptron_model.formats import Array, Format, integer_type
+from perceptron_model.sample_trace import Presentations, SampleTrace
 from perceptron_model.trace import Corrections, Trace
 from perceptron_model.training.schedule import Schedule
 
@@ -52,13 +53,14 @@ def _empty(table: Table) -> Trace:
     if responses > MAX_RESPONSES or (responses > 1) != ("unit" in table.columns):
         raise table.text.error("its response-units do not fit its columns")
     inputs, weights = table.format("input-format"), table.weight_format
+    kind = SampleTrace if table.text.version == 4 else Trace
     if inputs is None or weights is None:
-        return Trace(features, responses, None, None, table.settings)
+        return kind(features, responses, None, None, table.settings)
     try:
         scores = Design(features, inputs, weights, rate=1).score_format
     except InputError:
         raise table.text.error("no design has its formats") from None
-    return Trace(features, responses, scores, weights, table.settings)
+    return kind(features, responses, scores, weights, table.settings)
 
 
 def _corrections(table: Table, trace: Trace, rows: list[Row], last: int) -> Corrections:
@@ -95,7 +97,7 @@ def _corrections(table: Table, trace: Trace, rows: list[Row], last: int) -> Corr
         rank = np.arange(len(rows))
         steps = np.maximum(np.maximum.accumulate(steps - rank), last + 1) + rank
     columns = range(len(table.weights))
-    return Corrections(
+    part = Corrections(
         steps,
         passes,
         samples,
@@ -105,3 +107,8 @@ def _corrections(table: Table, trace: Trace, rows: list[Row], last: int) -> Corr
         array([[held(r.weights[j], weights, f"w{j}", r) for j in columns] for r in rows], weights),
         marks("overflow") == 1,
     )
+    if not isinstance(trace, SampleTrace):
+        return part
+    form = trace.input_format
+    x = [[held(xj, form, f"x{j}", row) for j, xj in row.inputs.items()] for row in rows]
+    return Presentations(**vars(part), inputs=array(x, form), corrected=marks("corrected") == 1)

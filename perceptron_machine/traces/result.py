@@ -38,6 +38,12 @@ class TraceDiff:
 
     `not_compared` names the rest. `drift` is the largest gap between weights that were not held to
     be equal.
+
+    Where the traces differ, `explanation` says why, or why that cannot be said. `fitting` names the
+    known slips that give the whole table, and `mistake` is that slip if there is just one.
+    `wrong_steps` counts the steps that do not follow from the table's own step before, and `worked`
+    is the first of them worked out. One such step, that no known slip gives, in a table that
+    makes other corrections rightly, was `carried_forward`.
     """
 
     names: tuple[str, str]
@@ -47,6 +53,12 @@ class TraceDiff:
     drift: float = 0.0
     notes: tuple[str, ...] = ()
     not_compared: tuple[NotCompared, ...] = ()
+    mistake: str | None = None
+    fitting: tuple[str, ...] = ()
+    carried_forward: bool = False
+    wrong_steps: int | None = None
+    worked: tuple[str, ...] = ()
+    explanation: str = ""
 
     @property
     def same(self) -> bool:
@@ -66,6 +78,12 @@ class TraceDiff:
                 "a": found.values[0],
                 "b": found.values[1],
             },
+            "mistake": self.mistake,
+            "fitting": self.fitting,
+            "carried_forward": self.carried_forward,
+            "wrong_steps": self.wrong_steps,
+            "worked": self.worked,
+            "explanation": self.explanation,
             "compared": self.compared,
             "not_compared": [asdict(part) for part in self.not_compared],
             "notes": self.notes,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ from .text import TraceText
 
 OUTCOMES = ("converged", "cycle", "limit")
 MOST_COUNT = 10**12 - 1
+MOST_VALUES_KEPT = 100_000
+"""A table with more weights than this in all of its rows is compared, but no slip is named."""
 
 
 class Row(NamedTuple):
@@ -25,13 +27,14 @@ class Row(NamedTuple):
     marks: dict[str, int]
     score: Decimal | None
     weights: dict[int, Decimal]
+    inputs: Mapping[int, Decimal] = {}
 
 
 class Table:
     """The rows of one of our traces.
 
-    `weights` and `columns` give the positions of the weights and of the other columns that we know.
-    `unread` holds the rest, each with the reason.
+    `weights`, `inputs` and `columns` give the positions of the columns that we know. `unread` holds
+    the rest, each with the reason. `kept` holds the rows that `rows` gave, unless they were many.
     """
 
     raw_format: Format | None = None
@@ -42,7 +45,11 @@ class Table:
         names = text.header.names
         self.weights = text.header.weights()
         self.columns = {name: names.index(name) for name in (*MARKS, "score") if name in names}
-        self.known = {*self.weights.values(), *self.columns.values()}
+        numbers = range(1, min(max(self.weights, default=0), len(names)) + 1)
+        has_inputs = {f"x{j}" for j in numbers} <= set(names)
+        self.inputs = {j: names.index(f"x{j}") for j in numbers if has_inputs}
+        self.known = {*self.weights.values(), *self.inputs.values(), *self.columns.values()}
+        self.kept: list[Row] | None = []
         self.unread = {
             name or f"column {k + 1}": "a trace has no such column"
             for k, name in enumerate(names)
@@ -55,6 +62,8 @@ class Table:
             several = text.version == 2 or "response-units" in self.settings
             wanted = ["pass", "sample", *["unit"] * several, "label", "score"]
             wanted += [f"w{j}" for j in range(max(2, len(self.weights)))]
+            if text.version == 4:
+                wanted += ["corrected", *(f"x{j}" for j in numbers)]
             if missing := {*wanted, "overflow"}.difference(names):
                 text.fail(f"the column {min(missing)} is missing")
 
@@ -68,7 +77,7 @@ class Table:
 
     @property
     def is_float(self) -> bool:
-        return self.settings.get("engine") == "float"
+        return self.settings.get("engine") in ("float", "exact")
 
     def format(self, key: str) -> Format | None:
         """A format that the comments state."""
@@ -99,6 +108,20 @@ class Table:
         values = [exact(form.nearest(float(w)), form) if form else Decimal(w) for w in words]
         return dict(zip(sorted(self.weights), values, strict=True))
 
+    def start_row(self, unit: int) -> Row | None:
+        """The start weights, if the table shows them."""
+        return Row(0, {}, None, self.start(unit))
+
+    def rows(self) -> Iterator[Row]:
+        """A pipe can be read only once, so the rows are kept for a second look."""
+        self.kept = []
+        for count, row in enumerate(self, 1):
+            if count * max(len(self.weights), 1) > MOST_VALUES_KEPT:
+                self.kept = None
+            elif self.kept is not None:
+                self.kept.append(row)
+            yield row
+
     def __iter__(self) -> Iterator[Row]:
         text, last_pass = self.text, 0
         for line in text.body():
@@ -115,20 +138,24 @@ class Table:
                 "'# outcome: converged'. Write it again."
             )
 
-    def _row(self, cells: list[str]) -> Row:
+    def _check_width(self, cells: list[str]) -> None:
         width = len(self.text.header.names)
         if len(cells) != width:
             self.text.fail(f"the row fills {len(cells)} of {width} columns")
+
+    def _row(self, cells: list[str]) -> Row:
+        self._check_width(cells)
         marks = {c: self._mark(c, cells[k]) for c, k in self.columns.items() if c != "score"}
         weights = {j: self._value(f"w{j}", cells[k]) for j, k in self.weights.items()}
-        score = None
-        if "score" in self.columns:
-            score = self._value("score", cells[self.columns["score"]])
-        return Row(self.text.line, marks, score, weights)
+        inputs = {j: self._value(f"x{j}", cells[k]) for j, k in self.inputs.items()}
+        score = self._value("score", cells[self.columns["score"]])
+        return Row(self.text.line, marks, score, weights, inputs)
 
     def _value(self, column: str, cell: str) -> Decimal:
         value = number_in(cell)
         if value is None:
+            if not cell:
+                self.text.fail(f"{column} is blank")
             what = "unknown bits" if UNKNOWN_BITS.fullmatch(cell) else "not a number"
             self.text.fail(f"{column} is {cell[:30]!r}, {what}")
         return value

@@ -13,8 +13,9 @@ from perceptron_model.files import PathLike
 from ..data.cells import COMMENT
 from ..data.source import Lines, NotText, Source, open_source
 from .header import Header, header_in
+from .sheets import holds_workbook, workbook_lines
 
-NEWEST_VERSION = 3
+NEWEST_VERSION = 4
 MOST_TITLE_LINES = 200
 
 
@@ -23,11 +24,14 @@ def open_trace(path: PathLike) -> AbstractContextManager[Source]:
     return open_source(path, live=True, limited=False)
 
 
-def lines_of(source: Source) -> Iterator[str]:
+def lines_of(source: Source, kind: str = "a trace") -> Iterator[str]:
+    if holds_workbook(source):
+        yield from workbook_lines(source)
+        return
     try:
         yield from Lines(source)
     except NotText:
-        raise InputError(f"{source.name} is not a trace: it is not lines of plain text.") from None
+        raise InputError(f"{source.name} is not {kind}: it is not lines of plain text.") from None
 
 
 class TraceText:

@@ -60,7 +60,8 @@ class SampleTrace(Trace):
             for cells, x, corrected in rows:
                 *place, label, score = cells[: -self.features - 2]
                 inputs, after = [number_text(xj, form) for xj in x], cells[-self.features - 2 :]
-                yield [*place, *inputs, label, score, str(int(corrected)), *after]
+                row = [*place, *inputs, label, score, str(int(corrected)), *after]
+                yield [cell.removesuffix(".0") for cell in row]
 
     def to_numpy(self) -> Array:
         return np.array(list(self.cells()), dtype=float).reshape(-1, len(self.columns))

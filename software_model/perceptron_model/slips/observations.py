@@ -34,6 +34,9 @@ class SampleSeen:
     weights: Sequence[Row | None] | None = None
     overflow: Sequence[bool | None] | None = None
 
+    def fits(self, step: Step, same: Same = operator.eq) -> bool:
+        return _agrees([getattr(self, field) for field in Step._fields], list(step), same)
+
 
 @dataclass(frozen=True)
 class ScoreSeen:
@@ -65,19 +68,18 @@ def reproduces(
     weights: Sequence[Row] = ()
     earlier = None
     for seen in observations:
-        shown: list[Any]
         if isinstance(seen, ScoreSeen):
-            shown, worked = [seen.score], [method.score(seen.weights, seen.x)]
+            fits = _agrees(seen.score, method.score(seen.weights, seen.x), same)
         elif isinstance(seen, UpdateSeen):
-            shown = [seen.updated, seen.overflow]
-            worked = list(method.update(seen.weight, seen.x, seen.y))
+            worked = method.update(seen.weight, seen.x, seen.y)
+            fits = _agrees([seen.updated, seen.overflow], list(worked), same)
         else:
             if seen.before is not None:
                 weights, earlier = seen.before, None
             step = method.step(weights, seen.x, seen.target, seen.learn, earlier)
             weights, earlier = step.weights, weights
-            shown, worked = [getattr(seen, field) for field in Step._fields], list(step)
-        if not _agrees(shown, worked, same):
+            fits = seen.fits(step, same)
+        if not fits:
             return False
     return True
 

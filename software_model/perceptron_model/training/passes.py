@@ -223,7 +223,9 @@ def train(
     progress: Progress | None = None,
 ) -> Run:
     """Carry out the job. The learner is left holding the weights that were kept."""
-    return Training(job, learner, trace=trace, every_sample=every_sample, progress=progress).finish()
+    return Training(
+        job, learner, trace=trace, every_sample=every_sample, progress=progress
+    ).finish()
 
 
 def settings(job: Job, learner: Learner) -> dict[str, str]:

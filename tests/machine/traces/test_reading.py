@@ -56,7 +56,7 @@ def test_a_cut_anywhere_shows(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("trace 1", "trace 4", "version 4, and this release reads versions up to 3. Upgrade"),
+        ("trace 1", "trace 5", "version 5, and this release reads versions up to 4. Upgrade"),
         ("trace 1", "trace one", "version is not a number"),
         ("# perceptron-trace 1\n", "", "Only `diff` reads bare tables"),
         ("# outcome: converged\n", "", "cut short"),

@@ -1,0 +1,44 @@
+"""Setting a class an exercise."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Unpack
+
+from perceptron_model.files import PathLike
+from perceptron_model.training.schedule import Order
+
+from ..exercises.drawing import Shape, correction_range, draw_assignments
+from ..exercises.folder import write_exercise
+from ..exercises.students import class_list
+from ..exercises.tasks import Exercise
+from ..options import RuleOptions, Settings, given
+from ..signatures import public
+
+CORRECTIONS, POINTS, INPUTS, LARGEST = "4-8", 4, 2, 4
+
+
+@public
+def exercise(
+    out: PathLike,
+    *,
+    students: int | None = None,
+    names: Sequence[str] | PathLike | None = None,
+    corrections: int | str | Sequence[int] = CORRECTIONS,
+    separable: bool = True,
+    points: int = POINTS,
+    inputs: int = INPUTS,
+    largest: int = LARGEST,
+    order: Order | None = None,
+    max_passes: int | None = None,
+    **options: Unpack[RuleOptions],
+) -> Exercise:
+    """Write a different small task for each of so many `students`, or for each of the `names`.
+
+    A task is so many `points`, whose `inputs` are whole numbers from -`largest` to `largest`. It
+    takes from the fewest to the most `corrections`: to converge if it is `separable`, and else in
+    `max_passes`. `init='random'` gives each student whole start weights of their own.
+    """
+    shape = Shape(*correction_range(corrections), bool(separable), points, inputs, largest)
+    settings = given({**options, "order": order, "max_passes": max_passes}, Settings)
+    return write_exercise(draw_assignments(class_list(students, names), shape, settings), out)

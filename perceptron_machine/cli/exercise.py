@@ -1,0 +1,59 @@
+"""`perceptron exercise`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..api import exercise as api
+from ..exercises.sheets import KEYS, SHEETS
+from ..options import PassOptions, RuleOptions
+from ..report.words import describe_rule, plural
+from .flags import flags, json_option
+from .printing import print_json
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--out", required=True, type=Path, metavar="DIR", help="The folder to write.")
+@click.option("--students", type=int, metavar="N", help="How many tasks to make.")
+@click.option("--names", metavar="FILE", help="Or a class list, with a name on each line.")
+@click.option(
+    "--corrections",
+    default=api.CORRECTIONS,
+    metavar="FEWEST-MOST",
+    help="How many corrections a task takes.",
+)
+@click.option(
+    "--separable/--not-separable", default=True, help="Whether a line separates the points."
+)
+@click.option("--points", default=api.POINTS, help="The samples in a task.")
+@click.option("--inputs", default=api.INPUTS, help="The inputs of a sample.")
+@click.option("--largest", default=api.LARGEST, help="No input is further from 0 than this.")
+@flags(RuleOptions)
+@flags(PassOptions, but=["max_passes", "keep"])
+@click.option(
+    "--max-passes", type=int, help="The passes that a table has.  [default: to fit --corrections]"
+)
+@json_option
+def exercise(out: Path, as_json: bool, **options: Any) -> None:
+    """Set each student a different small task, in whole numbers, to work by hand.
+
+    It writes a sheet and an empty table for each student and, in a folder apart, the keys. The
+    same options and --seed make the same tasks.
+    """
+    result = api.exercise(out, **options)
+    if as_json:
+        print_json(result.summary())
+        return
+    count, job = len(result.assignments), result.assignments[0].job
+    kind = "separable" if options["separable"] else "not separable"
+    click.echo(
+        f"Tasks     {count:,}, each of {plural(len(job.samples), 'point')}, {kind}, with "
+        f"{options['corrections']} corrections\n"
+        f"Rule      {describe_rule(job)}\n"
+        f"Hand out  {out / 'students'}: a sheet and an empty table for each\n"
+        f"Or print  {out / SHEETS}\n"
+        f"Keep      {out / 'keys'}: a trace for each, and {Path(KEYS).name} to print"
+    )

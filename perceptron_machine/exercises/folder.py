@@ -1,0 +1,137 @@
+"""An exercise's folder: writing it, reading it back, and finding the task that a table answers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from perceptron_model.errors import InputError
+from perceptron_model.files import PathLike, write_folder
+
+from ..data.cells import fold
+from ..traces.bare import BareOptions
+from ..traces.hand import HandTable
+from ..traces.table import Table
+from ..traces.text import TraceText, lines_of, open_trace
+from .sheets import exercise_files
+from .tasks import CODE, Assignment, Exercise
+
+RECORD = "keys/exercise.json"
+VERSION = 1
+MOST_LINES = 2_000
+
+
+class _Version(msgspec.Struct):
+    perceptron_exercise: int
+
+
+class _Record(_Version):
+    tasks: tuple[Assignment, ...]
+
+
+def write_exercise(assignments: Sequence[Assignment], out: PathLike) -> Exercise:
+    """A file that is there already may be a table that was filled in, or another class's key."""
+    record = msgspec.json.encode(_Record(VERSION, tuple(assignments))).decode() + "\n"
+    files = {RECORD: record, **exercise_files(assignments)}
+    for name, text in files.items():
+        if (path := Path(out, name)).is_file() and path.read_bytes() != text.encode():
+            raise InputError(
+                f"{path} exists, and is not what this exercise would write. Give `out` another "
+                "folder."
+            )
+    write_folder(out, files)
+    return Exercise(Path(out), tuple(assignments))
+
+
+def is_exercise(path: PathLike) -> bool:
+    """Whether this is an exercise's folder, or its folder of keys."""
+    return _record_in(path).is_file()
+
+
+def _record_in(folder: PathLike) -> Path:
+    beside = Path(folder, Path(RECORD).name)
+    return beside if beside.is_file() else Path(folder, RECORD)
+
+
+def read_exercise(folder: PathLike) -> Exercise:
+    """Each student's task. Its `job` is what their table is marked against."""
+    path = _record_in(folder)
+    if not path.is_file():
+        raise InputError(
+            f"{folder} has no {RECORD}. Name a folder that `perceptron exercise` wrote."
+        )
+    try:
+        version = msgspec.json.decode(path.read_bytes(), type=_Version).perceptron_exercise
+        if version <= VERSION:
+            tasks = msgspec.json.decode(path.read_bytes(), type=_Record).tasks
+            for task in tasks:
+                _ = task.job  # so that damage shows now
+            return Exercise(Path(folder), tasks)
+    except (msgspec.MsgspecError, ValueError, TypeError, OverflowError) as error:
+        raise InputError(
+            f"{path} is damaged ({error}). Run `perceptron exercise` again with the same options, "
+            "into another folder."
+        ) from None
+    raise InputError(
+        f"{path} is of version {version}, and this release reads versions up to {VERSION}. "
+        "Upgrade perceptron-machine."
+    )
+
+
+def assignment_for(exercise: Exercise, path: PathLike) -> Assignment:
+    """The task that a table answers: by its code, or else its points, or else the file's name.
+
+    So a copy of another student's table is found as that student's, whatever it is called.
+    """
+    with open_trace(path) as source:
+        lines = list(islice(lines_of(source), MOST_LINES))
+    tasks = exercise.assignments
+    if codes := {code.lower() for line in lines for code in CODE.findall(line)}:
+        found = [task for task in tasks if task.code in codes]
+        if len(found) != 1:
+            which = "several tasks" if found else f"{min(codes)}, which is no task"
+            raise InputError(
+                f"{path} names {which} of {exercise.folder}. Check it against the sheet."
+            )
+        return found[0]
+    for found in _with_points(tasks, str(path), lines), _with_name(tasks, Path(path)):
+        if len(found) == 1:
+            return found[0]
+    raise InputError(
+        f"{path} has neither the code nor the points of a task in {exercise.folder}. Put the code "
+        f"from the student's sheet on its first line, or name it as their table, such as "
+        f"{tasks[0].stem}.csv."
+    )
+
+
+def _with_points(tasks: Sequence[Assignment], name: str, lines: list[str]) -> list[Assignment]:
+    """The tasks that have each point where the table first shows it. One point is too few."""
+    points = {}
+    try:
+        text = TraceText(name, lines)
+        for row in Table(text) if text.version else HandTable(text, BareOptions(), None):
+            if row.inputs and "sample" in row.marks:
+                points.setdefault(row.marks["sample"], tuple(row.inputs.values()))
+    except InputError:
+        pass  # marking reports what is wrong with the table
+    return [
+        task
+        for task in tasks
+        if len(points) > 1 and points.items() <= dict(enumerate(task.points, 1)).items()
+    ]
+
+
+def _with_name(tasks: Sequence[Assignment], path: Path) -> list[Assignment]:
+    """Those whose stem or name is in the file's name or, failing that, in its folder's."""
+
+    def words(text: str) -> str:
+        return "-" + "-".join("".join(c if c.isalnum() else " " for c in fold(text)).split()) + "-"
+
+    for name in words(path.stem), words(path.parent.name):
+        by_stem = [task for task in tasks if words(task.stem) in name]
+        if found := by_stem or [task for task in tasks if words(task.student) in name]:
+            return found
+    return []

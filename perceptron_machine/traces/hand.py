@@ -1,0 +1,179 @@
+"""A bare table as a person fills it in: with a row for the start, with words and with blanks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from .bare import BareOptions, BareTable, Line, is_word
+from .handwriting import LIKELY_NAMES, START, names_start, plain, reads_as
+from .header import PLACES
+from .numerals import number_in
+from .table import Row, Table
+from .text import TraceText
+
+
+class HandTable(BareTable):
+    """A blank weight is unchanged, and a blank pass is the one above. Other blanks say nothing.
+
+    `key` is the other trace if it is one of ours. Its start stands in for a row that is missing.
+    `by_hand` is whether the table has anything that a program would not have printed.
+    """
+
+    def __init__(self, text: TraceText, options: BareOptions, key: Table | None) -> None:
+        self._key, self.by_hand = key, False
+        self._start_lines: list[Line] = []
+        super().__init__(text, options, key.weight_format if key else None)
+        self.starts: dict[int | None, Row] = {}
+        for number, cells in self._start_lines:
+            self.text.line = number
+            unit = cells[self.columns["unit"]] if "unit" in self.columns else ""
+            weights = {j: self._value(f"w{j}", cells[k]) for j, k in self.weights.items()}
+            row = Row(self.text.line, {}, None, weights)
+            self.starts[self._mark("unit", unit) if unit else None] = row
+
+    def start_row(self, unit: int) -> Row | None:
+        return self.starts.get(unit) or self.starts.get(None)
+
+    def start(self, unit: int) -> dict[int, Decimal]:
+        row = self.start_row(unit)
+        return row.weights if row else super().start(unit)
+
+    def _rows_among(self, lines: list[Line]) -> list[Line]:
+        lines = [(number, self._full_width(cells)) for number, cells in lines]
+        self._adopt_columns([cells for _, cells in lines if self._is_full(cells)])
+        rows: list[Line] = []
+        for number, written in lines:
+            cells = self._plain(written)
+            if not rows and self._is_start(cells, lines):
+                self._start_lines.append((number, cells))
+                self.by_hand = True
+            elif self._is_remark(cells) or self._is_message(cells):
+                self.messages.append(number)
+            else:
+                self.by_hand |= cells != written or self._looks_handwritten(cells)
+                rows.append((number, cells))
+        return self._without_unused(self._with_places(rows))
+
+    def _is_full(self, cells: list[str]) -> bool:
+        return len(cells) == len(self.text.header.names)
+
+    def _full_width(self, cells: list[str]) -> list[str]:
+        """A row may end where the weights would begin, and a start row may have only those."""
+        width, positions = len(self.text.header.names), sorted(self.weights.values())
+        if len(cells) == 1 + len(positions) < width and START.fullmatch(cells[0].lower()):
+            placed = dict(zip(positions, cells[1:], strict=True))
+            return [placed.get(k, "" if k else cells[0]) for k in range(width)]
+        ends_early = self.text.header.separator != " " and len(cells) <= min(positions, default=0)
+        return cells + [""] * (width - len(cells)) if ends_early else cells
+
+    def _adopt_columns(self, rows: list[list[str]]) -> None:
+        """Take up the columns with other names, and the inputs, if their cells fit."""
+        names = self.text.header.names
+        rows = [
+            row for row in rows if not (self._is_remark(row) or self._is_message(self._plain(row)))
+        ]
+        for column, others in LIKELY_NAMES.items():
+            # Beside an x, y is a coordinate.
+            name = next((n for n in others if n in names and (n != "y" or "x" not in names)), None)
+            if name and column not in self.columns:
+                k = names.index(name)
+                if reads_as(column, [row[k] for row in rows]):
+                    self.columns[column] = k
+                    self.known.add(k)
+                    del self.unread[name]
+        inputs = [row[k] for row in rows for k in self.inputs.values()]
+        if any(inputs) and not reads_as("input", inputs):
+            self._drop_inputs("they are not numbers")
+
+    def _plain(self, cells: list[str]) -> list[str]:
+        if not self._is_full(cells):
+            return cells
+        named = {k: column for column, k in self.columns.items()}
+        return [plain(named.get(k, ""), c) if k in self.known else c for k, c in enumerate(cells)]
+
+    def _is_start(self, cells: list[str], lines: list[Line]) -> bool:
+        """It has every weight and no sample. Sample 0 is none, unless the table counts from 0."""
+        if not self._is_full(cells) or not self.weights:
+            return False
+        if not all(cells[k] and not is_word(cells[k]) for k in self.weights.values()):
+            return False
+        if names_start(cells, self.columns) or "sample" not in self.columns:
+            return names_start(cells, self.columns)
+        places = [self.columns[c] for c in ("pass", "sample") if c in self.columns]
+        with_zeros = (
+            row for _, row in lines if self._is_full(row) and "0" in map(row.__getitem__, places)
+        )
+        sample = cells[self.columns["sample"]]
+        return not sample or (
+            sample == "0" and not self.options.from_zero and len(list(with_zeros)) == 1
+        )
+
+    def _is_remark(self, cells: list[str]) -> bool:
+        """Words alone on a row, which a spreadsheet pads to the table's width."""
+        filled = [cell for cell in cells if cell]
+        return len(filled) == 1 and is_word(filled[0])
+
+    def _looks_handwritten(self, cells: list[str]) -> bool:
+        known = [cells[k].lower() for k in self.known if k < len(cells)]
+        return any(cell in ("", "yes", "no", "y", "n") for cell in known)
+
+    def _with_places(self, rows: list[Line]) -> list[Line]:
+        """Fill in each blank pass, and the blank sample of a later unit's row."""
+        repeated = ["pass", "sample"] if "unit" in self.columns else ["pass"]
+        above = {self.columns[c]: "" for c in repeated if c in self.columns}
+        if "pass" in self.columns:
+            above[self.columns["pass"]] = str(1 - self.options.from_zero)
+        filled = []
+        for number, cells in rows:
+            is_heading = False
+            if self._is_full(cells):
+                is_heading = [k for k, cell in enumerate(cells) if cell] == [
+                    self.columns.get("pass")
+                ]
+                above = {k: cells[k] or cell for k, cell in above.items()}
+                cells = [above.get(k, cell) for k, cell in enumerate(cells)]
+            if not is_heading:
+                filled.append((number, cells))
+        return filled
+
+    def _without_unused(self, rows: list[Line]) -> list[Line]:
+        """Less the spare rows at the end of a table that was handed out."""
+        working = [self.columns[c] for c in ("score", "corrected") if c in self.columns]
+        answers = [*working, *self.weights.values()]
+        while working and rows and self._is_full(last := rows[-1][1]):
+            if any(last[k] for k in answers):
+                break
+            rows.pop()
+        return rows
+
+    def __iter__(self) -> Iterator[Row]:
+        latest: dict[int, dict[int, Decimal]] = {}
+        for number, cells in self._lines:
+            self.text.line = number
+            self._check_width(cells)
+            marks = {
+                column: self._mark(column, cells[k])
+                for column, k in self.columns.items()
+                if column != "score" and (cells[k] or column in PLACES)
+            }
+            unit = marks.get("unit", 1)
+            before = latest.get(unit) or self._first_weights(unit)
+            latest[unit] = weights = {
+                j: self._value(f"w{j}", cells[k]) if cells[k] else before[j]
+                for j, k in self.weights.items()
+            }
+            if "corrected" in self.columns:
+                marks.setdefault("corrected", int(weights != before))
+            score = cells[self.columns["score"]] if "score" in self.columns else ""
+            inputs = {
+                j: x for j, k in self.inputs.items() if (x := number_in(cells[k])) is not None
+            }
+            value = self._value("score", score) if score else None
+            yield Row(self.text.line, marks, value, weights, inputs)
+
+    def _first_weights(self, unit: int) -> dict[int, Decimal]:
+        key = self._key
+        from_key = key and not self.start_row(unit) and unit <= key.count("response-units", 1)
+        start = key.start(unit) if key and from_key else self.start(unit)
+        return {j: start.get(j, Decimal(0)) for j in self.weights}
