@@ -91,7 +91,7 @@ def draw_assignments(students: dict[str, str], shape: Shape, options: Any) -> li
     """No two have the same points or answers. A longer list leaves the first tasks as they are."""
     random_start = str(options.get("init")).lower() == "random"
     blank = Samples(np.ones((2, shape.inputs)), np.array([0, 1]))
-    job = make_job(blank, {"max_passes": shape.usual_passes, **options})
+    job = make_job(blank, {"max_passes": shape.usual_passes} | options)
     shape.check_fits(job.schedule.max_passes, job.design.no_bias)
     settings = {**vars(job.design.rule), **vars(job.schedule), "rate": job.rate}
     tasks = _good_tasks(Task.on_paper(job), shape, random_start, len(students))

@@ -109,7 +109,7 @@ def assignment_for(exercise: Exercise, path: PathLike) -> Assignment:
 
 def _with_points(tasks: Sequence[Assignment], name: str, lines: list[str]) -> list[Assignment]:
     """The tasks that have each point where the table first shows it. One point is too few."""
-    points = {}
+    points: dict[int, tuple[object, ...]] = {}
     try:
         text = TraceText(name, lines)
         for row in Table(text) if text.version else HandTable(text, BareOptions(), None):

@@ -24,6 +24,10 @@ class HandTable(BareTable):
         self._key, self.by_hand = key, False
         self._start_lines: list[Line] = []
         super().__init__(text, options, key.weight_format if key else None)
+        for column in ("label", "score"):
+            k = self.columns.get(column)
+            if k is not None and not all(cells[k] for _, cells in self._lines if k < len(cells)):
+                self.unread[column] = "where it is blank"
         self.starts: dict[int | None, Row] = {}
         for number, cells in self._start_lines:
             self.text.line = number

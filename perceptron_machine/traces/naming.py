@@ -66,7 +66,7 @@ def _work(table: Table, task: Task, key: Table, closeness: Closeness) -> Work:
     noise = Fraction(0)
     if key.is_float or table.is_float:
         values = (value for row in key.kept or () for value in (row.score, *row.weights.values()))
-        noise = FLOAT_NOISE * Fraction(max((abs(value or 0) for value in values), default=0))
+        noise = FLOAT_NOISE * Fraction(max((abs(v) for v in values if v), default=Decimal(0)))
 
     def slack(field: str, value: Decimal) -> Fraction:
         if field == "x":

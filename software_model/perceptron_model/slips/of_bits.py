@@ -35,8 +35,11 @@ class Misread(SlipOfBits):
 
     @classmethod
     def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
-        widths = range(right.arithmetic.weight_format.bits, right.score_bits + 5)
-        return {"place": ["both", "score", "update"], "bits": [None, *widths, 32]}
+        widths = range(right.score_bits, right.score_bits + 5)  # any fewer would be a second slip
+        return {
+            "place": ["both", "score", "update"],
+            "bits": [None, *widths, max(32, right.score_bits)],
+        }
 
     def read_input(self, x: int) -> int:
         return x
@@ -90,6 +93,10 @@ class SignedInputs(Misread):
     each before it meets a signed weight."""
 
     name = "signed-inputs"
+
+    @classmethod
+    def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
+        return {"place": []} if right.arithmetic.input_format.signed else super().choices(right)
 
     def read_input(self, x: int) -> int:
         return to_signed(x, self.arithmetic.input_format.bits)
