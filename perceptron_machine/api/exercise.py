@@ -26,7 +26,7 @@ def exercise(
     names: Sequence[str] | PathLike | None = None,
     corrections: int | str | Sequence[int] = CORRECTIONS,
     separable: bool = True,
-    points: int = POINTS,
+    points: int | None = None,
     inputs: int = INPUTS,
     largest: int = LARGEST,
     order: Order | None = None,
@@ -39,6 +39,8 @@ def exercise(
     takes from the fewest to the most `corrections`: to converge if it is `separable`, and else in
     `max_passes`. `init='random'` gives each student whole start weights of their own.
     """
+    if points is None:  # a line parts almost any points that are fewer than this
+        points = max(POINTS, inputs + 2)
     shape = Shape(*correction_range(corrections), bool(separable), points, inputs, largest)
     settings = given({**options, "order": order, "max_passes": max_passes}, Settings)
     return write_exercise(draw_assignments(class_list(students, names), shape, settings), out)

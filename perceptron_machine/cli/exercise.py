@@ -28,7 +28,11 @@ from .printing import print_json
 @click.option(
     "--separable/--not-separable", default=True, help="Whether a line separates the points."
 )
-@click.option("--points", default=api.POINTS, help="The samples in a task.")
+@click.option(
+    "--points",
+    type=int,
+    help=f"The samples in a task.  [default: --inputs + 2, at least {api.POINTS}]",
+)
 @click.option("--inputs", default=api.INPUTS, help="The inputs of a sample.")
 @click.option("--largest", default=api.LARGEST, help="No input is further from 0 than this.")
 @flags(RuleOptions)

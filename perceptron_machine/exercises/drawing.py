@@ -21,7 +21,7 @@ from ..planning.settings import make_job
 from ..traces.task import Task, Worked
 from .tasks import Assignment
 
-LIMITS = {"points": (2, 12), "inputs": (1, 6), "largest": (1, 99)}
+LIMITS = {"inputs": (1, 6), "points": (2, 12), "largest": (1, 99)}
 MOST_PASSES = 20
 LARGEST_START = 2
 PATIENCE = 3_000

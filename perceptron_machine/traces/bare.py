@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
@@ -189,6 +190,7 @@ class BareTable(Table, ABC):
         return self._checked_mark(column, value)
 
 
+@lru_cache(maxsize=4096)  # cells recur from row to row
 def is_word(cell: str) -> bool:
     """Whether this is text, and no attempt at a value."""
     return bool(

@@ -52,7 +52,7 @@ class HandTable(BareTable):
             if not rows and self._is_start(cells, lines):
                 self._start_lines.append((number, cells))
                 self.by_hand = True
-            elif self._is_remark(cells) or self._is_message(cells):
+            elif self._is_text(cells):
                 self.messages.append(number)
             else:
                 self.by_hand |= cells != written or self._looks_handwritten(cells)
@@ -74,9 +74,9 @@ class HandTable(BareTable):
     def _adopt_columns(self, rows: list[list[str]]) -> None:
         """Take up the columns with other names, and the inputs, if their cells fit."""
         names = self.text.header.names
-        rows = [
-            row for row in rows if not (self._is_remark(row) or self._is_message(self._plain(row)))
-        ]
+        if not self.unread and not self.inputs:
+            return
+        rows = [row for row in rows if not self._is_text(self._plain(row))]
         for column, others in LIKELY_NAMES.items():
             # Beside an x, y is a coordinate.
             name = next((n for n in others if n in names and (n != "y" or "x" not in names)), None)
@@ -97,26 +97,23 @@ class HandTable(BareTable):
         return [plain(named.get(k, ""), c) if k in self.known else c for k, c in enumerate(cells)]
 
     def _is_start(self, cells: list[str], lines: list[Line]) -> bool:
-        """It has every weight and no sample. Sample 0 is none, unless the table counts from 0."""
-        if not self._is_full(cells) or not self.weights:
-            return False
-        if not all(cells[k] and not is_word(cells[k]) for k in self.weights.values()):
+        """It has weights and no sample. Sample 0 is none, unless the table counts from 0."""
+        weights = [cells[k] for k in self.weights.values()] if self._is_full(cells) else []
+        if not any(weights) or any(map(is_word, weights)):
             return False
         if names_start(cells, self.columns) or "sample" not in self.columns:
             return names_start(cells, self.columns)
-        places = [self.columns[c] for c in ("pass", "sample") if c in self.columns]
-        with_zeros = (
-            row for _, row in lines if self._is_full(row) and "0" in map(row.__getitem__, places)
-        )
         sample = cells[self.columns["sample"]]
-        return not sample or (
-            sample == "0" and not self.options.from_zero and len(list(with_zeros)) == 1
-        )
+        if sample != "0" or self.options.from_zero:
+            return not sample
+        places = [self.columns[c] for c in ("pass", "sample") if c in self.columns]
+        full = (row for _, row in lines if self._is_full(row))
+        return sum(any(row[k] == "0" for k in places) for row in full) == 1
 
-    def _is_remark(self, cells: list[str]) -> bool:
-        """Words alone on a row, which a spreadsheet pads to the table's width."""
+    def _is_text(self, cells: list[str]) -> bool:
+        """A message, or words alone on a row that a spreadsheet padded to the table's width."""
         filled = [cell for cell in cells if cell]
-        return len(filled) == 1 and is_word(filled[0])
+        return (len(filled) == 1 and is_word(filled[0])) or self._is_message(cells)
 
     def _looks_handwritten(self, cells: list[str]) -> bool:
         known = [cells[k].lower() for k in self.known if k < len(cells)]
@@ -130,11 +127,9 @@ class HandTable(BareTable):
             above[self.columns["pass"]] = str(1 - self.options.from_zero)
         filled = []
         for number, cells in rows:
-            is_heading = False
+            written = [k for k, cell in enumerate(cells) if cell]
+            is_heading = self._is_full(cells) and written == [self.columns.get("pass")]
             if self._is_full(cells):
-                is_heading = [k for k, cell in enumerate(cells) if cell] == [
-                    self.columns.get("pass")
-                ]
                 above = {k: cells[k] or cell for k, cell in above.items()}
                 cells = [above.get(k, cell) for k, cell in enumerate(cells)]
             if not is_heading:

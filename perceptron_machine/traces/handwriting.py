@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping
 from fractions import Fraction
+from functools import lru_cache
 
 from ..data.cells import FLAGS
 from .numerals import number_in
@@ -34,6 +35,7 @@ START = re.compile(r"(start|init|initial|initially|begin)( weights)?:?")
 FRACTION = re.compile(r"[+-]?[0-9]{1,15}/[1-9][0-9]{0,14}")
 
 
+@lru_cache(maxsize=4096)  # cells recur from row to row
 def plain(column: str, cell: str) -> str:
     """P1 is 1, 1/2 is 0.5, and a ditto mark is a blank. Any other cell stays as it is."""
     word = unicodedata.normalize("NFKC", cell).lower()
