@@ -1,0 +1,220 @@
+"""The register map, as plain data. The circuit, the README, the C and the SystemRDL all read it.
+
+Every register is made of 32-bit words, the lowest first. To *wait* is to read STATUS until BUSY is
+0. A *command* is one write to CONTROL, and any read after that write already sees it in STATUS.
+
+    Learn or predict   Write INPUTS. Command LEARN with CLASS, or PREDICT. Wait. The word that ended
+                       the wait has HAS_RESULT, PREDICTION, CORRECTED and OVERFLOW.
+    Read a score       After a result, command READ_SCORE with CLASS. Wait. Read VALUE.
+    Read a weight      Command READ_WEIGHT or READ_SUM with CLASS and INDEX. Wait. Read VALUE.
+    Load a weight      Write NEW_WEIGHT. Command LOAD_WEIGHT with CLASS and INDEX. Wait.
+    Start again        Command RESET, which is taken even while BUSY.
+
+A result stays until the next LEARN, PREDICT or RESET, and VALUE until the next command. INPUTS and
+NEW_WEIGHT stay until they are written. BUSY is 0 after a reset: if the machine is still setting its
+weights, the first command just takes longer. A misuse does nothing but set its flag in EVENTS.
+
+A design has only the registers, fields and commands that it can use. The rest keep their places.
+"""
+
+from __future__ import annotations
+
+import zlib
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Literal
+
+from perceptron_model.design import Design
+
+Bus = Literal["wishbone", "axi-lite", "axi-stream"]
+Access = Literal["read", "write", "read, write", "read, write 1 to clear"]
+
+WORD_BITS = 32
+WORD_BYTES = 4
+IDENTITY = int.from_bytes(b"PER1")
+"""What every perceptron with this map answers at offset 0. Another map would get another digit."""
+FIXED_BYTES = 0x40
+"""All registers but INPUTS lie below this offset."""
+
+
+class Command(IntEnum):
+    LEARN = 1
+    PREDICT = 2
+    READ_SCORE = 3
+    READ_WEIGHT = 4
+    READ_SUM = 5
+    LOAD_WEIGHT = 6
+    CLEAR_COUNTS = 7
+    RESET = 8
+
+
+COMMAND_MEANINGS = {
+    Command.LEARN: "Score the inputs, and correct the weights unless they give CLASS",
+    Command.PREDICT: "Score the inputs",
+    Command.READ_SCORE: "Put the last result's score of unit CLASS in VALUE",
+    Command.READ_WEIGHT: "Put weight INDEX of unit CLASS in VALUE",
+    Command.READ_SUM: "Put that weight's sum over all samples learned in VALUE",
+    Command.LOAD_WEIGHT: "Set weight INDEX of unit CLASS to NEW_WEIGHT",
+    Command.CLEAR_COUNTS: "Set the counts to 0",
+    Command.RESET: "Drop what is under way, and reset the weights and the counts",
+}
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    low: int
+    bits: int
+    meaning: str
+
+    @property
+    def mask(self) -> int:
+        return ((1 << self.bits) - 1) << self.low
+
+
+@dataclass(frozen=True)
+class Register:
+    """`offset` is in bytes. One with no `fields` holds a number, which may be a `constant`."""
+
+    name: str
+    offset: int
+    words: int
+    access: Access
+    meaning: str
+    fields: tuple[Field, ...] = ()
+    constant: int | None = None
+
+
+BUSY = Field("BUSY", 0, 1, "A command is under way")
+HAS_RESULT = Field("HAS_RESULT", 1, 1, "A sample's result is here")
+HAS_VALUE = Field("HAS_VALUE", 2, 1, "VALUE holds what the last command read")
+MISUSED = Field("MISUSED", 3, 1, "EVENTS has a flag of misuse")
+OVERFLOW = Field("OVERFLOW", 4, 1, "A weight left its range in this result's correction")
+PREDICTION = Field("PREDICTION", 8, 8, "The class that the scores gave; of two, 1 is positive")
+CORRECTED = Field("CORRECTED", 16, 8, "How many response units were corrected")
+
+COMMAND = Field("COMMAND", 0, 8, "What to do")
+CLASS = Field("CLASS", 8, 8, "The right class, or a response unit; two classes have only unit 0")
+INDEX = Field("INDEX", 16, 16, "Which weight; 0 is the bias")
+
+RESULT = Field("RESULT", 0, 1, "A result came")
+OVERFLOWED = Field("OVERFLOWED", 1, 1, "A weight left its range")
+BAD_ADDRESS = Field("BAD_ADDRESS", 2, 1, "A read or a write that no register takes")
+PARTIAL_WRITE = Field("PARTIAL_WRITE", 3, 1, "A write of less than a whole word")
+BUSY_WRITE = Field("BUSY_WRITE", 4, 1, "A command, an input or a weight was written while BUSY")
+EMPTY_READ = Field("EMPTY_READ", 5, 1, "A score or VALUE was asked for, and there was none")
+BAD_COMMAND = Field("BAD_COMMAND", 6, 1, "No such command, class, unit or weight")
+BAD_LENGTH = Field("BAD_LENGTH", 7, 1, "A packet was too short or too long")
+MISUSES = BAD_ADDRESS, PARTIAL_WRITE, BUSY_WRITE, EMPTY_READ, BAD_COMMAND, BAD_LENGTH
+
+
+def words_for(bits: int) -> int:
+    return -(-bits // WORD_BITS)
+
+
+def power_of_two(least: int) -> int:
+    return 1 << (least - 1).bit_length()
+
+
+@dataclass(frozen=True)
+class RegisterMap:
+    """The registers of a design on a bus. One that never `learns` has fixed weights."""
+
+    design: Design
+    bus: Bus
+    learns: bool = True
+
+    @property
+    def streams(self) -> bool:
+        """Whether samples and results travel as packets, and not through registers."""
+        return self.bus == "axi-stream"
+
+    @property
+    def design_hash(self) -> int:
+        """Tells designs apart. It is the same on Wishbone and AXI4-Lite, as the map is."""
+        return zlib.crc32(repr((self.design, self.learns, self.streams)).encode())
+
+    @property
+    def slot_bits(self) -> int:
+        """Each input takes 8, 16 or 32 bits, as in an array in C."""
+        return max(8, power_of_two(self.design.input_format.bits))
+
+    @property
+    def input_words(self) -> int:
+        return words_for(self.design.inputs * self.slot_bits)
+
+    @property
+    def inputs_offset(self) -> int:
+        """INPUTS has the upper half of the addresses."""
+        return max(FIXED_BYTES, power_of_two(self.input_words * WORD_BYTES))
+
+    @property
+    def size(self) -> int:
+        """The bytes of address space that the peripheral takes."""
+        return FIXED_BYTES if self.streams else 2 * self.inputs_offset
+
+    @property
+    def address_bits(self) -> int:
+        """Of a byte's address. A word's address, which Wishbone takes, has two fewer."""
+        return (self.size - 1).bit_length()
+
+    @property
+    def value_bits(self) -> int:
+        """The widest number that a command can put in VALUE, or 0 if there is none."""
+        weight = self.design.value_bits if self.learns else 0
+        return max(weight, 0 if self.streams else self.design.score_format.bits)
+
+    @property
+    def commands(self) -> tuple[Command, ...]:
+        """Those that CONTROL takes."""
+        has = {
+            Command.LEARN: self.learns and not self.streams,
+            Command.PREDICT: not self.streams,
+            Command.READ_SCORE: not self.streams,
+            Command.READ_WEIGHT: self.learns,
+            Command.READ_SUM: self.learns and self.design.average,
+            Command.LOAD_WEIGHT: self.learns,
+        }
+        return tuple(command for command in Command if has.get(command, True))
+
+    @property
+    def result_fields(self) -> tuple[Field, ...]:
+        """What STATUS, or else the first word of a packet, says of a result."""
+        return (OVERFLOW, PREDICTION, CORRECTED) if self.learns else (PREDICTION,)
+
+    @property
+    def events(self) -> tuple[Field, ...]:
+        has = {OVERFLOWED: self.learns, EMPTY_READ: self.value_bits > 0, BAD_LENGTH: self.streams}
+        return tuple(event for event in (RESULT, OVERFLOWED, *MISUSES) if has.get(event, True))
+
+    @cached_property
+    def registers(self) -> dict[str, Register]:
+        """By name, in the order of their offsets."""
+        design, learns = self.design, self.learns
+        status = [BUSY, MISUSED, *[HAS_VALUE] * (self.value_bits > 0)]
+        status += [] if self.streams else [HAS_RESULT, *self.result_fields]
+        status.sort(key=lambda field: field.low)
+        control = (COMMAND, CLASS, INDEX) if learns else (COMMAND, CLASS)
+        weight_words = words_for(design.weight_format.bits) if learns else 0
+        input_words = 0 if self.streams else self.input_words
+        clears: Access = "read, write 1 to clear"
+        enables = "`irq` is high while a bit is set both here and in EVENTS"
+        weight = f"The raw weight to load. Bits above its {design.weight_format.bits} are ignored"
+        value = "The raw number that the last command read, with its sign extended"
+        inputs = f"The raw inputs, {self.slot_bits} bits for each, the first in the low bits"
+        every = (
+            Register("IDENTITY", 0x00, 1, "read", "Marks a perceptron", constant=IDENTITY),
+            Register("DESIGN", 0x04, 1, "read", "The design's hash", constant=self.design_hash),
+            Register("STATUS", 0x08, 1, "read", "How the last command stands", tuple(status)),
+            Register("CONTROL", 0x0C, 1, "write", "Starts a command", control),
+            Register("EVENTS", 0x10, 1, clears, "Flags that stay until cleared", self.events),
+            Register("IRQ_ENABLE", 0x14, 1, "read, write", enables, self.events),
+            Register("NEW_WEIGHT", 0x18, weight_words, "write", weight),
+            Register("VALUE", 0x20, words_for(self.value_bits), "read", value),
+            Register("SAMPLES", 0x30, 1, "read", "Counts samples, learned or predicted"),
+            Register("CORRECTIONS", 0x34, int(learns), "read", "Counts corrections, of all units"),
+            Register("OVERFLOWS", 0x38, int(learns), "read", "Counts corrections that overflowed"),
+            Register("INPUTS", self.inputs_offset, input_words, "write", inputs),
+        )
+        return {register.name: register for register in every if register.words}
