@@ -1,4 +1,4 @@
-"""The HDL and C++ templates, and filling them in. Only numbers and our own names go into them."""
+"""The HDL, C and C++ templates, and filling them in. Users' text goes in only as `c_string`."""
 
 from __future__ import annotations
 
@@ -23,6 +23,18 @@ def vhdl_type(port: Port) -> str:
     return "std_logic" if port.is_bit else f"{kind}({port.bits - 1} downto 0)"
 
 
+def c_string(text: str) -> str:
+    """A literal of the text in UTF-8. `?` is escaped too, as two of them can start a trigraph."""
+    plain = set(range(32, 127)) - set(b'"\\?')
+    bytes_ = text.encode(errors="replace")
+    return '"' + "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in bytes_) + '"'
+
+
+def c_integer(value: int) -> str:
+    """C reads a minus sign apart from its number, so the lowest 64-bit value has no literal."""
+    return "INT64_MIN" if value == -(2**63) else str(value)
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -32,7 +44,8 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"verilog_range": verilog_range, "vhdl_type": vhdl_type}
+    filters = verilog_range, vhdl_type, c_string, c_integer
+    environment.filters |= {function.__name__: function for function in filters}
     environment.globals |= {"Action": Action, "Offer": Offer, "waiting_stalls": WAITING_STALLS}
     return environment
 

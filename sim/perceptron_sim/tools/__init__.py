@@ -34,6 +34,7 @@ def _extra(name: str, system: str) -> str:
 
 _ICARUS = _system("iverilog", "brew install icarus-verilog", "iverilog")
 _COMPILER = _system("g++ make", "xcode-select --install", "cxx-compiler make")
+_RISCV = _system("gcc-riscv64-unknown-elf", None, None)
 _ICE40 = _extra("ice40", _system("nextpnr-ice40 fpga-icestorm", None, None))
 _ECP5 = _extra("ecp5", _system("nextpnr-ecp5 fpga-trellis", None, None))
 _GOWIN = _extra("gowin", "the OSS CAD Suite")
@@ -45,6 +46,9 @@ INSTALL = {
     "verilator": _system("verilator", "brew install verilator", "verilator"),
     "make": _COMPILER,
     "c++": _COMPILER,
+    "cc": _COMPILER,
+    "riscv64-unknown-elf-gcc": _RISCV,
+    "riscv64-unknown-elf-objcopy": _RISCV,
     "ghdl": _GHDL,
     "yosys": _extra("ice40", _system("yosys", "brew install yosys", "yosys")),
     "nextpnr-ice40": _ICE40,

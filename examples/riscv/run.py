@@ -1,0 +1,109 @@
+"""Simulates a RISC-V computer whose firmware trains the perceptron. docs/firmware.md explains it."""
+
+import shutil
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+import system
+
+import perceptron_machine as pm
+from perceptron_machine.cli.flags import flags
+from perceptron_machine.options import Options, RetinaOptions, declared, given
+from perceptron_machine.spelling import as_flags
+from perceptron_model.training.saved_model import layout_of
+from perceptron_sim import tools
+from perceptron_sim.templates import c_string
+
+NOT_IN_THE_FIRMWARE = {"order", "keep", "test", "holdout", "model", "words", "buckets"}
+NOT_IN_THE_FIRMWARE |= declared(RetinaOptions).keys()
+
+
+def samples_header(job: pm.Job, unscaled: pm.Samples) -> str:
+    """The rows as C, as a sensor would give them: in real units, and with text as text."""
+    rows = []
+    for x in unscaled.x.tolist():
+        readings = []
+        for column in layout_of(unscaled).columns:
+            inputs, x = x[: column.inputs], x[column.inputs :]
+            if column.values:
+                readings.append(f"{{0, {c_string(column.values[inputs.index(1)])}}}")
+            else:
+                readings.append(f"{{{inputs[0]!r}, NULL}}")
+        rows.append(f"    {{{', '.join(readings)}}},\n")
+    targets = ", ".join(map(str, unscaled.targets))
+    return (
+        f"#define SAMPLES {len(rows)}\n#define MAX_PASSES {job.schedule.max_passes}\n\n"
+        f"static const perceptron_reading readings[SAMPLES][PERCEPTRON_COLUMNS] = {{\n"
+        f"{''.join(rows)}}};\n\nstatic const uint8_t targets[SAMPLES] = {{{targets}}};\n"
+    )
+
+
+def expected(job: pm.Job) -> str:
+    """What the firmware should print, by the bit-exact model."""
+    run, form = pm.run(job, engine="fixed"), job.design.weight_format
+    rows = [f"weights ({', '.join(map(form.text, row))})\n" for row in run.raw_weights]
+    return f"{run.corrections} corrections in {run.passes} passes\n" + "".join(rows)
+
+
+def train(data: Any, options: dict[str, Any], bitstream: Path | None) -> bool:
+    """Whether the firmware learns what the model does."""
+    job = pm.plan(data, **options)
+    unscaled = pm.plan(data, **options | {"scale": None}).samples if job.samples.scaling else None
+    with tools.scratch() as folder:
+        pm.export(job, folder, bus="wishbone")
+        system.copy_sources(folder)
+        (folder / "samples.h").write_text(samples_header(job, unscaled or job.samples))
+        image = system.compile_firmware(folder, ["learn.c", "perceptron_readings.c"])
+        system.load_firmware(folder, image)
+        system.build_simulation(folder, len(image))
+        printed = system.simulate(folder)
+        click.echo(printed, nl=False)
+        if printed != (wanted := expected(job)):
+            click.echo(f"DIFFERENT: the bit-exact model has\n{wanted}", nl=False)
+            return False
+        click.echo("SAME as the bit-exact model.")
+        if bitstream:
+            mhz = system.build_bitstream(folder, len(image))
+            shutil.copyfile(folder / "system.bit", bitstream)
+            click.echo(f"Wrote {bitstream}. It could run at {mhz:.1f} MHz, and the board has 25.")
+    return True
+
+
+def iris() -> pm.Samples:
+    """Fisher's 150 irises, of three kinds, as scikit-learn ships them."""
+    from sklearn.datasets import load_iris
+
+    data = load_iris()
+    return replace(pm.load(data.data, data.target_names[data.target]), source="iris")
+
+
+@click.command()
+@click.argument("data", required=False)
+@click.option(
+    "--bitstream",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also build the system for a ULX3S 25F.",
+)
+@flags(Options, but=NOT_IN_THE_FIRMWARE)
+def main(data: str | None, bitstream: Path | None, **options: Any) -> None:
+    """Train on DATA or, without it, on the four dots and then on the irises."""
+    options = given(options)
+    if data is None and (options or bitstream):
+        raise click.UsageError("Options need DATA.")
+    try:
+        if data is not None:
+            sys.exit(not train(data, options, bitstream))
+        click.echo("== four-dots ==")
+        same = train("four-dots", {}, None)
+        click.echo("== iris ==")
+        sys.exit(not (train(iris(), {"scale": "standard", "max_passes": 10}, None) and same))
+    except pm.PerceptronError as error:
+        click.echo(f"Error: {as_flags(str(error))}", err=True)
+        sys.exit(error.exit_status)
+
+
+if __name__ == "__main__":
+    main()
