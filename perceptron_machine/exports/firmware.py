@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from perceptron_hdl.bus import registers
+from perceptron_hdl.bus.packets import Packets
 from perceptron_hdl.bus.registers import RegisterMap, words_for
 from perceptron_model.layout import Layout, Scaling
 from perceptron_model.training.saved_model import layout_of
@@ -54,7 +55,10 @@ def _driver_facts(map_: RegisterMap) -> dict[str, Any]:
     return {
         "map": map_,
         "commands": [command.name for command in map_.commands],
+        "Command": registers.Command,
         "command_meanings": registers.COMMAND_MEANINGS,
+        "fields": {field.name: field for field in map_.result_fields},
+        "packets": Packets(map_),
         "value_words": words_for(map_.value_bits),
         "most_polls": min(2**31 - 1, timeout_clocks(map_.design) + 4 * map_.design.inputs),
     }
@@ -71,6 +75,5 @@ def _twin_facts(map_: RegisterMap) -> dict[str, Any]:
     return {
         "wide_words": count,
         "words": words,
-        "fields": {field.name: field for field in map_.result_fields},
         "misuses": sum(event.mask for event in registers.MISUSES),
     }
