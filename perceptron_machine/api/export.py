@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Unpack
 
+from perceptron_hdl.bus.registers import Bus
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 from perceptron_sim.sources import Language
@@ -28,6 +29,7 @@ def export(
     name: str = NAME,
     skeleton: bool = False,
     predict_only: bool = False,
+    bus: Bus | None = None,
     board: Board | PathLike | None = None,
     baud: int | None = None,
     pace: float | None = None,
@@ -38,10 +40,11 @@ def export(
 
     Start weights are built in. `name` is the top module's, and starts those of all other modules
     and files. With `skeleton`, the module is empty, for the user to fill in. With `predict_only`,
-    it has the weights of `model` and does not learn. With `board`, a folder beside it holds the top
-    level, its constraints and a build script.
+    it has the weights of `model` and does not learn. With `bus`, another top module makes it a
+    peripheral. With `board`, a folder beside it holds the top level, its constraints and a build
+    script.
     """
     request = Request(
-        data, inputs, options, lang, name, skeleton, predict_only, board, baud, pace, alone
+        data, inputs, options, lang, name, skeleton, predict_only, board, baud, pace, alone, bus
     )
     return write_export(export_files(request, *request.plan()), name, out)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
+
+from perceptron_hdl.bus.registers import Bus
 
 from ..exports.contents import export_files
 from ..exports.folder import write_export
@@ -23,6 +25,7 @@ from .printing import console, print_json
 @click.option("--name", default=NAME, show_default=True, help="Of the module and its files.")
 @click.option("--skeleton", is_flag=True, help="Write an empty module, to fill in by hand.")
 @click.option("--predict-only", is_flag=True, help="Fix the weights of --model, and do not learn.")
+@click.option("--bus", type=choice(*get_args(Bus)), help="Also write it as a peripheral.")
 @board_option()
 @top_options
 @job_options
@@ -30,6 +33,7 @@ from .printing import console, print_json
 def export(out: Path, as_json: bool, **arguments: Any) -> None:
     """Write the circuit for DATA, a self-checking testbench and a README.
 
+    With --bus, also a top module for that bus, and its register map.
     With --board, also the top level, its constraints and a build script.
     """
     request = Request(options=given(arguments), **without(arguments, Options))

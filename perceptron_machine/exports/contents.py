@@ -18,6 +18,7 @@ from ..fpga.project import project_facts, project_files
 from ..planning.circuits import CircuitPlan
 from ..report.meaning import describe_meaning, scaling_of
 from ..report.words import describe_design
+from .bus import bus_facts, bus_files, register_map
 from .header import MARK, board_header, circuit_header, marked
 from .request import NAME, Request
 
@@ -36,7 +37,10 @@ def export_files(request: Request, plan: CircuitPlan, top: Top | None) -> dict[s
     project = _project(request, top) if top else {}
     rtl, vectors = _circuit(request, design), _vectors(request, design, plan)
     bench = files_for(vectors, lang, name)
+    registers = register_map(request, design)
+    peripheral = bus_files(request, registers) if registers else {}
     facts: dict[str, Any] = facts_of(vectors, name) | {"lang": lang}
+    facts["bus"] = bus_facts(request, registers) if registers else None
     core = render("export/fusesoc.core", design, header=MARK, rtl=rtl, bench=bench, **facts)
     source = plan.job or plan.model
     readme = render(
@@ -51,7 +55,7 @@ def export_files(request: Request, plan: CircuitPlan, top: Top | None) -> dict[s
         project=project_facts(top, name) if top else None,
         **facts,
     )
-    return rtl | bench | {f"{name}.core": core, README: readme} | project
+    return rtl | peripheral | bench | {f"{name}.core": core, README: readme} | project
 
 
 def _circuit(request: Request, design: Design) -> dict[str, str]:

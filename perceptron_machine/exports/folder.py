@@ -9,6 +9,7 @@ from perceptron_model.files import PathLike, write_folder
 from perceptron_sim.testbench.files import SUFFIXES
 
 from ..fpga.project import generated_files
+from .bus import bus_file_names
 from .contents import README, TITLE, title_for
 from .header import MARK
 
@@ -19,13 +20,14 @@ def write_export(files: dict[str, str], name: str, out: PathLike) -> list[Path]:
     readme = _readme_name(folder, name)
     files = {readme if file == README else file: text for file, text in files.items()}
     modules = [f"{name}.{suffix}" for suffix in SUFFIXES.values()]
-    marks = dict.fromkeys([*modules, f"{name}.core", *generated_files(name)], MARK)
+    optional = generated_files(name) | bus_file_names(name)
+    marks = dict.fromkeys([*modules, f"{name}.core", *optional], MARK)
     if MARK not in _text(folder / f"{name}.core"):  # then no earlier export left a testbench here
         marks |= {file: MARK for file in files if file.startswith(f"{name}_")}
     _refuse_users_work(folder, files, marks | {readme: TITLE})
     paths = write_folder(folder, files)
     # An earlier export's top level would still build, but around a design that it does not fit.
-    for stale in generated_files(name) - files.keys():
+    for stale in optional - files.keys():
         if MARK in _text(folder / stale):
             (folder / stale).unlink()
     return paths

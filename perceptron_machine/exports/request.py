@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, get_args
 
+from perceptron_hdl.bus.registers import Bus
 from perceptron_model.errors import InputError, check_choice, keyword
 from perceptron_model.files import PathLike
-from perceptron_sim.sources import Language, check_name
+from perceptron_sim.sources import Language, bus_module, check_name
 
 from ..fpga.catalog import Board, find_board
 from ..fpga.fitting import Top, fit
@@ -16,7 +17,7 @@ from ..planning.circuits import CircuitPlan, plan_circuit
 from ..planning.predictor import plan_predictor
 
 NAME = "perceptron"
-OWN_ENDINGS = "_tb", "_board"
+OWN_ENDINGS = "_tb", "_board", *(bus_module("", bus) for bus in get_args(Bus))
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,17 @@ class Request:
     baud: int | None
     pace: float | None
     alone: bool | None
+    bus: Bus | None = None
 
     def __post_init__(self) -> None:
         check_choice("lang", self.lang, get_args(Language))
+        if self.bus is not None:
+            check_choice("bus", self.bus, get_args(Bus))
+        if self.bus and self.skeleton:
+            raise InputError(
+                "A `bus` needs more of its circuit than a `skeleton`'s testbench asks for. "
+                "Leave out one of the two."
+            )
         if self.board is None and (self.baud, self.pace, self.alone) != (None, None, None):
             raise InputError("`baud`, `pace` and `alone` shape a board's top level. Add `board`.")
         if self.predict_only and self.skeleton:
@@ -48,8 +57,8 @@ class Request:
             )
         if self.name.lower().endswith(OWN_ENDINGS):
             raise InputError(
-                f"{keyword('name', self.name)} ends as an export's testbench or board does, so its "
-                f"files could meet another's. Let it end in neither {' nor '.join(OWN_ENDINGS)}."
+                f"{keyword('name', self.name)} ends as an export's testbench, board or bus does, so "
+                f"its files could meet another's. Let it end in none of {', '.join(OWN_ENDINGS)}."
             )
 
     def plan(self) -> tuple[CircuitPlan, Top | None]:

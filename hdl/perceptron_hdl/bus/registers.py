@@ -12,7 +12,8 @@ Every register is made of 32-bit words, the lowest first. To *wait* is to read S
 
 A result stays until the next LEARN, PREDICT or RESET, and VALUE until the next command. INPUTS and
 NEW_WEIGHT stay until they are written. BUSY is 0 after a reset: if the machine is still setting its
-weights, the first command just takes longer. A misuse does nothing but set its flag in EVENTS.
+weights, the first command just takes longer. A misuse sets its flag in EVENTS, and is otherwise
+ignored. But a command that is refused leaves no older result or VALUE to be taken for its own.
 
 A design has only the registers, fields and commands that it can use. The rest keep their places.
 """
@@ -20,10 +21,10 @@ A design has only the registers, fields and commands that it can use. The rest k
 from __future__ import annotations
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from perceptron_model.design import Design
 
@@ -34,8 +35,21 @@ WORD_BITS = 32
 WORD_BYTES = 4
 IDENTITY = int.from_bytes(b"PER1")
 """What every perceptron with this map answers at offset 0. Another map would get another digit."""
+OFFSETS = {
+    "IDENTITY": 0x00,
+    "DESIGN": 0x04,
+    "STATUS": 0x08,
+    "CONTROL": 0x0C,
+    "EVENTS": 0x10,
+    "IRQ_ENABLE": 0x14,
+    "NEW_WEIGHT": 0x18,
+    "VALUE": 0x20,
+    "SAMPLES": 0x30,
+    "CORRECTIONS": 0x34,
+    "OVERFLOWS": 0x38,
+}
 FIXED_BYTES = 0x40
-"""All registers but INPUTS lie below this offset."""
+"""All registers but INPUTS lie below this offset, and at the same place in every design."""
 
 
 class Command(IntEnum):
@@ -111,6 +125,10 @@ MISUSES = BAD_ADDRESS, PARTIAL_WRITE, BUSY_WRITE, EMPTY_READ, BAD_COMMAND, BAD_L
 
 def words_for(bits: int) -> int:
     return -(-bits // WORD_BITS)
+
+
+def word_address(name: str) -> int:
+    return OFFSETS[name] // WORD_BYTES
 
 
 def power_of_two(least: int) -> int:
@@ -203,18 +221,23 @@ class RegisterMap:
         weight = f"The raw weight to load. Bits above its {design.weight_format.bits} are ignored"
         value = "The raw number that the last command read, with its sign extended"
         inputs = f"The raw inputs, {self.slot_bits} bits for each, the first in the low bits"
+        offsets = OFFSETS | {"INPUTS": self.inputs_offset}
+
+        def register(name: str, *rest: Any, constant: int | None = None) -> Register:
+            return replace(Register(name, offsets[name], *rest), constant=constant)
+
         every = (
-            Register("IDENTITY", 0x00, 1, "read", "Marks a perceptron", constant=IDENTITY),
-            Register("DESIGN", 0x04, 1, "read", "The design's hash", constant=self.design_hash),
-            Register("STATUS", 0x08, 1, "read", "How the last command stands", tuple(status)),
-            Register("CONTROL", 0x0C, 1, "write", "Starts a command", control),
-            Register("EVENTS", 0x10, 1, clears, "Flags that stay until cleared", self.events),
-            Register("IRQ_ENABLE", 0x14, 1, "read, write", enables, self.events),
-            Register("NEW_WEIGHT", 0x18, weight_words, "write", weight),
-            Register("VALUE", 0x20, words_for(self.value_bits), "read", value),
-            Register("SAMPLES", 0x30, 1, "read", "Counts samples, learned or predicted"),
-            Register("CORRECTIONS", 0x34, int(learns), "read", "Counts corrections, of all units"),
-            Register("OVERFLOWS", 0x38, int(learns), "read", "Counts corrections that overflowed"),
-            Register("INPUTS", self.inputs_offset, input_words, "write", inputs),
+            register("IDENTITY", 1, "read", "Marks a perceptron", constant=IDENTITY),
+            register("DESIGN", 1, "read", "The design's hash", constant=self.design_hash),
+            register("STATUS", 1, "read", "How the last command stands", tuple(status)),
+            register("CONTROL", 1, "write", "Starts a command", control),
+            register("EVENTS", 1, clears, "Flags that stay until cleared", self.events),
+            register("IRQ_ENABLE", 1, "read, write", enables, self.events),
+            register("NEW_WEIGHT", weight_words, "write", weight),
+            register("VALUE", words_for(self.value_bits), "read", value),
+            register("SAMPLES", 1, "read", "Counts samples, learned or predicted"),
+            register("CORRECTIONS", int(learns), "read", "Counts corrections, of all units"),
+            register("OVERFLOWS", int(learns), "read", "Counts corrections that overflowed"),
+            register("INPUTS", input_words, "write", inputs),
         )
-        return {register.name: register for register in every if register.words}
+        return {each.name: each for each in every if each.words}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from myhdl import always
 
-from .marks import no_rw_check
+from .marks import no_rw_check, zeros_at_power_on
 from .modules import module
 from .signals import Block, Wire, like
 
@@ -19,6 +19,7 @@ def ram(
     read_address: Wire,
     read_data: Wire,
     depth: int,
+    zeroed: bool = False,
 ) -> Block:
     """{depth} words. A read that meets a write to the same word may give anything.
 
@@ -39,4 +40,4 @@ def ram(
         if read:
             read_data.next = words[read_address]
 
-    return store_and_fetch, no_rw_check(words)
+    return store_and_fetch, no_rw_check(words), zeros_at_power_on(words) if zeroed else []

@@ -1,0 +1,239 @@
+"""The registers as the bus meets them: where a write goes, what a read gives, and the events."""
+
+from __future__ import annotations
+
+from myhdl import always, always_comb
+
+from ..wires import (
+    Block,
+    Wire,
+    at_most,
+    bit,
+    constant,
+    copy,
+    discard,
+    field,
+    like,
+    module,
+    named,
+    signed,
+    unsigned,
+)
+from .access import Access
+from .registers import (
+    COMMAND,
+    MISUSES,
+    WORD_BITS,
+    Command,
+    RegisterMap,
+    word_address,
+    words_for,
+)
+from .results import Counts
+from .words import unpack
+
+IDENTITY, DESIGN, STATUS = map(word_address, ("IDENTITY", "DESIGN", "STATUS"))
+CONTROL, EVENTS, IRQ_ENABLE = map(word_address, ("CONTROL", "EVENTS", "IRQ_ENABLE"))
+NEW_WEIGHT, VALUE = map(word_address, ("NEW_WEIGHT", "VALUE"))
+SAMPLES, CORRECTIONS, OVERFLOWS = map(word_address, ("SAMPLES", "CORRECTIONS", "OVERFLOWS"))
+RESET = Command.RESET.value
+EVENT_BITS = MISUSES[-1].low + 1
+
+
+class Writes:
+    """What becomes of a write. At most one of these is high.
+
+    Ports:
+        control: CONTROL takes the write.
+        events: EVENTS takes the write.
+        irq_enable: IRQ_ENABLE takes the write.
+        new_weight: NEW_WEIGHT takes the write.
+        inputs: INPUTS takes the write.
+        unmapped: No register takes the write.
+        partial: The write is refused, as it is not of a whole word.
+        too_soon: The write is refused, as a command is under way.
+    """
+
+    def __init__(self) -> None:
+        self.control, self.events, self.irq_enable = bit(), bit(), bit()
+        self.new_weight, self.inputs = bit(), bit()
+        self.unmapped, self.partial, self.too_soon = bit(), bit(), bit()
+
+
+@module
+def write_decoder(access: Access, busy: Wire, writes: Writes, registers: RegisterMap) -> Block:
+    """Passes each write to its register, or refuses it.
+
+    Ports:
+        busy: A command is under way.
+    """
+    address, top = access.write_address, len(access.write_address) - 1
+    learns, has_inputs = registers.learns, not registers.streams
+    is_wide = registers.design.weight_format.bits > WORD_BITS
+    command, input_word, input_exists = unsigned(COMMAND.bits), unsigned(top), bit()
+
+    @always_comb
+    def decode() -> None:
+        writes.control.next = False
+        writes.events.next = False
+        writes.irq_enable.next = False
+        if learns:
+            writes.new_weight.next = False
+        if has_inputs:
+            writes.inputs.next = False
+        writes.unmapped.next = False
+        writes.partial.next = False
+        writes.too_soon.next = False
+        if access.write:
+            if not access.whole:
+                writes.partial.next = True
+            elif address == CONTROL:
+                writes.control.next = not busy or command == RESET
+                writes.too_soon.next = busy and command != RESET
+            elif address == EVENTS:
+                writes.events.next = True
+            elif address == IRQ_ENABLE:
+                writes.irq_enable.next = True
+            elif learns and (address == NEW_WEIGHT or (is_wide and address == NEW_WEIGHT + 1)):
+                writes.new_weight.next = not busy
+                writes.too_soon.next = busy
+            elif has_inputs and address[top] and input_exists:
+                writes.inputs.next = not busy
+                writes.too_soon.next = busy
+            else:
+                writes.unmapped.next = True
+
+    blocks = [unpack(access.write_data, COMMAND, command), discard(access.write_data)]
+    if has_inputs:
+        last = registers.input_words - 1
+        blocks += [field(address, 0, top, input_word), at_most(input_word, last, input_exists)]
+    return [named("", each) for each in blocks], decode
+
+
+@module
+def reader(
+    clk: Wire,
+    reset: Wire,
+    access: Access,
+    status: Wire,
+    events: Wire,
+    irq_enable: Wire,
+    value: Wire,
+    counts: Counts,
+    unmapped: Wire,
+    value_read: Wire,
+    registers: RegisterMap,
+) -> Block:
+    """Answers each read a clock later, with 0 where there is nothing to read.
+
+    Ports:
+        status, events, irq_enable, value: The register of that name.
+        unmapped: No register took the last clock's read.
+        value_read: The last clock's read was of VALUE.
+    """
+    address, data, learns = access.read_address, access.read_data, registers.learns
+    count = words_for(registers.value_bits)
+    has_word0, has_word1, has_word2, has_word3 = (count > n for n in range(4))
+    value0, value1, value2, value3 = words = tuple(unsigned(WORD_BITS) for _ in range(4))
+    identity_word, design_hash = unsigned(WORD_BITS), unsigned(WORD_BITS)
+    extended = signed(max(count, 1) * WORD_BITS)
+
+    @always(clk.posedge)
+    def answer() -> None:
+        unmapped.next = False
+        if has_word0:
+            value_read.next = False
+        if reset:
+            data.next = 0
+        elif access.read:
+            if address == IDENTITY:
+                data.next = identity_word
+            elif address == DESIGN:
+                data.next = design_hash
+            elif address == STATUS:
+                data.next = status
+            elif address == EVENTS:
+                data.next = events * 1
+            elif address == IRQ_ENABLE:
+                data.next = irq_enable * 1
+            elif has_word0 and address == VALUE:
+                data.next = value0
+                value_read.next = True
+            elif has_word1 and address == VALUE + 1:
+                data.next = value1
+                value_read.next = True
+            elif has_word2 and address == VALUE + 2:
+                data.next = value2
+                value_read.next = True
+            elif has_word3 and address == VALUE + 3:
+                data.next = value3
+                value_read.next = True
+            elif address == SAMPLES:
+                data.next = counts.samples
+            elif learns and address == CORRECTIONS:
+                data.next = counts.corrections
+            elif learns and address == OVERFLOWS:
+                data.next = counts.overflows
+            else:
+                data.next = 0
+                unmapped.next = True
+
+    return (
+        constant(identity_word, registers.registers["IDENTITY"].constant),
+        constant(design_hash, registers.design_hash),
+        copy(value, extended) if count else [],
+        [field(extended, n * WORD_BITS, WORD_BITS, words[n]) for n in range(count)],
+        answer,
+    )
+
+
+@module
+def event_flags(
+    clk: Wire,
+    reset: Wire,
+    writes: Writes,
+    bits: Wire,
+    happening: Wire,
+    events: Wire,
+    irq_enable: Wire,
+    misused: Wire,
+    irq: Wire,
+    registers: RegisterMap,
+) -> Block:
+    """EVENTS, IRQ_ENABLE and the interrupt. An event wins over a write that would clear it.
+
+    Ports:
+        bits: The low bits of the word that is written.
+        happening: This clock's events.
+        events, irq_enable: The register of that name.
+        misused: A flag of misuse is set.
+        irq: An event that is enabled has its flag set.
+    """
+    existing, misuses = like(events), like(events)
+
+    @always(clk.posedge)
+    def collect() -> None:
+        if reset:
+            events.next = 0
+        elif writes.events:
+            events.next = (events & ~bits) | happening
+        else:
+            events.next = events | happening
+
+    @always(clk.posedge)
+    def enable() -> None:
+        if reset:
+            irq_enable.next = 0
+        elif writes.irq_enable:
+            irq_enable.next = bits & existing
+
+    @always_comb
+    def tell() -> None:
+        misused.next = (events & misuses) != 0
+        irq.next = (events & irq_enable) != 0
+
+    return (
+        constant(existing, sum(event.mask for event in registers.events)),
+        constant(misuses, sum(event.mask for event in MISUSES)),
+        *(collect, enable, tell),
+    )

@@ -1,0 +1,230 @@
+"""Samples in and results out on AXI4-Stream. `packets.py` says what lies where.
+
+A core cannot drop a sample that it has begun, so a packet reaches it only once its end is seen.
+"""
+
+from __future__ import annotations
+
+from myhdl import always, always_comb, block
+
+from ..conversion.ram import ram
+from ..ports import SamplePort
+from ..wires import (
+    Block,
+    Wire,
+    bit,
+    constant,
+    discard,
+    join,
+    like,
+    module,
+    named,
+    unsigned,
+)
+from .commands import LEARN, sample_command
+from .inputs import Fetch, feeder
+from .packets import Packets
+from .registers import CLASS, COMMAND, WORD_BITS, RegisterMap
+from .words import from_slots, unpack
+
+
+class StreamPort:
+    """AXI4-Stream.
+
+    Ports:
+        tdata: A transfer's bytes, the first in the low bits.
+        tkeep: A bit for each byte. A right packet has them all high.
+        tlast: The transfer ends its packet.
+        tvalid: A transfer is offered.
+        tready: The transfer is taken.
+    """
+
+    def __init__(self, width: int) -> None:
+        self.tdata, self.tkeep = unsigned(8 * width), unsigned(width)
+        self.tlast, self.tvalid, self.tready = bit(), bit(), bit()
+
+
+class Dropped:
+    """Why a packet that ends in this clock is dropped.
+
+    Ports:
+        length: A packet is dropped, as it is too short or too long.
+        command: A packet is dropped, as its command or class is wrong.
+    """
+
+    def __init__(self) -> None:
+        self.length, self.command = bit(), bit()
+
+
+class Head:
+    """What a transfer says, if it is the first of its packet."""
+
+    def __init__(self, sample: SamplePort) -> None:
+        self.right, self.learn, self.target = bit(), bit(), like(sample.target)
+
+
+@block
+def _transfer(
+    s_axis: StreamPort, take: Wire, full: Wire, head: Head, registers: RegisterMap
+) -> Block:
+    """Whether a transfer is taken, whether it has all its bytes, and the command it would be."""
+    command, number, learns = unsigned(COMMAND.bits), unsigned(CLASS.bits), registers.learns
+    all_bytes = like(s_axis.tkeep)
+
+    @always_comb
+    def look() -> None:
+        take.next = s_axis.tvalid and s_axis.tready
+        full.next = s_axis.tkeep == all_bytes
+        if learns:
+            head.learn.next = command == LEARN
+
+    return (
+        constant(all_bytes, all_bytes.max - 1),
+        named("data", discard(s_axis.tdata)),
+        unpack(s_axis.tdata, COMMAND, command),
+        [unpack(s_axis.tdata, CLASS, wire) for wire in (number, head.target) if learns],
+        look,
+        named("", sample_command(command, number, head.right, registers)),
+    )
+
+
+@module
+def short_receiver(
+    clk: Wire,
+    reset: Wire,
+    s_axis: StreamPort,
+    sample: SamplePort,
+    dropped: Dropped,
+    registers: RegisterMap,
+) -> Block:
+    """Takes packets of one transfer, one on each clock.
+
+    `tready` comes from a register, so a spare one catches the sample that comes as the core stalls.
+    """
+    design, learns = registers.design, registers.learns
+    take, full, first, good, has_spare, head = bit(), bit(), bit(), bit(), bit(), Head(sample)
+    inputs, spare_inputs = like(sample.data), like(sample.data)
+    spare_learn, spare_target = bit(), like(sample.target)
+
+    @always_comb
+    def judge() -> None:
+        s_axis.tready.next = not has_spare
+        good.next = take and s_axis.tlast and first and full and head.right
+        dropped.length.next = take and s_axis.tlast and not (first and full)
+        dropped.command.next = take and s_axis.tlast and first and full and not head.right
+
+    @always(clk.posedge)
+    def step() -> None:
+        if reset:
+            first.next = True
+            has_spare.next = False
+            sample.valid.next = False
+        else:
+            if take:
+                first.next = s_axis.tlast
+            has_spare.next = (has_spare or good) and sample.valid and not sample.ready
+            sample.valid.next = has_spare or good or (sample.valid and not sample.ready)
+
+    @always(clk.posedge)
+    def move() -> None:
+        if not has_spare:
+            spare_inputs.next = inputs
+            if learns:
+                spare_learn.next = head.learn
+                spare_target.next = head.target
+        if sample.ready or not sample.valid:
+            sample.data.next = spare_inputs if has_spare else inputs
+            if learns:
+                sample.learn.next = spare_learn if has_spare else head.learn
+                sample.target.next = spare_target if has_spare else head.target
+
+    slots = WORD_BITS, registers.slot_bits, design.input_format.bits
+    return (
+        named("", _transfer(s_axis, take, full, head, registers)),
+        named("", from_slots(s_axis.tdata, *slots, inputs)),
+        *(judge, step, move),
+    )
+
+
+@module
+def long_receiver(
+    clk: Wire,
+    reset: Wire,
+    restart: Wire,
+    s_axis: StreamPort,
+    sample: SamplePort,
+    dropped: Dropped,
+    registers: RegisterMap,
+) -> Block:
+    """Takes a packet into one half of a RAM, while the one before goes from the other to the core.
+
+    Ports:
+        restart: Drops the sample that is on its way to the core.
+    """
+    design, learns, packets = registers.design, registers.learns, Packets(registers)
+    fetch = Fetch(design, min(design.inputs, packets.sample_width // packets.slot))
+    take, full, head, kept = bit(), bit(), Head(sample), Head(sample)
+    first, spoiled, fits, store, waiting, start, feeding = (bit() for _ in range(7))
+    index, last_index, word = like(fetch.address), packets.sample_transfers - 2, like(fetch.word)
+    filling, emptying = bit(), bit()
+    write_address, read_address = unsigned(len(index) + 1), unsigned(len(index) + 1)
+
+    @always_comb
+    def status() -> None:
+        s_axis.tready.next = not waiting
+        fits.next = full and not first and not spoiled and index == last_index
+        store.next = take and not first
+        start.next = waiting and not feeding and not restart
+        emptying.next = not filling
+
+    @always_comb
+    def judge() -> None:
+        dropped.length.next = take and s_axis.tlast and not fits
+        dropped.command.next = take and s_axis.tlast and fits and not kept.right
+
+    @always(clk.posedge)
+    def receive() -> None:
+        if reset or (take and s_axis.tlast):
+            first.next = True
+            spoiled.next = False
+            index.next = 0
+        elif take:
+            first.next = False
+            if not full or (not first and index == last_index):
+                spoiled.next = True
+            elif not first:
+                index.next = index + 1
+
+    @always(clk.posedge)
+    def hand_over() -> None:
+        if reset:
+            waiting.next = False
+            filling.next = False
+        elif start:
+            waiting.next = False
+            filling.next = emptying
+        elif take and s_axis.tlast:
+            waiting.next = fits and kept.right
+
+    @always(clk.posedge)
+    def describe() -> None:
+        if take and first:
+            kept.right.next = head.right
+            if learns:
+                kept.learn.next = head.learn
+                kept.target.next = head.target
+        if learns and start:
+            sample.learn.next = kept.learn
+            sample.target.next = kept.target
+
+    depth = write_address.max
+    halves = ram(clk, store, write_address, word, fetch.read, read_address, fetch.word, depth)
+    return (
+        named("", _transfer(s_axis, take, full, head, registers)),
+        named("", from_slots(s_axis.tdata, 0, registers.slot_bits, design.input_format.bits, word)),
+        *(status, judge, receive, hand_over, describe),
+        join((index, filling), write_address),
+        join((fetch.address, emptying), read_address),
+        named("halves", halves),
+        named("feeder", feeder(clk, restart, start, fetch, sample, feeding, design)),
+    )

@@ -1,0 +1,92 @@
+"""Small blocks that put numbers into a bus's words, and take them out again."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from myhdl import always, block
+
+from ..wires import Block, Wire, constant, field, join, module, named, unsigned
+from .registers import Field
+
+
+@block
+def place(parts: Sequence[Wire], lows: Sequence[int], word: Wire) -> Block:
+    # Each part starts at its bit of `lows`, in rising order. The other bits are 0.
+    pieces, gaps = _with_gaps(parts, lows, len(word))
+    return join(pieces, word), [constant(gaps[n], 0) for n in range(len(gaps))]
+
+
+def _with_gaps(
+    parts: Sequence[Wire], lows: Sequence[int], bits: int
+) -> tuple[tuple[Wire, ...], tuple[Wire, ...]]:
+    pieces, gaps, end = [], [], 0
+    for part, low in zip((*parts, None), (*lows, bits), strict=True):
+        if low > end:
+            gaps.append(unsigned(low - end))
+            pieces.append(gaps[-1])
+        if part is not None:
+            pieces.append(part)
+            end = low + len(part)
+    return tuple(pieces), tuple(gaps)
+
+
+@block
+def pack(fields: Sequence[Field], sources: Mapping[Field, Wire], word: Wire) -> Block:
+    # The word of a register that has these fields.
+    parts = tuple(sources[each] for each in fields)
+    return named("", place(parts, [each.low for each in fields], word))
+
+
+@block
+def unpack(word: Wire, which: Field, out: Wire) -> Block:
+    # The field, or as many of its low bits as `out` has.
+    return field(word, which.low, len(out), out)
+
+
+@block
+def from_slots(word: Wire, low: int, slot_bits: int, bits: int, inputs: Wire) -> Block:
+    """The inputs leave their slots, and close up."""
+    slots = tuple(unsigned(bits) for _ in range(len(inputs) // bits))
+    taken = [field(word, low + n * slot_bits, bits, slots[n]) for n in range(len(slots))]
+    return taken, join(slots, inputs)
+
+
+@module
+def held_word(
+    clk: Wire, reset: Wire, write: Wire, address: Wire, data: Wire, value: Wire, number: int
+) -> Block:
+    """Word NUMBER of a register.
+
+    Ports:
+        write: The register is written.
+        address: Which of its words.
+        data: The bits of the bus that this word keeps.
+        value: What was last written, or 0 after a reset.
+    """
+
+    @always(clk.posedge)
+    def hold() -> None:
+        if reset:
+            value.next = 0
+        elif write and address == number:
+            value.next = data
+
+    return hold
+
+
+@block
+def held_words(clk: Wire, reset: Wire, write: Wire, address: Wire, data: Wire, out: Wire) -> Block:
+    """`out` is written a word at a time."""
+    step = len(data)
+    words = tuple(unsigned(min(step, len(out) - low)) for low in range(0, len(out), step))
+    last, last_data = len(words) - 1, unsigned(len(words[-1]))
+    holders = [
+        held_word(clk, reset, write, address, data if n < last else last_data, words[n], n)
+        for n in range(len(words))
+    ]
+    return (
+        field(data, 0, len(last_data), last_data),
+        [named(f"word{n}", holder) for n, holder in enumerate(holders)],
+        join(words, out),
+    )
