@@ -7,39 +7,12 @@ from contextlib import contextmanager
 from ctypes import CFUNCTYPE, POINTER, c_int64, c_uint32, c_void_p
 
 from perceptron_sim import tools
+from support import ROOT
 
 STRICT = "-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Wconversion", "-Werror"
 READ = CFUNCTYPE(c_uint32, c_void_p, c_uint32)
 WRITE = CFUNCTYPE(None, c_void_p, c_uint32, c_uint32)
-VERILOG = "perceptron.v", "perceptron_wishbone.v"
 NO_ANSWER, WRONG_DESIGN, BAD_ARGUMENT, UNSUPPORTED, NO_RESULT, TOO_WIDE = range(-1, -7, -1)
-
-# Takes "we address value" from standard input, and answers with the word read and `irq`.
-MASTER = """
-module master;
-    reg clk = 0, reset = 1, stb = 0, we = 0;
-    reg [31:0] address, written, answer;
-    wire [31:0] read;
-    wire ack, irq;
-    always #1 clk = !clk;
-    TOP top(.clk(clk), .reset(reset), .wb_cyc(stb), .wb_stb(stb), .wb_we(we), .wb_sel(4'hf),
-        .wb_adr(address[31:2]), .wb_dat_w(written), .wb_dat_r(read), .wb_ack(ack), .irq(irq));
-    initial begin
-        repeat (2) @(negedge clk);
-        reset = 0;
-        while ($fscanf(32'h8000_0000, "%d %d %d", we, address, written) == 3) begin
-            stb = 1;
-            @(posedge clk) while (ack !== 1) @(posedge clk);
-            answer = we ? 0 : read;
-            @(negedge clk) stb = 0;
-            repeat (2) @(negedge clk);
-            $display("%d %d", answer, irq);
-            $fflush;
-        end
-        $finish;
-    end
-endmodule
-"""
 
 
 class Bus(ctypes.Structure):
@@ -72,7 +45,9 @@ class Library:
         return getattr(self.c, f"{self.name}_{function}")
 
     def constant(self, name):
-        return int(re.search(rf"#define {self.name.upper()}_{name} (\w+?)[uL]?\b", self.header)[1], 0)
+        return int(
+            re.search(rf"#define {self.name.upper()}_{name} (\w+?)[uL]?\b", self.header)[1], 0
+        )
 
     def twin(self):
         self["twin_start"].restype = Bus
@@ -122,17 +97,29 @@ class Driver:
 
 
 @contextmanager
-def verilog_bus(folder, top="perceptron_wishbone", files=VERILOG, origin=0):
-    (folder / "master.v").write_text(MASTER.replace("TOP", top))
-    tools.run("iverilog", ["-o", "master", "-s", "master", "master.v", *files], folder)
+def verilog_bus(folder, bus="wishbone", *, top=None, files=(), origin=0):
+    """The export's Verilog behind tests/bus_master.v. On streams, `send` answers a packet."""
+    module = f"perceptron_{bus.replace('-', '_')}"
+    defines = [f"-DTOP={top or module}", f"-D{bus.replace('-', '_').upper()}"]
+    if bus == "axi-stream":
+        high = re.findall(r"\[(\d+):0\] +s_axis_tkeep", (folder / f"{module}.v").read_text())[-1]
+        defines.append(f"-DBYTES={int(high) + 1}")
+    sources = [str(ROOT / "tests" / "bus_master.v"), *(files or ("perceptron.v", f"{module}.v"))]
+    tools.run("iverilog", ["-o", "master", "-s", "master", *defines, *sources], folder)
     quiet = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with tools.started("vvp", ["-n", "master"], folder, **quiet) as vvp:
 
-        def access(we, offset, value=0):
-            print(we, origin + offset, value, file=vvp.stdin, flush=True)
-            answer, bus.level = map(int, vvp.stdout.readline().split())
-            return answer
+        def ask(action, place, value=0):
+            print(f"{action} {place:x} {value:x}", file=vvp.stdin, flush=True)
+            answer, level = vvp.stdout.readline().split()
+            hardware.irq = lambda: int(level)
+            return int(answer, 16)
 
-        bus = Bus.of(lambda offset: access(0, offset), lambda *more: access(1, *more))
-        bus.irq = lambda: bus.level
-        yield bus
+        def send(packet):
+            return ask(2, len(packet), int.from_bytes(packet, "little"))
+
+        hardware = Bus.of(
+            lambda at: ask(0, origin + at), lambda at, word: ask(1, origin + at, word)
+        )
+        hardware.send = send
+        yield hardware

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
@@ -62,9 +63,10 @@ def test_the_system_meets_the_boards_clock(tmp_path):
 @pytest.mark.exhaustive
 def test_the_manual_has_the_clocks_that_the_processor_counts():
     manual = (ROOT / "docs" / "firmware.md").read_text()
-    rows = re.findall(r"peripheral +(\S+) +C +(\S+)", example("speed.py"))
-    assert len(rows) == 6
-    assert [row for row in rows if "| {} | {} |".format(*row) not in manual] == []
+    stated = re.findall(r"\| (\d+) \| (\d+) \|", manual.replace(",", ""))
+    counted = re.findall(r"peripheral +(\d+) +C +(\d+)", example("speed.py").replace(",", ""))
+    assert len(counted) == 6
+    assert np.array(counted, int) == pytest.approx(np.array(stated, int), rel=0.1)  # GCCs differ
 
 
 @pytest.mark.needs("cc", "iverilog")
@@ -93,7 +95,7 @@ def test_the_driver_learns_through_a_litex_bus(tmp_path):
     verilog = convert(soc, set(pins.values()), name="litex", platform=soc.platform)
     (tmp_path / "litex.v").write_text(verilog.main_source)
     files = ["litex.v", *(path for path, *_ in soc.platform.sources)]
-    with verilog_bus(tmp_path, "litex", files, origin) as bus:
+    with verilog_bus(tmp_path, top="litex", files=files, origin=origin) as bus:
         driver = Driver(library, bus)
         assert driver("identify") == 0
         dots = [([1, 3], 1), ([2, 3], 1), ([2, 1], 0), ([3, 1], 0)]

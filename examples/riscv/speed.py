@@ -13,7 +13,9 @@ def measure(inputs: int) -> dict[str, dict[str, int]]:
     """What speed.c reports, for each set of instructions that it is compiled to."""
     reports = {}
     with tools.scratch() as folder:
-        pm.export(None, folder, inputs=inputs, input_format="Q8.0", weight_format="Q16.0", bus="wishbone")
+        pm.export(
+            None, folder, inputs=inputs, input_format="Q8.0", weight_format="Q16.0", bus="wishbone"
+        )
         system.copy_sources(folder)
         system.build_simulation(folder, RAM_BYTES)
         for instructions in PROCESSORS:
@@ -29,7 +31,8 @@ def main() -> None:
             if not report["same"]:
                 raise SystemExit("The peripheral and the C learned different weights.")
             peripheral, software, corrected = (
-                report[what] / report["samples"] for what in ("peripheral", "software", "corrections")
+                report[what] / report["samples"]
+                for what in ("peripheral", "software", "corrections")
             )
             print(
                 f"{inputs:2} inputs, {PROCESSORS[instructions]:17}  {corrected:.0%} corrected  "

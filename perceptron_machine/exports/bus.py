@@ -1,4 +1,4 @@
-"""What an export gains with a bus: the top module, and the register map in SystemRDL."""
+"""What an export gains with a bus: the top module, the register map in SystemRDL, and the C."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from perceptron_sim.sources import bus_module, bus_source
 from perceptron_sim.templates import render
 from perceptron_sim.testbench.files import SUFFIXES
 
+from ..planning.circuits import CircuitPlan
+from .firmware import firmware_files, firmware_names
 from .header import circuit_header, marked
 from .request import Request
 
@@ -25,14 +27,15 @@ def bus_file_names(name: str) -> set[str]:
     """The files that an export may have for any bus. A later export removes those it has not."""
     modules = [bus_module(name, bus) for bus in get_args(Bus)]
     tops = {f"{module}.{suffix}" for module in modules for suffix in SUFFIXES.values()}
-    return tops | {f"{name}.rdl"}
+    return tops | {f"{name}.rdl", *firmware_names(name)}
 
 
-def bus_files(request: Request, registers: RegisterMap) -> dict[str, str]:
+def bus_files(request: Request, plan: CircuitPlan, registers: RegisterMap) -> dict[str, str]:
     """The files by name. Each must be among the `bus_file_names`."""
     design, name = registers.design, request.name
     files = bus_source(registers, request.lang, name)
     files[f"{name}.rdl"] = render("export/registers.rdl", design, bus=bus_facts(request, registers))
+    files |= firmware_files(registers, plan, name)
     header = circuit_header(request, design)
     return {file: marked(file, text, *header) for file, text in files.items()}
 

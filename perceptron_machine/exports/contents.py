@@ -38,7 +38,7 @@ def export_files(request: Request, plan: CircuitPlan, top: Top | None) -> dict[s
     rtl, vectors = _circuit(request, design), _vectors(request, design, plan)
     bench = files_for(vectors, lang, name)
     registers = register_map(request, design)
-    peripheral = bus_files(request, registers) if registers else {}
+    peripheral = bus_files(request, plan, registers) if registers else {}
     facts: dict[str, Any] = facts_of(vectors, name) | {"lang": lang}
     facts["bus"] = bus_facts(request, registers) if registers else None
     core = render("export/fusesoc.core", design, header=MARK, rtl=rtl, bench=bench, **facts)

@@ -10,6 +10,7 @@ from perceptron_hdl.bus.registers import RegisterMap, words_for
 from perceptron_model.layout import Layout, Scaling
 from perceptron_model.training.saved_model import layout_of
 from perceptron_sim.ports.beats import timeout_clocks
+from perceptron_sim.sources import bus_module
 from perceptron_sim.templates import render
 
 from ..planning.circuits import CircuitPlan
@@ -28,9 +29,10 @@ def firmware_names(name: str) -> dict[str, str]:
     }
 
 
-def firmware_files(map_: RegisterMap, plan: CircuitPlan, name: str, top: str) -> dict[str, str]:
+def firmware_files(map_: RegisterMap, plan: CircuitPlan, name: str) -> dict[str, str]:
     layout, scaling, classes = _meaning(plan)
-    facts = {"name": name, "NAME": name.upper(), "top": top, "classes": classes}
+    facts = {"name": name, "NAME": name.upper(), "classes": classes}
+    facts["top"] = bus_module(name, map_.bus)
     facts |= _driver_facts(map_) | _twin_facts(map_) | readings_facts(layout, scaling)
     return {
         file: render(template, map_.design, **facts)

@@ -1,7 +1,7 @@
 """The C driver and its twin, against the bit-exact model and the exported Verilog."""
 
 import random
-from ctypes import byref, c_int64, c_uint32
+from ctypes import byref, c_int64, c_size_t, c_uint8, c_uint32
 
 import numpy as np
 import pytest
@@ -17,9 +17,9 @@ pytestmark = [pytest.mark.needs("cc"), pytest.mark.filterwarnings("error")]
 WIDEST = pm.Design(2, "Q16.16", "Q40.24", rate=2**70 + 12345, overflow="wrap", average=True)
 
 
-def designs():
+def designs(plain):
     """Every core, bare and inside layers, and the widest numbers."""
-    yield pytest.param(WIDEST, id="widest")
+    yield pytest.param(WIDEST, id="widest", marks=() if plain else pytest.mark.slow)
     for seed in range(6):
         for core in CORES:
             design = random_design(seed, core, layers=seed > 0)
@@ -47,11 +47,25 @@ def extreme(rng, form):
     return rng.choice([form.low, form.high, 0, rng.randint(form.low, form.high)])
 
 
-def assert_learns_as_the_model(driver, design):
-    rng, model, units = random.Random(1), FixedModel(design), range(design.responses)
-    classes = tuple(map(str, range(max(2, design.responses))))
-    assert driver("identify") == 0
+def started_model(design):
+    model = FixedModel(design)
     model.load(np.array(design.reset_weights or np.zeros(design.shape)))
+    return model
+
+
+def random_sample(rng, model, learn):
+    """Raw inputs, a class, and the model's answer to them."""
+    design = model.design
+    classes = tuple(map(str, range(max(2, design.responses))))
+    x = [extreme(rng, design.input_format) for _ in range(design.inputs)]
+    target = rng.randrange(len(classes))
+    sample = pm.Samples(design.input_format.real(np.array([x])), [target], classes)
+    return x, target, model.present(sample, np.array([0]), learn=learn)
+
+
+def assert_learns_as_the_model(driver, design):
+    rng, model, units = random.Random(1), started_model(design), range(design.responses)
+    assert driver("identify") == 0
     counts = np.zeros(3, int)
     for step in range(24):
         if step % 8 == 4:
@@ -60,10 +74,8 @@ def assert_learns_as_the_model(driver, design):
             sums = model.read(sums=True)
             model.load(np.reshape(weights, design.shape))
             model.load_sums(sums)
-        x = [extreme(rng, design.input_format) for _ in range(design.inputs)]
-        target, learn = rng.randrange(len(classes)), step % 4 != 3
-        sample = pm.Samples(design.input_format.real(np.array([x])), [target], classes)
-        answer = model.present(sample, np.array([0]), learn=learn)
+        learn = step % 4 != 3
+        x, target, answer = random_sample(rng, model, learn)
         if learn:
             assert driver.learn(x, target) == answer.corrected.sum()
         else:
@@ -105,13 +117,40 @@ def assert_same_registers(library, hardware):
 
 
 @pytest.mark.needs("iverilog")
-@pytest.mark.parametrize("design", list(designs()))
+@pytest.mark.parametrize("design", list(designs(plain=True)))
 def test_the_twin_and_the_verilog_answer_the_driver_as_the_model_does(design, tmp_path):
     library = exported(tmp_path, design)
     assert_learns_as_the_model(Driver(library, library.twin()), design)
     with verilog_bus(tmp_path) as hardware:
         assert_learns_as_the_model(Driver(library, hardware), design)
         assert_same_registers(library, hardware)
+
+
+@pytest.mark.needs("iverilog")
+@pytest.mark.parametrize("design", list(designs(plain=False))[::3])
+def test_packets_are_answered_alike_by_the_twin_the_verilog_and_the_model(design, tmp_path):
+    library, rng = exported(tmp_path, design, bus="axi-stream"), random.Random(3)
+    twin, model = library.twin(), started_model(design)
+    packet, result = ((c_uint8 * library.constant(f"{n}_BYTES"))() for n in ("SAMPLE", "RESULT"))
+    with verilog_bus(tmp_path, "axi-stream") as hardware:
+        driver, score = Driver(library, hardware), c_int64()
+        for step in range(20):
+            learn = step % 4 != 3
+            x, target, answer = random_sample(rng, model, learn)
+            library["pack_learn" if learn else "pack_predict"](packet, driver.inputs(x), target)
+            assert library["twin_send"](twin.state, packet, c_size_t(len(packet) - 1), result) == 0
+            assert library["twin_send"](twin.state, packet, c_size_t(len(packet)), result)
+            assert hardware.send(bytes(packet)) == int.from_bytes(result, "little")
+            assert library["unpack_class"](result) == design.predictions(answer.scores)[0]
+            assert library["unpack_corrections"](result) == answer.corrected.sum()
+            for unit, wanted in enumerate(answer.scores[0].tolist()):
+                status = library["unpack_score"](result, unit, byref(score))
+                fits = -(2**63) <= wanted < 2**63
+                assert (status, score.value) == (0, wanted) if fits else status == c_driver.TOO_WIDE
+        weights = [driver.read("weight", *place) for place in np.ndindex(design.shape)]
+        assert weights == model.read().ravel().tolist()
+        assert driver.counts() == Driver(library, twin).counts()
+        assert driver.predict(x) == c_driver.UNSUPPORTED
 
 
 @pytest.mark.slow

@@ -56,7 +56,9 @@ def assert_every_row_agrees(job, rows, encode):
 def test_rounding_and_clipping(form, tmp_path, capfd):
     _, encode = encoder(tmp_path, None, inputs=1, input_format=form, weight_format="Q8.0")
     form, rng = pm.Format.parse(form), random.Random(0)
-    halves = [raw / 2 for end in (form.low, 0, form.high) for raw in range(2 * end - 5, 2 * end + 6)]
+    halves = [
+        raw / 2 for end in (form.low, 0, form.high) for raw in range(2 * end - 5, 2 * end + 6)
+    ]
     beside = [math.nextafter(raw, side) for raw in halves for side in (-math.inf, math.inf)]
     anywhere = [rng.uniform(form.low, form.high) for _ in range(200)]
     for value in [raw / form.one for raw in (*halves, *beside, *anywhere)] + [1.7e308, -1.7e308]:
@@ -92,7 +94,10 @@ def test_text_columns_and_names(more, tmp_path):
     ("file", "options"),
     [
         ("wdbc.data", {"label": 2, "drop": 1, "scale": "standard", "input_format": "Q3.4"}),
-        ("penguins.csv", {"label": 1, "one_hot": "island,sex", "missing": "drop", "scale": "minmax"}),
+        (
+            "penguins.csv",
+            {"label": 1, "one_hot": "island,sex", "missing": "drop", "scale": "minmax"},
+        ),
     ],
 )
 def test_real_files(file, options, tmp_path):
