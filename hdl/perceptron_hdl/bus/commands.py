@@ -23,7 +23,7 @@ from .registers import CLASS, COMMAND, INDEX, Command, RegisterMap
 LEARN, PREDICT = Command.LEARN.value, Command.PREDICT.value
 READ_SCORE, READ_WEIGHT = Command.READ_SCORE.value, Command.READ_WEIGHT.value
 READ_SUM, LOAD_WEIGHT = Command.READ_SUM.value, Command.LOAD_WEIGHT.value
-CLEAR_COUNTS, RESET = Command.CLEAR_COUNTS.value, Command.RESET.value
+CLEAR_COUNTS, RESET_COMMAND = Command.CLEAR_COUNTS.value, Command.RESET.value
 
 
 class Control:
@@ -223,7 +223,7 @@ def value_register(
     has_value: Wire,
     registers: RegisterMap,
 ) -> Block:
-    """Takes a weight, a sum or a score in one clock and holds it, so that its words belong together.
+    """Takes a weight, a sum or a score all at once and holds it, so that it is never torn.
 
     Ports:
         value: VALUE.
@@ -263,12 +263,12 @@ def clearing_commands(
 
     @always(clk.posedge)
     def decode() -> None:
-        resetting.next = control.written and control.command == RESET and not reset
+        resetting.next = control.written and control.command == RESET_COMMAND and not reset
         clearing.next = control.written and control.command == CLEAR_COUNTS and not reset
 
     @always_comb
     def tell() -> None:
-        known.next = control.command == RESET or control.command == CLEAR_COUNTS
+        known.next = control.command == RESET_COMMAND or control.command == CLEAR_COUNTS
         restart.next = reset or resetting
         clear.next = reset or resetting or clearing
 

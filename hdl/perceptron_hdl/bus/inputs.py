@@ -44,6 +44,7 @@ def feeder(
 
     A word and a beat may differ in size, so the inputs pass through a queue. It moves in groups,
     of the most inputs that divide both. On each clock a word can join it, and a beat can leave.
+    Once all words have come, the last beat may leave short.
 
     Ports:
         start: Begins a sample.
@@ -57,14 +58,13 @@ def feeder(
     last_word = -(-design.inputs * design.input_format.bits // word_bits) - 1
     last_beat = design.beats - 1
 
-    # `filled` has a bit for each group in the queue. `kept` and `left` are the two, less a beat.
+    # `filled` has a bit for each group in the queue.
     queue, filled = unsigned(queue_bits), unsigned(groups)
     kept, left, word, placed = like(queue), like(filled), like(queue), like(queue)
     fetching, fetched, joins, ends, beat = bit(), bit(), bit(), bit(), counter(design.beats)
 
     @always_comb
     def offer() -> None:
-        # The last beat may be short.
         sample.valid.next = filled[last_place] or (
             can_be_short and filled[0] and not fetching and not fetched
         )
@@ -72,6 +72,7 @@ def feeder(
 
     @always_comb
     def leave() -> None:
+        # What stays of the queue, and which of its groups are then filled.
         if sample.valid and sample.ready:
             kept.next = queue >> beat_bits
             left.next = filled >> beat_groups

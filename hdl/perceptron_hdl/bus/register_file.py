@@ -10,13 +10,11 @@ from ..wires import (
     at_most,
     bit,
     constant,
-    copy,
     discard,
     field,
     like,
     module,
     named,
-    signed,
     unsigned,
 )
 from .access import Access
@@ -30,13 +28,13 @@ from .registers import (
     words_for,
 )
 from .results import Counts
-from .words import unpack
+from .words import unpack, word_of
 
 IDENTITY, DESIGN, STATUS = map(word_address, ("IDENTITY", "DESIGN", "STATUS"))
 CONTROL, EVENTS, IRQ_ENABLE = map(word_address, ("CONTROL", "EVENTS", "IRQ_ENABLE"))
 NEW_WEIGHT, VALUE = map(word_address, ("NEW_WEIGHT", "VALUE"))
 SAMPLES, CORRECTIONS, OVERFLOWS = map(word_address, ("SAMPLES", "CORRECTIONS", "OVERFLOWS"))
-RESET = Command.RESET.value
+RESET_COMMAND = Command.RESET.value
 EVENT_BITS = MISUSES[-1].low + 1
 
 
@@ -88,8 +86,8 @@ def write_decoder(access: Access, busy: Wire, writes: Writes, registers: Registe
             if not access.whole:
                 writes.partial.next = True
             elif address == CONTROL:
-                writes.control.next = not busy or command == RESET
-                writes.too_soon.next = busy and command != RESET
+                writes.control.next = not busy or command == RESET_COMMAND
+                writes.too_soon.next = busy and command != RESET_COMMAND
             elif address == EVENTS:
                 writes.events.next = True
             elif address == IRQ_ENABLE:
@@ -132,16 +130,13 @@ def reader(
         value_read: The last clock's read was of VALUE.
     """
     address, data, learns = access.read_address, access.read_data, registers.learns
-    count = words_for(registers.value_bits)
-    has_word0, has_word1, has_word2, has_word3 = (count > n for n in range(4))
-    value0, value1, value2, value3 = words = tuple(unsigned(WORD_BITS) for _ in range(4))
-    identity_word, design_hash = unsigned(WORD_BITS), unsigned(WORD_BITS)
-    extended = signed(max(count, 1) * WORD_BITS)
+    has_value, last_value = registers.value_bits > 0, VALUE + words_for(registers.value_bits) - 1
+    identity_word, design_hash, value_word = (unsigned(WORD_BITS) for _ in range(3))
 
     @always(clk.posedge)
     def answer() -> None:
         unmapped.next = False
-        if has_word0:
+        if has_value:
             value_read.next = False
         if reset:
             data.next = 0
@@ -156,17 +151,8 @@ def reader(
                 data.next = events * 1
             elif address == IRQ_ENABLE:
                 data.next = irq_enable * 1
-            elif has_word0 and address == VALUE:
-                data.next = value0
-                value_read.next = True
-            elif has_word1 and address == VALUE + 1:
-                data.next = value1
-                value_read.next = True
-            elif has_word2 and address == VALUE + 2:
-                data.next = value2
-                value_read.next = True
-            elif has_word3 and address == VALUE + 3:
-                data.next = value3
+            elif has_value and address >= VALUE and address <= last_value:
+                data.next = value_word
                 value_read.next = True
             elif address == SAMPLES:
                 data.next = counts.samples
@@ -181,8 +167,7 @@ def reader(
     return (
         constant(identity_word, registers.registers["IDENTITY"].constant),
         constant(design_hash, registers.design_hash),
-        copy(value, extended) if count else [],
-        [field(extended, n * WORD_BITS, WORD_BITS, words[n]) for n in range(count)],
+        named("value", word_of(value, address, value_word)) if has_value else [],
         answer,
     )
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from myhdl import always, block
+from myhdl import always, always_comb, block
 
-from ..wires import Block, Wire, constant, field, join, module, named, unsigned
-from .registers import Field
+from ..wires import Block, Wire, constant, copy, field, join, module, named, signed, unsigned
+from .registers import WORD_BITS, Field, power_of_two, words_for
 
 
 @block
 def place(parts: Sequence[Wire], lows: Sequence[int], word: Wire) -> Block:
     # Each part starts at its bit of `lows`, in rising order. The other bits are 0.
-    pieces, gaps = _with_gaps(parts, lows, len(word))
+    gaps, pieces = _with_gaps(parts, lows, len(word))
     return join(pieces, word), [constant(gaps[n], 0) for n in range(len(gaps))]
 
 
@@ -28,7 +28,7 @@ def _with_gaps(
         if part is not None:
             pieces.append(part)
             end = low + len(part)
-    return tuple(pieces), tuple(gaps)
+    return tuple(gaps), tuple(pieces)
 
 
 @block
@@ -42,6 +42,23 @@ def pack(fields: Sequence[Field], sources: Mapping[Field, Wire], word: Wire) -> 
 def unpack(word: Wire, which: Field, out: Wire) -> Block:
     # The field, or as many of its low bits as `out` has.
     return field(word, which.low, len(out), out)
+
+
+@block
+def word_of(number: Wire, address: Wire, word: Wire) -> Block:
+    """`number` has its sign extended to whole words, and the address's low bits pick one."""
+    count = power_of_two(words_for(len(number)))
+    extended, index_bits = signed(count * WORD_BITS), (count - 1).bit_length()
+    if count == 1:
+        return copy(number, extended), field(extended, 0, WORD_BITS, word)
+    words = [unsigned(WORD_BITS) for _ in range(count)]
+
+    @always_comb
+    def pick() -> None:
+        word.next = words[address[index_bits:]]
+
+    parts = [field(extended, n * WORD_BITS, WORD_BITS, words[n]) for n in range(count)]
+    return copy(number, extended), parts, pick
 
 
 @block
@@ -77,7 +94,7 @@ def held_word(
 
 @block
 def held_words(clk: Wire, reset: Wire, write: Wire, address: Wire, data: Wire, out: Wire) -> Block:
-    """`out` is written a word at a time."""
+    # `out` is written a word at a time, and its last word may be short.
     step = len(data)
     words = tuple(unsigned(min(step, len(out) - low)) for low in range(0, len(out), step))
     last, last_data = len(words) - 1, unsigned(len(words[-1]))
