@@ -57,8 +57,9 @@ class Request:
             )
         if self.name.lower().endswith(OWN_ENDINGS):
             raise InputError(
-                f"{keyword('name', self.name)} ends as an export's testbench, board or bus does, so "
-                f"its files could meet another's. Let it end in none of {', '.join(OWN_ENDINGS)}."
+                f"{keyword('name', self.name)} ends as an export's testbench, board or bus does, "
+                "so its files could meet another's. "
+                f"Let it end in none of {', '.join(OWN_ENDINGS)}."
             )
 
     def plan(self) -> tuple[CircuitPlan, Top | None]:

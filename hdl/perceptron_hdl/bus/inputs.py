@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import gcd
 
-from myhdl import always, always_comb, block
+from myhdl import always, always_comb, block, modbv
 
 from perceptron_model.design import Design
 
@@ -89,10 +89,13 @@ def feeder(
     @always_comb
     def line_up() -> None:
         # The word goes behind the groups that are left.
+        moved = modbv(0)[queue_bits:]
+        moved[:] = word
         placed.next = word
-        for group in range(last_place):
-            if left[group]:
-                placed.next = word << ((group + 1) * group_bits)
+        for place in range(last_place):
+            moved[:] = moved << group_bits
+            if left[place]:
+                placed.next = moved
 
     @always(clk.posedge)
     def read() -> None:

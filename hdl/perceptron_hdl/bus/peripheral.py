@@ -8,19 +8,14 @@ from ..ports import ResultPort, SamplePort, WeightPort
 from ..wires import Block, Wire, bit, field, module, named, signed, unsigned
 from . import registers as fields
 from .access import Access
-from .commands import (
-    Control,
-    Samples,
-    clearing_commands,
-    sample_commands,
-    value_register,
-    weight_commands,
-)
+from .control import Control, clearing_commands, value_register
 from .inputs import input_buffer
+from .receivers import Dropped
 from .register_file import EVENT_BITS, Writes, event_flags, reader, write_decoder
 from .registers import CLASS, COMMAND, INDEX, WORD_BITS, RegisterMap
 from .results import Counts, Summary, counters, summariser
-from .streams import Dropped
+from .sample_commands import Samples, sample_commands
+from .weight_commands import weight_commands
 from .words import held_words, pack, unpack
 
 
@@ -59,8 +54,8 @@ def peripheral(
     """
     learns, streams = registers.learns, registers.streams
     takes_samples, holds_value = not streams, registers.value_bits > 0
-    writes, samples, counts, control = Writes(), Samples(registers), Counts(), Control()
-    control.written = writes.control
+    writes, samples, counts = Writes(), Samples(registers), Counts()
+    control = Control(written=writes.control)
     busy, weight_busy, for_weight, for_clearing, clear = (bit() for _ in range(5))
     value, has_value, value_read = signed(max(registers.value_bits, 1)), bit(), bit()
     unmapped_read, overflowed, bad_address, empty_read, bad_command = (bit() for _ in range(5))
@@ -94,7 +89,7 @@ def peripheral(
         fields.BAD_COMMAND: bad_command,
         fields.BAD_LENGTH: dropped.length,
     }
-    blocks = [
+    blocks: list[Block] = [
         named("writes", write_decoder(access, busy, writes, registers)),
         unpack(access.write_data, COMMAND, control.command),
         unpack(access.write_data, CLASS, control.number) if holds_value else [],
@@ -120,7 +115,8 @@ def peripheral(
             named("new_weight", _new_weight(clk, reset, writes.new_weight, access, weight.data)),
         ]
     if holds_value:
-        holder = value_register(clk, restart, control, samples, weight, value, has_value, registers)
+        answers = samples.scored, samples.score, weight
+        holder = value_register(clk, restart, control, *answers, value, has_value, registers)
         blocks.append(named("value", holder))
     flags = event_bits, happening, events, irq_enable, misused, irq
     readable = status, events, irq_enable, value, counts

@@ -18,11 +18,11 @@ from ..wires import (
     unsigned,
 )
 from .access import Access
+from .control import RESET_COMMAND
 from .registers import (
     COMMAND,
     MISUSES,
     WORD_BITS,
-    Command,
     RegisterMap,
     word_address,
     words_for,
@@ -34,7 +34,6 @@ IDENTITY, DESIGN, STATUS = map(word_address, ("IDENTITY", "DESIGN", "STATUS"))
 CONTROL, EVENTS, IRQ_ENABLE = map(word_address, ("CONTROL", "EVENTS", "IRQ_ENABLE"))
 NEW_WEIGHT, VALUE = map(word_address, ("NEW_WEIGHT", "VALUE"))
 SAMPLES, CORRECTIONS, OVERFLOWS = map(word_address, ("SAMPLES", "CORRECTIONS", "OVERFLOWS"))
-RESET_COMMAND = Command.RESET.value
 EVENT_BITS = MISUSES[-1].low + 1
 
 
@@ -130,8 +129,23 @@ def reader(
         value_read: The last clock's read was of VALUE.
     """
     address, data, learns = access.read_address, access.read_data, registers.learns
-    has_value, last_value = registers.value_bits > 0, VALUE + words_for(registers.value_bits) - 1
+    has_value, at_value, value_words = (
+        registers.value_bits > 0,
+        bit(),
+        words_for(registers.value_bits),
+    )
     identity_word, design_hash, value_word = (unsigned(WORD_BITS) for _ in range(3))
+
+    has_two, has_three, has_four = (value_words > n for n in (1, 2, 3))
+
+    @always_comb
+    def find_value() -> None:
+        at_value.next = (
+            address == VALUE
+            or (has_two and address == VALUE + 1)
+            or (has_three and address == VALUE + 2)
+            or (has_four and address == VALUE + 3)
+        )
 
     @always(clk.posedge)
     def answer() -> None:
@@ -151,7 +165,7 @@ def reader(
                 data.next = events * 1
             elif address == IRQ_ENABLE:
                 data.next = irq_enable * 1
-            elif has_value and address >= VALUE and address <= last_value:
+            elif has_value and at_value:
                 data.next = value_word
                 value_read.next = True
             elif address == SAMPLES:
@@ -167,7 +181,7 @@ def reader(
     return (
         constant(identity_word, registers.registers["IDENTITY"].constant),
         constant(design_hash, registers.design_hash),
-        named("value", word_of(value, address, value_word)) if has_value else [],
+        [named("value", word_of(value, address, value_word)), find_value] if has_value else [],
         answer,
     )
 

@@ -7,9 +7,9 @@ from myhdl import always, always_comb
 from ..ports import ResultPort
 from ..wires import Block, Wire, constant, field, like, module, named, signed, unsigned
 from .packets import Packets
+from .receivers import StreamPort
 from .registers import WORD_BITS, RegisterMap
 from .results import Summary
-from .streams import StreamPort
 from .words import pack, place
 
 

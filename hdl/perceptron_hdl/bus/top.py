@@ -15,10 +15,10 @@ from .access import Access
 from .axi_lite import AxiLitePort
 from .packets import Packets
 from .peripheral import peripheral
+from .receivers import Dropped, StreamPort, long_receiver, short_receiver
 from .registers import Bus, RegisterMap
 from .results import Summary, summariser
 from .sender import sender
-from .streams import Dropped, StreamPort, long_receiver, short_receiver
 from .wishbone import WishbonePort
 
 

@@ -6,7 +6,20 @@ from collections.abc import Mapping, Sequence
 
 from myhdl import always, always_comb, block
 
-from ..wires import Block, Wire, constant, copy, field, join, module, named, signed, unsigned
+from ..wires import (
+    Block,
+    Wire,
+    at_most,
+    bit,
+    constant,
+    copy,
+    field,
+    join,
+    module,
+    named,
+    signed,
+    unsigned,
+)
 from .registers import WORD_BITS, Field, power_of_two, words_for
 
 
@@ -59,6 +72,19 @@ def word_of(number: Wire, address: Wire, word: Wire) -> Block:
 
     parts = [field(extended, n * WORD_BITS, WORD_BITS, words[n]) for n in range(count)]
     return copy(number, extended), parts, pick
+
+
+@block
+def in_range(number: Wire, last: int, out: Wire) -> Block:
+    # out = number <= last. Only the low bits are compared, as synthesis spends a cell on each.
+    bits, top = max(1, last.bit_length()), len(number)
+    low, low_fits = unsigned(bits), bit()
+
+    @always_comb
+    def check() -> None:
+        out.next = number[top:bits] == 0 and low_fits
+
+    return field(number, 0, bits, low), at_most(low, last, low_fits), check
 
 
 @block

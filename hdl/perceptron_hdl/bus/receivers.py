@@ -1,4 +1,4 @@
-"""Samples in and results out on AXI4-Stream. `packets.py` says what lies where.
+"""Samples in on AXI4-Stream. `packets.py` says what lies where.
 
 A core cannot drop a sample that it has begun, so a packet reaches it only once its end is seen.
 """
@@ -21,10 +21,10 @@ from ..wires import (
     named,
     unsigned,
 )
-from .commands import LEARN, sample_command
 from .inputs import Fetch, feeder
 from .packets import Packets
 from .registers import CLASS, COMMAND, WORD_BITS, RegisterMap
+from .sample_commands import LEARN, sample_command
 from .words import from_slots, unpack
 
 
