@@ -1,4 +1,4 @@
-"""Simulates a RISC-V computer whose firmware trains the perceptron. docs/firmware.md explains it."""
+"""Simulates a RISC-V computer whose firmware trains the perceptron. See docs/firmware.md."""
 
 import shutil
 import sys

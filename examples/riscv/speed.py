@@ -36,7 +36,8 @@ def main() -> None:
             )
             print(
                 f"{inputs:2} inputs, {PROCESSORS[instructions]:17}  {corrected:.0%} corrected  "
-                f"peripheral {peripheral:5,.0f}  C {software:6,.0f}  ratio {software / peripheral:.2f}"
+                f"peripheral {peripheral:5,.0f}  C {software:6,.0f}  "
+                f"ratio {software / peripheral:.2f}"
             )
 
 

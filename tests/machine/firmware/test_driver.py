@@ -205,7 +205,8 @@ def test_a_predictor_shares_a_program_in_cpp_with_a_learner(tmp_path):
         "int main() {\n"
         "    dots_bus bus = dots_twin_start(&twin);\n"
         "    perceptron_bus other = {bus.read, bus.write, bus.context};\n"
-        "    return dots_identify(&bus) || perceptron_identify(&other) != PERCEPTRON_WRONG_DESIGN;\n"
+        "    return dots_identify(&bus) != 0\n"
+        "        || perceptron_identify(&other) != PERCEPTRON_WRONG_DESIGN;\n"
         "}\n"
     )
     sources = sorted(path.name for path in tmp_path.glob("*.c"))
