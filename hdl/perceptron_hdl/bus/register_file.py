@@ -30,10 +30,17 @@ from .registers import (
 from .results import Counts
 from .words import unpack, word_of
 
-IDENTITY, DESIGN, STATUS = map(word_address, ("IDENTITY", "DESIGN", "STATUS"))
-CONTROL, EVENTS, IRQ_ENABLE = map(word_address, ("CONTROL", "EVENTS", "IRQ_ENABLE"))
-NEW_WEIGHT, VALUE = map(word_address, ("NEW_WEIGHT", "VALUE"))
-SAMPLES, CORRECTIONS, OVERFLOWS = map(word_address, ("SAMPLES", "CORRECTIONS", "OVERFLOWS"))
+AT_IDENTITY = word_address("IDENTITY")
+AT_DESIGN = word_address("DESIGN")
+AT_STATUS = word_address("STATUS")
+AT_CONTROL = word_address("CONTROL")
+AT_EVENTS = word_address("EVENTS")
+AT_IRQ_ENABLE = word_address("IRQ_ENABLE")
+AT_NEW_WEIGHT = word_address("NEW_WEIGHT")
+AT_VALUE = word_address("VALUE")
+AT_SAMPLES = word_address("SAMPLES")
+AT_CORRECTIONS = word_address("CORRECTIONS")
+AT_OVERFLOWS = word_address("OVERFLOWS")
 EVENT_BITS = MISUSES[-1].low + 1
 
 
@@ -84,14 +91,16 @@ def write_decoder(access: Access, busy: Wire, writes: Writes, registers: Registe
         if access.write:
             if not access.whole:
                 writes.partial.next = True
-            elif address == CONTROL:
+            elif address == AT_CONTROL:
                 writes.control.next = not busy or command == RESET_COMMAND
                 writes.too_soon.next = busy and command != RESET_COMMAND
-            elif address == EVENTS:
+            elif address == AT_EVENTS:
                 writes.events.next = True
-            elif address == IRQ_ENABLE:
+            elif address == AT_IRQ_ENABLE:
                 writes.irq_enable.next = True
-            elif learns and (address == NEW_WEIGHT or (is_wide and address == NEW_WEIGHT + 1)):
+            elif learns and (
+                address == AT_NEW_WEIGHT or (is_wide and address == AT_NEW_WEIGHT + 1)
+            ):
                 writes.new_weight.next = not busy
                 writes.too_soon.next = busy
             elif has_inputs and address[top] and input_exists:
@@ -141,10 +150,10 @@ def reader(
     @always_comb
     def find_value() -> None:
         at_value.next = (
-            address == VALUE
-            or (has_two and address == VALUE + 1)
-            or (has_three and address == VALUE + 2)
-            or (has_four and address == VALUE + 3)
+            address == AT_VALUE
+            or (has_two and address == AT_VALUE + 1)
+            or (has_three and address == AT_VALUE + 2)
+            or (has_four and address == AT_VALUE + 3)
         )
 
     @always(clk.posedge)
@@ -155,24 +164,24 @@ def reader(
         if reset:
             data.next = 0
         elif access.read:
-            if address == IDENTITY:
+            if address == AT_IDENTITY:
                 data.next = identity_word
-            elif address == DESIGN:
+            elif address == AT_DESIGN:
                 data.next = design_hash
-            elif address == STATUS:
+            elif address == AT_STATUS:
                 data.next = status
-            elif address == EVENTS:
+            elif address == AT_EVENTS:
                 data.next = events * 1
-            elif address == IRQ_ENABLE:
+            elif address == AT_IRQ_ENABLE:
                 data.next = irq_enable * 1
             elif has_value and at_value:
                 data.next = value_word
                 value_read.next = True
-            elif address == SAMPLES:
+            elif address == AT_SAMPLES:
                 data.next = counts.samples
-            elif learns and address == CORRECTIONS:
+            elif learns and address == AT_CORRECTIONS:
                 data.next = counts.corrections
-            elif learns and address == OVERFLOWS:
+            elif learns and address == AT_OVERFLOWS:
                 data.next = counts.overflows
             else:
                 data.next = 0

@@ -13,7 +13,7 @@ Every register is made of 32-bit words, the lowest first. To *wait* is to read S
 A result stays until the next LEARN, PREDICT or RESET, and VALUE until the next command. INPUTS and
 NEW_WEIGHT stay until they are written. BUSY is 0 after a reset: if the machine is still setting its
 weights, the first command just takes longer. A misuse sets its flag in EVENTS, and is otherwise
-ignored. But a command that is refused leaves no older result or VALUE to be taken for its own.
+ignored. But a bad command leaves no older result or VALUE to be taken for its own.
 
 A design has only the registers, fields and commands that it can use. The rest keep their places.
 """

@@ -123,6 +123,9 @@ async def results_are_the_models(dut):
     bench, host, _ = await Bench().start(dut)
     assert await host.read("IDENTITY") == reg.IDENTITY
     assert await host.read("DESIGN") == MAP.design_hash
+    if not MAP.streams:  # inputs that were never written are no X
+        assert await host.command(Command.PREDICT) & reg.HAS_RESULT.mask
+        bench.counts["SAMPLES"] += 1
     await bench.present(SAMPLES // 2)
     await bench.load(8)
     await bench.present(SAMPLES // 2)
@@ -183,6 +186,10 @@ async def misuse_is_flagged_and_changes_nothing(dut):
             await host.writes([(host.offset("CONTROL"), control, 4), second])
             await flags("BUSY_WRITE")
             assert await host.wait() == fields | reg.HAS_RESULT.mask
+        await bench.check_state()
+        await host.writes([(host.offset("CONTROL"), word, 4) for word in (control, Command.RESET)])
+        assert await host.read("STATUS") == 0
+        bench.forget()
     await bench.check_state()
 
 
@@ -287,4 +294,5 @@ async def the_stream_has_the_cores_full_rate(dut):
         beats += bool(dut.sample_valid.value and dut.sample_ready.value)
     steps = cocotb.utils.get_sim_steps(PERIOD_NS, "ns")
     between = np.diff(await presenting) / steps
+    cocotb.log.info(f"{between.mean():g} clocks a sample; the core alone takes {CLOCKS.sample}")
     assert between.mean() <= CLOCKS.sample

@@ -16,6 +16,7 @@ from perceptron_model.design import Design
 from perceptron_model.mark1.plugboard import LIGHT, Plugboard
 from perceptron_sim import tools
 from perceptron_sim.sources import bus_module, bus_source, generate, machine_source
+from perceptron_sim.synthesis.yosys import ice40_cells, synthesize
 
 BUSES = get_args(Bus)
 UNITS = (1, -2, 5), (3, 4), (-6, 2, 1), (6,)
@@ -29,6 +30,7 @@ DESIGNS = {
     "widest": Design(5, "Q32.0", "Q64.0", 1 << 31, core="folded", lanes=4, average=True),
     "classes": Design(5, "Q8.0", "Q9.0", 1, responses=5),
     "one beat": Design(3, "Q9.0", "Q12.0", 1, core="folded", lanes=3),
+    "smallest": Design(1, LIGHT, "Q2.0", 1),
     "predictor": LANES.starting_from(np.arange(36).reshape(3, 12) * 37 % 101 - 50),
     "parallel predictor": Design(2, "Q3.0", "Q8.0", 1, reset_weights=((-1, -4, 5),)),
 }
@@ -58,9 +60,12 @@ def simulate(tmp_path, monkeypatch):
         files = sources(registers, "vhdl" if is_vhdl else "verilog")
         if fault:
             files[f"{top}.v"] = planted(files[f"{top}.v"], *fault)
+        if engine == "netlist":
+            netlist = (synthesize(files, top, "ice40") / "netlist.v").read_text()
+            files = {"cells.v": ice40_cells(), "netlist.v": netlist}
         paths = [tmp_path / name for name in write(tmp_path, files)]
         (tmp_path / "map").write_bytes(pickle.dumps(registers))
-        runner = get_runner(engine)
+        runner = get_runner("ghdl" if is_vhdl else "icarus")
         runner.build(sources=paths, hdl_toplevel=top, build_dir=tmp_path)
         runner.test(
             *("scenarios", top),
@@ -93,6 +98,14 @@ def test_every_result_is_the_models(simulate, engine, bus, name):
     simulate(engine, RegisterMap(DESIGNS[name], bus, learns="predictor" not in name))
 
 
+@pytest.mark.exhaustive
+@pytest.mark.needs("yosys", "iverilog")
+@pytest.mark.parametrize("bus", ["wishbone", "axi-stream"])
+def test_the_synthesized_netlist_gives_the_same(simulate, bus):
+    design = Design(70, "Q4.0", "Q9.0", 1, core="folded", lanes=3)  # its inputs are in block RAM
+    simulate("netlist", RegisterMap(design, bus), only="results_are_the_models")
+
+
 def random_map(seed):
     design = random_design(seed, CORES[seed % 3], layers=seed % 2)
     learns = seed % 5 != 4
@@ -112,7 +125,11 @@ def test_random_designs(simulate, engine, seed):
 @pytest.mark.parametrize(
     ("bus", "fault", "scenario"),
     [
-        ("wishbone", (r"(value_word\w*\[1\] = \w+)\[63:32\]", r"\1[31:0]"), "results_are"),
+        (
+            "wishbone",
+            (r"(value_word\w*\[1\] = \w+)\[63:32\]", r"\1[31:0]"),
+            "results_are_the_models",
+        ),
         ("axi-stream", (r"first <= s_axis_tlast", "first <= 1'b1"), "a_wrong_packet"),
     ],
 )
