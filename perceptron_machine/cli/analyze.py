@@ -22,6 +22,8 @@ from .flags import choice, job_options, json_option, simulator_option
 from .outputs import output, protect, protect_inputs
 from .printing import announce, console, print_json
 
+still_kind = partial(picture_kind, moving=False)
+
 
 @click.command()
 @click.argument("data")
@@ -30,14 +32,23 @@ from .printing import announce, console, print_json
 @click.option(
     "--normalized", is_flag=True, help="Add the proof's other form, with samples of length 1."
 )
+@output("--plot", help="Draw the margin and the radius: .png, .svg or .pdf.", kind=still_kind)
 @json_option
 def analyze(
-    data: str, line: str | None, normalized: bool, as_json: bool, **options: Unpack[Options]
+    data: str,
+    line: str | None,
+    normalized: bool,
+    plot: Path | None,
+    as_json: bool,
+    **options: Unpack[Options],
 ) -> None:
     """Say whether a line separates DATA, with the margin and mistake bound or a contradiction."""
+    protect_inputs(data, options)
     job = plan(data, **options)
     announce(job, as_json=as_json)
     result = analyzing.analyze(job, line=line, normalized=normalized)
+    if plot:
+        figures.plot(result, plot)
     if as_json:
         print_json(result.summary())
     else:
@@ -60,9 +71,7 @@ def analyze(
 )
 @click.option("--board", help="Place and route each pair of the grid for this board.")
 @simulator_option
-@output(
-    "--plot", help="Draw the grid: .png, .svg or .pdf.", kind=partial(picture_kind, moving=False)
-)
+@output("--plot", help="Draw the grid: .png, .svg or .pdf.", kind=still_kind)
 @json_option
 def size(
     data: str,

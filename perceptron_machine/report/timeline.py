@@ -175,13 +175,3 @@ def plane(points: Points) -> tuple[Array, Array]:
     low, high = np.where(near, np.minimum(low, 0), low), np.where(near, np.maximum(high, 0), high)
     room = np.where(high > low, (high - low) * 0.2, np.maximum(1.0, np.abs(high) * 0.1))
     return xy, np.column_stack([low - room, high + room]).ravel()
-
-
-def crossing(weights: Array, box: Array) -> Array | None:
-    """Two points of the line where the score is 0, which span the frame; None if it has none."""
-    bias, a, b = np.pad(weights, (0, 3 - len(weights)))
-    if not a and not b:
-        return None
-    if abs(b) * (box[3] - box[2]) >= abs(a) * (box[1] - box[0]):
-        return np.array([box[:2], -(bias + a * box[:2]) / b])
-    return np.array([-(bias + b * box[2:]) / a, box[2:]])

@@ -1,0 +1,101 @@
+"""Samples of one or two inputs, with lines among them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from perceptron_model.formats import Array
+
+from ..timeline import spread
+from .style import ARROW, INK, NEGATIVE, POSITIVE
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_POINTS, MOST_NUMBERED = 2_000, 30
+MOST_STRETCH = 8
+"""How many times wider than high the samples may lie, or the reverse, on equal axes."""
+
+
+def set_frame(axes: Axes, box: Array, names: list[str]) -> Array:
+    """Make the axes a square that holds `box`, and return its left, right, bottom and top."""
+    middles, spans = box.reshape(2, 2).mean(axis=1), np.diff(box)[::2]
+    equal = len(names) == 1 or spans.max() <= MOST_STRETCH * spans.min()
+    if equal:
+        spans = np.full(2, spans[: len(names)].max())
+    box = np.column_stack([middles - spans / 2, middles + spans / 2]).ravel()
+    axes.set(xlim=box[:2], ylim=box[2:], box_aspect=1)
+    axes.set_xlabel(names[0] + " (the axes differ in scale)" * (not equal))
+    if len(names) > 1:
+        axes.set_ylabel(names[1])
+    else:
+        axes.set_yticks([])
+    return box
+
+
+def cut(weights: Array, box: Array) -> tuple[Array, Array]:
+    """The corners of the part of the frame that scores above 0, and the ends of its border."""
+    bias, *slopes = np.pad(weights, (0, 3 - len(weights)))
+    corners = box[[[0, 2], [1, 2], [1, 3], [0, 3]]]
+    scores = bias + corners @ slopes
+    region, ends = [], []
+    for k in range(-1, 3):
+        (p, q), (s, t) = corners[[k, k + 1]], scores[[k, k + 1]]
+        if s > 0:
+            region.append(p)
+        if (s > 0) != (t > 0):
+            ends.append(p + (q - p) * s / (s - t))
+            region.append(ends[-1])
+    return np.reshape(region, (-1, 2)), np.reshape(ends, (-1, 2))
+
+
+def draw_line(axes: Axes, weights: Array, box: Array, **style: Any) -> bool:
+    """Draw where the score is 0, and say whether that is anywhere in the frame."""
+    ends = cut(weights, box)[1]
+    if len(ends):
+        axes.plot(*ends.T, **style)
+    return bool(len(ends))
+
+
+def draw_positive_side(axes: Axes, weights: Array, box: Array) -> None:
+    """Shade it, and point into it with the weights' arrow, at a right angle to the line."""
+    region, ends = cut(weights, box)
+    if len(region):
+        axes.fill(*region.T, color=POSITIVE, alpha=0.1, linewidth=0, label="positive side")
+    if len(ends):
+        spans = np.diff(box)[::2]
+        way = np.pad(weights, (0, 3 - len(weights)))[1:] * spans
+        foot = ends.mean(axis=0)
+        tip = foot + 0.17 * spans * way / np.hypot(*way)
+        head = {"arrowstyle": "-|>", "color": ARROW, "lw": 2, "shrinkA": 0, "mutation_scale": 15}
+        axes.annotate("", tuple(tip), tuple(foot), arrowprops=head, annotation_clip=False)
+        axes.text(*(foot + 1.15 * (tip - foot)), "w", color=ARROW, weight="bold", ha="center", va="center")
+
+
+def draw_samples(
+    axes: Axes, xy: Array, labels: Array, names: tuple[str, str], *, numbered: bool = True
+) -> None:
+    """Circles for positive samples and squares for negative ones. A few get their numbers."""
+    shown = spread(len(xy), MOST_POINTS)
+    kinds = zip((1, -1), (POSITIVE, NEGATIVE), "os", names, strict=True)
+    for label, colour, marker, name in kinds:
+        x, y = xy[shown[labels[shown] == label]].T
+        area = 45 if len(shown) <= 60 else 10
+        axes.scatter(x, y, area, colour, marker=marker, label=f"class {name}", zorder=3)
+    if numbered and len(xy) <= MOST_NUMBERED:
+        number_samples(axes, xy, np.arange(len(xy)))
+
+
+def number_samples(axes: Axes, xy: Array, rows: Array) -> None:
+    """Samples that lie on one spot share a label."""
+    spots: dict[tuple[float, float], list[str]] = {}
+    for row in rows:
+        spots.setdefault(tuple(xy[row].round(9)), []).append(str(row + 1))
+    for spot, numbers in spots.items():
+        axes.annotate(", ".join(numbers), spot, (6, 6), textcoords="offset points", zorder=5)
+
+
+def ring(axes: Axes, xy: Array, label: str) -> None:
+    axes.scatter(*xy.T, s=170, facecolors="none", edgecolors=INK, zorder=4, label=label)
