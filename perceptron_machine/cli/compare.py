@@ -7,19 +7,19 @@ from typing import Unpack
 
 import click
 
-from perceptron_model.errors import CircuitError
+from perceptron_model.errors import CircuitError, InputError
 from perceptron_model.examples import EXAMPLES
 from perceptron_sim.cosim.checked import Mismatch
-from perceptron_sim.engines.user_verilog import name_of
+from perceptron_sim.grading import BlockName, Verdict
 
 from ..api import compare as comparing
 from ..api.plan import plan
 from ..data.examples import PREFIX
 from ..options import Options
 from ..report.confusion import print_tests
+from ..report.feedback import describe_verdict
 from ..report.page import write_report
 from ..report.terminal import describe_comparison
-from ..report.words import printable
 from . import in_flags
 from .flags import (
     command_with,
@@ -28,7 +28,8 @@ from .flags import (
     json_option,
     simulator_option,
 )
-from .outputs import output, protect, protect_inputs, run_outputs, write_outputs
+from .judging import judging_options, protect_design, verdict_json
+from .outputs import output, protect_inputs, run_outputs, write_outputs
 from .printing import announce, console, print_json, progress_bar
 
 DEMO = ("or", "four-dots", "xor")
@@ -42,10 +43,12 @@ report_option = output("--report", help="Write an HTML page that steps through t
 @engine_options
 @click.option(
     "--rtl",
-    metavar="FILE.v",
+    metavar="FILE",
     multiple=True,
-    help="Check your own Verilog in place of ours. Repeat it for each file.",
+    help="Check your own Verilog or VHDL in place of ours: a file, a list (.f) or a folder. "
+    "Repeat it for more.",
 )
+@judging_options
 @report_option
 @run_outputs
 @json_option
@@ -55,6 +58,11 @@ def compare(
     port: str | None,
     baud: int | None,
     rtl: tuple[str, ...],
+    top: str | None,
+    parameter: tuple[str, ...],
+    include: tuple[str, ...],
+    ports: str | None,
+    block: BlockName | None,
     report: Path | None,
     save: Path | None,
     trace: Path | None,
@@ -65,7 +73,9 @@ def compare(
 ) -> int:
     """Train the circuit and the floating-point model on DATA, and say where and why they differ."""
     protect_inputs(data, options, save)
-    protect(*rtl)
+    protect_design(rtl, ports)
+    if block and (report or save or trace or plot):
+        raise InputError("A `block` makes no run for `report`, `save`, `trace` or `plot` to write.")
     job = plan(data, **options)
     announce(job, as_json=as_json)
     try:
@@ -76,14 +86,29 @@ def compare(
                 port=port,
                 baud=baud,
                 rtl=rtl or None,
+                top=top,
+                parameter=parameter or None,
+                include=include or None,
+                ports=ports,
+                block=block,
                 trace=bool(trace or plot or report),
                 vcd=vcd,
                 progress=progress,
             )
     except CircuitError as error:
+        verdict = getattr(error, "verdict", None)
         if as_json:
-            print_json({"same": False, "fault": _fault(error)})
+            found = verdict_json(verdict) if verdict else {"fault": _fault(error)}
+            print_json({"same": False} | found)
+        if verdict:
+            raise CircuitError(describe_verdict(verdict, vcd)) from None
         raise
+    if isinstance(result, Verdict):
+        if as_json:
+            print_json({"same": True} | result.summary())
+        else:
+            click.echo(in_flags(describe_verdict(result)))
+        return 0
     write_outputs(result, save, trace, plot)
     if report:
         write_report(result, report)
@@ -91,8 +116,8 @@ def compare(
         print_json(result.summary())
     else:
         click.echo(describe_comparison(result, command_with))
-        if rtl:
-            click.echo(f"{printable(name_of(rtl))} also passed corner values, stalls and resets.")
+        if isinstance(result, comparing.JudgedComparison):
+            click.echo(describe_verdict(result.verdict, beside_run=True))
         print_tests(console(), result.hardware, result.software)
     return int(not result.same)
 

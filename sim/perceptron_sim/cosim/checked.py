@@ -24,7 +24,8 @@ class Mismatch(CircuitError):
         self.place, self.field, self.circuit, self.model = place, field, circuit, model
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Mismatch, (self.place, self.field, self.circuit, self.model)
+        state = {**vars(self), "args": self.args}
+        return Mismatch, (self.place, self.field, self.circuit, self.model), state
 
 
 class Checked(Learner):

@@ -15,7 +15,6 @@ from perceptron_model.training.learner import Learner
 from perceptron_model.training.models import FixedModel, FloatModel
 
 from ..cosim.checked import Checked
-from .user_verilog import Rtl
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ MODELS: dict[str, Callable[[Job], Learner]] = {
 }
 CIRCUITS = {
     "myhdl": Circuit("myhdl_engine:MyHDLEngine", ("vcd",)),
-    "icarus": Circuit("file_bench:IcarusEngine", ("vcd", "rtl")),
+    "icarus": Circuit("file_bench:IcarusEngine", ("vcd",)),
     "verilator": Circuit("verilator:VerilatorEngine", ("vcd",)),
     "ghdl": Circuit("file_bench:GhdlEngine", ("vcd",)),
     "netlist": Circuit("netlist:NetlistEngine", ("vcd",)),
@@ -49,7 +48,6 @@ REFUSALS = {
     "port": "`port` and `baud` reach a board. Add `engine='board'`.",
     "baud": "`port` and `baud` reach a board. Add `engine='board'`.",
     "vcd": "The {name} engine has no waveform. Use `engine='myhdl'` with `vcd`.",
-    "rtl": "`rtl` runs under Icarus, which can show unknown bits. Leave out `engine`.",
 }
 
 
@@ -58,17 +56,15 @@ def open_engine(
     job: Job,
     *,
     vcd: PathLike | None = None,
-    rtl: Rtl | None = None,
     port: str | None = None,
     baud: int | None = None,
 ) -> Learner:
     """Start an engine for the job's design. Use it in a `with` block.
 
-    `vcd` is a waveform to write, `rtl` a user's own Verilog to run in place of ours, and `port`
-    and `baud` reach a board.
+    `vcd` is a waveform to write, and `port` and `baud` reach a board.
     """
     check_choice("engine", name, ENGINES)
-    given = {"port": port, "baud": baud, "vcd": vcd, "rtl": rtl}
+    given = {"port": port, "baud": baud, "vcd": vcd}
     settings = {setting: value for setting, value in given.items() if value is not None}
     for setting in settings:
         if setting not in _settings_of(name):
@@ -80,7 +76,7 @@ def open_engine(
     if name == "auto":
         from .auto import choose_simulator
 
-        name = choose_simulator(job, waveform=vcd is not None) if rtl is None else "icarus"
+        name = choose_simulator(job, waveform=vcd is not None)
     return Checked(open_simulator(name, job.design, **settings))
 
 
@@ -92,5 +88,5 @@ def open_simulator(name: str, design: Design, **settings: Any) -> Learner:
 
 def _settings_of(name: str) -> tuple[str, ...]:
     if name == "auto":
-        return "vcd", "rtl"
+        return ("vcd",)
     return CIRCUITS[name].settings if name in CIRCUITS else ()

@@ -1,4 +1,4 @@
-"""The HDL and C++ templates, and filling them in. Only numbers and our own names go into them."""
+"""The HDL and C++ templates, and filling them in. Only numbers and checked names go into them."""
 
 from __future__ import annotations
 
@@ -48,4 +48,9 @@ def render(template: str, design: Design, **values: Any) -> str:
         "timeout_clocks": timeout_clocks(design),
         "word_bits": word_bits(design),
     }
-    return _environment().get_template(template + ".j2").render(facts | values)
+    return fill(template, **facts | values)
+
+
+def fill(template: str, **values: Any) -> str:
+    """A template that is about no one design."""
+    return _environment().get_template(template + ".j2").render(values)

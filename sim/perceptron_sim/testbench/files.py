@@ -5,21 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from perceptron_model.design import Design
-
 from ..ports.driver import RESULT_PORTS
 from ..ports.steps import as_text
 from ..sources import Language
 from ..templates import render
-from .full_vectors import FullVectors
 from .vectors import BaseVectors
 
 SUFFIXES = {"verilog": "v", "vhdl": "vhd"}
-
-
-def testbench_files(design: Design) -> dict[str, str]:
-    """The Verilog testbench for a user's own design, and its vectors, by file name."""
-    return files_for(FullVectors(design, strict=False), "verilog")
 
 
 def facts_of(vectors: BaseVectors, name: str) -> dict[str, Any]:
@@ -33,9 +25,11 @@ def facts_of(vectors: BaseVectors, name: str) -> dict[str, Any]:
     }
 
 
-def files_for(vectors: BaseVectors, lang: Language, name: str = "perceptron") -> dict[str, str]:
+def files_for(
+    vectors: BaseVectors, lang: Language, name: str = "perceptron", **more_facts: Any
+) -> dict[str, str]:
     """The testbench of module `name`, and its vectors, by file name."""
-    design, facts = vectors.design, facts_of(vectors, name)
+    design, facts = vectors.design, facts_of(vectors, name) | more_facts
     result_bits = [port.bits for port in vectors.ports if port.name in RESULT_PORTS]
 
     def lines(rows: Iterable[Sequence[int]], *widths: int) -> str:

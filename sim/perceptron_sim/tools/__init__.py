@@ -125,15 +125,20 @@ def started(
         try:
             yield process
         finally:
-            if sys.platform == "win32":
-                process.kill()
-            else:
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)
+            stop(process)
             if process.stdin:
                 with suppress(BrokenPipeError):
                     process.stdin.close()
             process.wait()
+
+
+def stop(process: subprocess.Popen[str]) -> None:
+    """End a program that `started` gave, and all of its children."""
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def run(

@@ -1,4 +1,4 @@
-"""Compiling Verilog and the C++ that drives it into a shared library, with Verilator."""
+"""Compiling Verilog and the C++ that drives it, with Verilator."""
 
 from __future__ import annotations
 
@@ -75,25 +75,30 @@ def build_library(sources: dict[str, str], top: str, cpp: str, flags: tuple[str,
             tools.run("verilator", [*arguments, *sources, "bench.cpp"], folder)
 
             apart = f"VM_PARALLEL_BUILDS={int(sum(map(len, sources.values())) > LARGE)}"
-
-            def build(*more: str) -> None:
-                line = ["-f", f"V{top}.mk", f"-j{os.cpu_count()}", *MAKE, apart, *more]
-                tools.run("make", line, folder, env={"TMPDIR": str(folder)})  # gone if interrupted
-
-            def build_runtime(runtime: Path) -> None:
-                build()
-                for path in folder.glob("verilated*.o"):
-                    shutil.copy(path, runtime)
-
-            # Verilator's own runtime is most of a small design's compile time, and never differs.
-            runtime = tools.cached("verilator-runtime", _key({}, "", "", flags), build_runtime)
-            if not (folder / "bench.so").exists():
-                build(
-                    *(f"--old-file={Path(shutil.copy(p, folder)).name}" for p in runtime.iterdir())
-                )
+            make_model(folder, top, "bench.so", flags, [*MAKE, apart])
             shutil.move(folder / "bench.so", entry)
 
     return tools.cached("verilator", _key(sources, top, cpp, flags), make) / "bench.so"
+
+
+def make_model(
+    folder: Path, top: str, target: str, flags: tuple[str, ...], settings: list[str]
+) -> None:
+    """Compile the C++ that Verilator wrote into `folder`, given these of its `flags`."""
+
+    def build(*more: str) -> None:
+        line = ["-f", f"V{top}.mk", f"-j{os.cpu_count()}", *settings, *more]
+        tools.run("make", line, folder, env={"TMPDIR": str(folder)})  # gone if interrupted
+
+    def build_runtime(runtime: Path) -> None:
+        build()
+        for path in folder.glob("verilated*.o"):
+            shutil.copy(path, runtime)
+
+    # Verilator's own runtime is most of a small design's compile time, and never differs.
+    runtime = tools.cached("verilator-runtime", _key({}, "", "", flags), build_runtime)
+    if not (folder / target).exists():
+        build(*(f"--old-file={Path(shutil.copy(p, folder)).name}" for p in runtime.iterdir()))
 
 
 def has_library(sources: dict[str, str], top: str, cpp: str, flags: tuple[str, ...] = ()) -> bool:

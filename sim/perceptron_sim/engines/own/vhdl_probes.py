@@ -1,0 +1,77 @@
+"""Watching signals inside a VHDL design.
+
+GHDL 2 has no external names. So a copy of the architecture that holds a signal gets one more
+statement, which hands the signal's bits to the bench.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from .sources import code_of
+from .toolchain import NoSuchSignal
+from .vhdl_tree import Node
+
+_LAST_END = (
+    r"\bend(\s+architecture)?(\s+{name})?\s*;\s*"
+    r"(\Z|(library|use|entity|package|architecture|configuration|context)\b)"
+)
+_PROBE = (
+    'perceptron_probe_{number}: if {signal}\'path_name = "{path}" generate process (all) begin '
+    "work.perceptron_probes.seen.put({number}, work.perceptron_probes.bits_of({value})); "
+    "end process; end generate; "
+)
+
+
+def with_probes(top: Node, instance_path: str, watched: Sequence[str]) -> dict[Path, bytes]:
+    """The new contents of each file that changes. Its lines keep their numbers."""
+    insertions: dict[Path, list[tuple[int, str]]] = {}
+    for number, name in enumerate(watched):
+        architecture, labels, value = _find(top, name)
+        signal = re.split(r"[.(]", value)[0]
+        path = ":".join([instance_path, *labels, signal])
+        probe = _PROBE.format(number=number, signal=signal, path=path, value=value)
+        file = Path(architecture.file).absolute()
+        insertions.setdefault(file, []).append((_end_of(architecture), probe))
+    changed = {}
+    for file, probes in insertions.items():
+        data = file.read_bytes()
+        for place, probe in sorted(probes, reverse=True):
+            data = data[:place] + probe.encode() + data[place:]
+        changed[file] = data
+    return changed
+
+
+def _in_vhdl(name: str) -> str:
+    def index(found: re.Match[str]) -> str:
+        if found[2] is None:
+            return f"({found[1]})"
+        return f"({found[1]} {'to' if int(found[1]) < int(found[2]) else 'downto'} {found[2]})"
+
+    return re.sub(r"\[(-?\d+)(?::(-?\d+))?\]", index, name)
+
+
+def _find(top: Node, name: str) -> tuple[Node, list[str], str]:
+    """The architecture that declares a signal, the labels that lead there, and its name there."""
+    scope, parts = top, _in_vhdl(name).split(".")
+    for depth, part in enumerate(parts):
+        node = next((n for n in scope.declared() if n.name == part.partition("(")[0]), None)
+        if node is None:
+            break
+        if node.kind in ("signal", "port") and scope.kind == "architecture":
+            return scope, parts[:depth], ".".join(parts[depth:])
+        scope = next(iter(node.all("architecture", "generate_body")), node)
+    raise NoSuchSignal(name)
+
+
+def _end_of(architecture: Node) -> int:
+    """Where in its file the architecture's last `end` is."""
+    code = code_of(Path(architecture.file), "vhdl")
+    starts = [0, *(found.end() for found in re.finditer(r"\r\n|\r|\n", code))]
+    end = re.compile(_LAST_END.format(name=architecture.name))
+    header = re.compile(rf"\b{architecture.name}\s+of\b").search(code, starts[architecture.line - 1])
+    found = header and end.search(code, header.end())
+    assert found, "an architecture that compiled has an end"
+    return found.start()

@@ -1,0 +1,115 @@
+"""What GHDL's `--dump-rti` tells of an elaborated design: its ports' types, and its hierarchy."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from perceptron_model.formats import signed_bits
+
+_ENTRY = re.compile(r"( *)ghdl_rtik_(\w+)(?:, D=\d+)?(?:, sloc=(\d+):\d+)?[:;] ?(\w*):? ?(.*)")
+_RANGE = r"(-?\d+) (to|downto) (-?\d+)"
+_SINGLE_BITS = "std_ulogic", "bit", "boolean"
+_IEEE = "std_logic_", "numeric_", "fixed_", "float_", "math_"
+
+
+@dataclass
+class Node:
+    """One entry of the dump, such as a package, an architecture, an instance or a signal."""
+
+    kind: str
+    name: str
+    text: str = ""
+    line: int = 0
+    file: str = ""
+    children: list[Node] = field(default_factory=list)
+
+    def all(self, *kinds: str) -> list[Node]:
+        return [child for child in self.children if child.kind in kinds]
+
+    def declared(self) -> list[Node]:
+        """What is in this scope. An architecture also has its entity's ports."""
+        return [*(port for entity in self.all("entity") for port in entity.children), *self.children]
+
+
+@dataclass(frozen=True)
+class VhdlType:
+    """A word, or with `elements` an array of words. `base` is the full name of the word's type,
+    and `of` what its bits are."""
+
+    of: Literal["std_ulogic", "bit", "boolean", "integer", "natural"]
+    base: str
+    is_vector: bool = False
+    left: int = 0
+    right: int = 0
+    elements: range | None = None
+    declaration: str = ""
+
+
+def read_tree(dump: str) -> Node:
+    root = Node("top", "")
+    open_nodes = [(-1, root)]
+    for line in dump.splitlines():
+        if entry := _ENTRY.match(line):
+            indent, kind, number, name, text = entry.groups()
+            while open_nodes[-1][0] >= len(indent):
+                open_nodes.pop()
+            node = Node(kind, name, text.partition(" := ")[0], int(number or 0))
+            open_nodes[-1][1].children.append(node)
+            open_nodes.append((len(indent), node))
+        elif line.lstrip().startswith("filename: "):
+            open_nodes[-1][1].file = line.partition(": ")[2]
+    return root
+
+
+class Types:
+    """The types that the design's packages declare."""
+
+    def __init__(self, root: Node) -> None:
+        self._definitions: dict[str, tuple[str, str]] = {}
+        for package in root.all("package"):
+            library = "ieee" if package.name.startswith(_IEEE) else "work"
+            library = "std" if package.name == "standard" else library
+            for node in package.children:
+                if "type" in node.kind:
+                    full_name = f"{library}.{package.name}.{node.name}"
+                    self._definitions[node.name] = full_name, node.text.removeprefix("is ")
+
+    def of(self, text: str) -> VhdlType | None:
+        """The type that a port is declared with. None is one that is not made of words."""
+        name, _, constraint = text.partition(" ")
+        found = self._resolve(text)
+        if found is None:
+            return None
+        constraint = constraint.partition(" of ")[0]
+        if found.elements and found.is_vector and " of " in text:
+            constraint += f"({found.left} {'to' if found.left < found.right else 'downto'} "
+            constraint += f"{found.right})"
+        return replace(found, declaration=f"{self._definitions[name][0]} {constraint}".strip())
+
+    def _resolve(self, text: str, bounds: tuple[int, int] | None = None) -> VhdlType | None:
+        name = text.partition(" ")[0]
+        if name not in self._definitions:
+            return None
+        full_name, definition = self._definitions[name]
+        outer, _, element = text.partition(" of ")
+        if bounds is None and (stated := re.search(_RANGE, outer)):
+            bounds = int(stated[1]), int(stated[3])
+        if name in _SINGLE_BITS:
+            return VhdlType(name, full_name)  # type: ignore[arg-type]
+        if name == "integer":
+            low, high = sorted(bounds or (-(2**31), 2**31 - 1))
+            bits = signed_bits(low, high) if low < 0 else max(1, high.bit_length())
+            return VhdlType("integer" if low < 0 else "natural", full_name, left=bits - 1)
+        if not definition.startswith(("array ", f"{name} ")):  # a subtype of another
+            return self._resolve(definition + f" of {element}" * bool(element), bounds)
+        index, _, declared_element = definition.partition(" of ")
+        if bounds is None and (stated := re.search(_RANGE, index)):
+            bounds = int(stated[1]), int(stated[3])
+        word = self._resolve(element or declared_element)
+        if word is None or bounds is None or word.elements:
+            return None
+        if word.of in ("std_ulogic", "bit") and not word.is_vector:
+            return VhdlType(word.of, full_name, True, *bounds)
+        return replace(word, elements=range(min(bounds), max(bounds) + 1))

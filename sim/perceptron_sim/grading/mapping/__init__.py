@@ -1,0 +1,1 @@
+"""Designs with ports of their own, and the port maps that describe them."""
