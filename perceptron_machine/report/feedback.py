@@ -38,7 +38,9 @@ def _fault_lines(fault: Fault) -> list[str]:
     rows = [*fault.working.given, *fault.working.steps] if fault.working else []
     if fault.circuit and fault.model:
         width = max(len(fault.circuit), len(fault.model))
-        rows.append((f"{fault.field} is", f"{fault.circuit:>{width}}  in bits {fault.circuit_bits}"))
+        rows.append(
+            (f"{fault.field} is", f"{fault.circuit:>{width}}  in bits {fault.circuit_bits}")
+        )
         rows.append(("should be", f"{fault.model:>{width}}  in bits {fault.model_bits}"))
     if not rows:
         return [fault.message]

@@ -89,8 +89,8 @@ def test_a_simulator_killed_under_the_testbench(stand_in, perceptron):
 @pytest.mark.needs("iverilog")
 def test_a_simulator_killed_before_it_has_written_the_waveform(tmp_path):
     engine = open_engine("icarus", plan("or"), vcd=tmp_path / "wave.vcd")
-    engine.circuit._process.send_signal(signal.SIGKILL)
-    engine.circuit._process.wait()
+    engine.circuit._simulation.process.send_signal(signal.SIGKILL)
+    engine.circuit._simulation.process.wait()
     with pytest.raises(ToolError, match="was killed"):
         engine.close()
 

@@ -4,8 +4,8 @@ import pytest
 
 from circuits import planted
 from perceptron_machine import compare
-from perceptron_sim.engines import file_bench
-from perceptron_sim.grading import marking
+from perceptron_machine.api import compare as comparing
+from perceptron_sim.grading import Limits
 
 pytestmark = pytest.mark.needs("iverilog")
 SOLUTION = Path(__file__).with_name("student.v").read_text()
@@ -190,14 +190,14 @@ def test_an_empty_list_of_files_does_not_pass_as_our_circuit():
 
 @pytest.mark.slow
 def test_a_loop_without_a_clock_is_a_hang(mark, monkeypatch):
-    monkeypatch.setattr(file_bench, "USER_SECONDS", 1.0)
+    monkeypatch.setattr(comparing, "PATIENT", Limits(answer_seconds=1))
     printed = mark("endmodule", "reg spin; initial forever spin = !spin;\nendmodule")
     assert (printed.status, "hangs" in printed.err) == (3, True)
 
 
 @pytest.mark.slow
 def test_a_loop_that_only_stalls_bring_out_is_a_hang(mark, monkeypatch):
-    monkeypatch.setattr(marking, "SECONDS", 2.0)
+    monkeypatch.setattr(comparing, "PATIENT", Limits(answer_seconds=2))
     loop = "reg spin; always @(posedge clk) while (result_valid && !result_ready) spin = !spin;"
     printed = mark("endmodule", f"{loop}\nendmodule")
     assert (printed.status, "hangs" in printed.err) == (3, True)

@@ -128,7 +128,9 @@ class Examination(Learner):
                     return unit, Wrong(f"w{j}", a, b, design.weight_format)
         return None
 
-    def _explained(self, feed: Feed, row: int, weights: list[int], unit: int, wrong: Wrong) -> Fault:
+    def _explained(
+        self, feed: Feed, row: int, weights: list[int], unit: int, wrong: Wrong
+    ) -> Fault:
         design, samples, index = self.design, feed.samples, feed.order[row]
         (x,), target = weighed(design, samples, feed.order[[row]]), int(samples.targets[index])
         if self.about:

@@ -75,7 +75,12 @@ def as_seen(
     rest are filled in."""
     count, units = answers.scores.shape
     classes = [None] * count if predictions is None else predictions.tolist()
-    columns = answers.scores.tolist(), classes, answers.corrected.tolist(), answers.overflow.tolist()
+    columns = (
+        answers.scores.tolist(),
+        classes,
+        answers.corrected.tolist(),
+        answers.overflow.tolist(),
+    )
     corrections, seen = iter(answers.weights.tolist()), []
     weights: Sequence[Any] = before or ()
     for scores, prediction, corrected, overflow in zip(*columns, strict=True):

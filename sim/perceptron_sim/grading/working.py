@@ -34,7 +34,16 @@ def wrong_value(check: str, place: str, wrong: Wrong, working: Working | None = 
     message = str(Mismatch(place, wrong.field, circuit, model))
     circuit_bits, model_bits = (_binary(raw, bits, form.fraction_bits) for raw in values)
     return Fault(
-        "value", message, check, place, wrong.field, circuit, model, circuit_bits, model_bits, working
+        "value",
+        message,
+        check,
+        place,
+        wrong.field,
+        circuit,
+        model,
+        circuit_bits,
+        model_bits,
+        working,
     )
 
 
@@ -68,7 +77,9 @@ def score_line(design: Design, weights: Sequence[int], x: Sequence[int]) -> Line
 def update_lines(design: Design, name: str, weight: int, x: int, y: int) -> list[Line]:
     """One weight's correction: the step, the sum and the limit."""
     w, inputs, step = design.weight_format, design.input_format, design.step(x)
-    text = f"{w.text(design.rate)} * {_term(x, inputs)} = {design.score_format.text(design.rate * x)}"
+    text = (
+        f"{w.text(design.rate)} * {_term(x, inputs)} = {design.score_format.text(design.rate * x)}"
+    )
     if step * inputs.one != design.rate * x:
         way = "to the nearest" if design.rounding == "nearest" else "down"
         text += f", which rounds {way} to {w.text(step)}"

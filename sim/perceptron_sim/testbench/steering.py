@@ -7,6 +7,7 @@ toward the limit. Floats choose each sample, and the bit-exact model says what i
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -25,8 +26,11 @@ from .thresholds import telling_scores
 
 MOST_SAMPLES, MOST_INPUT_WORDS = 4_000, 100_000
 WANDERING_SAMPLES = 120
-CHOICES, POOL_WORDS = 256, 1 << 16
-PATIENCE = 150
+CHOICES, POOL_WORDS = 128, 1 << 13
+LONG_ENOUGH, TURNING = 1.1, 3.0
+"""From this |w|² on, with the limit as 1, nearing the limit counts so much more than growing."""
+PULLS = 0.0, 0.1, 0.3, 0.03
+PATIENCE = 80
 """After so many samples that bring a limit no nearer, it is given up."""
 
 Limit = tuple[int, int]
@@ -45,41 +49,76 @@ class Steering:
 @lru_cache(maxsize=4)
 def steer(design: Design, start: tuple[int, ...]) -> Steering:
     """For one response unit that wakes up with the raw weights `start`."""
-    walks = [_Walk(design, start, seed) for seed in range(3)]
-    for first, walk in enumerate(walks[:2]):
-        walk.wander(list(product((first, 1 - first), sorted(telling_scores(design), key=abs))))
+    inputs, scores = _Inputs.of(design), sorted(telling_scores(design), key=abs)
+    wanders = [_Walk(design, start, inputs, seed) for seed in (0, 1)]
+    for first, walk in enumerate(wanders):
+        walk.wander(list(product((first, 1 - first), scores)))
     limits = list(product(range(design.no_bias, design.features + 1), (1, -1)))
-    for limit in limits:
-        walks[2].push(limit)
+    pushes = _push_to_limits(design, start, inputs, limits)
 
     margin = Fraction(design.margin) * design.score_format.one
     ties = {(0, -margin), (1, margin)} if margin.denominator == 1 else set()
-    about = ["ties and mixed inputs"] * 2 + ["weights driven to their limits"]
+    walks = wanders + pushes
     return Steering(
-        tuple(walk.corner(text) for walk, text in zip(walks, about, strict=True) if walk.rows),
+        (
+            *(walk.corner("ties and mixed inputs") for walk in wanders),
+            *(walk.corner("weights driven toward their limits") for walk in pushes if walk.rows),
+        ),
         tuple(limit for limit in limits if not any(limit in walk.overflowed for walk in walks)),
         any(all(tie not in walk.met for walk in walks) for tie in ties),
     )
 
 
+def _push_to_limits(
+    design: Design, start: tuple[int, ...], inputs: _Inputs, limits: list[Limit]
+) -> list[_Walk]:
+    """For each limit, go on from the last, or else start afresh. Only what arrives is kept."""
+    most, tried = min(MOST_SAMPLES, MOST_INPUT_WORDS // design.features), 0
+    walks, failed = [_Walk(design, start, inputs, 0)], list[_Walk]()
+    for limit in sorted(limits, key=lambda limit: limit[0] == 0):  # the bias is slowest to move
+        for attempt, pull in enumerate(PULLS):
+            if any(limit in walk.overflowed for walk in walks) or tried > 2 * most:
+                break
+            earlier = walks if attempt else walks[:-1]
+            walk = _Walk(design, start, inputs, tried) if attempt else walks[-1].copy()
+            tried += walk.push(limit, pull, most - sum(len(walk.rows) for walk in earlier))
+            if limit in walk.overflowed:
+                walks = [*earlier, walk]
+            else:
+                failed.append(walk)
+    return walks if walks[-1].rows else failed[:1]  # large weights are worth a try too
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """Rows of raw inputs to choose from. Most of the `large` ones are at their limits."""
+
+    mixed: Array
+    large: Array
+
+    @staticmethod
+    def of(design: Design) -> _Inputs:
+        form, count = design.input_format, max(CHOICES, POOL_WORDS // design.features)
+        mixed = mixed_values(form, (count, design.features), 0, 1)
+        coins = random_words(0, "vectors", mixed.size).reshape(mixed.shape) % np.uint64(3)
+        return _Inputs(mixed, np.choose(coins.astype(int), [mixed, form.low, form.high]))
+
+
 class _Walk:
     """Samples from a reset on. `met` holds each one's target and score."""
 
-    def __init__(self, design: Design, start: tuple[int, ...], seed: int) -> None:
-        self._design, self._start, self._seed, self._weights = design, start, seed, list(start)
-        self._most = min(MOST_SAMPLES, MOST_INPUT_WORDS // design.features)
+    def __init__(self, design: Design, start: tuple[int, ...], inputs: _Inputs, seed: int) -> None:
+        self._design, self._start, self._inputs = design, start, inputs
+        self._weights, self._drawn = list(start), seed * 1_009
         self.rows: list[list[int]] = []
         self.met: set[tuple[int, int]] = set()
         self.overflowed: set[Limit] = set()
         self._targets: list[int] = []
 
-        form, shape = design.input_format, (POOL_WORDS // design.features, design.features)
-        self._mixed = mixed_values(form, shape, seed, 1)
-        coins = random_words(seed, "vectors", self._mixed.size).reshape(shape) % np.uint64(4)
-        self._large = np.where(coins == 0, self._mixed, np.where(coins == 1, form.low, form.high))
-        if form.signed:
-            self._large[1::2] = ~self._large[1::2]
-        self._drawn = 0
+    def copy(self) -> _Walk:
+        other = copy(self)
+        vars(other).update({k: copy(v) for k, v in vars(self).items() if isinstance(v, list | set)})
+        return other
 
     def corner(self, about: str) -> Corner:
         x = self._design.input_format.real(np.array(self.rows))
@@ -88,58 +127,68 @@ class _Walk:
 
     def wander(self, goals: list[tuple[int, int]]) -> None:
         """Mixed samples and, whenever the weights allow, one with a wanted target and score."""
-        for count in range(min(WANDERING_SAMPLES, self._most)):
+        mixed = self._inputs.mixed
+        for coin in random_words(self._drawn, "vectors", WANDERING_SAMPLES).tolist():
             for target, score in (goal for goal in goals if goal not in self.met):
-                x = self._aimed_at(score, self._mixed)
+                x = self._aimed_at(score, mixed)
                 x[-1] = 0  # which leaves just the bias
                 if len(hits := np.flatnonzero(self._scores(x) == score)):
                     self._feed(x[hits[0]], target)
                     break
             else:
-                x = self._mixed[count % len(self._mixed)]
-                self._feed(x, int(random_words(self._seed, "vectors", 1, count)[0] >> 9) & 1)
+                self._feed(mixed[coin // 2 % len(mixed)], coin % 2)
 
-    def push(self, limit: Limit) -> None:
-        """Mistakes that take one weight past a limit, if such can be found."""
+    def push(self, limit: Limit, pull: float, most: int) -> int:
+        """Mistakes that take one weight past a limit, in `most` samples in all. Returns the tries.
+
+        `pull` is how much nearing the limit counts while the weights still have to grow.
+        """
         design, (j, way) = self._design, limit
-        reach = float(design.weight_format.high)
-        if self._fewest_samples(reach) > self._most:
-            return
-        record, since = np.full(2, -np.inf), 0
-        while limit not in self.overflowed and len(self.rows) < self._most and since < PATIENCE:
+        reach, record = float(design.weight_format.high), np.full(2, -np.inf)
+        tries = since = 0
+        if j == 0:  # the bias's steps are the smallest, so each must count for more
+            pull *= (design.input_format.high / design.input_format.one) ** 2 / 8
+        while limit not in self.overflowed and since < PATIENCE:
+            if len(self.rows) + self._fewest_samples(j, way) >= most:
+                break
             x, targets, after = self._mistakes()
+            tries, since = tries + 1, since + 1
             if not len(x):
-                since += 10
                 continue
             beyond = np.abs(after + 0.5) > reach + 0.5
             if (arrived := beyond[:, j] & (way * after[:, j] > 0)).any():
                 best = int(np.argmax(arrived * (1 + np.abs(after[:, j]))))
                 self._feed(x[best], targets[best])
                 self._feed_extremes()
-                since += 1
                 continue
-            wraps = beyond.any(axis=1) & (design.overflow == "wrap")
-            after = np.clip(after, -reach, reach) / reach
+            # From here on, the limits are 1 and -1.
+            now, after = np.array(self._weights, float) / reach, np.clip(after / reach, -1, 1)
             length, toward = (after**2).sum(axis=1), way * after[:, j]
-            turning = sum((w / reach) ** 2 for w in self._weights) > 1.1 + since / PATIENCE / 2
-            best = int(np.argmax(length + (2.0 if turning else 0.0) * toward - 9 * wraps))
+            merit = length + max(pull, TURNING * ((now**2).sum() > LONG_ENOUGH)) * toward
+            merit += since % 16 / 4 * ((after - now) ** 2).sum(axis=1)  # leave a dead end by leaps
+            if design.overflow == "wrap":
+                merit[beyond.any(axis=1)] = -np.inf
+            best = int(np.argmax(merit))
             self._feed(x[best], targets[best])
-            now = np.array([length[best], toward[best]])
-            since = 0 if (now > record).any() else since + 1
-            record = np.maximum(record, now)
+            if (length[best] > record[0]) or (toward[best] > record[1]):
+                record, since = np.maximum(record, [length[best], toward[best]]), 0
+        return tries
 
-    def _fewest_samples(self, reach: float) -> float:
-        """As in the proof of the mistake bound, a correction adds only so much to |w|²."""
+    def _fewest_samples(self, j: int, way: int) -> float:
+        """A correction adds only so much to a weight and, as the mistake bound has it, to |w|²."""
         design, form = self._design, self._design.input_format
-        step = design.step(max(form.high, -form.low))
+        reach, step = design.weight_format.high, max(1, design.step(max(form.high, -form.low)))
         margin = design.margin * design.weight_format.one
         gain = design.features * step**2 + design.rate**2 + 2 * design.rate * margin
-        return float((reach**2 - sum(w**2 for w in self._weights)) / gain)
+        to_lengthen = (reach**2 - sum(w**2 for w in self._weights)) / gain
+        return float(
+            max(to_lengthen, (reach - way * self._weights[j]) / (step if j else design.rate))
+        )
 
     def _mistakes(self) -> tuple[Array, Array, Array]:
         """Inputs and targets that would be corrected, and the weights afterwards, unlimited."""
         design = self._design
-        x = self._aimed_at(0, self._large)
+        x = self._aimed_at(0, self._inputs.large)
         x, targets = np.vstack([x, x]), np.repeat([0, 1], len(x))
         wrong = (self._scores(x) >= np.array(design.thresholds, float)[targets]) != targets
         x, targets = x[wrong], targets[wrong]

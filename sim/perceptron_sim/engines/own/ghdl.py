@@ -36,7 +36,9 @@ class Ghdl(Toolchain):
             name, theirs = port.name, self._types[port.name]
             ours = "signed" if port.signed else "unsigned"
             if port.is_bit or not theirs.is_vector:
-                wires[name + f"({theirs.left})" * theirs.is_vector] = name + "(0)" * (not port.is_bit)
+                wires[name + f"({theirs.left})" * theirs.is_vector] = name + "(0)" * (
+                    not port.is_bit
+                )
             elif theirs.base == f"ieee.numeric_std.unresolved_{ours}":
                 wires[name] = name
             elif port.is_input:
@@ -100,7 +102,9 @@ class Ghdl(Toolchain):
             direction = DIRECTIONS.get(ways[node.name], "inout")
             if found := types.of(node.text):
                 self._types[node.name] = found
-                ports.append(FoundPort(node.name, direction, found.left, found.right, found.elements))
+                ports.append(
+                    FoundPort(node.name, direction, found.left, found.right, found.elements)
+                )
             elif direction == "input":
                 raise InputError(
                     f"The port {node.name} of {sources.top} is a {node.text}, which cannot be "

@@ -114,4 +114,6 @@ class Toolchain(ABC):
         """The first complaints are shown, as the later ones tend to follow from them."""
         lines = [*printed.strip().splitlines()[:COMPLAINT_LINES], advice]
         where = " beside the testbench" * under_bench
-        return InputError(f"{self.sources.name} does not compile{where}:\n" + "\n".join(lines).strip())
+        return InputError(
+            f"{self.sources.name} does not compile{where}:\n" + "\n".join(lines).strip()
+        )

@@ -75,7 +75,9 @@ class Icarus(VerilogToolchain):
         top = self.sources.top
         settings = [f"-P{top}.{name}={value}" for name, value in self.sources.literals().items()]
         printed = self._iverilog(folder, top, settings)
-        if unknown := re.search(rf"parameter (\S+) not found in {re.escape(top)}\.$", printed, re.M):
+        if unknown := re.search(
+            rf"parameter (\S+) not found in {re.escape(top)}\.$", printed, re.M
+        ):
             raise InputError(f"The module {top} has no parameter {unknown[1]}. Check `parameter`.")
         compiled = (folder / "compiled").read_text(errors="replace")
         scopes = re.split(r"^\S+ \.scope ", compiled, flags=re.MULTILINE)

@@ -71,7 +71,9 @@ def _end_of(architecture: Node) -> int:
     code = code_of(Path(architecture.file), "vhdl")
     starts = [0, *(found.end() for found in re.finditer(r"\r\n|\r|\n", code))]
     end = re.compile(_LAST_END.format(name=architecture.name))
-    header = re.compile(rf"\b{architecture.name}\s+of\b").search(code, starts[architecture.line - 1])
+    header = re.compile(rf"\b{architecture.name}\s+of\b").search(
+        code, starts[architecture.line - 1]
+    )
     found = header and end.search(code, header.end())
     assert found, "an architecture that compiled has an end"
     return found.start()

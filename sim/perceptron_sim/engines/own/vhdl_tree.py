@@ -30,7 +30,10 @@ class Node:
 
     def declared(self) -> list[Node]:
         """What is in this scope. An architecture also has its entity's ports."""
-        return [*(port for entity in self.all("entity") for port in entity.children), *self.children]
+        return [
+            *(port for entity in self.all("entity") for port in entity.children),
+            *self.children,
+        ]
 
 
 @dataclass(frozen=True)

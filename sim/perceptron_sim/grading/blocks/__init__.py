@@ -67,7 +67,9 @@ def examine_block(block: Block, answer: Answering, name: str) -> tuple[Verdict, 
         fault = Fault("behaviour", str(failure), task.about, working=working)
     elif failure and not wrong:
         end, fault = len(seen) + size, Fault("behaviour", str(failure), task.about)
-    verdict = Verdict(name, None, fault, slips, diagnosis, (task.about,), (*_left_out(block, task),))
+    verdict = Verdict(
+        name, None, fault, slips, diagnosis, (task.about,), (*_left_out(block, task),)
+    )
     is_placed = wrong or isinstance(failure, Unanswered)
     start = max(0, end - CASES_WATCHED) if is_placed and not block.is_clocked else 0
     return verdict, cases[start:end]
@@ -81,7 +83,9 @@ def _explained(
         found for found in zip(block.outputs, seen, right[n], strict=True) if found[1] != found[2]
     )
     assert circuit is not None and model is not None
-    place = f"at clock {n + 1:,}" if block.is_clocked else f"in {len(wrong):,} of {len(right):,} cases"
+    place = (
+        f"at clock {n + 1:,}" if block.is_clocked else f"in {len(wrong):,} of {len(right):,} cases"
+    )
     place += "" if block.is_clocked else ", and first in this one"
     working = block.working(task.cases[n], right[n - 1] if n else None)
     return wrong_value(task.about, place, Wrong(role.key, circuit, model, role.form), working)

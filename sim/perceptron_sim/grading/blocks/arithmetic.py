@@ -129,7 +129,9 @@ class ScoreUnit(Arithmetic):
             every = list(product(*map(small_first, forms)))
             return Cases(f"all {len(every):,} cases", every, is_exhaustive=True)
         cases: list[Case] = []
-        few = [[0, 1, -1, form.high, form.low] if form.signed else [0, 1, form.high] for form in (w, x)]
+        few = [
+            [0, 1, -1, form.high, form.low] if form.signed else [0, 1, form.high] for form in (w, x)
+        ]
         for wj, xj in product(*few):  # each product alone, and then all alike
             wj, xj = min(wj, w.high), min(xj, x.high)
             for j in range(n):

@@ -79,6 +79,13 @@ class Block(ABC):
     @abstractmethod
     def outputs(self) -> list[Role]: ...
 
+    @property
+    def ports(self) -> list[Port]:
+        """The task's ports."""
+        clock = [Port("clk", True, 1, False, True, "The clock")] * self.is_clocked
+        inputs = [port for role in self.inputs for port in role.ports(is_input=True)]
+        return clock + inputs + [p for role in self.outputs for p in role.ports(is_input=False)]
+
     @abstractmethod
     def cases(self) -> Cases: ...
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
 from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError
@@ -15,7 +14,7 @@ from ...engines.own.pins import PinBench, PinStep
 from ...engines.own.toolchain import Toolchain
 from ..mapping.port_map import PortMap
 from ..mapping.starter import offering_a_map
-from ..mapping.wiring import Pin, Wiring
+from ..mapping.wiring import Pin, Watch, Wiring
 from . import Answering, Unanswered
 from .block import Answer, Block, Case, Role
 
@@ -90,7 +89,7 @@ class WiredBlock:
             raise CircuitError("The simulation ended in mid-run.")
         return list(zip(*(self._column(*output, looks) for output in self._outputs), strict=True))
 
-    def _column(self, role: Role, watch: Any, looks: list[list[str]]) -> list[int | None]:
+    def _column(self, role: Role, watch: Watch | None, looks: list[list[str]]) -> list[int | None]:
         """One output's values. A score that is too narrow is a slip, and no fault of the ports."""
         if watch is None:
             return [None] * len(looks)

@@ -71,7 +71,9 @@ class MappedDesign(Subject):
             if key in given and not given.get(needed):
                 raise given.error(f"{key} has no use without {needed}.")
         if not any(key in given for key in ("weights", *RESULTS[:3])):
-            raise given.error("nothing can be judged. Give weights, score, prediction or corrected.")
+            raise given.error(
+                "nothing can be judged. Give weights, score, prediction or corrected."
+            )
         for key in given.names("combinational"):
             if key not in RESULTS or key not in given:
                 raise given.error(f"combinational takes those of {', '.join(RESULTS)} that it has.")

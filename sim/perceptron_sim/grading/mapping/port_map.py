@@ -42,7 +42,9 @@ DESIGN_KEYS: dict[str, tuple[Any, str]] = {
     "serial": (bool, "true or false"),
     "packing": (Literal["low-first", "high-first"], '"low-first" or "high-first"'),
 }
-_BLOCK_KEYS = dict.fromkeys(("address", "data", "correct", "updated", "value", "weight", "x"), _NAME)
+_BLOCK_KEYS = dict.fromkeys(
+    ("address", "data", "correct", "updated", "value", "weight", "x"), _NAME
+)
 _KEYS = COMMON_KEYS | DESIGN_KEYS | _BLOCK_KEYS
 
 

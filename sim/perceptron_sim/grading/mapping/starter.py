@@ -93,7 +93,9 @@ def with_starter_map(
             continue
         lines.append(f"{line:<30} # {about}" if about else line)
         if key in ("target", "prediction") and ports and ports[0].bits > 1:
-            lines.append(f"{f'{key}_values = [-1, 1]':<30} # for the negative and the positive class")
+            lines.append(
+                f"{f'{key}_values = [-1, 1]':<30} # for the negative and the positive class"
+            )
     if outputs := [name for name, port in left.items() if port.direction != "input"]:
         lines.append(f"# Other outputs: {', '.join(outputs)}")
     if inputs := [port for port in left.values() if port.direction == "input"]:

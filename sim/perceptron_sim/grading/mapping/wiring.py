@@ -218,4 +218,6 @@ class Wiring:
 
 
 def _too_narrow(name: str, bits: int, form: Format) -> str:
-    return f"{name} has {bits} bit{'s' * (bits != 1)} a word, and {form} needs {form.bits}. {FORMATS}"
+    return (
+        f"{name} has {bits} bit{'s' * (bits != 1)} a word, and {form} needs {form.bits}. {FORMATS}"
+    )
