@@ -23,7 +23,7 @@ ROUNDINGS: dict[str, Callable[[Fraction], int]] = {
 
 
 class SlipOfBits(Slip):
-    in_fixed_point_only = True
+    in_fixed_point_only = in_hardware_only = True
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,11 @@ class Misread(SlipOfBits):
 
     @classmethod
     def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
-        widths = range(right.arithmetic.weight_format.bits, right.score_bits + 5)
-        return {"place": ["both", "score", "update"], "bits": [None, *widths, 32]}
+        widths = range(right.score_bits, right.score_bits + 5)  # any fewer would be a second slip
+        return {
+            "place": ["both", "score", "update"],
+            "bits": [None, *widths, max(32, right.score_bits)],
+        }
 
     def read_input(self, x: int) -> int:
         return x
@@ -91,6 +94,10 @@ class SignedInputs(Misread):
 
     name = "signed-inputs"
 
+    @classmethod
+    def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
+        return {"place": []} if right.arithmetic.input_format.signed else super().choices(right)
+
     def read_input(self, x: int) -> int:
         return to_signed(x, self.arithmetic.input_format.bits)
 
@@ -121,6 +128,7 @@ class Wraps(SlipOfBits):
     add in a wider word, and then compare."""
 
     name = "wraps"
+    in_hardware_only = False
     flagged: bool = True
 
     @classmethod
@@ -137,6 +145,7 @@ class Saturates(SlipOfBits):
     keep the low bits of the sum."""
 
     name = "saturates"
+    in_hardware_only = False
 
     def update(self, weight: int, x: int, y: int) -> tuple[int, bool]:
         return _with(self, overflow="saturate").update(weight, x, y)
@@ -156,6 +165,7 @@ class Rounding(SlipOfBits):
     """A step is brought to the weight grid by another rounding than the one asked for."""
 
     name = "rounding"
+    in_hardware_only = False
     way: str = "floor"
     label_first: bool = False
 
