@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import click
 
 from perceptron_model.errors import CircuitError, InputError
 from perceptron_model.examples import EXAMPLES
 from perceptron_sim.cosim.checked import Mismatch
+from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.grading import BlockName, Verdict
 
 from ..api import compare as comparing
@@ -78,23 +79,22 @@ def compare(
         raise InputError("A `block` makes no run for `report`, `save`, `trace` or `plot` to write.")
     job = plan(data, **options)
     announce(job, as_json=as_json)
+    asked: dict[str, Any] = {
+        "engine": engine,
+        "port": port,
+        "baud": baud,
+        "rtl": rtl or None,
+        "top": top,
+        "parameter": parameter or None,
+        "include": include or None,
+        "ports": ports,
+        "block": block,
+        "trace": bool(trace or plot or report),
+        "vcd": vcd,
+    }
     try:
         with progress_bar(job) as progress:
-            result = comparing.compare(
-                job,
-                engine=engine,
-                port=port,
-                baud=baud,
-                rtl=rtl or None,
-                top=top,
-                parameter=parameter or None,
-                include=include or None,
-                ports=ports,
-                block=block,
-                trace=bool(trace or plot or report),
-                vcd=vcd,
-                progress=progress,
-            )
+            result: Comparison | Verdict = comparing.compare(job, progress=progress, **asked)
     except CircuitError as error:
         verdict = getattr(error, "verdict", None)
         if as_json:

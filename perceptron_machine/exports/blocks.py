@@ -26,7 +26,7 @@ USUAL = {"rate": "1", "rounding": Design.rounding, "overflow": Design.overflow, 
 def write_block_task(
     design: Design, block: str, out: PathLike, *, lang: Language = "verilog", name: str = NAME
 ) -> list[Path]:
-    """Write the task, and return its files. A `name` of the user's goes in front of the module's."""
+    """Write the task, and return its files. Another `name` goes in front of the module's."""
     check_choice("block", block, list(BLOCKS))
     check_choice("lang", lang, get_args(Language))
     task = BLOCKS[block](design.unit)

@@ -67,7 +67,7 @@ def examine(subject: Subject, job: Job, name: str, run: Run = train) -> Examined
         exam.stopped_by(error)
         is_whole = False
 
-    slips, diagnosis = (), None
+    slips, diagnosis = tuple[str, ...](), None
     if exam.fault and is_whole:
         slips, diagnosis = diagnosed(find_slip(design, exam.history, subject.shows))
     elif exam.fault and exam.fault.kind == "value":

@@ -57,7 +57,7 @@ def steer(design: Design, start: tuple[int, ...]) -> Steering:
     pushes = _push_to_limits(design, start, inputs, limits)
 
     margin = Fraction(design.margin) * design.score_format.one
-    ties = {(0, -margin), (1, margin)} if margin.denominator == 1 else set()
+    ties = {(0, int(-margin)), (1, int(margin))} if margin.denominator == 1 else set()
     walks = wanders + pushes
     return Steering(
         (

@@ -38,7 +38,7 @@ BODIES = {
             end if;
         end process;""",
     ("update-unit", "vhdl"): """
-        process (all)
+        process (weight, x, target)
             variable step, sum: integer;
         begin
             step := to_integer(shift_right(resize(x, 8) + 1, 1));

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from circuits import on
 from perceptron_machine import InputError, compare, export, plan
 from perceptron_model.training.models import FixedModel
 from perceptron_sim.engines.own.sources import gather_sources

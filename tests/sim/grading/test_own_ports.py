@@ -103,7 +103,8 @@ def test_the_engine_is_honoured_and_gives_the_same_fault(perceptron, designs, en
 
 STALE = (
     "reg signed [5:0] ob, o1, o2;"
-    "always @(posedge clk) if (!rst_n) {ob, o1, o2} <= 0; else if (train) {ob, o1, o2} <= {b, w1, w2};"
+    "always @(posedge clk) if (!rst_n) {ob, o1, o2} <= 0;"
+    "else if (train) {ob, o1, o2} <= {b, w1, w2};"
     "wire signed [11:0] net = ob * 2 + o1 * x1 + o2 * x2;"
 )
 SLIPS = [
@@ -138,7 +139,7 @@ def test_a_prediction_alone_is_enough(designs, slip, old, new):
 
 def test_two_slips_at_once_are_not_taken_for_the_first(designs):
     """The data's run shows only the tie. The corners that follow show that it is not all."""
-    for _, old, new in SLIPS[:2]:
+    for _, old, new in (SLIPS[0], SLIPS[2]):
         designs("plain.v", old, new)
     verdict = plain()
     assert (verdict.fault.place, verdict.slips) == ("at pass 1, sample 1", ())
@@ -261,12 +262,14 @@ def test_limits_that_no_samples_reach_are_owned_up_to(perceptron, designs):
     assert "overflow" in [entry["check"] for entry in found["not_checked"]]
 
 
-def test_the_map_that_is_offered_works(perceptron, designs):
+def test_a_map_is_offered(perceptron, designs):
     formats = "--input-format=Q3.1", "--weight-format=Q5.1", "--rate=0.5"
     done = perceptron("compare", "four-dots", *formats, "--rtl", "plain.v")
     assert (done.status, "plain.v has ports of its own" in done.err) == (2, True)
     offered = tomllib.loads(done.err.partition("\n\n")[2])
-    assert offered == {key: value for key, value in PLAIN.items() if key != "clocks"}
+    assert offered == {key: value for key, value in PLAIN.items() if key != "clocks"} | {
+        "prediction": "fires"
+    }
 
 
 @pytest.mark.parametrize(

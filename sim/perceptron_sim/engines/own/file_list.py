@@ -71,7 +71,7 @@ def read_list(path: Path, found: Listed) -> None:
 def _locate(name: str, listing: Path, place: str, *, is_folder: bool = False) -> Path:
     name = os.path.expandvars(name).replace("\\", "/")
     for path in (listing.parent / name, Path(name)):
-        if (os.path.isdir if is_folder else os.path.isfile)(path):  # noqa: PTH112, PTH113
+        if (os.path.isdir if is_folder else os.path.isfile)(path):
             return path
     raise InputError(
         f"{place}: there is no {'folder' if is_folder else 'file'} {name}. Give its path from "

@@ -59,18 +59,21 @@ class Ghdl(Toolchain):
             bits=sum(drive.port.bits for drive in drives),
             clock=clock,
             watched=watched,
-            packages=[package.name for package in self._tree.all("package")],
         )
-        self._prepare(folder, {"pins.vhd": bench})
+        packages = [package.name for package in self._tree.all("package")]
+        probes = fill("probes.vhd", watched=watched, packages=packages)
+        self._prepare(folder, {"probes.vhd": probes, "pins.vhd": bench})
         files = [path.absolute() for path in self.sources.files]
         changed = with_probes(self._tree.all("architecture")[0], f":{PINS}:dut", watched)
         for number, file in enumerate(files):
             if file in changed:
-                files[number] = Path(f"{number}", file.name)
-                (folder / f"{number}").mkdir()
+                files[number] = Path(f"copy{number}", file.name)
+                (folder / files[number]).parent.mkdir()
                 (folder / files[number]).write_bytes(changed[file])
         try:
-            self._make(folder, PINS, [*files, Path("pins.vhd")], under_bench=True)
+            self._make(
+                folder, PINS, [Path("probes.vhd"), *files, Path("pins.vhd")], under_bench=True
+            )
         except InputError as error:
             if "bits_of" in str(error):
                 arrays = (name for name in watched if name not in self.ports)

@@ -19,8 +19,9 @@ _LAST_END = (
     r"(\Z|(library|use|entity|package|architecture|configuration|context)\b)"
 )
 _PROBE = (
-    'perceptron_probe_{number}: if {signal}\'path_name = "{path}" generate process (all) begin '
-    "work.perceptron_probes.seen.put({number}, work.perceptron_probes.bits_of({value})); "
+    'perceptron_probe_{number}: if {signal}\'path_name = "{path}" generate '
+    "process ({signal}) begin "
+    "work.perceptron_probes.note({number}, work.perceptron_probes.bits_of({value})); "
     "end process; end generate; "
 )
 

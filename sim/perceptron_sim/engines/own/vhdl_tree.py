@@ -75,7 +75,9 @@ class Types:
             library = "ieee" if package.name.startswith(_IEEE) else "work"
             library = "std" if package.name == "standard" else library
             for node in package.children:
-                if "type" in node.kind:
+                # The dump names a port's type by numeric_std's base types, not by `signed`.
+                is_shadowed = node.kind.startswith("subtype") and node.name in self._definitions
+                if "type" in node.kind and not is_shadowed:
                     full_name = f"{library}.{package.name}.{node.name}"
                     self._definitions[node.name] = full_name, node.text.removeprefix("is ")
 

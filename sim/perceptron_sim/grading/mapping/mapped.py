@@ -199,7 +199,7 @@ class MappedDesign(Subject):
         return steps
 
     def _seen(self, looks: Sequence[Sequence[str]], place: str) -> Seen:
-        """`looks` are from before the clock that takes the sample, at its end, and after any gap."""
+        """`looks` are from before the sample is taken, from its end, and from after any gap."""
         early = self._map.get("combinational", ())
         values: dict[str, int] = {}
         for key in RESULTS:

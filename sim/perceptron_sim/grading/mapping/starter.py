@@ -12,6 +12,7 @@ from perceptron_model.errors import InputError
 from ...engines.own.toolchain import FoundPort, Toolchain
 
 _BIAS = r"b|bias|theta|threshold"
+_WEIGHTS = rf"{_BIAS}|(w|ws|(.*_)?weights?)_?\d*"
 _USUAL_NAMES = {
     "input": {
         "clock": r".*(clk|clock).*",
@@ -26,15 +27,15 @@ _USUAL_NAMES = {
         "correct": r"correct|update|en|enable",
         "weight": r"w|weight|w_old|old",
         "x": r"x|input|xi",
-        "weights": rf"{_BIAS}|(w|ws|weights?)_?\d*",
+        "weights": _WEIGHTS,
     },
     "output": {
-        "weights": rf"{_BIAS}|(w|ws|weights?)_?\d*",
+        "weights": _WEIGHTS,
         "done": r"(.*_)?(done|ready|rdy|finished|valid|idle|busy)",
         "score": r"(.*_)?(score|sum|net|acc|activation|dot)",
         "corrected": r"(.*_)?(corrected|mistake|error|err|wrong|miss)",
         "overflow": r"(.*_)?(overflow|ovf|sat|saturated)",
-        "prediction": r"(.*_)?(y|out|output|pred|prediction|guess|class|result|fire|hat)",
+        "prediction": r"(.*_)?(y|out|output|pred|prediction|guess|class|result|fires?|answer|hat)",
         "updated": r".*(new|next|updated).*",
         "value": r"q|w|value|weight|out",
     },
