@@ -8,11 +8,11 @@ from typing import Unpack
 from perceptron_hdl.bus.registers import Bus
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
+from perceptron_sim.grading import BlockName
 from perceptron_sim.sources import Language
 
-from ..exports.contents import export_files
-from ..exports.folder import write_export
 from ..exports.request import NAME, Request
+from ..exports.writing import write_request
 from ..fpga.catalog import Board
 from ..options import Data, Options
 from ..planning.circuits import CircuitPlan
@@ -28,6 +28,7 @@ def export(
     lang: Language = "verilog",
     name: str = NAME,
     skeleton: bool = False,
+    block: BlockName | None = None,
     predict_only: bool = False,
     bus: Bus | None = None,
     board: Board | PathLike | None = None,
@@ -39,12 +40,13 @@ def export(
     """Export the circuit for DATA, or for `inputs` or a model in its place. Returns the files.
 
     Start weights are built in. `name` is the top module's, and starts those of all other modules
-    and files. With `skeleton`, the module is empty, for the user to fill in. With `predict_only`,
-    it has the weights of `model` and does not learn. With `bus`, another top module makes it a
-    peripheral. With `board`, a folder beside it holds the top level, its constraints and a build
-    script.
+    and files. With `skeleton`, the module is empty, for the user to fill in, and `block` makes it
+    that of one block. With `predict_only`, it has the weights of `model` and does not learn. With
+    `bus`, another top module makes it a peripheral, with a driver in C. With `board`, a folder
+    beside it holds the top level, its constraints and a build script.
     """
+    on_board = board, baud, pace, alone
     request = Request(
-        data, inputs, options, lang, name, skeleton, predict_only, board, baud, pace, alone, bus
+        data, inputs, options, lang, name, skeleton, predict_only, *on_board, bus, block
     )
-    return write_export(export_files(request, *request.plan()), name, out)
+    return write_request(request, *request.plan(), out)

@@ -8,6 +8,7 @@ from typing import Any, get_args
 from perceptron_hdl.bus.registers import Bus
 from perceptron_model.errors import InputError, check_choice, keyword
 from perceptron_model.files import PathLike
+from perceptron_sim.grading import BlockName
 from perceptron_sim.sources import Language, bus_module, check_name
 
 from ..fpga.catalog import Board, find_board
@@ -36,11 +37,14 @@ class Request:
     pace: float | None
     alone: bool | None
     bus: Bus | None = None
+    block: BlockName | None = None
 
     def __post_init__(self) -> None:
         check_choice("lang", self.lang, get_args(Language))
         if self.bus is not None:
             check_choice("bus", self.bus, get_args(Bus))
+        if self.block is not None and (not self.skeleton or self.board is not None):
+            raise InputError("A `block` is a task to fill in. Give `skeleton`, and no `board`.")
         if self.bus and self.skeleton:
             raise InputError(
                 "A `bus` needs more of its circuit than a `skeleton`'s testbench asks for. "

@@ -123,3 +123,25 @@ def test_a_signal_that_nothing_drives_is_refused(tmp_path):
 
     with pytest.raises(ConversionError, match="not driven: reset"):
         converted(tmp_path, forgetful, bits(2))
+
+
+def test_a_sum_of_constants_is_a_right_label_of_a_case(tmp_path):
+    first = 4
+
+    @block
+    def decoder(address, hit):
+        """Tells two addresses from the rest."""
+
+        @always_comb
+        def decode():
+            if address == first:
+                hit.next = 1
+            elif address == first + 1:
+                hit.next = 2
+            else:
+                hit.next = 0
+
+        return decode
+
+    text = converted(tmp_path, decoder, [unsigned(3), unsigned(2)])
+    assert re.findall(r"(\S+): begin\n +hit = [12]", text) == ["'h4", "'h5"]

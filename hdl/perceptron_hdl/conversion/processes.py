@@ -96,6 +96,12 @@ class _Tidier(ast.NodeTransformer):
                 return self.visit(node.left)  # type: ignore[no-any-return]
         return self.generic_visit(node)
 
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        """So does a sum such as `FIRST + 1`, which MyHDL would write as -1 in a `case`."""
+        if isinstance(node.ops[0], ast.Eq) and isinstance(node.comparators[0], ast.BinOp):
+            node.comparators[0] = self._number(node.comparators[0])
+        return self.generic_visit(node)
+
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
         """`y.next = a * 1` is how the circuits extend a word. The writers spell that out."""
         match node.value:

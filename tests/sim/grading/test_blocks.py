@@ -7,7 +7,6 @@ import pytest
 
 from circuits import on
 from perceptron_machine import CircuitError, InputError, compare, export, plan
-from perceptron_machine.exports.blocks import write_block_task
 
 pytestmark = pytest.mark.needs("iverilog")
 
@@ -52,7 +51,7 @@ BODIES = {
 
 
 def solved(block, lang="verilog", old="", new=""):
-    file, _ = write_block_task(plan("four-dots", **SMALL).design, block, ".", lang=lang)
+    file, _ = export("four-dots", ".", skeleton=True, block=block, lang=lang, **SMALL)
     assert old in BODIES[block, lang]
     comment = "--" if lang == "vhdl" else "//"
     body = BODIES[block, lang].replace(old, new)
@@ -82,11 +81,11 @@ def test_a_solution_passes_by_the_readmes_command(perceptron, block, lang):
 
 def test_an_empty_task_fails_and_a_solution_is_not_overwritten(perceptron):
     design = plan("four-dots", **SMALL).design
-    file, _ = write_block_task(design, "update-unit", ".")
+    file, _ = export(design, ".", skeleton=True, block="update-unit")
     assert "updated has unknown bits" in verdict_of(file, "update-unit").fault.message
     solved("update-unit")
     with pytest.raises(InputError, match="may be your own work"):
-        write_block_task(design, "update-unit", ".")
+        export(design, ".", skeleton=True, block="update-unit")
 
 
 @pytest.mark.parametrize(
@@ -180,3 +179,9 @@ def test_our_own_exported_blocks_pass(perceptron, engine, options):
 def test_a_block_makes_no_run_to_save(perceptron):
     done = perceptron("compare", "or", "--rtl", "a.v", "--block", "score-unit", "--trace", "t.csv")
     assert (done.status, "makes no run" in done.err) == (2, True)
+
+
+def test_a_block_is_exported_only_as_a_skeleton(perceptron):
+    asked = "export", "four-dots", "--block", "score-unit", "--out", "task"
+    assert "Give --skeleton" in perceptron(*asked).err
+    assert perceptron(*asked, "--skeleton", "--json").json["files"][0] == "task/score_unit.v"
