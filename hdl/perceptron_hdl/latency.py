@@ -26,24 +26,25 @@ class Latencies:
     """From the clock in which a load is taken to that which takes a load of the next weight."""
     reset: int
     """From the last clock of a reset to the first in which `sample_ready` is high."""
+    replay: int = 0
+    """What each correction adds to `result` and `sample` for the samples in flight behind it."""
 
 
 def latencies(design: Design) -> Latencies:
     """Those of the core, and what each layer around it adds."""
     kind, unit = KINDS[design.core], design.unit
     sample, reset = kind.clocks_per_sample(unit), kind.reset_clocks(unit)
-    # Only a core that takes a sample on every clock takes one beside the last one's result.
-    result = max(1, sample - 1)
+    result, replay = kind.result_clocks(unit), kind.replay_clocks(unit)
     if design.average:
         reset += _summing(design)
         if not snoops(design):
-            sample = result + 2 + _summing(design)
+            sample, replay = result + 2 + _summing(design), 0
     if design.plugboard:
         result += _associating(design)
         sample += _associating(design)
     if design.reset_weights:
         reset = max(reset, ROM_CLOCKS) + _preloading(design)
-    return Latencies(result, sample, kind.read_clocks, kind.load_clocks(unit), reset)
+    return Latencies(result, sample, kind.read_clocks, kind.load_clocks(unit), reset, replay)
 
 
 def _summing(design: Design) -> int:

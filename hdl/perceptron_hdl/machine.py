@@ -60,7 +60,8 @@ def machine(
 
 def clocks_per_sample(design: Design) -> int:
     """The most clocks that a learning sample takes through all layers, with no stalls."""
-    return latencies(design).sample
+    clocks = latencies(design)
+    return clocks.sample + clocks.replay
 
 
 def top(design: Design) -> Block:

@@ -67,7 +67,7 @@ def _product(weight: Wire, x: Wire, term: Wire, design: Design) -> Block:
 
 
 @block
-def _bias(weight: Wire, less_one: Wire, term: Wire, design: Design) -> Block:
+def bias_term(weight: Wire, less_one: Wire, term: Wire, design: Design) -> Block:
     """The bias's input is 1, so its term is a shift onto the score's grid.
 
     Without a bias, only `less_one` is left of it.
@@ -126,5 +126,5 @@ def score_unit(
     ]
     if design.no_bias and less_one is None:
         return *products, named("sum", tree(add, terms[1:], score))
-    bias = named("term0", _bias(weights[0], less_one, terms[0], design))
+    bias = named("term0", bias_term(weights[0], less_one, terms[0], design))
     return bias, *products, named("sum", tree(add, terms, score))

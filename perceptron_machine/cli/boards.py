@@ -68,11 +68,12 @@ def describe_fit(fit: Fit) -> str:
     speed = f"{fit.fmax_mhz:g} MHz after routing"
     if fit.safe_mhz != fit.fmax_mhz:
         speed += f", or {fit.safe_mhz:g} MHz with the multipliers' delay, which nextpnr leaves out"
+    replay = f", and {fit.replay_clocks} more for a correction" if fit.replay_clocks else ""
     return (
         f"Board    {fit.board.title}, {fit.board.part}\n"
         f"Area     {fit.logic_cells:,} of {most.logic_cells:,} logic cells, "
         f"{fit.brams} of {most.brams} block RAMs, {fit.dsps} of {most.dsps} DSPs\n"
-        f"Speed    {speed}; {plural(clocks, 'clock')} a sample"
+        f"Speed    {speed}; {plural(clocks, 'clock')} a sample{replay}"
     )
 
 

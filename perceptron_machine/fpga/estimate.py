@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from perceptron_hdl.board.harness import harness
-from perceptron_hdl.machine import clocks_per_sample
+from perceptron_hdl.latency import latencies
 from perceptron_model.design import Design
 from perceptron_model.errors import GoalError
 from perceptron_sim.sources import generate, machine_source
@@ -38,11 +38,17 @@ class Fit:
     safe_mhz: float
     clocks_per_sample: int
 
+    @property
+    def replay_clocks(self) -> int:
+        """The clocks that the pipelined core loses for each correction; 0 in the others."""
+        return latencies(self.design).replay
+
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
-        figures = "logic_cells", "brams", "dsps", "fmax_mhz", "safe_mhz", "clocks_per_sample"
+        figures = "logic_cells", "brams", "dsps", "fmax_mhz", "safe_mhz"
+        clocks = "clocks_per_sample", "replay_clocks"
         found = {"board": self.board.name, "core": self.design.core, "lanes": self.design.lanes}
-        return found | {name: getattr(self, name) for name in figures}
+        return found | {name: getattr(self, name) for name in (*figures, *clocks)}
 
 
 @dataclass(frozen=True)
@@ -57,14 +63,16 @@ class Estimate(Fit):
 
 def figures(routed: Routed, design: Design) -> tuple[int, int, Use, float, float, int]:
     """The fields of a `Fit` after its logic cells."""
-    timing = routed.fmax_mhz, routed.safe_mhz, clocks_per_sample(design)
+    timing = routed.fmax_mhz, routed.safe_mhz, latencies(design).sample
     return routed.used.brams, routed.used.dsps, routed.available, *timing
 
 
 def ways_to_shrink(design: Design, short: tuple[str, ...], *, alone: bool = False) -> str:
     """What to change, given the resources that ran out; with none, for a faster clock."""
     ways = ["`alone=False`"] if alone and short else []
-    if design.core == "parallel" or (design.core == "serial" and design.inputs > 16):
+    if design.core == "parallel" and not short:
+        ways.append("`core='pipelined'`")
+    if design.takes_whole_samples or (design.core == "serial" and design.inputs > 16):
         ways.append("`core='folded'`")
     if design.core != "serial" and design.features <= 16:
         ways.append("`core='serial'`")

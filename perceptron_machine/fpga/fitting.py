@@ -63,7 +63,7 @@ class Top:
             return replace(self, design=replace(design, taps=1))
         if memory and may_drop:
             return without_samples
-        if free and design.core == "parallel" and not memory:
+        if free and design.takes_whole_samples and not memory:
             return replace(self, design=replace(design, core="folded"))
         if free and design.core != "serial" and design.features <= SERIAL_UP_TO:
             return replace(self, design=replace(design, core="serial"))
@@ -88,7 +88,7 @@ def fit(
     if not pace > board.clock_hz / MAX_CLOCKS:
         slowest = board.clock_hz / MAX_CLOCKS
         raise InputError(f"`pace` is samples a second, above {slowest:.2g}, and not {pace:g}.")
-    if "core" in plan.chosen and design.core == "parallel" and _too_wide(design, board):
+    if "core" in plan.chosen and design.takes_whole_samples and _too_wide(design, board):
         design = replace(design, core="folded")
     if "taps" in plan.chosen and 2 * _own_kbits(design) > board.ram_kbits:
         design = replace(design, taps=1)  # each tap has its own copy of the retina

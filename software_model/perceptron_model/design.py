@@ -18,7 +18,7 @@ from .formats import Array, Format, hold_whole_numbers, signed_bits
 from .mark1.plugboard import Plugboard
 from .rule import Rule, Tie
 
-Core = Literal["parallel", "folded", "serial"]
+Core = Literal["parallel", "pipelined", "folded", "serial"]
 """`perceptron_hdl.cores.KINDS` says what each is and costs."""
 
 MAX_INPUTS = 65_536
@@ -236,11 +236,16 @@ class Design:
     # Ports
 
     @property
+    def takes_whole_samples(self) -> bool:
+        """Whether the core has a multiplier for every input, and so takes a sample in one beat."""
+        return self.core in ("parallel", "pipelined")
+
+    @property
     def beat_inputs(self) -> int:
         """How many inputs travel side by side in one *beat*: one transfer on the sample port."""
         if self.plugboard:
             return 1
-        return self.inputs if self.core == "parallel" else self.lanes
+        return self.inputs if self.takes_whole_samples else self.lanes
 
     @property
     def beats(self) -> int:

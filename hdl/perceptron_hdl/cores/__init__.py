@@ -1,4 +1,4 @@
-"""Three cores with the same ports and the same answers, at three sizes and speeds.
+"""Four cores with the same ports and the same answers, at four sizes and speeds.
 
 To add a core, give it an entry in `KINDS`, and its name in `perceptron_model.design.Core`.
 """
@@ -11,13 +11,22 @@ from dataclasses import dataclass
 from perceptron_model.design import Core, Design
 
 from ..wires import Block
-from . import folded, serial
+from . import folded, pipelined, serial
 from .folded import folded_core
 from .parallel import parallel_core
+from .pipelined import pipelined_core
 from .serial import serial_core
 from .serial_timer import word_clocks
 
-__all__ = ["CORES", "KINDS", "clocks_per_sample", "folded_core", "parallel_core", "serial_core"]
+__all__ = [
+    "CORES",
+    "KINDS",
+    "clocks_per_sample",
+    "folded_core",
+    "parallel_core",
+    "pipelined_core",
+    "serial_core",
+]
 
 
 @dataclass(frozen=True)
@@ -28,13 +37,17 @@ class Kind:
     multipliers: Callable[[Design], int]
     """Inputs of 0 or 1 need only a gate for each."""
     clocks_per_sample: Callable[[Design], int]
-    """The most clocks from one sample to the next, with no stalls."""
+    """The most clocks from one sample to the next, with no stalls and no replay."""
     clocks_per_sweep: Callable[[Design], int]
     """The most clocks that reading all weights in address order takes."""
     read_clocks: int
     """From the clock in which a read is taken to the one in which it is answered."""
     load_clocks: Callable[[Design], int]
     """From one load to that of the next weight."""
+    result_clocks: Callable[[Design], int]
+    """The most clocks from a sample's first beat to its result, with no replay."""
+    replay_clocks: Callable[[Design], int] = lambda _: 0
+    """What a correction costs the samples behind it, in a core that has already begun them."""
     beat_clocks: Callable[[Design], int] = lambda _: 1
     """From one beat of a sample to the next."""
     reset_clocks: Callable[[Design], int] = lambda _: 1
@@ -44,7 +57,7 @@ class Kind:
 
 
 KINDS: dict[Core, Kind] = {
-    # The fastest. Weights are in flip-flops, and a sample is one beat.
+    # The plainest. Weights are in flip-flops, and a sample is one beat.
     "parallel": Kind(
         block=parallel_core,
         multipliers=lambda design: design.inputs,
@@ -52,6 +65,18 @@ KINDS: dict[Core, Kind] = {
         clocks_per_sweep=lambda design: design.inputs + 2,
         read_clocks=1,
         load_clocks=lambda _: 1,
+        result_clocks=lambda _: 1,
+    ),
+    # The fastest: the parallel core in stages, for a quicker clock.
+    "pipelined": Kind(
+        block=pipelined_core,
+        multipliers=lambda design: design.inputs,
+        clocks_per_sample=lambda _: 1,
+        clocks_per_sweep=lambda design: design.inputs + 2,
+        read_clocks=1,
+        load_clocks=lambda _: 1,
+        result_clocks=pipelined.result_clocks,
+        replay_clocks=pipelined.stage_count,
     ),
     # For many inputs. Weights are in block RAM, and a beat has an input for each lane.
     "folded": Kind(
@@ -61,6 +86,7 @@ KINDS: dict[Core, Kind] = {
         clocks_per_sweep=lambda design: design.inputs + 4,
         read_clocks=3,
         load_clocks=lambda _: 4,
+        result_clocks=lambda design: folded.clocks_per_sample(design) - 1,
         reset_clocks=folded.clocks_per_sample,
         shows_weights=lambda design: design.lanes == 1,
     ),
@@ -72,6 +98,7 @@ KINDS: dict[Core, Kind] = {
         clocks_per_sweep=serial.clocks_per_sweep,
         read_clocks=1,
         load_clocks=lambda design: word_clocks(design) + 2,
+        result_clocks=lambda design: serial.clocks_per_sample(design) - 1,
         beat_clocks=lambda design: word_clocks(design) + 1,
     ),
 }

@@ -60,14 +60,14 @@ def predictor(
             named("scores", join(scores, result.score)),
             named("highest", highest_score(scores, result.prediction)),
         ]
-    scorer = parallel_scorer if design.core == "parallel" else folded_scorer
+    scorer = parallel_scorer if design.takes_whole_samples else folded_scorer
     scoring = scorer(clk, reset, sample, result.valid, result.ready, scores, design)
     return named("scorer", scoring), *deciding
 
 
 def predictor_latencies(design: Design) -> Latencies:
     """There is no weight port, so `read` and `load` are 0."""
-    if design.core == "parallel":
+    if design.takes_whole_samples:
         return Latencies(result=1, sample=1, read=0, load=0, reset=1)
     unit = design.unit
     between_beats, first_beat = beat_clocks(unit), 0
