@@ -45,11 +45,10 @@ def _absent_bias(clk: Wire, value: Wire) -> Block:
 
 
 @block
-def synapse(
+def _synapse(
     clk: Wire,
     reset: Wire,
-    data: Wire,
-    target: Wire,
+    sample: SamplePort,
     weight: WeightPort,
     load: Wire,
     correct: Wire,
@@ -64,12 +63,12 @@ def synapse(
         return named("register", _absent_bias(clk, value))
     updated = like(value)
     if index:
-        source = input_lane(data, index - 1, x, design)
+        source = input_lane(sample.data, index - 1, x, design)
     else:
         source = constant(x, design.bias_input)
     return (
         named("input", source),
-        named("update", update_unit(value, x, target, updated, overflow, design)),
+        named("update", update_unit(value, x, sample.target, updated, overflow, design)),
         named(
             "register",
             weight_register(
@@ -109,8 +108,8 @@ def parallel_core(
     synapses = [
         named(
             f"w{j}",
-            synapse(
-                *(clk, reset, sample.data, sample.target, weight, load, correct),
+            _synapse(
+                *(clk, reset, sample, weight, load, correct),
                 *(xs[j], weights[j], overflows[j], j, design),
             ),
         )

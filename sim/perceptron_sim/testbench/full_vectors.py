@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -13,7 +14,7 @@ from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job
 
 from ..ports import steps
-from ..ports.steps import Action, Offer
+from ..ports.steps import WAITING_STALLS, Action, Offer
 from .corners import weights_and_inputs
 from .vectors import Vectors
 
@@ -41,6 +42,8 @@ class FullVectors(Vectors):
         self._edges_of_range(affordable // 3)
         self._random_traffic(max(4, affordable))
         self._resets(max(4, affordable))
+        if self.latencies.replay:
+            self._many_in_flight()
         self._set_stalls(0)
 
     def _value(self, form: Format) -> int:
@@ -133,6 +136,24 @@ class FullVectors(Vectors):
         choices += [design.address(unit, j) for j in indices[-1:]]
         choices += [design.address(k, index) for k in units]
         return self._random.choice(choices) if choices else None
+
+    def _many_in_flight(self) -> None:
+        """A pipeline with its queue full, then at full speed, and reset at each clock of a replay."""
+        for stalls in (WAITING_STALLS, 0):
+            self._set_stalls(stalls)
+            for number in range(self._burst_length()):
+                self._present(self._sample(), 0, learn=not stalls and number % 3 == 0)
+            for _ in range(self.latencies.result):
+                self._present(self._sample(), 0, learn=True)
+            self._read_all()
+        for idle in range(self.latencies.result + self.latencies.replay):
+            self._set_stalls(0)
+            sample = self._sample()
+            for target in (0, 1, 0):  # one of the first two must be a mistake
+                beats = self._send(replace(sample, targets=np.array([target])), 0, learn=True)
+                self.steps += [(Action.LOST_BEAT, flags, word) for _, flags, word in beats]
+            self._start(self._after_reset(), idle)
+            self._present(self._sample(), 0, learn=True)
 
     def _resets(self, most: int) -> None:
         """A reset at each clock of a sample, a load and a read, and with each kind of offer."""

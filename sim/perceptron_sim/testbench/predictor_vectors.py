@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import cycle, islice, pairwise
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from perceptron_model.training.models import FixedModel
 
 from ..ports import steps
 from ..ports.beats import pack
-from ..ports.steps import Action, Offer, Step
+from ..ports.steps import WAITING_STALLS, Action, Offer, Step
 from .corners import mixed_values
 from .vectors import RUN_LANE_CLOCKS, BaseVectors
 
@@ -47,7 +47,10 @@ class PredictorVectors(BaseVectors):
             if number % 8 == 0:
                 self._set_stalls((70, 180, 0)[number // 8 % 3])
             self._predict(row)
-        self._resets(mixed[: min(most // 2, 16)], clocks)
+        self._set_stalls(WAITING_STALLS)
+        for row in islice(cycle(mixed), self._burst_length()):
+            self._predict(row)
+        self._resets(mixed[: min(most // 2, 16)], max(clocks, self.latencies.result))
         self._set_stalls(0)
 
     def _send(self, inputs: list[int]) -> list[Step]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from perceptron_hdl.cores import clocks_per_sweep
+from perceptron_hdl.cores.pipelined_queue import queue_depth
 from perceptron_hdl.latency import Latencies, latencies
 from perceptron_hdl.machine import clocks_per_sample
 from perceptron_hdl.ports import Port, port_list
@@ -44,6 +45,14 @@ class BaseVectors:
 
     def _set_stalls(self, stalls: int) -> None:
         self.steps.append((Action.SET_STALLS, stalls, 0))
+
+    def _burst_length(self) -> int:
+        """Enough samples to fill a pipeline's queue, if it is given `WAITING_STALLS`.
+
+        A sample then takes about two clocks, and a result three.
+        """
+        overlaps = self.latencies.result > self.latencies.sample
+        return 8 * queue_depth(self.latencies.result) if overlaps else 0
 
 
 class Vectors(BaseVectors):
