@@ -30,7 +30,7 @@ from .offset_decision import offset_applies, offset_decision
 
 
 @module
-def _absent_bias(clk: Wire, value: Wire) -> Block:
+def absent_bias(clk: Wire, value: Wire) -> Block:
     """Without a bias, weight 0 is a register that only ever holds 0.
 
     Ports:
@@ -60,7 +60,7 @@ def _synapse(
 ) -> Block:
     """Each weight has an update unit and a register. Weight 0 is the bias, whose input is 1."""
     if index == 0 and design.no_bias:
-        return named("register", _absent_bias(clk, value))
+        return named("register", absent_bias(clk, value))
     updated = like(value)
     if index:
         source = input_lane(sample.data, index - 1, x, design)
@@ -76,6 +76,24 @@ def _synapse(
             ),
         ),
     )
+
+
+@block
+def weight_reader(
+    clk: Wire, reset: Wire, weight: WeightPort, weights: list[Wire], design: Design
+) -> Block:
+    """A read is answered one clock after it is taken."""
+    exists = bit()
+
+    @always(clk.posedge)
+    def read() -> None:
+        weight.done.next = weight.valid and weight.ready and not weight.write and not reset
+        if reset or not exists:
+            weight.value.next = 0
+        elif weight.valid:
+            weight.value.next = weights[weight.address]
+
+    return named("bounds", at_most(weight.address, design.inputs, exists)), read
 
 
 @module
@@ -102,7 +120,7 @@ def parallel_core(
     xs = tuple(signed(design.operand_bits) for _ in range(count))
     overflows = tuple(bit() for _ in range(count))
     score = like(result.score)
-    prediction, mistake, overflow, exists = bit(), bit(), bit(), bit()
+    prediction, mistake, overflow = bit(), bit(), bit()
     take, correct, load, target = bit(), bit(), bit(), bit()
 
     synapses = [
@@ -145,14 +163,6 @@ def parallel_core(
         elif result.ready:
             result.valid.next = False
 
-    @always(clk.posedge)
-    def read() -> None:
-        weight.done.next = weight.valid and not weight.write and not reset
-        if reset or not exists:
-            weight.value.next = 0
-        elif weight.valid:
-            weight.value.next = weights[weight.address]
-
     if offset_applies(design):
         quick = offset_decision(tuple(weights), xs[1:], target, score, prediction, mistake, design)
         deciding = [quick]
@@ -166,7 +176,7 @@ def parallel_core(
         *deciding,
         named("prediction", flag(clk, reset, take, prediction, result.prediction)),
         named("overflows", tree(either, overflows[design.no_bias :], overflow)),
-        named("bounds", at_most(weight.address, design.inputs, exists)),
         named("always_ready", constant(weight.ready, True)),
-        *(admit, transfer, enable, answer, read),
+        *(admit, transfer, enable, answer),
+        named("", weight_reader(clk, reset, weight, weights, design)),
     )

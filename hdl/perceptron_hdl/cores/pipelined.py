@@ -1,28 +1,44 @@
 """The pipelined core: the parallel core's arithmetic, spread over several clocks.
 
-              ┌─────────────── replay ────────────────┐
-              ▼                                       │
-sample ──▶ stage 0 ──▶ stage 1 ──▶ ... ──▶ last stage ┴─▶ verdict ──▶ queue ──▶ result
-              │                                ▲             │
-              └──▶ products ──▶ sums ──▶ score ┘             │ correct
-                      ▲                                      ▼
-                      └──────────── weights ◀─────── update units
+              ┌─────────── replay ───────────┐
+              ▼                              │
+sample ──▶ stage 0 ──▶ stage 1 ──▶ ... ──▶ last stage ──▶ update units ──┐
+              │                                                          ▼
+              └──────▶ products ──▶ sums ──▶ score ──▶ decision ──▶ verdict ──▶ queue ──▶ result
+                          ▲                                              │
+                          └────────────── weights ◀─────── correct ──────┘
 """
 
 from __future__ import annotations
 
-from myhdl import always, always_comb
+from myhdl import always, always_comb, block
 
 from perceptron_model.design import Design
 
 from ..checks import check_ports, design_for
 from ..decision import decision
 from ..ports import ResultPort, SamplePort, WeightPort
-from ..wires import Block, Wire, at_most, bit, either, like, module, named, signed, tree
-from .parallel import synapse
-from .pipelined_queue import QUEUE_CLOCKS, result_queue
+from ..score_unit import input_lane
+from ..update_unit import update_unit
+from ..weight_register import weight_register
+from ..wires import (
+    Block,
+    Wire,
+    bit,
+    constant,
+    either,
+    join,
+    like,
+    module,
+    named,
+    signed,
+    tree,
+    unsigned,
+)
+from .parallel import absent_bias, weight_reader
+from .pipelined_queue import QUEUE_CLOCKS, result_queue, split
 from .pipelined_score import pipelined_score_unit, score_clocks
-from .pipelined_stages import Stage, replay_control, sample_stages
+from .pipelined_stages import Stage, sample_stages, stage_tracker
 
 
 def stage_count(design: Design) -> int:
@@ -33,6 +49,46 @@ def stage_count(design: Design) -> int:
 def result_clocks(design: Design) -> int:
     """A sample passes the stages, the verdict and the queue."""
     return stage_count(design) + 1 + QUEUE_CLOCKS
+
+
+@block
+def _synapse(
+    clk: Wire,
+    reset: Wire,
+    last: Stage,
+    weight: WeightPort,
+    load: Wire,
+    correct: Wire,
+    value: Wire,
+    overflowed: Wire,
+    index: int,
+    design: Design,
+) -> Block:
+    """Each weight's update is computed in the last stage, and held for the verdict to enable."""
+    if index == 0 and design.no_bias:
+        return named("register", absent_bias(clk, value))
+    x, updated, held, overflow = signed(design.operand_bits), like(value), like(value), bit()
+    if index:
+        source = input_lane(last.data, index - 1, x, design)
+    else:
+        source = constant(x, design.bias_input)
+
+    @always(clk.posedge)
+    def hold() -> None:
+        held.next = updated
+        overflowed.next = overflow
+
+    return (
+        named("input", source),
+        named("update", update_unit(value, x, last.target, updated, overflow, design)),
+        hold,
+        named(
+            "register",
+            weight_register(
+                clk, reset, load, weight.address, weight.data, correct, held, value, index
+            ),
+        ),
+    )
 
 
 @module
@@ -60,76 +116,67 @@ def pipelined_core(
     """
     design = design_for("pipelined", design)
     check_ports(sample, result, weight, design)
-    count, stages = design.inputs + 1, stage_count(design)
+    count, final = design.inputs + 1, stage_count(design) - 1
     weights = [signed(design.weight_format.bits) for _ in range(count)]
-    xs = tuple(signed(design.operand_bits) for _ in range(count))
     overflows = tuple(bit() for _ in range(count))
-    first_data, last, judged = like(sample.data), Stage(design), Stage(design)
-    score, judged_score = like(result.score), like(result.score)
-    prediction, judged_prediction, mistake, overflow, overflowed = (bit() for _ in range(5))
-    take, load, room, replay, replaying, scored, empty = (bit() for _ in range(7))
-    judged_valid, correct, exists = bit(), bit(), bit()
+    first, last = Stage(design), Stage(design)
+    fresh, stale = unsigned(final + 1), unsigned(final + 1)
+    take, load, room, replay, scored = bit(), bit(), bit(), bit(), bit()
+    score, prediction, mistake, overflow = like(result.score), bit(), bit(), bit()
+    verdict_valid, verdict_score, verdict_prediction = bit(), like(score), bit()
+    correct, verdict_overflow = bit(), bit()
+    newest, oldest = unsigned(len(score) + 3), unsigned(len(score) + 3)
 
     @always_comb
     def admit() -> None:
-        sample.ready.next = room and not replaying and not weight.valid
-        weight.ready.next = empty and not judged_valid
+        # A new sample must not overtake a stale one, nor a request any sample.
+        sample.ready.next = room and stale == 0 and not correct and not weight.valid
+        weight.ready.next = fresh == 0 and stale == 0 and not verdict_valid
 
     @always_comb
     def transfer() -> None:
         take.next = sample.valid and sample.ready
         load.next = weight.valid and weight.ready and weight.write
 
+    @always_comb
+    def leave() -> None:
+        # What leaves the last stage goes round again, or on to its verdict.
+        replay.next = stale[final] or correct
+        scored.next = fresh[final] and not correct
+
     @always(clk.posedge)
     def verdict() -> None:
-        judged_valid.next = scored and not reset
+        verdict_valid.next = scored and not reset
+        verdict_score.next = score
+        verdict_prediction.next = prediction
         correct.next = scored and last.learn and mistake and not reset
-        judged.data.next = last.data
-        judged.target.next = last.target
-        judged_score.next = score
-        judged_prediction.next = prediction
 
     @always_comb
-    def check_range() -> None:
-        overflowed.next = correct and overflow
-
-    @always(clk.posedge)
-    def read() -> None:
-        weight.done.next = weight.valid and weight.ready and not weight.write and not reset
-        if reset or not exists:
-            weight.value.next = 0
-        elif weight.valid:
-            weight.value.next = weights[weight.address]
+    def flag_overflow() -> None:
+        verdict_overflow.next = correct and overflow
 
     synapses = [
-        named(
-            f"w{j}",
-            synapse(
-                *(clk, reset, judged.data, judged.target, weight, load, correct),
-                *(xs[j], weights[j], overflows[j], j, design),
-            ),
-        )
+        _synapse(clk, reset, last, weight, load, correct, weights[j], overflows[j], j, design)
         for j in range(count)
     ]
-    fields = judged_score, judged_prediction, correct, overflowed
-    outputs = result.score, result.prediction, result.corrected, result.overflow
+    queue = result_queue(
+        *(clk, reset, take, room, verdict_valid, newest),
+        *(result.valid, result.ready, oldest, result_clocks(design)),
+    )
     return (
-        named(
-            "control",
-            replay_control(clk, reset, take, correct, replay, replaying, scored, empty, stages),
-        ),
-        named("stages", sample_stages(clk, sample, replay, first_data, last, stages, design)),
-        named("score", pipelined_score_unit(clk, tuple(weights), first_data, score, design)),
+        *(admit, transfer, leave),
+        named("tracker", stage_tracker(clk, reset, take, correct, fresh, stale)),
+        named("", sample_stages(clk, sample, replay, first, last, final + 1, design)),
+        named("score", pipelined_score_unit(clk, tuple(weights), first.data, score, design)),
         named("decision", decision(score, last.target, prediction, mistake, design)),
-        *synapses,
+        *(named(f"w{j}", synapse) for j, synapse in enumerate(synapses)),
         named("overflows", tree(either, overflows[design.no_bias :], overflow)),
+        *(verdict, flag_overflow),
+        named("pack", join((verdict_score, verdict_prediction, correct, verdict_overflow), newest)),
+        named("queue", queue),
         named(
-            "results",
-            result_queue(
-                *(clk, reset, take, room, judged_valid, fields),
-                *(result.valid, result.ready, outputs, result_clocks(design)),
-            ),
+            "unpack",
+            split(oldest, (result.score, result.prediction, result.corrected, result.overflow)),
         ),
-        named("bounds", at_most(weight.address, design.inputs, exists)),
-        *(admit, transfer, verdict, check_range, read),
+        named("", weight_reader(clk, reset, weight, weights, design)),
     )

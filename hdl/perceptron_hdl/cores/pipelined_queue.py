@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate
 
-from myhdl import always, always_comb
+from myhdl import always, always_comb, block
 
 from ..checks import is_signed
 from ..conversion.ram import ram
-from ..wires import Block, Wire, bit, counter, field, join, module, named, unsigned
+from ..wires import Block, Wire, bit, counter, field, module, named
 
 QUEUE_CLOCKS = 2
 """One stores a result, and one fetches it."""
@@ -27,10 +26,10 @@ def result_queue(
     take: Wire,
     room: Wire,
     store: Wire,
-    inputs: Sequence[Wire],
+    newest: Wire,
     valid: Wire,
     ready: Wire,
-    outputs: Sequence[Wire],
+    oldest: Wire,
     latency: int,
 ) -> Block:
     """First in, first out. A result's place is reserved as its sample is taken.
@@ -39,15 +38,13 @@ def result_queue(
         take: A sample is taken, whose result will come.
         room: There is a place for one more.
         store: A result comes.
-        inputs: A part of that result.
-        valid: The oldest result is offered.
+        newest: That result.
+        valid: A result is offered.
         ready: It is taken.
-        outputs: A part of the oldest result.
+        oldest: That result.
     Latency: two clocks. Reset: one clock; the queue becomes empty.
     """
     depth = queue_depth(latency)
-    widths = [len(part) for part in inputs]
-    newest, oldest = unsigned(sum(widths)), unsigned(sum(widths))
     reserved, head, tail = counter(depth + 1), counter(depth), counter(depth)
     fetch, deliver = bit(), bit()
 
@@ -56,15 +53,6 @@ def result_queue(
         room.next = reserved != depth
         deliver.next = valid and ready
         fetch.next = head != tail and (ready or not valid)
-
-    @always(clk.posedge)
-    def reserve() -> None:
-        if reset:
-            reserved.next = 0
-        elif take and not deliver:
-            reserved.next = reserved + 1
-        elif deliver and not take:
-            reserved.next = reserved - 1
 
     @always(clk.posedge)
     def advance() -> None:
@@ -79,13 +67,42 @@ def result_queue(
                 head.next = head + 1
             valid.next = fetch or (valid and not ready)
 
-    parts = [
-        named(f"part{n}", field(oldest, low, widths[n], outputs[n], is_signed(outputs[n])))
-        for n, low in enumerate(accumulate(widths[:-1], initial=0))
-    ]
     return (
-        named("pack", join(inputs, newest)),
+        status,
+        named("places", up_down_counter(clk, reset, take, deliver, reserved)),
+        advance,
         named("memory", ram(clk, store, tail, newest, fetch, head, oldest, depth)),
-        *parts,
-        *(status, reserve, advance),
     )
+
+
+@module
+def up_down_counter(clk: Wire, reset: Wire, up: Wire, down: Wire, count: Wire) -> Block:
+    """Counts from zero, where a reset leaves it.
+
+    Ports:
+        up: Add 1 at this edge.
+        down: Take 1 off.
+        count: The count.
+    """
+
+    @always(clk.posedge)
+    def step() -> None:
+        if reset:
+            count.next = 0
+        elif up and not down:
+            count.next = count + 1
+        elif down and not up:
+            count.next = count - 1
+
+    return step
+
+
+@block
+def split(word: Wire, parts: Sequence[Wire]) -> Block:
+    """The parts of the oldest result lie side by side, the first in the low bits."""
+    blocks, low = [], 0
+    for n in range(len(parts)):
+        bits = len(parts[n])
+        blocks.append(named(f"part{n}", field(word, low, bits, parts[n], is_signed(parts[n]))))
+        low += bits
+    return blocks

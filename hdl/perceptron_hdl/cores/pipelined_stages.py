@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from myhdl import always, always_comb, block
+from myhdl import always, block
 
 from perceptron_model.design import Design
 
@@ -24,32 +24,21 @@ class Stage:
 
 
 @module
-def replay_control(
-    clk: Wire,
-    reset: Wire,
-    take: Wire,
-    correct: Wire,
-    replay: Wire,
-    replaying: Wire,
-    scored: Wire,
-    empty: Wire,
-    stages: int,
+def stage_tracker(
+    clk: Wire, reset: Wire, take: Wire, correct: Wire, fresh: Wire, stale: Wire
 ) -> Block:
-    """Knows of each stage whether it holds a sample, and if so whether that met stale weights.
+    """Knows of each stage whether it holds a sample, and if so whether its score will be right.
 
-    A correction makes every sample in flight stale. When a stale sample leaves the last stage it
+    A correction makes the samples in flight stale. When a stale sample leaves the last stage it
     enters stage 0, and is fresh again.
 
     Ports:
         take: A new sample enters stage 0 at this edge.
         correct: The weights are corrected at this edge.
-        replay: Stage 0 takes what leaves the last stage.
-        replaying: A new sample would overtake a stale one, and so must wait.
-        scored: The last stage holds a sample whose score is right.
-        empty: No stage holds a sample.
+        fresh: A bit for each stage whose sample is scored with the present weights.
+        stale: A bit for each stage whose sample met older ones.
     """
-    fresh, stale = unsigned(stages), unsigned(stages)  # a bit for each stage
-    last = stages - 1
+    final = len(fresh) - 1
 
     @always(clk.posedge)
     def advance() -> None:
@@ -57,44 +46,30 @@ def replay_control(
             fresh.next = 0
             stale.next = 0
         elif correct:
+            stale.next = fresh << 1
             # The sample in the last stage is just in time to meet the new weights.
             fresh.next = 0
-            fresh.next[0] = fresh[last]
-            stale.next = fresh << 1
+            fresh.next[0] = fresh[final]
         else:
-            fresh.next = fresh << 1
-            fresh.next[0] = take or stale[last]
             stale.next = stale << 1
+            fresh.next = fresh << 1
+            fresh.next[0] = take or stale[final]
 
-    @always_comb
-    def status() -> None:
-        replay.next = correct or stale[last]
-        replaying.next = correct or stale != 0
-        scored.next = fresh[last] and not correct
-        empty.next = fresh == 0 and stale == 0
-
-    return advance, status
+    return advance
 
 
-@module
+@block
 def sample_stages(
     clk: Wire,
     sample: SamplePort,
     replay: Wire,
-    first_data: Wire,
+    first: Stage,
     last: Stage,
-    stages: int,
+    count: int,
     design: Design,
 ) -> Block:
-    """A shift register of {stages} stages, in which each sample keeps pace with its score.
-
-    Ports:
-        replay: Stage 0 takes what leaves the last stage, and not what is offered.
-        first_data: The inputs in stage 0.
-    """
-    chain = (*(Stage(design) for _ in range(stages - 1)), last)
-    first = chain[0]
-    first.data = first_data
+    """The stages are a shift register, in which each sample keeps pace with its score."""
+    stages = (first, *(Stage(design) for _ in range(count - 2)), last)
 
     @always(clk.posedge)
     def enter() -> None:
@@ -107,16 +82,18 @@ def sample_stages(
             first.target.next = sample.target and sample.learn  # so that an X stays out
             first.learn.next = sample.learn
 
-    moves = [named(f"stage{n}", _move(clk, chain[n - 1], chain[n])) for n in range(1, stages)]
+    moves = [named(f"stage{n}", next_stage(clk, stages[n - 1], stages[n])) for n in range(1, count)]
     return enter, *moves
 
 
-@block
-def _move(clk: Wire, before: Stage, stage: Stage) -> Block:
+@module
+def next_stage(clk: Wire, earlier: Stage, later: Stage) -> Block:
+    """Moves a sample on by one stage, on every clock."""
+
     @always(clk.posedge)
     def move() -> None:
-        stage.data.next = before.data
-        stage.target.next = before.target
-        stage.learn.next = before.learn
+        later.data.next = earlier.data
+        later.target.next = earlier.target
+        later.learn.next = earlier.learn
 
     return move

@@ -13,6 +13,7 @@ from ..wires import (
     Wire,
     at_most,
     bit,
+    constant,
     copy,
     counter,
     field,
@@ -72,7 +73,7 @@ def averaging_core(
     reads, sum_reads = unsigned(latency), unsigned(latency)  # a bit for each clock of delay
     idle, ignored, open_to_samples, open_to_requests = (bit() for _ in range(4))
     read, read_sum, fetch_sum, must_read, start, arrives = (bit() for _ in range(6))
-    snoop_starts, snooped = bit(), bit()
+    snoop_starts, snooped, result_waits = bit(), bit(), bit()
 
     @always_comb
     def status() -> None:
@@ -80,9 +81,14 @@ def averaging_core(
         ignored.next = is_sum and weight.write
 
     @always_comb
+    def one_at_a_time() -> None:
+        # This core would take a sample while a result waits, which could then pass for its own.
+        result_waits.next = result.valid and not result.ready
+
+    @always_comb
     def admit() -> None:
         open_to_samples.next = progress.beat != 0 or (
-            idle and reads == 0 and not (weight.valid or must_read)
+            idle and reads == 0 and not (weight.valid or must_read) and not result_waits
         )
         open_to_requests.next = idle and sum_reads == 0 and not must_read
 
@@ -145,6 +151,7 @@ def averaging_core(
         named("is_sum", field(weight.address, design.index_bits, 1, is_sum)),
         named("bounds", at_most(index, design.features, exists)),
         named("widen", copy(core_weight.value, value)),
+        one_at_a_time if design.core == "pipelined" else constant(result_waits, False),
         *(status, admit, samples, requests, answers, reading, reading_a_sum),
         named("reads", _recent(clk, reset, read, reads)),
         named("sum_reads", _recent(clk, reset, read_sum, sum_reads)),

@@ -13,9 +13,17 @@ from ..latency import Latencies
 from ..layers.association import association_layer, clocks_per_unit
 from ..layers.responses import highest_score
 from ..wires import Block, Wire, at_least, bit, constant, discard, join, named, signed
+from . import pipelined
 from .folded import beat_clocks, folded_scorer, pipeline_stages
 from .parallel import parallel_scorer
 from .ports import ResultPort, SamplePort
+
+SCORERS = {
+    "parallel": parallel_scorer,
+    "pipelined": pipelined.pipelined_scorer,
+    "folded": folded_scorer,
+    "serial": folded_scorer,
+}
 
 
 def _behind_association(design: Design) -> Design:
@@ -60,15 +68,15 @@ def predictor(
             named("scores", join(scores, result.score)),
             named("highest", highest_score(scores, result.prediction)),
         ]
-    scorer = parallel_scorer if design.takes_whole_samples else folded_scorer
-    scoring = scorer(clk, reset, sample, result.valid, result.ready, scores, design)
+    scoring = SCORERS[design.core](clk, reset, sample, result.valid, result.ready, scores, design)
     return named("scorer", scoring), *deciding
 
 
 def predictor_latencies(design: Design) -> Latencies:
     """There is no weight port, so `read` and `load` are 0."""
     if design.takes_whole_samples:
-        return Latencies(result=1, sample=1, read=0, load=0, reset=1)
+        result = pipelined.result_clocks(design) if design.core == "pipelined" else 1
+        return Latencies(result=result, sample=1, read=0, load=0, reset=1)
     unit = design.unit
     between_beats, first_beat = beat_clocks(unit), 0
     if design.plugboard:  # the retina fills, and then each unit answers in turn
