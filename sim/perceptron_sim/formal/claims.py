@@ -8,6 +8,8 @@ from typing import Any
 from perceptron_hdl.adders import signed_digits
 from perceptron_hdl.cores import KINDS, clocks_per_sample, clocks_per_sweep
 from perceptron_hdl.cores.folded_control import drain_clocks
+from perceptron_hdl.cores.pipelined import result_clocks, stage_count
+from perceptron_hdl.cores.pipelined_queue import queue_depth
 from perceptron_hdl.cores.serial_timer import word_clocks
 from perceptron_hdl.layers.averager import snoops
 from perceptron_hdl.step_shape import step_shape
@@ -34,6 +36,7 @@ SAYS = {
 }
 _PRODUCTS = {
     "parallel": ("score_unit", "score"),
+    "pipelined": ("pipelined_score_unit", "score"),
     "folded": ("folded_accumulator", "row_sum"),
     "serial": ("serial_multiplier", "product_bit"),
 }
@@ -68,8 +71,13 @@ def _verilog(template: str, dut: Part, design: Design, **values: Any) -> str:
     return dut.export.verilog(render(f"formal/{template}.v", design, **facts | values))
 
 
+def _sample_clocks(design: Design) -> int:
+    """Until a sample has its result, and the next can start."""
+    return max(clocks_per_sample(design), KINDS[design.core].result_clocks(design.unit))
+
+
 def _search_clocks(design: Design) -> int:
-    return min(SEARCH_CLOCKS, 3 * clocks_per_sample(design) + 6)
+    return min(SEARCH_CLOCKS, 3 * _sample_clocks(design) + 6)
 
 
 def _core_claims(design: Design, source: str) -> list[Claim]:
@@ -78,6 +86,7 @@ def _core_claims(design: Design, source: str) -> list[Claim]:
     dut = top if design == unit else top.alone(design.responses, f"{design.core}_core")
     rates = _Rates(unit)
     shape = {"drain": drain_clocks(unit), "word_clocks": word_clocks(unit)}
+    shape |= {"stages": stage_count(unit), "places": queue_depth(result_clocks(unit))}
     verilog = _verilog("core", dut, unit, rates=rates, step=step_shape(unit), **shape)
     kind, port = _PRODUCTS[design.core]
     product = dut.one(kind).name_of(port)
@@ -91,8 +100,8 @@ def _core_claims(design: Design, source: str) -> list[Claim]:
     else:
         update = replace(claim("update", 1), shared=tuple(rates.products))
     # The induction looks back far enough to fill the registers that show at no port.
-    clocks = {"parallel": 1, "folded": 6, "serial": 3}[design.core]
-    return [update, claim("weights", clocks), claim("streams", 4)]
+    clocks = {"parallel": (1, 4), "pipelined": (1, 1), "folded": (6, 4), "serial": (3, 4)}
+    return [update, *map(claim, ("weights", "streams"), clocks[design.core])]
 
 
 def _average_claim(design: Design, source: str) -> Claim:
@@ -112,7 +121,7 @@ def _classes_claim(design: Design, source: str) -> Claim:
 
 def _flat_claims(design: Design, source: str) -> list[Claim]:
     """What the top module's ports alone can show."""
-    if design != design.unit or _step_clocks(design) > FLAT_CLOCKS:
+    if design != design.unit or design.core == "pipelined" or _step_clocks(design) > FLAT_CLOCKS:
         raise InputError(
             "The Verilog is one flat module, and its own ports show too little of this "
             "design. Export it again: the proofs attach to the modules inside a new export."
@@ -165,9 +174,9 @@ def _whole_step(design: Design, source: str, says: str, exact_score: bool) -> Cl
 
 def _step_clocks(design: Design) -> int:
     """Enough to reset, load every weight, present a sample and read every weight."""
-    sample, sweep = clocks_per_sample(design), clocks_per_sweep(design)
+    sample, sweep = _sample_clocks(design), clocks_per_sweep(design)
     loading = 4 * (design.inputs + 1) + sample if design.core == "folded" else 0
-    return loading + sample + 3 + sweep * (2 if design.core == "parallel" else 1)
+    return loading + sample + 3 + sweep * (2 if design.takes_whole_samples else 1)
 
 
 class _Rates:

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from perceptron_hdl.cores import CORES
 from perceptron_hdl.ports import port_list
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
@@ -75,7 +76,7 @@ class Export:
     @property
     def is_flat(self) -> bool:
         """Whether it has no core as a module of its own, so that only the top has ports."""
-        return not any(self.top.all(f"{core}_core") for core in ("parallel", "folded", "serial"))
+        return not any(self.top.all(f"{core}_core") for core in CORES)
 
     def verilog(self, properties: str) -> str:
         """All modules, and then the properties with the wires that they have asked for.
