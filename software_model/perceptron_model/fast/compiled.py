@@ -10,7 +10,7 @@ import numpy as np
 
 from ..design import Design
 from ..formats import Array
-from . import branchless, loops
+from . import branchless, loops, wide
 
 BRANCHLESS_FROM = 0.15
 """The share of corrected samples above which the loop without branches is the faster one."""
@@ -36,7 +36,7 @@ class Results(NamedTuple):
 
 
 class Compiled(ABC):
-    score_type: type
+    score_type: Any
 
     def run(self, work: Work, weights: Array, sums: Array | None) -> Results:
         """Do the work from these weights, and add to the `sums` in place."""
@@ -48,8 +48,11 @@ class Compiled(ABC):
         scores: Array = np.empty(count, self.score_type)
         done, made = self._loop(work, Results(scores, corrected, overflow, history))
         if sums is not None:
-            loops.sum_loop(sums, corrected[:done], history)
+            self._add_up(sums, corrected[:done], history)
         return Results(scores[:done], corrected[:done], overflow[:done], history[: made + 1])
+
+    def _add_up(self, sums: Array, corrected: Array, history: Array) -> None:
+        loops.sum_loop(sums, corrected, history)
 
     @abstractmethod
     def _loop(self, work: Work, out: Results) -> tuple[int, int]:
@@ -114,3 +117,29 @@ class CompiledFixed(Compiled):
         if counts is None:  # weights that overflow once will do so again
             self._branchless, out.corrected[:] = False, False
         return counts
+
+
+class CompiledWide(Compiled):
+    """For the designs whose numbers are too wide for `CompiledFixed`."""
+
+    score_type = np.dtype((np.int64, 2))
+
+    def __init__(self, design: Design) -> None:
+        self._constants = (
+            wide.to_words(design.thresholds),
+            wide.to_words([design.rate, design.step(design.bias_input), design.half]),
+            design.input_format.fraction_bits,
+            design.weight_format.high,
+            design.overflow == "wrap",
+            max(design.product_bits, design.weight_format.bits + 2) < 64,
+        )
+
+    def run(self, work: Work, weights: Array, sums: Array | None) -> Results:
+        results = super().run(work, weights, sums)
+        return results._replace(scores=wide.from_words(results.scores))
+
+    def _add_up(self, sums: Array, corrected: Array, history: Array) -> None:
+        sums += wide.from_words(wide.wide_sum_loop(corrected, history))
+
+    def _loop(self, work: Work, out: Results) -> tuple[int, int]:
+        return wide.wide_loop(*work, *out, *self._constants)

@@ -1,7 +1,7 @@
 """Both models as a `Learner`: they hold the weights, and answer for every response unit.
 
-Small jobs run in `floating.py` and `fixed.py` themselves, and so do scores too wide for a machine
-word. Long ones run in the compiled loops of `fast/`.
+Small jobs run in `floating.py` and `fixed.py` themselves. Long ones run in the compiled loops of
+`fast/`.
 """
 
 from __future__ import annotations
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 PLAIN_UP_TO = 500_000
 """Products that a process works out in plain Python before it loads Numba, which takes as long."""
-COMPILED_BITS = 63
-"""Wider scores need Python's integers, and so plain Python, which takes a hundred times as long."""
+WORD_BITS, COMPILED_BITS = 63, 127
+"""What the quickest loops hold, and the widest. Every score fits those, but a vast rate may not."""
 
 Answer = floating.Answer | fixed.Answer
 
@@ -35,7 +35,7 @@ class Model(Learner):
     """What both models share."""
 
     batch_size = 1 << 17  # what one call writes then stays in the processor's cache
-    _products = 0
+    _products, _compiles = 0, True
 
     def __init__(self, design: Design, weight_type: Any, score_type: Any, bias_input: int) -> None:
         super().__init__(design)
@@ -82,7 +82,7 @@ class Model(Learner):
         if units > 1:  # each unit runs by itself, so only the end of a pass is a common stop
             order, pass_length = order[: pass_length or None], 0
         Model._products += products(self.design, len(order))
-        plain = Model._products < PLAIN_UP_TO or self._score_type is object
+        plain = Model._products < PLAIN_UP_TO or not self._compiles
         answer = self._answer_plainly if plain else self._answer_compiled
         parts = [
             answer(unit, x, positives[unit], order, learn, pass_length or len(order))
@@ -148,8 +148,9 @@ class FixedModel(Model):
 
     def __init__(self, design: Design) -> None:
         weight_type = np.int32 if design.weight_format.bits <= 32 else np.int64
-        score_type = np.int64 if compiles(design) else object
+        score_type = np.int64 if _fits(design, WORD_BITS) else object
         super().__init__(design, weight_type, score_type, design.bias_input)
+        self._compiles = compiles(design)
 
     def _inputs(self, samples: Samples) -> Array:
         return self.design.input_format.quantize(samples.x)
@@ -162,9 +163,9 @@ class FixedModel(Model):
 
     @cached_property
     def _compiled(self) -> Compiled:
-        from ..fast.compiled import CompiledFixed
+        from ..fast.compiled import CompiledFixed, CompiledWide
 
-        return CompiledFixed(self.design)
+        return (CompiledWide if self._score_type is object else CompiledFixed)(self.design)
 
 
 class FloatModel(Model):
@@ -205,8 +206,13 @@ class FloatModel(Model):
 
 def compiles(design: Design) -> bool:
     """Whether the bit-exact model's numbers fit the compiled loops."""
-    widest = max(design.score_format.bits, design.value_bits, design.product_bits)
-    return widest <= COMPILED_BITS and design.weight_format.bits <= COMPILED_BITS - 2
+    return _fits(design, COMPILED_BITS)
+
+
+def _fits(design: Design, bits: int) -> bool:
+    """A weight needs two bits to spare, for the test of its range."""
+    widths = design.score_format.bits, design.value_bits, design.product_bits
+    return max(*widths, design.weight_format.bits + 2) <= bits
 
 
 def products(design: Design, samples: int) -> int:

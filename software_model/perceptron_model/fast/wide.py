@@ -1,0 +1,184 @@
+"""The bit-exact model's loops for numbers of up to 127 bits.
+
+Neither NumPy nor Numba has so wide an integer, so the first half of the file gives Numba one. In an
+array it is a row of two int64 *words*, the low one first.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy import uintp
+
+from ..formats import Array, to_signed
+
+WORD, WIDE = ir.IntType(64), ir.IntType(128)
+_intrinsic: Callable[..., Any] = intrinsic
+
+
+def to_words(values: Iterable[int]) -> Array:
+    return np.array([(to_signed(value, 64), value >> 64) for value in values], np.int64)
+
+
+def from_words(words: Array) -> Array:
+    """Python's integers, which are slow to make, or int64 if every value has a bit to spare in it.
+
+    A format allows for the worst case, so the values often do.
+    """
+    low, high = words.T
+    long = np.flatnonzero((high != low >> 62) | (high != low >> 63))
+    if not len(long):
+        return low.copy()
+    values: Array = low.astype(object)
+    values[long] = (high[long].astype(object) << 64) + low[long].view(np.uint64).astype(object)
+    return values
+
+
+class WideType(types.Type):
+    """Its values take +, *, >>, < and >."""
+
+
+wide = WideType("wide")
+register_model(WideType)(lambda manager, kind: models.PrimitiveModel(manager, kind, WIDE))
+
+
+def _define(symbol: Callable[..., Any], result: Any, instruction: str, *first: str) -> None:
+    def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        return getattr(builder, instruction)(*first, *values)
+
+    type_callable(symbol)(lambda _: lambda a, b: result if a == b == wide else None)
+    lower_builtin(symbol, wide, wide)(code)
+
+
+_define(operator.add, wide, "add")
+_define(operator.mul, wide, "mul")
+_define(operator.rshift, wide, "ashr")
+_define(operator.lt, types.boolean, "icmp_signed", "<")
+_define(operator.gt, types.boolean, "icmp_signed", ">")
+
+
+@_intrinsic
+def widen(_: Any, value: Any) -> Any:
+    return wide(types.int64), lambda _, builder, __, values: builder.sext(values[0], WIDE)
+
+
+@_intrinsic
+def low_word(_: Any, value: Any) -> Any:
+    return types.int64(wide), lambda _, builder, __, values: builder.trunc(values[0], WORD)
+
+
+@_intrinsic
+def _joined(_: Any, low: Any, high: Any) -> Any:
+    def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        low, high = (builder.zext(value, WIDE) for value in values)
+        return builder.or_(low, builder.shl(high, WIDE(64)))
+
+    return wide(types.int64, types.int64), code
+
+
+@njit(inline="always")
+def load(words: Array, row: Any) -> Any:
+    return _joined(words[row, 0], words[row, 1])
+
+
+@njit(inline="always")
+def store(words: Array, row: Any, value: Any) -> None:
+    words[row, 0], words[row, 1] = low_word(value), low_word(value >> widen(64))
+
+
+@njit(cache=True, nogil=True)
+def wide_loop(
+    x: Array,
+    positive: Array,
+    order: Array,
+    learn: bool,
+    pass_length: int,
+    scores: Array,
+    corrected: Array,
+    overflow: Array,
+    history: Array,
+    thresholds: Array,
+    constants: Array,
+    shift: int,
+    high: int,
+    wrap: bool,
+    narrow_steps: bool,
+) -> tuple[int, int]:
+    """As `loops.fixed_loop`, but `scores`, `thresholds` and `constants` are words.
+
+    The constants are the rate, the bias's step and `half`. With `narrow_steps`, one word holds
+    everything but the score, so a correction is first tried in words, several at a time.
+    """
+    rate, bias_step, half = constants[:, 0]
+    low, shift = -high - 1, shift & 63
+    bias, w = history[0, 0] + 0, history[0, 1:].copy()
+    made = 0
+    for start in range(0, len(order), pass_length):
+        made_before = made
+        for t in range(start, start + pass_length):
+            i = uintp(order[t])
+            score = widen(bias) * widen(1 << shift)
+            for j in range(len(w)):
+                score = score + widen(w[j]) * widen(x[i, j])
+            store(scores, uintp(t), score)
+            if (score < load(thresholds, uintp(positive[i]))) != positive[i] or not learn:
+                continue
+            made += 1
+            y, row = 2 * int(positive[i]) - 1, uintp(made)
+            corrected[t] = True
+            if narrow_steps:
+                history[row, 0] = bias = bias + y * bias_step
+                spill = bias - low
+                for j in range(len(w)):
+                    total = w[j] + y * ((rate * x[i, j] + half) >> shift)
+                    spill |= total - low
+                    w[j] = history[row, j + 1] = total
+                if not spill & ~(high - low):
+                    continue
+            before, after = history[made - 1], history[row]
+            overflow[t] = _correct(before, x[i], y, after, constants, shift, high, wrap)
+            bias = after[0]
+            for j in range(len(w)):
+                w[j] = after[j + 1]
+        if made == made_before:
+            return start + pass_length, made
+    return len(order), made
+
+
+@njit(cache=True, nogil=True)
+def _correct(
+    before: Array, x: Array, y: int, after: Array, constants: Array, shift: int, high: int, wrap: bool
+) -> bool:
+    """One correction, at any width. Returns whether a weight overflowed."""
+    rate, bias_step, half = load(constants, 0), load(constants, 1), load(constants, 2)
+    low, overflow = -high - 1, False
+    for j in range(len(before)):
+        step = (rate * widen(x[j - 1]) + half) >> widen(shift) if j else bias_step
+        total = widen(before[j]) + widen(y) * step
+        word = low_word(total)
+        if total < widen(low) or total > widen(high):
+            overflow = True
+            if wrap:  # the bits of `low` are the weight's sign and all above it
+                word = word | low if word & (high + 1) else word & high
+            else:
+                word = low if total < widen(low) else high
+        after[j] = word
+    return overflow
+
+
+@njit(cache=True, nogil=True)
+def wide_sum_loop(corrected: Array, history: Array) -> Array:
+    """The sums, as words, of the weights as they stand after each sample."""
+    sums = np.zeros((history.shape[1], 2), np.int64)
+    made = 0
+    for t in range(len(corrected)):
+        made += int(corrected[t])
+        for j in range(len(sums)):
+            store(sums, j, load(sums, j) + widen(history[made, j]))
+    return sums
