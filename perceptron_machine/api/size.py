@@ -10,10 +10,9 @@ from typing import Any, Unpack, get_args
 from perceptron_model.errors import CircuitError, GoalError, InputError, check_choice
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
-from perceptron_model.training.models import COMPILED_BITS, FloatModel
+from perceptron_model.training.models import FloatModel
 from perceptron_model.training.passes import train
 from perceptron_model.training.run import Run
-from perceptron_sim.cosim.remedy import too_long_to_interpret
 
 from ..analysis.sizing import Sizing, grid_around, guarantee_for
 from ..analysis.trials import Formats, Goal, Target, Trial, allowed_errors, search
@@ -72,8 +71,6 @@ def size(
     )
     target = Target(replace(job, test=None), goal, allowed)
     most = MOST_BITS if job.chosen >= {"input_format", "weight_format"} else 96
-    if too_long_to_interpret(job, software.passes):
-        most = COMPILED_BITS - 1 - job.design.features.bit_length()
     best, tried = search(target, most, lambda bits: say(f"trying {bits} bits in all"))
     if best is None:
         raise GoalError(
