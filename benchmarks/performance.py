@@ -13,8 +13,18 @@ import warnings
 from importlib import import_module
 from pathlib import Path
 
-SECTIONS = "start", "cores", "engines", "models", "scaling", "sonar", "digits"
-NEED_DATA = "sonar", "digits"
+SECTIONS = (
+    "start",
+    "cores",
+    "pipelined",
+    "engines",
+    "models",
+    "defaults",
+    "scaling",
+    "sonar",
+    "digits",
+)
+NEED_DATA = "defaults", "sonar", "digits"
 
 
 def main() -> int:

@@ -16,7 +16,7 @@ from perceptron_sim.ports.driver import Driver
 from perceptron_sim.sources import machine_source
 from perceptron_sim.testbench.files import files_for
 
-CORES = ("parallel", "folded", "serial")
+CORES = ("parallel", "folded", "serial", "pipelined")
 LINT = "--lint-only", "-Wall", "-Wno-DECLFILENAME"  # one file holds all modules
 PROGRAMS = {
     "myhdl": (),
@@ -52,7 +52,7 @@ def random_design(seed, core, *, layers=False, most_bits=64):
     more = {"lanes": rng.randint(1, inputs)} if core == "folded" else {}
     if layers:
         more |= {"responses": (3, 1, 4)[seed % 3], "average": seed % 3 == 1 or rng.random() < 0.3}
-        if core != "parallel" and seed % 2:
+        if core in ("folded", "serial") and seed % 2:
             cells = [sign * cell for cell in range(1, inputs + 1) for sign in (1, -1)]
             units = tuple(tuple(rng.choices(cells, k=rng.randint(1, 3))) for _ in range(3))
             board = Plugboard(1, inputs, rng.randint(0, 1), units)

@@ -31,7 +31,7 @@ XOR = [  # every sample is a mistake, and the pass ends where it began
     (1, 4, [0, 0, 0]),
 ]
 
-on_every_core = pytest.mark.parametrize("core", ["parallel", "folded", "serial"])
+on_every_core = pytest.mark.parametrize("core", ["parallel", "pipelined", "folded", "serial"])
 
 
 def corrections(run):

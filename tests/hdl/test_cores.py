@@ -59,6 +59,18 @@ def test_back_to_back_samples_meet_fresh_weights_at_the_stated_pace(core):
     assert core != "parallel" or clocks.tolist() == list(range(2, 18))
 
 
+@pytest.mark.parametrize(("inputs", "lost"), [(1, 3), (3, 4), (4, 5), (16, 7)])
+def test_the_pipelined_core_loses_clocks_only_for_a_correction(inputs, lost):
+    design, rng = Design(inputs, Q4, Q8, 1, core="pipelined"), np.random.default_rng(1)
+    x = np.tile(rng.integers(1, 8, (4, inputs)) * [[1], [-1], [1], [-1]], (10, 1))
+    samples = Samples(x, (x[:, 0] > 0) ^ np.isin(np.arange(40), (9, 10, 12)))
+    clocks, scores, corrected = stream(design, samples).T
+    wanted = FixedModel(design).present(samples, np.arange(40), learn=True)
+    assert scores.tolist() == wanted.scores[:, 0].tolist()
+    assert 3 < corrected.sum() < 20
+    assert np.diff(clocks).tolist() == (1 + lost * corrected[:-1]).tolist()
+
+
 def test_the_score_is_exact_at_every_corner():
     design = Design(2, Format(2, 2), Format(3, 1), 1)
     weights, xs = [signed(4) for _ in range(3)], [signed(design.operand_bits) for _ in range(2)]

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from circuits import CORES, on, write
+from perceptron_hdl.cores.pipelined_queue import queue_depth
 from perceptron_hdl.latency import Latencies, latencies
 from perceptron_hdl.ports import port_list
 from perceptron_machine import Design, Format, Samples
@@ -45,7 +46,7 @@ def designs():
     found = {}
     for core in CORES:
         for name, layers in LAYERS.items():
-            if core == "parallel":  # it cannot follow association units
+            if core in ("parallel", "pipelined"):  # they cannot follow association units
                 if name == "association":
                     continue
                 layers = {k: v for k, v in layers.items() if k not in LAYERS["association"]}
@@ -142,8 +143,9 @@ def points(design, count):
 @every_design
 def test_requests_are_served_while_a_result_waits(design):
     with mastering(design) as master:
-        first, second = points(design, 2)
-        _, wanted = master.send(*first)
+        clocks = latencies(design)  # a core that replays has a queue for results, which is filled
+        *first, second = points(design, 1 + (queue_depth(clocks.result) if clocks.replay else 1))
+        waiting_results = [master.send(*point)[1] for point in first]
         offered = master.until("result_valid")
         # Nor may the next sample get in ahead of them, and then wait for that result.
         master.set(sample_valid=1, sample_target=second[1])
@@ -161,9 +163,9 @@ def test_requests_are_served_while_a_result_waits(design):
         waiting = master.log[offered:]
         payloads = {tuple(v for k, v in vars(c).items() if "result" in k) for c in waiting}
         assert len(payloads) == 1 and not any(clock.sample_ready for clock in waiting)
-        master.assert_result_is(offered, wanted)
         master.set(sample_valid=0)
-        master.take_result()
+        for wanted in waiting_results:
+            master.assert_result_is(master.take_result(), wanted)
         _, wanted = master.send(*second)
         master.assert_result_is(master.take_result(), wanted)
         master.assert_reads_as_the_model()
@@ -187,18 +189,43 @@ def test_past_the_last_weight_a_read_answers_zero_and_a_load_does_nothing(design
         master.assert_reads_as_the_model()
 
 
+@pytest.mark.parametrize("in_flight", range(1, 9))
+def test_a_request_meets_all_samples_in_flight_and_none_that_is_offered_with_it(in_flight):
+    design = DESIGNS["pipelined-bare"]
+    with mastering(design) as master:
+        wanted = [master.send(*point)[1] for point in points(design, in_flight)]
+        master.set(sample_valid=1, sample_target=in_flight % 2 == 0, sample_learn=1)
+        master.request(1)
+        master.set(sample_valid=0)
+        assert (
+            master.log[master.until("weight_done")].weight_value == master.model.read()[0, 1] % 16
+        )
+        assert sum(seen.sample_valid and seen.sample_ready for seen in master.log) == in_flight
+        for answer in wanted:
+            master.assert_result_is(master.take_result(), answer)
+
+
+def pace(master, count, learn):
+    """The most clocks to a result and to the next sample, for samples offered back to back."""
+    since = len(master.log)
+    master.set(result_ready=1)
+    starts = [master.send(*point, learn)[0] for point in points(master.design, count)]
+    while sum(seen.result_valid for seen in master.log[since:]) < count:
+        master.until("result_valid")
+    results = [clock for clock, seen in enumerate(master.log) if seen.result_valid][-count:]
+    return int(max(np.subtract(results, starts))), int(max(np.diff(starts)))
+
+
 def measured(design):
     with mastering(design) as master:
         reset = master.until("sample_ready")
-        master.set(result_ready=1)
-        starts = [master.send(*point)[0] for point in points(design, 6)]
-        master.take_result()
-        results = [clock for clock, seen in enumerate(master.log) if seen.result_valid]
+        result, sample = slowest = pace(master, 8, learn=True)
+        if design.core == "pipelined" and not design.average:  # its samples overlap
+            result, sample = pace(master, 20, learn=False)
         asked = master.request(1)
         read = master.until("weight_done") - asked
         loads = [master.request(address, 0) for address in (0, 1)]
-    result, sample = max(np.subtract(results, starts)), max(np.diff(starts))
-    return Latencies(int(result), int(sample), read, loads[1] - loads[0], reset)
+    return Latencies(result, sample, read, loads[1] - loads[0], reset, slowest[1] - sample)
 
 
 OTHER_SHAPES = {
@@ -258,7 +285,7 @@ def replay_in_ghdl(folder, design, clocks, outputs):
 @pytest.mark.parametrize(
     ("engine", "name"),
     [
-        on(engine, name, exhaustive=not name.endswith(("bare", "all")))
+        on(engine, name, exhaustive=not name.endswith(("bare", "all")) or name == "pipelined-all")
         for engine in ("icarus", "ghdl")
         for name in DESIGNS
     ],

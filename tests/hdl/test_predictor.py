@@ -48,7 +48,9 @@ def test_it_answers_as_the_model_does(engine, lang, seed, core, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.needs("verilator")
-@pytest.mark.parametrize(("core", "seed"), [("parallel", 0), ("folded", 0), ("serial", 1)])
+@pytest.mark.parametrize(
+    ("core", "seed"), [("parallel", 0), ("pipelined", 0), ("folded", 0), ("serial", 1)]
+)
 def test_lint_is_clean(core, seed, tmp_path):
     write(tmp_path, generate(predictor.top, trained(seed, core), name="perceptron"))
     arguments = ["--lint-only", "-Wall", "-Wno-DECLFILENAME", "perceptron.v"]
@@ -65,7 +67,8 @@ endmodule
 @pytest.mark.slow
 @pytest.mark.needs("iverilog")
 @pytest.mark.parametrize(
-    ("core", "seed"), [("parallel", 0), ("folded", 0), ("folded", 1), ("serial", 0), ("serial", 1)]
+    ("core", "seed"),
+    [("parallel", 0), ("pipelined", 0), ("folded", 0), ("folded", 1), ("serial", 0), ("serial", 1)],
 )
 def test_the_latencies_are_those_at_the_ports(core, seed, tmp_path):
     design = trained(seed, core)

@@ -186,7 +186,7 @@ def test_the_proofs_curves_keep_their_limits(tmp_path):
     assert (along <= length).all()
 
 
-@pytest.mark.parametrize("core", ["parallel", "serial"])
+@pytest.mark.parametrize("core", ["parallel", "pipelined", "serial"])
 def test_the_waveform_is_read_from_a_simulated_core(tmp_path, core, monkeypatch):
     result = compare("four-dots", engine="fixed", core=core)
     clocks, tick = [], MyHDLCircuit.clock

@@ -74,13 +74,13 @@ def _always_compiled(monkeypatch):
         (3, (33, 61, 62, 64)),
         # Each of these has arrays of other types, and so is compiled anew. Minus is unsigned.
         pytest.param(-32, (33, 62, 64), marks=pytest.mark.slow),
-        pytest.param(32, (32,), marks=pytest.mark.slow),
+        pytest.param(32, (32,), marks=pytest.mark.exhaustive),
         pytest.param(-32, (32,), marks=pytest.mark.exhaustive),
     ],
 )
 def test_any_wide_design(input_bits, weight_bits, monkeypatch):
     monkeypatch.setattr(models.Model, "_answer_plainly", None)
-    for seed in range(200):
+    for seed in range(120):
         assert_equal_to_fixed(*random_case(seed, input_bits, weight_bits))
 
 

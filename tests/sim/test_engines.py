@@ -24,8 +24,11 @@ COMPILED = [on("icarus"), on("verilator"), on("ghdl")]
 def every_case():
     """Verilator and GHDL are slow to build, so on them the cores take the cases in turns."""
     for (n, name), (k, core) in product(enumerate(CASES), enumerate(CORES)):
-        yield on("myhdl", core, name, slow=core != "parallel")
-        yield on("icarus", core, name)
+        rare = core == "pipelined"  # an engine gives it one sample at a time, which shows little
+        yield on("myhdl", core, name, slow=core != "parallel", exhaustive=rare and n % 4 != 0)
+        yield on("icarus", core, name, exhaustive=rare and n % 4 != 1)
+        if rare and n % 4 != 2:
+            continue
         yield on("verilator", core, name, exhaustive=n % 3 != k)
         yield on("ghdl", core, name, exhaustive=(n + 1) % 3 != k)
 
@@ -53,6 +56,8 @@ def test_4096_inputs_on_lanes_that_do_not_divide_them():
         ("parallel", 2, 1, ("Q8.0", "Q16.0"), 25),
         ("parallel", 2, 1, ("Q16.0", "Q16.0"), 33),
         ("parallel", 4, 1, ("Q16.0", "Q16.0"), 34),
+        ("pipelined", 2, 1, ("Q16.0", "Q16.0"), 33),
+        pytest.param("pipelined", 4, 1, ("Q16.0", "Q16.0"), 34, marks=pytest.mark.exhaustive),
         ("folded", 2, 1, ("Q16.0", "Q16.0"), 33),
         ("folded", 5, 2, ("Q16.0", "Q16.0"), 34),
         ("serial", 2, 1, ("Q4.0", "Q8.0"), 13),

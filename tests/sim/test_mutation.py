@@ -16,7 +16,9 @@ def exported(folder, core):
     return files, pm.plan("four-dots", core=core, **OPTIONS).design
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize(
+    "core", [*CORES[:3], pytest.param("pipelined", marks=pytest.mark.exhaustive)]
+)
 def test_the_testbench_catches_nearly_all_of_a_small_set(core, tmp_path):
     """Any edit of the circuit draws other faults. Of 60, even a testbench at 99% may miss two."""
     faults = plant_faults(*exported(tmp_path, core), count=60)

@@ -27,9 +27,10 @@ VARIANT = {"margin": 1, "no_bias": True, "tie": "negative"}
         {"core": "folded", "inputs": 7, "lanes": 3, "rounding": "floor"},
         {"core": "serial", "inputs": 2},
         *({"core": core, "inputs": 2} | VARIANT for core in CORES),
+        pytest.param({"core": "pipelined", "inputs": 16}, marks=pytest.mark.exhaustive),
         *(
             pytest.param({"core": core, "inputs": 2} | rule, marks=pytest.mark.exhaustive)
-            for core in CORES
+            for core in CORES[:3]
             for rule in ({"tie": "negative"}, {"margin": 0.1}, {"margin": 1e30, "tie": "positive"})
         ),
     ],
@@ -92,6 +93,28 @@ def test_a_planted_fault_breaks_its_claim(core, name, pattern, replacement):
     assert f"claim_{name}" in proof.waveform
 
 
+@pytest.mark.parametrize(
+    ("name", "pattern", "replacement"),
+    [
+        ("streams", r"room && \(stale == 0\)", "room"),  # a new sample overtakes a stale one
+        ("weights", r"(\.weight1\()weights\[1\]", r"\1weights[2]"),
+        rarely("streams", r"(scored = fresh\[3\]) && !correct", r"\1"),  # a stale score counts
+        rarely("streams", r"fresh\[0\] <= fresh\[3\]", "fresh[0] <= 0"),  # a sample is lost
+        rarely("streams", r"first_data <= last_data", "first_data <= sample_data"),
+        rarely("streams", r"(room = )reserved != \w+", r"\g<1>1"),  # the queue overflows
+        rarely("streams", r"&& !verdict_valid", "&& !verdict_valid && !result_valid"),
+        rarely("streams", r" && !verdict_valid", ""),  # a request goes ahead of a correction
+        rarely("weights", r"(load = weight_valid) && weight_ready", r"\1"),
+        rarely("weights", r"(correct <= .*) && mistake", r"\1 && !mistake"),
+        rarely("update", r"(w1_x = \$signed\()last_data", r"\1first_data"),
+        rarely("update", r"(verdict_overflow = correct) && overflow", r"\1"),
+    ],
+)
+def test_a_fault_in_the_pipelined_core_breaks_its_claim(name, pattern, replacement):
+    design = make_design(2, NARROW | {"core": "pipelined"})
+    assert settled(design, name, pattern, replacement).verdict == "false"
+
+
 def test_the_layers_are_proved_beside_their_core():
     design = replace(make_design(2, OPTIONS), responses=3, average=True)
     assert [(p.name, p.verdict, p.depth is None) for p in prove(design).proofs] == [
@@ -111,6 +134,8 @@ def test_the_layers_are_proved_beside_their_core():
         rarely("average", 4096, {"core": "folded"}),
         rarely("average", 5, {"core": "folded", "lanes": 2}),
         rarely("average", 3, {"core": "serial"}),
+        rarely("average", 2, {"core": "pipelined"}),
+        rarely("classes", 2, {"core": "pipelined"}),
         rarely("classes", 2, {"core": "folded"}),
         rarely("classes", 3, {"core": "serial"}),
     ],
@@ -140,6 +165,7 @@ def test_a_layer_is_proved_around_every_core(name, inputs, options):
         rarely("parallel", "average", r"sweep_clearing <= reset", "sweep_clearing <= 0"),
         rarely("parallel", "average", r"is_sum && exists", "is_sum"),
         rarely("parallel", "average", r"(open_to_requests = idle)", r"\1 && !result_valid"),
+        rarely("pipelined", "average", r" && !result_waits", ""),
         rarely("folded", "average", r"\(weight_write \|\| is_sum\)", "is_sum"),  # a load goes first
     ],
 )
@@ -180,7 +206,7 @@ def test_a_fault_in_the_margin_or_the_bias_breaks_its_claim(core, name, pattern,
 
 
 @pytest.mark.parametrize(
-    "core", ["parallel", *(pytest.param(core, marks=pytest.mark.exhaustive) for core in CORES[1:])]
+    "core", ["parallel", *(pytest.param(core, marks=pytest.mark.exhaustive) for core in CORES[1:3])]
 )
 @pytest.mark.parametrize(
     "left_out", [{"margin": 0}, {"no_bias": False}, {"tie": "mistake"}], ids=str
@@ -224,11 +250,12 @@ def test_either_step_of_the_serial_cores_update_can_fail(fault):
     assert settled(make_design(1, options), "update", *fault).verdict == "false"
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", [*CORES[:3], rarely("pipelined")])
 def test_a_wrong_score_breaks_the_whole_step(core):
     small = small_design(make_design(2, {"core": core}))
     pattern, replacement = {
         "parallel": (r"weight1 \* x1", "$unsigned(weight1) * x1"),
+        "pipelined": (r"(assign term2 = ).*;", r"\1term2_product;"),  # a clock early
         "folded": (r"result_score \+ row_sum", "result_score - row_sum"),
         "serial": (r"(weight_sign <= )", r"\g<1>0 && "),
     }[core]

@@ -23,7 +23,8 @@ DESIGNS = [
     pytest.param(
         *(seed, core, layers),
         id=f"{core}-{'layers-' * layers}{seed}",
-        marks=[pytest.mark.exhaustive] * (seed >= (2 if layers else 3)),
+        marks=[pytest.mark.exhaustive]
+        * (seed >= (3 - layers if core != "pipelined" else 1 - layers)),
     )
     for core in CORES
     for layers in (False, True)

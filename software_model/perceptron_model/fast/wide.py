@@ -153,7 +153,14 @@ def wide_loop(
 
 @njit(cache=True, nogil=True)
 def _correct(
-    before: Array, x: Array, y: int, after: Array, constants: Array, shift: int, high: int, wrap: bool
+    before: Array,
+    x: Array,
+    y: int,
+    after: Array,
+    constants: Array,
+    shift: int,
+    high: int,
+    wrap: bool,
 ) -> bool:
     """One correction, at any width. Returns whether a weight overflowed."""
     rate, bias_step, half = load(constants, 0), load(constants, 1), load(constants, 2)
