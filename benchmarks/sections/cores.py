@@ -57,3 +57,8 @@ def measure(data: Path) -> Iterator[Row]:
         used = fit.logic_cells, fit.brams, fit.dsps
         for name, figure, limit in zip(("cells", "RAMs", "DSPs"), used, limits, strict=True):
             yield f"  UP5K, {name}", figure, "<=", limit
+    fast = pm.estimate(replace(make_design(4, FORMATS), margin=100), "ulx3s-25f")
+    yield "with a margin of 100: parallel, ECP5, MHz", fast.fmax_mhz, "", None
+    for small in (design, serial):
+        cells = pm.estimate(replace(small, margin=100), "icebreaker").logic_cells
+        yield f"  {small.core}, UP5K, cells", cells, "", None

@@ -31,6 +31,7 @@ DESIGNS = {
     "parallel": PLAIN,
     "no-bias": replace(PLAIN, inputs=3, no_bias=True, tie="negative", rate=7),
     "folded": replace(PLAIN, inputs=3, core="folded", lanes=2, margin=1, overflow="wrap"),
+    "pipelined": replace(PLAIN, core="pipelined", no_bias=True),
     "serial": replace(PLAIN, core="serial", rounding="floor"),
     "layers": replace(LAYERED, reset_weights=((1, 0, -1, 2),) * 3),
 }

@@ -78,3 +78,20 @@ def test_a_loop_with_the_wrong_threshold_is_noticed(monkeypatch):
     monkeypatch.setattr(Design, "thresholds", (0, 0))
     with pytest.raises(AssertionError):
         assert_equal_to_plain(plan("four-dots"), "fixed", monkeypatch)
+
+
+@pytest.mark.parametrize("limit", [10**30, 0])
+def test_several_classes_stop_at_the_first_pass_that_is_clean_for_all(limit, monkeypatch):
+    monkeypatch.setattr(models, "PLAIN_UP_TO", limit)
+    samples = Samples(
+        np.array([[0, 4], [4, 0], [-3, -3], [1, 3]]), np.array([0, 1, 2, 0]), (*"abc",)
+    )
+    design, one_pass = plan(samples, keep="average").design, np.arange(4)
+    at_once, by_passes = models.FixedModel(design), models.FixedModel(design)
+    wanted = [by_passes.present(samples, one_pass, learn=True)]
+    while wanted[-1].corrected.any():
+        wanted.append(by_passes.present(samples, one_pass, learn=True))
+    found = at_once.present(samples, np.tile(one_pass, 20), learn=True, pass_length=4)
+    assert 1 < len(wanted) < 20
+    assert found.scores.tolist() == np.vstack([answers.scores for answers in wanted]).tolist()
+    assert at_once.read(sums=True).tolist() == by_passes.read(sums=True).tolist()

@@ -18,7 +18,8 @@ OPTIONS = {"input_format": "Q3.2", "weight_format": "Q5.3", "rate": 0.375}
 
 def run_stored(core, folder, **changes):
     export("four-dots", folder, core=core, **OPTIONS, **changes)
-    stored = Path(__file__).with_name("stored") / f"testbench-{core}"
+    released = "parallel" if core == "pipelined" else core  # the later core has the same ports
+    stored = Path(__file__).with_name("stored") / f"testbench-{released}"
     shutil.copytree(stored, folder, dirs_exist_ok=True)
     return run_testbench(folder)
 

@@ -45,7 +45,13 @@ def test_iris_setosa_converges_after_five_corrections():
     assert result.hardware.weights == pytest.approx([1, 1.3, 4.1, -5.2, -2.2], abs=1e-3)
 
 
-@pytest.mark.parametrize("make", [long_job, layered_job])
+def pipelined_job():
+    return plan("four-dots", core="pipelined")
+
+
+@pytest.mark.parametrize(
+    "make", [long_job, layered_job, pytest.param(pipelined_job, marks=pytest.mark.exhaustive)]
+)
 def test_corner_values_cross_the_link_whole(make):
     design = make().design
     with plugged(design, FAST) as board, Checked(open_board(design, board.port, FAST.baud)) as link:

@@ -78,9 +78,20 @@ class Model(Learner):
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
     ) -> Answers:
         units = self.design.responses
+        if units == 1 or not pass_length:
+            return self._each_unit(samples, order, learn, pass_length)
+        # Each unit runs by itself, so the pass that is clean for all of them shows only afterwards.
+        before = self._weights.copy(), self._sums.copy()
+        answers = self._each_unit(samples, order, learn, 0)
+        erred = answers.corrected.reshape(-1, pass_length * units).any(axis=1)
+        if erred[:-1].all():
+            return answers
+        self._weights, self._sums = before
+        return self._each_unit(samples, order[: (erred.argmin() + 1) * pass_length], learn, 0)
+
+    def _each_unit(self, samples: Samples, order: Array, learn: bool, pass_length: int) -> Answers:
+        units = self.design.responses
         x, positives = self._as_table(samples)
-        if units > 1:  # each unit runs by itself, so only the end of a pass is a common stop
-            order, pass_length = order[: pass_length or None], 0
         Model._products += products(self.design, len(order))
         plain = Model._products < PLAIN_UP_TO or not self._compiles
         answer = self._answer_plainly if plain else self._answer_compiled
