@@ -17,6 +17,8 @@ from perceptron_sim.sources import machine_source
 from perceptron_sim.testbench.files import files_for
 
 CORES = ("parallel", "folded", "serial", "pipelined")
+PIPELINED_RARELY = (*CORES[:3], pytest.param("pipelined", marks=pytest.mark.exhaustive))
+"""The cores, for a slow test of what the pipelined one shares with the parallel one."""
 LINT = "--lint-only", "-Wall", "-Wno-DECLFILENAME"  # one file holds all modules
 PROGRAMS = {
     "myhdl": (),

@@ -1,4 +1,4 @@
-"""The pipelined core's clocks and clock rate, and its samples a second beside the parallel one's."""
+"""The pipelined core's clocks and clock rate, and its speed beside the parallel core's."""
 
 from __future__ import annotations
 

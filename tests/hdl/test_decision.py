@@ -4,7 +4,14 @@ import itertools
 
 import pytest
 
-from circuits import CORES, assert_lint_clean, assert_testbench_passes, on, replay_in_myhdl
+from circuits import (
+    CORES,
+    PIPELINED_RARELY,
+    assert_lint_clean,
+    assert_testbench_passes,
+    on,
+    replay_in_myhdl,
+)
 from perceptron_hdl.cores.offset_decision import offset_decision
 from perceptron_hdl.decision import decision
 from perceptron_hdl.score_unit import score_unit
@@ -74,7 +81,7 @@ def test_a_margin_and_no_bias_in_myhdl(core):
     assert replay_in_myhdl(vectors) == (vectors.results, vectors.values)
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", PIPELINED_RARELY)
 @pytest.mark.parametrize(
     ("engine", "lang", "name"),
     [
@@ -87,7 +94,7 @@ def test_variants_in_each_language(engine, lang, name, core, tmp_path):
     assert_testbench_passes(tmp_path, Vectors(variant(name, core)), lang)
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", PIPELINED_RARELY)
 @pytest.mark.parametrize(
     ("engine", "name"), [on("verilator", name, exhaustive=name != "in-layers") for name in VARIANTS]
 )

@@ -43,7 +43,9 @@ def train_alone(job, clocks):
         return bool(counters.converged), int(counters.passes), int(counters.corrections)
 
 
-@pytest.mark.parametrize(("core", "clocks"), [("parallel", 150), ("folded", 400)])
+@pytest.mark.parametrize(
+    ("core", "clocks"), [("parallel", 150), ("pipelined", 300), ("folded", 400)]
+)
 def test_four_dots_converge_in_pass_five_and_stay_there(core, clocks):
     assert train_alone(plan("four-dots", core=core), clocks) == (True, 5, 7)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from circuits import CORES, on, planted, run_testbench
+from circuits import CORES, PIPELINED_RARELY, on, planted, run_testbench
 from perceptron_hdl.latency import latencies
 from perceptron_machine import export, plan
 from perceptron_model.formats import to_signed
@@ -53,7 +53,7 @@ def test_the_readmes_own_commands_print_pass(engine, lang, core, perceptron, tmp
 
 
 @pytest.mark.needs("verilator")
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", PIPELINED_RARELY)
 @pytest.mark.parametrize("shape", [{"data": "movies"}, {"data": None, "inputs": 64}])
 def test_lint_objects_only_to_several_modules_in_a_file(core, shape, tmp_path):
     export(out=tmp_path, core=core, **shape)

@@ -16,7 +16,7 @@ SAMPLES = 24
 
 
 def random_case(seed, input_bits, weight_bits):
-    """A design too wide for one word, with start weights and inputs of any size up to the limits."""
+    """A design too wide for one word, with start weights and inputs of any size."""
     rng = random.Random(seed)
 
     def form(bits, signed=True):

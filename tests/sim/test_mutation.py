@@ -3,7 +3,7 @@
 import pytest
 
 import perceptron_machine as pm
-from circuits import CORES, planted
+from circuits import PIPELINED_RARELY, planted
 from perceptron_model.errors import CircuitError
 from perceptron_sim.testbench.mutation import plant_faults
 
@@ -16,9 +16,7 @@ def exported(folder, core):
     return files, pm.plan("four-dots", core=core, **OPTIONS).design
 
 
-@pytest.mark.parametrize(
-    "core", [*CORES[:3], pytest.param("pipelined", marks=pytest.mark.exhaustive)]
-)
+@pytest.mark.parametrize("core", PIPELINED_RARELY)
 def test_the_testbench_catches_nearly_all_of_a_small_set(core, tmp_path):
     """Any edit of the circuit draws other faults. Of 60, even a testbench at 99% may miss two."""
     faults = plant_faults(*exported(tmp_path, core), count=60)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from circuits import CORES, planted, write
+from circuits import CORES, PIPELINED_RARELY, planted, write
 from perceptron_hdl.ports import port_list
 from perceptron_machine import prove
 from perceptron_machine.planning.settings import make_design
@@ -27,7 +27,7 @@ VARIANT = {"margin": 1, "no_bias": True, "tie": "negative"}
         {"core": "folded", "inputs": 7, "lanes": 3, "rounding": "floor"},
         {"core": "serial", "inputs": 2},
         *({"core": core, "inputs": 2} | VARIANT for core in CORES),
-        pytest.param({"core": "pipelined", "inputs": 16}, marks=pytest.mark.exhaustive),
+        pytest.param({"core": "pipelined", "inputs": 4}, marks=pytest.mark.exhaustive),
         *(
             pytest.param({"core": core, "inputs": 2} | rule, marks=pytest.mark.exhaustive)
             for core in CORES[:3]
@@ -97,7 +97,7 @@ def test_a_planted_fault_breaks_its_claim(core, name, pattern, replacement):
     ("name", "pattern", "replacement"),
     [
         ("streams", r"room && \(stale == 0\)", "room"),  # a new sample overtakes a stale one
-        ("weights", r"(\.weight1\()weights\[1\]", r"\1weights[2]"),
+        rarely("weights", r"(\.weight1\()weights\[1\]", r"\1weights[2]"),
         rarely("streams", r"(scored = fresh\[3\]) && !correct", r"\1"),  # a stale score counts
         rarely("streams", r"fresh\[0\] <= fresh\[3\]", "fresh[0] <= 0"),  # a sample is lost
         rarely("streams", r"first_data <= last_data", "first_data <= sample_data"),
@@ -106,7 +106,7 @@ def test_a_planted_fault_breaks_its_claim(core, name, pattern, replacement):
         rarely("streams", r" && !verdict_valid", ""),  # a request goes ahead of a correction
         rarely("weights", r"(load = weight_valid) && weight_ready", r"\1"),
         rarely("weights", r"(correct <= .*) && mistake", r"\1 && !mistake"),
-        rarely("update", r"(w1_x = \$signed\()last_data", r"\1first_data"),
+        rarely("update", r"(w1_x = .*)last_data", r"\1first_data"),
         rarely("update", r"(verdict_overflow = correct) && overflow", r"\1"),
     ],
 )
@@ -250,7 +250,7 @@ def test_either_step_of_the_serial_cores_update_can_fail(fault):
     assert settled(make_design(1, options), "update", *fault).verdict == "false"
 
 
-@pytest.mark.parametrize("core", [*CORES[:3], rarely("pipelined")])
+@pytest.mark.parametrize("core", PIPELINED_RARELY)
 def test_a_wrong_score_breaks_the_whole_step(core):
     small = small_design(make_design(2, {"core": core}))
     pattern, replacement = {

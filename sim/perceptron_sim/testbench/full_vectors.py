@@ -138,7 +138,7 @@ class FullVectors(Vectors):
         return self._random.choice(choices) if choices else None
 
     def _many_in_flight(self) -> None:
-        """A pipeline with its queue full, then at full speed, and reset at each clock of a replay."""
+        """A pipeline with a full queue, at full speed, and reset at each clock of a replay."""
         for stalls in (WAITING_STALLS, 0):
             self._set_stalls(stalls)
             for number in range(self._burst_length()):
