@@ -142,4 +142,5 @@ class CompiledWide(Compiled):
         sums += wide.from_words(wide.wide_sum_loop(corrected, history))
 
     def _loop(self, work: Work, out: Results) -> tuple[int, int]:
-        return wide.wide_loop(*work, *out, *self._constants)
+        arguments: Any = *work, *out, *self._constants
+        return wide.wide_loop(*arguments)

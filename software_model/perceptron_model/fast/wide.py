@@ -34,7 +34,7 @@ def from_words(words: Array) -> Array:
     low, high = words.T
     long = np.flatnonzero((high != low >> 62) | (high != low >> 63))
     if not len(long):
-        return low.copy()
+        return np.array(low)
     values: Array = low.astype(object)
     values[long] = (high[long].astype(object) << 64) + low[long].view(np.uint64).astype(object)
     return values

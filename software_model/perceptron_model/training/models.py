@@ -83,7 +83,7 @@ class Model(Learner):
         # Each unit runs by itself, so the pass that is clean for all of them shows only afterwards.
         before = self._weights.copy(), self._sums.copy()
         answers = self._each_unit(samples, order, learn, 0)
-        erred = answers.corrected.reshape(-1, pass_length * units).any(axis=1)
+        erred = np.asarray(answers.corrected.reshape(-1, pass_length * units).any(axis=1))
         if erred[:-1].all():
             return answers
         self._weights, self._sums = before
