@@ -113,8 +113,9 @@ class RuleOptions(TypedDict, total=False):
     """When and how the weights are corrected, and where they start."""
 
     tie: Annotated[Tie | None, Option("What a score of exactly 0 counts as.", default=Rule.tie)]
-    margin: Annotated[float | None, Option(
-        "Also correct samples that are right by only this much or less.", default=Rule.margin)]
+    margin: Annotated[float | Literal["auto"] | None, Option(
+        "Also correct samples that are right by only this much or less; auto validates.",
+        "NUMBER|auto", Rule.margin)]
     no_bias: Annotated[bool | None, Option("Keep the line through the origin.")]
     rate: Annotated[float | None, Option("The learning rate.", default=RATE)]
     init: Annotated[str | Sequence[Any] | None, Option(
@@ -152,9 +153,11 @@ class CircuitOptions(TypedDict, total=False):
 
 
 class RetinaOptions(TypedDict, total=False):
-    """The Mark I's fixed layer. `units` or `plugboard` asks for one."""
+    """The Mark I's fixed layer. `units`, `patterns` or `plugboard` asks for one."""
 
     units: Annotated[int | None, Option("Put this many association units ahead of the weights.")]
+    patterns: Annotated[int | None, Option(
+        "Or repeat this many units at every place on the retina.")]
     retina: Annotated[str | None, Option("Its photocells.", "HxW", "20x20 for pictures")]
     patch: Annotated[int | None, Option(
         "The width that a unit sees; 0 is all.", default=wiring.PATCH)]

@@ -24,7 +24,9 @@ from ..options import (
 )
 from ..saved.plugboards import load_plugboard, parse_retina
 
-WIRING = "units", "patch", "connections", "threshold"
+WIRING = "units", "patterns", "patch", "connections", "threshold"
+LAYERS = frozenset({"units", "patterns", "plugboard"})
+"""Each of these options asks for an association layer."""
 
 
 def fit_to_retina(data: Data, options: Options) -> tuple[Data, Options, Plugboard | None]:
@@ -33,7 +35,9 @@ def fit_to_retina(data: Data, options: Options) -> tuple[Data, Options, Plugboar
     A table that is not meant for a retina comes back as it is.
     """
     pictures, rest = is_own_pictures(data), without(options, RetinaOptions)
-    if "plugboard" not in options and "units" not in options:
+    if "units" in options and "patterns" in options:
+        raise InputError("`patterns` already sets the number of `units`. Leave one of them out.")
+    if LAYERS.isdisjoint(options):
         for name in (*WIRING, *(() if pictures else ("retina",))):
             if name in options:
                 raise InputError(f"`{name}` belongs to association units. Add `units=512`.")
@@ -56,9 +60,10 @@ def fit_to_retina(data: Data, options: Options) -> tuple[Data, Options, Plugboar
             if is_own_pictures(test)
             else fitted(load_samples(test, reading), size)
         )
-    if board is None and "units" in options:
+    if board is None and not LAYERS.isdisjoint(options):
         asked = {k: int(v) for k, v in given(options).items() if k in (*WIRING, "seed")}
-        board = wiring.random_plugboard(*size, **asked)
+        wire = wiring.shared_plugboard if "patterns" in asked else wiring.random_plugboard
+        board = wire(*size, **asked)
     return samples, rest, board
 
 

@@ -66,7 +66,7 @@ def _example_settings(data: Data, options: Options) -> Options:
     own = dict(example.settings) if example else {}
     if "model" in options:
         own = {"max_passes": own.get("max_passes")}
-    if "plugboard" in options:
+    if "plugboard" in options or "patterns" in options:
         own["units"] = None
     if options.get("no_bias") and "init" in own:
         own["init"] = (0, *own["init"][1:])
@@ -112,8 +112,9 @@ def job_for(
         return job
     test = test.scaled(samples.scaling)
     if "input_format" in job.chosen and not plugboard:
-        options = {**options, "input_format": _also_holding(job.design.input_format, test)}
-        wider = replace(make_job(samples, options), chosen=job.chosen)
+        holding = _also_holding(job.design.input_format, test)
+        options = {**options, "input_format": holding, "margin": job.design.margin}
+        wider = replace(make_job(samples, options), chosen=job.chosen, validation=job.validation)
         if not floating:
             warn_of_refining(job, wider, test)
         job = wider

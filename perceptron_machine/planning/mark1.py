@@ -9,6 +9,7 @@ from perceptron_model.training.schedule import Schedule
 
 from ..data.examples import PREFIX, find_example
 from ..options import Data, Options, given
+from .association import LAYERS
 from .jobs import plan_job
 
 PASSES, AVERAGED_PASSES = 10, 5
@@ -24,7 +25,7 @@ def plan_mark1(data: Data | Job, options: Options, *, engine: str = "auto") -> J
     options, example = given(options), find_example(data)
     defaults: Options = {}
     if not isinstance(data, Job) and "model" not in options:
-        if "plugboard" not in options:
+        if LAYERS.isdisjoint(options):
             defaults["units"] = wiring.UNITS
         if example:
             defaults["max_passes"] = Schedule.max_passes

@@ -16,7 +16,7 @@ from perceptron_model.training.saved_model import SavedModel, fingerprint
 from ..data.cells import key, listing
 from ..data.classes import stated_classes
 from ..options import RetinaOptions, Settings, declared, given
-from .settings import make_job
+from .settings import make_job, refuse_validation
 
 
 def check_options(model: SavedModel, options: Mapping[str, Any]) -> None:
@@ -24,6 +24,7 @@ def check_options(model: SavedModel, options: Mapping[str, Any]) -> None:
     own = {"init", *declared(RetinaOptions)} - {None if model.design.plugboard else "retina"}
     for name in sorted(options.keys() & own):
         raise InputError(f"`{name}` cannot go with `model`, which has its own.")
+    refuse_validation(given(options, Settings), "which cannot go with `model`")
     if options.get("scale") not in (None, model.scaling and model.scaling.method):
         raise InputError("The model was trained with another `scale`. Leave the option out.")
     if options.get("no_bias") and model.raw_weights[:, 0].any():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from fractions import Fraction
 from typing import Any
 
@@ -20,6 +20,7 @@ from perceptron_model.samples import Samples
 from perceptron_model.training import choosing
 from perceptron_model.training.job import Job, Weights
 from perceptron_model.training.schedule import Schedule
+from perceptron_model.training.validation import choose_margin
 
 from ..options import RATE, Settings, given
 from .checks import warn_of_rate, warn_of_steps
@@ -42,6 +43,13 @@ def make_job(
 
     A job for the `floating` model alone may have inputs that no format holds.
     """
+    if wants_validation(settings):
+
+        def job_with(margin: float) -> Job:
+            return make_job(samples, {**settings, "margin": margin}, plugboard, floating=floating)
+
+        validation = choose_margin(job_with)
+        return replace(job_with(validation.margin), validation=validation)
     schedule, rate = Schedule(**_fields(Schedule, settings)), _rate(settings)
     input_format, weight_format = _formats(settings)
     features = len(plugboard.units) if plugboard else samples.inputs
@@ -67,8 +75,21 @@ def make_job(
     return Job(samples, design, schedule, rate, start, settings.get("keep") or Job.keep, chosen)
 
 
+def wants_validation(settings: Settings) -> bool:
+    return str(settings.get("margin")).strip().lower() == "auto"
+
+
+def refuse_validation(settings: Settings, lack: str) -> None:
+    if wants_validation(settings):
+        raise InputError(
+            f"`margin='auto'` trains afresh on part of the samples and tests on the rest, {lack}. "
+            "Give `margin` a number."
+        )
+
+
 def make_design(inputs: int, settings: Settings) -> Design:
     """A design where only the shape matters, so there is no data to choose formats from."""
+    refuse_validation(settings, "so it needs DATA")
     input_format, stated = _formats(settings)
     input_format = input_format or SHAPE_ONLY_FORMATS[0]
     weight_format, rate = stated or SHAPE_ONLY_FORMATS[1], _rate(settings)

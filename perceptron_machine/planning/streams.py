@@ -11,7 +11,7 @@ from perceptron_model.training.choosing import widened
 from perceptron_model.training.job import Job
 
 from ..options import Settings
-from .settings import make_job
+from .settings import make_job, refuse_validation
 
 NUMBERS, BITS = Format(12, 12), Format(1, 0, signed=False)
 """The input formats of a stream, which cannot be chosen from rows that have not arrived."""
@@ -20,6 +20,7 @@ GROWTH_BITS = 12
 
 def open_ended_job(samples: Samples, settings: Settings, inputs: Format) -> Job:
     """A job for samples still to come: in the format `inputs` unless told, with roomy weights."""
+    refuse_validation(settings, "and a stream's samples are still to come")
     return with_room(make_job(samples, {"input_format": inputs, **settings}))
 
 

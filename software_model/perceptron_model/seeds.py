@@ -9,7 +9,7 @@ import numpy as np
 from .errors import InputError
 from .formats import Array
 
-Purpose = Literal["order", "start", "wiring", "drawing", "holdout", "vectors"]
+Purpose = Literal["order", "start", "wiring", "drawing", "holdout", "vectors", "folds"]
 
 
 def random_words(seed: int, purpose: Purpose, count: int, skip: int = 0) -> Array:

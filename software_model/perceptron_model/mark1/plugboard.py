@@ -14,6 +14,7 @@ LIGHT = Format(1, 0, signed=False)
 """A photocell is dark or lit, and an association unit off or on."""
 MAX_CONNECTIONS = 64
 MAX_UNITS = 4_096
+MAX_UNITS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,31 @@ class Plugboard:
             raise InputError(
                 f"Photocells are dark or lit: leave out {keyword('input_format', form)}."
             )
-        if not 1 <= taps <= self.connections:
-            raise InputError(f"`taps` must be from 1 to the {self.connections} connections.")
+        whole = [count * self.connections for count in self.group_sizes if count > 1]
+        if not (1 <= taps <= self.connections or taps in whole):
+            several = f", or those of several units: {', '.join(map(str, whole))}" * bool(whole)
+            raise InputError(
+                f"`taps` must be from 1 to a unit's {self.connections} connections{several}."
+            )
+
+    @cached_property
+    def group_sizes(self) -> list[int]:
+        """How many units can answer at once, in groups that leave none over."""
+        return [size for size in range(1, MAX_UNITS_AT_ONCE + 1) if len(self.units) % size == 0]
+
+    def shifts(self, patterns: int) -> list[int] | None:
+        """Whether the first so many units are patterns that all others repeat, further on.
+
+        If so, by how many cells each group of that many units lies past the first group.
+        """
+        first, found = self.units[:patterns], [0]
+        for start in range(patterns, len(self.units), patterns):
+            shift = abs(self.units[start][0]) - abs(first[0][0])
+            moved = tuple(tuple(c + shift if c > 0 else c - shift for c in unit) for unit in first)
+            if shift <= found[-1] or self.units[start : start + patterns] != moved:
+                return None
+            found.append(shift)
+        return found if len(found) > 1 else None
 
     @cached_property
     def matrix(self) -> Array:

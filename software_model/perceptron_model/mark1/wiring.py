@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 from ..errors import InputError
 from ..seeds import random_words
-from .plugboard import MAX_CONNECTIONS, MAX_UNITS, Plugboard
+from .plugboard import MAX_CONNECTIONS, MAX_UNITS, MAX_UNITS_AT_ONCE, Plugboard
 
 RETINA = 20, 20
 UNITS = 512
@@ -57,3 +59,39 @@ def random_plugboard(
             signs = [1, *(next(words) % 3 - 1 for _ in cells[1:])]
         wired.append(tuple(sign * cell for sign, cell in zip(signs, cells, strict=True) if sign))
     return Plugboard(height, width, threshold, tuple(wired))
+
+
+def shared_plugboard(
+    height: int,
+    width: int,
+    patterns: int,
+    *,
+    seed: int = 0,
+    patch: int = PATCH,
+    connections: int = CONNECTIONS,
+    threshold: int | None = None,
+) -> Plugboard:
+    """Wire a few units within one patch, and repeat them wherever that fits on the retina."""
+    rows, columns = min(patch or height, height), min(patch or width, width)
+    corners = list(product(range(height - rows + 1), range(width - columns + 1)))
+    most = min(MAX_UNITS_AT_ONCE, MAX_UNITS // len(corners))
+    if patch < 0 or len(corners) == 1:
+        raise InputError(
+            f"`patterns` are repeated across the {height}x{width} retina, so `patch` must be from "
+            f"1 to less than its size, not {patch}. Or give `units` instead."
+        )
+    if not 1 <= patterns <= most:
+        raise InputError(
+            f"`patterns` must be from 1 to {most}, not {patterns:,}: each makes a unit at "
+            f"{len(corners):,} places."
+        )
+    first = random_plugboard(
+        rows, columns, patterns, seed=seed, patch=patch, connections=connections, threshold=threshold
+    )
+
+    def moved(cell: int, top: int, left: int) -> int:
+        row, column = divmod(abs(cell) - 1, columns)
+        return ((top + row) * width + left + column + 1) * (1 if cell > 0 else -1)
+
+    wired = (tuple(moved(cell, *at) for cell in unit) for at in corners for unit in first.units)
+    return Plugboard(height, width, first.threshold, tuple(wired))

@@ -45,6 +45,17 @@ class Checkpoint:
     starts: bytes = b""
 
 
+@dataclass(frozen=True)
+class Validation:
+    """How a margin was chosen. Of the training samples that were `held_out`, it got so many
+    `right`, and a margin of 0 got so many `right_without`."""
+
+    margin: float
+    held_out: int
+    right: int
+    right_without: int
+
+
 @dataclass(frozen=True, eq=False)
 class Job:
     """`rate` and `start` are as the user gave them; the design's rate is rounded from `rate`.
@@ -52,6 +63,7 @@ class Job:
     `chosen` names the design's fields that the product picked because the user did not.
     `test` is scored with the weights that are kept. With a `past`, the job continues a run:
     `start` is the weights that it kept, and the schedule's limit includes its passes.
+    `validation` is there if the margin was left to be chosen.
     """
 
     samples: Samples
@@ -63,6 +75,7 @@ class Job:
     chosen: frozenset[str] = frozenset()
     test: Samples | None = field(default=None, repr=False)
     past: Checkpoint | None = field(default=None, repr=False)
+    validation: Validation | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         check_choice("keep", self.keep, get_args(Keep))
