@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, Protocol, TypedDict, get_args, get_type_hints
 
-from perceptron_model.design import Core, Design
+from perceptron_model.design import Core, Design, Memory
 from perceptron_model.files import PathLike
 from perceptron_model.fixed import Overflow, Rounding
 from perceptron_model.formats import Format
@@ -149,7 +149,9 @@ class CircuitOptions(TypedDict, total=False):
         default=f"parallel up to {PARALLEL_UP_TO} inputs, then folded")]
     lanes: Annotated[int | None, Option("The folded core's multipliers.", default=Design.lanes)]
     taps: Annotated[int | None, Option(
-        "An association unit's connections followed per clock.", default="all")]
+        "The association units' connections followed per clock.", default="those of 4 units")]
+    memory: Annotated[Memory | None, Option(
+        "The RAM for the weights of association units.", default=Design.memory)]
 
 
 class RetinaOptions(TypedDict, total=False):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from perceptron_model.design import Design
 
@@ -10,6 +11,9 @@ from .cores import KINDS
 from .layers.association import clocks_per_unit
 from .layers.averager import snoops
 from .layers.preload import ROM_CLOCKS
+from .layers.sparse.lazy_sums import SUM_STAGES
+from .layers.sparse.pipeline import READ_STAGES, SCORE_STAGES, WRITE_STAGES
+from .layers.window import completions
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Latencies:
 
 def latencies(design: Design) -> Latencies:
     """Those of the core, and what each layer around it adds."""
+    if design.is_sparse:
+        return _sparse(design)
     kind, unit = KINDS[design.core], design.unit
     sample, reset = kind.clocks_per_sample(unit), kind.reset_clocks(unit)
     result, replay = kind.result_clocks(unit), kind.replay_clocks(unit)
@@ -45,6 +51,33 @@ def latencies(design: Design) -> Latencies:
     if design.reset_weights:
         reset = max(reset, ROM_CLOCKS) + _preloading(design)
     return Latencies(result, sample, kind.read_clocks, kind.load_clocks(unit), reset, replay)
+
+
+def _sparse(design: Design) -> Latencies:
+    """At the worst, every association unit is on and every class is corrected."""
+    classes, rows, shared = design.responses, design.features + 1, design.memory == "single-port"
+    last_stage = SUM_STAGES if design.average else WRITE_STAGES
+    scoring = _picking(design, each=classes if shared else 1) + SCORE_STAGES
+    # A class is selected and judged, and its last weight has to reach the RAM.
+    correcting = 2 + (2 * rows - 1 if shared else rows) + last_stage
+    result = scoring + classes * correcting + 1
+    read, load = (SUM_STAGES, SUM_STAGES + 1) if design.average else (READ_STAGES, 1)
+    reset = classes * rows
+    if design.reset_weights:
+        reset += load + (classes * rows - 1) * max(load, ROM_CLOCKS)
+    return Latencies(result, result + 1, read, load, reset + last_stage + 1)
+
+
+def _picking(design: Design, each: int) -> int:
+    """From a picture's first beat until its bias has had its turn, at `each` clocks for a row."""
+    group = design.units_at_once
+    if ends := completions(design):
+        # A wait for the picker holds up the picture, and with it the later groups.
+        first, gaps = ends[0] + 2, [later - end for end, later in pairwise(ends)]
+    else:
+        turns = clocks_per_unit(design)
+        first, gaps = design.inputs + turns + 2, [turns] * (design.features // group - 1)
+    return first + sum(max(gap, group * each) for gap in gaps) + (group + 1) * each + 1
 
 
 def _summing(design: Design) -> int:

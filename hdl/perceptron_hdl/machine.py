@@ -15,6 +15,8 @@ from .layers.association import association_layer
 from .layers.averager import averaging_core
 from .layers.preload import preloader
 from .layers.responses import response_layer
+from .layers.sparse import sparse_layer
+from .layers.window import completions, window_layer
 from .ports import ResultPort, SamplePort, WeightPort, rewired
 from .wires import Block, Wire, bit, named
 
@@ -30,7 +32,8 @@ def machine(
 ) -> Block:
     """The core, inside whatever layers the design has.
 
-    From the outside in: start weights, association units, response units, sums, a core.
+    From the outside in: start weights, association units, response units, sums, a core. Behind
+    association units, the sparse layer takes the place of folded cores and the layers around them.
 
     Ports: those of `ports.py`. Latency and reset: those of the layers that the design has.
     """
@@ -44,13 +47,16 @@ def machine(
             machine(clk, reset, admitted, result, loading, rest),
         )
     if design.plugboard:
-        rest = replace(design, inputs=design.features, plugboard=None, taps=1)
-        answers, request = SamplePort(rest), rewired(weight, valid=bit(), ready=bit())
-        layer = association_layer(clk, reset, sample, weight, answers, request, design)
-        return (
-            named("association", layer),
-            named("learning", machine(clk, reset, answers, result, request, rest)),
-        )
+        rest = replace(design.unit, responses=design.responses, average=design.average)
+        answers = SamplePort(replace(rest, lanes=design.units_at_once))
+        request = rewired(weight, valid=bit(), ready=bit())
+        associate = window_layer if completions(design) else association_layer
+        layer = associate(clk, reset, sample, weight, answers, request, design)
+        if design.is_sparse:
+            learning = sparse_layer(clk, reset, answers, result, request, design)
+        else:
+            learning = machine(clk, reset, answers, result, request, rest)
+        return named("association", layer), named("learning", learning)
     if design.responses > 1:
         return named("responses", response_layer(clk, reset, sample, result, weight, design))
     if design.average:

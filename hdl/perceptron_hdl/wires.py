@@ -25,6 +25,7 @@ __all__ = [
     "constant",
     "copy",
     "counter",
+    "delayed",
     "discard",
     "either",
     "field",
@@ -63,6 +64,13 @@ def register(clk: Wire, source: Wire, out: Wire) -> Block:
         out.next = source
 
     return hold
+
+
+@block
+def delayed(clk: Wire, source: Wire, out: Wire, clocks: int) -> Block:
+    """out = source, so many clocks later."""
+    stages = (source, *(like(out) for _ in range(clocks - 1)), out)
+    return [named(f"stage{n + 1}", register(clk, stages[n], stages[n + 1])) for n in range(clocks)]
 
 
 @block

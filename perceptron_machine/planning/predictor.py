@@ -18,7 +18,7 @@ from .jobs import plan_job
 from .resuming import check_options, job_without_data
 
 LEARNING_OPTIONS = {*declared(RuleOptions), *declared(PassOptions)} - {"tie"}
-LEARNING_OPTIONS |= {"rounding", "overflow", "test", "holdout"}
+LEARNING_OPTIONS |= {"rounding", "overflow", "memory", "test", "holdout"}
 
 
 def plan_predictor(data: Any, inputs: int | None, options: Options) -> CircuitPlan:
@@ -34,6 +34,11 @@ def plan_predictor(data: Any, inputs: int | None, options: Options) -> CircuitPl
     model, reading = load_model(stated["model"]), without(stated, Settings)
     check_options(model, stated)
     job = job_without_data(_not_learning(model), stated)
+    if job.design.units_at_once > 1:
+        raise InputError(
+            "With `predict_only`, association units answer one at a time. Give `taps` at most a "
+            "unit's connections."
+        )
     _check_weights(model, job.design.weight_format)
     design = job.design.starting_from(job.raw_start())
     design.check_circuit()
@@ -49,7 +54,8 @@ def plan_predictor(data: Any, inputs: int | None, options: Options) -> CircuitPl
 
 def _not_learning(model: SavedModel) -> SavedModel:
     """The same model with a rule that suits any format, and that asks for no wider one."""
-    design = replace(model.design, margin=0, average=False)
+    design = replace(model.design, margin=0, average=False, memory="block")
+    design = replace(design, taps=design.taps // design.units_at_once)
     return replace(
         model, design=design, rate=1.0, keep="last", chosen=model.chosen - {"weight_format"}
     )

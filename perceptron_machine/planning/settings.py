@@ -28,7 +28,7 @@ from .checks import warn_of_rate, warn_of_steps
 AVERAGE_FRACTION_BITS = 4
 """Chosen weight formats get this many more fraction bits, to hold a mean."""
 SHAPE_ONLY_FORMATS = Format(8, 0), Format(16, 0)
-CHOOSABLE = frozenset({"input_format", "weight_format", "core", "taps"})
+CHOOSABLE = frozenset({"input_format", "weight_format", "core", "taps", "memory"})
 """The options that have no default, but are chosen to suit the job."""
 
 
@@ -116,10 +116,11 @@ def _design(
     stated = _fields(Design, settings) | asdict(_rule(settings))
     if "taps" in stated and not plugboard:
         raise InputError("`taps` belongs to association units. Add `units`, or leave it out.")
-    defaults: dict[str, Any] = {
-        "core": "folded" if plugboard or "lanes" in stated else choosing.choose_core(inputs),
-        "taps": plugboard.connections if plugboard else 1,
-    }
+    core = "folded" if plugboard or "lanes" in stated else choosing.choose_core(inputs)
+    defaults: dict[str, Any] = {"core": core}
+    if plugboard:
+        at_once = plugboard.usual_group if stated.get("core", core) == "folded" else 1
+        defaults["taps"] = at_once * plugboard.connections
     decided: dict[str, Any] = {
         "input_format": input_format,
         "weight_format": weight_format,

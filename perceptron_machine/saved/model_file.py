@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from perceptron_model.design import SUM_EXTRA_BITS, Core, Design
+from perceptron_model.design import SUM_EXTRA_BITS, Core, Design, Memory
 from perceptron_model.errors import InputError
 from perceptron_model.fixed import Overflow, Rounding
 from perceptron_model.formats import Array, Format, number_text
@@ -29,7 +29,7 @@ from ..data.cells import key
 from ..data.limits import MAX_COLUMNS
 
 FORMAT = "perceptron-model"
-NEWEST = 3
+NEWEST = 4
 MAX_DIGITS = 1_100
 """Enough for any float, and any fixed-point value, in full."""
 
@@ -54,6 +54,7 @@ class _Design(_Part):
     plugboard: Plugboard | None = None
     margin: float = Rule.margin
     no_bias: bool = Rule.no_bias
+    memory: Memory | None = None
 
 
 class _Column(_Part):
@@ -118,7 +119,8 @@ def encode(model: SavedModel) -> bytes:
             input_format=str(design.input_format),
             weight_format=str(design.weight_format),
             rate=model.rate,
-            **{name: getattr(design, name) for name in _Design.__struct_fields__[3:]},
+            **{name: getattr(design, name) for name in _Design.__struct_fields__[3:-1]},
+            memory=None if design.memory == Design.memory else design.memory,
         ),
         table=_Table(layout.width, layout.header, _Column(**vars(layout.label)), layout.others),
         training=_Training(model.engine, model.order, model.seed, sorted(model.chosen), model.keep),
@@ -135,6 +137,8 @@ def encode(model: SavedModel) -> bytes:
 def _version(model: SavedModel) -> int:
     """The lowest that holds the model, so that older readers refuse only what they must."""
     design = model.design
+    if design.units_at_once > 1 or design.memory != Design.memory:
+        return 4
     if not design.rule.is_classic:
         return 3
     return 1 if design.responses == 1 and not design.plugboard and model.keep == "last" else 2
@@ -235,7 +239,8 @@ def _model(content: _File) -> SavedModel:
         weight_format.nearest(saved.rate),
         responses=1 if len(content.labels) == 2 else len(content.labels),
         average=training.keep == "average",
-        **{name: getattr(saved, name) for name in _Design.__struct_fields__[3:]},
+        **{name: getattr(saved, name) for name in _Design.__struct_fields__[3:-1]},
+        memory=saved.memory or Design.memory,
     )
     if scaling:
         sizes = {len(scaling.offsets), len(scaling.divisors)}

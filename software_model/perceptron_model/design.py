@@ -21,6 +21,8 @@ from .rule import Rule, Tie
 Core = Literal["parallel", "pipelined", "folded", "serial"]
 """`perceptron_hdl.cores.KINDS` says what each is and costs."""
 
+Memory = Literal["block", "single-port"]
+
 MAX_INPUTS = 65_536
 MAX_CIRCUIT_INPUTS = 4_096
 MAX_RESPONSES = 64
@@ -28,7 +30,8 @@ SUM_EXTRA_BITS = 32
 """The sums for averaging are this much wider than a weight, so 2**32 samples cannot overflow."""
 RULE = tuple(field.name for field in fields(Rule))
 ARITHMETIC = tuple(field.name for field in fields(Arithmetic))
-"""With `RULE`, the fields of a design that shape a trace. Core, lanes and taps do not."""
+"""With `RULE`, the fields of a design that shape a trace. Core, lanes, taps and memory do
+not."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,8 @@ class Design:
     `lanes` is how many inputs the folded core works on side by side, each with a multiplier.
     `responses` is 1 for two classes, and else one response unit per class. With a `plugboard`,
     the inputs are a retina and the units learn from its association layer, which reads `taps`
-    connections per clock. `average` adds the wide sums. `reset_weights` (raw, a row per response
+    connections per clock. Their weights' `memory` is a block RAM for each class, or one RAM with
+    a single port for all. `average` adds the wide sums. `reset_weights` (raw, a row per response
     unit) replace the zeros that a reset otherwise leaves.
     """
 
@@ -59,6 +63,7 @@ class Design:
     reset_weights: tuple[tuple[int, ...], ...] | None = None
     margin: float = Rule.margin
     no_bias: bool = Rule.no_bias
+    memory: Memory = "block"
 
     def __post_init__(self) -> None:
         for name in ("input_format", "weight_format"):
@@ -72,7 +77,8 @@ class Design:
         hold_whole_numbers(self, "inputs", "rate", "lanes", "responses", "taps")
         object.__setattr__(self, "margin", float(self.rule.margin))
         object.__setattr__(self, "no_bias", bool(self.no_bias))
-        for option, kind in (("rounding", Rounding), ("overflow", Overflow), ("core", Core)):
+        choices = {"rounding": Rounding, "overflow": Overflow, "core": Core, "memory": Memory}
+        for option, kind in choices.items():
             check_choice(option, getattr(self, option), get_args(kind))
         if not 1 <= self.inputs <= MAX_INPUTS:
             raise InputError(f"A design takes 1 to {MAX_INPUTS:,} inputs, not {self.inputs:,}.")
@@ -101,6 +107,16 @@ class Design:
                     "Association units answer one at a time. Use `core='folded'` with one lane, "
                     "or `core='serial'`."
                 )
+            if self.units_at_once > 1 and not self.is_sparse:
+                raise InputError(
+                    f"The {self.core} core takes one association unit at a time, so `taps` can be "
+                    f"at most its {self.plugboard.connections} connections."
+                )
+        if self.memory != "block" and not self.is_sparse:
+            raise InputError(
+                f"{keyword('memory', self.memory)} is for association units ahead of the folded "
+                "core. Give `units` and no other `core`, or leave it out."
+            )
 
     def check_circuit(self) -> None:
         """Refuse a design that only the software models can run."""
@@ -120,8 +136,19 @@ class Design:
             average=False,
             plugboard=None,
             taps=1,
+            memory="block",
             reset_weights=None,
         )
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether the circuit skips the association units that are off."""
+        return bool(self.plugboard) and self.core == "folded"
+
+    @property
+    def units_at_once(self) -> int:
+        """How many association units answer in one clock, if there are taps enough for several."""
+        return max(1, self.taps // self.plugboard.connections) if self.plugboard else 1
 
     @cached_property
     def rule(self) -> Rule:

@@ -22,6 +22,8 @@ from perceptron_sim.templates import verilog_range, vhdl_type
 
 TIMEOUT_CLOCKS = 1000
 PLUGBOARD = Plugboard(1, 3, 1, ((1, 2, 3), (2, -3, 1)))
+SIX_UNITS = Plugboard(1, 3, 1, (*PLUGBOARD.units, (1,), (3, 2), (-1, 3, 3), (2,)))
+PATTERNS = Plugboard(1, 6, 1, ((1, -2, 3), (2, 1), (2, -3, 4), (3, 2)))
 LAYERS = {
     "bare": {},
     "classes": {"responses": 3},
@@ -51,6 +53,12 @@ def designs():
                 layers = {k: v for k, v in layers.items() if k not in LAYERS["association"]}
             found[f"{core}-{name}"] = replace(plain, core=core, **layers)
     found["folded-lanes"] = replace(plain, inputs=5, core="folded", lanes=2, average=True)
+    sparse = replace(found["folded-association"], responses=3)
+    found["sparse-groups"] = replace(sparse, plugboard=SIX_UNITS, taps=9)
+    found["sparse-single-port"] = replace(sparse, memory="single-port")
+    found["sparse-single-port-all"] = replace(found["folded-all"], memory="single-port", taps=6)
+    found["sparse-window"] = replace(sparse, inputs=6, plugboard=PATTERNS, taps=6, responses=1)
+    found["sparse-window-all"] = replace(found["sparse-window"], responses=3, memory="single-port")
     return found
 
 
@@ -208,6 +216,10 @@ OTHER_SHAPES = {
         DESIGNS["serial-association"], plugboard=Plugboard(1, 3, 1, ((1, 2, 3) * 4,) * 3)
     ),
     "folded-taps": replace(DESIGNS["folded-association"], taps=3),
+    "sparse-start": replace(DESIGNS["folded-association"], reset_weights=((-1, -1, -1),)),
+    "sparse-slow-window": replace(
+        DESIGNS["sparse-window"], plugboard=Plugboard(1, 6, 1, ((1,), (2,), (5,), (6,))), taps=2
+    ),
 }
 
 

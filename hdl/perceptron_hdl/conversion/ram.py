@@ -40,3 +40,28 @@ def ram(
             read_data.next = words[read_address]
 
     return store_and_fetch, no_rw_check(words)
+
+
+@module
+def single_port_ram(
+    clk: Wire, write: Wire, address: Wire, write_data: Wire, read_data: Wire, depth: int
+) -> Block:
+    """{depth} words behind one address, as in the large RAMs of an iCE40 UltraPlus.
+
+    Ports:
+        write: Stores `write_data` at this edge. Otherwise a word is fetched.
+        address: Which word.
+        write_data: The word to store.
+        read_data: The word that was last fetched.
+    Latency: one clock. Reset: none, and a bitstream cannot fill it.
+    """
+    words = [like(write_data) for _ in range(depth)]
+
+    @always(clk.posedge)
+    def store_or_fetch() -> None:
+        if write:
+            words[address].next = write_data
+        else:
+            read_data.next = words[address]
+
+    return store_or_fetch

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from myhdl import always, always_comb
+from collections.abc import Sequence
+
+from myhdl import always, always_comb, block
 
 from perceptron_model.design import Design
 from perceptron_model.formats import signed_bits
@@ -17,6 +19,7 @@ from ..wires import (
     bit,
     constant,
     counter,
+    join,
     like,
     module,
     named,
@@ -26,16 +29,18 @@ from ..wires import (
     unsigned,
 )
 
+Unit = tuple[int, ...]
+
 
 def clocks_per_unit(design: Design) -> int:
     assert design.plugboard
     return -(-design.plugboard.connections // design.taps)
 
 
-def _wiring(board: Plugboard, tap: int, taps: int) -> list[int]:
+def _wiring(board: Plugboard, units: Sequence[Unit], tap: int, taps: int) -> list[int]:
     """One tap's ROM: a cell from 0, and above it a bit that inhibits. Cell `cells` is no cell."""
     words = []
-    for unit in board.units:
+    for unit in units:
         for place in range(tap, -(-board.connections // taps) * taps, taps):
             cell = unit[place] if place < len(unit) else board.cells + 1
             words.append((cell < 0) << board.cells.bit_length() | abs(cell) - 1)
@@ -90,54 +95,23 @@ def retina_tap(
     return address, named("retina", retina), follow, count
 
 
-@module
-def association_layer(
+@block
+def picture_gate(
     clk: Wire,
-    reset: Wire,
     sample: SamplePort,
     weight: WeightPort,
     out: SamplePort,
     out_weight: WeightPort,
-    design: Design,
+    between: Wire,
+    midway: Wire,
+    take: Wire,
 ) -> Block:
-    """Takes a picture, a photocell per beat, and passes on an association unit per beat.
-
-    Weight requests pass only between pictures, and their other signals go past this layer.
-
-    Ports:
-        sample.data: 1 if the photocell is lit.
-        out.valid: An association unit's answer is offered to the core.
-        out.ready: The core takes it.
-        out.data: 1 if the unit's votes reach the threshold.
-        out_weight.valid: The core is asked for a load or a read.
-        out_weight.ready: The core takes the request.
-    Latency: a clock per photocell, then for each association unit a clock per connection of a tap.
-    Reset: one clock. The wiring is in ROM.
-    """
-    board = design.plugboard
-    assert board
-    cells, turns = board.cells, clocks_per_unit(design)
-    steps = len(board.units) * turns
-    last_cell, last_turn, last_step = cells - 1, turns - 1, steps - 1
-    tally_bits = signed_bits(0, 2 * turns * design.taps + 1)
-
-    photocell, step, turn = counter(cells + 1), counter(steps), counter(turns)
-    running, between, take, move = bit(), bit(), bit(), bit()
-    valid1, valid2, last1, last2 = bit(), bit(), bit(), bit()
-    votes = tuple(signed(tally_bits) for _ in range(design.taps))
-    vote = signed(tally_bits)
-    tally, empty_tally = like(vote), like(vote)
-    connections = tuple(unsigned(len(photocell) + 1) for _ in range(design.taps))
-
-    @always_comb
-    def status() -> None:
-        move.next = out.ready or not out.valid
-        between.next = photocell == 0 and not (running or valid1 or valid2 or out.valid)
+    """Weight requests pass only between pictures, and a picture starts only if none is waiting."""
 
     @always_comb
     def admit() -> None:
         # A picture starts only when the core is ready, so it never blocks a weight request.
-        sample.ready.next = photocell != 0 or (between and out.ready and not weight.valid)
+        sample.ready.next = midway or (between and out.ready and not weight.valid)
         out_weight.valid.next = between and weight.valid
         weight.ready.next = between and out_weight.ready
 
@@ -150,6 +124,53 @@ def association_layer(
         if between:
             out.target.next = sample.target
             out.learn.next = sample.learn
+
+    return admit, transfer, first_beat
+
+
+@module
+def association_layer(
+    clk: Wire,
+    reset: Wire,
+    sample: SamplePort,
+    weight: WeightPort,
+    out: SamplePort,
+    out_weight: WeightPort,
+    design: Design,
+) -> Block:
+    """Takes a picture, a photocell per beat, and passes on association units, a group per beat.
+
+    Weight requests pass only between pictures, and their other signals go past this layer.
+
+    Ports:
+        sample.data: 1 if the photocell is lit.
+        out.valid: A group's answers are offered to the core.
+        out.ready: The core takes them.
+        out.data: A bit for each unit of the group, 1 if its votes reach the threshold.
+        out_weight.valid: The core is asked for a load or a read.
+        out_weight.ready: The core takes the request.
+    Latency: a clock per photocell, then for each group a clock per connection of a tap.
+    Reset: one clock. The wiring is in ROM.
+    """
+    board = design.plugboard
+    assert board
+    cells, turns, group = board.cells, clocks_per_unit(design), len(out.data)
+    steps = len(board.units) // group * turns
+    last_cell, last_turn, last_step = cells - 1, turns - 1, steps - 1
+    taps = min(design.taps, board.connections)
+
+    photocell, step, turn = counter(cells + 1), counter(steps), counter(turns)
+    running, between, midway, take, move, follow = (bit() for _ in range(6))
+    valid1, valid2, last1, last2 = bit(), bit(), bit(), bit()
+    answers = tuple(bit() for _ in range(group))
+
+    @always_comb
+    def status() -> None:
+        move.next = out.ready or not out.valid
+        # While no unit is under way, the taps rest, which saves power and a simulator's time.
+        follow.next = (out.ready or not out.valid) and (running or valid1 or valid2)
+        midway.next = photocell != 0
+        between.next = photocell == 0 and not (running or valid1 or valid2 or out.valid)
 
     @always(clk.posedge)
     def count_up() -> None:
@@ -165,7 +186,7 @@ def association_layer(
             else:
                 photocell.next = photocell + 1
         elif running and move:
-            # `step` counts the connections of all units, and `turn` those of one.
+            # `step` counts the connections of all units, and `turn` those of one group.
             if turn == last_turn:
                 turn.next = 0
             else:
@@ -187,31 +208,60 @@ def association_layer(
             valid1.next = running
             valid2.next = valid1
             out.valid.next = valid2 and last2
-
-    @always(clk.posedge)
-    def count_votes() -> None:
-        if move:
             last1.next = turn == last_turn
             last2.next = last1
-            # A tally starts at minus the threshold, so its sign gives the answer.
-            if valid2 and not last2:
+
+    counters = []
+    for lane in range(group):
+        votes = tuple(signed(signed_bits(0, 2 * turns * taps + 1)) for _ in range(taps))
+        name = f"lane{lane}_" * (group > 1)
+        for n in range(taps):
+            words = _wiring(board, board.units[lane::group], n, taps)
+            wired = _wired_tap(
+                clk, take, photocell, sample.data, follow, step, words, votes[n], design
+            )
+            counters.append(named(f"{name}tap{n}", wired))
+        counting = _count_votes(clk, follow, valid2, last2, votes, board.threshold, answers[lane])
+        counters.append(named(f"{name}count", counting))
+    return (
+        named("", picture_gate(clk, sample, weight, out, out_weight, between, midway, take)),
+        *(status, count_up, stages, *counters),
+        named("answers", join(answers, out.data)),
+    )
+
+
+@block
+def _wired_tap(
+    clk: Wire,
+    take: Wire,
+    photocell: Wire,
+    pixel: Wire,
+    move: Wire,
+    step: Wire,
+    words: list[int],
+    vote: Wire,
+    design: Design,
+) -> Block:
+    """A tap, behind the ROM that holds its part of the plugboard."""
+    connection = unsigned(len(photocell) + 1)
+    tap = retina_tap(clk, take, photocell, pixel, move, connection, vote, design)
+    return named("plugboard", rom(clk, move, step, connection, words)), named("cell", tap)
+
+
+@block
+def _count_votes(
+    clk: Wire, move: Wire, valid: Wire, last: Wire, votes: Sequence[Wire], threshold: int, on: Wire
+) -> Block:
+    """A tally starts at minus the threshold, so its sign gives the unit's answer."""
+    vote, tally, empty_tally = (like(votes[0]) for _ in range(3))
+
+    @always(clk.posedge)
+    def count() -> None:
+        if move:
+            if valid and not last:
                 tally.next = tally + vote
             else:
                 tally.next = empty_tally
-            if valid2 and tally + vote >= 0:
-                out.data.next = 1
-            else:
-                out.data.next = 0
+            on.next = valid and tally + vote >= 0
 
-    taps = []
-    for n in range(design.taps):
-        wiring = rom(clk, move, step, connections[n], _wiring(board, n, design.taps))
-        tap = retina_tap(clk, take, photocell, sample.data, move, connections[n], votes[n], design)
-        taps += [named(f"plugboard{n}", wiring), named(f"tap{n}", tap)]
-    return (
-        *(status, admit, transfer, first_beat, count_up, stages),
-        *taps,
-        named("votes", tree(add, votes, vote)),
-        constant(empty_tally, -board.threshold),
-        count_votes,
-    )
+    return named("votes", tree(add, votes, vote)), constant(empty_tally, -threshold), count

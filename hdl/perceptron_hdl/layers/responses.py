@@ -18,13 +18,13 @@ from ..wires import (
     bit,
     both,
     constant,
+    delayed,
     either,
     field,
     join,
     like,
     module,
     named,
-    register,
     tree,
     unsigned,
 )
@@ -100,7 +100,7 @@ def response_layer(
         named("accepted", tree(either, tuple(w.ready for w in weights), accepted)),
         named("done", tree(either, tuple(w.done for w in weights), weight.done)),
         named("value", tree(_bitwise_or, tuple(w.value for w in weights), value)),
-        named("existed", _delay(clk, exists, existed, KINDS[design.core].read_clocks)),
+        named("existed", delayed(clk, exists, existed, KINDS[design.core].read_clocks)),
         answer,
     )
 
@@ -195,10 +195,3 @@ def _bitwise_or(a: Wire, b: Wire, out: Wire) -> Block:
         out.next = a | b
 
     return logic
-
-
-@block
-def _delay(clk: Wire, source: Wire, out: Wire, clocks: int) -> Block:
-    """A read's answer comes a fixed number of clocks after its address."""
-    stages = (source, *(bit() for _ in range(clocks - 1)), out)
-    return [named(f"stage{n + 1}", register(clk, stages[n], stages[n + 1])) for n in range(clocks)]

@@ -19,7 +19,7 @@ from .ports import ResultPort, SamplePort
 
 
 def _behind_association(design: Design) -> Design:
-    return replace(design, inputs=design.features, plugboard=None, taps=1)
+    return replace(design, inputs=design.features, plugboard=None, taps=1, memory="block")
 
 
 @block

@@ -84,6 +84,16 @@ class Plugboard:
         """How many units can answer at once, in groups that leave none over."""
         return [size for size in range(1, MAX_UNITS_AT_ONCE + 1) if len(self.units) % size == 0]
 
+    @cached_property
+    def usual_group(self) -> int:
+        """How many units answer at once unless the user says: all shared patterns, or else a few.
+
+        About one unit in seven is on, so a larger group would seldom save a clock.
+        """
+        shared = [size for size in self.group_sizes if size > 1 and self.shifts(size)]
+        few = [size for size in self.group_sizes if size <= min(4, len(self.units) // 16)]
+        return min(shared, default=max(few, default=1))
+
     def shifts(self, patterns: int) -> list[int] | None:
         """Whether the first so many units are patterns that all others repeat, further on.
 

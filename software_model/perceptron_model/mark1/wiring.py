@@ -86,7 +86,13 @@ def shared_plugboard(
             f"{len(corners):,} places."
         )
     first = random_plugboard(
-        rows, columns, patterns, seed=seed, patch=patch, connections=connections, threshold=threshold
+        rows,
+        columns,
+        patterns,
+        seed=seed,
+        patch=patch,
+        connections=connections,
+        threshold=threshold,
     )
 
     def moved(cell: int, top: int, left: int) -> int:

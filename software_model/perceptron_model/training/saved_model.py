@@ -80,7 +80,10 @@ class SavedModel:
         names = [*RULE, *ARITHMETIC, "core"]
         if design.core == given.get("core", design.core) == "folded":
             names.append("lanes")
-        if design.plugboard:
+        stays_sparse = design.is_sparse and given.get("core", design.core) == "folded"
+        if stays_sparse:
+            names += ["taps", "memory"]
+        elif design.plugboard and design.units_at_once == 1:
             names.append("taps")
         own = {name: getattr(design, name) for name in names}
         own |= {"rate": self.rate, "order": self.order, "seed": self.seed, "keep": self.keep}

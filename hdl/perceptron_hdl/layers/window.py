@@ -1,0 +1,133 @@
+"""Association units that share a few patterns, and so need neither a retina nor a ROM of wiring."""
+
+from __future__ import annotations
+
+from myhdl import always, always_comb, block, concat
+
+from perceptron_model.design import Design
+from perceptron_model.formats import signed_bits
+
+from ..ports import SamplePort, WeightPort
+from ..wires import (
+    Block,
+    Wire,
+    add,
+    at_least,
+    bit,
+    counter,
+    discard,
+    join,
+    like,
+    module,
+    named,
+    rom,
+    signed,
+    tree,
+    unsigned,
+)
+from .association import picture_gate
+
+
+def completions(design: Design) -> list[int] | None:
+    """If every group of units repeats the first: the photocell, from 0, that each waits for."""
+    shifts = design.plugboard and design.plugboard.shifts(design.units_at_once)
+    if not shifts or design.units_at_once == 1:
+        return None
+    return [design.inputs - 1 - shifts[-1] + shift for shift in shifts]
+
+
+@module
+def window_layer(
+    clk: Wire,
+    reset: Wire,
+    sample: SamplePort,
+    weight: WeightPort,
+    out: SamplePort,
+    out_weight: WeightPort,
+    design: Design,
+) -> Block:
+    """The picture moves through a shift register, the *window*, past patterns that are wired to it.
+
+    Each time that the window holds a whole patch, all patterns answer at once.
+
+    Ports:
+        sample.data: 1 if the photocell is lit.
+        out.valid: The answers for one place on the retina are offered.
+        out.ready: They are taken.
+        out.data: A bit for each pattern, 1 if its votes reach the threshold.
+        out_weight.valid: The core is asked for a load or a read.
+        out_weight.ready: The core takes the request.
+    Latency: a clock per photocell, and two more. Reset: one clock.
+    """
+    board, ends = design.plugboard, completions(design)
+    assert board and ends
+    patterns, last_cell = board.units[: design.units_at_once], board.cells - 1
+    newest = ends[0] + 1  # the cell in bit 0 of the window, when the first group answers
+    older = max(1, newest - min(abs(cell) for unit in patterns for cell in unit))
+    window, photocell, is_whole = unsigned(older + 1), counter(board.cells), unsigned(1)
+    answers, word = tuple(bit() for _ in patterns), like(out.data)
+    move, take, taken, midway, between = (bit() for _ in range(5))
+
+    @always_comb
+    def status() -> None:
+        move.next = out.ready or not out.valid
+        midway.next = photocell != 0 and (out.ready or not out.valid)
+        between.next = photocell == 0 and not (taken or out.valid)
+
+    @always(clk.posedge)
+    def slide() -> None:
+        if take:
+            window.next = concat(window[older:], sample.data)
+        if move:
+            out.data.next = word
+
+    @always(clk.posedge)
+    def count_up() -> None:
+        if reset:
+            photocell.next = 0
+            taken.next = False
+            out.valid.next = False
+        elif move:
+            taken.next = take
+            out.valid.next = taken and is_whole != 0
+            if take and photocell == last_cell:
+                photocell.next = 0
+            elif take:
+                photocell.next = photocell + 1
+
+    units = [
+        named(f"pattern{n}", _pattern(window, newest, unit, board.threshold, answers[n]))
+        for n, unit in enumerate(patterns)
+    ]
+    whole = [int(cell in ends) for cell in range(board.cells)]
+    return (
+        named("", picture_gate(clk, sample, weight, out, out_weight, between, midway, take)),
+        *(status, slide, count_up, *units),
+        named("whole", rom(clk, take, photocell, is_whole, whole)),
+        named("answers", join(answers, word)),
+        named("oldest", discard(window)),
+    )
+
+
+@block
+def _pattern(window: Wire, newest: int, unit: tuple[int, ...], threshold: int, on: Wire) -> Block:
+    """An association unit: a vote for each connection, their sum, and the threshold."""
+    votes = tuple(signed(signed_bits(-len(unit), len(unit))) for _ in unit)
+    total = like(votes[0])
+    counted = [
+        named(f"vote{n}", _vote(window, newest - abs(cell), 1 if cell > 0 else -1, votes[n]))
+        for n, cell in enumerate(unit)
+    ]
+    return *counted, named("sum", tree(add, votes, total)), at_least(total, threshold, on)
+
+
+@block
+def _vote(window: Wire, place: int, sign: int, vote: Wire) -> Block:
+    @always_comb
+    def count() -> None:
+        if window[place]:
+            vote.next = sign
+        else:
+            vote.next = 0
+
+    return count
