@@ -69,10 +69,11 @@ def describe_fit(fit: Fit) -> str:
     if fit.safe_mhz != fit.fmax_mhz:
         speed += f", or {fit.safe_mhz:g} MHz with the multipliers' delay, which nextpnr leaves out"
     replay = f", and {fit.replay_clocks} more for a correction" if fit.replay_clocks else ""
+    sprams = f"{fit.sprams} of {most.sprams} single-port RAMs, " if fit.sprams else ""
     return (
         f"Board    {fit.board.title}, {fit.board.part}\n"
         f"Area     {fit.logic_cells:,} of {most.logic_cells:,} logic cells, "
-        f"{fit.brams} of {most.brams} block RAMs, {fit.dsps} of {most.dsps} DSPs\n"
+        f"{fit.brams} of {most.brams} block RAMs, {sprams}{fit.dsps} of {most.dsps} DSPs\n"
         f"Speed    {speed}; {plural(clocks, 'clock')} a sample{replay}"
     )
 

@@ -11,10 +11,9 @@ from perceptron_model.errors import GoalError, InputError
 from perceptron_model.files import PathLike, write_folder
 from perceptron_sim.board import board_sources
 from perceptron_sim.synthesis.netlist_check import check_netlist
-from perceptron_sim.synthesis.yosys import synthesize
 
 from . import record
-from .estimate import Fit, Steps, figures, ways_to_shrink
+from .estimate import Fit, Steps, figures, synthesize_for, ways_to_shrink
 from .fitting import Top
 from .flow import DoesNotFit, Routed, open_family, pack, route
 
@@ -60,7 +59,8 @@ def make_bitstream(top: Top, out: PathLike, tell: Steps) -> Build:
     tell("Packing")
     bitstream = pack(routed, board)
     fitted = routed.used.logic_cells, *figures(routed, top.design)
-    result = Build(board, top.design, *fitted, Path(out) / name, top.baud, top.alone, checked)
+    made = Path(out) / name, top.baud, top.alone, checked
+    result = Build(board, top.design, *fitted, *made, sprams=routed.used.sprams)
     kept = record.text(board, name, bitstream, result.summary())
     write_folder(out, {name: bitstream, record.NAME: kept})
     return result
@@ -72,7 +72,7 @@ def _place(top: Top, tell: Steps) -> tuple[Top, Path, Routed]:
     while True:
         tell(f"Synthesizing {_describe(top)}")
         sources = board_sources(top.design, top.config)
-        netlist = synthesize(sources, MODULE, board.family, board.dsp, apart="perceptron")
+        netlist = synthesize_for(board, top.design, sources, MODULE)
         tell("Placing and routing")
         try:
             routed = route(netlist, board, board.pins)
@@ -101,4 +101,5 @@ def _place(top: Top, tell: Steps) -> tuple[Top, Path, Routed]:
 def _describe(top: Top) -> str:
     design = top.design
     taps = f" and {design.taps} tap{'s' * (design.taps > 1)}" if design.plugboard else ""
-    return f"the {design.core} core{taps} with the link{' and the samples' * top.alone}"
+    memory = " in single-port RAM" * (design.memory == "single-port")
+    return f"the {design.core} core{memory}{taps} with the link{' and the samples' * top.alone}"

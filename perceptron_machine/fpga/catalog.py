@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from perceptron_hdl.board.top import CONSTANT
+from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 
@@ -81,6 +82,14 @@ class Board:
     def is_max10(self) -> bool:
         """Intel's MAX 10 has its flash memory on the chip, and files of its own for it."""
         return self.family == "intel" and self.device.upper() == "MAX 10"
+
+    @property
+    def has_spram(self) -> bool:
+        """An iCE40 UltraPlus has 1 Mbit of single-port RAM, beside its block RAM."""
+        return self.family == "ice40" and self.device.startswith("up")
+
+    def uses_spram(self, design: Design) -> bool:
+        return self.has_spram and design.memory == "single-port"
 
     @property
     def pins(self) -> dict[str, Pin]:

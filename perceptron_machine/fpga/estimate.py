@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from perceptron_hdl.board.harness import harness
 from perceptron_hdl.latency import latencies
+from perceptron_hdl.layers.window import completions
 from perceptron_model.design import Design
 from perceptron_model.errors import GoalError
 from perceptron_sim.sources import generate, machine_source
@@ -25,7 +27,8 @@ class Fit:
     """What a design takes of a board's chip, and how fast it runs there.
 
     `fmax_mhz` is nextpnr's figure after routing. `safe_mhz` also allows for the delay of
-    multipliers, on chips where nextpnr leaves that out.
+    multipliers, on chips where nextpnr leaves that out. `sprams` counts the single-port RAMs of
+    an iCE40 UltraPlus.
     """
 
     board: Board
@@ -37,6 +40,7 @@ class Fit:
     fmax_mhz: float
     safe_mhz: float
     clocks_per_sample: int
+    sprams: int = field(default=0, kw_only=True)
 
     @property
     def replay_clocks(self) -> int:
@@ -45,7 +49,7 @@ class Fit:
 
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
-        figures = "logic_cells", "brams", "dsps", "fmax_mhz", "safe_mhz"
+        figures = "logic_cells", "brams", "sprams", "dsps", "fmax_mhz", "safe_mhz"
         clocks = "clocks_per_sample", "replay_clocks"
         found = {"board": self.board.name, "core": self.design.core, "lanes": self.design.lanes}
         return found | {name: getattr(self, name) for name in (*figures, *clocks)}
@@ -69,6 +73,11 @@ def figures(routed: Routed, design: Design) -> tuple[int, int, Use, float, float
 
 def ways_to_shrink(design: Design, short: tuple[str, ...], *, alone: bool = False) -> str:
     """What to change, given the resources that ran out; with none, for a faster clock."""
+    if "single-port RAMs" in short:
+        return (
+            "Those hold 65,536 weights of 16 bits. Try a `weight_format` of 16 bits or fewer, or "
+            "fewer `units` or `patterns`."
+        )
     ways = ["`alone=False`"] if alone and short else []
     if design.core == "parallel" and not short:
         ways.append("`core='pipelined'`")
@@ -78,12 +87,14 @@ def ways_to_shrink(design: Design, short: tuple[str, ...], *, alone: bool = Fals
         ways.append("`core='serial'`")
     if design.lanes > 1:
         ways.append("fewer `lanes`")
-    if design.taps > 1:
+    if design.taps > 1 and not completions(design):
         ways.append("fewer `taps`")
     if design.average:
         ways.append("`keep='last'`")
     if design.plugboard:
-        ways += ["fewer `units`", "a narrower `weight_format`"]
+        ways += ["fewer `units` or `patterns`", "a narrower `weight_format`"]
+        if "block RAMs" in short and not completions(design):
+            ways.append("`patterns` in place of `units`, which need no ROM of wiring")
     else:
         ways.append("a narrower `input_format` and `weight_format` (see `perceptron size`)")
     if design.reset_weights and "block RAMs" in short:
@@ -91,10 +102,15 @@ def ways_to_shrink(design: Design, short: tuple[str, ...], *, alone: bool = Fals
     return f"Try {', or '.join(ways)}, or a {'larger' if short else 'faster'} board."
 
 
+def synthesize_for(board: Board, design: Design, sources: dict[str, str], top: str) -> Path:
+    """The netlist of a top level around the design, which stays whole as module `perceptron`."""
+    return synthesize(sources, top, board.family, board.dsp, "perceptron", board.uses_spram(design))
+
+
 def estimate_design(design: Design, board: Board, tell: Steps) -> Estimate:
     tell("Synthesizing")
     sources = machine_source(design) | generate(harness, design, name="harness")
-    netlist = synthesize(sources, "harness", board.family, board.dsp, apart="perceptron")
+    netlist = synthesize_for(board, design, sources, "harness")
     tell("Placing and routing")
     try:
         routed = route(netlist, board, {port: board.pins[port] for port in ("clk", "rx", "tx")})
@@ -104,4 +120,6 @@ def estimate_design(design: Design, board: Board, tell: Steps) -> Estimate:
             f"{error.needs}. {ways_to_shrink(design, error.short)}"
         ) from None
     cells = routed.used.logic_cells - routed.around
-    return Estimate(board, design, cells, *figures(routed, design), routed.around)
+    return Estimate(
+        board, design, cells, *figures(routed, design), routed.around, sprams=routed.used.sprams
+    )

@@ -8,6 +8,7 @@ import numpy as np
 
 from perceptron_hdl.board.top import BoardConfig
 from perceptron_hdl.board.trainer import TrainingSet
+from perceptron_hdl.layers.window import completions
 from perceptron_model import protocol
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
@@ -59,13 +60,18 @@ class Top:
         memory, free = "block RAMs" in short, "core" in chosen and design.lanes == 1
         without_samples = replace(self, alone=False)
         may_drop = self.alone and not self.must_be_alone
-        if "taps" in chosen and design.taps > 1:
+        if "single-port RAMs" in short:
+            return None
+        if "taps" in chosen and design.taps > 1 and not (memory and completions(design)):
             return replace(self, design=replace(design, taps=1))
+        if memory and _may_use_spram(self.plan, design, self.board):
+            return replace(self, design=replace(design, memory="single-port"))
         if memory and may_drop:
             return without_samples
         if free and design.takes_whole_samples and not memory:
             return replace(self, design=replace(design, core="folded"))
-        if free and design.core != "serial" and design.features <= SERIAL_UP_TO:
+        fits_serial = design.units_at_once == 1 and design.memory == "block"
+        if free and fits_serial and design.core != "serial" and design.features <= SERIAL_UP_TO:
             return replace(self, design=replace(design, core="serial"))
         return without_samples if may_drop and "logic cells" in short else None
 
@@ -90,8 +96,12 @@ def fit(
         raise InputError(f"`pace` is samples a second, above {slowest:.2g}, and not {pace:g}.")
     if "core" in plan.chosen and design.takes_whole_samples and _too_wide(design, board):
         design = replace(design, core="folded")
-    if "taps" in plan.chosen and 2 * _own_kbits(design) > board.ram_kbits:
-        design = replace(design, taps=1)  # each tap has its own copy of the retina
+    if _may_use_spram(plan, design, board) and _own_kbits(design) > 0.9 * board.ram_kbits:
+        design = replace(design, memory="single-port")
+    if "taps" in plan.chosen and not completions(design):
+        # Each tap has its own copy of the retina, and the link is too slow to need many.
+        is_tight = 2 * _own_kbits(design) > board.ram_kbits
+        design = replace(design, taps=1 if is_tight else design.taps // design.units_at_once)
     if job is None and alone:
         raise InputError("`alone` puts samples on the chip, so it needs DATA.")
     words = len(job.samples) * design.beats if job else 0
@@ -141,13 +151,20 @@ def _too_wide(design: Design, board: Board) -> bool:
     return board.family == "ice40" and x_bits > 1 and products * each > ICE40_DSPS
 
 
+def _may_use_spram(plan: CircuitPlan, design: Design, board: Board) -> bool:
+    is_open = "memory" in plan.chosen and design.memory == "block"
+    return is_open and design.is_sparse and board.has_spram
+
+
 def _own_kbits(design: Design) -> float:
     """Roughly the block RAM of the machine and the link."""
     slots, room = protocol.slots_for(design)
     bits = 8 * slots * room
-    if design.core == "folded":
+    if design.core == "folded" and design.memory == "block":
         bits += design.responses * design.features * design.value_bits
-    if design.plugboard:
+    if design.is_sparse:  # the list of the units that are on
+        bits += design.features * design.index_bits
+    if design.plugboard and not completions(design):
         bits += design.features * design.plugboard.connections * (design.inputs.bit_length() + 1)
     if design.reset_weights:
         count = _power_of_two(design.responses * (design.features + 1))

@@ -19,6 +19,7 @@ from .constraints import SUFFIXES, constraints
 
 MULTIPLIER_NS = 11.0
 """The delay through an iCE40 DSP with no registers, which nextpnr leaves out."""
+SPRAM = "ICESTORM_SPRAM"
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Use:
     logic_cells: int
     brams: int
     dsps: int
+    sprams: int = 0
 
 
 @dataclass(frozen=True)
@@ -169,7 +171,7 @@ def _use(amounts: dict[str, dict[str, int]], family: Family, side: str) -> Use:
         counted = names if side == "used" else names[:1]
         return sum(amounts[name][side] for name in counted if name in amounts)
 
-    return Use(count(family.cells), count(family.brams), count(family.dsps))
+    return Use(count(family.cells), count(family.brams), count(family.dsps), count((SPRAM,)))
 
 
 def _cells_around(routed: dict[str, Any], family: Family) -> int:
@@ -187,6 +189,7 @@ def _failure(printed: str, board: Board) -> GoalError | ToolError:
     family = FAMILIES[board.family]
     words = dict.fromkeys(family.cells, "logic cells") | dict.fromkeys(family.brams, "block RAMs")
     words |= dict.fromkeys(family.dsps, "DSPs") | {"TRELLIS_FF": "flip-flops", "DFF": "flip-flops"}
+    words[SPRAM] = "single-port RAMs"
     amounts = {
         words[name]: (int(used), int(there))
         for name, used, there in re.findall(r"(\w+):\s+(\d+)/\s*(\d+)\s+\d+%", printed)

@@ -60,7 +60,7 @@ def project_files(top: Top, lang: Language, name: str) -> dict[str, str]:
     else:
         family = FAMILIES[board.family]
         files["synthesis.ys"] = script(
-            sorted([*machine, own]), module, board.family, board.dsp, name
+            sorted([*machine, own]), module, board.family, board.dsp, name, board.uses_spram(design)
         )
         steps = [
             ["yosys", "-q", *FATAL_WARNINGS, "synthesis.ys"],

@@ -27,6 +27,8 @@ def describe_design(design: Design, chosen: frozenset[str] = frozenset()) -> str
     ]
     if design.plugboard:
         parts.append(plural(design.features, "association unit"))
+    if design.memory == "single-port":
+        parts.append("weights in single-port RAM")
     if design.responses > 1:
         parts.append(plural(design.responses, "response unit"))
     return ", ".join(parts)
@@ -38,6 +40,11 @@ def describe_rule(job: Job) -> str:
     keep = "" if job.keep == "last" else f", keep {job.keep}"
     rule = job.design.rule
     variants = f", margin {rule.margin:g}" * bool(rule.margin) + ", no bias" * rule.no_bias
+    if tried := job.validation:
+        found = f"{tried.right / tried.held_out:.1%} of {tried.held_out:,} held-out samples right"
+        found += f", and {tried.right_without / tried.held_out:.1%} with none" * bool(rule.margin)
+        variants = f", margin {rule.margin:g} (chosen by validation: {found})"
+        variants += ", no bias" * rule.no_bias
     return (
         f"rate {job.rate:g}, tie {rule.tie}{variants}, order {schedule.order}{seed}, "
         f"at most {plural(schedule.max_passes, 'pass', 'passes')}{keep}"

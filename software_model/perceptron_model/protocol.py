@@ -20,8 +20,8 @@ from .fixed import Arithmetic
 from .formats import Array, Format, to_signed
 from .rule import Rule, Tie
 
-MAGIC, VERSION = b"PM", 2
-"""The newest version. The versions differ only in the greeting."""
+MAGIC, VERSION = b"PM", 3
+"""The newest version. The second has more in its greeting, and the third also knows TRAIN."""
 BAUD = 115_200
 BITS_PER_BYTE = 10
 """On the line: a start bit, eight data bits and a stop bit."""
@@ -43,6 +43,7 @@ class Command(IntEnum):
     RESET = 4  # this one and those after it change the weights, and so stop the trainer
     LOAD = 5
     LEARN = 6
+    TRAIN = 7  # LEARN, without the weights in its reply
 
 
 def frame(body: bytes) -> bytes:
@@ -134,7 +135,7 @@ _TIES: tuple[Tie, ...] = ("mistake", "positive", "negative")
 
 @dataclass(frozen=True)
 class Identity:
-    """All of a design that shapes a trace. Core, lanes, taps and start weights do not.
+    """All of a design that shapes a trace. Core, lanes, taps, memory and start weights do not.
 
     `units` counts the association units, and `wiring` is the checksum of their plugboard.
     """
@@ -201,17 +202,24 @@ class Identity:
 class Greeting:
     """The answer to OPEN: the board holds `slots` requests of up to `room` bytes.
 
-    It is in version 1 wherever that can tell the rule, so that hosts which know no other read it.
+    `trains` says whether it knows TRAIN. The greeting is in the lowest version that can tell all
+    this, so that hosts which know no other read it.
     """
 
     slots: int
     room: int
     identity: Identity
+    trains: bool = False
+
+    @staticmethod
+    def of(design: Design) -> Greeting:
+        """Single-port RAM is for many weights, which would take long to send for each correction."""
+        return Greeting(*slots_for(design), Identity.of(design), design.memory == "single-port")
 
     def __bytes__(self) -> bytes:
         identity, rule, arithmetic = self.identity, self.identity.rule, self.identity.arithmetic
         x, w = arithmetic.input_format, arithmetic.weight_format
-        version = 1 if rule.is_classic else 2
+        version = 3 if self.trains else 1 if rule.is_classic else 2
         data = _HEAD.pack(MAGIC, version, self.slots, self.room.bit_length() - 1)
         data += _DESIGN.pack(
             *(identity.inputs, identity.units, identity.responses),
@@ -219,7 +227,7 @@ class Greeting:
             *(_TIES.index(rule.tie), arithmetic.rounding == "floor", arithmetic.overflow == "wrap"),
             *(identity.average, identity.wiring),
         )
-        if version == 2:
+        if version > 1:
             data += _VARIANT.pack(rule.no_bias, rule.margin)
         return data + field(arithmetic.rate, arithmetic.rate.bit_length())
 
@@ -242,7 +250,7 @@ class Greeting:
 
         _, version, slots, room = take(_HEAD)
         inputs, units, responses, *formats, tie, floors, wraps, average, wiring = take(_DESIGN)
-        no_bias, margin = take(_VARIANT) if version == 2 else (False, 0.0)
+        no_bias, margin = take(_VARIANT) if version > 1 else (False, 0.0)
         signed, x_integer, x_fraction, w_integer, w_fraction = formats
         arithmetic = Arithmetic(
             Format(x_integer, x_fraction, signed),
@@ -254,4 +262,4 @@ class Greeting:
         rule = Rule(_TIES[tie], margin, no_bias)
         identity = Identity(inputs, units, responses, rule, arithmetic, average, wiring)
         identity.design()  # refuses what no board can hold, such as a rate that was cut off
-        return Greeting(slots, 1 << room, identity)
+        return Greeting(slots, 1 << room, identity, trains=version > 2)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Checked(Learner):
         super().__init__(circuit.design)
         self.circuit, self.name, self.batch_size = circuit, circuit.name, circuit.batch_size
         self._model = FixedModel(circuit.design)
-        self._learned = 0
+        self._learned, self._omits = 0, False
 
     def close(self) -> None:
         self.circuit.close()
@@ -45,7 +46,11 @@ class Checked(Learner):
     def load(self, weights: Array) -> None:
         self.circuit.load(weights)
         self._model.load(weights)
-        self._learned = 0
+        self._learned, self._omits = 0, False
+
+    def spare_weights(self) -> None:
+        """Every score and flag is still checked, and every weight whenever they are read."""
+        self._omits = self.circuit.omit_weights()
 
     def read(self, *, sums: bool = False) -> Array:
         got, wanted = self.circuit.read(sums=sums), self._model.read(sums=sums)
@@ -72,7 +77,7 @@ class Checked(Learner):
             place = f"at pass {passes}," if learn else "when only predicting"
             raise Mismatch(f"{place} sample {order[row] + 1}", *rest)
         self._learned += len(order) * learn
-        return got
+        return replace(got, weights=wanted.weights) if self._omits else got
 
     def _field(self, name: str, response: int) -> str:
         return name if self.design.responses == 1 else f"{name} of response unit {response + 1}"

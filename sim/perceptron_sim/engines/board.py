@@ -3,6 +3,8 @@
 The board reports the weights after every correction, so the host always knows those after the last
 sample that was answered. After any fault it resets the machine, loads them, and goes on from the
 next sample. No correction is thus applied twice, whether or not the lost request was carried out.
+A board that knows TRAIN may leave those weights out. The host then reads them now and then, and
+after a fault also sends again the samples that it has taught since.
 """
 
 from __future__ import annotations
@@ -30,6 +32,8 @@ T = TypeVar("T")
 Result = tuple[int, int, int, int]
 BATCH_SECONDS = 4
 """The line idles between calls, so each call should keep it busy for about this long."""
+MOST_UNREAD = 10_000
+"""After TRAIN has taught this many samples, the weights are read, so that a fault costs no more."""
 
 
 def open_board(design: Design, port: str | None = None, baud: int | None = None) -> BoardEngine:
@@ -95,7 +99,8 @@ class BoardEngine(Bench):
         self._weights = np.zeros(design.shape, np.int64)
         # Sums cannot be loaded. These are the last read, and those that the last reset wiped out.
         self._sums = self._wiped = np.zeros(design.shape, object)
-        self._in_step = False
+        self._in_step = self._omits = False
+        self._unread: list[bytes] = []  # the samples that were learned after `_weights`
         _persist(session, self._greet)
         session.faults = 0  # a board may well have been in mid-frame when the port opened
 
@@ -126,6 +131,7 @@ class BoardEngine(Bench):
                 self._greet()
                 self._reset_and_load(self.design.addresses(), self._weights.ravel().tolist())
                 self._wiped = self._sums
+                self._stream(Command.TRAIN, self._unread, Seen(), self._weights.copy())
             result = work()
             self._in_step = True
             return result
@@ -147,8 +153,13 @@ class BoardEngine(Bench):
         """Loads every weight, as a bitstream may wake up with any."""
         self._weights = np.array(weights, np.int64)
         self._sums = np.zeros(self.design.shape, object)
-        self._in_step = False
+        self._in_step, self._omits, self._unread = False, False, []
         self._reliably(lambda: None)
+
+    def omit_weights(self) -> bool:
+        assert self._session.greeting
+        self._omits = self._session.greeting.trains and not self.design.average
+        return self._omits
 
     def _read(self, addresses: list[int]) -> list[int]:
         return _read_values(self._session, self.design, addresses)
@@ -166,8 +177,8 @@ class BoardEngine(Bench):
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
     ) -> Answers:
         design = self.design
-        summing = design.average and learn
-        if summing and pass_length:  # samples sent past a clean pass would enter the sums
+        summing, omitting = design.average and learn, self._omits and learn
+        if (summing or omitting) and pass_length:  # samples past a clean pass would leave a mark
             order = order[:pass_length]
         used, places = np.unique(order, return_inverse=True)
         table = protocol.sample_records(design, self._inputs(samples)[used], samples.targets[used])
@@ -183,11 +194,27 @@ class BoardEngine(Bench):
 
         if summing:
             return self._answers(self._reliably(whole_or_nothing))
+        if omitting:
+            return self._answers(self._train(records))
         overshot = self._reliably(
             lambda: self._stream(command, records, seen, self._weights, pass_length)
         )
         self._in_step = not overshot
         return self._answers(seen)
+
+    def _train(self, records: list[bytes]) -> Seen:
+        """Teach without hearing the weights. A fault goes back to where they were last read."""
+
+        def whole_or_nothing() -> Seen:
+            seen = Seen()
+            self._stream(Command.TRAIN, records, seen, self._weights.copy())
+            return seen
+
+        seen = self._reliably(whole_or_nothing)
+        self._unread += records
+        if len(self._unread) >= MOST_UNREAD:
+            self._weights, self._unread = self.read(), []
+        return seen
 
     def _stream(
         self, command: Command, records: list[bytes], seen: Seen, weights: Array, stop: int = 0
@@ -209,7 +236,7 @@ class BoardEngine(Bench):
         requests = session.batches(command, records[len(results) :], most)
         wanted = takewhile(lambda _: not done, requests)
         for request, payload in session.exchange(wanted):
-            for result, rows in self._parse(payload, len(request.records)):
+            for result, rows in self._parse(payload, len(request.records), command):
                 if done:
                     overshot |= bool(rows)
                     continue
@@ -222,14 +249,16 @@ class BoardEngine(Bench):
                 session.progressed()
         return overshot
 
-    def _parse(self, data: bytes, count: int) -> list[tuple[Result, dict[int, list[int]]]]:
-        """Each result, with the weights of the units that it corrected."""
+    def _parse(
+        self, data: bytes, count: int, command: Command
+    ) -> list[tuple[Result, dict[int, list[int]]]]:
+        """Each result, with the weights of the units that it corrected, if they were sent."""
         design, found, at = self.design, [], 0
         result_bytes, row_bytes = protocol.result_bytes(design), protocol.correction_bytes(design)
         for _ in range(count):
             result, rows = protocol.read_result(design, data[at : at + result_bytes]), {}
             at += result_bytes
-            for unit in range(result[2].bit_length()):
+            for unit in range(result[2].bit_length() * (command != Command.TRAIN)):
                 if result[2] >> unit & 1:
                     rows[unit] = protocol.values(
                         data[at : at + row_bytes], design.weight_format.bits

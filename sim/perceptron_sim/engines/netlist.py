@@ -14,5 +14,6 @@ class NetlistEngine(PythonBench):
     name = "netlist"
 
     def _simulate(self) -> AbstractContextManager[Gates]:
-        folder = synthesize(machine_source(self.design), "perceptron", "ice40")
+        spram = self.design.memory == "single-port"
+        folder = synthesize(machine_source(self.design), "perceptron", "ice40", spram=spram)
         return nullcontext(Gates((folder / "netlist.v").read_text(encoding="utf-8")))

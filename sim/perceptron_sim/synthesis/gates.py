@@ -7,6 +7,7 @@ on one clock. So what each cell does is still Yosys's word, and only the steppin
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from graphlib import TopologicalSorter
@@ -31,6 +32,9 @@ TABLES = {"$_NOT_": 0x55, "$_AND_": 0x88, "$_OR_": 0xEE, "$_XOR_": 0x66, "$_XNOR
 TABLES |= {"$_MUX_": 0xCA}
 """Truth tables over the inputs A, B and S, where A is the low bit of the index."""
 READ = -1
+POWER_OFF = re.compile(r"always @\(negedge POWEROFF\) begin.*?end\n", re.DOTALL)
+"""A single-port RAM's model forgets every word when it is switched off, which ours never are.
+Yosys takes minutes to unroll that loop."""
 
 
 class Gates:
@@ -85,7 +89,7 @@ class Gates:
 
 def _lowered(netlist: str) -> Any:
     """Yosys's description of module `perceptron` as gates."""
-    files = {"netlist.v": netlist, "cells.v": ice40_cells()}
+    files = {"netlist.v": netlist, "cells.v": POWER_OFF.sub("", ice40_cells())}
 
     def make(entry: Path) -> None:
         with tools.scratch() as folder:

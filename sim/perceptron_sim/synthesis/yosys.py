@@ -38,15 +38,23 @@ _ICE40_MULTIPLIERS = (
 
 
 def script(
-    files: Sequence[str], top: str, family: str, dsp: bool = True, apart: str | None = None
+    files: Sequence[str],
+    top: str,
+    family: str,
+    dsp: bool = True,
+    apart: str | None = None,
+    spram: bool = False,
 ) -> str:
     """The Yosys script that makes netlist.json for `ice40`, `ecp5` or `gowin`.
 
     The module `apart` stays whole in the netlist, so that it can be counted or simulated alone.
+    With `spram`, a single-port RAM goes into those of an iCE40 UltraPlus, however small it is.
     """
     steps = [f"read_verilog {' '.join(files)}"]
     if apart:
         steps.append(f"setattr -mod -set keep_hierarchy 1 {apart}")
+    if spram:
+        steps.append('setattr -set ram_style "huge" *_single_port_ram/m:*')
     synth = f"synth_{family} -top {top}"
     if family == "ice40" and dsp:
         steps += [f"{synth} -run :coarse", *_ICE40_MULTIPLIERS, f"{synth} -run coarse:"]
@@ -59,10 +67,15 @@ def script(
 
 
 def synthesize(
-    sources: Mapping[str, str], top: str, family: str, dsp: bool = True, apart: str | None = None
+    sources: Mapping[str, str],
+    top: str,
+    family: str,
+    dsp: bool = True,
+    apart: str | None = None,
+    spram: bool = False,
 ) -> Path:
     """A cached folder with netlist.json and netlist.v, made from Verilog files by name."""
-    steps = script(sorted(sources), top, family, dsp, apart)
+    steps = script(sorted(sources), top, family, dsp, apart, spram)
     # One wire per net: simulators are several times faster without wide, bit-driven buses.
     steps += "opt_clean -purge\nsplitnets\nwrite_verilog -noattr netlist.v\n"
 

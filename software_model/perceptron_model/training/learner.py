@@ -71,6 +71,13 @@ class Learner(ABC):
         the first pass without a correction, and is free to stop after an earlier one.
         """
 
+    def spare_weights(self) -> None:  # noqa: B027
+        """Until the next load, the weights after each correction will be shown to no one."""
+
+    def omit_weights(self) -> bool:
+        """Until the next load, answer without `weights`, if that saves time. Says if it does."""
+        return False
+
     def close(self) -> None:  # noqa: B027
         """Release any process, port or file."""
 

@@ -162,6 +162,8 @@ class Training:
                 clean &= not batch.answers.corrected[-count:].any()
                 if schedule.repeats:
                     starts.note(batch.first_step, batch.answers)
+                if self.trace is None and len(self._head) == HEAD_ROWS:
+                    learner.spare_weights()
                 yield batch
             if job.keep == "best":
                 errors = self._errors()

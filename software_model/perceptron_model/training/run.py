@@ -69,6 +69,7 @@ class Run:
             "core": design.core if fixed else None,
             "classes": list(samples.classes),
             "keep": self.job.keep,
+            "margin": design.margin,
             **(self.test.summary() if self.test else {}),
         }
 

@@ -38,7 +38,7 @@ def link(
         tx: The serial line to the host.
     """
     slots, room = protocol.slots_for(design)
-    greeting = bytes(protocol.Greeting(slots, room, protocol.Identity.of(design)))
+    greeting = bytes(protocol.Greeting.of(design))
     arrived, heard, said, packed, framed = Stream(8), Stream(1), Stream(1), Stream(8), Stream(8)
     line, finished = bit(), bit()
     machine = sample, result, weight, control, counters

@@ -5,7 +5,7 @@ from __future__ import annotations
 from myhdl import Signal, always, always_comb, concat
 
 from perceptron_model.design import Design
-from perceptron_model.protocol import Command
+from perceptron_model.protocol import Command, Greeting
 
 from ...ports import ResultPort, SamplePort, WeightPort
 from ...wires import Block, Wire, bit, counter, field, join, module, named, unsigned
@@ -13,7 +13,7 @@ from ..trainer import Counters
 from .fields import State, collector, field_length, longest_field, reply_bits, tail_bits
 from .uart import Stream
 
-OPEN, COUNTERS, READ, PREDICT, RESET, LOAD, LEARN = map(int, Command)
+OPEN, COUNTERS, READ, PREDICT, RESET, LOAD, LEARN, TRAIN = map(int, Command)
 
 
 class Control:
@@ -58,6 +58,7 @@ def commands(
     index_bits, features, last_beat = design.index_bits, design.features, design.beats - 1
     top_address, top_weight = design.address_bits - 1, weight_bits - 1
     unit_mask = (1 << index_bits + design.average) - 1
+    last_command = TRAIN if Greeting.of(design).trains else LEARN
     padding = design.beat_bits - tail_bits(design)
 
     state = Signal(State.S_IDLE)
@@ -82,7 +83,7 @@ def commands(
         said.last.next = index == final
         finished.next = state == State.S_FINISH and said.ready
         sample.valid.next = state == State.S_OFFER
-        sample.learn.next = command == LEARN
+        sample.learn.next = command >= LEARN
         result.ready.next = state == State.S_TAKE
         weight.valid.next = state == State.S_REQUEST
         weight.write.next = command == LOAD
@@ -156,7 +157,7 @@ def commands(
             control.hosted.next = False
         elif state == State.S_JUDGE and control.free:
             refused.next = True
-            if command == OPEN or (opened and number == expected and command <= LEARN):
+            if command == OPEN or (opened and number == expected and command <= last_command):
                 refused.next = False
                 opened.next = True
                 expected.next = number + 1
@@ -191,7 +192,7 @@ def commands(
         elif state == State.S_TAKE:
             state.next = State.S_UNIT
         elif state == State.S_UNIT:
-            if unread == 0:
+            if unread == 0 or command[0]:  # of the commands that learn, TRAIN is the odd one
                 state.next = State.S_NEXT
             elif unread[0]:
                 state.next = State.S_REQUEST

@@ -187,7 +187,13 @@ def sparse_control(
 
 @block
 def _locate(
-    weight: WeightPort, unit: Wire, row: Wire, bias: Wire, exists: Wire, is_sum: Wire, design: Design
+    weight: WeightPort,
+    unit: Wire,
+    row: Wire,
+    bias: Wire,
+    exists: Wire,
+    is_sum: Wire,
+    design: Design,
 ) -> Block:
     """Where the requested weight is, if it exists. A sum cannot be loaded."""
     row_bits, has_bias = len(row), bit()
