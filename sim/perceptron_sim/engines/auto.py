@@ -48,7 +48,7 @@ def choose_simulator(job: Job, *, waveform: bool = False) -> str:
 def _lane_clocks(job: Job, enough: float) -> float:
     """The job's size, found by running the bit-exact model until the answer is plain."""
     design = job.design
-    lanes = design.responses * (design.unit.beat_inputs + 1)
+    lanes = (1 if design.is_sparse else design.responses) * (design.unit.beat_inputs + 1)
     per_sample, per_read = lanes * clocks_per_sample(design), lanes * clocks_per_sweep(design) / 4
     work = float(per_sample * (len(job.samples) + len(job.test or ())))
     for batch in Training(job, FixedModel(design)):

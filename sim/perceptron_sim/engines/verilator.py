@@ -42,7 +42,8 @@ class VerilatorEngine(Bench):
 
     def __init__(self, design: Design, vcd: PathLike | None = None) -> None:
         super().__init__(design)
-        work = design.responses * max(clocks_per_sample(design), design.features)
+        cores = 1 if design.is_sparse else design.responses
+        work = cores * max(clocks_per_sample(design), design.features)
         self.batch_size = max(1, 2_000_000 // work)  # Ctrl-C is heard only between calls
         self._library = library = ctypes.CDLL(str(build_library(*_recipe(design, bool(vcd)))))
         library.bench_open.restype = ctypes.c_void_p
