@@ -164,8 +164,10 @@ class RetinaOptions(TypedDict, total=False):
     patch: Annotated[int | None, Option(
         "The width that a unit sees; 0 is all.", default=wiring.PATCH)]
     connections: Annotated[int | None, Option(
-        "The cells wired to a unit.", default=wiring.CONNECTIONS)]
-    threshold: Annotated[int | None, Option("What turns a unit on.", default="2 of 8")]
+        "The cells wired to a unit.",
+        default=f"{wiring.CONNECTIONS}, or {wiring.SHARED_CONNECTIONS} in a pattern")]
+    threshold: Annotated[int | None, Option(
+        "What turns a unit on.", default="2 of 8, or 3 in a pattern")]
     plugboard: Annotated[Plugboard | PathLike | None, Option(
         "Take the wiring from a file.", "FILE")]
 # fmt: on

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 
-from myhdl import always, always_comb, block
+from myhdl import always, always_comb, block, modbv
 
 from perceptron_model.design import Design
 from perceptron_model.formats import signed_bits
@@ -19,6 +20,7 @@ from ..wires import (
     bit,
     constant,
     counter,
+    field,
     join,
     like,
     module,
@@ -29,21 +31,27 @@ from ..wires import (
     unsigned,
 )
 
-Unit = tuple[int, ...]
-
 
 def clocks_per_unit(design: Design) -> int:
     assert design.plugboard
     return -(-design.plugboard.connections // design.taps)
 
 
-def _wiring(board: Plugboard, units: Sequence[Unit], tap: int, taps: int) -> list[int]:
-    """One tap's ROM: a cell from 0, and above it a bit that inhibits. Cell `cells` is no cell."""
-    words = []
-    for unit in units:
-        for place in range(tap, -(-board.connections // taps) * taps, taps):
-            cell = unit[place] if place < len(unit) else board.cells + 1
-            words.append((cell < 0) << board.cells.bit_length() | abs(cell) - 1)
+def _wiring(board: Plugboard, group: int, taps: int) -> list[int]:
+    """The ROM: for each clock, a connection for each tap of each unit in the group, side by side.
+
+    A connection is a cell from 0, and above it a bit that inhibits. Cell `cells` is no cell.
+    """
+    cell_bits, words = board.cells.bit_length(), []
+    for first, turn in product(
+        range(0, len(board.units), group), range(0, board.connections, taps)
+    ):
+        word = 0
+        for n, (lane, tap) in enumerate(product(range(group), range(taps))):
+            unit = board.units[first + lane]
+            cell = unit[turn + tap] if turn + tap < len(unit) else board.cells + 1
+            word |= ((cell < 0) << cell_bits | abs(cell) - 1) << n * (cell_bits + 1)
+        words.append(word)
     return words
 
 
@@ -70,7 +78,7 @@ def retina_tap(
     """
     cell_bits, no_cell = len(photocell), design.inputs
     source, light = like(photocell), unsigned(1)
-    wired, inhibits = bit(), bit()
+    if_lit = like(vote)
 
     @always_comb
     def address() -> None:
@@ -79,17 +87,16 @@ def retina_tap(
     @always(clk.posedge)
     def follow() -> None:
         if move:
-            wired.next = source != no_cell
-            inhibits.next = connection[cell_bits]
+            if source == no_cell:
+                if_lit.next = 0
+            elif connection[cell_bits]:
+                if_lit.next = -1
+            else:
+                if_lit.next = 1
 
     @always_comb
     def count() -> None:
-        vote.next = 0
-        if wired and light != 0:
-            if inhibits:
-                vote.next = -1
-            else:
-                vote.next = 1
+        vote.next = if_lit if light != 0 else 0
 
     retina = ram(clk, take, photocell, pixel, move, source, light, design.inputs + 1)
     return address, named("retina", retina), follow, count
@@ -211,21 +218,22 @@ def association_layer(
             last1.next = turn == last_turn
             last2.next = last1
 
-    counters = []
+    bits, counters = len(photocell) + 1, []
+    connections = unsigned(group * taps * bits)
     for lane in range(group):
-        votes = tuple(signed(signed_bits(0, 2 * turns * taps + 1)) for _ in range(taps))
         name = f"lane{lane}_" * (group > 1)
+        votes = tuple(signed(signed_bits(0, 2 * turns * taps + 1)) for _ in range(taps))
         for n in range(taps):
-            words = _wiring(board, board.units[lane::group], n, taps)
-            wired = _wired_tap(
-                clk, take, photocell, sample.data, follow, step, words, votes[n], design
-            )
-            counters.append(named(f"{name}tap{n}", wired))
+            place = connections, (lane * taps + n) * bits
+            tap = _wired_tap(clk, take, photocell, sample.data, follow, *place, votes[n], design)
+            counters.append(named(f"{name}tap{n}", tap))
         counting = _count_votes(clk, follow, valid2, last2, votes, board.threshold, answers[lane])
         counters.append(named(f"{name}count", counting))
     return (
         named("", picture_gate(clk, sample, weight, out, out_weight, between, midway, take)),
-        *(status, count_up, stages, *counters),
+        *(status, count_up, stages),
+        named("plugboard", rom(clk, follow, step, connections, _wiring(board, group, taps))),
+        *counters,
         named("answers", join(answers, out.data)),
     )
 
@@ -237,15 +245,15 @@ def _wired_tap(
     photocell: Wire,
     pixel: Wire,
     move: Wire,
-    step: Wire,
-    words: list[int],
+    connections: Wire,
+    low: int,
     vote: Wire,
     design: Design,
 ) -> Block:
-    """A tap, behind the ROM that holds its part of the plugboard."""
+    """A tap that follows its own part of the ROM's word."""
     connection = unsigned(len(photocell) + 1)
     tap = retina_tap(clk, take, photocell, pixel, move, connection, vote, design)
-    return named("plugboard", rom(clk, move, step, connection, words)), named("cell", tap)
+    return named("wire", field(connections, low, len(connection), connection)), named("cell", tap)
 
 
 @block
@@ -254,14 +262,17 @@ def _count_votes(
 ) -> Block:
     """A tally starts at minus the threshold, so its sign gives the unit's answer."""
     vote, tally, empty_tally = (like(votes[0]) for _ in range(3))
+    low, high = vote.min, vote.max
 
     @always(clk.posedge)
     def count() -> None:
+        total = modbv(0, min=low, max=high)
         if move:
+            total[:] = tally + vote
             if valid and not last:
-                tally.next = tally + vote
+                tally.next = total
             else:
                 tally.next = empty_tally
-            on.next = valid and tally + vote >= 0
+            on.next = valid and total >= 0
 
     return named("votes", tree(add, votes, vote)), constant(empty_tally, -threshold), count

@@ -32,9 +32,9 @@ TABLES = {"$_NOT_": 0x55, "$_AND_": 0x88, "$_OR_": 0xEE, "$_XOR_": 0x66, "$_XNOR
 TABLES |= {"$_MUX_": 0xCA}
 """Truth tables over the inputs A, B and S, where A is the low bit of the index."""
 READ = -1
-POWER_OFF = re.compile(r"always @\(negedge POWEROFF\) begin.*?end\n", re.DOTALL)
+POWER_OFF = re.compile(r"always @\(negedge POWEROFF\) begin.*?end\n|, posedge off(?=\))", re.DOTALL)
 """A single-port RAM's model forgets every word when it is switched off, which ours never are.
-Yosys takes minutes to unroll that loop."""
+With those parts, Yosys would spend minutes on making it a quarter of a million flip-flops."""
 
 
 class Gates:

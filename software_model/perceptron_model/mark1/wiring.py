@@ -11,6 +11,7 @@ from .plugboard import MAX_CONNECTIONS, MAX_UNITS, MAX_UNITS_AT_ONCE, Plugboard
 RETINA = 20, 20
 UNITS = 512
 CONNECTIONS = 8
+SHARED_CONNECTIONS = 16
 PATCH = 5
 
 
@@ -68,10 +69,14 @@ def shared_plugboard(
     *,
     seed: int = 0,
     patch: int = PATCH,
-    connections: int = CONNECTIONS,
+    connections: int | None = None,
     threshold: int | None = None,
 ) -> Plugboard:
-    """Wire a few units within one patch, and repeat them wherever that fits on the retina."""
+    """Wire a few units within one patch, and repeat them wherever that fits on the retina.
+
+    So few patterns do better with more connections: by default two thirds of the patch, up to 16,
+    and a threshold of 1 and an eighth of them.
+    """
     rows, columns = min(patch or height, height), min(patch or width, width)
     corners = list(product(range(height - rows + 1), range(width - columns + 1)))
     most = min(MAX_UNITS_AT_ONCE, MAX_UNITS // len(corners))
@@ -85,6 +90,10 @@ def shared_plugboard(
             f"`patterns` must be from 1 to {most}, not {patterns:,}: each makes a unit at "
             f"{len(corners):,} places."
         )
+    if connections is None:
+        connections = min(SHARED_CONNECTIONS, max(1, 2 * rows * columns // 3))
+    if threshold is None:
+        threshold = 1 + connections // 8 if connections < rows * columns else 1
     first = random_plugboard(
         rows,
         columns,
