@@ -213,7 +213,7 @@ class Greeting:
 
     @staticmethod
     def of(design: Design) -> Greeting:
-        """Single-port RAM is for many weights, which would take long to send for each correction."""
+        """Single-port RAM is for many weights, which are slow to send after each correction."""
         return Greeting(*slots_for(design), Identity.of(design), design.memory == "single-port")
 
     def __bytes__(self) -> bytes:

@@ -229,6 +229,21 @@ def test_the_stated_latencies_are_those_at_the_ports(name):
     assert measured(design) == latencies(design)
 
 
+def test_a_unit_that_is_off_costs_no_clock_of_its_own():
+    board = Plugboard(1, 2, 1, ((1,),) * 24 + ((2,),) * 8)
+    design = replace(DESIGNS["sparse-groups"], inputs=2, plugboard=board, taps=8)
+
+    def clocks(master, picture):
+        start, wanted = master.send(picture, 0, learn=False)
+        end = master.take_result()
+        master.assert_result_is(end, wanted)
+        return end - start
+
+    with mastering(design) as master:
+        dark, few, lit = (clocks(master, picture) for picture in ([0, 0], [0, 1], [1, 1]))
+    assert (few - dark, lit - dark) == (7, 28)  # a group of 8 takes one clock, or eight
+
+
 def replay_in_icarus(folder, design, clocks, outputs):
     ports = port_list(design)
     lines = ["module replay;"]

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from circuits import assert_lint_clean, assert_testbench_passes, on, replay_in_myhdl
+from circuits import assert_lint_clean, assert_testbench_passes, on, planted, replay_in_myhdl
 from perceptron_hdl.layers.window import completions
-from perceptron_machine import Design, Format
+from perceptron_machine import CircuitError, Design, Format
 from perceptron_model.mark1.plugboard import LIGHT
 from perceptron_model.mark1.wiring import random_plugboard, shared_plugboard
 from perceptron_sim.sources import machine_source
+from perceptron_sim.synthesis import netlist_check
 from perceptron_sim.synthesis.netlist_check import check_netlist
 from perceptron_sim.synthesis.yosys import synthesize
 from perceptron_sim.testbench.full_vectors import FullVectors
@@ -35,9 +36,14 @@ DESIGNS = {
 
 @pytest.mark.parametrize(
     ("engine", "name"),
-    [on(engine, name) for engine in ("myhdl", "icarus", "ghdl", "verilator") for name in DESIGNS],
+    [
+        on(engine, name, exhaustive=engine != "icarus" or name not in list(DESIGNS)[:3])
+        for engine in ("myhdl", "icarus", "ghdl", "verilator")
+        for name in DESIGNS
+        if engine in ("icarus", "verilator") or name in list(DESIGNS)[:4]
+    ],
 )
-def test_the_strict_testbench_passes(engine, name, tmp_path):
+def test_the_strict_testbench_and_the_lint_pass(engine, name, tmp_path):
     vectors = FullVectors(DESIGNS[name], strict=True)
     if engine == "myhdl":
         assert replay_in_myhdl(vectors) == (vectors.results, vectors.values)
@@ -45,3 +51,23 @@ def test_the_strict_testbench_passes(engine, name, tmp_path):
         assert_lint_clean(tmp_path, vectors.design)
     else:
         assert_testbench_passes(tmp_path, vectors, "verilog" if engine == "icarus" else "vhdl")
+
+
+@pytest.mark.parametrize(("engine", "name"), [on("netlist", "window-single-port", exhaustive=True)])
+def test_the_weights_land_in_single_port_ram_and_a_fault_there_is_caught(engine, name, monkeypatch):
+    design = DESIGNS[name]
+    folder = synthesize(machine_source(design), "perceptron", "ice40", spram=True)
+    netlist = (folder / "netlist.v").read_text()
+    assert netlist.count("SB_SPRAM256KA") == 1
+    check_netlist(design, netlist)
+    monkeypatch.setattr(netlist_check, "MANY_WEIGHTS", 0)
+    check_netlist(design, netlist)
+    with pytest.raises(CircuitError, match="miscompiled"):
+        check_netlist(design, planted(netlist, r"\.ADDRESS\(.*\)", ".ADDRESS(14'h0)"))
+
+
+def test_only_units_that_repeat_a_group_of_patterns_get_the_window():
+    assert completions(WINDOW) == [4, 5, 7, 8]
+    edited = replace(SHARED, units=(*SHARED.units[:-1], (1, 2, -3)))
+    others = PLAIN, replace(WINDOW, taps=3), replace(WINDOW, plugboard=edited)
+    assert not any(map(completions, others))

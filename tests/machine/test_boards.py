@@ -197,3 +197,13 @@ def test_a_build_removes_only_its_own_earlier_bitstream(built):
         record.clear(built, "perceptron.bin")
     record.clear(built, "perceptron.fs")
     assert [path.name for path in built.iterdir()] == ["perceptron.bin"]
+
+
+@pytest.mark.slow
+def test_many_weights_go_into_single_port_ram_where_the_chip_has_some():
+    plan = plan_circuit("letters", None, {"patterns": 16, "weight_format": "Q12.0"})
+    small, large = (fit(plan, find_board(name)) for name in ("icebreaker", "ulx3s-85f"))
+    assert (small.design.memory, small.design.taps) == ("single-port", 256)
+    assert large.design.memory == "block"
+    assert small.smaller(("single-port RAMs",)) is None
+    assert fit(replace(plan, chosen=frozenset()), small.board).design.memory == "block"

@@ -1,5 +1,6 @@
 """The Mark I as a circuit, its plugboard and its report."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -14,10 +15,12 @@ from perceptron_machine import (
     compare,
     export,
     load,
+    load_model,
     load_plugboard,
     mark1,
     plan,
     run,
+    save_model,
     save_plugboard,
     write_mark1_report,
 )
@@ -146,3 +149,44 @@ def test_the_report_as_a_page_and_as_a_picture(tmp_path):
     write_mark1_report(mark1("xor", units=4, engine="fixed"), tmp_path / "x.png")
     with Image.open(tmp_path / "x.png") as picture:
         assert picture.height > picture.width and np.asarray(picture).std() > 20
+
+
+def test_patterns_are_repeated_at_every_place_and_survive_a_plugboard_file(tmp_path):
+    design = plan("letters", patterns=2, patch=18).design
+    board = design.plugboard
+    assert (len(board.units), board.connections, design.taps) == (18, 16, 32)
+    picture = np.zeros((20, 20))
+    picture[:18, :18] = np.random.default_rng(0).integers(0, 2, (18, 18))
+    moved = np.roll(picture, (1, 2), axis=(0, 1))
+    sums = np.array([picture.ravel(), moved.ravel()]) @ board.matrix
+    assert sums[0, :2].tolist() == sums[1, 10:12].tolist() and sums[0, :2].any()
+    save_plugboard(board, tmp_path / "wiring.txt")
+    assert plan("letters", plugboard=tmp_path / "wiring.txt").design == design
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"patterns": 2, "units": 8}, "Leave one of them out"),
+        ({"patterns": 2}, "less than its size"),
+        ({"patterns": 65, "patch": 1}, "from 1 to 64"),
+        ({"units": 6, "taps": 8}, "several units: 4, 6, 12"),
+        ({"units": 6, "taps": 4, "core": "serial"}, "one association unit at a time"),
+        ({"memory": "single-port"}, "is for association units"),
+    ],
+)
+def test_wiring_and_memory_that_cannot_be_are_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        plan("xor", **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "version"), [({}, 2), ({"taps": 4}, 4), ({"memory": "single-port"}, 4)]
+)
+def test_a_saved_model_keeps_its_circuit_in_the_lowest_version(options, version, tmp_path):
+    path, result = tmp_path / "model.json", mark1("xor", units=4, engine="fixed", **options)
+    save_model(result, path)
+    assert json.loads(path.read_text())["version"] == version
+    assert load_model(path).design == result.job.design
+    assert plan("xor", model=path).design.taps == result.job.design.taps
+    assert plan("xor", model=path, core="serial").design.taps == 2

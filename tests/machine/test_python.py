@@ -35,7 +35,10 @@ def test_each_option_is_a_keyword_a_flag_and_a_parameter_of_the_estimator():
     flags = {flag for option in commands.get_command(None, "run").params for flag in option.opts}
     assert {flag_for(name) for name in declared(Options)} <= flags
     assert declared(Options).keys() <= inspect.signature(pm.run).parameters.keys()
-    assert declared(Settings).keys() - pm.HardwarePerceptron().get_params().keys() == {"taps"}
+    assert declared(Settings).keys() - pm.HardwarePerceptron().get_params().keys() == {
+        "taps",
+        "memory",
+    }
 
 
 def test_the_estimators_defaults_are_the_options_own():

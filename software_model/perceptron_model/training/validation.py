@@ -17,7 +17,7 @@ from .models import FixedModel, FloatModel, compiles
 from .passes import train
 
 FOLDS = 5
-ENOUGH_SAMPLES = 2_000
+ENOUGH_SAMPLES = 5_000
 """Once this many samples have been held out, the remaining folds are left untried."""
 MULTIPLES = 1 / 16, 1 / 4, 1, 4, 16
 """The margins that are tried first, beside 0, in units of `score_step`."""
