@@ -30,7 +30,7 @@ from .offset_decision import offset_applies, offset_decision
 
 
 @module
-def _absent_bias(clk: Wire, value: Wire) -> Block:
+def absent_bias(clk: Wire, value: Wire) -> Block:
     """Without a bias, weight 0 is a register that only ever holds 0.
 
     Ports:
@@ -45,11 +45,10 @@ def _absent_bias(clk: Wire, value: Wire) -> Block:
 
 
 @block
-def synapse(
+def _synapse(
     clk: Wire,
     reset: Wire,
-    data: Wire,
-    target: Wire,
+    sample: SamplePort,
     weight: WeightPort,
     load: Wire,
     correct: Wire,
@@ -61,15 +60,15 @@ def synapse(
 ) -> Block:
     """Each weight has an update unit and a register. Weight 0 is the bias, whose input is 1."""
     if index == 0 and design.no_bias:
-        return named("register", _absent_bias(clk, value))
+        return named("register", absent_bias(clk, value))
     updated = like(value)
     if index:
-        source = input_lane(data, index - 1, x, design)
+        source = input_lane(sample.data, index - 1, x, design)
     else:
         source = constant(x, design.bias_input)
     return (
         named("input", source),
-        named("update", update_unit(value, x, target, updated, overflow, design)),
+        named("update", update_unit(value, x, sample.target, updated, overflow, design)),
         named(
             "register",
             weight_register(
@@ -77,6 +76,24 @@ def synapse(
             ),
         ),
     )
+
+
+@block
+def weight_reader(
+    clk: Wire, reset: Wire, weight: WeightPort, weights: list[Wire], design: Design
+) -> Block:
+    """A read is answered one clock after it is taken."""
+    exists = bit()
+
+    @always(clk.posedge)
+    def read() -> None:
+        weight.done.next = weight.valid and weight.ready and not weight.write and not reset
+        if reset or not exists:
+            weight.value.next = 0
+        elif weight.valid:
+            weight.value.next = weights[weight.address]
+
+    return named("bounds", at_most(weight.address, design.inputs, exists)), read
 
 
 @module
@@ -103,14 +120,14 @@ def parallel_core(
     xs = tuple(signed(design.operand_bits) for _ in range(count))
     overflows = tuple(bit() for _ in range(count))
     score = like(result.score)
-    prediction, mistake, overflow, exists = bit(), bit(), bit(), bit()
+    prediction, mistake, overflow = bit(), bit(), bit()
     take, correct, load, target = bit(), bit(), bit(), bit()
 
     synapses = [
         named(
             f"w{j}",
-            synapse(
-                *(clk, reset, sample.data, sample.target, weight, load, correct),
+            _synapse(
+                *(clk, reset, sample, weight, load, correct),
                 *(xs[j], weights[j], overflows[j], j, design),
             ),
         )
@@ -146,14 +163,6 @@ def parallel_core(
         elif result.ready:
             result.valid.next = False
 
-    @always(clk.posedge)
-    def read() -> None:
-        weight.done.next = weight.valid and not weight.write and not reset
-        if reset or not exists:
-            weight.value.next = 0
-        elif weight.valid:
-            weight.value.next = weights[weight.address]
-
     if offset_applies(design):
         quick = offset_decision(tuple(weights), xs[1:], target, score, prediction, mistake, design)
         deciding = [quick]
@@ -167,7 +176,7 @@ def parallel_core(
         *deciding,
         named("prediction", flag(clk, reset, take, prediction, result.prediction)),
         named("overflows", tree(either, overflows[design.no_bias :], overflow)),
-        named("bounds", at_most(weight.address, design.inputs, exists)),
         named("always_ready", constant(weight.ready, True)),
-        *(admit, transfer, enable, answer, read),
+        *(admit, transfer, enable, answer),
+        named("", weight_reader(clk, reset, weight, weights, design)),
     )
