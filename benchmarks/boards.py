@@ -1,16 +1,19 @@
 """The figures of docs/boards.md and docs/protocol.md: python benchmarks/boards.py [PART ...]
 
-The parts are `builds`, `mark1`, `throughput` and `faults`. It exits 1 if a goal is missed.
+The parts are `builds`, `mark1`, `digits`, `throughput` and `faults`. `digits` reads the folder of
+public data that PERCEPTRON_DATA names. It exits 1 if a goal is missed.
 """
 
 from __future__ import annotations
 
+import os
 import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,6 +23,7 @@ from perceptron_machine import Build, Samples, build, compare, find_board, list_
 from perceptron_machine.fpga.catalog import OPEN_FAMILIES
 from perceptron_machine.fpga.fitting import fit
 from perceptron_machine.planning.circuits import plan_circuit
+from perceptron_machine.planning.mark1 import plan_mark1
 from perceptron_model import protocol
 from perceptron_model.training.job import Job
 from perceptron_sim.board import Cable, Chip, VirtualBoard
@@ -42,13 +46,14 @@ def header(*names: str) -> None:
     row(*["---"] * len(names))
 
 
-def built(name: str, data: str | None, board: str, **options: Any) -> Build:
+def built(name: str, data: str | Job | None, board: str, **options: Any) -> Build:
     with tempfile.TemporaryDirectory() as folder:
         made = build(data, board, folder, **options)
     most = made.available
+    sprams = f", and {made.sprams} / {most.sprams} single-port" if made.sprams else ""
     row(
         *(name, f"`{board}`", made.design.core, f"{made.logic_cells:,} / {most.logic_cells:,}"),
-        *(f"{made.brams} / {most.brams}", made.dsps, f"{made.safe_mhz:.1f}"),
+        *(f"{made.brams} / {most.brams}{sprams}", made.dsps, f"{made.safe_mhz:.1f}"),
         f"{made.board.clock_hz / 1e6:g}",
     )
     return made
@@ -84,6 +89,35 @@ def mark1() -> bool:
         f"{board.last_byte - board.first_byte:.1f} s simulated, {seconds:.0f} s real"
     )
     return made.timing_met and not made.dsps and taught.outcome == "converged"
+
+
+def digits() -> bool:
+    """Ten classes of 4,096 weights in single-port RAM: built, taught and tested at the pins."""
+    if "PERCEPTRON_DATA" not in os.environ:
+        print("\ndigits: not measured without PERCEPTRON_DATA")
+        return True
+    data, baud = Path(os.environ["PERCEPTRON_DATA"]), 1_500_000
+    test = data / "t10k-images-idx3-ubyte.gz"
+    job = plan_mark1(
+        data / "mnist_5k.csv.gz",
+        {"patterns": 16, "margin": 1400, "weight_format": "Q12.0", "test": test},
+    )
+    top = fit(plan_circuit(job, None, {}), find_board("icebreaker"), baud=baud)
+    with Chip(top.design, top.config) as chip, VirtualBoard(chip).running() as board:
+        started = time.monotonic()
+        taught = run(job, engine="board", port=board.port, baud=baud, trace=False)
+        seconds = time.monotonic() - started
+    accuracy = taught.summary()["test_accuracy"]
+    print(
+        f"\nThrough the virtual board: {accuracy:.2%} of the test digits (target 94%, goal 95%), "
+        f"{taught.corrections:,} corrections, {taught.overflows} overflows; "
+        f"{board.last_byte - board.first_byte:.0f} s simulated, {seconds:.0f} s real",
+        flush=True,
+    )
+    build_header()
+    made = built("Digits, 1,500,000 baud", job, "icebreaker", baud=baud)
+    assert top.design == made.design
+    return made.timing_met and accuracy >= 0.94
 
 
 def noisy_samples(rows: int, inputs: int, classes: int = 2, flipped: float = 0.0) -> Samples:
@@ -163,7 +197,7 @@ def faults() -> bool:
     return len(everything) >= 500 and not counts["wrong"] and slowest < SLOWEST_SECONDS
 
 
-PARTS = {part.__name__: part for part in (builds, mark1, throughput, faults)}
+PARTS = {part.__name__: part for part in (builds, mark1, digits, throughput, faults)}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - PARTS.keys():
