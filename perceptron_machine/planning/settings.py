@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from fractions import Fraction
 from typing import Any
 
@@ -20,6 +20,7 @@ from perceptron_model.samples import Samples
 from perceptron_model.training import choosing
 from perceptron_model.training.job import Job, Weights
 from perceptron_model.training.schedule import Schedule
+from perceptron_model.training.validation import choose_margin
 
 from ..options import RATE, Settings, given
 from .checks import warn_of_rate, warn_of_steps
@@ -27,7 +28,7 @@ from .checks import warn_of_rate, warn_of_steps
 AVERAGE_FRACTION_BITS = 4
 """Chosen weight formats get this many more fraction bits, to hold a mean."""
 SHAPE_ONLY_FORMATS = Format(8, 0), Format(16, 0)
-CHOOSABLE = frozenset({"input_format", "weight_format", "core", "taps"})
+CHOOSABLE = frozenset({"input_format", "weight_format", "core", "taps", "memory"})
 """The options that have no default, but are chosen to suit the job."""
 
 
@@ -42,6 +43,13 @@ def make_job(
 
     A job for the `floating` model alone may have inputs that no format holds.
     """
+    if wants_validation(settings):
+
+        def job_with(margin: float) -> Job:
+            return make_job(samples, {**settings, "margin": margin}, plugboard, floating=floating)
+
+        validation = choose_margin(job_with)
+        return replace(job_with(validation.margin), validation=validation)
     schedule, rate = Schedule(**_fields(Schedule, settings)), _rate(settings)
     input_format, weight_format = _formats(settings)
     features = len(plugboard.units) if plugboard else samples.inputs
@@ -67,8 +75,21 @@ def make_job(
     return Job(samples, design, schedule, rate, start, settings.get("keep") or Job.keep, chosen)
 
 
+def wants_validation(settings: Settings) -> bool:
+    return str(settings.get("margin")).strip().lower() == "auto"
+
+
+def refuse_validation(settings: Settings, lack: str) -> None:
+    if wants_validation(settings):
+        raise InputError(
+            f"`margin='auto'` trains afresh on part of the samples and tests on the rest, {lack}. "
+            "Give `margin` a number."
+        )
+
+
 def make_design(inputs: int, settings: Settings) -> Design:
     """A design where only the shape matters, so there is no data to choose formats from."""
+    refuse_validation(settings, "so it needs DATA")
     input_format, stated = _formats(settings)
     input_format = input_format or SHAPE_ONLY_FORMATS[0]
     weight_format, rate = stated or SHAPE_ONLY_FORMATS[1], _rate(settings)
@@ -95,10 +116,11 @@ def _design(
     stated = _fields(Design, settings) | asdict(_rule(settings))
     if "taps" in stated and not plugboard:
         raise InputError("`taps` belongs to association units. Add `units`, or leave it out.")
-    defaults: dict[str, Any] = {
-        "core": "folded" if plugboard or "lanes" in stated else choosing.choose_core(inputs),
-        "taps": plugboard.connections if plugboard else 1,
-    }
+    core = "folded" if plugboard or "lanes" in stated else choosing.choose_core(inputs)
+    defaults: dict[str, Any] = {"core": core}
+    if plugboard:
+        at_once = plugboard.usual_group if stated.get("core", core) == "folded" else 1
+        defaults["taps"] = at_once * plugboard.connections
     decided: dict[str, Any] = {
         "input_format": input_format,
         "weight_format": weight_format,

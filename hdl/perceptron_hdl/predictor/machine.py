@@ -27,7 +27,7 @@ SCORERS = {
 
 
 def _behind_association(design: Design) -> Design:
-    return replace(design, inputs=design.features, plugboard=None, taps=1)
+    return replace(design, inputs=design.features, plugboard=None, taps=1, memory="block")
 
 
 @block
