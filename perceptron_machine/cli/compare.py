@@ -20,6 +20,7 @@ from ..options import Options
 from ..report.confusion import print_tests
 from ..report.feedback import describe_verdict
 from ..report.page import write_report
+from ..report.pictures import page_kind
 from ..report.terminal import describe_comparison
 from . import in_flags
 from .flags import (
@@ -35,7 +36,9 @@ from .printing import announce, console, print_json, progress_bar
 
 DEMO = ("or", "four-dots", "xor")
 
-report_option = output("--report", help="Write an HTML page that steps through the corrections.")
+report_option = output(
+    "--report", help="Write an HTML page that steps through the corrections.", kind=page_kind
+)
 
 
 @click.command()

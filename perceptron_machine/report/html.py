@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
+
+from .shared import offline_import_map, stylesheet
 
 
 def render_page(template: str, **values: Any) -> str:
@@ -17,3 +20,9 @@ def render_page(template: str, **values: Any) -> str:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return templates.get_template(template).render(**values)
+
+
+def render_report(template: str, **values: Any) -> str:
+    """A template that extends report.html, with the look and the scripts inside it."""
+    scripts = offline_import_map(report=Path(__file__).with_name("scripts"))
+    return render_page(template, stylesheet=stylesheet(), import_map=scripts, **values)

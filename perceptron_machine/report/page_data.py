@@ -1,114 +1,164 @@
-"""The numbers behind the page's drawings, for one response unit, within a budget of bytes."""
+"""The numbers behind the page's drawings, for one response unit, within a budget of bytes.
+
+`scripts/unit.js` says what each field is. A number is rounded here, once, and shown as it comes.
+"""
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 
+from perceptron_model import fixed, floating
 from perceptron_model.errors import GoalError, InputError
 from perceptron_model.formats import Array
-from perceptron_model.theory.points import Points
 from perceptron_sim.cosim.compare import Comparison
 
 from ..analysis.diagnosis import exact_steps, solver_work
 from ..analysis.separability import Finding
-from .notation import class_name, input_names
+from .answers import MOST_NAME
+from .names import short_names, side_classes
+from .notation import input_names
 from .theory import describe_certificate
-from .timeline import Side, Timeline, plane, spread, timeline_of
+from .timeline import Side, Timeline, flat, frame_round, spread, suits_equal_axes, timeline_of
 from .timing import waveform
-from .verdict import side_name
-from .words import printable
+from .verdict import describe_outcome, side_name
 
-MOST_FRAMES, MOST_POINTS, MOST_SCORES = 1_500, 1_000, 100
-MOST_WEIGHTS, MOST_REGISTERS, MOST_NAME = 64, 12, 60
-NUMBER_BYTES = 13
+MOST_FRAMES, MOST_POINTS, MOST_SCORES = 1_000, 1_000, 150
+MOST_WEIGHTS, MOST_REGISTERS, MOST_TERMS = 64, 12, 6
+MOST_PLANAR_SCORES = 10_000
+NUMBER_BYTES, SCORE_BYTES = 13, 8
+DIGITS, SCORE_DIGITS = 6, 3
 PROOF_WORK = 2_000_000_000
 
 
-def unit_page(comparison: Comparison, response: int, budget: int) -> dict[str, Any]:
+def unit_data(comparison: Comparison, response: int, budget: int) -> dict[str, Any]:
     job = comparison.hardware.job
-    width = job.design.features + 1
-    scores = min(len(job.samples), MOST_SCORES) * (width > 3)
-    numbers = 2 * (min(width, MOST_WEIGHTS) + scores) + 3 * min(width, MOST_REGISTERS) + 40
-    timeline = timeline_of(
-        comparison, response, min(MOST_FRAMES, budget // (numbers * NUMBER_BYTES), 2**21 // width)
-    )
-    points, rows = timeline.points, np.maximum(timeline.rows, 0)
-    held = Points.of(job, response, rounded=True)
+    design, width = job.design, job.design.features + 1
+    frames = min(MOST_FRAMES, budget // _frame_bytes(len(job.samples), width), 2**21 // width)
+    timeline = timeline_of(comparison, response, frames)
+    points = timeline.points
     shown = spread(len(points), MOST_POINTS if timeline.planar else MOST_SCORES)
-    if not timeline.planar:
-        shown = shown[np.argsort(-points.labels[shown], kind="stable")]
-    found = {
-        "classes": [
-            printable(job.samples.classes[0])[:MOST_NAME]
-            if job.design.responses == 1
-            else "the rest",
-            class_name(job, response)[:MOST_NAME],
-        ],
-        "names": ["bias", *(name[:MOST_NAME] for name in input_names(job)[: MOST_WEIGHTS - 1])],
+    names = short_names(input_names(job), MOST_NAME)
+    return {
+        "classes": side_classes(short_names(job.samples.classes, MOST_NAME), job, response),
+        "several": design.responses > 1,
+        "resumed": bool(job.past),
+        "names": ["bias", *names[: MOST_WEIGHTS - 1]],
         "width": width,
         "count": len(points),
-        "shownLabels": points.labels[shown].tolist(),
+        "rate": job.rate,
+        "margin": design.margin,
+        "inputFormat": str(design.input_format),
+        "shown": {"numbers": (shown + 1).tolist(), "labels": points.labels[shown].tolist()},
         "passes": timeline.passes.tolist(),
         "samples": (timeline.rows + 1).tolist(),
-        "labels": points.labels[rows].tolist(),
+        "labels": points.labels[timeline.rows].tolist(),
         "parting": timeline.parting,
         "firstPass": job.first_pass + 1,
         "passesABar": timeline.passes_a_bar,
-        "sides": [
-            _side(timeline, side, own, shown)
-            for side, own in zip(timeline.sides, (held, points), strict=True)
-        ],
+        "sides": [_side(timeline, side, shown) for side in timeline.sides],
+        "plane": _plane(timeline, shown) if timeline.planar else None,
         "registers": _registers(timeline),
-        "proof": _proof(timeline, held),
-        "wave": waveform(timeline) if response == _lead(comparison) else None,
+        "proof": _proof(timeline),
+        "wave": waveform(timeline),
     }
-    if timeline.planar:
-        xy, box = plane(points)
-        found["plane"] = {
-            "box": _short(box, 15),
-            "points": _short(xy[shown], 9),
-            "at": _short(xy[rows], 9),
-        }
-    return found
 
 
-def _lead(comparison: Comparison) -> int:
-    return comparison.first_difference.response if comparison.first_difference else 0
+def _frame_bytes(count: int, width: int) -> int:
+    side = min(width, MOST_WEIGHTS) + 3 * min(width, MOST_TERMS) + 10
+    numbers = 2 * side + 3 * min(width, MOST_REGISTERS) + 10
+    return numbers * NUMBER_BYTES + 2 * min(count, MOST_SCORES) * (width > 3) * SCORE_BYTES
 
 
-def _short(values: Array, digits: int = 6) -> Any:
-    """Nested lists with few digits, in which what is not a number is None."""
-    flat = [float(f"{v:.{digits}g}") if np.isfinite(v) else None for v in np.ravel(values)]
-    flat = [int(v) if v is not None and v.is_integer() and abs(v) < 1e9 else v for v in flat]
-    return np.array(flat, dtype=object).reshape(np.shape(values)).tolist()
+def rounded(values: Array, digits: int = DIGITS) -> Any:
+    """Nested lists with so many digits, but all before the point. What is not a number is None."""
+
+    def one(value: float) -> float | None:
+        if not math.isfinite(value):
+            return None
+        whole = 10 ** (digits - 1) <= abs(value) < 1e15
+        short = float(round(value) if whole else f"{value:.{digits}g}")
+        return int(short) if short.is_integer() and abs(short) < 1e15 else short
+
+    listed = [one(value) for value in np.ravel(values).astype(np.float64).tolist()]
+    return np.array(listed, dtype=object).reshape(np.shape(values)).tolist()
+
+
+def _input_digits(timeline: Timeline) -> int:
+    """Points that lie close together far from the origin need more, to be drawn apart."""
+    if not timeline.planar:
+        return DIGITS
+    box = frame_round(timeline.points).reshape(2, 2)
+    far = np.abs(box).max(axis=1) / (box[:, 1] - box[:, 0])
+    return DIGITS + int(np.log10(max(1, far.max())))
+
+
+def _plane(timeline: Timeline, shown: Array) -> dict[str, Any]:
+    design, digits = timeline.job.design, _input_digits(timeline)
+    given, held, form = timeline.points, timeline.held, design.input_format
+    box, moved = frame_round(given, held), not np.array_equal(given.x, held.x)
+    low, high, step = form.real(np.array([form.low, form.high, 1])).tolist()
+    return {
+        "box": rounded(box, 15),
+        "equal": design.features == 2 and suits_equal_axes(box),
+        "given": rounded(flat(given)[shown], digits),
+        "held": rounded(flat(held)[shown], digits) if moved else None,
+        "grid": {"low": low, "high": high, "step": step} if moved else None,
+    }
 
 
 def _length(rows: Array) -> Array:
     return np.asarray(np.hypot.reduce(rows, axis=1))
 
 
-def _side(timeline: Timeline, side: Side, points: Points, shown: Array) -> dict[str, Any]:
-    """`turn` is the length of the weights and their angle to the sample, before and then after."""
-    x = np.insert(points.x[np.maximum(timeline.rows, 0)], 0, points.bias_input, axis=1)
-    before, after, turn = side.before, side.after, []
+def _side(timeline: Timeline, side: Side, shown: Array) -> dict[str, Any]:
+    job, points, before, after = timeline.job, timeline.seen_by(side), side.before, side.after
+    x = np.insert(points.x[timeline.rows], 0, points.bias_input, axis=1)
+    scores, steps = _working(timeline, side, x)
+    scored = not timeline.planar or len(shown) * len(x) <= MOST_PLANAR_SCORES
     with np.errstate(all="ignore"):
-        for w in before, after:
-            cosine = ((w / _length(w)[:, None]) * (x / _length(x)[:, None])).sum(axis=1)
-            turn += [_length(w), np.degrees(np.arccos(np.clip(cosine, -1, 1)))]
-        scores = after[:, 1:] @ points.x[shown].T + after[:, :1]
+        lengths = np.column_stack([_length(before), _length(after)])
+        cosines = [(w / _length(w)[:, None] * x).sum(axis=1) / _length(x) for w in (before, after)]
+        angles = np.degrees(np.arccos(np.clip(np.column_stack(cosines), -1, 1)))
+        every_score = after[:, 1:] @ points.x[shown].T + after[:, :1]
+        new_scores = (after * x).sum(axis=1)
+    earlier = job.past.corrections if job.past and job.design.responses == 1 else 0
     return {
         "name": side_name(side.run),
+        "outcome": describe_outcome(side.run),
+        "lastPass": side.run.passes,
         "corrected": (side.corrected * (1 + side.overflows)).tolist(),
-        "made": side.made.tolist(),
-        "score": _short(side.scores),
-        "weights": _short(after[:, :MOST_WEIGHTS]),
-        "before": _short(before) if timeline.planar else None,
-        "scores": None if timeline.planar else _short(scores, 3),
-        "turn": _short(np.column_stack(turn), 4),
-        "mistakes": _short(side.mistakes, 4),
+        "made": (side.made + earlier).tolist(),
+        "inputs": rounded(x[:, :MOST_TERMS], _input_digits(timeline)),
+        "before": rounded(before[:, :MOST_TERMS]),
+        "score": rounded(scores),
+        "ties": np.flatnonzero(points.labels[timeline.rows] * scores == job.design.margin).tolist(),
+        "steps": None if np.array_equal(steps, x[:, :MOST_TERMS]) else rounded(steps),
+        "weights": rounded(after[:, :MOST_WEIGHTS]),
+        "newScore": rounded(new_scores, SCORE_DIGITS),
+        "scores": rounded(every_score, SCORE_DIGITS) if scored else None,
+        "lengths": rounded(lengths, 3),
+        "angles": rounded(angles.round(1)),
+        "mistakes": rounded(side.mistakes, 4),
     }
+
+
+def _working(timeline: Timeline, side: Side, x: Array) -> tuple[Array, Array]:
+    """Each frame's score, and its first steps, in the side's own arithmetic.
+
+    A trace has only the scores that were corrected. The others follow from its weights.
+    """
+    design, scores = timeline.job.design, side.scores.copy()
+    others = np.flatnonzero(~side.corrected)
+    if side.run.weight_format is None:
+        scores[others] = [floating.dot(side.before[k].tolist(), x[k].tolist()) for k in others]
+        return scores, timeline.job.rate * x[:, :MOST_TERMS]
+    raw = design.input_format.on_grid(x).astype(np.int64)
+    exact = [fixed.dot(side.raw_before[k].tolist(), raw[k].tolist()) for k in others]
+    scores[others] = design.score_format.real(np.array(exact, dtype=object))
+    return scores, design.weight_format.real(design.step(raw[:, :MOST_TERMS].astype(object)))
 
 
 def _registers(timeline: Timeline) -> dict[str, Any]:
@@ -121,6 +171,7 @@ def _registers(timeline: Timeline) -> dict[str, Any]:
 
     return {
         "format": str(form),
+        "overflow": timeline.job.design.overflow,
         "bits": form.bits,
         "fraction": form.fraction_bits,
         "before": words(side.raw_before),
@@ -128,10 +179,10 @@ def _registers(timeline: Timeline) -> dict[str, Any]:
     }
 
 
-def _proof(timeline: Timeline, held: Points) -> dict[str, Any]:
+def _proof(timeline: Timeline) -> dict[str, Any]:
     """The proof's three quantities for the hardware's weights, or why there is no proof."""
-    job, side = timeline.job, timeline.sides[0]
-    undecided = {"none": "This data is too large to decide here. `perceptron analyze` does it."}
+    job, side, held = timeline.job, timeline.sides[0], timeline.held
+    undecided = {"none": "This data is too large to decide here. “perceptron analyze” does it."}
     if solver_work(job) * job.design.responses > PROOF_WORK:
         return undecided
     try:
@@ -139,22 +190,27 @@ def _proof(timeline: Timeline, held: Points) -> dict[str, Any]:
     except (GoalError, InputError) as error:
         return {"none": str(error)}
     if finding.certificate:
+        moved = not np.array_equal(held.x, timeline.points.x)
+        where = f", as {job.design.input_format} holds them" * moved
         return {
-            "none": f"The proof needs a separating line, and in {job.design.input_format} there is "
-            "none. These samples ask the impossible of any weights:",
-            "certificate": "\n".join(describe_certificate(finding.certificate, held)),
+            "none": f"No line separates the samples{where}. These ask the impossible of any "
+            "weights:",
+            "certificate": describe_certificate(finding.certificate, held),
         }
     best, weights = finding.best, side.after
     assert best
     rate = float(job.design.weight_format.value(job.design.rate))
+    along, length = weights @ best.line, _length(weights)
+    with np.errstate(invalid="ignore"):
+        cosine = along / length
     return {
         "margin": best.margin,
         "radius": best.radius,
         "rate": rate,
         "growth": best.growth(rate, job.design.margin),
-        "ruleMargin": job.design.margin,
         "exact": not side.run.overflows and exact_steps(job, held),
-        "bound": _short(np.array(best.bound_from(weights[0], rate, job.design.margin))),
-        "along": _short(weights @ best.line),
-        "length": _short(_length(weights)),
+        "bound": rounded(np.floor(best.bound_from(weights[0], rate, job.design.margin))),
+        "along": rounded(along),
+        "length": rounded(length),
+        "cosine": rounded(cosine, 4),
     }

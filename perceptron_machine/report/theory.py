@@ -90,13 +90,15 @@ def failure_in_keywords(run: Run) -> list[str]:
     return _reasons(run, advice) + _advised(run, advice, keywords)
 
 
-def describe_failures(comparison: Comparison, command: CommandWith | None = None) -> list[str]:
+def describe_failures(
+    comparison: Comparison, command: CommandWith | None = None, *, certificate: bool = True
+) -> list[str]:
     """The same for both sides, said once where their reasons are the same."""
     hardware, software = runs = comparison.hardware, comparison.software
     advice = (
         None if "converged" in (hardware.outcome, software.outcome) else better_options(hardware)
     )
-    ours, theirs = (_reasons(run, advice) for run in runs)
+    ours, theirs = (_reasons(run, advice, certificate) for run in runs)
     if ours != theirs:
         ours = [
             f"{side_name(run)}: {line}" if k == 0 else line
@@ -117,7 +119,7 @@ def _advised(run: Run, advice: Advice | None, command: CommandWith) -> list[str]
     ]
 
 
-def _reasons(run: Run, advice: Advice | None) -> list[str]:
+def _reasons(run: Run, advice: Advice | None, proved: bool = True) -> list[str]:
     found = diagnose(run)
     if run.job.design.responses > 1:
         classes: dict[str, list[str]] = {}
@@ -126,7 +128,7 @@ def _reasons(run: Run, advice: Advice | None) -> list[str]:
             classes.setdefault(_reason(run, diagnosis, advice), []).append(name)
         return [f"For {', '.join(names)} against the rest: {why}" for why, names in classes.items()]
     lines = [_reason(run, diagnosis, advice) for diagnosis in found]
-    if found and (certificate := found[0].certificate) and (points := found[0].points):
+    if proved and found and (certificate := found[0].certificate) and (points := found[0].points):
         if len(certificate.samples) <= BRIEF_SAMPLES:
             return lines + describe_certificate(certificate, points)
         count = len(certificate.samples)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from perceptron_sim.cosim.compare import Comparison
 
 MOST_BARS = 200
 AROUND_DIFFERENCE = 8
+MOST_STRETCH = 8
+"""How many times wider than high the samples may lie, or the reverse, on equal axes."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,15 @@ class Timeline:
     def passes(self) -> Array:
         """Each frame's pass, from 1."""
         return np.asarray(self.steps // len(self.points) + 1)
+
+    def seen_by(self, side: Side) -> Points:
+        """The samples as that side holds them."""
+        return self.held if side.run.weight_format else self.points
+
+    @cached_property
+    def held(self) -> Points:
+        """The samples in the input format."""
+        return Points.of(self.job, self.response, rounded=True)
 
     @property
     def planar(self) -> bool:
@@ -167,11 +179,21 @@ def spread(count: int, most: int, keep: Sequence[int] | Array = ()) -> Array:
     return np.union1d(even, keep).astype(np.int64)
 
 
-def plane(points: Points) -> tuple[Array, Array]:
-    """The points in two dimensions, and a frame round them: left, right, bottom and top."""
-    xy = np.pad(points.x, ((0, 0), (0, 2 - points.x.shape[1])))
+def flat(points: Points) -> Array:
+    """Samples of one or two inputs, in two dimensions."""
+    return np.pad(points.x, ((0, 0), (0, 2 - points.x.shape[1])))
+
+
+def frame_round(*sets: Points) -> Array:
+    """Left, right, bottom and top."""
+    xy = np.vstack([flat(points) for points in sets])
     low, high = xy.min(axis=0), xy.max(axis=0)
     near = np.maximum(low, -high) <= high - low  # then the origin is worth showing too
     low, high = np.where(near, np.minimum(low, 0), low), np.where(near, np.maximum(high, 0), high)
     room = np.where(high > low, (high - low) * 0.2, np.maximum(1.0, np.abs(high) * 0.1))
-    return xy, np.column_stack([low - room, high + room]).ravel()
+    return np.column_stack([low - room, high + room]).ravel()
+
+
+def suits_equal_axes(box: Array) -> bool:
+    across, up = np.diff(box)[::2]
+    return bool(max(across, up) <= MOST_STRETCH * min(across, up))

@@ -78,7 +78,6 @@ def _shown(name: str, word: int, design: Design) -> int | str:
     if name == "sample_data":
         form = design.input_format
         inputs = [value(form, part) for part in unpack(word, design.beat_inputs, form.bits)]
-        return vector(inputs, 2, 3).strip("()")
-    return number(
-        value(design.score_format if name == "result_score" else design.weight_format, word), 4
-    )
+        return vector(inputs, 2, 4).strip("()")
+    form = design.score_format if name == "result_score" else design.weight_format
+    return number(value(form, word))

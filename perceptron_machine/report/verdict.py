@@ -19,7 +19,7 @@ def side_name(run: Run) -> str:
     return models.get(run.engine, f"Circuit ({run.engine})")
 
 
-def _hardware(comparison: Comparison) -> str:
+def hardware_name(comparison: Comparison) -> str:
     return "the bit-exact model" if comparison.hardware.engine == "fixed" else "the circuit"
 
 
@@ -30,6 +30,8 @@ def describe_outcome(run: Run) -> str:
         "cycle": f"caught in a cycle after {passes} and {made}",
         "limit": f"stopped at the limit of {passes}, after {made}",
     }[run.outcome]
+    if run.job.past:
+        text += f", {run.job.past.corrections:,} of them in the saved run"
     if run.overflows:
         text += f" ({run.overflows:,} overflowed)"
     if run.errors or run.outcome != "converged":
@@ -40,7 +42,7 @@ def describe_outcome(run: Run) -> str:
 
 def verdict(comparison: Comparison) -> list[str]:
     found, why, hardware = comparison.first_difference, comparison.explanation, comparison.hardware
-    who, job = _hardware(comparison), hardware.job
+    who, job = hardware_name(comparison), hardware.job
     if found and why:
         lines = [
             f"DIFFERENT: {who} and floating point part at pass {found.pass_number:,}, "
@@ -52,11 +54,17 @@ def verdict(comparison: Comparison) -> list[str]:
         )
         since = f" after the saved model's pass {job.first_pass:,}" if job.past else ""
         lines = [f"SAME: {who} and floating point make the same {made}{since}."]
-    if hardware.engine != "fixed":
-        # A saved run that had converged makes no more passes, and its samples are only scored.
-        shown = plural(max(1, hardware.passes - job.first_pass) * len(job.samples), "sample")
-        lines.append(f"The circuit matched the bit-exact model on all {shown} presented.")
-    return lines
+    return lines + describe_match(comparison)
+
+
+def describe_match(comparison: Comparison) -> list[str]:
+    """That a circuit was checked against the bit-exact model, if there was one."""
+    run, job = comparison.hardware, comparison.hardware.job
+    if run.engine == "fixed":
+        return []
+    # A saved run that had converged makes no more passes, and its samples are only scored.
+    shown = plural(max(1, run.passes - job.first_pass) * len(job.samples), "sample")
+    return [f"The circuit matched the bit-exact model on all {shown} presented."]
 
 
 def describe_cause(comparison: Comparison) -> list[str]:
@@ -64,15 +72,16 @@ def describe_cause(comparison: Comparison) -> list[str]:
     found, why = comparison.first_difference, comparison.explanation
     if not found or not why:
         return []
-    job, who = comparison.hardware.job, _hardware(comparison)
+    job, who = comparison.hardware.job, hardware_name(comparison)
     unit = f", class {class_name(job, found.response)}" if job.design.responses > 1 else ""
     label = job.samples.labels(found.response)[found.sample - 1]
     words = ["short of the margin", "clear of it"] if job.design.margin else ["a mistake", "right"]
     acts = words[:: 1 if found.hardware_corrected else -1]
+    since = " since the saved run" * bool(job.past)
     rows = [[cause, f"{float(part):+.6g}"] for cause, part in why.parts.items() if part]
     return [
         f"First difference: pass {found.pass_number:,}, sample {found.sample}{unit} "
-        f"(label {label:+d}), after {plural(found.agreed, 'shared correction')}.",
+        f"(label {label:+d}), after {plural(found.agreed, 'shared correction')}{since}.",
         f"  {who.capitalize()} scores {number(found.hardware_score)}, which is {acts[0]}; "
         f"floating point scores {number(found.software_score)}, which is {acts[1]}.",
         f"  The gap of {float(sum(why.parts.values())):+.6g} is made of:",
@@ -87,7 +96,7 @@ def _blame(comparison: Comparison, why: Explanation) -> str:
     if blame is None:
         return (
             f"Exact arithmetic scores {number(why.exact_score)} and decides as "
-            f"{_hardware(comparison)} did: it is floating point that is off."
+            f"{hardware_name(comparison)} did: it is floating point that is off."
         )
     name = ["the bias", *input_names(job)][blame.weight]
     digits = next((n for n in (6, 9, 12) if number(blame.wanted, n) != number(blame.got, n)), 17)
@@ -138,6 +147,6 @@ def describe_drift(comparison: Comparison) -> list[str]:
     right = [1 - run.errors / len(run.job.samples) for run in (hardware, software)]
     return [
         f"{text}.",
-        f"  Training accuracy is {right[0]:.2%} for {_hardware(comparison)}, and {right[1]:.2%} "
+        f"  Training accuracy is {right[0]:.2%} for {hardware_name(comparison)}, and {right[1]:.2%} "
         "for floating point.",
     ]

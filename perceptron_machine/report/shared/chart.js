@@ -17,6 +17,8 @@ import { COLOUR, add, drawing, path, text } from "shared/svg.js";
  * @property {boolean} [equal] Widen one range until both have the same scale.
  * @property {boolean} [whole] Ticks along x stand at whole numbers only.
  * @property {boolean} [bare] No ticks along x.
+ * @property {boolean} [level] No ticks along y.
+ * @property {boolean} [counts] Ticks along y stand at whole numbers only.
  * @property {boolean} [unruled] No rules across the chart, but those through 0.
  */
 
@@ -102,23 +104,33 @@ export class Chart {
     return path(this.area, pixels, stroke, width, more);
   }
 
+  /**
+   * A bar from 0 up or down to `value`.
+   * @param {Range} across
+   * @param {number} value
+   * @param {import("shared/elements.js").Attributes} paint
+   */
+  bar([from, to], value, paint) {
+    return this.curve([[from, 0], [from, value], [to, value], [to, 0]], "none", 1.5, paint);
+  }
+
   /** @param {Axes} axes */
-  #drawAxes({ height, xName = "", yName = "", whole, bare, unruled }) {
+  #drawAxes({ height, xName = "", yName = "", whole, bare, level, counts, unruled }) {
     const { left, right, top, bottom } = this.frame;
     /** @type {(tick: number, from: Point, to: Point) => void} */
     const rule = (tick, from, to) => {
       if (!tick || !unruled) path(this.svg, [from, to], tick ? COLOUR.well : COLOUR.edge, 1);
     };
-    for (const tick of ticks(this.y, Math.max(3, (bottom - top) / 50))) {
-      const level = this.at([0, tick])[1];
-      rule(tick, [left, level], [right, level]);
-      text(this.svg, [left - 5, level + 4], short(tick, 6), { "text-anchor": "end" });
+    for (const tick of level ? [] : ticks(this.y, Math.max(4, (bottom - top) / 50), counts)) {
+      const down = this.at([0, tick])[1];
+      rule(tick, [left, down], [right, down]);
+      text(this.svg, [left - 5, down + 4], short(tick, 12), { "text-anchor": "end" });
     }
     const spacing = 36 + 7 * longestTick(this.x);
-    for (const tick of bare ? [] : ticks(this.x, (right - left) / spacing, whole)) {
+    for (const tick of bare ? [] : ticks(this.x, Math.max(2, (right - left) / spacing), whole)) {
       const across = this.at([tick, 0])[0];
       rule(tick, [across, top], [across, bottom]);
-      text(this.svg, [across, bottom + 14], short(tick, 6));
+      text(this.svg, [across, bottom + 14], short(tick, 12));
     }
     text(this.svg, [(left + right) / 2, height - 4], shorten(xName, 50));
     const upright = `translate(12,${(top + bottom) / 2}) rotate(-90)`;
@@ -128,5 +140,5 @@ export class Chart {
 
 /** @param {Range} range */
 function longestTick(range) {
-  return Math.max(2, ...ticks(range, 6).map((tick) => short(tick, 6).length));
+  return Math.max(2, ...ticks(range, 6).map((tick) => short(tick, 12).length));
 }
