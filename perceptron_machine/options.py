@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, Protocol, TypedDict, get_args, get_type_hints
 
-from perceptron_model.design import Core, Design
+from perceptron_model.design import Core, Design, Memory
 from perceptron_model.files import PathLike
 from perceptron_model.fixed import Overflow, Rounding
 from perceptron_model.formats import Format
@@ -113,8 +113,9 @@ class RuleOptions(TypedDict, total=False):
     """When and how the weights are corrected, and where they start."""
 
     tie: Annotated[Tie | None, Option("What a score of exactly 0 counts as.", default=Rule.tie)]
-    margin: Annotated[float | None, Option(
-        "Also correct samples that are right by only this much or less.", default=Rule.margin)]
+    margin: Annotated[float | Literal["auto"] | None, Option(
+        "Also correct samples that are right by only this much or less; auto validates.",
+        "NUMBER|auto", Rule.margin)]
     no_bias: Annotated[bool | None, Option("Keep the line through the origin.")]
     rate: Annotated[float | None, Option("The learning rate.", default=RATE)]
     init: Annotated[str | Sequence[Any] | None, Option(
@@ -148,19 +149,25 @@ class CircuitOptions(TypedDict, total=False):
         default=f"parallel up to {PARALLEL_UP_TO} inputs, then folded")]
     lanes: Annotated[int | None, Option("The folded core's multipliers.", default=Design.lanes)]
     taps: Annotated[int | None, Option(
-        "An association unit's connections followed per clock.", default="all")]
+        "The association units' connections followed per clock.", default="those of 4 units")]
+    memory: Annotated[Memory | None, Option(
+        "The RAM for the weights of association units.", default=Design.memory)]
 
 
 class RetinaOptions(TypedDict, total=False):
-    """The Mark I's fixed layer. `units` or `plugboard` asks for one."""
+    """The Mark I's fixed layer. `units`, `patterns` or `plugboard` asks for one."""
 
     units: Annotated[int | None, Option("Put this many association units ahead of the weights.")]
+    patterns: Annotated[int | None, Option(
+        "Or repeat this many units at every place on the retina.")]
     retina: Annotated[str | None, Option("Its photocells.", "HxW", "20x20 for pictures")]
     patch: Annotated[int | None, Option(
         "The width that a unit sees; 0 is all.", default=wiring.PATCH)]
     connections: Annotated[int | None, Option(
-        "The cells wired to a unit.", default=wiring.CONNECTIONS)]
-    threshold: Annotated[int | None, Option("What turns a unit on.", default="2 of 8")]
+        "The cells wired to a unit.",
+        default=f"{wiring.CONNECTIONS}, or {wiring.SHARED_CONNECTIONS} in a pattern")]
+    threshold: Annotated[int | None, Option(
+        "What turns a unit on.", default="2 of 8, or 3 in a pattern")]
     plugboard: Annotated[Plugboard | PathLike | None, Option(
         "Take the wiring from a file.", "FILE")]
 # fmt: on
