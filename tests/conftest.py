@@ -6,6 +6,7 @@ from functools import cache, partial
 import pytest
 from hypothesis import HealthCheck, settings
 
+from browsing import start_chromium
 from perceptron_machine.cli import main
 from perceptron_sim import tools
 from support import PUBLIC_DATA
@@ -59,6 +60,12 @@ def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("PERCEPTRON_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with start_chromium() as driver:
+        yield driver
 
 
 @dataclass
