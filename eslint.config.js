@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 
 export default [
-  { ignores: ["*", "!perceptron_machine/", "perceptron_machine/report/templates/"] },
+  { ignores: ["*", "!perceptron_machine/"] },
   js.configs.recommended,
   {
     rules: {

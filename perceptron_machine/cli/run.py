@@ -16,8 +16,9 @@ from ..api.run import run as train
 from ..options import Options, given, without
 from ..planning.jobs import plan_job
 from ..planning.mark1 import plan_mark1
-from ..report import mark1 as panels
 from ..report.confusion import print_tests
+from ..report.mark1 import write_mark1_report
+from ..report.pictures import page_or_picture_kind
 from ..report.terminal import describe_run
 from ..saved.plugboards import save_plugboard
 from .flags import command_with, engine_options, job_options, json_option
@@ -46,7 +47,7 @@ def run(data: str, **values: Any) -> None:
 @output(
     "--report",
     help="Show retina, units, dials and results: .html, .png, .svg or .pdf.",
-    kind=panels.report_kind,
+    kind=page_or_picture_kind,
 )
 @output("--save-plugboard", "wiring", help="Write the wiring, to edit and give to --plugboard.")
 @run_outputs
@@ -66,7 +67,7 @@ def mark1(data: str, report: Path | None, wiring: Path | None, **values: Any) ->
     if wiring:
         save_plugboard(job.design.plugboard, wiring)
     if report:
-        panels.write_mark1_report(result, report)
+        write_mark1_report(result, report)
 
 
 def _carry_out(

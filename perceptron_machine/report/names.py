@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import pairwise
 
 from rich.cells import cell_len, set_cell_size
 
@@ -22,12 +22,18 @@ def short_names(names: Sequence[str], most: int) -> list[str]:
     whole = [printable(name) for name in names]
     ordered = sorted(set(whole))
     shared = dict.fromkeys(ordered, 0)
-    for pair in zip(ordered, ordered[1:], strict=False):
+    for pair in pairwise(ordered):
         for name in pair:
-            shared[name] = max(shared[name], len(commonprefix(pair)))
+            shared[name] = max(shared[name], _alike(*pair))
     short = [_cut(name, shared[name], most) for name in whole]
     uses = Counter(short)
     return [name if uses[name] == 1 else f"{name} ({k})" for k, name in enumerate(short, 1)]
+
+
+def _alike(one: str, other: str) -> int:
+    """How many characters two names begin alike."""
+    unlike = (k for k, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unlike, min(len(one), len(other)))
 
 
 def _cut(name: str, shared: int, most: int) -> str:

@@ -12,14 +12,18 @@ PAGE = ("html", "htm")
 
 
 def picture_kind(path: PathLike, *, moving: bool = True) -> str:
-    return kind_among(path, (*STILL, "gif") if moving else STILL, "draw")
+    return _kind_among(path, (*STILL, "gif") if moving else STILL, "draw")
 
 
 def page_kind(path: PathLike) -> str:
-    return kind_among(path, PAGE, "write a page as", " For a picture, use `plot`.")
+    return _kind_among(path, PAGE, "write a page as", " For a picture, use `plot`.")
 
 
-def kind_among(path: PathLike, kinds: tuple[str, ...], verb: str, advice: str = "") -> str:
+def page_or_picture_kind(path: PathLike) -> str:
+    return _kind_among(path, (*PAGE, *STILL), "write a report as")
+
+
+def _kind_among(path: PathLike, kinds: tuple[str, ...], verb: str, advice: str = "") -> str:
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in kinds:
         endings = ", ".join(f".{kind}" for kind in kinds)

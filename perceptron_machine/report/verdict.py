@@ -147,6 +147,6 @@ def describe_drift(comparison: Comparison) -> list[str]:
     right = [1 - run.errors / len(run.job.samples) for run in (hardware, software)]
     return [
         f"{text}.",
-        f"  Training accuracy is {right[0]:.2%} for {hardware_name(comparison)}, and {right[1]:.2%} "
-        "for floating point.",
+        f"  Training accuracy is {right[0]:.2%} for {hardware_name(comparison)}, "
+        f"and {right[1]:.2%} for floating point.",
     ]

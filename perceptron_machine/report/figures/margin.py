@@ -12,7 +12,8 @@ from perceptron_model.theory.points import Points
 from perceptron_model.theory.separation import Certificate
 
 from ..notation import number
-from ..timeline import plane
+from ..timeline import flat, frame_round
+from ..words import plural
 from .plane import (
     MOST_NUMBERED,
     cut,
@@ -53,7 +54,7 @@ def margin_figure(analysis: Analysis, names: Lettering) -> Figure:
             found = f"{line} does not separate the samples"
             if margin.margin > 0:
                 bound = margin.bound_from(job.first_weights[response], job.rate, job.design.margin)
-                found = f"{line} allows at most {number(bound, 4)} corrections"
+                found = f"{line} allows at most {plural(math.floor(bound), 'correction')}"
             _edge_on(row[-1], points, margin, sides)
             if planar:
                 _plane(row[0], points, margin, line, names, sides)
@@ -66,7 +67,7 @@ def margin_figure(analysis: Analysis, names: Lettering) -> Figure:
 def _plane(
     axes: Axes, points: Points, margin: Margin, line: str, names: Lettering, sides: tuple[str, str]
 ) -> None:
-    xy, box = plane(points)
+    xy, box = flat(points), frame_round(points)
     box, w = set_frame(axes, box, names.inputs(40)), np.array(margin.line)
     draw_samples(axes, xy, points.labels, sides)
     draw_positive_side(axes, w, box)
@@ -101,8 +102,8 @@ def _edge_on(axes: Axes, points: Points, margin: Margin, sides: tuple[str, str])
 def _contradiction(
     axes: Axes, points: Points, certificate: Certificate, names: Lettering, sides: tuple[str, str]
 ) -> None:
-    """The certificate's samples of each class, joined. The two shapes meet, so no line parts them."""
-    xy, box = plane(points)
+    """The certificate's samples of each class, joined. The shapes meet, so no line parts them."""
+    xy, box = flat(points), frame_round(points)
     set_frame(axes, box, names.inputs(40))
     draw_samples(axes, xy, points.labels, sides)
     rows = np.array(certificate.samples) - 1
@@ -117,7 +118,10 @@ def _contradiction(
 def _multipliers(axes: Axes, points: Points, certificate: Certificate) -> None:
     rows, most = np.array(certificate.samples) - 1, max(certificate.multipliers)
     shares = np.array([amount / most for amount in certificate.multipliers])
-    for label, colour, name in (1, POSITIVE, "positive, added"), (-1, NEGATIVE, "negative, taken away"):
+    for label, colour, name in (
+        (1, POSITIVE, "positive, added"),
+        (-1, NEGATIVE, "negative, taken away"),
+    ):
         own = np.flatnonzero(points.labels[rows] == label)
         if len(own):
             axes.bar(own, label * shares[own], 0.6, color=colour, label=name)

@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from perceptron_model.formats import Array
 
-from ..timeline import spread
+from ..timeline import spread, suits_equal_axes
 from .style import ARROW, INK, NEGATIVE, POSITIVE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_POINTS, MOST_NUMBERED = 2_000, 30
-MOST_STRETCH = 8
-"""How many times wider than high the samples may lie, or the reverse, on equal axes."""
 
 
 def set_frame(axes: Axes, box: Array, names: list[str]) -> Array:
     """Make the axes a square that holds `box`, and return its left, right, bottom and top."""
     middles, spans = box.reshape(2, 2).mean(axis=1), np.diff(box)[::2]
-    equal = len(names) == 1 or spans.max() <= MOST_STRETCH * spans.min()
+    equal = len(names) == 1 or suits_equal_axes(box)
     if equal:
         spans = np.full(2, spans[: len(names)].max())
     box = np.column_stack([middles - spans / 2, middles + spans / 2]).ravel()
@@ -71,21 +70,39 @@ def draw_positive_side(axes: Axes, weights: Array, box: Array) -> None:
         tip = foot + 0.17 * spans * way / np.hypot(*way)
         head = {"arrowstyle": "-|>", "color": ARROW, "lw": 2, "shrinkA": 0, "mutation_scale": 15}
         axes.annotate("", tuple(tip), tuple(foot), arrowprops=head, annotation_clip=False)
-        axes.text(*(foot + 1.15 * (tip - foot)), "w", color=ARROW, weight="bold", ha="center", va="center")
+        x, y = foot + 1.15 * (tip - foot)
+        axes.text(x, y, "w", color=ARROW, weight="bold", ha="center", va="center")
 
 
 def draw_samples(
-    axes: Axes, xy: Array, labels: Array, names: tuple[str, str], *, numbered: bool = True
+    axes: Axes,
+    xy: Array,
+    labels: Array,
+    names: tuple[str, str],
+    *,
+    numbered: bool = True,
+    keep: Sequence[int] = (),
 ) -> None:
     """Circles for positive samples and squares for negative ones. A few get their numbers."""
-    shown = spread(len(xy), MOST_POINTS)
+    shown = spread(len(xy), MOST_POINTS, keep)
     kinds = zip((1, -1), (POSITIVE, NEGATIVE), "os", names, strict=True)
     for label, colour, marker, name in kinds:
         x, y = xy[shown[labels[shown] == label]].T
         area = 45 if len(shown) <= 60 else 10
-        axes.scatter(x, y, area, colour, marker=marker, label=f"class {name}", zorder=3)
+        axes.scatter(x, y, area, colour, marker=marker, label=name, zorder=3)
     if numbered and len(xy) <= MOST_NUMBERED:
         number_samples(axes, xy, np.arange(len(xy)))
+
+
+def draw_held(axes: Axes, given: Array, held: Array, box: Array, label: str) -> None:
+    """A cross where the circuit holds a sample, if that can be told from where it was given."""
+    shown = spread(len(given), MOST_POINTS)
+    moved = shown[(np.abs(held - given)[shown] / np.diff(box)[::2]).max(axis=1) > 0.004]
+    if len(moved):
+        ties = np.stack([given[moved], held[moved], np.full_like(held[moved], np.nan)], axis=1)
+        axes.plot(*ties.reshape(-1, 2).T, c=INK, lw=0.6)
+        x, y = held[moved].T
+        axes.scatter(x, y, 22, INK, marker="x", linewidths=1.2, label=label, zorder=4)
 
 
 def number_samples(axes: Axes, xy: Array, rows: Array) -> None:
@@ -98,4 +115,4 @@ def number_samples(axes: Axes, xy: Array, rows: Array) -> None:
 
 
 def ring(axes: Axes, xy: Array, label: str) -> None:
-    axes.scatter(*xy.T, s=170, facecolors="none", edgecolors=INK, zorder=4, label=label)
+    axes.scatter(xy[:, 0], xy[:, 1], s=170, facecolors="none", edgecolors=INK, zorder=4, label=label)

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from perceptron_model.formats import Array
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
 from ..notation import equation
-from ..timeline import Timeline, plane, spread, timeline_of, units_shown
+from ..timeline import Timeline, flat, frame_round, spread, timeline_of, units_shown
 from ..verdict import side_name
-from .plane import draw_line, draw_positive_side, draw_samples, ring, set_frame
+from .plane import draw_held, draw_line, draw_positive_side, draw_samples, ring, set_frame
 from .style import ALERT, GREY, INK, SECOND, Lettering, legend_below, new_figure
 
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ def write_film(result: Run | Comparison, names: Lettering, path: Path) -> None:
     from PIL import Image
 
     timeline = timeline_of(result, units_shown(result, 1)[0], MOVING_FRAMES)
-    figure, images = new_figure(9.4, 5), []
+    figure = new_figure(9.4, 5)
+    images: list[Image.Image] = []
     left, right = figure.subplots(1, 2)
     # The last frame has the fullest legend. Its layout is kept, so that nothing jumps.
     for frame in reversed(range(len(timeline.steps))):
@@ -69,25 +71,30 @@ def _samples(
 ) -> str:
     """The points and lines or, above two inputs, the scores. Returns what is to be seen."""
     points, weights = timeline.points, timeline.sides[0].after[frame]
+    held = timeline.seen_by(timeline.sides[0])
     if timeline.planar:
-        xy, box = plane(points)
+        xy = flat(points)
     else:
-        xy = np.column_stack([np.arange(len(points)) + 1, points.x @ weights[1:] + weights[0]])
-    draw_samples(axes, xy, points.labels, names.sides(timeline.response), numbered=timeline.planar)
+        xy = np.column_stack([np.arange(len(points)) + 1, held.x @ weights[1:] + weights[0]])
+    in_hand = [timeline.rows[frame]] * ringed
+    sides = names.sides(timeline.response)
+    draw_samples(axes, xy, points.labels, sides, numbered=timeline.planar, keep=in_hand)
     if ringed:
-        ring(axes, xy[[timeline.rows[frame]]], "just corrected")
+        ring(axes, xy[in_hand], "just corrected")
     if not timeline.planar:
         axes.axhline(0, color=INK, linewidth=1.2)
         axes.set(xlabel="sample", ylabel=f"score, {side_name(timeline.sides[0].run).lower()}")
         axes.locator_params(axis="x", integer=True)
         return "a score above 0 says positive"
-    seen = _lines(axes, timeline, frame, set_frame(axes, box, names.inputs(40)))
+    box = set_frame(axes, frame_round(points, held), names.inputs(40))
+    draw_held(axes, xy, flat(held), box, f"as held in {timeline.job.design.input_format}")
+    seen = _lines(axes, timeline, frame, box)
     if not weights[1:].any():
         return f"no line: every sample scores {weights[0]:g}"
     return equation(weights, names.inputs(14)) + ", outside the frame" * (not seen)
 
 
-def _lines(axes: Axes, timeline: Timeline, frame: int, box: Any) -> bool:
+def _lines(axes: Axes, timeline: Timeline, frame: int, box: Array) -> bool:
     """Only what is drawn enters the legend. Returns whether the first side's line was."""
     history = timeline.sides[0].after
     draw_positive_side(axes, history[frame], box)

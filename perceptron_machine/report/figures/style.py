@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-POSITIVE, NEGATIVE, INK, SECOND, ALERT = "#0b6fb8", "#c8501e", "#1d2530", "#e0a100", "#b3261e"
-ARROW, GREY = "#1e7b3c", "#5a6572"
+POSITIVE, NEGATIVE, INK, SECOND, ALERT = "#0b66ad", "#b9480f", "#1d2530", "#b45fe0", "#b3261e"
+ARROW, GREY = "#17733f", "#56616e"
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a column's name is text, even with dollar signs
     "text.usetex": False,
@@ -54,7 +54,8 @@ class Lettering:
         return self._shown(self.job.samples.classes, most)
 
     def sides(self, response: int) -> tuple[str, str]:
-        return side_classes(self.classes(24), self.job, response)
+        positive, negative = side_classes(self.classes(24), self.job, response)
+        return f"class {positive}", "class " * (self.job.design.responses == 1) + negative
 
     def title(self, response: int) -> str:
         several = self.job.design.responses > 1
@@ -66,10 +67,10 @@ class Lettering:
 
 
 @contextmanager
-def styled(**more: Any) -> Iterator[None]:
+def styled(more: dict[Any, Any] | None = None) -> Iterator[None]:
     import matplotlib
 
-    with matplotlib.rc_context(STYLE | more):
+    with matplotlib.rc_context(STYLE | (more or {})):
         yield
 
 
@@ -87,7 +88,7 @@ def drawing(job: Job, kind: str | None) -> Iterator[Lettering]:
             "characters by their Unicode numbers. Install a font that has them (for Chinese, "
             "Japanese and Korean, Noto Sans CJK), or save the figure as .svg."
         )
-    with styled(**settings), warnings.catch_warnings():
+    with styled(settings), warnings.catch_warnings():
         if kind == "svg":
             warnings.filterwarnings("ignore", "Glyph .* missing")
         yield Lettering(job, frozenset(missing))
@@ -105,6 +106,8 @@ def legend_below(axes: Axes, columns: int = 3) -> None:
 
     handles, labels = axes.get_legend_handles_labels()
     below = offset_copy(axes.transAxes, cast("Figure", axes.figure), y=-30, units="points")
+    if not labels:
+        return
     axes.legend(
         handles,
         labels,
