@@ -21,6 +21,7 @@ from .. import __version__
 # Command: (its module, one line of help). A module is imported only when its command runs.
 COMMANDS = {
     "demo": ("compare", "Watch the circuit learn OR and four dots, and fail at XOR."),
+    "lab": ("lab", "Drag dots in a browser, and watch the circuit learn them."),
     "examples": ("examples", "List the built-in examples, or print the points of one."),
     "run": ("run", "Train on one engine."),
     "compare": ("compare", "Co-simulate the circuit and the floating-point model."),

@@ -1,6 +1,6 @@
 // Making and finding HTML elements. Text is always set as text, so a user's names stay text.
 
-/** @typedef {Record<string, string | number>} Attributes */
+/** @typedef {Record<string, string | number | undefined>} Attributes One that is undefined is not set. */
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -20,7 +20,9 @@ export function element(tag, attributes = {}, ...children) {
  * @param {Attributes} attributes
  */
 export function setAttributes(node, attributes) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined) node.setAttribute(name, String(value));
+  }
 }
 
 /**
@@ -34,6 +36,17 @@ export function find(selector, kind, within = document) {
   const node = within.querySelector(selector);
   if (node instanceof kind) return node;
   throw new Error(`The page has no ${kind.name} at ${selector}.`);
+}
+
+/**
+ * Every match of this kind.
+ * @template {Element} Kind
+ * @param {string} selector
+ * @param {new () => Kind} kind
+ * @param {ParentNode} within
+ */
+export function findAll(selector, kind, within = document) {
+  return [...within.querySelectorAll(selector)].flatMap((node) => (node instanceof kind ? [node] : []));
 }
 
 /**

@@ -23,6 +23,7 @@ import { COLOUR, DASHED, HALO, add, arrow, circle, drawing, path, text } from "s
  * @property {number[]} [float] The dashed line.
  * @property {number[]} [before] The circuit's line before this correction.
  * @property {{step: number, low: number, high: number}} [grid] The input format's values.
+ * @property {(chart: Chart) => void} [beneath] Draws more, under the lines and the points.
  */
 
 const MOST_NUMBERED = 60;
@@ -39,6 +40,7 @@ export function drawPlane(plane) {
   const chart = new Chart({ unruled: Boolean(grid), ...plane });
   if (circuit) shade(chart, circuit, COLOUR.positive);
   if (grid) drawGrid(chart, grid);
+  plane.beneath?.(chart);
   if (before) chart.curve(cut(chart, before).ends, COLOUR.edge, 1.5, THIN);
   if (circuit) chart.curve(cut(chart, circuit).ends, COLOUR.ink, 2.5, { "data-line": "circuit" });
   if (float) chart.curve(cut(chart, float).ends, COLOUR.float, 3, { ...DASHED, "data-line": "float" });
@@ -177,6 +179,7 @@ const SYMBOLS = /** @satisfies {Record<string, (svg: Element) => unknown>} */ ({
   side: (svg) => add(svg, "rect", { width: 22, height: 14, fill: COLOUR.positive, opacity: 0.2 }),
   arrow: (svg) => arrow(svg, [0, 7], [22, 7], COLOUR.weights),
   held: (svg) => drawCross(svg, [11, 7], COLOUR.grey),
+  grid: (svg) => add(svg, "path", { d: "M4 4h16M4 10h16M9 0v14M15 0v14", stroke: COLOUR.edge, opacity: 0.6 }),
   current: (svg) => circle(svg, [11, 7], 5.5, { fill: "none", stroke: COLOUR.lit, "stroke-width": 2 }),
 });
 

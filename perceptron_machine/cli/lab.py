@@ -1,0 +1,70 @@
+"""`perceptron lab`."""
+
+from __future__ import annotations
+
+import threading
+import webbrowser
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from perceptron_model.errors import InputError
+from perceptron_model.examples import Pictures
+
+from ..api.load import load
+from ..data.examples import PREFIX, find_example
+from ..lab.dots import Dots
+from ..lab.fields import LABELS, as_texts
+from ..lab.jobs import Question, plan_question
+from ..lab.server import Server
+from ..lab.service import Lab
+from ..options import DataOptions, Settings, declared, given
+from .flags import flags
+
+PORT = 8958
+
+
+@click.command()
+@click.argument("data", required=False)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=PORT,
+    metavar="NUMBER",
+    help=f"Where to listen, on this computer only; 0 is any free port.  [default: {PORT}]",
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@flags(DataOptions)
+@flags(Settings, but=declared(Settings).keys() - LABELS.keys())
+def lab(data: str | None, port: int, no_browser: bool, **options: Any) -> None:
+    """Drag dots in a browser, and watch the circuit learn them. Without DATA it starts a tour."""
+    with Lab(_opening(data, given(options))) as service, _listening(service, port) as server:
+        click.echo(f"The lab is at {server.address}\nPress Ctrl-C to stop it.")
+        if not no_browser:  # a browser in the terminal would not return until it is closed
+            threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            server.serve_forever()
+
+
+def _opening(data: str | None, options: dict[str, Any]) -> dict[str, Any] | None:
+    """What the page first shows."""
+    example = find_example(data)
+    if data is None or isinstance(example, Pictures):
+        for name in options:
+            raise InputError(f"`{name}` is for dots. Give a file or an example of them as DATA.")
+        return None if data is None else {"pictures": data.removeprefix(PREFIX)}
+    dots = Dots.of(load(data, **given(options, DataOptions)))
+    texts = as_texts((example.settings if example else {}) | options)
+    plan_question(Question(dots, texts))  # refuse a bad option here, where it was typed
+    return {"data": dots, "options": texts}
+
+
+def _listening(service: Lab, port: int) -> Server:
+    try:
+        return Server(service, port)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on port {port}: {error.strerror}. If another lab is running, use that "
+            "one, or give `port=0` for any free port."
+        ) from None
