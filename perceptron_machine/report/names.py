@@ -46,7 +46,9 @@ def _cut(name: str, shared: int, most: int) -> str:
     first = shared - min(len(word[0]), max(0, (room - TELLING) // 2))
     while cell_len(name[first - 1 :]) <= room:
         first -= 1
-    return head + _start(name[first:], room)
+    # Begin with a whole word, if one begins early enough.
+    space = name.find(" ", first - 1, shared)
+    return head + _start(name[space if space >= first else first :], room)
 
 
 def _start(text: str, most: int) -> str:

@@ -21,7 +21,16 @@ from .answers import MOST_NAME
 from .names import short_names, side_classes
 from .notation import input_names
 from .theory import describe_certificate
-from .timeline import Side, Timeline, flat, frame_round, spread, suits_equal_axes, timeline_of
+from .timeline import (
+    Side,
+    Timeline,
+    flat,
+    frame_round,
+    spread,
+    suits_equal_axes,
+    timeline_of,
+    visibly_moved,
+)
 from .timing import waveform
 from .verdict import describe_outcome, side_name
 
@@ -98,7 +107,7 @@ def _input_digits(timeline: Timeline) -> int:
 def _plane(timeline: Timeline, shown: Array) -> dict[str, Any]:
     design, digits = timeline.job.design, _input_digits(timeline)
     given, held, form = timeline.points, timeline.held, design.input_format
-    box, moved = frame_round(given, held), not np.array_equal(given.x, held.x)
+    box, moved = frame_round(given, held), visibly_moved(given, held).any()
     low, high, step = form.real(np.array([form.low, form.high, 1])).tolist()
     return {
         "box": rounded(box, 15),
@@ -189,12 +198,11 @@ def _proof(timeline: Timeline) -> dict[str, Any]:
         finding = Finding.about(held)
     except (GoalError, InputError) as error:
         return {"none": str(error)}
+    moved = not np.array_equal(held.x, timeline.points.x)
+    samples = "the samples" + f" as {job.design.input_format} holds them" * moved
     if finding.certificate:
-        moved = not np.array_equal(held.x, timeline.points.x)
-        where = f", as {job.design.input_format} holds them" * moved
         return {
-            "none": f"No line separates the samples{where}. These ask the impossible of any "
-            "weights:",
+            "none": f"No line separates {samples}. These ask the impossible of any weights:",
             "certificate": describe_certificate(finding.certificate, held),
         }
     best, weights = finding.best, side.after
@@ -204,6 +212,7 @@ def _proof(timeline: Timeline) -> dict[str, Any]:
     with np.errstate(invalid="ignore"):
         cosine = along / length
     return {
+        "samples": samples,
         "margin": best.margin,
         "radius": best.radius,
         "rate": rate,

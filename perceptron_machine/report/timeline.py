@@ -18,6 +18,8 @@ from perceptron_sim.cosim.compare import Comparison
 
 MOST_BARS = 200
 AROUND_DIFFERENCE = 8
+LEAST_MOVE = 0.004
+"""The share of a frame that is about one pixel."""
 MOST_STRETCH = 8
 """How many times wider than high the samples may lie, or the reverse, on equal axes."""
 
@@ -192,6 +194,12 @@ def frame_round(*sets: Points) -> Array:
     low, high = np.where(near, np.minimum(low, 0), low), np.where(near, np.maximum(high, 0), high)
     room = np.where(high > low, (high - low) * 0.2, np.maximum(1.0, np.abs(high) * 0.1))
     return np.column_stack([low - room, high + room]).ravel()
+
+
+def visibly_moved(given: Points, held: Points) -> Array:
+    """For each sample, whether a drawing can tell where it is held from where it was given."""
+    spans = np.diff(frame_round(given, held))[::2]
+    return np.asarray((np.abs(flat(held) - flat(given)) / spans).max(axis=1) > LEAST_MOVE)
 
 
 def suits_equal_axes(box: Array) -> bool:

@@ -24,7 +24,17 @@ from .plane import (
     ring,
     set_frame,
 )
-from .style import ARROW, GREY, INK, NEGATIVE, POSITIVE, Lettering, legend_below, new_figure
+from .style import (
+    ARROW,
+    GREY,
+    INK,
+    NEGATIVE,
+    POSITIVE,
+    Lettering,
+    legend_below,
+    new_figure,
+    say_if_some,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,6 +50,7 @@ def margin_figure(analysis: Analysis, names: Lettering) -> Figure:
     units, job = analysis.units[:MOST_UNITS], analysis.job
     planar = job.design.features <= 2
     figure = new_figure(10.5 if planar else 7, 5.2 * len(units))
+    say_if_some(figure, len(units), job)
     rows = figure.subplots(len(units), 1 + planar, squeeze=False)
     for response, (unit, row) in enumerate(zip(units, rows, strict=True)):
         points, margin, sides = unit.given.points, unit.measured, names.sides(response)
@@ -58,7 +69,8 @@ def margin_figure(analysis: Analysis, names: Lettering) -> Figure:
             _edge_on(row[-1], points, margin, sides)
             if planar:
                 _plane(row[0], points, margin, line, names, sides)
-        row[0].set_title(f"{names.title(response)}\n{found}")
+        below = f"\n{row[0].get_title()}" * (not planar)
+        row[0].set_title(f"{names.title(response)}\n{found}{below}")
         for axes in row:
             legend_below(axes)
     return figure

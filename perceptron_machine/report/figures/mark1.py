@@ -20,8 +20,9 @@ from ..mark1_parts import (
     headings,
     unit_lines,
 )
+from ..notation import number
 from .plane import draw_samples
-from .style import INK, NEGATIVE, POSITIVE, Lettering, new_figure
+from .style import BOLD, INK, NEGATIVE, POSITIVE, Lettering, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,7 +41,7 @@ def mark1_figure(run: Run, names: Lettering) -> Figure:
     figure = new_figure(max(WIDTH, 2.5 + 0.3 * cells), sum(heights))
     parts = figure.subfigures(len(panels), height_ratios=heights, squeeze=False)[:, 0]
     for part, (title, _, draw) in zip(parts, panels, strict=True):
-        part.suptitle(title, fontweight="bold")
+        part.suptitle(title, **BOLD)
         draw(run, part, names)
     return figure
 
@@ -53,7 +54,7 @@ def _panels(run: Run) -> Iterator[Panel]:
     weights, full = dials(run)
     some = f"{weights.shape[1]} of {run.job.design.features:,} weights"
     height = 1.4 * math.ceil(len(weights) / PANELS_ACROSS) if len(weights) > 1 else 1.5
-    yield f"The dials: {some}, from −{full:.3g} on the left to {full:.3g}", height, _dials
+    yield f"The dials: {some}, from −{number(full)} on the left to {number(full)}", height, _dials
     yield "Learning", 1.8, _learning
     if run.test:
         size = 1.2 + 0.3 * max(6, len(run.test.classes))

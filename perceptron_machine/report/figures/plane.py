@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from perceptron_model.formats import Array
+from perceptron_model.theory.points import Points
 
-from ..timeline import spread, suits_equal_axes
-from .style import ARROW, INK, NEGATIVE, POSITIVE
+from ..timeline import flat, spread, suits_equal_axes, visibly_moved
+from .style import ARROW, BOLD, INK, NEGATIVE, POSITIVE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_POINTS, MOST_NUMBERED = 2_000, 30
+CORNERS = np.array([[1, 1], [-1, 1], [1, -1], [-1, -1]])
 
 
 def set_frame(axes: Axes, box: Array, names: list[str]) -> Array:
@@ -71,7 +73,7 @@ def draw_positive_side(axes: Axes, weights: Array, box: Array) -> None:
         head = {"arrowstyle": "-|>", "color": ARROW, "lw": 2, "shrinkA": 0, "mutation_scale": 15}
         axes.annotate("", tuple(tip), tuple(foot), arrowprops=head, annotation_clip=False)
         x, y = foot + 1.15 * (tip - foot)
-        axes.text(x, y, "w", color=ARROW, weight="bold", ha="center", va="center")
+        axes.text(x, y, "w", color=ARROW, ha="center", va="center", **BOLD)
 
 
 def draw_samples(
@@ -83,7 +85,10 @@ def draw_samples(
     numbered: bool = True,
     keep: Sequence[int] = (),
 ) -> None:
-    """Circles for positive samples and squares for negative ones. A few get their numbers."""
+    """Discs for positive samples and squares for negative ones. A few get their numbers.
+
+    Of very many, only some are drawn, with the rows to `keep` among them.
+    """
     shown = spread(len(xy), MOST_POINTS, keep)
     kinds = zip((1, -1), (POSITIVE, NEGATIVE), "os", names, strict=True)
     for label, colour, marker, name in kinds:
@@ -94,25 +99,41 @@ def draw_samples(
         number_samples(axes, xy, np.arange(len(xy)))
 
 
-def draw_held(axes: Axes, given: Array, held: Array, box: Array, label: str) -> None:
-    """A cross where the circuit holds a sample, if that can be told from where it was given."""
+def draw_held(axes: Axes, given: Points, held: Points, label: str) -> None:
+    """A cross where the circuit holds a sample, if that is not where it was given."""
     shown = spread(len(given), MOST_POINTS)
-    moved = shown[(np.abs(held - given)[shown] / np.diff(box)[::2]).max(axis=1) > 0.004]
+    moved = shown[visibly_moved(given, held)[shown]]
     if len(moved):
-        ties = np.stack([given[moved], held[moved], np.full_like(held[moved], np.nan)], axis=1)
+        start, end = flat(given)[moved], flat(held)[moved]
+        ties = np.stack([start, end, np.full_like(end, np.nan)], axis=1)
         axes.plot(*ties.reshape(-1, 2).T, c=INK, lw=0.6)
-        x, y = held[moved].T
-        axes.scatter(x, y, 22, INK, marker="x", linewidths=1.2, label=label, zorder=4)
+        area = 22 if len(shown) <= 60 else 6
+        axes.scatter(end[:, 0], end[:, 1], area, INK, marker="x", lw=1.2, label=label, zorder=4)
 
 
 def number_samples(axes: Axes, xy: Array, rows: Array) -> None:
-    """Samples that lie on one spot share a label."""
+    """Each number takes the corner of its point that is furthest from all else.
+
+    Samples that lie on one spot share a label.
+    """
+    from matplotlib.patheffects import withStroke
+
     spots: dict[tuple[float, float], list[str]] = {}
     for row in rows:
         spots.setdefault(tuple(xy[row].round(9)), []).append(str(row + 1))
+    reach = (np.ptp(xy, axis=0).max() or 1) * 0.05
+    taken, halo = np.array(list(spots)), [withStroke(linewidth=2.5, foreground="white")]
     for spot, numbers in spots.items():
-        axes.annotate(", ".join(numbers), spot, (6, 6), textcoords="offset points", zorder=5)
+        gaps = np.linalg.norm((spot + reach * CORNERS)[:, None] - taken, axis=2).min(axis=1)
+        corner = CORNERS[gaps.round(9).argmax()]
+        taken = np.vstack([taken, spot + reach * corner])
+        look: dict[str, Any] = {"ha": "center", "va": "center", "path_effects": halo, "zorder": 5}
+        axes.annotate(
+            ", ".join(numbers), spot, tuple(9 * corner), textcoords="offset points", **look
+        )
 
 
 def ring(axes: Axes, xy: Array, label: str) -> None:
-    axes.scatter(xy[:, 0], xy[:, 1], s=170, facecolors="none", edgecolors=INK, zorder=4, label=label)
+    axes.scatter(
+        xy[:, 0], xy[:, 1], s=170, facecolors="none", edgecolors=INK, zorder=4, label=label
+    )

@@ -16,27 +16,34 @@ from ..notation import equation
 from ..timeline import Timeline, flat, frame_round, spread, timeline_of, units_shown
 from ..verdict import side_name
 from .plane import draw_held, draw_line, draw_positive_side, draw_samples, ring, set_frame
-from .style import ALERT, GREY, INK, SECOND, Lettering, legend_below, new_figure
+from .style import ALERT, GREY, INK, SECOND, Lettering, legend_below, new_figure, say_if_some
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_UNITS, MOST_WEIGHTS, MOST_LINES = 4, 8, 40
+MOST_UNITS, MOST_WEIGHTS, MOST_LINES = 4, 8, 12
 STILL_FRAMES, MOVING_FRAMES = 600, 40
+ENDINGS = {
+    "converged": "converged",
+    "cycle": "caught in a cycle",
+    "limit": "not converged",
+}
 MARKERS = "os^Dv<>p"
 
 
 def run_figure(result: Run | Comparison, names: Lettering) -> Figure:
     units = units_shown(result, MOST_UNITS)
     figure = new_figure(10.5, 5.2 * len(units))
+    say_if_some(figure, len(units), names.job)
     for response, (left, right) in zip(
         units, figure.subplots(len(units), 2, squeeze=False), strict=True
     ):
         timeline = timeline_of(result, response, STILL_FRAMES)
         last = len(timeline.steps) - 1
         what = _samples(left, timeline, last, names)
-        left.set_title(f"{names.title(response)}, at the end\n{what}")
+        ending = ENDINGS[timeline.sides[0].run.outcome]
+        left.set_title(f"{names.title(response)}: {ending}\n{what}")
         legend_below(left)
         _weights(right, timeline, last, names)
     return figure
@@ -87,7 +94,7 @@ def _samples(
         axes.locator_params(axis="x", integer=True)
         return "a score above 0 says positive"
     box = set_frame(axes, frame_round(points, held), names.inputs(40))
-    draw_held(axes, xy, flat(held), box, f"as held in {timeline.job.design.input_format}")
+    draw_held(axes, points, held, f"as held in {timeline.job.design.input_format}")
     seen = _lines(axes, timeline, frame, box)
     if not weights[1:].any():
         return f"no line: every sample scores {weights[0]:g}"

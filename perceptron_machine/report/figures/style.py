@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 POSITIVE, NEGATIVE, INK, SECOND, ALERT = "#0b66ad", "#b9480f", "#1d2530", "#b45fe0", "#b3261e"
 ARROW, GREY = "#17733f", "#56616e"
+BOLD: dict[str, Any] = {"fontweight": "bold", "fontfamily": "sans-serif"}
+"""For our own words only, as the font of a user's names may have no bold."""
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a column's name is text, even with dollar signs
     "text.usetex": False,
@@ -98,6 +100,11 @@ def new_figure(width: float, height: float) -> Figure:
     from matplotlib.figure import Figure
 
     return Figure(figsize=(width, height), layout="constrained")
+
+
+def say_if_some(figure: Figure, shown: int, job: Job) -> None:
+    if shown < job.design.responses:
+        figure.suptitle(f"{shown} of the {job.design.responses} classes", **BOLD)
 
 
 def legend_below(axes: Axes, columns: int = 3) -> None:

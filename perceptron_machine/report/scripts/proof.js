@@ -21,9 +21,10 @@ export function explainProof(host, { proof, margin: wanted, resumed }) {
     host.replaceChildren(element("p", {}, proof.none), rows.length ? element("div", { class: "card" }, ...rows) : "");
     return;
   }
-  const { margin, radius, bound, exact } = proof;
+  const { samples, margin, radius, bound, exact } = proof;
   const words = [
-    `Here one does. The best such line, with the weights w* of length 1, clears every sample by the margin γ = ${short(margin)}.`,
+    `A line does separate ${samples}.`,
+    `The best, with the weights w* of length 1, clears them all by the margin γ = ${short(margin)}.`,
     `The longest sample has the length R = ${short(radius)}.`,
     wanted ? `The rule asks for a margin of its own, ${figures(wanted)}.` : "",
     `That allows at most ${plural(bound ?? Infinity, "correction")}${resumed ? " after the saved run" : ""}, as the three charts show.`,

@@ -3,11 +3,13 @@ import { keyEntry } from "report/figure.js";
 import { acting, className, figures, listed } from "report/unit.js";
 import { Chart, extent } from "shared/chart.js";
 import { cut, drawPlane, drawSample, legend } from "shared/plane.js";
-import { COLOUR, arrow, circle } from "shared/svg.js";
+import { COLOUR, HALO, arrow, circle, path, text } from "shared/svg.js";
 
 /** @typedef {import("report/unit.js").Unit} Unit */
 /** @typedef {import("shared/svg.js").Point} Point */
 
+const FEW = 30; // samples, which then get their numbers
+const NUMBER = { ...HALO, fill: COLOUR.ink, "font-size": 11 };
 const RING = { fill: "none", stroke: COLOUR.float };
 
 /**
@@ -78,9 +80,11 @@ function inPlane(unit, { box, equal, given, held, grid }, frame, width) {
   const chart = drawPlane({
     ...{ width, height: level ? 190 : Math.min(390, width), equal, level },
     ...{ x: [box[0], box[1]], y: [box[2], box[3]], xName: unit.names[1], yName: unit.names[2] },
-    ...{ samples, circuit, float, before, grid: level ? undefined : (grid ?? undefined) },
+    ...{ circuit, float, before, grid: level ? undefined : (grid ?? undefined) },
+    samples: held ? samples.map(({ at, label, current }) => ({ at, label, current })) : samples,
     title: "The samples in the plane, with the line of each side",
   });
+  if (held) drawRounding(chart, samples);
   /** @type {(weights: number[] | undefined, words: string) => string} */
   const ifSeen = (weights, words) => (weights && cut(chart, weights).ends.length ? words : "");
   const key = legend({
@@ -98,7 +102,7 @@ function inPlane(unit, { box, equal, given, held, grid }, frame, width) {
     const moved = sample.held ? [`held as ${inputs(sample.held)}`] : [];
     return { at: chart.at(sample.at), words: describe(unit, sample, [inputs(sample.at), ...moved]) };
   });
-  let caption = held ? "The solid line answers to the crosses, where the rounded samples lie. " : "";
+  let caption = held ? `The solid line was learned from the crosses, where ${unit.inputFormat} puts the samples. ` : "";
   if (!ifSeen(circuit, "seen")) {
     caption = circuit.slice(1).some(Boolean)
       ? "The solid line lies outside the frame. "
@@ -106,6 +110,25 @@ function inPlane(unit, { box, equal, given, held, grid }, frame, width) {
   }
   if (!equal && !level) caption += "The axes differ in scale. ";
   return { svg: chart.svg, key, spots, caption };
+}
+
+/**
+ * A cross where the circuit holds each sample. It may lie close, so the number stands aside.
+ * @param {Chart} chart
+ * @param {{at: Point, held?: Point, number: number, current: boolean}[]} samples
+ */
+function drawRounding(chart, samples) {
+  for (const { at, held = at, number, current } of samples) {
+    const [from, [x, y]] = [chart.at(at), chart.at(held)];
+    if (current || samples.length <= FEW) {
+      text(chart.area, [from[0] + 7, from[1] - 6], String(number), { ...NUMBER, "text-anchor": "start" });
+    }
+    if (at.every((value, axis) => value === held[axis])) continue;
+    const r = samples.length <= FEW ? 3.5 : 2;
+    path(chart.area, [from, [x, y]], COLOUR.ink, r / 4);
+    path(chart.area, [[x - r, y - r], [x + r, y + r]], COLOUR.ink, r / 2, { "data-held": number });
+    path(chart.area, [[x - r, y + r], [x + r, y - r]], COLOUR.ink, r / 2);
+  }
 }
 
 /**
@@ -117,27 +140,28 @@ function byScore(unit, frame, width) {
   const samples = samplesAt(unit, frame);
   const side = acting(unit, frame);
   const scores = samples.flatMap((sample) => sample.scores.map((score) => score ?? null));
+  const [low, high] = extent([...scores, frame ? side.score[frame] : 0]);
   const chart = new Chart({
     ...{ width, height: Math.min(390, width), whole: true, xName: "sample", yName: "score" },
     x: [1 - unit.count * 0.05, unit.count * 1.05],
-    y: extent([...scores, frame ? side.score[frame] : 0].flatMap((s) => [1.1 * (s ?? 0), -0.1 * (s ?? 0)])),
+    y: [low - (high - low) * 0.06, high + (high - low) * 0.06],
     title: "The score of each sample",
   });
   chart.bar(chart.x, chart.y[1], { fill: COLOUR.positive, "fill-opacity": 0.12 });
   const spots = samples.map((sample) => {
     const [ours, theirs] = sample.scores.map((score) => chart.at([sample.number, score ?? 0]));
-    circle(chart.area, theirs, 5.5, RING);
+    if (Math.abs(ours[1] - theirs[1]) > 1) circle(chart.area, theirs, 4, RING);
     if (sample.current) {
       const [from, to] = [side.score, side.newScore].map((s) => chart.at([sample.number, s[frame]]));
       const gap = to[1] - from[1];
       if (Math.abs(gap) > 28) arrow(chart.area, from, [to[0], to[1] - 18 * Math.sign(gap)], COLOUR.lit);
     }
-    const mark = drawSample(chart.area, ours, sample, samples.length > 30 ? Infinity : 1);
+    const mark = drawSample(chart.area, ours, sample, samples.length > FEW ? Infinity : 1);
     if (sample.current) mark.dataset.current = String(sample.number);
     return { at: ours, words: describe(unit, sample) };
   });
   const key = legend({ ...classKey(unit), current: frame ? "in hand" : "", side: "positive side" });
-  key.append(keyEntry(unit.sides[1].name, (svg) => circle(svg, [11, 7], 5.5, RING)));
+  key.append(keyEntry("floating point, where it differs", (svg) => circle(svg, [11, 7], 4, RING)));
   const caption = "Learning is done when every disc is above 0, and every square below. ";
   return { svg: chart.svg, key, spots, caption };
 }

@@ -30,7 +30,7 @@ import { short } from "shared/numbers.js";
  * @property {number[]} box Left, right, bottom and top.
  * @property {boolean} equal
  * @property {Point[]} given
- * @property {?Point[]} held Null if the input format changes nothing.
+ * @property {?Point[]} held Null if the input format moves no sample visibly.
  * @property {?{step: number, low: number, high: number}} grid
  */
 
@@ -46,6 +46,7 @@ import { short } from "shared/numbers.js";
 
 /**
  * @typedef {object} Proof
+ * @property {string} samples What it speaks of, in words.
  * @property {number} margin
  * @property {number} radius
  * @property {number} rate
