@@ -104,7 +104,7 @@ def agreement(comparison: Comparison) -> dict[str, Any]:
         return {
             "good": True,
             "headline": f"Yes, the same {made}",
-            "text": "The circuit and floating point corrected the same dots in the same passes.",
+            "text": "Both corrected the same dots in the same passes.",
             "details": details,
             "parting": None,
             "remedy": None,

@@ -9,7 +9,7 @@ import { COLOUR, arrow, circle, drawing, path, text } from "shared/svg.js";
 /** @typedef {ReturnType<typeof signalsAt>} Signals */
 
 /** How far down each row begins. */
-const [INPUT, REGISTER, TIMES, SUM, ADDER, BOTTOM] = [2, 46, 112, 134, 180, 252];
+const [INPUT, REGISTER, TIMES, SUM, ADDER, BOTTOM] = [2, 44, 108, 124, 160, 232];
 const [LEFT_RAILS, RIGHT_RAIL] = [15, 13];
 
 /** @param {Moment | null} moment */
@@ -51,10 +51,10 @@ function drawCore({ run }, tick, room) {
   const corrects = before("correct").isHigh;
   const words = isAfterEdge
     ? corrects
-      ? `The registers took the sums; the bits that flipped are underlined. This dot now scores ${after("score").value}.`
+      ? `The registers took the sums. The bits that flipped are underlined.`
       : "The edge has passed, and the registers kept their bits."
     : corrects
-      ? `The adders’ sums go into the registers at the edge. That moves this dot’s score to ${after("score").value}.`
+      ? `At the edge the registers take the sums, and this dot then scores ${after("score").value}.`
       : "The adders always work, but with correct = 0 the registers ignore them.";
   return { svg, words };
 }
@@ -72,7 +72,7 @@ function drawColumn(svg, j, width, now, before, adding) {
   const [left, right] = [j * width + LEFT_RAILS, (j + 1) * width - RIGHT_RAIL];
   const [inner, middle] = [right - left, (left + right) / 2];
   const [x, w, step, total] = ["x", "w", "step", "total"].map((name) => now(name + j));
-  const [wire, weight] = adding ? [COLOUR.lit, 1.8] : [COLOUR.edge, 1];
+  const [wire, weight] = adding ? [COLOUR.lit, 1.4] : [COLOUR.edge, 1];
   const small = { "font-size": 11 };
 
   // The input and the weight run down the left to the adder, and its sum comes back up the right.

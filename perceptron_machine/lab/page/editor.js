@@ -1,5 +1,6 @@
 // Adding, moving, relabelling and deleting dots: by mouse, touch or keyboard.
 // A clear button lies over each dot. It outlasts the drawings, so it keeps the focus and the pointer.
+import { ARROWS } from "lab/keys.js";
 import { showMessage } from "lab/messages.js";
 import { onAxes } from "lab/plane.js";
 import { TO_THE_END } from "lab/state.js";
@@ -11,9 +12,6 @@ import { drawing } from "shared/svg.js";
 /** @typedef {import("lab/types.js").Dot} Dot */
 /** @typedef {import("shared/svg.js").Point} Point */
 
-/** @type {Record<string, Point>} */
-export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-const SNAPS_ACROSS = 24; // at least, in the height or width of the view
 const DRAG_FROM = 4; // pixels
 
 export class Editor {
@@ -56,8 +54,8 @@ export class Editor {
     });
     find("#plane", HTMLElement).onclick = (event) => {
       const isOnHandle = event.target instanceof HTMLButtonElement;
-      const point = this.#under(event);
-      if (!isOnHandle && this.#isInView(point)) this.#add(this.#snapped(point));
+      const point = this.plane.under(event);
+      if (!isOnHandle && this.plane.isInView(point)) this.#add(this.plane.snapped(point));
     };
   }
 
@@ -157,7 +155,7 @@ export class Editor {
     handle.onpointermove = (event) => {
       const distance = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY);
       if (!this.isDragging && distance < DRAG_FROM) return;
-      const dot = this.#placed(this.#dots[k], this.#snapped(this.#under(event)));
+      const dot = this.#placed(this.#dots[k], this.plane.snapped(this.plane.under(event)));
       if (String(dot.x) === String(this.#dots[k].x)) return;
       const continues = this.isDragging;
       this.isDragging = true;
@@ -172,7 +170,7 @@ export class Editor {
 
   /** @type {(k: number, way: Point, continues: boolean) => void} */
   #nudge(k, way, continues) {
-    const [point, steps] = [onAxes(this.#dots[k].x, this.store.state.axes), this.#snapSteps()];
+    const [point, steps] = [onAxes(this.#dots[k].x, this.store.state.axes), this.plane.snapSteps()];
     const [x, y] = point.map((value, j) => (way[j] ? (Math.round(value / steps[j]) + way[j]) * steps[j] : value));
     this.#setDots(this.#dots.with(k, this.#placed(this.#dots[k], [x, y])), continues);
   }
@@ -202,9 +200,9 @@ export class Editor {
     const { chart } = this.plane;
     if (!chart) return;
     const taken = this.#dots.map(({ x }) => String(onAxes(x, this.store.state.axes)));
-    const [x, y] = this.#snapped([(chart.x[0] + chart.x[1]) / 2, (chart.y[0] + chart.y[1]) / 2]);
+    const [x, y] = this.plane.snapped([(chart.x[0] + chart.x[1]) / 2, (chart.y[0] + chart.y[1]) / 2]);
     let across = x;
-    while (taken.includes(String([across, y]))) across += 2 * this.#snapSteps()[0];
+    while (taken.includes(String([across, y]))) across += 2 * this.plane.snapSteps()[0];
     this.#add([across, y]);
   }
 
@@ -238,36 +236,5 @@ export class Editor {
   #placed(dot, point) {
     const { axes } = this.store.state;
     return { ...dot, x: dot.x.map((value, j) => point[axes.indexOf(j)] ?? value) };
-  }
-
-  /** @type {(event: MouseEvent) => Point} */
-  #under({ clientX, clientY }) {
-    const { left, top } = find("#plane", HTMLElement).getBoundingClientRect();
-    return this.plane.chart?.under([clientX - left, clientY - top]) ?? [0, 0];
-  }
-
-  get #view() {
-    return this.plane.chart ? [this.plane.chart.x, this.plane.chart.y] : [];
-  }
-
-  /** @param {Point} point */
-  #isInView(point) {
-    return this.#view.every(([low, high], j) => low <= point[j] && point[j] <= high);
-  }
-
-  /** Dots land on multiples of a power of two, which a few bits hold exactly. */
-  #snapSteps() {
-    const spans = this.#view.map(([low, high]) => high - low);
-    const alike = Math.max(...spans) < 3 * Math.min(...spans);
-    return spans.map((span) => 2 ** Math.floor(Math.log2((alike ? Math.min(...spans) : span) / SNAPS_ACROSS)));
-  }
-
-  /** @type {(point: Point) => Point} */
-  #snapped(point) {
-    const [x, y] = this.#snapSteps().map((step, j) => {
-      const [low, high] = this.#view[j].map((end) => end / step);
-      return Math.max(Math.ceil(low), Math.min(Math.round(point[j] / step), Math.floor(high))) * step;
-    });
-    return [x, y];
   }
 }

@@ -1,7 +1,7 @@
 // The Mark I tab: a drawing, the association units that it lights, the answer, and lessons.
-import { ARROWS } from "lab/editor.js";
+import { ARROWS, moved } from "lab/keys.js";
 import { button, showMessage } from "lab/messages.js";
-import { DARK, Retina, moved } from "lab/retina.js";
+import { DARK, Retina } from "lab/retina.js";
 import { Follower } from "lab/server.js";
 import { element, find, findAll } from "shared/elements.js";
 import { plural, short } from "shared/numbers.js";

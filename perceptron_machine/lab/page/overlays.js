@@ -1,13 +1,10 @@
 // What the plane shows beneath its dots: why no line exists, the margin, or the units' regions.
-import { short } from "shared/numbers.js";
 import { colourOf, cut } from "shared/plane.js";
-import { COLOUR, HALO, text } from "shared/svg.js";
+import { COLOUR } from "shared/svg.js";
 
 /** @typedef {import("shared/chart.js").Chart} Chart */
 /** @typedef {import("shared/svg.js").Point} Point */
 /** @typedef {import("lab/types.js").Data} Data */
-
-const NOTE = { "font-weight": 600, ...HALO };
 
 /**
  * The segment or triangle between the positive dots that contradict, and that between the negative.
@@ -36,18 +33,12 @@ export function drawMargin(chart, { dots }, { line: [bias, ...weights], margin }
   const band = { fill: COLOUR.weights, "fill-opacity": 0.16, "fill-rule": "evenodd", "data-margin": "" };
   chart.curve([...outer, ...inner], "none", 0, band);
   for (const { ends } of edges) chart.curve(ends, COLOUR.weights, 1);
-  const [p, q] = cut(chart, [bias, ...weights]).ends;
-  if (q) {
-    const place = chart.at([p[0] * 0.15 + q[0] * 0.85, p[1] * 0.15 + q[1] * 0.85]);
-    text(chart.area, place, `margin ${short(margin, 3)}`, { ...NOTE, fill: COLOUR.weights });
-  }
 
   const [farthest] = dots.map(({ x }) => x).sort((a, b) => Math.hypot(...b) - Math.hypot(...a));
   const [reach, end] = [Math.hypot(...farthest), /** @type {Point} */ ([farthest[0], farthest[1] ?? 0])];
   const turns = Array.from({ length: 181 }, (_, k) => (k * Math.PI) / 90);
   chart.curve(turns.map((turn) => [reach * Math.cos(turn), reach * Math.sin(turn)]), COLOUR.edge, 1);
   chart.curve([[0, 0], end], COLOUR.edge, 1.5);
-  text(chart.area, chart.at([end[0] * 0.6, end[1] * 0.6]), "radius", NOTE);
 }
 
 /**

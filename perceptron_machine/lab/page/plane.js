@@ -10,7 +10,8 @@ import { drawPlane, legend } from "shared/plane.js";
 /** @typedef {import("shared/chart.js").Range} Range */
 
 const ROOM = 0.18; // of the dots' span, on each side
-const MOST_UNEQUAL = 5;
+const MOST_UNEQUAL = 5; // spans that differ more get scales of their own
+const SNAPS_ACROSS = 24; // at least, in the height or width of the view
 
 export class Plane {
   /** @type {import("shared/chart.js").Chart | null} */
@@ -48,7 +49,7 @@ export class Plane {
     const ratio = (x[1] - x[0]) / (y[1] - y[0]);
     this.chart = drawPlane({
       ...{ width, height, x, y, xName, yName, samples, ...lines },
-      title: lines.circuit ? `The circuit's line is ${equation(lines.circuit, [xName, yName])}` : "The dots",
+      title: "The dots, and the line that parts them",
       equal: ratio < MOST_UNEQUAL && 1 / ratio < MOST_UNEQUAL,
       grid: plain?.inputFormat,
       beneath: (chart) => {
@@ -61,17 +62,61 @@ export class Plane {
     const { svg } = this.chart;
     find("#picture", HTMLElement).replaceChildren(svg);
     const has = (/** @type {string} */ selector) => Boolean(svg.querySelector(selector));
+    const hasLine = has("[data-line=circuit][d^=M]");
     const key = legend({
-      circuit: run ? "circuit" : "",
-      float: plain ? "floating point" : "",
-      before: lines.before ? "before" : "",
-      side: run && (plain || isFlat) ? "positive side" : "",
-      arrow: plain ? "weights" : "",
+      circuit: hasLine || has("[data-region]") ? "circuit" : "",
+      float: has("[data-line=float][d^=M]") ? "float" : "",
+      before: has("[data-line=before][d^=M]") ? "before" : "",
+      side: has("[data-side][d^=M], [data-region]") ? "positive side" : "",
+      arrow: hasLine ? "weights" : "",
       current: run ? "dot in hand" : "",
+      margin: showsMargin ? "margin" : "",
+      radius: showsMargin ? "radius" : "",
       held: has("[data-held]") ? `as held in ${plain?.inputFormat.name}` : "",
       grid: has("[data-grid]") ? `${plain?.inputFormat.name} grid` : "",
     });
     find("#key", HTMLElement).replaceChildren(key);
+    find("#equation", HTMLElement).textContent = moment ? caption(moment, runOn, hasLine) : "\u00a0";
+  }
+
+  /**
+   * The values under the pointer.
+   * @param {MouseEvent} event
+   * @returns {Point}
+   */
+  under({ clientX, clientY }) {
+    const { left, top } = find("#plane", HTMLElement).getBoundingClientRect();
+    return this.chart?.under([clientX - left, clientY - top]) ?? [0, 0];
+  }
+
+  /** The view, widened to the shape of the frame. */
+  get #seen() {
+    return this.chart ? [this.chart.x, this.chart.y] : [];
+  }
+
+  /** @param {Point} point */
+  isInView(point) {
+    return this.#seen.every(([low, high], j) => low <= point[j] && point[j] <= high);
+  }
+
+  /** Dots land on multiples of a power of two, which a few bits hold exactly. */
+  snapSteps() {
+    const spans = this.#seen.map(([low, high]) => high - low);
+    const alike = Math.max(...spans) < 3 * Math.min(...spans);
+    return spans.map((span) => 2 ** Math.floor(Math.log2((alike ? Math.min(...spans) : span) / SNAPS_ACROSS)));
+  }
+
+  /**
+   * The nearest such place in view.
+   * @param {Point} point
+   * @returns {Point}
+   */
+  snapped(point) {
+    const [x, y] = this.snapSteps().map((step, j) => {
+      const [low, high] = this.#seen[j].map((end) => end / step);
+      return Math.max(Math.ceil(low), Math.min(Math.round(point[j] / step), Math.floor(high))) * step;
+    });
+    return [x, y];
   }
 
   /**
@@ -80,9 +125,8 @@ export class Plane {
    * @param {string} subject Which inputs they are.
    */
   #frame(points, subject) {
-    const seen = this.chart ? [this.chart.x, this.chart.y] : [];
     const isInside = (/** @type {Point} */ point) =>
-      seen.every(([low, high], j) => Math.abs(point[j] - (low + high) / 2) < (high - low) * 0.47);
+      this.#seen.every(([low, high], j) => Math.abs(point[j] - (low + high) / 2) < (high - low) * 0.47);
     const drawn = new Set(points.map(String));
     const newcomers = [...drawn].filter((point) => !this.#drawn.has(point));
     this.#drawn = drawn;
@@ -90,6 +134,14 @@ export class Plane {
     this.#viewOf = subject;
     this.#view = [0, 1].map((j) => around(points.map((point) => point[j])));
   }
+}
+
+/** @type {(moment: import("lab/moment.js").Moment, data: Data, isInView: boolean) => string} */
+function caption({ run, index, done }, { names }, isInView) {
+  if (run.association) return `${run.association.wiring.length} association units bend the border`;
+  const weights = weightsAfter(run.circuit, index + Number(done));
+  if (!weights.slice(1).some(Boolean)) return "No line: the inputs’ weights are all 0";
+  return `${equation(weights, names)}${isInView ? "" : ", out of view"}`;
 }
 
 /** @type {(x: number[], axes: number[]) => Point} */

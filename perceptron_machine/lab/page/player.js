@@ -94,7 +94,7 @@ function showOnButton(action) {
  * @param {number} width
  */
 function drawTrack(run, width) {
-  const svg = drawing(width, 46);
+  const svg = drawing(width, 48);
   const [left, perPass] = [48, run.circuit.inputs.length]; // `left` is where the slider begins
   const each = (width - 4 - left) / length(run);
   const across = (/** @type {number} */ samples) => left + samples * each;

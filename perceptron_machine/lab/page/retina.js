@@ -1,5 +1,5 @@
 // The Mark I's retina, to draw on with a pointer or the keyboard.
-import { ARROWS } from "lab/editor.js";
+import { ARROWS, moved } from "lab/keys.js";
 import { find } from "shared/elements.js";
 import { COLOUR, add, circle, drawing, text } from "shared/svg.js";
 
@@ -89,15 +89,6 @@ export class Retina {
     }
     this.#host.replaceChildren(svg);
   }
-}
-
-/**
- * Where an arrow key leads, among so many things in rows.
- * @type {(index: number, key: string, perRow: number, count: number) => number}
- */
-export function moved(index, key, perRow, count) {
-  const [right, up] = ARROWS[key];
-  return (index + right - up * perRow + count) % count;
 }
 
 /** @param {string} ink Four cells to a hexadecimal digit. */

@@ -15,7 +15,7 @@ const STOPS = [
     title: "Why the line turns",
     text: "The arrow w points to the positive side. Dot 1 was on the wrong side of the dotted line. Adding it to w swings the arrow toward it and raises its score, and the line swings too. Step back and on to watch.",
     example: "wrong-way",
-    state: { at: 1, by: "correction" },
+    state: { at: 1, by: "correction", options: { init: "0,3,-2" } },
   },
   {
     title: "Why it stops",
@@ -27,7 +27,7 @@ const STOPS = [
     title: "Why XOR never does",
     text: "The two segments cross, and no line can have that point on both its sides. So the corrections undo each other for ever. Add association units: fixed detectors, whose answers a line can part.",
     example: "xor",
-    state: { at: 3 },
+    state: { at: 2 },
   },
   {
     title: "What too few bits do",

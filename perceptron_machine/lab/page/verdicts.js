@@ -33,10 +33,10 @@ export function drawVerdicts(store, run, problem) {
 /** @type {(store: Store, run: Run) => Action[]} */
 function learningActions(store, { learning, association }) {
   const { proof, data } = store.state;
-  if (association) return [["Remove the association units", () => switchUnits(store, false)]];
+  if (association) return [["Remove the units", () => switchUnits(store, false)]];
   if (learning.contradiction) return [["Add association units", () => switchUnits(store, true), true]];
   if (data.names.length > 2) return [];
-  return [[`${proof ? "Hide" : "Show"} margin and radius`, () => store.edit({ proof: !store.state.proof })]];
+  return [[`${proof ? "Hide" : "Draw"} the margin`, () => store.edit({ proof: !store.state.proof })]];
 }
 
 /** @type {(store: Store, run: Run) => Action[]} */
@@ -54,9 +54,9 @@ function show(id, look, headline, text, actions) {
   const card = find(id, HTMLElement);
   card.className = `verdict ${look}`;
   find(".headline", HTMLElement, card).textContent = headline;
-  find("p", HTMLElement, card).textContent = text;
+  find(".reason", HTMLElement, card).textContent = text;
   // Buttons are kept where they can be, so that the keyboard's focus stays on them.
-  const row = find(".row", HTMLElement, card);
+  const row = find(".actions", HTMLElement, card);
   while (row.children.length > actions.length) row.firstChild?.remove();
   while (row.children.length < actions.length) row.prepend(button("", () => {}));
   actions.forEach(([words, action, primary], k) => {

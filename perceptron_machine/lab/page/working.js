@@ -1,12 +1,12 @@
 // One step worked out in numbers, the circuit beside floating point. Every number is the server's.
 import { weightsAfter } from "lab/moment.js";
 import { element, find } from "shared/elements.js";
-import { equation, short, vector } from "shared/numbers.js";
+import { short, vector } from "shared/numbers.js";
 
 /** @typedef {import("lab/moment.js").Moment} Moment */
 /** @typedef {import("lab/types.js").Side} Side */
 
-const ROWS = ["Input x", "Weights w", "Score w·x", "Test y·score", "w + y·rate·x", "New w", "Line"];
+const ROWS = ["Input x", "Weights w", "Score w·x", "Test y·score", "w + y·rate·x", "New w"];
 const DIGITS = 5;
 const MOST_TERMS = 9;
 
@@ -26,13 +26,15 @@ export function drawWorking(moment, data) {
   const about = `label y = ${label}${parts ? " · here they part" : ""}`;
   title.replaceChildren(`Pass ${pass}, dot ${dot + 1} `, element("span", { class: "quiet" }, about));
 
-  const names = run.association ? null : data.names;
-  const columns = [run.circuit, run.float].map((side) => column(side, moment, names));
-  const corrected = run.circuit.steps[index]?.corrected;
-  const rows = ROWS.slice(0, names ? undefined : -1).map((name, k) => {
-    const look = k === 3 && parts ? "parted" : k === 5 && corrected ? "corrected" : "";
-    const cells = columns.map((own) => element("td", {}, ...[own[k] ?? ""].flat()));
-    return element("tr", { class: look }, element("th", { scope: "row" }, name), ...cells);
+  const sides = [run.circuit, run.float];
+  const columns = sides.map((side) => column(side, moment));
+  const rows = ROWS.map((name, k) => {
+    const cells = sides.map(({ steps }, side) => {
+      const isNew = name === "New w" && steps[index]?.corrected;
+      const look = isNew ? "corrected" : name === "Test y·score" && parts ? "parted" : "";
+      return element("td", { class: look }, ...[columns[side][k] ?? ""].flat());
+    });
+    return element("tr", {}, element("th", { scope: "row" }, name), ...cells);
   });
   const heads = ["Circuit", "Floating point"].map((name) => element("th", { scope: "col" }, name));
   const head = element("thead", {}, element("tr", {}, element("td"), ...heads));
@@ -43,17 +45,15 @@ export function drawWorking(moment, data) {
  * One side's cell for each of the rows.
  * @param {Side} side
  * @param {Moment} moment
- * @param {string[] | null} names Of the inputs, if there is a line in their plane.
  * @returns {(string | (string | Node)[])[]}
  */
-function column(side, { run, index, dot }, names) {
+function column(side, { run, index, dot }) {
   const [x, w, step] = [side.inputs[dot], weightsAfter(side, index), side.steps[index]];
-  const line = (/** @type {number[]} */ weights) => (names ? equation(weights, names) : "");
-  if (!step) return ["has stopped", listed(w), "", "", "", "", line(w)];
+  if (!step) return ["has stopped", listed(w)];
   const strong = (/** @type {string} */ words) => element("strong", {}, words);
   const factor = (/** @type {number} */ value) => (value < 0 ? `(${short(value, DIGITS)})` : short(value, DIGITS));
-  const terms = w.map((weight, j) => `${j ? factor(weight) : short(weight, DIGITS)}·${factor(x[j])}`);
-  const sum = terms.length > MOST_TERMS ? `${terms.slice(0, 3).join(" + ")} + …` : terms.join(" + ");
+  const terms = w.map((weight, j) => `${short(weight, DIGITS)}·${factor(x[j])}`);
+  const sum = (terms.length > MOST_TERMS ? [...terms.slice(0, 3), "…"] : terms).join(" + ").replaceAll("+ −", "− ");
   const test = `${short(step.signedScore, DIGITS)} ${step.relation} ${short(run.margin)}: `;
   const move = `${step.label > 0 ? "+" : "−"} ${side.rate === 1 ? "" : `${short(side.rate, DIGITS)}·`}`;
   const remark = step.overflow ? " overflowed" : step.rounded ? " rounded" : "";
@@ -64,7 +64,6 @@ function column(side, { run, index, dot }, names) {
     [test, strong(!step.corrected ? "right" : step.signedScore > 0 ? "too close" : "a mistake")],
     step.corrected ? `${listed(w)} ${move}${listed(x)}` : "no correction",
     step.corrected ? [strong(listed(step.weights)), remark] : listed(w),
-    line(step.weights),
   ];
 }
 

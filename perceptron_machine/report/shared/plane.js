@@ -41,7 +41,7 @@ export function drawPlane(plane) {
   if (circuit) shade(chart, circuit, COLOUR.positive);
   if (grid) drawGrid(chart, grid);
   plane.beneath?.(chart);
-  if (before) chart.curve(cut(chart, before).ends, COLOUR.edge, 1.5, THIN);
+  if (before) chart.curve(cut(chart, before).ends, COLOUR.edge, 1.5, { ...THIN, "data-line": "before" });
   if (circuit) chart.curve(cut(chart, circuit).ends, COLOUR.ink, 2.5, { "data-line": "circuit" });
   if (float) chart.curve(cut(chart, float).ends, COLOUR.float, 3, { ...DASHED, "data-line": "float" });
   if (circuit) drawArrow(chart, circuit);
@@ -80,7 +80,7 @@ export function cut({ x, y }, [bias, a, b = 0]) {
  * @param {string} fill
  */
 function shade(chart, weights, fill) {
-  chart.curve(cut(chart, weights).region, "none", 0, { fill, "fill-opacity": 0.12 });
+  chart.curve(cut(chart, weights).region, "none", 0, { fill, "fill-opacity": 0.12, "data-side": "" });
 }
 
 /**
@@ -180,6 +180,8 @@ const SYMBOLS = /** @satisfies {Record<string, (svg: Element) => unknown>} */ ({
   arrow: (svg) => arrow(svg, [0, 7], [22, 7], COLOUR.weights),
   held: (svg) => drawCross(svg, [11, 7], COLOUR.grey),
   grid: (svg) => add(svg, "path", { d: "M4 4h16M4 10h16M9 0v14M15 0v14", stroke: COLOUR.edge, opacity: 0.6 }),
+  margin: (svg) => add(svg, "rect", { width: 22, height: 14, fill: COLOUR.weights, opacity: 0.25 }),
+  radius: (svg) => add(svg, "path", { d: "M2 13 16 3M11 0a14 14 0 0 1 9 13", stroke: COLOUR.edge, fill: "none" }),
   current: (svg) => circle(svg, [11, 7], 5.5, { fill: "none", stroke: COLOUR.lit, "stroke-width": 2 }),
 });
 
