@@ -154,6 +154,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return real if real.shape[1] > 1 else real.ravel()
 
     def predict(self, X: Any) -> Array:
+        """The class of each row of X."""
         scores = self._scores(X)
         return np.asarray(self.classes_[self.run_.job.design.predictions(scores)])
 

@@ -105,6 +105,8 @@ class TableOptions(TypedDict, total=False):
 
 
 class ModelOptions(TypedDict, total=False):
+    """Going on from what was learned before."""
+
     model: Annotated[ModelLike | None, Option(
         "Start from a saved model: its weights, design and columns.", "FILE")]
 

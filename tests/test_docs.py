@@ -7,6 +7,7 @@ blocks are not run. A comment `<!-- needs: ... -->` names a page's outside progr
 
 import os
 import re
+import runpy
 import subprocess
 import sysconfig
 
@@ -95,6 +96,11 @@ def test_links_lead_somewhere(page):
         headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
         slugs = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
         assert anchor in ["", *slugs], f"{file}#{anchor}"
+
+
+def test_the_api_reference_is_what_the_docstrings_make():
+    made = runpy.run_path(str(ROOT / "docs" / "make_api.py"))["page"]()
+    assert (ROOT / "docs" / "api.md").read_text() == made, "Run: python docs/make_api.py"
 
 
 def test_every_page_command_and_option_is_in_the_manual():

@@ -77,21 +77,27 @@ class UnitAnalysis:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """With several classes the margin is the least of the units', and the bound their sum."""
+    """What `analyze` found, with a `UnitAnalysis` for each response unit.
+
+    With several classes the margin is the least of the units', and the bound their sum.
+    """
 
     job: Job = field(repr=False)
     units: tuple[UnitAnalysis, ...]
 
     @property
     def separable(self) -> bool:
+        """Whether each response unit's samples, as given, can be separated."""
         return all(unit.given.separable for unit in self.units)
 
     @property
     def margin(self) -> float | None:
+        """That of the user's line if there is one, or else of the best line."""
         return self._figures([unit.measured for unit in self.units])["margin"]
 
     @property
     def radius(self) -> float:
+        """The length of the longest sample, with its 1."""
         return float(np.linalg.norm(self.units[0].given.points.signed, axis=1).max())
 
     @property

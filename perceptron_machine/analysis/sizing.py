@@ -29,7 +29,9 @@ class Guarantee:
 
 @dataclass(frozen=True, eq=False)
 class Sizing:
-    """`grid` has a row per input format and a column per weight format, around the answer.
+    """What `size` found. `best` is the narrowest pair of formats that met the goal.
+
+    `grid` has a row per input format and a column per weight format, around the answer.
 
     `confirmed` is the circuit's own run in the answer's formats. `costs` holds, if a board was
     named, the figures from `estimate` for each pair that fits it.
@@ -45,10 +47,12 @@ class Sizing:
 
     @property
     def input_format(self) -> Format:
+        """That of the answer, if there is one."""
         return self.best.input_format
 
     @property
     def weight_format(self) -> Format:
+        """That of the answer, if there is one."""
         return self.best.weight_format
 
     def summary(self) -> dict[str, Any]:

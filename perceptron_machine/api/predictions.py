@@ -24,11 +24,13 @@ COLUMNS = "row", "prediction", "score"
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """An entry for each of `rows`, which are numbered as in the file.
+    """What a model answers for some rows.
+
+    An entry for each of `rows`, which are numbered as in the file.
 
     `indices` are the predicted classes and `targets` the true ones, negative where a row has no
-    label. `raw_scores` are the answering unit's, raw in `score_format`, or else floats.
-    Where the rows are pictures with a file each, `files` names them, in a last column.
+    label. `raw_scores` are the answering unit's, raw in `score_format`, or else floats. Where the
+    rows are pictures with a file each, `files` names them, in a last column.
     """
 
     classes: tuple[str, ...]
@@ -51,6 +53,7 @@ class Predictions:
 
     @property
     def labels(self) -> list[str]:
+        """The predicted class of each row, by name."""
         return [self.classes[index] for index in self.indices.tolist()]
 
     @property
@@ -91,14 +94,17 @@ class Predictions:
             yield str(row), labels[index], number_text(score, self.score_format), *file
 
     def to_csv(self, *, header: bool = True) -> str:
+        """The text that `perceptron predict` prints."""
         lines = chain([self._columns] * header, self._cells(_as_cell))
         return "".join(",".join(cells) + "\n" for cells in lines)
 
     def write(self, path: PathLike) -> None:
+        """Write that text to a file."""
         with whole_file(path) as scratch:
             scratch.write_bytes(self.to_csv().encode())
 
     def to_pandas(self) -> Any:
+        """The same table as a DataFrame."""
         import pandas as pd
 
         values = self.rows, self.labels, self.scores, self.files

@@ -26,13 +26,17 @@ DEFAULT_INPUTS = 2
 
 @dataclass(frozen=True)
 class Proofs:
-    """`design` is the bare core. Further proofs are about its sums and its several classes."""
+    """What `prove` found, with a `Proof` for each claim.
+
+    `design` is the bare core. Further proofs are about its sums and its several classes.
+    """
 
     design: Design
     proofs: tuple[Proof, ...]
 
     @property
     def proved(self) -> bool:
+        """Whether every claim was proved."""
         return all(proof.verdict == "proved" for proof in self.proofs)
 
     def write_waveforms(self, folder: PathLike) -> list[Path]:

@@ -48,7 +48,9 @@ WHOLE_RUN_OPTIONS = (*declared(PassOptions), "one_hot")
 
 
 class Stream:
-    """Iterating gives `Predictions` for the rows that have arrived, until the data ends.
+    """A perceptron that learns from rows as they arrive.
+
+    Iterating gives `Predictions` for the rows that have arrived, until the data ends.
 
     Use it in a `with` block. `model` is what has been learned so far, `confusion` how the labelled
     rows were predicted before they were learned from.
@@ -93,6 +95,7 @@ class Stream:
 
     @property
     def model(self) -> SavedModel:
+        """What has been learned so far."""
         job, samples = self.job, self.job.samples
         assert samples.layout
         return SavedModel(

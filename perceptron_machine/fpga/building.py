@@ -20,7 +20,9 @@ from .flow import DoesNotFit, Routed, open_family, pack, route
 
 @dataclass(frozen=True)
 class Build(Fit):
-    """The figures are of the whole chip. `alone` says whether the samples are on it.
+    """A bitstream that `build` wrote, with its size and speed.
+
+    The figures are of the whole chip. `alone` says whether the samples are on it.
 
     `netlist_checked` is false where the tools have no models of the chip's RAMs and DSPs.
     """
@@ -32,6 +34,7 @@ class Build(Fit):
 
     @property
     def timing_met(self) -> bool:
+        """Whether the circuit is fast enough for the board's clock."""
         return self.safe_mhz * 1e6 >= self.board.clock_hz
 
     def summary(self) -> dict[str, Any]:

@@ -58,8 +58,11 @@ class Constant:
 
 @dataclass(frozen=True)
 class Board:
-    """`device` is the chip's name to nextpnr or its family's to Quartus, and `loader` the board's
-    name to openFPGALoader. `rx` is an input of the FPGA, and `tx` an output."""
+    """An FPGA board: its chip, its clock and its pins.
+
+    `device` is the chip's name to nextpnr or its family's to Quartus, and `loader` the board's name
+    to openFPGALoader. `rx` is an input of the FPGA, and `tx` an output.
+    """
 
     name: str
     title: str

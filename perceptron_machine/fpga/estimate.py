@@ -57,7 +57,10 @@ class Fit:
 
 @dataclass(frozen=True)
 class Estimate(Fit):
-    """`harness_cells` brought the core's ports to pins, and are not among the `logic_cells`."""
+    """The size and speed of a core on a board's chip, as `estimate` found them.
+
+    `harness_cells` brought the core's ports to pins, and are not among the `logic_cells`.
+    """
 
     harness_cells: int
 

@@ -50,6 +50,7 @@ class Format:
 
     @classmethod
     def parse(cls, text: str | Format) -> Format:
+        """Read a text such as Q4.4 or UQ8.0."""
         if isinstance(text, Format):
             return text
         match = re.fullmatch(r"(U?)Q([0-9]{1,4})\.([0-9]{1,4})", str(text).strip().upper())
@@ -65,6 +66,7 @@ class Format:
 
     @property
     def bits(self) -> int:
+        """The width in all."""
         return self.integer_bits + self.fraction_bits
 
     @property
@@ -106,6 +108,7 @@ class Format:
         return raw.astype(np.int32 if self.high < 2**31 else np.int64)
 
     def value(self, raw: int) -> Fraction:
+        """The exact real value of a raw one."""
         return Fraction(int(raw), self.one)
 
     def real(self, raw: Array) -> NDArray[np.float64]:

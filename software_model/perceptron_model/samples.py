@@ -73,6 +73,7 @@ class Samples:
 
     @property
     def inputs(self) -> int:
+        """How many inputs a sample has."""
         return int(self.x.shape[1])
 
     @property

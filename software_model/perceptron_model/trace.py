@@ -56,7 +56,9 @@ class Corrections:
 
 
 class Trace:
-    """Iterating gives `Corrections` in batches, so that memory stays flat.
+    """Every correction of a run, in order.
+
+    Iterating gives `Corrections` in batches, so that memory stays flat.
 
     The formats are None in a trace of the float model. `settings` and `ending` become the comment
     lines above and below the rows.
@@ -139,6 +141,7 @@ class Trace:
 
     @property
     def columns(self) -> list[str]:
+        """The names of that file's columns."""
         unit = ["unit"] if self.responses > 1 else []
         weights = [f"w{j}" for j in range(self.features + 1)]
         return ["pass", "sample", *unit, "label", "score", *weights, "overflow"]
@@ -193,5 +196,6 @@ class Trace:
         return html_table(self.columns, self._cells(shown), f"Corrections: {first}{len(self):,}")
 
     def write(self, path: PathLike) -> None:
+        """Write the trace as a CSV."""
         with whole_file(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
             file.writelines(line + "\n" for line in self.lines())

@@ -32,6 +32,7 @@ class Comparison:
 
     @property
     def same(self) -> bool:
+        """Whether both corrected the same samples in the same passes."""
         return self.first_difference is None
 
     @cached_property

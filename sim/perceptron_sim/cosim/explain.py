@@ -59,7 +59,9 @@ class Blame:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`parts` add up to the hardware's score less the float model's.
+    """Why the circuit's score and the float model's differ, at the first difference.
+
+    `parts` add up to the hardware's score less the float model's.
 
     `exact_score` is what exact arithmetic gives on the values as read. Where float's own rounding
     is the cause, no weight of the circuit is to blame.

@@ -41,8 +41,10 @@ class Claim:
 
 @dataclass(frozen=True)
 class Proof:
-    """`false` comes with a run from reset that breaks the claim. `unproved` means that the
-    induction failed, and its `waveform` starts from a state that may not be reachable.
+    """The verdict on one claim.
+
+    `false` comes with a run from reset that breaks the claim. `unproved` means that the induction
+    failed, and its `waveform` starts from a state that may not be reachable.
     """
 
     name: str

@@ -17,7 +17,9 @@ from .separation import Line, nearest_to_origin
 
 @dataclass(frozen=True)
 class Margin:
-    """`line` has length 1, bias included. `margin` is the least of label times score under it.
+    """How much room a line leaves between the classes, and the bound that follows.
+
+    `line` has length 1, bias included. `margin` is the least of label times score under it.
 
     `radius` is the length of the longest sample, with its 1. The bounds hold for every order.
     `best` says that no line has a wider margin.

@@ -13,7 +13,10 @@ from ..notebook import html_table
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
-    """`counts` has a row for each true class and a column for each predicted one."""
+    """How often each class was predicted as each other.
+
+    `counts` has a row for each true class and a column for each predicted one.
+    """
 
     classes: tuple[str, ...]
     counts: Array
@@ -26,14 +29,17 @@ class Confusion:
 
     @property
     def total(self) -> int:
+        """How many samples there are."""
         return int(self.counts.sum())
 
     @property
     def right(self) -> int:
+        """How many got their own class."""
         return int(self.counts.trace())
 
     @property
     def accuracy(self) -> float:
+        """The share that got their own class."""
         return self.right / self.total
 
     def summary(self) -> dict[str, Any]:

@@ -58,12 +58,14 @@ class Validation:
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """`rate` and `start` are as the user gave them; the design's rate is rounded from `rate`.
+    """All that decides a run: the samples, the design, the order and the start.
 
-    `chosen` names the design's fields that the product picked because the user did not.
-    `test` is scored with the weights that are kept. With a `past`, the job continues a run:
-    `start` is the weights that it kept, and the schedule's limit includes its passes.
-    `validation` is there if the margin was left to be chosen.
+    `rate` and `start` are as the user gave them; the design's rate is rounded from `rate`.
+
+    `chosen` names the design's fields that the product picked because the user did not. `test` is
+    scored with the weights that are kept. With a `past`, the job continues a run: `start` is the
+    weights that it kept, and the schedule's limit includes its passes. `validation` is there if the
+    margin was left to be chosen.
     """
 
     samples: Samples

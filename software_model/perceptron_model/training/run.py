@@ -18,11 +18,13 @@ from .job import Outcome as Outcome
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """`raw_weights` are the ones kept, a row per response unit, as the engine holds them.
+    """What one engine learned from a job, and how it got there.
+
+    `raw_weights` are the ones kept, a row per response unit, as the engine holds them.
 
     `errors` counts the samples that those weights get wrong. `head` is the first corrections, and
-    `trace` all of them, if it was asked for. The formats are None on the float model.
-    `test` is how the weights did on the job's test samples, and `state` lets a later job go on.
+    `trace` all of them, if it was asked for. The formats are None on the float model. `test` is how
+    the weights did on the job's test samples, and `state` lets a later job go on.
     """
 
     job: Job = field(repr=False)
@@ -42,6 +44,7 @@ class Run:
 
     @property
     def exact_weights(self) -> Weights:
+        """The weights that were kept, as fractions."""
         return exact_weights(self.raw_weights, self.weight_format)
 
     @property

@@ -20,10 +20,12 @@ from .schedule import Order
 
 @dataclass(frozen=True, eq=False)
 class SavedModel:
-    """`raw_weights` have a row per response unit: raw, or floats from the `float` engine.
+    """Learned weights, with all that is needed to apply them or to train on.
 
-    `rate` is as the user gave it, and `chosen` names the design's fields that they did not.
-    `past` is the run that made the model, and `data` the `fingerprint` of that run's samples.
+    `raw_weights` have a row per response unit: raw, or floats from the `float` engine.
+
+    `rate` is as the user gave it, and `chosen` names the design's fields that they did not. `past`
+    is the run that made the model, and `data` the `fingerprint` of that run's samples.
     """
 
     design: Design = field(repr=False)
@@ -66,6 +68,7 @@ class SavedModel:
 
     @property
     def exact_weights(self) -> Weights:
+        """The weights, as fractions."""
         return exact_weights(self.raw_weights, self.weight_format)
 
     @property
