@@ -21,8 +21,8 @@ Every public name of `perceptron_machine`. [Python](python.md) is the introducti
 
 `python docs/make_api.py` makes this page from the docstrings, so change those and not the page.
 
-`Data` is a path, an example's name, an array, a DataFrame or `Samples`. `Labels` is a label for each
-sample, or the path of a file that holds them. A `PathLike` is a text or a `Path`.
+`Data` is a path, an example's name, an array, a DataFrame or `Samples`. `Labels` is a label for
+each sample, or the path of a file that holds them. A `PathLike` is a text or a `Path`.
 
 [Functions](#functions) · [Options](#options) · [Classes](#classes) · [Errors](#errors)
 """
