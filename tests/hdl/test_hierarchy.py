@@ -33,7 +33,8 @@ DESIGNS = {
     "folded": replace(PLAIN, inputs=3, core="folded", lanes=2, margin=1, overflow="wrap"),
     "pipelined": replace(PLAIN, core="pipelined", no_bias=True),
     "serial": replace(PLAIN, core="serial", rounding="floor"),
-    "layers": replace(LAYERED, reset_weights=((1, 0, -1, 2),) * 3),
+    "layers": replace(LAYERED, plugboard=None),
+    "sparse": replace(LAYERED, reset_weights=((1, 0, -1, 2),) * 3),
 }
 each_design = pytest.mark.parametrize("design", DESIGNS.values(), ids=DESIGNS)
 
@@ -53,9 +54,16 @@ def test_the_modules_are_those_of_the_block_diagram_each_written_once():
     assert [used.count(part) for part in parts] == [6, 6, 1, 1, 0]
 
 
-def test_each_layer_is_a_module_and_the_classes_share_a_core():
-    names = " ".join(modules(DESIGNS["layers"]))
-    for part in ("preload", "association_layer", "response_layer", "averaging_core", "folded_core"):
+@pytest.mark.parametrize(
+    ("design", "parts"),
+    [
+        ("layers", ["response_layer", "averaging_core", "folded_core"]),
+        ("sparse", ["preload", "association_layer", "sparse_layer"]),
+    ],
+)
+def test_each_layer_is_a_module_and_the_classes_share_a_core(design, parts):
+    names = " ".join(modules(DESIGNS[design]))
+    for part in parts:
         assert names.count(f"perceptron_{part}") == 1, part
 
 

@@ -268,7 +268,8 @@ def test_a_unit_that_is_off_costs_no_clock_of_its_own():
 
     with mastering(design) as master:
         dark, few, lit = (clocks(master, picture) for picture in ([0, 0], [0, 1], [1, 1]))
-    assert (few - dark, lit - dark) == (7, 28)  # a group of 8 takes one clock, or eight
+    # A group of 8 takes eight clocks if lit. If dark it takes one, which the last shares with w0.
+    assert (few - dark, lit - dark) == (8, 3 * 7 + 8)
 
 
 def replay_in_icarus(folder, design, clocks, outputs):

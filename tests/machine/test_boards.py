@@ -103,7 +103,7 @@ def test_the_mark_1_drops_to_one_tap_only_on_a_small_chip():
     small, large = (fit(plan, find_board(name)) for name in ("icebreaker", "ulx3s-85f"))
     assert (small.design.taps, small.alone, large.design.taps) == (1, False, 8)
     assert large.smaller(("block RAMs",)).design.taps == 1
-    assert fit(replace(plan, chosen=frozenset()), small.board).design.taps == 8
+    assert fit(replace(plan, chosen=frozenset()), small.board).design.taps == plan.design.taps
 
 
 @pytest.fixture
