@@ -1,4 +1,4 @@
-"""The HDL, C and C++ templates, and filling them in. Users' text goes in only as `c_string`."""
+"""The HDL, C and C++ templates. Only numbers, checked names and `c_string` texts go into them."""
 
 from __future__ import annotations
 
