@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from perceptron_model.files import PathLike
+from perceptron_model.slips.working import aligned
 from perceptron_sim.grading import Fault, Verdict
 from perceptron_sim.grading.checks import NOT_SHOWN
 
@@ -44,5 +45,4 @@ def _fault_lines(fault: Fault) -> list[str]:
         rows.append(("should be", f"{fault.model:>{width}}  in bits {fault.model_bits}"))
     if not rows:
         return [fault.message]
-    width = max(len(name) for name, _ in rows)
-    return [fault.message, "", *(f"  {name:<{width}}  {text}" for name, text in rows), ""]
+    return [fault.message, "", *aligned(rows), ""]

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
 from perceptron_model.slips.method import Number, Row, labels
+from perceptron_model.slips.working import aligned, listed, text, work_sample
 
-from .task import Task
 from .turns import Entry, Turn, Work, Written, stands_for
-
-MOST_TERMS = 8
 
 
 @dataclass(frozen=True)
@@ -48,8 +45,8 @@ class Follower:
                 self.weights[unit] = _followed(shown.weights, before)
                 fault = _has(
                     "the start",
-                    _vector(self.task, "w", self.weights[unit]),
-                    _vector(self.task, "w", before),
+                    listed(self.task.right, "w", self.weights[unit]),
+                    listed(self.task.right, "w", before),
                 )
                 self.wrong.append(WrongStep(None, unit, "start", fault, before))
         for k, turn in enumerate(work.turns):
@@ -98,40 +95,23 @@ class Follower:
             yield "label", _has("the label", f"{-y:+d}", f"{y:+d}")
 
     def _differs(self, name: str, field: str, written: Written, worked: Number) -> str:
-        return _has(name, _text(self.task, field, written.value), _text(self.task, field, worked))
+        right = self.task.right
+        return _has(name, text(right, field, written.value), text(right, field, worked))
 
 
 def worked_out(work: Work, wrong: WrongStep) -> list[str]:
     """Where the step is, how it should go, and what the table has."""
-    task, right = work.task, work.task.right
+    task = work.task
     of_unit = f", unit {wrong.unit + 1}" * (len(task.start) > 1)
     if wrong.turn is None:
         return [f"The first wrong step is the start{of_unit}:", f"  {wrong.fault}"]
     turn: Turn = work.turns[wrong.turn]
     x, line = task.x[turn.sample], turn.entries[wrong.unit].line
     y = labels(task.targets[turn.sample], len(task.start))[wrong.unit]
-    score, inputs = right.score(wrong.before, x), [right.bias_input, *x]
-    products = [
-        f"{_factor(_text(task, 'w', w))}*{_factor(_text(task, 'x', xj))}"
-        for w, xj in zip(wrong.before, inputs, strict=True)
-    ]
-    lines = [
-        f"weights  {_vector(task, 'w', wrong.before)}, bias first",
-        f"inputs   {_vector(task, 'x', x)}, label {y:+d}",
-        f"score    {' + '.join(_shortened(products))} = {_text(task, 'score', score)}",
-    ]
-    if right.corrects(y, score):
-        after, overflow = right.correct(wrong.before, x, y)
-        step = _vector(task, "w", [right.change(xj, 1) for xj in inputs])
-        lines.append(
-            f"correct  {_vector(task, 'w', wrong.before)} {'+' if y > 0 else '-'} {step} = "
-            f"{_vector(task, 'w', after)}{', with an overflow' * overflow}"
-        )
-    else:
-        lines.append("keep     the weights, as this score needs no correction")
+    working = work_sample(task.right, wrong.before, x, y)
     place = f"pass {turn.pass_number}, sample {turn.sample + 1}{of_unit}"
     heading = f"The first wrong step is {place} ({f'line {line}' if line else 'it has no row'}):"
-    return [heading, *(f"  {line}" for line in [*lines, wrong.fault])]
+    return [heading, *aligned([*working.given, *working.steps]), f"  {wrong.fault}"]
 
 
 def _all_stand_for(written: Sequence[Written | None], worked: Row) -> bool:
@@ -146,20 +126,3 @@ def _followed(written: Sequence[Written | None], worked: Row) -> list[Number]:
 
 def _has(name: str, written: str, right: str) -> str:
     return f"The table has {written} for {name}, which should be {right}."
-
-
-def _text(task: Task, field: str, value: Number) -> str:
-    real = Fraction(value, task.one(field))
-    return str(real) if real.denominator == 1 or abs(real) > 1e300 else f"{float(real):.12g}"
-
-
-def _factor(text: str) -> str:
-    return f"({text})" if text.startswith("-") else text
-
-
-def _shortened(texts: list[str]) -> list[str]:
-    return texts[:MOST_TERMS] + ["..."] * (len(texts) > MOST_TERMS)
-
-
-def _vector(task: Task, field: str, values: Row) -> str:
-    return f"({', '.join(_shortened([_text(task, field, value) for value in values]))})"

@@ -78,14 +78,6 @@ class Task:
         raw = [[weights.nearest(Fraction(w)) for w in row] for row in start]
         return Task(Method.of(design), inputs.quantize(x).tolist(), targets, raw, schedule, first)
 
-    def one(self, field: str) -> int:
-        """What stands for 1 in an input, the score or a weight."""
-        if not self.right.is_fixed_point:
-            return 1
-        weight = self.right.arithmetic.weight_format.one
-        ones: dict[str, int] = {"x": self.right.one, "score": self.right.one * weight, "w": weight}
-        return ones[field]
-
     def order(self) -> Iterator[tuple[int, int]]:
         """Each pass and sample in turn, without end."""
         for number in count(self.first_pass):

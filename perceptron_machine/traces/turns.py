@@ -95,7 +95,7 @@ class Work:
     def _written(self, field: str, value: Decimal | None) -> Written | None:
         if value is None:
             return None
-        one = self.task.one(field)
+        one = self.task.right.one_in(field)
         exact = Fraction(value) * one
         return Written(
             exact if exact.denominator > 1 else int(exact), self._slack(field, value) * one

@@ -10,14 +10,15 @@ from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError
 from perceptron_model.formats import Array, Format
 from perceptron_model.samples import Samples
-from perceptron_model.slips.method import labels
+from perceptron_model.slips.method import Method, labels
+from perceptron_model.slips.working import listed, work_sample
 from perceptron_model.training.learner import Answers, Learner
 from perceptron_model.training.models import FixedModel
 
 from .history import Event, Feed, Load, Read, weighed
 from .subject import Seen, Subject, as_seen
 from .verdict import Fault
-from .working import FLAG, Wrong, listed, work_sample, wrong_value
+from .wrong_values import FLAG, Wrong, wrong_value
 
 DATA = "the run on the data"
 SAMPLES_AFTER_FAULT = 1_000
@@ -133,18 +134,20 @@ class Examination(Learner):
     ) -> Fault:
         design, samples, index = self.design, feed.samples, feed.order[row]
         (x,), target = weighed(design, samples, feed.order[[row]]), int(samples.targets[index])
+        right = Method.of(design)
         if self.about:
             inputs = design.input_format.quantize(samples.x[index]).tolist()
             place = (
-                f"{self._corner}with weights {listed(weights, design.weight_format)}, inputs "
-                f"{listed(inputs, design.input_format)}, target {target} and learn {feed.learn:d}"
+                f"{self._corner}with weights {listed(right, 'w', weights)}, inputs "
+                f"{listed(right, 'x', inputs)}, target {target} and learn {feed.learn:d}"
             )
         elif feed.learn:
             place = f"at pass {(self._learned + row) // len(samples) + 1}, sample {index + 1}"
         else:
             place = f"when only predicting sample {index + 1}"
         y = labels(target, design.responses)[unit]
-        working = work_sample(design, weights, x, y, feed.learn, wrong.field)
+        field = "class" if wrong.field == "prediction" and design.responses > 1 else wrong.field
+        working = work_sample(right, weights, x, y, field, learn=feed.learn)
         named = wrong._replace(field=self._of_unit(wrong.field, unit))
         return wrong_value(self.check, place, named, working)
 

@@ -14,7 +14,8 @@ from perceptron_model.errors import CircuitError
 from perceptron_model.files import PathLike
 from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
-from perceptron_model.slips.method import labels
+from perceptron_model.slips.method import Method, labels
+from perceptron_model.slips.working import work_sample
 from perceptron_model.training.learner import Answers
 
 from ..engines.own.toolchain import Toolchain
@@ -23,7 +24,7 @@ from ..testbench.files import files_for
 from ..testbench.full_vectors import FullVectors
 from .history import weighed
 from .verdict import Fault
-from .working import FLAG, Wrong, work_sample, wrong_value
+from .wrong_values import FLAG, Wrong, wrong_value
 
 STALLS = "stalls and resets"
 STEPS_PER_ANSWER = 16
@@ -90,5 +91,6 @@ def _explained(
     weights, samples, index, learn = vectors.met[int(result) - 1]
     (x,), k = weighed(design, samples, np.array([index])), int(unit or 0)
     y = labels(int(samples.targets[index]), design.responses)[k]
-    working = work_sample(design, weights[k].tolist(), x, y, learn, field)
+    worked = "class" if field == "prediction" and design.responses > 1 else field
+    working = work_sample(Method.of(design), weights[k].tolist(), x, y, worked, learn=learn)
     return wrong_value(STALLS, place, Wrong(field, circuit, model, form), working)

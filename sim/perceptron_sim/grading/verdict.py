@@ -7,21 +7,13 @@ from typing import Any, Literal
 
 from perceptron_model.errors import CircuitError, InputError, PerceptronError, ToolError
 from perceptron_model.slips import Finding
+from perceptron_model.slips.working import Working as Working
 
 from ..cosim.checked import Mismatch
 
 Kind = Literal["value", "behaviour", "build", "stopped"]
 """A wrong value; unknown bits, a hang or a broken handshake; files or ports that cannot be used;
 or a compiler or simulator that was stopped."""
-
-
-@dataclass(frozen=True)
-class Working:
-    """How the right value comes about: what was `given`, and then the `steps`. Each is a name and
-    a line of text."""
-
-    given: tuple[tuple[str, str], ...]
-    steps: tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)

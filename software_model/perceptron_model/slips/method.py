@@ -74,6 +74,11 @@ class Method:
         """An input of 1."""
         return self.arithmetic.input_format.one if self.is_fixed_point else 1
 
+    def one_in(self, field: str) -> int:
+        """What stands for 1 in an input `x`, a weight `w` or the `score`."""
+        weight: int = self.arithmetic.weight_format.one if self.is_fixed_point else 1
+        return {"x": self.one, "w": weight, "score": self.one * weight}[field]
+
     @property
     def bias_input(self) -> int:
         return self.rule.bias_input * self.one

@@ -9,7 +9,7 @@ from typing import Literal
 from perceptron_model.errors import CircuitError
 
 from ..verdict import Fault, NotChecked, Verdict
-from ..working import Wrong, wrong_value
+from ..wrong_values import Wrong, wrong_value
 from .arithmetic import ScoreUnit, UpdateUnit
 from .block import Answer, Block, Case, Cases
 from .register import WeightRegister

@@ -8,10 +8,11 @@ from itertools import product
 from perceptron_model.fixed import dot
 from perceptron_model.formats import Format
 from perceptron_model.slips import Method, ScoreSeen, UpdateSeen, which_slip
+from perceptron_model.slips.working import listed, score_line, update_lines
 
 from ...testbench.corners import mixed_values
 from ..verdict import Working, diagnosed
-from ..working import FLAG, listed, score_line, update_lines
+from ..wrong_values import FLAG
 from .block import (
     MIXED_CASES,
     MOST_EXHAUSTIVE,
@@ -86,7 +87,8 @@ class UpdateUnit(Arithmetic):
             ("x", design.input_format.text(x)),
             ("target", str(target)),
         )
-        return Working(given, tuple(update_lines(design, "weight", weight, x, 2 * target - 1)))
+        steps = update_lines(Method.of(design), "weight", weight, x, 2 * target - 1)
+        return Working(given, tuple(steps))
 
     def diagnose(
         self, cases: Sequence[Case], seen: Sequence[Answer]
@@ -156,12 +158,9 @@ class ScoreUnit(Arithmetic):
         return [(dot(weights, [bias_input, *x]),) for weights, x in map(self._split, cases)]
 
     def working(self, case: Case, before: Answer | None) -> Working:
-        design, (weights, x) = self.design, self._split(case)
-        given = (
-            ("weights", listed(weights, design.weight_format)),
-            ("inputs", listed(x, design.input_format)),
-        )
-        return Working(given, (score_line(design, weights, x),))
+        right, (weights, x) = Method.of(self.design), self._split(case)
+        given = ("weights", listed(right, "w", weights)), ("inputs", listed(right, "x", x))
+        return Working(given, (score_line(right, weights, x),))
 
     def diagnose(
         self, cases: Sequence[Case], seen: Sequence[Answer]

@@ -12,7 +12,7 @@ from perceptron_model.formats import Format
 from ...engines.own.sources import Parameter
 from ...testbench.corners import mixed_values
 from ..verdict import NO_SLIP, Working
-from ..working import FLAG
+from ..wrong_values import FLAG
 from .block import MIXED_CASES, MOST_EXHAUSTIVE, Answer, Block, Case, Cases, Role, small_first
 
 INDEX = 1
