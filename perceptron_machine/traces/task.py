@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from itertools import count
 from typing import Any, NamedTuple
@@ -16,7 +15,7 @@ from perceptron_model.formats import Array
 from perceptron_model.rule import Rule
 from perceptron_model.sample_trace import Presentations, SampleTrace
 from perceptron_model.slips import Method, Step
-from perceptron_model.slips.method import Number, Row, labels
+from perceptron_model.slips.method import Number, Row, as_typed, labels
 from perceptron_model.theory.points import Points
 from perceptron_model.training.job import Job, Outcome
 from perceptron_model.training.models import FloatModel
@@ -140,12 +139,6 @@ def exact_trace(job: Job) -> SampleTrace:
         )
     )
     return trace
-
-
-def as_typed(value: float | Fraction | Decimal) -> Number:
-    """The decimal that a float stands for. Whole numbers are ints, which are much faster."""
-    exact = Fraction(repr(float(value)))
-    return exact.numerator if exact.denominator == 1 else exact
 
 
 def _as_typed(rows: Sequence[Row]) -> list[list[Number]]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple
 
@@ -146,3 +147,9 @@ class Method:
 def labels(target: int, units: int) -> list[int]:
     """Each unit's y for a sample of the class `target`. A lone unit's positive class is 1."""
     return [1 if target == own else -1 for own in (range(units) if units > 1 else [1])]
+
+
+def as_typed(value: float | Fraction | Decimal) -> Number:
+    """The decimal that a float stands for. Whole numbers are ints, which are much faster."""
+    exact = Fraction(repr(float(value)))
+    return exact.numerator if exact.denominator == 1 else exact

@@ -118,3 +118,8 @@ def read_port_map(path: PathLike) -> PortMap:
         raise InputError(
             f'{path} is not TOML: {error}. Write lines such as clock = "clk", with plain quotes.'
         ) from None
+
+
+def flat_name(name: str) -> str:
+    """What a bench's waveform calls a signal such as core.w[1]."""
+    return re.sub(r"[.\[]", "_", name).replace("]", "")
