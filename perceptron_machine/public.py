@@ -34,6 +34,7 @@ from .api.compare import compare
 from .api.estimate import estimate
 from .api.exercise import exercise
 from .api.export import export
+from .api.grade import grade
 from .api.load import load
 from .api.mark1 import mark1
 from .api.plan import plan
@@ -48,6 +49,7 @@ from .fpga.building import Build
 from .fpga.catalog import Board, find_board, list_boards
 from .fpga.estimate import Estimate
 from .fpga.flashing import flash
+from .gradebook.grades import Grade, Gradebook
 from .report.figures import plot
 from .report.mark1 import write_mark1_report
 from .report.page import write_report
@@ -77,6 +79,8 @@ __all__ = [
     "Explanation",
     "Format",
     "GoalError",
+    "Grade",
+    "Gradebook",
     "Guarantee",
     "InputError",
     "Job",
@@ -109,6 +113,7 @@ __all__ = [
     "export",
     "find_board",
     "flash",
+    "grade",
     "list_boards",
     "load",
     "load_model",

@@ -31,6 +31,7 @@ COMMANDS = {
     "size": ("analyze", "Find the fewest bits that do the job."),
     "diff": ("diff", "Compare two traces, and name the slip."),
     "exercise": ("exercise", "Set each student a small task to work by hand, with its key."),
+    "grade": ("grade", "Mark a class: HDL, Python, or traces worked by hand."),
     "export": ("export", "Write Verilog or VHDL, with a self-checking testbench."),
     "prove": ("prove", "Prove properties of the exported Verilog."),
     "boards": ("boards", "List the boards."),

@@ -1,7 +1,8 @@
 """Judging a user's own design.
 
-`judge(submission, job)` is the entry point for HDL. The checks themselves know nothing of HDL:
-`examine` takes any `Subject`, and `examine_block` any function that answers a block's cases.
+`judge(submission, job)` is the entry point for HDL, and `judge_python` for Python. The checks
+themselves know nothing of HDL: `examine` takes any `Subject`, and `examine_block` any function
+that answers a block's cases.
 """
 
 from ..tools.conversation import Limits
@@ -9,6 +10,7 @@ from .blocks import BLOCKS, BlockName, examine_block
 from .checks import examine
 from .judging import judge
 from .mapping.port_map import PortMap, read_port_map
+from .python import judge_python
 from .subject import LearnerSubject, Seen, Subject
 from .submission import Submission
 from .verdict import Fault, NotChecked, Verdict, Working
@@ -29,5 +31,6 @@ __all__ = [
     "examine",
     "examine_block",
     "judge",
+    "judge_python",
     "read_port_map",
 ]

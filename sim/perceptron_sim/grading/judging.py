@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from perceptron_hdl.ports import port_list
 from perceptron_model.design import Design
@@ -24,12 +24,24 @@ from .history import play_again
 from .mapping.mapped import MappedDesign
 from .mapping.starter import with_starter_map
 from .stalls import STALLS, run_testbench
-from .subject import LearnerSubject, Subject
+from .subject import LearnerSubject
 from .submission import TOP, Submission
 from .verdict import NO_SLIP, Fault, NotChecked, Verdict
 
 PORTS = "the ports"
 QUICK = Limits()
+
+
+class Wave(NamedTuple):
+    """Where a waveform is wanted, and whether also of a design that is right."""
+
+    path: PathLike | None
+    if_right: bool = False
+
+    def begins(self, verdict: Verdict, toolchain: Toolchain) -> bool:
+        """It comes of a second run, which may take as long as the first."""
+        toolchain.allowance.used_seconds = 0
+        return self.path is not None and (self.if_right or not verdict.passed)
 
 
 def judge(
@@ -38,6 +50,7 @@ def judge(
     *,
     limits: Limits = QUICK,
     vcd: PathLike | None = None,
+    vcd_if_right: bool = True,
     run: Run = train,
 ) -> Verdict:
     """Judge one submission. It prints nothing, and threads or processes may call it side by side.
@@ -45,7 +58,8 @@ def judge(
     Whatever is wrong with the submission is in the verdict. It raises only for what would stop any
     submission: a simulator that is missing, or a job that no such circuit can do.
 
-    `vcd` gets a waveform that ends at the fault or, without one, that of the data's run.
+    `vcd` gets a waveform that ends at the fault or, without one and `vcd_if_right`, that of the
+    data's run.
     """
     job.design.check_circuit()
     job.raw_start()
@@ -58,10 +72,8 @@ def judge(
     except (InputError, OSError) as error:
         return Verdict(submission.name, fault=Fault("build", str(error), PORTS))
     try:
-        if submission.block:
-            verdict = _judge_block(submission, job.design, toolchain, vcd)
-        else:
-            verdict = _judge_design(submission, job, toolchain, vcd, run)
+        judging = judge_by_pins if submission.block or submission.ports else _judge_by_our_ports
+        verdict = judging(submission, job, toolchain, Wave(vcd, vcd_if_right), run)
     except (InputError, ToolError, OSError) as error:
         fault = Fault("stopped" if isinstance(error, ToolError) else "build", str(error), PORTS)
         return Verdict(submission.name, toolchain.name, fault)
@@ -71,25 +83,38 @@ def judge(
     return replace(verdict, checked=(PORTS, *verdict.checked), not_checked=not_checked)
 
 
-def _judge_design(
-    submission: Submission, job: Job, toolchain: Toolchain, vcd: PathLike | None, run: Run
+def judge_by_pins(
+    submission: Submission, job: Job, toolchain: Toolchain, wave: Wave, run: Run = train
+) -> Verdict:
+    """One block, or a design with a port map. All that is wrong with its ports raises."""
+    if submission.block:
+        wired = WiredBlock(BLOCKS[submission.block], job.design, toolchain, submission.ports)
+        with wired.running(None) as answer:
+            verdict, worth_watching = examine_block(wired.block, answer, submission.name)
+        if wave.begins(verdict, toolchain):
+            with wired.running(wave.path) as answer, suppress(CircuitError):
+                answer(worth_watching)
+        return replace(verdict, engine=toolchain.name, notes=wired.notes)
+    assert submission.ports
+    mapped = MappedDesign(job.design, toolchain, submission.ports)
+    with mapped.running(None):
+        examined = examine(mapped, job, submission.name, run)
+    verdict = replace(examined.verdict, notes=mapped.notes(examined.verdict.fault))
+    if wave.begins(verdict, toolchain):
+        with mapped.running(wave.path), suppress(CircuitError):
+            play_again(examined.worth_watching, mapped)
+    return verdict
+
+
+def _judge_by_our_ports(
+    submission: Submission, job: Job, toolchain: Toolchain, wave: Wave, run: Run
 ) -> Verdict:
     design = job.design
-    mapped = MappedDesign(design, toolchain, submission.ports) if submission.ports else None
-    if not mapped:
-        _check_ports(submission, design, toolchain)
-
-    @contextmanager
-    def opened(wave: PathLike | None) -> Iterator[Subject]:
-        with mapped.running(wave) if mapped else UserBench(design, toolchain, wave) as running:
-            yield running if isinstance(running, Subject) else LearnerSubject(running)
-
-    with opened(None) as subject:
-        examined = examine(subject, job, submission.name, run)
+    _check_ports(submission, design, toolchain)
+    with UserBench(design, toolchain) as bench:
+        examined = examine(LearnerSubject(bench), job, submission.name, run)
     verdict = examined.verdict
-    if mapped:
-        verdict = replace(verdict, notes=mapped.notes(verdict.fault))
-    elif verdict.fault:
+    if verdict.fault:
         verdict = replace(verdict, not_checked=(*verdict.not_checked, after_fault(STALLS)))
     else:
         fault = run_testbench(design, toolchain)
@@ -97,33 +122,13 @@ def _judge_design(
         checked = (*verdict.checked, STALLS)
         verdict = replace(verdict, fault=fault, diagnosis=diagnosis, checked=checked)
 
-    if vcd is not None:
-        _allow_for_waveform(toolchain)
+    if wave.begins(verdict, toolchain):
         if verdict.fault and verdict.fault.check == STALLS:
-            run_testbench(design, toolchain, vcd)
+            run_testbench(design, toolchain, wave.path)
         else:
-            with opened(vcd) as subject, suppress(CircuitError):
-                play_again(examined.worth_watching, subject)
+            with UserBench(design, toolchain, wave.path) as bench, suppress(CircuitError):
+                play_again(examined.worth_watching, LearnerSubject(bench))
     return verdict
-
-
-def _judge_block(
-    submission: Submission, design: Design, toolchain: Toolchain, vcd: PathLike | None
-) -> Verdict:
-    assert submission.block
-    wired = WiredBlock(BLOCKS[submission.block], design, toolchain, submission.ports)
-    with wired.running(None) as answer:
-        verdict, worth_watching = examine_block(wired.block, answer, submission.name)
-    if vcd is not None:
-        _allow_for_waveform(toolchain)
-        with wired.running(vcd) as answer, suppress(CircuitError):
-            answer(worth_watching)
-    return replace(verdict, engine=toolchain.name, notes=wired.notes)
-
-
-def _allow_for_waveform(toolchain: Toolchain) -> None:
-    """The waveform comes of a second run, which may take as long as the first."""
-    toolchain.allowance.used_seconds = 0
 
 
 def _check_ports(submission: Submission, design: Design, toolchain: Toolchain) -> None:

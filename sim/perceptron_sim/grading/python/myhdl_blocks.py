@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -29,13 +29,16 @@ from ...engines.simulation import Command, Simulation
 from ...tools.conversation import Allowance
 from ..blocks import BLOCKS
 from ..blocks.register import INDEX
-from ..judging import examine_and_watch, judge_wired
+from ..checks import examine
+from ..history import play_again
+from ..judging import Wave, judge_by_pins
 from ..mapping.port_map import PortMap
 from ..stalls import STALLS
-from ..subject import LearnerSubject, Subject
+from ..subject import LearnerSubject
 from ..submission import Submission
 from ..verdict import NotChecked, Verdict
 from ..wrong_values import FLAG
+from .myhdl_bench import MyHDL, Remote, Wire
 from .reading import Entry
 from .running import child_command
 
@@ -43,16 +46,6 @@ CONTROLS = "clock", "reset", "start", "learn", "first", "last", "load"
 FLAGS = "ready", "done", "corrected", "overflow"
 LISTS = {"weights": ("weights", "ws", "w"), "inputs": ("xs", "x", "inputs")}
 """What a score unit may call its two lists of signals."""
-
-
-class Wire(NamedTuple):
-    """A signal to make, or a list of so many `words`. A reset has the level at which it `resets`."""
-
-    direction: str
-    bits: int
-    signed: bool
-    words: int = 0
-    resets: int | None = None
 
 
 def judge_myhdl(
@@ -83,15 +76,18 @@ def judge_myhdl(
         )
     toolchain = MyHDL(entry, wires, parameters, allowance)
     if not has_ours:
-        return judge_wired(replace(submission, ports=given), job, toolchain, vcd)
+        return judge_by_pins(replace(submission, ports=given), job, toolchain, Wave(vcd))
 
-    @contextmanager
-    def opened(wave: PathLike | None) -> Iterator[Subject]:
-        setup = toolchain.setup(wave is not None) | {"design": pickle.dumps(design).hex()}
-        with Simulation(partial(child_command, entry, setup), wave, allowance) as simulation:
-            yield LearnerSubject(Remote(design, simulation))
+    def started(vcd: PathLike | None) -> Simulation:
+        setup = toolchain.setup(vcd is not None) | {"design": pickle.dumps(design).hex()}
+        return Simulation(partial(child_command, entry, setup), vcd, allowance)
 
-    verdict = examine_and_watch(opened, job, entry.name, vcd)
+    with started(None) as child:
+        examined = examine(LearnerSubject(Remote(design, child)), job, entry.name)
+    verdict = examined.verdict
+    if Wave(vcd).begins(verdict, toolchain):
+        with started(vcd) as child, suppress(CircuitError):
+            play_again(examined.worth_watching, LearnerSubject(Remote(design, child)))
     left_out = NotChecked(STALLS, "that testbench is in Verilog and VHDL")
     return replace(verdict, not_checked=(*verdict.not_checked, left_out))
 
@@ -155,71 +151,3 @@ def _wires(roles: Roles, given: PortMap | None) -> Iterator[tuple[str, Wire]]:
         yield name, Wire("input", max(1, int(value).bit_length() + (value < 0)), value < 0)
 
 
-class MyHDL(Toolchain):
-    """`myhdl_child` stands in for the bench of `pins.py`. Nothing is compiled."""
-
-    name, programs = "myhdl", ()
-
-    def __init__(
-        self,
-        entry: Entry,
-        wires: dict[str, Wire],
-        parameters: dict[str, Parameter],
-        allowance: Allowance,
-    ) -> None:
-        sources = Sources(entry.path.name, (), "verilog", top=entry.name, parameters=parameters)
-        super().__init__(sources, allowance)
-        self._entry, self._wires = entry, wires
-
-    def setup(self, vcd: bool) -> dict[str, Any]:
-        return {"wires": self._wires, "parameters": self.sources.literals(), "vcd": vcd}
-
-    def build_pins(
-        self, folder: Path, drives: Sequence[Drive], clock: int, watched: Sequence[str], vcd: bool
-    ) -> Command:
-        driven = [(drive.port.name, drive.element, drive.low) for drive in drives]
-        setup = self.setup(vcd) | {"drives": driven, "clock": clock, "watched": watched}
-        return child_command(self._entry, setup, folder)
-
-    def _elaborate(self, folder: Path) -> list[FoundPort]:
-        return [
-            FoundPort(name, wire.direction, wire.bits - 1, 0, range(wire.words) or None)
-            for name, wire in self._wires.items()
-        ]
-
-    def instance(self, ports: Sequence[Port]) -> str:
-        raise NotImplementedError("No bench in HDL can hold a MyHDL block.")
-
-    def _compile(self, folder: Path, top: str, bench: str, vcd: bool) -> Command:
-        raise NotImplementedError("No bench in HDL can hold a MyHDL block.")
-
-
-class Remote(Learner):
-    """A block with our ports, which the child drives as the `myhdl` engine drives our own."""
-
-    name = "myhdl"
-
-    def __init__(self, design: Design, simulation: Simulation) -> None:
-        super().__init__(design)
-        self._simulation = simulation
-        self.batch_size = max(1, 200 // (design.features * design.responses))
-
-    def load(self, weights: Array) -> None:
-        self._ask("load", weights)
-
-    def read(self, *, sums: bool = False) -> Array:
-        weights: Array = self._ask("read", sums=sums)
-        return weights
-
-    def present(
-        self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
-    ) -> Answers:
-        answers: Answers = self._ask("present", samples, order, learn=learn)
-        return answers
-
-    def _ask(self, method: str, *arguments: Any, **keywords: Any) -> Any:
-        (seen,) = self._simulation.play(pickle.dumps((method, arguments, keywords)).hex())
-        answer = pickle.loads(bytes.fromhex(seen))
-        if isinstance(answer, CircuitError):
-            raise answer
-        return answer

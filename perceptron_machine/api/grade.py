@@ -1,0 +1,149 @@
+"""Grading a class."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from perceptron_model.errors import InputError
+from perceptron_model.files import PathLike
+from perceptron_model.training.job import Job
+from perceptron_sim import tools
+from perceptron_sim.engines.own.sources import as_paths
+from perceptron_sim.engines.user_verilog import Rtl
+from perceptron_sim.grading import BlockName, Limits, Submission
+from perceptron_sim.grading.mapping.mapped import MappedDesign
+
+from ..exercises.folder import is_exercise, read_exercise
+from ..exercises.tasks import Exercise
+from ..gradebook.folder import check_free, is_results, write_results
+from ..gradebook.grades import Grade, Gradebook
+from ..gradebook.handed_in import Work, named, tables_in, work_in
+from ..gradebook.marking import Homework
+from ..gradebook.workers import mark_all
+from ..options import Data, Options, given
+from ..planning.jobs import plan_job
+from ..report.words import describe_design, describe_rule
+from ..signatures import public
+from ..spelling import as_flags
+from .compare import Parameters, Ports, submission
+
+TIME_LIMIT = 60.0
+JUDGING = "top", "parameter", "include", "ports", "block", "engine"
+
+
+@public
+def grade(
+    data: Data | Job | Exercise,
+    files: PathLike | Iterable[PathLike],
+    *,
+    out: PathLike | None = None,
+    block: BlockName | None = None,
+    ports: Ports | None = None,
+    top: str | None = None,
+    parameter: Parameters | None = None,
+    include: Rtl | None = None,
+    engine: str = "auto",
+    time_limit: float = TIME_LIMIT,
+    progress: Callable[[Grade], None] | None = None,
+    **options: Unpack[Options],
+) -> Gradebook:
+    """Judge each of the `files`: a file or a folder of HDL or Python, or a table worked by hand.
+
+    Submissions are run as programs, and can do whatever you can. Each has `time_limit` seconds.
+    One that is wrong, or cannot be run, fails alone and raises nothing.
+
+    `data` may be an exercise or its folder. Each table is then marked against its own task.
+    `block`, `ports`, `top`, `parameter`, `include` and `engine` are as in `compare`. `out` is a
+    folder for the grade sheet and the feedback. `progress` is called with each grade in turn.
+    """
+    if not 0 < time_limit < math.inf:
+        raise InputError(f"`time_limit` must be a number of seconds above 0, not {time_limit}.")
+    task = plan_task(data, options)
+    how = submission((), top, parameter, include, ports, block, engine)
+    submissions = named(_paths(as_paths(files), isinstance(task, Exercise)))
+    _check_options(task, how, submissions.values())
+    if out is not None:
+        check_free(out, submissions)
+
+    grades = []
+    for one in mark_all(Homework(task, how, Limits(total_seconds=time_limit)), submissions):
+        grades.append(one)
+        if progress:
+            progress(one)
+    students = [one.student for one in task.assignments] if isinstance(task, Exercise) else []
+    book = Gradebook(tuple(grades), _in_words(task, block), tuple(students))
+    if out is not None:  # students know the command, and not these keywords
+        write_results(book.reworded(lambda text: as_flags(text, JUDGING)), out)
+    return book
+
+
+def plan_task(data: Data | Job | Exercise, options: Options) -> Job | Exercise:
+    if isinstance(data, str | os.PathLike) and is_exercise(data):
+        data = read_exercise(data)
+    if not isinstance(data, Exercise):
+        for name in ("test", "keep"):
+            if name in given(options):
+                raise InputError(f"Only the training is marked, so `{name}` has no use. Leave it out.")
+        return replace(plan_job(data, options), test=None)
+    for name in given(options):
+        raise InputError(f"An exercise has its own points and rule. Leave out `{name}`.")
+    return data
+
+
+def _paths(given: list[Path], is_exercise: bool) -> list[Path]:
+    """An earlier marking's folder is no submission. In an exercise, each table in a folder is."""
+    paths = []
+    for path in given:
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path}.")
+        if not is_results(path):
+            tables = tables_in(path) if is_exercise and path.is_dir() else []
+            paths += [table for table in tables if not is_results(table.parent)] or [path]
+    if not paths:
+        raise InputError("There is nothing to mark. Name the files or folders that were handed in.")
+    return paths
+
+
+def _check_options(task: Job | Exercise, how: Submission, paths: Collection[Path]) -> None:
+    """Refuse now what would stop everyone, or what no submission can use."""
+    works: list[Work] = []
+    for path in paths:
+        with suppress(InputError, OSError):  # it fails alone, later
+            works.append(work_in(path))
+    programs = [work for work in works if work.kind != "table" and isinstance(task, Job)]
+    vhdl = [work for work in programs if work.kind == "HDL" and work.is_vhdl]
+    verilog = [work for work in programs if work.kind == "HDL" and not work.is_vhdl]
+    for name, is_given, users in (
+        ("engine", how.engine != "auto", vhdl if how.engine == "ghdl" else verilog),
+        ("include", how.includes, verilog),
+        ("parameter", how.parameters, programs),
+        ("ports", how.ports, programs),
+        ("top", how.top, programs),
+        ("block", how.block, programs),
+    ):
+        if is_given and works and not users:
+            raise InputError(f"No submission is in a language that `{name}` applies to here. Leave it out.")
+    for folder in how.includes:
+        if not Path(folder).is_dir():
+            raise InputError(f"There is no folder {folder}. Give `include` a folder.")
+    if vhdl:
+        tools.require("ghdl")
+    if isinstance(task, Job) and (vhdl or verilog):
+        task.design.check_circuit()
+    if isinstance(task, Job) and how.ports and not how.block:
+        MappedDesign.check_design(task.design)
+
+
+def _in_words(task: Job | Exercise, block: str | None) -> str:
+    if isinstance(task, Exercise):
+        return f"The task on the sheet: {describe_rule(task.assignments[0].job)}."
+    what = f"A {block}" if block else f"A perceptron on {Path(task.samples.source).name}"
+    is_on_paper = task.chosen >= {"input_format", "weight_format"}
+    formats = f"; {describe_design(task.design)}" + ", where it is hardware" * is_on_paper
+    return f"{what}: {describe_rule(task)}{formats}."

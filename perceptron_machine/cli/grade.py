@@ -1,0 +1,100 @@
+"""`perceptron grade`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+
+from perceptron_model.errors import PerceptronError
+from perceptron_model.training.job import Job
+from perceptron_sim.engines.own import TOOLCHAINS
+
+from ..api import grade as api
+from ..gradebook.folder import FEEDBACK, SHEET, WORKBOOK
+from ..gradebook.grades import Grade, Gradebook
+from ..gradebook.sheet import slip_in_words
+from ..options import Options, given
+from ..report.words import printable
+from . import in_flags
+from .flags import choice, flags, json_option
+from .judging import judging_options
+from .printing import announce, print_json
+
+MOST_LETTERS = 200
+
+
+@click.command()
+@click.argument("data")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--out", type=Path, metavar="DIR", help="Write the grade sheet and the feedback.")
+@judging_options
+@click.option(
+    "--engine", type=choice("auto", *TOOLCHAINS), default="auto", help="The simulator for HDL."
+)
+@click.option(
+    "--time-limit",
+    default=api.TIME_LIMIT,
+    metavar="SECONDS",
+    help=f"How long one submission may run.  [default: {api.TIME_LIMIT:g}]",
+)
+@flags(Options, but=["test", "keep"])
+@json_option
+def grade(
+    data: str, files: tuple[str, ...], out: Path | None, as_json: bool, **options: Any
+) -> int:
+    """Mark a class's work on DATA, which may be the folder of an exercise.
+
+    Each FILE is one submission, and may be a folder: Verilog, SystemVerilog or VHDL, a Python
+    function, a MyHDL block, or a trace worked by hand in CSV or xlsx.
+
+    Submissions are run as programs, and can do whatever you can. Mark work that you do not trust
+    in a container.
+
+    The exit status is 0 if all pass, and 1 if any fails.
+    """
+    asked = {name: options[name] or None for name in api.JUDGING}
+    try:
+        task = api.plan_task(data, given(options))
+        if isinstance(task, Job):
+            announce(task, as_json=as_json)
+        progress = None if as_json else _print_grade
+        book = api.grade(
+            task, files, out=out, time_limit=options["time_limit"], progress=progress, **asked
+        )
+    except (PerceptronError, OSError) as error:
+        if as_json:
+            print_json({"passed": False, "submissions": [], "error": in_flags(error)})
+        raise
+    if as_json:
+        print_json(book.reworded(in_flags).summary())
+    else:
+        click.echo("\n".join(map(printable, ["", *_totals(book), _written(out)])))
+    return int(not book.passed)
+
+
+def _print_grade(one: Grade) -> None:
+    why = slip_in_words(one) or in_flags(one.reason)
+    why = why if len(why) <= MOST_LETTERS else f"{why[:MOST_LETTERS]}..."
+    whose = f" ({one.student})" if one.student else ""
+    click.echo(printable(f"{'PASS' if one.passed else 'FAIL'}  {one.name}{whose}{': ' * bool(why)}{why}"))
+
+
+def _totals(book: Gradebook) -> list[str]:
+    passed = sum(one.passed for one in book.submissions)
+    lines = [f"Passed   {passed:,} of {len(book.submissions):,}"]
+    if slips := Counter(one.mistake for one in book.submissions if one.mistake):
+        lines.append("Slips    " + ", ".join(f"{name} ({n})" for name, n in slips.most_common()))
+    if book.missing:
+        lines.append(f"Missing  {'; '.join(book.missing)}")
+    for student, names in book.duplicates.items():
+        lines.append(f"Twice    the task of {student} is answered by {' and '.join(names)}")
+    return lines
+
+
+def _written(out: Path | None) -> str:
+    if out is None:
+        return "Add --out DIR for a grade sheet, and a page of feedback for each."
+    return f"Wrote    {out / SHEET}, {WORKBOOK}, and a page for each in {out / FEEDBACK}"

@@ -1,0 +1,134 @@
+"""What was handed in: a name for each submission, and which of a folder's files are the work."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from perceptron_model.errors import InputError
+from perceptron_sim.engines.own.sources import HDL_SUFFIXES, VHDL_SUFFIXES, list_files
+from perceptron_sim.grading import Submission
+
+from ..traces.text import TraceText, lines_of, open_trace
+
+MOST_FILE_BYTES, MOST_FILES = 5_000_000, 2_000
+TABLE_SUFFIXES = ".csv", ".tsv", ".txt", ".xlsx", ".xls"
+NOT_WORK = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|venv")
+"""What editors, archives and Python leave behind."""
+INSTEAD = {
+    ".zip": "Unpack it, and give its folder.",
+    ".ipynb": "Export the notebook as a script, which ends in .py.",
+    ".ods": "Save it as xlsx or CSV.",
+}
+
+
+@dataclass(frozen=True)
+class Work:
+    """A submission's files of one `kind`: HDL, Python or table."""
+
+    kind: str
+    files: Sequence[Path]
+
+    @property
+    def is_vhdl(self) -> bool:
+        return all(path.suffix.lower() in VHDL_SUFFIXES for path in self.files)
+
+
+def named(paths: Sequence[Path]) -> dict[str, Path]:
+    """Each by its path from the folder that holds them all. One that is given twice counts once."""
+    whole = {Path(os.path.abspath(path)): path for path in paths}  # noqa: PTH100
+    root = os.path.commonpath([path.parent for path in whole])
+    return {path.relative_to(root).as_posix(): given for path, given in whole.items()}
+
+
+def files_in(folder: Path) -> list[Path]:
+    def walk() -> Iterator[Path]:
+        for place, folders, files in os.walk(folder):
+            folders[:] = [name for name in folders if not NOT_WORK.fullmatch(name)]
+            yield from (Path(place, name) for name in files if not NOT_WORK.fullmatch(name))
+
+    found = list(islice(walk(), MOST_FILES + 1))
+    if len(found) > MOST_FILES:
+        raise InputError(f"{folder} has over {MOST_FILES:,} files. Hand in only the work.")
+    return sorted(filter(Path.is_file, found))
+
+
+def tables_in(folder: Path) -> list[Path]:
+    """Its CSV files and workbooks. A .txt beside them is more likely a note."""
+    found = [path for path in files_in(folder) if path.suffix.lower() in TABLE_SUFFIXES]
+    return [path for path in found if path.suffix.lower() != ".txt"] or found
+
+
+def work_in(path: Path) -> Work:
+    """Of a folder, its design in HDL, or else its Python, or else its table."""
+    files = files_in(path) if path.is_dir() else [path]
+    suffixes = {file: file.suffix.lower() for file in files}
+    design = list[Path]()
+    if path.is_dir() and any(suffix in HDL_SUFFIXES for suffix in suffixes.values()):
+        with suppress(InputError):  # it has only testbenches
+            design = [file for file in list_files([path]).files if file in suffixes]
+    elif suffixes.get(path) in (*HDL_SUFFIXES, ".f"):
+        design = list_files([path]).files
+    tables = tables_in(path) if path.is_dir() else files * (suffixes[path] in TABLE_SUFFIXES)
+    python = [file for file in files if suffixes[file] == ".py"]
+    for work in Work("HDL", design), Work("Python", python), Work("table", tables):
+        if work.files:
+            check_sizes(work.files)
+            return work
+    instead = next((INSTEAD[suffix] for suffix in suffixes.values() if suffix in INSTEAD), None)
+    raise InputError(
+        f"{path.name} holds nothing to mark. "
+        + (instead or f"Hand in {', '.join(HDL_SUFFIXES)}, .py, .csv or .xlsx.")
+    )
+
+
+def check_sizes(files: Sequence[Path]) -> None:
+    for path in files:
+        if path.stat().st_size > MOST_FILE_BYTES:
+            raise InputError(
+                f"{path.name} is larger than {MOST_FILE_BYTES // 10**6} MB, the most that is read. "
+                "Hand in only the work."
+            )
+
+
+def only_table(files: Sequence[Path]) -> Path:
+    """Of several, the one that has a trace's columns. The others may be the data."""
+    traces = [path for path in files if len(files) == 1 or _is_trace(path)] or files[:1]
+    if len(traces) > 1:
+        raise InputError(
+            f"Both {traces[0].name} and {traces[1].name} are traces. Keep one. If they are "
+            "several students' work, give each as a submission."
+        )
+    return traces[0]
+
+
+def _is_trace(path: Path) -> bool:
+    with suppress(InputError), open_trace(path) as source:
+        return bool(TraceText(path.name, lines_of(source)).header)
+    return False
+
+
+def without_strays(submission: Submission) -> Submission:
+    """Less the files whose modules the top does not use, such as a testbench of any name."""
+    sources = submission.sources()
+    used, modules = {sources.top}, sources.modules
+    while more := {
+        name
+        for name in modules.keys() - used
+        if any(re.search(rf"\b{re.escape(name)}\b", modules.get(user, "")) for user in used)
+    }:
+        used |= more
+    defined = {path: replace(sources, files=(path,)).modules.keys() for path in sources.files}
+    kept = [path for path, names in defined.items() if not names or names & used]
+    tops = [path for path in kept if sources.top in defined[path]]
+    if len(tops) > 1 and sources.language == "verilog":
+        raise InputError(
+            f"Both {tops[0]} and {tops[1]} have a module {sources.top}. Keep one. If they are "
+            "several students' work, give each as a submission."
+        )
+    return replace(submission, files=kept) if tops else submission

@@ -1,0 +1,115 @@
+"""Marking one submission. Whatever is wrong with it ends in its grade."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from perceptron_model.errors import InputError
+from perceptron_model.training.job import Job
+from perceptron_sim import tools
+from perceptron_sim.engines.own.sources import as_paths, list_files
+from perceptron_sim.grading import (
+    Fault,
+    Limits,
+    Submission,
+    Verdict,
+    judge,
+    judge_python,
+    read_port_map,
+)
+
+from ..exercises.folder import assignment_for
+from ..exercises.tasks import Exercise
+from ..traces.marking import mark_trace
+from .grades import Grade
+from .handed_in import Work, only_table, without_strays, work_in
+from .waves import last_clocks
+
+OWN_MAP = "ports.toml"
+MOST_WAVE_BYTES = 20_000_000
+PYTHON_ANSWER_SECONDS = 20.0
+"""Its first answer waits for whatever it imports."""
+
+
+@dataclass(frozen=True)
+class Homework:
+    """What was set: one job for all, or an exercise. `how` is a submission without its files."""
+
+    task: Job | Exercise
+    how: Submission
+    limits: Limits
+
+
+def mark(homework: Homework, name: str, path: Path) -> Grade:
+    grade = Grade(name, path, None, Verdict(name))
+    try:
+        work = work_in(path)
+        if work.kind == "table":
+            grade = replace(grade, kind="table")
+            return _mark_table(homework, grade, only_table(work.files))
+        if isinstance(homework.task, Exercise):
+            raise InputError(f"An exercise is answered by a table, and this is {work.kind}.")
+        kind = "Python" if work.kind == "Python" else "VHDL" if work.is_vhdl else "Verilog"
+        grade = replace(grade, kind=kind)
+        return _mark_program(homework, homework.task, grade, work)
+    except (InputError, OSError) as error:
+        return failed(grade, str(error))
+
+
+def failed(grade: Grade, message: str) -> Grade:
+    return replace(grade, verdict=Verdict(grade.name, fault=Fault("build", message)))
+
+
+def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
+    if homework.how.block:
+        raise InputError(f"A table cannot stand for a {homework.how.block}. Hand in its code.")
+    job, student = homework.task, None
+    if isinstance(job, Exercise):
+        assignment = assignment_for(job, path)
+        job, student = assignment.job, assignment.student
+    verdict, carried_forward = mark_trace(job, path)
+    return replace(
+        grade, verdict=verdict, files=(path.name,), student=student, carried_forward=carried_forward
+    )
+
+
+def _mark_program(homework: Homework, job: Job, grade: Grade, work: Work) -> Grade:
+    submission, limits = replace(homework.how, files=work.files), homework.limits
+    own_map = [grade.path / OWN_MAP] * (not submission.ports and (grade.path / OWN_MAP).is_file())
+    if own_map:
+        submission = replace(submission, ports=read_port_map(own_map[0]))
+    with tools.scratch() as folder:
+        vcd = folder / "fault.vcd"
+        if work.kind == "Python":
+            limits = replace(limits, answer_seconds=PYTHON_ANSWER_SECONDS)
+            verdict = judge_python(submission, job, limits=limits, vcd=vcd)
+        else:
+            submission = _design(submission, grade.path, is_vhdl=work.is_vhdl)
+            verdict = judge(submission, job, limits=limits, vcd=vcd, vcd_if_right=False)
+        is_kept = vcd.is_file() and vcd.stat().st_size <= MOST_WAVE_BYTES
+        clocks = last_clocks(vcd, job.design, submission) if is_kept else None
+        wave = vcd.read_bytes() if is_kept else None
+    if verdict.fault and grade.path.is_dir():  # its folder says more than a list of its files
+        message = re.sub(f"^{re.escape(submission.name)}", lambda _: grade.name, verdict.fault.message)
+        verdict = replace(verdict, fault=replace(verdict.fault, message=message))
+    return replace(
+        grade,
+        kind="MyHDL" if verdict.engine == "myhdl" else grade.kind,
+        verdict=verdict,
+        files=tuple(path.name for path in (*list_files(as_paths(submission.files)).files, *own_map)),
+        vcd=wave,
+        clocks=clocks,
+    )
+
+
+def _design(submission: Submission, path: Path, *, is_vhdl: bool) -> Submission:
+    """`engine` and `include` are for those in the class whose language they fit."""
+    if is_vhdl != (submission.engine == "ghdl"):
+        submission = replace(submission, engine="auto")
+    if not path.is_dir():
+        submission = replace(submission, files=[path])
+        return replace(submission, includes=()) if is_vhdl else submission
+    includes = [] if is_vhdl else [*submission.includes, *list_files([path]).includes]
+    return without_strays(replace(submission, includes=includes))
