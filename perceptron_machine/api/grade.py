@@ -89,7 +89,9 @@ def plan_task(data: Data | Job | Exercise, options: Options) -> Job | Exercise:
     if not isinstance(data, Exercise):
         for name in ("test", "keep"):
             if name in given(options):
-                raise InputError(f"Only the training is marked, so `{name}` has no use. Leave it out.")
+                raise InputError(
+                    f"Only the training is marked, so `{name}` has no use. Leave it out."
+                )
         return replace(plan_job(data, options), test=None)
     for name in given(options):
         raise InputError(f"An exercise has its own points and rule. Leave out `{name}`.")
@@ -128,7 +130,9 @@ def _check_options(task: Job | Exercise, how: Submission, paths: Collection[Path
         ("block", how.block, programs),
     ):
         if is_given and works and not users:
-            raise InputError(f"No submission is in a language that `{name}` applies to here. Leave it out.")
+            raise InputError(
+                f"No submission is in a language that `{name}` applies to here. Leave it out."
+            )
     for folder in how.includes:
         if not Path(folder).is_dir():
             raise InputError(f"There is no folder {folder}. Give `include` a folder.")

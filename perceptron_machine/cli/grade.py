@@ -79,7 +79,9 @@ def _print_grade(one: Grade) -> None:
     why = slip_in_words(one) or in_flags(one.reason)
     why = why if len(why) <= MOST_LETTERS else f"{why[:MOST_LETTERS]}..."
     whose = f" ({one.student})" if one.student else ""
-    click.echo(printable(f"{'PASS' if one.passed else 'FAIL'}  {one.name}{whose}{': ' * bool(why)}{why}"))
+    click.echo(
+        printable(f"{'PASS' if one.passed else 'FAIL'}  {one.name}{whose}{': ' * bool(why)}{why}")
+    )
 
 
 def _totals(book: Gradebook) -> list[str]:

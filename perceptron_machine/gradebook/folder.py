@@ -81,7 +81,9 @@ def _unchanged(out: PathLike) -> set[str]:
         record = dict(json.loads(Path(out, RECORD).read_bytes()))
     found = [*Path(out).glob("grades.*"), *Path(out, FEEDBACK).glob("*")]
     files = {path.relative_to(out).as_posix(): path for path in found if path.is_file()}
-    return {name for name, path in files.items() if record.get(name) == _checksum(path.read_bytes())}
+    return {
+        name for name, path in files.items() if record.get(name) == _checksum(path.read_bytes())
+    }
 
 
 def _checksum(content: bytes) -> str:

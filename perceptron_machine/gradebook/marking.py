@@ -92,13 +92,17 @@ def _mark_program(homework: Homework, job: Job, grade: Grade, work: Work) -> Gra
         clocks = last_clocks(vcd, job.design, submission) if is_kept else None
         wave = vcd.read_bytes() if is_kept else None
     if verdict.fault and grade.path.is_dir():  # its folder says more than a list of its files
-        message = re.sub(f"^{re.escape(submission.name)}", lambda _: grade.name, verdict.fault.message)
+        message = re.sub(
+            f"^{re.escape(submission.name)}", lambda _: grade.name, verdict.fault.message
+        )
         verdict = replace(verdict, fault=replace(verdict.fault, message=message))
     return replace(
         grade,
         kind="MyHDL" if verdict.engine == "myhdl" else grade.kind,
         verdict=verdict,
-        files=tuple(path.name for path in (*list_files(as_paths(submission.files)).files, *own_map)),
+        files=tuple(
+            path.name for path in (*list_files(as_paths(submission.files)).files, *own_map)
+        ),
         vcd=wave,
         clocks=clocks,
     )

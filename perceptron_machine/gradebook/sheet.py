@@ -47,7 +47,9 @@ def rows_of(book: Gradebook, pages: Mapping[str, str]) -> list[list[str]]:
 def as_csv(rows: list[list[str]]) -> bytes:
     """With the mark by which Excel knows UTF-8. All is quoted, as some split at semicolons."""
     out = io.StringIO()
-    cells = (["'" * cell.lstrip().startswith(FORMULA_STARTS) + cell for cell in row] for row in rows)
+    cells = (
+        ["'" * cell.lstrip().startswith(FORMULA_STARTS) + cell for cell in row] for row in rows
+    )
     csv.writer(out, quoting=csv.QUOTE_ALL).writerows(cells)
     return out.getvalue().encode("utf-8-sig")
 

@@ -68,7 +68,9 @@ def _wanted(design: Design, submission: Submission) -> Iterator[Shown]:
         block = BLOCKS[submission.block](design)
         for role in (*block.inputs, *block.outputs):
             names = given.names(role.key) if given and role.key in given else role.names
-            yield from ((name.lstrip("!~"), role.form, len(role.names) // len(names)) for name in names)
+            yield from (
+                (name.lstrip("!~"), role.form, len(role.names) // len(names)) for name in names
+            )
     elif given:
         numbers = {"inputs": x, "weights": w, "load_data": w, "score": design.score_format}
         counts = {"inputs": 1 if given.get("serial") else design.inputs}

@@ -66,7 +66,9 @@ def described(error: BaseException, path: Path) -> str:
     own = [frame for frame in frames if Path(frame.filename).is_relative_to(path.parent)]
     place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}" if own else path.name
     if isinstance(error, KeyboardInterrupt):
-        return f"{place}: it was still running when it was stopped. Look for a loop that never ends."
+        return (
+            f"{place}: it was still running when it was stopped. Look for a loop that never ends."
+        )
     if isinstance(error, MemoryError):
         return f"{place}: it took more memory than a submission may have."
     said = " ".join(str(error).split())[:MOST_LETTERS].rstrip(".")

@@ -3,37 +3,21 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from perceptron_hdl.ports import Port, port_list
+from perceptron_hdl.ports import Port
 from perceptron_model.design import Design
-from perceptron_model.errors import CircuitError, InputError
-from perceptron_model.files import PathLike
-from perceptron_model.formats import Array, Format, signed_bits
+from perceptron_model.errors import CircuitError
+from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
-from perceptron_model.training.job import Job
 from perceptron_model.training.learner import Answers, Learner
 
 from ...engines.own.sources import Parameter, Sources
 from ...engines.own.toolchain import Drive, FoundPort, Toolchain
 from ...engines.simulation import Command, Simulation
 from ...tools.conversation import Allowance
-from ..blocks import BLOCKS
-from ..blocks.register import INDEX
-from ..checks import examine
-from ..history import play_again
-from ..judging import Wave, judge_by_pins
-from ..mapping.port_map import PortMap
-from ..stalls import STALLS
-from ..subject import LearnerSubject
-from ..submission import Submission
-from ..verdict import NotChecked, Verdict
-from ..wrong_values import FLAG
 from .reading import Entry
 from .running import child_command
 

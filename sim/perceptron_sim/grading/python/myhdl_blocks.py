@@ -11,21 +11,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
 
 from perceptron_hdl.ports import Port, port_list
 from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError, InputError
 from perceptron_model.files import PathLike
-from perceptron_model.formats import Array, Format, signed_bits
-from perceptron_model.samples import Samples
+from perceptron_model.formats import Format, signed_bits
 from perceptron_model.training.job import Job
-from perceptron_model.training.learner import Answers, Learner
 
-from ...engines.own.sources import Parameter, Sources
-from ...engines.own.toolchain import Drive, FoundPort, Toolchain
-from ...engines.simulation import Command, Simulation
+from ...engines.simulation import Simulation
 from ...tools.conversation import Allowance
 from ..blocks import BLOCKS
 from ..blocks.register import INDEX
@@ -131,7 +125,9 @@ def _roles_of_design(given: PortMap, design: Design) -> Roles:
 
 
 def _with_lists(given: PortMap | None, entry: Entry) -> PortMap | None:
-    found = {k: name for k, names in LISTS.items() for name in names if name in entry.signature.names}
+    found = {
+        k: name for k, names in LISTS.items() for name in names if name in entry.signature.names
+    }
     return given or (PortMap(entry.name, found) if found else None)
 
 
@@ -149,5 +145,3 @@ def _wires(roles: Roles, given: PortMap | None) -> Iterator[tuple[str, Wire]]:
             yield base, wire._replace(words=words, resets=resets)
     for name, value in given.get("constants", {}).items() if given else ():
         yield name, Wire("input", max(1, int(value).bit_length() + (value < 0)), value < 0)
-
-

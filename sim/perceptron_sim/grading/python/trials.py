@@ -70,7 +70,9 @@ class Trial:
     def converges(self, right: Method) -> bool:
         weights = self.result(right)
         samples = zip(self.x, self.targets, strict=True)
-        return bool(weights) and not any(right.step([weights or ()], *s).corrected[0] for s in samples)
+        return bool(weights) and not any(
+            right.step([weights or ()], *s).corrected[0] for s in samples
+        )
 
 
 def method_of(job: Job) -> Method:
