@@ -23,6 +23,7 @@ from perceptron_model.training.saved_model import SavedModel
 from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.cosim.explain import Blame, Difference, Explanation
 from perceptron_sim.formal.solver import Proof
+from perceptron_sim.grading import Fault, Verdict
 
 from .analysis.diagnosis import Diagnosis, diagnose
 from .analysis.separability import Analysis, UnitAnalysis
@@ -77,6 +78,7 @@ __all__ = [
     "Estimate",
     "Exercise",
     "Explanation",
+    "Fault",
     "Format",
     "GoalError",
     "Grade",
@@ -103,6 +105,7 @@ __all__ = [
     "TraceDifference",
     "Trial",
     "UnitAnalysis",
+    "Verdict",
     "analyze",
     "build",
     "compare",

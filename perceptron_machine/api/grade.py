@@ -16,19 +16,19 @@ from perceptron_model.training.job import Job
 from perceptron_sim import tools
 from perceptron_sim.engines.own.sources import as_paths
 from perceptron_sim.engines.user_verilog import Rtl
-from perceptron_sim.grading import BlockName, Limits, Submission
+from perceptron_sim.grading import BlockName, Submission
 from perceptron_sim.grading.mapping.mapped import MappedDesign
 
 from ..exercises.folder import is_exercise, read_exercise
 from ..exercises.tasks import Exercise
-from ..gradebook.folder import check_free, is_results, write_results
+from ..gradebook.folder import check_free, write_results
 from ..gradebook.grades import Grade, Gradebook
-from ..gradebook.handed_in import Work, named, tables_in, work_in
+from ..gradebook.handed_in import Work, submissions_in, work_in
 from ..gradebook.marking import Homework
 from ..gradebook.workers import mark_all
 from ..options import Data, Options, given
 from ..planning.jobs import plan_job
-from ..report.words import describe_design, describe_rule
+from ..report.words import describe_rule
 from ..signatures import public
 from ..spelling import as_flags
 from .compare import Parameters, Ports, submission
@@ -66,13 +66,13 @@ def grade(
         raise InputError(f"`time_limit` must be a number of seconds above 0, not {time_limit}.")
     task = plan_task(data, options)
     how = submission((), top, parameter, include, ports, block, engine)
-    submissions = named(_paths(as_paths(files), isinstance(task, Exercise)))
+    submissions = submissions_in(as_paths(files), one_for_each_table=isinstance(task, Exercise))
     _check_options(task, how, submissions.values())
     if out is not None:
         check_free(out, submissions)
 
     grades = []
-    for one in mark_all(Homework(task, how, Limits(total_seconds=time_limit)), submissions):
+    for one in mark_all(Homework(task, how, time_limit), submissions):
         grades.append(one)
         if progress:
             progress(one)
@@ -96,20 +96,6 @@ def plan_task(data: Data | Job | Exercise, options: Options) -> Job | Exercise:
     for name in given(options):
         raise InputError(f"An exercise has its own points and rule. Leave out `{name}`.")
     return data
-
-
-def _paths(given: list[Path], is_exercise: bool) -> list[Path]:
-    """An earlier marking's folder is no submission. In an exercise, each table in a folder is."""
-    paths = []
-    for path in given:
-        if not path.exists():
-            raise InputError(f"There is no file or folder {path}.")
-        if not is_results(path):
-            tables = tables_in(path) if is_exercise and path.is_dir() else []
-            paths += [table for table in tables if not is_results(table.parent)] or [path]
-    if not paths:
-        raise InputError("There is nothing to mark. Name the files or folders that were handed in.")
-    return paths
 
 
 def _check_options(task: Job | Exercise, how: Submission, paths: Collection[Path]) -> None:
@@ -147,7 +133,11 @@ def _check_options(task: Job | Exercise, how: Submission, paths: Collection[Path
 def _in_words(task: Job | Exercise, block: str | None) -> str:
     if isinstance(task, Exercise):
         return f"The task on the sheet: {describe_rule(task.assignments[0].job)}."
-    what = f"A {block}" if block else f"A perceptron on {Path(task.samples.source).name}"
-    is_on_paper = task.chosen >= {"input_format", "weight_format"}
-    formats = f"; {describe_design(task.design)}" + ", where it is hardware" * is_on_paper
+    what = (
+        f"One block, the {block.replace('-', ' ')}"
+        if block
+        else f"A perceptron on {Path(task.samples.source).name}"
+    )
+    formats = f"; inputs {task.design.input_format}, weights {task.design.weight_format}"
+    formats += ", where it is hardware" * task.is_on_paper
     return f"{what}: {describe_rule(task)}{formats}."

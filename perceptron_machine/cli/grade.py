@@ -55,7 +55,7 @@ def grade(
 
     The exit status is 0 if all pass, and 1 if any fails.
     """
-    asked = {name: options[name] or None for name in api.JUDGING}
+    asked = {name: options[name] for name in api.JUDGING if options[name]}
     try:
         task = api.plan_task(data, given(options))
         if isinstance(task, Job):

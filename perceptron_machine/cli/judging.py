@@ -39,8 +39,4 @@ def protect_design(rtl: Iterable[str], ports: str | None) -> None:
 
 def verdict_json(verdict: Verdict) -> dict[str, Any]:
     """A verdict's summary, with options spelt as flags."""
-    summary = verdict.summary()
-    summary["notes"] = list(map(in_flags, verdict.notes))
-    if verdict.fault:
-        summary["fault"]["message"] = in_flags(verdict.fault.message)
-    return summary
+    return verdict.reworded(in_flags).summary()

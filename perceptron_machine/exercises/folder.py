@@ -51,9 +51,12 @@ def is_exercise(path: PathLike) -> bool:
     return _record_in(path).is_file()
 
 
+def holds_keys(folder: PathLike) -> bool:
+    return Path(folder, Path(RECORD).name).is_file()
+
+
 def _record_in(folder: PathLike) -> Path:
-    beside = Path(folder, Path(RECORD).name)
-    return beside if beside.is_file() else Path(folder, RECORD)
+    return Path(folder, Path(RECORD).name if holds_keys(folder) else RECORD)
 
 
 def read_exercise(folder: PathLike) -> Exercise:

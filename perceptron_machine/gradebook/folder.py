@@ -13,6 +13,7 @@ from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike, write_folder
 
 from ..report.html import render_page
+from ..report.shared import stylesheet
 from .grades import Gradebook
 from .sheet import as_csv, as_workbook, rows_of
 
@@ -57,11 +58,13 @@ def write_results(book: Gradebook, out: PathLike) -> None:
     """What an earlier marking wrote, and this one does not, is taken away."""
     pages = page_names(one.name for one in book.submissions)
     check_free(out, pages)
-    rows, earlier = rows_of(book, pages), _unchanged(out)
+    rows, earlier, look = rows_of(book, pages), _unchanged(out), stylesheet()
     files = {SHEET: as_csv(rows), WORKBOOK: as_workbook(rows)}
     for one in book.submissions:
         wave = _wave_beside(pages[one.name])
-        page = render_page("feedback.html", grade=one, task=book.task, vcd=Path(wave).name)
+        page = render_page(
+            "feedback.html", grade=one, task=book.task, vcd=Path(wave).name, stylesheet=look
+        )
         files[pages[one.name]] = f"{page}\n".encode(errors="replace")
         if one.vcd:
             files[wave] = one.vcd

@@ -45,19 +45,7 @@ class Grade:
     def reason(self) -> str:
         """Why it failed, on one line. A compiler's first complaint follows its colon."""
         first, _, rest = (self.verdict.fault.message if self.verdict.fault else "").partition("\n")
-        return f"{first} {rest.strip().splitlines()[0]}" if rest and first[-1] == ":" else first
-
-    def reworded(self, words: Callable[[str], str]) -> Grade:
-        """With `words` applied to each text that may name an option."""
-        verdict, fault = self.verdict, self.verdict.fault
-        verdict = replace(
-            verdict,
-            fault=fault and replace(fault, message=words(fault.message)),
-            diagnosis=verdict.diagnosis and words(verdict.diagnosis),
-            notes=tuple(map(words, verdict.notes)),
-            not_checked=tuple(replace(n, reason=words(n.reason)) for n in verdict.not_checked),
-        )
-        return replace(self, verdict=verdict)
+        return " ".join([first, *rest.strip().splitlines()[: first.endswith(":")]])
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -103,7 +91,9 @@ class Gradebook:
         }
 
     def reworded(self, words: Callable[[str], str]) -> Gradebook:
-        return replace(self, submissions=tuple(one.reworded(words) for one in self.submissions))
+        """With `words` applied to each text that may name an option."""
+        grades = (replace(one, verdict=one.verdict.reworded(words)) for one in self.submissions)
+        return replace(self, submissions=tuple(grades))
 
     def summary(self) -> dict[str, Any]:
         """What the command prints as JSON."""

@@ -14,7 +14,9 @@ from perceptron_model.errors import InputError
 from perceptron_sim.engines.own.sources import HDL_SUFFIXES, VHDL_SUFFIXES, list_files
 from perceptron_sim.grading import Submission
 
+from ..exercises.folder import holds_keys
 from ..traces.text import TraceText, lines_of, open_trace
+from .folder import is_results
 
 MOST_FILE_BYTES, MOST_FILES = 5_000_000, 2_000
 TABLE_SUFFIXES = ".csv", ".tsv", ".txt", ".xlsx", ".xls"
@@ -39,7 +41,22 @@ class Work:
         return all(path.suffix.lower() in VHDL_SUFFIXES for path in self.files)
 
 
-def named(paths: Sequence[Path]) -> dict[str, Path]:
+def submissions_in(given: Sequence[Path], *, one_for_each_table: bool) -> dict[str, Path]:
+    """By name. An earlier marking's results are no submission, and nor are an exercise's keys."""
+    paths = []
+    for path in given:
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path}.")
+        if one_for_each_table and path.is_dir() and (tables := tables_in(path)):
+            paths += [t for t in tables if not (is_results(t.parent) or holds_keys(t.parent))]
+        elif not is_results(path):
+            paths.append(path)
+    if not paths:
+        raise InputError("There is nothing to mark. Name the files or folders that were handed in.")
+    return _named(paths)
+
+
+def _named(paths: Sequence[Path]) -> dict[str, Path]:
     """Each by its path from the folder that holds them all. One that is given twice counts once."""
     whole = {Path(os.path.abspath(path)): path for path in paths}  # noqa: PTH100
     root = os.path.commonpath([path.parent for path in whole])

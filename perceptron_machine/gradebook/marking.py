@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,8 +28,9 @@ from .waves import last_clocks
 
 OWN_MAP = "ports.toml"
 MOST_WAVE_BYTES = 20_000_000
-PYTHON_ANSWER_SECONDS = 20.0
-"""Its first answer waits for whatever it imports."""
+STANDING_STILL = {"HDL": 5.0, "Python": 15.0}
+"""The seconds, out of each minute of the time limit, after which a program counts as hanging.
+Python's first answer waits for whatever it imports."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,11 @@ class Homework:
 
     task: Job | Exercise
     how: Submission
-    limits: Limits
+    seconds: float
+
+    def limits(self, kind: str) -> Limits:
+        standing_still = STANDING_STILL[kind] * max(1, self.seconds / 60)
+        return Limits(standing_still, total_seconds=self.seconds, compile_seconds=self.seconds)
 
 
 def mark(homework: Homework, name: str, path: Path) -> Grade:
@@ -76,14 +80,13 @@ def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
 
 
 def _mark_program(homework: Homework, job: Job, grade: Grade, work: Work) -> Grade:
-    submission, limits = replace(homework.how, files=work.files), homework.limits
+    submission, limits = replace(homework.how, files=work.files), homework.limits(work.kind)
     own_map = [grade.path / OWN_MAP] * (not submission.ports and (grade.path / OWN_MAP).is_file())
     if own_map:
         submission = replace(submission, ports=read_port_map(own_map[0]))
     with tools.scratch() as folder:
         vcd = folder / "fault.vcd"
         if work.kind == "Python":
-            limits = replace(limits, answer_seconds=PYTHON_ANSWER_SECONDS)
             verdict = judge_python(submission, job, limits=limits, vcd=vcd)
         else:
             submission = _design(submission, grade.path, is_vhdl=work.is_vhdl)
@@ -91,18 +94,16 @@ def _mark_program(homework: Homework, job: Job, grade: Grade, work: Work) -> Gra
         is_kept = vcd.is_file() and vcd.stat().st_size <= MOST_WAVE_BYTES
         clocks = last_clocks(vcd, job.design, submission) if is_kept else None
         wave = vcd.read_bytes() if is_kept else None
-    if verdict.fault and grade.path.is_dir():  # its folder says more than a list of its files
-        message = re.sub(
-            f"^{re.escape(submission.name)}", lambda _: grade.name, verdict.fault.message
+    if grade.path.is_dir():  # its folder says more than a list of its files
+        verdict = verdict.reworded(
+            lambda text: text.replace(f"{submission.name} ", f"{grade.name} ")
         )
-        verdict = replace(verdict, fault=replace(verdict.fault, message=message))
+    judged = *list_files(as_paths(submission.files)).files, *own_map
     return replace(
         grade,
         kind="MyHDL" if verdict.engine == "myhdl" else grade.kind,
         verdict=verdict,
-        files=tuple(
-            path.name for path in (*list_files(as_paths(submission.files)).files, *own_map)
-        ),
+        files=tuple(path.name for path in judged),
         vcd=wave,
         clocks=clocks,
     )

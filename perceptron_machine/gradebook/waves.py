@@ -88,7 +88,9 @@ def _wanted(design: Design, submission: Submission) -> Iterator[Shown]:
             "weight_data": (w, 1),
             "weight_value": (w, 1),
         }
-        yield from ((port.name, *ours.get(port.name, (None, 1))) for port in port_list(design)[1:])
+        for port in port_list(design)[1:]:
+            form, words = ours.get(port.name, (None, 1))
+            yield port.name, form, words
 
 
 def _text(value: Value, bits: int, form: Format | None, words: int) -> int | str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
@@ -11,6 +12,7 @@ from perceptron_model.training.job import Job
 from perceptron_model.training.models import FixedModel, FloatModel
 from perceptron_model.training.passes import train
 from perceptron_model.training.run import Run
+from perceptron_sim.grading import Fault, NotChecked, Verdict
 
 from .by_samples import OTHER_ARITHMETIC
 from .diffing import diff
@@ -20,21 +22,11 @@ from .table import MOST_VALUES_KEPT
 from .task import exact_trace
 
 
-@dataclass(frozen=True)
-class Mark:
-    """`fault` is a line that says what is wrong first, and `worked` is that step worked out.
+class Mark(NamedTuple):
+    """`carried_forward` is as in `TraceDiff`."""
 
-    `mistake`, `carried_forward` and `explanation` are as in `TraceDiff`. `unchecked` names what the
-    table has that was not checked. Texts name options in backticks, as every message does.
-    """
-
-    passed: bool
-    fault: str = ""
-    worked: tuple[str, ...] = ()
-    mistake: str | None = None
+    verdict: Verdict
     carried_forward: bool = False
-    explanation: str = ""
-    unchecked: tuple[str, ...] = ()
 
 
 def mark_trace(job: Job, path: PathLike) -> Mark:
@@ -47,8 +39,8 @@ def mark_trace(job: Job, path: PathLike) -> Mark:
         try:
             marks.append(_mark(job, _diff_of_values(key, path)))
         except InputError as error:
-            marks.append(Mark(passed=False, fault=str(error)))
-        if marks[-1].passed:
+            marks.append(Mark(Verdict(str(path), fault=Fault("build", str(error)))))
+        if marks[-1].verdict.passed:
             return marks[-1]
     return marks[0]
 
@@ -66,7 +58,7 @@ def _keys(job: Job) -> Iterator[Run]:
     fixed = train(job, FixedModel(job.design))
     is_short = fixed.passes * len(job.samples) * units * width <= MOST_VALUES_KEPT
     models: list[FixedModel | FloatModel] = [FixedModel(job.design)]
-    if job.chosen >= {"input_format", "weight_format"}:
+    if job.is_on_paper:
         models.insert(0, FloatModel(job.design, job.rate))
         if is_short:
             yield replace(fixed, engine="exact", trace=exact_trace(job))
@@ -75,25 +67,20 @@ def _keys(job: Job) -> Iterator[Run]:
 
 
 def _mark(job: Job, result: TraceDiff) -> Mark:
-    unchecked = tuple(
-        f"{p.what} ({p.reason})" for p in result.not_compared if p.trace == result.names[1]
-    )
+    name = result.names[1]
+    unchecked = (NotChecked(p.what, p.reason) for p in result.not_compared if p.trace == name)
+    verdict = Verdict(name, checked=result.compared, not_checked=tuple(unchecked))
     if not result.same:
-        return Mark(
-            False,
-            _fault(result),
-            result.worked,
-            result.mistake,
-            result.carried_forward,
-            result.explanation,
-            unchecked,
-        )
+        fault = Fault("value", _fault(result), working=result.working)
+        diagnosis = result.explanation if result.explanation != fault.message else None
+        verdict = replace(verdict, fault=fault, slips=result.fitting, diagnosis=diagnosis)
+        return Mark(verdict, result.carried_forward)
     needed = [f"w{j}" for j in range(job.design.no_bias, job.design.features + 1)]
     left_out = {part.what for part in result.not_compared}
-    missing = [name for name in needed if name in left_out or "weights" not in result.compared]
-    if missing:
-        return Mark(False, f"The table must show every weight, but lacks {', '.join(missing)}.")
-    return Mark(True, unchecked=unchecked)
+    if missing := [w for w in needed if w in left_out or "weights" not in result.compared]:
+        message = f"The table must show every weight, but lacks {', '.join(missing)}."
+        return Mark(replace(verdict, fault=Fault("build", message)))
+    return Mark(verdict)
 
 
 def _fault(result: TraceDiff) -> str:

@@ -148,13 +148,15 @@ def _judged(result: TraceDiff, work: Work, key: Table, alike: bool) -> TraceDiff
         explanation = f"No other correction shows whether the method is right. {finding}"
     else:
         explanation = f"{steps:,} steps do not follow from the step before. {finding}"
+    worked, working = worked_out(work, first)
     return replace(
         result,
         mistake=finding.mistake,
         fitting=tuple(finding.names),
         carried_forward=carried_forward,
         wrong_steps=steps,
-        worked=tuple(worked_out(work, first)),
+        worked=worked,
+        working=working,
         explanation=explanation,
     )
 

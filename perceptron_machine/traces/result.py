@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from typing import Any
+
+from perceptron_model.slips.working import Working
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ class TraceDiff:
     known slips that give the whole table, and `mistake` is that slip if there is just one.
     `wrong_steps` counts the steps that do not follow from the table's own step before, and `worked`
     is the first of them worked out. One such step, that no known slip gives, in a table that
-    makes other corrections rightly, was `carried_forward`.
+    makes other corrections rightly, was `carried_forward`. `working` is the middle of `worked`,
+    before it is laid out.
     """
 
     names: tuple[str, str]
@@ -59,6 +62,7 @@ class TraceDiff:
     wrong_steps: int | None = None
     worked: tuple[str, ...] = ()
     explanation: str = ""
+    working: Working | None = field(default=None, repr=False)
 
     @property
     def same(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from perceptron_model.slips.method import Number, Row, labels
-from perceptron_model.slips.working import aligned, listed, text, work_sample
+from perceptron_model.slips.working import Working, aligned, listed, text, work_sample
 
 from .turns import Entry, Turn, Work, Written, stands_for
 
@@ -99,19 +99,19 @@ class Follower:
         return _has(name, text(right, field, written.value), text(right, field, worked))
 
 
-def worked_out(work: Work, wrong: WrongStep) -> list[str]:
-    """Where the step is, how it should go, and what the table has."""
+def worked_out(work: Work, wrong: WrongStep) -> tuple[tuple[str, ...], Working | None]:
+    """Lines that say where the step is, how it should go, and what the table has."""
     task = work.task
     of_unit = f", unit {wrong.unit + 1}" * (len(task.start) > 1)
     if wrong.turn is None:
-        return [f"The first wrong step is the start{of_unit}:", f"  {wrong.fault}"]
+        return (f"The first wrong step is the start{of_unit}:", f"  {wrong.fault}"), None
     turn: Turn = work.turns[wrong.turn]
     x, line = task.x[turn.sample], turn.entries[wrong.unit].line
     y = labels(task.targets[turn.sample], len(task.start))[wrong.unit]
     working = work_sample(task.right, wrong.before, x, y)
     place = f"pass {turn.pass_number}, sample {turn.sample + 1}{of_unit}"
     heading = f"The first wrong step is {place} ({f'line {line}' if line else 'it has no row'}):"
-    return [heading, *aligned([*working.given, *working.steps]), f"  {wrong.fault}"]
+    return (heading, *aligned([*working.given, *working.steps]), f"  {wrong.fault}"), working
 
 
 def _all_stand_for(written: Sequence[Written | None], worked: Row) -> bool:

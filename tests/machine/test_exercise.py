@@ -119,13 +119,13 @@ def test_an_impossible_request_is_refused(perceptron, options, words):
 
 def test_a_name_that_is_there_twice():
     with pytest.raises(InputError, match="twice"):
-        exercise("hw", names=["Ada", " ada"])
+        exercise("hw", names=["Student A", " student a"])
 
 
 def test_handed_in_tables_are_found_and_marked():
-    made = exercise("hw", names=["Ada", "Grace", "Alan"])
-    ada, grace, alan = made.assignments
-    rows = filled_in("hw/students/02-grace.csv")
+    made = exercise("hw", names=["s1041", "s1042", "s1043"])
+    first, second, third = made.assignments
+    rows = filled_in("hw/students/02-s1042.csv")
     book = openpyxl.Workbook()
     for row in rows:
         book.active.append([int(c) if str(c).lstrip("-").isdigit() else c or None for c in row])
@@ -134,19 +134,21 @@ def test_handed_in_tables_are_found_and_marked():
     bare = [[row[0], row[1], *row[5:]] for row in rows[1:]]
     for name in (
         "Book1.xlsx",
-        save(padded, "01-ada.csv", ";"),  # the code outweighs the name
-        save(rows[1:], "03-alan.csv"),  # and so do the points
-        save(bare, "hw1_GRACE (2).csv"),
+        save(padded, "01-s1041.csv", ";"),  # the code outweighs the name
+        save(rows[1:], "03-s1043.csv"),  # and so do the points
+        save(bare, "hw1_S1042 (2).csv"),
     ):
-        assert assignment_for(made, name) == grace
-        assert mark_trace(grace.job, name).passed and not mark_trace(ada.job, name).passed
+        assert assignment_for(made, name) == second
+        assert mark_trace(second.job, name).verdict.passed
+        assert not mark_trace(first.job, name).verdict.passed
     with pytest.raises(InputError, match="neither the code nor the points"):
         assignment_for(made, save(bare, "answer.csv"))
     with pytest.raises(InputError, match="which is no task"):
         assignment_for(exercise("other", students=1, seed=9), "Book1.xlsx")
-    slipped = save(filled_in("hw/students/03-alan.csv", bias_step=0), "slipped.csv")
-    assert mark_trace(alan.job, slipped).mistake == "bias-not-updated"
-    assert mark_trace(alan.job, "hw/students/03-alan.csv").fault == "The table is empty."
+    slipped = save(filled_in("hw/students/03-s1043.csv", bias_step=0), "slipped.csv")
+    assert mark_trace(third.job, slipped).verdict.mistake == "bias-not-updated"
+    untouched = mark_trace(third.job, "hw/students/03-s1043.csv").verdict
+    assert untouched.fault.message == "The table is empty."
 
 
 @pytest.mark.parametrize(

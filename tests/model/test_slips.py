@@ -53,10 +53,14 @@ def sum_of(slip, w, x, y, is_bias=False):
         "zero-one-labels": y > 0,
         "double-step": 2 * y,
     }
+    if slip == "formats-ignored":
+        return w + y * Fraction(rate * x, 4)
     return w + factors.get(slip, y) * ((rate * x + 2 * (slip != "rounding")) >> 2)
 
 
 def held(slip, total):
+    if slip == "formats-ignored":
+        return total
     return wrapped(total, 7) if slip == "wraps" else min(max(total, -64), 63)
 
 

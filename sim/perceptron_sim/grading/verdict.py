@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from perceptron_model.errors import CircuitError, InputError, PerceptronError, ToolError
@@ -78,6 +79,16 @@ class Verdict:
     def mistake(self) -> str | None:
         """The slip, if exactly one fits."""
         return self.slips[0] if len(self.slips) == 1 else None
+
+    def reworded(self, words: Callable[[str], str]) -> Verdict:
+        """With `words` applied to each text that may name an option."""
+        return replace(
+            self,
+            fault=self.fault and replace(self.fault, message=words(self.fault.message)),
+            diagnosis=self.diagnosis and words(self.diagnosis),
+            not_checked=tuple(replace(n, reason=words(n.reason)) for n in self.not_checked),
+            notes=tuple(map(words, self.notes)),
+        )
 
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""

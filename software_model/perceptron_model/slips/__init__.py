@@ -57,6 +57,7 @@ CATALOGUE: tuple[type[Slip], ...] = (
     of_bits.UnsignedWeights,
     of_bits.Wraps,
     of_bits.Saturates,
+    of_bits.FormatsIgnored,
     of_bits.OverflowNotFlagged,
     of_bits.Rounding,
     of_bits.NarrowScore,

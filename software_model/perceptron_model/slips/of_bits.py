@@ -151,6 +151,17 @@ class Saturates(SlipOfBits):
         return _with(self, overflow="saturate").update(weight, x, y)
 
 
+class FormatsIgnored(SlipOfBits):
+    """The weights are worked out as on paper, and not kept to their format. Round each step to
+    the weights' last bit, and bring each sum back into their range."""
+
+    name = "formats-ignored"
+    in_hardware_only = False
+
+    def update(self, weight: int, x: int, y: int) -> tuple[Any, bool]:
+        return weight + y * Fraction(self.arithmetic.rate * x, self.one), False
+
+
 class OverflowNotFlagged(SlipOfBits):
     """The weights are right, but a sum that is out of range does not raise the overflow flag."""
 

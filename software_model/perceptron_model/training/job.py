@@ -95,6 +95,11 @@ class Job:
         """Where training begins: at `start`, or where the earlier run stopped."""
         return exact_weights(self.past.last, self.past.form) if self.past else self.start
 
+    @property
+    def is_on_paper(self) -> bool:
+        """Whether no format was asked for, so that a student's work need keep to none."""
+        return self.chosen >= {"input_format", "weight_format"}
+
     def raw_start(self) -> Array:
         """The start weights on the weight grid."""
         return self.design.raw_weights(self.start)

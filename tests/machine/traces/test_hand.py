@@ -226,23 +226,26 @@ def test_what_diff_cannot_take(key):
 
 
 def test_marking():
-    job = plan("four-dots")
-    assert mark_trace(job, saved(handwritten(work()), "hand.xlsx")).passed
-    wrong = mark_trace(job, saved(work("bias-not-updated")))
+    def marked(rows, name="hand.csv"):
+        return mark_trace(plan("four-dots"), saved(rows, name)).verdict
+
+    assert marked(handwritten(work()), "hand.xlsx").passed
+    wrong = marked(work("bias-not-updated"))
     assert (wrong.passed, wrong.mistake) == (False, "bias-not-updated")
-    assert "pass 1, sample 1" in wrong.fault and "0 for w0, which should be 1" in wrong.fault
-    assert mark_trace(job, saved(work(nudge={2: 1}, passes=20))).carried_forward
-    assert "lacks w0" in mark_trace(job, saved(work().drop(columns="w0"))).fault
-    assert not mark_trace(job, saved(work()[work().corrected == 1][["pass", "sample"]])).passed
-    assert "no row that names" in mark_trace(job, saved([["my", "essay"]])).fault
+    assert "pass 1, sample 1" in wrong.fault.message
+    assert "0 for w0, which should be 1" in wrong.fault.message
+    assert mark_trace(plan("four-dots"), saved(work(nudge={2: 1}, passes=20))).carried_forward
+    assert "lacks w0" in marked(work().drop(columns="w0")).fault.message
+    assert not marked(work()[work().corrected == 1][["pass", "sample"]]).passed
+    assert "no row that names" in marked([["my", "essay"]]).fault.message
     for options, passed in ({"weight_format": "Q8.8"}, True), ({"rate": 2}, False):
         run("four-dots", engine="fixed", **options).trace.write("ours.csv")
-        assert mark_trace(job, "ours.csv").passed == passed
+        assert mark_trace(plan("four-dots"), "ours.csv").verdict.passed == passed
 
 
 def test_marking_is_exact_where_floats_are_not():
     job = plan("and", tie="mistake", rate=0.1)
     on_paper = work(points=AND, rate=Fraction(1, 10), passes=20)
     assert not diff(run(job, engine="float"), saved(on_paper)).same
-    assert mark_trace(job, "hand.csv").passed
-    assert mark_trace(job, saved(run(job, engine="float").trace.to_pandas())).passed
+    assert mark_trace(job, "hand.csv").verdict.passed
+    assert mark_trace(job, saved(run(job, engine="float").trace.to_pandas())).verdict.passed

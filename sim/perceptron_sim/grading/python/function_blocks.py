@@ -37,6 +37,9 @@ def judge_block_function(entry: Entry, kind: str, design: Design, allowance: All
             if not isinstance(probe.get("result"), list):
                 block = replace(block, absent=frozenset({"overflow"}))
         verdict, _ = examine_block(block, partial(answering, block), entry.name)
+    if fault := verdict.fault:
+        message = fault.message.replace("The circuit", entry.name)
+        return replace(verdict, fault=replace(fault, message=message))
     return verdict
 
 

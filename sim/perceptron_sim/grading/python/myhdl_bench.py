@@ -23,7 +23,7 @@ from .running import child_command
 
 
 class Wire(NamedTuple):
-    """A signal to make, or a list of so many `words`. A reset has the level at which it `resets`."""
+    """A signal to make, or a list of so many `words`. `resets` is a reset's active level."""
 
     direction: str
     bits: int

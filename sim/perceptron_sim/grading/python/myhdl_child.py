@@ -6,7 +6,7 @@ import ast
 import pickle
 import re
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from typing import Any
 
 from myhdl import ResetSignal, Signal, SignalType, Simulation, delay, intbv
@@ -47,7 +47,7 @@ def simulating(block: Any, setup: Setup) -> Iterator[Answering]:
         return
     with ExitStack() as stack:
         file = stack.enter_context(open(WAVE, "w")) if setup["vcd"] else None  # noqa: PTH123
-        writer = file and stack.enter_context(VCDWriter(file, timescale="1 ns", date=""))
+        writer = file and stack.enter_context(closing(VCDWriter(file, timescale="1 ns", date="")))
         yield Pins(wires, top, settle, setup, writer).answer
 
 
@@ -104,7 +104,7 @@ class Pins:
         ]
 
     def answer(self, timeout_clocks: int, steps: str) -> str:
-        looks = []
+        looks = list[str]()
         for line in steps.splitlines():
             word, *numbers = line.split()
             pins, (clocks, look, until) = int(word, 16), map(int, numbers)

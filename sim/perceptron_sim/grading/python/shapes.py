@@ -116,9 +116,9 @@ def weights_in(
     result = answer["result"]
     parts = result if isinstance(result, list) and not _are_numbers(result) else [result]
     for found in (parts, [kept.get("weights"), kept.get("bias")]):
-        row = next((part for part in found if _are_numbers(part)), [])
+        row: Any = next((part for part in found if _are_numbers(part)), [])
         others = (part if isinstance(part, list) else [part] for part in found if part is not row)
-        bias = next((part for part in others if _are_numbers(part) and len(part) == 1), None)
+        bias: Any = next((part for part in others if _are_numbers(part) and len(part) == 1), None)
         if len(row) == inputs + 1:
             return [row[-1], *row[:-1]] if way.bias_last else row
         if len(row) == inputs and right.rule.no_bias and (found is parts or not bias):

@@ -37,7 +37,8 @@ class Trial:
     def steps(self, method: Method) -> Iterator[tuple[Row, Row, int, bool]]:
         """For each sample: the weights that it meets, its inputs and target, and whether it is so
         near a tie that the rounding of floats could decide it."""
-        weights, earlier, is_rounded = [self.start], None, False
+        weights: Sequence[Row] = [self.start]
+        earlier, is_rounded = None, False
         for _ in range(self.passes):
             is_clean = True
             for x, target in zip(self.x, self.targets, strict=True):
@@ -77,7 +78,7 @@ class Trial:
 
 def method_of(job: Job) -> Method:
     """Formats that were asked for must be kept to. Otherwise the arithmetic is that of paper."""
-    if job.chosen >= {"input_format", "weight_format"}:
+    if job.is_on_paper:
         return Method.exact(job.design.rule, as_typed(job.rate))
     return Method.of(job.design)
 

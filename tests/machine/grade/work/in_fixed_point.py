@@ -1,0 +1,13 @@
+"""One step with weights in Q5.1, in real units."""
+
+import math
+
+
+def learn(weights, bias, x, label, lr):
+    def moved(w, xj):
+        step = math.floor(2 * lr * xj + 0.5) / 2
+        return min(max(w + label * step, -16), 15.5)
+
+    if label * (bias + weights[0] * x[0] + weights[1] * x[1]) > 0:
+        return weights, bias
+    return [moved(weights[0], x[0]), moved(weights[1], x[1])], moved(bias, 1)
