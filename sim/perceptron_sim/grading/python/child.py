@@ -23,6 +23,7 @@ from typing import Any
 
 FAULT = "@fault"
 MOST_LETTERS = 300
+WHILE_LOADING = ' This ran as the file was loaded. Put it under `if __name__ == "__main__":`.'
 
 Setup = dict[str, Any]
 Answering = Callable[[int, str], str]
@@ -37,7 +38,7 @@ def serve(opened: Callable[[Any, Setup], Any]) -> None:
     os.environ.update(MPLBACKEND="Agg", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     path, advice = Path(setup["path"]), ""
     try:
-        advice = ' This ran as the file was loaded. Put trials under if __name__ == "__main__":'
+        advice = WHILE_LOADING
         module = _load(path)
         advice = ""
         with opened(getattr(module, setup["name"]), setup) as answer:
@@ -64,7 +65,8 @@ def described(error: BaseException, path: Path) -> str:
     """An exception on one line, with the last place in the submission that it passed."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if Path(frame.filename).is_relative_to(path.parent)]
-    place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}" if own else path.name
+    place = Path(own[-1].filename).name if own else path.name
+    place += f", line {own[-1].lineno}" if own and own[-1].lineno else ""
     if isinstance(error, KeyboardInterrupt):
         return (
             f"{place}: it was still running when it was stopped. Look for a loop that never ends."
@@ -124,9 +126,7 @@ def calling(function: Any, setup: Setup) -> Iterator[Answering]:
 def _call(function: Any, setup: Setup, arguments: dict[str, Any]) -> dict[str, Any]:
     """The result, and what is `kept`: the arguments afterwards, and an object's attributes."""
     if setup["arrays"]:
-        from numpy import array
-
-        arguments = {k: array(v) if isinstance(v, list) else v for k, v in arguments.items()}
+        arguments = {name: _as_arrays(value) for name, value in arguments.items()}
     kept = {name: arguments[name] for name in setup["changed"]}
     if setup["method"]:
         made = function(**{name: arguments[name] for name in setup["constructor"]})
@@ -135,6 +135,17 @@ def _call(function: Any, setup: Setup, arguments: dict[str, Any]) -> dict[str, A
     else:
         result = function(**arguments)
     return {"result": _plain(result), "kept": {name: _plain(v) for name, v in kept.items()}}
+
+
+def _as_arrays(value: Any) -> Any:
+    from numpy import array
+
+    match value:
+        case [[list(), _], *_]:
+            return [(array(x), y) for x, y in value]
+        case list():
+            return array(value)
+    return value
 
 
 def _plain(value: Any, depth: int = 2) -> Any:

@@ -19,11 +19,11 @@ from ..verdict import Fault, NotChecked, Verdict, diagnosed
 from .reading import Entry
 from .running import SECONDS_A_CALL, Function
 from .shapes import Convention, Shape, weights_in
-from .trials import Trial, in_units_of, method_of, same, step_trials, training_trials
+from .trials import Trial, in_units_of, method_of, same, start_of, step_trials, training_trials
 
 SECONDS_A_SAMPLE = 1e-4
 NO_WEIGHTS = (
-    "{name} does not give {count} weights that are numbers. Return them with the bias first, or "
+    "{name}() does not give {count} weights that are numbers. Return them with the bias first, or "
     "return the weights and the bias."
 )
 
@@ -45,14 +45,21 @@ class Attempt:
     def fitting(self, right: Method) -> Iterator[Slip]:
         """The slips that give every answer. With 0 for a label, `zero-one-labels` would be our
         doing."""
-        order = list(dict.fromkeys([*self.wrong, *range(len(self.seen))]))
         for slip in variants(right) if self.wrong and not self.error else ():
-            results = ((self.seen[n], self.trials[n][0].result(slip)) for n in order)
-            telling = (same(seen, result) for seen, result in results if result)
             is_ours = slip.name == "zero-one-labels" and self.way.negative == 0
-            is_in_numbers = not slip.in_hardware_only
-            if is_in_numbers and not is_ours and next(telling, False) and all(telling):
+            if not (slip.in_hardware_only or is_ours) and self._is_given_by(slip):
                 yield slip
+
+    def _is_given_by(self, slip: Slip) -> bool:
+        """Where the rounding of floats decides, a trial says nothing. Some wrong answer must be
+        left that the slip gives."""
+        explained, wrong = False, dict.fromkeys(self.wrong)
+        for n in wrong | dict.fromkeys(range(len(self.seen))):
+            if result := self.trials[n][0].result(slip):
+                if not same(self.seen[n], result):
+                    return False
+                explained |= n in wrong
+        return explained
 
 
 def judge_function(entry: Entry, job: Job, allowance: Allowance) -> Verdict:
@@ -85,7 +92,7 @@ def judge_function(entry: Entry, job: Job, allowance: Allowance) -> Verdict:
     attempts.sort(key=lambda one: (len(one.wrong) - len(one.seen), not one.is_endless))
     explained = ((one, tuple(one.fitting(right))) for one in attempts)
     best, fitting = next((pair for pair in explained if pair[1]), (attempts[0], ()))
-    verdict = replace(verdict, notes=_notes(entry, best.way))
+    verdict = replace(verdict, notes=(*_notes(entry, best.way), *_not_given(job, shape, right)))
     if not best.wrong:
         fault = Fault("behaviour", str(best.error), trials[len(best.seen)][0].check)
         return replace(verdict, fault=fault)
@@ -137,14 +144,22 @@ def _fault(entry: Entry, right: Method, attempt: Attempt) -> Fault:
     j = next(j for j in range(len(seen)) if not same([seen[j]], [wanted[j]]))
     theirs, ours = text(right, "w", seen[j]), text(right, "w", wanted[j])
     message = (
-        f"{entry.name} gives the weights {listed(right, 'w', seen)} {place}. They should be "
+        f"{entry.name}() gives the weights {listed(right, 'w', seen)} {place}. They should be "
         f"{listed(right, 'w', wanted)}, bias first."
     )
     return Fault("value", message, trial.check, place, f"w{j}", theirs, ours, working=working)
 
 
 def _notes(entry: Entry, way: Convention) -> tuple[str, ...]:
-    return (f"{entry.name} was called with {way}.",)
+    return (f"{entry.name}() was called with {way}.",)
+
+
+def _not_given(job: Job, shape: Shape, right: Method) -> Iterator[str]:
+    if not shape.takes("weights"):
+        start = listed(right, "w", start_of(job, right))
+        yield f"It takes no weights, so it must itself start from {start}."
+    if not shape.takes("rate"):
+        yield f"It takes no rate, so it must itself use {job.rate:g}."
 
 
 def _left_out(job: Job, shape: Shape, doubtful: int) -> Iterator[NotChecked]:

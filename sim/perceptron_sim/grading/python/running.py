@@ -13,7 +13,7 @@ from ...tools.conversation import Allowance
 from . import child
 from .reading import Entry
 
-SECONDS_A_CALL = 1.0
+SECONDS_A_CALL = 2.0
 
 
 def child_command(entry: Entry, setup: dict[str, Any], folder: Path) -> Command:

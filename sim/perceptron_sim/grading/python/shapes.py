@@ -18,7 +18,8 @@ from .trials import Trial
 NAMES = {
     "weights": r"((init|initial|start|old)_)?(ws?|wts|weights?|theta|coef)(_(init|old|vec))?",
     "bias": r"((init|initial|start|old)_)?(b|bias|w0|intercept)",
-    "x": r"((train|training)_)?(x|xs|x_?i|inputs?|features?|samples?|points?|data)(_train)?",
+    "x": r"((train|training)_)?(xs?|x_?i|inputs?|features?|samples?|points?|data(set)?)(_train)?"
+    r"|train(ing_set)?|rows|examples",
     "y": r"((train|training)_)?(y|ys|y_?i|t|d|labels?|targets?|desired|expected)(_train|_true)?",
     "rate": r"lr|eta0?|alpha|(l_|learn_|learning_?)?rate",
     "passes": r"((n|num|nb|max)_?)?(epochs?|passes|iters?|iterations)",
@@ -35,15 +36,18 @@ def role_of(name: str) -> str | None:
 
 class Convention(NamedTuple):
     """What a signature does not tell: a negative sample's label, whether x comes with the bias's
-    input, and whether the bias is the last weight."""
+    input, and whether the bias is the last weight. Without a parameter for the labels, samples
+    are `joined` with them as pairs or rows."""
 
     negative: int = -1
     with_one: bool = False
     bias_last: bool = False
+    joined: str | None = None
 
     def __str__(self) -> str:
         bias = "last" if self.bias_last else "first"
-        return f"labels 1 and {self.negative}" + (
+        joined = {None: "", "pairs": " in pairs (x, y)", "rows": " at the end of each row"}
+        return f"labels 1 and {self.negative}{joined[self.joined]}" + (
             f", and a 1 for the bias {bias} in each sample"
             if self.with_one
             else ", and the bias as the last weight" * self.bias_last
@@ -64,15 +68,17 @@ class Shape:
         roles = {name: role for name in names if (role := role_of(name))}
         roles = {n: role for n, role in roles.items() if role != "bias" or n in required}
         unknown = [name for name in required if name not in roles]
-        if unknown or not {"x", "y"} <= set(roles.values()):
+        taken = {role: name for name, role in roles.items()}
+        is_many = re.fullmatch(
+            "X.*|xs|samples|points|data.*|train.*|rows|examples", taken.get("x", "")
+        )
+        if unknown or "x" not in taken or not ("y" in taken or is_many):
             what = f"It is not clear what {unknown[0]} is" if unknown else "It needs both x and y"
             raise InputError(
-                f"{entry.name}({', '.join(entry.signature.names)}) cannot be called. {what}. Write "
+                f"{entry.name}({', '.join(names)}) cannot be called. {what}. Write "
                 "update(w, x, y, rate) or train(X, y, rate, epochs), and give any other parameter "
                 "a default."
             )
-        taken = {role: name for name, role in roles.items()}
-        is_many = re.fullmatch("X.*|xs|samples|points|data|train.*", taken["x"])
         is_one = "weights" in taken and "passes" not in taken and not is_many
         return Shape(roles, is_one and not entry.method)
 
@@ -82,7 +88,9 @@ class Shape:
     @property
     def conventions(self) -> list[Convention]:
         ways = [False] if self.takes("bias") else [False, True]
-        return [Convention(n, one, last) for n, last, one in product((-1, 0), ways, ways)]
+        joins = [None] if self.takes("y") else ["pairs", "rows"]
+        choices = product(joins, (-1, 0), ways, ways)
+        return [Convention(n, one, last, joined) for joined, n, last, one in choices]
 
     def arguments(self, right: Method, trial: Trial, way: Convention) -> dict[str, Any]:
         """In real units."""
@@ -94,11 +102,13 @@ class Shape:
         x = [[float(xj / right.one) for xj in row] for row in trial.x]
         x = [placed(1.0, row) for row in x] if way.with_one and not right.rule.no_bias else x
         y = [1 if target else way.negative for target in trial.targets]
+        pairs = list(zip(x, y, strict=True))
+        samples = {None: x, "pairs": pairs, "rows": [[*row, label] for row, label in pairs]}
         is_apart = self.takes("bias") or (right.rule.no_bias and way.with_one)
         values = {
             "weights": weights if is_apart else placed(bias, weights),
             "bias": bias,
-            "x": x[0] if self.steps else x,
+            "x": x[0] if self.steps else samples[way.joined],
             "y": y[0] if self.steps else y,
             "rate": float(right.arithmetic.rate / right.one_in("w")),
             "passes": trial.passes,

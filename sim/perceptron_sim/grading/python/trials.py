@@ -38,14 +38,15 @@ class Trial:
         """For each sample: the weights that it meets, its inputs and target, and whether it is so
         near a tie that the rounding of floats could decide it."""
         weights: Sequence[Row] = [self.start]
-        earlier, is_rounded = None, False
+        earlier, is_rounded, has_moved = None, False, False
         for _ in range(self.passes):
             is_clean = True
             for x, target in zip(self.x, self.targets, strict=True):
                 step = method.step(weights, x, target, earlier=earlier)
                 is_rounded |= any(FINEST_EXACT % v.denominator for v in (*weights[0], *x))
                 gap = (2 * target - 1) * step.scores[0] - method.rule.margin
-                is_doubtful = is_rounded and any(weights[0]) and abs(gap) < FLOAT_NOISE
+                has_moved |= any(weights[0])  # and floats may then not come back to exactly 0
+                is_doubtful = is_rounded and has_moved and abs(gap) < FLOAT_NOISE
                 yield step.weights[0], x, target, is_doubtful
                 weights, earlier = step.weights, weights
                 is_clean &= not step.corrected[0]
@@ -110,7 +111,7 @@ def training_trials(job: Job, right: Method, *, takes_passes: bool) -> list[Tria
 def _on_data(job: Job, right: Method) -> Trial:
     order = job.schedule.passes(len(job.samples), 0, 1)
     x, targets = _inputs(job, right, job.samples.x[order]), job.samples.targets[order].tolist()
-    return Trial(DATA, _start(job, right), x, targets, job.schedule.max_passes)
+    return Trial(DATA, start_of(job, right), x, targets, job.schedule.max_passes)
 
 
 def _small_sets(job: Job, right: Method) -> Iterator[Trial]:
@@ -124,7 +125,7 @@ def _small_sets(job: Job, right: Method) -> Iterator[Trial]:
         sides = [right.score(line, row) > 0 for row in x]
         targets = [int((side == sides[0]) == number % 2) for side in sides]
         if len(set(targets)) == 2:
-            yield Trial(CORNERS, _start(job, right), x, targets, min(job.schedule.max_passes, 10))
+            yield Trial(CORNERS, start_of(job, right), x, targets, min(job.schedule.max_passes, 10))
 
 
 def _of_corner(design: Design, corner: Corner) -> Trial:
@@ -138,7 +139,7 @@ def _inputs(job: Job, right: Method, x: Array) -> list[Row]:
     return [list(map(as_typed, row)) for row in x.tolist()]
 
 
-def _start(job: Job, right: Method) -> Row:
+def start_of(job: Job, right: Method) -> Row:
     if right.is_fixed_point:
         return list(job.raw_first_weights()[0].tolist())
     return list(map(as_typed, job.first_weights[0]))
