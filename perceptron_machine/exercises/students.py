@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import csv
+import io
 import os
 import re
 import unicodedata
@@ -56,13 +58,27 @@ def _numbers(count: int) -> list[str]:
 
 
 def _names_in(path: PathLike) -> list[str]:
-    """A name on each line. If it fills several cells, they are joined."""
+    """A name on each row. Its cells are joined, less those under a heading for something else."""
     with open_source(path) as source:
-        lines = [line for line in lines_of(source, "a class list") if not line.startswith("#")]
-    rows = [[cell.strip(' "') for cell in re.split("[,;\t]", line)] for line in lines]
-    rows = [list(filter(None, row)) for row in rows if any(row)]
-    headed = [k for k, row in enumerate(rows) if any(HEADINGS.fullmatch(fold(c)) for c in row)]
-    return [", ".join(row) for row in rows[headed[0] + 1 if headed else 0 :]]
+        lines = lines_of(source, "a class list", lambda line: _is_heading(re.split("[,;]", line)))
+        text = "\n".join(line.rstrip("\r\n") for line in lines if not line.startswith("#"))
+    try:
+        cells = csv.reader(io.StringIO(re.sub("[;\t]", ",", text)), skipinitialspace=True)
+        rows = [[cell.strip() for cell in row] for row in cells]
+    except csv.Error as error:
+        raise InputError(f"{path} is not a class list: {error}. Put a name on each line.") from None
+    others = set[int]()
+    for number in [k for k, row in enumerate(rows) if _is_heading(row)][:1]:
+        others = {k for k, cell in enumerate(rows[number]) if cell and not _is_heading([cell])}
+        rows = rows[number + 1 :]
+    names = (", ".join(c for k, c in enumerate(row) if c and k not in others) for row in rows)
+    if found := [name for name in names if re.search(r"\w", name)]:
+        return found
+    raise InputError(f"{path} has no names. Put one on each line.")
+
+
+def _is_heading(row: Sequence[str]) -> bool:
+    return any(HEADINGS.fullmatch(fold(cell)) for cell in row)
 
 
 def _stem(number: str, name: str) -> str:

@@ -25,7 +25,7 @@ NOT_WORK = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|venv")
 INSTEAD = {
     ".zip": "Unpack it, and give its folder.",
     ".ipynb": "Export the notebook as a script, which ends in .py.",
-    ".ods": "Save it as xlsx or CSV.",
+    **dict.fromkeys((".ods", ".numbers"), "Save it as xlsx or CSV."),
 }
 
 
@@ -48,7 +48,10 @@ def submissions_in(given: Sequence[Path], *, one_for_each_table: bool) -> dict[s
         if not path.exists():
             raise InputError(f"There is no file or folder {path}.")
         if one_for_each_table and path.is_dir() and (tables := tables_in(path)):
-            paths += [t for t in tables if not (is_results(t.parent) or holds_keys(t.parent))]
+            tables += [file for file in files_in(path) if file.suffix.lower() in INSTEAD]
+            paths += [
+                t for t in sorted(tables) if not (is_results(t.parent) or holds_keys(t.parent))
+            ]
         elif not is_results(path):
             paths.append(path)
     if not paths:

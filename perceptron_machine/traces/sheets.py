@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import numbers
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from typing import Any
@@ -15,7 +15,6 @@ from perceptron_model.errors import InputError
 from ..data.formats.archives import is_workbook, reporting_damage
 from ..data.opening import OLD_EXCEL, ZIP
 from ..data.source import Source
-from .header import header_in
 
 MOST_SHEET_ROWS = 100_000
 SHEET_DIGITS = 15
@@ -29,8 +28,8 @@ def holds_workbook(source: Source) -> bool:
     return start == ZIP and is_workbook(source)
 
 
-def workbook_lines(source: Source) -> list[str]:
-    """A line for each row of the first visible sheet that is a trace, or else that has cells."""
+def workbook_lines(source: Source, is_heading: Callable[[str], object]) -> list[str]:
+    """A line for each row of the first visible sheet that has a heading, or else that has cells."""
     import openpyxl
 
     first: list[str] = []
@@ -47,7 +46,7 @@ def workbook_lines(source: Source) -> list[str]:
                 )
             width = max(map(len, rows), default=0)
             lines = [_line([*row, *[None] * (width - len(row))], SHEET_DIGITS) for row in rows]
-            if any(map(header_in, lines)):
+            if any(map(is_heading, lines)):
                 return lines
             first = first or lines
     return first

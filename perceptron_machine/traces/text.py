@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import NoReturn
 
@@ -24,9 +24,11 @@ def open_trace(path: PathLike) -> AbstractContextManager[Source]:
     return open_source(path, live=True, limited=False)
 
 
-def lines_of(source: Source, kind: str = "a trace") -> Iterator[str]:
+def lines_of(
+    source: Source, kind: str = "a trace", is_heading: Callable[[str], object] = header_in
+) -> Iterator[str]:
     if holds_workbook(source):
-        yield from workbook_lines(source)
+        yield from workbook_lines(source, is_heading)
         return
     try:
         yield from Lines(source)

@@ -8,6 +8,7 @@ import pytest
 
 from perceptron_machine import InputError, analyze, diff, exercise, run
 from perceptron_machine.exercises.folder import assignment_for, is_exercise, read_exercise
+from perceptron_machine.exercises.students import class_list
 from perceptron_machine.traces.marking import mark_trace
 
 
@@ -160,3 +161,15 @@ def test_a_record_that_cannot_be_read(old, new, words):
     record.write_text(record.read_text().replace(old, new))
     with pytest.raises(InputError, match=words):
         read_exercise("hw")
+
+
+def test_a_class_list_gives_only_its_names():
+    Path("a.csv").write_text('Roll\nID;Name;Email\n7;"Student, A";a@x\n8;"Student\nB";b@x\n;;\n')
+    book = openpyxl.Workbook()
+    book.active.append(["Exported today"])
+    sheet = book.create_sheet()
+    for row in ["Name", "Group"], ["Student, A", 1], ["Student B", 2]:
+        sheet.append(row)
+    book.save("b.xlsx")
+    for name in "a.csv", "b.xlsx":
+        assert list(class_list(None, name)) == ["Student, A", "Student B"]

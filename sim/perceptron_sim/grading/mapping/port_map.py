@@ -112,8 +112,9 @@ class PortMap:
 def read_port_map(path: PathLike) -> PortMap:
     if not Path(path).is_file():
         raise InputError(f"There is no file {path}. Give `ports` a port map, in TOML.")
+    text = text_of(Path(path)).replace("\N{NO-BREAK SPACE}", " ")  # as copied from a web page
     try:
-        return PortMap(str(path), tomllib.loads(text_of(Path(path))))
+        return PortMap(str(path), tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f'{path} is not TOML: {error}. Write lines such as clock = "clk", with plain quotes.'

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,7 +20,17 @@ from ..verdict import Fault, NotChecked, Verdict, diagnosed
 from .reading import Entry
 from .running import SECONDS_A_CALL, Function
 from .shapes import Convention, Shape, weights_in
-from .trials import Trial, in_units_of, method_of, same, start_of, step_trials, training_trials
+from .trials import (
+    MOST_STEPS,
+    MOST_TRAINED,
+    Trial,
+    in_units_of,
+    method_of,
+    same,
+    start_of,
+    step_trials,
+    training_trials,
+)
 
 SECONDS_A_SAMPLE = 1e-4
 NO_WEIGHTS = (
@@ -53,8 +64,10 @@ class Attempt:
     def _is_given_by(self, slip: Slip) -> bool:
         """Where the rounding of floats decides, a trial says nothing. Some wrong answer must be
         left that the slip gives."""
-        explained, wrong = False, dict.fromkeys(self.wrong)
-        for n in wrong | dict.fromkeys(range(len(self.seen))):
+        explained, wrong = False, set(self.wrong)
+        for n in sorted(
+            range(len(self.seen)), key=lambda n: (self.trials[n][0].length, n not in wrong)
+        ):
             if result := self.trials[n][0].result(slip):
                 if not same(self.seen[n], result):
                     return False
@@ -111,7 +124,7 @@ def _attempt(
     way: Convention,
 ) -> Attempt:
     attempt, inputs = Attempt(way, trials, []), len(trials[0][0].x[0])
-    longest = max(trial.passes * len(trial.x) for trial, _ in trials)
+    longest = max(trial.length for trial, _ in trials)
     calls = [shape.arguments(right, trial, way) for trial, _ in trials]
     for answer in function.call(calls, SECONDS_A_CALL + SECONDS_A_SAMPLE * longest):
         if "error" in answer:
@@ -168,5 +181,8 @@ def _left_out(job: Job, shape: Shape, doubtful: int) -> Iterator[NotChecked]:
         yield NotChecked("when training stops", "the function takes one sample")
     elif not job.schedule.repeats:
         yield NotChecked("a new order in each pass", "the function got the first pass's order")
+    most = MOST_STEPS if shape.steps else MOST_TRAINED if shape.takes("passes") else math.inf
+    if len(job.samples) * job.schedule.max_passes > most:
+        yield NotChecked(f"any of the run past {most:,} samples", "the function got no more")
     if doubtful:
         yield NotChecked(f"{doubtful:,} of the calls", "the rounding of floats decides a tie there")

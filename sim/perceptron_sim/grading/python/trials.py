@@ -19,6 +19,7 @@ from ..checks import CORNERS
 from ..examination import DATA
 
 FLOAT_NOISE = 1e-9
+MOST_TRAINED = 3_000
 MOST_STEPS, SETS, POINTS, LARGEST = 1_000, 12, 8, 4
 FINEST_EXACT = 1 << 20
 """Floats add up multiples of one over this without any rounding."""
@@ -43,7 +44,8 @@ class Trial:
             is_clean = True
             for x, target in zip(self.x, self.targets, strict=True):
                 step = method.step(weights, x, target, earlier=earlier)
-                is_rounded |= any(FINEST_EXACT % v.denominator for v in (*weights[0], *x))
+                values = *weights[0], *x
+                is_rounded = is_rounded or any(FINEST_EXACT % v.denominator for v in values)
                 gap = (2 * target - 1) * step.scores[0] - method.rule.margin
                 has_moved |= any(weights[0])  # and floats may then not come back to exactly 0
                 is_doubtful = is_rounded and has_moved and abs(gap) < FLOAT_NOISE
@@ -63,6 +65,14 @@ class Trial:
         for after, x, target, _ in islice(self.steps(right), MOST_STEPS):
             yield Trial(self.check, before, [x], [target])
             before = after
+
+    @property
+    def length(self) -> int:
+        return self.passes * len(self.x)
+
+    def shortened(self) -> Trial:
+        x, targets = self.x[:MOST_TRAINED], self.targets[:MOST_TRAINED]
+        return replace(self, x=x, targets=targets, passes=min(self.passes, MOST_TRAINED // len(x)))
 
     def beginnings(self) -> Iterator[Trial]:
         """One pass over the first sample, over the first two, and so on."""
@@ -102,6 +112,7 @@ def training_trials(job: Job, right: Method, *, takes_passes: bool) -> list[Tria
     data, sets = _on_data(job, right), list(_small_sets(job, right))
     if not takes_passes:
         return [data, *(trial for trial in sets if trial.converges(right))]
+    data = data.shortened()
     if right.is_fixed_point:
         steered = steer(job.design, tuple(data.start)).corners
         sets += [_of_corner(job.design, corner) for corner in steered]
