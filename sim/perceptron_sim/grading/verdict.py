@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from perceptron_model.errors import CircuitError, InputError, PerceptronError, ToolError
 from perceptron_model.slips import Finding
+from perceptron_model.slips.working import Working as Working
 
 from ..cosim.checked import Mismatch
 
 Kind = Literal["value", "behaviour", "build", "stopped"]
 """A wrong value; unknown bits, a hang or a broken handshake; files or ports that cannot be used;
 or a compiler or simulator that was stopped."""
-
-
-@dataclass(frozen=True)
-class Working:
-    """How the right value comes about: what was `given`, and then the `steps`. Each is a name and
-    a line of text."""
-
-    given: tuple[tuple[str, str], ...]
-    steps: tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -86,6 +79,16 @@ class Verdict:
     def mistake(self) -> str | None:
         """The slip, if exactly one fits."""
         return self.slips[0] if len(self.slips) == 1 else None
+
+    def reworded(self, words: Callable[[str], str]) -> Verdict:
+        """With `words` applied to each text that may name an option."""
+        return replace(
+            self,
+            fault=self.fault and replace(self.fault, message=words(self.fault.message)),
+            diagnosis=self.diagnosis and words(self.diagnosis),
+            not_checked=tuple(replace(n, reason=words(n.reason)) for n in self.not_checked),
+            notes=tuple(map(words, self.notes)),
+        )
 
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""

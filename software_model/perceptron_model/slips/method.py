@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple
 
@@ -73,6 +74,11 @@ class Method:
     def one(self) -> int:
         """An input of 1."""
         return self.arithmetic.input_format.one if self.is_fixed_point else 1
+
+    def one_in(self, field: str) -> int:
+        """What stands for 1 in an input `x`, a weight `w` or the `score`."""
+        weight: int = self.arithmetic.weight_format.one if self.is_fixed_point else 1
+        return {"x": self.one, "w": weight, "score": self.one * weight}[field]
 
     @property
     def bias_input(self) -> int:
@@ -141,3 +147,9 @@ class Method:
 def labels(target: int, units: int) -> list[int]:
     """Each unit's y for a sample of the class `target`. A lone unit's positive class is 1."""
     return [1 if target == own else -1 for own in (range(units) if units > 1 else [1])]
+
+
+def as_typed(value: float | Fraction | Decimal) -> Number:
+    """The decimal that a float stands for. Whole numbers are ints, which are much faster."""
+    exact = Fraction(repr(float(value)))
+    return exact.numerator if exact.denominator == 1 else exact
