@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,14 +29,28 @@ class Mismatch(CircuitError):
         return Mismatch, (self.place, self.field, self.circuit, self.model), state
 
 
+@dataclass
+class _Unread:
+    """The weights that were last known to be right, when that was, and what was taught since."""
+
+    learned: int
+    weights: Array
+    taught: list[tuple[Samples, Array]]
+
+
 class Checked(Learner):
-    """Passes on the circuit's own answers, once the model has given the same."""
+    """Passes on the circuit's own answers, once the model has given the same.
+
+    Every score and flag is checked. So are the weights after each correction or, once those are
+    spared, at the end of each pass. A difference then sends it back to find the exact place.
+    """
 
     def __init__(self, circuit: Learner) -> None:
         super().__init__(circuit.design)
         self.circuit, self.name, self.batch_size = circuit, circuit.name, circuit.batch_size
         self._model = FixedModel(circuit.design)
         self._learned = 0
+        self._unread: _Unread | None = None
 
     def close(self) -> None:
         self.circuit.close()
@@ -46,34 +61,73 @@ class Checked(Learner):
     def load(self, weights: Array) -> None:
         self.circuit.load(weights)
         self._model.load(weights)
-        self._learned = 0
+        self._learned, self._unread = 0, None
+
+    def spare_weights(self) -> None:
+        if not self._unread and self.circuit.omit_weights():
+            self._unread = _Unread(self._learned, self._model.read(), [])
 
     def read(self, *, sums: bool = False) -> Array:
-        got, wanted = self.circuit.read(sums=sums), self._model.read(sums=sums)
-        for response, index in np.argwhere(got != wanted)[:1]:
-            text = self.design.weight_format.text
-            raise Mismatch(
-                f"when read after {self._learned:,} samples",
-                self._field(f"{'the sum of ' * sums}w{index}", response),
-                text(got[response, index]),
-                text(wanted[response, index]),
-            )
+        got = self.circuit.read(sums=sums)
+        self._check_read(got, self._model.read(sums=sums), self._learned, "the sum of " * sums)
+        if self._unread and not sums:
+            self._unread = _Unread(self._learned, got, [])
         return got
 
     def present(
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
     ) -> Answers:
         got = self.circuit.present(samples, order, learn=learn, pass_length=pass_length)
-        order = order[: len(got.scores)]
+        order, first = order[: len(got.scores)], self._learned
+        before = self._model.read() if got.pass_ends is not None else None
         wanted = self._model.present(samples, order, learn=learn)
         found = self._first_difference(got, wanted)
+        if self._unread and learn:
+            self._unread.taught.append((samples, order))
+        if got.pass_ends is not None and before is not None:
+            counts = pass_length * np.arange(1, len(got.pass_ends) + 1)
+            ends = wanted.weights_after(counts, before)
+            for n in np.flatnonzero((got.pass_ends != ends).any(axis=(1, 2)))[:1]:
+                if not found or counts[n] <= found[0]:
+                    self._check_read(got.pass_ends[n], ends[n], first + int(counts[n]))
         if found:
             row, *rest = found
-            passes = (self._learned + row) // len(samples) + 1
+            self._go_back(first + (row + 1) * learn)
+            passes = (first + row) // len(samples) + 1
             place = f"at pass {passes}," if learn else "when only predicting"
             raise Mismatch(f"{place} sample {order[row] + 1}", *rest)
         self._learned += len(order) * learn
-        return got
+        if not (self._unread and learn):
+            return got
+        ends = np.empty((0, *self.design.shape), np.int64) if before is None else got.pass_ends
+        if self._learned % len(samples) == 0:
+            ends = np.concatenate([ends, self.read()[None]])
+        return replace(got, pass_ends=ends)
+
+    def _check_read(self, got: Array, wanted: Array, learned: int, what: str = "") -> None:
+        for response, index in np.argwhere(got != wanted)[:1]:
+            self._go_back(learned)
+            text = self.design.weight_format.text
+            raise Mismatch(
+                f"when read after {learned:,} samples",
+                self._field(f"{what}w{index}", response),
+                text(got[response, index]),
+                text(wanted[response, index]),
+            )
+
+    def _go_back(self, until: int) -> None:
+        """Teach again from the weights last read, now reading them after each correction.
+
+        That raises the first difference among the first `until` samples, if it comes again.
+        """
+        if not self._unread:
+            return
+        again = Checked(self.circuit)
+        again.load(self._unread.weights)
+        again._learned = self._unread.learned
+        for samples, order in self._unread.taught:
+            if again._learned < until:
+                again.present(samples, order[: until - again._learned], learn=True)
 
     def _field(self, name: str, response: int) -> str:
         return name if self.design.responses == 1 else f"{name} of response unit {response + 1}"

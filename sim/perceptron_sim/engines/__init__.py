@@ -37,6 +37,7 @@ CIRCUITS = {
     "myhdl": Circuit("myhdl_engine:MyHDLEngine", ("vcd",)),
     "icarus": Circuit("file_bench:IcarusEngine", ("vcd",)),
     "verilator": Circuit("verilator:VerilatorEngine", ("vcd",)),
+    "cxxrtl": Circuit("cxxrtl:CxxrtlEngine", ("vcd",)),
     "ghdl": Circuit("file_bench:GhdlEngine", ("vcd",)),
     "netlist": Circuit("netlist:NetlistEngine", ("vcd",)),
     "board": Circuit("board:open_board", ("port", "baud")),

@@ -13,7 +13,6 @@ from perceptron_model.training.passes import Training
 
 from .. import tools
 from ..tools.verilator import why_unusable
-from .verilator import is_built
 
 # Rough costs in seconds. A lane is one multiplier with its adders, or the serial core.
 MYHDL_PER_LANE_CLOCK = 40e-6
@@ -34,7 +33,7 @@ def choose_simulator(job: Job, *, waveform: bool = False) -> str:
         seconds["icarus"] = CONVERT + work * ICARUS_PER_LANE_CLOCK
     obstacle = why_unusable()
     if not obstacle:
-        seconds["verilator"] = CONVERT + (0 if not waveform and is_built(job.design) else COMPILE)
+        seconds["verilator"] = CONVERT + COMPILE
     elif min(seconds.values()) > SLOW:
         warnings.warn(
             f"This simulation will take minutes or more, and seconds under Verilator. "

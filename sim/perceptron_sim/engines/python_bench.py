@@ -22,6 +22,7 @@ class PythonBench(Bench):
     def __init__(self, design: Design, vcd: PathLike | None = None) -> None:
         super().__init__(design)
         self.batch_size = max(1, 2_000 // (design.features * design.responses))
+        self._omits = False
         with ExitStack() as stack:
             circuit = stack.enter_context(self._simulate())
             self._waveform = None
@@ -41,6 +42,7 @@ class PythonBench(Bench):
         self._stack.__exit__(*failure)
 
     def _reset_and_load(self, addresses: list[int], values: list[int]) -> None:
+        self._omits = False
         self._driver.play(steps.reset() + steps.loads(self.design, addresses, values))
 
     def _read(self, addresses: list[int]) -> list[int]:
@@ -51,6 +53,10 @@ class PythonBench(Bench):
             self._waveform.weights_read(addresses, values)
         return values
 
+    def omit_weights(self) -> bool:
+        self._omits = not self._waveform
+        return self._omits
+
     def present(
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
     ) -> Answers:
@@ -60,6 +66,8 @@ class PythonBench(Bench):
         for index in order[: pass_length or None]:
             for step in steps.sample(design, x[index].tolist(), int(samples.targets[index]), learn):
                 driver.begin(step)
+            if not self._waveform and (self._omits or not learn):
+                continue
             corrected = driver.await_result()
             for unit in range(design.responses):
                 if corrected >> unit & 1:

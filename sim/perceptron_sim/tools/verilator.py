@@ -10,13 +10,11 @@ from pathlib import Path
 from perceptron_model.errors import ToolError
 
 from .. import tools
-from .cache import is_cached
 
 PROGRAMS = "verilator", "make", "c++"
 OLDEST_VERSION = 5
 VERILATOR = ["--cc", "--exe", "-O3", "--x-assign", "fast", "--x-initial", "fast", "-Wno-fatal"]
 COMPILE = "-fPIC -fvisibility=hidden -w"
-STATIC_LIBRARY = "-static-libstdc++ -Wl,--exclude-libs,ALL"
 MAKE = ["OPT_FAST=-O2", "OPT_SLOW=-O0", "OPT_GLOBAL=-O1"]
 LARGE = 300_000
 """Past this many characters of Verilog, compiling file by file repays reading the headers again."""
@@ -39,18 +37,9 @@ def why_unusable() -> str | None:
     )
 
 
-def _link_flags(folder: Path) -> str:
-    """A compiler may be newer than the C++ library that Python has loaded, as conda-forge's is.
-
-    So its own library is linked in, if it has one to link: macOS's and Fedora's come without.
-    """
-    archive = tools.run("c++", ["-print-file-name=libstdc++.a"], folder).stdout.strip()
-    return f"-shared {STATIC_LIBRARY}" if Path(archive).is_absolute() else "-shared"
-
-
 def _key(sources: dict[str, str], top: str, cpp: str, flags: tuple[str, ...]) -> list[str]:
     programs = [tools.identity(program) for program in PROGRAMS]
-    settings = [*VERILATOR, COMPILE, STATIC_LIBRARY, *MAKE, *flags]
+    settings = [*VERILATOR, COMPILE, *tools.STATIC_LIBRARY, *MAKE, *flags]
     return [*programs, *settings, top, cpp, *sources, *sources.values()]
 
 
@@ -70,7 +59,8 @@ def build_library(sources: dict[str, str], top: str, cpp: str, flags: tuple[str,
         with tools.scratch() as folder:
             for name, text in (sources | {"bench.cpp": cpp}).items():
                 (folder / name).write_text(text)
-            arguments = [*VERILATOR, *flags, "-CFLAGS", COMPILE, "-LDFLAGS", _link_flags(folder)]
+            linking = " ".join(["-shared", *tools.own_cxx_library(folder)])
+            arguments = [*VERILATOR, *flags, "-CFLAGS", COMPILE, "-LDFLAGS", linking]
             arguments += ["--top-module", top, "--Mdir", ".", "-o", "bench.so"]
             tools.run("verilator", [*arguments, *sources, "bench.cpp"], folder)
 
@@ -99,8 +89,3 @@ def make_model(
     runtime = tools.cached("verilator-runtime", _key({}, "", "", flags), build_runtime)
     if not (folder / target).exists():
         build(*(f"--old-file={Path(shutil.copy(p, folder)).name}" for p in runtime.iterdir()))
-
-
-def has_library(sources: dict[str, str], top: str, cpp: str, flags: tuple[str, ...] = ()) -> bool:
-    """Whether `build_library` would find it in the cache."""
-    return is_cached("verilator", _key(sources, top, cpp, flags))

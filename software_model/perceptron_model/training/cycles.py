@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import tempfile
 import weakref
-from itertools import pairwise
 
 import numpy as np
 
@@ -31,21 +30,13 @@ class PassStarts:
 
     def note(self, first_step: int, answers: Answers) -> None:
         """Follow the weights through the answers to the presentations from `first_step` on."""
-        length, units = answers.corrected.shape
+        length = len(answers.corrected)
         starts = np.arange(-first_step % self._pass_length, length, self._pass_length)
-        marks = np.append(starts, length)
-        states = np.repeat(self._weights[None], len(marks), axis=0)
-        if units == 1 and len(marks) < 64:  # for few passes, counting is quicker than locating
-            ends = pairwise([0, *marks.tolist()])
-            made = np.cumsum([np.count_nonzero(answers.corrected[a:b]) for a, b in ends])
-            states[made > 0, 0] = answers.weights[made[made > 0] - 1]
+        if answers.pass_ends is None:
+            states = answers.weights_after(np.append(starts, length), self._weights)
         else:
-            rows, responses = np.divmod(np.flatnonzero(answers.corrected), units)
-            for unit in range(units):
-                own = np.flatnonzero(responses == unit)
-                made = np.searchsorted(rows[own], marks)
-                states[made > 0, unit] = answers.weights[own[made[made > 0] - 1]]
-        self._digests.write(b"".join(map(_digest, states[:-1])))
+            states = np.concatenate([self._weights[None], answers.pass_ends])
+        self._digests.write(b"".join(map(_digest, states[: len(starts)])))
         self._weights = states[-1]
 
     def have_come_back(self) -> bool:

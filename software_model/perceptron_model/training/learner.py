@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -21,6 +22,9 @@ class Answers:
     `scores`, `corrected` and `overflow` have a row per sample and a column per response unit.
     `weights` has a row per correction, in that order: the corrected unit's weights afterwards.
     `predictions` come from a circuit's port; a model has none apart from its scores.
+
+    A learner that leaves `weights` empty, as no one will see them, gives `pass_ends`: all weights
+    as they were read at the end of each pass.
     """
 
     scores: Array
@@ -28,6 +32,23 @@ class Answers:
     overflow: Array
     weights: Array
     predictions: Array | None = None
+    pass_ends: Array | None = None
+
+    def weights_after(self, counts: Array, before: Array) -> Array:
+        """All weights after each of these rising counts of samples, if they began as `before`."""
+        units = len(before)
+        states = np.repeat(before[None], len(counts), axis=0)
+        if units == 1 and len(counts) < 64:  # for a few, counting is quicker than locating
+            ends = pairwise([0, *counts.tolist()])
+            made = np.cumsum([np.count_nonzero(self.corrected[a:b]) for a, b in ends])
+            states[made > 0, 0] = self.weights[made[made > 0] - 1]
+            return states
+        rows, responses = np.divmod(np.flatnonzero(self.corrected), units)
+        for unit in range(units):
+            own = np.flatnonzero(responses == unit)
+            made = np.searchsorted(rows[own], counts)
+            states[made > 0, unit] = self.weights[own[made[made > 0] - 1]]
+        return states
 
     @staticmethod
     def side_by_side(units: Sequence[Answers]) -> Answers:
@@ -70,6 +91,16 @@ class Learner(ABC):
         With a `pass_length`, `order` is whole passes of that length. The learner then stops after
         the first pass without a correction, and is free to stop after an earlier one.
         """
+
+    def spare_weights(self) -> None:  # noqa: B027
+        """Until the next load, the weights after each correction will be shown to no one."""
+
+    def omit_weights(self) -> bool:
+        """Until the next load, answer without `weights`, if that saves time. Says if it does.
+
+        A call then answers one pass at most, or gives `pass_ends` for all passes but its last.
+        """
+        return False
 
     def close(self) -> None:  # noqa: B027
         """Release any process, port or file."""

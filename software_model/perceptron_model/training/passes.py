@@ -140,6 +140,8 @@ class Training:
                 clean &= not batch.answers.corrected[-count:].any()
                 if schedule.repeats:
                     starts.note(batch.first_step, batch.answers)
+                if self.trace is None and len(self._head) == HEAD_ROWS:
+                    learner.spare_weights()
                 yield batch
             if job.keep == "best":
                 errors = self._errors()
@@ -189,7 +191,7 @@ class Training:
         )
         batch = Batch(samples, self.steps, order[: len(answers.scores)], answers)
         self.steps += len(answers.scores)
-        self.corrections += len(answers.weights)
+        self.corrections += int(np.count_nonzero(answers.corrected))
         self.overflows += int(np.count_nonzero(answers.overflow))
         if len(self._head) < HEAD_ROWS and len(answers.weights):
             more = batch.corrections[: HEAD_ROWS - len(self._head)]
