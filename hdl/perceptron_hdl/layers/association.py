@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from myhdl import always, always_comb
+from collections.abc import Sequence
+from itertools import product
+
+from myhdl import always, always_comb, block, modbv
 
 from perceptron_model.design import Design
 from perceptron_model.formats import signed_bits
@@ -17,6 +20,8 @@ from ..wires import (
     bit,
     constant,
     counter,
+    field,
+    join,
     like,
     module,
     named,
@@ -32,13 +37,21 @@ def clocks_per_unit(design: Design) -> int:
     return -(-design.plugboard.connections // design.taps)
 
 
-def _wiring(board: Plugboard, tap: int, taps: int) -> list[int]:
-    """One tap's ROM: a cell from 0, and above it a bit that inhibits. Cell `cells` is no cell."""
-    words = []
-    for unit in board.units:
-        for place in range(tap, -(-board.connections // taps) * taps, taps):
-            cell = unit[place] if place < len(unit) else board.cells + 1
-            words.append((cell < 0) << board.cells.bit_length() | abs(cell) - 1)
+def _wiring(board: Plugboard, group: int, taps: int) -> list[int]:
+    """The ROM: for each clock, a connection for each tap of each unit in the group, side by side.
+
+    A connection is a cell from 0, and above it a bit that inhibits. Cell `cells` is no cell.
+    """
+    cell_bits, words = board.cells.bit_length(), []
+    for first, turn in product(
+        range(0, len(board.units), group), range(0, board.connections, taps)
+    ):
+        word = 0
+        for n, (lane, tap) in enumerate(product(range(group), range(taps))):
+            unit = board.units[first + lane]
+            cell = unit[turn + tap] if turn + tap < len(unit) else board.cells + 1
+            word |= ((cell < 0) << cell_bits | abs(cell) - 1) << n * (cell_bits + 1)
+        words.append(word)
     return words
 
 
@@ -65,7 +78,7 @@ def retina_tap(
     """
     cell_bits, no_cell = len(photocell), design.inputs
     source, light = like(photocell), unsigned(1)
-    wired, inhibits = bit(), bit()
+    if_lit = like(vote)
 
     @always_comb
     def address() -> None:
@@ -74,70 +87,38 @@ def retina_tap(
     @always(clk.posedge)
     def follow() -> None:
         if move:
-            wired.next = source != no_cell
-            inhibits.next = connection[cell_bits]
+            if source == no_cell:
+                if_lit.next = 0
+            elif connection[cell_bits]:
+                if_lit.next = -1
+            else:
+                if_lit.next = 1
 
     @always_comb
     def count() -> None:
-        vote.next = 0
-        if wired and light != 0:
-            if inhibits:
-                vote.next = -1
-            else:
-                vote.next = 1
+        vote.next = if_lit if light != 0 else 0
 
     retina = ram(clk, take, photocell, pixel, move, source, light, design.inputs + 1)
     return address, named("retina", retina), follow, count
 
 
-@module
-def association_layer(
+@block
+def picture_gate(
     clk: Wire,
-    reset: Wire,
     sample: SamplePort,
     weight: WeightPort,
     out: SamplePort,
     out_weight: WeightPort,
-    design: Design,
+    between: Wire,
+    midway: Wire,
+    take: Wire,
 ) -> Block:
-    """Takes a picture, a photocell per beat, and passes on an association unit per beat.
-
-    Weight requests pass only between pictures, and their other signals go past this layer.
-
-    Ports:
-        sample.data: 1 if the photocell is lit.
-        out.valid: An association unit's answer is offered to the core.
-        out.ready: The core takes it.
-        out.data: 1 if the unit's votes reach the threshold.
-        out_weight.valid: The core is asked for a load or a read.
-        out_weight.ready: The core takes the request.
-    Latency: a clock per photocell, then for each association unit a clock per connection of a tap.
-    Reset: one clock. The wiring is in ROM.
-    """
-    board = design.plugboard
-    assert board
-    cells, turns = board.cells, clocks_per_unit(design)
-    steps = len(board.units) * turns
-    last_cell, last_turn, last_step = cells - 1, turns - 1, steps - 1
-    tally_bits = signed_bits(0, 2 * turns * design.taps + 1)
-
-    photocell, step, turn = counter(cells + 1), counter(steps), counter(turns)
-    running, between, take, move = bit(), bit(), bit(), bit()
-    valid1, valid2, last1, last2 = bit(), bit(), bit(), bit()
-    votes = tuple(signed(tally_bits) for _ in range(design.taps))
-    vote = signed(tally_bits)
-    tally, empty_tally = like(vote), like(vote)
-    connections = tuple(unsigned(len(photocell) + 1) for _ in range(design.taps))
-
-    @always_comb
-    def status() -> None:
-        move.next = out.ready or not out.valid
-        between.next = photocell == 0 and not (running or valid1 or valid2 or out.valid)
+    """Weight requests pass only between pictures, and a picture starts only if none is waiting."""
 
     @always_comb
     def admit() -> None:
         # A picture starts only when the core is ready, so it never blocks a weight request.
-        sample.ready.next = photocell != 0 or (between and out.ready and not weight.valid)
+        sample.ready.next = midway or (between and out.ready and not weight.valid)
         out_weight.valid.next = between and weight.valid
         weight.ready.next = between and out_weight.ready
 
@@ -150,6 +131,53 @@ def association_layer(
         if between:
             out.target.next = sample.target
             out.learn.next = sample.learn
+
+    return admit, transfer, first_beat
+
+
+@module
+def association_layer(
+    clk: Wire,
+    reset: Wire,
+    sample: SamplePort,
+    weight: WeightPort,
+    out: SamplePort,
+    out_weight: WeightPort,
+    design: Design,
+) -> Block:
+    """Takes a picture, a photocell per beat, and passes on association units, a group per beat.
+
+    Weight requests pass only between pictures, and their other signals go past this layer.
+
+    Ports:
+        sample.data: 1 if the photocell is lit.
+        out.valid: A group's answers are offered to the core.
+        out.ready: The core takes them.
+        out.data: A bit for each unit of the group, 1 if its votes reach the threshold.
+        out_weight.valid: The core is asked for a load or a read.
+        out_weight.ready: The core takes the request.
+    Latency: a clock per photocell, then for each group a clock per connection of a tap.
+    Reset: one clock. The wiring is in ROM.
+    """
+    board = design.plugboard
+    assert board
+    cells, turns, group = board.cells, clocks_per_unit(design), len(out.data)
+    steps = len(board.units) // group * turns
+    last_cell, last_turn, last_step = cells - 1, turns - 1, steps - 1
+    taps = min(design.taps, board.connections)
+
+    photocell, step, turn = counter(cells + 1), counter(steps), counter(turns)
+    running, between, midway, take, move, follow = (bit() for _ in range(6))
+    valid1, valid2, last1, last2 = bit(), bit(), bit(), bit()
+    answers = tuple(bit() for _ in range(group))
+
+    @always_comb
+    def status() -> None:
+        move.next = out.ready or not out.valid
+        # While no unit is under way, the taps rest, which saves power and a simulator's time.
+        follow.next = (out.ready or not out.valid) and (running or valid1 or valid2)
+        midway.next = photocell != 0
+        between.next = photocell == 0 and not (running or valid1 or valid2 or out.valid)
 
     @always(clk.posedge)
     def count_up() -> None:
@@ -165,7 +193,7 @@ def association_layer(
             else:
                 photocell.next = photocell + 1
         elif running and move:
-            # `step` counts the connections of all units, and `turn` those of one.
+            # `step` counts the connections of all units, and `turn` those of one group.
             if turn == last_turn:
                 turn.next = 0
             else:
@@ -187,31 +215,64 @@ def association_layer(
             valid1.next = running
             valid2.next = valid1
             out.valid.next = valid2 and last2
-
-    @always(clk.posedge)
-    def count_votes() -> None:
-        if move:
             last1.next = turn == last_turn
             last2.next = last1
-            # A tally starts at minus the threshold, so its sign gives the answer.
-            if valid2 and not last2:
-                tally.next = tally + vote
+
+    bits, counters = len(photocell) + 1, []
+    connections = unsigned(group * taps * bits)
+    for lane in range(group):
+        name = f"lane{lane}_" * (group > 1)
+        votes = tuple(signed(signed_bits(0, 2 * turns * taps + 1)) for _ in range(taps))
+        for n in range(taps):
+            place = connections, (lane * taps + n) * bits
+            tap = _wired_tap(clk, take, photocell, sample.data, follow, *place, votes[n], design)
+            counters.append(named(f"{name}tap{n}", tap))
+        counting = _count_votes(clk, follow, valid2, last2, votes, board.threshold, answers[lane])
+        counters.append(named(f"{name}count", counting))
+    return (
+        named("", picture_gate(clk, sample, weight, out, out_weight, between, midway, take)),
+        *(status, count_up, stages),
+        named("plugboard", rom(clk, follow, step, connections, _wiring(board, group, taps))),
+        *counters,
+        named("answers", join(answers, out.data)),
+    )
+
+
+@block
+def _wired_tap(
+    clk: Wire,
+    take: Wire,
+    photocell: Wire,
+    pixel: Wire,
+    move: Wire,
+    connections: Wire,
+    low: int,
+    vote: Wire,
+    design: Design,
+) -> Block:
+    """A tap that follows its own part of the ROM's word."""
+    connection = unsigned(len(photocell) + 1)
+    tap = retina_tap(clk, take, photocell, pixel, move, connection, vote, design)
+    return named("wire", field(connections, low, len(connection), connection)), named("cell", tap)
+
+
+@block
+def _count_votes(
+    clk: Wire, move: Wire, valid: Wire, last: Wire, votes: Sequence[Wire], threshold: int, on: Wire
+) -> Block:
+    """A tally starts at minus the threshold, so its sign gives the unit's answer."""
+    vote, tally, empty_tally = (like(votes[0]) for _ in range(3))
+    low, high = vote.min, vote.max
+
+    @always(clk.posedge)
+    def count() -> None:
+        total = modbv(0, min=low, max=high)
+        if move:
+            total[:] = tally + vote
+            if valid and not last:
+                tally.next = total
             else:
                 tally.next = empty_tally
-            if valid2 and tally + vote >= 0:
-                out.data.next = 1
-            else:
-                out.data.next = 0
+            on.next = valid and total >= 0
 
-    taps = []
-    for n in range(design.taps):
-        wiring = rom(clk, move, step, connections[n], _wiring(board, n, design.taps))
-        tap = retina_tap(clk, take, photocell, sample.data, move, connections[n], votes[n], design)
-        taps += [named(f"plugboard{n}", wiring), named(f"tap{n}", tap)]
-    return (
-        *(status, admit, transfer, first_beat, count_up, stages),
-        *taps,
-        named("votes", tree(add, votes, vote)),
-        constant(empty_tally, -board.threshold),
-        count_votes,
-    )
+    return named("votes", tree(add, votes, vote)), constant(empty_tally, -threshold), count

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers, Learner
 from perceptron_model.training.models import FixedModel
+
+SAMPLES_PER_READ = 32
+"""Spared weights are read once this many samples, for each of them, have been learned."""
 
 
 class Mismatch(CircuitError):
@@ -31,18 +34,18 @@ class Mismatch(CircuitError):
 
 @dataclass
 class _Unread:
-    """The weights that were last known to be right, when that was, and what was taught since."""
+    """The weights that were last read, after how many samples, and what was taught since."""
 
-    learned: int
     weights: Array
-    taught: list[tuple[Samples, Array]]
+    learned: int
+    taught: list[tuple[Samples, Array]] = field(default_factory=list)
 
 
 class Checked(Learner):
     """Passes on the circuit's own answers, once the model has given the same.
 
     Every score and flag is checked. So are the weights after each correction or, once those are
-    spared, at the end of each pass. A difference then sends it back to find the exact place.
+    spared, now and then. A difference then sends the check back to find its exact place.
     """
 
     def __init__(self, circuit: Learner) -> None:
@@ -65,69 +68,55 @@ class Checked(Learner):
 
     def spare_weights(self) -> None:
         if not self._unread and self.circuit.omit_weights():
-            self._unread = _Unread(self._learned, self._model.read(), [])
+            self._unread = _Unread(self._model.read(), self._learned)
 
     def read(self, *, sums: bool = False) -> Array:
-        got = self.circuit.read(sums=sums)
-        self._check_read(got, self._model.read(sums=sums), self._learned, "the sum of " * sums)
+        got, wanted = self.circuit.read(sums=sums), self._model.read(sums=sums)
+        for response, index in np.argwhere(got != wanted)[:1]:
+            self._go_back()
+            text = self.design.weight_format.text
+            raise Mismatch(
+                f"when read after {self._learned:,} samples",
+                self._field(f"{'the sum of ' * sums}w{index}", response),
+                text(got[response, index]),
+                text(wanted[response, index]),
+            )
         if self._unread and not sums:
-            self._unread = _Unread(self._learned, got, [])
+            self._unread = _Unread(got, self._learned)
         return got
 
     def present(
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
     ) -> Answers:
         got = self.circuit.present(samples, order, learn=learn, pass_length=pass_length)
-        order, first = order[: len(got.scores)], self._learned
-        before = self._model.read() if got.pass_ends is not None else None
+        order = order[: len(got.scores)]
         wanted = self._model.present(samples, order, learn=learn)
-        found = self._first_difference(got, wanted)
         if self._unread and learn:
             self._unread.taught.append((samples, order))
-        if got.pass_ends is not None and before is not None:
-            counts = pass_length * np.arange(1, len(got.pass_ends) + 1)
-            ends = wanted.weights_after(counts, before)
-            for n in np.flatnonzero((got.pass_ends != ends).any(axis=(1, 2)))[:1]:
-                if not found or counts[n] <= found[0]:
-                    self._check_read(got.pass_ends[n], ends[n], first + int(counts[n]))
-        if found:
+        if found := self._first_difference(got, wanted):
+            self._go_back()
             row, *rest = found
-            self._go_back(first + (row + 1) * learn)
-            passes = (first + row) // len(samples) + 1
+            passes = (self._learned + row) // len(samples) + 1
             place = f"at pass {passes}," if learn else "when only predicting"
             raise Mismatch(f"{place} sample {order[row] + 1}", *rest)
         self._learned += len(order) * learn
-        if not (self._unread and learn):
-            return got
-        ends = np.empty((0, *self.design.shape), np.int64) if before is None else got.pass_ends
-        if self._learned % len(samples) == 0:
-            ends = np.concatenate([ends, self.read()[None]])
-        return replace(got, pass_ends=ends)
-
-    def _check_read(self, got: Array, wanted: Array, learned: int, what: str = "") -> None:
-        for response, index in np.argwhere(got != wanted)[:1]:
-            self._go_back(learned)
-            text = self.design.weight_format.text
-            raise Mismatch(
-                f"when read after {learned:,} samples",
-                self._field(f"{what}w{index}", response),
-                text(got[response, index]),
-                text(wanted[response, index]),
-            )
-
-    def _go_back(self, until: int) -> None:
-        """Teach again from the weights last read, now reading them after each correction.
-
-        That raises the first difference among the first `until` samples, if it comes again.
-        """
         if not self._unread:
-            return
-        again = Checked(self.circuit)
-        again.load(self._unread.weights)
-        again._learned = self._unread.learned
-        for samples, order in self._unread.taught:
-            if again._learned < until:
-                again.present(samples, order[: until - again._learned], learn=True)
+            return got
+        if self._learned - self._unread.learned >= SAMPLES_PER_READ * self._unread.weights.size:
+            self.read()
+        return replace(got, weights=wanted.weights)  # only to know a cycle by
+
+    def _go_back(self) -> None:
+        """Teach again from the weights that were last read, and read them after each correction.
+
+        That raises the first difference, unless it was a passing one that does not come again.
+        """
+        if self._unread:
+            again = Checked(self.circuit)
+            again.load(self._unread.weights)
+            again._learned = self._unread.learned
+            for samples, order in self._unread.taught:
+                again.present(samples, order, learn=True)
 
     def _field(self, name: str, response: int) -> str:
         return name if self.design.responses == 1 else f"{name} of response unit {response + 1}"

@@ -29,7 +29,8 @@ HUNG_PORTS = {-1: "sample_ready", -2: "result_valid", -3: "weight_ready", -4: "w
 class CompiledBench(Bench):
     def __init__(self, design: Design, vcd: PathLike | None = None) -> None:
         super().__init__(design)
-        work = design.responses * max(clocks_per_sample(design), design.features)
+        cores = 1 if design.is_sparse else design.responses
+        work = cores * max(clocks_per_sample(design), design.features)
         self.batch_size = max(1, 2_000_000 // work)  # Ctrl-C is heard only between calls
         self._library = library = ctypes.CDLL(str(self.build(design, bool(vcd))))
         library.bench_open.restype = ctypes.c_void_p
@@ -100,24 +101,21 @@ class CompiledBench(Bench):
         design, count = self.design, len(order)
         units, width = design.responses, design.features + 1
         scores = _room(count * units, design.score_format.bits)
-        values = _room(count * units * width, design.value_bits)
+        reads = learn and not self._omits
+        values = _room(reads * count * units * width, design.value_bits)
         predictions = np.empty(count, np.int64)
         corrected, overflow = np.empty((2, count, units), bool)
-        omits = self._omits and learn
         done = self._call(
-            *("bench_present", count, int(learn), pass_length, int(learn and not omits)),
+            *("bench_present", count, int(learn), pass_length, int(reads)),
             *(self._beats(samples), samples.targets, np.ascontiguousarray(order, np.int64)),
             *(scores, predictions, corrected, overflow, values),
         )
-        read = values[:, 0].reshape(-1, width)
-        between = done // (pass_length or done) - 1 if omits else 0
         return Answers(
             _joined(scores[: done * units]).reshape(done, units),
             corrected[:done],
             overflow[:done],
-            read[: 0 if omits else np.count_nonzero(corrected[:done])],
+            values[:, 0].reshape(-1, width)[: np.count_nonzero(corrected[:done])],
             predictions[:done],
-            read[: between * units].reshape(between, units, width) if between else None,
         )
 
 

@@ -1,10 +1,10 @@
-"""The `myhdl` engine: the circuit as written, in MyHDL's own simulator."""
+"""The `myhdl` engine: the circuit as written, in MyHDL's own simulator or translated for speed."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
 from myhdl import Simulation, SimulationError, _simulator, delay
@@ -17,25 +17,35 @@ from perceptron_model.design import Design
 from perceptron_model.errors import ToolError
 from perceptron_model.formats import to_signed
 
+from ..ports.driver import Simulated
 from .python_bench import PythonBench
+from .translated.circuit import TranslatedCircuit
+from .translated.expressions import Untranslatable
 
 _turn = threading.RLock()
 
 
 @contextmanager
-def simulating(build: Callable[[], Block]) -> Iterator[tuple[Block, Callable[[], None]]]:
-    """Yields the block, and a function that lets it settle after inputs were set.
+def _elaborated(build: Callable[[], Block]) -> Iterator[Block]:
+    """MyHDL has one list of all signals, and runs one simulation at a time: threads take turns."""
+    with _turn:
+        known = len(_simulator._signals)
+        try:
+            with fast_elaboration():
+                top = build()
+            yield top
+        finally:
+            del _simulator._signals[known:]  # or MyHDL keeps every signal for ever
 
-    MyHDL runs one simulation at a time, so threads take turns, and it is always ended.
-    """
+
+@contextmanager
+def simulating(build: Callable[[], Block]) -> Iterator[tuple[Block, Callable[[], None]]]:
+    """Yields the block, and a function that lets it settle after inputs were set."""
 
     def keep_alive() -> Any:
         yield delay(1 << 62)
 
-    with _turn:
-        known = len(_simulator._signals)
-        with fast_elaboration():
-            top = build()
+    with _elaborated(build) as top:
         try:
             simulation = Simulation(top, keep_alive())
         except SimulationError:
@@ -46,7 +56,6 @@ def simulating(build: Callable[[], Block]) -> Iterator[tuple[Block, Callable[[],
             yield top, lambda: simulation.run(1, quiet=1)
         finally:
             simulation.quit()
-            del _simulator._signals[known:]  # or MyHDL keeps every signal for ever
 
 
 class MyHDLCircuit:
@@ -85,15 +94,32 @@ class MyHDLCircuit:
         return {name: (len(wire), wire.__int__) for name, wire in wires.items()}
 
 
+def _ports(design: Design) -> tuple[Wire, Wire, SamplePort, ResultPort, WeightPort]:
+    return bit(), bit(), SamplePort(design), ResultPort(design), WeightPort(design)
+
+
 @contextmanager
 def myhdl_circuit(design: Design) -> Iterator[MyHDLCircuit]:
-    ports = bit(), bit(), SamplePort(design), ResultPort(design), WeightPort(design)
+    ports = _ports(design)
     with simulating(lambda: machine(*ports, design)) as (top, settle):
         yield MyHDLCircuit(wires_by_name(*ports), top, settle)
 
 
+def translated_circuit(design: Design) -> TranslatedCircuit:
+    ports = _ports(design)
+    with _elaborated(lambda: machine(*ports, design)) as top:
+        return TranslatedCircuit(wires_by_name(*ports), top)
+
+
 class MyHDLEngine(PythonBench):
+    """MyHDL's own simulator writes the waveforms, and runs a block that was given a `print`."""
+
     name = "myhdl"
 
     def _simulate(self) -> AbstractContextManager[MyHDLCircuit]:
         return myhdl_circuit(self.design)
+
+    def _simulate_unwatched(self) -> AbstractContextManager[Simulated]:
+        with suppress(Untranslatable):
+            return nullcontext(translated_circuit(self.design))
+        return self._simulate()

@@ -13,7 +13,7 @@ from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
 
 from ..ports import steps
-from ..ports.driver import Driver
+from ..ports.driver import Driver, Simulated
 from .bench import Bench, Seen
 from .waveform import Probed, recording
 
@@ -24,16 +24,21 @@ class PythonBench(Bench):
         self.batch_size = max(1, 2_000 // (design.features * design.responses))
         self._omits = False
         with ExitStack() as stack:
-            circuit = stack.enter_context(self._simulate())
             self._waveform = None
             if vcd is not None:
-                self._waveform = stack.enter_context(recording(vcd, design, circuit))
-            self._driver = Driver(design, self._waveform or circuit)
+                watched = stack.enter_context(self._simulate())
+                self._waveform = stack.enter_context(recording(vcd, design, watched))
+            circuit = self._waveform or stack.enter_context(self._simulate_unwatched())
+            self._driver = Driver(design, circuit)
             self._stack = stack.pop_all()
 
     @abstractmethod
     def _simulate(self) -> AbstractContextManager[Probed]:
         """The circuit, for as long as the block lasts."""
+
+    def _simulate_unwatched(self) -> AbstractContextManager[Simulated]:
+        """The same where no waveform is wanted."""
+        return self._simulate()
 
     def close(self) -> None:
         self._stack.close()

@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -22,9 +21,6 @@ class Answers:
     `scores`, `corrected` and `overflow` have a row per sample and a column per response unit.
     `weights` has a row per correction, in that order: the corrected unit's weights afterwards.
     `predictions` come from a circuit's port; a model has none apart from its scores.
-
-    A learner that leaves `weights` empty, as no one will see them, gives `pass_ends`: all weights
-    as they were read at the end of each pass.
     """
 
     scores: Array
@@ -32,23 +28,6 @@ class Answers:
     overflow: Array
     weights: Array
     predictions: Array | None = None
-    pass_ends: Array | None = None
-
-    def weights_after(self, counts: Array, before: Array) -> Array:
-        """All weights after each of these rising counts of samples, if they began as `before`."""
-        units = len(before)
-        states = np.repeat(before[None], len(counts), axis=0)
-        if units == 1 and len(counts) < 64:  # for a few, counting is quicker than locating
-            ends = pairwise([0, *counts.tolist()])
-            made = np.cumsum([np.count_nonzero(self.corrected[a:b]) for a, b in ends])
-            states[made > 0, 0] = self.weights[made[made > 0] - 1]
-            return states
-        rows, responses = np.divmod(np.flatnonzero(self.corrected), units)
-        for unit in range(units):
-            own = np.flatnonzero(responses == unit)
-            made = np.searchsorted(rows[own], counts)
-            states[made > 0, unit] = self.weights[own[made[made > 0] - 1]]
-        return states
 
     @staticmethod
     def side_by_side(units: Sequence[Answers]) -> Answers:
@@ -96,10 +75,7 @@ class Learner(ABC):
         """Until the next load, the weights after each correction will be shown to no one."""
 
     def omit_weights(self) -> bool:
-        """Until the next load, answer without `weights`, if that saves time. Says if it does.
-
-        A call then answers one pass at most, or gives `pass_ends` for all passes but its last.
-        """
+        """Until the next load, answer without `weights`, if that saves time. Says if it does."""
         return False
 
     def close(self) -> None:  # noqa: B027

@@ -191,7 +191,7 @@ class Training:
         )
         batch = Batch(samples, self.steps, order[: len(answers.scores)], answers)
         self.steps += len(answers.scores)
-        self.corrections += int(np.count_nonzero(answers.corrected))
+        self.corrections += len(answers.weights)
         self.overflows += int(np.count_nonzero(answers.overflow))
         if len(self._head) < HEAD_ROWS and len(answers.weights):
             more = batch.corrections[: HEAD_ROWS - len(self._head)]

@@ -1,0 +1,8 @@
+"""A MyHDL circuit's own processes, translated to Python on plain integers, for speed.
+
+MyHDL's simulator spends its time on making `intbv` objects and on waking processes, many of them
+several times a clock. Here each process becomes a few lines on a list of integers, and runs once a
+clock, after those that feed it. Nothing here knows of perceptrons.
+
+The plain version is `MyHDLCircuit`. Tests hold the two equal, signal by signal and clock by clock.
+"""
