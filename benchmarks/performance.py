@@ -18,13 +18,14 @@ SECTIONS = (
     "cores",
     "pipelined",
     "engines",
+    "waiting",
     "models",
     "defaults",
     "scaling",
     "sonar",
     "digits",
 )
-NEED_DATA = "defaults", "sonar", "digits"
+NEED_DATA = "waiting", "defaults", "sonar", "digits"
 
 
 def main() -> int:

@@ -14,6 +14,7 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+import psutil
 
 import perceptron_machine as pm
 
@@ -31,6 +32,12 @@ def points(count: int, inputs: int) -> pm.Samples:
     rng = np.random.default_rng(0)
     x = rng.integers(-128, 128, (count, inputs))
     return pm.Samples(x, (x @ rng.normal(size=inputs) > 0) ^ (rng.random(count) < 0.1))
+
+
+def cpu_seconds() -> float:
+    """This process's so far, with those of the programs that it has started."""
+    running = sum(sum(child.cpu_times()[:4]) for child in psutil.Process().children(True))
+    return float(time.process_time() + sum(os.times()[2:4]) + running)
 
 
 def fastest(*jobs: Callable[[], object], rounds: int = 5) -> list[float]:

@@ -14,6 +14,8 @@ from perceptron_model.training.passes import Progress
 from perceptron_sim.cosim import compare as side_by_side
 from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.engines import open_engine
+from perceptron_sim.engines.auto import warn_if_long
+from perceptron_sim.engines.forecast import Forecast
 from perceptron_sim.engines.own.sources import Parameter, as_paths
 from perceptron_sim.engines.user_verilog import Rtl
 from perceptron_sim.grading import (
@@ -108,6 +110,8 @@ def compare(
     job, runs = plan_job(data, options, y=y), []
 
     def run(job: Job, learner: Learner) -> None:
+        if rtl is not None and learner.name in ("icarus", "ghdl"):
+            warn_if_long(Forecast(job), learner.name, own_design=True)
         runs.append(side_by_side.compare(job, learner, trace=trace, progress=progress))
 
     if rtl is None:
@@ -115,7 +119,9 @@ def compare(
         for name, value in (of_rtl | {"block": block}).items():
             if value is not None:
                 raise InputError(f"`{name}` describes a design of your own. Add `rtl`.")
-        with open_engine(engine, job, vcd=vcd, port=port, baud=baud) as learner:
+        with open_engine(
+            engine, job, vcd=vcd, port=port, baud=baud, trace=trace, announce=True
+        ) as learner:
             run(job, learner)
         return runs[0]
     if (port, baud) != (None, None):

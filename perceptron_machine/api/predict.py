@@ -53,7 +53,9 @@ def predict(
     targets = Classes(saved.classes, saved.layout.others).targets(read.rows.labels)
     samples = replace(samples_of(read.rows, targets, job, read.source), scaling=scaling)
     job = replace(job, samples=samples.scaled(saved.scaling))
-    with open_engine(engine or own_engine(saved), job, port=port, baud=baud) as learner:
+    with open_engine(
+        engine or own_engine(saved), job, port=port, baud=baud, announce=True
+    ) as learner:
         if not learner.floating:
             warn_of_new_rows(job)
         load_weights(learner, job.start)

@@ -43,5 +43,6 @@ def run(
     bare = (
         job if engine == "board" else replace(job, design=replace(job.design, reset_weights=None))
     )
-    with open_engine(engine, bare, vcd=vcd, port=port, baud=baud) as learner:
+    learner = open_engine(engine, bare, vcd=vcd, port=port, baud=baud, trace=trace, announce=True)
+    with learner:
         return train(job, learner, trace=trace, every_sample=every_sample, progress=progress)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
 
@@ -12,38 +10,13 @@ from perceptron_model.errors import InputError, check_choice
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 from perceptron_model.training.learner import Learner
-from perceptron_model.training.models import FixedModel, FloatModel
 
 from ..cosim.checked import Checked
+from .auto import choose_simulator, warn_if_long
+from .forecast import Forecast
+from .table import CIRCUITS, ENGINES, MODELS, SIMULATORS
 
-
-@dataclass(frozen=True)
-class Circuit:
-    """An engine that runs a circuit.
-
-    `opener` is the module and name of what makes its `Learner`, from a design and any of the
-    `settings`. It is imported only when it is used, as some simulators are slow to load.
-    """
-
-    opener: str
-    settings: tuple[str, ...]
-
-
-MODELS: dict[str, Callable[[Job], Learner]] = {
-    "float": lambda job: FloatModel(job.design, job.rate),
-    "fixed": lambda job: FixedModel(job.design),
-}
-CIRCUITS = {
-    "myhdl": Circuit("myhdl_engine:MyHDLEngine", ("vcd",)),
-    "icarus": Circuit("file_bench:IcarusEngine", ("vcd",)),
-    "verilator": Circuit("verilator:VerilatorEngine", ("vcd",)),
-    "cxxrtl": Circuit("cxxrtl:CxxrtlEngine", ("vcd",)),
-    "ghdl": Circuit("file_bench:GhdlEngine", ("vcd",)),
-    "netlist": Circuit("netlist:NetlistEngine", ("vcd",)),
-    "board": Circuit("board:open_board", ("port", "baud")),
-}
-ENGINES = ("auto", *MODELS, *CIRCUITS)
-SIMULATORS = tuple(name for name, circuit in CIRCUITS.items() if "vcd" in circuit.settings)
+__all__ = ["CIRCUITS", "ENGINES", "MODELS", "SIMULATORS", "open_engine", "open_simulator"]
 
 REFUSALS = {
     "port": "`port` and `baud` reach a board. Add `engine='board'`.",
@@ -59,10 +32,14 @@ def open_engine(
     vcd: PathLike | None = None,
     port: str | None = None,
     baud: int | None = None,
+    trace: bool = False,
+    announce: bool = False,
 ) -> Learner:
     """Start an engine for the job's design. Use it in a `with` block.
 
-    `vcd` is a waveform to write, and `port` and `baud` reach a board.
+    `vcd` is a waveform to write, and `port` and `baud` reach a board. With `announce`, a warning
+    says if the job will take long. That, and the choice of `auto`, depend on whether it has a
+    `trace`.
     """
     check_choice("engine", name, ENGINES)
     given = {"port": port, "baud": baud, "vcd": vcd}
@@ -70,14 +47,16 @@ def open_engine(
     for setting in settings:
         if setting not in _settings_of(name):
             raise InputError(REFUSALS[setting].format(name=name))
+    if name not in MODELS:
+        job.design.check_circuit()
+        job.raw_start()  # refuse a bad start before any simulator is built
+    forecast = Forecast(job, trace, vcd is not None, baud, name if name in MODELS else "fixed")
+    if name == "auto":
+        name = choose_simulator(forecast)
+    if announce:
+        warn_if_long(forecast, name)
     if name in MODELS:
         return MODELS[name](job)
-    job.design.check_circuit()
-    job.raw_start()  # refuse a bad start before any simulator is built
-    if name == "auto":
-        from .auto import choose_simulator
-
-        name = choose_simulator(job, waveform=vcd is not None)
     return Checked(open_simulator(name, job.design, **settings))
 
 

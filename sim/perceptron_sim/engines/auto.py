@@ -1,57 +1,84 @@
-"""The `auto` engine: choosing the simulator that will finish a job soonest."""
+"""Choosing the simulator that will finish a job soonest, and saying so when a run will be long."""
 
 from __future__ import annotations
 
-import warnings
+from collections.abc import Iterator
+from dataclasses import replace
 
-from perceptron_hdl.cores import clocks_per_sweep
-from perceptron_hdl.machine import clocks_per_sample
-from perceptron_model.errors import DataWarning
-from perceptron_model.training.job import Job
-from perceptron_model.training.models import FixedModel
-from perceptron_model.training.passes import Training
+from perceptron_model.errors import keyword, warn
 
 from .. import tools
-from ..tools.verilator import why_unusable
+from ..tools import cxxrtl, verilator
+from .forecast import Forecast
+from .table import MODELS
 
-# Rough costs in seconds. A lane is one multiplier with its adders, or the serial core.
-MYHDL_PER_LANE_CLOCK = 40e-6
-ICARUS_PER_LANE_CLOCK = 4e-6
-CONVERT, COMPILE, SLOW = 0.7, 3.0, 60.0
+LONG = 20
+"""A run of more seconds than this is announced."""
 
 
-def choose_simulator(job: Job, *, waveform: bool = False) -> str:
-    """MyHDL, unless an installed simulator's speed repays its start-up.
-
-    GHDL is never faster than MyHDL. A waveform tips the scale toward MyHDL's readable names.
-    """
-    work = _lane_clocks(job, enough=2 * SLOW / ICARUS_PER_LANE_CLOCK)
-    seconds = {"myhdl": work * MYHDL_PER_LANE_CLOCK / (10 if waveform else 1)}
-    if seconds["myhdl"] < CONVERT:
+def choose_simulator(forecast: Forecast) -> str:
+    """MyHDL, unless a compiled simulator repays its start. The others are slower than MyHDL."""
+    if forecast.seconds("myhdl") <= forecast.seconds("verilator"):
         return "myhdl"
-    if tools.find("iverilog"):
-        seconds["icarus"] = CONVERT + work * ICARUS_PER_LANE_CLOCK
-    obstacle = why_unusable()
-    if not obstacle:
-        seconds["verilator"] = CONVERT + COMPILE
-    elif min(seconds.values()) > SLOW:
-        warnings.warn(
-            f"This simulation will take minutes or more, and seconds under Verilator. "
-            f"{obstacle} Or use `engine='fixed'`, the bit-exact model.",
-            DataWarning,
-            stacklevel=2,
-        )
-    return min(seconds, key=seconds.__getitem__)
+    forecast = forecast.after_trial
+    in_myhdl = forecast.seconds("myhdl")
+    if in_myhdl <= forecast.seconds("verilator") or not (compiled := _compiled_simulator()):
+        return "myhdl"
+    # A slow first use is repaid by later runs, but only a long run is made to wait for it.
+    waits = compiled == "cxxrtl" and in_myhdl <= LONG and cxxrtl.slow_first_uses()
+    return "myhdl" if waits or in_myhdl <= forecast.seconds(compiled) else compiled
 
 
-def _lane_clocks(job: Job, enough: float) -> float:
-    """The job's size, found by running the bit-exact model until the answer is plain."""
-    design = job.design
-    lanes = (1 if design.is_sparse else design.responses) * (design.unit.beat_inputs + 1)
-    per_sample, per_read = lanes * clocks_per_sample(design), lanes * clocks_per_sweep(design) / 4
-    work = float(per_sample * (len(job.samples) + len(job.test or ())))
-    for batch in Training(job, FixedModel(design)):
-        work += per_sample * len(batch.order) + per_read * len(batch.answers.weights)
-        if work > enough:
-            break
-    return work
+def _compiled_simulator() -> str | None:
+    if not verilator.why_unusable():
+        return "verilator"
+    return None if cxxrtl.why_unusable() else "cxxrtl"
+
+
+def warn_if_long(forecast: Forecast, engine: str, *, own_design: bool = False) -> None:
+    """Say how long the run will take, and what would make it quick."""
+    if forecast.seconds(engine) <= LONG:
+        return
+    forecast = forecast.after_trial
+    seconds, limit = forecast.seconds(engine), forecast.job.schedule.max_passes
+    if seconds <= LONG:
+        return
+    said = f"This run will take {duration(seconds)} on the {engine} engine"
+    if forecast.known_samples is None and limit > 1:
+        said += f", unless it converges before pass {limit:,}"
+    ways = [] if own_design or engine in MODELS else list(_quicker_ways(forecast, engine))
+    if not ways and limit > 1:
+        ways = ["A lower `max_passes` would shorten it."]
+    warn(" ".join([f"{said}.", *ways]))
+
+
+def _quicker_ways(forecast: Forecast, engine: str) -> Iterator[str]:
+    def halves(seconds: float) -> bool:
+        return seconds < forecast.seconds(engine) / 2
+
+    bare = replace(forecast, trace=False, waveform=False)
+    compiled = _compiled_simulator()
+    if halves(seconds := forecast.seconds(compiled or "cxxrtl")):
+        if compiled:
+            yield f"With {keyword('engine', compiled)} it would take {duration(seconds)}."
+        else:
+            then = "" if engine == "myhdl" else f", and use {keyword('engine', 'cxxrtl')}"
+            yield f"Compiled, it would take {duration(seconds)}: run {tools.FAST_EXTRA}{then}."
+    elif halves(seconds := bare.seconds(engine)):
+        spared = "waveform" if forecast.waveform else "trace"
+        yield f"Without the {spared} it would take {duration(seconds)}."
+    if halves(seconds := bare.seconds("fixed")):
+        yield f"`engine='fixed'` gives the same result with no circuit, in {duration(seconds)}."
+
+
+def duration(seconds: float) -> str:
+    """As roughly as it is known."""
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 1.5 * length:
+            return f"about {_rounded(seconds / length):,} {unit}"
+    return f"about {_rounded(seconds)} seconds" if seconds >= 5 else "a few seconds"
+
+
+def _rounded(number: float) -> int:
+    """To one digit."""
+    return int(float(f"{number:.0e}"))

@@ -34,10 +34,6 @@ def cached(kind: str, key: Sequence[str], make: Callable[[Path], object]) -> Pat
     return entry
 
 
-def is_cached(kind: str, key: Sequence[str]) -> bool:
-    return _is_intact(_entry(kind, key))
-
-
 def _entry(kind: str, key: Sequence[str]) -> Path:
     caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     root = os.environ.get("PERCEPTRON_CACHE") or Path(caches, "perceptron-machine").expanduser()

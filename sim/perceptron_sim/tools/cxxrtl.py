@@ -6,6 +6,7 @@ The Yosys is always YoWASP's, as it brings the headers that go with the C++ that
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Mapping
@@ -47,7 +48,27 @@ def why_unusable() -> str | None:
     return None if compiler() else f"There is no C++ compiler. Get one with {tools.INSTALL[ZIG]}."
 
 
-def yosys_has_run() -> bool:
+def slow_first_uses(*, needs_cxx_library: bool = False) -> list[str]:
+    """What the programs have yet to prepare for themselves, each as a sentence."""
+    found = []
+    if not _yosys_has_run():
+        found.append("Yosys compiles itself, which takes a minute or two.")
+    if compiler() == ZIG:
+        if needs_cxx_library and not _zig_has_built("libc++.a"):
+            found.append("Zig builds its C++ library for waveforms, which takes a few minutes.")
+        elif not _zig_has_built("*compiler_rt*"):
+            found.append("Zig builds its own runtime, which takes up to a minute.")
+    return found
+
+
+def _zig_has_built(pattern: str) -> bool:
+    with tools.scratch() as folder:
+        settings = tools.run(ZIG, ["env"], folder).stdout
+    folders = re.findall(r'global_cache_dir = "(.*)"', settings)
+    return any(any(Path(cache).glob(f"o/*/{pattern}")) for cache in folders)
+
+
+def _yosys_has_run() -> bool:
     """Whether YoWASP has compiled its Yosys for this machine, which it does on first use."""
     from platformdirs import user_cache_dir  # comes with YoWASP
 

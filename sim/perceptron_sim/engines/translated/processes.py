@@ -44,7 +44,8 @@ class Process:
                 yield from self._indented(body)
                 yield from ["else:", *self._indented(other)] if other else []
             case ast.For(ast.Name(name), ast.Call(ast.Name("range"), limits), body, []):
-                for reading.names[name] in range(*map(reading.number, limits)):
+                for number in range(*map(reading.number, limits)):
+                    reading.names[name] = number
                     yield from self._block(body)
             case ast.Assign([target], value):
                 yield from self._assignment(target, value)
@@ -110,7 +111,9 @@ def _store(place: str, kind: Word, value: Word) -> Iterator[str]:
 
 
 def _is_within(value: Word, low: int, high: int) -> bool:
-    return value.low is not None and value.high is not None and low <= value.low < value.high <= high
+    return (
+        value.low is not None and value.high is not None and low <= value.low < value.high <= high
+    )
 
 
 def out_of_range(value: int, low: int, high: int) -> None:

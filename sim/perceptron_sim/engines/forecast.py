@@ -1,0 +1,97 @@
+"""How long a job will take on each engine, worked out before any of them starts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from perceptron_hdl.cores import clocks_per_sweep
+from perceptron_hdl.machine import clocks_per_sample
+from perceptron_model import protocol
+from perceptron_model.training.job import Job
+from perceptron_model.training.models import PLAIN_UP_TO, compiles, products
+from perceptron_model.training.passes import Training
+
+from .table import CIRCUITS, MODELS
+
+TRIAL_PRODUCTS = PLAIN_UP_TO // 3
+"""A model tries this much of a job, which is too little for it to wait for Numba."""
+USUAL_CORRECTIONS = 0.25
+"""The corrections that a sample is taken to need, until a trial has counted them."""
+COMPILED_PRODUCT, PLAIN_PRODUCT = 0.5e-9, 200e-9
+"""A model's seconds for one product."""
+LANES_PER_CORE = 8
+"""So many multipliers with their adders are as much to simulate as the rest of a core."""
+WAVEFORM_SLOWS = 10
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A job's run, with so many `corrections` for each sample that it learns.
+
+    Until a trial on the `model` has seen it end, after `known_samples`, it takes all its passes.
+    """
+
+    job: Job
+    trace: bool = False
+    waveform: bool = False
+    baud: int | None = None
+    model: str = "fixed"
+    corrections: float = USUAL_CORRECTIONS
+    known_samples: int | None = None
+
+    @property
+    def samples(self) -> int:
+        if self.known_samples is not None:
+            return self.known_samples
+        return (self.job.schedule.max_passes - self.job.first_pass) * len(self.job.samples)
+
+    @cached_property
+    def after_trial(self) -> Forecast:
+        """The same, corrected by a moment's run of the model."""
+        job, most = self.job, TRIAL_PRODUCTS // products(self.job.design, 1)
+        if len(job.samples) > most:
+            return self
+        learner = MODELS[self.model](job)
+        learner.batch_size = max(len(job.samples), most // 8)
+        samples = corrections = 0
+        for batch in Training(job, learner):
+            samples += len(batch.order)
+            corrections += int(np.count_nonzero(batch.answers.corrected))
+            if samples > most:
+                return replace(self, corrections=corrections / samples)
+        return replace(self, corrections=corrections / (samples or 1), known_samples=samples)
+
+    def seconds(self, engine: str) -> float:
+        """On an ordinary computer, to within two or three times."""
+        job = self.job
+        scorings = self.samples if job.keep == "best" else len(job.samples)
+        presented = self.samples + scorings + len(job.test or ())
+        if engine in MODELS:
+            is_compiled = engine == "float" or compiles(job.design)
+            each = COMPILED_PRODUCT if is_compiled else PLAIN_PRODUCT
+            return products(job.design, presented) * each
+        reads_all = self.trace or self.waveform or not CIRCUITS[engine].spares_weights
+        reads = self.samples * self.corrections * reads_all
+        if engine == "board":
+            return self._on_the_line(presented, reads)
+        return self._simulated(engine, presented, reads)
+
+    def _on_the_line(self, presented: int, reads: float) -> float:
+        """The line carries samples one way and answers the other, at the same time."""
+        design = self.job.design
+        sent = presented * protocol.sample_bytes(design)
+        answered = presented * protocol.result_bytes(design)
+        answered += round(reads * protocol.correction_bytes(design))
+        return max(sent, answered) * protocol.BITS_PER_BYTE / (self.baud or protocol.BAUD)
+
+    def _simulated(self, engine: str, presented: int, reads: float) -> float:
+        design, circuit = self.job.design, CIRCUITS[engine]
+        clocks = presented * clocks_per_sample(design) + reads * clocks_per_sweep(design)
+        # Response units share the sparse layer's control, and each is one lane of it.
+        cores, lanes = design.responses, design.responses * design.unit.beat_inputs
+        size = (1 if design.is_sparse else cores) + lanes / LANES_PER_CORE
+        clock = circuit.clock * size * (WAVEFORM_SLOWS if self.waveform else 1)
+        return circuit.start * size**0.5 + clocks * clock
