@@ -24,6 +24,7 @@ PROGRAMS = {
     "myhdl": (),
     "icarus": ("iverilog",),
     "verilator": ("verilator", "make", "c++"),
+    "cxxrtl": ("yosys", "c++"),
     "ghdl": ("ghdl",),
     "netlist": ("yosys",),
 }

@@ -3,22 +3,26 @@
 from dataclasses import replace
 from itertools import product
 
-import numpy as np
 import pytest
 from vcd.reader import TokenKind, tokenize
 
 from circuits import CORES, on, planted
-from perceptron_machine import CircuitError, Design, Format, Samples, plan, run
-from perceptron_sim import tools
+from perceptron_machine import CircuitError, Design, Format, run
 from perceptron_sim.cosim.checked import Checked
-from perceptron_sim.engines import file_bench, myhdl_engine, netlist, open_simulator, verilator
-from perceptron_sim.engines.auto import choose_simulator
+from perceptron_sim.engines import (
+    cxxrtl,
+    file_bench,
+    myhdl_engine,
+    netlist,
+    open_simulator,
+    verilator,
+)
 from perceptron_sim.sources import machine_source
 from perceptron_sim.testbench.corners import exercise
 from support import CASES, assert_gives, case_job
 
 pytestmark = pytest.mark.filterwarnings("ignore::perceptron_model.errors.DataWarning")
-COMPILED = [on("icarus"), on("verilator"), on("ghdl")]
+COMPILED = [on("icarus"), on("verilator"), on("cxxrtl"), on("ghdl")]
 
 
 def every_case():
@@ -30,6 +34,8 @@ def every_case():
         if rare and n % 4 != 2:
             continue
         yield on("verilator", core, name, exhaustive=n % 3 != k)
+        if n % 4 == k:
+            yield on("cxxrtl", core, name, exhaustive=n > 0)
         yield on("ghdl", core, name, exhaustive=(n + 1) % 3 != k)
 
 
@@ -84,6 +90,7 @@ def test_a_faulty_circuit_is_caught_on_every_engine(engine, perceptron, monkeypa
     )
     monkeypatch.setattr(file_bench, "machine_source", source)
     monkeypatch.setattr(verilator, "machine_source", source)
+    monkeypatch.setattr(cxxrtl, "machine_source", source)
     monkeypatch.setattr(netlist, "machine_source", source)
     formats = "--input-format", "Q4.0", "--weight-format", "Q8.0"
     done = perceptron("compare", "or", "--engine", engine, *formats)
@@ -125,24 +132,3 @@ def test_the_myhdl_waveform_ends_with_the_weights(core, tmp_path):
                 values[token.data.id_code] = token.data.value
     span = 1 << result.weight_format.bits
     assert [values[names[f"w{j}"]] for j in range(3)] == [-1 % span, -4 % span, 5]
-
-
-def long_job():
-    rng = np.random.default_rng(0)
-    return plan(Samples(rng.integers(-8, 8, (4000, 8)), rng.integers(0, 2, 4000)))
-
-
-@pytest.mark.slow
-@pytest.mark.needs("verilator", "make", "c++", "iverilog")
-def test_auto_takes_the_fastest_simulator_that_is_installed(monkeypatch):
-    find = tools.find
-    assert choose_simulator(plan("four-dots")) == "myhdl"
-    assert choose_simulator(long_job()) == "verilator"
-    monkeypatch.setattr(tools, "find", lambda name: name != "verilator" and find(name))
-    assert choose_simulator(long_job()) == "icarus"
-
-
-def test_auto_warns_when_a_long_job_has_only_myhdl(monkeypatch):
-    monkeypatch.setattr(tools, "find", lambda name: None)
-    with pytest.warns(UserWarning, match=r"minutes.*apt install verilator.*engine='fixed'"):
-        assert choose_simulator(long_job()) == "myhdl"

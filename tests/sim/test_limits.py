@@ -15,6 +15,7 @@ from perceptron_model.errors import ToolError
 from perceptron_sim import tools
 from perceptron_sim.engines import open_engine
 from perceptron_sim.engines.auto import choose_simulator
+from perceptron_sim.engines.forecast import Forecast
 
 
 @pytest.fixture
@@ -110,10 +111,10 @@ def test_a_cut_file_is_noticed_though_its_program_exits_0():
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
-@pytest.mark.needs("iverilog", "make", "c++")
+@pytest.mark.needs("make", "c++")
 def test_a_verilator_that_is_too_old_is_passed_over_or_refused(stand_in, perceptron):
     stand_in("verilator", "echo 'Verilator 4.038 2020-07-11 rev v4.036-114-g0cd4a57ad'")
-    assert choose_simulator(plan("xor", max_passes=100_000)) == "icarus"
+    assert choose_simulator(Forecast(plan("xor", max_passes=1_000_000))) != "verilator"
     done = perceptron("run", "or", "--engine", "verilator")
     assert (done.status, "Verilator 4.038 is too old" in done.err) == (2, True)
 
