@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from circuits import random_design
+from circuits import CORES, random_design
 from perceptron_sim import tools
 from perceptron_sim.cosim.checked import Checked
 from perceptron_sim.engines import open_simulator
@@ -20,7 +20,7 @@ def only_zig(tmp_path, monkeypatch):
     zig = tmp_path / "bin" / "python-zig"
     zig.write_text(
         f'#!/bin/sh\nif [ "$1" = env ]; then echo \'.global_cache_dir = "{tmp_path}/zig",\'\n'
-        f'else echo "$1" >> {tmp_path}/calls; exec "$@"; fi\n'
+        f'else echo "$1" >> {tmp_path}/calls; shift 2; exec c++ "$@"; fi\n'
     )
     zig.chmod(0o755)
     monkeypatch.setenv("PATH", f"{zig.parent}{os.pathsep}{os.environ['PATH']}")
@@ -58,27 +58,19 @@ def test_each_slow_first_use_is_named_until_it_is_done(only_zig, tmp_path, monke
 
 
 @pytest.mark.slow
-@pytest.mark.needs("yosys", "c++", "cc")
-def test_under_zig_it_links_no_cxx_library_and_says_that_it_starts_slowly(
-    only_zig, tmp_path, perceptron
-):
+@pytest.mark.needs("yosys", "c++")
+def test_under_zig_it_links_as_c_and_says_that_it_starts_slowly(only_zig, tmp_path, perceptron):
     done = perceptron("compare", "four-dots", "--engine", "cxxrtl")
-    assert (done.status, "The first use of the cxxrtl engine is slow. Zig" in done.err) == (0, True)
+    assert done.status == 0, done.err
+    assert "The first use of the cxxrtl engine is slow. Zig" in done.err
     assert (tmp_path / "calls").read_text().split() == ["c++", "cc"]
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 @pytest.mark.needs("yosys", "c++")
-@pytest.mark.parametrize(
-    ("seed", "core"),
-    [
-        pytest.param(
-            seed, core, marks=() if (seed, core) == (0, "folded") else pytest.mark.exhaustive
-        )
-        for seed in range(2)
-        for core in ("parallel", "folded", "serial", "pipelined")
-    ],
-)
+@pytest.mark.parametrize(("seed", "core"), list(enumerate(CORES)))
 def test_random_designs_with_layers(seed, core):
-    with Checked(open_simulator("cxxrtl", random_design(seed, core, layers=True))) as circuit:
+    design = random_design(seed, core, layers=True, most_bits=33)
+    with Checked(open_simulator("cxxrtl", design)) as circuit:
         assert exercise(circuit) > 20

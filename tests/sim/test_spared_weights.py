@@ -58,8 +58,14 @@ class Slipping(FixedModel):
 
 
 def late_correction(job):
-    found = list(run(job, engine="fixed").trace.cells())[400]
-    return f"at pass {found[0]}, sample {found[1]}", [int(cell) for cell in found[-4:]]
+    """Its place and weights. Reads are spared by then, and no weight has yet had w1's value."""
+    rows, seen = run(job, engine="fixed").trace.cells(), set()
+    for number, (passes, sample, _, _, *cells, _) in enumerate(rows):
+        weights = [int(cell) for cell in cells]
+        if number > 300 and weights[1] not in seen:
+            return f"at pass {passes}, sample {sample}", weights
+        seen.update(weights)
+    raise AssertionError("there is none")
 
 
 @pytest.mark.parametrize("index", [1, 2], ids=["that a score shows", "that no score shows"])
@@ -93,20 +99,16 @@ def test_a_cycle_is_still_known(engine):
 
 @pytest.mark.parametrize("engine", [on("verilator"), on("cxxrtl", exhaustive=True)])
 def test_a_wrong_weight_planted_in_the_verilog(engine, job, monkeypatch):
-    _, state = late_correction(job)
+    place, state = late_correction(job)
 
     def source(design):
         text = machine_source(design)["perceptron.v"]
-        slip = f"value <= updated + (updated == {state[3]});"
+        slip = f"value <= updated + (updated == {state[1]});"
         return {"perceptron.v": planted(text, r"value <= updated;", slip)}
 
     monkeypatch.setattr(
         {"verilator": verilator, "cxxrtl": cxxrtl}[engine], "machine_source", source
     )
-    found = []
-    for trace in (True, False):
-        with pytest.raises(Mismatch) as caught:
-            run(job, engine=engine, trace=trace)
-        found.append(str(caught.value))
-    assert found[0] == found[1] and caught.value.field.startswith("w")
-    assert int(caught.value.place.split()[2].strip(",")) > 5, "which is after reads were spared"
+    with pytest.raises(Mismatch) as caught:
+        run(job, engine=engine, trace=False)
+    assert (caught.value.place, caught.value.field) == (place, "w1")

@@ -29,6 +29,7 @@ WITHOUT_CXX_LIBRARY = [
     "-fno-sized-deallocation",
     "-ffunction-sections",
 ]
+ANY_CPU = "-mcpu=baseline"  # Zig would use all that this one has, but computers may share a cache
 LIBRARY = "bench.dll" if sys.platform == "win32" else "bench.so"
 
 
@@ -52,7 +53,7 @@ def slow_first_uses(*, needs_cxx_library: bool = False) -> list[str]:
     """What the programs have yet to prepare for themselves, each as a sentence."""
     found = []
     if not _yosys_has_run():
-        found.append("Yosys compiles itself, which takes a minute or two.")
+        found.append("Yosys compiles itself, which takes up to a few minutes.")
     if compiler() == ZIG:
         if needs_cxx_library and not _zig_has_built("libc++.a"):
             found.append("Zig builds its C++ library for waveforms, which takes a few minutes.")
@@ -120,9 +121,10 @@ def build_library(model: Path, cpp: str, *, needs_cxx_library: bool) -> Path:
             if program == "c++":
                 calls = compiling, [*linking, *tools.own_cxx_library(folder)]
             elif needs_cxx_library:
-                calls = ["c++", *compiling], ["c++", "-O2", "-s", *linking]
+                calls = ["c++", ANY_CPU, *compiling], ["c++", ANY_CPU, "-O2", "-s", *linking]
             else:  # Zig builds its C++ library, which takes minutes, only to link as `c++`
-                calls = ["c++", *WITHOUT_CXX_LIBRARY, *compiling], ["cc", "-O2", "-s", *linking]
+                bare = ["c++", ANY_CPU, *WITHOUT_CXX_LIBRARY, *compiling]
+                calls = bare, ["cc", ANY_CPU, "-O2", "-s", *linking]
             for arguments in calls:
                 tools.run(program, arguments, folder, env={"TMPDIR": str(folder)})
             shutil.move(folder / LIBRARY, entry)
