@@ -23,6 +23,7 @@ from perceptron_model.training.saved_model import SavedModel
 from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.cosim.explain import Blame, Difference, Explanation
 from perceptron_sim.formal.solver import Proof
+from perceptron_sim.grading import Fault, Verdict
 
 from .analysis.diagnosis import Diagnosis, diagnose
 from .analysis.separability import Analysis, UnitAnalysis
@@ -34,6 +35,7 @@ from .api.compare import compare
 from .api.estimate import estimate
 from .api.exercise import exercise
 from .api.export import export
+from .api.grade import grade
 from .api.load import load
 from .api.mark1 import mark1
 from .api.plan import plan
@@ -48,6 +50,7 @@ from .fpga.building import Build
 from .fpga.catalog import Board, find_board, list_boards
 from .fpga.estimate import Estimate
 from .fpga.flashing import flash
+from .gradebook.grades import Grade, Gradebook
 from .report.figures import plot
 from .report.mark1 import write_mark1_report
 from .report.page import write_report
@@ -75,8 +78,11 @@ __all__ = [
     "Estimate",
     "Exercise",
     "Explanation",
+    "Fault",
     "Format",
     "GoalError",
+    "Grade",
+    "Gradebook",
     "Guarantee",
     "InputError",
     "Job",
@@ -99,6 +105,7 @@ __all__ = [
     "TraceDifference",
     "Trial",
     "UnitAnalysis",
+    "Verdict",
     "analyze",
     "build",
     "compare",
@@ -109,6 +116,7 @@ __all__ = [
     "export",
     "find_board",
     "flash",
+    "grade",
     "list_boards",
     "load",
     "load_model",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from itertools import count
 from typing import Any, NamedTuple
@@ -16,7 +15,7 @@ from perceptron_model.formats import Array
 from perceptron_model.rule import Rule
 from perceptron_model.sample_trace import Presentations, SampleTrace
 from perceptron_model.slips import Method, Step
-from perceptron_model.slips.method import Number, Row, labels
+from perceptron_model.slips.method import Number, Row, as_typed, labels
 from perceptron_model.theory.points import Points
 from perceptron_model.training.job import Job, Outcome
 from perceptron_model.training.models import FloatModel
@@ -77,14 +76,6 @@ class Task:
         design = Design(x.shape[1], inputs, weights, weights.nearest(rate), **arithmetic)
         raw = [[weights.nearest(Fraction(w)) for w in row] for row in start]
         return Task(Method.of(design), inputs.quantize(x).tolist(), targets, raw, schedule, first)
-
-    def one(self, field: str) -> int:
-        """What stands for 1 in an input, the score or a weight."""
-        if not self.right.is_fixed_point:
-            return 1
-        weight = self.right.arithmetic.weight_format.one
-        ones: dict[str, int] = {"x": self.right.one, "score": self.right.one * weight, "w": weight}
-        return ones[field]
 
     def order(self) -> Iterator[tuple[int, int]]:
         """Each pass and sample in turn, without end."""
@@ -148,12 +139,6 @@ def exact_trace(job: Job) -> SampleTrace:
         )
     )
     return trace
-
-
-def as_typed(value: float | Fraction | Decimal) -> Number:
-    """The decimal that a float stands for. Whole numbers are ints, which are much faster."""
-    exact = Fraction(repr(float(value)))
-    return exact.numerator if exact.denominator == 1 else exact
 
 
 def _as_typed(rows: Sequence[Row]) -> list[list[Number]]:

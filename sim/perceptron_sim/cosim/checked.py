@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers, Learner
 from perceptron_model.training.models import FixedModel
+
+SAMPLES_PER_READ = 32
+"""Spared weights are read once this many samples, for each of them, have been learned."""
 
 
 class Mismatch(CircuitError):
@@ -29,14 +32,28 @@ class Mismatch(CircuitError):
         return Mismatch, (self.place, self.field, self.circuit, self.model), state
 
 
+@dataclass
+class _Unread:
+    """The weights that were last read, after how many samples, and what was taught since."""
+
+    weights: Array
+    learned: int
+    taught: list[tuple[Samples, Array]] = field(default_factory=list)
+
+
 class Checked(Learner):
-    """Passes on the circuit's own answers, once the model has given the same."""
+    """Passes on the circuit's own answers, once the model has given the same.
+
+    Every score and flag is checked. So are the weights after each correction or, once those are
+    spared, now and then. A difference then sends the check back to find its exact place.
+    """
 
     def __init__(self, circuit: Learner) -> None:
         super().__init__(circuit.design)
         self.circuit, self.name, self.batch_size = circuit, circuit.name, circuit.batch_size
         self._model = FixedModel(circuit.design)
-        self._learned, self._omits = 0, False
+        self._learned = 0
+        self._unread: _Unread | None = None
 
     def close(self) -> None:
         self.circuit.close()
@@ -47,15 +64,16 @@ class Checked(Learner):
     def load(self, weights: Array) -> None:
         self.circuit.load(weights)
         self._model.load(weights)
-        self._learned, self._omits = 0, False
+        self._learned, self._unread = 0, None
 
     def spare_weights(self) -> None:
-        """Every score and flag is still checked, and every weight whenever they are read."""
-        self._omits = self.circuit.omit_weights()
+        if not self._unread and self.circuit.omit_weights():
+            self._unread = _Unread(self._model.read(), self._learned)
 
     def read(self, *, sums: bool = False) -> Array:
         got, wanted = self.circuit.read(sums=sums), self._model.read(sums=sums)
         for response, index in np.argwhere(got != wanted)[:1]:
+            self._go_back()
             text = self.design.weight_format.text
             raise Mismatch(
                 f"when read after {self._learned:,} samples",
@@ -63,6 +81,8 @@ class Checked(Learner):
                 text(got[response, index]),
                 text(wanted[response, index]),
             )
+        if self._unread and not sums:
+            self._unread = _Unread(got, self._learned)
         return got
 
     def present(
@@ -71,14 +91,32 @@ class Checked(Learner):
         got = self.circuit.present(samples, order, learn=learn, pass_length=pass_length)
         order = order[: len(got.scores)]
         wanted = self._model.present(samples, order, learn=learn)
-        found = self._first_difference(got, wanted)
-        if found:
+        if self._unread and learn:
+            self._unread.taught.append((samples, order))
+        if found := self._first_difference(got, wanted):
+            self._go_back()
             row, *rest = found
             passes = (self._learned + row) // len(samples) + 1
             place = f"at pass {passes}," if learn else "when only predicting"
             raise Mismatch(f"{place} sample {order[row] + 1}", *rest)
         self._learned += len(order) * learn
-        return replace(got, weights=wanted.weights) if self._omits else got
+        if not self._unread:
+            return got
+        if self._learned - self._unread.learned >= SAMPLES_PER_READ * self._unread.weights.size:
+            self.read()
+        return replace(got, weights=wanted.weights)  # only to know a cycle by
+
+    def _go_back(self) -> None:
+        """Teach again from the weights that were last read, and read them after each correction.
+
+        That raises the first difference, unless it was a passing one that does not come again.
+        """
+        if self._unread:
+            again = Checked(self.circuit)
+            again.load(self._unread.weights)
+            again._learned = self._unread.learned
+            for samples, order in self._unread.taught:
+                again.present(samples, order, learn=True)
 
     def _field(self, name: str, response: int) -> str:
         return name if self.design.responses == 1 else f"{name} of response unit {response + 1}"

@@ -58,12 +58,14 @@ class Validation:
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """`rate` and `start` are as the user gave them; the design's rate is rounded from `rate`.
+    """All that decides a run: the samples, the design, the order and the start.
 
-    `chosen` names the design's fields that the product picked because the user did not.
-    `test` is scored with the weights that are kept. With a `past`, the job continues a run:
-    `start` is the weights that it kept, and the schedule's limit includes its passes.
-    `validation` is there if the margin was left to be chosen.
+    `rate` and `start` are as the user gave them; the design's rate is rounded from `rate`.
+
+    `chosen` names the design's fields that the product picked because the user did not. `test` is
+    scored with the weights that are kept. With a `past`, the job continues a run: `start` is the
+    weights that it kept, and the schedule's limit includes its passes. `validation` is there if the
+    margin was left to be chosen.
     """
 
     samples: Samples
@@ -94,6 +96,11 @@ class Job:
     def first_weights(self) -> Weights:
         """Where training begins: at `start`, or where the earlier run stopped."""
         return exact_weights(self.past.last, self.past.form) if self.past else self.start
+
+    @property
+    def is_on_paper(self) -> bool:
+        """Whether no format was asked for, so that a student's work need keep to none."""
+        return self.chosen >= {"input_format", "weight_format"}
 
     def raw_start(self) -> Array:
         """The start weights on the weight grid."""
