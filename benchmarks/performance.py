@@ -24,6 +24,7 @@ SECTIONS = (
     "scaling",
     "sonar",
     "digits",
+    "homework",
 )
 NEED_DATA = "waiting", "defaults", "sonar", "digits"
 

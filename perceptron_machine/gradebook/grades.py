@@ -45,7 +45,8 @@ class Grade:
     def reason(self) -> str:
         """Why it failed, on one line. A compiler's first complaint follows its colon."""
         first, _, rest = (self.verdict.fault.message if self.verdict.fault else "").partition("\n")
-        return " ".join([first, *rest.strip().splitlines()[: first.endswith(":")]])
+        complaint = rest.strip().partition("\n")[0]
+        return f"{first} {complaint}".strip() if first.endswith(":") else first
 
     def summary(self) -> dict[str, Any]:
         return {

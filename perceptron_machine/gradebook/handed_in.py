@@ -47,8 +47,9 @@ def submissions_in(given: Sequence[Path], *, one_for_each_table: bool) -> dict[s
     for path in given:
         if not path.exists():
             raise InputError(f"There is no file or folder {path}.")
-        if one_for_each_table and path.is_dir() and (tables := tables_in(path)):
-            tables += [file for file in files_in(path) if file.suffix.lower() in INSTEAD]
+        files = files_in(path) if one_for_each_table and path.is_dir() else []
+        if tables := _tables_among(files):
+            tables += [file for file in files if file.suffix.lower() in INSTEAD]
             paths += [
                 t for t in sorted(tables) if not (is_results(t.parent) or holds_keys(t.parent))
             ]
@@ -78,9 +79,9 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(filter(Path.is_file, found))
 
 
-def tables_in(folder: Path) -> list[Path]:
-    """Its CSV files and workbooks. A .txt beside them is more likely a note."""
-    found = [path for path in files_in(folder) if path.suffix.lower() in TABLE_SUFFIXES]
+def _tables_among(files: Sequence[Path]) -> list[Path]:
+    """The CSV files and workbooks. A .txt beside them is more likely a note."""
+    found = [path for path in files if path.suffix.lower() in TABLE_SUFFIXES]
     return [path for path in found if path.suffix.lower() != ".txt"] or found
 
 
@@ -94,7 +95,7 @@ def work_in(path: Path) -> Work:
             design = [file for file in list_files([path]).files if file in suffixes]
     elif suffixes.get(path) in (*HDL_SUFFIXES, ".f"):
         design = list_files([path]).files
-    tables = tables_in(path) if path.is_dir() else files * (suffixes[path] in TABLE_SUFFIXES)
+    tables = _tables_among(files)
     python = [file for file in files if suffixes[file] == ".py"]
     for work in Work("HDL", design), Work("Python", python), Work("table", tables):
         if work.files:

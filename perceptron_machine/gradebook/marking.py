@@ -81,9 +81,9 @@ def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
 
 def _mark_program(homework: Homework, job: Job, grade: Grade, work: Work) -> Grade:
     submission, limits = replace(homework.how, files=work.files), homework.limits(work.kind)
-    own_map = [grade.path / OWN_MAP] * (not submission.ports and (grade.path / OWN_MAP).is_file())
-    if own_map:
-        submission = replace(submission, ports=read_port_map(own_map[0]))
+    has_own_map = not submission.ports and (grade.path / OWN_MAP).is_file()
+    if has_own_map:
+        submission = replace(submission, ports=read_port_map(grade.path / OWN_MAP))
     with tools.scratch() as folder:
         vcd = folder / "fault.vcd"
         if work.kind == "Python":
@@ -98,12 +98,12 @@ def _mark_program(homework: Homework, job: Job, grade: Grade, work: Work) -> Gra
         verdict = verdict.reworded(
             lambda text: text.replace(f"{submission.name} ", f"{grade.name} ")
         )
-    judged = *list_files(as_paths(submission.files)).files, *own_map
+    judged = [path.name for path in list_files(as_paths(submission.files)).files]
     return replace(
         grade,
         kind="MyHDL" if verdict.engine == "myhdl" else grade.kind,
         verdict=verdict,
-        files=tuple(path.name for path in judged),
+        files=(*judged, OWN_MAP) if has_own_map else tuple(judged),
         vcd=wave,
         clocks=clocks,
     )
