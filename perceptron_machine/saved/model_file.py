@@ -35,6 +35,8 @@ MAX_DIGITS = 1_100
 
 Count = Annotated[int, Meta(ge=0)]
 Rows = list[Decimal] | None
+ALWAYS_CHOSEN = frozenset({"memory"})
+"""No file lists these as chosen. So weights that outgrow a board's block RAM may always move."""
 
 
 class _Part(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -108,6 +110,7 @@ class _File(_Part):
 def encode(model: SavedModel) -> bytes:
     design, layout, form = model.design, model.layout, model.weight_format
     rows = [_decimals(row, form) for row in model.raw_weights]
+    chosen = sorted(model.chosen - ALWAYS_CHOSEN)
     content = _File(
         format=FORMAT,
         version=_version(model),
@@ -123,7 +126,7 @@ def encode(model: SavedModel) -> bytes:
             memory=None if design.memory == Design.memory else design.memory,
         ),
         table=_Table(layout.width, layout.header, _Column(**vars(layout.label)), layout.others),
-        training=_Training(model.engine, model.order, model.seed, sorted(model.chosen), model.keep),
+        training=_Training(model.engine, model.order, model.seed, chosen, model.keep),
         resume=_encode_checkpoint(model),
     )
     # A default is left out only if it is the very object, and version 1 knows of no margin.
@@ -265,7 +268,7 @@ def _model(content: _File) -> SavedModel:
         training.order,
         training.seed,
         training.keep,
-        frozenset(training.chosen),
+        frozenset(training.chosen) | ALWAYS_CHOSEN,
         _checkpoint(resume, weights, design, form, training.keep) if resume else None,
         resume.data if resume else "",
     )

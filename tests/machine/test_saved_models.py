@@ -191,7 +191,7 @@ def test_the_circuit_predicts_as_the_model_does():
     ("old", "new", "message"),
     [
         ("[-1,-3,1]", "[-1,-3,2]", "was edited after it was saved"),
-        ('"version": 1', '"version": 99', "version 99, and this release reads up to 3. Upgrade"),
+        ('"version": 1', '"version": 99', "version 99, and this release reads up to 4. Upgrade"),
         ("perceptron-model", "other", "is not a saved model"),
         ('"mistake"', '"sometimes"', r"not a valid model.*design\.tie"),
         ("up", "\udce9", "cut short or damaged"),

@@ -35,7 +35,7 @@ def score_of(slip, w, x):
     bias = {"bias-not-in-score": 0, "bias-subtracted": -4, "bias-input-raw": 1}.get(slip, 4)
     rest = [v % 128 for v in w[1:]] if slip == "unsigned-weights" else w[1:]
     total = w[0] * bias + rest[0] * x[0] + rest[1] * x[1]
-    return {"narrow-score": wrapped(total, 10), "truncated-score": total >> 2 << 2}.get(slip, total)
+    return {"narrow-score": wrapped(total, 10), "truncated-score": total // 4 * 4}.get(slip, total)
 
 
 def sum_of(slip, w, x, y, is_bias=False):

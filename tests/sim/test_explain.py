@@ -67,7 +67,7 @@ def test_a_long_run_tries_no_remedy_that_has_to_be_interpreted(monkeypatch):
     monkeypatch.setattr(remedy, "PLAIN_PRODUCTS", 0)
     monkeypatch.setattr(side_by_side, "agrees", lambda job: tried.append(job.design.score_format))
     assert result.remedy is None
-    assert 50 < max(form.bits for form in tried) <= 63
+    assert 63 < max(form.bits for form in tried) <= 127
 
 
 @st.composite

@@ -69,12 +69,14 @@ class UnsignedInputs(Misread):
     name = "unsigned-inputs"
     weights_too: bool = False
     bias_too: bool = False
+    sum_bits: int | None = None  # of the update's adder, if that too takes its weight as unsigned
 
     @classmethod
     def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
         signed = right.arithmetic.input_format.signed
         also = [False, True] if signed else []
-        return {**super().choices(right), "weights_too": also, "bias_too": also}
+        sums = [None, right.arithmetic.weight_format.bits + 1, 128]
+        return {**super().choices(right), "weights_too": also, "bias_too": also, "sum_bits": sums}
 
     def read_input(self, x: int) -> int:
         return int(x % 2**self.arithmetic.input_format.bits)
@@ -86,6 +88,14 @@ class UnsignedInputs(Misread):
         unsigned = self.bias_too and self.weights_too and self.place != "update"
         bias = _unsigned_weight(self, weights[0]) if unsigned else weights[0]
         return super().score([bias, *weights[1:]], x)
+
+    def update(self, weight: int, x: int, y: int) -> tuple[int, bool]:
+        if self.place == "score" or not self.sum_bits:
+            return super().update(weight, x, y)
+        total = _unsigned_weight(self, weight) + self.change(self.read_input(x), y)
+        total = to_signed(total, self.sum_bits)
+        held = self.arithmetic.limit(total)
+        return held, held != total
 
 
 class SignedInputs(Misread):

@@ -77,9 +77,9 @@ def test_the_slips_of_one_step_are_named(hand_in):
         ("always-corrects", "y * score <= 0", "True"),
         (None, "rate * y", "rate * 3 * y"),
     ]
-    wrong = assert_named(hand_in, "one_sample.py", slips, rate=0.5)
+    wrong = assert_named(hand_in, "one_sample.py", slips, rate=0.25)
     fault = wrong[1].verdict.fault
-    assert (fault.field, fault.circuit, fault.model) == ("w0", "0", "0.5")
+    assert (fault.field, fault.circuit, fault.model) == ("w0", "0", "0.25")
     assert dict(fault.working.given)["inputs"] == "(1, 3)"
 
 
