@@ -2,6 +2,9 @@
 
 import json
 import os
+import signal
+import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -33,6 +36,24 @@ def start_chromium():
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     return webdriver.Chrome(options, webdriver.ChromeService(tools.find("chromedriver")))
+
+
+@contextmanager
+def running_lab(command, *arguments, **how):
+    """Yields the address of `perceptron lab`, which must end quietly at Ctrl-C."""
+    line = [*command, "lab", *arguments, "--port=0", "--no-browser"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(line, text=True, preexec_fn=_heed_ctrl_c, **pipes, **how) as lab:
+        try:
+            yield lab.stdout.readline().split()[-1]
+        finally:
+            lab.send_signal(signal.SIGINT)
+        assert (lab.communicate(timeout=30)[1], lab.returncode) == ("", 0)
+
+
+def _heed_ctrl_c():
+    """Tests that were started in the background pass on an order to ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 class Page:
@@ -70,6 +91,23 @@ class Page:
         target = self.one(selector)
         self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", target)
         target.click()
+
+    def choose(self, selector, value):
+        """An option of a menu, by its value or else its text."""
+        options = self.all(f"{selector} option")
+        next(one for one in options if value in (one.get_attribute("value"), one.text)).click()
+
+    def small_buttons(self):
+        """Those that a finger would miss."""
+        return self.driver.execute_script(
+            """return [...document.querySelectorAll("button, select")]
+                .filter((one) => one.checkVisibility() && one.offsetHeight < 36)
+                .map((one) => one.outerHTML)"""
+        )
+
+    def assert_sound(self):
+        """No console error or outside request, nothing off to the side, and no barrier."""
+        assert (self.faults(), self.scrolls_sideways(), self.barriers()) == ([], False, [])
 
     def wait(self, condition):
         from selenium.webdriver.support.wait import WebDriverWait

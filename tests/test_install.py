@@ -1,13 +1,16 @@
 """Installed from a wheel or from a git URL, the product works far from its checkout."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 import sysconfig
+from urllib.request import Request, urlopen
 
 import pytest
 
+from browsing import running_lab
 from support import ROOT
 
 PARTS = "pyproject.toml", "README.md", "perceptron_machine", "sim", "hdl", "software_model"
@@ -44,12 +47,17 @@ def test_an_installed_copy(way, tmp_path):
     # Without `site`, the checkout's own path file is not read, and only the dependencies are seen.
     paths = os.pathsep.join([str(site), sysconfig.get_path("purelib")])
     (work / "sim.py").write_text("raise SystemExit('a user has a module of this name')")
-    done = subprocess.run(
-        [sys.executable, "-S", site / "bin/perceptron", "demo", "--report", "demo.html"],
-        cwd=work,
-        env={"PYTHONPATH": paths, "PATH": "", "HOME": str(tmp_path)},
-        capture_output=True,
-        text=True,
-    )
+    command = [sys.executable, "-S", site / "bin/perceptron"]
+    far = {"cwd": work, "env": {"PYTHONPATH": paths, "PATH": "", "HOME": str(tmp_path)}}
+    demo = [*command, "demo", "--report", "demo.html"]
+    done = subprocess.run(demo, capture_output=True, text=True, **far)
     assert (done.returncode, done.stdout.count("SAME")) == (0, 3), done.stderr
     assert (work / "demo.html").stat().st_size > 10_000
+
+    with running_lab(command, "four-dots", **far) as address:
+        for script in "lab/main.js", "shared/plane.js":
+            assert b"import" in urlopen(address + script).read()
+        origin = {"Origin": address.rstrip("/")}
+        dots = json.load(urlopen(Request(address + "setup", b"{}", origin)))["opening"]
+        run = json.load(urlopen(Request(address + "run", json.dumps(dots).encode(), origin)))
+        assert run["circuit"]["steps"][-1]["weights"] == [-1, -4, 5]

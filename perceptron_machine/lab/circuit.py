@@ -111,10 +111,11 @@ class Watched(MyHDLEngine):
     def __init__(self, design: Design) -> None:
         super().__init__(design)
         self.batch_size = min(self.batch_size, 50)
-        self.recording, self._omits_weights = Recording(), False
+        self.recording = Recording()
 
     @contextmanager
-    def _simulate(self) -> Iterator[Recorder]:
+    def _simulate_unwatched(self) -> Iterator[Recorder]:
+        """No waveform is written, but the probes need MyHDL's own simulator all the same."""
         with myhdl_circuit(self.design) as circuit:
             self._recorder = Recorder(circuit, self.design)
             yield self._recorder
@@ -125,11 +126,7 @@ class Watched(MyHDLEngine):
 
     def load(self, weights: Array) -> None:
         super().load(weights)
-        self.recording, self._omits_weights = Recording(), False
-
-    def omit_weights(self) -> bool:
-        self._omits_weights = True
-        return True
+        self.recording = Recording()
 
     def present(
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
@@ -141,7 +138,7 @@ class Watched(MyHDLEngine):
             target = int(samples.targets[index])
             for step in steps.sample(self.design, x[index].tolist(), target, learn):
                 driver.begin(step)
-            if driver.await_result() and not self._omits_weights:
+            if driver.await_result() and not self._omits:
                 weights += self._weights()
             self.recording.ends.append(len(self.recording.ticks))
         self._recorder.recording = None

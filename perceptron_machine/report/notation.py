@@ -58,7 +58,10 @@ def signed_sum(terms: Iterable[tuple[str, str]], most: int = MOST_TERMS) -> str:
 
 
 def equation(weights: Iterable[float | Fraction], names: Sequence[str]) -> str:
-    """The line on which the score is 0."""
+    """The line on which the score is 0, if there is one."""
+    weights = list(weights)
+    if not any(weights[1:]):
+        return f"none: every sample scores {number(weights[0])}"
     return signed_sum(zip(map(number, weights), ["", *names], strict=True)) + " = 0"
 
 

@@ -9,6 +9,7 @@ from perceptron_model.files import PathLike
 
 STILL = ("png", "svg", "pdf")
 PAGE = ("html", "htm")
+PICTURES = (*STILL, "gif", "jpg", "jpeg", "webp", "bmp", "tif", "tiff", "eps")
 
 
 def picture_kind(path: PathLike, *, moving: bool = True) -> str:
@@ -16,16 +17,23 @@ def picture_kind(path: PathLike, *, moving: bool = True) -> str:
 
 
 def page_kind(path: PathLike) -> str:
-    return _kind_among(path, PAGE, "write a page as", " For a picture, use `plot`.")
+    """A page may have any name, unless that promises a picture."""
+    if _ending(path) in PICTURES:
+        raise InputError(f"A report is a page, so end {path} in .html. For a picture, use `plot`.")
+    return "html"
 
 
 def page_or_picture_kind(path: PathLike) -> str:
     return _kind_among(path, (*PAGE, *STILL), "write a report as")
 
 
-def _kind_among(path: PathLike, kinds: tuple[str, ...], verb: str, advice: str = "") -> str:
-    kind = Path(path).suffix.lower().removeprefix(".")
+def _kind_among(path: PathLike, kinds: tuple[str, ...], verb: str) -> str:
+    kind = _ending(path)
     if kind not in kinds:
         endings = ", ".join(f".{kind}" for kind in kinds)
-        raise InputError(f"Cannot {verb} {path}. End the name with one of: {endings}.{advice}")
+        raise InputError(f"Cannot {verb} {path}. End the name with one of: {endings}.")
     return kind
+
+
+def _ending(path: PathLike) -> str:
+    return Path(path).suffix.lower().removeprefix(".")

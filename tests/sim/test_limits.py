@@ -52,8 +52,8 @@ def test_a_waveform_that_cannot_grow(engine, perceptron, tmp_path):
     done = subprocess.run(
         [*limited, *command, "--max-passes", "3000"], capture_output=True, text=True, timeout=100
     )
-    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1), done.stderr
-    assert "wave.vcd: File too large" in done.stderr
+    (error,) = [line for line in done.stderr.splitlines() if "This run will take" not in line]
+    assert done.returncode == 2 and "wave.vcd: File too large" in error
     assert [path.name for path in tmp_path.iterdir()] == ["wave.vcd"]
     assert (tmp_path / "wave.vcd").read_bytes() == before
 

@@ -44,8 +44,9 @@ function drawCore({ run }, tick, room) {
   for (let j = 0; j < count; j++) drawColumn(svg, j, width, now, before, adding);
 
   block(svg, [LEFT_RAILS + 6, SUM], [width * count - LEFT_RAILS - RIGHT_RAIL - 12, 26]);
-  const [target, correct] = ["sample_target", "correct"].map((name) => now(name).bits);
-  const flow = `Σ = ${now("score").value}   →   target ${target}   →   correct = ${correct}`.replaceAll(" ", "\u00a0");
+  const decision = now("correct").isHigh ? "update" : "no update";
+  const parts = [`Σ = ${now("score").value}`, `target ${now("sample_target").bits}`, decision];
+  const flow = parts.join("\u2003→\u2003");
   text(svg, [Math.min(width * count, room) / 2, SUM + 17.5], flow, { ...STRONG, "font-weight": 600, "data-flow": "" });
 
   const corrects = before("correct").isHigh;
@@ -55,7 +56,7 @@ function drawCore({ run }, tick, room) {
       : "The edge has passed, and the registers kept their bits."
     : corrects
       ? `At the edge the registers take the sums, and this dot then scores ${after("score").value}.`
-      : "The adders always work, but with correct = 0 the registers ignore them.";
+      : "The adders always work, but with no update the registers ignore them.";
   return { svg, words };
 }
 
@@ -110,7 +111,8 @@ function drawColumn(svg, j, width, now, before, adding) {
   block(svg, [left, ADDER], [inner, 70], adding);
   text(svg, [left + 6, ADDER + 14], name, { ...START, ...small, ...(overflows && adding && { fill: COLOUR.alert }) });
   text(svg, [right - 6, ADDER + 14], total.value, { ...END, ...STRONG, fill: ink });
-  digits(svg, [right - 5, ADDER + 31], w, pitch, ink);
+  const signExtended = { ...w, bits: w.bits.padStart(total.bits.length, w.bits[0]) };
+  digits(svg, [right - 5, ADDER + 31], signExtended, pitch, ink);
   text(svg, [left + 7, ADDER + 46], now("sample_target").isHigh ? "+" : "−", { ...STRONG, fill: ink });
   digits(svg, [right - 5, ADDER + 46], step, pitch, ink);
   path(svg, [[left + 5, ADDER + 51], [right - 5, ADDER + 51]], COLOUR.edge, 1);

@@ -42,7 +42,10 @@ def run_figure(result: Run | Comparison, names: Lettering) -> Figure:
         timeline = timeline_of(result, response, STILL_FRAMES)
         last = len(timeline.steps) - 1
         what = _samples(left, timeline, last, names)
-        ending = ENDINGS[timeline.sides[0].run.outcome]
+        side = timeline.sides[0]
+        ending = ENDINGS[side.run.outcome]
+        if side.run.outcome != "converged" and not side.mistakes[-1]:  # other classes went on
+            ending = "right in the last pass"
         left.set_title(f"{names.title(response)}: {ending}\n{what}")
         legend_below(left)
         _weights(right, timeline, last, names)

@@ -51,7 +51,7 @@ function working(unit, side, frame) {
   return {
     Score: score(unit, side, frame),
     Test: test(unit, side, frame),
-    Correct: side.corrected[frame] ? correction(unit, side, frame) : ["w stays as it is"],
+    Update: side.corrected[frame] ? correction(unit, side, frame) : ["w stays as it is"],
     ...end,
   };
 }

@@ -34,6 +34,7 @@ class BriefVectors(Vectors):
 
     def _corner(self, corner: Corner, stalls: int) -> None:
         if 2 * np.count_nonzero(corner.weights) < corner.weights.size:
+            self._set_stalls(0)  # which waits for the last result, as the reset would drop it
             self._start(corner.weights)
             self._present(corner.samples, 0, learn=True)
         elif corner.about == "mixed extremes" and not self._mixed:

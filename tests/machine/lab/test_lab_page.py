@@ -1,0 +1,228 @@
+"""The lab in Chromium, used as a student would."""
+
+import sys
+
+import pytest
+
+from browsing import DESKTOP, PHONE, Page, running_lab
+
+pytestmark = [pytest.mark.slow, pytest.mark.needs("chromium", "chromedriver")]
+at_both_widths = pytest.mark.parametrize("width", [DESKTOP, PHONE])
+RIGHT, UP, DELETE, ENTER, CONTROL = "\ue014", "\ue013", "\ue017", "\ue007", "\ue009"
+
+
+@pytest.fixture(scope="module")
+def address():
+    with running_lab([sys.executable, "-m", "perceptron_machine"]) as address:
+        yield address
+
+
+class LabPage(Page):
+    """Each action waits for the circuit's answer."""
+
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.settle()
+
+    def settle(self):
+        self.driver.execute_script("return new Promise((done) => setTimeout(done, 30))")
+        self.wait(lambda: self.one("body").get_attribute("aria-busy") == "false")
+
+    def click(self, selector):
+        super().click(selector)
+        self.settle()
+
+    def choose(self, selector, value):
+        super().choose(selector, value)
+        self.settle()
+
+    def press(self, selector, *keys):
+        self.one(selector).send_keys(*keys)
+        self.settle()
+
+    def fill(self, name, text):
+        self.press(f"[name={name}]", CONTROL + "a" + CONTROL, text, ENTER)
+
+    def drag(self, selector, right, down, by="mouse", start=(0, 0)):
+        """From the element's middle, or from `start` pixels off it."""
+        x, y = self.driver.execute_script(
+            """arguments[0].scrollIntoView({block: "center"});
+            const box = arguments[0].getBoundingClientRect();
+            return [box.x + box.width / 2, box.y + box.height / 2]""",
+            self.one(selector),
+        )
+        first = {"type": "pointerMove", "x": round(x) + start[0], "y": round(y) + start[1]}
+        move = {"type": "pointerMove", "origin": "pointer", "x": right // 2, "y": down // 2}
+        press, release = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
+        pointer = {"type": "pointer", "id": by, "parameters": {"pointerType": by}}
+        actions = [first, press, *[move] * (2 * bool(right or down)), release]
+        self.driver.execute("actions", {"actions": [pointer | {"actions": actions}]})
+        self.settle()
+
+    def dots(self):
+        return [handle.get_attribute("aria-label") for handle in self.all("#handles button")]
+
+    def verdicts(self):
+        return self.text("#learning .headline"), self.text("#agreement .headline")
+
+    def registers(self):
+        return [one.get_attribute("data-register") for one in self.all("[data-register]")]
+
+
+@pytest.mark.parametrize(("width", "theme"), [(DESKTOP, "light"), (PHONE, "dark")])
+def test_the_tour(browser, address, width, theme):
+    page = LabPage(browser, address, width, theme=theme)
+    assert page.verdicts() == ("Yes, after 7 corrections", "Yes, the same 7 corrections")
+    assert "1·1 + 1·2 + 3·1 = 6" in page.text("#sums")
+    assert width == DESKTOP or page.small_buttons() == []
+    page.assert_sound()
+    page.click("#tour-next")
+    assert "(0, 3, −2) + (1, 1, 2)" in page.text("#sums")
+    page.click("#tour-next")
+    assert "Margin 0.745 and radius 3.74 give a bound of 25" in page.text("#learning")
+    assert "margin radius" in page.text("#key")
+
+    page.click("#tour-next")
+    assert page.verdicts() == ("No, it goes round in a cycle", "Yes, the same 12 corrections")
+    page.click("#units")
+    assert page.verdicts()[0].startswith("Yes") and page.all("[data-region]")
+    page.assert_sound()
+
+    page.click("#tour-next")
+    assert page.verdicts()[1] == "No, they part at pass 2, dot 6"
+    assert page.all("[data-held]") and page.all("#sums .parted")
+    page.assert_sound()
+    page.click("#agreement .primary")
+    assert page.verdicts() == ("Yes, after 15 corrections", "Yes, the same 15 corrections")
+    assert page.one("[name=input_format]").get_attribute("value") == "Q4.2"
+
+
+def test_a_desktop_shows_it_all_on_one_screen(browser, address):
+    page = LabPage(browser, address, 1366, 768)
+    for part in "#plane", "#player", "#learning", "#agreement", "#sums", "#diagram":
+        box = page.one(part).rect
+        assert box["height"] > 0 and box["y"] + box["height"] <= 768, part
+
+
+@pytest.mark.parametrize(("width", "by"), [(DESKTOP, "mouse"), (PHONE, "touch")])
+def test_dots_are_dragged_added_relabelled_and_deleted(browser, address, width, by):
+    page = LabPage(browser, address, width)
+    first = page.dots()
+    page.drag("#handles button", 0, 40, by)
+    assert page.dots()[0].startswith("Dot 1: (1, 2.") and page.dots()[1:] == first[1:]
+    assert page.text("#equation") != "−1 − 4·x1 + 5·x2 = 0"
+    page.drag("#plane", 0, 0, by, start=(-60, 20))
+    assert page.dots()[4].endswith("class 1")
+    page.click("#relabel")
+    assert page.dots()[4].endswith("class -1")
+    page.click("#delete")
+    assert len(page.dots()) == 4
+    for _ in range(4):
+        page.click("#undo")
+    assert (page.dots(), page.verdicts()[0]) == (first, "Yes, after 7 corrections")
+    page.assert_sound()
+
+
+def test_the_keyboard_does_the_same(browser, address):
+    page = LabPage(browser, address)
+    page.press("#handles button", RIGHT, UP)
+    assert page.dots()[0] == "Dot 1: (1.125, 3.125), class 1"
+    page.press(":focus", "r")
+    assert page.dots()[0].endswith("class -1")
+    page.press(":focus", DELETE)
+    page.press("#add", ENTER)
+    assert page.dots()[0] == "Dot 1: (2, 3), class 1" and len(page.dots()) == 4
+    page.press(":focus", CONTROL + "z")
+    assert (len(page.dots()), page.faults()) == (3, [])
+
+
+@at_both_widths
+def test_stepping_by_sample_correction_and_clock(browser, address, width):
+    page = LabPage(browser, address, width)
+    page.click("#next")
+    assert page.text("#step-title").startswith("Pass 1, dot 4") and not page.all("[data-lit]")
+    page.choose("#by", "correction")
+    page.click("#next")
+    assert page.text("#step-title").startswith("Pass 2, dot 3")
+    page.choose("#by", "clock")
+    assert page.registers() == ["00000000", "11111111", "00000010"]
+    assert len(page.all("[data-lit]")) == 3
+    page.click("#next")
+    assert page.registers() == ["11111111", "11111101", "00000001"]
+    page.click("#play")
+    page.wait(lambda: not page.text("#step-title").startswith("Pass 2, dot 3"))
+    page.click("#last")
+    assert (page.text("#equation"), page.faults()) == ("−1 − 4·x1 + 5·x2 = 0", [])
+
+
+def test_the_address_holds_the_state(browser, address):
+    page = LabPage(browser, address)
+    page.choose("#example", "twelve-dots")
+    page.fill("rate", "0.5")
+    page.click("#first")
+    page.click("#next")
+    page.wait(lambda: "at=1&" in browser.current_url + "&")
+    shown, link = page.text("#inspector"), browser.current_url
+    browser.refresh()
+    page.settle()
+    assert page.text("#inspector") == shown
+    browser.back()
+    page.settle()
+    assert (page.one("[name=rate]").get_attribute("value"), len(page.dots())) == ("", 12)
+    assert LabPage(browser, link).text("#inspector") == shown
+    assert "cannot be read" in LabPage(browser, link[: len(address) + 20]).text("#data-message")
+
+
+@at_both_widths
+def test_bad_input_is_told_beside_its_field_and_the_dots_stay(browser, address, width, tmp_path):
+    page = LabPage(browser, address, width)
+    first = page.dots()
+    page.fill("weight_format", "eight")
+    assert "eight" in page.text("#weight_format-message")
+    assert page.one("[name=weight_format]").get_attribute("aria-invalid") == "true"
+    page.assert_sound()
+    (tmp_path / "bad.csv").write_text("1,2,a\n3,b\n")
+    page.press("#file", str(tmp_path / "bad.csv"))
+    page.wait(lambda: "bad.csv" in page.text("#data-message"))
+    assert page.dots() == first
+
+
+def test_a_csv_in_and_the_files_out(browser, address, perceptron, tmp_path):
+    name = "<img src=gone.png>"
+    (tmp_path / "mine.csv").write_text(f"{name},b,c,kind\n1,2,0,up\n0.5,-1,1,down\n2,2,1,up\n")
+    page = LabPage(browser, address)
+    page.press("#file", str(tmp_path / "mine.csv"))
+    page.wait(lambda: len(page.dots()) == 3)
+    page.fill("margin", "2")
+    assert name in page.text("#equation") and page.all("img") == []
+
+    page.save_downloads_in(tmp_path)
+    files = {"csv": "dots.csv", "trace": "trace.csv", "verilog": "perceptron.zip"}
+    for kind, file in (files | {"report": "report.html"}).items():
+        page.click(f"[data-save={kind}]")
+        page.wait((tmp_path / file).exists)
+    page.click("#command")
+    assert page.text("dialog pre") == "perceptron compare dots.csv --margin 2"
+    page.assert_sound()
+    made = perceptron(*page.text("dialog pre").split()[1:], "--json").json["hardware"]
+    page.click("#dialog-close")
+    assert page.verdicts()[0] == f"Yes, after {made['corrections']} corrections"
+
+
+@pytest.mark.parametrize(("width", "by"), [(DESKTOP, "mouse"), (PHONE, "touch")])
+def test_drawing_for_the_mark_i_and_correcting_it(browser, address, width, by):
+    page = LabPage(browser, address, width)
+    page.click("[data-tab=mark1]")
+    page.wait(lambda: page.text("#answer").endswith("A"))
+    page.click("#wipe")
+    dark = len(page.all("[data-on]"))
+    reach = int(page.one("#retina").rect["width"] * 0.3)
+    page.drag("#retina", 0, 2 * reach, by, start=(-reach * 2 // 3, -reach))
+    page.drag("#retina", reach * 3 // 2, 0, by, start=(-reach * 2 // 3, reach))
+    assert page.text("#answer").endswith("L") and len(page.all("[data-on]")) > dark
+    for _ in range(3):
+        page.click("#responses button:last-child")
+    assert page.text("#answer").endswith("Z") and page.text("#lesson").startswith("3 lessons")
+    page.assert_sound()
+    page.click("#forget")
+    assert page.text("#answer").endswith("L")
