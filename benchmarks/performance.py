@@ -25,6 +25,7 @@ SECTIONS = (
     "sonar",
     "digits",
     "homework",
+    "lab",
 )
 NEED_DATA = "waiting", "defaults", "sonar", "digits"
 

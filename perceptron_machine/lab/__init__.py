@@ -8,7 +8,7 @@
 | `fields.py` | The options that the page offers, and messages in its words |
 | `jobs.py` | From a question to a job of bounded length, and the command that repeats it |
 | `retina.py` | Dots as photocells, for association units |
-| `circuit.py` | The circuit in MyHDL's simulator, with its inner signals recorded |
+| `circuit.py` | The simulated circuit, with its inner signals recorded |
 | `runs.py` | A run of the circuit and of floating point, sample by sample |
 | `verdicts.py` | Whether it learned, and whether the two agreed |
 | `downloads.py` | The CSV, the trace, the Verilog and the report |

@@ -1,10 +1,11 @@
-"""The circuit in MyHDL's simulator, with its inner signals recorded at each half of a clock."""
+"""The circuit on the `myhdl` engine, with its inner signals recorded at each half of a clock."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from perceptron_hdl.wires import Block, Wire
 from perceptron_model.design import Design
@@ -12,10 +13,11 @@ from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
 from perceptron_sim.engines.bench import Seen
-from perceptron_sim.engines.myhdl_engine import MyHDLCircuit, MyHDLEngine, myhdl_circuit
+from perceptron_sim.engines.myhdl_engine import MyHDLEngine, translated_circuit
 from perceptron_sim.ports import steps
 
-PORTS = "clk", "sample_valid", "sample_target", "result_valid", "result_corrected"
+PORTS = "sample_valid", "sample_target", "result_valid", "result_corrected"
+KEPT_CIRCUITS = 8
 
 
 @dataclass(frozen=True)
@@ -35,26 +37,34 @@ class Recording:
     ends: list[int] = field(default_factory=list)
 
 
-class Recorder(MyHDLCircuit):
-    """The same simulation as `circuit`, which adds its ticks to `recording` while there is one."""
+class Recorder:
+    """The ports of a simulation, which adds its ticks to `recording` while there is one."""
 
-    def __init__(self, circuit: MyHDLCircuit, design: Design) -> None:
-        super().__init__(circuit._wires, circuit._top, circuit._settle)
+    def __init__(self, design: Design) -> None:
+        self.circuit = circuit = translated_circuit(design)
         inner = _association_probes if design.plugboard else _core_probes
-        self.signals = {name: Probe(self._wires[name]) for name in PORTS} | inner(self._top, design)
+        self.signals = {name: Probe(circuit.ports[name]) for name in PORTS}
+        self.signals |= inner(circuit.top, design)
         self.recording: Recording | None = None
 
+    def __setitem__(self, port: str, word: int) -> None:
+        self.circuit[port] = word
+
+    def __getitem__(self, port: str) -> int:
+        return self.circuit[port]
+
     def settle(self) -> None:
-        super().settle()
+        self.circuit.settle()
         self._record()
 
     def clock(self) -> None:
-        super().clock()
+        self.circuit.clock()
         self._record()
 
     def _record(self) -> None:
         if self.recording:
-            self.recording.ticks.append(tuple(int(probe.wire) for probe in self.signals.values()))
+            wires = (probe.wire for probe in self.signals.values())
+            self.recording.ticks.append(self.circuit.peek(wires))
 
 
 def _inside(block: Block, function: str) -> Iterator[Block]:
@@ -109,16 +119,13 @@ class Watched(MyHDLEngine):
     """
 
     def __init__(self, design: Design) -> None:
+        self._recorder = Recorder(design)
         super().__init__(design)
         self.batch_size = min(self.batch_size, 50)
         self.recording = Recording()
 
-    @contextmanager
-    def _simulate_unwatched(self) -> Iterator[Recorder]:
-        """No waveform is written, but the probes need MyHDL's own simulator all the same."""
-        with myhdl_circuit(self.design) as circuit:
-            self._recorder = Recorder(circuit, self.design)
-            yield self._recorder
+    def _simulate_unwatched(self) -> nullcontext[Recorder]:
+        return nullcontext(self._recorder)
 
     @property
     def signals(self) -> dict[str, Probe]:
@@ -148,7 +155,8 @@ class Watched(MyHDLEngine):
     def _weights(self) -> list[int]:
         if self.design.plugboard:  # they are in RAM
             return self._read(self.design.addresses())
-        return [int(self.signals[f"w{j}"].wire) for j in range(self.design.inputs + 1)]
+        registers = (self.signals[f"w{j}"].wire for j in range(self.design.inputs + 1))
+        return list(self._recorder.circuit.peek(registers))
 
     def unit_answers(self, first: int, end: int) -> list[tuple[int, int]]:
         """Each association unit's answer between these ticks, and the tick at which it came."""
@@ -162,21 +170,13 @@ class Watched(MyHDLEngine):
 
 
 class Simulator:
-    """Keeps the last circuit running, since building one takes as long as a short run.
+    """Keeps the last few circuits running, since building one takes as long as a short run.
 
-    MyHDL holds one simulation at a time, in one thread.
+    One would not do: the formats that suit the dots change as a dot is dragged.
     """
 
     def __init__(self) -> None:
-        self._circuit: Watched | None = None
+        self.circuit = lru_cache(KEPT_CIRCUITS)(Watched)
 
-    def circuit(self, design: Design) -> Watched:
-        if self._circuit is None or self._circuit.design != design:
-            self.close()
-            self._circuit = Watched(design)
-        return self._circuit
-
-    def close(self) -> None:
-        circuit, self._circuit = self._circuit, None
-        if circuit:
-            circuit.close()
+    def forget(self) -> None:
+        self.circuit.cache_clear()

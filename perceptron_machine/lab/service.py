@@ -1,4 +1,4 @@
-"""The questions that the page can ask. One thread answers them in turn, as MyHDL needs."""
+"""The questions that the page can ask. One thread answers them in turn, on one circuit."""
 
 from __future__ import annotations
 
@@ -82,7 +82,6 @@ class Lab:
         with self._lock:
             for _page, stale in self._waiting:
                 stale.set()
-        self._worker.submit(self._simulator.close)
         self._worker.shutdown()
 
     def _answer(self, topic: str, body: bytes, stale: threading.Event) -> Reply:
@@ -100,7 +99,7 @@ class Lab:
             return {"stale": True}
         except PerceptronError as error:
             if not isinstance(error, InputError):  # the circuit may have stopped halfway
-                self._simulator.close()
+                self._simulator.forget()
             return _problem(str(error))
         notes = (str(found.message) for found in caught if found.category is DataWarning)
         return reply | {"notes": [_message(note) for note in dict.fromkeys(notes)]}
@@ -128,7 +127,6 @@ class Lab:
         return read_csv(upload.name, upload.contents, upload.positive)
 
     def _save(self, download: Download, progress: Progress) -> Reply:
-        self._simulator.close()  # the files are made by simulations of their own
         name, contents = make_file(download.kind, download.question, progress)
         return {"name": name, "contents": contents}
 

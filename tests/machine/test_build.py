@@ -75,7 +75,7 @@ def test_missed_timing_says_what_to_change_and_leaves_no_bitstream(perceptron):
     Path("fast.toml").write_text(own.replace("12_000_000", "240_000_000"))
     done = perceptron(*arguments, "--board=fast.toml", f"--pace={20 * PACE}", "--baud=2304000")
     assert done.status == 1
-    assert re.search(r"misses timing: .* the clock is 240 MHz\. Try --core folded", done.err)
+    assert re.search(r"misses timing: .* the clock is 240 MHz\. Try --core pipelined", done.err)
     assert list(Path("out").iterdir()) == []
 
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from perceptron_machine import InputError, Samples, compare, plot, run
-from perceptron_machine.report.timeline import crossing, timeline_of
+from perceptron_machine import DataWarning, InputError, Samples, analyze, compare, plot, run
+from perceptron_machine.report.figures.plane import cut
+from perceptron_machine.report.timeline import timeline_of
 from perceptron_model.training.models import FixedModel
 
 
@@ -35,7 +36,7 @@ def test_a_thinned_run_keeps_true_frames_its_end_and_the_first_difference(monkey
 
 @pytest.mark.parametrize("weights", [(-1, -4, 5), (2, 1, 0), (1, 0, -3)])
 def test_a_drawn_line_is_where_the_score_is_zero(weights):
-    ends = crossing(np.array(weights, dtype=float), np.array([-2.0, 5, -1, 4]))
+    ends = cut(np.array(weights, dtype=float), np.array([-2.0, 5, -1, 4]))[1].T
     assert np.allclose(weights[0] + np.array(weights[1:]) @ ends, 0)
     assert not np.allclose(*ends.T)
 
@@ -68,3 +69,42 @@ def test_a_run_without_a_trace_cannot_be_drawn(tmp_path):
     with pytest.raises(InputError, match="trace=True"):
         plot(run("or", engine="fixed", trace=False), tmp_path / "a.png")
     assert not list(tmp_path.iterdir())
+
+
+def keys(axes):
+    return [text.get_text() for text in axes.get_legend().get_texts()]
+
+
+@pytest.mark.slow
+def test_the_plane_has_its_arrow_side_numbers_and_equal_axes():
+    plane = plot(compare("four-dots", engine="fixed")).axes[0]
+    assert {"w", "1", "2", "3", "4"} <= {text.get_text() for text in plane.texts}
+    assert {"positive side", "Floating point"} <= set(keys(plane))
+    assert np.ptp(plane.get_xlim()) == pytest.approx(np.ptp(plane.get_ylim()))
+    (arrow,) = [text for text in plane.texts if not text.get_text()]
+    way = np.subtract(arrow.xy, arrow.xyann)
+    assert way / np.hypot(*way) == pytest.approx(np.array([-4, 5]) / np.hypot(4, 5))
+
+
+@pytest.mark.slow
+def test_xors_legend_lists_no_line_that_is_absent():
+    plane = plot(compare("xor", engine="fixed")).axes[0]
+    assert keys(plane) == ["class 1", "class -1", "earlier lines"]
+
+
+@pytest.mark.slow
+def test_analyze_draws_the_margin_and_the_radius_or_the_contradiction(perceptron):
+    edge_on = plot(analyze("four-dots")).axes[1]
+    assert {"margin γ = 0.7454", "radius R = 3.742"} <= set(keys(edge_on))
+    assert perceptron("analyze", "xor", "--plot", "a.svg").status == 0
+    assert "no line separates the samples" in Path("a.svg").read_text()
+
+
+@pytest.mark.slow
+def test_a_script_that_no_font_has_is_no_row_of_boxes(tmp_path, monkeypatch):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    result = run(Samples([[0], [2]], [0, 1], ("狗", "猫")), engine="fixed")
+    with pytest.warns(DataWarning, match="No installed font has 狗 猫"):
+        assert "class [732B]" in keys(plot(result, tmp_path / "a.png").axes[0])
+    plot(result, tmp_path / "a.svg")
+    assert "猫" in (tmp_path / "a.svg").read_text()

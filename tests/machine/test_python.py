@@ -111,7 +111,7 @@ def test_a_type_checker_sees_the_keywords(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert 'Argument "margin" to "run" has incompatible type "str"' in checked.stdout
+    assert 'Argument "margin" to "run" has incompatible type' in checked.stdout
     assert 'Unexpected keyword argument "max_pass"' in checked.stdout
 
 

@@ -6,9 +6,10 @@ import inspect
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import FrameType, SimpleNamespace
+from functools import cache
+from types import CodeType, FrameType, FunctionType, SimpleNamespace
 
-from myhdl import _block, _instance
+from myhdl import _block, _instance, _util
 
 
 def _stack() -> list[tuple[FrameType, None, None, str]]:
@@ -21,11 +22,29 @@ def _stack() -> list[tuple[FrameType, None, None, str]]:
     return frames
 
 
+@cache
+def _source_lines(code: CodeType, _file: str) -> tuple[list[str], int]:
+    """Code from two files can be equal, so the file is part of the key."""
+    return inspect.getsourcelines(code)
+
+
+def _getsourcelines(process: FunctionType) -> tuple[list[str], int]:
+    return _source_lines(process.__code__, process.__code__.co_filename)
+
+
+_SHORT_CUTS = {
+    "stack": _stack,
+    "getsourcelines": _getsourcelines,
+    "getsource": lambda process: "".join(_getsourcelines(process)[0]),
+}
+
+
 @contextmanager
 def fast_elaboration() -> Iterator[None]:
-    """Spare MyHDL a look at the source of every caller of every process."""
-    _block.inspect = _instance.inspect = SimpleNamespace(**vars(inspect) | {"stack": _stack})
+    """Spare MyHDL a look at the source of every caller, and a second look at any process's."""
+    quick = SimpleNamespace(**vars(inspect) | _SHORT_CUTS)
+    _block.inspect = _instance.inspect = _util.inspect = quick
     try:
         yield
     finally:
-        _block.inspect = _instance.inspect = inspect
+        _block.inspect = _instance.inspect = _util.inspect = inspect

@@ -63,10 +63,10 @@ export function drawUnits({ run, index, done }, tick, room) {
 
 /**
  * The bits that the sample port has taken so far.
- * @param {ReturnType<typeof signalsAt>[]} ticks
+ * @param {ReturnType<typeof signalsAt>[]} ticks Every other one, from the first, is before an edge.
  */
 function cellsTaken(ticks) {
-  const taken = ticks.filter((at) => !at("clk").isHigh && at("sample_valid").isHigh && at("sample_ready").isHigh);
+  const taken = ticks.filter((at, k) => k % 2 === 0 && at("sample_valid").isHigh && at("sample_ready").isHigh);
   return taken.map((at) => at("sample_data").bits);
 }
 

@@ -35,7 +35,7 @@ CHOICES = {
 
 
 def ask(*questions):
-    """Each is a topic and its question. The lab is then closed, as it holds MyHDL's simulator."""
+    """Each is a topic and its question. The replies are as the page gets them."""
     with Lab() as lab:
         replies = [lab.ask(topic, json.dumps(question).encode()) for topic, question in questions]
     return json.loads(msgspec.json.encode(replies))

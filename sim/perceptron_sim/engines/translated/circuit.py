@@ -23,9 +23,10 @@ class TranslatedCircuit:
     """The ports of a circuit with one clock, `clk`. `values` has a slot for each of `signals`."""
 
     def __init__(self, ports: dict[str, Wire], top: Block) -> None:
+        self.ports, self.top = ports, top
         self.signals = signals = Signals()
         constants, logic, registers = _processes(top, ports["clk"], signals)
-        self._ports = {
+        self._shapes = {
             name: (signals.slot(wire), len(wire), (wire.min or 0) < 0)
             for name, wire in ports.items()
         }
@@ -41,15 +42,22 @@ class TranslatedCircuit:
         self._is_settled = False
 
     def __setitem__(self, port: str, word: int) -> None:
-        slot, bits, is_signed = self._ports[port]
+        slot, bits, is_signed = self._shapes[port]
         self._inputs[slot] = to_signed(word, bits) if is_signed else word & (1 << bits) - 1
 
     def __getitem__(self, port: str) -> int:
-        slot, bits, _ = self._ports[port]
+        slot, bits, _ = self._shapes[port]
         if not self._is_settled and slot in self._from_logic:
             self._settle()
             self._is_settled = True
         return self.values[slot] & (1 << bits) - 1
+
+    def peek(self, wires: Iterable[Wire]) -> tuple[int, ...]:
+        """The present values of some signals, which may be inside the circuit."""
+        if not self._is_settled:
+            self._settle()
+            self._is_settled = True
+        return tuple(self.values[self.signals.slot(wire)] for wire in wires)
 
     def settle(self) -> None:
         for slot, word in self._inputs.items():
