@@ -26,7 +26,9 @@ LABELS = {
     "overflow": "Overflow",
 }
 DEFAULTS = {
-    name: "" if name.endswith("_format") else str(declared(Options)[name][1].default).removesuffix(".0")
+    name: ""
+    if name.endswith("_format")
+    else str(declared(Options)[name][1].default).removesuffix(".0")
     for name in LABELS
 }
 """As a field would hold them. An empty format is chosen to suit the dots."""

@@ -63,6 +63,7 @@ def test_the_historical_machine_learns_its_letters_in_the_verilog(perceptron, tm
     assert " * " not in code_of(machine_source(design)["perceptron.v"])
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(("engine", "lang"), [on("icarus", "verilog"), on("ghdl", "vhdl")])
 def test_the_historical_machines_testbench_passes(engine, lang, tmp_path):
     export("letters", tmp_path, lang=lang)

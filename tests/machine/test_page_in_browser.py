@@ -109,7 +109,7 @@ def test_the_class_menu_governs_every_part_and_back_restores_it(report, browser)
 
 def test_the_samples_are_drawn_where_the_circuit_holds_them(report):
     page = report(compare("twelve-dots", input_format="Q4.1"))
-    moved = [cross.get_attribute("data-held") for cross in page.all("[data-held]")]
+    moved = [cross.get_attribute("data-held") for cross in page.all(".drawing > svg [data-held]")]
     assert moved == ["5", "6", "9", "10", "12"]
 
 

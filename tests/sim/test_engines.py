@@ -33,10 +33,10 @@ def every_case():
         yield on("icarus", core, name, exhaustive=rare and n % 4 != 1)
         if rare and n % 4 != 2:
             continue
-        yield on("verilator", core, name, exhaustive=n % 3 != k)
+        yield on("verilator", core, name, exhaustive=n % 6 != k)
         if n % 4 == k:
             yield on("cxxrtl", core, name, exhaustive=n > 0)
-        yield on("ghdl", core, name, exhaustive=(n + 1) % 3 != k)
+        yield on("ghdl", core, name, exhaustive=(n + 3) % 6 != k)
 
 
 @pytest.mark.parametrize(("engine", "core", "name"), list(every_case()))
@@ -59,15 +59,15 @@ def test_4096_inputs_on_lanes_that_do_not_divide_them():
 @pytest.mark.parametrize(
     ("core", "inputs", "lanes", "formats", "score_bits"),
     [
-        ("parallel", 2, 1, ("Q8.0", "Q16.0"), 25),
+        pytest.param("parallel", 2, 1, ("Q8.0", "Q16.0"), 25, marks=pytest.mark.exhaustive),
         ("parallel", 2, 1, ("Q16.0", "Q16.0"), 33),
         ("parallel", 4, 1, ("Q16.0", "Q16.0"), 34),
         pytest.param("pipelined", 2, 1, ("Q16.0", "Q16.0"), 33, marks=pytest.mark.exhaustive),
         ("folded", 2, 1, ("Q16.0", "Q16.0"), 33),
         ("folded", 5, 2, ("Q16.0", "Q16.0"), 34),
-        ("serial", 2, 1, ("Q4.0", "Q8.0"), 13),
+        pytest.param("serial", 2, 1, ("Q4.0", "Q8.0"), 13, marks=pytest.mark.exhaustive),
         ("serial", 2, 1, ("Q16.0", "Q16.0"), 33),
-        ("serial", 4, 1, ("Q16.0", "Q16.0"), 34),
+        pytest.param("serial", 4, 1, ("Q16.0", "Q16.0"), 34, marks=pytest.mark.exhaustive),
     ],
 )
 def test_the_ice40_netlist_matches_at_full_scale(core, inputs, lanes, formats, score_bits):

@@ -19,17 +19,21 @@ NARROW = {"input_format": "Q1.0", "weight_format": "Q2.0", "rate": 1}  # for sho
 VARIANT = {"margin": 1, "no_bias": True, "tie": "negative"}
 
 
+def rarely(*values):
+    return pytest.param(*values, marks=pytest.mark.exhaustive)
+
+
 @pytest.mark.parametrize(
     "options",
     [
         {"core": "parallel", "inputs": 3, "overflow": "wrap", "tie": "positive"},
-        pytest.param({"core": "folded", "inputs": 4096}, marks=pytest.mark.exhaustive),
-        {"core": "folded", "inputs": 7, "lanes": 3, "rounding": "floor"},
-        {"core": "serial", "inputs": 2},
+        rarely({"core": "folded", "inputs": 4096}),
+        rarely({"core": "folded", "inputs": 7, "lanes": 3, "rounding": "floor"}),
+        rarely({"core": "serial", "inputs": 2}),
         *({"core": core, "inputs": 2} | VARIANT for core in CORES),
-        pytest.param({"core": "pipelined", "inputs": 4}, marks=pytest.mark.exhaustive),
+        rarely({"core": "pipelined", "inputs": 4}),
         *(
-            pytest.param({"core": core, "inputs": 2} | rule, marks=pytest.mark.exhaustive)
+            rarely({"core": core, "inputs": 2} | rule)
             for core in CORES[:3]
             for rule in ({"tie": "negative"}, {"margin": 0.1}, {"margin": 1e30, "tie": "positive"})
         ),
@@ -51,10 +55,6 @@ def settled(design, name, *fault):
     source = machine_source(design)["perceptron.v"]
     claims = design_claims(design, planted(source, *fault) if fault else source)
     return settle(next(claim for claim in claims if claim.name == name), 120)
-
-
-def rarely(*values):
-    return pytest.param(*values, marks=pytest.mark.exhaustive)
 
 
 @pytest.mark.parametrize(
@@ -182,10 +182,10 @@ MARGIN_FAULTS = [
 ]
 BIAS_FAULTS = [
     ("parallel", "weights", r"(hold\s+value <= )0", r"\g<1>1"),
-    ("folded", "weights", r"(BIAS = 4'd)0", r"\g<1>1"),
-    ("folded", "weights", r"x1 <= 0", "x1 <= phase_take ? 0 : 1"),
-    ("serial", "weights", r"load && !control_is_bias", "load"),
-    ("serial", "update", r"factor_bit && !is_bias", "factor_bit"),
+    rarely("folded", "weights", r"(BIAS = 4'd)0", r"\g<1>1"),
+    rarely("folded", "weights", r"x1 <= 0", "x1 <= phase_take ? 0 : 1"),
+    rarely("serial", "weights", r"load && !control_is_bias", "load"),
+    rarely("serial", "update", r"factor_bit && !is_bias", "factor_bit"),
 ]
 
 
@@ -193,9 +193,9 @@ BIAS_FAULTS = [
     ("core", "name", "pattern", "replacement"),
     [
         *(
-            pytest.param(core, "weights", *fault, marks=[pytest.mark.exhaustive] * (row != column))
+            pytest.param(core, "weights", *fault, marks=[pytest.mark.exhaustive] * (row > 0))
             for row, core in enumerate(CORES)
-            for column, fault in enumerate(MARGIN_FAULTS)
+            for fault in MARGIN_FAULTS
         ),
         *BIAS_FAULTS,
     ],

@@ -24,7 +24,7 @@ DESIGNS = [
         *(seed, core, layers),
         id=f"{core}-{'layers-' * layers}{seed}",
         marks=[pytest.mark.exhaustive]
-        * (seed >= (3 - layers if core != "pipelined" else 1 - layers)),
+        * (seed >= (2 - layers if core != "pipelined" else 1 - layers)),
     )
     for core in CORES
     for layers in (False, True)

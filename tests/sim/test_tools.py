@@ -99,10 +99,9 @@ def test_ctrl_c_leaves_no_child_and_no_file(engine, child, tmp_path):
     children = process.children(recursive=True)
     assert bool(children) == bool(child)
     process.send_signal(signal.SIGINT)
-    assert (process.communicate(timeout=60)[1].strip(), process.returncode) == (
-        b"Interrupted.",
-        130,
-    )
+    forecast, *rest = process.communicate(timeout=60)[1].splitlines()
+    assert b"This run will take" in forecast
+    assert (b"".join(rest), process.returncode) == (b"Interrupted.", 130)
     _, alive = psutil.wait_procs(children, timeout=2)
     assert all(left.status() == psutil.STATUS_ZOMBIE for left in alive)
     assert sorted(path.name for path in work.iterdir()) == ["noise.csv", "trace.csv"]

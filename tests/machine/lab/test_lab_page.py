@@ -8,6 +8,9 @@ from browsing import DESKTOP, PHONE, Page, running_lab
 
 pytestmark = [pytest.mark.slow, pytest.mark.needs("chromium", "chromedriver")]
 at_both_widths = pytest.mark.parametrize("width", [DESKTOP, PHONE])
+by_mouse_and_touch = pytest.mark.parametrize(
+    ("width", "by"), [(DESKTOP, "mouse"), (PHONE, "touch")]
+)
 RIGHT, UP, DELETE, ENTER, CONTROL = "\ue014", "\ue013", "\ue017", "\ue007", "\ue009"
 
 
@@ -104,7 +107,7 @@ def test_a_desktop_shows_it_all_on_one_screen(browser, address):
         assert box["height"] > 0 and box["y"] + box["height"] <= 768, part
 
 
-@pytest.mark.parametrize(("width", "by"), [(DESKTOP, "mouse"), (PHONE, "touch")])
+@by_mouse_and_touch
 def test_dots_are_dragged_added_relabelled_and_deleted(browser, address, width, by):
     page = LabPage(browser, address, width)
     first = page.dots()
@@ -209,7 +212,7 @@ def test_a_csv_in_and_the_files_out(browser, address, perceptron, tmp_path):
     assert page.verdicts()[0] == f"Yes, after {made['corrections']} corrections"
 
 
-@pytest.mark.parametrize(("width", "by"), [(DESKTOP, "mouse"), (PHONE, "touch")])
+@by_mouse_and_touch
 def test_drawing_for_the_mark_i_and_correcting_it(browser, address, width, by):
     page = LabPage(browser, address, width)
     page.click("[data-tab=mark1]")
