@@ -26,7 +26,7 @@ CHANGES = (
     (None, "endmodule", ""),
     (None, "assign weight_ready = 1;", "assign weight_ready = 1; initial forever begin end"),
 )
-"""Of ten students, three are right and five make a slip. One's does not compile, and one's hangs."""
+"""Of ten designs, three are right, five have a slip, one does not compile and one hangs."""
 
 
 def measure(data: Path) -> Iterator[Row]:

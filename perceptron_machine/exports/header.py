@@ -41,8 +41,11 @@ def circuit_header(request: Request, design: Design) -> list[str]:
     own = None if request.predict_only else _design_options(design)
     if own:
         return _header(request, design, None, own)
-    fitted = {"core": design.core, "taps": design.taps if design.plugboard else None}
-    fitted["memory"] = None if design.memory == Design.memory else design.memory
+    fitted = {
+        "core": design.core,
+        "taps": design.taps if design.plugboard else None,
+        "memory": None if design.memory == Design.memory else design.memory,
+    }
     options = {"inputs": request.inputs, **request.options}
     return _header(request, design, request.data, options | (fitted if request.board else {}))
 

@@ -1,7 +1,7 @@
 """The Mark I's answer to a drawing, after the lessons that the user has given it.
 
-To train it on every picture would take the simulated circuit a minute or more. So the bit-exact model does that, and
-its weights are loaded into the circuit. Every lesson and every answer is then the circuit's.
+To train the simulated circuit on every picture would keep the user waiting. So the bit-exact model
+does that, and its weights are loaded. Every lesson and every answer is then the circuit's.
 """
 
 from __future__ import annotations

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
@@ -66,7 +67,7 @@ def _side(run: Run) -> dict[str, Any]:
     """One engine's start, its inputs as it holds them, and what it did with every sample."""
     job, form, trace = run.job, run.weight_format, run.trace
     assert isinstance(trace, SampleTrace)
-    exact_weight = form.value if form else Fraction
+    exact_weight: Callable[[Any], Fraction] = form.value if form else Fraction
     exact_score = run.score_format.value if run.score_format else Fraction
     rate = exact_weight(job.design.rate) if form else Fraction(job.rate)
     inputs = np.insert(Points.of(job, rounded=bool(form)).x, 0, 1, axis=1).tolist()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -94,4 +95,4 @@ class Forecast:
         cores, lanes = design.responses, design.responses * design.unit.beat_inputs
         size = (1 if design.is_sparse else cores) + lanes / LANES_PER_CORE
         clock = circuit.clock * size * (WAVEFORM_SLOWS if self.waveform else 1)
-        return circuit.start * size**0.5 + clocks * clock
+        return circuit.start * math.sqrt(size) + clocks * clock

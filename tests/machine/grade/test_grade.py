@@ -185,7 +185,7 @@ def test_marking_again_replaces_only_what_is_as_it_was_written(perceptron):
     grade("four-dots", "a.csv", out="marks")
     assert {path.name for path in Path("marks/feedback").iterdir()} == {"a-csv.html", "mine.txt"}
     Path("marks/grades.csv").write_text("with marks added")
-    with pytest.raises(InputError, match="grades.csv exists"):
+    with pytest.raises(InputError, match=r"grades\.csv exists"):
         grade("four-dots", "a.csv", out="marks")
     assert Path("marks/grades.csv").read_text() == "with marks added"
 
