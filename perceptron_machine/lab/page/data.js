@@ -1,7 +1,7 @@
 // Where the dots come from: an example, or a CSV.
 import { button, showDialog, showMessage } from "lab/messages.js";
 import { ask } from "lab/server.js";
-import { AFRESH } from "lab/state.js";
+import { afresh } from "lab/state.js";
 import { element, find } from "shared/elements.js";
 
 /** @typedef {import("lab/types.js").Reply} Reply */
@@ -23,7 +23,7 @@ export function startData(store, { examples }) {
   }
   menu.onchange = () => {
     const { data, options } = examples[menu.value];
-    if (data) store.edit({ ...AFRESH, data, options, stop: 0 });
+    if (data) store.edit({ ...afresh(data), options, stop: 0 });
     else store.edit({ tab: "mark1", pictures: menu.value, lessons: [], ink: "" });
   };
 
@@ -47,7 +47,7 @@ export function startData(store, { examples }) {
     const reply = await ask("open", { name: file.name.slice(0, 100), contents, positive });
     if (reply.problem) return showMessage(message, reply.problem.text, true);
     if (reply.choose) return choose(file, reply.choose);
-    store.edit({ ...AFRESH, data: reply.data, stop: 0 });
+    store.edit({ ...afresh(reply.data), stop: 0 });
     showMessage(message, (reply.notes ?? []).map((note) => note.text).join(" "));
   }
 

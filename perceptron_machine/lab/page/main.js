@@ -4,7 +4,7 @@ import { startDots } from "lab/dots.js";
 import { startMark1 } from "lab/mark1.js";
 import { showMessage } from "lab/messages.js";
 import { ask } from "lab/server.js";
-import { AFRESH, Store } from "lab/state.js";
+import { Store, afresh } from "lab/state.js";
 import { atStop, startTour } from "lab/tour.js";
 import { find, findAll } from "shared/elements.js";
 
@@ -15,7 +15,8 @@ const firstStop = atStop(1, setup);
 /** @type {import("lab/state.js").State} */
 const usual = {
   ...{ ...firstStop, pictures: "letters", trained: true, ink: "", lessons: [] },
-  ...(opening && { ...AFRESH, ...opening, stop: 0, tab: opening.pictures ? "mark1" : "dots" }),
+  ...(opening?.data && afresh(opening.data)),
+  ...(opening && { ...opening, stop: 0, tab: opening.pictures ? "mark1" : "dots" }),
 };
 const store = new Store(usual);
 

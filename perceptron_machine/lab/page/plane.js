@@ -42,6 +42,7 @@ export class Plane {
       current: k === moment?.dot,
       held: plain && String(runOn.dots[k]?.x) === String(dot.x) ? onAxes(plain.circuit.inputs[k].slice(1), axes) : undefined,
     }));
+    samples.sort((a, b) => Number(a.current) - Number(b.current)); // the dot in hand lies on top
     const [xName, yName = ""] = axes.map((j) => data.names[j]);
     const { clientWidth: width, clientHeight: height } = find("#plane", HTMLElement);
     const isFlat = data.names.length <= 2;

@@ -19,8 +19,17 @@ import { END, toAddress } from "lab/address.js";
  * @property {{ink: string, target: number}[]} lessons
  */
 
-/** What goes with new data. */
-export const AFRESH = { options: {}, units: false, proof: false, axes: [0, 1], at: 1, tick: null };
+/**
+ * What goes with new data. The two inputs with the most values are drawn, so that few dots overlap.
+ * @param {import("lab/types.js").Data} data
+ */
+export function afresh(data) {
+  const values = data.names.map((_, j) => new Set(data.dots.map(({ x }) => x[j])).size);
+  const richest = [...values.keys()].sort((a, b) => values[b] - values[a]).slice(0, 2);
+  const axes = values.length > 2 ? richest.sort((a, b) => a - b) : [0, 1];
+  return { data, axes, options: {}, units: false, proof: false, at: 1, tick: null };
+}
+
 /** After a change, the new run is shown as it ends. */
 export const TO_THE_END = { at: END, tick: null };
 const ADDRESS_DELAY = 200; // milliseconds; browsers limit how often an address may change

@@ -1,6 +1,6 @@
 // A few stops for a first visit. Each sets the lab up, and leaves every control free.
 import { END } from "lab/address.js";
-import { AFRESH } from "lab/state.js";
+import { afresh } from "lab/state.js";
 import { find } from "shared/elements.js";
 
 /** @type {{title: string, text: string, example: string, state: Partial<import("lab/state.js").State>}[]} */
@@ -45,7 +45,7 @@ export function atStop(stop, { examples }) {
   const { example, state } = STOPS[stop - 1];
   const { data, options } = examples[example];
   if (!data) throw new Error(`${example} has no dots.`);
-  return { ...AFRESH, data, options, by: "sample", tab: "dots", stop, ...state };
+  return { ...afresh(data), options, by: "sample", tab: "dots", stop, ...state };
 }
 
 /**

@@ -9,6 +9,7 @@ import { short, vector } from "shared/numbers.js";
 const ROWS = ["Input x", "Weights w", "Score w·x", "Test y·score", "w + y·rate·x", "New w"];
 const DIGITS = 5;
 const MOST_TERMS = 9;
+const ONE_LINE = 13; // characters, on a phone
 
 /**
  * @param {Moment | null} moment
@@ -69,5 +70,6 @@ function column(side, { run, index, dot }) {
 
 /** @param {number[]} values */
 function listed(values) {
-  return vector(values.length > MOST_TERMS ? [...values.slice(0, 6), "…"] : values, DIGITS);
+  const written = vector(values.length > MOST_TERMS ? [...values.slice(0, 6), "…"] : values, DIGITS);
+  return written.length > ONE_LINE ? written : written.replaceAll(" ", "\u00a0");
 }
