@@ -11,7 +11,9 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -71,15 +73,21 @@ def builds() -> bool:
     return all(one.timing_met for one in made)
 
 
+@contextmanager
+def virtual_board(made: Build, baud: int) -> Iterator[VirtualBoard]:
+    """The design that was built, behind the link."""
+    config = BoardConfig(made.board.clock_hz, baud)
+    with Chip(made.design, config) as chip, VirtualBoard(chip).running() as board:
+        yield board
+
+
 def mark1() -> bool:
     """The 400-512-8 machine: built, and then taught through the same top level."""
     build_header()
     baud = 1_000_000
     made = built("`letters`, 1,000,000 baud", "letters", "icebreaker", baud=baud)
     job = plan("letters")
-    top = fit(plan_circuit(job, None, {}), find_board("icebreaker"), baud=baud)
-    assert top.design == made.design
-    with Chip(top.design, top.config) as chip, VirtualBoard(chip).running() as board:
+    with virtual_board(made, baud) as board:
         started = time.monotonic()
         result = compare(job, engine="board", port=board.port, baud=baud)
         taught, seconds = result.hardware, time.monotonic() - started
@@ -102,8 +110,9 @@ def digits() -> bool:
         data / "mnist_5k.csv.gz",
         {"patterns": 16, "margin": 1400, "weight_format": "Q12.0", "test": test},
     )
-    top = fit(plan_circuit(job, None, {}), find_board("icebreaker"), baud=baud)
-    with Chip(top.design, top.config) as chip, VirtualBoard(chip).running() as board:
+    build_header()
+    made = built("Digits, 1,500,000 baud", job, "icebreaker", baud=baud)
+    with virtual_board(made, baud) as board:
         started = time.monotonic()
         taught = run(job, engine="board", port=board.port, baud=baud, trace=False)
         seconds = time.monotonic() - started
@@ -114,9 +123,6 @@ def digits() -> bool:
         f"{board.last_byte - board.first_byte:.0f} s simulated, {seconds:.0f} s real",
         flush=True,
     )
-    build_header()
-    made = built("Digits, 1,500,000 baud", job, "icebreaker", baud=baud)
-    assert top.design == made.design
     return made.timing_met and accuracy >= 0.94
 
 

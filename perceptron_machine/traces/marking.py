@@ -90,5 +90,7 @@ def _fault(result: TraceDiff) -> str:
         return f"{result.worked[0].rstrip(':')}. {result.worked[-1].strip()}"
     if result.wrong_steps == 0:
         return result.explanation
+    if found.places[1] == "its end":
+        return "The table stops before the run does."
     what = "next comes" if found.field == "correction" else f"{found.field} is"
     return f"At {found.places[1]}, {what} {found.values[1]}. In the key, {what} {found.values[0]}."
