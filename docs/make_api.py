@@ -96,7 +96,7 @@ def option_section(title: str, group: type) -> Iterator[str]:
 
 def members(kind: type) -> Iterator[str]:
     """A row for each property and method that the class itself documents."""
-    for name, member in vars(kind).items():
+    for name, member in sorted(vars(kind).items()):
         is_property = isinstance(member, property | cached_property)
         is_method = inspect.isfunction(member) or isinstance(member, staticmethod)
         if name.startswith("_") or not (is_property or is_method) or not docstring(member):
