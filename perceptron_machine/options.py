@@ -5,6 +5,7 @@ make their keywords. None always means "not given": an example or a saved model 
 value of its own, and only otherwise does the default hold.
 """
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -206,6 +207,14 @@ def given(options: Mapping[str, Any], group: type = Options) -> Any:
     """The options of one group that are not None."""
     names = declared(group)
     return {name: value for name, value in options.items() if name in names and value is not None}
+
+
+def input_files(data: object, options: Mapping[str, Any]) -> list[PathLike]:
+    """The files that DATA and the options name, which no output may replace."""
+    if isinstance(data, Job):
+        data = data.samples.source
+    named = [data, *map(options.get, ("labels", "test", "model", "plugboard"))]
+    return [file for file in named if isinstance(file, str | os.PathLike)]
 
 
 def without(options: Mapping[str, Any], group: type) -> Any:

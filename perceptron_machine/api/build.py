@@ -8,12 +8,13 @@ from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 from perceptron_sim import tools
 
+from ..folders import OutputFolder
 from ..fpga.building import Build, make_bitstream
 from ..fpga.catalog import Board, find_board
 from ..fpga.estimate import Steps
 from ..fpga.fitting import fit
 from ..fpga.flow import open_family
-from ..options import Data, Options
+from ..options import Data, Options, input_files
 from ..planning.circuits import CircuitPlan, plan_circuit
 from ..signatures import public
 
@@ -28,15 +29,17 @@ def build(
     baud: int | None = None,
     pace: float | None = None,
     alone: bool | None = None,
+    force: bool = False,
     progress: Steps | None = None,
     **options: Unpack[Options],
 ) -> Build:
     """Write a bitstream into the folder `out`, with a record of it for `flash`.
 
-    Raises `GoalError` if no core fits and meets timing. Once the tools have started, any failure
-    leaves `out` without a bitstream, so that an earlier one cannot be flashed by mistake.
+    Raises `GoalError` if no core fits and meets timing. After any failure, `out` is as it was.
+    A file there that you made or changed stops the build, unless you give `force`.
     """
     board = find_board(board)
     tools.require(open_family(board).packer)
     top = fit(plan_circuit(data, inputs, options), board, baud=baud, pace=pace, alone=alone)
-    return make_bitstream(top, out, progress or (lambda step: None))
+    folder = OutputFolder(out, force=force, inputs=input_files(data, options))
+    return make_bitstream(top, folder, progress or (lambda step: None))

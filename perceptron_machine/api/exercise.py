@@ -9,10 +9,11 @@ from perceptron_model.files import PathLike
 from perceptron_model.training.schedule import Order
 
 from ..exercises.drawing import Shape, correction_range, draw_assignments
-from ..exercises.folder import write_exercise
+from ..exercises.folder import secret_seed, write_exercise
 from ..exercises.students import class_list
 from ..exercises.tasks import Exercise
-from ..options import RuleOptions, Settings, given
+from ..folders import OutputFolder
+from ..options import RuleOptions, Settings, given, input_files
 from ..signatures import public
 
 CORRECTIONS, POINTS, INPUTS, LARGEST = "4-8", 4, 2, 4
@@ -31,6 +32,7 @@ def exercise(
     largest: int = LARGEST,
     order: Order | None = None,
     max_passes: int | None = None,
+    force: bool = False,
     **options: Unpack[RuleOptions],
 ) -> Exercise:
     """Write a different small task for each of so many `students`, or for each of the `names`.
@@ -38,9 +40,15 @@ def exercise(
     A task is so many `points`, whose `inputs` are whole numbers from -`largest` to `largest`. It
     takes from the fewest to the most `corrections`: to converge if it is `separable`, and else in
     `max_passes`. `init='random'` gives each student whole start weights of their own.
+
+    With no `seed`, a secret one is drawn and kept with the keys. A longer class list into the same
+    folder adds tasks. Any other change to what is there needs `force`.
     """
     if points is None:  # a line parts almost any points that are fewer than this
         points = max(POINTS, inputs + 2)
     shape = Shape(*correction_range(corrections), bool(separable), points, inputs, largest)
     settings = given({**options, "order": order, "max_passes": max_passes}, Settings)
-    return write_exercise(draw_assignments(class_list(students, names), shape, settings), out)
+    folder = OutputFolder(out, force=force, inputs=input_files(names, {}))
+    if "seed" not in settings:
+        settings["seed"] = secret_seed(out)
+    return write_exercise(draw_assignments(class_list(students, names), shape, settings), folder)

@@ -35,6 +35,7 @@ def export(
     baud: int | None = None,
     pace: float | None = None,
     alone: bool | None = None,
+    force: bool = False,
     **options: Unpack[Options],
 ) -> list[Path]:
     """Export the circuit for DATA, or for `inputs` or a model in its place. Returns the files.
@@ -44,9 +45,11 @@ def export(
     that of one block. With `predict_only`, it has the weights of `model` and does not learn. With
     `bus`, another top module makes it a peripheral, with a driver in C. With `board`, a folder
     beside it holds the top level, its constraints and a build script.
+
+    A file in `out` that you made or changed stops the export, unless you give `force`.
     """
     on_board = board, baud, pace, alone
     request = Request(
         data, inputs, options, lang, name, skeleton, predict_only, *on_board, bus, block
     )
-    return write_request(request, *request.plan(), out)
+    return write_request(request, *request.plan(), out, force=force)

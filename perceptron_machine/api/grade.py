@@ -21,12 +21,13 @@ from perceptron_sim.grading.mapping.mapped import MappedDesign
 
 from ..exercises.folder import is_exercise, read_exercise
 from ..exercises.tasks import Exercise
-from ..gradebook.folder import check_free, write_results
+from ..folders import OutputFolder
+from ..gradebook.folder import add_results, check_results
 from ..gradebook.grades import Grade, Gradebook
-from ..gradebook.handed_in import Work, submissions_in, work_in
+from ..gradebook.handed_in import Work, left_out_of, submissions_in, work_in
 from ..gradebook.marking import Homework
 from ..gradebook.workers import mark_all
-from ..options import Data, Options, given
+from ..options import Data, Options, given, input_files
 from ..planning.jobs import plan_job
 from ..report.words import describe_rule
 from ..signatures import public
@@ -43,6 +44,7 @@ def grade(
     files: PathLike | Iterable[PathLike],
     *,
     out: PathLike | None = None,
+    force: bool = False,
     block: BlockName | None = None,
     ports: Ports | None = None,
     top: str | None = None,
@@ -59,27 +61,40 @@ def grade(
     One that is wrong, or cannot be run, fails alone and raises nothing.
 
     `data` may be an exercise or its folder. Each table is then marked against its own task.
-    `block`, `ports`, `top`, `parameter`, `include` and `engine` are as in `compare`. `out` is a
-    folder for the grade sheet and the feedback. `progress` is called with each grade in turn.
+    `block`, `ports`, `top`, `parameter`, `include` and `engine` are as in `compare`. `progress` is
+    called with each grade in turn.
+
+    `out` is a folder for the grade sheet and the feedback. Marks that are there already are added
+    to. A file there that you made or changed stops the marking, unless you give `force`.
     """
     if not 0 < time_limit < math.inf:
         raise InputError(f"`time_limit` must be a number of seconds above 0, not {time_limit}.")
     task = plan_task(data, options)
     how = submission((), top, parameter, include, ports, block, engine)
-    submissions = submissions_in(as_paths(files), one_for_each_table=isinstance(task, Exercise))
+    handed_in = as_paths(files)
+    submissions, not_marked = submissions_in(
+        handed_in, one_for_each_table=isinstance(task, Exercise)
+    )
     _check_options(task, how, submissions.values())
+    folder = None
     if out is not None:
-        check_free(out, submissions)
+        inputs = [*input_files(data, options), *submissions.values()]
+        folder = OutputFolder(out, force=force, inputs=inputs)
+        check_results(folder)
+    elif force:
+        raise InputError("`force` replaces files in `out`. Add `out`, or leave it out.")
 
     grades = []
     for one in mark_all(Homework(task, how, time_limit), submissions):
-        grades.append(one)
+        grades.append(replace(one, left_out=left_out_of(one.path, one.files)))
         if progress:
-            progress(one)
+            progress(grades[-1])
     students = [one.student for one in task.assignments] if isinstance(task, Exercise) else []
-    book = Gradebook(tuple(grades), _in_words(task, block), tuple(students))
-    if out is not None:  # students know the command, and not these keywords
-        write_results(book.reworded(lambda text: as_flags(text, JUDGING)), out)
+    book = Gradebook(tuple(grades), _in_words(task, block), tuple(students), not_marked)
+    if folder:
+        # Students know the command, and not these keywords.
+        marks = add_results(book.reworded(lambda text: as_flags(text, JUDGING)), folder)
+        book = replace(book, in_sheet=frozenset(mark.student for mark in marks))
     return book
 
 
@@ -132,7 +147,7 @@ def _check_options(task: Job | Exercise, how: Submission, paths: Collection[Path
 
 def _in_words(task: Job | Exercise, block: str | None) -> str:
     if isinstance(task, Exercise):
-        return f"The task on the sheet: {describe_rule(task.assignments[0].job)}."
+        return "The task on the sheet."  # its rule would name the seed, which is secret
     what = (
         f"One block, the {block.replace('-', ' ')}"
         if block

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
-from perceptron_model.files import PathLike, write_folder
+from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 from perceptron_sim import tools
 from perceptron_sim.engines.user_verilog import Rtl, rtl_files
@@ -17,6 +17,7 @@ from perceptron_sim.formal.claims import design_claims, proved_part, small_desig
 from perceptron_sim.formal.solver import Proof, settle
 from perceptron_sim.sources import machine_source
 
+from ..folders import OutputFolder
 from ..options import Data, Options
 from ..planning.circuits import plan_circuit
 from ..signatures import public
@@ -39,10 +40,10 @@ class Proofs:
         """Whether every claim was proved."""
         return all(proof.verdict == "proved" for proof in self.proofs)
 
-    def write_waveforms(self, folder: PathLike) -> list[Path]:
-        """Write a VCD file for each claim that failed."""
+    def write_waveforms(self, folder: PathLike, *, force: bool = False) -> list[Path]:
+        """Write a VCD file for each claim that failed. `force` replaces files of your own."""
         failed = {f"counterexample-{p.name}.vcd": p.waveform for p in self.proofs if p.waveform}
-        return write_folder(folder, failed)
+        return OutputFolder(folder, force=force).write(failed) if failed else []
 
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -25,7 +25,7 @@ from .board_options import (
     take_top_options,
     top_options,
 )
-from .flags import job_options, json_option, shape_arguments
+from .flags import force_option, job_options, json_option, shape_arguments
 from .printing import console, print_json
 
 
@@ -103,10 +103,11 @@ def estimate(board: str, as_json: bool, **options: Any) -> None:
 @shape_arguments
 @board_option(required=True)
 @click.option("--out", required=True, type=Path, metavar="DIR", help="The folder to write.")
+@force_option
 @top_options
 @job_options
 @json_option
-def build(board: str, out: Path, as_json: bool, **options: Any) -> None:
+def build(board: str, out: Path, force: bool, as_json: bool, **options: Any) -> None:
     """Make a bitstream that learns DATA by itself, and anything that a host sends it.
 
     Without --core, this takes the fastest core that fits and meets timing.
@@ -115,7 +116,7 @@ def build(board: str, out: Path, as_json: bool, **options: Any) -> None:
     open_family(target)
     plan = announced_plan(options, as_json=as_json)
     with steps() as progress:
-        result = building.build(plan, target, out, progress=progress, **top)
+        result = building.build(plan, target, out, force=force, progress=progress, **top)
     console(stderr=as_json).print(describe_circuit(plan, result.design))
     if as_json:
         return print_json(result.summary())

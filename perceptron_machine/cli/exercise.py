@@ -11,12 +11,13 @@ from ..api import exercise as api
 from ..exercises.sheets import KEYS, SHEETS
 from ..options import PassOptions, RuleOptions
 from ..report.words import describe_rule, plural
-from .flags import flags, json_option
+from .flags import flags, force_option, json_option
 from .printing import print_json
 
 
 @click.command(context_settings={"show_default": True})
 @click.option("--out", required=True, type=Path, metavar="DIR", help="The folder to write.")
+@force_option
 @click.option("--students", type=int, metavar="N", help="How many tasks to make.")
 @click.option("--names", metavar="FILE", help="Or a class list, with a name on each line.")
 @click.option(
@@ -35,7 +36,8 @@ from .printing import print_json
 )
 @click.option("--inputs", default=api.INPUTS, help="The inputs of a sample.")
 @click.option("--largest", default=api.LARGEST, help="No input is further from 0 than this.")
-@flags(RuleOptions)
+@flags(RuleOptions, but=["seed"])
+@click.option("--seed", type=int, help="Which tasks are drawn.  [default: a secret one]")
 @flags(PassOptions, but=["max_passes", "keep"])
 @click.option(
     "--max-passes", type=int, help="The passes that a table has.  [default: to fit --corrections]"
@@ -57,6 +59,7 @@ def exercise(out: Path, as_json: bool, **options: Any) -> None:
         f"Tasks     {count:,}, each of {plural(len(job.samples), 'point')}, {kind}, with "
         f"{options['corrections']} corrections\n"
         f"Rule      {describe_rule(job)}\n"
+        f"Seed      {result.seed}, which makes these tasks and their keys again\n"
         f"Hand out  {out / 'students'}: a sheet and an empty table for each\n"
         f"Or print  {out / SHEETS}\n"
         f"Keep      {out / 'keys'}: a trace for each, and {Path(KEYS).name} to print"

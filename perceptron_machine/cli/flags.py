@@ -85,6 +85,10 @@ shape_arguments = group(
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
+force_option = click.option(
+    "--force", is_flag=True, help="Also replace files in --out that you made or changed."
+)
+
 
 def command_with(changes: Mapping[str, Any]) -> str:
     """The command that is running, as text for a shell, with these options changed."""

@@ -19,7 +19,7 @@ from ..gradebook.sheet import slip_in_words
 from ..options import Options, given
 from ..report.words import printable
 from . import in_flags
-from .flags import choice, flags, json_option
+from .flags import choice, flags, force_option, json_option
 from .judging import judging_options
 from .printing import announce, print_json
 
@@ -29,7 +29,8 @@ MOST_LETTERS = 200
 @click.command()
 @click.argument("data")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@click.option("--out", type=Path, metavar="DIR", help="Write the grade sheet and the feedback.")
+@click.option("--out", type=Path, metavar="DIR", help="Add to the grade sheet and the feedback.")
+@force_option
 @judging_options
 @click.option(
     "--engine", type=choice("auto", *TOOLCHAINS), default="auto", help="The simulator for HDL."
@@ -43,7 +44,13 @@ MOST_LETTERS = 200
 @flags(Options, but=["test", "keep"])
 @json_option
 def grade(
-    data: str, files: tuple[str, ...], out: Path | None, as_json: bool, **options: Any
+    data: str,
+    files: tuple[str, ...],
+    out: Path | None,
+    force: bool,
+    time_limit: float,
+    as_json: bool,
+    **options: Any,
 ) -> int:
     """Mark a class's work on DATA, which may be the folder of an exercise.
 
@@ -62,7 +69,7 @@ def grade(
             announce(task, as_json=as_json)
         progress = None if as_json else _print_grade
         book = api.grade(
-            task, files, out=out, time_limit=options["time_limit"], progress=progress, **asked
+            task, files, out=out, force=force, time_limit=time_limit, progress=progress, **asked
         )
     except (PerceptronError, OSError) as error:
         if as_json:
@@ -82,6 +89,8 @@ def _print_grade(one: Grade) -> None:
     click.echo(
         printable(f"{'PASS' if one.passed else 'FAIL'}  {one.name}{whose}{': ' * bool(why)}{why}")
     )
+    if one.left_out:
+        click.echo(printable(f"      not marked: {', '.join(one.left_out)}"))
 
 
 def _totals(book: Gradebook) -> list[str]:
@@ -91,6 +100,8 @@ def _totals(book: Gradebook) -> list[str]:
         lines.append("Slips    " + ", ".join(f"{name} ({n})" for name, n in slips.most_common()))
     if book.missing:
         lines.append(f"Missing  {'; '.join(book.missing)}")
+    if book.not_marked:
+        lines.append(f"Not marked, as they are no tables: {'; '.join(book.not_marked)}")
     for student, names in book.duplicates.items():
         lines.append(f"Twice    the task of {student} is answered by {' and '.join(names)}")
     return lines

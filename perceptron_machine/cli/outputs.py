@@ -12,11 +12,12 @@ from typing import Any
 import click
 
 from perceptron_model.errors import InputError
-from perceptron_model.files import check_writable
+from perceptron_model.files import PathLike, check_writable
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
 from ..data.formats.pictures import files_of
+from ..options import input_files
 from ..report.pictures import picture_kind
 from ..saved.models import save_model
 from .flags import F, group
@@ -40,7 +41,7 @@ def output(*names: str, help: str, kind: Callable[[Path], str] | None = None) ->
     )
 
 
-def protect(*inputs: str | Path | None) -> None:
+def protect(*inputs: PathLike | None) -> None:
     """Refuse to write an output over a file that the command reads. "-" is standard input."""
     taken: dict[Path, str] = click.get_current_context().meta.get("outputs", {})
     existing = {path: option for path, option in taken.items() if path.exists()}
@@ -51,7 +52,7 @@ def protect(*inputs: str | Path | None) -> None:
                     raise InputError(f"{option} would overwrite {name}. Name another file.")
 
 
-def _files_read(source: str | Path) -> Iterator[tuple[str, os.stat_result]]:
+def _files_read(source: PathLike) -> Iterator[tuple[str, os.stat_result]]:
     with suppress(OSError, AttributeError):  # what cannot be opened is for its reader to report
         if source == "-":
             yield "the file on standard input", os.fstat(sys.stdin.fileno())
@@ -63,8 +64,9 @@ def _files_read(source: str | Path) -> Iterator[tuple[str, os.stat_result]]:
 def protect_inputs(data: str | None, options: Mapping[str, Any], save: Path | None = None) -> None:
     """Refuse to write over a file that the job reads. Only --save may replace its --model."""
     model = options.get("model")
-    in_place = model and save and Path(model).resolve() == save.resolve()
-    protect(data, *map(options.get, ("test", "labels", "plugboard")), None if in_place else model)
+    if model and save and Path(model).resolve() == save.resolve():
+        options = {**options, "model": None}
+    protect(*input_files(data, options))
 
 
 run_outputs = group(

@@ -13,7 +13,7 @@ from perceptron_sim.formal.solver import Proof
 from ..api import prove as proving
 from ..options import Options
 from ..report.words import describe_design
-from .flags import job_options, json_option, shape_arguments
+from .flags import force_option, job_options, json_option, shape_arguments
 from .printing import print_json
 
 VERDICTS = {
@@ -40,6 +40,7 @@ FLAT = "This Verilog is one flat module, so only its ports were checked. Export 
     metavar="DIR",
     help="Where counterexamples go.  [default: .]",
 )
+@force_option
 @click.option(
     "--timeout",
     type=click.FloatRange(0, 10**6, min_open=True),
@@ -52,6 +53,7 @@ def prove(
     inputs: int | None,
     rtl: tuple[str, ...],
     out: Path,
+    force: bool,
     timeout: float,
     as_json: bool,
     **options: Unpack[Options],
@@ -70,7 +72,7 @@ def prove(
     result = proving.prove(design, rtl=rtl or None, timeout=timeout, progress=tell)
     if not any(proof.name == "weights" for proof in result.proofs):
         click.echo(FLAT, err=as_json)
-    waveforms = result.write_waveforms(out)
+    waveforms = result.write_waveforms(out, force=force)
     for path in waveforms:
         click.echo(f"Wrote {path}", err=as_json)
     if as_json:

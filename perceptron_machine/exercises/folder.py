@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -9,19 +10,22 @@ from pathlib import Path
 import msgspec
 
 from perceptron_model.errors import InputError
-from perceptron_model.files import PathLike, write_folder
+from perceptron_model.files import PathLike
 
 from ..data.cells import fold
+from ..folders import OutputFolder
 from ..traces.bare import BareOptions
 from ..traces.hand import HandTable
 from ..traces.table import Table
 from ..traces.text import TraceText, lines_of, open_trace
 from .sheets import exercise_files
-from .tasks import CODE, Assignment, Exercise
+from .tasks import CODE, Assignment, Exercise, files_of
 
 RECORD = "keys/exercise.json"
 VERSION = 1
 MOST_LINES = 2_000
+SEED_BITS = 53
+"""These are too many to search, and as many as a JSON number holds in every language."""
 
 
 class _Version(msgspec.Struct):
@@ -32,18 +36,25 @@ class _Record(_Version):
     tasks: tuple[Assignment, ...]
 
 
-def write_exercise(assignments: Sequence[Assignment], out: PathLike) -> Exercise:
-    """A file that is there already may be a table that was filled in, or another class's key."""
-    record = msgspec.json.encode(_Record(VERSION, tuple(assignments))).decode() + "\n"
-    files = {RECORD: record, **exercise_files(assignments)}
-    for name, text in files.items():
-        if (path := Path(out, name)).is_file() and path.read_bytes() != text.encode():
+def secret_seed(out: PathLike) -> int:
+    """The seed of the exercise that is in the folder already, or else one that no one can guess."""
+    return read_exercise(out).seed if Path(out, RECORD).is_file() else secrets.randbits(SEED_BITS)
+
+
+def write_exercise(assignments: Sequence[Assignment], out: OutputFolder) -> Exercise:
+    """Write the exercise. Tasks that are there may have been handed out, so their keys stay."""
+    earlier = read_exercise(out.path).assignments if (out.path / RECORD).is_file() else ()
+    kept = {(task.student, task.code) for task in assignments}
+    for task in earlier:
+        if (task.student, task.code) not in kept and not out.force:
             raise InputError(
-                f"{path} exists, and is not what this exercise would write. Give `out` another "
-                "folder."
+                f"{out.path} holds an exercise in which {task.student} has another task, and its "
+                "key would be lost. Give `out` another folder, or give `force` to replace it."
             )
-    write_folder(out, files)
-    return Exercise(Path(out), tuple(assignments))
+    record = msgspec.json.encode(_Record(VERSION, tuple(assignments))).decode() + "\n"
+    stale = {file for task in earlier for file in files_of(task).values()}
+    out.write({RECORD: record, **exercise_files(assignments)}, stale)
+    return Exercise(out.path, tuple(assignments))
 
 
 def is_exercise(path: PathLike) -> bool:

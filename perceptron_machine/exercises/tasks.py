@@ -50,10 +50,16 @@ class Exercise:
     folder: Path
     assignments: tuple[Assignment, ...]
 
+    @property
+    def seed(self) -> int:
+        """The seed that drew the tasks. Whoever has it can make the keys again."""
+        return self.assignments[0].job.schedule.seed
+
     def summary(self) -> dict[str, Any]:
         """What the command prints as JSON."""
         return {
             "folder": str(self.folder),
+            "seed": self.seed,
             "tasks": [
                 {
                     "student": one.student,

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import shlex
-from pathlib import Path
-from typing import get_args
 
 from perceptron_hdl.conversion.names import check_module_name
 from perceptron_model.design import Design
 from perceptron_model.errors import check_choice
-from perceptron_model.files import PathLike
 from perceptron_sim.grading import BLOCKS
 from perceptron_sim.sources import Language
 from perceptron_sim.templates import fill
@@ -17,18 +14,16 @@ from perceptron_sim.testbench.files import SUFFIXES
 
 from ..spelling import flag_words
 from .contents import README, title_for
-from .folder import write_export
 from .request import NAME
 
 USUAL = {"rate": "1", "rounding": Design.rounding, "overflow": Design.overflow, "no_bias": False}
 
 
-def write_block_task(
-    design: Design, block: str, out: PathLike, *, lang: Language = "verilog", name: str = NAME
-) -> list[Path]:
-    """Write the task, and return its files. Another `name` goes in front of the module's."""
+def block_task_files(
+    design: Design, block: str, lang: Language, name: str
+) -> tuple[str, dict[str, str]]:
+    """The module's name, and the task's files. Another `name` goes in front of the module's."""
     check_choice("block", block, list(BLOCKS))
-    check_choice("lang", lang, get_args(Language))
     task = BLOCKS[block](design.unit)
     module = task.module if name == NAME else f"{name}_{task.module}"
     check_module_name(module, [port.name for port in task.ports])
@@ -42,7 +37,7 @@ def write_block_task(
         **facts,
     )
     skeleton = fill(f"block/skeleton.{SUFFIXES[lang]}", **facts)
-    return write_export({file: skeleton, README: readme}, module, out)
+    return module, {file: skeleton, README: readme}
 
 
 def _command(design: Design, block: str, file: str) -> str:

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from perceptron_hdl.board.top import MODULE
-from perceptron_model.errors import GoalError, InputError
-from perceptron_model.files import PathLike, write_folder
+from perceptron_model.errors import GoalError
 from perceptron_sim.board import board_sources
 from perceptron_sim.synthesis.netlist_check import check_netlist
 
+from ..folders import OutputFolder
 from . import record
 from .estimate import Fit, Steps, figures, synthesize_for, ways_to_shrink
 from .fitting import Top
-from .flow import DoesNotFit, Routed, open_family, pack, route
+from .flow import FAMILIES, DoesNotFit, Routed, open_family, pack, route
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,12 @@ class Build(Fit):
         }
 
 
-def make_bitstream(top: Top, out: PathLike, tell: Steps) -> Build:
+def make_bitstream(top: Top, out: OutputFolder, tell: Steps) -> Build:
+    """Build the bitstream. An earlier one stays until this one is ready to take its place."""
     board = top.board
     name = f"perceptron.{open_family(board).suffix}"
-    if Path(out).exists() and not Path(out).is_dir():
-        raise InputError(f"{out} is a file. Give `out` the name of a folder.")
-    record.clear(Path(out), name)
+    for_any_board = {f"perceptron.{family.suffix}" for family in FAMILIES.values()}
+    out.check([name, record.NAME], stale=for_any_board)
 
     top, netlist, routed = _place(top, tell)
     if checked := board.family == "ice40":
@@ -62,10 +62,10 @@ def make_bitstream(top: Top, out: PathLike, tell: Steps) -> Build:
     tell("Packing")
     bitstream = pack(routed, board)
     fitted = routed.used.logic_cells, *figures(routed, top.design)
-    made = Path(out) / name, top.baud, top.alone, checked
+    made = out.path / name, top.baud, top.alone, checked
     result = Build(board, top.design, *fitted, *made, sprams=routed.used.sprams)
     kept = record.text(board, name, bitstream, result.summary())
-    write_folder(out, {name: bitstream, record.NAME: kept})
+    out.write({name: bitstream, record.NAME: kept}, stale=for_any_board)
     return result
 
 
@@ -95,7 +95,7 @@ def _place(top: Top, tell: Steps) -> tuple[Top, Path, Routed]:
         if smaller is None:
             ways = ways_to_shrink(top.design, short, alone=top.alone)
             raise GoalError(
-                f"On the {board.title}, {_describe(top)} {problem}. {ways} No bitstream is left."
+                f"On the {board.title}, {_describe(top)} {problem}. {ways} Nothing was written."
             )
         tell(f"That {problem}")
         top = smaller

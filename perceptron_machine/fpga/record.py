@@ -49,18 +49,3 @@ def read(folder: Path) -> Record | None:
     if found.version != VERSION:
         raise InputError(f"{path} is from another release. Remove it, and build again.")
     return found
-
-
-def clear(folder: Path, name: str) -> None:
-    """Remove our earlier bitstream. Refuse to go on if another's has the name of the next."""
-    found = read(folder)
-    earlier = folder / Path(found.bitstream).name if found else None
-    is_ours = found and earlier and earlier.is_file() and found.describes(earlier)
-    if (folder / name).exists() and not (is_ours and earlier == folder / name):
-        raise InputError(
-            f"{folder / name} exists and is not from an earlier build, so it may be your own work. "
-            "Move it away, or give `out` another folder."
-        )
-    if earlier and is_ours:
-        earlier.unlink()
-    (folder / NAME).unlink(missing_ok=True)

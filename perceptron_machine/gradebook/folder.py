@@ -2,92 +2,105 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
+import os
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
-from perceptron_model.errors import InputError
-from perceptron_model.files import PathLike, write_folder
+import msgspec
 
+from perceptron_model.errors import InputError
+
+from ..folders import OutputFolder
 from ..report.html import render_page
 from ..report.shared import stylesheet
 from .grades import Gradebook
-from .sheet import as_csv, as_workbook, rows_of
+from .sheet import Mark, as_csv, as_workbook, rows_of
 
 SHEET, WORKBOOK, FEEDBACK = "grades.csv", "grades.xlsx", "feedback"
-RECORD = ".written.json"
-"""A checksum of each file, by which marking again knows what it may replace."""
+MARKS = ".marks.json"
+"""The marks are kept here as well as in the sheets, so that a later run can add to them."""
 STEM_LENGTH = 60
 
 
-def page_names(names: Iterable[str]) -> dict[str, str]:
-    """A page for each submission. No two differ only in case, which some disks ignore."""
-    pages: dict[str, str] = {}
-    taken = set()
-    for name in names:
-        stem = plain = re.sub(r"[\W_]+", "-", name).strip("-")[:STEM_LENGTH] or "submission"
-        copies = 1
-        while stem.casefold() in taken:
-            stem = f"{plain}-{(copies := copies + 1)}"
-        taken.add(stem.casefold())
-        pages[name] = f"{FEEDBACK}/{stem}.html"
-    return pages
+def is_results(folder: Path) -> bool:
+    """Whether `grade` wrote its results into this folder."""
+    return (folder / FEEDBACK).is_dir() and (folder / SHEET).is_file()
 
 
-def is_results(folder: PathLike) -> bool:
-    return Path(folder, RECORD).is_file()
+def is_result(file: Path) -> bool:
+    """Whether a file is an earlier marking's sheet, a teacher's copy of that, or feedback."""
+    if file.name.startswith(Path(SHEET).stem):
+        return is_results(file.parent)
+    return file.parent.name == FEEDBACK and is_results(file.parent.parent)
 
 
-def check_free(out: PathLike, names: Iterable[str]) -> None:
-    """Refuse to replace a file that is not as we left it: a teacher may have added marks."""
-    if Path(out).exists() and not Path(out).is_dir():
-        raise InputError(f"{out} is a file. Give `out` the name of a folder.")
-    pages, ours = page_names(names).values(), _unchanged(out)
-    for name in SHEET, WORKBOOK, *pages, *map(_wave_beside, pages):
-        if Path(out, name).exists() and name not in ours:
-            raise InputError(
-                f"{Path(out, name)} exists, and is not as `perceptron grade` wrote it. Move it, or "
-                "give `out` another folder."
-            )
+def check_results(out: OutputFolder) -> None:
+    """Refuse, before any marking, a sheet that a teacher has changed or still has open."""
+    out.check([SHEET, WORKBOOK, MARKS])
+    _earlier_marks(out)
 
 
-def write_results(book: Gradebook, out: PathLike) -> None:
-    """What an earlier marking wrote, and this one does not, is taken away."""
-    pages = page_names(one.name for one in book.submissions)
-    check_free(out, pages)
-    rows, earlier, look = rows_of(book, pages), _unchanged(out), stylesheet()
-    files = {SHEET: as_csv(rows), WORKBOOK: as_workbook(rows)}
+def add_results(book: Gradebook, out: OutputFolder) -> list[Mark]:
+    """Add the marks to those in the folder, and return them all.
+
+    A submission that was marked before gets its new mark in place of the old one.
+    """
+    marks, files, look = _earlier_marks(out), dict[str, str | bytes](), stylesheet()
+    waves = []
     for one in book.submissions:
-        wave = _wave_beside(pages[one.name])
+        mark = _place(Mark.of(one, _path_from(out.path, one.path), book.task), marks)
+        wave = mark.page.removesuffix(".html") + ".vcd"
+        waves.append(wave)
         page = render_page(
             "feedback.html", grade=one, task=book.task, vcd=Path(wave).name, stylesheet=look
         )
-        files[pages[one.name]] = f"{page}\n".encode(errors="replace")
+        files[mark.page] = f"{page}\n".encode(errors="replace")
         if one.vcd:
             files[wave] = one.vcd
-    record = json.dumps({name: _checksum(content) for name, content in files.items()})
-    write_folder(out, {**files, RECORD: record})
-    for name in earlier - files.keys():
-        Path(out, name).unlink()
+    for name, path in book.not_marked.items():
+        _place(Mark.not_marked(name, _path_from(out.path, path)), marks)
+    rows = rows_of(marks, book.students)
+    files |= {SHEET: as_csv(rows), WORKBOOK: as_workbook(rows), MARKS: msgspec.json.encode(marks)}
+    out.write(files, stale=waves)
+    return marks
 
 
-def _wave_beside(page: str) -> str:
-    return page.removesuffix(".html") + ".vcd"
+def _earlier_marks(out: OutputFolder) -> list[Mark]:
+    path = out.path / MARKS
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=list[Mark]) if path.exists() else []
+    except (msgspec.MsgspecError, ValueError) as error:
+        raise InputError(f"{path} is damaged ({error}). Give `out` another folder.") from None
 
 
-def _unchanged(out: PathLike) -> set[str]:
-    record = {}
-    with suppress(OSError, ValueError, TypeError):
-        record = dict(json.loads(Path(out, RECORD).read_bytes()))
-    found = [*Path(out).glob("grades.*"), *Path(out, FEEDBACK).glob("*")]
-    files = {path.relative_to(out).as_posix(): path for path in found if path.is_file()}
-    return {
-        name for name, path in files.items() if record.get(name) == _checksum(path.read_bytes())
-    }
+def _path_from(folder: Path, path: Path) -> str:
+    """The path from the folder, which still holds after both have been moved together."""
+    start, end = folder.absolute(), path.absolute()
+    return Path(os.path.relpath(end, start) if end.drive == start.drive else end).as_posix()
 
 
-def _checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def _place(mark: Mark, marks: list[Mark]) -> Mark:
+    """Put a mark among the others: in place of its earlier one, or else under a name of its own."""
+    for number, earlier in enumerate(marks):
+        # A teacher may save one student's table over another's, as both are called Book1.xlsx.
+        if earlier.path == mark.path and earlier.student in ("", mark.student):
+            marks[number] = replace(mark, name=earlier.name, page=earlier.page)
+            return marks[number]
+    name = mark.name
+    if name in {earlier.name for earlier in marks}:
+        name = re.sub(r"^(\.\./)+", "", mark.path)
+    page = _free_page(name, {earlier.page.casefold() for earlier in marks})
+    marks.append(replace(mark, name=name, page=page))
+    return marks[-1]
+
+
+def _free_page(name: str, taken: Collection[str]) -> str:
+    """A page for a submission. No two differ only in case, which some disks ignore."""
+    stem = re.sub(r"[\W_]+", "-", name).strip("-")[:STEM_LENGTH] or "submission"
+    page, copies = f"{FEEDBACK}/{stem}.html", 1
+    while page.casefold() in taken:
+        copies += 1
+        page = f"{FEEDBACK}/{stem}-{copies}.html"
+    return page

@@ -15,7 +15,8 @@ from .waves import Clocks
 
 @dataclass(frozen=True)
 class Grade:
-    """`name` is as much of the `path` as tells it from the others. `files` are those judged.
+    """`name` is as much of the `path` as tells it from the others. `files` are those judged,
+    and `left_out` the others in its folder.
 
     `kind` is Verilog, VHDL, Python, MyHDL or table, or None if it holds none of these. A table may
     have one slip that was `carried_forward` and, in an exercise, answers the task of a `student`.
@@ -31,6 +32,7 @@ class Grade:
     carried_forward: bool = False
     vcd: bytes | None = field(default=None, repr=False)
     clocks: Clocks | None = field(default=None, repr=False)
+    left_out: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -56,6 +58,7 @@ class Grade:
             "student": self.student,
             **self.verdict.summary(),
             "carried_forward": self.carried_forward,
+            "left_out": list(self.left_out),
         }
 
 
@@ -63,12 +66,15 @@ class Grade:
 class Gradebook:
     """`submissions` are in the order given. `task` says what they were marked against.
 
-    `students` is an exercise's class list.
+    `students` is an exercise's class list, and `in_sheet` those who have a mark in the grade sheet,
+    perhaps from an earlier run. `not_marked` are the files that lay among the tables and are none.
     """
 
     submissions: tuple[Grade, ...]
     task: str
     students: tuple[str, ...] = ()
+    not_marked: dict[str, Path] = field(default_factory=dict)
+    in_sheet: frozenset[str] = frozenset()
 
     @property
     def passed(self) -> bool:
@@ -78,7 +84,7 @@ class Gradebook:
     @property
     def missing(self) -> list[str]:
         """The students whose task no submission answers."""
-        answered = {one.student for one in self.submissions}
+        answered = self.in_sheet | {one.student for one in self.submissions}
         return [student for student in self.students if student not in answered]
 
     @property
@@ -103,4 +109,5 @@ class Gradebook:
             "submissions": [one.summary() for one in self.submissions],
             "missing": self.missing,
             "duplicates": self.duplicates,
+            "not_marked": list(self.not_marked),
         }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -16,7 +16,7 @@ from perceptron_sim.grading import Submission
 
 from ..exercises.folder import holds_keys
 from ..traces.text import TraceText, lines_of, open_trace
-from .folder import is_results
+from .folder import is_result, is_results
 
 MOST_FILE_BYTES, MOST_FILES = 5_000_000, 2_000
 TABLE_SUFFIXES = ".csv", ".tsv", ".txt", ".xlsx", ".xls"
@@ -41,23 +41,35 @@ class Work:
         return all(path.suffix.lower() in VHDL_SUFFIXES for path in self.files)
 
 
-def submissions_in(given: Sequence[Path], *, one_for_each_table: bool) -> dict[str, Path]:
-    """By name. An earlier marking's results are no submission, and nor are an exercise's keys."""
-    paths = []
+def submissions_in(
+    given: Sequence[Path], *, one_for_each_table: bool
+) -> tuple[dict[str, Path], dict[str, Path]]:
+    """The submissions by name, and the files among an exercise's tables that are none.
+
+    An earlier marking's results were not handed in, and nor were an exercise's keys.
+    """
+    paths, others = [], set()
     for path in given:
         if not path.exists():
             raise InputError(f"There is no file or folder {path}.")
-        files = files_in(path) if one_for_each_table and path.is_dir() else []
-        if tables := _tables_among(files):
-            tables += [file for file in files if file.suffix.lower() in INSTEAD]
-            paths += [
-                t for t in sorted(tables) if not (is_results(t.parent) or holds_keys(t.parent))
-            ]
-        elif not is_results(path):
+        if not path.is_dir():
+            paths.append(path)
+            continue
+        if one_for_each_table:
+            files = [file for file in files_in(path) if not holds_keys(file.parent)]
+            if any(map(_is_table, files)):
+                paths += files
+                others |= {f for f in files if not (_is_table(f) or f.suffix.lower() in INSTEAD)}
+                continue
+        if not (is_results(path) and not files_in(path)):
             paths.append(path)
     if not paths:
         raise InputError("There is nothing to mark. Name the files or folders that were handed in.")
-    return _named(paths)
+    named = _named(paths)
+    return (
+        {name: path for name, path in named.items() if path not in others},
+        {name: path for name, path in named.items() if path in others},
+    )
 
 
 def _named(paths: Sequence[Path]) -> dict[str, Path]:
@@ -76,13 +88,20 @@ def files_in(folder: Path) -> list[Path]:
     found = list(islice(walk(), MOST_FILES + 1))
     if len(found) > MOST_FILES:
         raise InputError(f"{folder} has over {MOST_FILES:,} files. Hand in only the work.")
-    return sorted(filter(Path.is_file, found))
+    return sorted(file for file in found if file.is_file() and not is_result(file))
 
 
-def _tables_among(files: Sequence[Path]) -> list[Path]:
-    """The CSV files and workbooks. A .txt beside them is more likely a note."""
-    found = [path for path in files if path.suffix.lower() in TABLE_SUFFIXES]
-    return [path for path in found if path.suffix.lower() != ".txt"] or found
+def left_out_of(path: Path, judged: Collection[str]) -> tuple[str, ...]:
+    """The files in a submission's folder that were not judged."""
+    if not (judged and path.is_dir()):
+        return ()
+    return tuple(f.relative_to(path).as_posix() for f in files_in(path) if f.name not in judged)
+
+
+def _is_table(path: Path) -> bool:
+    """Whether a file is a table. A .txt may be a note, so it must have a trace's columns."""
+    suffix = path.suffix.lower()
+    return _is_trace(path) if suffix == ".txt" else suffix in TABLE_SUFFIXES
 
 
 def work_in(path: Path) -> Work:
@@ -95,7 +114,7 @@ def work_in(path: Path) -> Work:
             design = [file for file in list_files([path]).files if file in suffixes]
     elif suffixes.get(path) in (*HDL_SUFFIXES, ".f"):
         design = list_files([path]).files
-    tables = _tables_among(files)
+    tables = list(filter(_is_table, files)) or [file for file in files if suffixes[file] == ".txt"]
     python = [file for file in files if suffixes[file] == ".py"]
     for work in Work("HDL", design), Work("Python", python), Work("table", tables):
         if work.files:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ..data.cells import FORMULA_STARTS
 from ..report.words import printable
-from .grades import Grade, Gradebook
+from .grades import Grade
 
 MOST_LETTERS, WIDEST_COLUMN = 500, 60
-MISSING = "missing"
+MISSING, NOT_MARKED = "missing", "not marked"
 
 
 def slip_in_words(grade: Grade) -> str:
@@ -21,26 +23,75 @@ def slip_in_words(grade: Grade) -> str:
     return "one slip, carried forward" if grade.carried_forward else ""
 
 
-def rows_of(book: Gradebook, pages: Mapping[str, str]) -> list[list[str]]:
-    """The names of the columns, a row for each submission, and one for each student without."""
-    rows, duplicates = [], book.duplicates
-    for one in book.submissions:
-        others = [name for name in duplicates.get(one.student or "", ()) if name != one.name]
+@dataclass(frozen=True)
+class Mark:
+    """A submission's row in the sheet. Its `path` and its `page` start from the sheet's folder."""
+
+    name: str
+    path: str
+    result: str
+    student: str = ""
+    mistake: str = ""
+    kind: str = ""
+    fault: str = ""
+    not_checked: str = ""
+    left_out: str = ""
+    task: str = ""
+    page: str = ""
+
+    @staticmethod
+    def of(grade: Grade, path: str, task: str) -> Mark:
+        """The row of a submission that was marked against `task`."""
+        return Mark(
+            name=printable(grade.name),
+            path=printable(path),
+            result="pass" if grade.passed else "fail",
+            student=grade.student or "",
+            mistake=slip_in_words(grade),
+            kind=grade.kind or "",
+            fault=printable(grade.reason[:MOST_LETTERS]),
+            not_checked="; ".join(left.check for left in grade.verdict.not_checked),
+            left_out=printable("; ".join(grade.left_out)),
+            task=printable(task),
+        )
+
+    @staticmethod
+    def not_marked(name: str, path: str) -> Mark:
+        """The row of a file that was handed in, and is no work that can be marked."""
+        return Mark(printable(name), printable(path), NOT_MARKED)
+
+
+def rows_of(marks: Sequence[Mark], students: Sequence[str]) -> list[list[str]]:
+    """The names of the columns, a row for each mark, and one for each student without."""
+    by_student = defaultdict(list)
+    for mark in marks:
+        if mark.student:
+            by_student[mark.student].append(mark)
+    rows = []
+    for mark in marks:
+        others = [other.name for other in by_student.get(mark.student, ()) if other is not mark]
         rows.append(
             {
-                "name": one.name,
-                "student": one.student or "",
-                "result": "pass" if one.passed else "fail",
-                "mistake": slip_in_words(one),
-                "kind": one.kind or "",
-                "fault": one.reason[:MOST_LETTERS],
+                "name": mark.name,
+                "student": mark.student,
+                "result": mark.result,
+                "mistake": mark.mistake,
+                "kind": mark.kind,
+                "fault": mark.fault,
                 "same task as": "; ".join(others),
-                "not checked": "; ".join(left.check for left in one.verdict.not_checked),
-                "feedback": pages[one.name],
+                "not checked": mark.not_checked,
+                "feedback": "" if mark.result == NOT_MARKED else mark.page,
+                "files not marked": mark.left_out,
+                "marked against": mark.task,
             }
         )
-    columns = [name for name in rows[0] if book.students or name not in ("student", "same task as")]
-    rows += [{"student": student, "result": MISSING} for student in book.missing]
+    unused = set() if students or by_student else {"student", "same task as"}
+    if not any(mark.left_out for mark in marks):
+        unused.add("files not marked")
+    if len({mark.task for mark in marks if mark.task}) < 2:
+        unused.add("marked against")
+    columns = [name for name in rows[0] if name not in unused]
+    rows += [{"student": name, "result": MISSING} for name in students if name not in by_student]
     return [columns, *([printable(row.get(name, "")) for name in columns] for row in rows)]
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import errno
 import os
+import secrets
 import shutil
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import InputError, ToolError
@@ -28,13 +28,32 @@ def check_writable(path: PathLike) -> None:
         raise InputError(f"Cannot write {target}: permission denied. Choose another place.")
 
 
+def cannot_change(path: PathLike, error: OSError) -> InputError:
+    """The error for a file that is locked or read-only."""
+    return InputError(
+        f"Cannot change {path}: {error.strerror}. If another program has it open, close it there "
+        "and try again."
+    )
+
+
+@contextmanager
+def scratch_beside(target: Path) -> Iterator[Path]:
+    """Yield a path with the target's name, on the same disk, that is removed afterwards."""
+    # Not `tempfile`: on Windows, a file keeps its private folder's permissions when it moves.
+    folder = target.with_name(f".perceptron-{secrets.token_hex(6)}")
+    folder.mkdir()
+    try:
+        yield folder / target.name
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 @contextmanager
 def whole_file(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path of the same name, which replaces `path` if the block succeeds."""
     check_writable(path)
     target = Path(path).resolve()
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".perceptron-") as folder:
-        scratch = Path(folder, target.name)
+    with scratch_beside(target) as scratch:
         try:
             yield scratch
         except OSError as error:
@@ -46,17 +65,7 @@ def whole_file(path: PathLike) -> Iterator[Path]:
             ) from None
         if target.exists():
             shutil.copymode(target, scratch)
-        scratch.replace(target)
-
-
-def write_folder(folder: PathLike, files: Mapping[str, str | bytes]) -> list[Path]:
-    """Write all of the files or none, and leave whatever else the folder holds."""
-    root = Path(folder)
-    if root.exists() and not root.is_dir():
-        raise InputError(f"{root} is a file. Give `out` the name of a folder.")
-    with ExitStack() as stack:
-        for name, content in files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            scratch = stack.enter_context(whole_file(root / name))
-            scratch.write_bytes(content.encode() if isinstance(content, str) else content)
-    return [root / name for name in files]
+        try:
+            scratch.replace(target)
+        except PermissionError as error:
+            raise cannot_change(path, error) from None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from perceptron_machine import InputError, find_board
+from perceptron_machine import find_board
 from perceptron_machine.fpga import catalog, record
 from perceptron_machine.fpga.fitting import fit
 from perceptron_machine.planning.circuits import plan_circuit
@@ -189,14 +189,6 @@ def test_only_a_pof_persists_on_the_de10_lite(perceptron):
 @pytest.mark.parametrize("size", ["12f", "25f", "85f"])
 def test_the_ulx3s_holds_wifi_gpio0_high(size, perceptron):
     assert "wifi_gpio0 L2   LVCMOS33, held high" in perceptron("boards", f"ulx3s-{size}").out
-
-
-def test_a_build_removes_only_its_own_earlier_bitstream(built):
-    (built / "perceptron.bin").write_bytes(b"mine")
-    with pytest.raises(InputError, match="your own work"):
-        record.clear(built, "perceptron.bin")
-    record.clear(built, "perceptron.fs")
-    assert [path.name for path in built.iterdir()] == ["perceptron.bin"]
 
 
 @pytest.mark.slow

@@ -73,8 +73,30 @@ def test_a_seed_fixes_the_tasks_also_for_a_longer_list():
     def points(out, **options):
         return [task.points for task in exercise(out, **options).assignments]
 
-    assert points("a", students=2) == points("a", students=2) == points("b", students=3)[:2]
-    assert points("c", students=2, seed=1) != points("a", students=2)
+    first = points("a", students=2, seed=0)
+    assert first == points("a", students=2, seed=0) == points("b", students=3, seed=0)[:2]
+    assert points("c", students=2, seed=1) != first
+
+
+def test_with_no_seed_one_is_drawn_and_only_the_teacher_has_it(perceptron):
+    flags = "--students=2", "--order=shuffle", "--json"
+    first, second = (perceptron("exercise", *flags, "--out", out).json for out in ("a", "b"))
+    assert first["seed"] != second["seed"] and read_exercise("a").seed == first["seed"]
+    again = perceptron("exercise", *flags, "--out=c", "--seed", first["seed"]).json
+    assert [task["task"] for task in again["tasks"]] == [task["task"] for task in first["tasks"]]
+    perceptron("grade", "a", "a/students", "--out=marks")
+    for path in *Path("a/students").iterdir(), *Path("marks/feedback").iterdir():
+        assert str(first["seed"]) not in path.read_text()
+
+
+def test_a_folder_keeps_the_keys_of_tasks_that_it_has_set():
+    first = exercise("hw", names=["Ada", "Grace"]).assignments
+    assert exercise("hw", names=["Ada", "Grace", "Alan"]).assignments[:2] == first
+    for change in {"names": ["Ada"]}, {"names": ["Ada", "Grace", "Alan"], "seed": 1}:
+        with pytest.raises(InputError, match="key would be lost"):
+            exercise("hw", **change)
+    exercise("hw", names=["Ada"], force=True)
+    assert {path.stem for path in Path("hw/students").iterdir()} == {"01-ada"}
 
 
 def test_the_command_keeps_keys_apart_and_names_as_text(perceptron):
@@ -114,7 +136,7 @@ def test_a_filled_in_table_is_not_overwritten():
     ],
 )
 def test_an_impossible_request_is_refused(perceptron, options, words):
-    done = perceptron("exercise", "--out=hw", *options.split())
+    done = perceptron("exercise", "--out=hw", "--seed=0", *options.split())
     assert done.status == 2 and words in done.err and not Path("hw").exists()
 
 
@@ -124,7 +146,7 @@ def test_a_name_that_is_there_twice():
 
 
 def test_handed_in_tables_are_found_and_marked():
-    made = exercise("hw", names=["s1041", "s1042", "s1043"])
+    made = exercise("hw", names=["s1041", "s1042", "s1043"], seed=0)
     first, second, third = made.assignments
     rows = filled_in("hw/students/02-s1042.csv")
     book = openpyxl.Workbook()

@@ -183,11 +183,72 @@ def test_marking_again_replaces_only_what_is_as_it_was_written(perceptron):
     grade("four-dots", [by_hand("a.csv"), by_hand("b.csv")], out="marks")
     Path("marks/feedback/mine.txt").write_text("notes")
     grade("four-dots", "a.csv", out="marks")
-    assert {path.name for path in Path("marks/feedback").iterdir()} == {"a-csv.html", "mine.txt"}
+    pages = {path.name for path in Path("marks/feedback").iterdir()}
+    assert pages == {"a-csv.html", "b-csv.html", "mine.txt"}
     Path("marks/grades.csv").write_text("with marks added")
     with pytest.raises(InputError, match=r"grades\.csv exists"):
         grade("four-dots", "a.csv", out="marks")
     assert Path("marks/grades.csv").read_text() == "with marks added"
+    grade("four-dots", "a.csv", out="marks", force=True)
+    assert [row["name"] for row in sheet("marks")] == ["a.csv", "b.csv"]
+
+
+def test_late_work_is_added_to_the_marks(perceptron):
+    grade("four-dots", [by_hand("in/a/w.csv", misadds=3), by_hand("in/b/w.csv")], out="marks")
+    page = Path("marks", sheet("marks")[1]["feedback"]).read_text()
+    for late in by_hand("in/c/w.csv", misadds=3), by_hand("in/d/w.csv"), by_hand("in/a/w.csv"):
+        grade("four-dots", late, out="marks")
+    rows = sheet("marks")
+    assert [(row["name"], row["result"]) for row in rows] == [
+        ("a/w.csv", "pass"),
+        ("b/w.csv", "pass"),
+        ("w.csv", "fail"),
+        ("in/d/w.csv", "pass"),
+    ]
+    pages = [Path("marks", row["feedback"]).read_text() for row in rows]
+    assert pages[1] == page and ["Passed." in text for text in pages] == [True, True, False, True]
+    assert openpyxl.load_workbook("marks/grades.xlsx").active.max_row == 5
+
+
+def test_a_sheet_of_two_tasks_says_which_each_was_marked_against(perceptron):
+    grade("four-dots", by_hand("a.csv"), out="marks")
+    assert "marked against" not in sheet("marks")[0]
+    grade("four-dots", by_hand("b.csv"), out="marks", tie="positive")
+    assert ["tie positive" in row["marked against"] for row in sheet("marks")] == [False, True]
+
+
+def test_a_late_table_is_added_though_it_was_saved_over_another(perceptron):
+    tasks = exercise("hw", students=3, seed=7).assignments
+    for task in tasks[:2]:
+        by_hand("Book1.xlsx", list(zip(task.points, task.labels, strict=True)))
+        done = perceptron("grade", "hw", "Book1.xlsx", "--out=marks")
+    assert "Missing  Student 03\n" in done.out
+    assert [(row["student"], row["result"]) for row in sheet("marks")] == [
+        ("Student 01", "pass"),
+        ("Student 02", "pass"),
+        ("Student 03", "missing"),
+    ]
+
+
+def test_every_file_among_the_tables_is_marked_or_named(perceptron):
+    tasks = exercise("hw", students=2, seed=7).assignments
+    for task, name in zip(tasks, ["in/a.csv", "in/b.txt"], strict=True):
+        by_hand(name, list(zip(task.points, task.labels, strict=True)))
+    Path("in/note.txt").write_text("Sorry that it is late.")
+    Path("in/scan.pdf").write_bytes(b"%PDF")
+    for _ in range(2):  # nor do the results, in the same folder, hide the tables
+        done = perceptron("grade", "hw", "in", "--out=in")
+        assert done.status == 0 and "Passed   2 of 2" in done.out
+        assert "note.txt; scan.pdf" in done.out
+    assert [row["result"] for row in sheet("in")] == ["pass", "pass", "not marked", "not marked"]
+
+
+def test_the_other_files_of_a_folder_are_named(perceptron):
+    by_hand("ada/work.txt")
+    Path("ada/data.csv").write_text("1,3,1\n2,1,-1\n")
+    done = perceptron("grade", "four-dots", "ada", "--out=marks")
+    assert done.status == 0 and "not marked: data.csv" in done.out
+    assert sheet("marks")[0]["files not marked"] == "data.csv"
 
 
 def test_json_is_the_summary(perceptron):
