@@ -10,9 +10,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .planning.checks import warn_of_formats, warn_of_new_rows
+from .planning.checks import warn_of_formats
 from .planning.jobs import plan_job
-from .planning.streams import NUMBERS, open_ended_job, roomy_weights
+from .planning.resuming import job_without_data, with_weights
+from .planning.streams import first_batch_job, next_batch_job
 from .signatures import public
 
 try:
@@ -32,17 +33,16 @@ from perceptron_model.fixed import Overflow, Rounding
 from perceptron_model.formats import Array, Format
 from perceptron_model.rule import Tie
 from perceptron_model.samples import Samples
-from perceptron_model.training import choosing
-from perceptron_model.training.job import Job, Keep
+from perceptron_model.training.job import Job, Keep, Weights, exact_weights
 from perceptron_model.training.run import Run
+from perceptron_model.training.saved_model import SavedModel
 from perceptron_model.training.schedule import Order, Schedule
-from perceptron_model.training.scoring import load_weights, score
-from perceptron_sim.engines import open_engine
 
+from .api.predict import score_new_rows
 from .api.run import run
 from .data import limits
 from .options import Settings, given
-from .saved.models import load_model, save_model
+from .saved.models import save_model
 
 
 class HardwarePerceptron(ClassifierMixin, BaseEstimator):
@@ -52,11 +52,14 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
     default engine is the bit-exact model, which gives the circuit's numbers without a simulator.
 
     After fitting there are `classes_`, `coef_`, `intercept_`, `n_iter_` (passes), `run_` and
-    `trace_`. The last two are those of the latest call to `fit` or `partial_fit`.
+    `trace_`. The last two are those of the latest call to `fit` or `partial_fit`. Weights that
+    are assigned to `coef_` or `intercept_` take the place of the learned ones.
     """
 
     run_: Run
     classes_: Array
+    coef_: Array
+    intercept_: Array
 
     @public
     def __init__(
@@ -117,7 +120,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """Make one pass over these samples, from the present weights.
 
-        The first call needs all `classes`. Formats left open are chosen with room to spare.
+        The first call needs all `classes`. Formats that are left open grow with the batches.
         """
         first = not hasattr(self, "run_")
         if self.keep != "last":
@@ -129,18 +132,13 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
             raise InputError(f"classes={classes!r} is not the same as on the first call: {known}.")
         x, y = self._checked(X, y, reset=first)
         samples, settings = self._samples(x, y, known), self._settings()
-        if first:
-            chosen = choosing.choose_input_format(samples, may_clip=self.engine == "float")
-            integer_bits = max(chosen.integer_bits, NUMBERS.integer_bits)
-            fraction_bits = min(max(chosen.fraction_bits, NUMBERS.fraction_bits), 32 - integer_bits)
-            inputs = Format(integer_bits, fraction_bits)
+        if not first:
+            settings.pop("init", None)
+            job = next_batch_job(self._model(), samples, settings, self.engine)
         else:
-            design = self.run_.job.design
-            inputs, settings["init"] = design.input_format, self.run_.exact_weights
-            if self.rate == self.run_.job.rate:
-                wide = roomy_weights(inputs, design.weight_format, self.rate)
-                settings.setdefault("weight_format", wide)
-        job = open_ended_job(samples, settings, inputs)
+            if hasattr(self, "coef_") or hasattr(self, "intercept_"):
+                settings["init"] = self._weights(samples.responses)
+            job = first_batch_job(samples, settings, self.engine)
         seed = self.seed if first else self.run_.job.schedule.seed + 1  # each call shuffles anew
         job = replace(job, schedule=Schedule(self.order, int(seed), max_passes=1))
         if self.engine != "float":
@@ -149,19 +147,18 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
         """The engine's scores in real units: one a sample or, with several classes, one a class."""
-        scores, form = self._scores(X), self.run_.score_format
+        scores, form = self._scores(X)
         real = form.real(scores) if form else scores
         return real if real.shape[1] > 1 else real.ravel()
 
     def predict(self, X: Any) -> Array:
         """The class of each row of X."""
-        scores = self._scores(X)
+        scores, _ = self._scores(X)
         return np.asarray(self.classes_[self.run_.job.design.predictions(scores)])
 
     def save(self, path: PathLike) -> None:
         """Write the model for `perceptron predict`, `export` or `build`."""
-        check_is_fitted(self)
-        save_model(self.run_, path)
+        save_model(self._model(), path)
 
     def export(self, out: PathLike, **options: Any) -> list[Path]:
         """Export the circuit with the learned weights built in.
@@ -170,8 +167,30 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         """
         from .api.export import export
 
-        check_is_fitted(self)
-        return export(None, out, model=load_model(self.run_), **options)
+        return export(None, out, model=self._model(), **options)
+
+    def _model(self) -> SavedModel:
+        """The fitted model, with any weights that have been assigned since."""
+        check_is_fitted(self, "run_")
+        model = SavedModel.of(self.run_)
+        weights = self._weights(model.design.responses)
+        if weights == exact_weights(self.run_.to_numpy(), None):
+            return model  # its weights may have more bits than a float
+        return with_weights(model, weights)
+
+    def _weights(self, responses: int) -> Weights:
+        """The weights that `intercept_` and `coef_` hold. One that is absent counts as zeros."""
+        columns = []
+        for name, width in ("intercept_", 1), ("coef_", self.n_features_in_):
+            values = np.array(getattr(self, name, np.zeros((responses, width))), dtype=np.float64)
+            shapes = (responses, width), (responses * width,), ()
+            if values.size != responses * width or values.shape not in shapes:
+                shape = (responses, width) if name == "coef_" else (responses,)
+                raise InputError(f"{name} must have the shape {shape}, not {values.shape}.")
+            if not np.isfinite(values).all():
+                raise InputError(f"{name} must hold finite numbers.")
+            columns.append(values.reshape(responses, width))
+        return exact_weights(np.hstack(columns), None)
 
     def _settings(self) -> Any:
         return given(self.get_params(), Settings)
@@ -197,17 +216,13 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         self.intercept_, self.coef_ = weights[:, 0], weights[:, 1:]
         return self
 
-    def _scores(self, X: Any) -> Array:
-        check_is_fitted(self, "run_")
+    def _scores(self, X: Any) -> tuple[Array, Format | None]:
+        model = self._model()
         x = _dense(validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64))
-        trained = self.run_.job
-        samples = Samples(x, np.zeros(len(x)), trained.samples.classes, trained.samples.names)
-        job = replace(trained, samples=samples, start=self.run_.exact_weights)
-        with open_engine(self.run_.engine, job, port=self.port, baud=self.baud) as learner:
-            if not learner.floating:
-                warn_of_new_rows(job, "Give input_format more bits.")
-            load_weights(learner, job.start)
-            return score(learner, samples)
+        samples = Samples(x, np.zeros(len(x)), model.classes, self.run_.job.samples.names)
+        job = replace(job_without_data(model, {}), samples=samples)
+        remedy = "Give `input_format` more bits."
+        return score_new_rows(job, model.engine, remedy, port=self.port, baud=self.baud)
 
 
 def _dense(x: Any) -> Array:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from .options import Options, declared
 
@@ -24,6 +24,11 @@ def flag_words(option: str, value: object) -> list[str]:
         return [flag_for(option if value else f"no_{option}")]
     text = str(value)
     return [f"{flag_for(option)}={text}"] if text.startswith("-") else [flag_for(option), text]
+
+
+def flags(options: Mapping[str, object]) -> str:
+    """What a user types to give all these options."""
+    return " ".join(word for option in options.items() for word in flag_words(*option))
 
 
 def as_flags(message: str, more_options: Collection[str] = ()) -> str:

@@ -17,6 +17,7 @@ from perceptron_model.training.saved_model import SavedModel
 
 from ..options import given
 from ..planning.jobs import job_for
+from .diagnosis import diagnose
 
 FEWEST_SAMPLES = 20
 """A smaller table is an exercise, in which the failure is the lesson."""
@@ -43,7 +44,7 @@ def better_options(run: Run) -> Advice | None:
         return None
     trials = []
     with warnings.catch_warnings(action="ignore", category=DataWarning):
-        for options in _remedies(job):
+        for options in _remedies(run):
             if trial := _try(run, options):
                 trials.append(trial)
                 if trial.converged and not trial.errors:
@@ -52,17 +53,28 @@ def better_options(run: Run) -> Advice | None:
     return best if best and 4 * best.errors <= 3 * run.errors else None
 
 
-def _remedies(job: Job) -> list[dict[str, Any]]:
-    """More passes, and every combination of the others that the job lacks; the simplest first."""
-    lacking = []
+def _remedies(run: Run) -> list[dict[str, Any]]:
+    """List the options to try, the simplest first: more passes, then all that the job lacks."""
+    job, lacking = run.job, []
     if job.samples.scaling is None:
         lacking.append(("scale", "standard"))
     if job.schedule.repeats:
         lacking.append(("order", "shuffle"))
     if job.keep == "last":
         lacking.append(("keep", "average"))
-    together = [dict(some) for count in (1, 2, 3) for some in combinations(lacking, count)]
-    return [{"max_passes": max(10 * job.schedule.max_passes, 100)}, *together]
+    remedies: list[dict[str, Any]] = []
+    if _more_passes_may_help(run):
+        remedies.append({"max_passes": max(10 * job.schedule.max_passes, 100)})
+    remedies += [dict(some) for count in (1, 2, 3) for some in combinations(lacking, count)]
+    if job.validation:  # with other options, another margin might be chosen
+        return [options | {"margin": job.design.margin} for options in remedies]
+    return remedies
+
+
+def _more_passes_may_help(run: Run) -> bool:
+    """Where they cannot, a longer run that ends on better weights does so by luck."""
+    reasons = {diagnosis.reason for diagnosis in diagnose(run)}
+    return run.outcome == "limit" and reasons <= {"more-passes", "undecided"}
 
 
 def _try(run: Run, options: dict[str, Any]) -> Advice | None:

@@ -12,7 +12,7 @@ from perceptron_model.formats import Format
 from perceptron_model.theory.points import Points
 from perceptron_model.training.job import Job
 from perceptron_sim.cosim.compare import Comparison
-from perceptron_sim.cosim.remedy import exact_fraction_bits, holding
+from perceptron_sim.cosim.remedy import exact_fraction_bits, holding, start_fraction_bits
 
 from .separability import Finding
 from .trials import Formats, Goal, Target, Trial
@@ -119,7 +119,7 @@ def grid_around(target: Target, best: Trial, around: int) -> tuple[tuple[Trial, 
 def guarantee_for(job: Job, input_format: Format) -> Guarantee | None:
     """With exact steps, the mistake bound limits how long the weights can grow."""
     rate_bits = exact_fraction_bits(np.array([job.rate]), 16)
-    start_bits = exact_fraction_bits(np.array(job.start, dtype=np.float64), 16)
+    start_bits = start_fraction_bits(job, 16)
     for form in dict.fromkeys([input_format, job.design.input_format]):
         grid = Format(1, max(form.fraction_bits + rate_bits, start_bits))
         # The circuit's rate has to be whole in units of the input grid, or its steps would round.
@@ -129,7 +129,7 @@ def guarantee_for(job: Job, input_format: Format) -> Guarantee | None:
         rate = raw_rate / grid.one
         peak = bound = 0.0
         held = replace(job, design=replace(job.design, input_format=form))
-        for response, start in enumerate(job.start):
+        for response, start in enumerate(job.start_in(grid)):
             margin = Finding.about(Points.of(held, response, rounded=True)).best
             if margin is None:
                 break

@@ -12,8 +12,8 @@ from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 
 from perceptron_model.errors import InputError
-from perceptron_model.formats import Format
-from perceptron_model.training.job import Job
+from perceptron_model.formats import Array, Format
+from perceptron_model.training.job import RANDOM_FRACTION_BITS, Job, Weights
 from perceptron_model.training.learner import Answers, Learner
 from perceptron_model.training.models import FixedModel, FloatModel
 from perceptron_model.training.passes import Training, train
@@ -97,20 +97,25 @@ class _Screen:
     def __init__(self, job: Job) -> None:
         first = job.schedule.passes(len(job.samples), 0, 1)[:SCREEN_SAMPLES]
         self._job = replace(job, samples=job.samples.take(first))
-        self._wanted = self._answers(FloatModel(job.design, job.rate)).corrected.ravel()
+        self._wanted: dict[Weights, Array] = {}  # float's corrections, from each start
 
-    def _answers(self, model: Learner) -> Answers:
+    def _answers(self, model: Learner, start: Weights) -> Answers:
         samples = self._job.samples
-        load_weights(model, self._job.start)
+        load_weights(model, start)
         return model.present(samples, np.arange(len(samples)), learn=True)
 
     def failure(self, pair: Formats) -> Trial | None:
-        answers = self._answers(FixedModel(self._job.with_formats(*pair).design))
-        apart = answers.corrected.ravel() != self._wanted
+        job = self._job.with_formats(*pair)
+        if job.start not in self._wanted:
+            floats = self._answers(FloatModel(job.design, job.rate), job.start)
+            self._wanted[job.start] = floats.corrected.ravel()
+        wanted = self._wanted[job.start]
+        answers = self._answers(FixedModel(job.design), job.start)
+        apart = answers.corrected.ravel() != wanted
         if not apart.any():
             return None
         first = apart.argmax()  # an overflow after this is not why the pair failed
-        shared, overflowed = self._wanted[:first].sum(), answers.overflow.ravel()[:first].any()
+        shared, overflowed = wanted[:first].sum(), answers.overflow.ravel()[:first].any()
         return Trial(*pair, False, int(shared), bool(overflowed))
 
 
@@ -126,6 +131,8 @@ def search(
     inputs = list(_input_formats(job))
     rate_bits = exact_fraction_bits(np.array([job.rate]), 64)
     start_bits = max(_binary_places(value.denominator) for row in job.start for value in row)
+    if job.start_is_random:
+        start_bits = RANDOM_FRACTION_BITS
 
     def kind(x: Format, w: Format) -> tuple[Format, int]:
         """Without overflow, integer bits change nothing, nor fraction bits that are always 0."""

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Unpack
+
+import numpy as np
 
 from perceptron_model.errors import InputError
 from perceptron_model.training.job import Job
@@ -26,7 +29,8 @@ def analyze(
 ) -> Analysis:
     """Decide separability, as given and in the input format, and bound the corrections.
 
-    `line` is weights of your own to measure, bias first. `normalized` adds the proof's other form.
+    `line` is a line of your own to measure: bias first, and in the file's units whatever `scale`
+    is. `normalized` adds the proof's other form.
     """
     job = plan_job(data, options, y=y)
     design = job.design
@@ -39,6 +43,10 @@ def analyze(
                 f"`line` needs {design.features + 1} weights, not all 0: the bias, then one for "
                 f"each of the {design.features} inputs."
             )
+        if scaling := job.weights_scaling:
+            if design.no_bias:
+                raise InputError("`line` cannot go with both `scale` and `no_bias`. Leave one out.")
+            weights = list(map(Fraction, scaling.weights_of(np.array(weights, dtype=np.float64))))
         if design.no_bias and weights[0]:
             raise InputError(
                 "With `no_bias` a line passes through the origin. Begin `line` with 0."

@@ -8,10 +8,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from perceptron_model.errors import InputError
-from perceptron_model.formats import Array
+from perceptron_model.formats import Array, Format
 from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job
-from perceptron_model.training.learner import Learner
 from perceptron_model.training.saved_model import SavedModel
 from perceptron_model.training.scoring import load_weights, score
 from perceptron_sim.engines import open_engine
@@ -24,7 +23,8 @@ from ..data.reading import open_as
 from ..data.retina import any_square, fit_rows, look_at, open_pictures
 from ..options import Data, ModelLike, PredictOptions, given
 from ..planning.association import retina_of
-from ..planning.checks import warn_of_new_rows
+from ..planning.checks import RETRAIN, warn_of_new_rows
+from ..planning.growing import far_rows, for_scoring, may_grow
 from ..planning.resuming import job_without_data
 from ..saved.models import load_model
 from ..signatures import public
@@ -53,14 +53,46 @@ def predict(
     targets = Classes(saved.classes, saved.layout.others).targets(read.rows.labels)
     samples = replace(samples_of(read.rows, targets, job, read.source), scaling=scaling)
     job = replace(job, samples=samples.scaled(saved.scaling))
-    with open_engine(
-        engine or own_engine(saved), job, port=port, baud=baud, announce=True
-    ) as learner:
-        if not learner.floating:
-            warn_of_new_rows(job)
-        load_weights(learner, job.start)
-        found = predictions_of(learner, job.samples, targets, score(learner, job.samples))
+    engine = engine or own_engine(saved)
+    scores, form = score_new_rows(job, engine, RETRAIN, port=port, baud=baud, announce=True)
+    found = predictions_of(job, targets, scores, form)
     return replace(found, notes=read.notes, files=read.files)
+
+
+def score_new_rows(
+    job: Job, engine: str, remedy: str, **settings: Any
+) -> tuple[Array, Format | None]:
+    """The scores of the job's samples under its start weights, and the format that they are in.
+
+    Very large rows are scored apart, so that they cost the others no fraction bits. `remedy` goes
+    with the warning that a user's own format clips, and the `settings` go to the engine.
+    """
+    samples = job.samples
+    groups = [np.arange(len(samples))]
+    if may_grow(job) and engine not in ("float", "board"):
+        far = far_rows(job.design.input_format, samples.x)
+        groups = [np.flatnonzero(mask) for mask in (~far, far) if mask.any()]
+    if len(groups) == 1:
+        return _score_together(job, engine, remedy, settings)
+    parts = [replace(job, samples=samples.take(rows)) for rows in groups]
+    found = [_score_together(part, engine, remedy, settings) for part in parts]
+    forms = [form for _, form in found if form]
+    both = Format(max(f.integer_bits for f in forms), max(f.fraction_bits for f in forms))
+    scores = np.zeros((len(samples), job.design.responses), dtype=object)
+    for rows, (raw, _), form in zip(groups, found, forms, strict=True):
+        scores[rows] = raw.astype(object) << (both.fraction_bits - form.fraction_bits)
+    return scores, both
+
+
+def _score_together(
+    job: Job, engine: str, remedy: str, settings: dict[str, Any]
+) -> tuple[Array, Format | None]:
+    job = for_scoring(job, job.samples, engine)
+    with open_engine(engine, job, **settings) as learner:
+        if not learner.floating:
+            warn_of_new_rows(job, engine, remedy)
+        load_weights(learner, job.start)
+        return score(learner, job.samples), None if learner.floating else job.design.score_format
 
 
 @dataclass(frozen=True)
@@ -108,11 +140,8 @@ def samples_of(rows: Rows, targets: Array, job: Job, source: str) -> Samples:
     )
 
 
-def predictions_of(
-    learner: Learner, samples: Samples, targets: Array, scores: Array
-) -> Predictions:
-    design = learner.design
+def predictions_of(job: Job, targets: Array, scores: Array, form: Format | None) -> Predictions:
+    """The answers for the job's samples, from scores that are raw in `form`, or else floats."""
+    samples, indices = job.samples, job.design.predictions(scores)
     assert samples.lines is not None
-    form = None if learner.floating else design.score_format
-    indices = design.predictions(scores)
     return Predictions(samples.classes, samples.lines, indices, targets, scores.max(axis=1), form)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
 
@@ -41,12 +41,6 @@ class Predictions:
     score_format: Format | None = field(repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
     files: tuple[str, ...] = field(default=(), repr=False)
-
-    @staticmethod
-    def join(parts: Sequence[Predictions]) -> Predictions:
-        names = "rows", "indices", "targets", "raw_scores"
-        joined: Any = {name: np.concatenate([getattr(p, name) for p in parts]) for name in names}
-        return replace(parts[0], **joined)
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -36,7 +36,7 @@ from ..options import (
 )
 from ..planning.checks import warn_of_lost_columns, warn_of_new_rows, warn_of_rate
 from ..planning.resuming import check_options, job_without_data
-from ..planning.streams import BITS, NUMBERS, open_ended_job, with_room
+from ..planning.streams import BITS, NUMBERS, grown_for, lasts_for, open_ended_job, with_room
 from ..saved.models import load_model
 from ..signatures import public
 from .predict import own_engine, predictions_of, samples_of
@@ -57,6 +57,8 @@ class Stream:
     """
 
     def __init__(self, encoder: Encoder, job: Job, learner: Learner, stack: ExitStack) -> None:
+        self._engine_stack = stack.enter_context(ExitStack())
+        self._engine_stack.enter_context(learner)
         self.job, self.engine = job, learner.name
         self.samples = self.corrections = self.overflows = 0
         size = len(job.samples.classes)
@@ -161,16 +163,39 @@ class Stream:
             return
         if len(targets):
             samples = samples_of(rows, targets, self.job, source).scaled(self.job.samples.scaling)
-            self._warned = self._warned or warn_of_new_rows(
-                replace(self.job, samples=samples), "Give `input_format` more bits."
-            )
-            self._lows = np.minimum(self._lows, samples.x.min(axis=0))
-            self._highs = np.maximum(self._highs, samples.x.max(axis=0))
-            found = predictions_of(self._learner, samples, targets, self._learn(samples, targets))
-            self.samples += len(found)
-            if confusion := found.confusion:
-                self.confusion = replace(confusion, counts=confusion.counts + self.confusion.counts)
-            yield found
+            yield from self._answer_samples(samples, targets)
+
+    def _answer_samples(self, samples: Samples, targets: Array) -> Iterator[Predictions]:
+        """Predict and learn. Formats grow at the very row that needs it, however rows arrive."""
+        if not lasts_for(self.job, samples, self._largest_weight(), self.engine):
+            if len(samples) > 1:
+                half = len(samples) // 2
+                for rows in slice(half), slice(half, None):
+                    yield from self._answer_samples(samples.take(rows), targets[rows])
+                return
+            self._reopen(grown_for(self.job, samples, self._largest_weight(), self.engine))
+        job = replace(self.job, samples=samples)
+        if not self._warned:
+            self._warned = warn_of_new_rows(job, self.engine, "Give `input_format` more bits.")
+        self._lows = np.minimum(self._lows, samples.x.min(axis=0))
+        self._highs = np.maximum(self._highs, samples.x.max(axis=0))
+        form = None if self._learner.floating else job.design.score_format
+        found = predictions_of(job, targets, self._learn(samples, targets), form)
+        self.samples += len(found)
+        if confusion := found.confusion:
+            self.confusion = replace(confusion, counts=confusion.counts + self.confusion.counts)
+        yield found
+
+    def _largest_weight(self) -> float:
+        return float(np.abs(self._weights).max()) / self.job.design.weight_format.one
+
+    def _reopen(self, job: Job) -> None:
+        """Go on from the present weights, on an engine for the job's wider formats."""
+        weights = self.model.exact_weights
+        self._engine_stack.close()
+        learner = self._engine_stack.enter_context(open_engine(self.engine, job))
+        load_weights(learner, weights)
+        self.job, self._learner, self._weights = job, learner, learner.read()
 
     def _learn(self, samples: Samples, targets: Array) -> Array:
         """Each sample's scores before it is learned from, which one without a label is not."""
@@ -218,7 +243,7 @@ def stream(
             encoder, job = _afresh(resolve(data), chosen, stack)
         job = replace(job, samples=replace(job.samples, source=encoder.table.source))
         learner = open_engine(engine or own_engine(saved), job, port=port, baud=baud)
-        return Stream(encoder, job, stack.enter_context(learner), stack)
+        return Stream(encoder, job, learner, stack)
 
 
 def _afresh(data: Data, chosen: Any, stack: ExitStack) -> tuple[Encoder, Job]:

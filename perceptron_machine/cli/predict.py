@@ -77,7 +77,7 @@ def stream(data: str, save: Path | None, as_json: bool, **options: Any) -> None:
     protect_inputs(data, options, save)
     aside = console(stderr=True)
     with streaming.stream(data, **options) as rows:
-        samples = rows.job.samples
+        samples, first_design = rows.job.samples, rows.job.design
         classes = describe_classes(samples.classes)
         inputs = plural(samples.inputs, "input")
         aside.print(f"Data     {printable(samples.source)}: {inputs}; {classes}")
@@ -90,6 +90,9 @@ def stream(data: str, save: Path | None, as_json: bool, **options: Any) -> None:
             for found in rows:
                 if not as_json:
                     print_csv(found.to_csv(header=False))
+        except Exception:
+            save = save and _beside_another_model(save, options["model"])
+            raise
         finally:  # a pipe cannot be read again, so what was learned from it is never lost
             if save and rows.samples:
                 save_model(rows.model, save)
@@ -97,8 +100,21 @@ def stream(data: str, save: Path | None, as_json: bool, **options: Any) -> None:
     if as_json:
         print_json(rows.summary())
     counts = [f"{plural(rows.samples, 'row')}, {plural(rows.corrections, 'correction')}"]
+    if rows.job.design != first_design:
+        aside.print(f"Grown    {describe_design(rows.job.design)}")
     if rows.overflows:
         counts.append(f"{rows.overflows:,} overflowed: give --weight-format more integer bits")
     aside.print(f"Stream   {printable('; '.join([*counts, *rows.notes]))}")
     if rows.confusion.total:
         aside.print(describe_confusion({"before learning each row": rows.confusion}, aside.width))
+
+
+def _beside_another_model(save: Path, started_from: str | None) -> Path:
+    """Where a stream that failed saves: over no model but the one that it went on from."""
+    if started_from and Path(started_from).resolve() == save.resolve():
+        return save
+    path, number = save, 0
+    while path.exists():
+        number += 1
+        path = save.with_stem(f"{save.stem}-stopped-{number}")
+    return path

@@ -118,7 +118,7 @@ def agreement(comparison: Comparison) -> dict[str, Any]:
             kind = "sum" if why.cause == "overflow" else "step" if blame.sample else "start"
             what, form = f"w{blame.weight}'s {kind} of", job.design.weight_format
         text += f": {what} {number(blame.wanted)} became {number(blame.got)} in {form}"
-    formats = remedy and {"input_format": str(remedy[0]), "weight_format": str(remedy[1])}
+    formats = remedy and job.options_for(*remedy)
     return {
         "good": False,
         "headline": f"No, they part at pass {found.pass_number}, dot {found.sample}",

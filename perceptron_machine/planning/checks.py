@@ -16,6 +16,7 @@ from perceptron_model.training.job import Job
 
 from ..data.cells import listing
 from ..options import CircuitOptions, Options, declared, given
+from .growing import ON_BOARD, may_grow
 
 WIDEN = "Give `input_format` more integer bits, or scale the data."
 RETRAIN = "Train with an `input_format` that has more bits, or use `engine='float'`."
@@ -27,7 +28,7 @@ def warn_of_formats(job: Job) -> None:
     samples, form = job.samples, job.design.input_format
     warn_of_rate(job.design, job.rate)
     lows, highs = samples.x.min(axis=0), samples.x.max(axis=0)
-    if form.on_grid(lows).min() < form.low or form.on_grid(highs).max() > form.high:
+    if form.clips(lows).any() or form.clips(highs).any():
         warn_of_clipping(samples, form)
     warn_of_lost_columns(samples.names, lows, highs, form)
     if job.test:
@@ -65,8 +66,7 @@ def warn_of_lost_columns(names: Sequence[str], lows: Array, highs: Array, form: 
 
 def warn_of_clipping(samples: Samples, form: Format, remedy: str = WIDEN) -> bool:
     """Returns whether there was anything to warn of."""
-    raw = form.on_grid(samples.x)
-    clipped = (raw < form.low) | (raw > form.high)
+    clipped = form.clips(samples.x)
     count = np.count_nonzero(clipped)
     if count:
         row, column = divmod(int(clipped.argmax()), samples.inputs)
@@ -78,20 +78,17 @@ def warn_of_clipping(samples: Samples, form: Format, remedy: str = WIDEN) -> boo
     return bool(count)
 
 
-def warn_of_new_rows(job: Job, remedy: str = RETRAIN) -> bool:
-    """Of rows that do not suit a model's input format. Returns whether there were any."""
-    clipped = warn_of_clipping(job.samples, job.design.input_format, remedy)
-    return clipped or warn_of_rounding(job, remedy)
+def warn_of_new_rows(job: Job, engine: str, remedy: str = RETRAIN) -> bool:
+    """Warn of rows that a format which cannot grow clips or rounds. Say whether there were any."""
+    if warn_of_clipping(job.samples, job.design.input_format, remedy):
+        return True
+    return engine == "board" and _warn_of_rounding(job)
 
 
-def warn_of_rounding(job: Job, remedy: str) -> bool:
-    """Of rows that a format chosen for other data rounds more than one chosen for them would."""
+def _warn_of_rounding(job: Job) -> bool:
+    """Warn of rows that a board's chosen format rounds more than one chosen for them would."""
     samples, form = job.samples, job.design.input_format
-    if (
-        "input_format" not in job.chosen
-        or job.design.plugboard
-        or form.fraction_bits >= EXACT_UP_TO
-    ):
+    if not may_grow(job) or form.fraction_bits >= EXACT_UP_TO:
         return False
     rounded = np.abs(form.on_grid(samples.x) - samples.x * form.one) > form.one / 2**EXACT_UP_TO
     if rounded.any():
@@ -99,21 +96,25 @@ def warn_of_rounding(job: Job, remedy: str) -> bool:
         warn(
             f"The model's input format {form} was chosen for its training data, and rounds new "
             f"inputs to steps of {form.text(1)}, first {samples.x[row, column]:g} in "
-            f"{samples.place(row, column)} of {samples.source}. {remedy}"
+            f"{samples.place(row, column)} of {samples.source}. {ON_BOARD}"
         )
     return bool(rounded.any())
 
 
 def warn_of_refining(alone: Job, tested: Job, test: Samples) -> None:
-    """A finer weight grid changes what is learned if the rate, the start or a mean is rounded."""
+    """Warn if the formats that hold the test rows change what is learned.
+
+    A finer weight grid does if the rate, the start or a mean is rounded. So do coarser inputs.
+    """
     coarse, fine = alone.design.weight_format, tested.design.weight_format
     values = Fraction(alone.rate), *(value for row in alone.start for value in row)
     rounded = alone.keep == "average" or any(value * coarse.one % 1 for value in values)
-    if rounded and coarse.fraction_bits != fine.fraction_bits:
-        inputs = alone.design.input_format
+    inputs = alone.design.input_format
+    is_coarser = tested.design.input_format.fraction_bits < inputs.fraction_bits
+    if is_coarser or (rounded and coarse.fraction_bits != fine.fraction_bits):
         warn(
             f"To hold the test rows of {test.source}, the formats are {tested.design.input_format} "
-            f"and {fine}, which round less than {inputs} and {coarse} and so change what is "
+            f"and {fine}, which round otherwise than {inputs} and {coarse} and so change what is "
             f"learned. To learn as without them, give {keyword('input_format', inputs)}."
         )
 

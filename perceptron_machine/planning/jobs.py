@@ -5,11 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from perceptron_model.errors import InputError
-from perceptron_model.formats import Format
 from perceptron_model.layout import Scaling
 from perceptron_model.mark1.plugboard import Plugboard
 from perceptron_model.samples import Samples
-from perceptron_model.training import choosing
 from perceptron_model.training.job import Job
 from perceptron_model.training.saved_model import SavedModel
 from perceptron_model.training.schedule import Schedule
@@ -19,8 +17,9 @@ from ..data.reading import load_samples
 from ..options import Data, DataOptions, Labels, Options, given
 from ..saved.models import load_model
 from .association import fit_to_retina, retina_of
-from .checks import warn_of_circuit_options, warn_of_formats, warn_of_refining, warn_of_rounding
-from .resuming import check_options, resumed_job
+from .checks import warn_of_circuit_options, warn_of_formats, warn_of_refining
+from .growing import input_format_for, may_grow
+from .resuming import check_options, job_without_data, resumed_job
 from .settings import make_job
 from .testing import check_unseen, read_like, split
 
@@ -40,14 +39,12 @@ def plan_job(
         raise InputError("Standard input can be DATA or `test`, but not both. Name a file.")
     options = {**_example_settings(data, options), **options}
     if (model := options.get("model")) is not None:
-        job = _from_model(data, load_model(model), options)
+        job = _from_model(data, load_model(model), options, floating)
     else:
         job = _afresh(data, options, floating)
     if floating:
         warn_of_circuit_options(options)
     else:
-        if model is not None and not job.past:
-            warn_of_rounding(job, "Give `input_format` more bits.")
         warn_of_formats(job)
     return job
 
@@ -81,7 +78,7 @@ def _afresh(data: Data, options: Options, floating: bool) -> Job:
     return job_for(samples, test, options, plugboard, floating=floating)
 
 
-def _from_model(data: Data, model: SavedModel, options: Options) -> Job:
+def _from_model(data: Data, model: SavedModel, options: Options, floating: bool) -> Job:
     check_options(model, options)
     fitted = data
     if retina_of(model):
@@ -93,7 +90,14 @@ def _from_model(data: Data, model: SavedModel, options: Options) -> Job:
     if (share := options.get("holdout")) is not None:
         check_unseen(model, samples, share, seed)
     samples, test = split(samples, options, seed)
-    return replace(resumed_job(model, samples, options), test=test and test.scaled(model.scaling))
+    test = test and test.scaled(model.scaling)
+    if "input_format" in model.chosen and "input_format" not in options:
+        tables, engine = filter(None, (samples, test)), "float" if floating else "fixed"
+        form = input_format_for(job_without_data(model, {}), engine, *tables)
+        grown: Options = {**options, "input_format": form}
+        job = resumed_job(model, samples, grown)
+        return replace(job, test=test, chosen=job.chosen | {"input_format"})
+    return replace(resumed_job(model, samples, options), test=test)
 
 
 def job_for(
@@ -111,19 +115,11 @@ def job_for(
     if test is None:
         return job
     test = test.scaled(samples.scaling)
-    if "input_format" in job.chosen and not plugboard:
-        holding = _also_holding(job.design.input_format, test)
+    if may_grow(job):
+        holding = input_format_for(job, "float" if floating else "fixed", samples, test)
         options = {**options, "input_format": holding, "margin": job.design.margin}
         wider = replace(make_job(samples, options), chosen=job.chosen, validation=job.validation)
         if not floating:
             warn_of_refining(job, wider, test)
         job = wider
     return replace(job, test=test)
-
-
-def _also_holding(form: Format, test: Samples) -> Format:
-    """The training rows' input format, widened as far as 32 bits allow to hold the test rows."""
-    needed = choosing.choose_input_format(test, may_clip=True)
-    whole = min(max(form.integer_bits, needed.integer_bits), 32 - form.fraction_bits)
-    fraction = max(form.fraction_bits, min(needed.fraction_bits, choosing.EXACT_UP_TO))
-    return Format(whole, min(fraction, 32 - whole))

@@ -14,6 +14,7 @@ from ..options import Options, PassOptions, RuleOptions, Settings, declared, giv
 from ..saved.models import load_model
 from .checks import warn_of_new_rows
 from .circuits import CircuitPlan
+from .growing import for_scoring
 from .jobs import plan_job
 from .resuming import check_options, job_without_data
 
@@ -22,7 +23,7 @@ LEARNING_OPTIONS |= {"rounding", "overflow", "memory", "test", "holdout"}
 
 
 def plan_predictor(data: Any, inputs: int | None, options: Options) -> CircuitPlan:
-    """The design is the model's alone. DATA only gives the testbench its rows."""
+    """Plan a circuit from a saved model. A chosen input format grows to hold the rows of DATA."""
     stated = given(options)
     if "model" not in stated or inputs is not None or isinstance(data, Job | CircuitPlan):
         raise InputError(
@@ -47,8 +48,9 @@ def plan_predictor(data: Any, inputs: int | None, options: Options) -> CircuitPl
             raise InputError(f"`{name}` needs DATA.")
         return CircuitPlan(design, job.chosen, model=model)
     rows = plan_job(data, reading | {"model": model}, engine="float").samples
-    job = replace(job, samples=rows)
-    warn_of_new_rows(job)
+    job = for_scoring(job, rows, "fixed")
+    warn_of_new_rows(job, "fixed")
+    design = replace(design, input_format=job.design.input_format)
     return CircuitPlan(design, job.chosen, job, model)
 
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
 
+import numpy as np
+
 from perceptron_model.errors import InputError
 from perceptron_model.samples import Samples
-from perceptron_model.training.choosing import widened
-from perceptron_model.training.job import Job
+from perceptron_model.training.choosing import fraction_bits, widened
+from perceptron_model.training.job import Job, Weights
 from perceptron_model.training.saved_model import SavedModel, fingerprint
 
 from ..data.cells import key, listing
@@ -64,8 +67,8 @@ def resumed_job(model: SavedModel, samples: Samples, options: Settings) -> Job:
         start = past.start if past else job.start
         afresh = make_job(samples, {**settings, "weight_format": None, "init": start}, board)
         needed = afresh.design.weight_format
-        fraction_bits = 0 if same_rule else needed.fraction_bits
-        settings["weight_format"] = widened(saved_format, needed.integer_bits, fraction_bits)
+        fraction = 0 if same_rule else needed.fraction_bits
+        settings["weight_format"] = widened(saved_format, needed.integer_bits, fraction)
     job = make_job(samples, settings, board)
     if past and past.form:  # at most wider, so the raw values stand
         past = replace(past, form=job.design.weight_format)
@@ -90,6 +93,18 @@ def job_without_data(model: SavedModel, options: Settings) -> Job:
             )
     job = make_job(blank, settings, saved.plugboard)
     return replace(job, chosen=model.chosen - options.keys())
+
+
+def with_weights(model: SavedModel, weights: Weights) -> SavedModel:
+    """The model with other weights. A weight format that the product chose grows to hold them."""
+    job, real = job_without_data(model, {}), np.array(weights, dtype=np.float64)
+    form = model.design.weight_format
+    if "weight_format" in model.chosen:
+        form = widened(form, integer_bits=math.frexp(np.abs(real).max())[1] + 2)
+        form = widened(form, fraction_bits=fraction_bits(real.reshape(1, -1)))
+    job = replace(job.with_formats(model.design.input_format, form), start=weights)
+    raw_weights = job.raw_start() if model.weight_format else real
+    return replace(model, design=job.design, raw_weights=raw_weights, past=None)
 
 
 def _settings(model: SavedModel, options: Settings) -> Settings:

@@ -18,7 +18,7 @@ from perceptron_model.mark1.plugboard import LIGHT, Plugboard
 from perceptron_model.rule import Rule
 from perceptron_model.samples import Samples
 from perceptron_model.training import choosing
-from perceptron_model.training.job import Job, Weights
+from perceptron_model.training.job import Job, Weights, random_start
 from perceptron_model.training.schedule import Schedule
 from perceptron_model.training.validation import choose_margin
 
@@ -72,7 +72,8 @@ def make_job(
         samples.inputs, samples.responses, input_format, weight_format, settings, plugboard
     )
     chosen = CHOOSABLE - set(given(settings))
-    return Job(samples, design, schedule, rate, start, settings.get("keep") or Job.keep, chosen)
+    keep, is_random = settings.get("keep") or Job.keep, _starts_at_random(settings)
+    return Job(samples, design, schedule, rate, start, keep, chosen, start_is_random=is_random)
 
 
 def wants_validation(settings: Settings) -> bool:
@@ -186,13 +187,18 @@ def parse_numbers(values: str | Sequence[Any], about: str) -> list[Fraction]:
     return [_number(value, about) for value in np.array(values, dtype=object).ravel()]
 
 
+def _starts_at_random(settings: Settings) -> bool:
+    init = settings.get("init")
+    return isinstance(init, str) and init.lower() == "random"
+
+
 def _start(settings: Settings, shape: tuple[int, int], weight_format: Format | None) -> Weights:
     (responses, width), init = shape, settings.get("init")
     if init is None or (isinstance(init, str) and init.lower() == "zeros"):
         return ((Fraction(0),) * width,) * responses
-    if isinstance(init, str) and init.lower() == "random":
-        rows = choosing.random_start(shape, settings.get("seed") or Schedule.seed, weight_format)
-        return tuple((bias * _rule(settings).bias_input, *rest) for bias, *rest in rows)
+    if _starts_at_random(settings):
+        seed = settings.get("seed") or Schedule.seed
+        return random_start(shape, seed, weight_format, _rule(settings).no_bias)
     values = parse_numbers(init, "`init` takes zeros, random or a list of weights")
     if len(values) == width:
         return (tuple(values),) * responses

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
+
+import numpy as np
 
 from perceptron_model.formats import Format
 from perceptron_model.training.job import Job
@@ -33,11 +36,16 @@ def vector(values: Iterable[float | Fraction], most: int = MOST_TERMS, digits: i
 
 
 def input_names(job: Job) -> list[str]:
-    """The name of what each weight after the bias weighs."""
+    """The inputs' names, as a line or an axis has them."""
     if job.design.plugboard:
         return [f"a{j + 1}" for j in range(job.design.features)]
     # In an equation, a name that is a number would pass for a factor.
     return [f"[{name}]" if looks_numeric(name) else printable(name) for name in job.samples.names]
+
+
+def if_scaled(job: Job, words: str) -> str:
+    """Put "scaled" before the name of a number that is not in the file's own units."""
+    return f"scaled {words}" if job.weights_scaling else words
 
 
 def class_name(job: Job, response: int) -> str:
@@ -57,12 +65,24 @@ def signed_sum(terms: Iterable[tuple[str, str]], most: int = MOST_TERMS) -> str:
     return (text or "0") + (f" + ... ({len(kept) - most:,} more)" if len(kept) > most else "")
 
 
-def equation(weights: Iterable[float | Fraction], names: Sequence[str]) -> str:
-    """The line on which the score is 0, if there is one."""
-    weights = list(weights)
-    if not any(weights[1:]):
-        return f"none: every sample scores {number(weights[0])}"
-    return signed_sum(zip(map(number, weights), ["", *names], strict=True)) + " = 0"
+def line_digits(job: Job) -> int:
+    """The digits that a line needs. Far from 0, as years are, its terms nearly cancel."""
+    scaling = job.weights_scaling
+    if not scaling:
+        return 6
+    far = max(abs(o) / d for o, d in zip(scaling.offsets, scaling.divisors, strict=True))
+    return min(17, 6 + int(math.log10(max(1, far))))
+
+
+def equation(job: Job, weights: Iterable[float | Fraction], names: Sequence[str]) -> str:
+    """The line on which the score is 0, if there is one, in the file's own units."""
+    line, digits = np.array(list(weights), dtype=np.float64), line_digits(job)
+    if scaling := job.weights_scaling:
+        line = scaling.lines_of(line)
+    if not any(line[1:]):
+        return f"none: every sample scores {number(line[0])}"
+    factors = (number(value, digits) for value in line)
+    return signed_sum(zip(factors, ["", *names], strict=True)) + " = 0"
 
 
 def columns(rows: Sequence[Sequence[str]], align: str) -> list[str]:

@@ -70,7 +70,7 @@ def _lines(result: Comparison) -> dict[str, dict[str, str]]:
     sides = {side_name(run): run.exact_weights for run in (result.hardware, result.software)}
     return {
         class_name(job, response): {
-            side: equation(weights[response], names) for side, weights in sides.items()
+            side: equation(job, weights[response], names) for side, weights in sides.items()
         }
         for response in range(job.design.responses)
     }

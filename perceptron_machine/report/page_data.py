@@ -13,13 +13,14 @@ import numpy as np
 from perceptron_model import fixed, floating
 from perceptron_model.errors import GoalError, InputError
 from perceptron_model.formats import Array
+from perceptron_model.training.job import Job
 from perceptron_sim.cosim.compare import Comparison
 
 from ..analysis.diagnosis import exact_steps, solver_work
 from ..analysis.separability import Finding
 from .answers import MOST_NAME
 from .names import short_names, side_classes
-from .notation import input_names
+from .notation import input_names, line_digits
 from .theory import describe_certificate
 from .timeline import (
     Side,
@@ -36,6 +37,7 @@ from .verdict import describe_outcome, side_name
 
 MOST_FRAMES, MOST_POINTS, MOST_SCORES = 1_000, 1_000, 150
 MOST_WEIGHTS, MOST_REGISTERS, MOST_TERMS = 64, 12, 6
+MOST_LINE_TERMS = 12
 MOST_PLANAR_SCORES = 10_000
 NUMBER_BYTES, SCORE_BYTES = 13, 8
 DIGITS, SCORE_DIGITS = 6, 3
@@ -45,7 +47,7 @@ PROOF_WORK = 2_000_000_000
 def unit_data(comparison: Comparison, response: int, budget: int) -> dict[str, Any]:
     job = comparison.hardware.job
     design, width = job.design, job.design.features + 1
-    frames = min(MOST_FRAMES, budget // _frame_bytes(len(job.samples), width), 2**21 // width)
+    frames = min(MOST_FRAMES, budget // _frame_bytes(job), 2**21 // width)
     timeline = timeline_of(comparison, response, frames)
     points = timeline.points
     shown = spread(len(points), MOST_POINTS if timeline.planar else MOST_SCORES)
@@ -55,6 +57,7 @@ def unit_data(comparison: Comparison, response: int, budget: int) -> dict[str, A
         "several": design.responses > 1,
         "resumed": bool(job.past),
         "names": ["bias", *names[: MOST_WEIGHTS - 1]],
+        "scaled": bool(job.weights_scaling),
         "width": width,
         "count": len(points),
         "rate": job.rate,
@@ -75,8 +78,11 @@ def unit_data(comparison: Comparison, response: int, budget: int) -> dict[str, A
     }
 
 
-def _frame_bytes(count: int, width: int) -> int:
+def _frame_bytes(job: Job) -> int:
+    count, width = len(job.samples), job.design.features + 1
     side = min(width, MOST_WEIGHTS) + 3 * min(width, MOST_TERMS) + 10
+    if job.weights_scaling:
+        side += min(width, MOST_LINE_TERMS)
     numbers = 2 * side + 3 * min(width, MOST_REGISTERS) + 10
     return numbers * NUMBER_BYTES + 2 * min(count, MOST_SCORES) * (width > 3) * SCORE_BYTES
 
@@ -109,7 +115,9 @@ def _plane(timeline: Timeline, shown: Array) -> dict[str, Any]:
     given, held, form = timeline.points, timeline.held, design.input_format
     box, moved = frame_round(given, held), visibly_moved(given, held).any()
     low, high, step = form.real(np.array([form.low, form.high, 1])).tolist()
+    scaling = timeline.job.weights_scaling
     return {
+        "scalings": list(zip(scaling.offsets, scaling.divisors, strict=True)) if scaling else [],
         "box": rounded(box, 15),
         "equal": design.features == 2 and suits_equal_axes(box),
         "given": rounded(flat(given)[shown], digits),
@@ -146,12 +154,20 @@ def _side(timeline: Timeline, side: Side, shown: Array) -> dict[str, Any]:
         "ties": np.flatnonzero(points.labels[timeline.rows] * scores == job.design.margin).tolist(),
         "steps": None if np.array_equal(steps, x[:, :MOST_TERMS]) else rounded(steps),
         "weights": rounded(after[:, :MOST_WEIGHTS]),
+        "lines": _lines(job, after),
         "newScore": rounded(new_scores, SCORE_DIGITS),
         "scores": rounded(every_score, SCORE_DIGITS) if scored else None,
         "lengths": rounded(lengths, 3),
         "angles": rounded(angles.round(1)),
         "mistakes": rounded(side.mistakes, 4),
     }
+
+
+def _lines(job: Job, weights: Array) -> Any:
+    """Each frame's line in the file's own units, or None where that is just the weights."""
+    if scaling := job.weights_scaling:
+        return rounded(scaling.lines_of(weights)[:, :MOST_LINE_TERMS], line_digits(job))
+    return None
 
 
 def _working(timeline: Timeline, side: Side, x: Array) -> tuple[Array, Array]:

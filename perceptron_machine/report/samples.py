@@ -10,7 +10,7 @@ from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job, exact_weights
 from perceptron_model.training.run import Run
 
-from .notation import class_name, columns, number, real, vector
+from .notation import class_name, columns, if_scaled, number, real, vector
 from .reading import INDENT
 from .words import plural, printable
 
@@ -21,16 +21,16 @@ MOST_VALUES = 8
 
 def describe_start(job: Job, *, on_grid: bool) -> str:
     """The weights that the first sample meets."""
-    rows = job.first_weights
+    rows, weights = job.first_weights, if_scaled(job, "weights")
     if on_grid:
         rows = exact_weights(job.raw_first_weights(), job.design.weight_format)
     if len(set(rows)) == 1:
         each = ", for each class" * (len(rows) > 1)
-        return f"weights {vector(rows[0], MOST_VALUES)}, bias first{each}"
+        return f"{weights} {vector(rows[0], MOST_VALUES)}, bias first{each}"
     lines = [f"{class_name(job, k)}: {vector(row, MOST_VALUES)}" for k, row in enumerate(rows)]
     more = [f"... and {plural(len(lines) - MOST_UNITS, 'more class', 'more classes')}"]
     shown = lines[:MOST_UNITS] + more * (len(lines) > MOST_UNITS)
-    return INDENT.join(["weights, bias first", *shown])
+    return INDENT.join([f"{weights}, bias first", *shown])
 
 
 def points_table(samples: Samples) -> list[str]:
@@ -43,7 +43,8 @@ def points_table(samples: Samples) -> list[str]:
 def samples_table(run: Run) -> list[str]:
     """A row for each sample, of a run that traced them all."""
     several = run.job.design.responses > 1
-    head = ["pass", "sample", *["class"] * several, "inputs", "label", "score", "action", "weights"]
+    inputs, weights = if_scaled(run.job, "inputs"), if_scaled(run.job, "weights")
+    head = ["pass", "sample", *["class"] * several, inputs, "label", "score", "action", weights]
     rows = list(islice(_rows(run), MOST_ROWS + 1))
     lines = columns([head, *rows[:MOST_ROWS]], ">>" + "<" * several + "<>><<")
     more = f"... the first {MOST_ROWS:,} rows. --trace FILE writes them all."

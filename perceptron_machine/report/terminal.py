@@ -8,7 +8,7 @@ from perceptron_model.sample_trace import SampleTrace
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
-from .notation import class_name, columns, equation, input_names, number, real, vector
+from .notation import class_name, columns, equation, if_scaled, input_names, number, real, vector
 from .samples import samples_table
 from .theory import CommandWith, describe_failure, describe_failures
 from .verdict import describe_cause, describe_drift, describe_outcome, side_name, verdict
@@ -48,7 +48,8 @@ def corrections_table(runs: Sequence[Run]) -> list[str]:
         return []
     long = len(places) > ALL_ROWS_UP_TO
     head = ["pass", "sample", *["class"] * several]
-    rows = [head + ["|", "score", "action", "new weights"] * len(runs) + [""]]
+    weights = "new " + if_scaled(runs[0].job, "weights")
+    rows = [head + ["|", "score", "action", weights] * len(runs) + [""]]
     marked = False
     for place in places[: FIRST_ROWS if long else None]:
         _, response, passes, sample = place
@@ -86,9 +87,9 @@ def _results(runs: Sequence[Run]) -> list[str]:
         lines.append(f"{side_name(run)}: {describe_outcome(run)}")
         names, weights = input_names(run.job), run.exact_weights
         if len(weights) == 1:
-            lines.append(f"  weights {vector(weights[0])}, bias first")
-            lines.append(f"  line    {equation(weights[0], names)}")
+            lines.append(f"  {if_scaled(run.job, 'weights')} {vector(weights[0])}, bias first")
+            lines.append(f"  line    {equation(run.job, weights[0], names)}")
         elif len(weights) <= MOST_LINES and not run.job.design.plugboard:
             for response, row in enumerate(weights):
-                lines.append(f"  {class_name(run.job, response)}: {equation(row, names)}")
+                lines.append(f"  {class_name(run.job, response)}: {equation(run.job, row, names)}")
     return lines

@@ -19,8 +19,8 @@ from perceptron_sim.cosim.compare import Comparison
 from ..analysis.advice import Advice, better_options
 from ..analysis.diagnosis import Diagnosis, diagnose, exact_steps
 from ..analysis.separability import Analysis, Finding, Made, UnitAnalysis
-from ..spelling import as_flags, flag_words
-from .notation import class_name, columns, number, signed_sum, vector
+from ..spelling import as_flags, flags
+from .notation import class_name, columns, equation, input_names, number, signed_sum, vector
 from .verdict import side_name
 from .words import plural
 
@@ -70,14 +70,10 @@ def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
     ]
 
 
-def _flags(options: Mapping[str, Any]) -> str:
-    return " ".join(word for option in options.items() for word in flag_words(*option))
-
-
 def describe_failure(run: Run, command: CommandWith | None = None) -> list[str]:
     """Why a run did not converge, with the remedy. Nothing if it did."""
     advice = None if run.outcome == "converged" else better_options(run)
-    return [*map(as_flags, _reasons(run, advice)), *_advised(run, advice, command or _flags)]
+    return [*map(as_flags, _reasons(run, advice)), *_advised(run, advice, command or flags)]
 
 
 def failure_in_keywords(run: Run) -> list[str]:
@@ -105,7 +101,7 @@ def describe_failures(
             for run, lines in zip(runs, (ours, theirs), strict=True)
             for k, line in enumerate(lines)
         ]
-    return [*map(as_flags, ours), *_advised(hardware, advice, command or _flags)]
+    return [*map(as_flags, ours), *_advised(hardware, advice, command or flags)]
 
 
 def _advised(run: Run, advice: Advice | None, command: CommandWith) -> list[str]:
@@ -229,10 +225,14 @@ def _figures(job: Job, response: int, margin: Margin) -> list[str]:
         *_bounds(job, response, margin, "radius^2", "margin", "in any order"),
     ]
     name = "the best line" if margin.best else "the line"
-    return [
-        f"  Scaled to length 1, {name} is {vector(margin.line, digits=4)}.",
-        *(f"  {line}" for line in columns(rows, "<<<")),
-    ]
+    weights = vector(margin.line, digits=4)
+    said = [f"Scaled to length 1, {name} is {weights}."]
+    if job.weights_scaling:
+        said = [
+            f"In the file's units, {name} is {equation(job, margin.line, input_names(job))}.",
+            f"The figures below are for the scaled inputs, and its scaled weights {weights}.",
+        ]
+    return [f"  {line}" for line in [*said, *columns(rows, "<<<")]]
 
 
 def _bounds(

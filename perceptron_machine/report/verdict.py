@@ -10,7 +10,8 @@ from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.cosim.explain import Explanation
 
-from .notation import class_name, columns, input_names, number
+from ..spelling import flags
+from .notation import class_name, columns, if_scaled, input_names, number
 from .words import plural
 
 
@@ -98,7 +99,7 @@ def _blame(comparison: Comparison, why: Explanation) -> str:
             f"Exact arithmetic scores {number(why.exact_score)} and decides as "
             f"{hardware_name(comparison)} did: it is floating point that is off."
         )
-    name = ["the bias", *input_names(job)][blame.weight]
+    name = ["the bias", *(if_scaled(job, name) for name in input_names(job))][blame.weight]
     digits = next((n for n in (6, 9, 12) if number(blame.wanted, n) != number(blame.got, n)), 17)
     wanted, got = number(blame.wanted, digits), number(blame.got, digits)
     if why.cause.startswith("input"):
@@ -117,9 +118,10 @@ def _blame(comparison: Comparison, why: Explanation) -> str:
 
 def _remedy(comparison: Comparison, why: Explanation) -> str:
     if comparison.remedy:
+        options = comparison.hardware.job.options_for(*comparison.remedy)
         return (
-            "Remedy: --input-format {} --weight-format {} removes the difference "
-            "(checked over the whole run on the bit-exact model).".format(*comparison.remedy)
+            f"Remedy: {flags(options)} removes the difference "
+            "(checked over the whole run on the bit-exact model)."
         )
     advice = (
         "With a rate and inputs that binary holds exactly, such as 0.125, float would not round."

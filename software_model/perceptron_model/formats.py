@@ -101,6 +101,11 @@ class Format:
         np.rint(raw, out=raw)
         return raw
 
+    def clips(self, values: Array) -> Array:
+        """A mask of the values that are out of range, once they are rounded to the grid."""
+        raw = self.on_grid(values)
+        return np.asarray((raw < self.low) | (raw > self.high))
+
     def quantize(self, values: Array) -> Array:
         """Inputs as raw integers: rounded to the grid, then clipped. Exact up to 53 bits."""
         raw = self.on_grid(values)

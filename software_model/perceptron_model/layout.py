@@ -88,6 +88,17 @@ class Scaling:
             scaled /= self.divisors
         return scaled
 
+    def lines_of(self, weights: Array) -> Array:
+        """Convert rows of weights for scaled inputs, bias first, to lines in the file's units."""
+        slopes = weights[..., 1:] / self.divisors
+        bias = weights[..., 0] - slopes @ self.offsets
+        noise = 1e-14 * np.abs(slopes) @ np.abs(self.offsets)  # left where the terms cancel
+        return np.insert(slopes, 0, np.where(np.abs(bias) > noise, bias, 0), axis=-1)
+
+    def weights_of(self, line: Array) -> Array:
+        """Convert a line in the file's units, bias first, to weights for scaled inputs."""
+        return np.insert(line[1:] * self.divisors, 0, line[0] + line[1:] @ self.offsets)
+
 
 def _moments(x: Array, low: Array, high: Array) -> tuple[Array, Array]:
     """Means and deviations, taken in units of a power of two so that no square leaves float64."""

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from perceptron_machine import InputError, compare, predict, run
+from perceptron_machine import InputError, compare, load_model, predict, run
 from perceptron_machine.estimator import HardwarePerceptron
 
 X, Y = [[1, 3], [2, 3], [2, 1], [3, 1]], ["up", "up", "down", "down"]
@@ -105,3 +105,38 @@ def test_results_are_tables_in_a_notebook_and_in_pandas():
         assert "<b>" not in html
         assert "<i>" not in html
     assert "&lt;b&gt;" in result._repr_html_()
+
+
+@pytest.mark.parametrize("engine", ["fixed", "float", "myhdl"])
+def test_assigned_weights_are_the_ones_used(engine, tmp_path):
+    model = HardwarePerceptron(engine=engine).fit([[1, 3], [2, 3], [2, 1], [3, 1]], [1, 1, 0, 0])
+    model.coef_, model.intercept_ = np.array([[4000.5, -5]]), np.array([0.25])
+    assert model.decision_function([[1, 3]]).tolist() == [3985.75]
+    model.coef_[0, 0] = -2
+    assert model.predict([[1, 3], [-1, 0]]).tolist() == [0, 1]
+    model.save(tmp_path / "m.json")
+    assert load_model(tmp_path / "m.json").weights.tolist() == [0.25, -2, -5]
+    model.partial_fit([[1, 3]], [1])
+    assert (model.intercept_.tolist(), model.coef_.tolist()) == ([1.25], [[-1, -2]])
+
+
+def test_the_first_batch_starts_from_assigned_weights():
+    model = HardwarePerceptron()
+    model.coef_ = np.array([[-7, 1]])
+    assert model.partial_fit([[1, 3]], [1], classes=[0, 1]).coef_.tolist() == [[-6, 4]]
+
+
+@pytest.mark.parametrize(
+    ("options", "name", "value", "said"),
+    [
+        ({}, "coef_", [[1], [2]], r"shape \(1, 2\)"),
+        ({}, "intercept_", [np.nan], "finite"),
+        ({"no_bias": True}, "intercept_", [1], "no_bias"),
+        ({"weight_format": "Q5.0"}, "coef_", [[100, 0]], "Q5.0"),
+    ],
+)
+def test_weights_that_the_model_cannot_have_are_refused(options, name, value, said):
+    model = HardwarePerceptron(**options).fit([[1, 3], [2, 1]], [1, 0])
+    setattr(model, name, value)
+    with pytest.raises(InputError, match=said):
+        model.predict([[1, 3]])

@@ -157,19 +157,12 @@ def test_predict_as_a_command(perceptron):
     assert Path("pets.csv").read_text() == PETS
 
 
-def test_predict_warns_of_what_training_never_saw():
+def test_predict_warns_of_a_word_that_training_never_saw():
     Path("new.csv").write_text("size,coat\n900,curly\n")
     with pytest.warns(DataWarning) as caught:
         predict(MODELS / "version-2.json", "new.csv")
-    unseen, clipped = (str(warning.message) for warning in caught)
+    (unseen,) = (str(warning.message) for warning in caught)
     assert "'curly' was not in the training data" in unseen
-    assert "1 input is clipped" in clipped
-    Path("new.csv").write_text("x1,x2,side\n1,3,up\n2.4,1,down\n")
-    rounds = r"rounds new inputs to steps of 1, first 2\.4 in row 3"
-    with pytest.warns(DataWarning, match=rounds):
-        predict(MODELS / "version-1.json", "new.csv")
-    with pytest.warns(DataWarning, match=rounds):
-        run("new.csv", model=MODELS / "version-1.json", engine="fixed")
 
 
 @pytest.mark.filterwarnings("error")

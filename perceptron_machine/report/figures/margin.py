@@ -69,6 +69,8 @@ def margin_figure(analysis: Analysis, names: Lettering) -> Figure:
             _edge_on(row[-1], points, margin, sides)
             if planar:
                 _plane(row[0], points, margin, line, names, sides)
+        if margin and job.weights_scaling:
+            row[-1].set_title(f"{row[-1].get_title()}, with scaled inputs")
         below = f"\n{row[0].get_title()}" * (not planar)
         row[0].set_title(f"{names.title(response)}\n{found}{below}")
         for axes in row:
@@ -80,7 +82,7 @@ def _plane(
     axes: Axes, points: Points, margin: Margin, line: str, names: Lettering, sides: tuple[str, str]
 ) -> None:
     xy, box = flat(points), frame_round(points)
-    box, w = set_frame(axes, box, names.inputs(40)), np.array(margin.line)
+    box, w = set_frame(axes, box, names), np.array(margin.line)
     draw_samples(axes, xy, points.labels, sides)
     draw_positive_side(axes, w, box)
     draw_line(axes, w, box, c=INK, lw=2.4, label=line)
@@ -116,7 +118,7 @@ def _contradiction(
 ) -> None:
     """The certificate's samples of each class, joined. The shapes meet, so no line parts them."""
     xy, box = flat(points), frame_round(points)
-    set_frame(axes, box, names.inputs(40))
+    set_frame(axes, box, names)
     draw_samples(axes, xy, points.labels, sides)
     rows = np.array(certificate.samples) - 1
     for label, colour, dashes in (1, POSITIVE, "-"), (-1, NEGATIVE, "--"):

@@ -10,30 +10,51 @@ import numpy as np
 from perceptron_model.formats import Array
 from perceptron_model.theory.points import Points
 
+from ..notation import number
 from ..timeline import flat, spread, suits_equal_axes, visibly_moved
-from .style import ARROW, BOLD, INK, NEGATIVE, POSITIVE
+from .style import ARROW, BOLD, INK, NEGATIVE, POSITIVE, Lettering
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
 
 MOST_POINTS, MOST_NUMBERED = 2_000, 30
 CORNERS = np.array([[1, 1], [-1, 1], [1, -1], [-1, -1]])
 
 
-def set_frame(axes: Axes, box: Array, names: list[str]) -> Array:
-    """Make the axes a square that holds `box`, and return its left, right, bottom and top."""
+def set_frame(axes: Axes, box: Array, lettering: Lettering) -> Array:
+    """Make the axes a square that holds `box`, and return its left, right, bottom and top.
+
+    Scaled samples are drawn as they were learned, and the ticks give the file's own units.
+    """
+    names, scaling = lettering.inputs(40), lettering.job.weights_scaling
     middles, spans = box.reshape(2, 2).mean(axis=1), np.diff(box)[::2]
     equal = len(names) == 1 or suits_equal_axes(box)
     if equal:
         spans = np.full(2, spans[: len(names)].max())
     box = np.column_stack([middles - spans / 2, middles + spans / 2]).ravel()
     axes.set(xlim=box[:2], ylim=box[2:], box_aspect=1)
-    axes.set_xlabel(names[0] + " (the axes differ in scale)" * (not equal))
+    axes.set_xlabel(names[0])
     if len(names) > 1:
         axes.set_ylabel(names[1])
+        if scaling or not equal:
+            axes.set_xlabel(f"{names[0]} (the axes differ in scale)")
     else:
         axes.set_yticks([])
+    if scaling:
+        both = axes.xaxis, axes.yaxis
+        for axis, offset, divisor in zip(both, scaling.offsets, scaling.divisors, strict=False):
+            _tick_in_file_units(axis, offset, divisor)
     return box
+
+
+def _tick_in_file_units(axis: Axis, offset: float, divisor: float) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    low, high = np.array(axis.get_view_interval()) * divisor + offset
+    rounded = MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(low, high)
+    values = [value for value in rounded if low <= value <= high]
+    axis.set_ticks([(v - offset) / divisor for v in values], [number(v, 12) for v in values])
 
 
 def cut(weights: Array, box: Array) -> tuple[Array, Array]:

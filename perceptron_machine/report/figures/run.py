@@ -12,7 +12,7 @@ from perceptron_model.formats import Array
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
-from ..notation import equation
+from ..notation import equation, if_scaled
 from ..timeline import Timeline, flat, frame_round, spread, timeline_of, units_shown
 from ..verdict import side_name
 from .plane import draw_held, draw_line, draw_positive_side, draw_samples, ring, set_frame
@@ -96,12 +96,12 @@ def _samples(
         axes.set(xlabel="sample", ylabel=f"score, {side_name(timeline.sides[0].run).lower()}")
         axes.locator_params(axis="x", integer=True)
         return "a score above 0 says positive"
-    box = set_frame(axes, frame_round(points, held), names.inputs(40))
+    box = set_frame(axes, frame_round(points, held), names)
     draw_held(axes, points, held, f"as held in {timeline.job.design.input_format}")
     seen = _lines(axes, timeline, frame, box)
     if not weights[1:].any():
         return f"no line: every sample scores {weights[0]:g}"
-    return equation(weights, names.inputs(14)) + ", outside the frame" * (not seen)
+    return equation(timeline.job, weights, names.inputs(14)) + ", outside the frame" * (not seen)
 
 
 def _lines(axes: Axes, timeline: Timeline, frame: int, box: Array) -> bool:
@@ -147,7 +147,8 @@ def _weights(axes: Axes, timeline: Timeline, frame: int, lettering: Lettering) -
     looks = zip(timeline.sides, ("solid", "dashed"), strict=False)
     who = ", ".join(f"{side_name(side.run)} {look}" for side, look in looks)
     who = who if len(timeline.sides) > 1 else side_name(timeline.sides[0].run)
-    which = "The weights" if len(shown) == len(names) else f"The {len(shown)} largest weights"
-    axes.set(xlabel="passes done", ylabel="weight", title=f"{which}\n{who}")
+    which = "The" if len(shown) == len(names) else f"The {len(shown)} largest"
+    title = f"{which} {if_scaled(job, 'weights')}\n{who}"
+    axes.set(xlabel="passes done", ylabel=if_scaled(job, "weight"), title=title)
     axes.autoscale_view()
     legend_below(axes)

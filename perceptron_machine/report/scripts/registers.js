@@ -7,7 +7,7 @@ import { short } from "shared/numbers.js";
  * @param {import("report/unit.js").Unit} unit
  * @param {number} frame
  */
-export function fillRegisters(host, { registers, names, width }, frame) {
+export function fillRegisters(host, { registers, names, scaled, width }, frame) {
   const { format, bits, fraction, before, after } = registers;
   const binary = (/** @type {string} */ word) => BigInt(`0x${word}`).toString(2).padStart(bits, "0");
   const rows = after[frame].map((word, j) => {
@@ -17,7 +17,7 @@ export function fillRegisters(host, { registers, names, width }, frame) {
       return element("span", { class: looks.filter(Boolean).join(" ") }, bit);
     });
     const value = element("b", {}, decimal(BigInt.asIntN(bits, BigInt(`0x${word}`)), fraction));
-    const name = element("span", {}, `w${j} (${names[j]}) = `, value);
+    const name = element("span", {}, `w${j} (${j && scaled ? "scaled " : ""}${names[j]}) = `, value);
     return element("div", { class: "register" }, name, element("span", { class: "bits" }, ...cells));
   });
   const point = fraction ? `, with the last ${fraction} after the binary point` : "";

@@ -1,7 +1,7 @@
 // The samples at one step: in the plane with both lines or, above two inputs, by their scores.
 import { keyEntry } from "report/figure.js";
-import { acting, className, figures, listed } from "report/unit.js";
-import { Chart, extent } from "shared/chart.js";
+import { acting, className, figures, ifScaled, listed } from "report/unit.js";
+import { Chart, extent, unscaled } from "shared/chart.js";
 import { cut, drawPlane, drawSample, legend } from "shared/plane.js";
 import { COLOUR, HALO, arrow, circle, path, text } from "shared/svg.js";
 
@@ -65,7 +65,7 @@ function classKey(unit) {
  * @param {number} frame
  * @param {number} width
  */
-function inPlane(unit, { box, equal, given, held, grid }, frame, width) {
+function inPlane(unit, { box, equal, given, held, grid, scalings }, frame, width) {
   const [hardware, software] = unit.sides;
   /** @type {(inputs: number[]) => Point} */
   const point = ([, x, y = 0]) => [x, y];
@@ -78,7 +78,7 @@ function inPlane(unit, { box, equal, given, held, grid }, frame, width) {
   const before = hardware.corrected[frame] ? hardware.before[frame] : undefined;
   const level = unit.width < 3;
   const chart = drawPlane({
-    ...{ width, height: level ? 190 : Math.min(390, width), equal, level },
+    ...{ width, height: level ? 190 : Math.min(390, width), equal, level, scalings },
     ...{ x: [box[0], box[1]], y: [box[2], box[3]], xName: unit.names[1], yName: unit.names[2] },
     ...{ circuit, float, before, grid: level ? undefined : (grid ?? undefined) },
     samples: held ? samples.map(({ at, label, current }) => ({ at, label, current })) : samples,
@@ -95,9 +95,9 @@ function inPlane(unit, { box, equal, given, held, grid }, frame, width) {
     float: ifSeen(float, software.name),
     before: ifSeen(before, "before this step"),
     side: cut(chart, circuit).region.length ? "positive side" : "",
-    arrow: ifSeen(circuit, "weights"),
+    arrow: ifSeen(circuit, ifScaled(unit, "weights")),
   });
-  const inputs = (/** @type {Point} */ at) => listed(at.slice(0, unit.width - 1));
+  const inputs = (/** @type {Point} */ at) => listed(at.slice(0, unit.width - 1).map((value, j) => unscaled(value, scalings[j])));
   const spots = samples.map((sample) => {
     const moved = sample.held ? [`held as ${inputs(sample.held)}`] : [];
     return { at: chart.at(sample.at), words: describe(unit, sample, [inputs(sample.at), ...moved]) };
@@ -108,7 +108,7 @@ function inPlane(unit, { box, equal, given, held, grid }, frame, width) {
       ? "The solid line lies outside the frame. "
       : "These weights make no line: every sample has the same score. ";
   }
-  if (!equal && !level) caption += "The axes differ in scale. ";
+  if ((!equal || unit.scaled) && !level) caption += "The axes differ in scale. ";
   return { svg: chart.svg, key, spots, caption };
 }
 

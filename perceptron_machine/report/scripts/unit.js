@@ -18,6 +18,7 @@ import { short } from "shared/numbers.js";
  * @property {number[]} ties The frames whose score is exactly on the boundary.
  * @property {?number[][]} steps The rate times the inputs, unless that is just the inputs.
  * @property {number[][]} weights After the correction.
+ * @property {?number[][]} lines Where the weights are scaled: their line in the file's own units.
  * @property {number[]} newScore The sample's score after it.
  * @property {?number[][]} scores Those of the `shown` samples after it.
  * @property {Point[]} lengths Of the weights, before and after.
@@ -27,6 +28,7 @@ import { short } from "shared/numbers.js";
 
 /**
  * @typedef {object} Plane
+ * @property {import("shared/chart.js").Scaling[]} scalings Each input's, or none.
  * @property {number[]} box Left, right, bottom and top.
  * @property {boolean} equal
  * @property {Point[]} given
@@ -72,6 +74,7 @@ import { short } from "shared/numbers.js";
  * @property {boolean} several Whether other classes have units too.
  * @property {boolean} resumed
  * @property {string[]} names Of the first weights.
+ * @property {boolean} scaled Whether the weights are for scaled inputs.
  * @property {number} width The number of weights.
  * @property {number} count The number of samples.
  * @property {number} rate
@@ -106,6 +109,15 @@ export function figures(value) {
  */
 export function listed(values, width = values.length) {
   return `(${[...values.map(figures), ...(width > values.length ? ["…"] : [])].join(", ")})`;
+}
+
+/**
+ * "weights", or "scaled weights"
+ * @param {Unit} unit
+ * @param {string} words
+ */
+export function ifScaled({ scaled }, words) {
+  return scaled ? `scaled ${words}` : words;
 }
 
 /**

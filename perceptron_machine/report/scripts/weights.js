@@ -1,5 +1,6 @@
 // The weights as bars, where there are too many inputs for a plane.
 import { drawBars } from "report/bars.js";
+import { ifScaled } from "report/unit.js";
 import { extent } from "shared/chart.js";
 
 /**
@@ -12,7 +13,7 @@ export function drawWeights(unit, frame, width) {
   const { names, sides } = unit;
   const y = extent(sides.flatMap((side) => side.weights.flat()));
   const bars = drawBars(
-    { width, height: 200, x: [-0.5, names.length - 0.5], y, xName: "weight", title: "The weights as bars" },
+    { width, height: 200, x: [-0.5, names.length - 0.5], y, xName: ifScaled(unit, "weight"), title: "The weights as bars" },
     sides.map(({ name, weights }) => ({ name, values: weights[frame] })),
     (j) => `w${j} (${names[j]})`,
   );

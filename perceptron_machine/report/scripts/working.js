@@ -1,5 +1,5 @@
 // One step of the rule in numbers: the score, the test and the correction, on each side.
-import { className, figures, listed } from "report/unit.js";
+import { className, figures, ifScaled, listed } from "report/unit.js";
 import { element } from "shared/elements.js";
 import { equation } from "shared/numbers.js";
 
@@ -19,7 +19,7 @@ export function fillWorking(host, unit, frame) {
   const among = unit.several && label < 0 ? "among" : "of";
   const lead = frame
     ? `Sample ${unit.samples[frame]} is ${among} ${className(unit, label)}, so y = ${signed(label)}. ` +
-      `Its inputs x have a ${unit.sides[0].inputs[frame][0]} in front, for the bias.`
+      `Its ${ifScaled(unit, "inputs")} x have a ${unit.sides[0].inputs[frame][0]} in front, for the bias.`
     : `Where y·score is too low for a sample x with the label y, w becomes w + ${change(unit)}.`;
   const note = frame === unit.parting ? [element("b", { class: "alert" }, "The first difference. ")] : [];
   host.replaceChildren(
@@ -43,8 +43,8 @@ export function fillWorking(host, unit, frame) {
  */
 function working(unit, side, frame) {
   const last = frame === unit.passes.length - 1 && !unit.several;
-  const end = { Line: [line(unit, side.weights[frame])], ...(last && { End: [side.outcome] }) };
-  if (!frame) return { Weights: [`w = ${listed(side.before[0], unit.width)}`], ...end };
+  const end = { Line: [line(unit, (side.lines ?? side.weights)[frame])], ...(last && { End: [side.outcome] }) };
+  if (!frame) return { Weights: [`${ifScaled(unit, "w")} = ${listed(side.before[0], unit.width)}`], ...end };
   if (unit.passes[frame] > side.lastPass) {
     return { Stopped: [`after pass ${side.lastPass.toLocaleString("en")}`], ...end };
   }

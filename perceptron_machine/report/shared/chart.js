@@ -4,6 +4,7 @@ import { COLOUR, add, drawing, path, text } from "shared/svg.js";
 
 /** @typedef {import("shared/svg.js").Point} Point */
 /** @typedef {[low: number, high: number]} Range */
+/** @typedef {[offset: number, divisor: number]} Scaling */
 
 /**
  * @typedef {object} Axes
@@ -14,6 +15,7 @@ import { COLOUR, add, drawing, path, text } from "shared/svg.js";
  * @property {Range} y
  * @property {string} [xName]
  * @property {string} [yName]
+ * @property {Scaling[]} [scalings] Those of x and y. The ticks then give the values before scaling.
  * @property {boolean} [equal] Widen one range until both have the same scale.
  * @property {boolean} [whole] Ticks along x stand at whole numbers only.
  * @property {boolean} [bare] No ticks along x.
@@ -49,12 +51,33 @@ export function ticks([low, high], about, whole = false) {
   return Array.from({ length }, (_, k) => Number(((first + k) * step).toPrecision(12)));
 }
 
+/**
+ * A value before its scaling, without the digits that the scaled one did not hold.
+ * @param {number} value
+ * @param {Scaling} [scaling]
+ */
+export function unscaled(value, scaling) {
+  if (!scaling) return value;
+  const [offset, divisor] = scaling;
+  const step = 10 ** (Math.floor(Math.log10(divisor)) - 3);
+  return Number((Math.round((value * divisor + offset) / step) * step).toPrecision(15));
+}
+
+/**
+ * @param {Range} range
+ * @param {Scaling} [scaling]
+ * @returns {Range}
+ */
+function unscaledRange([low, high], scaling) {
+  return [unscaled(low, scaling), unscaled(high, scaling)];
+}
+
 /** Put `svg` into the page, and draw into `area`, which cuts off what leaves the frame. */
 export class Chart {
   /** @param {Axes} axes */
   constructor(axes) {
     const { width, height, x, y } = axes;
-    this.frame = { left: 30 + 7 * longestTick(y), right: width - 8, top: 8, bottom: height - 34 };
+    this.frame = { left: 30 + 7 * longestTick(unscaledRange(y, axes.scalings?.[1])), right: width - 8, top: 8, bottom: height - 34 };
     const { left, right, top, bottom } = this.frame;
     const scale = Math.max((x[1] - x[0]) / (right - left), (y[1] - y[0]) / (bottom - top));
     /** @type {(range: Range, pixels: number) => Range} */
@@ -115,20 +138,23 @@ export class Chart {
   }
 
   /** @param {Axes} axes */
-  #drawAxes({ height, xName = "", yName = "", whole, bare, level, counts, unruled }) {
+  #drawAxes({ height, xName = "", yName = "", whole, bare, level, counts, unruled, scalings = [] }) {
     const { left, right, top, bottom } = this.frame;
     /** @type {(tick: number, from: Point, to: Point) => void} */
     const rule = (tick, from, to) => {
       if (!tick || !unruled) path(this.svg, [from, to], tick ? COLOUR.well : COLOUR.edge, 1);
     };
-    for (const tick of level ? [] : ticks(this.y, Math.max(4, (bottom - top) / 50), counts)) {
-      const down = this.at([0, tick])[1];
+    const [x, y] = [unscaledRange(this.x, scalings[0]), unscaledRange(this.y, scalings[1])];
+    /** @type {(tick: number, scaling?: Scaling) => number} */
+    const scaled = (tick, [offset, divisor] = [0, 1]) => (tick - offset) / divisor;
+    for (const tick of level ? [] : ticks(y, Math.max(4, (bottom - top) / 50), counts)) {
+      const down = this.at([0, scaled(tick, scalings[1])])[1];
       rule(tick, [left, down], [right, down]);
       text(this.svg, [left - 5, down + 4], short(tick, 12), { "text-anchor": "end" });
     }
-    const spacing = 36 + 7 * longestTick(this.x);
-    for (const tick of bare ? [] : ticks(this.x, Math.max(2, (right - left) / spacing), whole)) {
-      const across = this.at([tick, 0])[0];
+    const spacing = 36 + 7 * longestTick(x);
+    for (const tick of bare ? [] : ticks(x, Math.max(2, (right - left) / spacing), whole)) {
+      const across = this.at([scaled(tick, scalings[0]), 0])[0];
       rule(tick, [across, top], [across, bottom]);
       text(this.svg, [across, bottom + 14], short(tick, 12));
     }

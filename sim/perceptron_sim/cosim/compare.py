@@ -74,8 +74,7 @@ class Comparison:
                 "software_score": found.software_score,
                 "parts": {cause: float(part) for cause, part in why.parts.items()},
                 "weight": why.blame and why.blame.weight,
-                "remedy": remedy
-                and {"input_format": str(remedy[0]), "weight_format": str(remedy[1])},
+                "remedy": remedy and self.hardware.job.options_for(*remedy),
             }
         return {
             "same": self.same,

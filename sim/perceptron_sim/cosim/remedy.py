@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from perceptron_model.formats import Array, Format, signed_bits
-from perceptron_model.training.job import Job
+from perceptron_model.training.job import RANDOM_FRACTION_BITS, Job, Weights
 from perceptron_model.training.models import FloatModel, products
 from perceptron_model.training.passes import Training
 
@@ -29,6 +30,13 @@ def exact_fraction_bits(values: Array, most: int) -> int:
             return bits
         rest = np.modf(rest * 2)[0]
     return most
+
+
+def start_fraction_bits(job: Job, most: int) -> int:
+    """The fraction bits past which a weight format holds the job's start no better."""
+    if job.start_is_random:
+        return RANDOM_FRACTION_BITS
+    return exact_fraction_bits(np.array(job.start, dtype=np.float64), most)
 
 
 def holding(low: float, high: float, fraction_bits: int, *, signed: bool = True) -> Format:
@@ -54,10 +62,11 @@ def wider_formats(job: Job) -> Iterator[tuple[Format, Format]]:
     """Pairs with room for every input and weight, and with ever more fraction bits that matter."""
     design, x = job.design, job.samples.x
     old_x, old_w = design.input_format, design.weight_format
-    low, high = weight_range(job.with_formats(old_x, old_w))
+    afresh = job.with_formats(old_x, old_w)
+    ranges: dict[Weights, tuple[float, float]] = {}
     useful_x = 0 if design.plugboard else exact_fraction_bits(x, 32)
     rate_bits = exact_fraction_bits(np.array([job.rate]), 64)
-    start_bits = exact_fraction_bits(np.array(job.start, dtype=np.float64), 64)
+    start_bits = start_fraction_bits(job, 64)
     seen = {(old_x, old_w)}
     for more in MORE_FRACTION_BITS:
         new_x = old_x
@@ -70,6 +79,10 @@ def wider_formats(job: Job) -> Iterator[tuple[Format, Format]]:
             new_x = Format(whole, min(fraction, 32 - whole), needed.signed)
         useful_w = max(new_x.fraction_bits + rate_bits, start_bits)
         fraction = max(old_w.fraction_bits, min(old_w.fraction_bits + more, useful_w))
+        start = job.start_in(Format(1, fraction))
+        if start not in ranges:
+            ranges[start] = weight_range(replace(afresh, start=start))
+        low, high = ranges[start]
         # The circuit's weights stray a little from float's, so leave them some room.
         whole = holding(low * 1.0625, high * 1.0625, fraction).integer_bits
         whole = max(whole, old_w.integer_bits)

@@ -1,9 +1,8 @@
-"""What the product picks when the user names no formats, core or start."""
+"""What the product picks when the user names no formats or core."""
 
 from __future__ import annotations
 
 import math
-from fractions import Fraction
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from ..design import Core
 from ..errors import InputError
 from ..formats import Array, Format, signed_bits
 from ..samples import Samples
-from ..seeds import random_words
 from .job import Weights
 
 PARALLEL_UP_TO = 16
@@ -23,13 +21,6 @@ SIGNIFICANT_BITS = 12
 def choose_core(inputs: int) -> Core:
     """A multiplier per input while they are few; after that, block RAM and shared multipliers."""
     return "parallel" if inputs <= PARALLEL_UP_TO else "folded"
-
-
-def random_start(shape: tuple[int, int], seed: int, weight_format: Format | None) -> Weights:
-    """Sixteenths from -1 up to 1, or a coarser grid's values, so that no engine rounds them."""
-    steps = min(16, weight_format.one) if weight_format else 16
-    words = random_words(seed, "start", math.prod(shape)).reshape(shape).tolist()
-    return tuple(tuple(Fraction(w % (2 * steps) - steps, steps) for w in row) for row in words)
 
 
 def fraction_bits(values: Array) -> int:
@@ -44,18 +35,24 @@ def fraction_bits(values: Array) -> int:
     return max(EXACT_UP_TO, SIGNIFICANT_BITS - math.frexp(peaks[peaks > 0].min())[1])
 
 
+def finest_input_format(low: float, high: float, most_fraction_bits: int) -> Format | None:
+    """The narrowest format for values from `low` to `high`, as fine as asked and 32 bits allow."""
+    for fraction in range(min(most_fraction_bits, 31), -1, -1):
+        grid = Format(1, fraction)
+        bits = max(signed_bits(grid.nearest(low), grid.nearest(high)), fraction + 1)
+        if bits <= 32:
+            return Format(bits - fraction, fraction)
+    return None
+
+
 def choose_input_format(samples: Samples, *, may_clip: bool = False) -> Format:
     """A format in which no input clips, as fine as `fraction_bits` asks and 32 bits allow.
 
     If there is none, that is an error unless inputs `may_clip`.
     """
-    low, high = float(samples.x.min()), float(samples.x.max())
-    if round(low) >= -(2**31) and round(high) < 2**31:
-        for fraction in range(min(fraction_bits(samples.x), 31), -1, -1):
-            grid = Format(1, fraction)
-            bits = max(signed_bits(grid.nearest(low), grid.nearest(high)), fraction + 1)
-            if bits <= 32:
-                return Format(bits - fraction, fraction)
+    found = finest_input_format(samples.x.min(), samples.x.max(), fraction_bits(samples.x))
+    if found:
+        return found
     if may_clip:
         return Format(32, 0)
     row, column = divmod(int(np.abs(samples.x).argmax()), samples.inputs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal, get_args
@@ -9,19 +10,30 @@ from typing import Literal, get_args
 from ..design import Design
 from ..errors import InputError, check_choice
 from ..formats import Array, Format
+from ..layout import Scaling
 from ..samples import Samples
+from ..seeds import random_words
 from .schedule import Schedule
 
 Keep = Literal["last", "best", "average"]
 Weights = tuple[tuple[Fraction, ...], ...]
 """Exact values in real units: a row per response unit, bias first."""
 Outcome = Literal["converged", "cycle", "limit"]
+RANDOM_FRACTION_BITS = 4
 
 
 def exact_weights(raw: Array, form: Format | None) -> Weights:
     """The values of weights that are raw in `form`, or floats where that is None."""
     value = form.value if form else Fraction
     return tuple(tuple(map(value, row)) for row in raw.tolist())
+
+
+def random_start(shape: tuple[int, int], seed: int, form: Format | None, no_bias: bool) -> Weights:
+    """Draw sixteenths from -1 up to 1, or a coarser grid's values, which no engine rounds."""
+    steps = 2 ** min(RANDOM_FRACTION_BITS, form.fraction_bits if form else RANDOM_FRACTION_BITS)
+    words = random_words(seed, "start", math.prod(shape)).reshape(shape).tolist()
+    rows = [[Fraction(word % (2 * steps) - steps, steps) for word in row] for row in words]
+    return tuple((Fraction(0) if no_bias else bias, *rest) for bias, *rest in rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +77,7 @@ class Job:
     `chosen` names the design's fields that the product picked because the user did not. `test` is
     scored with the weights that are kept. With a `past`, the job continues a run: `start` is the
     weights that it kept, and the schedule's limit includes its passes. `validation` is there if the
-    margin was left to be chosen.
+    margin was left to be chosen. `start_is_random` says that `start` was drawn from the seed.
     """
 
     samples: Samples
@@ -78,6 +90,7 @@ class Job:
     test: Samples | None = field(default=None, repr=False)
     past: Checkpoint | None = field(default=None, repr=False)
     validation: Validation | None = field(default=None, repr=False)
+    start_is_random: bool = False
 
     def __post_init__(self) -> None:
         check_choice("keep", self.keep, get_args(Keep))
@@ -98,6 +111,11 @@ class Job:
         return exact_weights(self.past.last, self.past.form) if self.past else self.start
 
     @property
+    def weights_scaling(self) -> Scaling | None:
+        """The scaling of what the weights weigh. Association units' answers have none."""
+        return None if self.design.plugboard else self.samples.scaling
+
+    @property
     def is_on_paper(self) -> bool:
         """Whether no format was asked for, so that a student's work need keep to none."""
         return self.chosen >= {"input_format", "weight_format"}
@@ -110,6 +128,20 @@ class Job:
         """Where training begins, on the weight grid."""
         return self.design.raw_weights(self.first_weights)
 
+    def start_in(self, weight_format: Format) -> Weights:
+        """The start that the same options give with this weight format, whose grid a draw uses."""
+        if not self.start_is_random:
+            return self.start
+        design = self.design
+        return random_start(design.shape, self.schedule.seed, weight_format, design.no_bias)
+
+    def options_for(self, input_format: Format, weight_format: Format) -> dict[str, str]:
+        """The options that turn this job's command into that of `with_formats`."""
+        options = {"input_format": str(input_format), "weight_format": str(weight_format)}
+        if self.validation:  # in other formats, another margin might be chosen
+            options["margin"] = repr(self.design.margin)
+        return options
+
     def with_formats(self, input_format: Format, weight_format: Format) -> Job:
         """The same job in other formats. They change the rule, so a saved run does not go on."""
         design = replace(
@@ -121,4 +153,7 @@ class Job:
         )
         schedule = replace(self.schedule, max_passes=self.schedule.max_passes - self.first_pass)
         chosen = self.chosen - {"input_format", "weight_format"}
-        return replace(self, design=design, schedule=schedule, chosen=chosen, past=None)
+        start = self.start_in(weight_format)
+        return replace(
+            self, design=design, schedule=schedule, start=start, chosen=chosen, past=None
+        )

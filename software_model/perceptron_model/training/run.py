@@ -49,7 +49,10 @@ class Run:
 
     @property
     def weights(self) -> NDArray[np.float64]:
-        """In real units, bias first. With several classes, a row for each."""
+        """In real units, bias first. With several classes, a row for each.
+
+        With `scale`, they are the weights of the scaled inputs.
+        """
         form = self.weight_format
         real = form.real(self.raw_weights) if form else self.raw_weights
         return np.array(real[0] if len(real) == 1 else real, dtype=np.float64)
@@ -99,8 +102,9 @@ class Run:
             for name, row in zip(classes, self.raw_weights.tolist(), strict=True)
         ]
         facts = ["engine", "outcome", "passes", "corrections", "overflows", "errors"]
+        title = "Scaled weights" if self.job.weights_scaling else "Weights"
         return (
             html_table(facts, [[getattr(self, name) for name in facts]], self.job.samples.source)
-            + html_table(["class", *names], rows, "Weights")
+            + html_table(["class", *names], rows, title)
             + (self.test._repr_html_() if self.test else "")
         )

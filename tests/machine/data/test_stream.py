@@ -52,6 +52,17 @@ def test_a_bad_row_stops_it_but_what_came_before_is_answered_and_saved(perceptro
     assert load_model("m.json").weights.tolist() == [0, -1, 2]
 
 
+def test_a_stream_that_fails_replaces_only_the_model_that_it_started_from(perceptron, table):
+    perceptron("run", table(DOTS), "--save", "m.json")
+    path = table("1,3,down\n1,oops,up\n")
+    printed = perceptron("stream", path, "--positive", "up", "--save", "m.json")
+    assert "m-stopped-1.json" in printed.err
+    assert load_model("m.json").weights.tolist() == [-1, -4, 5]
+    assert load_model("m-stopped-1.json").weights.tolist() == [-1, -1, -3]
+    perceptron("stream", path, "--model", "m.json", "--save", "m.json")
+    assert load_model("m.json").weights.tolist() == [-2, -5, 2]
+
+
 def test_the_classes_must_be_named_and_a_misspelt_one_is_noticed(perceptron, table):
     printed = perceptron("stream", table(DOTS))
     assert (printed.status, "Give --positive, --classes" in printed.err) == (2, True)

@@ -1,0 +1,82 @@
+"""Formats that the product chose, grown to hold rows that they were not chosen for."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from perceptron_model.errors import InputError
+from perceptron_model.formats import Array, Format
+from perceptron_model.samples import Samples
+from perceptron_model.training.choosing import EXACT_UP_TO, finest_input_format, fraction_bits
+from perceptron_model.training.job import Job
+
+INPUT_BITS = 32
+ON_BOARD = "A board's format cannot grow. Train and build with a wider `input_format`."
+TOO_WIDE = "No input has more than 32 bits. Use `engine='float'`, or train with `scale='standard'`."
+
+
+def may_grow(job: Job) -> bool:
+    """Whether the input format is the product's to change. A retina's is always one bit."""
+    return "input_format" in job.chosen and not job.design.plugboard
+
+
+def holding(form: Format, *tables: Array) -> Format:
+    """The input format, grown to hold the tables' rows.
+
+    Where 32 bits are too few for both, these rows come before the bits that the format had.
+    """
+    if not any(form.clips(x).any() or _wants_fraction_bits(form, x) for x in tables):
+        return form
+    low, high = min(x.min() for x in tables), max(x.max() for x in tables)
+    fraction = min(max(map(fraction_bits, tables)), EXACT_UP_TO)
+    needed = finest_input_format(low, high, max(fraction, form.fraction_bits))
+    if needed is None:
+        return Format(INPUT_BITS, 0)
+    whole = min(max(form.integer_bits, needed.integer_bits), INPUT_BITS - needed.fraction_bits)
+    return Format(whole, needed.fraction_bits)
+
+
+def _wants_fraction_bits(form: Format, x: Array) -> bool:
+    return form.fraction_bits < EXACT_UP_TO and not np.array_equal(form.on_grid(x) / form.one, x)
+
+
+def input_format_for(job: Job, engine: str, *tables: Samples) -> Format:
+    """The format in which the job's circuit takes new samples. A chosen one never clips them."""
+    form = job.design.input_format
+    if not may_grow(job):
+        return form
+    if engine != "board":
+        form = holding(form, *(samples.x for samples in tables))
+    if engine != "float":
+        for samples in tables:
+            _refuse_clipping(samples, form, ON_BOARD if engine == "board" else TOO_WIDE)
+    return form
+
+
+def _refuse_clipping(samples: Samples, form: Format, remedy: str) -> None:
+    clipped = form.clips(samples.x)
+    if clipped.any():
+        row, column = divmod(int(clipped.argmax()), samples.inputs)
+        raise InputError(
+            f"{samples.source}, {samples.place(row, column)}: {samples.x[row, column]:g} is "
+            f"outside {form} ({form.span}). {remedy}"
+        )
+
+
+def for_scoring(job: Job, samples: Samples, engine: str) -> Job:
+    """The job around new samples that are only scored, which is exact in any weight format."""
+    design = replace(job.design, input_format=input_format_for(job, engine, samples))
+    return replace(job, samples=samples, design=design)
+
+
+def far_rows(form: Format, x: Array) -> Array:
+    """A mask of the rows that are so large that holding them costs the format fraction bits."""
+    fraction = max(form.fraction_bits, EXACT_UP_TO)
+    return np.asarray(Format(INPUT_BITS - fraction, fraction).clips(x).any(axis=1))
+
+
+def suits(form: Format, x: Array) -> bool:
+    """Whether rows can go on in this format: none clips, and only a far one is rounded coarsely."""
+    return not form.clips(x).any() and not _wants_fraction_bits(form, x[~far_rows(form, x)])
