@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 import threading
 import webbrowser
 from contextlib import suppress
@@ -39,10 +40,13 @@ PORT = 8958
 @flags(Settings, but=declared(Settings).keys() - LABELS.keys())
 def lab(data: str | None, port: int, no_browser: bool, **options: Any) -> None:
     """Drag dots in a browser, and watch the circuit learn them. Without DATA it starts a tour."""
-    with Lab(_opening(data, given(options))) as service, _listening(service, port) as server:
-        click.echo(f"The lab is at {server.address}\nPress Ctrl-C to stop it.")
+    opening = _opening(data, given(options))
+    key = secrets.token_urlsafe(12) if data and not find_example(data) else ""
+    with Lab(opening, key) as service, _listening(service, port) as server:
+        address = f"{server.address}?key={key}" if key else server.address
+        click.echo(f"The lab is at {address}\nPress Ctrl-C to stop it.")
         if not no_browser:  # a browser in the terminal would not return until it is closed
-            threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         with suppress(KeyboardInterrupt):
             server.serve_forever()
 

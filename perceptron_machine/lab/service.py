@@ -26,6 +26,10 @@ Reply = dict[str, Any]
 MOST_WAITING = 16
 
 
+class Visit(msgspec.Struct):
+    key: str = ""
+
+
 class Upload(msgspec.Struct):
     name: Name
     contents: bytes
@@ -42,17 +46,21 @@ class Stale(Exception):
 
 
 class Lab:
-    """`opening` is what the page shows when its address holds nothing."""
+    """The lab's answers to its page.
 
-    def __init__(self, opening: Mapping[str, Any] | None = None) -> None:
-        self._opening = opening
+    `opening` is what the page shows when its address holds no dots. Any user of the computer can
+    reach the server, so that is given only to a page whose address has the `key`.
+    """
+
+    def __init__(self, opening: Mapping[str, Any] | None = None, key: str = "") -> None:
+        self._opening, self._key = opening, key
         self._simulator = Simulator()
         self._machine = Machine(self._simulator)
         self._worker = ThreadPoolExecutor(1)
         self._lock = threading.Lock()
         self._waiting: list[tuple[str, threading.Event]] = []
         self.topics: dict[str, tuple[type, Callable[[Any, Progress], Reply]]] = {
-            "setup": (dict, self._setup),
+            "setup": (Visit, self._setup),
             "run": (Question, self._run),
             "open": (Upload, self._open),
             "save": (Download, self._save),
@@ -104,7 +112,7 @@ class Lab:
         notes = (str(found.message) for found in caught if found.category is DataWarning)
         return reply | {"notes": [_message(note) for note in dict.fromkeys(notes)]}
 
-    def _setup(self, _question: object, _progress: Progress) -> Reply:
+    def _setup(self, visit: Visit, _progress: Progress) -> Reply:
         examples = {
             name: {
                 "about": example.about,
@@ -116,7 +124,7 @@ class Lab:
         return {
             "fields": describe_fields(),
             "examples": examples,
-            "opening": self._opening,
+            "opening": self._opening if visit.key == self._key else None,
             "mostDots": MOST_DOTS,
         }
 

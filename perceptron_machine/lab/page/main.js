@@ -9,7 +9,7 @@ import { atStop, startTour } from "lab/tour.js";
 import { find, findAll } from "shared/elements.js";
 
 /** @type {import("lab/types.js").Setup} */
-const setup = await ask("setup", {});
+const setup = await ask("setup", { key: new URLSearchParams(location.search).get("key") ?? "" });
 const { opening } = setup;
 const firstStop = atStop(1, setup);
 /** @type {import("lab/state.js").State} */

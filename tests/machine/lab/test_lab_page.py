@@ -229,3 +229,10 @@ def test_drawing_for_the_mark_i_and_correcting_it(browser, address, width, by):
     page.assert_sound()
     page.click("#forget")
     assert page.text("#answer").endswith("L")
+
+
+def test_the_printed_address_opens_the_dots_of_a_file(browser, table):
+    path = table("dose,age,outcome\n1,3,ill\n2,1,well\n")
+    with running_lab([sys.executable, "-m", "perceptron_machine"], path) as address:
+        LabPage(browser, address)
+        assert "#dots=1,3,-1;2,1,1&input=dose" in browser.current_url

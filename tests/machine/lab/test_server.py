@@ -1,10 +1,14 @@
 """Whom the lab's server answers, and with what. Every request goes to the test's own server."""
 
+import json
+import sys
 import threading
 from http.client import HTTPConnection
+from urllib.request import Request, urlopen
 
 import pytest
 
+from browsing import running_lab
 from perceptron_machine.lab.server import MOST_BYTES, Server
 from perceptron_machine.lab.service import Lab
 
@@ -30,6 +34,20 @@ def test_it_listens_on_the_loopback_address_and_serves_its_page(server):
     assert status == 200 and b"Perceptron lab" in page
     assert "default-src 'self'" in headers["Content-Security-Policy"]
     assert request(server, "POST", "/setup", "{}", Origin=server.address[:-1])[0] == 200
+
+
+def test_a_files_dots_go_only_to_the_address_that_was_printed(table):
+    path = table("1,3,ill\n2,1,well\n")
+    with running_lab([sys.executable, "-m", "perceptron_machine"], path) as address:
+        origin, _, key = address.partition("/?key=")
+
+        def opening(**visit):
+            body, headers = json.dumps(visit).encode(), {"Origin": origin.rstrip("/")}
+            with urlopen(Request(f"{origin.rstrip('/')}/setup", body, headers)) as reply:
+                return json.load(reply)["opening"]
+
+        assert (opening(), opening(key="guess")) == (None, None)
+        assert opening(key=key)["data"]["classes"] == ["ill", "well"]
 
 
 def test_another_site_gets_no_answer(server):
