@@ -13,6 +13,7 @@ import pythondata_cpu_picorv32
 
 from perceptron_machine import GoalError
 from perceptron_sim import tools
+from perceptron_sim.tools.verilator import ANY_FOLDER
 
 HERE = Path(__file__).parent
 HDL = ["system.v", "picorv32.v", "perceptron.v", "perceptron_wishbone.v"]
@@ -56,11 +57,11 @@ def build_simulation(folder: Path, ram_bytes: int) -> None:
     arguments = ["--cc", "--exe", "--build", "-j", str(os.cpu_count()), "--top-module", "system"]
     arguments += ["--no-timing", "-Wno-fatal", "-Wno-lint", "-o", "terminal"]
     arguments += ["-CFLAGS", f"-DCLOCKS_PER_BIT={SIMULATED_CLOCKS_PER_BIT}"]
-    arguments += ["-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O0"]
+    arguments += ["-MAKEFLAGS", f"OPT_FAST=-O1 OPT_GLOBAL=-O0 {ANY_FOLDER}"]
     arguments += [f"-G{name}={value}" for name, value in settings.items()]
     tools.require("make")
     tools.require("c++")
-    with tools.scratch() as work:  # Verilator refuses a folder with a space in its path
+    with tools.scratch() as work:
         for name in (*HDL, "terminal.cpp"):
             shutil.copy(folder / name, work)
         tools.run("verilator", [*arguments, *HDL, "terminal.cpp"], work)

@@ -30,7 +30,7 @@ def write_files(folder: Path, files: Mapping[str, str]) -> list[str]:
 
 
 class Simulation:
-    """`build` compiles in a folder. With `vcd`, its bench dumps `wave.vcd`, which we move there."""
+    """`build` compiles in a folder. With `vcd`, its bench dumps `wave.vcd`, which we copy there."""
 
     def __init__(
         self,
@@ -86,7 +86,8 @@ class Simulation:
                     self.finish()
             if (wave := self._folder / "wave.vcd").exists():
                 with whole_file(vcd) as scratch:
-                    shutil.move(wave, scratch)
+                    # On Windows, a file that is moved keeps its private folder's permissions.
+                    shutil.copyfile(wave, scratch)
 
     def __enter__(self) -> Self:
         return self

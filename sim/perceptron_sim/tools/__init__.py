@@ -123,7 +123,8 @@ def started(
     with subprocess.Popen(
         command,
         cwd=folder,
-        env={**os.environ, **(env or {})},
+        # Python on Windows would write to a pipe in a code page, which lacks most characters.
+        env={**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})},
         stderr=pipes.pop("stderr", subprocess.STDOUT),
         encoding="utf-8",
         errors="replace",
@@ -135,7 +136,7 @@ def started(
         finally:
             stop(process)
             if process.stdin:
-                with suppress(BrokenPipeError):
+                with suppress(OSError):  # a broken pipe, which Windows reports as EINVAL
                     process.stdin.close()
             process.wait()
 

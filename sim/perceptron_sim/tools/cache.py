@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from perceptron_model.errors import ToolError
+from perceptron_model.files import scratch_beside
 
 
 def cached(kind: str, key: Sequence[str], make: Callable[[Path], object]) -> Path:
@@ -42,12 +42,11 @@ def _entry(kind: str, key: Sequence[str]) -> Path:
 
 
 def _fill(entry: Path, make: Callable[[Path], object]) -> None:
-    with tempfile.TemporaryDirectory(dir=entry.parent, prefix="making-") as folder:
-        fresh = Path(folder, "entry")
+    with scratch_beside(entry) as fresh:
         fresh.mkdir()
         make(fresh)
         if entry.exists():
-            entry.rename(Path(folder, "damaged"))
+            entry.rename(fresh.with_name("damaged"))
         entry.with_suffix(".sha256").write_bytes(_checksum(fresh))
         fresh.rename(entry)
 

@@ -79,7 +79,7 @@ class Conversation:
     def ask(self, line: str) -> None:
         """Send the line, and wait for the answer."""
         assert self._process.stdin
-        with suppress(BrokenPipeError):
+        with suppress(OSError):  # a broken pipe, which Windows reports as EINVAL
             self._process.stdin.write(f"{line}\n")
             self._process.stdin.flush()
         if not self._listen():
@@ -91,7 +91,7 @@ class Conversation:
     def finish(self) -> None:
         """Send no more, and wait for the simulator to end."""
         assert self._process.stdin
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             self._process.stdin.close()
         while self._listen():
             pass

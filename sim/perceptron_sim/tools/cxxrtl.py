@@ -127,7 +127,7 @@ def build_library(model: Path, cpp: str, *, needs_cxx_library: bool) -> Path:
                 calls = bare, ["cc", ANY_CPU, "-O2", "-s", *linking]
             for arguments in calls:
                 tools.run(program, arguments, folder, env={"TMPDIR": str(folder)})
-            shutil.move(folder / LIBRARY, entry)
+            shutil.copy(folder / LIBRARY, entry)
 
     key = [tools.identity(program), *COMPILE, *WITHOUT_CXX_LIBRARY, model.name, cpp]
     return tools.cached("cxxrtl", key, make) / LIBRARY

@@ -16,6 +16,8 @@ OLDEST_VERSION = 5
 VERILATOR = ["--cc", "--exe", "-O3", "--x-assign", "fast", "--x-initial", "fast", "-Wno-fatal"]
 COMPILE = "-fPIC -fvisibility=hidden -w"
 MAKE = ["OPT_FAST=-O2", "OPT_SLOW=-O0", "OPT_GLOBAL=-O1"]
+ANY_FOLDER = "CURDIR=."
+"""Verilator's makefile refuses a folder with a space in its path, though it never uses the path."""
 LARGE = 300_000
 """Past this many characters of Verilog, compiling file by file repays reading the headers again."""
 
@@ -55,7 +57,6 @@ def build_library(sources: dict[str, str], top: str, cpp: str, flags: tuple[str,
     def make(entry: Path) -> None:
         if obstacle := why_unusable():
             raise ToolError(obstacle)
-        # Verilator's makefile refuses a path with a space, which the cache's may well have.
         with tools.scratch() as folder:
             for name, text in (sources | {"bench.cpp": cpp}).items():
                 (folder / name).write_text(text)
@@ -66,7 +67,7 @@ def build_library(sources: dict[str, str], top: str, cpp: str, flags: tuple[str,
 
             apart = f"VM_PARALLEL_BUILDS={int(sum(map(len, sources.values())) > LARGE)}"
             make_model(folder, top, "bench.so", flags, [*MAKE, apart])
-            shutil.move(folder / "bench.so", entry)
+            shutil.copy(folder / "bench.so", entry)
 
     return tools.cached("verilator", _key(sources, top, cpp, flags), make) / "bench.so"
 
@@ -77,7 +78,7 @@ def make_model(
     """Compile the C++ that Verilator wrote into `folder`, given these of its `flags`."""
 
     def build(*more: str) -> None:
-        line = ["-f", f"V{top}.mk", f"-j{os.cpu_count()}", *settings, *more]
+        line = ["-f", f"V{top}.mk", f"-j{os.cpu_count()}", ANY_FOLDER, *settings, *more]
         tools.run("make", line, folder, env={"TMPDIR": str(folder)})  # gone if interrupted
 
     def build_runtime(runtime: Path) -> None:
