@@ -26,7 +26,8 @@ def test_colab_keeps_its_pandas():
     ("system", "processor", "newest"),
     [("darwin", "x86_64", False), ("darwin", "arm64", True), ("linux", "x86_64", True)],
 )
-def test_only_intel_macs_are_held_to_an_older_numba(system, processor, newest):
+def test_only_intel_macs_are_held_to_their_last_wheels(system, processor, newest):
     machine = {"sys_platform": system, "platform_machine": processor}
     assert admits("numba", "0.62.1", **machine)
     assert admits("numba", "0.63.0", **machine) == newest
+    assert admits("cryptography", "49.0.0", **machine) == newest

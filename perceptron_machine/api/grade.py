@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, ToolError
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 from perceptron_sim import tools
@@ -24,7 +24,7 @@ from ..exercises.tasks import Exercise
 from ..folders import OutputFolder
 from ..gradebook.folder import add_results, check_results
 from ..gradebook.grades import Grade, Gradebook
-from ..gradebook.handed_in import Work, left_out_of, submissions_in, work_in
+from ..gradebook.handed_in import Work, is_within, left_out_of, submissions_in, work_in
 from ..gradebook.marking import Homework
 from ..gradebook.workers import mark_all
 from ..options import Data, Options, given, input_files
@@ -52,13 +52,17 @@ def grade(
     include: Rtl | None = None,
     engine: str = "auto",
     time_limit: float = TIME_LIMIT,
+    trust: bool = False,
     progress: Callable[[Grade], None] | None = None,
     **options: Unpack[Options],
 ) -> Gradebook:
     """Judge each of the `files`: a file or a folder of HDL or Python, or a table worked by hand.
 
-    Submissions are run as programs, and can do whatever you can. Each has `time_limit` seconds.
-    One that is wrong, or cannot be run, fails alone and raises nothing.
+    Each program runs in a sandbox, on a copy of its files, with no network, for `time_limit`
+    seconds at most. One that is wrong, or cannot be run, fails alone and raises nothing.
+
+    With `trust`, programs run where they are, with your rights. A system that has no sandbox needs
+    it: there, only tables are marked without it, and the programs are listed in `not_run`.
 
     `data` may be an exercise or its folder. Each table is then marked against its own task.
     `block`, `ports`, `top`, `parameter`, `include` and `engine` are as in `compare`. `progress` is
@@ -75,7 +79,17 @@ def grade(
     submissions, not_marked = submissions_in(
         handed_in, one_for_each_table=isinstance(task, Exercise)
     )
-    _check_options(task, how, submissions.values())
+    works = _works_in(submissions)
+    _check_options(task, how, works.values())
+    programs = {name: submissions[name] for name, work in works.items() if work.kind != "table"}
+    why_not_run = None
+    if programs and isinstance(task, Job) and not trust:
+        _check_includes(how, submissions.values())
+        why_not_run = _why_not_run()
+    not_run = programs if why_not_run else {}
+    to_mark = {name: path for name, path in submissions.items() if name not in not_run}
+    if why_not_run and not to_mark:
+        raise ToolError(why_not_run)
     folder = None
     if out is not None:
         inputs = [*input_files(data, options), *submissions.values()]
@@ -85,12 +99,19 @@ def grade(
         raise InputError("`force` replaces files in `out`. Add `out`, or leave it out.")
 
     grades = []
-    for one in mark_all(Homework(task, how, time_limit), submissions):
+    for one in mark_all(Homework(task, how, time_limit, trust), to_mark):
         grades.append(replace(one, left_out=left_out_of(one.path, one.files)))
         if progress:
             progress(grades[-1])
     students = [one.student for one in task.assignments] if isinstance(task, Exercise) else []
-    book = Gradebook(tuple(grades), _in_words(task, block), tuple(students), not_marked)
+    book = Gradebook(
+        tuple(grades),
+        _in_words(task, block),
+        tuple(students),
+        not_marked,
+        not_run=not_run,
+        why_not_run=why_not_run,
+    )
     if folder:
         # Students know the command, and not these keywords.
         marks = add_results(book.reworded(lambda text: as_flags(text, JUDGING)), folder)
@@ -113,12 +134,38 @@ def plan_task(data: Data | Job | Exercise, options: Options) -> Job | Exercise:
     return data
 
 
-def _check_options(task: Job | Exercise, how: Submission, paths: Collection[Path]) -> None:
+def _works_in(submissions: Mapping[str, Path]) -> dict[str, Work]:
+    """Find the work in each submission. One that has none is left out, and fails alone later."""
+    works = {}
+    for name, path in submissions.items():
+        with suppress(InputError, OSError):
+            works[name] = work_in(path)
+    return works
+
+
+def _why_not_run() -> str | None:
+    """Say why programs cannot be confined here, and what to do about it, if they cannot."""
+    if obstacle := tools.why_unconfined():
+        return (
+            f"Programs are not run, as this system cannot confine them: {obstacle}. Mark them on "
+            "a current Linux, or add `trust=True` to run them with your rights."
+        )
+    return None
+
+
+def _check_includes(how: Submission, paths: Collection[Path]) -> None:
+    """Refuse an include folder that holds a submission, as every other could read it there."""
+    for folder in as_paths(how.includes):
+        for path in paths:
+            if is_within(path, folder):
+                raise InputError(
+                    f"Every submission may read {folder}, which holds {path}. Give `include` a "
+                    "folder with only the shared files."
+                )
+
+
+def _check_options(task: Job | Exercise, how: Submission, works: Collection[Work]) -> None:
     """Refuse now what would stop everyone, or what no submission can use."""
-    works: list[Work] = []
-    for path in paths:
-        with suppress(InputError, OSError):  # it fails alone, later
-            works.append(work_in(path))
     programs = [work for work in works if work.kind != "table" and isinstance(task, Job)]
     vhdl = [work for work in programs if work.kind == "HDL" and work.is_vhdl]
     verilog = [work for work in programs if work.kind == "HDL" and not work.is_vhdl]

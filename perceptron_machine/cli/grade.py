@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from perceptron_model.errors import PerceptronError
+from perceptron_model.errors import PerceptronError, ToolError
 from perceptron_model.training.job import Job
 from perceptron_sim.engines.own import TOOLCHAINS
 
@@ -41,6 +41,7 @@ MOST_LETTERS = 200
     metavar="SECONDS",
     help=f"How long one submission may run.  [default: {api.TIME_LIMIT:g}]",
 )
+@click.option("--trust", is_flag=True, help="Run programs without a sandbox, with your rights.")
 @flags(Options, but=["test", "keep"])
 @json_option
 def grade(
@@ -49,6 +50,7 @@ def grade(
     out: Path | None,
     force: bool,
     time_limit: float,
+    trust: bool,
     as_json: bool,
     **options: Any,
 ) -> int:
@@ -57,10 +59,10 @@ def grade(
     Each FILE is one submission, and may be a folder: Verilog, SystemVerilog or VHDL, a Python
     function, a MyHDL block, or a trace worked by hand in CSV or xlsx.
 
-    Submissions are run as programs, and can do whatever you can. Mark work that you do not trust
-    in a container.
+    Each program runs in a sandbox, on a copy of its files, with no network. Where the system has no
+    sandbox, as on Windows, tables are marked, and programs run only with --trust.
 
-    The exit status is 0 if all pass, and 1 if any fails.
+    The exit status is 0 if all pass, 1 if any fails, and 2 if programs were not run.
     """
     asked = {name: options[name] for name in api.JUDGING if options[name]}
     try:
@@ -69,7 +71,14 @@ def grade(
             announce(task, as_json=as_json)
         progress = None if as_json else _print_grade
         book = api.grade(
-            task, files, out=out, force=force, time_limit=time_limit, progress=progress, **asked
+            task,
+            files,
+            out=out,
+            force=force,
+            time_limit=time_limit,
+            trust=trust,
+            progress=progress,
+            **asked,
         )
     except (PerceptronError, OSError) as error:
         if as_json:
@@ -79,6 +88,8 @@ def grade(
         print_json(book.reworded(in_flags).summary())
     else:
         click.echo("\n".join(map(printable, ["", *_totals(book), _written(out)])))
+    if book.why_not_run:
+        raise ToolError(book.why_not_run)
     return int(not book.passed)
 
 
@@ -102,6 +113,8 @@ def _totals(book: Gradebook) -> list[str]:
         lines.append(f"Missing  {'; '.join(book.missing)}")
     if book.not_marked:
         lines.append(f"Not marked, as they are no tables: {'; '.join(book.not_marked)}")
+    if book.not_run:
+        lines.append(f"Not run  {'; '.join(book.not_run)}")
     for student, names in book.duplicates.items():
         lines.append(f"Twice    the task of {student} is answered by {' and '.join(names)}")
     return lines

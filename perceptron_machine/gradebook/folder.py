@@ -59,8 +59,10 @@ def add_results(book: Gradebook, out: OutputFolder) -> list[Mark]:
         files[mark.page] = f"{page}\n".encode(errors="replace")
         if one.vcd:
             files[wave] = one.vcd
-    for name, path in book.not_marked.items():
-        _place(Mark.not_marked(name, _path_from(out.path, path)), marks)
+    for name, path in (book.not_marked | book.not_run).items():
+        mark = Mark.not_marked(name, _path_from(out.path, path))
+        if all(earlier.path != mark.path for earlier in marks):
+            _place(mark, marks)
     rows = rows_of(marks, book.students)
     files |= {SHEET: as_csv(rows), WORKBOOK: as_workbook(rows), MARKS: msgspec.json.encode(marks)}
     out.write(files, stale=waves)

@@ -68,6 +68,7 @@ class Gradebook:
 
     `students` is an exercise's class list, and `in_sheet` those who have a mark in the grade sheet,
     perhaps from an earlier run. `not_marked` are the files that lay among the tables and are none.
+    `not_run` are the programs that this system could not confine, and `why_not_run` says why.
     """
 
     submissions: tuple[Grade, ...]
@@ -75,11 +76,13 @@ class Gradebook:
     students: tuple[str, ...] = ()
     not_marked: dict[str, Path] = field(default_factory=dict)
     in_sheet: frozenset[str] = frozenset()
+    not_run: dict[str, Path] = field(default_factory=dict)
+    why_not_run: str | None = None
 
     @property
     def passed(self) -> bool:
         """Whether all that was handed in is right."""
-        return all(one.passed for one in self.submissions)
+        return not self.not_run and all(one.passed for one in self.submissions)
 
     @property
     def missing(self) -> list[str]:
@@ -100,7 +103,8 @@ class Gradebook:
     def reworded(self, words: Callable[[str], str]) -> Gradebook:
         """With `words` applied to each text that may name an option."""
         grades = (replace(one, verdict=one.verdict.reworded(words)) for one in self.submissions)
-        return replace(self, submissions=tuple(grades))
+        why_not_run = self.why_not_run and words(self.why_not_run)
+        return replace(self, submissions=tuple(grades), why_not_run=why_not_run)
 
     def summary(self) -> dict[str, Any]:
         """What the command prints as JSON."""
@@ -110,4 +114,6 @@ class Gradebook:
             "missing": self.missing,
             "duplicates": self.duplicates,
             "not_marked": list(self.not_marked),
+            "not_run": list(self.not_run),
+            "why_not_run": self.why_not_run,
         }

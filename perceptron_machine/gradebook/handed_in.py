@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -125,6 +126,38 @@ def work_in(path: Path) -> Work:
         f"{path.name} holds nothing to mark. "
         + (instead or f"Hand in {', '.join(HDL_SUFFIXES)}, .py, .csv or .xlsx.")
     )
+
+
+def check_no_link(name: str, path: Path) -> None:
+    """Refuse a submission that is a link, or is named through one: it may lead to anyone's work."""
+    for step in [path, *path.parents][: len(Path(name).parts)]:
+        if step.is_symlink():
+            raise InputError(f"{step.name} is a link. Hand in the work itself.")
+
+
+def check_self_contained(path: Path, work: Work) -> None:
+    """Refuse work that lies outside what was handed in, where a link or a file list may lead."""
+    if path.suffix.lower() == ".f" and path.is_file():
+        raise InputError(f"{path.name} only lists other files. Hand in the folder that holds them.")
+    for file in work.files:
+        if not is_within(file, path):
+            raise InputError(f"{file.name} is a link out of {path.name}. Hand in the work itself.")
+
+
+def is_within(path: Path, place: Path) -> bool:
+    """Whether a path is the place or lies under it, once links are followed."""
+    return path.resolve().is_relative_to(place.resolve())
+
+
+def private_copy(path: Path, folder: Path) -> Path:
+    """Copy a submission into the folder, without very large files or links that lead out of it."""
+    copy = folder / "submission" / path.resolve().name
+    for file in files_in(path) if path.is_dir() else [path]:
+        if is_within(file, path) and file.stat().st_size <= MOST_FILE_BYTES:
+            target = copy / file.relative_to(path)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, target)
+    return copy
 
 
 def check_sizes(files: Sequence[Path]) -> None:

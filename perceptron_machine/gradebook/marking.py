@@ -23,7 +23,15 @@ from ..exercises.folder import assignment_for
 from ..exercises.tasks import Exercise
 from ..traces.marking import mark_trace
 from .grades import Grade
-from .handed_in import Work, only_table, without_strays, work_in
+from .handed_in import (
+    Work,
+    check_no_link,
+    check_self_contained,
+    only_table,
+    private_copy,
+    without_strays,
+    work_in,
+)
 from .waves import last_clocks
 
 OWN_MAP = "ports.toml"
@@ -35,11 +43,15 @@ Python's first answer waits for whatever it imports."""
 
 @dataclass(frozen=True)
 class Homework:
-    """What was set: one job for all, or an exercise. `how` is a submission without its files."""
+    """What was set: one job for all, or an exercise. `how` is a submission without its files.
+
+    Programs run in a sandbox, unless the teacher has chosen to `trust` them.
+    """
 
     task: Job | Exercise
     how: Submission
     seconds: float
+    trust: bool = False
 
     def limits(self, kind: str) -> Limits:
         standing_still = STANDING_STILL[kind] * max(1, self.seconds / 60)
@@ -50,6 +62,9 @@ def mark(homework: Homework, name: str, path: Path) -> Grade:
     grade = Grade(name, path, None, Verdict(name))
     try:
         work = work_in(path)
+        if not homework.trust:
+            check_no_link(name, path)
+            check_self_contained(path, work)
         if work.kind == "table":
             grade = replace(grade, kind="table")
             return _mark_table(homework, grade, only_table(work.files))
@@ -57,7 +72,9 @@ def mark(homework: Homework, name: str, path: Path) -> Grade:
             raise InputError(f"An exercise is answered by a table, and this is {work.kind}.")
         kind = "Python" if work.kind == "Python" else "VHDL" if work.is_vhdl else "Verilog"
         grade = replace(grade, kind=kind)
-        return _mark_program(homework, homework.task, grade, work)
+        if homework.trust:
+            return _mark_program(homework, homework.task, grade, work)
+        return _mark_confined(homework, homework.task, grade)
     except (InputError, OSError) as error:
         return failed(grade, str(error))
 
@@ -77,6 +94,22 @@ def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
     return replace(
         grade, verdict=verdict, files=(path.name,), student=student, carried_forward=carried_forward
     )
+
+
+def _mark_confined(homework: Homework, job: Job, grade: Grade) -> Grade:
+    """Mark a copy of a program in a sandbox. The grade names the files as they were handed in."""
+    with tools.confined(shared=as_paths(homework.how.includes)) as folder:
+        copy = private_copy(grade.path, folder)
+        try:
+            marked = _mark_program(homework, job, replace(grade, path=copy), work_in(copy))
+        except (InputError, OSError) as error:
+            marked = failed(grade, str(error))
+
+    def as_handed_in(text: str) -> str:
+        return text.replace(str(copy), str(grade.path))
+
+    verdict = replace(marked.verdict.reworded(as_handed_in), name=as_handed_in(marked.verdict.name))
+    return replace(marked, path=grade.path, verdict=verdict)
 
 
 def _mark_program(homework: Homework, job: Job, grade: Grade, work: Work) -> Grade:

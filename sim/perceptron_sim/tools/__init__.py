@@ -9,7 +9,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
@@ -19,6 +19,7 @@ from perceptron_model.errors import ToolError
 
 from .cache import cached as cached
 from .limits import check_ending, check_room
+from .sandbox import Sandbox, current_sandbox
 
 
 def _system(debian: str, brew: str | None, conda: str | None) -> str:
@@ -69,6 +70,7 @@ INSTALL = {
     "chromedriver": _system("chromium-driver", None, None),
 }
 STATIC_LIBRARY = ["-static-libstdc++", "-Wl,--exclude-libs,ALL"]
+CONFINED_PROGRAMS = "iverilog", "vvp", "ghdl", "verilator", "make", "c++"
 
 
 def find(program: str) -> str | None:
@@ -111,24 +113,30 @@ def started(
     folder: Path,
     *,
     env: Mapping[str, str] | None = None,
+    is_linker: bool = False,
     **pipes: Any,
 ) -> Iterator[subprocess.Popen[str]]:
     """A running program, ended with all of its children when the block is left.
 
     A name is looked up, and a `Path` is run as it is. Give files relative to `folder`: the
     WebAssembly tools see a /tmp of their own, where writes vanish.
+
+    Inside `confined` it starts in the sandbox, where only one that `is_linker` can make programs.
     """
     command = [str(program) if isinstance(program, Path) else require(program), *arguments]
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE} | pipes
+    sandbox = current_sandbox.get()
+    inherited = sandbox.environment if sandbox else os.environ
     with subprocess.Popen(
         command,
         cwd=folder,
         # Python on Windows would write to a pipe in a code page, which lacks most characters.
-        env={**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})},
+        env={**inherited, "PYTHONIOENCODING": "utf-8", **(env or {})},
         stderr=pipes.pop("stderr", subprocess.STDOUT),
         encoding="utf-8",
         errors="replace",
         start_new_session=True,
+        preexec_fn=sandbox.entry(is_linker=is_linker) if sandbox else None,
         **pipes,
     ) as process:
         try:
@@ -158,12 +166,13 @@ def run(
     check: bool = True,
     timeout: float | None = None,
     env: Mapping[str, str] | None = None,
+    is_linker: bool = False,
 ) -> subprocess.CompletedProcess[str]:
     """Run a program to its end. `stdout` holds all that it printed.
 
     Without `check` it may fail, but one that is killed or runs out of room or memory still raises.
     """
-    with started(program, arguments, folder, env=env) as process:
+    with started(program, arguments, folder, env=env, is_linker=is_linker) as process:
         try:
             printed, _ = process.communicate(timeout=timeout)
         except subprocess.TimeoutExpired:
@@ -194,10 +203,43 @@ def tail(printed: str, lines: int = 12) -> str:
 @contextmanager
 def scratch() -> Iterator[Path]:
     """A folder for programs to work in. If they ran out of room there, leaving it raises."""
-    with tempfile.TemporaryDirectory(prefix="perceptron-") as name:
+    sandbox = current_sandbox.get()
+    parent = sandbox.folder if sandbox else None
+    with tempfile.TemporaryDirectory(prefix="perceptron-", dir=parent) as name:
         try:
             yield Path(name)
         except Exception:
             check_room(Path(name))  # a file that was cut short is the likelier cause
             raise
         check_room(Path(name))
+
+
+@contextmanager
+def confined(shared: Iterable[Path] = ()) -> Iterator[Path]:
+    """Start this block's programs in a new sandbox, and yield the one folder that they may write.
+
+    The block's scratch folders are made in it. The programs may also read the `shared` folders.
+    """
+    with scratch() as root:
+        sandbox = Sandbox(root, shared, filter(None, map(find, CONFINED_PROGRAMS)))
+        before = current_sandbox.set(sandbox)
+        try:
+            yield sandbox.folder
+        finally:
+            current_sandbox.reset(before)
+
+
+def why_unconfined() -> str | None:
+    """Say what keeps this system from confining programs, if anything does, by trying one."""
+    if sys.platform == "win32":
+        return "there is no sandbox for Windows"
+    try:
+        import nono_py
+
+        if not nono_py.is_supported():
+            return "its kernel has no Landlock, which came with Linux 5.13"
+        with confined() as folder:
+            run("python", ["-c", ""], folder)
+    except (ImportError, RuntimeError, OSError, subprocess.SubprocessError, ToolError) as error:
+        return f"the sandbox does not start ({error})"
+    return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Callable, Sequence
+from contextvars import Context
 from pathlib import Path
 
 from perceptron_model.errors import ToolError
@@ -14,7 +15,8 @@ from perceptron_model.files import scratch_beside
 def cached(kind: str, key: Sequence[str], make: Callable[[Path], object]) -> Path:
     """A folder that `make` filled, now or before. It appears whole, and racers make it once.
 
-    One whose files have since been cut, changed or removed is made again.
+    One whose files have since been cut, changed or removed is made again. Everyone shares the
+    cache, so `make` runs outside any sandbox, and must use nothing of a submission's.
     """
     entry = _entry(kind, key)
     if _is_intact(entry):
@@ -44,7 +46,7 @@ def _entry(kind: str, key: Sequence[str]) -> Path:
 def _fill(entry: Path, make: Callable[[Path], object]) -> None:
     with scratch_beside(entry) as fresh:
         fresh.mkdir()
-        make(fresh)
+        Context().run(make, fresh)  # an empty context has no current sandbox
         if entry.exists():
             entry.rename(fresh.with_name("damaged"))
         entry.with_suffix(".sha256").write_bytes(_checksum(fresh))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from perceptron_model.errors import ToolError
@@ -18,6 +19,13 @@ COMPILE = "-fPIC -fvisibility=hidden -w"
 MAKE = ["OPT_FAST=-O2", "OPT_SLOW=-O0", "OPT_GLOBAL=-O1"]
 ANY_FOLDER = "CURDIR=."
 """Verilator's makefile refuses a folder with a space in its path, though it never uses the path."""
+EMPTY_DESIGN = """module empty;
+`ifdef VERILATOR_TIMING
+initial #1 $finish;
+`endif
+endmodule
+"""
+"""With `--timing` it has a delay, so that its runtime has the scheduler that a bench needs."""
 LARGE = 300_000
 """Past this many characters of Verilog, compiling file by file repays reading the headers again."""
 
@@ -39,7 +47,7 @@ def why_unusable() -> str | None:
     )
 
 
-def _key(sources: dict[str, str], top: str, cpp: str, flags: tuple[str, ...]) -> list[str]:
+def _key(sources: dict[str, str], top: str, cpp: str, flags: Sequence[str]) -> list[str]:
     programs = [tools.identity(program) for program in PROGRAMS]
     settings = [*VERILATOR, COMPILE, *tools.STATIC_LIBRARY, *MAKE, *flags]
     return [*programs, *settings, top, cpp, *sources, *sources.values()]
@@ -61,32 +69,38 @@ def build_library(sources: dict[str, str], top: str, cpp: str, flags: tuple[str,
             for name, text in (sources | {"bench.cpp": cpp}).items():
                 (folder / name).write_text(text)
             linking = " ".join(["-shared", *tools.own_cxx_library(folder)])
-            arguments = [*VERILATOR, *flags, "-CFLAGS", COMPILE, "-LDFLAGS", linking]
-            arguments += ["--top-module", top, "--Mdir", ".", "-o", "bench.so"]
+            all_flags = [*VERILATOR, *flags, "-CFLAGS", COMPILE, "-LDFLAGS", linking]
+            arguments = [*all_flags, "--top-module", top, "--Mdir", ".", "-o", "bench.so"]
             tools.run("verilator", [*arguments, *sources, "bench.cpp"], folder)
 
             apart = f"VM_PARALLEL_BUILDS={int(sum(map(len, sources.values())) > LARGE)}"
-            make_model(folder, top, "bench.so", flags, [*MAKE, apart])
+            make_model(folder, top, all_flags, [*MAKE, apart])
             shutil.copy(folder / "bench.so", entry)
 
     return tools.cached("verilator", _key(sources, top, cpp, flags), make) / "bench.so"
 
 
-def make_model(
-    folder: Path, top: str, target: str, flags: tuple[str, ...], settings: list[str]
-) -> None:
-    """Compile the C++ that Verilator wrote into `folder`, given these of its `flags`."""
+def make_model(folder: Path, top: str, flags: Sequence[str], settings: Sequence[str]) -> None:
+    """Compile the C++ that Verilator wrote into `folder`, given these `flags`."""
 
-    def build(*more: str) -> None:
-        line = ["-f", f"V{top}.mk", f"-j{os.cpu_count()}", ANY_FOLDER, *settings, *more]
-        tools.run("make", line, folder, env={"TMPDIR": str(folder)})  # gone if interrupted
-
-    def build_runtime(runtime: Path) -> None:
-        build()
-        for path in folder.glob("verilated*.o"):
-            shutil.copy(path, runtime)
+    def build_runtime(entry: Path) -> None:
+        with tools.scratch() as clean:
+            (clean / "empty.v").write_text(EMPTY_DESIGN)
+            tools.run("verilator", [*flags, "--Mdir", ".", "empty.v"], clean)
+            classes = (clean / "Vempty_classes.mk").read_text()
+            objects = [f"{name}.o" for name in re.findall(r"^\s+(verilated\w*)", classes, re.M)]
+            _make(clean, "empty", [*settings, *objects])
+            for name in objects:
+                shutil.copy(clean / name, entry)
 
     # Verilator's own runtime is most of a small design's compile time, and never differs.
+    # It is built for an empty design, so that no submission has a hand in what others link.
     runtime = tools.cached("verilator-runtime", _key({}, "", "", flags), build_runtime)
-    if not (folder / target).exists():
-        build(*(f"--old-file={Path(shutil.copy(p, folder)).name}" for p in runtime.iterdir()))
+    copies = [Path(shutil.copy(path, folder)) for path in runtime.iterdir()]
+    _make(folder, top, [*settings, *(f"--old-file={copy.name}" for copy in copies)])
+
+
+def _make(folder: Path, top: str, arguments: Sequence[str]) -> None:
+    line = ["-f", f"V{top}.mk", f"-j{os.cpu_count()}", ANY_FOLDER, *arguments]
+    env = {"TMPDIR": "."}  # so the compiler's files go with the folder, if it is interrupted
+    tools.run("make", line, folder, env=env, is_linker=True)

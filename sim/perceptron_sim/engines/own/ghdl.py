@@ -121,9 +121,9 @@ class Ghdl(Toolchain):
         return _command(top, vcd)
 
     def _make(self, folder: Path, top: str, files: list[Path], under_bench: bool = False) -> None:
-        """GHDL finds the order in which the files compile."""
+        """GHDL finds the order in which the files compile. Its LLVM and GCC builds then link."""
         for arguments in (["-i", *FLAGS, *map(str, files)], ["-m", *FLAGS, top]):
-            succeeded, printed = self._run("ghdl", arguments, folder)
+            succeeded, printed = self._run("ghdl", arguments, folder, is_linker=True)
             if not succeeded:
                 raise self._refusal(printed, under_bench=under_bench)
             if unbound := re.search(r'.*instance "\w+" of component "\w+" is not bound', printed):

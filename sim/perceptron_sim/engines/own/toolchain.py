@@ -94,17 +94,22 @@ class Toolchain(ABC):
     def _compile(self, folder: Path, top: str, bench: str, vcd: bool) -> Command: ...
 
     def _prepare(self, folder: Path, files: Mapping[str, str]) -> None:
-        """A design may fill a memory from a file beside it."""
-        for place in {path.parent for path in self.sources.files}:
+        """A design may fill a memory from a file beside it, or in an include folder."""
+        beside = [path.parent for path in self.sources.files]
+        for place in dict.fromkeys([*self.sources.includes, *beside]):
             for suffix in MEMORY_SUFFIXES:
                 for path in filter(Path.is_file, place.glob(f"*{suffix}")):
                     shutil.copyfile(path, folder / path.name)
         write_files(folder, files)
 
-    def _run(self, program: str, arguments: list[str], folder: Path) -> tuple[bool, str]:
+    def _run(
+        self, program: str, arguments: list[str], folder: Path, *, is_linker: bool = False
+    ) -> tuple[bool, str]:
         """Whether a compiler succeeded, and what it said, with files as the user named them."""
         seconds = self.allowance.limits.compile_seconds
-        done = tools.run(program, arguments, folder, check=False, timeout=seconds)
+        done = tools.run(
+            program, arguments, folder, check=False, timeout=seconds, is_linker=is_linker
+        )
         printed = done.stdout
         for path in self.sources.files:
             printed = printed.replace(str(path.absolute()), str(path))

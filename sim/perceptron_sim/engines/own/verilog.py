@@ -141,11 +141,12 @@ class Verilator(VerilogToolchain):
     def _compile(self, folder: Path, top: str, bench: str, vcd: bool) -> Command:
         flags = (*self.PROGRAM, *["--trace"] * vcd)
         self._verilate(folder, top, [*flags, *self.ARRAY_PORTS], bench)
-        verilator.make_model(folder, top, "simulation", (*self.FLAGS, *flags), list(self.MAKE))
+        verilator.make_model(folder, top, [*self.FLAGS, *flags], self.MAKE)
         return folder / "simulation", ["+verilator+rand+reset+2", "+verilator+seed+1"]
 
     def _verilate(self, folder: Path, top: str, settings: list[str], *bench: str) -> None:
-        arguments = [*self.FLAGS, "--Mdir", ".", "--top-module", top, *settings]
+        # Without --no-MMD, the design's file names would reach make, which expands them.
+        arguments = [*self.FLAGS, "--no-MMD", "--Mdir", ".", "--top-module", top, *settings]
         succeeded, printed = self._run("verilator", [*arguments, *self._inputs(*bench)], folder)
         errors = "\n".join(re.findall(r"^%(?:Error|Warning-SELRANGE: pins\.v).*", printed, re.M))
         if errors or not succeeded:

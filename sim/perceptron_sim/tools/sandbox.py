@@ -1,0 +1,143 @@
+"""A sandbox holds programs to one folder, with no network, by the operating system's own means.
+
+The library nono sets the rules for files: Landlock's on Linux, and Seatbelt's on macOS. On Linux,
+a seccomp filter also refuses some system calls that Landlock does not govern.
+"""
+
+from __future__ import annotations
+
+import errno
+import os
+import sys
+import sysconfig
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from importlib.util import find_spec
+from pathlib import Path
+
+SYSTEM_FILES = (
+    "/usr/share",
+    "/nix/store",
+    "/dev/urandom",
+    "/proc/cpuinfo",
+    "/sys/devices/system/cpu",
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/etc/fonts",
+    "/System/Library",
+    "/Library/Developer",
+    "/Applications/Xcode.app",
+    "/var/select",
+)
+SYSTEM_PREFIXES = "/", "/usr", "/usr/local"
+# A prefix is never opened whole, as it may be a home folder, or a course's with a venv in it.
+UNDER_A_PREFIX = (
+    "bin",
+    "lib",
+    "lib64",
+    "libexec",
+    "include",
+    "share/verilator",
+    "pyvenv.cfg",
+    "*-conda-*",  # conda's C library
+    "Cellar",  # Homebrew's packages
+)
+OUR_PACKAGES = "perceptron_model", "perceptron_hdl", "perceptron_sim"
+SEARCH_PATHS = "PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME"
+TOOL_SETTINGS = "VERILATOR_ROOT", "GHDL_PREFIX", "GHDL_BACKEND", "DEVELOPER_DIR", "SDKROOT"
+
+# The system calls that are refused on Linux.
+SOCKETS = "socket", "socketpair", "io_uring_setup"
+NEW_GROUPS = "setsid", "setpgid"  # `stop` ends a process group, so no process may leave it
+# We read and write in the folder unconfined. A link would lead us out, and a pipe would hang us.
+LINKS = "symlink", "symlinkat", "link", "linkat", "mknod", "mknodat"
+KEYRING = "keyctl", "add_key", "request_key"
+OWNERS = "chown", "fchown", "lchown", "fchownat"
+TIMES = "utime", "utimes", "futimesat", "utimensat"
+LABELS = "setxattr", "lsetxattr", "fsetxattr", "removexattr", "lremovexattr", "fremovexattr"
+LENGTHS = ("truncate",)  # Landlock governs it only from Linux 6.2
+REFUSED_CALLS = SOCKETS + NEW_GROUPS + LINKS + KEYRING + OWNERS + TIMES + LABELS + LENGTHS
+FCHMODAT2 = 452  # older versions of libseccomp do not know its name
+MODES = "chmod", "fchmod", "fchmodat", FCHMODAT2
+
+SEATBELT_RULES = "(deny file-write-create (vnode-type SYMLINK))", "(deny file-link)"
+
+
+class Sandbox:
+    """Programs in a sandbox write only in its `folder`, which is made inside `root`.
+
+    They read that, the folders in `shared`, and what Python and the `programs` need to run.
+    Their `environment` has none of the user's variables but those that find programs.
+    """
+
+    def __init__(self, root: Path, shared: Iterable[Path], programs: Iterable[str]) -> None:
+        self.folder, packages = root / "work", root / "packages"
+        self.folder.mkdir()
+        packages.mkdir()
+
+        # Python must list the folder that it imports from. That of an editable install may hold
+        # anything, so our packages are imported through links in a folder of their own.
+        for name in OUR_PACKAGES:
+            if (spec := find_spec(name)) and spec.origin:
+                (packages / name).symlink_to(Path(spec.origin).parent)
+        installed = [Path(p) for p in sys.path if p.endswith(("site-packages", "dist-packages"))]
+        python = [packages, *packages.iterdir(), *installed, Path(sysconfig.get_path("stdlib"))]
+
+        readable = [*shared, *python, *_needed_by(programs)]
+        self._readable = {path.resolve() for path in readable if path.exists()}
+        kept = os.environ.keys() & {*SEARCH_PATHS, *TOOL_SETTINGS}
+        self.environment = {name: os.environ[name] for name in kept} | {
+            "HOME": str(self.folder),
+            "TMPDIR": str(self.folder),
+            "PYTHONPATH": os.pathsep.join(map(str, [packages, *installed])),
+        }
+
+    def entry(self, *, is_linker: bool) -> Callable[[], None]:
+        """Make the function that a new process calls to enter the sandbox, for good.
+
+        Only a linker may change a file's mode, as it has to mark its output as a program.
+        """
+        import nono_py
+
+        rules = nono_py.CapabilitySet()
+        for path in self._readable:
+            allow = rules.allow_path if path.is_dir() else rules.allow_file
+            allow(str(path), nono_py.AccessMode.READ)
+        rules.allow_path(str(self.folder), nono_py.AccessMode.READ_WRITE)
+        rules.allow_file(os.devnull, nono_py.AccessMode.READ_WRITE)
+        rules.block_network()
+        if sys.platform != "linux":
+            for rule in SEATBELT_RULES:
+                rules.platform_rule(rule)
+            return lambda: nono_py.apply(rules)
+
+        import pyseccomp
+
+        calls = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+        for call in REFUSED_CALLS if is_linker else REFUSED_CALLS + MODES:
+            calls.add_rule(pyseccomp.ERRNO(errno.EPERM), call)
+
+        def enter() -> None:
+            nono_py.apply(rules)
+            calls.load()
+
+        return enter
+
+
+def _needed_by(programs: Iterable[str]) -> list[Path]:
+    """List the system's files, and those of each prefix that one of the programs is under."""
+    prefixes = set(map(Path, [*SYSTEM_PREFIXES, sys.prefix, sys.base_prefix]))
+    needed = list(map(Path, SYSTEM_FILES))
+    for program in map(Path, programs):
+        needed.append(program)
+        for place in (program.parent, program.resolve().parent):
+            if place.name == "bin":
+                prefixes.add(place.parent)
+    for prefix in prefixes:
+        for pattern in UNDER_A_PREFIX:
+            needed += prefix.glob(pattern)
+    return needed
+
+
+current_sandbox: ContextVar[Sandbox | None] = ContextVar("sandbox", default=None)
+"""The sandbox in which this thread starts programs now, if any. `tools.confined` sets it."""
