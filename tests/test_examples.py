@@ -31,7 +31,9 @@ def printed_weights(text):
 
 
 @RISCV
-def test_the_firmware_learns_what_the_command_does(perceptron, tmp_path):
+def test_the_firmware_learns_what_the_command_does(perceptron, tmp_path, monkeypatch):
+    (tmp_path / "my files").mkdir()  # Verilator's makefile would refuse the space
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "my files"))
     data = load_iris()
     rows = zip(data.data.tolist(), data.target_names[data.target], strict=True)
     lines = [",".join([*map(str, x), label]) for x, label in rows]
