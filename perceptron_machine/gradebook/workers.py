@@ -12,6 +12,7 @@ from pathlib import Path
 from perceptron_model.errors import PerceptronError
 from perceptron_sim import tools
 from perceptron_sim.grading import Verdict
+from perceptron_sim.tools.sandbox import end_abandoned
 
 from .grades import Grade
 from .marking import Homework, failed, mark
@@ -27,7 +28,11 @@ def mark_all(homework: Homework, submissions: Mapping[str, Path]) -> Iterator[Gr
     parallel = Parallel(workers, "loky", return_as="generator", batch_size=1, pre_dispatch="all")
     with tools.scratch() as scratch:  # which also takes away what an interrupted worker leaves
         caller = os.getpid(), Path.cwd(), scratch
-        yield from parallel(delayed(_mark)(homework, *one, *caller) for one in submissions.items())
+        calls = (delayed(_mark)(homework, *one, *caller) for one in submissions.items())
+        try:
+            yield from parallel(calls)
+        finally:
+            end_abandoned(scratch)  # joblib kills its workers when it is interrupted
 
 
 def _mark(homework: Homework, name: str, path: Path, pid: int, cwd: Path, scratch: Path) -> Grade:

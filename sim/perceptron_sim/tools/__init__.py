@@ -140,9 +140,13 @@ def started(
         **pipes,
     ) as process:
         try:
+            if sandbox:
+                (sandbox.running / str(process.pid)).touch()
             yield process
         finally:
             stop(process)
+            if sandbox:
+                (sandbox.running / str(process.pid)).unlink(missing_ok=True)
             if process.stdin:
                 with suppress(OSError):  # a broken pipe, which Windows reports as EINVAL
                     process.stdin.close()

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 import errno
 import os
+import signal
 import sys
 import sysconfig
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from contextvars import ContextVar
 from importlib.util import find_spec
 from pathlib import Path
@@ -61,17 +63,21 @@ FCHMODAT2 = 452  # older versions of libseccomp do not know its name
 MODES = "chmod", "fchmod", "fchmodat", FCHMODAT2
 
 SEATBELT_RULES = "(deny file-write-create (vnode-type SYMLINK))", "(deny file-link)"
+RUNNING = "running-groups"
 
 
 class Sandbox:
     """Programs in a sandbox write only in its `folder`, which is made inside `root`.
 
     They read that, the folders in `shared`, and what Python and the `programs` need to run.
-    Their `environment` has none of the user's variables but those that find programs.
+    Their `environment` has none of the user's variables but those that find programs. The folder
+    `running` has an empty file for each of their process groups, named by its number.
     """
 
     def __init__(self, root: Path, shared: Iterable[Path], programs: Iterable[str]) -> None:
         self.folder, packages = root / "work", root / "packages"
+        self.running = root / RUNNING
+        self.running.mkdir()
         self.folder.mkdir()
         packages.mkdir()
 
@@ -137,6 +143,14 @@ def _needed_by(programs: Iterable[str]) -> list[Path]:
         for pattern in UNDER_A_PREFIX:
             needed += prefix.glob(pattern)
     return needed
+
+
+def end_abandoned(folder: Path) -> None:
+    """End the programs of each sandbox in the folder, whose maker was killed before it could."""
+    if sys.platform != "win32":
+        for group in folder.glob(f"*/{RUNNING}/*"):
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(int(group.name), signal.SIGKILL)
 
 
 current_sandbox: ContextVar[Sandbox | None] = ContextVar("sandbox", default=None)

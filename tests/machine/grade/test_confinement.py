@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import textwrap
+import time
 import uuid
 from pathlib import Path
 
@@ -101,14 +102,34 @@ def test_python_has_no_network(hand_in, kind):
             listener.accept() if kind == "SOCK_STREAM" else listener.recv(5)
 
 
+def tagged(tag):
+    return [p for p in psutil.process_iter(["cmdline"]) if tag in (p.info["cmdline"] or ())]
+
+
+def assert_none_left(tag):
+    _, alive = psutil.wait_procs(tagged(tag), timeout=5)
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+
+
 def test_python_leaves_no_process(hand_in):
     tag = uuid.uuid4().hex
     sleeper = f"[sys.executable, '-c', 'import time; time.sleep(30)', '{tag}']"
     ways = "", "start_new_session=True", "process_group=0"
     assert graded(trying("a.py", *(f"subprocess.Popen({sleeper}, {w})" for w in ways)))[0].passed
-    left = [p for p in psutil.process_iter(["cmdline"]) if tag in (p.info["cmdline"] or ())]
-    _, alive = psutil.wait_procs(left, timeout=5)
-    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+    assert_none_left(tag)
+
+
+def test_a_marking_that_is_stopped_leaves_no_process(hand_in):
+    tag = uuid.uuid4().hex
+    orphan = f"os.system(sys.executable + \" -c 'import time; time.sleep(60)' {tag} &\")"
+    work = trying("a.py", orphan, "import time; time.sleep(60)")
+    line = [sys.executable, "-m", "perceptron_machine", "grade", "four-dots", work]
+    with subprocess.Popen([*line, "--time-limit=600"]) as marking:
+        while not tagged(tag):
+            assert marking.poll() is None
+            time.sleep(0.05)
+        marking.terminate()
+    assert_none_left(tag)
 
 
 @pytest.mark.slow
