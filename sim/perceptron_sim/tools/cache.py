@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Callable, Sequence
+from contextvars import Context
 from pathlib import Path
 
 from perceptron_model.errors import ToolError
+from perceptron_model.files import scratch_beside
 
 
 def cached(kind: str, key: Sequence[str], make: Callable[[Path], object]) -> Path:
     """A folder that `make` filled, now or before. It appears whole, and racers make it once.
 
-    One whose files have since been cut, changed or removed is made again.
+    One whose files have since been cut, changed or removed is made again. Everyone shares the
+    cache, so `make` runs outside any sandbox, and must use nothing of a submission's.
     """
     entry = _entry(kind, key)
     if _is_intact(entry):
@@ -42,12 +44,11 @@ def _entry(kind: str, key: Sequence[str]) -> Path:
 
 
 def _fill(entry: Path, make: Callable[[Path], object]) -> None:
-    with tempfile.TemporaryDirectory(dir=entry.parent, prefix="making-") as folder:
-        fresh = Path(folder, "entry")
+    with scratch_beside(entry) as fresh:
         fresh.mkdir()
-        make(fresh)
+        Context().run(make, fresh)  # an empty context has no current sandbox
         if entry.exists():
-            entry.rename(Path(folder, "damaged"))
+            entry.rename(fresh.with_name("damaged"))
         entry.with_suffix(".sha256").write_bytes(_checksum(fresh))
         fresh.rename(entry)
 
