@@ -111,6 +111,8 @@ class Conversation:
             watchdog.start()
         try:
             answered = self._read_to_answer()
+            if not answered:  # a program can close its output, and yet run on
+                self._process.wait()
         finally:
             watchdog.cancel()
             self._allowance.used_seconds += time.monotonic() - began

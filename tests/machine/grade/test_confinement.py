@@ -119,6 +119,12 @@ def test_python_leaves_no_process(hand_in):
     assert_none_left(tag)
 
 
+def test_python_that_closes_its_output_and_runs_on_is_stopped(hand_in):
+    work = trying("a.py", "import time; os.closerange(0, 100); time.sleep(600)")
+    (one,) = graded(work, time_limit=2)
+    assert "limit of 2 seconds" in one.reason
+
+
 def test_a_marking_that_is_stopped_leaves_no_process(hand_in):
     tag = uuid.uuid4().hex
     orphan = f"os.system(sys.executable + \" -c 'import time; time.sleep(60)' {tag} &\")"
