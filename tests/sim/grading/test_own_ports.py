@@ -300,6 +300,12 @@ def test_a_map_that_cannot_work_is_refused(designs, changes, said):
         plain(**changes)
 
 
+def test_a_local_parameter_cannot_be_set(designs):
+    designs("plain.v", "endmodule", "localparam W = 2;\nendmodule")
+    with pytest.raises(InputError, match="has no parameter W"):
+        plain(parameters={"W": 3})
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_map_as_windows_saves_it(designs, encoding):
     text = "".join(f"{key} = {json.dumps(value)}\r\n" for key, value in PLAIN.items())

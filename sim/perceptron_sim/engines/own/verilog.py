@@ -74,11 +74,7 @@ class Icarus(VerilogToolchain):
     def _elaborate(self, folder: Path) -> list[FoundPort]:
         top = self.sources.top
         settings = [f"-P{top}.{name}={value}" for name, value in self.sources.literals().items()]
-        printed = self._iverilog(folder, top, settings)
-        if unknown := re.search(
-            rf"parameter (\S+) not found in {re.escape(top)}\.$", printed, re.M
-        ):
-            raise InputError(f"The module {top} has no parameter {unknown[1]}. Check `parameter`.")
+        self._iverilog(folder, top, settings)
         compiled = (folder / "compiled").read_text(errors="replace")
         scopes = re.split(r"^\S+ \.scope ", compiled, flags=re.MULTILINE)
         scope = next(scope for scope in scopes if scope.startswith(f'module, "{top}" "{top}"'))
@@ -98,11 +94,15 @@ class Icarus(VerilogToolchain):
         self._iverilog(folder, top, [], bench)
         return "vvp", ["-n", "compiled"]
 
-    def _iverilog(self, folder: Path, top: str, settings: list[str], *bench: str) -> str:
+    def _iverilog(self, folder: Path, top: str, settings: list[str], *bench: str) -> None:
         arguments = ["-g2012", "-o", "compiled", "-s", top, *settings, *self._inputs(*bench)]
         succeeded, printed = self._run("iverilog", arguments, folder)
+        # Icarus 11 only warns of such a parameter. Icarus 13 fails, and puts the names in quotes.
+        complaint = rf"(?:parameter|localparam) (\S+) (?:not found )?in {re.escape(top)}\.$"
+        if unknown := re.search(complaint, printed.replace("`", ""), re.M):
+            raise InputError(f"The module {top} has no parameter {unknown[1]}. Check `parameter`.")
         if succeeded and "Include file" not in printed:
-            return printed
+            return
         advice = ""
         if "Unknown module type" in printed:
             advice = MISSING_FILE

@@ -18,11 +18,13 @@ _LAST_END = (
     r"\bend(\s+architecture)?(\s+{name})?\s*;\s*"
     r"(\Z|(library|use|entity|package|architecture|configuration|context)\b)"
 )
+# Every instance of the architecture gets the probe, and the path picks one. The path is tested as
+# the design runs: during elaboration, GHDL 5 and 6 leave the instances' labels out of it.
 _PROBE = (
-    'perceptron_probe_{number}: if {signal}\'path_name = "{path}" generate '
-    "process ({signal}) begin "
+    "perceptron_probe_{number}: process ({signal}) begin "
+    'if {signal}\'path_name = "{path}" then '
     "work.perceptron_probes.note({number}, work.perceptron_probes.bits_of({value})); "
-    "end process; end generate; "
+    "end if; end process; "
 )
 
 
