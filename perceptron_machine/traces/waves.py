@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from vcd.common import VarType
 from vcd.reader import Token, TokenKind, VCDParseError, tokenize
 
 from perceptron_model.errors import InputError
@@ -47,7 +48,8 @@ class Wave:
                 scopes.append(token.scope.ident)
             elif token.kind is TokenKind.UPSCOPE:
                 del scopes[-1:]
-            elif token.kind is TokenKind.VAR:
+            # Icarus 13 also dumps parameters, whose names may be those of signals: RESET, W1.
+            elif token.kind is TokenKind.VAR and token.var.type_ is not VarType.parameter:
                 var = token.var
                 leaf = var.ref_str if isinstance(var.bit_index, int) else var.reference
                 self.signals.append(Signal(".".join([*scopes, leaf]), var.id_code, var.size))
@@ -70,6 +72,8 @@ class Wave:
         ending = f".{name.strip().lower()}"
         found = [s for s in self.signals if f".{s.path.lower()}".endswith(ending)]
         found = [s for s in found if s.path.count(".") == min(f.path.count(".") for f in found)]
+        # Case does not matter in VHDL, but in Verilog `W1` and `w1` are two signals.
+        found = [s for s in found if s.path.endswith(name.strip())] or found
         if len({signal.code for signal in found}) > 1:
             raise InputError(
                 f"{self.name} has both {found[0].path} and {found[-1].path}. Give the whole path."

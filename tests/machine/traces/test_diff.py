@@ -193,6 +193,22 @@ def test_a_users_waveform_that_updates_a_weight_a_clock(against, perceptron, fau
 
 
 @pytest.mark.needs("iverilog")
+def test_the_waveform_that_icarus_writes_holds_the_trace(perceptron):
+    perceptron("run", "four-dots", "--engine=icarus", "--trace=t.csv", "--vcd=t.vcd")
+    assert perceptron("diff", "t.vcd", "t.csv").status == 0
+
+
+@pytest.mark.parametrize(
+    "other", ["parameter 32 ~~ RESET", "parameter 32 ~~ w3", "reg 1 ~~ CLK", "wire 8 ~~ W1"]
+)
+def test_a_parameter_or_a_name_in_capitals_is_not_taken_for_a_signal(perceptron, other):
+    perceptron("run", "four-dots", "--engine=myhdl", "--trace=t.csv", "--vcd=t.vcd")
+    wave = Path("t.vcd").read_text()
+    Path("t.vcd").write_text(wave.replace("$var", f"$var {other} $end\n$var", 1))
+    assert perceptron("diff", "t.vcd", "t.csv").status == 0
+
+
+@pytest.mark.needs("iverilog")
 def test_a_folded_cores_pipeline_registers_are_not_taken_for_its_weights(perceptron):
     options = "--core=folded", "--engine=icarus", "--vcd=f.vcd", "--trace=t.csv"
     assert perceptron("run", "or", *options).status == 0
