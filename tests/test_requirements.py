@@ -30,3 +30,8 @@ def test_only_intel_macs_are_held_to_an_older_numba(system, processor, newest):
     machine = {"sys_platform": system, "platform_machine": processor}
     assert admits("numba", "0.62.1", **machine)
     assert admits("numba", "0.63.0", **machine) == newest
+
+
+def test_myhdl_is_held_to_the_release_whose_private_names_are_used():
+    assert admits("myhdl", "0.11.52")
+    assert not admits("myhdl", "0.11.53")

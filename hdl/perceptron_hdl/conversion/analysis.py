@@ -6,15 +6,18 @@ converted before, and take no notice of keywords.
 
 from __future__ import annotations
 
+import ast
 import inspect
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 from myhdl import ConversionError, SignalType, _instance
 from myhdl._always_comb import _AlwaysComb
 from myhdl._block import _Block
+from myhdl.conversion import _analyze
 from myhdl.conversion._analyze import _analyzeGens, _enumTypeSet
 from myhdl.conversion._misc import _genUniqueSuffix, _kind
 
@@ -28,6 +31,8 @@ from .signals import Block, Wire
 
 _PLAIN_BLOCKS = ("perceptron_hdl.conversion", "perceptron_hdl.wires")
 """Where the blocks are whose few lines of HDL need no comment."""
+_AST_WITH_STR = SimpleNamespace(**vars(ast) | {"Str": ast.Constant})
+"""MyHDL's analysis knows a comment by `ast.Str`, which Python 3.14 removed, so it is given this."""
 
 
 @dataclass(frozen=True)
@@ -154,10 +159,12 @@ class Contents:
         fixed = {id(wire): value for wire, value in self.constants}
         usual = _instance._makeAST
         _instance._makeAST = lambda function: syntax_tree(function, self.names, fixed)
+        _analyze.ast = _AST_WITH_STR
         try:
             trees = _analyzeGens(processes, labels)
         finally:
             _instance._makeAST = usual
+            _analyze.ast = ast
         for process, tree in zip(processes, trees, strict=True):
             tree.prefix = self._prefixes[id(process)]
             if isinstance(process, _AlwaysComb):
