@@ -76,8 +76,9 @@ class FileOptions(TypedDict, total=False):
 class LabelOptions(TypedDict, total=False):
     """Where the labels are."""
 
-    label: Annotated[str | int | None, Option(
-        "The label column: a name, or a number from 1.", "COL", "last")]
+    label: Annotated[Listed | None, Option(
+        "The label column: a name, or a number from 1. Or one for each class, such as 3-5.",
+        "COL", "last")]
     labels: Annotated[Labels | None, Option(
         "A label for each row, in place of that column.", "FILE")]
 

@@ -144,6 +144,11 @@ def key(name: str) -> Key | None:
     return None if math.isnan(value) else value
 
 
+def is_word(cell: str) -> bool:
+    """Whether the cell is text: not a number, a yes or no, or a missing cell."""
+    return isinstance(key(cell), str) and not looks_numeric(cell)
+
+
 def is_numeric(cells: Cells) -> bool:
     return isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub"
 

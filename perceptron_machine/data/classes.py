@@ -17,6 +17,7 @@ from perceptron_model.layout import Column
 
 from ..options import DataOptions
 from .cells import FLAGS, Key, each, fold, key, listing, quoted
+from .columns import label_is_default
 from .inputs import Rows
 from .option_lists import items
 from .table import Table
@@ -111,6 +112,7 @@ class Tally:
         self.source, self.column = table.source, table.labels_from or f"column {name}"
         self._check = f"Check {table.labels_from or '`label`'}"
         self._stated, self._negative = stated_classes(options), options.get("negative")
+        self._by_default = label_is_default(table, options)
         self._labels: dict[Key | None, Label] = {}
 
     @property
@@ -155,7 +157,9 @@ class Tally:
         if len(names) > 2:
             if any(isinstance(k, float) and not k.is_integer() for k in self._labels):
                 raise self._not_classes("fractional numbers")
-            if len(names) >= 6 and len(names) > 0.75 * sum(label.count for label in self.labels):
+            # A row for each of a few classes is a fair table, but only if the column was chosen.
+            doubtful = self._by_default or len(names) >= 6
+            if doubtful and len(names) > 0.75 * sum(label.count for label in self.labels):
                 raise self._not_classes("a value of its own in nearly every row")
         return Classes(in_order(names))
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from perceptron_model.design import MAX_INPUTS
 from perceptron_model.errors import InputError, keyword, warn
@@ -13,9 +16,10 @@ from ..options import BUCKETS, DataOptions
 from .cells import fold, listing, quoted
 from .header import HEADER_OR_NOT
 from .option_lists import items, span
-from .table import Table
+from .table import Block, Table
 
 LABEL_NAMES = frozenset({"label", "labels", "class", "target"})
+TARGET_VALUES = -1, 0, 1
 
 
 @dataclass(frozen=True)
@@ -37,10 +41,7 @@ def choose_columns(table: Table, options: DataOptions) -> tuple[Layout, list[int
     }
     dropped, buckets = set(roles["drop"]), options.get("buckets")
     kept = [j for j in range(len(table.names)) if j not in dropped | table.unused]
-    label = find_label(table, options)
-    if label is None and kept:
-        label = kept[-1]
-    roles["label"] = [] if label is None else [label]
+    targets = roles["label"] = find_label(table, options) or kept[-1:]
     taken: dict[int, str] = {}
     for role, places in roles.items():
         for j in places:
@@ -59,18 +60,42 @@ def choose_columns(table: Table, options: DataOptions) -> tuple[Layout, list[int
     columns = tuple(
         Column(table.names[j], j + 1, buckets=(buckets or BUCKETS) * (taken.get(j) == "words"))
         for j in kept
-        if j != label
+        if j not in targets
     )
-    if label is None or not columns:
+    if not columns:
         remedy = "Drop fewer." if dropped else "If its cells run together, give `separator`."
         raise InputError(f"{table.source} needs a column of inputs beside the label. {remedy}")
     if dropped:
         table.notes.append(f"dropped {listing([table.names[j] for j in sorted(dropped)], 4)}")
-    layout = Layout(columns, Column(table.names[label], label + 1), len(table.names), table.header)
+    label = Column(table.names[targets[0]], targets[0] + 1)
+    if len(targets) > 1:
+        label = Column("label", label.position, tuple(table.names[j] for j in targets))
+        join_targets(table, targets, label.values)
     for j in kept:
         if j not in taken and fold(table.names[j]) in LABEL_NAMES:
-            _warn_of_label_as_input(table, j, label)
-    return layout, roles["one_hot"]
+            _warn_of_label_as_input(table, j, targets[0])
+    return Layout(columns, label, len(table.names), table.header), roles["one_hot"]
+
+
+def join_targets(table: Table, targets: list[int], classes: Sequence[str]) -> None:
+    """Turn a target column for each class into one column of labels, in the first one's place."""
+
+    def joined(block: Block) -> Block:
+        marks = np.array([table.notation.numbers(block.columns[j]) for j in targets])
+        missing = np.isnan(marks).any(axis=0)
+        right = np.isin(marks, TARGET_VALUES).all(axis=0) & ((marks == 1).sum(axis=0) == 1)
+        if not (right | missing).all():
+            raise InputError(
+                f"{table.source}, row {block.rows[(right | missing).argmin()]} needs a 1 in just "
+                f"one of {table.labels_from}, and 0 or -1 in the others. Correct that row."
+            )
+        columns = list(block.columns)
+        columns[targets[0]] = np.where(missing, "", np.array(classes)[marks.argmax(axis=0)])
+        return Block(block.rows, columns)
+
+    table.blocks = map(joined, table.blocks)
+    table.unused |= set(targets[1:])
+    table.labels_from = f"columns {min(targets) + 1}-{max(targets) + 1}"
 
 
 def _warn_of_label_as_input(table: Table, j: int, label: int) -> None:
@@ -96,20 +121,24 @@ def warn_of_column_numbers(table: Table) -> None:
     warn(f"{_column_numbers(table)} It is taken as data.")
 
 
-def find_label(table: Table, options: DataOptions) -> int | None:
+def label_is_default(table: Table, options: DataOptions) -> bool:
+    """Whether the label is the last column only because nothing said otherwise."""
+    return options.get("label") is None and not (table.labels_from or table.loaded)
+
+
+def find_label(table: Table, options: DataOptions) -> list[int]:
+    """The places of the label, or of a target for each class. There are none if it is not named."""
     label = options.get("label")
     if table.labels_from:
         if label is not None:
             raise InputError(
                 f"The labels are from {table.labels_from}, so `label` has no use. Leave it out."
             )
-        return len(table.names) - 1
-    if label is None:
-        return None
-    found = find_columns(table, [label], "label")
-    if len(found) != 1:
-        raise InputError(f"`label` takes one column, not {label!r}.")
-    return found[0]
+        return [len(table.names) - 1]
+    found = sorted(set(find_columns(table, label, "label")))
+    if label is not None and (not found or found[-1] - found[0] >= len(found)):
+        raise InputError(f"`label` takes one column, or several side by side, not {label!r}.")
+    return found
 
 
 def find_columns(table: Table, wanted: Any, option: str) -> list[int]:

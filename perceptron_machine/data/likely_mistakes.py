@@ -9,10 +9,13 @@ import numpy as np
 
 from perceptron_model.design import MAX_RESPONSES
 from perceptron_model.errors import InputError, keyword, warn
+from perceptron_model.formats import Array
+from perceptron_model.layout import Layout
 from perceptron_model.samples import Samples
 
 from .cells import Key, fold, key, quoted
 from .classes import Classes, Tally, in_order, without_dot
+from .columns import TARGET_VALUES
 from .header import HEADER_OR_NOT
 from .inputs import Rows
 
@@ -40,6 +43,28 @@ def check_first_row(rows: Rows, tally: Tally) -> None:
         )
     if counting and len(x) > 3:
         warn(f"{where} counts up like column numbers, and is taken as data. Say {HEADER_OR_NOT}.")
+
+
+def check_for_targets(x: Array, labels: Array, source: str, layout: Layout) -> None:
+    """Stop if the last inputs and the label have a single 1 in each row, as targets do."""
+    ones = np.zeros(len(x), bool)
+    from_the_right = zip([layout.label, *layout.columns[:0:-1]], [labels, *x.T[::-1]], strict=False)
+    for count, (column, values) in enumerate(from_the_right, 1):
+        is_target = column.inputs == 1 and np.isin(values, TARGET_VALUES).all() and 1 in values
+        if not is_target or (values[ones] == 1).any():
+            return
+        ones |= values == 1
+        if count > 1 and ones.all():
+            span = f"{column.position}-{layout.label.position}"
+            question = (
+                f"{source}: each row has a 1 in just one of columns {span}. If they are a target "
+                f"for each class, say {keyword('label', span)}. If only the last is the label, say "
+                f"{keyword('label', layout.label.position)}."
+            )
+            # In a few rows or in a truth table, an input may well be the label's opposite.
+            if count > 2 or (len(x) >= ENOUGH_ROWS and len(x) != 2 ** x.shape[1]):
+                raise InputError(question)
+            warn(question)
 
 
 def check_for_one_class(samples: Samples, *, named: bool) -> None:

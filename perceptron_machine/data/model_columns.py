@@ -10,7 +10,7 @@ from perceptron_model.layout import Layout
 
 from ..options import DataOptions
 from .cells import FLAGS, fold, key, listing, quoted
-from .columns import Names, Places, find_columns, find_label, warn_of_column_numbers
+from .columns import Names, Places, find_columns, find_label, join_targets, warn_of_column_numbers
 from .table import Table
 
 
@@ -20,7 +20,7 @@ def locate(
     """Find a layout's columns by name, or by position if either has no names."""
     if table.counting_row and len(table.names) > 2:
         warn_of_column_numbers(table)
-    names, label = Names(table), find_label(table, options)
+    names, label = Names(table), _label(table, layout, options)
     found = tuple(names.find(column.name) for column in layout.columns)
     absent = [column.name for column, j in zip(layout.columns, found, strict=True) if j is None]
     if table.sparse and all(re.fullmatch("x[0-9]+", name) for name in absent):
@@ -55,6 +55,22 @@ def locate(
     )
 
 
+def _label(table: Table, layout: Layout, options: DataOptions) -> int | None:
+    """The label's place, if it is named, or if the table has the model's target for each class."""
+    targets, classes = find_label(table, options), layout.label.values
+    named = [j for j in map(Names(table).find, classes) if j is not None]
+    by_name = table.header and layout.header
+    if not targets and by_name and len(named) > 1:
+        targets = named
+    elif not targets and not by_name and len(table.names) == layout.width:
+        targets = list(range(layout.label.position - 1, layout.width))[: len(classes)]
+    if by_name or len(targets) != len(classes):
+        classes = tuple(table.names[j] for j in targets)
+    if len(targets) > 1:
+        join_targets(table, targets, classes)
+    return targets[0] if targets else None
+
+
 def _whole(table: Table, layout: Layout, label: int | None) -> Places | None:
     """The places in a table that has every column of the training data, or just the inputs."""
     positions, own = [column.position for column in layout.columns], layout.label.position
@@ -78,8 +94,8 @@ def _partial(table: Table, layout: Layout) -> tuple[Places | None, Places | None
     if len(used) == len(positions) + 1:
         label = used.pop(sum(p < own for p in positions))
         labelled = Places(tuple(used), label)
-    if len(table.names) == layout.width - 1:
-        unlabelled = Places(tuple(p - 1 - (p > own) for p in positions), None)
+    if len(table.names) == layout.width - layout.label.inputs:
+        unlabelled = Places(tuple(p - 1 - layout.label.inputs * (p > own) for p in positions), None)
     return labelled, unlabelled
 
 

@@ -55,6 +55,6 @@ def bad_row(fault: str, row: int, options: FileOptions) -> BadRow:
 def wanted_names(options: DataOptions) -> list[str]:
     """The column names that the options mention. A row that holds one is a header."""
     mentioned = [options.get("label")]
-    for option in (options.get("drop"), options.get("one_hot"), options.get("words")):
-        mentioned += items(option)
+    for option in ("label", "drop", "one_hot", "words"):
+        mentioned += items(options.get(option))
     return [item for item in mentioned if isinstance(item, str) and not span(item)]

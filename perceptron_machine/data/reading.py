@@ -8,6 +8,8 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from perceptron_model.errors import InputError
 from perceptron_model.layout import Layout
 from perceptron_model.samples import Samples
@@ -16,7 +18,7 @@ from ..options import Data, DataOptions
 from . import likely_mistakes
 from .cells import key, listing, quoted
 from .classes import Classes, Tally, stated_classes
-from .columns import choose_columns
+from .columns import choose_columns, label_is_default
 from .examples import resolve
 from .inputs import Encoder, NotANumber, Rows, with_one_hot
 from .model_columns import check_roles, locate
@@ -40,6 +42,9 @@ def read_samples(data: Any, options: DataOptions) -> Samples:
         raise _no_rows(encoder)
     classes = tally.classes()
     rows = _joined(parts, encoder)
+    if label_is_default(encoder.table, options):
+        labels = encoder.table.notation.numbers(rows.labels)
+        likely_mistakes.check_for_targets(rows.x, labels, tally.source, encoder.layout)
     if encoder.table.header_guessed and not encoder.table.header:
         likely_mistakes.check_first_row(rows, tally)
     if not options.get("classes"):
@@ -82,6 +87,11 @@ def open_afresh(data: Any, options: DataOptions, *, live: bool = False) -> Itera
         layout, one_hot = choose_columns(table, options)
         if one_hot:
             layout = with_one_hot(layout, one_hot, table, keep=options.get("missing") == "keep")
+        # A stream can be judged only by its first rows.
+        if live and not prose and label_is_default(table, options) and (block := table.peek()):
+            cells = [block.columns[c.position - 1] for c in (*layout.columns, layout.label)]
+            values = np.column_stack([table.notation.numbers(column) for column in cells])
+            likely_mistakes.check_for_targets(values[:, :-1], values[:, -1], table.source, layout)
         yield Encoder(table, layout, options)
 
 

@@ -78,9 +78,9 @@ def fitted(samples: Samples, size: Size) -> Samples:
 def _pixel_layout(names: Sequence[str], like: Layout, header: bool) -> Layout:
     """A column for each name, with the label first if `like` has it first, and else last."""
     first = like.label.position == 1
-    columns = tuple(Column(name, j + first) for j, name in enumerate(names, 1))
-    label = Column(like.label.name, 1 if first else len(names) + 1)
-    return Layout(columns, label, len(names) + 1, header, like.others)
+    columns = tuple(Column(name, j + first * like.label.inputs) for j, name in enumerate(names, 1))
+    label = replace(like.label, position=1 if first else len(names) + 1)
+    return Layout(columns, label, len(names) + label.inputs, header, like.others)
 
 
 def any_square(layout: Layout, table: Table) -> Layout:

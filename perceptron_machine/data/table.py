@@ -70,7 +70,7 @@ class Table:
     loaded: Samples | None = None
     """The samples that the table was made of, if any."""
     labels_from: str | None = None
-    """What gave the last column, if the labels were kept apart from the inputs."""
+    """What gave the labels, if not one of the file's columns: another file, or several columns."""
 
     def __post_init__(self) -> None:
         limits.check_columns(self.source, len(self.names))

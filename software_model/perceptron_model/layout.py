@@ -42,7 +42,8 @@ class Layout:
     """The columns of a table `width` wide. Without a `header` they are known by position only.
 
     `others` is what becomes of a label that is none of the classes: the first class stands for the
-    `rest`, or the row is left out (`skip`), or it is an `error`.
+    `rest`, or the row is left out (`skip`), or it is an `error`. A `label` with `values` is a
+    target column for each of them, side by side from its position.
     """
 
     columns: tuple[Column, ...]

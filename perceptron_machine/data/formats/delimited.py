@@ -11,7 +11,7 @@ from perceptron_model.errors import InputError
 
 from ...options import FileOptions
 from .. import limits
-from ..cells import COMMENT, counted, fold, looks_numeric
+from ..cells import COMMENT, counted, fold, is_word, looks_numeric
 from ..option_lists import skipped_rows
 from ..source import Lines
 from ..table import Row, Table
@@ -83,8 +83,9 @@ class _Reader:
         self, lines: Lines, options: FileOptions, wanted: Collection[str], prose: bool
     ) -> None:
         self._lines, self._skip, self._prose = lines, skipped_rows(options), prose
-        self._comments = self._skipped = 0
+        self._comments = self._skipped = self._marked = 0
         self._started = False
+        self._text_rows: list[list[str]] = []
         self.top_comment: list[str] | None = None
 
         given = options.get("separator")
@@ -99,6 +100,9 @@ class _Reader:
             named_separator(given) if given else likeliest_separator(self.first_lines, prose)
         )
         self._mixed = self._separator == " " and any("\t" in s.strip() for s in self.first_lines)
+        first = self.first_lines[:FEWEST_LINES]
+        below_header = (self._cells(line, alone=True) for line in first[len(first) // 2 :])
+        self._text_rows = [cells for cells in below_header if cells and is_word(cells[0])]
 
     def _look_ahead(self) -> list[str]:
         """The first lines with content, without using them up."""
@@ -119,7 +123,7 @@ class _Reader:
     def _show_form(self, found: list[str]) -> bool:
         """Whether these lines are enough. A pipe is waited on for as few as will do."""
         if not self._lines.live:
-            return len(found) >= FEWEST_LINES
+            return len(found) >= FEWEST_LINES or len(self._lines.at_hand) > HEAD_CELLS
         return len(found) > 1 or self._prose or bool(_HAS_NUMBER.search(found[0]))
 
     def _is_skipped(self, number: int) -> bool:
@@ -131,20 +135,38 @@ class _Reader:
             number = self._lines.number
             if self._skip and self._is_skipped(number):
                 self._skipped += 1
-            elif mark := COMMENT.match(line):
+            elif (mark := COMMENT.match(line)) and not self._is_data(line):
                 self._comments += 1
                 if not self._started and '"' not in line:
-                    self.top_comment = self._cells(line[mark.end() :], number)
-            elif any(map(str.strip, cells := self._cells(line, number))):
+                    self.top_comment = self._cells(line[mark.end() :])
+            elif any(map(str.strip, cells := self._cells(line))):
                 self._started = True
+                self._marked += bool(mark)
                 yield number, cells
 
-    def _cells(self, line: str, number: int) -> list[str]:
+    def _is_data(self, line: str) -> bool:
+        """Whether a line that starts as a comment does is a row, such as `#2,3,yes`.
+
+        It must be like one of the first rows that start with text. Above the table, where most
+        comments are, it must also hold a number or a cell that those rows have.
+        """
+        cells = self._cells(line, alone=True)
+        if not cells or not cells[0].strip("#%` "):
+            return False
+        known = {cell for row in self._text_rows for cell in row[1:]}
+        likely = self._started or any(looks_numeric(cell) or cell in known for cell in cells[1:])
+        return likely and any(_is_like(cells, row) for row in self._text_rows)
+
+    def _cells(self, line: str, *, alone: bool = False) -> list[str]:
+        """Cut a line into cells. Taken `alone`, a line that leaves a quote open has none."""
         if self._prose and self._separator == "\t":  # a lone quote in a message is just text
             return [_unquoted(cell) for cell in line.split("\t")]
+        number = self._lines.number
         try:
-            return split_row(line, self._separator, following=self._lines)
+            return split_row(line, self._separator, following=() if alone else self._lines)
         except csv.Error:
+            if alone:
+                return []
             raise InputError(
                 f"{self._lines.name}, row {number} opens a quote that is not closed as a cell's "
                 "should be. Close it, or put the cell in quotes and write each quote inside it as "
@@ -153,8 +175,16 @@ class _Reader:
 
     def notes(self) -> list[str]:
         counts = (self._comments, "comment line"), (self._skipped, "row")
-        skipped = [f"{counted(count, what)} skipped" for count, what in counts if count]
-        return skipped + ["spaces and tabs both separate"] * self._mixed
+        notes = [f"{counted(count, what)} skipped" for count, what in counts if count]
+        if self._marked:
+            notes.append(f"{counted(self._marked, 'row')} with # or % in front read as data")
+        return notes + ["spaces and tabs both separate"] * self._mixed
+
+
+def _is_like(cells: list[str], row: list[str]) -> bool:
+    """Whether there are as many cells as a row has, and no word where it has a number."""
+    numbers = (cell for cell, usual in zip(cells, row, strict=True) if looks_numeric(usual))
+    return len(cells) == len(row) and not any(map(is_word, numbers))
 
 
 def _unquoted(cell: str) -> str:

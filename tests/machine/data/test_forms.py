@@ -260,7 +260,7 @@ def test_one_decimal_comma_among_words_is_no_separator(separator, saved):
 
 
 def test_words_in_single_quotes_and_arff_escapes_keep_the_names_that_models_hold(saved):
-    assert load(saved("1,'a'\n2,a\n3,b\n")).classes == ("'a'", "a", "b")
+    assert load(saved("1,'a'\n2,a\n3,b\n"), label=2).classes == ("'a'", "a", "b")
     arff = "@relation t\n@attribute a real\n@attribute c {'p\\u00e9','q\\101'}\n@data\n"
     assert load(saved(arff + "1,'p\\u00e9'\n2,'q\\101'\n")).classes == ("pé", "qA")
 
