@@ -31,8 +31,9 @@ def firmware_names(name: str) -> dict[str, str]:
 
 def firmware_files(map_: RegisterMap, plan: CircuitPlan, name: str) -> dict[str, str]:
     layout, scaling, classes = _meaning(plan)
-    facts = {"name": name, "NAME": name.upper(), "classes": classes}
+    facts: dict[str, Any] = {"name": name, "NAME": name.upper(), "classes": classes}
     facts["top"] = bus_module(name, map_.bus)
+    facts["clips"] = "input_format" not in plan.chosen
     facts |= _driver_facts(map_) | _twin_facts(map_) | readings_facts(layout, scaling)
     return {
         file: render(template, map_.design, **facts)
@@ -56,6 +57,7 @@ def _meaning(plan: CircuitPlan) -> tuple[Layout, Scaling | None, tuple[str, ...]
 def _driver_facts(map_: RegisterMap) -> dict[str, Any]:
     return {
         "map": map_,
+        "checks_inputs": map_.design.input_format.bits < map_.slot_bits,  # else C's type does
         "commands": [command.name for command in map_.commands],
         "Command": registers.Command,
         "command_meanings": registers.COMMAND_MEANINGS,

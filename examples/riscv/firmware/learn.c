@@ -52,7 +52,7 @@ int main(void)
     }
     for (int i = 0; i < SAMPLES; i++) {
         if (perceptron_encode(readings[i], x[i]) < 0) {
-            return fail("a reading is not of its column's kind");
+            return fail("a reading is out of range, or not of its column's kind");
         }
     }
     do {

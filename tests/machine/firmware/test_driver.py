@@ -185,6 +185,34 @@ def test_bad_arguments_reach_no_register(dots):
     assert (driver("take_events"), driver.read("weight", 0, 0)) == (0, 0)
 
 
+@pytest.mark.parametrize("form", ["Q3.0", "UQ2.1", "Q9.3", "Q31.0", "UQ31.0"])
+def test_an_input_out_of_range_is_refused_and_changes_nothing(form, tmp_path):
+    design = pm.Design(5, form, "Q40.4", rate=16)
+    low, high = design.input_format.low, design.input_format.high
+    library = exported(tmp_path, design)
+    driver = Driver(library, library.twin())
+    for x in [high + 1, 0, 0, 0, 0], [0, 0, 0, 0, low - 1]:
+        assert driver.predict(x) == driver.learn(x, 1) == c_driver.BAD_ARGUMENT
+    assert driver.counts() == [0, 0, 0]
+    assert driver.learn([low, high, 0, low, high], 1) == 1
+    assert driver.predict([low, high, 0, low, high]) == 1
+
+
+def test_an_input_out_of_range_makes_no_packet(tmp_path):
+    library = exported(tmp_path, "four-dots", bus="axi-stream", input_format="Q3.0")
+    packet, inputs = (c_uint8 * library.constant("SAMPLE_BYTES"))(), library.input * 2
+    assert library["pack_predict"](packet, inputs(4, 0)) == c_driver.BAD_ARGUMENT
+    assert library["pack_learn"](packet, inputs(0, -5), 1) == c_driver.BAD_ARGUMENT
+    assert not any(packet)
+    assert library["pack_learn"](packet, inputs(3, -4), 1) == 0
+
+
+def test_a_predictor_refuses_an_input_out_of_range(tmp_path):
+    library = exported(tmp_path, None, model=pm.run("four-dots", engine="fixed"), predict_only=True)
+    driver = Driver(library, library.twin())
+    assert [driver.predict(x) for x in ([1, 3], [3, 1], [10, 5])] == [1, 0, c_driver.BAD_ARGUMENT]
+
+
 def test_the_interrupt_follows_the_events_that_are_enabled(dots):
     driver, result = Driver(dots, dots.twin()), dots.constant("EVENTS_RESULT")
     driver.learn([1, 3], 1)

@@ -69,6 +69,12 @@ def test_rounding_and_clipping(form, tmp_path, capfd):
     assert capfd.readouterr().err == ""
 
 
+def test_a_format_that_was_chosen_for_the_data_never_clips(tmp_path):
+    _, encode = encoder(tmp_path, "four-dots")
+    assert encode(3, 1) == (0, [3, 1])
+    assert encode(10, 5)[0] == encode(1, -20)[0] == BAD_ARGUMENT
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("more", [{"words": "note", "buckets": 61}, {"drop": "note"}])
 def test_text_columns_and_names(more, tmp_path):
