@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import hashlib
 import re
+import sys
 from base64 import b64encode
 from contextlib import suppress
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 
 import msgspec
 
@@ -47,13 +49,20 @@ def _policy() -> str:
     )
 
 
-class Server(ThreadingHTTPServer):
-    """Port 0 takes any that is free."""
+class Server(ThreadingTCPServer):
+    """Serves a lab on a port of the loopback address. Port 0 takes any that is free.
 
+    It is no `HTTPServer`, since that looks up the computer's name, which stalls some Macs.
+    """
+
+    daemon_threads = True
     request_queue_size = 64  # a browser asks for all the scripts at once
 
     def __init__(self, lab: Lab, port: int) -> None:
+        # Elsewhere this frees the port of a lab that has stopped. Windows would share a live one's.
+        self.allow_reuse_address = sys.platform != "win32"
         super().__init__((LOOPBACK, port), Handler)
+        self.server_port = self.server_address[1]
         self.lab, self.files, self.policy = lab, _files(), _policy()
         suffix = "" if self.server_port == 80 else f":{self.server_port}"
         self.hosts = LOOPBACK + suffix, "localhost" + suffix

@@ -1,5 +1,7 @@
 """Whom the lab's server answers, and with what. Every request goes to the test's own server."""
 
+import socket
+import sys
 import threading
 from http.client import HTTPConnection
 
@@ -73,3 +75,24 @@ def test_what_is_not_json_gets_a_message(server):
 def test_the_command_refuses_before_it_listens(perceptron, server, arguments, words):
     done = perceptron("lab", *arguments.split(), "--no-browser", "--port", server.server_port)
     assert done.status == 2 and words in done.err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Windows is imitated on Linux")
+def test_on_windows_a_second_lab_cannot_take_the_port(server, monkeypatch):
+    """Windows' SO_REUSEADDR lets two servers share a port, as SO_REUSEPORT does on Linux."""
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(socket, "SO_REUSEADDR", socket.SO_REUSEPORT)
+    with Server(server.lab, 0) as first, pytest.raises(OSError, match="in use"):
+        Server(server.lab, first.server_port).server_close()
+
+
+def test_a_stopped_labs_port_can_be_taken_at_once(server):
+    with Server(server.lab, 0) as first, socket.create_connection(first.server_address) as page:
+        first.get_request()[0].close()  # the side that closes first keeps the port waiting
+        assert page.recv(1) == b""
+    Server(server.lab, first.server_port).server_close()
+
+
+def test_it_starts_without_looking_up_the_computers_name(server, monkeypatch):
+    monkeypatch.setattr(socket, "getfqdn", lambda *_: pytest.fail("This stalls some Macs."))
+    Server(server.lab, 0).server_close()
