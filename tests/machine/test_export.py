@@ -59,7 +59,8 @@ def test_lint_objects_only_to_several_modules_in_a_file(core, shape, tmp_path):
     export(out=tmp_path, core=core, **shape)
     assert "lint_" not in (tmp_path / "perceptron.v").read_text()
     arguments = ["--lint-only", "-Wall", "-Wno-DECLFILENAME", "perceptron.v"]
-    assert tools.run("verilator", arguments, tmp_path).stdout == ""
+    printed = tools.run("verilator", arguments, tmp_path).stdout.splitlines()
+    assert [line for line in printed if not line.startswith("- V")] == []  # all but its statistics
 
 
 @pytest.mark.parametrize(("engine", "lang"), LANGUAGES)
