@@ -69,6 +69,8 @@ def prove(
     own ports are checked. `timeout` is in seconds, for each claim. A `Design` is proved as it is,
     and an option that says otherwise is refused.
     """
+    if not 0 < timeout <= 10**6:
+        raise InputError(f"`timeout` is in seconds, above 0 and up to a million, not {timeout:g}.")
     design = design_to_prove(data, inputs, options)
     tools.require("yosys")
     core, part = design.unit, proved_part(design)

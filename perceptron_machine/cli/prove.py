@@ -43,7 +43,7 @@ FLAT = "This Verilog is one flat module, so only its ports were checked. Export 
 @force_option
 @click.option(
     "--timeout",
-    type=click.FloatRange(0, 10**6, min_open=True),
+    type=float,
     default=300,
     help="Seconds for each proof.  [default: 300]",
 )

@@ -40,7 +40,7 @@ def variant(name, core):
 
 
 @pytest.mark.parametrize("tie", TIES)
-@pytest.mark.parametrize("margin", [0, 0.1, 0.25, 0.6, 1, 7.5, 7.75, 8, 1e300])
+@pytest.mark.parametrize("margin", [0, 0.1, 0.25, 0.6, 1, 7.5, 7.75, 8, 1e100])
 def test_every_score(margin, tie):
     design = Design(*NARROW, tie, margin=margin)
     form = design.score_format

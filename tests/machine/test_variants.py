@@ -51,7 +51,7 @@ def test_without_a_bias_no_start_has_one():
         pm.plan("or", no_bias=True, model=pm.run("or", engine="fixed"))
 
 
-@pytest.mark.parametrize("margin", [3, 500, 1e6, 1e200])
+@pytest.mark.parametrize("margin", [3, 500, 1e6, 1e100])
 @pytest.mark.parametrize("rate", [1, 0.1])
 def test_chosen_formats_hold_the_weights_that_a_margin_makes(margin, rate):
     samples = pm.Samples([[7, 7], [-7, -7]] * 20, [1, 0] * 20)

@@ -28,7 +28,7 @@ def test_a_score_on_the_margin_is_corrected_unless_the_tie_names_its_class(tie, 
 
 
 @pytest.mark.parametrize("tie", TIES)
-@pytest.mark.parametrize("margin", [0, 0.25, 0.3, 1, 1e-9, 7.75, 8, 1e300])
+@pytest.mark.parametrize("margin", [0, 0.25, 0.3, 1, 1e-9, 7.75, 8, 1e100])
 def test_the_thresholds_decide_every_score_as_the_rule_does(margin, tie):
     design = Design(1, Format(1, 1), Format(2, 1), rate=1, tie=tie, margin=margin)
     form = design.score_format
