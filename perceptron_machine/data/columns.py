@@ -13,7 +13,7 @@ from perceptron_model.errors import InputError, keyword, warn
 from perceptron_model.layout import Column, Layout
 
 from ..options import BUCKETS, DataOptions
-from .cells import fold, listing, quoted
+from .cells import fold, is_word, listing, quoted
 from .header import HEADER_OR_NOT
 from .option_lists import items, span
 from .table import Block, Table
@@ -73,7 +73,7 @@ def choose_columns(table: Table, options: DataOptions) -> tuple[Layout, list[int
         join_targets(table, targets, label.values)
     for j in kept:
         if j not in taken and fold(table.names[j]) in LABEL_NAMES:
-            _warn_of_label_as_input(table, j, targets[0])
+            _doubt_label_as_input(table, j, targets[0], label_is_default(table, options))
     return Layout(columns, label, len(table.names), table.header), roles["one_hot"]
 
 
@@ -98,15 +98,23 @@ def join_targets(table: Table, targets: list[int], classes: Sequence[str]) -> No
     table.labels_from = f"columns {min(targets) + 1}-{max(targets) + 1}"
 
 
-def _warn_of_label_as_input(table: Table, j: int, label: int) -> None:
-    name = table.names[j]
+def _doubt_label_as_input(table: Table, j: int, label: int, by_default: bool) -> None:
+    """Warn of an input that is named as a label is. Stop if nothing speaks for the last column."""
+    name, last = table.names[j], table.names[label]
+    first = table.peek()
+    is_text = first and is_word(str(first.columns[j][0]))  # which is refused later, with advice
+    if by_default and not is_text and fold(last) not in LABEL_NAMES:
+        raise InputError(
+            f"{table.source}: the label could be column {j + 1} ({quoted(name)}), or the last "
+            f"({quoted(last)}). Say {keyword('label', fold(name))} or "
+            f"{keyword('label', label + 1)}."
+        )
     remedy = (
         "" if table.labels_from else f"If it is the label, say {keyword('label', fold(name))}. "
     )
     warn(
         f"{table.source}: column {j + 1} ({quoted(name)}) is used as an input, and the label is "
-        f"{table.labels_from or quoted(table.names[label])}. {remedy}To leave it out, add it to "
-        "`drop`."
+        f"{table.labels_from or quoted(last)}. {remedy}To leave it out, add it to `drop`."
     )
 
 

@@ -15,7 +15,7 @@ from perceptron_model.design import Design, check_formats
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Format
 from perceptron_model.mark1.plugboard import LIGHT, Plugboard
-from perceptron_model.rule import LARGEST, Rule
+from perceptron_model.rule import Rule
 from perceptron_model.samples import Samples
 from perceptron_model.training import choosing
 from perceptron_model.training.job import Job, Weights, random_start
@@ -175,12 +175,9 @@ def _number(value: Any, about: str) -> Fraction:
         if not math.isfinite(rough):
             raise ValueError
         exact = isinstance(value, str | int | Fraction) and rough
-        number = Fraction(value if exact else rough)
+        return Fraction(value if exact else rough)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{about}: {value!r} is not a finite number, such as 0.5.") from None
-    if abs(rough) > LARGEST:
-        raise InputError(f"{about}: {rough:g} is too large. Keep within ±{LARGEST:g}.")
-    return number
 
 
 def parse_numbers(values: str | Sequence[Any], about: str) -> list[Fraction]:

@@ -210,8 +210,11 @@ def _proof(timeline: Timeline) -> dict[str, Any]:
     undecided = {"none": "This data is too large to decide here. “perceptron analyze” does it."}
     if solver_work(job) * job.design.responses > PROOF_WORK:
         return undecided
+    rate, weights = float(job.design.weight_format.value(job.design.rate)), side.after
     try:
         finding = Finding.about(held)
+        best = finding.best
+        bound = best.bound_from(weights[0], rate, job.design.margin) if best else math.inf
     except (GoalError, InputError) as error:
         return {"none": str(error)}
     moved = not np.array_equal(held.x, timeline.points.x)
@@ -221,9 +224,7 @@ def _proof(timeline: Timeline) -> dict[str, Any]:
             "none": f"No line separates {samples}. These ask the impossible of any weights:",
             "certificate": describe_certificate(finding.certificate, held),
         }
-    best, weights = finding.best, side.after
     assert best
-    rate = float(job.design.weight_format.value(job.design.rate))
     along, length = weights @ best.line, _length(weights)
     with np.errstate(invalid="ignore"):
         cosine = along / length
@@ -234,7 +235,7 @@ def _proof(timeline: Timeline) -> dict[str, Any]:
         "rate": rate,
         "growth": best.growth(rate, job.design.margin),
         "exact": not side.run.overflows and exact_steps(job, held),
-        "bound": rounded(np.floor(best.bound_from(weights[0], rate, job.design.margin))),
+        "bound": rounded(np.floor(bound)),
         "along": rounded(along),
         "length": rounded(length),
         "cosine": rounded(cosine, 4),

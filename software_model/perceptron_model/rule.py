@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, get_args
@@ -9,9 +10,6 @@ from typing import Literal, get_args
 from .errors import InputError, check_choice
 
 Tie = Literal["mistake", "positive", "negative"]
-
-LARGEST = 1e100
-"""The most that a margin, a rate or a start weight may be. Float64 holds a product of three."""
 
 
 @dataclass(frozen=True)
@@ -31,10 +29,8 @@ class Rule:
         check_choice("tie", self.tie, get_args(Tie))
         if self.no_bias not in (True, False):
             raise InputError(f"`no_bias` is True or False, not {self.no_bias!r}.")
-        if not 0 <= self.margin <= LARGEST:
-            raise InputError(
-                f"`margin` must be a number from 0 up to {LARGEST:g}, not {self.margin}."
-            )
+        if not 0 <= self.margin < math.inf:
+            raise InputError(f"`margin` must be a number from 0 up, not {self.margin}.")
 
     @property
     def bias_input(self) -> int:

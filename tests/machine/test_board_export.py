@@ -76,12 +76,14 @@ def test_labels_reach_only_the_readme(perceptron):
         assert named == [f"{board}/README.md"]
 
 
-def test_a_later_export_clears_our_stale_top_level_and_keeps_users_files(perceptron):
+def test_a_later_export_clears_the_boards_files_once_none_is_the_users(perceptron):
     perceptron("export", "four-dots", "--board", "de10-lite", "--out", "out")
     Path("out/board/board.sdc").write_text("mine")
     assert "your own work" in perceptron("export", "or", "--board=de10-lite", "--out=out").err
-    assert perceptron("export", "or", "--out", "out").status == 0
-    assert [path.name for path in Path("out/board").iterdir()] == ["board.sdc"]
+    assert "your own work" in perceptron("export", "or", "--out=out").err
+    Path("out/board/board.sdc").rename("out/board/mine.sdc")
+    assert perceptron("export", "or", "--out=out").status == 0
+    assert [path.name for path in Path("out/board").iterdir()] == ["mine.sdc"]
 
 
 def test_the_ulx3s_top_level_drives_wifi_gpio0(perceptron):

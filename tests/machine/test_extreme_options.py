@@ -1,22 +1,26 @@
-"""Numeric options at the ends of their range, and beyond."""
+"""Numeric options at the ends of their range give an answer or one message, and no traceback."""
+
+from pathlib import Path
 
 import pytest
 
-COMMANDS = "compare --engine=fixed --report=r.html", "run --engine=float", "size", "analyze"
+HUGE = "--margin=1e308", "--margin=1e300 --rate=1e-9", "--rate=1e308", "--init=1,-1e308,1"
+COMMANDS = "compare --report=r.html", "run --engine=float", "size --around=0", "analyze", "export"
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, "export --out=e"])
-@pytest.mark.parametrize("option", ["--margin=1e308", "--rate=1e200", "--init=1,-1e200,1"])
-def test_a_number_near_the_end_of_float64_is_refused(perceptron, command, option):
-    printed = perceptron(*command.split(), "four-dots", option, "--weight-format=Q8.0")
-    assert printed.status == 2
-    assert option.split("=")[0] in printed.err and "Keep within ±1e+100" in printed.err
+def test_a_report_says_that_a_bound_is_too_large(perceptron):
+    options = "--margin=1e308", "--max-passes=3", "--report=r.html"
+    assert perceptron("compare", "four-dots", *options).status == 0
+    assert "The mistake bound is too large" in Path("r.html").read_text()
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_the_largest_margin_is_learned_with(perceptron, command):
-    options = "--margin=1e100", "--rate=1e-9", "--max-passes=3"
-    assert perceptron(*command.split(), "four-dots", *options).status in (0, 1)
+@pytest.mark.parametrize("options", HUGE)
+def test_a_huge_number_is_used_or_refused(perceptron, command, options):
+    words = f"{command} four-dots {options} --max-passes=3 --json".split()
+    printed = perceptron(*words, *["--out=e"] * (command == "export"))
+    assert printed.err.count("Error:") == (printed.status == 2)
+    assert "Infinity" not in printed.out and "encountered" not in printed.err
 
 
 def test_a_timeout_must_be_a_number(perceptron):

@@ -50,6 +50,8 @@ class Margin:
         ratio = growth / self.margin
         half = ratio / 2 - along
         root = ratio * (half + math.hypot(half, math.sqrt(max(0.0, square - along * along))))
+        if not math.isfinite(root):
+            raise InputError("The mistake bound is too large to work out. Give a smaller `margin`.")
         return float(f"{root:.12g}")  # so that a bound of 27 is not 26.999999999999996
 
     def growth(self, rate: float, rule_margin: float) -> float:

@@ -10,7 +10,6 @@ import numpy as np
 
 from ..errors import InputError
 from ..formats import Array
-from ..rule import LARGEST
 from ..samples import Samples
 from ..seeds import random_words
 from .job import Job, Validation
@@ -53,7 +52,7 @@ def score_step(job: Job) -> float:
     x = board.respond(job.samples.x) if board else job.samples.x
     with np.errstate(over="ignore"):
         length = np.einsum("ij,ij->", x, x, dtype=np.float64) / len(x) + job.design.rule.bias_input
-    if 2 * max(MULTIPLES) * job.rate * float(length) > LARGEST / 2:  # with room to round up
+    if not np.isfinite(2 * max(MULTIPLES) * job.rate * float(length)):
         raise InputError("The inputs are too large for `margin='auto'`. Use `scale='standard'`.")
     return job.rate * float(length)
 

@@ -187,11 +187,13 @@ def test_column_numbers_above_whole_numbers_are_asked_about(first, table):
 
 
 @pytest.mark.parametrize("name", ["label", "Class", "TARGET"])
-def test_a_label_among_the_inputs_is_warned_of(name, perceptron, table):
+def test_a_label_among_the_inputs_is_asked_about(name, perceptron, table):
     path = table(f"{name},a,b\n0,0,1\n1,1,1\n0,0,0\n1,1,0\n")
-    said = perceptron("run", path, *QUICK).err
+    asked = perceptron("run", path, *QUICK)
+    assert asked.status == 2 and f"the label could be column 1 ('{name}')" in asked.err
+    said = perceptron("run", path, "--label=3", *QUICK).err
     assert f"column 1 ('{name}') is used as an input" in said
-    followed = perceptron("run", path, *re.search(r"--label \w+", said)[0].split(), *QUICK).err
+    followed = perceptron("run", path, *re.search(r"--label \w+", asked.err)[0].split(), *QUICK).err
     assert "Warning" not in followed
     assert "label in column 1" in followed
 
