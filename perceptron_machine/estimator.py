@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from .planning.checks import warn_of_formats
 from .planning.jobs import plan_job
 from .planning.resuming import job_without_data, with_weights
+from .planning.settings import CHOOSABLE
 from .planning.streams import first_batch_job, next_batch_job
 from .signatures import public
 
@@ -134,7 +135,8 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         samples, settings = self._samples(x, y, known), self._settings()
         if not first:
             settings.pop("init", None)
-            job = next_batch_job(self._model(), samples, settings, self.engine)
+            model = replace(self._model(), chosen=CHOOSABLE - settings.keys())
+            job = next_batch_job(model, samples, settings, self.engine)
         else:
             if hasattr(self, "coef_") or hasattr(self, "intercept_"):
                 settings["init"] = self._weights(samples.responses)

@@ -26,7 +26,7 @@ def flag_words(option: str, value: object) -> list[str]:
     return [f"{flag_for(option)}={text}"] if text.startswith("-") else [flag_for(option), text]
 
 
-def flags(options: Mapping[str, object]) -> str:
+def typed(options: Mapping[str, object]) -> str:
     """What a user types to give all these options."""
     return " ".join(word for option in options.items() for word in flag_words(*option))
 

@@ -9,9 +9,9 @@ from perceptron_model.files import PathLike
 from perceptron_model.training.schedule import Order
 
 from ..exercises.drawing import Shape, correction_range, draw_assignments
-from ..exercises.folder import secret_seed, write_exercise
+from ..exercises.folder import drawn_in_secret, write_exercise
 from ..exercises.students import class_list
-from ..exercises.tasks import Exercise
+from ..exercises.tasks import Assignment, Exercise
 from ..folders import OutputFolder
 from ..options import RuleOptions, Settings, given, input_files
 from ..signatures import public
@@ -49,6 +49,10 @@ def exercise(
     shape = Shape(*correction_range(corrections), bool(separable), points, inputs, largest)
     settings = given({**options, "order": order, "max_passes": max_passes}, Settings)
     folder = OutputFolder(out, force=force, inputs=input_files(names, {}))
-    if "seed" not in settings:
-        settings["seed"] = secret_seed(out)
-    return write_exercise(draw_assignments(class_list(students, names), shape, settings), folder)
+    class_ = class_list(students, names)
+
+    def draw(seed: int) -> Sequence[Assignment]:
+        return draw_assignments(class_, shape, {**settings, "seed": seed})
+
+    assignments = draw(settings["seed"]) if "seed" in settings else drawn_in_secret(draw, out)
+    return write_exercise(assignments, folder)

@@ -91,10 +91,11 @@ def grade(
     if why_not_run and not to_mark:
         raise ToolError(why_not_run)
     folder = None
+    exercise = task.assignments[0].code if isinstance(task, Exercise) else ""
     if out is not None:
         inputs = [*input_files(data, options), *submissions.values()]
         folder = OutputFolder(out, force=force, inputs=inputs)
-        check_results(folder)
+        check_results(folder, exercise)
     elif force:
         raise InputError("`force` replaces files in `out`. Add `out`, or leave it out.")
 
@@ -114,7 +115,7 @@ def grade(
     )
     if folder:
         # Students know the command, and not these keywords.
-        marks = add_results(book.reworded(lambda text: as_flags(text, JUDGING)), folder)
+        marks = add_results(book.reworded(lambda text: as_flags(text, JUDGING)), folder, exercise)
         book = replace(book, in_sheet=frozenset(mark.student for mark in marks))
     return book
 

@@ -24,7 +24,7 @@ from ..data.retina import any_square, fit_rows, look_at, open_pictures
 from ..options import Data, ModelLike, PredictOptions, given
 from ..planning.association import retina_of
 from ..planning.checks import RETRAIN, warn_of_new_rows
-from ..planning.growing import far_rows, for_scoring, may_grow
+from ..planning.growing import for_scoring, like_sized_rows, may_grow
 from ..planning.resuming import job_without_data
 from ..saved.models import load_model
 from ..signatures import public
@@ -70,8 +70,7 @@ def score_new_rows(
     samples = job.samples
     groups = [np.arange(len(samples))]
     if may_grow(job) and engine not in ("float", "board"):
-        far = far_rows(job.design.input_format, samples.x)
-        groups = [np.flatnonzero(mask) for mask in (~far, far) if mask.any()]
+        groups = like_sized_rows(job.design.input_format, samples.x)
     if len(groups) == 1:
         return _score_together(job, engine, remedy, settings)
     parts = [replace(job, samples=samples.take(rows)) for rows in groups]

@@ -22,7 +22,7 @@ from perceptron_model.training.scoring import load_weights
 from perceptron_sim.engines import open_engine
 
 from ..data.cells import quoted
-from ..data.classes import Classes, stated_classes
+from ..data.classes import Classes, in_order, stated_classes
 from ..data.examples import resolve
 from ..data.inputs import Encoder
 from ..data.reading import open_afresh, open_as
@@ -35,6 +35,7 @@ from ..options import (
     given,
 )
 from ..planning.checks import warn_of_lost_columns, warn_of_new_rows, warn_of_rate
+from ..planning.growing import far_rows
 from ..planning.resuming import check_options, job_without_data
 from ..planning.streams import BITS, NUMBERS, grown_for, lasts_for, open_ended_job, with_room
 from ..saved.models import load_model
@@ -44,6 +45,9 @@ from .predictions import Predictions
 
 JUDGED_AFTER = 1_000
 """The rows after which a column that has always been rounded to nothing gets its warning."""
+NO_CLASSES = (
+    "A stream must know its classes before the first row. Give `positive`, `classes` or `model`."
+)
 WHOLE_RUN_OPTIONS = (*declared(PassOptions), "one_hot")
 
 
@@ -64,6 +68,8 @@ class Stream:
         size = len(job.samples.classes)
         self.confusion = Confusion(job.samples.classes, np.zeros((size, size), np.int64))
         self._encoder, self._learner = encoder, learner
+        # The model's own. The job's is coarser while very large rows pass that teach it nothing.
+        self._input_format = job.design.input_format
         assert job.samples.layout
         self._classes = Classes(job.samples.classes, job.samples.layout.others)
         self._warned = self._judged = learner.floating
@@ -101,7 +107,7 @@ class Stream:
         job, samples = self.job, self.job.samples
         assert samples.layout
         return SavedModel(
-            job.design,
+            replace(job.design, input_format=self._input_format),
             self.engine,
             samples.classes,
             self._weights.copy(),
@@ -167,24 +173,35 @@ class Stream:
 
     def _answer_samples(self, samples: Samples, targets: Array) -> Iterator[Predictions]:
         """Predict and learn. Formats grow at the very row that needs it, however rows arrive."""
-        if not lasts_for(self.job, samples, self._largest_weight(), self.engine):
+        if not self._formats_suit(samples):
             if len(samples) > 1:
                 half = len(samples) // 2
                 for rows in slice(half), slice(half, None):
                     yield from self._answer_samples(samples.take(rows), targets[rows])
                 return
-            self._reopen(grown_for(self.job, samples, self._largest_weight(), self.engine))
+            own = replace(self.job, design=self.model.design)
+            self._reopen(grown_for(own, samples, self._largest_weight(), self.engine))
         job = replace(self.job, samples=samples)
         if not self._warned:
             self._warned = warn_of_new_rows(job, self.engine, "Give `input_format` more bits.")
         self._lows = np.minimum(self._lows, samples.x.min(axis=0))
         self._highs = np.maximum(self._highs, samples.x.max(axis=0))
         form = None if self._learner.floating else job.design.score_format
+        earlier_corrections, inputs = self.corrections, job.design.input_format
         found = predictions_of(job, targets, self._learn(samples, targets), form)
+        is_as_fine = inputs.fraction_bits >= self._input_format.fraction_bits
+        if is_as_fine or self.corrections > earlier_corrections:
+            self._input_format = inputs
         self.samples += len(found)
         if confusion := found.confusion:
             self.confusion = replace(confusion, counts=confusion.counts + self.confusion.counts)
         yield found
+
+    def _formats_suit(self, samples: Samples) -> bool:
+        is_coarse = self.job.design.input_format != self._input_format
+        if is_coarse and not far_rows(self._input_format, samples.x).all():
+            return False
+        return lasts_for(self.job, samples, self._largest_weight(), self.engine)
 
     def _largest_weight(self) -> float:
         return float(np.abs(self._weights).max()) / self.job.design.weight_format.one
@@ -248,12 +265,13 @@ def stream(
 
 def _afresh(data: Data, chosen: Any, stack: ExitStack) -> tuple[Encoder, Job]:
     classes = stated_classes(chosen)
-    if classes is None:
-        raise InputError(
-            "A stream must know its classes before the first row. Give `positive`, "
-            "`classes` or `model`."
-        )
+    if classes is None and "label" not in chosen:  # say so without waiting for a row
+        raise InputError(NO_CLASSES)
     encoder = stack.enter_context(open_afresh(data, chosen, live=True))
+    if classes is None:
+        if not encoder.layout.label.values:
+            raise InputError(NO_CLASSES)
+        classes = Classes(in_order(list(encoder.layout.label.values)))
     layout = replace(encoder.layout, others=classes.others)
     blank = Samples.blank(layout, classes.names)
     inputs = BITS if all(column.buckets for column in layout.columns) else NUMBERS

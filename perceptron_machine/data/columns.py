@@ -95,7 +95,11 @@ def join_targets(table: Table, targets: list[int], classes: Sequence[str]) -> No
 
     table.blocks = map(joined, table.blocks)
     table.unused |= set(targets[1:])
-    table.labels_from = f"columns {min(targets) + 1}-{max(targets) + 1}"
+    numbers = sorted(j + 1 for j in targets)
+    if numbers[-1] - numbers[0] < len(numbers):
+        table.labels_from = f"columns {numbers[0]}-{numbers[-1]}"
+    else:
+        table.labels_from = f"columns {', '.join(map(str, numbers))}"
 
 
 def _doubt_label_as_input(table: Table, j: int, label: int, by_default: bool) -> None:

@@ -47,14 +47,16 @@ def check_first_row(rows: Rows, tally: Tally) -> None:
 
 def check_for_targets(x: Array, labels: Array, source: str, layout: Layout) -> None:
     """Stop if the last inputs and the label have a single 1 in each row, as targets do."""
-    ones = np.zeros(len(x), bool)
-    from_the_right = zip([layout.label, *layout.columns[:0:-1]], [labels, *x.T[::-1]], strict=False)
-    for count, (column, values) in enumerate(from_the_right, 1):
-        is_target = column.inputs == 1 and np.isin(values, TARGET_VALUES).all() and 1 in values
+    ones, used = np.zeros(len(x), bool), 0
+    # The first input cannot be a target too, as that would leave nothing to learn from.
+    inputs = [(column, x[:, -k]) for k, column in enumerate(reversed(layout.columns[1:]), 1)]
+    for count, (column, values) in enumerate([(layout.label, labels), *inputs], 1):
+        is_target = column.inputs == 1 and np.isin(values, TARGET_VALUES).all()
         if not is_target or (values[ones] == 1).any():
             return
         ones |= values == 1
-        if count > 1 and ones.all():
+        used += 1 in values
+        if used > 1 and 1 in values and ones.all():
             span = f"{column.position}-{layout.label.position}"
             question = (
                 f"{source}: each row has a 1 in just one of columns {span}. If they are a target "

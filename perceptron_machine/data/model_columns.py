@@ -56,19 +56,30 @@ def locate(
 
 
 def _label(table: Table, layout: Layout, options: DataOptions) -> int | None:
-    """The label's place, if it is named, or if the table has the model's target for each class."""
-    targets, classes = find_label(table, options), layout.label.values
-    named = [j for j in map(Names(table).find, classes) if j is not None]
-    by_name = table.header and layout.header
-    if not targets and by_name and len(named) > 1:
-        targets = named
-    elif not targets and not by_name and len(table.names) == layout.width:
-        targets = list(range(layout.label.position - 1, layout.width))[: len(classes)]
-    if by_name or len(targets) != len(classes):
-        classes = tuple(table.names[j] for j in targets)
+    """Find the label that `label` names, or else the model's target columns, which become one."""
+    targets = find_label(table, options) or _targets(table, layout)
     if len(targets) > 1:
+        classes = layout.label.values
+        if (table.header and layout.header) or len(targets) != len(classes):
+            classes = tuple(table.names[j] for j in targets)
         join_targets(table, targets, classes)
     return targets[0] if targets else None
+
+
+def _targets(table: Table, layout: Layout) -> list[int]:
+    """Find a model's target columns by name, or by position if either table has no names."""
+    classes, first = layout.label.values, layout.label.position - 1
+    if not (table.header and layout.header):
+        return list(range(first, first + len(classes))) if len(table.names) == layout.width else []
+    found = {name: Names(table).find(name) for name in classes}
+    targets = [j for j in found.values() if j is not None]
+    if 1 < len(targets) < len(classes):
+        absent = [name for name, j in found.items() if j is None]
+        raise InputError(
+            f"{table.source} has only some of the model's target columns. Add {listing(absent)}, "
+            "or remove the others."
+        )
+    return targets if len(targets) > 1 else []
 
 
 def _whole(table: Table, layout: Layout, label: int | None) -> Places | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -36,9 +36,16 @@ class _Record(_Version):
     tasks: tuple[Assignment, ...]
 
 
-def secret_seed(out: PathLike) -> int:
-    """The seed of the exercise that is in the folder already, or else one that no one can guess."""
-    return read_exercise(out).seed if Path(out, RECORD).is_file() else secrets.randbits(SEED_BITS)
+def drawn_in_secret(
+    draw: Callable[[int], Sequence[Assignment]], out: PathLike
+) -> Sequence[Assignment]:
+    """Draw tasks by a seed that no one can guess, or by the folder's if that keeps its tasks."""
+    if Path(out, RECORD).is_file():
+        earlier = read_exercise(out)
+        assignments = draw(earlier.seed)
+        if assignments[0].code == earlier.assignments[0].code:
+            return assignments
+    return draw(secrets.randbits(SEED_BITS))
 
 
 def write_exercise(assignments: Sequence[Assignment], out: OutputFolder) -> Exercise:

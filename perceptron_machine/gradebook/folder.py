@@ -30,19 +30,28 @@ def is_results(folder: Path) -> bool:
 
 
 def is_result(file: Path) -> bool:
-    """Whether a file is an earlier marking's sheet, a teacher's copy of that, or feedback."""
-    if file.name.startswith(Path(SHEET).stem):
+    """Whether a file is an earlier marking's sheet or feedback."""
+    if file.name in (SHEET, WORKBOOK):
         return is_results(file.parent)
     return file.parent.name == FEEDBACK and is_results(file.parent.parent)
 
 
-def check_results(out: OutputFolder) -> None:
-    """Refuse, before any marking, a sheet that a teacher has changed or still has open."""
+def may_be_a_copy(file: Path) -> bool:
+    """Whether a file is placed and named as a teacher's copy of the sheet would be."""
+    is_named_so = file.name.startswith(Path(SHEET).stem) and file.suffix in (".csv", ".xlsx")
+    return is_named_so and is_results(file.parent)
+
+
+def check_results(out: OutputFolder, exercise: str) -> None:
+    """Refuse, before any marking, a sheet that is changed, open, or for another `exercise`."""
     out.check([SHEET, WORKBOOK, MARKS])
-    _earlier_marks(out)
+    if any(mark.exercise != exercise for mark in _earlier_marks(out) if mark.task):
+        raise InputError(
+            f"{out.path} holds the marks of other homework. Give `out` another folder."
+        )
 
 
-def add_results(book: Gradebook, out: OutputFolder) -> list[Mark]:
+def add_results(book: Gradebook, out: OutputFolder, exercise: str) -> list[Mark]:
     """Add the marks to those in the folder, and return them all.
 
     A submission that was marked before gets its new mark in place of the old one.
@@ -50,7 +59,8 @@ def add_results(book: Gradebook, out: OutputFolder) -> list[Mark]:
     marks, files, look = _earlier_marks(out), dict[str, str | bytes](), stylesheet()
     waves = []
     for one in book.submissions:
-        mark = _place(Mark.of(one, _path_from(out.path, one.path), book.task), marks)
+        mark = Mark.of(one, _path_from(out.path, one.path), book.task)
+        mark = _place(replace(mark, exercise=exercise), marks)
         wave = mark.page.removesuffix(".html") + ".vcd"
         waves.append(wave)
         page = render_page(

@@ -17,7 +17,7 @@ from perceptron_sim.grading import Submission
 
 from ..exercises.folder import holds_keys
 from ..traces.text import TraceText, lines_of, open_trace
-from .folder import is_result, is_results
+from .folder import is_result, is_results, may_be_a_copy
 
 MOST_FILE_BYTES, MOST_FILES = 5_000_000, 2_000
 TABLE_SUFFIXES = ".csv", ".tsv", ".txt", ".xlsx", ".xls"
@@ -89,7 +89,11 @@ def files_in(folder: Path) -> list[Path]:
     found = list(islice(walk(), MOST_FILES + 1))
     if len(found) > MOST_FILES:
         raise InputError(f"{folder} has over {MOST_FILES:,} files. Hand in only the work.")
-    return sorted(file for file in found if file.is_file() and not is_result(file))
+    return sorted(file for file in found if file.is_file() and not _is_teachers(file))
+
+
+def _is_teachers(file: Path) -> bool:
+    return is_result(file) or (may_be_a_copy(file) and not _is_trace(file))
 
 
 def left_out_of(path: Path, judged: Collection[str]) -> tuple[str, ...]:

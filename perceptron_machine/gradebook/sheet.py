@@ -25,7 +25,10 @@ def slip_in_words(grade: Grade) -> str:
 
 @dataclass(frozen=True)
 class Mark:
-    """A submission's row in the sheet. Its `path` and its `page` start from the sheet's folder."""
+    """A submission's row in the sheet. Its `path` and its `page` start from the sheet's folder.
+
+    `exercise` tells an exercise from any other: it is the code of its first task.
+    """
 
     name: str
     path: str
@@ -38,6 +41,7 @@ class Mark:
     left_out: str = ""
     task: str = ""
     page: str = ""
+    exercise: str = ""
 
     @staticmethod
     def of(grade: Grade, path: str, task: str) -> Mark:

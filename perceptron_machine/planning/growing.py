@@ -15,6 +15,12 @@ from perceptron_model.training.job import Job
 INPUT_BITS = 32
 ON_BOARD = "A board's format cannot grow. Train and build with a wider `input_format`."
 TOO_WIDE = "No input has more than 32 bits. Use `engine='float'`, or train with `scale='standard'`."
+TOO_COARSE = (
+    "A format that holds it is too coarse for the training rows. Correct that row, or test with "
+    "`perceptron predict`."
+)
+ROUNDING_ALLOWED = 2**-8
+"""How far a test row may cause training rows to be rounded, as a share of their column's peak."""
 
 
 def may_grow(job: Job) -> bool:
@@ -22,10 +28,10 @@ def may_grow(job: Job) -> bool:
     return "input_format" in job.chosen and not job.design.plugboard
 
 
-def holding(form: Format, *tables: Array) -> Format:
-    """The input format, grown to hold the tables' rows.
+def grown(form: Format, *tables: Array) -> Format:
+    """Grow an input format to hold the tables' rows, with up to 12 fraction bits for new fractions.
 
-    Where 32 bits are too few for both, these rows come before the bits that the format had.
+    It gives up fraction bits where it would otherwise have more than 32 bits in all.
     """
     if not any(form.clips(x).any() or _wants_fraction_bits(form, x) for x in tables):
         return form
@@ -48,7 +54,7 @@ def input_format_for(job: Job, engine: str, *tables: Samples) -> Format:
     if not may_grow(job):
         return form
     if engine != "board":
-        form = holding(form, *(samples.x for samples in tables))
+        form = grown(form, *(samples.x for samples in tables))
     if engine != "float":
         for samples in tables:
             _refuse_clipping(samples, form, ON_BOARD if engine == "board" else TOO_WIDE)
@@ -69,6 +75,23 @@ def for_scoring(job: Job, samples: Samples, engine: str) -> Job:
     """The job around new samples that are only scored, which is exact in any weight format."""
     design = replace(job.design, input_format=input_format_for(job, engine, samples))
     return replace(job, samples=samples, design=design)
+
+
+def input_format_with_test(job: Job, test: Samples, engine: str) -> Format:
+    """The job's input format, grown to hold the test rows without harm to the training rows."""
+    x, form = job.samples.x, input_format_for(job, engine, job.samples, test)
+    if engine != "float" and form.fraction_bits < job.design.input_format.fraction_bits:
+        errors = np.abs(form.on_grid(x) / form.one - x).max(axis=0)
+        if (errors > ROUNDING_ALLOWED * np.abs(x).max(axis=0)).any():
+            whole = INPUT_BITS - job.design.input_format.fraction_bits
+            _refuse_clipping(test, Format(whole, INPUT_BITS - whole), TOO_COARSE)
+    return form
+
+
+def like_sized_rows(form: Format, x: Array) -> list[Array]:
+    """Group rows by the format that each needs alone: the near ones, and far ones by their size."""
+    sizes = np.where(far_rows(form, x), np.frexp(np.abs(x).max(axis=1))[1], 0)
+    return [np.flatnonzero(sizes == size) for size in np.unique(sizes)]
 
 
 def far_rows(form: Format, x: Array) -> Array:

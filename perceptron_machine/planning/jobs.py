@@ -18,7 +18,7 @@ from ..options import Data, DataOptions, Labels, Options, given
 from ..saved.models import load_model
 from .association import fit_to_retina, retina_of
 from .checks import warn_of_circuit_options, warn_of_formats, warn_of_refining
-from .growing import input_format_for, may_grow
+from .growing import input_format_for, input_format_with_test, may_grow
 from .resuming import check_options, job_without_data, resumed_job
 from .settings import make_job
 from .testing import check_unseen, read_like, split
@@ -90,14 +90,20 @@ def _from_model(data: Data, model: SavedModel, options: Options, floating: bool)
     if (share := options.get("holdout")) is not None:
         check_unseen(model, samples, share, seed)
     samples, test = split(samples, options, seed)
-    test = test and test.scaled(model.scaling)
+    engine = "float" if floating else "fixed"
     if "input_format" in model.chosen and "input_format" not in options:
-        tables, engine = filter(None, (samples, test)), "float" if floating else "fixed"
-        form = input_format_for(job_without_data(model, {}), engine, *tables)
+        form = input_format_for(job_without_data(model, {}), engine, samples)
         grown: Options = {**options, "input_format": form}
         job = resumed_job(model, samples, grown)
-        return replace(job, test=test, chosen=job.chosen | {"input_format"})
-    return replace(resumed_job(model, samples, options), test=test)
+        job = replace(job, chosen=job.chosen | {"input_format"})
+    else:
+        job = resumed_job(model, samples, options)
+    if test is None:
+        return job
+    test = test.scaled(model.scaling)
+    # The weights keep their format, so that the saved run goes on as it would without the test.
+    design = replace(job.design, input_format=input_format_with_test(job, test, engine))
+    return replace(job, test=test, design=design)
 
 
 def job_for(
@@ -116,8 +122,8 @@ def job_for(
         return job
     test = test.scaled(samples.scaling)
     if may_grow(job):
-        holding = input_format_for(job, "float" if floating else "fixed", samples, test)
-        options = {**options, "input_format": holding, "margin": job.design.margin}
+        form = input_format_with_test(job, test, "float" if floating else "fixed")
+        options = {**options, "input_format": form, "margin": job.design.margin}
         wider = replace(make_job(samples, options), chosen=job.chosen, validation=job.validation)
         if not floating:
             warn_of_refining(job, wider, test)

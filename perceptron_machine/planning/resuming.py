@@ -67,7 +67,7 @@ def resumed_job(model: SavedModel, samples: Samples, options: Settings) -> Job:
         start = past.start if past else job.start
         afresh = make_job(samples, {**settings, "weight_format": None, "init": start}, board)
         needed = afresh.design.weight_format
-        fraction = 0 if same_rule else needed.fraction_bits
+        fraction = 0 if past else needed.fraction_bits
         settings["weight_format"] = widened(saved_format, needed.integer_bits, fraction)
     job = make_job(samples, settings, board)
     if past and past.form:  # at most wider, so the raw values stand
@@ -102,6 +102,13 @@ def with_weights(model: SavedModel, weights: Weights) -> SavedModel:
     if "weight_format" in model.chosen:
         form = widened(form, integer_bits=math.frexp(np.abs(real).max())[1] + 2)
         form = widened(form, fraction_bits=fraction_bits(real.reshape(1, -1)))
+    if model.design.no_bias and real[:, 0].any():
+        raise InputError("With `no_bias` the bias is always 0, and cannot be given another value.")
+    if model.weight_format and form.clips(real).any():
+        raise InputError(
+            f"A weight of {real[form.clips(real)][0]:g} is outside {form} ({form.span}). Give "
+            "`weight_format` more integer bits."
+        )
     job = replace(job.with_formats(model.design.input_format, form), start=weights)
     raw_weights = job.raw_start() if model.weight_format else real
     return replace(model, design=job.design, raw_weights=raw_weights, past=None)

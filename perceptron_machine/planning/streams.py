@@ -90,8 +90,6 @@ def _with_inputs(job: Job, inputs: Format, integer_bits: int = 0) -> Job:
     if "weight_format" in job.chosen:
         step_bits = max(inputs.integer_bits, 2) + max(0, math.frexp(job.rate)[1] - 1)
         weights = widened(weights, integer_bits=max(integer_bits, step_bits + GROWTH_BITS))
-        if inputs.fraction_bits > job.design.input_format.fraction_bits:
-            weights = widened(
-                weights, fraction_bits=weight_fraction_bits(inputs, job.rate, job.start)
-            )
+        fraction_bits = weight_fraction_bits(inputs, job.rate, job.start)
+        weights = widened(weights, fraction_bits=fraction_bits)
     return replace(job.with_formats(inputs, weights), chosen=job.chosen, start=job.start)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ..spelling import flags
+from ..spelling import typed
 from .notation import columns, number
 from .verdict import describe_outcome, side_name
 from .words import plural
@@ -57,7 +57,7 @@ def describe_sizing(sizing: Sizing) -> str:
         "",
         f"The fewest bits that {GOALS[sizing.goal]}: {best.bits} in all "
         f"({plural(sizing.tried, 'pair')} tried).",
-        f"  {flags(run.job.options_for(best.input_format, best.weight_format))}",
+        f"  {typed(run.job.options_for(best.input_format, best.weight_format))}",
         f"  {side_name(run)} confirms it: {describe_outcome(run)}",
     ]
     if sizing.goal == "accuracy":

@@ -19,7 +19,7 @@ from perceptron_sim.cosim.compare import Comparison
 from ..analysis.advice import Advice, better_options
 from ..analysis.diagnosis import Diagnosis, diagnose, exact_steps
 from ..analysis.separability import Analysis, Finding, Made, UnitAnalysis
-from ..spelling import as_flags, flags
+from ..spelling import as_flags, typed
 from .notation import class_name, columns, equation, input_names, number, signed_sum, vector
 from .verdict import side_name
 from .words import plural
@@ -73,7 +73,7 @@ def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
 def describe_failure(run: Run, command: CommandWith | None = None) -> list[str]:
     """Why a run did not converge, with the remedy. Nothing if it did."""
     advice = None if run.outcome == "converged" else better_options(run)
-    return [*map(as_flags, _reasons(run, advice)), *_advised(run, advice, command or flags)]
+    return [*map(as_flags, _reasons(run, advice)), *_advised(run, advice, command or typed)]
 
 
 def failure_in_keywords(run: Run) -> list[str]:
@@ -101,7 +101,7 @@ def describe_failures(
             for run, lines in zip(runs, (ours, theirs), strict=True)
             for k, line in enumerate(lines)
         ]
-    return [*map(as_flags, ours), *_advised(hardware, advice, command or flags)]
+    return [*map(as_flags, ours), *_advised(hardware, advice, command or typed)]
 
 
 def _advised(run: Run, advice: Advice | None, command: CommandWith) -> list[str]:

@@ -10,7 +10,7 @@ from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.cosim.explain import Explanation
 
-from ..spelling import flags
+from ..spelling import typed
 from .notation import class_name, columns, if_scaled, input_names, number
 from .words import plural
 
@@ -120,7 +120,7 @@ def _remedy(comparison: Comparison, why: Explanation) -> str:
     if comparison.remedy:
         options = comparison.hardware.job.options_for(*comparison.remedy)
         return (
-            f"Remedy: {flags(options)} removes the difference "
+            f"Remedy: {typed(options)} removes the difference "
             "(checked over the whole run on the bit-exact model)."
         )
     advice = (

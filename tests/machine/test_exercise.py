@@ -1,6 +1,7 @@
 """`exercise`: tasks as asked for, files kept apart, and handed-in tables found and marked."""
 
 import csv
+import shutil
 from pathlib import Path
 
 import openpyxl
@@ -195,3 +196,29 @@ def test_a_class_list_gives_only_its_names():
     book.save("b.xlsx")
     for name in "a.csv", "b.xlsx":
         assert list(class_list(None, name)) == ["Student, A", "Student B"]
+
+
+def test_an_exercise_that_replaces_another_gets_a_new_seed():
+    exercise("hw", students=2, seed=0)
+    assert exercise("hw", students=1, force=True).seed == 0  # which keeps the first task
+    assert exercise("hw", students=2, points=5, force=True).seed != 0
+
+
+def test_the_marks_of_two_exercises_do_not_mix(perceptron):
+    for week in "w1", "w2":
+        exercise(week, names=["Ada"])
+    assert perceptron("grade", "w1", "w1/keys/01-ada.csv", "--out=marks").status == 0
+    printed = perceptron("grade", "w2", "w2/keys/01-ada.csv", "--out=marks")
+    assert printed.status == 2 and "other homework" in printed.err
+
+
+def test_a_table_beside_the_sheet_is_marked_whatever_its_name(perceptron):
+    exercise("hw", names=["Ada", "Alan"])
+    Path("in").mkdir()
+    shutil.copy("hw/keys/01-ada.csv", "in/ada.csv")
+    perceptron("grade", "hw", "in", "--out=in")
+    shutil.copy("hw/keys/02-alan.csv", "in/grades-alan.csv")
+    shutil.copy("in/grades.xlsx", "in/grades-final.xlsx")
+    shutil.copy("in/grades.csv", "in/grades-final.csv")
+    book = perceptron("grade", "hw", "in", "--out=in", "--json").json
+    assert [one["name"] for one in book["submissions"]] == ["ada.csv", "grades-alan.csv"]

@@ -38,6 +38,12 @@ def test_a_huge_row_costs_the_others_no_fraction_bits(model, table):
     assert found.scores.tolist() == [0.125, 3_999_999_999]
 
 
+def test_a_rows_score_does_not_depend_on_the_other_rows(model, table):
+    rows = ["1000000.4,800000.6\n", "1e9,5\n", "0.1,0.2\n"]
+    alone = [pm.predict(model, table(row)).scores[0] for row in rows]
+    assert pm.predict(model, table("".join(rows))).scores.tolist() == alone
+
+
 def test_a_row_that_no_format_holds_stops_the_command(perceptron, model, table):
     printed = perceptron("predict", model, table("1,1\n1e12,0\n"))
     assert (printed.status, printed.out) == (2, "")
@@ -62,6 +68,41 @@ def test_training_on_from_a_model_learns_what_float_does(model, table):
 def test_test_rows_of_a_resumed_run_are_not_clipped(model, table):
     result = pm.run("four-dots", model=model, test=table("10,5,-1\n20,8,-1\n"), engine="fixed")
     assert result.test.accuracy == 1
+
+
+@pytest.mark.parametrize("row", ["10,5,-1\n", "0.375,7.1,1\n"])
+def test_test_rows_do_not_change_a_resumed_run(table, row):
+    first = pm.run("four-dots", engine="fixed", keep="average", order="shuffle", max_passes=1)
+    alone = pm.run("four-dots", model=first, engine="fixed")
+    tested = pm.run("four-dots", model=first, engine="fixed", test=table(row))
+    assert (tested.exact_weights, tested.passes) == (alone.exact_weights, alone.passes)
+    finer = pm.compare(table("0.001,7.125,-1\n1,1,1\n"), model=tested, engine="fixed")
+    assert np.allclose(finer.hardware.weights, finer.software.weights, atol=0.01)
+
+
+SMALL = pm.Samples(np.array(X) / 100, [1, 1, 0, 0], ("down", "up"))
+
+
+@pytest.mark.parametrize("resumed", [False, True])
+def test_a_test_row_that_would_round_the_training_rows_away_stops_the_run(table, resumed):
+    options = {"engine": "fixed", "no_bias": True}
+    model = pm.run(SMALL, **options) if resumed else None
+    with pytest.raises(pm.InputError, match=r"row 2.*too coarse for the training rows"):
+        pm.run(SMALL, model=model, test=table("1,1,up\n999999999,5,down\n"), **options)
+
+
+@pytest.mark.parametrize("rows", ["999999999,5,\n", "999999999,5,down\n0.02,0.0161,\n"])
+def test_a_huge_row_that_teaches_nothing_leaves_a_streams_model_as_fine(table, rows):
+    trained = pm.run(SMALL, engine="fixed", no_bias=True)
+    with pm.stream(table(rows), model=trained) as stream:
+        scores = [score for found in stream for score in found.scores.tolist()]
+    assert stream.model.design.input_format == trained.job.design.input_format
+    assert scores == pm.predict(trained, "t.csv").scores.tolist()
+
+
+def test_a_format_that_is_taken_back_grows_again():
+    learner = pm.HardwarePerceptron(input_format="Q3.0").fit(X, Y).set_params(input_format=None)
+    assert learner.partial_fit([[10, 5]], ["up"]).coef_.tolist() == [[6, 10]]
 
 
 def test_a_predict_only_export_holds_the_rows_of_its_data(perceptron, model, table):

@@ -140,6 +140,8 @@ class _Reader:
                 if not self._started and '"' not in line:
                     self.top_comment = self._cells(line[mark.end() :])
             elif any(map(str.strip, cells := self._cells(line))):
+                if self._started and not self._text_rows and _starts_with_text(cells):
+                    self._text_rows.append(cells)
                 self._started = True
                 self._marked += bool(mark)
                 yield number, cells
@@ -179,6 +181,10 @@ class _Reader:
         if self._marked:
             notes.append(f"{counted(self._marked, 'row')} with # or % in front read as data")
         return notes + ["spaces and tabs both separate"] * self._mixed
+
+
+def _starts_with_text(cells: list[str]) -> bool:
+    return cells[0][:1].isalpha() and is_word(cells[0])  # the first test is the quick one
 
 
 def _is_like(cells: list[str], row: list[str]) -> bool:

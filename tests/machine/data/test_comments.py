@@ -60,3 +60,8 @@ def test_a_comment_stays_one(table, text):
 def test_comments_may_fill_the_first_read(table, monkeypatch):
     monkeypatch.setattr(source, "CHUNK_BYTES", 16)
     assert load(table("# drawn, then measured\n" * 3 + IDS), drop=1).x.tolist() == DOTS
+
+
+def test_a_first_column_may_turn_to_text_far_down(table):
+    rows = "".join(f"{n},{n % 3},{n % 2}\n" for n in range(60))
+    assert len(load(table(f"id,a,kind\n{rows}A61,1,1\n#62,2,0\n"), drop="id")) == 62

@@ -120,3 +120,21 @@ def test_a_last_column_with_a_class_for_each_row_must_be_named(table, rows):
     assert len(pm.load(path, label="sick").classes) == 2
     with pytest.warns(pm.DataWarning, match="the only row"):
         assert len(pm.load(path, label="pulse").classes) == rows
+
+
+def test_targets_are_asked_about_though_a_class_has_no_row(table):
+    path = table("".join(line for line in NAMED.splitlines(True) if not line.endswith("1,0\n")))
+    with pytest.raises(pm.InputError, match="label='3-5'"):
+        pm.load(path)
+
+
+def test_a_stream_takes_its_classes_from_the_targets(table):
+    with pm.stream(table(NAMED), label="3-5") as rows:
+        assert sum(map(len, rows)) == 6
+    assert rows.model.classes == ("cat", "dog", "hen")
+
+
+def test_a_file_that_lacks_a_target_column_is_told_which(table):
+    model = pm.run(table(NAMED), label="3-5", engine="fixed")
+    with pytest.raises(pm.InputError, match="Add 'hen'"):
+        pm.predict(model, table(columns(NAMED, 0, 1, 2, 3)))
