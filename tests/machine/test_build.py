@@ -67,16 +67,17 @@ def test_an_ice40_bitstream_turned_back_into_verilog_learns_or(tmp_path):
 
 
 @ice40
-def test_missed_timing_says_what_to_change_and_leaves_no_bitstream(perceptron):
+def test_missed_timing_says_what_to_change_and_keeps_the_earlier_bitstream(perceptron):
     # A faster clock, with every divisor as it was, shares the netlist of the build above.
     arguments = "build", "or", "--core=parallel", "--out=out"
     assert perceptron(*arguments, "--board=icestick", f"--pace={PACE}").status == 0
+    earlier = {path: path.read_bytes() for path in Path("out").iterdir()}
     own = Path(building.__file__).with_name("boards").joinpath("icestick.toml").read_text()
     Path("fast.toml").write_text(own.replace("12_000_000", "240_000_000"))
     done = perceptron(*arguments, "--board=fast.toml", f"--pace={20 * PACE}", "--baud=2304000")
     assert done.status == 1
     assert re.search(r"misses timing: .* the clock is 240 MHz\. Try --core pipelined", done.err)
-    assert list(Path("out").iterdir()) == []
+    assert {path: path.read_bytes() for path in Path("out").iterdir()} == earlier
 
 
 @ice40
