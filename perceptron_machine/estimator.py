@@ -10,9 +10,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .planning.checks import warn_of_formats
+from .planning.checks import check_weights_fit, warn_of_formats
 from .planning.jobs import plan_job
-from .planning.resuming import job_without_data, with_weights
+from .planning.resuming import with_weights
 from .planning.settings import CHOOSABLE
 from .planning.streams import first_batch_job, next_batch_job
 from .signatures import public
@@ -34,7 +34,7 @@ from perceptron_model.fixed import Overflow, Rounding
 from perceptron_model.formats import Array, Format
 from perceptron_model.rule import Tie
 from perceptron_model.samples import Samples
-from perceptron_model.training.job import Job, Keep, Weights, exact_weights
+from perceptron_model.training.job import Job, Keep
 from perceptron_model.training.run import Run
 from perceptron_model.training.saved_model import SavedModel
 from perceptron_model.training.schedule import Order, Schedule
@@ -171,16 +171,27 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
 
         return export(None, out, model=self._model(), **options)
 
+    def _assigned_job(self) -> Job | None:
+        """The fitted job, from the weights that have been assigned since, if any have."""
+        check_is_fitted(self, "run_")
+        weights = self._weights(self.run_.job.design.responses)
+        if np.array_equal(weights, self.run_.to_numpy()):
+            return None  # the run's own weights may have more bits than a float
+        job = with_weights(self.run_.job, weights)
+        if self.run_.weight_format:
+            check_weights_fit(job.start, job.design.weight_format)
+        return job
+
     def _model(self) -> SavedModel:
         """The fitted model, with any weights that have been assigned since."""
-        check_is_fitted(self, "run_")
+        job = self._assigned_job()
         model = SavedModel.of(self.run_)
-        weights = self._weights(model.design.responses)
-        if weights == exact_weights(self.run_.to_numpy(), None):
-            return model  # its weights may have more bits than a float
-        return with_weights(model, weights)
+        if job is None:
+            return model
+        raw = job.raw_start() if model.weight_format else np.array(job.start, dtype=np.float64)
+        return replace(model, design=job.design, raw_weights=raw, past=None)
 
-    def _weights(self, responses: int) -> Weights:
+    def _weights(self, responses: int) -> Array:
         """The weights that `intercept_` and `coef_` hold. One that is absent counts as zeros."""
         columns = []
         for name, width in ("intercept_", 1), ("coef_", self.n_features_in_):
@@ -192,7 +203,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
             if not np.isfinite(values).all():
                 raise InputError(f"{name} must hold finite numbers.")
             columns.append(values.reshape(responses, width))
-        return exact_weights(np.hstack(columns), None)
+        return np.hstack(columns)
 
     def _settings(self) -> Any:
         return given(self.get_params(), Settings)
@@ -219,12 +230,12 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return self
 
     def _scores(self, X: Any) -> tuple[Array, Format | None]:
-        model = self._model()
+        job = self._assigned_job() or replace(self.run_.job, start=self.run_.exact_weights)
         x = _dense(validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64))
-        samples = Samples(x, np.zeros(len(x)), model.classes, self.run_.job.samples.names)
-        job = replace(job_without_data(model, {}), samples=samples)
+        samples = Samples(x, np.zeros(len(x)), job.samples.classes, job.samples.names)
+        job = replace(job, samples=samples)
         remedy = "Give `input_format` more bits."
-        return score_new_rows(job, model.engine, remedy, port=self.port, baud=self.baud)
+        return score_new_rows(job, self.run_.engine, remedy, port=self.port, baud=self.baud)
 
 
 def _dense(x: Any) -> Array:

@@ -166,10 +166,7 @@ def _binary_places(denominator: int) -> int:
 
 
 def clips(job: Job, form: Format) -> bool:
-    x = job.samples.x
-    return not job.design.plugboard and (
-        form.nearest(x.min()) < form.low or form.nearest(x.max()) > form.high
-    )
+    return not job.design.plugboard and not form.holds(job.samples.x)
 
 
 def _preference(target: Target, trial: Trial) -> tuple[float, ...]:

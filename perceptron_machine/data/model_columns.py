@@ -71,7 +71,7 @@ def _targets(table: Table, layout: Layout) -> list[int]:
     classes, first = layout.label.values, layout.label.position - 1
     if not (table.header and layout.header):
         return list(range(first, first + len(classes))) if len(table.names) == layout.width else []
-    found = {name: Names(table).find(name) for name in classes}
+    found = dict(zip(classes, map(Names(table).find, classes), strict=True))
     targets = [j for j in found.values() if j is not None]
     if 1 < len(targets) < len(classes):
         absent = [name for name, j in found.items() if j is None]

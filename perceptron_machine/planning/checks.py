@@ -8,11 +8,11 @@ from fractions import Fraction
 import numpy as np
 
 from perceptron_model.design import Design
-from perceptron_model.errors import keyword, warn
+from perceptron_model.errors import InputError, keyword, warn
 from perceptron_model.formats import Array, Format
 from perceptron_model.samples import Samples
 from perceptron_model.training.choosing import EXACT_UP_TO
-from perceptron_model.training.job import Job
+from perceptron_model.training.job import Job, Weights
 
 from ..data.cells import listing
 from ..options import CircuitOptions, Options, declared, given
@@ -28,11 +28,20 @@ def warn_of_formats(job: Job) -> None:
     samples, form = job.samples, job.design.input_format
     warn_of_rate(job.design, job.rate)
     lows, highs = samples.x.min(axis=0), samples.x.max(axis=0)
-    if form.clips(lows).any() or form.clips(highs).any():
-        warn_of_clipping(samples, form)
+    warn_of_clipping(samples, form)
     warn_of_lost_columns(samples.names, lows, highs, form)
     if job.test:
         warn_of_clipping(job.test, form)
+
+
+def check_weights_fit(weights: Weights, form: Format) -> None:
+    """Refuse a model's weights if the format cannot hold one of them."""
+    for weight in (weight for row in weights for weight in row):
+        if not form.low <= form.nearest(weight) <= form.high:
+            raise InputError(
+                f"The model has a weight of {float(weight):g}, which is outside {form} "
+                f"({form.span}). Give `weight_format` more integer bits."
+            )
 
 
 def warn_of_rate(design: Design, rate: float) -> None:
@@ -66,16 +75,17 @@ def warn_of_lost_columns(names: Sequence[str], lows: Array, highs: Array, form: 
 
 def warn_of_clipping(samples: Samples, form: Format, remedy: str = WIDEN) -> bool:
     """Returns whether there was anything to warn of."""
+    if form.holds(samples.x):
+        return False
     clipped = form.clips(samples.x)
     count = np.count_nonzero(clipped)
-    if count:
-        row, column = divmod(int(clipped.argmax()), samples.inputs)
-        warn(
-            f"{count:,} input{' is' if count == 1 else 's are'} clipped to the range of {form} "
-            f"({form.span}), first {samples.x[row, column]:g} in {samples.place(row, column)} of "
-            f"{samples.source}. {remedy}"
-        )
-    return bool(count)
+    row, column = divmod(int(clipped.argmax()), samples.inputs)
+    warn(
+        f"{count:,} input{' is' if count == 1 else 's are'} clipped to the range of {form} "
+        f"({form.span}), first {samples.x[row, column]:g} in {samples.place(row, column)} of "
+        f"{samples.source}. {remedy}"
+    )
+    return True
 
 
 def warn_of_new_rows(job: Job, engine: str, remedy: str = RETRAIN) -> bool:

@@ -33,7 +33,7 @@ def grown(form: Format, *tables: Array) -> Format:
 
     It gives up fraction bits where it would otherwise have more than 32 bits in all.
     """
-    if not any(form.clips(x).any() or _wants_fraction_bits(form, x) for x in tables):
+    if all(form.holds(x) and not _wants_fraction_bits(form, x) for x in tables):
         return form
     low, high = min(x.min() for x in tables), max(x.max() for x in tables)
     fraction = min(max(map(fraction_bits, tables)), EXACT_UP_TO)
@@ -62,9 +62,8 @@ def input_format_for(job: Job, engine: str, *tables: Samples) -> Format:
 
 
 def _refuse_clipping(samples: Samples, form: Format, remedy: str) -> None:
-    clipped = form.clips(samples.x)
-    if clipped.any():
-        row, column = divmod(int(clipped.argmax()), samples.inputs)
+    if not form.holds(samples.x):
+        row, column = divmod(int(form.clips(samples.x).argmax()), samples.inputs)
         raise InputError(
             f"{samples.source}, {samples.place(row, column)}: {samples.x[row, column]:g} is "
             f"outside {form} ({form.span}). {remedy}"
@@ -90,16 +89,20 @@ def input_format_with_test(job: Job, test: Samples, engine: str) -> Format:
 
 def like_sized_rows(form: Format, x: Array) -> list[Array]:
     """Group rows by the format that each needs alone: the near ones, and far ones by their size."""
-    sizes = np.where(far_rows(form, x), np.frexp(np.abs(x).max(axis=1))[1], 0)
+    far, sizes = far_rows(form, x), np.zeros(len(x), int)
+    sizes[far] = np.frexp(np.abs(x[far]).max(axis=1))[1]
     return [np.flatnonzero(sizes == size) for size in np.unique(sizes)]
 
 
 def far_rows(form: Format, x: Array) -> Array:
     """A mask of the rows that are so large that holding them costs the format fraction bits."""
     fraction = max(form.fraction_bits, EXACT_UP_TO)
-    return np.asarray(Format(INPUT_BITS - fraction, fraction).clips(x).any(axis=1))
+    widest = Format(INPUT_BITS - fraction, fraction)
+    if widest.holds(x):
+        return np.zeros(len(x), bool)
+    return np.asarray(widest.clips(x).any(axis=1))
 
 
 def suits(form: Format, x: Array) -> bool:
     """Whether rows can go on in this format: none clips, and only a far one is rounded coarsely."""
-    return not form.clips(x).any() and not _wants_fraction_bits(form, x[~far_rows(form, x)])
+    return form.holds(x) and not _wants_fraction_bits(form, x[~far_rows(form, x)])

@@ -12,7 +12,7 @@ from perceptron_model.training.saved_model import SavedModel
 
 from ..options import Options, PassOptions, RuleOptions, Settings, declared, given, without
 from ..saved.models import load_model
-from .checks import warn_of_new_rows
+from .checks import check_weights_fit, warn_of_new_rows
 from .circuits import CircuitPlan
 from .growing import for_scoring
 from .jobs import plan_job
@@ -65,13 +65,8 @@ def _not_learning(model: SavedModel) -> SavedModel:
 
 def _check_weights(model: SavedModel, form: Format) -> None:
     """Refuse weights that the format cannot hold, and warn of those that it rounds."""
+    check_weights_fit(model.exact_weights, form)
     weights = [weight for row in model.exact_weights for weight in row]
-    for weight in weights:
-        if not form.low <= form.nearest(weight) <= form.high:
-            raise InputError(
-                f"The model has a weight of {float(weight):g}, which is outside {form} "
-                f"({form.span}). Give `weight_format` more integer bits."
-            )
     largest = max(abs(form.value(form.nearest(weight)) - weight) for weight in weights)
     if largest:
         warn(

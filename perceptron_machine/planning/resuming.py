@@ -11,9 +11,10 @@ from typing import Any, cast
 import numpy as np
 
 from perceptron_model.errors import InputError
+from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 from perceptron_model.training.choosing import fraction_bits, widened
-from perceptron_model.training.job import Job, Weights
+from perceptron_model.training.job import Job, exact_weights
 from perceptron_model.training.saved_model import SavedModel, fingerprint
 
 from ..data.cells import key, listing
@@ -95,23 +96,16 @@ def job_without_data(model: SavedModel, options: Settings) -> Job:
     return replace(job, chosen=model.chosen - options.keys())
 
 
-def with_weights(model: SavedModel, weights: Weights) -> SavedModel:
-    """The model with other weights. A weight format that the product chose grows to hold them."""
-    job, real = job_without_data(model, {}), np.array(weights, dtype=np.float64)
-    form = model.design.weight_format
-    if "weight_format" in model.chosen:
+def with_weights(job: Job, real: Array) -> Job:
+    """The job from other weights. A weight format that the product chose grows to hold them."""
+    form = job.design.weight_format
+    if "weight_format" in job.chosen:
         form = widened(form, integer_bits=math.frexp(np.abs(real).max())[1] + 2)
         form = widened(form, fraction_bits=fraction_bits(real.reshape(1, -1)))
-    if model.design.no_bias and real[:, 0].any():
+    if job.design.no_bias and real[:, 0].any():
         raise InputError("With `no_bias` the bias is always 0, and cannot be given another value.")
-    if model.weight_format and form.clips(real).any():
-        raise InputError(
-            f"A weight of {real[form.clips(real)][0]:g} is outside {form} ({form.span}). Give "
-            "`weight_format` more integer bits."
-        )
-    job = replace(job.with_formats(model.design.input_format, form), start=weights)
-    raw_weights = job.raw_start() if model.weight_format else real
-    return replace(model, design=job.design, raw_weights=raw_weights, past=None)
+    wider = job.with_formats(job.design.input_format, form)
+    return replace(wider, start=exact_weights(real, None), start_is_random=False, chosen=job.chosen)
 
 
 def _settings(model: SavedModel, options: Settings) -> Settings:

@@ -58,7 +58,7 @@ def lasts_for(job: Job, samples: Samples, largest_weight: float, engine: str) ->
     if engine == "float":
         return True
     if engine == "board":
-        return not (may_grow(job) and job.design.input_format.clips(samples.x).any())
+        return not may_grow(job) or job.design.input_format.holds(samples.x)
     if may_grow(job) and not suits(job.design.input_format, samples.x):
         return False
     form = job.design.weight_format

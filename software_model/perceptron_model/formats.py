@@ -106,6 +106,10 @@ class Format:
         raw = self.on_grid(values)
         return np.asarray((raw < self.low) | (raw > self.high))
 
+    def holds(self, values: Array) -> bool:
+        """Whether no value clips, which the lowest and the highest decide."""
+        return not self.clips(np.array([values.min(), values.max()])).any()
+
     def quantize(self, values: Array) -> Array:
         """Inputs as raw integers: rounded to the grid, then clipped. Exact up to 53 bits."""
         raw = self.on_grid(values)
