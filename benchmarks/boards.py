@@ -20,16 +20,16 @@ from typing import Any
 
 import numpy as np
 
+from link_faults import KINDS, Ending, FaultyTransport, rehearse
 from perceptron_hdl.board.top import BoardConfig
 from perceptron_machine import Build, Samples, build, compare, find_board, list_boards, plan, run
-from perceptron_machine.fpga.catalog import OPEN_FAMILIES
-from perceptron_machine.fpga.fitting import fit
-from perceptron_machine.planning.circuits import plan_circuit
-from perceptron_machine.planning.mark1 import plan_mark1
+from perceptron_machine.boards.catalog import OPEN_FAMILIES
+from perceptron_machine.boards.fitting import fit
+from perceptron_machine.learning.planning.circuits import plan_circuit
+from perceptron_machine.learning.planning.mark1 import plan_mark1
 from perceptron_model import protocol
 from perceptron_model.training.job import Job
-from perceptron_sim.board import Cable, Chip, VirtualBoard
-from perceptron_sim.board.faults import KINDS, Ending, FaultyCable, rehearse
+from perceptron_sim.board import Chip, Transport, VirtualBoard
 
 SEEDS = 22
 """For each kind of fault and each job."""
@@ -144,7 +144,7 @@ def throughput() -> bool:
         samples = noisy_samples(rows, inputs, flipped=0.02)
         passes = 6 if inputs < 100 else 2
         job = plan(samples, input_format="Q8.0", weight_format="Q16.0", max_passes=passes)
-        design, cable = job.design, Cable()
+        design, cable = job.design, Transport()
         cable.latency = USB_LATENCY
         config = BoardConfig(12_000_000, protocol.BAUD)
         with Chip(design, config) as chip, VirtualBoard(chip, cable).running() as board:
@@ -183,7 +183,7 @@ def strike_all(job: Job, config: BoardConfig) -> list[tuple[str, Ending]]:
     clean = rehearse(job, config)
     assert clean.verdict == "exact"
     kinds = KINDS * SEEDS
-    cables = [FaultyCable(k, seed, clean.sent, clean.received) for seed, k in enumerate(kinds)]
+    cables = [FaultyTransport(k, seed, clean.sent, clean.received) for seed, k in enumerate(kinds)]
     with ThreadPoolExecutor(3) as pool:  # most of a run's time is a timeout
         endings = list(pool.map(partial(rehearse, job, config), cables))
     return [(k, end) for k, end, cable in zip(kinds, endings, cables, strict=True) if cable.struck]

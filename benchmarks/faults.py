@@ -9,8 +9,8 @@ import tempfile
 from typing import get_args
 
 import perceptron_machine as pm
+from mutation import Faults, plant_faults
 from perceptron_model.design import Core
-from perceptron_sim.testbench.mutation import Faults, plant_faults
 
 TARGET = 0.98
 DATA = "four-dots"

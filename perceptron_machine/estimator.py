@@ -10,11 +10,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .planning.checks import check_weights_fit, warn_of_formats
-from .planning.jobs import plan_job
-from .planning.resuming import with_weights
-from .planning.settings import CHOOSABLE
-from .planning.streams import first_batch_job, next_batch_job
+from .learning.planning.checks import check_weights_fit, warn_of_formats
+from .learning.planning.jobs import plan_job
+from .learning.planning.resuming import with_weights
+from .learning.planning.settings import CHOOSABLE
+from .learning.planning.streams import first_batch_job, next_batch_job
 from .signatures import public
 
 try:
@@ -42,8 +42,8 @@ from perceptron_model.training.schedule import Order, Schedule
 from .api.predict import score_new_rows
 from .api.run import run
 from .data import limits
+from .learning.saved.models import save_model
 from .options import Settings, given
-from .saved.models import save_model
 
 
 class HardwarePerceptron(ClassifierMixin, BaseEstimator):

@@ -23,12 +23,7 @@ from perceptron_model.training.saved_model import SavedModel
 from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.cosim.explain import Blame, Difference, Explanation
 from perceptron_sim.formal.solver import Proof
-from perceptron_sim.grading import Fault, Verdict
 
-from .analysis.diagnosis import Diagnosis, diagnose
-from .analysis.separability import Analysis, UnitAnalysis
-from .analysis.sizing import Guarantee, Sizing
-from .analysis.trials import Trial
 from .api.analyze import analyze
 from .api.build import build
 from .api.compare import compare
@@ -45,20 +40,25 @@ from .api.prove import Proofs, prove
 from .api.run import run
 from .api.size import size
 from .api.stream import Stream, stream
-from .exercises.tasks import Assignment, Exercise
-from .fpga.building import Build
-from .fpga.catalog import Board, find_board, list_boards
-from .fpga.estimate import Estimate
-from .fpga.flashing import flash
-from .gradebook.grades import Grade, Gradebook
-from .report.figures import plot
-from .report.mark1 import write_mark1_report
-from .report.page import write_report
-from .saved.models import load_model, save_model
-from .saved.plugboards import load_plugboard, save_plugboard
-from .traces.diffing import diff
-from .traces.reading import read_trace
-from .traces.result import NotCompared, TraceDiff, TraceDifference
+from .boards.building import Build
+from .boards.catalog import Board, find_board, list_boards
+from .boards.estimate import Estimate
+from .boards.flashing import flash
+from .classroom.exercises.tasks import Assignment, Exercise
+from .classroom.gradebook.grades import Grade, Gradebook
+from .judge.designs.verdict import Fault, Verdict
+from .judge.traces.diffing import diff
+from .judge.traces.reading import read_trace
+from .judge.traces.result import NotCompared, TraceDiff, TraceDifference
+from .learning.analysis.diagnosis import Diagnosis, diagnose
+from .learning.analysis.separability import Analysis, UnitAnalysis
+from .learning.analysis.sizing import Guarantee, Sizing
+from .learning.analysis.trials import Trial
+from .learning.figures import plot
+from .learning.saved.models import load_model, save_model
+from .learning.saved.plugboards import load_plugboard, save_plugboard
+from .web.report.mark1 import write_mark1_report
+from .web.report.page import write_report
 
 __all__ = [
     "Analysis",

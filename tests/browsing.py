@@ -17,7 +17,7 @@ FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync"
 )
-AXE = ROOT / "node_modules/axe-core/axe.min.js"
+AXE = ROOT / "tests/web/node_modules/axe-core/axe.min.js"
 DESKTOP, PHONE = 1280, 360
 
 
@@ -130,7 +130,7 @@ class Page:
     def barriers(self):
         """What axe, the accessibility checker, finds wrong with the page as it now stands."""
         if not AXE.exists():
-            pytest.skip("axe-core is not installed. Run `npm install` in the project's folder.")
+            pytest.skip("axe-core is not installed. Run `npm install` in tests/web.")
         if not self.driver.execute_script("return 'axe' in window"):
             self.driver.execute_script(AXE.read_text(encoding="utf-8"))
         found = self.driver.execute_script(

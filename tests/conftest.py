@@ -2,6 +2,7 @@ import json
 import os
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -91,3 +92,15 @@ def perceptron(capsys, tmp_path, monkeypatch):
         return Printed(stopped.value.code, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def table(tmp_path, monkeypatch):
+    """Writes text to t.csv in an empty working folder, and returns that name."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(text):
+        Path("t.csv").write_text(text)
+        return "t.csv"
+
+    return write

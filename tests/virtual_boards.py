@@ -7,8 +7,8 @@ import pytest
 
 from perceptron_hdl.board.top import BoardConfig
 from perceptron_machine import Samples, find_board, plan
-from perceptron_machine.fpga.fitting import fit
-from perceptron_machine.planning.circuits import plan_circuit
+from perceptron_machine.boards.fitting import fit
+from perceptron_machine.learning.planning.circuits import plan_circuit
 from perceptron_sim.board import Chip, VirtualBoard
 
 MARKS = [pytest.mark.slow, pytest.mark.needs("verilator", "make", "c++")]

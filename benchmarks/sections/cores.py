@@ -8,7 +8,7 @@ from pathlib import Path
 
 import perceptron_machine as pm
 from perceptron_hdl.ports import port_list
-from perceptron_machine.planning.settings import make_design
+from perceptron_machine.learning.planning.settings import make_design
 
 from .measuring import FORMATS, Row
 

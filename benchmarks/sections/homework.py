@@ -13,7 +13,7 @@ from pathlib import Path
 
 from .measuring import Row, empty_cache
 
-SOLUTION = Path(__file__).parents[2] / "tests" / "sim" / "student.v"
+SOLUTION = Path(__file__).parents[2] / "tests" / "judge" / "designs" / "student.v"
 CHANGES = (
     (None, "", ""),
     ("tie", "score <= 0", "score < 0"),

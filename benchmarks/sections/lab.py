@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 from urllib.request import Request, urlopen
 
-from perceptron_machine.lab.server import Server
-from perceptron_machine.lab.service import Lab
+from perceptron_machine.web.lab.server import Server
+from perceptron_machine.web.lab.service import Lab
 
 from .measuring import Row
 

@@ -9,8 +9,8 @@ from unittest.mock import patch
 import numpy as np
 
 import perceptron_machine as pm
-from perceptron_machine.fpga import flow
-from perceptron_machine.fpga.catalog import Board
+from perceptron_machine.boards import flow
+from perceptron_machine.boards.catalog import Board
 
 from .measuring import FORMATS, Row, points
 from .streaming import stream

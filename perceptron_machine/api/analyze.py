@@ -11,10 +11,10 @@ import numpy as np
 from perceptron_model.errors import InputError
 from perceptron_model.training.job import Job
 
-from ..analysis.separability import Analysis, analysis_of
+from ..learning.analysis.separability import Analysis, analysis_of
+from ..learning.planning.jobs import plan_job
+from ..learning.planning.settings import parse_numbers
 from ..options import Data, Labels, Options
-from ..planning.jobs import plan_job
-from ..planning.settings import parse_numbers
 from ..signatures import public
 
 

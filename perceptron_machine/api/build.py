@@ -8,14 +8,14 @@ from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 from perceptron_sim import tools
 
+from ..boards.building import Build, make_bitstream
+from ..boards.catalog import Board, find_board
+from ..boards.estimate import Steps
+from ..boards.fitting import fit
+from ..boards.flow import open_family
 from ..folders import OutputFolder
-from ..fpga.building import Build, make_bitstream
-from ..fpga.catalog import Board, find_board
-from ..fpga.estimate import Steps
-from ..fpga.fitting import fit
-from ..fpga.flow import open_family
+from ..learning.planning.circuits import CircuitPlan, plan_circuit
 from ..options import Data, Options, input_files
-from ..planning.circuits import CircuitPlan, plan_circuit
 from ..signatures import public
 
 

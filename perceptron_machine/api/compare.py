@@ -16,20 +16,17 @@ from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.engines import open_engine
 from perceptron_sim.engines.auto import warn_if_long
 from perceptron_sim.engines.forecast import Forecast
-from perceptron_sim.engines.own.sources import Parameter, as_paths
-from perceptron_sim.engines.user_verilog import Rtl
-from perceptron_sim.grading import (
-    BlockName,
-    Limits,
-    PortMap,
-    Submission,
-    Verdict,
-    judge,
-    read_port_map,
-)
+from perceptron_sim.tools.pipe import Limits
 
+from ..judge.blocks import BlockName
+from ..judge.designs.judging import judge
+from ..judge.designs.submission import Submission
+from ..judge.designs.verdict import Verdict
+from ..judge.port_maps.port_map import PortMap, read_port_map
+from ..judge.user_rtl.files import Rtl
+from ..judge.user_rtl.sources import Parameter, as_paths
+from ..learning.planning.jobs import plan_job
 from ..options import Data, Labels, Options
-from ..planning.jobs import plan_job
 from ..signatures import public
 
 Parameters = Mapping[str, Parameter] | str | Iterable[str]

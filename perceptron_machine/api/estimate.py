@@ -8,11 +8,11 @@ from perceptron_model.design import Design
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 
-from ..fpga.catalog import Board, find_board
-from ..fpga.estimate import Estimate, Steps, estimate_design
-from ..fpga.flow import open_family
+from ..boards.catalog import Board, find_board
+from ..boards.estimate import Estimate, Steps, estimate_design
+from ..boards.flow import open_family
+from ..learning.planning.circuits import plan_circuit
 from ..options import Data, Options
-from ..planning.circuits import plan_circuit
 from ..signatures import public
 
 

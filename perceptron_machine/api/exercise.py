@@ -8,10 +8,10 @@ from typing import Unpack
 from perceptron_model.files import PathLike
 from perceptron_model.training.schedule import Order
 
-from ..exercises.drawing import Shape, correction_range, draw_assignments
-from ..exercises.folder import drawn_in_secret, write_exercise
-from ..exercises.students import class_list
-from ..exercises.tasks import Assignment, Exercise
+from ..classroom.exercises.drawing import Shape, correction_range, draw_assignments
+from ..classroom.exercises.folder import drawn_in_secret, write_exercise
+from ..classroom.exercises.students import class_list
+from ..classroom.exercises.tasks import Assignment, Exercise
 from ..folders import OutputFolder
 from ..options import RuleOptions, Settings, given, input_files
 from ..signatures import public

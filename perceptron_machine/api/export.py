@@ -8,14 +8,14 @@ from typing import Unpack
 from perceptron_hdl.bus.registers import Bus
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
-from perceptron_sim.grading import BlockName
 from perceptron_sim.sources import Language
 
+from ..boards.catalog import Board
 from ..exports.request import NAME, Request
 from ..exports.writing import write_request
-from ..fpga.catalog import Board
+from ..judge.blocks import BlockName
+from ..learning.planning.circuits import CircuitPlan
 from ..options import Data, Options
-from ..planning.circuits import CircuitPlan
 from ..signatures import public
 
 

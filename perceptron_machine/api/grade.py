@@ -14,22 +14,23 @@ from perceptron_model.errors import InputError, ToolError
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 from perceptron_sim import tools
-from perceptron_sim.engines.own.sources import as_paths
-from perceptron_sim.engines.user_verilog import Rtl
-from perceptron_sim.grading import BlockName, Submission
-from perceptron_sim.grading.mapping.mapped import MappedDesign
 
-from ..exercises.folder import is_exercise, read_exercise
-from ..exercises.tasks import Exercise
+from ..classroom.exercises.folder import is_exercise, read_exercise
+from ..classroom.exercises.tasks import Exercise
+from ..classroom.gradebook.folder import add_results, check_results
+from ..classroom.gradebook.grades import Grade, Gradebook
+from ..classroom.gradebook.marking import Homework
+from ..classroom.gradebook.submissions import Work, is_within, left_out_of, submissions_in, work_in
+from ..classroom.gradebook.workers import mark_all
 from ..folders import OutputFolder
-from ..gradebook.folder import add_results, check_results
-from ..gradebook.grades import Grade, Gradebook
-from ..gradebook.handed_in import Work, is_within, left_out_of, submissions_in, work_in
-from ..gradebook.marking import Homework
-from ..gradebook.workers import mark_all
+from ..judge.blocks import BlockName
+from ..judge.designs.submission import Submission
+from ..judge.port_maps.mapped import MappedDesign
+from ..judge.user_rtl.files import Rtl
+from ..judge.user_rtl.sources import as_paths
+from ..learning.planning.jobs import plan_job
+from ..learning.wording.words import describe_rule
 from ..options import Data, Options, given, input_files
-from ..planning.jobs import plan_job
-from ..report.words import describe_rule
 from ..signatures import public
 from ..spelling import as_flags
 from .compare import Parameters, Ports, submission

@@ -7,8 +7,8 @@ from typing import Unpack
 from perceptron_model.samples import Samples
 
 from ..data.reading import load_samples
+from ..learning.planning.jobs import with_y
 from ..options import Data, DataOptions, Labels
-from ..planning.jobs import with_y
 from ..signatures import public
 
 

@@ -9,9 +9,9 @@ from perceptron_model.training.job import Job
 from perceptron_model.training.passes import Progress
 from perceptron_model.training.run import Run
 
+from ..learning.planning.jobs import with_y
+from ..learning.planning.mark1 import plan_mark1
 from ..options import Data, Labels, Options
-from ..planning.jobs import with_y
-from ..planning.mark1 import plan_mark1
 from ..signatures import public
 from .run import run
 

@@ -6,8 +6,8 @@ from typing import Unpack
 
 from perceptron_model.training.job import Job
 
+from ..learning.planning.jobs import plan_job
 from ..options import Data, Labels, Options
-from ..planning.jobs import plan_job
 from ..signatures import public
 
 

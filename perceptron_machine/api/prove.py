@@ -12,14 +12,14 @@ from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 from perceptron_sim import tools
-from perceptron_sim.engines.user_verilog import Rtl, rtl_files
 from perceptron_sim.formal.claims import design_claims, proved_part, small_design, step_claim
 from perceptron_sim.formal.solver import Proof, settle
 from perceptron_sim.sources import machine_source
 
 from ..folders import OutputFolder
+from ..judge.user_rtl.files import Rtl, rtl_files
+from ..learning.planning.circuits import plan_circuit
 from ..options import Data, Options
-from ..planning.circuits import plan_circuit
 from ..signatures import public
 
 DEFAULT_INPUTS = 2

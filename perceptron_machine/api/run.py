@@ -12,8 +12,8 @@ from perceptron_model.training.passes import Progress, train
 from perceptron_model.training.run import Run
 from perceptron_sim.engines import open_engine
 
+from ..learning.planning.jobs import plan_job
 from ..options import Data, Labels, Options
-from ..planning.jobs import plan_job
 from ..signatures import public
 
 

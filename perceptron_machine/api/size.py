@@ -14,14 +14,14 @@ from perceptron_model.training.models import FloatModel
 from perceptron_model.training.passes import train
 from perceptron_model.training.run import Run
 
-from ..analysis.sizing import Sizing, grid_around, guarantee_for
-from ..analysis.trials import Formats, Goal, Target, Trial, allowed_errors, search
-from ..fpga.catalog import find_board
-from ..fpga.flow import open_family
+from ..boards.catalog import find_board
+from ..boards.flow import open_family
+from ..learning.analysis.sizing import Sizing, grid_around, guarantee_for
+from ..learning.analysis.trials import Formats, Goal, Target, Trial, allowed_errors, search
+from ..learning.planning.checks import warn_of_clipping
+from ..learning.planning.jobs import plan_job
+from ..learning.wording.theory import failure_in_keywords
 from ..options import Data, Labels, Options
-from ..planning.checks import warn_of_clipping
-from ..planning.jobs import plan_job
-from ..report.theory import failure_in_keywords
 from ..signatures import public
 from .compare import compare
 from .estimate import estimate

@@ -27,6 +27,18 @@ from ..data.examples import resolve
 from ..data.inputs import Encoder
 from ..data.reading import open_afresh, open_as
 from ..data.table import Block
+from ..learning.planning.checks import warn_of_lost_columns, warn_of_new_rows, warn_of_rate
+from ..learning.planning.growing import far_rows
+from ..learning.planning.resuming import check_options, job_without_data
+from ..learning.planning.streams import (
+    BITS,
+    NUMBERS,
+    grown_for,
+    lasts_for,
+    open_ended_job,
+    with_room,
+)
+from ..learning.saved.models import load_model
 from ..options import (
     Data,
     PassOptions,
@@ -34,11 +46,6 @@ from ..options import (
     declared,
     given,
 )
-from ..planning.checks import warn_of_lost_columns, warn_of_new_rows, warn_of_rate
-from ..planning.growing import far_rows
-from ..planning.resuming import check_options, job_without_data
-from ..planning.streams import BITS, NUMBERS, grown_for, lasts_for, open_ended_job, with_room
-from ..saved.models import load_model
 from ..signatures import public
 from .predict import own_engine, predictions_of, samples_of
 from .predictions import Predictions

@@ -8,16 +8,16 @@ from typing import Unpack, get_args
 
 import click
 
-from ..analysis.trials import Goal
 from ..api import analyze as analyzing
 from ..api import size as sizing
 from ..api.plan import plan
+from ..learning import figures
+from ..learning.analysis.trials import Goal
+from ..learning.figures.pictures import picture_kind
+from ..learning.wording.confusion import print_tests
+from ..learning.wording.sizes import describe_sizing
+from ..learning.wording.theory import describe_analysis
 from ..options import Options
-from ..report import figures
-from ..report.confusion import print_tests
-from ..report.pictures import picture_kind
-from ..report.sizes import describe_sizing
-from ..report.theory import describe_analysis
 from .flags import choice, job_options, json_option, simulator_option
 from .outputs import output, protect, protect_inputs
 from .printing import announce, console, print_json

@@ -9,10 +9,10 @@ import click
 
 from perceptron_model.design import Design
 
+from ..learning.planning.circuits import CircuitPlan, plan_circuit
+from ..learning.wording.reading import describe_data
+from ..learning.wording.words import describe_design, describe_rule
 from ..options import given
-from ..planning.circuits import CircuitPlan, plan_circuit
-from ..report.reading import describe_data
-from ..report.words import describe_design, describe_rule
 from .flags import F, group
 from .printing import console
 

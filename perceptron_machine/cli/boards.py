@@ -13,11 +13,11 @@ import click
 
 from ..api import build as building
 from ..api import estimate as estimating
-from ..fpga import flashing
-from ..fpga.catalog import VENDOR_TOOLS, find_board, list_boards
-from ..fpga.estimate import Fit, Steps
-from ..fpga.flow import open_family
-from ..report.words import plural
+from ..boards import flashing
+from ..boards.catalog import VENDOR_TOOLS, find_board, list_boards
+from ..boards.estimate import Fit, Steps
+from ..boards.flow import open_family
+from ..learning.wording.words import plural
 from .board_options import (
     announced_plan,
     board_option,

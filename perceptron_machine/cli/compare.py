@@ -9,19 +9,20 @@ import click
 
 from perceptron_model.errors import CircuitError, InputError
 from perceptron_model.examples import EXAMPLES
-from perceptron_sim.cosim.checked import Mismatch
 from perceptron_sim.cosim.compare import Comparison
-from perceptron_sim.grading import BlockName, Verdict
+from perceptron_sim.cosim.scoreboard import Mismatch
 
 from ..api import compare as comparing
 from ..api.plan import plan
 from ..data.examples import PREFIX
+from ..judge.blocks import BlockName
+from ..judge.designs.verdict import Verdict
+from ..judge.feedback import describe_verdict
+from ..learning.figures.pictures import page_kind
+from ..learning.wording.confusion import print_tests
+from ..learning.wording.terminal import describe_comparison
 from ..options import Options
-from ..report.confusion import print_tests
-from ..report.feedback import describe_verdict
-from ..report.page import write_report
-from ..report.pictures import page_kind
-from ..report.terminal import describe_comparison
+from ..web.report.page import write_report
 from . import in_flags
 from .flags import (
     command_with,

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from ..report.differences import describe_diff, in_flags
-from ..traces import diffing
+from ..judge.traces import diffing
+from ..judge.traces.wording import describe_diff, in_flags
 from .flags import json_option
 from .printing import print_json
 

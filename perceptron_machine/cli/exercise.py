@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from ..api import exercise as api
-from ..exercises.sheets import KEYS, SHEETS
+from ..classroom.exercises.sheets import KEYS, SHEETS
+from ..learning.wording.words import describe_rule, plural
 from ..options import PassOptions, RuleOptions
-from ..report.words import describe_rule, plural
 from .flags import flags, force_option, json_option
 from .printing import print_json
 

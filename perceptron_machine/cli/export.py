@@ -8,10 +8,10 @@ from typing import Any, get_args
 import click
 
 from perceptron_hdl.bus.registers import Bus
-from perceptron_sim.grading import BLOCKS
 
 from ..exports.request import NAME, Request
 from ..exports.writing import write_request
+from ..judge.blocks import BLOCKS
 from ..options import Options, given, without
 from .board_options import announce, board_option, describe_circuit, top_options
 from .flags import choice, force_option, job_options, json_option, shape_arguments

@@ -10,14 +10,14 @@ import click
 
 from perceptron_model.errors import PerceptronError, ToolError
 from perceptron_model.training.job import Job
-from perceptron_sim.engines.own import TOOLCHAINS
 
 from ..api import grade as api
-from ..gradebook.folder import FEEDBACK, SHEET, WORKBOOK
-from ..gradebook.grades import Grade, Gradebook
-from ..gradebook.sheet import slip_in_words
+from ..classroom.gradebook.folder import FEEDBACK, SHEET, WORKBOOK
+from ..classroom.gradebook.grades import Grade, Gradebook
+from ..classroom.gradebook.sheet import slip_in_words
+from ..judge.user_rtl import TOOLCHAINS
+from ..learning.wording.words import printable
 from ..options import Options, given
-from ..report.words import printable
 from . import in_flags
 from .flags import choice, flags, force_option, json_option
 from .judging import judging_options

@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from perceptron_sim.engines.own.sources import list_files
-from perceptron_sim.grading import BLOCKS, Verdict
-
+from ..judge.blocks import BLOCKS
+from ..judge.designs.verdict import Verdict
+from ..judge.user_rtl.sources import list_files
 from . import in_flags
 from .flags import choice, group
 from .outputs import protect

@@ -15,12 +15,12 @@ from perceptron_model.examples import Pictures
 
 from ..api.load import load
 from ..data.examples import PREFIX, find_example
-from ..lab.dots import Dots
-from ..lab.fields import LABELS, as_texts
-from ..lab.jobs import Question, plan_question
-from ..lab.server import Server
-from ..lab.service import Lab
 from ..options import DataOptions, Settings, declared, given
+from ..web.lab.dots import Dots
+from ..web.lab.fields import LABELS, as_texts
+from ..web.lab.jobs import Question, plan_question
+from ..web.lab.server import Server
+from ..web.lab.service import Lab
 from .flags import flags
 
 PORT = 8958

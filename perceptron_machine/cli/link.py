@@ -16,9 +16,9 @@ from perceptron_model.formats import json_weights
 from perceptron_sim.board import Chip, VirtualBoard
 from perceptron_sim.engines.board import board_status
 
-from ..fpga.catalog import find_board
-from ..fpga.fitting import fit
-from ..report.words import plural
+from ..boards.catalog import find_board
+from ..boards.fitting import fit
+from ..learning.wording.words import plural
 from ..spelling import flag_words
 from .board_options import (
     announced_plan,

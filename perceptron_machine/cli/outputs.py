@@ -17,9 +17,9 @@ from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
 from ..data.formats.pictures import files_of
+from ..learning.figures.pictures import picture_kind
+from ..learning.saved.models import save_model
 from ..options import input_files
-from ..report.pictures import picture_kind
-from ..saved.models import save_model
 from .flags import F, group
 
 
@@ -91,6 +91,6 @@ def write_outputs(
     if trace and run.trace is not None:
         run.trace.write(trace)
     if plot:
-        from ..report import figures
+        from ..learning import figures
 
         figures.plot(result, plot)

@@ -12,11 +12,11 @@ from perceptron_sim.engines import ENGINES
 from ..api import predict as predicting
 from ..api import stream as streaming
 from ..api.predictions import COLUMNS
+from ..learning.saved.models import load_model, save_model
+from ..learning.wording.confusion import describe_confusion
+from ..learning.wording.reading import describe_classes
+from ..learning.wording.words import describe_design, plural, printable
 from ..options import PredictOptions, StreamOptions
-from ..report.confusion import describe_confusion
-from ..report.reading import describe_classes
-from ..report.words import describe_design, plural, printable
-from ..saved.models import load_model, save_model
 from .flags import choice, flags, group, json_option, port_options
 from .outputs import output, protect, protect_inputs
 from .printing import console, print_csv, print_json

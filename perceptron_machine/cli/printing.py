@@ -16,9 +16,9 @@ from perceptron_model.formats import ExactFloat
 from perceptron_model.training.job import Job
 from perceptron_model.training.passes import Progress
 
-from ..report.reading import describe_data
-from ..report.samples import describe_start
-from ..report.words import describe_design, describe_rule
+from ..learning.wording.reading import describe_data
+from ..learning.wording.samples import describe_start
+from ..learning.wording.words import describe_design, describe_rule
 
 QUIET_SECONDS = 1.0
 

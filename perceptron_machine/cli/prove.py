@@ -11,8 +11,8 @@ from perceptron_sim.formal.claims import proved_part
 from perceptron_sim.formal.solver import Proof
 
 from ..api import prove as proving
+from ..learning.wording.words import describe_design
 from ..options import Options
-from ..report.words import describe_design
 from .flags import force_option, job_options, json_option, shape_arguments
 from .printing import print_json
 

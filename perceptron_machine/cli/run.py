@@ -13,14 +13,14 @@ from perceptron_model.training.job import Job
 from perceptron_model.training.run import Run
 
 from ..api.run import run as train
+from ..learning.figures.pictures import page_or_picture_kind
+from ..learning.planning.jobs import plan_job
+from ..learning.planning.mark1 import plan_mark1
+from ..learning.saved.plugboards import save_plugboard
+from ..learning.wording.confusion import print_tests
+from ..learning.wording.terminal import describe_run
 from ..options import Options, given, without
-from ..planning.jobs import plan_job
-from ..planning.mark1 import plan_mark1
-from ..report.confusion import print_tests
-from ..report.mark1 import write_mark1_report
-from ..report.pictures import page_or_picture_kind
-from ..report.terminal import describe_run
-from ..saved.plugboards import save_plugboard
+from ..web.report.mark1 import write_mark1_report
 from .flags import command_with, engine_options, job_options, json_option
 from .outputs import output, protect_inputs, run_outputs, write_outputs
 from .printing import announce, console, print_json, progress_bar

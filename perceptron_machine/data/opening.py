@@ -109,10 +109,10 @@ def _read(
 
     lines = Lines(source, options.get("encoding"))
     lines.wait()
-    if is_arff(lines.at_hand):
+    if is_arff(lines.buffered):
         _refuse_options(options, f"the ARFF file {name}", but=["encoding"])
         table = read_arff(lines)
-    elif is_libsvm(lines.at_hand):
+    elif is_libsvm(lines.buffered):
         _refuse_options(options, f"the LIBSVM file {name}", but=["encoding"])
         table = read_libsvm(lines)
     else:

@@ -109,14 +109,14 @@ def _unpacking(name: str) -> Iterator[None]:
 class Lines:
     """A source's lines, without their ends. `number` is that of the last one taken.
 
-    `at_hand` holds those that have arrived and are not yet taken. A reader that stops when it is
+    `buffered` holds those that have arrived and are not yet taken. A reader that stops when it is
     empty never waits for a pipe.
     """
 
     def __init__(self, source: Source, encoding: str | None = None) -> None:
         self.name, self.live = source.name, source.live
         self.encoding = encoding or _encoding_of(source)
-        self.at_hand: deque[str] = deque()
+        self.buffered: deque[str] = deque()
         self.number = 0
         self._batches = _batches_of_lines(source, self.encoding)
 
@@ -127,15 +127,15 @@ class Lines:
         if not self.wait():
             raise StopIteration
         self.number += 1
-        return self.at_hand.popleft()
+        return self.buffered.popleft()
 
     def wait(self) -> bool:
         """Wait until a line is at hand. False at the end of the text."""
-        return bool(self.at_hand) or self.read_more()
+        return bool(self.buffered) or self.read_more()
 
     def read_more(self) -> bool:
         batch = next(self._batches, [])
-        self.at_hand.extend(batch)
+        self.buffered.extend(batch)
         return bool(batch)
 
 

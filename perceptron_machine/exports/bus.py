@@ -8,13 +8,13 @@ from perceptron_hdl.bus.packets import Packets
 from perceptron_hdl.bus.registers import COMMAND_MEANINGS, Bus, Command, RegisterMap
 from perceptron_model.design import Design
 from perceptron_sim.sources import bus_module, bus_source
-from perceptron_sim.templates import render
 from perceptron_sim.testbench.files import SUFFIXES
 
-from ..planning.circuits import CircuitPlan
+from ..learning.planning.circuits import CircuitPlan
 from .firmware import firmware_files, firmware_names
 from .header import circuit_header, marked
 from .request import Request
+from .templates import render
 
 TITLES = {"wishbone": "Wishbone", "axi-lite": "AXI4-Lite", "axi-stream": "AXI4-Stream"}
 
@@ -34,7 +34,7 @@ def bus_files(request: Request, plan: CircuitPlan, registers: RegisterMap) -> di
     """The files by name. Each must be among the `bus_file_names`."""
     design, name = registers.design, request.name
     files = bus_source(registers, request.lang, name)
-    files[f"{name}.rdl"] = render("export/registers.rdl", design, bus=bus_facts(request, registers))
+    files[f"{name}.rdl"] = render("registers.rdl", design, bus=bus_facts(request, registers))
     files |= firmware_files(registers, plan, name)
     header = circuit_header(request, design)
     return {file: marked(file, text, *header) for file, text in files.items()}

@@ -7,20 +7,20 @@ from typing import Any
 from perceptron_hdl import predictor
 from perceptron_model.design import Design
 from perceptron_sim.sources import generate, machine_source
-from perceptron_sim.templates import render
 from perceptron_sim.testbench.files import SUFFIXES, facts_of, files_for
 from perceptron_sim.testbench.full_vectors import FullVectors
 from perceptron_sim.testbench.predictor_vectors import PredictorVectors
 from perceptron_sim.testbench.vectors import BaseVectors
 
-from ..fpga.fitting import Top
-from ..fpga.project import project_facts, project_files
-from ..planning.circuits import CircuitPlan
-from ..report.meaning import describe_meaning, scaling_of
-from ..report.words import describe_design
+from ..boards.fitting import Top
+from ..boards.project import project_facts, project_files
+from ..learning.planning.circuits import CircuitPlan
+from ..learning.wording.words import describe_design
 from .bus import bus_facts, bus_files, register_map
 from .header import MARK, board_header, circuit_header, marked
+from .meaning import describe_meaning, scaling_of
 from .request import NAME, Request
+from .templates import render
 
 TITLE = "# Exported by Perceptron Machine"
 README = "README.md"
@@ -41,10 +41,10 @@ def export_files(request: Request, plan: CircuitPlan, top: Top | None) -> dict[s
     peripheral = bus_files(request, plan, registers) if registers else {}
     facts: dict[str, Any] = facts_of(vectors, name) | {"lang": lang}
     facts["bus"] = bus_facts(request, registers) if registers else None
-    core = render("export/fusesoc.core", design, header=MARK, rtl=rtl, bench=bench, **facts)
+    core = render("fusesoc.core", design, header=MARK, rtl=rtl, bench=bench, **facts)
     source = plan.job or plan.model
     readme = render(
-        "export.md",
+        "README.md",
         design,
         title=title_for(name),
         about=describe_design(design),

@@ -11,10 +11,10 @@ from perceptron_model.layout import Layout, Scaling
 from perceptron_model.training.saved_model import layout_of
 from perceptron_sim.ports.beats import timeout_clocks
 from perceptron_sim.sources import bus_module
-from perceptron_sim.templates import render
 
-from ..planning.circuits import CircuitPlan
+from ..learning.planning.circuits import CircuitPlan
 from .readings import readings_facts
+from .templates import render
 
 PARTS = {"driver": "", "readings": "_readings", "twin": "_twin"}
 """Each template, with what its files add to the export's name."""

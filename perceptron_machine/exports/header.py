@@ -16,10 +16,10 @@ from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Format
 
-from ..fpga.fitting import Top
+from ..boards.fitting import Top
+from ..learning.planning.circuits import plan_circuit
+from ..learning.wording.words import describe_design, plural
 from ..options import Options, declared
-from ..planning.circuits import plan_circuit
-from ..report.words import describe_design, plural
 from ..spelling import flag_words
 from .request import NAME, Request
 

@@ -8,14 +8,14 @@ from typing import Any, get_args
 from perceptron_hdl.bus.registers import Bus
 from perceptron_model.errors import InputError, check_choice, keyword
 from perceptron_model.files import PathLike
-from perceptron_sim.grading import BlockName
 from perceptron_sim.sources import Language, bus_module, check_name
 
-from ..fpga.catalog import Board, find_board
-from ..fpga.fitting import Top, fit
+from ..boards.catalog import Board, find_board
+from ..boards.fitting import Top, fit
+from ..judge.blocks import BlockName
+from ..learning.planning.circuits import CircuitPlan, plan_circuit
+from ..learning.planning.predictor import plan_predictor
 from ..options import Options
-from ..planning.circuits import CircuitPlan, plan_circuit
-from ..planning.predictor import plan_predictor
 
 NAME = "perceptron"
 OWN_ENDINGS = "_tb", "_board", *(bus_module("", bus) for bus in get_args(Bus))

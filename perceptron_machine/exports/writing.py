@@ -6,12 +6,12 @@ from pathlib import Path
 
 from perceptron_model.files import PathLike
 
+from ..boards.fitting import Top
+from ..boards.project import generated_files
 from ..folders import OutputFolder
-from ..fpga.fitting import Top
-from ..fpga.project import generated_files
+from ..judge.blocks.task import block_task_files
+from ..learning.planning.circuits import CircuitPlan
 from ..options import input_files
-from ..planning.circuits import CircuitPlan
-from .blocks import block_task_files
 from .bus import bus_file_names
 from .contents import README, TITLE, export_files, title_for
 from .request import Request

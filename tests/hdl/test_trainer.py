@@ -9,7 +9,7 @@ from perceptron_hdl.machine import machine
 from perceptron_hdl.ports import ResultPort, SamplePort, WeightPort
 from perceptron_hdl.wires import bit
 from perceptron_machine import Samples, plan, run
-from perceptron_machine.fpga.fitting import training_set
+from perceptron_machine.boards.fitting import training_set
 from perceptron_sim.engines.myhdl_engine import simulating
 
 

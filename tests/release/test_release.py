@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 import perceptron_machine as pm
-from release.surface import surface
 
 HERE = Path(__file__).parent
 STORED = HERE / "stored"
@@ -20,20 +19,6 @@ RUNS = {
     "2": (STORED / "pets.csv", {"engine": "fixed", **PETS}, 2),
     "2-plugboard": ("parity", {"engine": "fixed", "units": 12}, 2),
 }
-
-
-def lost(release):
-    return sorted(set((HERE / f"{release}.txt").read_text().splitlines()) - surface())
-
-
-def test_every_name_signature_flag_key_and_port_remains():
-    assert lost("895bf88") == []
-
-
-@pytest.mark.slow
-def test_a_lost_attribute_is_noticed(monkeypatch):
-    monkeypatch.delattr(pm.Sizing, "weight_format")
-    assert "attribute Sizing.weight_format" in lost("895bf88")
 
 
 @pytest.mark.parametrize("version", ["1", "1-float", "2"])

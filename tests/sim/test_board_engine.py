@@ -5,12 +5,12 @@ import threading
 import pytest
 from sklearn.datasets import load_iris
 
+from link_faults import KINDS, FaultyTransport, rehearse
 from perceptron_machine import CircuitError, InputError, Samples, ToolError, compare, plan, run
 from perceptron_model import protocol
-from perceptron_sim.board import Cable, Chip, VirtualBoard
-from perceptron_sim.board.ends import Terminal
-from perceptron_sim.board.faults import KINDS, FaultyCable, rehearse
-from perceptron_sim.cosim.checked import Checked
+from perceptron_sim.board import Chip, Transport, VirtualBoard
+from perceptron_sim.board.transport import Terminal
+from perceptron_sim.cosim.scoreboard import Scoreboard
 from perceptron_sim.engines import serial_link
 from perceptron_sim.engines.board import BoardEngine, board_status, open_board
 from perceptron_sim.testbench.corners import exercise
@@ -54,7 +54,10 @@ def pipelined_job():
 )
 def test_corner_values_cross_the_link_whole(make):
     design = make().design
-    with plugged(design, FAST) as board, Checked(open_board(design, board.port, FAST.baud)) as link:
+    with (
+        plugged(design, FAST) as board,
+        Scoreboard(open_board(design, board.port, FAST.baud)) as link,
+    ):
         assert exercise(link) > 100
 
 
@@ -160,7 +163,7 @@ def test_faults_end_in_the_exact_trace_or_a_clear_error(make, short_timeouts):
     job = make()
     clean = rehearse(job, FAST)
     for seed, kind in enumerate(KINDS * 2):
-        cable = FaultyCable(kind, seed, clean.sent, clean.received)
+        cable = FaultyTransport(kind, seed, clean.sent, clean.received)
         ending = rehearse(job, FAST, cable)
         assert cable.struck
         if kind == "unplug":
@@ -169,7 +172,7 @@ def test_faults_end_in_the_exact_trace_or_a_clear_error(make, short_timeouts):
             assert ending.verdict == "exact", (kind, seed, ending)
 
 
-class LosesAReply(Cable):
+class LosesAReply(Transport):
     """The board carries out the request, and the host never hears of it."""
 
     passed = 0
@@ -191,7 +194,7 @@ def test_a_driver_that_only_resent_would_be_caught(short_timeouts, monkeypatch):
 
 
 def test_a_long_run_keeps_the_line_busy(monkeypatch):
-    job, cable, read = long_job(rows=1500, max_passes=1), Cable(), serial_link.Session._read
+    job, cable, read = long_job(rows=1500, max_passes=1), Transport(), serial_link.Session._read
     cable.latency = 0.002
 
     def in_step(self):

@@ -8,7 +8,7 @@ import pytest
 from circuits import planted
 from perceptron_machine import CircuitError, Samples, plan, run
 from perceptron_model.protocol import Greeting
-from perceptron_sim.board import Cable, Chip, VirtualBoard, board_sources
+from perceptron_sim.board import Chip, Transport, VirtualBoard, board_sources
 from perceptron_sim.engines import board as driver
 from perceptron_sim.engines import serial_link
 from support import trace_rows
@@ -25,7 +25,7 @@ def job():
     return plan(samples, **wiring, memory="single-port", margin=3, order="shuffle", max_passes=8)
 
 
-class PowerCut(Cable):
+class PowerCut(Transport):
     """Cuts the board's power once the host has sent so many bytes."""
 
     def __init__(self, after):

@@ -8,7 +8,7 @@ from vcd.reader import TokenKind, tokenize
 
 from circuits import CORES, on, planted
 from perceptron_machine import CircuitError, Design, Format, run
-from perceptron_sim.cosim.checked import Checked
+from perceptron_sim.cosim.scoreboard import Scoreboard
 from perceptron_sim.engines import (
     cxxrtl,
     file_bench,
@@ -50,7 +50,7 @@ def test_the_exact_answers(engine, core, name):
 @pytest.mark.needs("verilator", "make", "c++")
 def test_4096_inputs_on_lanes_that_do_not_divide_them():
     design = Design(4096, Format(8, 0), Format(16, 0), 1, core="folded", lanes=3)
-    with Checked(open_simulator("verilator", design)) as circuit:
+    with Scoreboard(open_simulator("verilator", design)) as circuit:
         assert exercise(circuit) > 20
 
 
@@ -73,7 +73,7 @@ def test_4096_inputs_on_lanes_that_do_not_divide_them():
 def test_the_ice40_netlist_matches_at_full_scale(core, inputs, lanes, formats, score_bits):
     design = Design(inputs, *map(Format.parse, formats), 1, core=core, lanes=lanes)
     assert design.score_format.bits == score_bits
-    with Checked(open_simulator("netlist", design)) as circuit:
+    with Scoreboard(open_simulator("netlist", design)) as circuit:
         assert exercise(circuit) > 100
 
 

@@ -4,8 +4,8 @@ import pytest
 
 import perceptron_machine as pm
 from circuits import PIPELINED_RARELY, planted
+from mutation import plant_faults
 from perceptron_model.errors import CircuitError
-from perceptron_sim.testbench.mutation import plant_faults
 
 pytestmark = [pytest.mark.slow, pytest.mark.needs("iverilog", "yosys")]
 OPTIONS = {"input_format": "Q3.2", "weight_format": "Q5.3", "rate": 0.375}

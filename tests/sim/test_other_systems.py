@@ -33,7 +33,14 @@ def test_an_engine_runs_with_a_space_in_tmpdir(engine, with_spaces):
 
 @pytest.mark.parametrize("engine", [on("verilator"), on("icarus")])
 def test_a_submission_is_marked_with_a_space_in_tmpdir(engine, with_spaces):
-    line = [*COMMAND, "grade", "four-dots", ROOT / "tests/sim/student.v", "--engine", engine]
+    line = [
+        *COMMAND,
+        "grade",
+        "four-dots",
+        ROOT / "tests/judge/designs/student.v",
+        "--engine",
+        engine,
+    ]
     line += ["--input-format=Q4.0", "--weight-format=Q8.0", "--time-limit=600"]
     done = subprocess.run(line, env=with_spaces, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -41,7 +48,7 @@ def test_a_submission_is_marked_with_a_space_in_tmpdir(engine, with_spaces):
 
 @pytest.mark.parametrize("trust", [[], ["--trust"]])
 def test_a_submission_may_print_what_a_code_page_lacks(trust, tmp_path):
-    right = (ROOT / "tests/machine/grade/work/one_sample.py").read_text()
+    right = (ROOT / "tests/classroom/work/one_sample.py").read_text()
     (tmp_path / "a.py").write_text(f'{right}\nprint("→")\n', encoding="utf-8")
     line = [*COMMAND, "grade", "four-dots", tmp_path / "a.py", *trust]
     done = subprocess.run(line, env=os.environ | {"PYTHONIOENCODING": "cp1252"})

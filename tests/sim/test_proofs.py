@@ -7,7 +7,7 @@ import pytest
 from circuits import CORES, PIPELINED_RARELY, planted, write
 from perceptron_hdl.ports import port_list
 from perceptron_machine import prove
-from perceptron_machine.planning.settings import make_design
+from perceptron_machine.learning.planning.settings import make_design
 from perceptron_sim import tools
 from perceptron_sim.formal.claims import design_claims, small_design, step_claim
 from perceptron_sim.formal.solver import settle

@@ -13,7 +13,7 @@ from circuits import (
     random_design,
     replay_in_myhdl,
 )
-from perceptron_sim.cosim.checked import Checked
+from perceptron_sim.cosim.scoreboard import Scoreboard
 from perceptron_sim.engines import open_simulator
 from perceptron_sim.testbench.corners import exercise
 from perceptron_sim.testbench.vectors import Vectors
@@ -53,7 +53,7 @@ def test_exported_testbench(seed, core, layers, engine, lang, tmp_path):
 def test_verilator_and_its_lint(seed, core, layers, tmp_path):
     design = random_design(seed, core, layers=layers, most_bits=16 if layers else 64)
     assert_lint_clean(tmp_path, design)
-    with Checked(open_simulator("verilator", design)) as circuit:
+    with Scoreboard(open_simulator("verilator", design)) as circuit:
         assert exercise(circuit, seed) > 100
 
 

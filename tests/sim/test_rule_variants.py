@@ -20,7 +20,7 @@ from perceptron_sim.testbench.corners import corners
 from perceptron_sim.testbench.files import files_for
 from perceptron_sim.testbench.vectors import Vectors
 
-SOLUTION = Path(__file__).with_name("student.v").read_text()
+SOLUTION = Path(__file__).parents[1].joinpath("judge/designs/student.v").read_text()
 PLAIN = Design(2, Format(4, 0), Format(8, 0), 1)
 ALL_THREE = replace(PLAIN, margin=300, no_bias=True, tie="negative")
 

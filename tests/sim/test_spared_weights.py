@@ -9,7 +9,7 @@ from circuits import on, planted
 from perceptron_machine import Samples, plan, run
 from perceptron_model.training.models import FixedModel
 from perceptron_model.training.passes import train
-from perceptron_sim.cosim.checked import Checked, Mismatch
+from perceptron_sim.cosim.scoreboard import Mismatch, Scoreboard
 from perceptron_sim.engines import cxxrtl, verilator
 from perceptron_sim.engines.myhdl_engine import MyHDLEngine
 from perceptron_sim.sources import machine_source
@@ -72,7 +72,7 @@ def late_correction(job):
 def test_a_wrong_weight_is_placed_at_its_correction(job, index):
     place, state = late_correction(job)
     with pytest.raises(Mismatch) as caught:
-        train(job, Checked(Slipping(job.design, state, index)))
+        train(job, Scoreboard(Slipping(job.design, state, index)))
     assert (caught.value.place, caught.value.field) == (place, f"w{index}")
     assert (caught.value.circuit, caught.value.model) == (f"{state[index] + 1}", f"{state[index]}")
 
@@ -80,7 +80,7 @@ def test_a_wrong_weight_is_placed_at_its_correction(job, index):
 @pytest.mark.parametrize(("index", "field"), [(1, "score"), (2, "w2")])
 def test_a_slip_that_does_not_come_again_is_still_reported(job, index, field):
     with pytest.raises(Mismatch) as caught:
-        train(job, Checked(Slipping(job.design, late_correction(job)[1], index, once=True)))
+        train(job, Scoreboard(Slipping(job.design, late_correction(job)[1], index, once=True)))
     assert caught.value.field == field
 
 

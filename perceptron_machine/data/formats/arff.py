@@ -59,16 +59,16 @@ def read_arff(lines: Lines) -> Table:
     # Weka starts a comment at any % outside quotes, but files do declare values such as 5%.
     bare_percent = any("%" in "".join(a.values) or not (a.numeric or a.values) for a in attributes)
 
-    def rows_at_hand() -> Iterator[Row]:
+    def rows_buffered() -> Iterator[Row]:
         try:
-            while lines.at_hand:
+            while lines.buffered:
                 tokens = _tokens(next(lines))
                 if tokens := tokens if bare_percent else _before_comment(tokens):
                     yield lines.number, _cells(tokens, attributes)
         except ValueError as error:
             raise invalid(error) from None
 
-    batches = (rows_at_hand() for _ in iter(lines.wait, False))
+    batches = (rows_buffered() for _ in iter(lines.wait, False))
     return Table(lines.name, [a.name for a in attributes], True, in_blocks(batches))
 
 

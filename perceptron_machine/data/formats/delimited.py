@@ -33,7 +33,7 @@ def read_delimited(
     reader = _Reader(lines, options, wanted, prose)
     head: list[Row] = []
     size = 0
-    for number, cells in islice(reader.rows_at_hand(), HEAD_ROWS):
+    for number, cells in islice(reader.rows_buffered(), HEAD_ROWS):
         limits.check_columns(lines.name, len(cells))
         head.append((number, cells))
         size += len(cells)
@@ -48,7 +48,7 @@ def read_delimited(
 
     def batches() -> Iterator[Iterable[Row]]:
         while lines.wait():
-            yield reader.rows_at_hand()
+            yield reader.rows_buffered()
         table.notes += reader.notes()
 
     quoted_start = all(line.startswith('"') for line in reader.first_lines)
@@ -89,7 +89,7 @@ class _Reader:
         self.top_comment: list[str] | None = None
 
         given = options.get("separator")
-        if lines.wait() and (stated := _EXCEL_SEPARATOR.fullmatch(lines.at_hand[0])):
+        if lines.wait() and (stated := _EXCEL_SEPARATOR.fullmatch(lines.buffered[0])):
             given = given or stated[1]
             next(lines)
         self._separator = ","
@@ -108,7 +108,7 @@ class _Reader:
         """The first lines with content, without using them up."""
         lines = self._lines
         while True:
-            numbered = enumerate(lines.at_hand, lines.number + 1)
+            numbered = enumerate(lines.buffered, lines.number + 1)
             content = (
                 line
                 for number, line in numbered
@@ -116,21 +116,21 @@ class _Reader:
             )
             found = list(islice(content, HEAD_ROWS))
             if not found:  # so that a long preamble is neither kept nor read twice
-                list(self.rows_at_hand())
+                list(self.rows_buffered())
             if (found and self._show_form(found)) or not lines.read_more():
                 return found
 
     def _show_form(self, found: list[str]) -> bool:
         """Whether these lines are enough. A pipe is waited on for as few as will do."""
         if not self._lines.live:
-            return len(found) >= FEWEST_LINES or len(self._lines.at_hand) > HEAD_CELLS
+            return len(found) >= FEWEST_LINES or len(self._lines.buffered) > HEAD_CELLS
         return len(found) > 1 or self._prose or bool(_HAS_NUMBER.search(found[0]))
 
     def _is_skipped(self, number: int) -> bool:
         return any(number in rows for rows in self._skip)
 
-    def rows_at_hand(self) -> Iterator[Row]:
-        while self._lines.at_hand:
+    def rows_buffered(self) -> Iterator[Row]:
+        while self._lines.buffered:
             line = next(self._lines)
             number = self._lines.number
             if self._skip and self._is_skipped(number):

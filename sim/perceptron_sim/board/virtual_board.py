@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Self
 
 from .chip import Chip
-from .ends import End, Loopback, Terminal
+from .transport import End, Loopback, Terminal
 
 SLICE_CLOCKS = 5_000
 """The clocks between two looks at the port."""
@@ -24,7 +24,7 @@ class Unplugged(Exception):
     """Raised by a cable, to take the port away."""
 
 
-class Cable:
+class Transport:
     """A sound cable. The host's UART runs fast by the share `baud_error`, and a reply reaches the
     host `latency` simulated seconds late, as a USB adapter holds bytes back."""
 
@@ -46,8 +46,10 @@ class VirtualBoard:
     and `first_byte` and `last_byte` are the simulated times of the traffic.
     """
 
-    def __init__(self, chip: Chip, cable: Cable | None = None, listen: int | None = None) -> None:
-        self.chip, self.cable = chip, cable or Cable()
+    def __init__(
+        self, chip: Chip, cable: Transport | None = None, listen: int | None = None
+    ) -> None:
+        self.chip, self.cable = chip, cable or Transport()
         has_terminal = listen is None and hasattr(os, "openpty")
         self._end: End = Terminal() if has_terminal else Loopback(listen or 0)
         self.port, self.plugged_in = self._end.name, True

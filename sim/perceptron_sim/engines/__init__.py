@@ -11,7 +11,7 @@ from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 from perceptron_model.training.learner import Learner
 
-from ..cosim.checked import Checked
+from ..cosim.scoreboard import Scoreboard
 from .auto import choose_simulator, warn_if_long
 from .forecast import Forecast
 from .table import CIRCUITS, ENGINES, MODELS, SIMULATORS
@@ -57,7 +57,7 @@ def open_engine(
         warn_if_long(forecast, name)
     if name in MODELS:
         return MODELS[name](job)
-    return Checked(open_simulator(name, job.design, **settings))
+    return Scoreboard(open_simulator(name, job.design, **settings))
 
 
 def open_simulator(name: str, design: Design, **settings: Any) -> Learner:

@@ -19,21 +19,21 @@ from ..ports import steps
 from ..ports.driver import RESULT_PORTS, hang
 from ..sources import machine_source
 from ..templates import render
-from ..tools.conversation import Allowance
+from ..tools.pipe import Timeout
 from .bench import Bench, Seen
 from .simulation import Command, Simulation, write_files
 
 
 class FileBench(Bench):
-    """Only a user's circuit has an `allowance`."""
+    """Only a user's circuit has an `timeout`."""
 
     def __init__(
-        self, design: Design, vcd: PathLike | None = None, allowance: Allowance | None = None
+        self, design: Design, vcd: PathLike | None = None, timeout: Timeout | None = None
     ) -> None:
         super().__init__(design)
         self.batch_size = max(1, 20_000 // (design.features * design.responses))
         self._vcd = vcd
-        self._simulation = Simulation(self._build, vcd, allowance)
+        self._simulation = Simulation(self._build, vcd, timeout)
 
     @abstractmethod
     def _build(self, folder: Path) -> Command:

@@ -17,7 +17,7 @@ from perceptron_model.errors import CircuitError
 from perceptron_model.files import PathLike, whole_file
 
 from .. import tools
-from ..tools.conversation import Allowance, Conversation
+from ..tools.pipe import Pipe, Timeout
 
 Command = tuple[str | Path, list[str]]
 """A program and its arguments."""
@@ -36,9 +36,9 @@ class Simulation:
         self,
         build: Callable[[Path], Command],
         vcd: PathLike | None = None,
-        allowance: Allowance | None = None,
+        timeout: Timeout | None = None,
     ) -> None:
-        self._vcd, self._allowance = vcd, allowance
+        self._vcd, self._timeout = vcd, timeout
         with ExitStack() as stack:
             self._folder = stack.enter_context(tools.scratch())
             self._command = build(self._folder)
@@ -54,7 +54,7 @@ class Simulation:
             tools.started(program, arguments, self._folder, stdin=subprocess.PIPE)
         )
         name = program if isinstance(program, str) else "The simulation"
-        self._talk = Conversation(name, self.process, self._folder, self._allowance)
+        self._talk = Pipe(name, self.process, self._folder, self._timeout)
         self._has_failed = False
 
     def play(self, steps: str, number: int = 0) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -35,35 +35,37 @@ def c_integer(value: int) -> str:
     return "INT64_MIN" if value == -(2**63) else str(value)
 
 
-@cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__, ""),
-        undefined=jinja2.StrictUndefined,
-        keep_trailing_newline=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    filters = verilog_range, vhdl_type, c_string, c_integer
-    environment.filters |= {function.__name__: function for function in filters}
-    environment.globals |= {"Action": Action, "Offer": Offer, "waiting_stalls": WAITING_STALLS}
-    return environment
+class Templates:
+    """Fills in the templates of one folder, which may also include those of this one."""
+
+    def __init__(self, folder: Path) -> None:
+        self._environment = jinja2.Environment(
+            loader=jinja2.FileSystemLoader([folder, Path(__file__).parent]),
+            undefined=jinja2.StrictUndefined,
+            keep_trailing_newline=True,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        for function in verilog_range, vhdl_type, c_string, c_integer:
+            self._environment.filters[function.__name__] = function
+        self._environment.globals.update(Action=Action, Offer=Offer, waiting_stalls=WAITING_STALLS)
+
+    def render(self, template: str, design: Design, **values: Any) -> str:
+        """Fill in a template about one design. `values` may replace the facts that are set here."""
+        facts = {
+            "design": design,
+            "circuit": "perceptron",
+            "learns": True,
+            "strict": False,
+            "ports": {port.name: port for port in port_list(design)},
+            "timeout_clocks": timeout_clocks(design),
+            "word_bits": word_bits(design),
+        }
+        return self.fill(template, **facts | values)
+
+    def fill(self, template: str, **values: Any) -> str:
+        """Fill in a template with these values alone."""
+        return self._environment.get_template(template + ".j2").render(values)
 
 
-def render(template: str, design: Design, **values: Any) -> str:
-    """`values` may replace the facts: the circuit's name, its ports, and whether it learns."""
-    facts = {
-        "design": design,
-        "circuit": "perceptron",
-        "learns": True,
-        "strict": False,
-        "ports": {port.name: port for port in port_list(design)},
-        "timeout_clocks": timeout_clocks(design),
-        "word_bits": word_bits(design),
-    }
-    return fill(template, **facts | values)
-
-
-def fill(template: str, **values: Any) -> str:
-    """A template that is about no one design."""
-    return _environment().get_template(template + ".j2").render(values)
+render = Templates(Path(__file__).parent).render

@@ -124,7 +124,7 @@ def corners(design: Design, seed: int = 0) -> Iterator[Corner]:
 
 
 def exercise(learner: Learner, seed: int = 0) -> int:
-    """Put a `Checked` learner through every corner, and return the number of samples presented."""
+    """Put a learner through every corner, and return the number of samples presented."""
     presented = 0
     for corner in corners(learner.design, seed):
         order = np.arange(len(corner.samples))

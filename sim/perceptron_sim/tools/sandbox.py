@@ -44,7 +44,7 @@ UNDER_A_PREFIX = (
     "*-conda-*",  # conda's C library
     "Cellar",  # Homebrew's packages
 )
-OUR_PACKAGES = "perceptron_model", "perceptron_hdl", "perceptron_sim"
+OUR_PACKAGES = "perceptron_model", "perceptron_hdl", "perceptron_sim", "perceptron_machine"
 SEARCH_PATHS = "PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME"
 TOOL_SETTINGS = "VERILATOR_ROOT", "GHDL_PREFIX", "GHDL_BACKEND", "DEVELOPER_DIR", "SDKROOT"
 

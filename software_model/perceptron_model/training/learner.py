@@ -71,7 +71,7 @@ class Learner(ABC):
         the first pass without a correction, and is free to stop after an earlier one.
         """
 
-    def spare_weights(self) -> None:  # noqa: B027
+    def skip_readback(self) -> None:  # noqa: B027
         """Until the next load, the weights after each correction will be shown to no one."""
 
     def omit_weights(self) -> bool:

@@ -141,7 +141,7 @@ class Training:
                 if schedule.repeats:
                     starts.note(batch.first_step, batch.answers)
                 if self.trace is None and len(self._head) == HEAD_ROWS:
-                    learner.spare_weights()
+                    learner.skip_readback()
                 yield batch
             if job.keep == "best":
                 errors = self._errors()

@@ -1,0 +1,1 @@
+"""Setting exercises for a class, and grading what it hands in."""

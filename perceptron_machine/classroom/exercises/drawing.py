@@ -1,0 +1,170 @@
+"""Drawing tasks at random until each student has one that is as long as was asked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from perceptron_model.errors import InputError, keyword
+from perceptron_model.formats import hold_whole_numbers
+from perceptron_model.samples import Samples
+from perceptron_model.seeds import random_words
+from perceptron_model.theory.points import Points
+from perceptron_model.theory.separation import Certificate, separate
+
+from ...judge.traces.task import Task, Worked
+from ...learning.planning.settings import make_job
+from .tasks import Assignment
+
+LIMITS = {"inputs": (1, 6), "points": (2, 12), "largest": (1, 99)}
+MOST_PASSES = 20
+LARGEST_START = 2
+PATIENCE = 3_000
+"""So many draws in a row without a new task mean that there are too few to find."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What every task is like. Inputs are whole numbers from -`largest` to `largest`."""
+
+    fewest: int
+    most: int
+    separable: bool
+    points: int
+    inputs: int
+    largest: int
+
+    def __post_init__(self) -> None:
+        hold_whole_numbers(self, "fewest", "most", *LIMITS)
+        for name, (low, high) in LIMITS.items():
+            if not low <= getattr(self, name) <= high:
+                raise InputError(
+                    f"`{name}` must be from {low} to {high}, not {getattr(self, name)}."
+                )
+        if self.points > (room := (2 * self.largest + 1) ** self.inputs):
+            raise InputError(
+                f"There are only {room} different points. Raise `largest` or `inputs`."
+            )
+
+    @property
+    def usual_passes(self) -> int:
+        """Enough for the corrections, and for a separable task's clean pass."""
+        if self.separable:
+            return min(max(5, self.most // 2 + 1), MOST_PASSES)
+        return min(max(3, -(-self.most // self.points)), self.most, MOST_PASSES)
+
+    def check_fits(self, passes: int, no_bias: bool) -> None:
+        """Refuse what no draw could give."""
+        if passes > MOST_PASSES:
+            raise InputError(
+                f"`max_passes` is at most {MOST_PASSES} for work by hand, not {passes}."
+            )
+        if self.fewest > (room := self.points * (passes - self.separable)):
+            clean = ", of which the last is clean," * self.separable
+            raise InputError(
+                f"{passes} passes{clean} over {self.points} points hold at most {room} "
+                f"corrections, not {self.fewest}. Lower `corrections`, or raise `points` or "
+                "`max_passes`."
+            )
+        if not self.separable and self.points < 3 and not no_bias:
+            raise InputError("A line separates any two points. Raise `points` to 3 or more.")
+
+
+def correction_range(corrections: int | str | Sequence[int]) -> tuple[int, int]:
+    text = "-".join(map(str, np.ravel(corrections)))
+    found = re.fullmatch(r" *([0-9]{1,4}) *(?:(?:-|\.\.|,|:|to) *([0-9]{1,4}))? *", text)
+    fewest, most = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
+    if not 1 <= fewest <= most:
+        raise InputError(
+            f"{keyword('corrections', text)} is no range. Give a number from 1 up, or the fewest "
+            "and the most, such as 4-8."
+        )
+    return fewest, most
+
+
+def draw_assignments(students: dict[str, str], shape: Shape, options: Any) -> list[Assignment]:
+    """No two have the same points or answers. A longer list leaves the first tasks as they are."""
+    random_start = str(options.get("init")).lower() == "random"
+    blank = Samples(np.ones((2, shape.inputs)), np.array([0, 1]))
+    job = make_job(blank, {"max_passes": shape.usual_passes} | options)
+    shape.check_fits(job.schedule.max_passes, job.design.no_bias)
+    settings = {**vars(job.design.rule), **vars(job.schedule), "rate": job.rate}
+    tasks = _good_tasks(Task.on_paper(job), shape, random_start, len(students))
+    return [
+        Assignment(
+            student,
+            stem,
+            tuple(map(tuple, task.x)),
+            tuple(2 * target - 1 for target in task.targets),
+            settings | {"init": [float(w) for w in task.start[0]]},
+        )
+        for (student, stem), task in zip(students.items(), tasks, strict=False)
+    ]
+
+
+def _good_tasks(model: Task, shape: Shape, random_start: bool, wanted: int) -> Iterator[Task]:
+    taken: set[object] = set()
+    found = misses = 0
+    for number in count():
+        task = _drawn(model, shape, random_start, number)
+        worked = _if_suitable(task, shape)
+        points = frozenset(zip(map(tuple, task.x), task.targets, strict=True))
+        answers = tuple(tuple(one.step.weights[0]) for one in worked if one.step.corrected[0])
+        if worked and taken.isdisjoint([points, answers]):
+            taken |= {points, answers}
+            found, misses = found + 1, 0
+            yield task
+        elif (misses := misses + 1) == PATIENCE:
+            raise _too_few(shape, model.schedule.max_passes, found, wanted)
+
+
+def _drawn(model: Task, shape: Shape, random_start: bool, number: int) -> Task:
+    """Separable points get their labels from a line, and the others by chance."""
+    size = (shape.points + 2) * (shape.inputs + 1)
+    words = random_words(model.schedule.seed, "drawing", size, skip=number * size)
+    line, start, *rows = words.reshape(-1, shape.inputs + 1).tolist()
+
+    def within(largest: int, words: list[int]) -> list[int]:
+        return [word % (2 * largest + 1) - largest for word in words]
+
+    x = [within(shape.largest, row[1:]) for row in rows]
+    targets = [row[0] % 2 for row in rows]
+    if shape.separable:
+        weights = [*within(9 * shape.largest, line[:1]), *within(9, line[1:])]
+        targets = [int(model.right.score(weights, point) > 0) for point in x]
+    bias, *rest = within(LARGEST_START, start)
+    begin = [[bias * model.right.bias_input, *rest]] if random_start else model.start
+    return replace(model, x=x, targets=targets, start=begin)
+
+
+def _if_suitable(task: Task, shape: Shape) -> list[Worked]:
+    """The task worked out, or nothing."""
+    if len(set(map(tuple, task.x))) < shape.points or len(set(task.targets)) < 2:
+        return []
+    worked, corrections = [], 0
+    for one in task.work():
+        worked.append(one)
+        if (corrections := corrections + one.step.corrected[0]) > shape.most:
+            return []
+    if corrections < shape.fewest or (task.outcome(worked) == "converged") != shape.separable:
+        return []
+    # A run may only be slow to converge, or may end with a point on the line. So prove it.
+    labels = 2 * np.array(task.targets) - 1
+    points = Points(np.array(task.x, dtype=float), labels, bias_input=task.right.bias_input)
+    return worked if isinstance(separate(points), Certificate) != shape.separable else []
+
+
+def _too_few(shape: Shape, passes: int, found: int, wanted: int) -> InputError:
+    kind = "separable" if shape.separable else "not separable"
+    some = f"Only {found} different tasks of the {wanted} were" if found else "No task was"
+    span = " to ".join(map(str, sorted({shape.fewest, shape.most})))
+    return InputError(
+        f"{some} found with {shape.points} points that are {kind} and take {span} "
+        f"corrections in at most {passes} passes. Widen `corrections`, or change "
+        "`points`, `largest` or `max_passes`."
+    )

@@ -1,0 +1,158 @@
+"""An exercise's folder: writing it, reading it back, and finding the task that a table answers."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable, Sequence
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from perceptron_model.errors import InputError
+from perceptron_model.files import PathLike
+
+from ...data.cells import fold
+from ...folders import OutputFolder
+from ...judge.traces.bare import BareOptions
+from ...judge.traces.hand import HandTable
+from ...judge.traces.table import Table
+from ...judge.traces.text import TraceText, lines_of, open_trace
+from .sheets import exercise_files
+from .tasks import CODE, Assignment, Exercise, files_of
+
+RECORD = "keys/exercise.json"
+VERSION = 1
+MOST_LINES = 2_000
+SEED_BITS = 53
+"""These are too many to search, and as many as a JSON number holds in every language."""
+
+
+class _Version(msgspec.Struct):
+    perceptron_exercise: int
+
+
+class _Record(_Version):
+    tasks: tuple[Assignment, ...]
+
+
+def drawn_in_secret(
+    draw: Callable[[int], Sequence[Assignment]], out: PathLike
+) -> Sequence[Assignment]:
+    """Draw tasks by a seed that no one can guess, or by the folder's if that keeps its tasks."""
+    if Path(out, RECORD).is_file():
+        earlier = read_exercise(out)
+        assignments = draw(earlier.seed)
+        if assignments[0].code == earlier.assignments[0].code:
+            return assignments
+    return draw(secrets.randbits(SEED_BITS))
+
+
+def write_exercise(assignments: Sequence[Assignment], out: OutputFolder) -> Exercise:
+    """Write the exercise. Tasks that are there may have been handed out, so their keys stay."""
+    earlier = read_exercise(out.path).assignments if (out.path / RECORD).is_file() else ()
+    kept = {(task.student, task.code) for task in assignments}
+    for task in earlier:
+        if (task.student, task.code) not in kept and not out.force:
+            raise InputError(
+                f"{out.path} holds an exercise in which {task.student} has another task, and its "
+                "key would be lost. Give `out` another folder, or give `force` to replace it."
+            )
+    record = msgspec.json.encode(_Record(VERSION, tuple(assignments))).decode() + "\n"
+    stale = {file for task in earlier for file in files_of(task).values()}
+    out.write({RECORD: record, **exercise_files(assignments)}, stale)
+    return Exercise(out.path, tuple(assignments))
+
+
+def is_exercise(path: PathLike) -> bool:
+    """Whether this is an exercise's folder, or its folder of keys."""
+    return _record_in(path).is_file()
+
+
+def holds_keys(folder: PathLike) -> bool:
+    return Path(folder, Path(RECORD).name).is_file()
+
+
+def _record_in(folder: PathLike) -> Path:
+    return Path(folder, Path(RECORD).name if holds_keys(folder) else RECORD)
+
+
+def read_exercise(folder: PathLike) -> Exercise:
+    """Each student's task. Its `job` is what their table is marked against."""
+    path = _record_in(folder)
+    if not path.is_file():
+        raise InputError(
+            f"{folder} has no {RECORD}. Name a folder that `perceptron exercise` wrote."
+        )
+    try:
+        version = msgspec.json.decode(path.read_bytes(), type=_Version).perceptron_exercise
+        if version <= VERSION:
+            tasks = msgspec.json.decode(path.read_bytes(), type=_Record).tasks
+            for task in tasks:
+                _ = task.job  # so that damage shows now
+            return Exercise(Path(folder), tasks)
+    except (msgspec.MsgspecError, ValueError, TypeError, OverflowError) as error:
+        raise InputError(
+            f"{path} is damaged ({error}). Run `perceptron exercise` again with the same options, "
+            "into another folder."
+        ) from None
+    raise InputError(
+        f"{path} is of version {version}, and this release reads versions up to {VERSION}. "
+        "Upgrade perceptron-machine."
+    )
+
+
+def assignment_for(exercise: Exercise, path: PathLike) -> Assignment:
+    """The task that a table answers: by its code, or else its points, or else the file's name.
+
+    So a copy of another student's table is found as that student's, whatever it is called.
+    """
+    with open_trace(path) as source:
+        lines = list(islice(lines_of(source), MOST_LINES))
+    tasks = exercise.assignments
+    if codes := {code.lower() for line in lines for code in CODE.findall(line)}:
+        found = [task for task in tasks if task.code in codes]
+        if len(found) != 1:
+            which = "several tasks" if found else f"{min(codes)}, which is no task"
+            raise InputError(
+                f"{path} names {which} of {exercise.folder}. Check it against the sheet."
+            )
+        return found[0]
+    for found in _with_points(tasks, str(path), lines), _with_name(tasks, Path(path)):
+        if len(found) == 1:
+            return found[0]
+    raise InputError(
+        f"{path} has neither the code nor the points of a task in {exercise.folder}. Put the code "
+        f"from the student's sheet on its first line, or name it as their table, such as "
+        f"{tasks[0].stem}.csv."
+    )
+
+
+def _with_points(tasks: Sequence[Assignment], name: str, lines: list[str]) -> list[Assignment]:
+    """The tasks that have each point where the table first shows it. One point is too few."""
+    points: dict[int, tuple[object, ...]] = {}
+    try:
+        text = TraceText(name, lines)
+        for row in Table(text) if text.version else HandTable(text, BareOptions(), None):
+            if row.inputs and "sample" in row.marks:
+                points.setdefault(row.marks["sample"], tuple(row.inputs.values()))
+    except InputError:
+        pass  # marking reports what is wrong with the table
+    return [
+        task
+        for task in tasks
+        if len(points) > 1 and points.items() <= dict(enumerate(task.points, 1)).items()
+    ]
+
+
+def _with_name(tasks: Sequence[Assignment], path: Path) -> list[Assignment]:
+    """Those whose stem or name is in the file's name or, failing that, in its folder's."""
+
+    def words(text: str) -> str:
+        return "-" + "-".join("".join(c if c.isalnum() else " " for c in fold(text)).split()) + "-"
+
+    for name in words(path.stem), words(path.parent.name):
+        by_stem = [task for task in tasks if words(task.stem) in name]
+        if found := by_stem or [task for task in tasks if words(task.student) in name]:
+            return found
+    return []

@@ -1,0 +1,86 @@
+"""The files of an exercise: for each student a sheet and an empty table, and apart, the keys."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice, takewhile
+from typing import Any
+
+from ...judge.traces.task import Task, exact_trace
+from ...web.html import render_page
+from ..templates import EXERCISE_PAGE
+from .tasks import Assignment, files_of
+
+SHEETS, KEYS = "all-sheets.html", "keys/all-keys.html"
+
+
+def exercise_files(assignments: Sequence[Assignment]) -> dict[str, str]:
+    files, sheets, keys = {}, [], []
+    for one in assignments:
+        names, key = files_of(one), exact_trace(one.job)
+        sheet = _sheet(one)
+        files[names["sheet"]] = _page(f"Perceptron exercise: {one.student}", [sheet])
+        files[names["table"]] = _empty_table(sheet)
+        files[names["key"]] = "".join(line + "\n" for line in key.lines())
+        sheets.append(sheet)
+        keys.append(sheet | _answers(one))
+    return files | {SHEETS: _page("Perceptron exercise", sheets), KEYS: _page("Keys", keys)}
+
+
+def _page(title: str, sheets: list[dict[str, Any]]) -> str:
+    return render_page(EXERCISE_PAGE, title=title, sheets=sheets) + "\n"
+
+
+def _text(value: Any) -> str:
+    return f"{float(value):.12g}"
+
+
+def _sheet(one: Assignment) -> dict[str, Any]:
+    """Every table has room for all of the passes allowed, so that its length tells nothing."""
+    job, task = one.job, Task.on_paper(one.job)
+    inputs = [f"x{j + 1}" for j in range(job.samples.inputs)]
+    weights = [f"w{j}" for j in range(len(inputs) + 1)]
+    columns = ["pass", "sample", *inputs, "label", "score", "corrected", *weights]
+    start = list(map(_text, task.start[0]))
+    rows = [["start", *[""] * (len(columns) - 1 - len(start)), *start]]
+    for number, k in islice(task.order(), job.schedule.max_passes * len(one.points)):
+        given = [number, k + 1, *one.points[k], one.labels[k]]
+        rows.append([*map(str, given), *[""] * (len(columns) - len(given))])
+    return {
+        "task": one,
+        "rule": job.design.rule,
+        "schedule": job.schedule,
+        "rate": _text(job.rate),
+        "margin": _text(job.design.margin),
+        "inputs": inputs,
+        "columns": columns,
+        "rows": rows,
+        "result": None,
+    }
+
+
+def _empty_table(sheet: dict[str, Any]) -> str:
+    rows = map(",".join, [sheet["columns"], *sheet["rows"]])
+    return "\n".join([f"# exercise: {sheet['task'].code}", *rows, ""])
+
+
+def _answers(one: Assignment) -> dict[str, Any]:
+    task = Task.on_paper(one.job)
+    worked = list(task.work())
+    start, *rows = _sheet(one)["rows"]
+    filled = [
+        [
+            *takewhile(bool, row),
+            _text(step.scores[0]),
+            "yes" if step.corrected[0] else "no",
+            *map(_text, step.weights[0]),
+        ]
+        for row, (_, _, step) in zip(rows, worked, strict=False)
+    ]
+    result = {
+        "converged": task.outcome(worked) == "converged",
+        "passes": worked[-1].pass_number,
+        "corrections": sum(step.corrected[0] for *_, step in worked),
+        "weights": ", ".join(map(_text, worked[-1].step.weights[0])),
+    }
+    return {"rows": [start, *filled], "result": result}

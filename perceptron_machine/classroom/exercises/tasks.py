@@ -1,0 +1,83 @@
+"""An exercise: its students, each with a task of their own."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from perceptron_model.samples import Samples
+from perceptron_model.training.job import Job
+
+from ...learning.planning.settings import make_job
+
+CODE = re.compile(r"\btask-[0-9a-f]{10}\b", re.IGNORECASE)
+"""It begins with a word, so that no spreadsheet takes it for a number or a date."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """One student's task. `stem` names its files, and `settings` are options of `run`."""
+
+    student: str
+    stem: str
+    points: tuple[tuple[int, ...], ...]
+    labels: tuple[int, ...]
+    settings: dict[str, Any]
+
+    @property
+    def code(self) -> str:
+        """Stands on the sheet and in the table, and tells this task from any other."""
+        content = repr((self.points, self.labels, sorted(self.settings.items())))
+        return f"task-{hashlib.sha256(content.encode()).hexdigest()[:10]}"
+
+    @cached_property
+    def job(self) -> Job:
+        settings: Any = self.settings
+        samples = Samples(np.array(self.points), np.array(self.labels), source=self.code)
+        return make_job(samples, settings)
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """The tasks that `exercise` wrote into `folder`, in the order of the class list."""
+
+    folder: Path
+    assignments: tuple[Assignment, ...]
+
+    @property
+    def seed(self) -> int:
+        """The seed that drew the tasks. Whoever has it can make the keys again."""
+        return self.assignments[0].job.schedule.seed
+
+    def summary(self) -> dict[str, Any]:
+        """What the command prints as JSON."""
+        return {
+            "folder": str(self.folder),
+            "seed": self.seed,
+            "tasks": [
+                {
+                    "student": one.student,
+                    "task": one.code,
+                    "points": one.points,
+                    "labels": one.labels,
+                    "settings": one.settings,
+                    **{kind: str(self.folder / file) for kind, file in files_of(one).items()},
+                }
+                for one in self.assignments
+            ],
+        }
+
+
+def files_of(assignment: Assignment) -> dict[str, str]:
+    """Students get the first two."""
+    return {
+        "sheet": f"students/{assignment.stem}.html",
+        "table": f"students/{assignment.stem}.csv",
+        "key": f"keys/{assignment.stem}.csv",
+    }

@@ -1,0 +1,118 @@
+"""`Grade`: how one submission did. `Gradebook`: how the class did."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ...judge.designs.verdict import Verdict
+from .waves import Clocks
+
+
+@dataclass(frozen=True)
+class Grade:
+    """`name` is as much of the `path` as tells it from the others. `files` are those judged,
+    and `left_out` the others in its folder.
+
+    `kind` is Verilog, VHDL, Python, MyHDL or table, or None if it holds none of these. A table may
+    have one slip that was `carried_forward` and, in an exercise, answers the task of a `student`.
+    `vcd` is the waveform of a fault, and `clocks` its end.
+    """
+
+    name: str
+    path: Path
+    kind: str | None
+    verdict: Verdict
+    files: tuple[str, ...] = ()
+    student: str | None = None
+    carried_forward: bool = False
+    vcd: bytes | None = field(default=None, repr=False)
+    clocks: Clocks | None = field(default=None, repr=False)
+    left_out: tuple[str, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict.passed
+
+    @property
+    def mistake(self) -> str | None:
+        """The known slip that reproduces it exactly, if just one does."""
+        return self.verdict.mistake
+
+    @property
+    def reason(self) -> str:
+        """Why it failed, on one line. A compiler's first complaint follows its colon."""
+        first, _, rest = (self.verdict.fault.message if self.verdict.fault else "").partition("\n")
+        complaint = rest.strip().partition("\n")[0]
+        return f"{first} {complaint}".strip() if first.endswith(":") else first
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "path": str(self.path),
+            "kind": self.kind,
+            "student": self.student,
+            **self.verdict.summary(),
+            "carried_forward": self.carried_forward,
+            "left_out": list(self.left_out),
+        }
+
+
+@dataclass(frozen=True)
+class Gradebook:
+    """`submissions` are in the order given. `task` says what they were marked against.
+
+    `students` is an exercise's class list, and `in_sheet` those who have a mark in the grade sheet,
+    perhaps from an earlier run. `not_marked` are the files that lay among the tables and are none.
+    `not_run` are the programs that this system could not confine, and `why_not_run` says why.
+    """
+
+    submissions: tuple[Grade, ...]
+    task: str
+    students: tuple[str, ...] = ()
+    not_marked: dict[str, Path] = field(default_factory=dict)
+    in_sheet: frozenset[str] = frozenset()
+    not_run: dict[str, Path] = field(default_factory=dict)
+    why_not_run: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        """Whether all that was handed in is right."""
+        return not self.not_run and all(one.passed for one in self.submissions)
+
+    @property
+    def missing(self) -> list[str]:
+        """The students whose task no submission answers."""
+        answered = self.in_sheet | {one.student for one in self.submissions}
+        return [student for student in self.students if student not in answered]
+
+    @property
+    def duplicates(self) -> dict[str, list[str]]:
+        """For each student whose task is answered more than once, those submissions' names."""
+        counts = Counter(one.student for one in self.submissions)
+        return {
+            student: [one.name for one in self.submissions if one.student == student]
+            for student in self.students
+            if counts[student] > 1
+        }
+
+    def reworded(self, words: Callable[[str], str]) -> Gradebook:
+        """With `words` applied to each text that may name an option."""
+        grades = (replace(one, verdict=one.verdict.reworded(words)) for one in self.submissions)
+        why_not_run = self.why_not_run and words(self.why_not_run)
+        return replace(self, submissions=tuple(grades), why_not_run=why_not_run)
+
+    def summary(self) -> dict[str, Any]:
+        """What the command prints as JSON."""
+        return {
+            "passed": self.passed,
+            "submissions": [one.summary() for one in self.submissions],
+            "missing": self.missing,
+            "duplicates": self.duplicates,
+            "not_marked": list(self.not_marked),
+            "not_run": list(self.not_run),
+            "why_not_run": self.why_not_run,
+        }

@@ -1,0 +1,107 @@
+"""The last clocks of a fault's waveform, for a page to draw."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from perceptron_hdl.ports import port_list
+from perceptron_model.design import Design
+from perceptron_model.errors import InputError
+from perceptron_model.formats import Format, to_signed
+
+from ...judge.blocks import BLOCKS
+from ...judge.designs.submission import Submission
+from ...judge.port_maps.port_map import PortMap, flat_name
+from ...judge.traces.waves import Signal, Value, Wave
+
+CLOCKS_SHOWN, MOST_SIGNALS, MOST_WORDS = 8, 24, 4
+IN_ORDER = (
+    *("reset", "start", "ready", "learn", "first", "last", "inputs", "target"),
+    *("load", "load_address", "load_data", "done", "score", "prediction", "corrected", "overflow"),
+    "weights",
+)
+
+Shown = tuple[str, Format | None, int]
+"""A signal's name, the format of its words if they are numbers, and how many it holds."""
+
+
+@dataclass(frozen=True)
+class Clocks:
+    """Each signal's value just before each rising edge, from number `first` on, and after the
+    last. A bit is 0 or 1, and anything else is text."""
+
+    first: int
+    signals: dict[str, list[int | str]]
+
+
+def last_clocks(vcd: Path, design: Design, submission: Submission) -> Clocks | None:
+    """None for a block without a clock, or for a waveform that a hang has cut short."""
+    given = submission.ports or PortMap("")
+    with suppress(InputError), vcd.open("rb") as file:
+        wave = Wave(vcd.name, file)
+        clock = _find(wave, "clk") or _find(wave, given.get("clock", "clk").lstrip("!~"))
+        shown = [(one, s) for one in _wanted(design, submission) if (s := _find(wave, one[0]))]
+        del shown[MOST_SIGNALS:]
+        if clock and shown:
+            edges = wave.edges(clock, [signal for _, signal in shown])
+            last = deque(enumerate((values for _, values in edges), 1), CLOCKS_SHOWN)
+            signals = {
+                name: [_text(values[k], signal.bits, form, words) for _, values in last]
+                for k, ((name, form, words), signal) in enumerate(shown)
+            }
+            return Clocks(last[0][0], signals)
+    return None
+
+
+def _find(wave: Wave, name: str) -> Signal | None:
+    with suppress(InputError):
+        return wave.find(f"dut.{name}") or wave.find(flat_name(name)) or wave.find(name)
+    return None
+
+
+def _wanted(design: Design, submission: Submission) -> Iterator[Shown]:
+    given, x, w = submission.ports, design.input_format, design.weight_format
+    if submission.block:
+        block = BLOCKS[submission.block](design)
+        for role in (*block.inputs, *block.outputs):
+            names = given.names(role.key) if given and role.key in given else role.names
+            yield from (
+                (name.lstrip("!~"), role.form, len(role.names) // len(names)) for name in names
+            )
+    elif given:
+        numbers = {"inputs": x, "weights": w, "load_data": w, "score": design.score_format}
+        counts = {"inputs": 1 if given.get("serial") else design.inputs}
+        counts["weights"] = design.features + 1 - design.no_bias
+        counts["load_data"] = 1 if "load_address" in given else counts["weights"]
+        for key in IN_ORDER:
+            names = given.names(key)
+            words = counts.get(key, 1) if len(names) == 1 else 1
+            words *= -1 if given.get("packing") == "high-first" else 1
+            yield from ((name.lstrip("!~"), numbers.get(key), words) for name in names)
+    else:
+        ours = {
+            "sample_data": (x, design.beat_inputs),
+            "result_score": (design.score_format, design.responses),
+            "weight_data": (w, 1),
+            "weight_value": (w, 1),
+        }
+        for port in port_list(design)[1:]:
+            form, words = ours.get(port.name, (None, 1))
+            yield port.name, form, words
+
+
+def _text(value: Value, bits: int, form: Format | None, words: int) -> int | str:
+    """With a negative number of `words`, the first is in the high bits."""
+    if not isinstance(value, int):
+        return "X"
+    if bits == 1 or form is None:
+        return value if bits == 1 else str(value)
+    each = max(1, bits // abs(words))
+    parts = [value >> k * each & (1 << each) - 1 for k in range(abs(words))]
+    parts = parts[:: 1 if words > 0 else -1]
+    texts = [form.text(to_signed(part, each) if form.signed else part) for part in parts]
+    return ", ".join(texts[:MOST_WORDS] + ["…"] * (len(texts) > MOST_WORDS))

@@ -1,0 +1,69 @@
+"""Marking a class on every core, in processes that one submission's appetite cannot bring down."""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from perceptron_model.errors import PerceptronError
+from perceptron_sim import tools
+from perceptron_sim.tools.sandbox import end_abandoned
+
+from ...judge.designs.verdict import Verdict
+from .grades import Grade
+from .marking import Homework, failed, mark
+
+MEMORY_BYTES, WRITTEN_BYTES = 2 * 10**9, 200 * 10**6
+
+
+def mark_all(homework: Homework, submissions: Mapping[str, Path]) -> Iterator[Grade]:
+    """In the order given, each as soon as it is there."""
+    from joblib import Parallel, cpu_count, delayed
+
+    workers = max(2, min(cpu_count(), len(submissions)))  # joblib would run one in this process
+    parallel = Parallel(workers, "loky", return_as="generator", batch_size=1, pre_dispatch="all")
+    with tools.scratch() as scratch:  # which also takes away what an interrupted worker leaves
+        caller = os.getpid(), Path.cwd(), scratch
+        calls = (delayed(_mark)(homework, *one, *caller) for one in submissions.items())
+        try:
+            yield from parallel(calls)
+        finally:
+            end_abandoned(scratch)  # joblib kills its workers when it is interrupted
+
+
+def _mark(homework: Homework, name: str, path: Path, pid: int, cwd: Path, scratch: Path) -> Grade:
+    try:
+        with ExitStack() as stack:
+            if os.getpid() != pid:  # inside another pool's worker, joblib starts no processes
+                os.chdir(cwd)
+                stack.enter_context(_limited(scratch))
+            return mark(homework, name, path)
+    except PerceptronError:
+        raise  # it would stop any submission, as a missing simulator does
+    except MemoryError:
+        message = f"Marking it took more than {MEMORY_BYTES // 10**9} GB of memory."
+    except Exception as error:  # no one's work may cost the rest of the class their marks
+        message = f"It could not be marked ({type(error).__name__}: {error}). Check it by hand."
+    return failed(Grade(name, path, None, Verdict(name)), message)
+
+
+@contextmanager
+def _limited(scratch: Path) -> Iterator[None]:
+    """Every program that the worker starts inherits its limits. joblib keeps workers for its next
+    caller, so all is put back."""
+    with ExitStack() as stack:
+        stack.callback(setattr, tempfile, "tempdir", tempfile.tempdir)
+        tempfile.tempdir = str(scratch)
+        if sys.platform == "linux":
+            import resource
+
+            limits = {resource.RLIMIT_DATA: MEMORY_BYTES, resource.RLIMIT_FSIZE: WRITTEN_BYTES}
+            for kind, most in limits.items():
+                soft, hard = resource.getrlimit(kind)
+                stack.callback(resource.setrlimit, kind, (soft, hard))
+                resource.setrlimit(kind, (soft if 0 <= soft < most else most, hard))
+        yield

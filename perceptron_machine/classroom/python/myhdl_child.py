@@ -1,0 +1,155 @@
+"""The child process that simulates a MyHDL block: by its pins, or through our ports."""
+
+from __future__ import annotations
+
+import ast
+import pickle
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from typing import Any
+
+from myhdl import ResetSignal, Signal, SignalType, Simulation, delay, intbv
+from vcd import VCDWriter
+
+from perceptron_model.design import Design
+from perceptron_model.errors import CircuitError
+from perceptron_model.formats import to_signed
+from perceptron_sim.engines.myhdl_engine import MyHDLCircuit
+from perceptron_sim.engines.python_bench import PythonBench
+from perceptron_sim.engines.waveform import HALF_CLOCK_NS
+
+from ...judge.port_maps.port_map import flat_name
+from .child import Answering, Setup, serve
+
+WAVE = "wave.vcd"
+
+
+@contextmanager
+def simulating(block: Any, setup: Setup) -> Iterator[Answering]:
+    def keep_alive() -> Any:
+        yield delay(1 << 62)
+
+    wires = {name: _signals(*wire) for name, wire in setup["wires"].items()}
+    parameters = {name: ast.literal_eval(value) for name, value in setup["parameters"].items()}
+    top = block(**wires, **parameters)
+    Simulation._no_of_instances = 0  # the file may have left a trial of its own running
+    simulation = Simulation(top, keep_alive())
+
+    def settle() -> None:
+        simulation.run(1, quiet=1)
+
+    settle()
+    if "design" in setup:
+        design = pickle.loads(bytes.fromhex(setup["design"]))
+        with OurPorts(design, Circuit(wires, top, settle), setup["vcd"]) as bench:
+            yield bench.answer
+        return
+    with ExitStack() as stack:
+        file = stack.enter_context(open(WAVE, "w")) if setup["vcd"] else None  # noqa: PTH123
+        writer = file and stack.enter_context(closing(VCDWriter(file, timescale="1 ns", date="")))
+        yield Pins(wires, top, settle, setup, writer).answer
+
+
+def _signals(_: str, bits: int, signed: bool, words: int, resets: int | None) -> Any:
+    def one() -> Any:
+        if resets is not None:
+            return ResetSignal(not resets, active=resets, isasync=False)
+        if signed:
+            return Signal(intbv(0, min=-(1 << bits - 1), max=1 << bits - 1))
+        return Signal(False) if bits == 1 else Signal(intbv(0)[bits:])
+
+    return [one() for _ in range(words)] if words else one()
+
+
+class Circuit(MyHDLCircuit):
+    def probes(self) -> dict[str, tuple[int, Callable[[], int]]]:
+        return {name: (len(wire), wire.__int__) for name, wire in self._wires.items()}
+
+
+class OurPorts(PythonBench):
+    def __init__(self, design: Design, circuit: Circuit, vcd: bool) -> None:
+        self._circuit = circuit
+        super().__init__(design, WAVE if vcd else None)
+
+    def _simulate(self) -> AbstractContextManager[Circuit]:
+        return nullcontext(self._circuit)
+
+    def answer(self, _: int, steps: str) -> str:
+        method, arguments, keywords = pickle.loads(bytes.fromhex(steps))
+        try:
+            result = getattr(self, method)(*arguments, **keywords)
+        except CircuitError as error:
+            result = error
+        return pickle.dumps(result).hex()
+
+
+class Pins:
+    """Does what the bench of `pins.py` does."""
+
+    def __init__(
+        self, wires: dict[str, Any], top: Any, settle: Callable[[], None], setup: Setup, writer: Any
+    ) -> None:
+        self._settle, self._clock, self._writer, self._time = settle, setup["clock"], writer, 0
+        self._driven = [
+            (wires[name] if element is None else wires[name][element], low)
+            for name, element, low in setup["drives"]
+        ]
+        self._watched = [_find(name, wires, top) for name in setup["watched"]]
+        names = [name if k is None else f"{name}[{k}]" for name, k, _ in setup["drives"]]
+        shown = {flat_name(name): _find(name, wires, top) for name in (*names, *setup["watched"])}
+        self._dumped = [
+            (writer.register_var("dut", name, "wire", len(signal)), signal)
+            for name, signal in (shown.items() if writer else ())
+        ]
+
+    def answer(self, timeout_clocks: int, steps: str) -> str:
+        looks = list[str]()
+        for line in steps.splitlines():
+            word, *numbers = line.split()
+            pins, (clocks, look, until) = int(word, 16), map(int, numbers)
+            self._set(pins)
+            waited = 0
+            while until and bool(self._watched[abs(until) - 1]) != (until > 0):
+                if (waited := waited + 1) > timeout_clocks:
+                    return "\n".join(looks)
+                self._tick(pins)
+            if look:
+                looks.append(" ".join(f"{_word(s):0{len(s)}b}" for s in self._watched))
+            for _ in range(clocks):
+                self._tick(pins)
+        return "\n".join(looks)
+
+    def _tick(self, pins: int) -> None:
+        self._set(pins ^ self._clock)
+        self._set(pins)
+
+    def _set(self, pins: int) -> None:
+        for signal, low in self._driven:
+            word = pins >> low & (1 << len(signal)) - 1
+            signal.next = to_signed(word, len(signal)) if (signal.min or 0) < 0 else word
+        self._settle()
+        self._time += HALF_CLOCK_NS
+        for variable, signal in self._dumped:
+            self._writer.change(variable, self._time, _word(signal))
+
+
+def _word(signal: Any) -> int:
+    return int(signal) & (1 << len(signal)) - 1
+
+
+def _find(name: str, wires: dict[str, Any], top: Any) -> Any:
+    """A port, or a signal inside such as core.w[1]."""
+    found: Any = top.symdict | wires
+    try:
+        for part in re.findall(r"\w+", name):
+            found = getattr(found, "symdict", found)[int(part) if part.isdigit() else part]
+    except (LookupError, TypeError):
+        found = None
+    if not isinstance(found, SignalType) or not len(found):
+        raise LookupError(f"the port map names {name}, which is no signal with a width")
+    return found
+
+
+if __name__ == "__main__":
+    serve(simulating)

@@ -1,0 +1,144 @@
+"""The ways in which people write a perceptron in Python: how to call each, and read its answer."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple
+
+from perceptron_model.errors import InputError
+
+from ...judge.slips.method import Method, Number
+from .reading import Entry
+from .trials import Trial
+
+NAMES = {
+    "weights": r"((init|initial|start|old)_)?(ws?|wts|weights?|theta|coef)(_(init|old|vec))?",
+    "bias": r"((init|initial|start|old)_)?(b|bias|w0|intercept)",
+    "x": r"((train|training)_)?(xs?|x_?i|inputs?|features?|samples?|points?|data(set)?)(_train)?"
+    r"|train(ing_set)?|rows|examples",
+    "y": r"((train|training)_)?(y|ys|y_?i|t|d|labels?|targets?|desired|expected)(_train|_true)?",
+    "rate": r"lr|eta0?|alpha|(l_|learn_|learning_?)?rate",
+    "passes": r"((n|num|nb|max)_?)?(epochs?|passes|iters?|iterations)",
+    "inputs": r"((n|num|nb|no_of|number_of)_?(inputs|features))|input_(size|dim)|dim",
+    "margin": r"margin",
+}
+"""What a parameter or an attribute is for, by its name."""
+
+
+def role_of(name: str) -> str | None:
+    bare = name.lower().strip("_")
+    return next((role for role, names in NAMES.items() if re.fullmatch(names, bare)), None)
+
+
+class Convention(NamedTuple):
+    """What a signature does not tell: a negative sample's label, whether x comes with the bias's
+    input, and whether the bias is the last weight. Without a parameter for the labels, samples
+    are `joined` with them as pairs or rows."""
+
+    negative: int = -1
+    with_one: bool = False
+    bias_last: bool = False
+    joined: str | None = None
+
+    def __str__(self) -> str:
+        bias = "last" if self.bias_last else "first"
+        joined = {None: "", "pairs": " in pairs (x, y)", "rows": " at the end of each row"}
+        return f"labels 1 and {self.negative}{joined[self.joined]}" + (
+            f", and a 1 for the bias {bias} in each sample"
+            if self.with_one
+            else ", and the bias as the last weight" * self.bias_last
+        )
+
+
+@dataclass(frozen=True)
+class Shape:
+    """`roles` says what each parameter is given. One that `steps` takes one sample in a call."""
+
+    roles: Mapping[str, str]
+    steps: bool
+
+    @staticmethod
+    def of(entry: Entry) -> Shape:
+        names = *entry.constructor.names, *entry.signature.names
+        required = *entry.constructor.required, *entry.signature.required
+        roles = {name: role for name in names if (role := role_of(name))}
+        roles = {n: role for n, role in roles.items() if role != "bias" or n in required}
+        unknown = [name for name in required if name not in roles]
+        taken = {role: name for name, role in roles.items()}
+        is_many = re.fullmatch(
+            "X.*|xs|samples|points|data.*|train.*|rows|examples", taken.get("x", "")
+        )
+        if unknown or "x" not in taken or not ("y" in taken or is_many):
+            what = f"It is not clear what {unknown[0]} is" if unknown else "It needs both x and y"
+            raise InputError(
+                f"{entry.name}({', '.join(names)}) cannot be called. {what}. Write "
+                "update(w, x, y, rate) or train(X, y, rate, epochs), and give any other parameter "
+                "a default."
+            )
+        is_one = "weights" in taken and "passes" not in taken and not is_many
+        return Shape(roles, is_one and not entry.method)
+
+    def takes(self, role: str) -> bool:
+        return role in self.roles.values()
+
+    @property
+    def conventions(self) -> list[Convention]:
+        ways = [False] if self.takes("bias") else [False, True]
+        joins = [None] if self.takes("y") else ["pairs", "rows"]
+        choices = product(joins, (-1, 0), ways, ways)
+        return [Convention(n, one, last, joined) for joined, n, last, one in choices]
+
+    def arguments(self, right: Method, trial: Trial, way: Convention) -> dict[str, Any]:
+        """In real units."""
+
+        def placed(bias: Any, rest: list[float]) -> list[float]:
+            return [*rest, bias] if way.bias_last else [bias, *rest]
+
+        bias, *weights = (float(w / right.one_in("w")) for w in trial.start)
+        x = [[float(xj / right.one) for xj in row] for row in trial.x]
+        x = [placed(1.0, row) for row in x] if way.with_one and not right.rule.no_bias else x
+        y = [1 if target else way.negative for target in trial.targets]
+        pairs = list(zip(x, y, strict=True))
+        samples = {None: x, "pairs": pairs, "rows": [[*row, label] for row, label in pairs]}
+        is_apart = self.takes("bias") or (right.rule.no_bias and way.with_one)
+        values = {
+            "weights": weights if is_apart else placed(bias, weights),
+            "bias": bias,
+            "x": x[0] if self.steps else samples[way.joined],
+            "y": y[0] if self.steps else y,
+            "rate": float(right.arithmetic.rate / right.one_in("w")),
+            "passes": trial.passes,
+            "inputs": len(x[0]),
+            "margin": right.rule.margin,
+        }
+        return {name: values[role] for name, role in self.roles.items()}
+
+
+def weights_in(
+    answer: Mapping[str, Any], right: Method, inputs: int, way: Convention
+) -> list[Number] | None:
+    """The weights, bias first: from the result or else from what was kept. None if it has none."""
+    kept = {role_of(name): value for name, value in answer["kept"].items()}
+    result = answer["result"]
+    parts = result if isinstance(result, list) and not _are_numbers(result) else [result]
+    for found in (parts, [kept.get("weights"), kept.get("bias")]):
+        row: Any = next((part for part in found if _are_numbers(part)), [])
+        others = (part if isinstance(part, list) else [part] for part in found if part is not row)
+        bias: Any = next((part for part in others if _are_numbers(part) and len(part) == 1), None)
+        if len(row) == inputs + 1:
+            return [row[-1], *row[:-1]] if way.bias_last else row
+        if len(row) == inputs and right.rule.no_bias and (found is parts or not bias):
+            return [0, *row]
+        if len(row) == inputs and bias:
+            return [*bias, *row]
+    return None
+
+
+def _are_numbers(value: object) -> bool:
+    return isinstance(value, Sequence) and all(
+        isinstance(part, int | float) and abs(part) < math.inf for part in value
+    )

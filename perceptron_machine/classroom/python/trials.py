@@ -1,0 +1,166 @@
+"""The calls that a plain function is tried with, and the weights that each should give."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice, product
+
+from perceptron_model.design import Design
+from perceptron_model.formats import Array
+from perceptron_model.seeds import random_words
+from perceptron_model.training.job import Job
+from perceptron_sim.testbench.corners import Corner, corners
+from perceptron_sim.testbench.directed import steer
+
+from ...judge.designs.checks import CORNERS
+from ...judge.designs.scoreboard import DATA
+from ...judge.slips.method import Method, Number, Row, as_typed
+
+FLOAT_NOISE = 1e-9
+MOST_TRAINED = 3_000
+MOST_STEPS, SETS, POINTS, LARGEST = 1_000, 12, 8, 4
+FINEST_EXACT = 1 << 20
+"""Floats add up multiples of one over this without any rounding."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """From the weights `start`, at most so many `passes` over some samples. `check` names it."""
+
+    check: str
+    start: Row
+    x: Sequence[Row]
+    targets: Sequence[int]
+    passes: int = 1
+
+    def steps(self, method: Method) -> Iterator[tuple[Row, Row, int, bool]]:
+        """For each sample: the weights that it meets, its inputs and target, and whether it is so
+        near a tie that the rounding of floats could decide it."""
+        weights: Sequence[Row] = [self.start]
+        earlier, is_rounded, has_moved = None, False, False
+        for _ in range(self.passes):
+            is_clean = True
+            for x, target in zip(self.x, self.targets, strict=True):
+                step = method.step(weights, x, target, earlier=earlier)
+                values = *weights[0], *x
+                is_rounded = is_rounded or any(FINEST_EXACT % v.denominator for v in values)
+                gap = (2 * target - 1) * step.scores[0] - method.rule.margin
+                has_moved |= any(weights[0])  # and floats may then not come back to exactly 0
+                is_doubtful = is_rounded and has_moved and abs(gap) < FLOAT_NOISE
+                yield step.weights[0], x, target, is_doubtful
+                weights, earlier = step.weights, weights
+                is_clean &= not step.corrected[0]
+            if is_clean:
+                return
+
+    def result(self, method: Method) -> Row | None:
+        """The weights at the end, or None if right programs may differ in them."""
+        steps = list(self.steps(method))
+        return None if any(is_doubtful for *_, is_doubtful in steps) else steps[-1][0]
+
+    def each_step(self, right: Method) -> Iterator[Trial]:
+        before = self.start
+        for after, x, target, _ in islice(self.steps(right), MOST_STEPS):
+            yield Trial(self.check, before, [x], [target])
+            before = after
+
+    @property
+    def length(self) -> int:
+        return self.passes * len(self.x)
+
+    def shortened(self) -> Trial:
+        x, targets = self.x[:MOST_TRAINED], self.targets[:MOST_TRAINED]
+        return replace(self, x=x, targets=targets, passes=min(self.passes, MOST_TRAINED // len(x)))
+
+    def beginnings(self) -> Iterator[Trial]:
+        """One pass over the first sample, over the first two, and so on."""
+        for count in range(1, min(len(self.x), POINTS) + 1):
+            yield replace(self, x=self.x[:count], targets=self.targets[:count], passes=1)
+
+    def converges(self, right: Method) -> bool:
+        weights = self.result(right)
+        samples = zip(self.x, self.targets, strict=True)
+        return bool(weights) and not any(
+            right.step([weights or ()], *s).corrected[0] for s in samples
+        )
+
+
+def method_of(job: Job) -> Method:
+    """Formats that were asked for must be kept to. Otherwise the arithmetic is that of paper."""
+    if job.is_on_paper:
+        return Method.exact(job.design.rule, as_typed(job.rate))
+    return Method.of(job.design)
+
+
+def step_trials(job: Job, right: Method) -> list[Trial]:
+    """For a function that takes weights and one sample."""
+    runs = [_on_data(job, right), *_small_sets(job, right)]
+    if right.is_fixed_point:
+        runs += [_of_corner(job.design, corner) for corner in corners(job.design)]
+    else:
+        zeros, ones = [0] * job.design.inputs, [1] * job.design.inputs
+        for score, target in product({0, as_typed(job.design.margin)}, (0, 1)):
+            runs.append(Trial(CORNERS, [0, score * (2 * target - 1), *zeros[1:]], [ones], [target]))
+    return [step for run in runs for step in run.each_step(right)]
+
+
+def training_trials(job: Job, right: Method, *, takes_passes: bool) -> list[Trial]:
+    """For one that trains. If it cannot be told when to stop, it gets no new set that would keep
+    it going."""
+    data, sets = _on_data(job, right), list(_small_sets(job, right))
+    if not takes_passes:
+        return [data, *(trial for trial in sets if trial.converges(right))]
+    data = data.shortened()
+    if right.is_fixed_point:
+        steered = steer(job.design, tuple(data.start)).corners
+        sets += [_of_corner(job.design, corner) for corner in steered]
+    return [*(part for trial in (data, *sets) for part in trial.beginnings()), data, *sets]
+
+
+def _on_data(job: Job, right: Method) -> Trial:
+    order = job.schedule.passes(len(job.samples), 0, 1)
+    x, targets = _inputs(job, right, job.samples.x[order]), job.samples.targets[order].tolist()
+    return Trial(DATA, start_of(job, right), x, targets, job.schedule.max_passes)
+
+
+def _small_sets(job: Job, right: Method) -> Iterator[Trial]:
+    """Separable points in small whole numbers, among which ties are common. The classes take
+    turns to come first, as a run from zero begins with a tie."""
+    inputs = job.design.inputs
+    words = random_words(0, "vectors", SETS * (POINTS + 1) * inputs) % (2 * LARGEST + 1)
+    for number, drawn in enumerate(words.astype(float).reshape(SETS, POINTS + 1, inputs) - LARGEST):
+        x = _inputs(job, right, drawn[1:])
+        line = [1, *(int(w) * right.one or 1 for w in drawn[0])]
+        sides = [right.score(line, row) > 0 for row in x]
+        targets = [int((side == sides[0]) == number % 2) for side in sides]
+        if len(set(targets)) == 2:
+            yield Trial(CORNERS, start_of(job, right), x, targets, min(job.schedule.max_passes, 10))
+
+
+def _of_corner(design: Design, corner: Corner) -> Trial:
+    x = design.input_format.quantize(corner.samples.x).tolist()
+    return Trial(CORNERS, corner.weights[0].tolist(), x, corner.samples.targets.tolist())
+
+
+def _inputs(job: Job, right: Method, x: Array) -> list[Row]:
+    if right.is_fixed_point:
+        return list(job.design.input_format.quantize(x).tolist())
+    return [list(map(as_typed, row)) for row in x.tolist()]
+
+
+def start_of(job: Job, right: Method) -> Row:
+    if right.is_fixed_point:
+        return list(job.raw_first_weights()[0].tolist())
+    return list(map(as_typed, job.first_weights[0]))
+
+
+def in_units_of(right: Method, weights: Sequence[float]) -> list[Number]:
+    return [Fraction(w) * right.one_in("w") for w in weights]
+
+
+def same(seen: Row, worked: Row) -> bool:
+    """To within the rounding of floats."""
+    room = FLOAT_NOISE * max(1, *map(abs, worked))
+    return all(abs(a - b) <= room for a, b in zip(seen, worked, strict=True))

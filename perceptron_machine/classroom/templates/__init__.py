@@ -1,0 +1,6 @@
+"""The pages of an exercise and of feedback."""
+
+from pathlib import Path
+
+EXERCISE_PAGE = Path(__file__).with_name("exercise.html")
+FEEDBACK_PAGE = Path(__file__).with_name("feedback.html")

@@ -1,0 +1,170 @@
+"""The two combinational blocks: the update unit and the score unit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+
+from perceptron_model.fixed import dot
+from perceptron_model.formats import Format
+from perceptron_sim.testbench.corners import mixed_values
+
+from ..designs.verdict import WorkedSolution, diagnosed
+from ..designs.wrong_values import FLAG
+from ..slips import Method, ScoreSeen, UpdateSeen, which_slip
+from ..slips.worked_solution import listed, score_line, update_lines
+from .block import (
+    MIXED_CASES,
+    MOST_EXHAUSTIVE,
+    Answer,
+    Block,
+    Case,
+    Cases,
+    Role,
+    small_first,
+    telling_values,
+)
+
+REGISTERED = "clock", "reset", "clocks"
+"""With these keys, a map describes a block that holds its answer in registers."""
+
+
+class Arithmetic(Block):
+    @property
+    def operand(self) -> Format:
+        """An input as a signed word, with room for the bias's 1."""
+        fraction_bits = self.design.input_format.fraction_bits
+        return Format(self.design.operand_bits - fraction_bits, fraction_bits)
+
+
+class UpdateUnit(Arithmetic):
+    name, module = "update-unit", "update_unit"
+    keys = ("weight", "x", "target", "target_values", "updated", "overflow", *REGISTERED)
+
+    @property
+    def inputs(self) -> list[Role]:
+        w, x = self.design.weight_format, self.design.input_format
+        return [
+            Role("weight", ("weight",), w, f"The weight as it is ({w})"),
+            Role("x", ("x",), self.operand, f"Its input ({x}), or the bias's 1, as a signed word"),
+            Role("target", ("target",), FLAG, "1 for the positive class"),
+        ]
+
+    @property
+    def outputs(self) -> list[Role]:
+        w = self.design.weight_format
+        return [
+            Role("updated", ("updated",), w, f"The weight after a correction ({w})"),
+            Role("overflow", ("overflow",), FLAG, "The sum did not fit a weight", optional=True),
+        ]
+
+    def cases(self) -> Cases:
+        w, x = self.design.weight_format, self.design.input_format
+        one = [x.one] * (x.one > x.high and "one" not in self.absent)
+        if 2 ** (w.bits + x.bits + 1) <= MOST_EXHAUSTIVE:
+            every = list(product(small_first(w), small_first(x) + one, (1, 0)))
+            return Cases(f"all {len(every):,} cases", every, is_exhaustive=True)
+        inputs = telling_values(x) + one
+        cases: list[Case] = list(product(telling_values(w), inputs, (1, 0)))
+        mixed = mixed_values(x, (MIXED_CASES, 1), 0, 1)[:, 0].tolist()
+        for xj, limit, by, target in product(
+            inputs + mixed[:40], (w.low, w.high), (-1, 0, 1), (1, 0)
+        ):  # sums that land on a limit, and beside it
+            weight = limit + by - (2 * target - 1) * self.design.step(xj)
+            cases += [(weight, xj, target)] * (w.low <= weight <= w.high)
+        weights = mixed_values(w, (MIXED_CASES, 1), 0, 2)[:, 0].tolist()
+        cases += [(*pair, n % 2) for n, pair in enumerate(zip(weights, mixed, strict=True))]
+        return Cases(f"{len(cases):,} corner and random cases", cases, is_exhaustive=False)
+
+    def answers(self, cases: Sequence[Case]) -> list[Answer]:
+        update = Method.of(self.design).update
+        return [update(weight, x, 2 * target - 1) for weight, x, target in cases]
+
+    def working(self, case: Case, before: Answer | None) -> WorkedSolution:
+        design, (weight, x, target) = self.design, case
+        given = (
+            ("weight", design.weight_format.text(weight)),
+            ("x", design.input_format.text(x)),
+            ("target", str(target)),
+        )
+        steps = update_lines(Method.of(design), "weight", weight, x, 2 * target - 1)
+        return WorkedSolution(given, tuple(steps))
+
+    def diagnose(
+        self, cases: Sequence[Case], seen: Sequence[Answer]
+    ) -> tuple[tuple[str, ...], str]:
+        observed = [
+            UpdateSeen(weight, x, 2 * target - 1, updated, None if flag is None else bool(flag))
+            for (weight, x, target), (updated, flag) in zip(cases, seen, strict=True)
+        ]
+        return diagnosed(which_slip(Method.of(self.design), observed))
+
+
+class ScoreUnit(Arithmetic):
+    name, module = "score-unit", "score_unit"
+    keys = ("weights", "inputs", "packing", "score", *REGISTERED)
+
+    @property
+    def _first(self) -> int:
+        """Without a bias there is no w0."""
+        return int(self.design.no_bias)
+
+    @property
+    def inputs(self) -> list[Role]:
+        w, x, n = self.design.weight_format, self.design.input_format, self.design.features
+        weights = tuple(f"weight{j}" for j in range(self._first, n + 1))
+        inputs = tuple(f"x{j}" for j in range(1, n + 1))
+        return [
+            Role("weights", weights, w, f"A weight ({w}){'; 0 is the bias' * (not self._first)}"),
+            Role("inputs", inputs, self.operand, f"An input ({x}), as a signed word"),
+        ]
+
+    @property
+    def outputs(self) -> list[Role]:
+        form = self.design.score_format
+        return [Role("score", ("score",), form, f"The sum ({form})")]
+
+    def cases(self) -> Cases:
+        w, x, n = self.design.weight_format, self.design.input_format, self.design.features
+        forms = [w] * (n + 1 - self._first) + [x] * n
+        if 2 ** sum(form.bits for form in forms) <= MOST_EXHAUSTIVE:
+            every = list(product(*map(small_first, forms)))
+            return Cases(f"all {len(every):,} cases", every, is_exhaustive=True)
+        cases: list[Case] = []
+        few = [
+            [0, 1, -1, form.high, form.low] if form.signed else [0, 1, form.high] for form in (w, x)
+        ]
+        for wj, xj in product(*few):  # each product alone, and then all alike
+            wj, xj = min(wj, w.high), min(xj, x.high)
+            for j in range(n):
+                alone = [int(k == j) for k in range(n)]
+                cases.append(self._case(0, [wj * on for on in alone], [xj * on for on in alone]))
+            cases += [self._case(bias, [wj] * n, [xj] * n) for bias in (0, 1, w.high, w.low)]
+        count = max(50, 2 * MIXED_CASES // n)
+        weights = mixed_values(w, (count, n + 1), 0, 1).tolist()
+        rows = zip(weights, mixed_values(x, (count, n), 0, 2).tolist(), strict=True)
+        cases += [self._case(row[0], row[1:], inputs) for row, inputs in rows]
+        return Cases(f"{len(cases):,} corner and random cases", cases, is_exhaustive=False)
+
+    def _case(self, bias: int, weights: list[int], x: list[int]) -> Case:
+        return (bias, *weights, *x)[self._first :]
+
+    def _split(self, case: Case) -> tuple[list[int], list[int]]:
+        n = self.design.features
+        return [0] * self._first + list(case[:-n]), list(case[-n:])
+
+    def answers(self, cases: Sequence[Case]) -> list[Answer]:
+        bias_input = self.design.bias_input
+        return [(dot(weights, [bias_input, *x]),) for weights, x in map(self._split, cases)]
+
+    def working(self, case: Case, before: Answer | None) -> WorkedSolution:
+        right, (weights, x) = Method.of(self.design), self._split(case)
+        given = ("weights", listed(right, "w", weights)), ("inputs", listed(right, "x", x))
+        return WorkedSolution(given, (score_line(right, weights, x),))
+
+    def diagnose(
+        self, cases: Sequence[Case], seen: Sequence[Answer]
+    ) -> tuple[tuple[str, ...], str]:
+        pairs = zip(cases, seen, strict=True)
+        observed = [ScoreSeen(*self._split(case), score) for case, (score,) in pairs]
+        return diagnosed(which_slip(Method.of(self.design), observed))

@@ -1,0 +1,136 @@
+"""A block in HDL, joined to the bench by the task's port names or by a port map."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+from perceptron_model.design import Design
+from perceptron_model.errors import CircuitError
+from perceptron_model.files import PathLike
+
+from ..port_maps.port_map import PortMap
+from ..port_maps.starter import offering_a_map
+from ..port_maps.wiring import Pin, Watch, Wiring
+from ..user_rtl.pins import PinBench, PinStep
+from ..user_rtl.toolchain import Toolchain
+from . import Answering, Unanswered
+from .block import Answer, Block, Case, Role
+
+TIED_LOW = "less_one", "weight0"
+"""Ports that our own score unit may have beyond the task's."""
+TOGETHER = ("load", "data"), ("correct", "updated")
+
+
+class WiredBlock:
+    """A key that the map leaves out stands for the task's own name of that port."""
+
+    def __init__(
+        self, kind: type[Block], design: Design, toolchain: Toolchain, given: PortMap | None
+    ) -> None:
+        task = kind(design)
+        keys = [("clock", "input", "")] * kind.is_clocked
+        keys += [(role.key, "input", role.about) for role in task.inputs]
+        keys += [(role.key, "output", role.about) for role in task.outputs]
+        self.notes: tuple[str, ...] = ()
+        with offering_a_map(toolchain, design, keys):
+            self._map = _completed(task, toolchain, given)
+            self._wire(task, toolchain)
+
+    def _wire(self, task: Block, toolchain: Toolchain) -> None:
+        given, design = self._map, task.design
+        self._wiring = wiring = Wiring(toolchain, given)
+        absent = {role.key for role in (*task.inputs, *task.outputs) if role.key not in given}
+        self._clock, self._reset = wiring.pin("clock"), Pin()
+        if not task.is_clocked:
+            self._reset = wiring.pin("reset")
+        self._inputs: list[tuple[Pin, Sequence[int] | None]] = []
+        for role in task.inputs:
+            if role.key == "target":
+                values = given.get("target_values", (0, 1))
+                self._inputs.append((wiring.pin("target", values), values))
+            elif role.key in absent:
+                self._inputs.append((Pin(), None))
+            else:  # an input needs room for the bias's 1 only if it is to be given one
+                form = design.input_format if role.key in ("x", "inputs") else role.form
+                pins = wiring.pins(role.key, len(role.names), form)
+                self._inputs += [(pin, None) for pin in pins]
+                if role.key == "x" and form.one >= 1 << pins[0].bits - form.signed:
+                    absent.add("one")
+        self._outputs = [(role, wiring.watch(role.key)) for role in task.outputs]
+        wiring.check_all_driven()
+        parameters = {name.upper(): value for name, value in toolchain.sources.parameters.items()}
+        index = str(parameters.get("INDEX", 0)) if task.is_clocked else "0"
+        if not index.isdigit() or int(index) > design.features:
+            raise given.error(f"INDEX must be from 0 to {design.features}.")
+        self.block = type(task)(design, frozenset(absent), int(index))
+
+    @contextmanager
+    def running(self, vcd: PathLike | None) -> Iterator[Answering]:
+        with self._wiring.open(self._clock, vcd) as bench:
+            yield partial(self._answer, bench)
+
+    def _answer(self, bench: PinBench, cases: Sequence[Case]) -> list[Answer]:
+        rest = self._wiring.constants | self._clock.put(0)
+        words = [rest | self._reset.put(0)] * len(cases)
+        for (pin, values), column in zip(self._inputs, zip(*cases, strict=True), strict=True):
+            put = {value: pin.put(values[value] if values else value) for value in set(column)}
+            words = [word | put[value] for word, value in zip(words, column, strict=True)]
+        if not self._clock.bits:
+            looks = bench.run(PinStep(word, 0, True) for word in words)
+        else:
+            clocks = self._map.get("clocks", 1)
+            steps = [PinStep(rest | self._reset.put(1), 2)] * self._reset.bits
+            for word in words:
+                steps += PinStep(word, clocks), PinStep(word, 0, True)
+            looks = bench.run(steps)
+        if len(looks) != len(cases):
+            raise CircuitError("The simulation ended in mid-run.")
+        return list(zip(*(self._column(*output, looks) for output in self._outputs), strict=True))
+
+    def _column(self, role: Role, watch: Watch | None, looks: list[list[str]]) -> list[int | None]:
+        """One output's values. A score that is too narrow is a slip, and no fault of the ports."""
+        if watch is None:
+            return [None] * len(looks)
+        if role.key != "score" and (note := self._wiring.check_width(watch, looks[0], role.form)):
+            self.notes = (note,)
+        known: dict[str, int] = {}
+        for number, look in enumerate(looks):
+            if look[watch.number] not in known:
+                try:
+                    value = watch.signed(look, " for these inputs")
+                except CircuitError as error:
+                    raise Unanswered(str(error), number) from None
+                known[look[watch.number]] = value if role.form.signed else int(value != 0)
+        return [known[look[watch.number]] for look in looks]
+
+
+def _completed(task: Block, toolchain: Toolchain, given: PortMap | None) -> PortMap:
+    """The map, with the task's names for what it does not rename."""
+    sources, ports = toolchain.sources, toolchain.ports
+    entries = dict(given.entries) if given else {}
+    done = PortMap(given.source if given else sources.name)
+    if task.is_clocked:
+        entries.setdefault("clock", "clk")
+    for role in (*task.inputs, *task.outputs):
+        missing = [name for name in role.names if name not in ports]
+        if role.key in entries or (missing and given and role.optional):
+            continue
+        if missing:
+            raise done.error(f"{sources.top} has no port {missing[0]}, which a {task.name} needs.")
+        entries[role.key] = list(role.names) if role.key in ("weights", "inputs") else role.names[0]
+
+    named = str(list(entries.values()))
+    tied = {name: 0 for name in TIED_LOW if name in ports and name not in named}
+    entries["constants"] = tied | entries.get("constants", {})
+    if task.is_clocked:
+        if not any(key in entries for key, _ in TOGETHER):
+            raise done.error("a register needs load and data, or correct and updated.")
+        needs = [*TOGETHER, *(pair[::-1] for pair in TOGETHER), ("address", "load")]
+    else:
+        needs = [("clocks", "clock"), ("reset", "clock")]
+    for key, needed in needs:
+        if key in entries and needed not in entries:
+            raise done.error(f"{key} has no use without {needed}.")
+    return PortMap(done.source, entries)

@@ -1,0 +1,96 @@
+"""The last check of a design with our ports: the exported testbench."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache, partial
+
+import numpy as np
+
+from perceptron_model.design import Design
+from perceptron_model.errors import CircuitError
+from perceptron_model.files import PathLike
+from perceptron_model.formats import Array
+from perceptron_model.samples import Samples
+from perceptron_model.training.learner import Answers
+from perceptron_sim.engines.simulation import Simulation
+from perceptron_sim.testbench.files import files_for
+from perceptron_sim.testbench.full_vectors import FullVectors
+
+from ..slips.method import Method, labels
+from ..slips.worked_solution import work_sample
+from ..user_rtl.toolchain import Toolchain
+from .history import weighed
+from .verdict import Fault
+from .wrong_values import FLAG, Wrong, wrong_value
+
+STALLS = "stalls and resets"
+STEPS_PER_ANSWER = 16
+_NUMBER = r"(-?[\d.]+)"
+_WRONG_VALUE = re.compile(
+    r"FAIL at (step \d+): in (?:result (\d+), result_(\w+)(?: of class (\d+))?"
+    rf"|the read of address (\d+), weight_value) is {_NUMBER} and should be {_NUMBER}"
+)
+
+
+class _Vectors(FullVectors):
+    """`met` holds, for each result, the weights before, the sample, and whether it was learned."""
+
+    def __init__(self, design: Design) -> None:
+        self.met: list[tuple[Array, Samples, int, bool]] = []
+        super().__init__(design, strict=False)
+
+    def _present(self, samples: Samples, index: int, learn: bool) -> Answers:
+        self.met.append((self._model.read(), samples, index, learn))
+        return super()._present(samples, index, learn)
+
+
+_vectors = lru_cache(maxsize=2)(_Vectors)
+
+
+def run_testbench(
+    design: Design, toolchain: Toolchain, vcd: PathLike | None = None
+) -> Fault | None:
+    """What went wrong, if anything. The circuit may print a PASS or a FAIL of its own."""
+    vectors, dumps = _vectors(design), vcd is not None
+    facts = {"instance": toolchain.instance(vectors.ports), "answers_every": STEPS_PER_ANSWER}
+    files = files_for(vectors, toolchain.language, "perceptron", vcd=dumps, **facts)
+    build = partial(toolchain.build, top="perceptron_tb", files=files, vcd=dumps)
+    with Simulation(build, vcd, toolchain.timeout) as simulation:
+        try:
+            printed = simulation.finish()
+        except CircuitError as error:
+            return Fault("behaviour", _message(str(error).rstrip(".")), STALLS)
+    if wrong := _WRONG_VALUE.search(printed):
+        return replace(_explained(vectors, *wrong.groups()), message=_message(wrong[0]))
+    if failure := re.search(r"FAIL at step .*", printed):
+        return Fault("behaviour", _message(failure[0]), STALLS)
+    if not re.search(r"PASS: \d+ results and \d+ weights", printed):
+        return Fault("behaviour", _message("The simulation ended in mid-run"), STALLS)
+    return None
+
+
+def _message(failure: str) -> str:
+    return (
+        "The circuit is right one sample at a time, but not with stalls, resets and samples "
+        f"back to back. {failure}. `perceptron export` writes that testbench."
+    )
+
+
+def _explained(
+    vectors: _Vectors, step: str, result: str, field: str, unit: str, address: str, *values: str
+) -> Fault:
+    design, place = vectors.design, f"at {step} of the testbench"
+    form = design.weight_format if address else design.score_format if field == "score" else FLAG
+    circuit, model = (form.nearest(Fraction(value)) for value in values)
+    if address:
+        field = f"the weight at address {address}"
+        return wrong_value(STALLS, place, Wrong(field, circuit, model, form))
+    weights, samples, index, learn = vectors.met[int(result) - 1]
+    (x,), k = weighed(design, samples, np.array([index])), int(unit or 0)
+    y = labels(int(samples.targets[index]), design.responses)[k]
+    worked = "class" if field == "prediction" and design.responses > 1 else field
+    working = work_sample(Method.of(design), weights[k].tolist(), x, y, worked, learn=learn)
+    return wrong_value(STALLS, place, Wrong(field, circuit, model, form), working)

@@ -1,0 +1,48 @@
+"""A verdict on a user's own design, as text for the person who wrote it."""
+
+from __future__ import annotations
+
+from perceptron_model.files import PathLike
+
+from ..learning.wording.words import printable
+from .designs.checks import NOT_SHOWN
+from .designs.verdict import Fault, Verdict
+from .slips.worked_solution import aligned
+
+BEFORE_THE_RUN_ENDS = 2
+"""The checks of the ports and of the data's run, which a comparison has told of already."""
+
+
+def describe_verdict(
+    verdict: Verdict, vcd: PathLike | None = None, *, beside_run: bool = False
+) -> str:
+    """With `beside_run`, it follows the table of the run. `vcd` is the waveform of a fault."""
+    if verdict.fault:
+        lines = [*_fault_lines(verdict.fault), *filter(None, [verdict.diagnosis]), *verdict.notes]
+        if vcd is not None:
+            lines.append(f"{printable(str(vcd))} ends with the clocks that show this.")
+    elif beside_run:
+        checks = ", ".join(verdict.checked[BEFORE_THE_RUN_ENDS:])
+        lines = [f"{printable(verdict.name)} also passed {checks}."]
+    else:
+        lines = [f"PASS: {printable(verdict.name)} is right in {', '.join(verdict.checked[1:])}."]
+    if verdict.not_checked:
+        lines.append("Not checked:")
+        lines += [f"  {left.check}: {left.reason}" for left in verdict.not_checked]
+    if beside_run and any(left.reason == NOT_SHOWN for left in verdict.not_checked):
+        lines.append("What the design does not show is filled in from the bit-exact model.")
+    return "\n".join(lines)
+
+
+def _fault_lines(fault: Fault) -> list[str]:
+    """The message, the working, and both values one above the other."""
+    rows = [*fault.working.given, *fault.working.steps] if fault.working else []
+    if fault.circuit and fault.model:
+        width = max(len(fault.circuit), len(fault.model))
+        rows.append(
+            (f"{fault.field} is", f"{fault.circuit:>{width}}  in bits {fault.circuit_bits}")
+        )
+        rows.append(("should be", f"{fault.model:>{width}}  in bits {fault.model_bits}"))
+    if not rows:
+        return [fault.message]
+    return [fault.message, "", *aligned(rows), ""]

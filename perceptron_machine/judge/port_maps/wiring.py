@@ -1,0 +1,223 @@
+"""From the names in a port map to the pins of the bench, and to the signals that it watches."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from perceptron_model.errors import CircuitError, InputError
+from perceptron_model.files import PathLike
+from perceptron_model.formats import Format, signed_bits, to_signed
+
+from ..user_rtl.pins import PinBench
+from ..user_rtl.sources import IDENTIFIER
+from ..user_rtl.toolchain import Drive, FoundPort, NoSuchSignal, Toolchain
+from .port_map import PortMap
+
+_PART = rf"{IDENTIFIER}(\[-?\d+\])*"
+_PATH = re.compile(rf"{_PART}(\.{_PART})*(\[-?\d+:-?\d+\])?")
+FORMATS = "Give the formats that it was written for."
+
+
+class Pin(NamedTuple):
+    """Some of the bench's pins, side by side. With no bits, it is a port that the design lacks."""
+
+    low: int = 0
+    bits: int = 0
+    inverted: bool = False
+
+    def put(self, value: int) -> int:
+        """The pins that are high for this value."""
+        return ((~value if self.inverted else value) & (1 << self.bits) - 1) << self.low
+
+
+@dataclass(frozen=True)
+class Watch:
+    """Watched signal `number`, or one of so many equal `parts` of it, counted from the left."""
+
+    name: str
+    number: int
+    inverted: bool = False
+    part: int = 0
+    parts: int = 1
+
+    @property
+    def until(self) -> int:
+        """A `PinStep`'s way of waiting for this flag."""
+        return -self.number - 1 if self.inverted else self.number + 1
+
+    def bits(self, look: Sequence[str]) -> int:
+        return len(look[self.number]) // self.parts
+
+    def signed(self, look: Sequence[str], place: str = "") -> int:
+        text, bits = look[self.number], self.bits(look)
+        text = text[self.part * bits :][:bits]
+        if text.strip("01"):
+            raise CircuitError(
+                f"{self.name} has unknown bits, X or Z ({text}),{place or ' after reset'}. "
+                "Reset every register, and drive every output."
+            )
+        return to_signed(~int(text, 2) if self.inverted else int(text, 2), bits)
+
+
+class Wiring:
+    """Take the pins and watches that the keys name, and then `open` the bench."""
+
+    def __init__(self, toolchain: Toolchain, port_map: PortMap) -> None:
+        self._toolchain, self._map, self._ports = toolchain, port_map, toolchain.ports
+        self._drives: dict[tuple[str, int | None], Drive] = {}
+        self._watched: list[str] = []
+        self._taken: dict[str, int] = {}
+        self.constants = 0
+        for name, value in port_map.get("constants", {}).items():
+            pin = self._pin("constants", name)
+            self._hold(pin, "constants", name, [int(value)])
+            self.constants |= pin.put(int(value))
+
+    def pin(self, key: str, values: Sequence[int] = (0, 1)) -> Pin:
+        """The input of a key, which must have room for these values."""
+        if key not in self._map:
+            return Pin()
+        pin = self._pin(key, self._map.get(key))
+        self._hold(pin, key, self._map.get(key), values)
+        return pin
+
+    def pins(self, key: str, count: int, form: Format) -> list[Pin]:
+        """So many inputs, each by its name or all packed in one."""
+        names = self._names(key, count)
+        pins = [self._pin(key, name) for name in names]
+        if len(names) < count:
+            (low, bits, inverted), each = pins[0], pins[0].bits // count
+            if bits % count:
+                raise self._map.error(f"{names[0]} has {bits} bits, which are not {count} words.")
+            pins = [Pin(low + place * each, each, inverted) for place in self._places(count)]
+        for pin, name in zip(pins, names * count, strict=False):
+            if pin.bits < form.bits:
+                raise self._map.error(_too_narrow(name, pin.bits, form))
+        return pins
+
+    def watch(self, key: str) -> Watch | None:
+        return self._watch(key, self._map.get(key)) if key in self._map else None
+
+    def watches(self, key: str, count: int) -> list[Watch]:
+        watches = [self._watch(key, name) for name in self._names(key, count)]
+        if len(watches) == count:
+            return watches
+        name, number, inverted = watches[0].name, watches[0].number, watches[0].inverted
+        return [Watch(name, number, inverted, count - 1 - at, count) for at in self._places(count)]
+
+    def check_width(self, watch: Watch, look: Sequence[str], form: Format) -> str | None:
+        """Refuse a signal that is too narrow for the format, and give a note on a wider one."""
+        if look[watch.number] == "?":
+            raise self._no_signal(watch.name)
+        bits, whole = watch.bits(look), len(look[watch.number])
+        if whole % watch.parts:
+            raise self._map.error(f"{watch.name} has {whole} bits, not {watch.parts} equal words.")
+        if bits < form.bits:
+            raise self._map.error(_too_narrow(watch.name, bits, form))
+        if bits == form.bits:
+            return None
+        return f"{watch.name} has {bits} bits a word, and was judged as {form}, of {form.bits}."
+
+    def check_all_driven(self) -> None:
+        driven = [name for name, _ in self._drives]
+        for name, port in self._ports.items():
+            if port.direction == "input" and driven.count(name) < len(port.elements or [0]):
+                raise self._map.error(
+                    f"nothing drives {'all of ' * (name in driven)}the input {name}. Give it to a "
+                    "key, or a value under [constants]."
+                )
+
+    def open(self, clock: Pin, vcd: PathLike | None) -> PinBench:
+        drives, mask = list(self._drives.values()), clock._replace(inverted=False).put(1)
+        try:
+            return PinBench(self._toolchain, drives, mask, self._watched, vcd)
+        except NoSuchSignal as error:
+            raise self._no_signal(str(error)) from None
+
+    def _no_signal(self, name: str) -> InputError:
+        return self._map.error(
+            f"{self._toolchain.sources.top} has no signal {name} that is one word. Name a port, "
+            'or a signal inside such as "core.w1". Name an array\'s words, as in "w[{0..2}]".'
+        )
+
+    def _places(self, count: int) -> range:
+        """Where each word of a packed bus lies, counted from the low bits."""
+        return range(count)[:: -1 if self._map.get("packing") == "high-first" else 1]
+
+    def _names(self, key: str, count: int) -> list[str]:
+        names = self._map.names(key)
+        port = self._ports.get(self._toolchain.spelt(names[0])) if len(names) == 1 else None
+        if port and port.elements:
+            names = [f"{port.name}[{index}]" for index in port.elements]
+        if len(names) not in (1, count):
+            raise self._map.error(
+                f"{key} has {len(names)} names, and this data needs {count}"
+                f"{', the bias first' * (key != 'inputs')}."
+            )
+        return names
+
+    def _parse(self, key: str, text: str) -> tuple[str, bool]:
+        """A name as Verilog writes it, and whether it is inverted. VHDL's way is taken too."""
+        name = re.sub(r"\s+(?:down)?to\s+", ":", text.strip(), flags=re.IGNORECASE)
+        name = re.sub(r" *([\[\]:]) *", r"\1", name.replace("(", "[").replace(")", "]"))
+        inverted, name = name.startswith(("!", "~")), name.lstrip("!~ ")
+        if not _PATH.fullmatch(name):
+            raise self._map.error(f"{key} has {text!r}, which is not the name of a signal.")
+        return self._toolchain.spelt(name), inverted
+
+    def _watch(self, key: str, text: str) -> Watch:
+        name, inverted = self._parse(key, text)
+        if name not in self._watched:
+            self._watched.append(name)
+        return Watch(name, self._watched.index(name), inverted)
+
+    def _pin(self, key: str, text: str) -> Pin:
+        name, inverted = self._parse(key, text)
+        port, selects = self._input(key, name), re.findall(r"\[(-?\d+)(?::(-?\d+))?\]", name)
+        element = None
+        if port.elements:
+            if not selects or selects[0][1]:
+                raise self._map.error(f"{port.name} is an array. Give {key} one of its words.")
+            element = int(selects.pop(0)[0])
+        ends = [int(end) for end in selects[0] if end] if selects else [port.left, port.right]
+        low, high = sorted((port.left, port.right))
+        if len(selects) > 1 or min(ends) < low or max(ends) > high:
+            raise self._map.error(f"{name} is not in {port.name}[{port.left}:{port.right}].")
+        used = sum(drive.port.bits for drive in self._drives.values())
+        drive = self._drives.setdefault((port.name, element), Drive(port, element, used))
+        offsets = [abs(end - port.right) for end in ends]
+        pin = Pin(drive.low + min(offsets), max(offsets) - min(offsets) + 1, inverted)
+
+        mask = pin._replace(inverted=False).put(-1)
+        for other, taken in self._taken.items():
+            if mask & taken and other.startswith("load_") == key.startswith("load_"):
+                raise self._map.error(f"{name} is driven twice: by {other} and by {key}.")
+        self._taken[key] = self._taken.get(key, 0) | mask
+        return pin
+
+    def _input(self, key: str, name: str) -> FoundPort:
+        inputs = {name: port for name, port in self._ports.items() if port.direction == "input"}
+        base = name.partition("[")[0]
+        if base not in inputs or "." in name:
+            nearest = get_close_matches(base, inputs, n=1)
+            raise self._map.error(
+                f"{key} names {base}, which is not an input of {self._toolchain.sources.top}."
+                + (f" Did you mean {nearest[0]}?" if nearest else "")
+            )
+        return inputs[base]
+
+    def _hold(self, pin: Pin, key: str, name: str, values: Sequence[int]) -> None:
+        low, high = min(values), max(values)
+        if pin.bits < (signed_bits(low, high) if low < 0 else high.bit_length()):
+            shown = " and ".join(map(str, values))
+            raise self._map.error(f"{name} is too narrow for the {shown} of {key}.")
+
+
+def _too_narrow(name: str, bits: int, form: Format) -> str:
+    return (
+        f"{name} has {bits} bit{'s' * (bits != 1)} a word, and {form} needs {form.bits}. {FORMATS}"
+    )

@@ -1,0 +1,127 @@
+"""Working a step out as a person would, to stand beside a wrong value. All is in real units."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from perceptron_model.formats import Format
+
+from .method import Method, Number, Row
+
+MOST_VALUES = 8
+
+Line = tuple[str, str]
+"""A name, and a line of text."""
+
+
+@dataclass(frozen=True)
+class WorkedSolution:
+    """How the right value comes about: what was `given`, and then the `steps`."""
+
+    given: tuple[Line, ...]
+    steps: tuple[Line, ...]
+
+
+def text(method: Method, field: str, value: Number) -> str:
+    """An input `x`, a weight `w` or the `score`."""
+    one = method.one_in(field)
+    if method.is_fixed_point and value == int(value):
+        return Format(1, one.bit_length() - 1).text(value)
+    real = Fraction(value) / one
+    return str(real) if real.denominator == 1 or abs(real) > 1e300 else f"{float(real):.12g}"
+
+
+def listed(method: Method, field: str, values: Row) -> str:
+    texts = [text(method, field, value) for value in values[:MOST_VALUES]]
+    return f"({', '.join(texts + ['...'] * (len(values) > MOST_VALUES))})"
+
+
+def aligned(lines: Sequence[Line]) -> list[str]:
+    width = max(len(name) for name, _ in lines)
+    return [f"  {name:<{width}}  {said}" for name, said in lines]
+
+
+def score_line(method: Method, weights: Row, x: Row) -> Line:
+    pairs = list(zip(weights[1:], x, strict=True))
+    shown, rest = pairs[:MOST_VALUES], pairs[MOST_VALUES:]
+    terms = [text(method, "w", weights[0])] * (not method.rule.no_bias)
+    terms += [f"{_term(method, 'w', wj)} * {_term(method, 'x', xj)}" for wj, xj in shown]
+    if rest:
+        others = _term(method, "score", sum(wj * xj for wj, xj in rest))
+        terms.append(f"{others} from the other {len(rest)}")
+    return "score", f"{' + '.join(terms)} = {text(method, 'score', method.score(weights, x))}"
+
+
+def update_lines(method: Method, name: str, weight: int, x: int, y: int) -> list[Line]:
+    """One weight's correction in fixed point: the step, the sum and the limit."""
+    arithmetic = method.arithmetic
+    w, rate, step = arithmetic.weight_format, arithmetic.rate, arithmetic.step(x)
+    product = f"{w.text(rate)} * {_term(method, 'x', x)} = {text(method, 'score', rate * x)}"
+    if step * method.one != rate * x:
+        way = "to the nearest" if arithmetic.rounding == "nearest" else "down"
+        product += f", which rounds {way} to {w.text(step)}"
+    total = weight + y * step
+    added = f"{w.text(weight)} {'+' if y > 0 else '-'} {_term(method, 'w', step)} = {w.text(total)}"
+    if (held := arithmetic.limit(total)) != total:
+        added += f", which overflows {w} and {arithmetic.overflow}s to {w.text(held)}"
+    return [(f"step of {name}", product), (name, added)]
+
+
+def work_sample(
+    method: Method, weights: Row, x: Row, y: int, field: str = "weights", *, learn: bool = True
+) -> WorkedSolution:
+    """One response unit's work on a sample, as far as `field`.
+
+    That is `score`, `prediction`, `class` of several, `corrected`, `overflow`, a weight such as
+    `w1` in fixed point, or all of the `weights`.
+    """
+    given = (
+        ("inputs", listed(method, "x", x)),
+        ("label", f"{y:+d}" + ", only to be predicted" * (not learn)),
+        ("weights before", listed(method, "w", weights)),
+    )
+    whole, steps = [method.bias_input, *x], [score_line(method, weights, x)]
+    corrects = learn and method.corrects(y, method.score(weights, x))
+    if field == "prediction":
+        positive = "of 0 or more" if method.rule.tie == "positive" else "above 0"
+        steps.append(("rule", f"only a score {positive} predicts the positive class, which is 1"))
+    elif field == "class":
+        steps.append(("rule", "the first class with the highest score answers"))
+    elif field != "score":
+        steps.append(("rule", _decision(method, y, learn, corrects)))
+    if corrects and field == "weights":
+        steps.append(_correction(method, weights, x, y))
+    elif corrects and field == "overflow":
+        beyond = [j for j, xj in enumerate(whole) if method.update(weights[j], xj, y)[1]]
+        for j in beyond[:1] or range(min(len(whole), MOST_VALUES // 2)):
+            steps += update_lines(method, f"w{j}", weights[j], whole[j], y)
+    elif corrects and field.startswith("w"):
+        j = int(field[1:])
+        steps += update_lines(method, field, weights[j], whole[j], y)
+    return WorkedSolution(given, tuple(steps))
+
+
+def _term(method: Method, field: str, value: Number) -> str:
+    return f"({text(method, field, value)})" if value < 0 else text(method, field, value)
+
+
+def _correction(method: Method, weights: Row, x: Row, y: int) -> Line:
+    after, overflow = method.correct(weights, x, y)
+    steps = [method.change(xj, 1) for xj in [method.bias_input, *x]]
+    before, step, result = (listed(method, "w", row) for row in (weights, steps, after))
+    sign, flag = "+" if y > 0 else "-", ", with an overflow" * overflow
+    return "weights after", f"{before} {sign} {step} = {result}{flag}"
+
+
+def _decision(method: Method, y: int, learn: bool, corrects: bool) -> str:
+    outcome = "so this one is corrected" if corrects else "so the weights stay as they are"
+    if not learn:
+        return f"a prediction learns nothing, {outcome}"
+    kind, edge = "positive" if y > 0 else "negative", f"{y * method.rule.margin or 0:.15g}"
+    if method.rule.tie == kind:
+        when = f"{'below' if y > 0 else 'above'} {edge}"
+    else:
+        when = f"of {edge} or {'less' if y > 0 else 'more'}"
+    return f"a {kind} sample is corrected at a score {when}, {outcome}"

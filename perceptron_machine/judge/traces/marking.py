@@ -1,0 +1,96 @@
+"""Marking one trace, worked by hand or printed by a program, against a job."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from perceptron_model.errors import InputError
+from perceptron_model.files import PathLike
+from perceptron_model.training.job import Job
+from perceptron_model.training.models import FixedModel, FloatModel
+from perceptron_model.training.passes import train
+from perceptron_model.training.run import Run
+
+from ..designs.verdict import Fault, NotChecked, Verdict
+from .by_samples import OTHER_ARITHMETIC
+from .diffing import diff
+from .naming import FLOAT_NOISE
+from .result import TraceDiff
+from .table import MOST_VALUES_KEPT
+from .task import exact_trace
+
+
+class Mark(NamedTuple):
+    """`carried_forward` is as in `TraceDiff`."""
+
+    verdict: Verdict
+    carried_forward: bool = False
+
+
+def mark_trace(job: Job, path: PathLike) -> Mark:
+    """A table passes if it shows every weight, and all that it shows is right.
+
+    One that cannot be read fails, with the reason as its fault.
+    """
+    marks = []
+    for key in _keys(job):
+        try:
+            marks.append(_mark(job, _diff_of_values(key, path)))
+        except InputError as error:
+            marks.append(Mark(Verdict(str(path), fault=Fault("build", str(error)))))
+        if marks[-1].verdict.passed:
+            return marks[-1]
+    return marks[0]
+
+
+def _diff_of_values(key: Run, path: PathLike) -> TraceDiff:
+    """A trace of ours in another arithmetic has its values compared only with a tolerance."""
+    result = diff(key, path)
+    unlike = any(part.reason.startswith(OTHER_ARITHMETIC) for part in result.not_compared)
+    return diff(key, path, tolerance=float(FLOAT_NOISE)) if unlike else result
+
+
+def _keys(job: Job) -> Iterator[Run]:
+    """Formats that were asked for must be kept to. Otherwise any right arithmetic will do."""
+    units, width = job.design.shape
+    fixed = train(job, FixedModel(job.design))
+    is_short = fixed.passes * len(job.samples) * units * width <= MOST_VALUES_KEPT
+    models: list[FixedModel | FloatModel] = [FixedModel(job.design)]
+    if job.is_on_paper:
+        models.insert(0, FloatModel(job.design, job.rate))
+        if is_short:
+            yield replace(fixed, engine="exact", trace=exact_trace(job))
+    for model in models:
+        yield train(job, model, trace=True, every_sample=is_short)
+
+
+def _mark(job: Job, result: TraceDiff) -> Mark:
+    name = result.names[1]
+    unchecked = (NotChecked(p.what, p.reason) for p in result.not_compared if p.trace == name)
+    verdict = Verdict(name, checked=result.compared, not_checked=tuple(unchecked))
+    if not result.same:
+        fault = Fault("value", _fault(result), working=result.working)
+        diagnosis = result.explanation if result.explanation != fault.message else None
+        verdict = replace(verdict, fault=fault, slips=result.fitting, diagnosis=diagnosis)
+        return Mark(verdict, result.carried_forward)
+    needed = [f"w{j}" for j in range(job.design.no_bias, job.design.features + 1)]
+    left_out = {part.what for part in result.not_compared}
+    if missing := [w for w in needed if w in left_out or "weights" not in result.compared]:
+        message = f"The table must show every weight, but lacks {', '.join(missing)}."
+        return Mark(replace(verdict, fault=Fault("build", message)))
+    return Mark(verdict)
+
+
+def _fault(result: TraceDiff) -> str:
+    found = result.first_difference
+    assert found
+    if result.worked:
+        return f"{result.worked[0].rstrip(':')}. {result.worked[-1].strip()}"
+    if result.wrong_steps == 0:
+        return result.explanation
+    if found.places[1] == "its end":
+        return "The table stops before the run does."
+    what = "next comes" if found.field == "correction" else f"{found.field} is"
+    return f"At {found.places[1]}, {what} {found.values[1]}. In the key, {what} {found.values[0]}."

@@ -1,0 +1,199 @@
+"""Why a table differs from its key: a known slip, one slip carried forward, or neither."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from perceptron_model.formats import Array
+from perceptron_model.theory.points import Points
+from perceptron_model.training.job import Job
+
+from ..slips import Finding, SampleSeen, Slip, reproduces, variants
+from .by_samples import same_arithmetic
+from .closeness import Closeness
+from .hand import HandTable
+from .result import TraceDiff
+from .steps import Follower, worked_out
+from .table import Table
+from .task import Task
+from .turns import CannotFollow, Work, stands_for
+from .waves import Wave
+
+FLOAT_NOISE = Fraction(1, 10**9)
+"""Floating point drifts from exact arithmetic by less than this share of a run's largest value."""
+SHORT_RUN = 200
+
+
+class GivenSamples(NamedTuple):
+    """The inputs in real units, each sample's class, and where they came from."""
+
+    source: str
+    x: Array
+    targets: Sequence[int]
+
+    @staticmethod
+    def of(job: Job, source: str) -> GivenSamples:
+        return GivenSamples(source, Points.of(job).x, job.samples.targets.tolist())
+
+
+def explained(
+    result: TraceDiff,
+    a: Table | Wave,
+    b: Table | Wave,
+    samples: GivenSamples | None,
+    closeness: Closeness,
+) -> TraceDiff:
+    """The result with its explanation. The key is our trace or, of two, the first."""
+    key, table = (a, b) if isinstance(a, Table) and a.is_ours else (b, a)
+    try:
+        if isinstance(key, Wave) or isinstance(table, Wave):
+            raise CannotFollow("a waveform does not say which sample each change belongs to")
+        if not key.is_ours:
+            raise CannotFollow("neither trace states its rule, as one from `perceptron run` does")
+        work = _work(table, _task(key, table, samples, closeness), key, closeness)
+        return _judged(result, work, key, same_arithmetic(key, table))
+    except CannotFollow as reason:
+        return replace(result, explanation=f"No slip can be named: {reason}.")
+
+
+def _work(table: Table, task: Task, key: Table, closeness: Closeness) -> Work:
+    noise = Fraction(0)
+    if key.is_float or table.is_float:
+        values = (value for row in key.kept or () for value in (row.score, *row.weights.values()))
+        noise = FLOAT_NOISE * Fraction(max((abs(v) for v in values if v), default=Decimal(0)))
+
+    def slack(field: str, value: Decimal) -> Fraction:
+        if field == "x":
+            return closeness.input_slack(value)
+        return noise + closeness.slack(table, field, value)
+
+    return Work(table, task, slack)
+
+
+def _task(key: Table, table: Table, given: GivenSamples | None, closeness: Closeness) -> Task:
+    """Samples from anywhere but the key count only if they give the key's own rows."""
+    if key.kept is None:
+        raise CannotFollow(f"{key.name} is too long to be worked through with each slip")
+    remedy = "Write it with `every_sample`, or give its samples as `data`"
+    samples = given or _samples_in(key) or _samples_in(table, key)
+    if samples is None:
+        raise CannotFollow(f"{key.name} does not hold the samples. {remedy}")
+    other = CannotFollow(
+        f"the samples of {samples.source} do not give the rows of {key.name}. "
+        "Write that trace with `every_sample`, so that it holds its own"
+    )
+    if samples.x.shape != (key.count("samples", 1), len(key.weights) - 1):
+        raise other
+    try:
+        task = Task.of_trace(key, samples.x, samples.targets)
+    except (KeyError, ValueError, OverflowError):
+        raise CannotFollow(f"the settings above the rows of {key.name} are incomplete") from None
+    if samples.source != key.name:
+        seen = _work(key, task, key, closeness).observations()
+        if not reproduces(task.right, seen, stands_for):
+            raise other
+    return task
+
+
+def _samples_in(table: Table, key: Table | None = None) -> GivenSamples | None:
+    """The samples, if the table shows the inputs and the class of them all."""
+    key = key or table
+    x, targets, several = {}, {}, key.count("response-units", 1) > 1
+    for row in table.kept or ():
+        if (
+            row.inputs
+            and len(row.inputs) == len(table.inputs)
+            and {"sample", "label"} <= {*row.marks}
+        ):
+            sample, positive = row.marks["sample"], row.marks["label"] > 0
+            x[sample] = [float(value) for value in row.inputs.values()]
+            if positive or not several:
+                targets[sample] = row.marks.get("unit", 1) - 1 if several else int(positive)
+    numbers = range(1, key.count("samples", 1) + 1)
+    if not all(k in targets for k in numbers):
+        return None
+    return GivenSamples(
+        table.name, np.array([x[k] for k in numbers]), [targets[k] for k in numbers]
+    )
+
+
+def _judged(result: TraceDiff, work: Work, key: Table, alike: bool) -> TraceDiff:
+    follower = Follower(work)
+    if not follower.wrong:
+        return replace(result, wrong_steps=0, explanation=_no_wrong_step(result, work, key))
+    first, steps = follower.wrong[0], len(follower.wrong)
+    miscopied = any(step.is_miscopied for step in follower.wrong)
+    finding = Finding(False, () if miscopied else tuple(_fitting(work, first.turn or 0)))
+    if not (alike or finding.fitting):
+        raise CannotFollow("the two differ in arithmetic. `perceptron compare` explains that")
+    carried_forward = steps == 1 and not finding.fitting and follower.right_corrections > 0
+    if carried_forward:
+        explanation = (
+            "This is one slip, carried forward correctly: every other step follows from the "
+            "table's own values, so the method is right."
+        )
+        ends_early = work.turns and work.turns[-1].pass_number < work.task.schedule.max_passes
+        if ends_early and not work.task.is_learned_by(follower.weights):
+            explanation += " The table also stops before its own weights have converged."
+    elif finding.fitting:
+        shows = "in this step alone" if steps == 1 else f"in {steps:,} steps"
+        explanation = f"A wrong method gives every row of the table, and shows {shows}.\n{finding}"
+    elif steps == 1:
+        explanation = f"No other correction shows whether the method is right. {finding}"
+    else:
+        explanation = f"{steps:,} steps do not follow from the step before. {finding}"
+    worked, working = worked_out(work, first)
+    return replace(
+        result,
+        mistake=finding.mistake,
+        fitting=tuple(finding.names),
+        carried_forward=carried_forward,
+        wrong_steps=steps,
+        worked=worked,
+        working=working,
+        explanation=explanation,
+    )
+
+
+def _no_wrong_step(result: TraceDiff, work: Work, key: Table) -> str:
+    assert result.first_difference
+    in_key, in_table = result.first_difference.places[:: 1 if key.name == result.names[0] else -1]
+    if not work.turns:
+        return "The table is empty."
+    if in_table == "its end":
+        return "Every row is right, but the table stops before the run does."
+    if in_key == "its end":
+        return f"Every row is right, but the table goes on after {key.name} has stopped."
+    return (
+        f"Each step follows from the one before. {key.name} differs by the rounding of its numbers."
+    )
+
+
+def _fitting(work: Work, first_wrong: int) -> Iterator[Slip]:
+    """A variant of each slip that gives the whole table."""
+    seen, right = work.observations(), work.task.right
+    on_paper = isinstance(work.table, HandTable) and work.table.by_hand
+    slips = [slip for slip in variants(right) if not (on_paper and slip.in_hardware_only)]
+    if first_wrong > SHORT_RUN:
+        slips = _that_explain(slips, work.task, seen[: first_wrong + 1])
+    named = set()
+    for slip in slips:
+        if slip.name not in named and reproduces(slip, seen, stands_for):
+            named.add(slip.name)
+            yield slip
+
+
+def _that_explain(slips: list[Slip], task: Task, seen: list[SampleSeen]) -> list[Slip]:
+    """The slips that give the last step, so that the rest need not work all those before it."""
+    weights = earlier = task.start
+    for one in seen[:-1]:
+        weights, earlier = task.right.step(weights, one.x, one.target).weights, weights
+    last = seen[-1]
+    steps = (slip.step(weights, last.x, last.target, earlier=earlier) for slip in slips)
+    return [slip for slip, step in zip(slips, steps, strict=True) if last.fits(step, stands_for)]

@@ -1,0 +1,100 @@
+"""A trace as lines of text: its comments, its header and its body."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from typing import NoReturn
+
+from perceptron_model.errors import InputError
+from perceptron_model.files import PathLike
+
+from ...data.cells import COMMENT
+from ...data.source import Lines, NotText, Source, open_source
+from .header import Header, header_in
+from .sheets import holds_workbook, workbook_lines
+
+NEWEST_VERSION = 4
+MOST_TITLE_LINES = 200
+
+
+def open_trace(path: PathLike) -> AbstractContextManager[Source]:
+    """A trace may be larger than any table, and a pipe of one is not waited out."""
+    return open_source(path, live=True, limited=False)
+
+
+def lines_of(
+    source: Source, kind: str = "a trace", is_heading: Callable[[str], object] = header_in
+) -> Iterator[str]:
+    if holds_workbook(source):
+        yield from workbook_lines(source, is_heading)
+        return
+    try:
+        yield from Lines(source)
+    except NotText:
+        raise InputError(f"{source.name} is not {kind}: it is not lines of plain text.") from None
+
+
+class TraceText:
+    """A table's lines, read as far as the header at once, and the rest as they are asked for.
+
+    `version` is None for a bare table. `settings` and `ending` are the comments above and below
+    the rows, and `line` is the number of the line at hand.
+    """
+
+    def __init__(self, name: str, lines: Iterable[str]) -> None:
+        self.name, self._lines = name, enumerate(lines, 1)
+        self.version: int | None = None
+        self.settings: dict[str, str] = {}
+        self.ending: dict[str, str] = {}
+        self.line = 0
+        self.header = self._find_header()
+
+    def body(self) -> Iterator[str]:
+        return self._content(self.ending)
+
+    def error(self, what: str, line: int | None = None) -> InputError:
+        remedy = "Correct it." if self.version is None else "It was edited or cut; write it again."
+        return InputError(f"{self.name}{f', line {line}' if line else ''}: {what}. {remedy}")
+
+    def fail(self, what: str) -> NoReturn:
+        raise self.error(what, self.line)
+
+    def _find_header(self) -> Header:
+        for line in self._content(self.settings):
+            if header := header_in(line):
+                return header
+            if self.line > MOST_TITLE_LINES:
+                break
+        if self.version is not None:
+            raise self.error("the row that names the columns is missing")
+        raise InputError(
+            f"{self.name} has no row that names a trace's columns. Start it with one such as "
+            "pass,sample,w0,w1,w2."
+        )
+
+    def _content(self, comments: dict[str, str]) -> Iterator[str]:
+        """The lines that are neither blank nor comments, which a spreadsheet pads and quotes."""
+        for number, line in self._lines:
+            self.line = number
+            plain = line.strip().strip(',;\t" ')
+            if not COMMENT.match(plain):
+                if plain:
+                    yield line.strip(" \r\n")
+            elif found := re.fullmatch(r"#\s*perceptron-trace\b\s*(.*)", plain, re.IGNORECASE):
+                if self.version is not None or comments is self.ending:
+                    self.fail("a second trace starts here")
+                self.version = self._version(found[1])
+            elif found := re.fullmatch(r"#\s*([\w-]+):\s*(.*)", plain):
+                comments[found[1].lower()] = found[2]
+
+    def _version(self, text: str) -> int:
+        if not re.fullmatch("[1-9][0-9]{0,8}", text):
+            self.fail("the trace's version is not a number")
+        if int(text) > NEWEST_VERSION:
+            raise InputError(
+                f"{self.name} is a trace of version {text}, and this release reads versions up to "
+                f"{NEWEST_VERSION}. Upgrade perceptron-machine."
+            )
+        return int(text)

@@ -1,0 +1,44 @@
+"""Running a user's own HDL: its files, its ports, and a bench around it, under any simulator."""
+
+from __future__ import annotations
+
+from perceptron_model.errors import InputError, ToolError, keyword
+from perceptron_sim import tools
+from perceptron_sim.tools.pipe import Timeout
+from perceptron_sim.tools.verilator import why_unusable
+
+from .ghdl import Ghdl
+from .sources import Sources
+from .toolchain import Toolchain
+from .verilog import Icarus, Verilator
+
+TOOLCHAINS: dict[str, type[Toolchain]] = {"icarus": Icarus, "verilator": Verilator, "ghdl": Ghdl}
+
+
+def check_engine(engine: str) -> None:
+    if engine not in ("auto", *TOOLCHAINS):
+        raise InputError(
+            f"`rtl` cannot run with {keyword('engine', engine)}. Leave out `engine`, or choose "
+            f"from: {', '.join(TOOLCHAINS)}."
+        )
+
+
+def choose_toolchain(engine: str, sources: Sources, timeout: Timeout) -> Toolchain:
+    """For Verilog, `auto` prefers Icarus, which starts at once and can show unknown bits."""
+    check_engine(engine)
+    if engine == "auto" and sources.language == "vhdl":
+        engine = "ghdl"
+    elif engine == "auto":
+        engine = "icarus" if tools.find("iverilog") or why_unusable() else "verilator"
+    kind = TOOLCHAINS[engine]
+    if kind.language != sources.language:
+        written = "VHDL" if sources.language == "vhdl" else "Verilog"
+        raise InputError(
+            f"{sources.name} is {written}, which {keyword('engine', engine)} cannot run. "
+            "Leave out `engine`."
+        )
+    for program in kind.programs:
+        tools.require(program)
+    if kind is Verilator and (obstacle := why_unusable()):
+        raise ToolError(obstacle)
+    return kind(sources, timeout)

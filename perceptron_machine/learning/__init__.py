@@ -1,0 +1,1 @@
+"""Planning a job, saved models, analysis and sizing, with their wording and figures."""

@@ -1,0 +1,104 @@
+"""Options that would have learned better, found by trying them on the bit-exact model."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+from typing import Any
+
+from perceptron_model.errors import DataWarning, InputError
+from perceptron_model.training.job import Job
+from perceptron_model.training.models import FixedModel, FloatModel, compiles, products
+from perceptron_model.training.passes import train
+from perceptron_model.training.run import Run
+from perceptron_model.training.saved_model import SavedModel
+
+from ...options import given
+from ..planning.jobs import job_for
+from .diagnosis import diagnose
+
+FEWEST_SAMPLES = 20
+"""A smaller table is an exercise, in which the failure is the lesson."""
+PRODUCTS = 200_000_000
+"""What one trial may cost: a few tenths of a second. A longer one is cut to fewer passes."""
+WIDE_SLOWDOWN = 100
+
+
+@dataclass(frozen=True)
+class Advice:
+    """With these `options` added, `errors` of the training samples are wrong."""
+
+    options: dict[str, Any]
+    errors: int
+    converged: bool
+
+
+@lru_cache(maxsize=1)  # the terminal and the page both ask
+def better_options(run: Run) -> Advice | None:
+    """The likely remedies that do best, if they get at least a quarter fewer samples wrong."""
+    job = run.job
+    own_start = job.past or job.design.reset_weights  # a saved model has its scaling and order
+    if own_start or job.design.plugboard or len(job.samples) < FEWEST_SAMPLES or not run.errors:
+        return None
+    trials = []
+    with warnings.catch_warnings(action="ignore", category=DataWarning):
+        for options in _remedies(run):
+            if trial := _try(run, options):
+                trials.append(trial)
+                if trial.converged and not trial.errors:
+                    break
+    best = min(trials, key=lambda trial: (trial.errors, not trial.converged), default=None)
+    return best if best and 4 * best.errors <= 3 * run.errors else None
+
+
+def _remedies(run: Run) -> list[dict[str, Any]]:
+    """List the options to try, the simplest first: more passes, then all that the job lacks."""
+    job, lacking = run.job, []
+    if job.samples.scaling is None:
+        lacking.append(("scale", "standard"))
+    if job.schedule.repeats:
+        lacking.append(("order", "shuffle"))
+    if job.keep == "last":
+        lacking.append(("keep", "average"))
+    remedies: list[dict[str, Any]] = []
+    if _more_passes_may_help(run):
+        remedies.append({"max_passes": max(10 * job.schedule.max_passes, 100)})
+    remedies += [dict(some) for count in (1, 2, 3) for some in combinations(lacking, count)]
+    if job.validation:  # with other options, another margin might be chosen
+        return [options | {"margin": job.design.margin} for options in remedies]
+    return remedies
+
+
+def _more_passes_may_help(run: Run) -> bool:
+    """Where they cannot, a longer run that ends on better weights does so by luck."""
+    reasons = {diagnosis.reason for diagnosis in diagnose(run)}
+    return run.outcome == "limit" and reasons <= {"more-passes", "undecided"}
+
+
+def _try(run: Run, options: dict[str, Any]) -> Advice | None:
+    """What the same command gives with these options added."""
+    try:
+        job = _changed(run, options)
+        design, floating = job.design, run.engine == "float"
+        cost = products(design, len(job.samples))
+        if not floating and not compiles(design):
+            cost *= WIDE_SLOWDOWN
+        if cost * job.schedule.max_passes > PRODUCTS:
+            if "max_passes" in options or cost > PRODUCTS:
+                return None
+            options = options | {"max_passes": PRODUCTS // cost}
+            job = _changed(run, options)
+        trial = train(job, FloatModel(job.design, job.rate) if floating else FixedModel(job.design))
+    except InputError:  # the formats that the user gave cannot hold this run
+        return None
+    return Advice(options, trial.errors, trial.outcome == "converged")
+
+
+def _changed(run: Run, options: dict[str, Any]) -> Job:
+    job = run.job
+    settings = SavedModel.of(run).settings({})
+    settings = {name: value for name, value in settings.items() if name not in job.chosen}
+    settings |= {"init": job.start, "max_passes": job.schedule.max_passes}
+    return job_for(job.samples, job.test, given(settings | options), floating=run.engine == "float")

@@ -1,0 +1,45 @@
+"""Figures through matplotlib, which is loaded only when one is drawn."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from perceptron_model.files import PathLike, whole_file
+from perceptron_model.training.run import Run
+from perceptron_sim.cosim.compare import Comparison
+
+from ...signatures import public
+from ..analysis.separability import Analysis
+from .margin import margin_figure
+from .pictures import picture_kind
+from .run import run_figure, write_film
+from .sizes import sizes_figure
+from .style import drawing, save, styled
+from .timeline import runs_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from ..analysis.sizing import Sizing
+
+
+@public
+def plot(result: Run | Comparison | Analysis | Sizing, path: PathLike | None = None) -> Figure:
+    """Draw a result, and return matplotlib's figure.
+
+    With a `path` it is also saved, as .png, .svg or .pdf. A run or a comparison can move, as .gif.
+    """
+    kind = None if path is None else picture_kind(path, moving=isinstance(result, Run | Comparison))
+    if isinstance(result, Run | Comparison):
+        with drawing(runs_of(result)[0].job, kind) as names:
+            figure = run_figure(result, names)
+            if path is None or kind != "gif":
+                return save(figure, path)
+            with whole_file(path) as scratch:
+                write_film(result, names, scratch)
+            return figure
+    if isinstance(result, Analysis):
+        with drawing(result.job, kind) as names:
+            return save(margin_figure(result, names), path)
+    with styled():
+        return save(sizes_figure(result), path)

@@ -1,0 +1,92 @@
+"""What the Mark I's page and its picture both show."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from rich.cells import cell_len
+
+from perceptron_model.formats import Array
+from perceptron_model.mark1.plugboard import Plugboard
+from perceptron_model.training.run import Run
+
+from ..wording.notation import number, signed_sum
+
+FEWEST_EXAMPLES, MOST_DIALS = 8, 128
+FULL_TURN = math.radians(150)
+
+
+class Example(NamedTuple):
+    """A training sample on the retina, and the association units that the plugboard lights."""
+
+    target: int
+    retina: Array
+    lit: Array
+
+
+class UnitLine(NamedTuple):
+    """Association units of one wiring, on two cells. They light where `line` scores above 0."""
+
+    line: tuple[float, float, float]
+    vote: float
+    words: str
+
+
+def plugboard(run: Run) -> Plugboard:
+    assert run.job.design.plugboard
+    return run.job.design.plugboard
+
+
+def examples(run: Run) -> list[Example]:
+    """One of every class, or more where the classes are few."""
+    samples, board = run.job.samples, plugboard(run)
+    each = max(1, FEWEST_EXAMPLES // len(samples.classes))
+    rows = np.concatenate(
+        [np.flatnonzero(samples.targets == k)[:each] for k in range(len(samples.classes))]
+    )
+    retinas = run.job.design.input_format.quantize(samples.x[rows])
+    return [
+        Example(int(samples.targets[row]), retina.reshape(board.height, -1), lit)
+        for row, retina, lit in zip(rows, retinas, board.respond(retinas), strict=True)
+    ]
+
+
+def dials(run: Run) -> tuple[Array, float]:
+    """The first weights of every response unit, and the size that turns a dial fully."""
+    weights = np.atleast_2d(run.weights)[:, 1 : MOST_DIALS + 1]
+    return weights, float(np.abs(weights).max()) or 1.0
+
+
+def corrections_by_pass(run: Run) -> Array:
+    assert run.trace is not None
+    made = np.zeros(run.passes + 1, dtype=np.int64)
+    for part in run.trace:
+        np.add.at(made, part.passes, 1)
+    return made[run.job.first_pass + 1 :]
+
+
+def headings(names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """A confusion table's columns and rows. Long names head the rows alone, with numbers."""
+    if max(map(cell_len, names)) <= 3:
+        return list(names), list(names)
+    numbers = [str(k) for k in range(1, len(names) + 1)]
+    return numbers, [f"{k}. {name}" for k, name in zip(numbers, names, strict=True)]
+
+
+def has_lines(run: Run) -> bool:
+    return run.job.design.inputs == 2 and run.job.design.responses == 1
+
+
+def unit_lines(run: Run) -> list[UnitLine]:
+    board = plugboard(run)
+    distinct, which = np.unique(board.matrix.T, axis=0, return_inverse=True)
+    votes = np.bincount(which.ravel(), run.weights[1:])
+    lines = []
+    for (a, b), vote in zip(distinct.tolist(), votes.tolist(), strict=True):
+        terms = signed_sum([(number(a), "x1"), (number(b), "x2")])
+        words = f"{terms} ≥ {board.threshold}: weight {number(vote)}"
+        lines.append(UnitLine((0.5 - board.threshold, a, b), vote, words))
+    return lines

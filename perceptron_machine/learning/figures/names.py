@@ -1,0 +1,60 @@
+"""Users' names, cut to fit a drawing without coming to look alike."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from rich.cells import cell_len, set_cell_size
+
+from perceptron_model.training.job import Job
+
+from ..wording.words import printable
+
+TELLING = 4
+"""The characters that a cut name keeps from where it first differs from the others."""
+
+
+def short_names(names: Sequence[str], most: int) -> list[str]:
+    """Each name in about `most` columns. What is left out is what it shares with the others."""
+    whole = [printable(name) for name in names]
+    ordered = sorted(set(whole))
+    shared = dict.fromkeys(ordered, 0)
+    for pair in pairwise(ordered):
+        for name in pair:
+            shared[name] = max(shared[name], _alike(*pair))
+    short = [_cut(name, shared[name], most) for name in whole]
+    uses = Counter(short)
+    return [name if uses[name] == 1 else f"{name} ({k})" for k, name in enumerate(short, 1)]
+
+
+def _alike(one: str, other: str) -> int:
+    """How many characters two names begin alike."""
+    unlike = (k for k, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unlike, min(len(one), len(other)))
+
+
+def _cut(name: str, shared: int, most: int) -> str:
+    if cell_len(name) <= most or cell_len(name[:shared]) + TELLING < most:
+        return _start(name, most)
+    head = _start(name, most // 3 + 1)
+    room = most - cell_len(head)
+    word = re.search(r"[^\W_]*$", name[:shared])
+    assert word
+    first = shared - min(len(word[0]), max(0, (room - TELLING) // 2))
+    while cell_len(name[first - 1 :]) <= room:
+        first -= 1
+    # Begin with a whole word, if one begins early enough.
+    space = name.find(" ", first - 1, shared)
+    return head + _start(name[space if space >= first else first :], room)
+
+
+def _start(text: str, most: int) -> str:
+    return text if cell_len(text) <= most else set_cell_size(text, most - 1).rstrip() + "…"
+
+
+def side_classes(classes: Sequence[str], job: Job, response: int) -> tuple[str, str]:
+    """What a response unit's positive and negative samples are called, given all the classes."""
+    return (classes[response], "the rest") if job.design.responses > 1 else (classes[1], classes[0])

@@ -1,0 +1,160 @@
+"""Samples of one or two inputs, with lines among them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from perceptron_model.formats import Array
+from perceptron_model.theory.points import Points
+
+from ..wording.notation import number
+from .style import ARROW, BOLD, INK, NEGATIVE, POSITIVE, Lettering
+from .timeline import flat, spread, suits_equal_axes, visibly_moved
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+
+MOST_POINTS, MOST_NUMBERED = 2_000, 30
+CORNERS = np.array([[1, 1], [-1, 1], [1, -1], [-1, -1]])
+
+
+def set_frame(axes: Axes, box: Array, lettering: Lettering) -> Array:
+    """Make the axes a square that holds `box`, and return its left, right, bottom and top.
+
+    Scaled samples are drawn as they were learned, and the ticks give the file's own units.
+    """
+    names, scaling = lettering.inputs(40), lettering.job.weights_scaling
+    middles, spans = box.reshape(2, 2).mean(axis=1), np.diff(box)[::2]
+    equal = len(names) == 1 or suits_equal_axes(box)
+    if equal:
+        spans = np.full(2, spans[: len(names)].max())
+    box = np.column_stack([middles - spans / 2, middles + spans / 2]).ravel()
+    axes.set(xlim=box[:2], ylim=box[2:], box_aspect=1)
+    axes.set_xlabel(names[0])
+    if len(names) > 1:
+        axes.set_ylabel(names[1])
+        if scaling or not equal:
+            axes.set_xlabel(f"{names[0]} (the axes differ in scale)")
+    else:
+        axes.set_yticks([])
+    if scaling:
+        both = axes.xaxis, axes.yaxis
+        for axis, offset, divisor in zip(both, scaling.offsets, scaling.divisors, strict=False):
+            _tick_in_file_units(axis, offset, divisor)
+    return box
+
+
+def _tick_in_file_units(axis: Axis, offset: float, divisor: float) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    low, high = np.array(axis.get_view_interval()) * divisor + offset
+    rounded = MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(low, high)
+    values = [value for value in rounded if low <= value <= high]
+    axis.set_ticks([(v - offset) / divisor for v in values], [number(v, 12) for v in values])
+
+
+def cut(weights: Array, box: Array) -> tuple[Array, Array]:
+    """The corners of the part of the frame that scores above 0, and the ends of its border."""
+    bias, *slopes = np.pad(weights, (0, 3 - len(weights)))
+    corners = box[[[0, 2], [1, 2], [1, 3], [0, 3]]]
+    scores = bias + corners @ slopes
+    region, ends = [], []
+    for k in range(-1, 3):
+        (p, q), (s, t) = corners[[k, k + 1]], scores[[k, k + 1]]
+        if s > 0:
+            region.append(p)
+        if (s > 0) != (t > 0):
+            ends.append(p + (q - p) * s / (s - t))
+            region.append(ends[-1])
+    return np.reshape(region, (-1, 2)), np.reshape(ends, (-1, 2))
+
+
+def draw_line(axes: Axes, weights: Array, box: Array, **style: Any) -> bool:
+    """Draw where the score is 0, and say whether that is anywhere in the frame."""
+    ends = cut(weights, box)[1]
+    if len(ends):
+        axes.plot(*ends.T, **style)
+    return bool(len(ends))
+
+
+def draw_positive_side(axes: Axes, weights: Array, box: Array) -> None:
+    """Shade it, and point into it with the weights' arrow, at a right angle to the line."""
+    region, ends = cut(weights, box)
+    if len(region):
+        axes.fill(*region.T, color=POSITIVE, alpha=0.1, linewidth=0, label="positive side")
+    if len(ends):
+        spans = np.diff(box)[::2]
+        way = np.pad(weights, (0, 3 - len(weights)))[1:] * spans
+        foot = ends.mean(axis=0)
+        tip = foot + 0.17 * spans * way / np.hypot(*way)
+        head = {"arrowstyle": "-|>", "color": ARROW, "lw": 2, "shrinkA": 0, "mutation_scale": 15}
+        axes.annotate("", tuple(tip), tuple(foot), arrowprops=head, annotation_clip=False)
+        x, y = foot + 1.15 * (tip - foot)
+        axes.text(x, y, "w", color=ARROW, ha="center", va="center", **BOLD)
+
+
+def draw_samples(
+    axes: Axes,
+    xy: Array,
+    labels: Array,
+    names: tuple[str, str],
+    *,
+    numbered: bool = True,
+    keep: Sequence[int] = (),
+) -> None:
+    """Discs for positive samples and squares for negative ones. A few get their numbers.
+
+    Of very many, only some are drawn, with the rows to `keep` among them.
+    """
+    shown = spread(len(xy), MOST_POINTS, keep)
+    kinds = zip((1, -1), (POSITIVE, NEGATIVE), "os", names, strict=True)
+    for label, colour, marker, name in kinds:
+        x, y = xy[shown[labels[shown] == label]].T
+        area = 45 if len(shown) <= 60 else 10
+        axes.scatter(x, y, area, colour, marker=marker, label=name, zorder=3)
+    if numbered and len(xy) <= MOST_NUMBERED:
+        number_samples(axes, xy, np.arange(len(xy)))
+
+
+def draw_held(axes: Axes, given: Points, held: Points, label: str) -> None:
+    """A cross where the circuit holds a sample, if that is not where it was given."""
+    shown = spread(len(given), MOST_POINTS)
+    moved = shown[visibly_moved(given, held)[shown]]
+    if len(moved):
+        start, end = flat(given)[moved], flat(held)[moved]
+        ties = np.stack([start, end, np.full_like(end, np.nan)], axis=1)
+        axes.plot(*ties.reshape(-1, 2).T, c=INK, lw=0.6)
+        area = 22 if len(shown) <= 60 else 6
+        axes.scatter(end[:, 0], end[:, 1], area, INK, marker="x", lw=1.2, label=label, zorder=4)
+
+
+def number_samples(axes: Axes, xy: Array, rows: Array) -> None:
+    """Each number takes the corner of its point that is furthest from all else.
+
+    Samples that lie on one spot share a label.
+    """
+    from matplotlib.patheffects import withStroke
+
+    spots: dict[tuple[float, float], list[str]] = {}
+    for row in rows:
+        spots.setdefault(tuple(xy[row].round(9)), []).append(str(row + 1))
+    reach = (np.ptp(xy, axis=0).max() or 1) * 0.05
+    taken, halo = np.array(list(spots)), [withStroke(linewidth=2.5, foreground="white")]
+    for spot, numbers in spots.items():
+        gaps = np.linalg.norm((spot + reach * CORNERS)[:, None] - taken, axis=2).min(axis=1)
+        corner = CORNERS[gaps.round(9).argmax()]
+        taken = np.vstack([taken, spot + reach * corner])
+        look: dict[str, Any] = {"ha": "center", "va": "center", "path_effects": halo, "zorder": 5}
+        axes.annotate(
+            ", ".join(numbers), spot, tuple(9 * corner), textcoords="offset points", **look
+        )
+
+
+def ring(axes: Axes, xy: Array, label: str) -> None:
+    axes.scatter(
+        xy[:, 0], xy[:, 1], s=170, facecolors="none", edgecolors=INK, zorder=4, label=label
+    )

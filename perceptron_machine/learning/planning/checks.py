@@ -1,0 +1,139 @@
+"""Warnings that a format changes the rate or the samples in a way that a user may not expect."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from perceptron_model.design import Design
+from perceptron_model.errors import InputError, keyword, warn
+from perceptron_model.formats import Array, Format
+from perceptron_model.samples import Samples
+from perceptron_model.training.choosing import EXACT_UP_TO
+from perceptron_model.training.job import Job, Weights
+
+from ...data.cells import listing
+from ...options import CircuitOptions, Options, declared, given
+from .growing import ON_BOARD, may_grow
+
+WIDEN = "Give `input_format` more integer bits, or scale the data."
+RETRAIN = "Train with an `input_format` that has more bits, or use `engine='float'`."
+RATE_TOLERANCE = 0.01
+
+
+def warn_of_formats(job: Job) -> None:
+    """Of all that the job's formats do to its rate and its samples, which a user may not expect."""
+    samples, form = job.samples, job.design.input_format
+    warn_of_rate(job.design, job.rate)
+    lows, highs = samples.x.min(axis=0), samples.x.max(axis=0)
+    warn_of_clipping(samples, form)
+    warn_of_lost_columns(samples.names, lows, highs, form)
+    if job.test:
+        warn_of_clipping(job.test, form)
+
+
+def check_weights_fit(weights: Weights, form: Format) -> None:
+    """Refuse a model's weights if the format cannot hold one of them."""
+    for weight in (weight for row in weights for weight in row):
+        if not form.low <= form.nearest(weight) <= form.high:
+            raise InputError(
+                f"The model has a weight of {float(weight):g}, which is outside {form} "
+                f"({form.span}). Give `weight_format` more integer bits."
+            )
+
+
+def warn_of_rate(design: Design, rate: float) -> None:
+    form = design.weight_format
+    if abs(float(form.value(design.rate)) - rate) > RATE_TOLERANCE * rate:
+        warn(
+            f"The weight format {form} rounds the rate {rate:g} to {form.text(design.rate)}. Give "
+            "`weight_format` more fraction bits."
+        )
+
+
+def warn_of_steps(design: Design) -> None:
+    warn(
+        f"The default weight format {design.weight_format} rounds the steps of "
+        f"{design.input_format} inputs. Give a `weight_format` with fraction bits."
+    )
+
+
+def warn_of_lost_columns(names: Sequence[str], lows: Array, highs: Array, form: Format) -> None:
+    """Of columns, with these lowest and highest values, in which the format leaves nothing."""
+    low, high = form.on_grid(lows), form.on_grid(highs)
+    lost = (low == high) & ((lows != highs) | ((low == 0) & (lows != 0)))
+    if lost.any():
+        names = [names[j] for j in np.flatnonzero(lost).tolist()]
+        warn(
+            f"{form} rounds column{'s' * (len(names) > 1)} {listing(names)} to nothing: its step "
+            f"is {form.text(1)}, and every row gets the same value. Give `input_format` more "
+            "fraction bits, or scale the data."
+        )
+
+
+def warn_of_clipping(samples: Samples, form: Format, remedy: str = WIDEN) -> bool:
+    """Returns whether there was anything to warn of."""
+    if form.holds(samples.x):
+        return False
+    clipped = form.clips(samples.x)
+    count = np.count_nonzero(clipped)
+    row, column = divmod(int(clipped.argmax()), samples.inputs)
+    warn(
+        f"{count:,} input{' is' if count == 1 else 's are'} clipped to the range of {form} "
+        f"({form.span}), first {samples.x[row, column]:g} in {samples.place(row, column)} of "
+        f"{samples.source}. {remedy}"
+    )
+    return True
+
+
+def warn_of_new_rows(job: Job, engine: str, remedy: str = RETRAIN) -> bool:
+    """Warn of rows that a format which cannot grow clips or rounds. Say whether there were any."""
+    if warn_of_clipping(job.samples, job.design.input_format, remedy):
+        return True
+    return engine == "board" and _warn_of_rounding(job)
+
+
+def _warn_of_rounding(job: Job) -> bool:
+    """Warn of rows that a board's chosen format rounds more than one chosen for them would."""
+    samples, form = job.samples, job.design.input_format
+    if not may_grow(job) or form.fraction_bits >= EXACT_UP_TO:
+        return False
+    rounded = np.abs(form.on_grid(samples.x) - samples.x * form.one) > form.one / 2**EXACT_UP_TO
+    if rounded.any():
+        row, column = divmod(int(rounded.argmax()), samples.inputs)
+        warn(
+            f"The model's input format {form} was chosen for its training data, and rounds new "
+            f"inputs to steps of {form.text(1)}, first {samples.x[row, column]:g} in "
+            f"{samples.place(row, column)} of {samples.source}. {ON_BOARD}"
+        )
+    return bool(rounded.any())
+
+
+def warn_of_refining(alone: Job, tested: Job, test: Samples) -> None:
+    """Warn if the formats that hold the test rows change what is learned.
+
+    A finer weight grid does if the rate, the start or a mean is rounded. So do coarser inputs.
+    """
+    coarse, fine = alone.design.weight_format, tested.design.weight_format
+    values = Fraction(alone.rate), *(value for row in alone.start for value in row)
+    rounded = alone.keep == "average" or any(value * coarse.one % 1 for value in values)
+    inputs = alone.design.input_format
+    is_coarser = tested.design.input_format.fraction_bits < inputs.fraction_bits
+    if is_coarser or (rounded and coarse.fraction_bits != fine.fraction_bits):
+        warn(
+            f"To hold the test rows of {test.source}, the formats are {tested.design.input_format} "
+            f"and {fine}, which round otherwise than {inputs} and {coarse} and so change what is "
+            f"learned. To learn as without them, give {keyword('input_format', inputs)}."
+        )
+
+
+def warn_of_circuit_options(options: Options) -> None:
+    """Of those that were given to the float engine."""
+    stated = given(options, CircuitOptions)
+    names = [
+        f"`{name}`" for name, value in stated.items() if value != declared(Options)[name][1].default
+    ]
+    if names:
+        warn(f"The float engine has no circuit. Only a saved model keeps {', '.join(names)}.")

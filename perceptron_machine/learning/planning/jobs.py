@@ -1,0 +1,131 @@
+"""From DATA and options to a `Job`: the first step of every command."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from perceptron_model.errors import InputError
+from perceptron_model.layout import Scaling
+from perceptron_model.mark1.plugboard import Plugboard
+from perceptron_model.samples import Samples
+from perceptron_model.training.job import Job
+from perceptron_model.training.saved_model import SavedModel
+from perceptron_model.training.schedule import Schedule
+
+from ...data.examples import find_example
+from ...data.reading import load_samples
+from ...options import Data, DataOptions, Labels, Options, given
+from ..saved.models import load_model
+from .association import fit_to_retina, retina_of
+from .checks import warn_of_circuit_options, warn_of_formats, warn_of_refining
+from .growing import input_format_for, input_format_with_test, may_grow
+from .resuming import check_options, job_without_data, resumed_job
+from .settings import make_job
+from .testing import check_unseen, read_like, split
+
+
+def plan_job(
+    data: Data | Job, options: Options, *, y: Labels | None = None, engine: str = "auto"
+) -> Job:
+    """Load the data and decide the run. The float engine has no formats to be warned of."""
+    options, floating = with_y(options, y), engine == "float"
+    if isinstance(data, Job):
+        if options:
+            raise TypeError("A job is already planned, and takes no further options.")
+        return data
+    if "test" in options and "holdout" in options:
+        raise InputError("Give either `test` or `holdout`, but not both.")
+    if all(isinstance(d, str) and d == "-" for d in (data, options.get("test"))):
+        raise InputError("Standard input can be DATA or `test`, but not both. Name a file.")
+    options = {**_example_settings(data, options), **options}
+    if (model := options.get("model")) is not None:
+        job = _from_model(data, load_model(model), options, floating)
+    else:
+        job = _afresh(data, options, floating)
+    if floating:
+        warn_of_circuit_options(options)
+    else:
+        warn_of_formats(job)
+    return job
+
+
+def with_y(options: DataOptions, y: Labels | None) -> Options:
+    """The options that were given, with a function's `y` as `labels`."""
+    if y is not None and options.get("labels") is not None:
+        raise TypeError("y and `labels` are the same option. Give one of them.")
+    stated: Options = given(options if y is None else {**options, "labels": y})
+    return stated
+
+
+def _example_settings(data: Data, options: Options) -> Options:
+    """What a built-in example brings, less what cannot go with the options."""
+    example = find_example(data)
+    own = dict(example.settings) if example else {}
+    if "model" in options:
+        own = {"max_passes": own.get("max_passes")}
+    if "plugboard" in options or "patterns" in options:
+        own["units"] = None
+    if options.get("no_bias") and "init" in own:
+        own["init"] = (0, *own["init"][1:])
+    settings: Options = given(own)
+    return settings
+
+
+def _afresh(data: Data, options: Options, floating: bool) -> Job:
+    fitted, options, plugboard = fit_to_retina(data, options)
+    samples = load_samples(fitted, given(options, DataOptions) if fitted is data else {})
+    samples, test = split(samples, options, options.get("seed") or Schedule.seed)
+    return job_for(samples, test, options, plugboard, floating=floating)
+
+
+def _from_model(data: Data, model: SavedModel, options: Options, floating: bool) -> Job:
+    check_options(model, options)
+    fitted = data
+    if retina_of(model):
+        wired: Options = given({**options, "plugboard": model.design.plugboard})
+        fitted, options, _ = fit_to_retina(data, wired)
+    reading = given(options, DataOptions) if fitted is data else {}
+    samples = read_like(fitted, model.layout, model.classes, reading)
+    samples, seed = samples.scaled(model.scaling), given(options).get("seed", model.seed)
+    if (share := options.get("holdout")) is not None:
+        check_unseen(model, samples, share, seed)
+    samples, test = split(samples, options, seed)
+    engine = "float" if floating else "fixed"
+    if "input_format" in model.chosen and "input_format" not in options:
+        form = input_format_for(job_without_data(model, {}), engine, samples)
+        grown: Options = {**options, "input_format": form}
+        job = resumed_job(model, samples, grown)
+        job = replace(job, chosen=job.chosen | {"input_format"})
+    else:
+        job = resumed_job(model, samples, options)
+    if test is None:
+        return job
+    test = test.scaled(model.scaling)
+    # The weights keep their format, so that the saved run goes on as it would without the test.
+    design = replace(job.design, input_format=input_format_with_test(job, test, engine))
+    return replace(job, test=test, design=design)
+
+
+def job_for(
+    samples: Samples,
+    test: Samples | None,
+    options: Options,
+    plugboard: Plugboard | None = None,
+    *,
+    floating: bool = False,
+) -> Job:
+    """Scale the samples, and choose formats that hold the test rows too."""
+    if (method := options.get("scale")) is not None:
+        samples = samples.scaled(Scaling.fit(method, samples.x))
+    job = make_job(samples, options, plugboard, floating=floating)
+    if test is None:
+        return job
+    test = test.scaled(samples.scaling)
+    if may_grow(job):
+        form = input_format_with_test(job, test, "float" if floating else "fixed")
+        options = {**options, "input_format": form, "margin": job.design.margin}
+        wider = replace(make_job(samples, options), chosen=job.chosen, validation=job.validation)
+        if not floating:
+            warn_of_refining(job, wider, test)
+        job = wider
+    return replace(job, test=test)

@@ -1,0 +1,210 @@
+"""From the options that users give to a `Design` and a `Job`, with the gaps filled in."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, fields, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from perceptron_model.design import Design, check_formats
+from perceptron_model.errors import InputError
+from perceptron_model.formats import Format
+from perceptron_model.mark1.plugboard import LIGHT, Plugboard
+from perceptron_model.rule import Rule
+from perceptron_model.samples import Samples
+from perceptron_model.training import choosing
+from perceptron_model.training.job import Job, Weights, random_start
+from perceptron_model.training.schedule import Schedule
+from perceptron_model.training.validation import choose_margin
+
+from ...options import RATE, Settings, given
+from .checks import warn_of_rate, warn_of_steps
+
+AVERAGE_FRACTION_BITS = 4
+"""Chosen weight formats get this many more fraction bits, to hold a mean."""
+SHAPE_ONLY_FORMATS = Format(8, 0), Format(16, 0)
+CHOOSABLE = frozenset({"input_format", "weight_format", "core", "taps", "memory"})
+"""The options that have no default, but are chosen to suit the job."""
+
+
+def make_job(
+    samples: Samples,
+    settings: Settings,
+    plugboard: Plugboard | None = None,
+    *,
+    floating: bool = False,
+) -> Job:
+    """Decide a run on these samples.
+
+    A job for the `floating` model alone may have inputs that no format holds.
+    """
+    if wants_validation(settings):
+
+        def job_with(margin: float) -> Job:
+            return make_job(samples, {**settings, "margin": margin}, plugboard, floating=floating)
+
+        validation = choose_margin(job_with)
+        return replace(job_with(validation.margin), validation=validation)
+    schedule, rate = Schedule(**_fields(Schedule, settings)), _rate(settings)
+    input_format, weight_format = _formats(settings)
+    features = len(plugboard.units) if plugboard else samples.inputs
+    start = _start(settings, (samples.responses, features + 1), weight_format)
+    if input_format is None:
+        input_format = (
+            LIGHT if plugboard else choosing.choose_input_format(samples, may_clip=floating)
+        )
+    if weight_format is None:
+        radius = (
+            math.sqrt(features + 1) if plugboard else choosing.longest_sample(samples, input_format)
+        )
+        # Shorter runs share the default run's format, so that one bitstream serves them all.
+        presentations = max(schedule.max_passes, Schedule.max_passes) * len(samples)
+        spare, margin = _spare_bits(settings), _rule(settings).margin
+        weight_format = choosing.choose_weight_format(
+            input_format, radius, presentations, rate, start, spare, margin
+        )
+    design = _design(
+        samples.inputs, samples.responses, input_format, weight_format, settings, plugboard
+    )
+    chosen = CHOOSABLE - set(given(settings))
+    keep, is_random = settings.get("keep") or Job.keep, _starts_at_random(settings)
+    return Job(samples, design, schedule, rate, start, keep, chosen, start_is_random=is_random)
+
+
+def wants_validation(settings: Settings) -> bool:
+    return str(settings.get("margin")).strip().lower() == "auto"
+
+
+def refuse_validation(settings: Settings, lack: str) -> None:
+    if wants_validation(settings):
+        raise InputError(
+            f"`margin='auto'` trains afresh on part of the samples and tests on the rest, {lack}. "
+            "Give `margin` a number."
+        )
+
+
+def make_design(inputs: int, settings: Settings) -> Design:
+    """A design where only the shape matters, so there is no data to choose formats from."""
+    refuse_validation(settings, "so it needs DATA")
+    input_format, stated = _formats(settings)
+    input_format = input_format or SHAPE_ONLY_FORMATS[0]
+    weight_format, rate = stated or SHAPE_ONLY_FORMATS[1], _rate(settings)
+    shape = Design(inputs, input_format, weight_format, rate=1).shape
+    start = _start(settings, shape, weight_format)
+    if not stated and any(value % 1 for value in (Fraction(rate), *start[0])):
+        needed = choosing.weight_fraction_bits(input_format, rate, start, _spare_bits(settings))
+        weight_format = choosing.widened(weight_format, fraction_bits=needed)
+    design = _design(inputs, 1, input_format, weight_format, settings, None)
+    warn_of_rate(design, rate)
+    if not stated and weight_format.fraction_bits < input_format.fraction_bits:
+        warn_of_steps(design)
+    return design.starting_from(design.raw_weights(start))
+
+
+def _design(
+    inputs: int,
+    responses: int,
+    input_format: Format,
+    weight_format: Format,
+    settings: Settings,
+    plugboard: Plugboard | None,
+) -> Design:
+    stated = _fields(Design, settings) | asdict(_rule(settings))
+    if "taps" in stated and not plugboard:
+        raise InputError("`taps` belongs to association units. Add `units`, or leave it out.")
+    core = "folded" if plugboard or "lanes" in stated else choosing.choose_core(inputs)
+    defaults: dict[str, Any] = {"core": core}
+    if plugboard:
+        at_once = plugboard.usual_group if stated.get("core", core) == "folded" else 1
+        defaults["taps"] = at_once * plugboard.connections
+    decided: dict[str, Any] = {
+        "input_format": input_format,
+        "weight_format": weight_format,
+        "rate": weight_format.nearest(_rate(settings)),
+        "responses": responses,
+        "average": settings.get("keep") == "average",
+        "plugboard": plugboard,
+    }
+    return Design(inputs, **{**defaults, **stated, **decided})
+
+
+def _fields(kind: Any, settings: Settings) -> dict[str, Any]:
+    """The settings that were given and are fields of this dataclass."""
+    names = {field.name for field in fields(kind)}
+    return {name: value for name, value in given(settings, Settings).items() if name in names}
+
+
+def _rule(settings: Settings) -> Rule:
+    stated = _fields(Rule, settings)
+    stated["margin"] = float(_number(stated.get("margin", Rule.margin), "`margin`"))
+    return Rule(**stated)
+
+
+def _spare_bits(settings: Settings) -> int:
+    return AVERAGE_FRACTION_BITS * (settings.get("keep") == "average")
+
+
+def _rate(settings: Settings) -> float:
+    rate = float(_number(given(settings).get("rate", RATE), "`rate`"))
+    if rate <= 0:
+        raise InputError(f"`rate` must be above 0, not {rate:g}.")
+    return rate
+
+
+def _formats(settings: Settings) -> tuple[Format | None, Format | None]:
+    def parsed(name: str, text: str | Format | None) -> Format | None:
+        try:
+            return None if text is None else Format.parse(text)
+        except InputError as error:
+            raise InputError(f"`{name}`: {error}") from None
+
+    inputs = parsed("input_format", settings.get("input_format"))
+    weights = parsed("weight_format", settings.get("weight_format"))
+    check_formats(inputs, weights)
+    return inputs, weights
+
+
+def _number(value: Any, about: str) -> Fraction:
+    try:
+        rough = float(value)
+        if not math.isfinite(rough):
+            raise ValueError
+        exact = isinstance(value, str | int | Fraction) and rough
+        return Fraction(value if exact else rough)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{about}: {value!r} is not a finite number, such as 0.5.") from None
+
+
+def parse_numbers(values: str | Sequence[Any], about: str) -> list[Fraction]:
+    """A list of exact numbers, from text with commas or from any nested sequence."""
+    if isinstance(values, str):
+        values = re.split(r"\s*,\s*|\s+", values.strip(" ()[]"))
+    return [_number(value, about) for value in np.array(values, dtype=object).ravel()]
+
+
+def _starts_at_random(settings: Settings) -> bool:
+    init = settings.get("init")
+    return isinstance(init, str) and init.lower() == "random"
+
+
+def _start(settings: Settings, shape: tuple[int, int], weight_format: Format | None) -> Weights:
+    (responses, width), init = shape, settings.get("init")
+    if init is None or (isinstance(init, str) and init.lower() == "zeros"):
+        return ((Fraction(0),) * width,) * responses
+    if _starts_at_random(settings):
+        seed = settings.get("seed") or Schedule.seed
+        return random_start(shape, seed, weight_format, _rule(settings).no_bias)
+    values = parse_numbers(init, "`init` takes zeros, random or a list of weights")
+    if len(values) == width:
+        return (tuple(values),) * responses
+    if len(values) != responses * width:
+        raise InputError(
+            f"`init` has {len(values)} weights, but needs {width}: the bias, then one for each of "
+            f"the {width - 1} inputs."
+        )
+    return tuple(tuple(values[k * width : (k + 1) * width]) for k in range(responses))

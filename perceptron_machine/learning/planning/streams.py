@@ -1,0 +1,95 @@
+"""Formats for samples that have not arrived yet, and for a run with no end."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from perceptron_model.formats import Array, Format
+from perceptron_model.samples import Samples
+from perceptron_model.training.choosing import choose_input_format, weight_fraction_bits, widened
+from perceptron_model.training.job import Job
+from perceptron_model.training.saved_model import SavedModel
+
+from ...options import Settings
+from .growing import INPUT_BITS, input_format_for, may_grow, suits
+from .resuming import job_without_data
+from .settings import make_job, refuse_validation
+
+NUMBERS, BITS = Format(12, 12), Format(1, 0, signed=False)
+"""The input formats that a stream starts with, as its rows have not arrived."""
+GROWTH_BITS = 12
+
+
+def open_ended_job(samples: Samples, settings: Settings, inputs: Format) -> Job:
+    """A job for samples still to come: in the format `inputs` unless told, with roomy weights."""
+    refuse_validation(settings, "and a stream's samples are still to come")
+    job = make_job(samples, {"input_format": inputs, **settings})
+    return with_room(replace(job, chosen=job.chosen | ({"input_format"} - settings.keys())))
+
+
+def first_batch_job(samples: Samples, settings: Settings, engine: str) -> Job:
+    """A job for the first of many batches, whose inputs get at least the bits of a stream's."""
+    needed = choose_input_format(samples, may_clip=engine == "float" or "input_format" in settings)
+    whole = max(needed.integer_bits, NUMBERS.integer_bits)
+    fraction = min(max(needed.fraction_bits, NUMBERS.fraction_bits), INPUT_BITS - whole)
+    return open_ended_job(samples, settings, Format(whole, fraction))
+
+
+def next_batch_job(model: SavedModel, samples: Samples, settings: Settings, engine: str) -> Job:
+    """A job that goes on from the model's weights, in formats that last for this batch."""
+    refuse_validation(settings, "and a stream's samples are still to come")
+    job = replace(with_room(job_without_data(model, settings)), samples=samples)
+    largest_weight = float(np.abs(model.weights).max())
+    if lasts_for(job, samples, largest_weight, engine):
+        return job
+    return grown_for(job, samples, largest_weight, engine)
+
+
+def with_room(job: Job) -> Job:
+    """A weight format that was chosen for a run of known length may not last a stream."""
+    return _with_inputs(job, job.design.input_format)
+
+
+def lasts_for(job: Job, samples: Samples, largest_weight: float, engine: str) -> bool:
+    """Whether the formats that the product chose hold these rows, and all that they can teach."""
+    if engine == "float":
+        return True
+    if engine == "board":
+        return not may_grow(job) or job.design.input_format.holds(samples.x)
+    if may_grow(job) and not suits(job.design.input_format, samples.x):
+        return False
+    form = job.design.weight_format
+    can_widen = "weight_format" in job.chosen and form.bits < 64
+    return not can_widen or _reach(job, samples.x, largest_weight) < form.value(form.high)
+
+
+def grown_for(job: Job, samples: Samples, largest_weight: float, engine: str) -> Job:
+    """The job in formats that last for these rows, as far as the formats are the product's."""
+    inputs = input_format_for(job, engine, samples)
+    if engine == "board":
+        return job
+    reach_bits = math.frexp(_reach(job, samples.x, largest_weight))[1] + 1
+    return _with_inputs(job, inputs, reach_bits + 1)
+
+
+def _reach(job: Job, x: Array, largest_weight: float) -> float:
+    """How large a weight can get, if every row is corrected. Rounding at most doubles a step."""
+    form = job.design.input_format
+    largest = np.abs(x).max(axis=1)
+    if not may_grow(job):
+        largest = np.minimum(largest, 2.0**form.integer_bits)
+    return largest_weight + 2 * job.rate * float((largest + 1).sum())
+
+
+def _with_inputs(job: Job, inputs: Format, integer_bits: int = 0) -> Job:
+    """The job with these inputs. Chosen weights hold thousands of the largest steps, exactly."""
+    weights = job.design.weight_format
+    if "weight_format" in job.chosen:
+        step_bits = max(inputs.integer_bits, 2) + max(0, math.frexp(job.rate)[1] - 1)
+        weights = widened(weights, integer_bits=max(integer_bits, step_bits + GROWTH_BITS))
+        fraction_bits = weight_fraction_bits(inputs, job.rate, job.start)
+        weights = widened(weights, fraction_bits=fraction_bits)
+    return replace(job.with_formats(inputs, weights), chosen=job.chosen, start=job.start)

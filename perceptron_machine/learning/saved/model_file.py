@@ -1,0 +1,327 @@
+"""The saved model's JSON. docs/models.md describes it; every version must stay readable."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import math
+from decimal import Context, Decimal
+from fractions import Fraction
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from perceptron_model.design import SUM_EXTRA_BITS, Core, Design, Memory
+from perceptron_model.errors import InputError
+from perceptron_model.fixed import Overflow, Rounding
+from perceptron_model.formats import Array, Format, number_text
+from perceptron_model.layout import Column, Layout, Scaling
+from perceptron_model.mark1.plugboard import Plugboard
+from perceptron_model.rule import Rule, Tie
+from perceptron_model.training.cycles import DIGEST_BYTES
+from perceptron_model.training.job import Checkpoint, Keep, Outcome, exact_weights
+from perceptron_model.training.saved_model import SavedModel
+from perceptron_model.training.schedule import Order
+
+from ...data.cells import key
+from ...data.limits import MAX_COLUMNS
+
+FORMAT = "perceptron-model"
+NEWEST = 4
+MAX_DIGITS = 1_100
+"""Enough for any float, and any fixed-point value, in full."""
+
+Count = Annotated[int, Meta(ge=0)]
+Rows = list[Decimal] | None
+ALWAYS_CHOSEN = frozenset({"memory"})
+"""No file lists these as chosen. So weights that outgrow a board's block RAM may always move."""
+
+
+class _Part(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class _Design(_Part):
+    input_format: str
+    weight_format: str
+    rate: Annotated[float, Meta(gt=0)]
+    tie: Tie
+    rounding: Rounding
+    overflow: Overflow
+    core: Core
+    lanes: int
+    taps: int = 1
+    plugboard: Plugboard | None = None
+    margin: float = Rule.margin
+    no_bias: bool = Rule.no_bias
+    memory: Memory | None = None
+
+
+class _Column(_Part):
+    name: str
+    position: Annotated[int, Meta(ge=1)]
+    values: tuple[str, ...] = ()
+    buckets: Count = 0
+
+
+class _Table(_Part):
+    width: Annotated[int, Meta(le=MAX_COLUMNS)]
+    header: bool
+    label: _Column
+    other_labels: Literal["error", "rest", "skip"]
+
+
+class _Checkpoint(_Part):
+    data: str
+    outcome: Outcome
+    passes: Annotated[int, Meta(ge=1)]
+    corrections: Count
+    overflows: Count
+    start: Rows = None
+    last: Rows = None
+    sums: Rows = None
+    pass_starts: bytes = b""
+
+
+class _Training(_Part):
+    engine: Annotated[str, Meta(pattern=r"\A[a-z]{1,20}\Z")]
+    order: Order
+    seed: Count
+    chosen: list[str]
+    keep: Keep = "last"
+
+
+class _File(_Part):
+    format: str
+    version: int
+    weights: list[Any]
+    labels: tuple[str, ...]
+    columns: list[_Column]
+    scaling: Scaling | None
+    design: _Design
+    table: _Table
+    training: _Training
+    resume: _Checkpoint | None
+    checksum: str = ""
+
+
+def encode(model: SavedModel) -> bytes:
+    design, layout, form = model.design, model.layout, model.weight_format
+    rows = [_decimals(row, form) for row in model.raw_weights]
+    chosen = sorted(model.chosen - ALWAYS_CHOSEN)
+    content = _File(
+        format=FORMAT,
+        version=_version(model),
+        weights=rows[0] if design.responses == 1 else rows,
+        labels=model.classes,
+        columns=[_Column(**vars(column)) for column in layout.columns],
+        scaling=model.scaling,
+        design=_Design(
+            input_format=str(design.input_format),
+            weight_format=str(design.weight_format),
+            rate=model.rate,
+            **{name: getattr(design, name) for name in _Design.__struct_fields__[3:-1]},
+            memory=None if design.memory == Design.memory else design.memory,
+        ),
+        table=_Table(layout.width, layout.header, _Column(**vars(layout.label)), layout.others),
+        training=_Training(model.engine, model.order, model.seed, chosen, model.keep),
+        resume=_encode_checkpoint(model),
+    )
+    # A default is left out only if it is the very object, and version 1 knows of no margin.
+    content.design.margin = design.margin or Rule.margin
+    dump = msgspec.json.Encoder(decimal_format="number").encode
+    content.checksum = _checksum(dump(content))
+    lines = (dump(name) + b": " + dump(getattr(content, name)) for name in _File.__struct_fields__)
+    return b"{\n  " + b",\n  ".join(lines) + b"\n}\n"
+
+
+def _version(model: SavedModel) -> int:
+    """The lowest that holds the model, so that older readers refuse only what they must."""
+    design = model.design
+    if design.units_at_once > 1 or design.memory != Design.memory:
+        return 4
+    if not design.rule.is_classic:
+        return 3
+    return 1 if design.responses == 1 and not design.plugboard and model.keep == "last" else 2
+
+
+def _decimals(raw: Array, form: Format | None) -> list[Decimal]:
+    return [Decimal(number_text(value, form)) for value in raw.ravel().tolist()]
+
+
+def _encode_checkpoint(model: SavedModel) -> _Checkpoint | None:
+    past = model.past
+    if past is None:
+        return None
+    start = np.array(past.start, dtype=np.float64)
+    return _Checkpoint(
+        model.data,
+        past.outcome,
+        past.passes,
+        past.corrections,
+        past.overflows,
+        _decimals(start, None) if start.any() else None,
+        None if model.keep == "last" else _decimals(past.last, past.form),
+        None if past.sums is None else _decimals(past.sums, past.form),
+        past.starts,
+    )
+
+
+def _checksum(text: bytes) -> str:
+    """Of the content, however it is laid out or its numbers are spelt."""
+    exact = Context(prec=MAX_DIGITS, traps=[])
+
+    def number(digits: str) -> list[str]:
+        return [str(exact.plus(exact.create_decimal(digits)).normalize(exact))]
+
+    content = json.loads(text, parse_float=number, parse_int=number)
+    content.pop("checksum", None)
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def decode(text: bytes, source: str) -> SavedModel:
+    try:
+        text = text.decode(json.detect_encoding(text)).encode()
+        loose = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
+        name, version = (msgspec.json.decode(loose.get(k, b"0")) for k in ("format", "version"))
+    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
+        if FORMAT.encode() in text[:200] or text.lstrip()[:1] in (b"", b"{"):
+            raise InputError(
+                f"{source} is cut short or damaged ({error}). Copy it again, or save it anew."
+            ) from None
+        name = version = None
+    if name != FORMAT:
+        raise InputError(f"{source} is not a saved model. Write one with `run DATA --save FILE`.")
+    if isinstance(version, int) and version > NEWEST:
+        raise InputError(
+            f"{source} is a model of version {version}, and this release reads up to {NEWEST}. "
+            "Upgrade perceptron-machine."
+        )
+    try:
+        content = msgspec.json.Decoder(_File, float_hook=Decimal).decode(text)
+        if content.checksum and content.checksum != _checksum(text):
+            raise InputError(
+                f"{source} was edited after it was saved: its checksum differs. Restore it or, if "
+                'the change is meant, set "checksum" to "".'
+            )
+    except InputError:
+        raise
+    except (ValueError, ArithmeticError, RecursionError, msgspec.MsgspecError) as error:
+        raise _invalid(source, error) from None
+    try:
+        return _model(content)
+    except (ValueError, ArithmeticError, msgspec.MsgspecError) as error:
+        raise _invalid(source, error) from None
+
+
+def _invalid(source: str, error: Exception) -> InputError:
+    return InputError(
+        f"{source} is not a valid model: {str(error)[:300].rstrip('.')}. If it was edited, undo "
+        "that; else save it anew."
+    )
+
+
+def _require(holds: object, what: str) -> None:
+    if not holds:
+        raise ValueError(what)
+
+
+def _model(content: _File) -> SavedModel:
+    saved, training, scaling = content.design, content.training, content.scaling
+    _require(content.version >= 1, "'version' counts from 1")
+    keys = set(map(key, content.labels)) - {None}
+    _require(len(keys) == len(content.labels) >= 2, "'labels' must be two or more different ones")
+    layout = _layout(content)
+    weight_format = Format.parse(saved.weight_format)
+    design = Design(
+        sum(column.inputs for column in layout.columns),
+        Format.parse(saved.input_format),
+        weight_format,
+        weight_format.nearest(saved.rate),
+        responses=1 if len(content.labels) == 2 else len(content.labels),
+        average=training.keep == "average",
+        **{name: getattr(saved, name) for name in _Design.__struct_fields__[3:-1]},
+        memory=saved.memory or Design.memory,
+    )
+    if scaling:
+        sizes = {len(scaling.offsets), len(scaling.divisors)}
+        _require(sizes == {design.inputs}, f"'scaling' must cover the {design.inputs} inputs")
+        _require(all(d > 0 for d in scaling.divisors), "'scaling' needs divisors above 0")
+    form = None if training.engine == "float" else weight_format
+    nested = [content.weights] if design.responses == 1 else content.weights
+    rows = msgspec.convert(nested, list[list[Decimal]])
+    _require(len(set(map(len, rows))) == 1, "'weights' must have rows of one length")
+    weights = _raw([value for row in rows for value in row], "weights", design, form)
+    _require(not (design.no_bias and weights[:, 0].any()), "without a bias, w0 must be 0")
+    # The state for resuming belongs to the weights as they were saved.
+    resume = content.resume if content.checksum else None
+    return SavedModel(
+        design,
+        training.engine,
+        content.labels,
+        weights,
+        layout,
+        scaling,
+        saved.rate,
+        training.order,
+        training.seed,
+        training.keep,
+        frozenset(training.chosen) | ALWAYS_CHOSEN,
+        _checkpoint(resume, weights, design, form, training.keep) if resume else None,
+        resume.data if resume else "",
+    )
+
+
+def _layout(content: _File) -> Layout:
+    table = content.table
+    label, *columns = (
+        Column(**msgspec.structs.asdict(column)) for column in (table.label, *content.columns)
+    )
+    positions = {column.position for column in (label, *columns)}
+    _require(
+        len(positions) == len(columns) + 1 and max(positions) <= table.width,
+        "each of 'columns' needs a position of its own, within the table's width",
+    )
+    return Layout(tuple(columns), label, table.width, table.header, table.other_labels)
+
+
+def _checkpoint(
+    saved: _Checkpoint, weights: Array, design: Design, form: Format | None, keep: Keep
+) -> Checkpoint:
+    _require(len(saved.pass_starts) % DIGEST_BYTES == 0, "'pass_starts' is cut short")
+    _require((saved.sums is not None) == design.average, "'sums' go with keep average")
+    wide = form and Format(form.integer_bits + SUM_EXTRA_BITS, form.fraction_bits)
+    start = _raw(saved.start, "start", design, None) if saved.start else np.zeros(design.shape)
+    return Checkpoint(
+        saved.outcome,
+        saved.passes,
+        saved.corrections,
+        saved.overflows,
+        exact_weights(start, None),
+        form,
+        _raw(saved.last, "last", design, form) if saved.last else weights,
+        weights if keep == "best" else None,
+        _raw(saved.sums, "sums", design, wide) if saved.sums is not None else None,
+        saved.pass_starts,
+    )
+
+
+def _raw(values: list[Decimal], name: str, design: Design, form: Format | None) -> Array:
+    count = math.prod(design.shape)
+    _require(len(values) == count, f"'{name}' has {len(values)} numbers, but needs {count}")
+    for value in values:
+        short = value.is_finite() and len(value.as_tuple().digits) <= MAX_DIGITS
+        _require(short and -400 < value.adjusted() < 309, f"'{name}' has a number out of range")
+    if form is None:
+        floats = np.array(list(map(float, values)))
+        _require(np.isfinite(floats).all(), f"'{name}' has a number out of range")
+        return floats.reshape(design.shape)
+    raw = [Fraction(value) * form.one for value in values]
+    for value, word in zip(values, raw, strict=True):
+        fits = word.denominator == 1 and form.low <= word <= form.high
+        _require(fits, f"'{name}' has {value}, which is not a value of {form}")
+    return np.array(list(map(int, raw)), np.int64 if form.bits <= 64 else object).reshape(
+        design.shape
+    )

@@ -1,0 +1,96 @@
+"""Numbers, equations and aligned columns, as people read them. Files keep every digit instead."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from perceptron_model.formats import Format
+from perceptron_model.training.job import Job
+
+from ...data.cells import looks_numeric
+from .words import printable
+
+MOST_TERMS = 12
+
+
+def number(value: float | Fraction, digits: int = 6) -> str:
+    """Short, but a whole number of everyday size stays whole."""
+    rough = float(value) + 0.0
+    return f"{rough:.0f}" if rough.is_integer() and abs(rough) < 1e12 else f"{rough:.{digits}g}"
+
+
+def real(raw: Any, form: Format | None) -> float:
+    """A run's score or weight in real units: raw in `form`, or already a float."""
+    return float(form.value(raw) if form else raw)
+
+
+def vector(values: Iterable[float | Fraction], most: int = MOST_TERMS, digits: int = 6) -> str:
+    listed = list(values)
+    shown = [number(value, digits) for value in listed[:most]]
+    return f"({', '.join(shown + ['...'] * (len(listed) > most))})"
+
+
+def input_names(job: Job) -> list[str]:
+    """The inputs' names, as a line or an axis has them."""
+    if job.design.plugboard:
+        return [f"a{j + 1}" for j in range(job.design.features)]
+    # In an equation, a name that is a number would pass for a factor.
+    return [f"[{name}]" if looks_numeric(name) else printable(name) for name in job.samples.names]
+
+
+def if_scaled(job: Job, words: str) -> str:
+    """Put "scaled" before the name of a number that is not in the file's own units."""
+    return f"scaled {words}" if job.weights_scaling else words
+
+
+def class_name(job: Job, response: int) -> str:
+    """The class that a response unit answers for."""
+    return printable(job.samples.classes[response if job.design.responses > 1 else 1])
+
+
+def signed_sum(terms: Iterable[tuple[str, str]], most: int = MOST_TERMS) -> str:
+    """Pairs of a number and a name as a sum such as `-1 - 4 x1 + x2`, without the zeros."""
+    kept = [(factor, name) for factor, name in terms if factor != "0"]
+    text = ""
+    for factor, name in kept[:most]:
+        size = factor.removeprefix("-")
+        term = name if size == "1" and name else f"{size} {name}".rstrip()
+        text += (" + " if size == factor else " - ") if text else "-" * (size != factor)
+        text += term
+    return (text or "0") + (f" + ... ({len(kept) - most:,} more)" if len(kept) > most else "")
+
+
+def line_digits(job: Job) -> int:
+    """The digits that a line needs. Far from 0, as years are, its terms nearly cancel."""
+    scaling = job.weights_scaling
+    if not scaling:
+        return 6
+    far = max(abs(o) / d for o, d in zip(scaling.offsets, scaling.divisors, strict=True))
+    return min(17, 6 + int(math.log10(max(1, far))))
+
+
+def equation(job: Job, weights: Iterable[float | Fraction], names: Sequence[str]) -> str:
+    """The line on which the score is 0, if there is one, in the file's own units."""
+    line, digits = np.array(list(weights), dtype=np.float64), line_digits(job)
+    if scaling := job.weights_scaling:
+        line = scaling.lines_of(line)
+    if not any(line[1:]):
+        return f"none: every sample scores {number(line[0])}"
+    factors = (number(value, digits) for value in line)
+    return signed_sum(zip(factors, ["", *names], strict=True)) + " = 0"
+
+
+def columns(rows: Sequence[Sequence[str]], align: str) -> list[str]:
+    """Rows as lines of text. `align` has a < or a > for each column."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            f"{cell:{side}{width}}" for cell, side, width in zip(row, align, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    ]

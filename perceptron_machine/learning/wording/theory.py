@@ -1,0 +1,299 @@
+"""Separability in words: certificates, margins, bounds, and why a run did not converge."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from perceptron_model.errors import keyword
+from perceptron_model.theory.bounds import Margin
+from perceptron_model.theory.points import Points
+from perceptron_model.theory.separation import Certificate
+from perceptron_model.training.job import Job
+from perceptron_model.training.run import Run
+from perceptron_sim.cosim.compare import Comparison
+
+from ...spelling import as_flags, typed
+from ..analysis.advice import Advice, better_options
+from ..analysis.diagnosis import Diagnosis, diagnose, exact_steps
+from ..analysis.separability import Analysis, Finding, Made, UnitAnalysis
+from .notation import class_name, columns, equation, input_names, number, signed_sum, vector
+from .verdict import side_name
+from .words import plural
+
+WHOLE_MULTIPLIERS_UP_TO = 100_000
+BRIEF_SAMPLES = 4
+MOST_ROWS = 70
+MOST_TERMS = 6
+
+CommandWith = Callable[[Mapping[str, Any]], str]
+"""Gives the text of the user's command with some options changed."""
+
+
+def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
+    """The inequalities that any line would have to meet, and how they add up to a contradiction."""
+    rows = [sample - 1 for sample in certificate.samples]
+    amounts: Sequence[Fraction | int] = certificate.multipliers
+    positives = sum(a for a, row in zip(amounts, rows, strict=True) if points.labels[row] > 0)
+    whole = max(amounts) <= WHOLE_MULTIPLIERS_UP_TO
+    if not whole:
+        amounts = [Fraction(amount, positives or max(amounts)) for amount in amounts]
+    names = [f"w{j}" for j in range(points.x.shape[1] + 1)]
+
+    def left_side(values: Sequence[Fraction]) -> str:
+        return signed_sum(zip((number(v, 10) for v in values), names, strict=True), MOST_TERMS)
+
+    table, total = [], [Fraction(0)] * len(names)
+    for row, amount in sorted(zip(rows, amounts, strict=True), key=lambda p: -points.labels[p[0]]):
+        values, positive = points.exact(row), points.labels[row] > 0
+        if positive:
+            total = [t + amount * value for t, value in zip(total, values, strict=True)]
+        kind, sign = ("positive", "> 0") if positive else ("negative", "< 0")
+        table.append([f"sample {row + 1}", f"is {kind}:", left_side(values), sign])
+        table[-1].append(f"  times {number(amount)}")
+    lines = columns(table[:MOST_ROWS], "<<><<")
+    if len(table) > MOST_ROWS:
+        lines.append(f"... and {len(table) - MOST_ROWS:,} more")
+    both = left_side(total if whole else [Fraction(number(value)) for value in total])
+    rounded = "" if whole else " The multipliers are rounded here, and whole in analyze --json."
+    if len({points.labels[row] for row in rows}) == 1:  # as it can be without a bias
+        impossible = f"Together that is  0 {'>' if positives else '<'} 0"
+        return [*(f"  {line}" for line in lines), f"  {impossible}, which is false.{rounded}"]
+    return [
+        *(f"  {line}" for line in lines),
+        f"  The positive rows add up to  {both} > 0,",
+        f"  the negative rows add up to  {both} < 0.",
+        f"  No weights do both (checked in exact arithmetic).{rounded}",
+    ]
+
+
+def describe_failure(run: Run, command: CommandWith | None = None) -> list[str]:
+    """Why a run did not converge, with the remedy. Nothing if it did."""
+    advice = None if run.outcome == "converged" else better_options(run)
+    return [*map(as_flags, _reasons(run, advice)), *_advised(run, advice, command or typed)]
+
+
+def failure_in_keywords(run: Run) -> list[str]:
+    """The same for an error's message, which the command spells for itself."""
+    advice = better_options(run)
+
+    def keywords(options: Mapping[str, Any]) -> str:
+        return " ".join(keyword(*option) for option in options.items())
+
+    return _reasons(run, advice) + _advised(run, advice, keywords)
+
+
+def describe_failures(
+    comparison: Comparison, command: CommandWith | None = None, *, certificate: bool = True
+) -> list[str]:
+    """The same for both sides, said once where their reasons are the same."""
+    hardware, software = runs = comparison.hardware, comparison.software
+    advice = (
+        None if "converged" in (hardware.outcome, software.outcome) else better_options(hardware)
+    )
+    ours, theirs = (_reasons(run, advice, certificate) for run in runs)
+    if ours != theirs:
+        ours = [
+            f"{side_name(run)}: {line}" if k == 0 else line
+            for run, lines in zip(runs, (ours, theirs), strict=True)
+            for k, line in enumerate(lines)
+        ]
+    return [*map(as_flags, ours), *_advised(hardware, advice, command or typed)]
+
+
+def _advised(run: Run, advice: Advice | None, command: CommandWith) -> list[str]:
+    if advice is None:
+        return []
+    model, count = "floating-point" if run.engine == "float" else "bit-exact", len(run.job.samples)
+    figure = f"{advice.errors:,} of {count:,} samples wrong ({advice.errors / count:.1%})"
+    return [
+        f"Of the remedies tried on the {model} model, this does best, with {figure}:",
+        f"  {command(advice.options)}",
+    ]
+
+
+def _reasons(run: Run, advice: Advice | None, proved: bool = True) -> list[str]:
+    found = diagnose(run)
+    if run.job.design.responses > 1:
+        classes: dict[str, list[str]] = {}
+        for diagnosis in found:
+            name = class_name(run.job, diagnosis.response)
+            classes.setdefault(_reason(run, diagnosis, advice), []).append(name)
+        return [f"For {', '.join(names)} against the rest: {why}" for why, names in classes.items()]
+    lines = [_reason(run, diagnosis, advice) for diagnosis in found]
+    if proved and found and (certificate := found[0].certificate) and (points := found[0].points):
+        if len(certificate.samples) <= BRIEF_SAMPLES:
+            return lines + describe_certificate(certificate, points)
+        count = len(certificate.samples)
+        lines.append(f"  {count} samples contradict each other, as `perceptron analyze` shows.")
+    return lines
+
+
+def _reason(run: Run, diagnosis: Diagnosis, advice: Advice | None) -> str:
+    job, design = run.job, run.job.design
+    data = "What the association units give" if design.plugboard else "The data"
+    origin = " through the origin" * design.no_bias
+    lost = f"{data} is separable, but that is lost to"
+    if diagnosis.reason == "not-separable" and _tie_may_help(job, diagnosis):
+        return (
+            f"No line{origin} has every sample strictly on its own side. As {design.tie} samples "
+            "may lie on the line, more passes may still converge."
+        )
+    if diagnosis.reason == "more-passes" and advice:
+        return f"{data} is separable, but the run has not found a line that does it."
+    if diagnosis.reason == "more-passes":
+        held = Points.of(job, diagnosis.response, rounded=True)
+        caveat = (
+            f" Steps are rounded in {design.weight_format}, so it may need more fraction bits too."
+            if run.weight_format and not exact_steps(job, held)
+            else ""
+        )
+        return f"{data} is separable: the run needs more passes. Raise `max_passes`.{caveat}"
+    return {
+        "not-separable": f"{data} is not separable: no line{origin} has every sample on its own "
+        f"side, so more passes cannot help.{' Try more `units`.' * bool(design.plugboard)}",
+        "input-rounding": f"{lost} rounding: no line separates it in {design.input_format}. "
+        "Give `input_format` more fraction bits.",
+        "input-clipping": f"{lost} clipping: no line separates it in {design.input_format}. "
+        "Give `input_format` more integer bits.",
+        "step-rounding": f"{lost} the rounding of steps in {design.weight_format}. "
+        "Give `weight_format` more fraction bits, or raise `rate`.",
+        "overflow": f"{lost} overflow: {plural(run.overflows, 'correction')} left the range of "
+        f"{design.weight_format}. Give `weight_format` more integer bits.",
+        "float-rounding": f"{lost} float64's own rounding. Use `scale='standard'`, or "
+        "`init='zeros'`.",
+        "undecided": "Whether a line separates data of this size takes longer to decide than the "
+        "run took. `perceptron analyze` decides it.",
+    }[diagnosis.reason]
+
+
+def _tie_may_help(job: Job, diagnosis: Diagnosis) -> bool:
+    """Whether the samples that contradict are all of the class that a score of 0 counts as."""
+    assert diagnosis.certificate and diagnosis.points
+    labels = diagnosis.points.labels[np.array(diagnosis.certificate.samples) - 1]
+    return not any(job.design.rule.corrects(y, 0) for y in set(labels.tolist()))
+
+
+def describe_analysis(analysis: Analysis) -> str:
+    job, lines = analysis.job, []
+    for response, unit in enumerate(analysis.units):
+        if len(analysis.units) > 1:
+            lines += ["", f"== {class_name(job, response)} against the rest =="]
+        lines += ["", *_finding("As given", job, response, unit.given)]
+        lines.append(f"  {_made('Floating point', unit.software, job)}")
+        lines += _own_line(job, unit) + _normalized(job, response, unit)
+        title = f"Rounded to {job.design.input_format}"
+        if unit.rounded is unit.given:
+            lines += ["", f"{title}: no value changes."]
+        elif unit.given.certificate and unit.rounded.certificate:
+            lines += ["", f"{title}: not separable either."]
+        else:
+            lines += ["", *_finding(title, job, response, unit.rounded)]
+        lines.append(f"  {_made('The bit-exact model', unit.hardware, job)}")
+        if unit.rounded.separable and not unit.hardware.exact:
+            lines.append(
+                f"  The bound does not cover that run: {job.design.weight_format} rounds its "
+                "start, rate or steps, or overflows."
+            )
+    return "\n".join(lines)
+
+
+def _finding(title: str, job: Job, response: int, finding: Finding) -> list[str]:
+    if finding.certificate:
+        count = len(finding.certificate.samples)
+        who = "This sample asks" if count == 1 else f"These {count} samples ask"
+        return [
+            f"{title}: not separable. {who} the impossible of any weights:",
+            *describe_certificate(finding.certificate, finding.points),
+        ]
+    assert finding.best
+    thin = "" if finding.best.best else " The margin is too thin to optimise; the best is wider."
+    return [f"{title}: separable.{thin}", *_figures(job, response, finding.best)]
+
+
+def _figures(job: Job, response: int, margin: Margin) -> list[str]:
+    rows = [
+        ["margin", _short(margin.margin), "the least of label times score"],
+        [
+            "radius",
+            _short(margin.radius),
+            "the longest sample" + ", with its 1" * (not job.design.no_bias),
+        ],
+        *_bounds(job, response, margin, "radius^2", "margin", "in any order"),
+    ]
+    name = "the best line" if margin.best else "the line"
+    weights = vector(margin.line, digits=4)
+    said = [f"Scaled to length 1, {name} is {weights}."]
+    if job.weights_scaling:
+        said = [
+            f"In the file's units, {name} is {equation(job, margin.line, input_names(job))}.",
+            f"The figures below are for the scaled inputs, and its scaled weights {weights}.",
+        ]
+    return [f"  {line}" for line in [*said, *columns(rows, "<<<")]]
+
+
+def _bounds(
+    job: Job, response: int, margin: Margin, square: str, name: str, when: str
+) -> list[list[str]]:
+    """The textbook's bound and, where the run starts elsewhere than at zero, its own.
+
+    `square` and `name` are how the squared radius and the margin are written.
+    """
+    start, theta = job.first_weights[response], job.design.margin
+    formula = f"1 / {name}^2" if square == "1" else f"(radius / {name})^2"
+    if theta:
+        formula = f"({square} + 2 * {theta:g} / rate) / {name}^2"
+    meaning = f"{formula} corrections at most, {when}"
+    from_zero = number(margin.bound_from([0] * len(start), job.rate, theta), 4)
+    if not any(start):
+        return [["bound", from_zero, meaning]]
+    return [
+        ["bound", from_zero, f"{meaning}, from zero"],
+        ["bound", number(margin.bound_from(start, job.rate, theta), 4), "from the start weights"],
+    ]
+
+
+def _short(value: float) -> str:
+    return f"{value:.3f}" if 0.1 <= abs(value) < 1e6 else f"{value:.3g}"
+
+
+def _made(who: str, made: Made, job: Job) -> str:
+    limit = plural(job.schedule.max_passes, "pass", "passes")
+    end = "and converged" if made.converged else f"and had not converged after {limit}"
+    return f"{who} made {plural(made.corrections, 'correction')}, {end}."
+
+
+def _own_line(job: Job, unit: UnitAnalysis) -> list[str]:
+    if unit.line is None:
+        return []
+    if unit.line.margin > 0:
+        return ["", "Your line separates the data.", *_figures(job, 0, unit.line)]
+    worst = int((unit.given.points.signed @ unit.line.line).argmin()) + 1
+    where = "on the wrong side" if unit.line.margin else "on the line"
+    return [
+        "",
+        f"Your line does not separate the data, so it gives no bound: sample {worst} is {where} "
+        f"(margin {_short(unit.line.margin)}).",
+    ]
+
+
+def _normalized(job: Job, response: int, unit: UnitAnalysis) -> list[str]:
+    other = unit.normalized
+    if other is None:
+        return []
+    rows = [
+        [
+            "delta",
+            _short(other.margin),
+            f"their smallest score under {vector(other.line, digits=4)}",
+        ],
+        *_bounds(job, response, other, "1", "delta", "on the scaled samples"),
+    ]
+    return [
+        "",
+        "With the negative samples negated, and every sample scaled to length 1:",
+        *(f"  {line}" for line in columns(rows, "<<<")),
+    ]

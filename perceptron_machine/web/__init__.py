@@ -1,0 +1,1 @@
+"""The pages: the lab, and the report of a run."""

@@ -1,0 +1,126 @@
+"""The lab's web server. It listens on the loopback address, and answers only its own page.
+
+Any page in the user's browser can send requests to this computer. The Origin header tells those
+apart, and the Host header gives away a site that has pointed its own name at 127.0.0.1.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import sys
+from base64 import b64encode
+from contextlib import suppress
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from socketserver import ThreadingTCPServer
+
+import msgspec
+
+from .. import shared
+from .service import Lab
+
+LOOPBACK = "127.0.0.1"
+MOST_BYTES = 400_000
+PAGE = Path(__file__).parent / "page"
+TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+
+
+def _files() -> dict[str, Path]:
+    """Every file that is served, by its address. A request only ever picks one of these."""
+    found = {
+        f"/{name}/{path.name}": path
+        for name, folder in {"lab": PAGE, "shared": shared.FOLDER}.items()
+        for path in folder.iterdir()
+        if path.suffix in (".css", ".js")
+    }
+    return found | {"/": PAGE / "index.html"}
+
+
+def _policy() -> str:
+    """The page may load only our files, and run no inline script but its import map."""
+    page = (PAGE / "index.html").read_text(encoding="utf-8")
+    (import_map,) = re.findall('<script type="importmap">(.*?)</script>', page)
+    digest = b64encode(hashlib.sha256(import_map.encode()).digest()).decode()
+    return (
+        f"default-src 'self'; script-src 'self' 'sha256-{digest}'; img-src data:; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    )
+
+
+class Server(ThreadingTCPServer):
+    """Serves a lab on a port of the loopback address. Port 0 takes any that is free.
+
+    It is no `HTTPServer`, since that looks up the computer's name, which stalls some Macs.
+    """
+
+    daemon_threads = True
+    request_queue_size = 64  # a browser asks for all the scripts at once
+
+    def __init__(self, lab: Lab, port: int) -> None:
+        # Elsewhere this frees the port of a lab that has stopped. Windows would share a live one's.
+        self.allow_reuse_address = sys.platform != "win32"
+        super().__init__((LOOPBACK, port), Handler)
+        self.server_port = self.server_address[1]
+        self.lab, self.files, self.policy = lab, _files(), _policy()
+        suffix = "" if self.server_port == 80 else f":{self.server_port}"
+        self.hosts = LOOPBACK + suffix, "localhost" + suffix
+        self.address = f"http://{self.hosts[0]}/"
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: Server
+    timeout = 10
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # the page was closed
+            super().handle()
+
+    def log_message(self, format: str, *args: object) -> None:
+        """The terminal stays quiet."""
+
+    def do_GET(self) -> None:
+        path = self.server.files.get(self.path.partition("?")[0])
+        if not self._is_from_our_page():
+            self._refuse(HTTPStatus.FORBIDDEN)
+        elif path is None:
+            self._refuse(HTTPStatus.NOT_FOUND)
+        else:
+            self._send(TYPES[path.suffix], path.read_bytes())
+
+    def do_POST(self) -> None:
+        topic, length = self.path.removeprefix("/"), self.headers.get("Content-Length", "")
+        if not self._is_from_our_page():
+            self._refuse(HTTPStatus.FORBIDDEN)
+        elif topic not in self.server.lab.topics:
+            self._refuse(HTTPStatus.NOT_FOUND)
+        elif not re.fullmatch("[0-9]{1,18}", length):
+            self._refuse(HTTPStatus.LENGTH_REQUIRED)
+        elif int(length) > MOST_BYTES:
+            self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+        else:
+            body, page = self.rfile.read(int(length)), self.headers.get("Lab-Page", "")
+            reply = self.server.lab.ask(topic, body, page)
+            self._send("application/json", msgspec.json.encode(reply))
+
+    def _is_from_our_page(self) -> bool:
+        """Browsers send an Origin with every POST, and none when they open an address."""
+        host, origin = self.headers.get("Host"), self.headers.get("Origin")
+        opening = self.command == "GET" and origin is None
+        return host in self.server.hosts and (opening or origin == f"http://{host}")
+
+    def _refuse(self, status: HTTPStatus) -> None:
+        text = f"{status.phrase}. The lab is at {self.server.address}\n"
+        self._send("text/plain", text.encode(), status)
+
+    def _send(self, kind: str, body: bytes, status: HTTPStatus = HTTPStatus.OK) -> None:
+        self.send_response(status)
+        self.send_header("Content-Type", f"{kind}; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Content-Security-Policy", self.server.policy)
+        self.send_header("X-Content-Type-Options", "nosniff")
+        self.send_header("Cross-Origin-Resource-Policy", "same-origin")
+        self.send_header("Cache-Control", "no-store")
+        self.end_headers()
+        self.wfile.write(body)

@@ -1,0 +1,155 @@
+"""A circuit with the bit-exact model beside it: any difference between them is a defect."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from perceptron_model.errors import CircuitError
+from perceptron_model.formats import Array
+from perceptron_model.samples import Samples
+from perceptron_model.training.learner import Answers, Learner
+from perceptron_model.training.models import FixedModel
+
+SAMPLES_PER_READ = 32
+"""Spared weights are read once this many samples, for each of them, have been learned."""
+
+
+class Mismatch(CircuitError):
+    """The first field in which a circuit and the bit-exact model differ."""
+
+    def __init__(self, place: str, field: str, circuit: str, model: str) -> None:
+        super().__init__(
+            f"The circuit differs from the bit-exact model {place}: "
+            f"{field} is {circuit}, and should be {model}."
+        )
+        self.place, self.field, self.circuit, self.model = place, field, circuit, model
+
+    def __reduce__(self) -> tuple[object, ...]:
+        state = {**vars(self), "args": self.args}
+        return Mismatch, (self.place, self.field, self.circuit, self.model), state
+
+
+@dataclass
+class _Unread:
+    """The weights that were last read, after how many samples, and what was taught since."""
+
+    weights: Array
+    learned: int
+    taught: list[tuple[Samples, Array]] = field(default_factory=list)
+
+
+class Scoreboard(Learner):
+    """Passes on the circuit's own answers, once the model has given the same.
+
+    Every score and flag is checked. So are the weights after each correction or, once those are
+    spared, now and then. A difference then sends the check back to find its exact place.
+    """
+
+    def __init__(self, circuit: Learner) -> None:
+        super().__init__(circuit.design)
+        self.circuit, self.name, self.batch_size = circuit, circuit.name, circuit.batch_size
+        self._model = FixedModel(circuit.design)
+        self._learned = 0
+        self._unread: _Unread | None = None
+
+    def close(self) -> None:
+        self.circuit.close()
+
+    def __exit__(self, *failure: object) -> None:
+        self.circuit.__exit__(*failure)
+
+    def load(self, weights: Array) -> None:
+        self.circuit.load(weights)
+        self._model.load(weights)
+        self._learned, self._unread = 0, None
+
+    def skip_readback(self) -> None:
+        if not self._unread and self.circuit.omit_weights():
+            self._unread = _Unread(self._model.read(), self._learned)
+
+    def read(self, *, sums: bool = False) -> Array:
+        got, wanted = self.circuit.read(sums=sums), self._model.read(sums=sums)
+        for response, index in np.argwhere(got != wanted)[:1]:
+            self._go_back()
+            text = self.design.weight_format.text
+            raise Mismatch(
+                f"when read after {self._learned:,} samples",
+                self._field(f"{'the sum of ' * sums}w{index}", response),
+                text(got[response, index]),
+                text(wanted[response, index]),
+            )
+        if self._unread and not sums:
+            self._unread = _Unread(got, self._learned)
+        return got
+
+    def present(
+        self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
+    ) -> Answers:
+        got = self.circuit.present(samples, order, learn=learn, pass_length=pass_length)
+        order = order[: len(got.scores)]
+        wanted = self._model.present(samples, order, learn=learn)
+        if self._unread and learn:
+            self._unread.taught.append((samples, order))
+        if found := self._first_difference(got, wanted):
+            self._go_back()
+            row, *rest = found
+            passes = (self._learned + row) // len(samples) + 1
+            place = f"at pass {passes}," if learn else "when only predicting"
+            raise Mismatch(f"{place} sample {order[row] + 1}", *rest)
+        self._learned += len(order) * learn
+        if not self._unread:
+            return got
+        if self._learned - self._unread.learned >= SAMPLES_PER_READ * self._unread.weights.size:
+            self.read()
+        return replace(got, weights=wanted.weights)  # only to know a cycle by
+
+    def _go_back(self) -> None:
+        """Teach again from the weights that were last read, and read them after each correction.
+
+        That raises the first difference, unless it was a passing one that does not come again.
+        """
+        if self._unread:
+            again = Scoreboard(self.circuit)
+            again.load(self._unread.weights)
+            again._learned = self._unread.learned
+            for samples, order in self._unread.taught:
+                again.present(samples, order, learn=True)
+
+    def _field(self, name: str, response: int) -> str:
+        return name if self.design.responses == 1 else f"{name} of response unit {response + 1}"
+
+    def _first_difference(self, got: Answers, wanted: Answers) -> tuple[int, str, str, str] | None:
+        """The earliest sample that differs, and there the field nearest to the cause."""
+        design = self.design
+        assert got.predictions is not None
+
+        def number(value: int) -> str:
+            return str(int(value))
+
+        fields: list[tuple[str, Array, Array, Callable[[int], str]]] = [
+            ("score", got.scores, wanted.scores, design.score_format.text),
+            ("corrected", got.corrected, wanted.corrected, number),
+            (
+                "prediction",
+                got.predictions[:, None],
+                design.predictions(wanted.scores)[:, None],
+                number,
+            ),
+            ("overflow", got.overflow, wanted.overflow, number),
+        ]
+        found = []
+        for name, a, b, text in fields:
+            if not np.array_equal(a, b):
+                row, k = np.argwhere(a != b)[0]
+                field = name if name == "prediction" else self._field(name, k)
+                found.append((int(row), field, text(a[row, k]), text(b[row, k])))
+        shared = min(len(got.weights), len(wanted.weights))
+        a, b, text = got.weights[:shared], wanted.weights[:shared], design.weight_format.text
+        if not np.array_equal(a, b):
+            made, j = np.argwhere(a != b)[0]
+            row, k = min(tuple(np.argwhere(side.corrected)[made]) for side in (got, wanted))
+            found.append((int(row), self._field(f"w{j}", k), text(a[made, j]), text(b[made, j])))
+        return min(found, key=lambda difference: difference[0], default=None)

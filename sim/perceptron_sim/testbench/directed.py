@@ -1,0 +1,233 @@
+"""Corner values for a design whose weights cannot be loaded: reaching them by the samples alone.
+
+Only a mistake moves the weights, and one that is wrong by much makes them shorter. So the way to a
+limit is by samples that are only just wrong. They first lengthen the weights, and then turn them
+toward the limit. Floats choose each sample, and the bit-exact model says what it does.
+"""
+
+from __future__ import annotations
+
+from copy import copy
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+
+from perceptron_model import fixed
+from perceptron_model.design import Design
+from perceptron_model.formats import Array
+from perceptron_model.samples import Samples
+from perceptron_model.seeds import random_words
+
+from .corners import Corner, mixed_values
+from .thresholds import telling_scores
+
+MOST_SAMPLES, MOST_INPUT_WORDS = 4_000, 100_000
+WANDERING_SAMPLES = 120
+CHOICES, POOL_WORDS = 128, 1 << 13
+LONG_ENOUGH, TURNING = 1.1, 3.0
+"""From this |w|² on, with the limit as 1, nearing the limit counts so much more than growing."""
+PULLS = 0.0, 0.1, 0.3, 0.03
+PATIENCE = 80
+"""After so many samples that bring a limit no nearer, it is given up."""
+
+Limit = tuple[int, int]
+"""A weight's index, and +1 for the top of its range or -1 for the bottom."""
+
+
+@dataclass(frozen=True)
+class DirectedStimulus:
+    """Each corner starts from the weights that a reset leaves."""
+
+    corners: tuple[Corner, ...]
+    limits_missed: tuple[Limit, ...]
+    ties_missed: bool
+
+
+@lru_cache(maxsize=4)
+def steer(design: Design, start: tuple[int, ...]) -> DirectedStimulus:
+    """For one response unit that wakes up with the raw weights `start`."""
+    inputs, scores = _Inputs.of(design), sorted(telling_scores(design), key=abs)
+    wanders = [_Walk(design, start, inputs, seed) for seed in (0, 1)]
+    for first, walk in enumerate(wanders):
+        walk.wander(list(product((first, 1 - first), scores)))
+    limits = list(product(range(design.no_bias, design.features + 1), (1, -1)))
+    pushes = _push_to_limits(design, start, inputs, limits)
+
+    margin = Fraction(design.margin) * design.score_format.one
+    ties = {(0, int(-margin)), (1, int(margin))} if margin.denominator == 1 else set()
+    walks = wanders + pushes
+    return DirectedStimulus(
+        (
+            *(walk.corner("ties and mixed inputs") for walk in wanders),
+            *(walk.corner("weights driven toward their limits") for walk in pushes if walk.rows),
+        ),
+        tuple(limit for limit in limits if not any(limit in walk.overflowed for walk in walks)),
+        any(all(tie not in walk.met for walk in walks) for tie in ties),
+    )
+
+
+def _push_to_limits(
+    design: Design, start: tuple[int, ...], inputs: _Inputs, limits: list[Limit]
+) -> list[_Walk]:
+    """For each limit, go on from the last, or else start afresh. Only what arrives is kept."""
+    most, tried = min(MOST_SAMPLES, MOST_INPUT_WORDS // design.features), 0
+    walks, failed = [_Walk(design, start, inputs, 0)], list[_Walk]()
+    for limit in sorted(limits, key=lambda limit: limit[0] == 0):  # the bias is slowest to move
+        for attempt, pull in enumerate(PULLS):
+            if any(limit in walk.overflowed for walk in walks) or tried > 2 * most:
+                break
+            earlier = walks if attempt else walks[:-1]
+            walk = _Walk(design, start, inputs, tried) if attempt else walks[-1].copy()
+            tried += walk.push(limit, pull, most - sum(len(walk.rows) for walk in earlier))
+            if limit in walk.overflowed:
+                walks = [*earlier, walk]
+            else:
+                failed.append(walk)
+    return walks if walks[-1].rows else failed[:1]  # large weights are worth a try too
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """Rows of raw inputs to choose from. Most of the `large` ones are at their limits."""
+
+    mixed: Array
+    large: Array
+
+    @staticmethod
+    def of(design: Design) -> _Inputs:
+        form, count = design.input_format, max(CHOICES, POOL_WORDS // design.features)
+        mixed = mixed_values(form, (count, design.features), 0, 1)
+        coins = random_words(0, "vectors", mixed.size).reshape(mixed.shape) % np.uint64(3)
+        return _Inputs(mixed, np.choose(coins.astype(int), [mixed, form.low, form.high]))
+
+
+class _Walk:
+    """Samples from a reset on. `met` holds each one's target and score."""
+
+    def __init__(self, design: Design, start: tuple[int, ...], inputs: _Inputs, seed: int) -> None:
+        self._design, self._start, self._inputs = design, start, inputs
+        self._weights, self._drawn = list(start), seed * 1_009
+        self.rows: list[list[int]] = []
+        self.met: set[tuple[int, int]] = set()
+        self.overflowed: set[Limit] = set()
+        self._targets: list[int] = []
+
+    def copy(self) -> _Walk:
+        other = copy(self)
+        vars(other).update({k: copy(v) for k, v in vars(self).items() if isinstance(v, list | set)})
+        return other
+
+    def corner(self, about: str) -> Corner:
+        x = self._design.input_format.real(np.array(self.rows))
+        samples = Samples(x, np.array(self._targets), ("0", "1"), source=about)
+        return Corner(about, np.array([self._start]), samples)
+
+    def wander(self, goals: list[tuple[int, int]]) -> None:
+        """Mixed samples and, whenever the weights allow, one with a wanted target and score."""
+        mixed = self._inputs.mixed
+        for coin in random_words(self._drawn, "vectors", WANDERING_SAMPLES).tolist():
+            for target, score in (goal for goal in goals if goal not in self.met):
+                x = self._aimed_at(score, mixed)
+                x[-1] = 0  # which leaves just the bias
+                if len(hits := np.flatnonzero(self._scores(x) == score)):
+                    self._feed(x[hits[0]], target)
+                    break
+            else:
+                self._feed(mixed[coin // 2 % len(mixed)], coin % 2)
+
+    def push(self, limit: Limit, pull: float, most: int) -> int:
+        """Mistakes that take one weight past a limit, in `most` samples in all. Returns the tries.
+
+        `pull` is how much nearing the limit counts while the weights still have to grow.
+        """
+        design, (j, way) = self._design, limit
+        reach, record = float(design.weight_format.high), np.full(2, -np.inf)
+        tries = since = 0
+        if j == 0:  # the bias's steps are the smallest, so each must count for more
+            pull *= (design.input_format.high / design.input_format.one) ** 2 / 8
+        while limit not in self.overflowed and since < PATIENCE:
+            if len(self.rows) + self._fewest_samples(j, way) >= most:
+                break
+            x, targets, after = self._mistakes()
+            tries, since = tries + 1, since + 1
+            if not len(x):
+                continue
+            beyond = np.abs(after + 0.5) > reach + 0.5
+            if (arrived := beyond[:, j] & (way * after[:, j] > 0)).any():
+                best = int(np.argmax(arrived * (1 + np.abs(after[:, j]))))
+                self._feed(x[best], targets[best])
+                self._feed_extremes()
+                continue
+            # From here on, the limits are 1 and -1.
+            now, after = np.array(self._weights, float) / reach, np.clip(after / reach, -1, 1)
+            length, toward = (after**2).sum(axis=1), way * after[:, j]
+            merit = length + max(pull, TURNING * ((now**2).sum() > LONG_ENOUGH)) * toward
+            merit += since % 16 / 4 * ((after - now) ** 2).sum(axis=1)  # leave a dead end by leaps
+            if design.overflow == "wrap":
+                merit[beyond.any(axis=1)] = -np.inf
+            best = int(np.argmax(merit))
+            self._feed(x[best], targets[best])
+            if (length[best] > record[0]) or (toward[best] > record[1]):
+                record, since = np.maximum(record, [length[best], toward[best]]), 0
+        return tries
+
+    def _fewest_samples(self, j: int, way: int) -> float:
+        """A correction adds only so much to a weight and, as the mistake bound has it, to |w|²."""
+        design, form = self._design, self._design.input_format
+        reach, step = design.weight_format.high, max(1, design.step(max(form.high, -form.low)))
+        margin = design.margin * design.weight_format.one
+        gain = design.features * step**2 + design.rate**2 + 2 * design.rate * margin
+        to_lengthen = (reach**2 - sum(w**2 for w in self._weights)) / gain
+        return float(
+            max(to_lengthen, (reach - way * self._weights[j]) / (step if j else design.rate))
+        )
+
+    def _mistakes(self) -> tuple[Array, Array, Array]:
+        """Inputs and targets that would be corrected, and the weights afterwards, unlimited."""
+        design = self._design
+        x = self._aimed_at(0, self._inputs.large)
+        x, targets = np.vstack([x, x]), np.repeat([0, 1], len(x))
+        wrong = (self._scores(x) >= np.array(design.thresholds, float)[targets]) != targets
+        x, targets = x[wrong], targets[wrong]
+        whole = np.column_stack([np.full(len(x), design.bias_input), x]).astype(float)
+        steps = np.floor((whole * design.rate + design.half) / design.input_format.one)
+        return x, targets, np.array(self._weights, float) + (2 * targets[:, None] - 1) * steps
+
+    def _aimed_at(self, score: int, pool: Array) -> Array:
+        """Rows of the pool. In most, one input is changed to bring the score near this one."""
+        form, weights = self._design.input_format, np.array(self._weights[1:], float)
+        self._drawn += CHOICES + 1
+        x = pool[(self._drawn + np.arange(CHOICES)) % len(pool)]
+        if len(usable := np.flatnonzero(weights)):
+            rows = np.arange(CHOICES // 8, CHOICES)
+            j = usable[(rows + self._drawn) % len(usable)]
+            exact = x[rows, j] + (score - self._scores(x[rows])) / weights[j]
+            x[rows, j] = np.clip(np.rint(exact), form.low, form.high)
+        return np.asarray(x)
+
+    def _scores(self, x: Array) -> Array:
+        bias, *weights = map(float, self._weights)
+        return np.asarray((x * np.array(weights)).sum(axis=1) + bias * self._design.bias_input)
+
+    def _feed_extremes(self) -> None:
+        """The highest and the lowest score of these weights, on samples that need no correction."""
+        form = self._design.input_format
+        for target in (1, 0):
+            x = [form.high if (w > 0) == target else form.low for w in self._weights[1:]]
+            self._feed(np.array(x), target)
+
+    def _feed(self, inputs: Array, target: int) -> None:
+        design, y = self._design, 1 if target else -1
+        x = [design.bias_input, *inputs.tolist()]
+        (answer,) = fixed.learn(self._weights, [(x, y)], design.rule, design.arithmetic)
+        for j in range(len(x) * answer.overflow):
+            total = self._weights[j] + y * design.step(x[j])
+            if total != answer.weights[j]:
+                self.overflowed.add((j, 1 if total > 0 else -1))
+        self._weights = answer.weights
+        self.rows.append(x[1:])
+        self._targets.append(int(target))
+        self.met.add((int(target), answer.score))

@@ -1,0 +1,149 @@
+"""Each slip is named for a perceptron that makes it, written here apart from the catalogue."""
+
+import random
+import re
+from fractions import Fraction
+
+import pytest
+
+from perceptron_machine.judge.slips import (
+    CATALOGUE,
+    Method,
+    SampleSeen,
+    ScoreSeen,
+    UpdateSeen,
+    which_slip,
+)
+from perceptron_model import fixed
+from perceptron_model.design import Design
+from perceptron_model.rule import Rule
+from support import ROOT
+
+DESIGN = Design(2, "Q3.2", "Q4.3", rate=3, margin=0.5)  # 1 is 4 as an input, and 8 as a weight
+CHANGES = {
+    "bias-learns": {"no_bias": True},
+    "signed-inputs": {"input_format": "UQ3.2"},
+    "saturates": {"overflow": "wrap"},
+    "last-of-equal-scores": {"responses": 3},
+}
+
+
+def design_for(slip):
+    fields = {"inputs": 2, "input_format": "Q3.2", "weight_format": "Q4.3", "rate": 3}
+    return Design(**fields | {"margin": 0.5} | CHANGES.get(slip, {}))
+
+
+def wrapped(value, bits):
+    return (value + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1)
+
+
+def score_of(slip, w, x):
+    x = [{"unsigned-inputs": v % 32, "signed-inputs": wrapped(v, 5)}.get(slip, v) for v in x]
+    bias = {"bias-not-in-score": 0, "bias-subtracted": -4, "bias-input-raw": 1}.get(slip, 4)
+    rest = [v % 128 for v in w[1:]] if slip == "unsigned-weights" else w[1:]
+    total = w[0] * bias + rest[0] * x[0] + rest[1] * x[1]
+    return {"narrow-score": wrapped(total, 10), "truncated-score": total // 4 * 4}.get(slip, total)
+
+
+def sum_of(slip, w, x, y, is_bias=False):
+    if is_bias:
+        x = {"bias-not-updated": 0, "bias-input-raw": 1}.get(slip, 4)
+        y = -y if slip == "bias-reversed" else y
+    else:
+        x = {"unsigned-inputs": x % 32, "signed-inputs": wrapped(x, 5), "input-ignored": 4}.get(
+            slip, x
+        )
+    rate = 8 if slip == "rate-ignored" or (is_bias and slip == "bias-without-rate") else 3
+    factors = {
+        "reversed-sign": -y,
+        "always-adds": 1,
+        "zero-one-labels": y > 0,
+        "double-step": 2 * y,
+    }
+    if slip == "formats-ignored":
+        return w + y * Fraction(rate * x, 4)
+    return w + factors.get(slip, y) * ((rate * x + 2 * (slip != "rounding")) >> 2)
+
+
+def held(slip, total):
+    if slip == "formats-ignored":
+        return total
+    return wrapped(total, 7) if slip == "wraps" else min(max(total, -64), 63)
+
+
+def watch(slip, design):
+    """What a perceptron with this slip shows, from loaded weights both large and small."""
+    draw, seen, units = random.Random(1), [], design.responses
+    form = design.input_format
+    for trial in range(40):
+        size = 63 if trial % 2 else 4
+        w = [[draw.randint(-size, size) * (trial % 8 > 0) for _ in range(3)] for _ in range(units)]
+        if trial % 4 == 3:
+            w = [[draw.choice([-64, 63]) for _ in range(3)] for _ in range(units)]
+        if design.no_bias:
+            w[0][0] = 0
+        if trial == 2:  # a score of exactly the margin
+            w = [[4 * (not design.no_bias), 0, 0]] * units
+        before = old = w
+        for k in range(4):
+            x, learn = [draw.randint(form.low, form.high) for _ in range(2)], k < 3
+            target = 1 if trial == 2 else draw.randrange(max(units, 2))
+            scores = [score_of(slip, row, x) for row in (old if slip == "stale-weights" else w)]
+            old, w, flags, overflows = w, [], [], []
+            for unit, (row, score) in enumerate(zip(old, scores, strict=True)):
+                y = 1 if target == (unit if units > 1 else 1) else -1
+                limit = {"tie": 15, "margin-ignored": 0, "always-corrects": 10**9}.get(slip, 16)
+                flags.append(y * score <= limit and (learn or slip == "learns-while-predicting"))
+                sums = [sum_of(slip, v, [0, *x][j], y, j == 0) for j, v in enumerate(row)]
+                w.append([held(slip, total) for total in sums] if flags[-1] else row)
+                overflows.append(flags[-1] and w[-1] != sums and slip != "overflow-not-flagged")
+            highest = [unit for unit in range(units) if scores[unit] == max(scores)]
+            answer = highest[-1] if units > 1 else int(scores[0] > 0)
+            start = None if k else before
+            seen.append(SampleSeen(x, target, learn, start, scores, answer, flags, w, overflows))
+    return seen
+
+
+@pytest.mark.parametrize("slip", [slip.name for slip in CATALOGUE])
+def test_each_slip_is_named_and_taught(slip):
+    finding = which_slip(Method.of(design_for(slip)), watch(slip, design_for(slip)))
+    assert finding.mistake == slip
+    assert re.fullmatch(rf"The slip is '{slip}'\. [A-Z].{{40,}}\.", str(finding))
+    assert f"`{slip}`" in (ROOT / "docs/traces.md").read_text()
+
+
+def test_right_work_has_no_slip_and_a_stray_fault_has_no_name():
+    seen, right = watch("none", DESIGN), Method.of(DESIGN)
+    assert which_slip(right, seen).is_right
+    seen[5].scores[0] += 3
+    finding = which_slip(right, seen)
+    assert (finding.is_right, finding.mistake) == (False, None) and "No known slip" in str(finding)
+
+
+def test_the_right_method_is_the_bit_exact_model():
+    for seen in watch("none", DESIGN)[::4]:
+        sample = [4, *seen.x], 2 * seen.target - 1
+        (answer,) = fixed.learn(seen.before[0], [sample], DESIGN.rule, DESIGN.arithmetic)
+        step = Method.of(DESIGN).step(seen.before, seen.x, seen.target)
+        assert answer == (step.scores[0], step.corrected[0], step.weights[0], step.overflow[0])
+
+
+@pytest.mark.parametrize("slip", ["unsigned-inputs", "narrow-score", "bias-not-in-score"])
+def test_a_score_unit_alone(slip):
+    cases = [(seen.weights[0], seen.x) for seen in watch("none", DESIGN)]
+    seen = [ScoreSeen(w, x, score_of(slip, w, x)) for w, x in cases]
+    assert which_slip(Method.of(DESIGN), seen).mistake == slip
+
+
+@pytest.mark.parametrize("slip", ["unsigned-inputs", "wraps", "rounding", "reversed-sign"])
+def test_an_update_unit_alone(slip):
+    cases = [(w, x, y) for w in (-64, 0, 63) for x in range(-16, 16) for y in (1, -1)]
+    seen = [UpdateSeen(*case, updated=held(slip, sum_of(slip, *case))) for case in cases]
+    assert which_slip(Method.of(DESIGN), seen).mistake == slip
+
+
+def test_slips_that_fit_equally_are_all_named():
+    seen = [SampleSeen([1, 3], 1, before=[[0, 0, 0]], weights=[[None, 1, 3]])]
+    finding = which_slip(Method.exact(Rule(), Fraction(1, 2)), seen)
+    assert (finding.mistake, finding.names) == (None, ["double-step", "rate-ignored"])
+    assert "fit equally" in str(finding)

@@ -1,0 +1,234 @@
+"""The lab's answers, without a browser: they are the circuit's, and equal the command's."""
+
+import base64
+import io
+import json
+import random
+import shlex
+import threading
+import zipfile
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pytest
+
+from perceptron_machine import load, mark1, read_trace
+from perceptron_machine.web.lab import runs
+from perceptron_machine.web.lab.circuit import Watched
+from perceptron_machine.web.lab.service import Lab
+from perceptron_model.training.models import FixedModel
+
+CHOICES = {
+    "rate": ["1", "0.5", "0.3"],
+    "margin": ["0", "1"],
+    "tie": ["mistake", "positive", "negative"],
+    "order": ["given", "reversed", "shuffle", "random"],
+    "init": ["", "random", "1,-2,0.5"],
+    "input_format": ["", "Q4.0", "Q3.2"],
+    "weight_format": ["", "Q4.2", "Q8.3"],
+    "rounding": ["nearest", "floor"],
+    "overflow": ["saturate", "wrap"],
+    "seed": ["0", "5"],
+    "max_passes": ["4", "15"],
+}
+
+
+def ask(*questions):
+    """Each is a topic and its question. The replies are as the page gets them."""
+    with Lab() as lab:
+        replies = [lab.ask(topic, json.dumps(question).encode()) for topic, question in questions]
+    return json.loads(msgspec.json.encode(replies))
+
+
+def dots(rows):
+    listed = [{"x": list(x), "label": label} for *x, label in rows]
+    return {"dots": listed, "names": ["x1", "x2"], "classes": ["-1", "1"]}
+
+
+def example(name, **options):
+    samples = load(name)
+    rows = np.column_stack([samples.x, samples.labels()]).astype(object).tolist()
+    return {"data": dots((a, b, int(y)) for a, b, y in rows), "options": options}
+
+
+def run(question):
+    return ask(("run", question))[0]
+
+
+def opened(text, **more):
+    contents = base64.b64encode(text if isinstance(text, bytes) else text.encode()).decode()
+    return ask(("open", {"name": "mine.csv", "contents": contents, **more}))[0]
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_the_numbers_are_the_commands_on_random_dots(perceptron, seed):
+    draw = random.Random(seed)
+    rows = [(draw.randint(-15, 15) / 4, draw.randint(-15, 15) / 4) for _ in range(3 + seed % 9)]
+    labels = [1, -1, *(1 if x + y + draw.gauss(0, 1) > 0 else -1 for x, y in rows[2:])]
+    question = {
+        "data": dots((*row, label) for row, label in zip(rows, labels, strict=True)),
+        "options": {name: draw.choice(values) for name, values in CHOICES.items()},
+        "units": seed % 8 == 7,
+    }
+    if question["units"]:
+        question["options"] |= {"init": "", "input_format": "", "weight_format": ""}
+    reply, saved = ask(("run", question), ("save", {"kind": "csv", "question": question}))
+    Path(saved["name"]).write_bytes(base64.b64decode(saved["contents"]))
+
+    _, command, *words = shlex.split(reply["command"])
+    assert perceptron(command, *words, "--json").json["same"] == reply["agreement"]["good"]
+    for side, engine in ("circuit", "myhdl"), ("float", "float"):
+        perceptron("run", *words, "--engine", engine, "--trace", "trace.csv")
+        wanted = read_trace("trace.csv").to_pandas()
+        made = [step for step in reply[side]["steps"] if step["corrected"]]
+        assert [step["dot"] + 1 for step in made] == wanted["sample"].tolist()
+        assert [step["score"] for step in made] == wanted["score"].tolist()
+        assert [step["weights"] for step in made] == wanted.filter(regex=r"^w\d").values.tolist()
+
+
+def test_the_datapath_shows_each_correction_being_added():
+    reply = run(example("four-dots"))
+    signals = {name: signal["values"] for name, signal in reply["clocks"]["signals"].items()}
+    assert len(reply["clocks"]["ends"]) == 20
+    for step, end in zip(reply["circuit"]["steps"], reply["clocks"]["ends"], strict=True):
+        before_edge, after_edge = end - 2, end - 1
+        assert signals["score"][before_edge] == step["score"]
+        assert signals["correct"][before_edge] == step["corrected"]
+        assert [signals[f"w{j}"][after_edge] for j in range(3)] == step["weights"]
+        if step["corrected"]:
+            assert [signals[f"total{j}"][before_edge] for j in range(3)] == step["weights"]
+
+
+def test_a_fault_in_the_circuit_is_told_and_not_drawn(monkeypatch):
+    right = Watched._weights
+    monkeypatch.setattr(Watched, "_weights", lambda self: [w + 1 for w in right(self)])
+    assert "differs from the bit-exact model" in run(example("four-dots"))["problem"]["text"]
+
+
+def test_xor_agrees_with_float_and_does_not_learn_until_it_has_units():
+    plain, helped = ask(("run", example("xor")), ("run", example("xor") | {"units": True}))
+    assert (plain["learning"]["good"], plain["agreement"]["good"]) == (False, True)
+    assert plain["learning"]["cycle"] == [0, 1]
+    assert "segment 2–3 meets segment 1–4" in plain["learning"]["text"]
+    assert helped["learning"]["good"] and helped["association"]["positive"][-1] == "0110"
+
+
+def test_the_remedy_removes_the_difference():
+    parted = run(example("twelve-dots", input_format="Q4.1"))["agreement"]
+    assert parted["headline"] == "No, they part at pass 2, dot 6"
+    assert "rounding the inputs" in parted["text"]
+    assert run(example("twelve-dots", **parted["remedy"]))["agreement"]["good"]
+
+
+def test_a_quick_answer_is_the_start_of_the_whole_one():
+    question = example("twelve-dots", input_format="Q4.1")
+    quick, whole = ask(("run", question | {"quick": True}), ("run", question))
+    first = quick["circuit"]["steps"]
+    assert (quick["unfinished"], whole["unfinished"]) == (True, False)
+    assert first == whole["circuit"]["steps"][: len(first)] != whole["circuit"]["steps"]
+
+
+@pytest.mark.parametrize(
+    ("field", "text"),
+    [
+        ("rate", "fast"),
+        ("rate", "-1"),
+        ("margin", "1,5"),
+        ("margin", "nan"),
+        ("tie", "draw"),
+        ("seed", "1.5"),
+        ("max_passes", "0"),
+        ("max_passes", "1000000"),
+        ("init", "1,2"),
+        ("init", "weights.csv"),
+        ("input_format", "8 bits"),
+        ("weight_format", "Q99.0"),
+    ],
+)
+def test_a_bad_setting_is_told_beside_its_field(field, text):
+    problem = run(example("four-dots", **{field: text}))["problem"]
+    assert problem["field"] == field and "`" not in problem["text"]
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        (example("four-dots", model="m.json"), "no setting 'model'"),
+        ({"data": "four-dots.csv"}, "cannot use this"),
+        ({"data": dots([])}, "no dots"),
+        ({"data": dots([(1, 1)])}, "needs 2 inputs"),
+        ({"data": dots([(1e300, 1, 1)])}, "up to a billion"),
+        ({"data": dots([(k, 1, 1) for k in range(201)])}, "up to 200 dots"),
+    ],
+)
+def test_no_question_names_a_file_or_passes_a_limit(question, words):
+    assert words in run(question)["problem"]["text"]
+
+
+def test_a_newer_question_breaks_off_the_same_pages_older_one(monkeypatch):
+    started, real = threading.Event(), runs.answer
+
+    def endless_once(question, simulator, progress):
+        if not started.is_set():
+            started.set()
+            while True:
+                progress(0, 0)
+        return real(question, simulator, progress)
+
+    monkeypatch.setattr(runs, "answer", endless_once)
+    body, replies = json.dumps(example("or")).encode(), []
+    with Lab() as lab:
+        older = threading.Thread(target=lambda: replies.append(lab.ask("run", body, "page")))
+        older.start()
+        started.wait()
+        assert lab.ask("run", body, "page")["learning"]["good"]
+        older.join()
+    assert replies == [{"stale": True}]
+
+
+def test_a_csv_opens_as_the_commands_read_it():
+    data = opened("My dots\n\nwidth;height;kind\n1,5;3;yes\n2;1;no\n")["data"]
+    assert data["dots"] == [{"x": [1.5, 3], "label": 1}, {"x": [2, 1], "label": -1}]
+    assert (data["names"], data["classes"]) == (["width", "height"], ["no", "yes"])
+    three = "1,a\n2,b\n3,c\n1,a\n2,b\n3,c\n"
+    assert opened(three)["choose"] == ["a", "b", "c"]
+    assert [dot["label"] for dot in opened(three, positive="b")["data"]["dots"][:3]] == [-1, 1, -1]
+    for text, words in (b"PK\3\4", "not text"), ("1,1\n" * 2000, "too many"), ("", "mine.csv"):
+        assert words in opened(text)["problem"]["text"]
+
+
+def test_the_files_are_the_commands(perceptron):
+    kinds = "trace", "verilog", "report"
+    question = example("four-dots", rate="0.5")
+    replies = ask(*(("save", {"kind": kind, "question": question}) for kind in kinds))
+    trace, verilog, report = (base64.b64decode(reply["contents"]) for reply in replies)
+    perceptron("run", "four-dots", "--rate=0.5", "--trace=t.csv")
+    perceptron("export", "four-dots", "--rate=0.5", "--out=hdl")
+
+    def uncommented(text):
+        return [line for line in text.splitlines() if not line.startswith(("#", "//"))]
+
+    assert uncommented(trace.decode()) == uncommented(Path("t.csv").read_text())
+    exported = zipfile.ZipFile(io.BytesIO(verilog)).read("perceptron/perceptron.v").decode()
+    assert uncommented(exported) == uncommented(Path("hdl/perceptron.v").read_text())
+    assert b"Did it learn?" in report
+
+
+@pytest.mark.slow
+def test_the_mark_i_answers_and_learns_as_the_model_does():
+    trained = mark1("letters", engine="fixed", trace=False)
+    design, unseen = trained.job.design, trained.job.test
+    ink = np.packbits(unseen.x[0].astype(bool)).tobytes().hex()
+    wrong = int(unseen.targets[0] + 1) % len(unseen.classes)
+    drawing = {"pictures": "letters", "trained": True, "ink": ink}
+    lessons = [], [{"ink": ink, "target": wrong}], []
+    first, taught, undone = ask(*(("mark1", drawing | {"lessons": some}) for some in lessons))
+
+    model, row = FixedModel(design), np.array([0])
+    model.load(trained.raw_weights)
+    assert first["scores"] == model.present(unseen, row, learn=False).scores[0].tolist()
+    assert first["units"] == design.plugboard.respond(unseen.x[:1])[0].tolist()
+    assert first["answer"] == unseen.targets[0]
+    assert taught["scores"][wrong] == first["scores"][wrong] + sum(first["units"]) + 1
+    assert undone == first
