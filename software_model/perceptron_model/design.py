@@ -19,7 +19,7 @@ from .mark1.plugboard import Plugboard
 from .rule import Rule, Tie
 
 Core = Literal["parallel", "pipelined", "folded", "serial"]
-"""`perceptron_hdl.cores.KINDS` says what each is and costs."""
+"""The four ways to build the circuit. docs/circuit.md says what each is and costs."""
 
 Memory = Literal["block", "single-port"]
 
@@ -30,8 +30,7 @@ SUM_EXTRA_BITS = 32
 """The sums for averaging are this much wider than a weight, so 2**32 samples cannot overflow."""
 RULE = tuple(field.name for field in fields(Rule))
 ARITHMETIC = tuple(field.name for field in fields(Arithmetic))
-"""With `RULE`, the fields of a design that shape a trace. Core, lanes, taps and memory do
-not."""
+"""The fields of a design that, with those of `RULE`, decide what it learns."""
 
 
 @dataclass(frozen=True)
@@ -152,12 +151,14 @@ class Design:
 
     @cached_property
     def rule(self) -> Rule:
+        """The learning rule."""
         return Rule(**{name: getattr(self, name) for name in RULE})
 
     # Arithmetic
 
     @cached_property
     def arithmetic(self) -> Arithmetic:
+        """The formats, the rate, and how steps are rounded and weights limited."""
         return Arithmetic(**{name: getattr(self, name) for name in ARITHMETIC})
 
     @property
@@ -188,7 +189,10 @@ class Design:
 
     @cached_property
     def score_format(self) -> Format:
-        """Holds every score, and one low bit less, so that none is rounded or overflows."""
+        """The format that holds every score exactly.
+
+        It also holds one step below the lowest score, so that a threshold can lie there.
+        """
         x, w = self.input_format, self.weight_format
         products = [a * b for a in (x.low, x.high) for b in (w.low, w.high)]
         low = self.features * min(products) + x.one * w.low
@@ -203,11 +207,11 @@ class Design:
         return self.arithmetic.half
 
     def step(self, x: Any) -> Any:
-        """The raw step for a raw input: a Python int, or an array of them."""
+        """Return the raw step for a raw input, or for an array of them."""
         return self.arithmetic.step(x)
 
     def raw_weights(self, weights: Sequence[Sequence[Fraction]]) -> Array:
-        """Start weights on the weight grid."""
+        """Round start weights to the weight grid, and refuse one that is out of range."""
         form = self.weight_format
         raw = [[form.nearest(value) if value else 0 for value in row] for row in weights]
         for row, values in zip(raw, weights, strict=True):
@@ -220,14 +224,14 @@ class Design:
         return np.array(raw, dtype=np.int64)
 
     def starting_from(self, raw: Array) -> Design:
-        """The same design, made to wake up from a reset with these weights."""
+        """Return this design with `raw` as the weights after a reset."""
         return replace(self, reset_weights=tuple(map(tuple, raw.tolist())) if raw.any() else None)
 
     # Decisions
 
     @cached_property
     def thresholds(self) -> tuple[int, int]:
-        """The rule as a circuit applies it, by comparing a raw score with one of two constants.
+        """The two raw scores with which a circuit applies the rule.
 
         A sample is left alone when `score >= thresholds[target]` equals its `target`, which is 1
         for a positive sample and 0 for a negative one. Without a margin, each is 0 or 1.
@@ -247,14 +251,14 @@ class Design:
         return 0 if self.tie == "positive" else 1
 
     def predictions(self, scores: Array) -> Array:
-        """The class for each row of scores. Of equal highest scores, the first answers."""
+        """Return the class for each row of scores. Of equal highest scores, the first wins."""
         if self.responses > 1:
             return np.asarray(np.argmax(scores, axis=1))
         positive = scores[:, 0] > 0 if self.prediction_threshold else scores[:, 0] >= 0
         return np.asarray(positive, dtype=np.int64)
 
     def errors(self, scores: Array, targets: Array) -> int:
-        """How many samples are mistakes or, among several classes, get the wrong class."""
+        """Count the samples that are mistakes or, among several classes, get the wrong class."""
         wrong = self.predictions(scores) != targets
         if self.responses == 1 and self.tie == "mistake":
             wrong |= scores[:, 0] == 0
@@ -281,19 +285,22 @@ class Design:
 
     @property
     def beat_bits(self) -> int:
+        """The width of the sample port's data."""
         return self.beat_inputs * self.input_format.bits
 
     @property
     def class_bits(self) -> int:
+        """The width of a class's number."""
         return max(1, (self.responses - 1).bit_length())
 
     @property
     def index_bits(self) -> int:
-        """The low address bits, which pick a weight within a response unit."""
+        """The number of low address bits, which pick a weight within a response unit."""
         return self.features.bit_length()
 
     @property
     def address_bits(self) -> int:
+        """The width of a weight's address."""
         return self.index_bits + self.average + (self.responses - 1).bit_length()
 
     @property
@@ -302,15 +309,16 @@ class Design:
         return self.weight_format.bits + SUM_EXTRA_BITS * self.average
 
     def address(self, response: int, index: int, *, sums: bool = False) -> int:
-        """Where the weight port finds weight `index` of a response unit, or its sum."""
+        """Return the address of a response unit's weight, or of that weight's sum."""
         return ((response << self.average | sums) << self.index_bits) | index
 
     def addresses(self, *, sums: bool = False) -> list[int]:
-        """The address of every weight, or of every sum, row by row."""
+        """List the address of every weight, or of every sum, row by row."""
         return [self.address(k, j, sums=sums) for k, j in np.ndindex(self.shape)]
 
 
 def check_formats(inputs: Format | None, weights: Format | None) -> None:
+    """Refuse an input or a weight format that no design can have."""
     if inputs and inputs.bits > 32:
         raise InputError(
             f"{keyword('input_format', inputs)} has {inputs.bits} bits. Inputs take 1 to 32."

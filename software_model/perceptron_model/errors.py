@@ -5,7 +5,7 @@ The command shows it as its own flag.
 """
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 
 class PerceptronError(Exception):
@@ -39,14 +39,30 @@ class DataWarning(UserWarning):
 
 
 def warn(message: str) -> None:
+    """Issue a `DataWarning`."""
     warnings.warn(message, DataWarning, stacklevel=4)
 
 
 def check_choice(option: str, value: object, choices: Sequence[str]) -> None:
+    """Refuse an option's value unless it is one of the choices."""
     if value not in choices:
         raise InputError(f"`{option}` cannot be {value!r}. Choose from: {', '.join(choices)}.")
 
 
 def keyword(option: str, value: object) -> str:
-    """An option with its value, for a message."""
-    return f"`{option}={value if isinstance(value, int | float) else str(value)!r}`"
+    """Write an option with its value for a message, as in `scale='standard'`."""
+    shown = value if isinstance(value, int | float) else str(value)
+    return f"`{option}={shown!r}`"
+
+
+def plural(count: int, noun: str, nouns: str | None = None) -> str:
+    """Write a count with its noun, such as "1 row" or "1,200 rows"."""
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {nouns or noun + 's'}"
+
+
+def refuse(options: Collection[str], reason: str) -> None:
+    """Refuse the first of these options, if there are any. `reason` follows its name."""
+    if options:
+        raise InputError(f"`{min(options)}` {reason}")

@@ -14,7 +14,7 @@ from .samples import Samples
 
 @dataclass(frozen=True)
 class Example:
-    """Each row is the inputs, then the label, which is above 0 for the positive class."""
+    """A built-in table of points. Each row is the inputs and then a label, above 0 if positive."""
 
     about: str
     rows: list[tuple[float, ...]]
@@ -29,7 +29,10 @@ class Example:
 
 @dataclass(frozen=True)
 class Pictures:
-    """Figures on the Mark I's retina, `each` of a class and up to `shift` cells off centre."""
+    """A built-in set of pictures for the Mark I's retina.
+
+    It has `each` pictures of every figure, drawn up to `shift` cells off centre.
+    """
 
     about: str
     figures: dict[str, list[drawing.Stroke]] = field(repr=False)
@@ -41,7 +44,7 @@ class Pictures:
         return drawing.draw(self.figures, self.each, self.shift, name)
 
     def unseen(self, name: str) -> Samples:
-        """Half as many more, none of which is among the samples."""
+        """Draw test pictures: half as many as the samples, and none that is among them."""
         known = self.samples(name)
         more = drawing.draw(self.figures, self.each // 2, self.shift, f"unseen {name}", len(known))
         seen = {row.tobytes() for row in known.x}
@@ -49,6 +52,7 @@ class Pictures:
 
 
 def _gate(*labels: int) -> list[tuple[float, ...]]:
+    """Make the truth table of a gate with two inputs from its four labels."""
     return [(row >> 1, row & 1, label) for row, label in enumerate(labels)]
 
 

@@ -29,7 +29,7 @@ def check_writable(path: PathLike) -> None:
 
 
 def cannot_change(path: PathLike, error: OSError) -> InputError:
-    """The error for a file that is locked or read-only."""
+    """Make the error for a file that is locked or read-only."""
     return InputError(
         f"Cannot change {path}: {error.strerror}. If another program has it open, close it there "
         "and try again."

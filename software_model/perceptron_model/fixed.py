@@ -30,6 +30,7 @@ class Answer(NamedTuple):
 def learn(
     weights: list[int], samples: Iterable[tuple[list[int], int]], rule: Rule, arithmetic: Arithmetic
 ) -> Iterator[Answer]:
+    """Present each sample in turn, and correct the weights where the rule says so."""
     for x, y in samples:
         score = dot(weights, x)
         corrected, overflow = rule.corrects(y, arithmetic.real_score(score)), False
@@ -41,13 +42,13 @@ def learn(
 
 
 def dot(weights: list[int], x: list[int]) -> int:
-    """The score is exact: it is never rounded, and has as many bits as it needs."""
+    """Return the exact score of a sample. It is never rounded, and has as many bits as it needs."""
     return sum(w * xj for w, xj in zip(weights, x, strict=True))
 
 
 @dataclass(frozen=True)
 class Arithmetic:
-    """`rate` is raw, in the weight format."""
+    """How a circuit rounds a step and limits a weight. `rate` is raw, in the weight format."""
 
     input_format: Format
     weight_format: Format
@@ -57,18 +58,22 @@ class Arithmetic:
 
     @property
     def half(self) -> int:
-        """Adding half a step before the low bits are dropped rounds to the nearest."""
+        """What is added before low bits are dropped: half a step rounds to the nearest."""
         return self.input_format.one // 2 if self.rounding == "nearest" else 0
 
     def step(self, x: int) -> int:
-        """rate * x has the fraction bits of both. Dropping the input's leaves a weight's."""
+        """Return rate * x as a raw weight.
+
+        The product has the fraction bits of both factors. Dropping the input's leaves a weight's.
+        """
         return (self.rate * x + self.half) >> self.input_format.fraction_bits
 
     def limit(self, total: int) -> int:
-        """What a weight holds of a sum that may be out of its range."""
+        """Bring a sum into the weight format's range, by wrapping or by saturating."""
         if self.overflow == "wrap":
             return to_signed(total, self.weight_format.bits)
         return min(max(total, self.weight_format.low), self.weight_format.high)
 
     def real_score(self, score: int) -> Fraction:
+        """Return the exact real value of a raw score."""
         return Fraction(score, self.input_format.one * self.weight_format.one)

@@ -23,6 +23,7 @@ class Answer(NamedTuple):
 def learn(
     weights: list[float], samples: Iterable[tuple[list[float], int]], rule: Rule, rate: float
 ) -> Iterator[Answer]:
+    """Present each sample in turn, and correct the weights where the rule says so."""
     for x, y in samples:
         score = dot(weights, x)
         corrected = rule.corrects(y, score)
@@ -32,7 +33,10 @@ def learn(
 
 
 def dot(weights: list[float], x: list[float]) -> float:
-    """Each addition rounds, so the order matters. It is scikit-learn's: the bias comes last."""
+    """Return the score of a sample.
+
+    Each addition rounds, so the order matters. This is scikit-learn's order: the bias comes last.
+    """
     total = 0.0
     for j in range(1, len(weights)):
         total += weights[j] * x[j]

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from .errors import InputError
 
 Array = NDArray[Any]
-"""Raw integers are a NumPy integer type where that is wide enough, and Python ints where not."""
+"""A NumPy array. Raw integers too wide for int64 are held in it as Python ints."""
 
 
 def hold_whole_numbers(owner: Any, *names: str) -> None:
-    """Make these fields of a frozen dataclass Python's own integers, as NumPy's can overflow."""
+    """Turn these fields of a frozen dataclass into Python ints, as NumPy's can overflow."""
     for name in names:
         value = getattr(owner, name)
         try:
@@ -31,7 +31,10 @@ def hold_whole_numbers(owner: Any, *names: str) -> None:
 
 @dataclass(frozen=True)
 class Format:
-    """`Qm.n` or `UQm.n`: m integer bits, sign included, and n fraction bits."""
+    """A fixed-point format. `Qm.n` has m integer bits, sign included, and n fraction bits.
+
+    `UQm.n` is unsigned. A *raw* value is a whole count of the smallest step.
+    """
 
     integer_bits: int
     fraction_bits: int
@@ -66,7 +69,7 @@ class Format:
 
     @property
     def bits(self) -> int:
-        """The width in all."""
+        """The total number of bits."""
         return self.integer_bits + self.fraction_bits
 
     @property
@@ -86,46 +89,46 @@ class Format:
 
     @property
     def span(self) -> str:
-        """The range in words, for messages."""
+        """The range as text, such as "-8 to 7.9375"."""
         return f"{self.text(self.low)} to {self.text(self.high)}"
 
     def nearest(self, value: float | Fraction) -> int:
-        """The nearest raw value, ties to even, whether or not it is in range."""
+        """Round a number to a raw value, ties to even, whether or not it is in range."""
         plain = value.item() if isinstance(value, np.generic) else value
         return round(Fraction(plain) * self.one)
 
     def on_grid(self, values: Array) -> Array:
-        """The nearest raw values, ties to even, unclipped and so still as floats."""
+        """Round an array to raw values, ties to even. They are unclipped, and so still floats."""
         with np.errstate(over="ignore"):
             raw: Array = values * float(self.one)
         np.rint(raw, out=raw)
         return raw
 
     def clips(self, values: Array) -> Array:
-        """A mask of the values that are out of range, once they are rounded to the grid."""
+        """Return a mask of the values that are out of range once they are rounded."""
         raw = self.on_grid(values)
         return np.asarray((raw < self.low) | (raw > self.high))
 
     def holds(self, values: Array) -> bool:
-        """Whether no value clips, which the lowest and the highest decide."""
+        """Say whether all of the values are in range once they are rounded."""
         return not self.clips(np.array([values.min(), values.max()])).any()
 
     def quantize(self, values: Array) -> Array:
-        """Inputs as raw integers: rounded to the grid, then clipped. Exact up to 53 bits."""
+        """Round inputs to raw integers, and clip them to the range. Exact up to 53 bits."""
         raw = self.on_grid(values)
         np.clip(raw, self.low, self.high, out=raw)
         return raw.astype(np.int32 if self.high < 2**31 else np.int64)
 
     def value(self, raw: int) -> Fraction:
-        """The exact real value of a raw one."""
+        """Return the exact real value of a raw one."""
         return Fraction(int(raw), self.one)
 
     def real(self, raw: Array) -> NDArray[np.float64]:
-        """Raw values as the nearest floats."""
+        """Convert an array of raw values to the nearest floats."""
         return np.asarray(raw, dtype=np.float64) / float(self.one)
 
     def text(self, raw: int) -> str:
-        """A raw value in full, as an exact decimal."""
+        """Write a raw value as an exact decimal."""
         raw = int(raw)
         whole, part = divmod(abs(raw), self.one)
         sign = "-" if raw < 0 else ""
@@ -136,12 +139,12 @@ class Format:
 
 
 def number_text(value: Any, form: Format | None) -> str:
-    """A score or weight in full: raw in `form`, or a float where there is no format."""
+    """Write a score or weight with every digit. It is raw in `form`, or a float if that is None."""
     return repr(float(value)) if form is None else form.text(value)
 
 
 class ExactFloat(float):
-    """A fixed-point value that `json` can write as a float, and we can write with every digit."""
+    """A float that also carries its exact decimal `text`, so that our JSON loses no digit."""
 
     text: str
 
@@ -152,7 +155,7 @@ class ExactFloat(float):
 
 
 def json_number(value: Any, form: Format | None) -> int | float:
-    """A score or weight for a `summary()`: raw in `form`, or a float where there is no format."""
+    """Convert a score or weight for JSON. It is raw in `form`, or a float if that is None."""
     if form is None:
         return float(value)
     exact = form.value(value)
@@ -160,22 +163,22 @@ def json_number(value: Any, form: Format | None) -> int | float:
 
 
 def json_weights(raw: Array, form: Format | None) -> list[Any]:
-    """The weights for a `summary()`: one list or, with several classes, a list for each."""
+    """Convert weights for JSON: one list or, with several classes, a list for each."""
     rows = [[json_number(value, form) for value in row] for row in raw.tolist()]
     return rows if len(rows) > 1 else rows[0]
 
 
 def signed_bits(low: int, high: int) -> int:
-    """The width of the narrowest two's-complement word that holds both values."""
+    """Return the width of the narrowest two's-complement word that holds both values."""
     return 1 + max((value if value >= 0 else ~value).bit_length() for value in (low, high))
 
 
 def to_signed(word: int, bits: int) -> int:
-    """The low `bits` of a word, read as two's complement."""
+    """Read the low `bits` of a word as two's complement."""
     half = 1 << bits - 1
     return (word + half) % (2 * half) - half
 
 
 def integer_type(bits: int) -> Any:
-    """The array type for raw integers of this width."""
+    """Return the array type for raw integers of this width."""
     return np.int64 if bits <= 64 else object

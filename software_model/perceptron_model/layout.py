@@ -39,11 +39,12 @@ class Column:
 
 @dataclass(frozen=True)
 class Layout:
-    """The columns of a table `width` wide. Without a `header` they are known by position only.
+    """Which columns of a table, `width` wide, are the inputs and the label.
 
-    `others` is what becomes of a label that is none of the classes: the first class stands for the
-    `rest`, or the row is left out (`skip`), or it is an `error`. A `label` with `values` is a
-    target column for each of them, side by side from its position.
+    Without a `header`, columns are known by position only. `others` says what becomes of a label
+    that is none of the classes: the first class stands for the `rest`, or the row is left out
+    (`skip`), or it is an `error`. A `label` with `values` is a target column for each of them, side
+    by side from its position.
     """
 
     columns: tuple[Column, ...]
@@ -54,7 +55,7 @@ class Layout:
 
     @staticmethod
     def plain(names: tuple[str, ...], label: str) -> Layout:
-        """A column for each input, then the label."""
+        """Make the layout of a table that has a column for each input, and then the label."""
         columns = tuple(Column(name, j) for j, name in enumerate(names, 1))
         named = names != tuple(f"x{column.position}" for column in columns)
         return Layout(columns, Column(label, len(names) + 1), len(names) + 1, named)
@@ -66,7 +67,7 @@ class Layout:
 
 @dataclass(frozen=True)
 class Scaling:
-    """Each input becomes (value - offset) / divisor, in float64."""
+    """A scaling of the inputs: each becomes (value - offset) / divisor, in float64."""
 
     method: Method
     offsets: tuple[float, ...]
@@ -74,7 +75,10 @@ class Scaling:
 
     @staticmethod
     def fit(method: Method, x: Array) -> Scaling:
-        """To the range 0 to 1, or to mean 0 and deviation 1. A constant input becomes 0."""
+        """Scale each column to the range 0 to 1, or to mean 0 and deviation 1.
+
+        A constant column becomes 0.
+        """
         check_choice("scale", method, get_args(Method))
         low, high = x.min(axis=0), x.max(axis=0)
         with np.errstate(over="ignore", invalid="ignore"):
@@ -102,7 +106,10 @@ class Scaling:
 
 
 def _moments(x: Array, low: Array, high: Array) -> tuple[Array, Array]:
-    """Means and deviations, taken in units of a power of two so that no square leaves float64."""
+    """Return each column's mean and standard deviation.
+
+    Columns are first brought near 1 by a power of two, so that no square overflows.
+    """
     exponents = np.frexp(np.maximum(-low, high))[1]
     near_one = np.ldexp(x, -exponents)
     return np.ldexp(near_one.mean(axis=0), exponents), np.ldexp(near_one.std(axis=0), exponents)

@@ -10,7 +10,7 @@ COLUMNS_SHOWN = 24
 
 
 def html_table(header: Iterable[object], rows: Iterable[Iterable[object]], caption: str) -> str:
-    """Every cell stays text. The middle of a wide table is left out."""
+    """Write an HTML table, with every cell escaped. The middle of a wide table is left out."""
 
     def line(tag: str, row: Iterable[object]) -> str:
         cells = list(row)

@@ -15,21 +15,21 @@ from typing import Any
 import numpy as np
 
 from .design import ARITHMETIC, RULE, Design
-from .errors import InputError, keyword
+from .errors import InputError, keyword, plural
 from .fixed import Arithmetic
 from .formats import Array, Format, to_signed
 from .rule import Rule, Tie
 
 MAGIC, VERSION = b"PM", 3
-"""The newest version. The second has more in its greeting, and the third also knows TRAIN."""
+"""The version that boards are built with. Hosts also talk to boards of versions 1 and 2."""
 BAUD = 115_200
 BITS_PER_BYTE = 10
-"""On the line: a start bit, eight data bits and a stop bit."""
+"""A byte takes a start bit, eight data bits and a stop bit on the line."""
 
 FLAG, ESCAPE, FLIP = 0x7E, 0x7D, 0x20
 CRC_START, CRC_RESIDUE = 0xFFFF, 0x1D0F
 FRAME_BYTES = 5
-"""What a request holds beside its records: number, command, count and the checksum."""
+"""The bytes of a request beside its records: number, command, count and checksum."""
 MAX_RECORDS = 255
 REFUSED = 0x80
 COUNTER_BITS = 24
@@ -47,7 +47,7 @@ class Command(IntEnum):
 
 
 def frame(body: bytes) -> bytes:
-    """The bytes on the line: the body and its checksum, escaped, between two flags."""
+    """Wrap a body for the line: add its checksum, escape it, and put it between two flags."""
     check = binascii.crc_hqx(body, CRC_START) ^ 0xFFFF
     inside = re.sub(
         b"[\x7d\x7e]", lambda found: bytes([ESCAPE, found[0][0] ^ FLIP]), body + check.to_bytes(2)
@@ -56,39 +56,42 @@ def frame(body: bytes) -> bytes:
 
 
 def unframe(inside: bytes) -> bytes | None:
-    """The body of what stood between two flags, or None if it is damaged."""
+    """Return the body of the bytes between two flags, or None if they are damaged."""
     plain = re.sub(b"\x7d(.)", lambda found: bytes([found[1][0] ^ FLIP]), inside, flags=re.DOTALL)
     sound = len(plain) >= 4 and binascii.crc_hqx(plain, CRC_START) == CRC_RESIDUE
     return plain[:-2] if sound and inside[-1] != ESCAPE else None
 
 
 def request(number: int, command: int, records: Iterable[bytes] = ()) -> bytes:
+    """Make the frame of one request."""
     records = list(records)
     return frame(bytes([number, command, len(records)]) + b"".join(records))
 
 
 def size(bits: int) -> int:
-    """The bytes of a field, which is padded with zeros."""
+    """Return the bytes that a field of so many bits takes, once it is padded with zeros."""
     return -(-bits // 8)
 
 
 def field(value: int, bits: int) -> bytes:
+    """Encode a value as a field, low byte first."""
     return (value % (1 << bits)).to_bytes(size(bits), "little")
 
 
 def values(data: bytes, bits: int) -> list[int]:
-    """Signed fields, end to end."""
+    """Decode signed fields that lie end to end."""
     step = size(bits)
     fields = (data[at : at + step] for at in range(0, len(data), step))
     return [to_signed(int.from_bytes(one, "little"), bits) for one in fields]
 
 
 def sample_bytes(design: Design) -> int:
+    """Return the size of one sample's record: its class and its inputs."""
     return 1 + size(design.inputs * design.input_format.bits)
 
 
 def sample_records(design: Design, raw: Array, targets: Array) -> list[bytes]:
-    """For each row of raw inputs: the class, then the inputs side by side from the low bits up."""
+    """Encode each row of raw inputs: its class, then the inputs from the low bits up."""
     words = raw.astype("<i8").astype("<u4", order="C")[:, :, None].view(np.uint8)
     bits = np.unpackbits(words, axis=2, count=design.input_format.bits, bitorder="little")
     packed = np.packbits(bits.reshape(len(raw), -1), axis=1, bitorder="little")
@@ -96,7 +99,7 @@ def sample_records(design: Design, raw: Array, targets: Array) -> list[bytes]:
 
 
 def result_widths(design: Design) -> tuple[int, int, int, int]:
-    """A result from the low bits up: prediction, corrected, overflow and scores."""
+    """Return the widths of a result's prediction, corrected, overflow and score fields."""
     units = design.responses
     return design.class_bits, units, units, units * design.score_format.bits
 
@@ -106,12 +109,12 @@ def result_bytes(design: Design) -> int:
 
 
 def correction_bytes(design: Design) -> int:
-    """The weights of one response unit, which follow a result that corrected it."""
+    """Return the size of one response unit's weights, which follow a result that corrected it."""
     return (design.features + 1) * size(design.weight_format.bits)
 
 
 def read_result(design: Design, data: bytes) -> tuple[int, int, int, int]:
-    """The words of the result port: score, prediction, corrected and overflow."""
+    """Decode a result into its port's words: score, prediction, corrected and overflow."""
     word, fields = int.from_bytes(data, "little"), []
     for bits in result_widths(design):
         word, low = divmod(word, 1 << bits)
@@ -121,7 +124,7 @@ def read_result(design: Design, data: bytes) -> tuple[int, int, int, int]:
 
 
 def slots_for(design: Design) -> tuple[int, int]:
-    """How many requests a board can hold, and the bytes of each."""
+    """Return how many requests a board can hold, and the bytes of each."""
     room = max(256, 1 << (sample_bytes(design) + FRAME_BYTES - 1).bit_length())
     return 4 if room <= 1024 else 2, room
 
@@ -129,15 +132,16 @@ def slots_for(design: Design) -> tuple[int, int]:
 _HEAD = struct.Struct("<2sBBB")
 _DESIGN = struct.Struct("<HHB?BBBBB???I")
 _VARIANT = struct.Struct("<?d")
-"""What version 2 adds: whether there is no bias, and the margin."""
+"""The part of a greeting that version 1 lacks: whether there is no bias, and the margin."""
 _TIES: tuple[Tie, ...] = ("mistake", "positive", "negative")
 
 
 @dataclass(frozen=True)
 class Identity:
-    """All of a design that shapes a trace. Core, lanes, taps, memory and start weights do not.
+    """What a board tells of its design: all that decides what it learns.
 
-    `units` counts the association units, and `wiring` is the checksum of their plugboard.
+    Core, lanes, taps, memory and start weights are left out, as they change no trace. `units`
+    counts the association units, and `wiring` is the checksum of their plugboard.
     """
 
     inputs: int
@@ -163,7 +167,7 @@ class Identity:
         )
 
     def described(self, spell: Callable[[str, object], str] = keyword) -> dict[str, str]:
-        """Each property by its name. `spell` writes an option with its value.
+        """Put each property into words, for a message. `spell` writes an option with its value.
 
         Options of the rule that are off, such as a margin of 0, are left out.
         """
@@ -176,19 +180,18 @@ class Identity:
             "rounding": arithmetic.rounding,
             "overflow": arithmetic.overflow,
         }
+        keep = spell("keep", "average") if self.average else f"{spell('keep', 'last')} or best"
         return {
-            "inputs": f"{self.inputs:,} input{'s' * (self.inputs > 1)}",
+            "inputs": plural(self.inputs, "input"),
             "classes": f"{max(2, self.responses)} classes",
             "units": spell("units", self.units) if self.units else "no association units",
             "wiring": f"the plugboard with checksum {self.wiring:08x}" if self.units else "",
             **{name: spell(name, value) for name, value in options.items()},
-            "keep": spell("keep", "average")
-            if self.average
-            else f"{spell('keep', 'last')} or best",
+            "keep": keep,
         }
 
     def design(self) -> Design:
-        """A design whose records are those of this board: association units count as inputs."""
+        """Make a design with this board's records. Association units count as inputs in it."""
         return Design(
             self.units or self.inputs,
             responses=self.responses,
@@ -200,40 +203,46 @@ class Identity:
 
 @dataclass(frozen=True)
 class Greeting:
-    """The answer to OPEN: the board holds `slots` requests of up to `room` bytes.
+    """A board's answer to OPEN. The board holds `slots` requests of up to `room` bytes.
 
-    `trains` says whether it knows TRAIN. The greeting is in the lowest version that can tell all
-    this, so that hosts which know no other read it.
+    `trains` says whether it knows TRAIN, which boards of versions 1 and 2 do not.
     """
 
     slots: int
     room: int
     identity: Identity
-    trains: bool = False
+    trains: bool = True
 
     @staticmethod
     def of(design: Design) -> Greeting:
-        """Single-port RAM is for many weights, which are slow to send after each correction."""
-        return Greeting(*slots_for(design), Identity.of(design), design.memory == "single-port")
+        """Make the greeting of a board that is built for this design."""
+        return Greeting(*slots_for(design), Identity.of(design))
 
     def __bytes__(self) -> bytes:
         identity, rule, arithmetic = self.identity, self.identity.rule, self.identity.arithmetic
         x, w = arithmetic.input_format, arithmetic.weight_format
-        version = 3 if self.trains else 1 if rule.is_classic else 2
-        data = _HEAD.pack(MAGIC, version, self.slots, self.room.bit_length() - 1)
+        data = _HEAD.pack(MAGIC, VERSION, self.slots, self.room.bit_length() - 1)
         data += _DESIGN.pack(
-            *(identity.inputs, identity.units, identity.responses),
-            *(x.signed, x.integer_bits, x.fraction_bits, w.integer_bits, w.fraction_bits),
-            *(_TIES.index(rule.tie), arithmetic.rounding == "floor", arithmetic.overflow == "wrap"),
-            *(identity.average, identity.wiring),
+            identity.inputs,
+            identity.units,
+            identity.responses,
+            x.signed,
+            x.integer_bits,
+            x.fraction_bits,
+            w.integer_bits,
+            w.fraction_bits,
+            _TIES.index(rule.tie),
+            arithmetic.rounding == "floor",
+            arithmetic.overflow == "wrap",
+            identity.average,
+            identity.wiring,
         )
-        if version > 1:
-            data += _VARIANT.pack(rule.no_bias, rule.margin)
+        data += _VARIANT.pack(rule.no_bias, rule.margin)
         return data + field(arithmetic.rate, arithmetic.rate.bit_length())
 
     @staticmethod
     def read(data: bytes) -> Greeting:
-        """Raises `ValueError`, saying what the board speaks, unless that is a known version."""
+        """Decode a greeting of any known version. For any other, raise `ValueError`."""
         if data[:2] != MAGIC or len(data) < 3:
             raise ValueError("another protocol")
         if not 1 <= data[2] <= VERSION:

@@ -14,7 +14,7 @@ Tie = Literal["mistake", "positive", "negative"]
 
 @dataclass(frozen=True)
 class Rule:
-    """The points on which textbooks differ.
+    """The learning rule, with the points on which textbooks differ.
 
     `tie` says what a score exactly on the boundary counts as: a mistake, or one of the classes.
     `margin` also corrects the samples that are right by too little.
@@ -38,12 +38,15 @@ class Rule:
         return 0 if self.no_bias else 1
 
     def corrects(self, y: int, score: float | Fraction) -> bool:
-        """Whether a sample with the label y, +1 or -1, is corrected at this score."""
-        if y * score == self.margin:
-            return self.tie != ("positive" if y > 0 else "negative")
-        return y * score < self.margin
+        """Say whether a sample with the label y, +1 or -1, is corrected at this score."""
+        if y * score < self.margin:  # on the wrong side of the line, or too near it
+            return True
+        if y * score > self.margin:
+            return False
 
-    @property
-    def is_classic(self) -> bool:
-        """Whether readers and boards that know only the first versions of our formats know it."""
-        return self.tie != "negative" and not self.margin and not self.no_bias
+        # The sample lies exactly on the boundary. Without a margin, its score is 0.
+        if self.tie == "positive":  # it is taken for positive, which is wrong if it is negative
+            return y == -1
+        if self.tie == "negative":
+            return y == +1
+        return True  # it is a mistake, whatever its label

@@ -15,7 +15,7 @@ from .trace import Corrections, Trace
 
 @dataclass(frozen=True)
 class Presentations(Corrections):
-    """An entry for each sample and response unit, whether or not it was `corrected`."""
+    """Some consecutive samples, with an entry for each response unit, `corrected` or not."""
 
     inputs: Array
     corrected: Array
@@ -27,7 +27,10 @@ class Presentations(Corrections):
 
 
 class SampleTrace(Trace):
-    """Its file and its tables have every sample. As a `Trace`, it still yields the corrections."""
+    """A trace whose file and tables have a row for every sample.
+
+    Iterating over it still yields only the corrections, as for any `Trace`.
+    """
 
     @property
     def input_format(self) -> Format | None:
@@ -44,29 +47,29 @@ class SampleTrace(Trace):
         return (part.corrections for part in self.presentations() if part.corrected.any())
 
     @property
-    def version(self) -> int:
-        return 4
-
-    @property
     def columns(self) -> list[str]:
-        places, _, values = " ".join(super().columns).partition("label score")
         inputs = [f"x{j + 1}" for j in range(self.features)]
-        return [*places.split(), *inputs, "label", "score", "corrected", *values.split()]
+        return self._widened(super().columns, inputs, "corrected")
 
     def cells(self) -> Iterator[list[str]]:
         form = self.input_format
         for part in self.presentations():
             rows = zip(self._cells(part), part.inputs.tolist(), part.corrected, strict=True)
             for cells, x, corrected in rows:
-                *place, label, score = cells[: -self.features - 2]
-                inputs, after = [number_text(xj, form) for xj in x], cells[-self.features - 2 :]
-                row = [*place, *inputs, label, score, str(int(corrected)), *after]
+                inputs = [number_text(xj, form) for xj in x]
+                row = self._widened(cells, inputs, str(int(corrected)))
                 yield [cell.removesuffix(".0") for cell in row]
+
+    def _widened(self, row: list[str], inputs: list[str], corrected: str) -> list[str]:
+        """Put the inputs before a row's label, and the flag `corrected` after its score."""
+        *place, label, score = row[: -self.features - 2]
+        weights_and_overflow = row[-self.features - 2 :]
+        return [*place, *inputs, label, score, corrected, *weights_and_overflow]
 
     def to_numpy(self) -> Array:
         return np.array(list(self.cells()), dtype=float).reshape(-1, len(self.columns))
 
     def _repr_html_(self) -> str:
         shown = list(islice(self.cells(), ROWS_SHOWN + 1))
-        first = f": the first {ROWS_SHOWN} rows" * (len(shown) > ROWS_SHOWN)
+        first = f": the first {ROWS_SHOWN} rows" if len(shown) > ROWS_SHOWN else ""
         return html_table(self.columns, shown[:ROWS_SHOWN], f"Every sample{first}")

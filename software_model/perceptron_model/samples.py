@@ -14,7 +14,7 @@ from .layout import Layout, Scaling
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """A row of float64 inputs `x` per sample, and in `targets` each one's index into `classes`.
+    """Labelled points: a row of float64 inputs `x` for each, and in `targets` its class's index.
 
     Of two classes the first is the negative one, and the targets may also be given as -1 and +1.
     `lines` holds each sample's row in its file, for messages. `layout` and `scaling` say how `x`
@@ -42,10 +42,9 @@ class Samples:
         if len(self.classes) == 2 and (np.abs(targets) == 1).all():
             targets = np.maximum(targets, 0)
         if not whole or not 0 <= targets.min() <= targets.max() < len(self.classes):
-            raise InputError(
-                f"Targets must be class numbers from 0 to {len(self.classes) - 1}"
-                f"{', or else all -1 or +1' * (len(self.classes) == 2)}."
-            )
+            last = len(self.classes) - 1
+            signs = ", or else all -1 or +1" if last == 1 else ""
+            raise InputError(f"Targets must be class numbers from 0 to {last}{signs}.")
         object.__setattr__(self, "x", x)
         object.__setattr__(self, "targets", targets)
         if not self.names:
@@ -55,15 +54,15 @@ class Samples:
         if self.layout and self.layout.input_names != self.names:  # the inputs were replaced
             object.__setattr__(self, "layout", None)
         if not np.isfinite(x).all():
-            row, column = np.argwhere(~np.isfinite(x))[0]
+            value, place = self.first_of(~np.isfinite(x))
             raise InputError(
-                f"{self.source}, {self.place(row, column)}: {x[row, column]} is not a finite "
+                f"{self.source}, {place}: {value} is not a finite "
                 "number. Correct the value, or remove the row."
             )
 
     @staticmethod
     def blank(layout: Layout, classes: tuple[str, ...]) -> Samples:
-        """One row of zeros, to stand for samples that are yet to come."""
+        """Make one row of zeros, to stand for samples that are yet to come."""
         names = layout.input_names
         x, label = np.zeros((1, len(names))), layout.label.name
         return Samples(x, np.zeros(1), classes, names, label, layout=layout)
@@ -82,21 +81,26 @@ class Samples:
         return 1 if len(self.classes) == 2 else len(self.classes)
 
     def labels(self, response: int = 0) -> Array:
-        """Each sample's y, +1 or -1, as one response unit sees it."""
+        """Return each sample's y, +1 or -1, as one response unit sees it."""
         return np.where(self.targets == (1 if self.responses == 1 else response), 1, -1)
 
     def place(self, row: int, column: int) -> str:
-        """Where a value stands, as the user would look for it."""
+        """Name the row and the column of an input, as the user would look for it."""
         line = row + 1 if self.lines is None else self.lines[row]
         return f"row {line}, column {self.names[column]!r}"
 
+    def first_of(self, mask: Array) -> tuple[float, str]:
+        """Return the first input that the mask marks, and its place in the file."""
+        row, column = divmod(int(mask.argmax()), self.inputs)
+        return float(self.x[row, column]), self.place(row, column)
+
     def take(self, rows: Any) -> Samples:
-        """Some of the samples, chosen by a NumPy index."""
+        """Select some of the samples, by a NumPy index."""
         lines = np.arange(1, len(self) + 1) if self.lines is None else self.lines
         return replace(self, x=self.x[rows], targets=self.targets[rows], lines=lines[rows])
 
     def scaled(self, scaling: Scaling | None) -> Samples:
-        """These samples under a scaling, which they may already have."""
+        """Apply a scaling, unless the samples already have it."""
         if scaling == self.scaling:
             return self
         if self.scaling or not scaling:
@@ -104,7 +108,7 @@ class Samples:
         return replace(self, x=scaling.apply(self.x), scaling=scaling)
 
     def to_pandas(self) -> Any:
-        """A DataFrame of the inputs, with each sample's class in the last column."""
+        """Make a DataFrame of the inputs, with each sample's class in the last column."""
         import pandas as pd
 
         table = pd.DataFrame(self.x, columns=list(self.names))

@@ -13,7 +13,11 @@ Purpose = Literal["order", "start", "wiring", "drawing", "holdout", "vectors", "
 
 
 def random_words(seed: int, purpose: Purpose, count: int, skip: int = 0) -> Array:
-    """Seeded 64-bit words. NumPy keeps this raw stream the same in every release."""
+    """Draw seeded 64-bit words, from a separate stream for each purpose.
+
+    NumPy keeps this raw stream the same in every release, which it does not promise of its other
+    generators.
+    """
     if seed < 0:
         raise InputError(f"`seed` must be 0 or more, not {seed}.")
     generator = np.random.PCG64([seed, get_args(Purpose).index(purpose)])

@@ -16,16 +16,19 @@ from .files import PathLike, whole_file
 from .formats import Array, Format, number_text
 from .notebook import ROWS_SHOWN, html_table
 
+VERSION = 5
+"""The version of the trace file that is written. All earlier ones can be read."""
 MAX_TRACE_BYTES = 16 << 30
 IN_MEMORY_BYTES = 8 << 20
 
 
 @dataclass(frozen=True)
 class Corrections:
-    """Consecutive corrections, an entry each. Values are raw, or floats from the float model.
+    """Some consecutive corrections, as arrays with an entry for each.
 
-    `steps` counts presentations from 0 over the whole run. `passes` and `samples` count from 1,
-    `responses` from 0. The score is the one before the correction, the weights are those after.
+    Values are raw, or floats from the float model. `steps` counts presentations from 0 over the
+    whole run. `passes` and `samples` count from 1, `responses` from 0. The score is the one before
+    the correction, and the weights are those after.
     """
 
     steps: Array
@@ -64,6 +67,8 @@ class Trace:
     lines above and below the rows.
     """
 
+    version = VERSION
+
     def __init__(
         self,
         features: int,
@@ -85,6 +90,7 @@ class Trace:
             self._store(corrections, len(corrections))
 
     def _store(self, part: Corrections, corrections: int) -> None:
+        """Add a part, which holds so many corrections, to the temporary file."""
         self._spool.seek(self._bytes)
         pickle.dump(part, self._spool, pickle.HIGHEST_PROTOCOL)
         self._rows, self._bytes = self._rows + corrections, self._spool.tell()
@@ -101,6 +107,7 @@ class Trace:
         return self._stored()
 
     def _stored(self) -> Iterator[Any]:
+        """Read the parts back from the temporary file."""
         position = 0
         while position < self._bytes:
             self._spool.seek(position)
@@ -109,6 +116,7 @@ class Trace:
             yield corrections
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Let a trace be pickled, though its temporary file cannot be."""
         shape = self.features, self.responses, self.score_format, self.weight_format
         return type(self), (*shape, self.settings), {"ending": self.ending}, self._stored()
 
@@ -117,7 +125,7 @@ class Trace:
             self.append(part)
 
     def rows(self, numbers: Any = None) -> Corrections:
-        """All corrections in memory, or those with the given ascending numbers, from 0."""
+        """Load all corrections into memory, or those with these ascending numbers, from 0."""
         wanted = np.arange(len(self)) if numbers is None else np.asarray(numbers, dtype=np.int64)
         parts, first = [], 0
         for part in self:
@@ -129,37 +137,27 @@ class Trace:
         return Corrections.join(parts or [Corrections.none(self.features)])
 
     @property
-    def version(self) -> int:
-        """The lowest that holds this trace, so that older readers refuse only what they must.
-
-        Version 2 adds the column `unit`, and version 3 the rules that are not `Rule.is_classic`.
-        Version 4 is a `SampleTrace`.
-        """
-        if self.settings.get("tie") == "negative" or self.settings.keys() & {"margin", "no-bias"}:
-            return 3
-        return 1 if self.responses == 1 else 2
-
-    @property
     def columns(self) -> list[str]:
-        """The names of that file's columns."""
+        """The names of the trace file's columns."""
         unit = ["unit"] if self.responses > 1 else []
         weights = [f"w{j}" for j in range(self.features + 1)]
         return ["pass", "sample", *unit, "label", "score", *weights, "overflow"]
 
     def lines(self) -> Iterator[str]:
-        """The trace file, line by line."""
-        yield f"# perceptron-trace {self.version}"
+        """Yield the trace file, line by line."""
+        yield f"# perceptron-trace {VERSION}"
         yield from (f"# {key}: {value}" for key, value in self.settings.items())
         yield ",".join(self.columns)
         yield from map(",".join, self.cells())
         yield from (f"# {key}: {value}" for key, value in self.ending.items())
 
     def cells(self) -> Iterator[list[str]]:
-        """The file's rows, as the text of each of its `columns`."""
+        """Yield the trace file's rows, each as the texts of its cells."""
         for part in self:
             yield from self._cells(part)
 
     def _places(self, part: Corrections) -> list[Array]:
+        """Return the columns that say which sample each correction was for, and its label."""
         unit = [part.responses + 1] if self.responses > 1 else []
         return [part.passes, part.samples, *unit, part.labels]
 
@@ -175,14 +173,14 @@ class Trace:
             yield [*map(str, place), number_text(score, self.score_format), *row, str(int(flag))]
 
     def to_numpy(self) -> Array:
-        """The file's rows and `columns` as float64, in real units."""
+        """Return the trace file's rows as float64, in real units."""
         part = self.rows()
         scores = self.score_format.real(part.scores) if self.score_format else part.scores
         weights = self.weight_format.real(part.weights) if self.weight_format else part.weights
         return np.column_stack([*self._places(part), scores, weights, part.overflows]).astype(float)
 
     def to_pandas(self) -> Any:
-        """The same as a DataFrame."""
+        """Return the trace file's rows as a DataFrame."""
         import pandas as pd
 
         counts = {"pass", "sample", "unit", "label", "corrected", "overflow"} & {*self.columns}

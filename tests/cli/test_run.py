@@ -27,7 +27,7 @@ def test_json_keeps_every_digit_of_a_weight(perceptron):
 def test_the_trace_file(perceptron, tmp_path):
     perceptron("run", "four-dots", "--max-passes", 1, "--trace", "t.csv")
     lines = (tmp_path / "t.csv").read_text().splitlines()
-    assert lines[:2] == ["# perceptron-trace 1", "# engine: myhdl"]
+    assert lines[:2] == ["# perceptron-trace 5", "# engine: myhdl"]
     assert lines[-4:] == [
         "pass,sample,label,score,w0,w1,w2,overflow",
         "1,1,1,0,1,1,3,0",

@@ -181,13 +181,11 @@ def test_wiring_and_memory_that_cannot_be_are_refused(options, message):
         plan("xor", **options)
 
 
-@pytest.mark.parametrize(
-    ("options", "version"), [({}, 2), ({"taps": 4}, 4), ({"memory": "single-port"}, 4)]
-)
-def test_a_saved_model_keeps_its_circuit_in_the_lowest_version(options, version, tmp_path):
+@pytest.mark.parametrize("options", [{}, {"taps": 4}, {"memory": "single-port"}])
+def test_a_saved_model_keeps_its_circuit(options, tmp_path):
     path, result = tmp_path / "model.json", mark1("xor", units=4, engine="fixed", **options)
     save_model(result, path)
-    assert json.loads(path.read_text())["version"] == version
+    assert json.loads(path.read_text())["version"] == 4
     assert load_model(path).design == result.job.design
     assert plan("xor", model=path).design.taps == result.job.design.taps
     assert plan("xor", model=path, core="serial").design.taps == 2

@@ -137,11 +137,11 @@ class TestTheory:
 class TestFiles:
     @each_variant
     @pytest.mark.parametrize("classes", ["abab", "abca"])
-    def test_a_trace_gets_a_version_of_its_own(self, classes, variant, tmp_path):
+    def test_a_trace_keeps_its_rule(self, classes, variant, tmp_path):
         samples = pm.load([[1, 3], [2, 3], [2, 1], [3, 1]], list(classes))
         trace = pm.run(samples, engine="fixed", max_passes=3, **variant).trace
         trace.write(path := tmp_path / "t.csv")
-        assert path.read_text().startswith("# perceptron-trace 3\n")
+        assert path.read_text().startswith("# perceptron-trace 5\n")
         assert list(pm.read_trace(path).lines()) == list(trace.lines())
         assert pm.diff(path, trace).same
 
@@ -149,7 +149,7 @@ class TestFiles:
     def test_so_does_a_model_which_goes_on_with_its_rule(self, variant, tmp_path):
         path, options = tmp_path / "m.json", {"engine": "fixed", "max_passes": 2}
         pm.save_model(pm.run("twelve-dots", **options, **variant), path)
-        assert json.loads(path.read_text())["version"] == 3
+        assert json.loads(path.read_text())["version"] == 4
         whole = pm.run("twelve-dots", engine="fixed", max_passes=4, **variant)
         assert pm.run("twelve-dots", model=path, **options).summary() == whole.summary()
 

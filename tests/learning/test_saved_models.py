@@ -67,7 +67,10 @@ def test_a_model_with_a_plugboard_still_resumes():
 @pytest.mark.parametrize("path", sorted(MODELS.iterdir()), ids=lambda path: path.stem)
 def test_loading_and_saving_loses_nothing(path):
     save_model(load_model(path), "again.json")
-    assert Path("again.json").read_bytes() == path.read_bytes()
+    stored, again = (json.loads(file.read_text()) for file in (path, Path("again.json")))
+    assert again["version"] == 4
+    assert again.pop("design").items() >= stored.pop("design").items()
+    assert again == stored | {"version": 4, "checksum": again["checksum"]}
 
 
 def assert_resumes(samples, **options):

@@ -42,10 +42,16 @@ def test_inputs_lie_side_by_side_from_the_low_bits_up():
     assert record.hex() == "01ffffffff02000000"
 
 
-def test_a_greeting_of_version_1_reads_as_it_always_has():
+def test_every_board_greets_in_version_3():
+    written = "504d030408020000000101030008000000000000000000" + "00" + "0000000000000000" + "01"
+    assert bytes(Greeting.of(plan("four-dots").design)).hex() == written
+    assert Greeting.read(bytes.fromhex(written)).trains
+
+
+def test_a_greeting_of_version_1_is_read():
     stored = bytes.fromhex("504d010408020000000101030008000000000000000000" + "01")
-    greeting = Greeting(4, 256, Identity.of(plan("four-dots").design))
-    assert (Greeting.read(stored), bytes(greeting)) == (greeting, stored)
+    greeting = Greeting(4, 256, Identity.of(plan("four-dots").design), trains=False)
+    assert Greeting.read(stored) == greeting
 
 
 @pytest.mark.parametrize(
@@ -56,10 +62,11 @@ def test_a_greeting_of_version_1_reads_as_it_always_has():
         ({"margin": 5}, "00", "00" + "0000000000001440"),
     ],
 )
-def test_a_rule_that_version_1_cannot_tell_greets_in_version_2(options, tie, added):
+def test_a_greeting_of_version_2_is_read_with_its_rule(options, tie, added):
     stored = bytes.fromhex(f"504d02040802000000010103000800{tie}00000000000000{added}01")
-    greeting = Greeting(4, 256, Identity.of(replace(plan("four-dots").design, **options)))
-    assert (Greeting.read(stored), bytes(greeting)) == (greeting, stored)
+    design = replace(plan("four-dots").design, **options)
+    assert Greeting.read(stored) == Greeting(4, 256, Identity.of(design), trains=False)
+    assert bytes(Greeting.of(design)) == b"PM\x03" + stored[3:]
     for length in range(3, len(stored)):
         with pytest.raises(ValueError, match="version 2 of the protocol wrongly"):
             Greeting.read(stored[:length])

@@ -34,7 +34,7 @@ def read_trace(path: PathLike) -> Trace:
         text = TraceText(source.name, lines_of(source))
         if text.version is None:
             raise InputError(
-                f"{path} does not start with '# perceptron-trace 1'. Only `diff` reads bare tables."
+                f"{path} does not start with '# perceptron-trace'. Only `diff` reads bare tables."
             )
         table = Table(text)
         trace = _empty(table)
@@ -48,12 +48,13 @@ def read_trace(path: PathLike) -> Trace:
 
 
 def _empty(table: Table) -> Trace:
+    """Make a trace with the shape, formats and settings of the file's, and no rows yet."""
     features = len(table.weights) - 1
     responses = table.count("response-units", 1)
     if responses > MAX_RESPONSES or (responses > 1) != ("unit" in table.columns):
         raise table.text.error("its response-units do not fit its columns")
     inputs, weights = table.format("input-format"), table.weight_format
-    kind = SampleTrace if table.text.version == 4 else Trace
+    kind = SampleTrace if table.has_every_sample else Trace
     if inputs is None or weights is None:
         return kind(features, responses, None, None, table.settings)
     try:
@@ -64,6 +65,11 @@ def _empty(table: Table) -> Trace:
 
 
 def _corrections(table: Table, trace: Trace, rows: list[Row], last: int) -> Corrections:
+    """Convert some rows of the file, and refuse any value that its settings rule out.
+
+    `last` is the step of the row before them.
+    """
+
     def marks(column: str, most: int | None = None) -> Array:
         values = np.array([row.marks.get(column, 1) for row in rows])
         if most and values.max() > most:
@@ -73,6 +79,7 @@ def _corrections(table: Table, trace: Trace, rows: list[Row], last: int) -> Corr
         return values
 
     def held(value: Decimal | None, form: Format | None, column: str, row: Row) -> float | int:
+        """Convert a value to a raw one in `form`, or to a float if that is None."""
         assert value is not None
         if form is None:
             if not np.isfinite(float(value)):

@@ -62,10 +62,16 @@ class Table:
             several = text.version == 2 or "response-units" in self.settings
             wanted = ["pass", "sample", *["unit"] * several, "label", "score"]
             wanted += [f"w{j}" for j in range(max(2, len(self.weights)))]
-            if text.version == 4:
+            if self.has_every_sample:
                 wanted += ["corrected", *(f"x{j}" for j in numbers)]
             if missing := {*wanted, "overflow"}.difference(names):
                 text.fail(f"the column {min(missing)} is missing")
+
+    @property
+    def has_every_sample(self) -> bool:
+        """Whether a trace of ours has a row for every sample. In version 4, all have."""
+        version = self.text.version or 0
+        return version == 4 or (version > 4 and "corrected" in self.columns)
 
     @property
     def is_ours(self) -> bool:

@@ -9,13 +9,13 @@ from typing import NoReturn
 
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
+from perceptron_model.trace import VERSION
 
 from ...data.cells import COMMENT
 from ...data.source import Lines, NotText, Source, open_source
 from .header import Header, header_in
 from .sheets import holds_workbook, workbook_lines
 
-NEWEST_VERSION = 4
 MOST_TITLE_LINES = 200
 
 
@@ -92,9 +92,9 @@ class TraceText:
     def _version(self, text: str) -> int:
         if not re.fullmatch("[1-9][0-9]{0,8}", text):
             self.fail("the trace's version is not a number")
-        if int(text) > NEWEST_VERSION:
+        if int(text) > VERSION:
             raise InputError(
                 f"{self.name} is a trace of version {text}, and this release reads versions up to "
-                f"{NEWEST_VERSION}. Upgrade perceptron-machine."
+                f"{VERSION}. Upgrade perceptron-machine."
             )
         return int(text)

@@ -20,15 +20,16 @@ from ..planning.jobs import job_for
 from .diagnosis import diagnose
 
 FEWEST_SAMPLES = 20
-"""A smaller table is an exercise, in which the failure is the lesson."""
+"""A smaller table gets no advice: it is an exercise, in which the failure is the lesson."""
 PRODUCTS = 200_000_000
-"""What one trial may cost: a few tenths of a second. A longer one is cut to fewer passes."""
+"""The work that one trial may cost, a few tenths of a second. A longer one gets fewer passes."""
 WIDE_SLOWDOWN = 100
+"""How many times slower the model is where its numbers are too wide for the compiled loops."""
 
 
 @dataclass(frozen=True)
 class Advice:
-    """With these `options` added, `errors` of the training samples are wrong."""
+    """Options that were tried, and how many training samples the run then got wrong."""
 
     options: dict[str, Any]
     errors: int
@@ -37,7 +38,7 @@ class Advice:
 
 @lru_cache(maxsize=1)  # the terminal and the page both ask
 def better_options(run: Run) -> Advice | None:
-    """The likely remedies that do best, if they get at least a quarter fewer samples wrong."""
+    """Try the usual remedies, and return the best if it gets a quarter fewer samples wrong."""
     job = run.job
     own_start = job.past or job.design.reset_weights  # a saved model has its scaling and order
     if own_start or job.design.plugboard or len(job.samples) < FEWEST_SAMPLES or not run.errors:
@@ -47,7 +48,7 @@ def better_options(run: Run) -> Advice | None:
         for options in _remedies(run):
             if trial := _try(run, options):
                 trials.append(trial)
-                if trial.converged and not trial.errors:
+                if trial.converged and not trial.errors:  # nothing can do better
                     break
     best = min(trials, key=lambda trial: (trial.errors, not trial.converged), default=None)
     return best if best and 4 * best.errors <= 3 * run.errors else None
@@ -72,13 +73,13 @@ def _remedies(run: Run) -> list[dict[str, Any]]:
 
 
 def _more_passes_may_help(run: Run) -> bool:
-    """Where they cannot, a longer run that ends on better weights does so by luck."""
+    """Say whether more passes could converge. If not, a longer run does better only by luck."""
     reasons = {diagnosis.reason for diagnosis in diagnose(run)}
     return run.outcome == "limit" and reasons <= {"more-passes", "undecided"}
 
 
 def _try(run: Run, options: dict[str, Any]) -> Advice | None:
-    """What the same command gives with these options added."""
+    """Train again with these options added. Return None if that is too slow, or impossible."""
     try:
         job = _changed(run, options)
         design, floating = job.design, run.engine == "float"
@@ -97,6 +98,7 @@ def _try(run: Run, options: dict[str, Any]) -> Advice | None:
 
 
 def _changed(run: Run, options: dict[str, Any]) -> Job:
+    """Plan the run's job again, with these options added."""
     job = run.job
     settings = SavedModel.of(run).settings({})
     settings = {name: value for name, value in settings.items() if name not in job.chosen}

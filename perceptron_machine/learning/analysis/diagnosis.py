@@ -30,16 +30,17 @@ Reason = Literal[
 ]
 
 QUICK_WORK = 30_000_000
-"""Roughly the solver's multiplications that any run can afford; a long run affords its own."""
+"""The solver's multiplications that any run can afford. A long run affords as many as its own."""
 
 _known: WeakKeyDictionary[Job, dict[int, Certificate | None]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """The reason for one response unit, counted from 0, and any certificate with its `points`.
+    """The reason why one response unit, counted from 0, did not converge.
 
-    `undecided` means that deciding would have taken much longer than the run did.
+    A `certificate` is about the `points`. `undecided` means that deciding would have taken much
+    longer than the run did.
     """
 
     response: int
@@ -50,7 +51,7 @@ class Diagnosis:
 
 @public
 def diagnose(run: Run) -> list[Diagnosis]:
-    """A reason for each response unit that had not settled. Empty if the run converged."""
+    """Give a reason for each response unit that did not converge."""
     if run.outcome == "converged":
         return []
     job, design = run.job, run.job.design
@@ -65,20 +66,21 @@ def diagnose(run: Run) -> list[Diagnosis]:
 
 
 def solver_work(job: Job) -> int:
-    """Roughly the multiplications that it takes to decide one response unit's samples."""
+    """Estimate the multiplications that it takes to decide one response unit's separability."""
     count, width = len(job.samples), job.design.features + 1
     solving = width * (4 * count + 10 * min(count, 4 * width) * width)
     return solving + 3_000 * width * min(count, width)  # and checking, in fractions
 
 
 def exact_steps(job: Job, points: Points) -> bool:
-    """Whether the circuit's step for each of these rounded samples is just the rate times it."""
+    """Say whether the circuit's step for each of these samples is the rate times it, unrounded."""
     form = job.design.input_format
     used = int(np.bitwise_or.reduce(form.quantize(points.x), axis=None)) | form.one
     return job.design.rate * (used & -used) % form.one == 0
 
 
 def _diagnose(run: Run, response: int) -> Diagnosis:
+    """Find the reason why one response unit did not converge."""
     job, given = run.job, Points.of(run.job, response)
     known = _known.setdefault(job, {})  # both sides of a comparison ask about the same samples
     try:
@@ -87,14 +89,16 @@ def _diagnose(run: Run, response: int) -> Diagnosis:
         if known[response]:
             return Diagnosis(response, "not-separable", known[response], given)
         if run.weight_format is None:
-            return Diagnosis(response, "float-rounding" if _stuck(run) else "more-passes")
+            return Diagnosis(
+                response, "float-rounding" if run.outcome == "cycle" else "more-passes"
+            )
         return _lost(run, response, given)
     except GoalError:
         return Diagnosis(response, "undecided")
 
 
 def _lost(run: Run, response: int, given: Points) -> Diagnosis:
-    """What the circuit's arithmetic did to separable samples."""
+    """Find what in the circuit's arithmetic kept it from learning separable samples."""
     job, design = run.job, run.job.design
     form, held = design.input_format, Points.of(job, response, rounded=True)
     if not np.array_equal(given.x, held.x) and (certificate := _contradiction(held)):
@@ -107,15 +111,12 @@ def _lost(run: Run, response: int, given: Points) -> Diagnosis:
         return Diagnosis(response, "overflow")
     if not exact_steps(job, held):
         steps = design.step(form.quantize(held.x).astype(object)).astype(np.float64)
-        if _stuck(run) or _contradiction(replace(held, x=steps)):
+        if run.outcome == "cycle" or _contradiction(replace(held, x=steps)):
             return Diagnosis(response, "step-rounding")
     return Diagnosis(response, "more-passes")
 
 
-def _stuck(run: Run) -> bool:
-    return run.outcome == "cycle"
-
-
 def _contradiction(points: Points) -> Certificate | None:
+    """Return the proof that no line separates the points, or None if one does."""
     found = separate(points)
     return found if isinstance(found, Certificate) else None

@@ -23,7 +23,7 @@ from .diagnosis import exact_steps
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """What holds for one response unit's samples: a `certificate`, or else the `best` margin."""
+    """Whether one response unit's samples are separable: the `best` margin, or a `certificate`."""
 
     points: Points = field(repr=False)
     certificate: Certificate | None
@@ -56,7 +56,7 @@ class Made:
 
 @dataclass(frozen=True, eq=False)
 class UnitAnalysis:
-    """One class against the rest.
+    """The analysis of one class against the rest.
 
     `line` measures the user's line. `normalized` is the proof's other form, for the user's line
     if there is one: its margin is δ and its radius 1.
@@ -71,7 +71,7 @@ class UnitAnalysis:
 
     @property
     def measured(self) -> Margin | None:
-        """The user's line if there is one, and else the best."""
+        """The margin of the user's line if there is one, and else of the best line."""
         return self.line or self.given.best
 
 
@@ -92,7 +92,7 @@ class Analysis:
 
     @property
     def margin(self) -> float | None:
-        """That of the user's line if there is one, or else of the best line."""
+        """The margin of the user's line if there is one, and else of the best line."""
         return self._figures([unit.measured for unit in self.units])["margin"]
 
     @property
@@ -106,6 +106,7 @@ class Analysis:
         return self._figures([unit.measured for unit in self.units])["bound"]
 
     def _figures(self, margins: Sequence[Margin | None], first: int = 0) -> dict[str, float | None]:
+        """Return the least margin and the total bound of these units, numbered from `first`."""
         known = [margin for margin in margins if margin]
         if len(known) < len(margins):
             return {"margin": None, "bound": None}
@@ -117,7 +118,7 @@ class Analysis:
         return {"margin": least, "bound": sum(bounds)}
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         units = [self._unit_summary(k, unit) for k, unit in enumerate(self.units)]
         common = {
             "separable": self.separable,
@@ -154,7 +155,7 @@ class Analysis:
 
 
 def analysis_of(job: Job, weights: Sequence[Fraction] | None, normalized: bool) -> Analysis:
-    """`weights` are a line of the user's own to measure."""
+    """Analyse each response unit of the job. `weights` are a line of the user's own to measure."""
     design = job.design
     software, hardware = _made(job, FloatModel(design, job.rate)), _made(job, FixedModel(design))
     units = []
@@ -173,6 +174,7 @@ def analysis_of(job: Job, weights: Sequence[Fraction] | None, normalized: bool) 
 
 
 def _made(job: Job, model: Learner) -> list[Made]:
+    """Train the model, and count the corrections that it made to each response unit."""
     training = Training(job, model)
     counts, overflows = np.zeros((2, job.design.responses), dtype=np.int64)
     for batch in training:
@@ -186,7 +188,7 @@ def _made(job: Job, model: Learner) -> list[Made]:
 
 
 def _nothing_rounded(job: Job) -> bool:
-    """Whether the weight grid holds the start and every step. From zero, any rate will do."""
+    """Say whether the weight grid holds the start and every step. From zero, any rate will do."""
     form, start = job.design.weight_format, job.first_weights
     held = exact_weights(job.raw_first_weights(), form) == start
     same_rate = form.value(job.design.rate) == job.rate or not any(map(any, start))

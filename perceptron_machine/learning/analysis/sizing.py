@@ -14,6 +14,7 @@ from perceptron_model.training.job import Job
 from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.cosim.remedy import exact_fraction_bits, holding, start_fraction_bits
 
+from ..planning.growing import may_grow
 from .separability import Finding
 from .trials import Formats, Goal, Target, Trial
 
@@ -47,77 +48,75 @@ class Sizing:
 
     @property
     def input_format(self) -> Format:
-        """That of the answer, if there is one."""
+        """The answer's input format."""
         return self.best.input_format
 
     @property
     def weight_format(self) -> Format:
-        """That of the answer, if there is one."""
+        """The answer's weight format."""
         return self.best.weight_format
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
-
-        def formats(pair: Trial | Guarantee) -> dict[str, Any]:
-            return {
-                "input_format": str(pair.input_format),
-                "weight_format": str(pair.weight_format),
-            }
-
-        def cell(trial: Trial) -> dict[str, Any]:
-            cost = self.costs.get((trial.input_format, trial.weight_format))
-            return formats(trial) | {"met": trial.met, "figure": trial.figure, "cost": cost}
-
+        """Return what `--json` prints."""
+        test, sure = self.confirmed.hardware.test, self.guarantee
+        grid = []
+        for trial, cost in self._cells():
+            grid.append(_formats(trial) | {"met": trial.met, "figure": trial.figure, "cost": cost})
         return {
-            **formats(self.best),
+            **_formats(self.best),
             "bits": self.best.bits,
             "goal": self.goal,
             "tried": self.tried,
             "confirmed": self.confirmed.hardware.summary(),
-            **(test.summary() if (test := self.confirmed.hardware.test) else {}),
-            "guarantee": self.guarantee
-            and formats(self.guarantee) | {"bound": self.guarantee.bound},
-            "grid": [cell(trial) for row in self.grid for trial in row],
+            **(test.summary() if test else {}),
+            "guarantee": _formats(sure) | {"bound": sure.bound} if sure else None,
+            "grid": grid,
         }
 
     def to_pandas(self) -> Any:
-        """The grid as a DataFrame: a row for each pair of formats, with any cost on a board."""
+        """Return the grid as a DataFrame: a row for each pair of formats, with any cost."""
         import pandas as pd
 
-        rows = [
-            {
-                "input_format": str(trial.input_format),
-                "weight_format": str(trial.weight_format),
-                "bits": trial.bits,
-                "met": trial.met,
-                "figure": trial.figure,
-                "best": trial == self.best,
-                **self.costs.get((trial.input_format, trial.weight_format), {}),
-            }
-            for row in self.grid
-            for trial in row
-        ]
+        rows = []
+        for trial, cost in self._cells():
+            result = {"bits": trial.bits, "met": trial.met, "figure": trial.figure}
+            rows.append(_formats(trial) | result | {"best": trial == self.best} | (cost or {}))
         return pd.DataFrame(rows)
+
+    def _cells(self) -> list[tuple[Trial, dict[str, Any] | None]]:
+        """List the grid's trials row by row, each with its cost on a board."""
+        trials = [trial for row in self.grid for trial in row]
+        return [(t, self.costs.get((t.input_format, t.weight_format))) for t in trials]
+
+
+def _formats(pair: Trial | Guarantee) -> dict[str, Any]:
+    return {"input_format": str(pair.input_format), "weight_format": str(pair.weight_format)}
 
 
 def _neighbours(form: Format, around: int, least: int, most: int) -> list[Format]:
-    """Narrower by fraction bits while there are any, then by integer bits; wider by fraction."""
+    """List the formats up to `around` bits narrower and wider, within `least` and `most` bits.
+
+    Fraction bits are added, or removed while there are any; after that, integer bits go.
+    """
     widths = range(max(form.bits - around, least), min(form.bits + around, most) + 1)
     wholes = [min(form.integer_bits, bits) for bits in widths]
     return [Format(m, bits - m, form.signed) for m, bits in zip(wholes, widths, strict=True)]
 
 
 def grid_around(target: Target, best: Trial, around: int) -> tuple[tuple[Trial, ...], ...]:
+    """Try every pair of formats near the best one. A format that the user gave stays as it is."""
     job = target.job
-    free_inputs = "input_format" in job.chosen and not job.design.plugboard
-    inputs = _neighbours(best.input_format, around * free_inputs, 1, 32)
-    weights = _neighbours(best.weight_format, around * ("weight_format" in job.chosen), 2, 64)
+    inputs = _neighbours(best.input_format, around if may_grow(job) else 0, 1, 32)
+    weights = _neighbours(best.weight_format, around if "weight_format" in job.chosen else 0, 2, 64)
     trials = iter(target.sweep([(x, w) for x in inputs for w in weights]))
     return tuple(tuple(next(trials) for _ in weights) for _ in inputs)
 
 
 def guarantee_for(job: Job, input_format: Format) -> Guarantee | None:
-    """With exact steps, the mistake bound limits how long the weights can grow."""
+    """Find formats in which the job converges in any order, if there are any.
+
+    When steps are exact, the mistake bound limits how long the weights can grow.
+    """
     rate_bits = exact_fraction_bits(np.array([job.rate]), 16)
     start_bits = start_fraction_bits(job, 16)
     for form in dict.fromkeys([input_format, job.design.input_format]):

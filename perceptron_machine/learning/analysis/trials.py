@@ -8,30 +8,30 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
-from joblib.parallel import get_active_backend
 
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Array, Format
-from perceptron_model.training.job import RANDOM_FRACTION_BITS, Job, Weights
+from perceptron_model.training.job import Job, Weights
 from perceptron_model.training.learner import Answers, Learner
 from perceptron_model.training.models import FixedModel, FloatModel
 from perceptron_model.training.passes import Training, train
 from perceptron_model.training.scoring import load_weights
 from perceptron_sim.cosim.compare import first_difference
-from perceptron_sim.cosim.remedy import exact_fraction_bits, holding
+from perceptron_sim.cosim.remedy import exact_fraction_bits, holding, start_fraction_bits
+
+from ..planning.growing import may_grow
 
 Goal = Literal["corrections", "converges", "accuracy"]
 Formats = tuple[Format, Format]
 
 SCREEN_SAMPLES = 512
 WORKERS_FROM = 20_000
-"""Products in a whole run. For less, starting workers takes longer than the sweep."""
+"""The products in a run from which a sweep uses every core. Workers take time to start."""
 
 
 @dataclass(frozen=True)
 class Trial:
-    """How one pair of formats did.
+    """How one pair of formats did in a search.
 
     `figure` is what the goal looks at: the corrections shared with float before the first
     difference, the passes, or the share of samples right. It is None if the formats cannot hold
@@ -51,13 +51,16 @@ class Trial:
 
 @dataclass(frozen=True)
 class Target:
-    """A goal for a job. `errors` is the most samples that the goal `accuracy` lets be wrong."""
+    """A goal for a job. `errors` is the most samples that may be wrong under the goal
+    `accuracy`.
+    """
 
     job: Job
     goal: Goal
     errors: int
 
     def attempt(self, pairs: Sequence[Formats]) -> list[Trial]:
+        """Try each pair of formats in this process."""
         screen = _Screen(self.job) if self.goal == "corrections" else None
         trials = []
         for pair in pairs:
@@ -68,6 +71,7 @@ class Target:
         return trials
 
     def _attempt(self, pair: Formats) -> Trial:
+        """Run the whole job in one pair of formats, and see whether it meets the goal."""
         job = self.job.with_formats(*pair)
         if self.goal == "corrections":
             ours = Training(job, FixedModel(job.design))
@@ -81,10 +85,12 @@ class Target:
         return Trial(*pair, run.errors <= self.errors, right, run.overflows > 0)
 
     def sweep(self, pairs: Sequence[Formats]) -> list[Trial]:
-        """Try them all, on every core, or wherever the caller has pointed joblib."""
+        """Try each pair of formats, on every core or wherever the caller has pointed joblib."""
+        from joblib import Parallel, delayed, effective_n_jobs, parallel
+
         job = self.job
         small = job.samples.x.size * job.schedule.max_passes < WORKERS_FROM
-        workers = get_active_backend()[1] or (None if small else -1)
+        workers = parallel.get_active_backend()[1] or (None if small else -1)
         shares = min(len(pairs), 2 * effective_n_jobs(workers or 1))
         tasks = (delayed(self.attempt)(pairs[k::shares]) for k in range(shares))
         done = Parallel(n_jobs=workers, max_nbytes=None)(tasks)
@@ -92,7 +98,7 @@ class Target:
 
 
 class _Screen:
-    """A run's first presentations, in which most formats already part from float."""
+    """A quick test on a run's first samples, in which most formats already differ from float."""
 
     def __init__(self, job: Job) -> None:
         first = job.schedule.passes(len(job.samples), 0, 1)[:SCREEN_SAMPLES]
@@ -105,6 +111,7 @@ class _Screen:
         return model.present(samples, np.arange(len(samples)), learn=True)
 
     def failure(self, pair: Formats) -> Trial | None:
+        """Return the failed trial if this pair differs from float so early, and else None."""
         job = self._job.with_formats(*pair)
         if job.start not in self._wanted:
             floats = self._answers(FloatModel(job.design, job.rate), job.start)
@@ -122,7 +129,7 @@ class _Screen:
 def search(
     target: Target, most_bits: int, progress: Callable[[int], None] | None = None
 ) -> tuple[Trial | None, int]:
-    """The pair with the fewest bits that meets the goal, and how many pairs were tried.
+    """Find the pair with the fewest bits that meets the goal, and count the pairs tried.
 
     More bits are not always better, so every pair is tried, narrowest first. The only pairs passed
     over are those that are certain to repeat a narrower pair's run.
@@ -130,12 +137,13 @@ def search(
     job, tried = target.job, 0
     inputs = list(_input_formats(job))
     rate_bits = exact_fraction_bits(np.array([job.rate]), 64)
-    start_bits = max(_binary_places(value.denominator) for row in job.start for value in row)
-    if job.start_is_random:
-        start_bits = RANDOM_FRACTION_BITS
+    start_bits = start_fraction_bits(job, 64)
 
     def kind(x: Format, w: Format) -> tuple[Format, int]:
-        """Without overflow, integer bits change nothing, nor fraction bits that are always 0."""
+        """Return a key that is equal for pairs that run alike, as long as nothing overflows.
+
+        Integer bits then change nothing, and nor do fraction bits that are always 0.
+        """
         useful = 64 if job.keep == "average" else max(x.fraction_bits + rate_bits, start_bits)
         return x, min(w.fraction_bits, useful)
 
@@ -161,32 +169,28 @@ def search(
     return None, tried
 
 
-def _binary_places(denominator: int) -> int:
-    return denominator.bit_length() - 1 if denominator.bit_count() == 1 else 64
-
-
-def clips(job: Job, form: Format) -> bool:
-    return not job.design.plugboard and not form.holds(job.samples.x)
-
-
 def _preference(target: Target, trial: Trial) -> tuple[float, ...]:
-    """Of equally narrow pairs: nothing out of range, the best figure, then narrow weights."""
-    figure = (trial.figure or 0) * (1 if target.goal == "converges" else -1)
-    strained = trial.overflowed + clips(target.job, trial.input_format)
-    return strained, figure, trial.weight_format.bits
+    """Rank equally narrow pairs: nothing out of range, then the best figure, then narrow
+    weights.
+    """
+    job, figure = target.job, trial.figure or 0
+    clips = not job.design.plugboard and not trial.input_format.holds(job.samples.x)
+    badness = figure if target.goal == "converges" else -figure
+    return trial.overflowed + clips, badness, trial.weight_format.bits
 
 
 def _input_formats(job: Job) -> Iterator[Format]:
-    """Every input format, less those that hold the same values as a narrower one."""
-    if job.design.plugboard or "input_format" not in job.chosen:
+    """Yield every input format, but for those that hold the same values as a narrower one."""
+    if not may_grow(job):
         yield job.design.input_format
         return
     low, high = float(job.samples.x.min()), float(job.samples.x.max())
     exact = exact_fraction_bits(job.samples.x, 33)
     for fraction in range(33):
         for signed in (False, True):
-            enough = holding(low * signed, max(high, 0), fraction, signed=signed).integer_bits
-            for whole in range(signed or not fraction, min(enough, 32 - fraction) + 1):
+            enough = holding(low if signed else 0, max(high, 0), fraction, signed=signed)
+            fewest = 1 if signed or not fraction else 0
+            for whole in range(fewest, min(enough.integer_bits, 32 - fraction) + 1):
                 form = Format(whole, fraction, signed)
                 spare_sign = signed and form.nearest(low) >= 0 and form.bits > 1
                 spare_fraction = fraction > exact and form.nearest(high) <= form.high
@@ -195,10 +199,14 @@ def _input_formats(job: Job) -> Iterator[Format]:
 
 
 def _weight_formats(job: Job, bits: int) -> list[Format]:
+    """List the weight formats of so many bits that the job may have."""
     if "weight_format" not in job.chosen:
-        return [job.design.weight_format] * (job.design.weight_format.bits == bits)
-    return [Format(bits - fraction, fraction) for fraction in range(bits if 2 <= bits <= 64 else 0)]
+        return [job.design.weight_format] if job.design.weight_format.bits == bits else []
+    if not 2 <= bits <= 64:
+        return []
+    return [Format(bits - fraction, fraction) for fraction in range(bits)]
 
 
 def allowed_errors(errors: int, samples: int, tolerance: float) -> int:
+    """Return the most errors that are within the tolerance of floating point's `errors`."""
     return errors + math.floor(tolerance * samples + 1e-9)

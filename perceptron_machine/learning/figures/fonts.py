@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def fonts_for(texts: Iterable[str]) -> tuple[list[str], set[str]]:
-    """The font families that these texts need, and the characters that no installed font has."""
+    """Return the font families that these texts need, and the characters that no font has."""
     from matplotlib import font_manager
 
     own = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
@@ -31,5 +31,6 @@ def fonts_for(texts: Iterable[str]) -> tuple[list[str], set[str]]:
 
 
 def _plainest_first(path: str) -> tuple[bool, bool, str]:
+    """Sort font files so that upright ones without serifs come first."""
     name = Path(path).name.lower()
     return any(style in name for style in ("bold", "italic", "oblique")), "serif" in name, name

@@ -1,4 +1,4 @@
-"""What `analyze` found: the margin and the radius, or the samples that contradict each other."""
+"""Drawing what `analyze` found: the margin and the radius, or the samples that contradict."""
 
 from __future__ import annotations
 
@@ -47,11 +47,12 @@ TURN = np.linspace(0, 2 * np.pi, 241)
 
 
 def margin_figure(analysis: Analysis, names: Lettering) -> Figure:
+    """Draw an analysis, with a row of panels for each class."""
     units, job = analysis.units[:MOST_UNITS], analysis.job
     planar = job.design.features <= 2
     figure = new_figure(10.5 if planar else 7, 5.2 * len(units))
     say_if_some(figure, len(units), job)
-    rows = figure.subplots(len(units), 1 + planar, squeeze=False)
+    rows = figure.subplots(len(units), 2 if planar else 1, squeeze=False)
     for response, (unit, row) in enumerate(zip(units, rows, strict=True)):
         points, margin, sides = unit.given.points, unit.measured, names.sides(response)
         line = "your line" if unit.line else "the best line"
@@ -71,7 +72,7 @@ def margin_figure(analysis: Analysis, names: Lettering) -> Figure:
                 _plane(row[0], points, margin, line, names, sides)
         if margin and job.weights_scaling:
             row[-1].set_title(f"{row[-1].get_title()}, with scaled inputs")
-        below = f"\n{row[0].get_title()}" * (not planar)
+        below = "" if planar else f"\n{row[0].get_title()}"
         row[0].set_title(f"{names.title(response)}\n{found}{below}")
         for axes in row:
             legend_below(axes)
@@ -81,6 +82,7 @@ def margin_figure(analysis: Analysis, names: Lettering) -> Figure:
 def _plane(
     axes: Axes, points: Points, margin: Margin, line: str, names: Lettering, sides: tuple[str, str]
 ) -> None:
+    """Draw the samples in their plane, with the line, its margin and the radius."""
     xy, box = flat(points), frame_round(points)
     box, w = set_frame(axes, box, names), np.array(margin.line)
     draw_samples(axes, xy, points.labels, sides)
@@ -96,7 +98,10 @@ def _plane(
 
 
 def _edge_on(axes: Axes, points: Points, margin: Margin, sides: tuple[str, str]) -> None:
-    """Samples turned about the weight vector into one plane, which keeps γ and R true to scale."""
+    """Draw the samples as seen along the line, which shows the margin and radius true to scale.
+
+    Each sample is turned about the weight vector into one plane, which keeps its score and length.
+    """
     gamma, radius = margin.margin, margin.radius
     along = points.signed @ margin.line * points.labels
     lengths = np.linalg.norm(points.signed, axis=1)
@@ -116,7 +121,7 @@ def _edge_on(axes: Axes, points: Points, margin: Margin, sides: tuple[str, str])
 def _contradiction(
     axes: Axes, points: Points, certificate: Certificate, names: Lettering, sides: tuple[str, str]
 ) -> None:
-    """The certificate's samples of each class, joined. The shapes meet, so no line parts them."""
+    """Join the certificate's samples of each class. The shapes meet, so no line parts them."""
     xy, box = flat(points), frame_round(points)
     set_frame(axes, box, names)
     draw_samples(axes, xy, points.labels, sides)
@@ -130,6 +135,7 @@ def _contradiction(
 
 
 def _multipliers(axes: Axes, points: Points, certificate: Certificate) -> None:
+    """Draw a bar for each of the certificate's multipliers."""
     rows, most = np.array(certificate.samples) - 1, max(certificate.multipliers)
     shares = np.array([amount / most for amount in certificate.multipliers])
     for label, colour, name in (

@@ -31,10 +31,11 @@ if TYPE_CHECKING:
 WIDTH = 9.0
 PICTURES_ACROSS, PANELS_ACROSS = 4, 4
 Panel = tuple[str, float, Callable[[Run, "FigureBase", Lettering], None]]
-"""A title, a height in inches, and what draws it."""
+"""A panel of the figure: its title, its height in inches, and the function that draws it."""
 
 
 def mark1_figure(run: Run, names: Lettering) -> Figure:
+    """Draw the Mark I's report, as panels one below the other."""
     panels = list(_panels(run))
     heights = [height + 0.3 for _, height, _ in panels]
     cells = len(run.test.classes) if run.test else 0
@@ -47,6 +48,7 @@ def mark1_figure(run: Run, names: Lettering) -> Figure:
 
 
 def _panels(run: Run) -> Iterator[Panel]:
+    """Yield the panels that this run has something to show in."""
     if has_lines(run):
         yield "The lines combined", 3.8, _lines
     rows = math.ceil(len(examples(run)) / PICTURES_ACROSS)
@@ -62,6 +64,7 @@ def _panels(run: Run) -> Iterator[Panel]:
 
 
 def _places(figure: FigureBase, count: int, most_across: int) -> list[Axes]:
+    """Make a grid of `count` blank axes."""
     across = min(count, most_across)
     places = figure.subplots(math.ceil(count / across), across, squeeze=False).ravel()
     for axes in places:
@@ -70,12 +73,14 @@ def _places(figure: FigureBase, count: int, most_across: int) -> list[Axes]:
 
 
 def _square(values: Array) -> Array:
+    """Arrange values in a grid that is about square."""
     columns = math.isqrt(len(values) - 1) + 1
     padded = np.pad(values.astype(float), (0, -len(values) % columns), constant_values=np.nan)
     return padded.reshape(-1, columns)
 
 
 def _retinas(run: Run, figure: FigureBase, names: Lettering) -> None:
+    """Draw some training pictures, each beside the association units that it lights."""
     from matplotlib.colors import ListedColormap
 
     shown, classes = examples(run), names.classes(18)
@@ -90,6 +95,7 @@ def _retinas(run: Run, figure: FigureBase, names: Lettering) -> None:
 
 
 def _dials(run: Run, figure: FigureBase, names: Lettering) -> None:
+    """Draw each weight as a dial, as the Mark I held it on a potentiometer."""
     from matplotlib.collections import EllipseCollection, LineCollection
 
     weights, full = dials(run)
@@ -113,6 +119,7 @@ def _dials(run: Run, figure: FigureBase, names: Lettering) -> None:
 
 
 def _learning(run: Run, figure: FigureBase, names: Lettering) -> None:
+    """Draw the corrections made in each pass."""
     made, axes = corrections_by_pass(run), figure.subplots()
     passes = np.arange(len(made)) + run.job.first_pass + 1
     axes.plot(passes, made, color=POSITIVE, marker="o" if len(made) < 60 else None, clip_on=False)
@@ -121,6 +128,7 @@ def _learning(run: Run, figure: FigureBase, names: Lettering) -> None:
 
 
 def _confusion(run: Run, figure: FigureBase, names: Lettering) -> None:
+    """Draw the test's confusion table."""
     assert run.test
     counts, axes = run.test.counts, figure.subplots()
     columns, rows = headings(names.classes(24))
@@ -137,7 +145,9 @@ def _confusion(run: Run, figure: FigureBase, names: Lettering) -> None:
 
 
 def _lines(run: Run, figure: FigureBase, names: Lettering) -> None:
-    """The plane between the four pictures of a two-cell retina, as if its cells could be grey."""
+    """Draw the association units of a two-cell retina as lines, and the region that they
+    vote for.
+    """
     from matplotlib.colors import ListedColormap
 
     samples, lines = run.job.samples, unit_lines(run)

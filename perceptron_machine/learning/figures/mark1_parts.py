@@ -28,7 +28,10 @@ class Example(NamedTuple):
 
 
 class UnitLine(NamedTuple):
-    """Association units of one wiring, on two cells. They light where `line` scores above 0."""
+    """The line of the association units that have one wiring on a retina of two cells.
+
+    They light where `line` scores above 0, and `vote` is the sum of their weights.
+    """
 
     line: tuple[float, float, float]
     vote: float
@@ -41,7 +44,7 @@ def plugboard(run: Run) -> Plugboard:
 
 
 def examples(run: Run) -> list[Example]:
-    """One of every class, or more where the classes are few."""
+    """Pick a training sample of every class, or several where the classes are few."""
     samples, board = run.job.samples, plugboard(run)
     each = max(1, FEWEST_EXAMPLES // len(samples.classes))
     rows = np.concatenate(
@@ -55,7 +58,7 @@ def examples(run: Run) -> list[Example]:
 
 
 def dials(run: Run) -> tuple[Array, float]:
-    """The first weights of every response unit, and the size that turns a dial fully."""
+    """Return the first weights of every response unit, and the size that turns a dial fully."""
     weights = np.atleast_2d(run.weights)[:, 1 : MOST_DIALS + 1]
     return weights, float(np.abs(weights).max()) or 1.0
 
@@ -69,7 +72,7 @@ def corrections_by_pass(run: Run) -> Array:
 
 
 def headings(names: Sequence[str]) -> tuple[list[str], list[str]]:
-    """A confusion table's columns and rows. Long names head the rows alone, with numbers."""
+    """Name a confusion table's columns and rows. Long names head the rows alone, with numbers."""
     if max(map(cell_len, names)) <= 3:
         return list(names), list(names)
     numbers = [str(k) for k in range(1, len(names) + 1)]
@@ -77,10 +80,12 @@ def headings(names: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def has_lines(run: Run) -> bool:
+    """Say whether the retina has just two cells, so that its association units are lines."""
     return run.job.design.inputs == 2 and run.job.design.responses == 1
 
 
 def unit_lines(run: Run) -> list[UnitLine]:
+    """Return a line for each distinct wiring of the association units."""
     board = plugboard(run)
     distinct, which = np.unique(board.matrix.T, axis=0, return_inverse=True)
     votes = np.bincount(which.ravel(), run.weights[1:])

@@ -1,4 +1,4 @@
-"""Users' names, cut to fit a drawing without coming to look alike."""
+"""Shortening users' names to fit a drawing, so that they still look different."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ TELLING = 4
 
 
 def short_names(names: Sequence[str], most: int) -> list[str]:
-    """Each name in about `most` columns. What is left out is what it shares with the others."""
+    """Shorten each name to about `most` columns, by leaving out what it shares with the others."""
     whole = [printable(name) for name in names]
     ordered = sorted(set(whole))
     shared = dict.fromkeys(ordered, 0)
@@ -31,12 +31,13 @@ def short_names(names: Sequence[str], most: int) -> list[str]:
 
 
 def _alike(one: str, other: str) -> int:
-    """How many characters two names begin alike."""
+    """Count the characters with which two names begin alike."""
     unlike = (k for k, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(unlike, min(len(one), len(other)))
 
 
 def _cut(name: str, shared: int, most: int) -> str:
+    """Shorten one name, whose first `shared` characters are also those of another."""
     if cell_len(name) <= most or cell_len(name[:shared]) + TELLING < most:
         return _start(name, most)
     head = _start(name, most // 3 + 1)
@@ -52,9 +53,10 @@ def _cut(name: str, shared: int, most: int) -> str:
 
 
 def _start(text: str, most: int) -> str:
+    """Return the start of a text in at most `most` columns, with an ellipsis if it was cut."""
     return text if cell_len(text) <= most else set_cell_size(text, most - 1).rstrip() + "…"
 
 
 def side_classes(classes: Sequence[str], job: Job, response: int) -> tuple[str, str]:
-    """What a response unit's positive and negative samples are called, given all the classes."""
+    """Name a response unit's positive and negative samples, given the names of all classes."""
     return (classes[response], "the rest") if job.design.responses > 1 else (classes[1], classes[0])

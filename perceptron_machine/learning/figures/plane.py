@@ -1,4 +1,4 @@
-"""Samples of one or two inputs, with lines among them."""
+"""Drawing samples of one or two inputs, and lines among them."""
 
 from __future__ import annotations
 
@@ -49,6 +49,7 @@ def set_frame(axes: Axes, box: Array, lettering: Lettering) -> Array:
 
 
 def _tick_in_file_units(axis: Axis, offset: float, divisor: float) -> None:
+    """Put a scaled axis's ticks at round values in the file's own units."""
     from matplotlib.ticker import MaxNLocator
 
     low, high = np.array(axis.get_view_interval()) * divisor + offset
@@ -58,7 +59,9 @@ def _tick_in_file_units(axis: Axis, offset: float, divisor: float) -> None:
 
 
 def cut(weights: Array, box: Array) -> tuple[Array, Array]:
-    """The corners of the part of the frame that scores above 0, and the ends of its border."""
+    """Cut the frame with a line. Return the corners of the positive side, and the ends of
+    the line.
+    """
     bias, *slopes = np.pad(weights, (0, 3 - len(weights)))
     corners = box[[[0, 2], [1, 2], [1, 3], [0, 3]]]
     scores = bias + corners @ slopes
@@ -82,7 +85,7 @@ def draw_line(axes: Axes, weights: Array, box: Array, **style: Any) -> bool:
 
 
 def draw_positive_side(axes: Axes, weights: Array, box: Array) -> None:
-    """Shade it, and point into it with the weights' arrow, at a right angle to the line."""
+    """Shade the side that scores above 0, and point into it with the weight vector."""
     region, ends = cut(weights, box)
     if len(region):
         axes.fill(*region.T, color=POSITIVE, alpha=0.1, linewidth=0, label="positive side")
@@ -106,7 +109,7 @@ def draw_samples(
     numbered: bool = True,
     keep: Sequence[int] = (),
 ) -> None:
-    """Discs for positive samples and squares for negative ones. A few get their numbers.
+    """Draw positive samples as discs and negative ones as squares. A few get their numbers.
 
     Of very many, only some are drawn, with the rows to `keep` among them.
     """
@@ -121,7 +124,7 @@ def draw_samples(
 
 
 def draw_held(axes: Axes, given: Points, held: Points, label: str) -> None:
-    """A cross where the circuit holds a sample, if that is not where it was given."""
+    """Draw a cross where the circuit holds a sample, if that is not where it was given."""
     shown = spread(len(given), MOST_POINTS)
     moved = shown[visibly_moved(given, held)[shown]]
     if len(moved):
@@ -133,7 +136,7 @@ def draw_held(axes: Axes, given: Points, held: Points, label: str) -> None:
 
 
 def number_samples(axes: Axes, xy: Array, rows: Array) -> None:
-    """Each number takes the corner of its point that is furthest from all else.
+    """Write each sample's number at the corner of its point that is furthest from all else.
 
     Samples that lie on one spot share a label.
     """
@@ -155,6 +158,7 @@ def number_samples(axes: Axes, xy: Array, rows: Array) -> None:
 
 
 def ring(axes: Axes, xy: Array, label: str) -> None:
+    """Draw a ring around each of these points."""
     axes.scatter(
         xy[:, 0], xy[:, 1], s=170, facecolors="none", edgecolors=INK, zorder=4, label=label
     )

@@ -33,6 +33,7 @@ MARKERS = "os^Dv<>p"
 
 
 def run_figure(result: Run | Comparison, names: Lettering) -> Figure:
+    """Draw a run or a comparison: for each class, the final line and the weights over time."""
     units = units_shown(result, MOST_UNITS)
     figure = new_figure(10.5, 5.2 * len(units))
     say_if_some(figure, len(units), names.job)
@@ -53,6 +54,7 @@ def run_figure(result: Run | Comparison, names: Lettering) -> Figure:
 
 
 def write_film(result: Run | Comparison, names: Lettering, path: Path) -> None:
+    """Write a GIF in which the line moves with each correction."""
     from PIL import Image
 
     timeline = timeline_of(result, units_shown(result, 1)[0], MOVING_FRAMES)
@@ -79,14 +81,14 @@ def write_film(result: Run | Comparison, names: Lettering, path: Path) -> None:
 def _samples(
     axes: Axes, timeline: Timeline, frame: int, names: Lettering, *, ringed: bool = False
 ) -> str:
-    """The points and lines or, above two inputs, the scores. Returns what is to be seen."""
+    """Draw the points and lines or, above two inputs, the scores. Return a caption for them."""
     points, weights = timeline.points, timeline.sides[0].after[frame]
     held = timeline.seen_by(timeline.sides[0])
     if timeline.planar:
         xy = flat(points)
     else:
         xy = np.column_stack([np.arange(len(points)) + 1, held.x @ weights[1:] + weights[0]])
-    in_hand = [timeline.rows[frame]] * ringed
+    in_hand = [timeline.rows[frame]] if ringed else []
     sides = names.sides(timeline.response)
     draw_samples(axes, xy, points.labels, sides, numbered=timeline.planar, keep=in_hand)
     if ringed:
@@ -101,11 +103,12 @@ def _samples(
     seen = _lines(axes, timeline, frame, box)
     if not weights[1:].any():
         return f"no line: every sample scores {weights[0]:g}"
-    return equation(timeline.job, weights, names.inputs(14)) + ", outside the frame" * (not seen)
+    line = equation(timeline.job, weights, names.inputs(14))
+    return line if seen else f"{line}, outside the frame"
 
 
 def _lines(axes: Axes, timeline: Timeline, frame: int, box: Array) -> bool:
-    """Only what is drawn enters the legend. Returns whether the first side's line was."""
+    """Draw each side's line and some earlier ones. Return whether the first is in the frame."""
     history = timeline.sides[0].after
     draw_positive_side(axes, history[frame], box)
     looks = (INK, "-", 2.6), (SECOND, "--", 1.6)
@@ -122,16 +125,15 @@ def _lines(axes: Axes, timeline: Timeline, frame: int, box: Array) -> bool:
 
 
 def _weights(axes: Axes, timeline: Timeline, frame: int, lettering: Lettering) -> None:
-    """Each weight against time: the first side solid, and the second dashed on top of it."""
+    """Draw each weight against time: the first side solid, and the second dashed on top of it."""
     job, count = timeline.job, len(timeline.points)
     names = ["bias", *lettering.inputs(22)]
     shown = np.sort(np.argsort(-np.abs(timeline.sides[0].after[-1]), kind="stable")[:MOST_WEIGHTS])
     time = np.maximum((timeline.steps + 1) / count, job.first_pass)
     for order, side in enumerate(timeline.sides):
         done = frame == len(time) - 1
-        until = np.append(
-            time[: frame + 1], max(side.run.passes, time[-1]) if done else time[frame]
-        )
+        end = max(side.run.passes, time[-1]) if done else time[frame]
+        until = np.append(time[: frame + 1], end)
         values = side.after[:, shown]
         axes.update_datalim([(time[0], values.min()), (side.run.passes, values.max())])
         for k, j in enumerate(shown):
@@ -139,9 +141,8 @@ def _weights(axes: Axes, timeline: Timeline, frame: int, lettering: Lettering) -
             if not order:
                 style = {"lw": 2.5, "alpha": 0.6, "label": f"w{j} ({names[j]})"}
                 style |= {"marker": MARKERS[k], "markevery": [-1], "markersize": 7}
-            axes.step(
-                until, values[[*range(frame + 1), frame], k], where="post", c=f"C{k}", **style
-            )
+            heights = np.append(values[: frame + 1, k], values[frame, k])
+            axes.step(until, heights, where="post", c=f"C{k}", **style)
     if timeline.parting is not None and timeline.parting <= frame:
         axes.axvline(time[timeline.parting], color=ALERT, ls=":", label="first difference")
     looks = zip(timeline.sides, ("solid", "dashed"), strict=False)

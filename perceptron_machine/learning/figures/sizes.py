@@ -1,4 +1,4 @@
-"""The grid of formats that `size` tried."""
+"""Drawing the grid of formats that `size` tried."""
 
 from __future__ import annotations
 
@@ -16,20 +16,22 @@ if TYPE_CHECKING:
 
 
 def sizes_figure(sizing: Sizing) -> Figure:
+    """Draw the grid, with the pairs that meet the goal in green and the answer in a box."""
     from matplotlib.colors import ListedColormap
     from matplotlib.patches import Rectangle
 
     grid = sizing.grid
-    figure = new_figure(
-        max(6.5, 1.2 + len(grid[0]) * (1.7 if sizing.costs else 0.9)), 1.4 + 0.6 * len(grid)
-    )
+    cell_width = 1.7 if sizing.costs else 0.9
+    figure = new_figure(max(6.5, 1.2 + len(grid[0]) * cell_width), 1.4 + 0.6 * len(grid))
     axes = figure.subplots()
     met = [[float(trial.met) for trial in row] for row in grid]
     colours = ListedColormap(["#f3e3dc", "#bfe0c8"])
     axes.pcolormesh(met, cmap=colours, vmin=0, vmax=1, edgecolors="white", linewidth=2)
     for y, row in enumerate(grid):
         for x, trial in enumerate(row):
-            text = figure_text(sizing, trial) + f"\n{cost_text(sizing, trial)}" * bool(sizing.costs)
+            text = figure_text(sizing, trial)
+            if sizing.costs:
+                text += f"\n{cost_text(sizing, trial)}"
             weight = "bold" if trial.met else "normal"
             axes.text(x + 0.5, y + 0.5, text, ha="center", va="center", fontweight=weight)
             if trial == sizing.best:
@@ -38,7 +40,7 @@ def sizes_figure(sizing: Sizing) -> Figure:
     axes.set_yticks(np.arange(len(grid)) + 0.5, [str(row[0].input_format) for row in grid])
     axes.set(xlabel="weight format", ylabel="input format")
     axes.invert_yaxis()
-    costs = "; cells/RAMs/DSPs below" * bool(sizing.costs)
+    costs = "; cells/RAMs/DSPs below" if sizing.costs else ""
     axes.set_title(
         f"{FIGURES[sizing.goal]}\nbold on green meets the goal; the box has the fewest bits{costs}"
     )

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 POSITIVE, NEGATIVE, INK, SECOND, ALERT = "#0b66ad", "#b9480f", "#1d2530", "#b45fe0", "#b3261e"
 ARROW, GREY = "#17733f", "#56616e"
 BOLD: dict[str, Any] = {"fontweight": "bold", "fontfamily": "sans-serif"}
-"""For our own words only, as the font of a user's names may have no bold."""
+"""Bold lettering, for our own words only: the font of a user's names may have no bold."""
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a column's name is text, even with dollar signs
     "text.usetex": False,
@@ -40,7 +40,7 @@ STYLE: dict[Any, Any] = {
 
 @dataclass(frozen=True)
 class Lettering:
-    """A job's names as a figure can show them. `missing` are the characters that it cannot."""
+    """A job's names, shortened for a figure. `missing` are the characters that no font has."""
 
     job: Job
     missing: frozenset[str]
@@ -56,20 +56,25 @@ class Lettering:
         return self._shown(self.job.samples.classes, most)
 
     def sides(self, response: int) -> tuple[str, str]:
+        """Name a response unit's positive and negative samples, for a legend."""
         positive, negative = side_classes(self.classes(24), self.job, response)
-        return f"class {positive}", "class " * (self.job.design.responses == 1) + negative
+        if self.job.design.responses == 1:
+            negative = f"class {negative}"
+        return f"class {positive}", negative
 
     def title(self, response: int) -> str:
         several = self.job.design.responses > 1
         return f"{self.classes(24)[response]} against the rest" if several else self.source
 
     def _shown(self, names: Sequence[str], most: int) -> list[str]:
+        """Shorten names, and replace any character that no font has by its Unicode number."""
         codes = {ord(c): f"[{ord(c):04X}]" for c in self.missing}
         return short_names([name.translate(codes) for name in names], most)
 
 
 @contextmanager
 def styled(more: dict[Any, Any] | None = None) -> Iterator[None]:
+    """Apply our style to the figures that are made in this block."""
     import matplotlib
 
     with matplotlib.rc_context(STYLE | (more or {})):
@@ -78,7 +83,7 @@ def styled(more: dict[Any, Any] | None = None) -> Iterator[None]:
 
 @contextmanager
 def drawing(job: Job, kind: str | None) -> Iterator[Lettering]:
-    """Our style, with fonts for the job's names, for a file of this kind."""
+    """Apply our style, with fonts for the job's names, for a file of this kind."""
     samples = job.samples
     families, missing = fonts_for([Path(samples.source).name, *input_names(job), *samples.classes])
     settings: dict[str, Any] = {"font.family": families}
@@ -103,12 +108,13 @@ def new_figure(width: float, height: float) -> Figure:
 
 
 def say_if_some(figure: Figure, shown: int, job: Job) -> None:
+    """Say in the title that the figure shows only some of the classes, if so."""
     if shown < job.design.responses:
         figure.suptitle(f"{shown} of the {job.design.responses} classes", **BOLD)
 
 
 def legend_below(axes: Axes, columns: int = 3) -> None:
-    """A legend at a fixed distance under the axes. Long labels get fewer columns."""
+    """Put a legend at a fixed distance under the axes. Long labels get fewer columns."""
     from matplotlib.transforms import offset_copy
 
     handles, labels = axes.get_legend_handles_labels()
@@ -129,6 +135,9 @@ def legend_below(axes: Axes, columns: int = 3) -> None:
 
 
 def save(figure: Figure, path: PathLike | None) -> Figure:
+    """Save the figure if there is a path. The file has no date, so the same run gives the same
+    bytes.
+    """
     if path is not None:
         kind = picture_kind(path, moving=False)
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)

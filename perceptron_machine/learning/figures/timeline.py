@@ -1,4 +1,4 @@
-"""A run thinned to the frames that a figure or the page can show, however long it was."""
+"""A run thinned to the frames that a figure or a page can show, however long it was."""
 
 from __future__ import annotations
 
@@ -19,14 +19,14 @@ from perceptron_sim.cosim.compare import Comparison
 MOST_BARS = 200
 AROUND_DIFFERENCE = 8
 LEAST_MOVE = 0.004
-"""The share of a frame that is about one pixel."""
+"""The share of a drawing's width that is about one pixel."""
 MOST_STRETCH = 8
 """How many times wider than high the samples may lie, or the reverse, on equal axes."""
 
 
 @dataclass(frozen=True)
 class Side:
-    """One run at each frame: its weights around that presentation, as its engine holds them.
+    """One run's state at each frame: its weights before and after, as its engine holds them.
 
     `made` counts its corrections so far. `scores` mean something only where it `corrected`.
     `mistakes` is the corrections a pass, averaged over each bar's passes.
@@ -55,7 +55,7 @@ class Side:
 
 @dataclass(frozen=True)
 class Timeline:
-    """One response unit's frames: the start, then presentations at which some side corrected.
+    """One response unit's frames: the start, and then samples that either side corrected.
 
     `steps` count presentations, and `rows` are their samples from 0; both are -1 at the start.
     `parting` is the frame of the first difference, if that was this unit's.
@@ -76,20 +76,22 @@ class Timeline:
         return np.asarray(self.steps // len(self.points) + 1)
 
     def seen_by(self, side: Side) -> Points:
-        """The samples as that side holds them."""
+        """Return the samples as that side holds them: rounded for a circuit, or as given."""
         return self.held if side.run.weight_format else self.points
 
     @cached_property
     def held(self) -> Points:
-        """The samples in the input format."""
+        """The samples, rounded to the input format."""
         return Points.of(self.job, self.response, rounded=True)
 
     @property
     def planar(self) -> bool:
+        """Whether the samples have so few inputs that they can be drawn in a plane."""
         return bool(self.points.x.shape[1] <= 2)
 
 
 def runs_of(result: Run | Comparison) -> list[Run]:
+    """List a result's runs, and refuse any that has no trace to draw from."""
     runs = [result] if isinstance(result, Run) else [result.hardware, result.software]
     if any(run.trace is None for run in runs):
         raise InputError("There is no trace to draw from. Run again with trace=True.")
@@ -97,14 +99,18 @@ def runs_of(result: Run | Comparison) -> list[Run]:
 
 
 def units_shown(result: Run | Comparison, most: int) -> list[int]:
-    """The response units to show, led by the one that parted first."""
+    """List the response units to show, led by the one with the first difference."""
     found = result.first_difference if isinstance(result, Comparison) else None
     every = range(runs_of(result)[0].job.design.responses)
     return list(dict.fromkeys([found.response if found else 0, *every]))[:most]
 
 
 def timeline_of(result: Run | Comparison, response: int, frames: int) -> Timeline:
-    """About `frames` frames: all if they fit, else the first, the parting, and a spread."""
+    """Thin one response unit's corrections to about `frames` frames.
+
+    If they do not all fit, it keeps the first ones, those around the first difference, and an even
+    spread of the rest.
+    """
     runs = runs_of(result)
     job = runs[0].job
     found = result.first_difference if isinstance(result, Comparison) else None
@@ -123,6 +129,7 @@ def timeline_of(result: Run | Comparison, response: int, frames: int) -> Timelin
 
 
 def _parts(run: Run, response: int) -> Iterator[Corrections]:
+    """Yield one response unit's corrections from a run's trace, in batches."""
     assert run.trace is not None
     for part in run.trace:
         own = part if run.job.design.responses == 1 else part[part.responses == response]
@@ -131,7 +138,7 @@ def _parts(run: Run, response: int) -> Iterator[Corrections]:
 
 
 def _choose(run: Run, response: int, most: int, parting: int | None) -> dict[int, int]:
-    """The step and sample of each of this run's corrections that gets a frame."""
+    """Choose the run's corrections that get a frame, and return each one's step and sample."""
     total = before_parting = 0
     for part in _parts(run, response):
         total += len(part)
@@ -152,6 +159,7 @@ def _choose(run: Run, response: int, most: int, parting: int | None) -> dict[int
 
 
 def _side(run: Run, response: int, steps: Array, passes_a_bar: int) -> Side:
+    """Collect a run's weights, scores and counts at these steps, in one reading of its trace."""
     job = run.job
     start = job.raw_first_weights() if run.weight_format else np.array(job.first_weights, float)
     before = np.tile(start[response], (len(steps), 1))
@@ -176,18 +184,18 @@ def _side(run: Run, response: int, steps: Array, passes_a_bar: int) -> Side:
 
 
 def spread(count: int, most: int, keep: Sequence[int] | Array = ()) -> Array:
-    """At most about `most` evenly spaced indices below `count`, and those to `keep`."""
+    """Return about `most` evenly spaced indices below `count`, and those to `keep`."""
     even = np.linspace(0, count - 1, min(count, most)).round()
     return np.union1d(even, keep).astype(np.int64)
 
 
 def flat(points: Points) -> Array:
-    """Samples of one or two inputs, in two dimensions."""
+    """Return samples of one or two inputs as points in a plane."""
     return np.pad(points.x, ((0, 0), (0, 2 - points.x.shape[1])))
 
 
 def frame_round(*sets: Points) -> Array:
-    """Left, right, bottom and top."""
+    """Return the left, right, bottom and top of a frame that holds all of these samples."""
     xy = np.vstack([flat(points) for points in sets])
     low, high = xy.min(axis=0), xy.max(axis=0)
     near = np.maximum(low, -high) <= high - low  # then the origin is worth showing too
@@ -197,11 +205,12 @@ def frame_round(*sets: Points) -> Array:
 
 
 def visibly_moved(given: Points, held: Points) -> Array:
-    """For each sample, whether a drawing can tell where it is held from where it was given."""
+    """Say for each sample whether rounding moved it far enough for a drawing to show."""
     spans = np.diff(frame_round(given, held))[::2]
     return np.asarray((np.abs(flat(held) - flat(given)) / spans).max(axis=1) > LEAST_MOVE)
 
 
 def suits_equal_axes(box: Array) -> bool:
+    """Say whether a frame is near enough to a square to have the same scale on both axes."""
     across, up = np.diff(box)[::2]
     return bool(max(across, up) <= MOST_STRETCH * min(across, up))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, refuse
 from perceptron_model.mark1 import wiring
 from perceptron_model.mark1.drawing import cell_names
 from perceptron_model.mark1.plugboard import Plugboard
@@ -25,22 +25,23 @@ from ...options import (
 from ..saved.plugboards import load_plugboard, parse_retina
 
 WIRING = "units", "patterns", "patch", "connections", "threshold"
+"""The options that shape a random plugboard."""
 LAYERS = frozenset({"units", "patterns", "plugboard"})
 """Each of these options asks for an association layer."""
 
 
 def fit_to_retina(data: Data, options: Options) -> tuple[Data, Options, Plugboard | None]:
-    """The data as photocells, the options that are still to be used, and any association layer.
+    """Turn pictures into photocells, and wire any association layer.
 
-    A table that is not meant for a retina comes back as it is.
+    Return the data, the options that are still to be used, and the plugboard. A table that is not
+    meant for a retina comes back as it is.
     """
     pictures, rest = is_own_pictures(data), without(options, RetinaOptions)
     if "units" in options and "patterns" in options:
         raise InputError("`patterns` already sets the number of `units`. Leave one of them out.")
     if LAYERS.isdisjoint(options):
-        for name in (*WIRING, *(() if pictures else ("retina",))):
-            if name in options:
-                raise InputError(f"`{name}` belongs to association units. Add `units=512`.")
+        needless = WIRING if pictures else (*WIRING, "retina")
+        refuse(options.keys() & needless, "belongs to association units. Add `units=512`.")
         if not pictures:
             return data, rest, None
     elif "scale" in options:
@@ -68,7 +69,7 @@ def fit_to_retina(data: Data, options: Options) -> tuple[Data, Options, Plugboar
 
 
 def _stated_wiring(options: Options) -> tuple[Plugboard | None, Size | None]:
-    """The plugboard and the retina's size, as far as the options give them."""
+    """Return the plugboard and the retina's size, as far as the options give them."""
     board, retina = options.get("plugboard"), options.get("retina")
     if board is None:
         return None, None if retina is None else parse_retina(retina, "`retina`")
@@ -80,7 +81,7 @@ def _stated_wiring(options: Options) -> tuple[Plugboard | None, Size | None]:
 
 
 def retina_of(model: SavedModel) -> Size | None:
-    """The size to which new pictures must be fitted, if the inputs are a retina's cells."""
+    """Return the size of a model's retina, or None if its inputs are no retina's cells."""
     names = model.layout.input_names
     size = [int(number) for number in re.findall("[0-9]{1,5}", names[-1])]
     if len(size) != 2 or size[0] * size[1] != len(names) or names != cell_names(*size):

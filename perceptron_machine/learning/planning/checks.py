@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from perceptron_model.design import Design
-from perceptron_model.errors import InputError, keyword, warn
+from perceptron_model.errors import InputError, keyword, plural, warn
 from perceptron_model.formats import Array, Format
 from perceptron_model.samples import Samples
 from perceptron_model.training.choosing import EXACT_UP_TO
@@ -24,7 +24,7 @@ RATE_TOLERANCE = 0.01
 
 
 def warn_of_formats(job: Job) -> None:
-    """Of all that the job's formats do to its rate and its samples, which a user may not expect."""
+    """Warn of anything unexpected that the job's formats do to its rate and its samples."""
     samples, form = job.samples, job.design.input_format
     warn_of_rate(job.design, job.rate)
     lows, highs = samples.x.min(axis=0), samples.x.max(axis=0)
@@ -45,6 +45,7 @@ def check_weights_fit(weights: Weights, form: Format) -> None:
 
 
 def warn_of_rate(design: Design, rate: float) -> None:
+    """Warn if the weight grid changes the rate by more than a percent."""
     form = design.weight_format
     if abs(float(form.value(design.rate)) - rate) > RATE_TOLERANCE * rate:
         warn(
@@ -54,6 +55,7 @@ def warn_of_rate(design: Design, rate: float) -> None:
 
 
 def warn_of_steps(design: Design) -> None:
+    """Warn that the default weight format is too coarse for the inputs."""
     warn(
         f"The default weight format {design.weight_format} rounds the steps of "
         f"{design.input_format} inputs. Give a `weight_format` with fraction bits."
@@ -61,52 +63,51 @@ def warn_of_steps(design: Design) -> None:
 
 
 def warn_of_lost_columns(names: Sequence[str], lows: Array, highs: Array, form: Format) -> None:
-    """Of columns, with these lowest and highest values, in which the format leaves nothing."""
+    """Warn of columns that the format rounds to one value, given their lowest and highest."""
     low, high = form.on_grid(lows), form.on_grid(highs)
     lost = (low == high) & ((lows != highs) | ((low == 0) & (lows != 0)))
     if lost.any():
         names = [names[j] for j in np.flatnonzero(lost).tolist()]
+        noun = "columns" if len(names) > 1 else "column"
         warn(
-            f"{form} rounds column{'s' * (len(names) > 1)} {listing(names)} to nothing: its step "
+            f"{form} rounds {noun} {listing(names)} to nothing: its step "
             f"is {form.text(1)}, and every row gets the same value. Give `input_format` more "
             "fraction bits, or scale the data."
         )
 
 
 def warn_of_clipping(samples: Samples, form: Format, remedy: str = WIDEN) -> bool:
-    """Returns whether there was anything to warn of."""
+    """Warn if the format clips any input. Return whether it does."""
     if form.holds(samples.x):
         return False
     clipped = form.clips(samples.x)
-    count = np.count_nonzero(clipped)
-    row, column = divmod(int(clipped.argmax()), samples.inputs)
+    value, place = samples.first_of(clipped)
     warn(
-        f"{count:,} input{' is' if count == 1 else 's are'} clipped to the range of {form} "
-        f"({form.span}), first {samples.x[row, column]:g} in {samples.place(row, column)} of "
-        f"{samples.source}. {remedy}"
+        f"{plural(int(clipped.sum()), 'input is', 'inputs are')} clipped to the range of {form} "
+        f"({form.span}), first {value:g} in {place} of {samples.source}. {remedy}"
     )
     return True
 
 
 def warn_of_new_rows(job: Job, engine: str, remedy: str = RETRAIN) -> bool:
-    """Warn of rows that a format which cannot grow clips or rounds. Say whether there were any."""
+    """Warn if a format that cannot grow clips or rounds the job's rows. Return whether it does."""
     if warn_of_clipping(job.samples, job.design.input_format, remedy):
         return True
     return engine == "board" and _warn_of_rounding(job)
 
 
 def _warn_of_rounding(job: Job) -> bool:
-    """Warn of rows that a board's chosen format rounds more than one chosen for them would."""
+    """Warn if a board's chosen format rounds new rows more than one chosen for them would."""
     samples, form = job.samples, job.design.input_format
     if not may_grow(job) or form.fraction_bits >= EXACT_UP_TO:
         return False
     rounded = np.abs(form.on_grid(samples.x) - samples.x * form.one) > form.one / 2**EXACT_UP_TO
     if rounded.any():
-        row, column = divmod(int(rounded.argmax()), samples.inputs)
+        value, place = samples.first_of(rounded)
         warn(
             f"The model's input format {form} was chosen for its training data, and rounds new "
-            f"inputs to steps of {form.text(1)}, first {samples.x[row, column]:g} in "
-            f"{samples.place(row, column)} of {samples.source}. {ON_BOARD}"
+            f"inputs to steps of {form.text(1)}, first {value:g} in {place} of {samples.source}. "
+            f"{ON_BOARD}"
         )
     return bool(rounded.any())
 
@@ -130,7 +131,7 @@ def warn_of_refining(alone: Job, tested: Job, test: Samples) -> None:
 
 
 def warn_of_circuit_options(options: Options) -> None:
-    """Of those that were given to the float engine."""
+    """Warn that circuit options which were given to the float engine change nothing in it."""
     stated = given(options, CircuitOptions)
     names = [
         f"`{name}`" for name, value in stated.items() if value != declared(Options)[name][1].default

@@ -1,4 +1,4 @@
-"""Formats that the product chose, grown to hold rows that they were not chosen for."""
+"""Growing the formats that the product chose, so that they hold rows that come later."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ TOO_COARSE = (
     "`perceptron predict`."
 )
 ROUNDING_ALLOWED = 2**-8
-"""How far a test row may cause training rows to be rounded, as a share of their column's peak."""
+"""The rounding of training rows that a test row may cause, as a share of a column's peak."""
 
 
 def may_grow(job: Job) -> bool:
-    """Whether the input format is the product's to change. A retina's is always one bit."""
+    """Say whether the product may change the input format. A retina's is always one bit."""
     return "input_format" in job.chosen and not job.design.plugboard
 
 
@@ -45,11 +45,15 @@ def grown(form: Format, *tables: Array) -> Format:
 
 
 def _wants_fraction_bits(form: Format, x: Array) -> bool:
+    """Say whether the format rounds these values, and has fewer than 12 fraction bits."""
     return form.fraction_bits < EXACT_UP_TO and not np.array_equal(form.on_grid(x) / form.one, x)
 
 
 def input_format_for(job: Job, engine: str, *tables: Samples) -> Format:
-    """The format in which the job's circuit takes new samples. A chosen one never clips them."""
+    """Return the job's input format, grown if it may be to hold new samples.
+
+    A format that the product chose never clips, so a row that it cannot grow to hold is refused.
+    """
     form = job.design.input_format
     if not may_grow(job):
         return form
@@ -63,21 +67,20 @@ def input_format_for(job: Job, engine: str, *tables: Samples) -> Format:
 
 def _refuse_clipping(samples: Samples, form: Format, remedy: str) -> None:
     if not form.holds(samples.x):
-        row, column = divmod(int(form.clips(samples.x).argmax()), samples.inputs)
+        value, place = samples.first_of(form.clips(samples.x))
         raise InputError(
-            f"{samples.source}, {samples.place(row, column)}: {samples.x[row, column]:g} is "
-            f"outside {form} ({form.span}). {remedy}"
+            f"{samples.source}, {place}: {value:g} is outside {form} ({form.span}). {remedy}"
         )
 
 
 def for_scoring(job: Job, samples: Samples, engine: str) -> Job:
-    """The job around new samples that are only scored, which is exact in any weight format."""
+    """Return the job with new samples that are only scored. Any weight format does that exactly."""
     design = replace(job.design, input_format=input_format_for(job, engine, samples))
     return replace(job, samples=samples, design=design)
 
 
 def input_format_with_test(job: Job, test: Samples, engine: str) -> Format:
-    """The job's input format, grown to hold the test rows without harm to the training rows."""
+    """Grow the job's input format to hold the test rows, unless that harms the training rows."""
     x, form = job.samples.x, input_format_for(job, engine, job.samples, test)
     if engine != "float" and form.fraction_bits < job.design.input_format.fraction_bits:
         errors = np.abs(form.on_grid(x) / form.one - x).max(axis=0)
@@ -88,14 +91,14 @@ def input_format_with_test(job: Job, test: Samples, engine: str) -> Format:
 
 
 def like_sized_rows(form: Format, x: Array) -> list[Array]:
-    """Group rows by the format that each needs alone: the near ones, and far ones by their size."""
+    """Group rows that can share a format: ordinary rows together, and huge rows by their size."""
     far, sizes = far_rows(form, x), np.zeros(len(x), int)
     sizes[far] = np.frexp(np.abs(x[far]).max(axis=1))[1]
     return [np.flatnonzero(sizes == size) for size in np.unique(sizes)]
 
 
 def far_rows(form: Format, x: Array) -> Array:
-    """A mask of the rows that are so large that holding them costs the format fraction bits."""
+    """Return a mask of the huge rows, which the format could hold only with fewer fraction bits."""
     fraction = max(form.fraction_bits, EXACT_UP_TO)
     widest = Format(INPUT_BITS - fraction, fraction)
     if widest.holds(x):
@@ -104,5 +107,5 @@ def far_rows(form: Format, x: Array) -> Array:
 
 
 def suits(form: Format, x: Array) -> bool:
-    """Whether rows can go on in this format: none clips, and only a far one is rounded coarsely."""
+    """Say whether rows can go on in this format: none clips, and only huge ones are rounded."""
     return form.holds(x) and not _wants_fraction_bits(form, x[~far_rows(form, x)])

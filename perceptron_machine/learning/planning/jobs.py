@@ -27,7 +27,7 @@ from .testing import check_unseen, read_like, split
 def plan_job(
     data: Data | Job, options: Options, *, y: Labels | None = None, engine: str = "auto"
 ) -> Job:
-    """Load the data and decide the run. The float engine has no formats to be warned of."""
+    """Load the data and decide the run. Warn of what its formats do, unless `engine` is float."""
     options, floating = with_y(options, y), engine == "float"
     if isinstance(data, Job):
         if options:
@@ -50,7 +50,7 @@ def plan_job(
 
 
 def with_y(options: DataOptions, y: Labels | None) -> Options:
-    """The options that were given, with a function's `y` as `labels`."""
+    """Return the options that were given, with a function's `y` as the option `labels`."""
     if y is not None and options.get("labels") is not None:
         raise TypeError("y and `labels` are the same option. Give one of them.")
     stated: Options = given(options if y is None else {**options, "labels": y})
@@ -58,7 +58,7 @@ def with_y(options: DataOptions, y: Labels | None) -> Options:
 
 
 def _example_settings(data: Data, options: Options) -> Options:
-    """What a built-in example brings, less what cannot go with the options."""
+    """Return the options that a built-in example brings, less any that clash with those given."""
     example = find_example(data)
     own = dict(example.settings) if example else {}
     if "model" in options:
@@ -72,6 +72,7 @@ def _example_settings(data: Data, options: Options) -> Options:
 
 
 def _afresh(data: Data, options: Options, floating: bool) -> Job:
+    """Plan a job that starts from no saved model."""
     fitted, options, plugboard = fit_to_retina(data, options)
     samples = load_samples(fitted, given(options, DataOptions) if fitted is data else {})
     samples, test = split(samples, options, options.get("seed") or Schedule.seed)
@@ -79,6 +80,7 @@ def _afresh(data: Data, options: Options, floating: bool) -> Job:
 
 
 def _from_model(data: Data, model: SavedModel, options: Options, floating: bool) -> Job:
+    """Plan a job that starts from a saved model, and reads the data as that model did."""
     check_options(model, options)
     fitted = data
     if retina_of(model):

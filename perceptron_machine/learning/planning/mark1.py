@@ -13,11 +13,11 @@ from .association import LAYERS
 from .jobs import plan_job
 
 PASSES, AVERAGED_PASSES = 10, 5
-"""For the user's own pictures, which gain little from more. Mean weights settle sooner."""
+"""The passes over a user's own pictures, which gain little from more. A mean settles sooner."""
 
 
 def plan_mark1(data: Data | Job, options: Options, *, engine: str = "auto") -> Job:
-    """Like `plan_job`, but with 512 association units unless told otherwise.
+    """Plan a job as `plan_job` does, but with 512 association units unless told otherwise.
 
     A user's own data is shuffled, as pictures usually come sorted by class. The built-in pictures
     are tested on more that were drawn the same way.

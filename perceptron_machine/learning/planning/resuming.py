@@ -1,4 +1,4 @@
-"""A job that starts from a saved model, and goes on with its run if it is the same one."""
+"""Planning a job that starts from a saved model, and goes on with its run if it is the same one."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, refuse
 from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 from perceptron_model.training.choosing import fraction_bits, widened
@@ -24,10 +24,11 @@ from .settings import make_job, refuse_validation
 
 
 def check_options(model: SavedModel, options: Mapping[str, Any]) -> None:
-    """What made the model may be given again, but cannot change what its weights mean."""
-    own = {"init", *declared(RetinaOptions)} - {None if model.design.plugboard else "retina"}
-    for name in sorted(options.keys() & own):
-        raise InputError(f"`{name}` cannot go with `model`, which has its own.")
+    """Refuse options that would change what a saved model's weights mean."""
+    own = {"init", *declared(RetinaOptions)}
+    if not model.design.plugboard:
+        own.remove("retina")
+    refuse(options.keys() & own, "cannot go with `model`, which has its own.")
     refuse_validation(given(options, Settings), "which cannot go with `model`")
     if options.get("scale") not in (None, model.scaling and model.scaling.method):
         raise InputError("The model was trained with another `scale`. Leave the option out.")
@@ -43,15 +44,15 @@ def check_options(model: SavedModel, options: Mapping[str, Any]) -> None:
     if stated and "classes" in options:
         agrees.append(list(map(key, stated.names)) == keys)
     if not all(agrees):
+        order = ", the last of them positive" if len(keys) == 2 else ""
         raise InputError(
-            f"The model has the classes {listing(model.classes)}"
-            f"{', the last of them positive' * (len(keys) == 2)}. Leave out `positive`, `negative` "
-            "and `classes`."
+            f"The model has the classes {listing(model.classes)}{order}. Leave out `positive`, "
+            "`negative` and `classes`."
         )
 
 
 def resumed_job(model: SavedModel, samples: Samples, options: Settings) -> Job:
-    """`max_passes` more passes from the model's weights.
+    """Plan `max_passes` more passes from a saved model's weights.
 
     With the same samples and rule, the counts, the order and what was kept all carry on.
     """
@@ -80,7 +81,10 @@ def resumed_job(model: SavedModel, samples: Samples, options: Settings) -> Job:
 
 
 def job_without_data(model: SavedModel, options: Settings) -> Job:
-    """The model's design and weights around one blank sample, for an engine to be opened on."""
+    """Plan a job with a saved model's design and weights, and one blank sample.
+
+    It serves to open an engine, or to export a circuit.
+    """
     blank = replace(Samples.blank(model.layout, model.classes), scaling=model.scaling)
     saved = model.design
     settings: Settings = {**_settings(model, options), "max_passes": 1}
@@ -97,7 +101,7 @@ def job_without_data(model: SavedModel, options: Settings) -> Job:
 
 
 def with_weights(job: Job, real: Array) -> Job:
-    """The job from other weights. A weight format that the product chose grows to hold them."""
+    """Return the job with other start weights. A chosen weight format grows to hold them."""
     form = job.design.weight_format
     if "weight_format" in job.chosen:
         form = widened(form, integer_bits=math.frexp(np.abs(real).max())[1] + 2)
@@ -109,27 +113,25 @@ def with_weights(job: Job, real: Array) -> Job:
 
 
 def _settings(model: SavedModel, options: Settings) -> Settings:
+    """Return the model's settings, overridden by the options."""
     return cast(Settings, model.settings(given(options, Settings)))
 
 
 def _widens(model: SavedModel, options: Settings) -> bool:
-    """Whether the weight format is ours to change, because no user has named it."""
+    """Say whether the weight format may be widened, because no user has named it."""
     return "weight_format" in model.chosen and "weight_format" not in options
 
 
 def _same_rule(job: Job, model: SavedModel) -> bool:
-    """The weight format aside, and with it the rate as that rounds it."""
+    """Say whether the job learns by the same rule as the model, whatever its weight format."""
     ours, saved = job.design, model.design
     arithmetic = replace(ours.arithmetic, weight_format=saved.weight_format, rate=saved.rate)
-    return (ours.rule, arithmetic, job.rate, job.keep) == (
-        saved.rule,
-        saved.arithmetic,
-        model.rate,
-        model.keep,
-    )
+    same_design = ours.rule == saved.rule and arithmetic == saved.arithmetic
+    return same_design and job.rate == model.rate and job.keep == model.keep
 
 
 def _same_run(job: Job, model: SavedModel) -> bool:
+    """Say whether the job presents the same samples as the model's run, in the same order."""
     schedule = job.schedule
     return (
         schedule.order == model.order

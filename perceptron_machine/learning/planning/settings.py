@@ -28,6 +28,7 @@ from .checks import warn_of_rate, warn_of_steps
 AVERAGE_FRACTION_BITS = 4
 """Chosen weight formats get this many more fraction bits, to hold a mean."""
 SHAPE_ONLY_FORMATS = Format(8, 0), Format(16, 0)
+"""The input and weight formats of a design that has no data to choose them from."""
 CHOOSABLE = frozenset({"input_format", "weight_format", "core", "taps", "memory"})
 """The options that have no default, but are chosen to suit the job."""
 
@@ -39,7 +40,7 @@ def make_job(
     *,
     floating: bool = False,
 ) -> Job:
-    """Decide a run on these samples.
+    """Decide a run on these samples, and choose whatever the settings leave open.
 
     A job for the `floating` model alone may have inputs that no format holds.
     """
@@ -54,14 +55,14 @@ def make_job(
     input_format, weight_format = _formats(settings)
     features = len(plugboard.units) if plugboard else samples.inputs
     start = _start(settings, (samples.responses, features + 1), weight_format)
-    if input_format is None:
-        input_format = (
-            LIGHT if plugboard else choosing.choose_input_format(samples, may_clip=floating)
-        )
+    if plugboard:
+        input_format = input_format or LIGHT
+    input_format = input_format or choosing.choose_input_format(samples, may_clip=floating)
     if weight_format is None:
-        radius = (
-            math.sqrt(features + 1) if plugboard else choosing.longest_sample(samples, input_format)
-        )
+        if plugboard:
+            radius = math.sqrt(features + 1)
+        else:
+            radius = choosing.longest_sample(samples, input_format)
         # Shorter runs share the default run's format, so that one bitstream serves them all.
         presentations = max(schedule.max_passes, Schedule.max_passes) * len(samples)
         spare, margin = _spare_bits(settings), _rule(settings).margin
@@ -77,10 +78,12 @@ def make_job(
 
 
 def wants_validation(settings: Settings) -> bool:
+    """Say whether the margin is to be chosen by cross-validation."""
     return str(settings.get("margin")).strip().lower() == "auto"
 
 
 def refuse_validation(settings: Settings, lack: str) -> None:
+    """Refuse `margin='auto'` where it cannot work. `lack` ends the sentence that says why."""
     if wants_validation(settings):
         raise InputError(
             f"`margin='auto'` trains afresh on part of the samples and tests on the rest, {lack}. "
@@ -89,7 +92,7 @@ def refuse_validation(settings: Settings, lack: str) -> None:
 
 
 def make_design(inputs: int, settings: Settings) -> Design:
-    """A design where only the shape matters, so there is no data to choose formats from."""
+    """Make a design from a number of inputs alone, with no data to choose formats from."""
     refuse_validation(settings, "so it needs DATA")
     input_format, stated = _formats(settings)
     input_format = input_format or SHAPE_ONLY_FORMATS[0]
@@ -114,6 +117,7 @@ def _design(
     settings: Settings,
     plugboard: Plugboard | None,
 ) -> Design:
+    """Make the design for these formats, with a default core where the settings name none."""
     stated = _fields(Design, settings) | asdict(_rule(settings))
     if "taps" in stated and not plugboard:
         raise InputError("`taps` belongs to association units. Add `units`, or leave it out.")
@@ -134,7 +138,7 @@ def _design(
 
 
 def _fields(kind: Any, settings: Settings) -> dict[str, Any]:
-    """The settings that were given and are fields of this dataclass."""
+    """Pick the given settings that are fields of this dataclass."""
     names = {field.name for field in fields(kind)}
     return {name: value for name, value in given(settings, Settings).items() if name in names}
 
@@ -146,7 +150,8 @@ def _rule(settings: Settings) -> Rule:
 
 
 def _spare_bits(settings: Settings) -> int:
-    return AVERAGE_FRACTION_BITS * (settings.get("keep") == "average")
+    """Return the extra fraction bits that the weights need to hold a mean."""
+    return AVERAGE_FRACTION_BITS if settings.get("keep") == "average" else 0
 
 
 def _rate(settings: Settings) -> float:
@@ -157,6 +162,8 @@ def _rate(settings: Settings) -> float:
 
 
 def _formats(settings: Settings) -> tuple[Format | None, Format | None]:
+    """Parse and check the input and weight formats. One that was not given is None."""
+
     def parsed(name: str, text: str | Format | None) -> Format | None:
         try:
             return None if text is None else Format.parse(text)
@@ -170,18 +177,20 @@ def _formats(settings: Settings) -> tuple[Format | None, Format | None]:
 
 
 def _number(value: Any, about: str) -> Fraction:
+    """Read one finite number exactly. `about` names the option in a message."""
     try:
         rough = float(value)
         if not math.isfinite(rough):
             raise ValueError
-        exact = isinstance(value, str | int | Fraction) and rough
+        # A text such as 1e-999999 is 0 as a float, and would take long to work out exactly.
+        exact = isinstance(value, str | int | Fraction) and rough != 0
         return Fraction(value if exact else rough)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{about}: {value!r} is not a finite number, such as 0.5.") from None
 
 
 def parse_numbers(values: str | Sequence[Any], about: str) -> list[Fraction]:
-    """A list of exact numbers, from text with commas or from any nested sequence."""
+    """Read exact numbers from a text with commas, or from any nested sequence."""
     if isinstance(values, str):
         values = re.split(r"\s*,\s*|\s+", values.strip(" ()[]"))
     return [_number(value, about) for value in np.array(values, dtype=object).ravel()]
@@ -193,6 +202,7 @@ def _starts_at_random(settings: Settings) -> bool:
 
 
 def _start(settings: Settings, shape: tuple[int, int], weight_format: Format | None) -> Weights:
+    """Work out the start weights from `init`: zeros, random, one row for all units, or all rows."""
     (responses, width), init = shape, settings.get("init")
     if init is None or (isinstance(init, str) and init.lower() == "zeros"):
         return ((Fraction(0),) * width,) * responses

@@ -1,4 +1,4 @@
-"""Formats for samples that have not arrived yet, and for a run with no end."""
+"""Choosing formats for a stream, whose samples have not arrived and whose run has no end."""
 
 from __future__ import annotations
 
@@ -19,19 +19,20 @@ from .resuming import job_without_data
 from .settings import make_job, refuse_validation
 
 NUMBERS, BITS = Format(12, 12), Format(1, 0, signed=False)
-"""The input formats that a stream starts with, as its rows have not arrived."""
+"""The input formats that a stream starts with: for numbers, and for hashed words."""
 GROWTH_BITS = 12
+"""A stream's weights get this many more integer bits than its largest step."""
 
 
 def open_ended_job(samples: Samples, settings: Settings, inputs: Format) -> Job:
-    """A job for samples still to come: in the format `inputs` unless told, with roomy weights."""
+    """Plan a job for samples still to come, with roomy weights and by default these `inputs`."""
     refuse_validation(settings, "and a stream's samples are still to come")
     job = make_job(samples, {"input_format": inputs, **settings})
     return with_room(replace(job, chosen=job.chosen | ({"input_format"} - settings.keys())))
 
 
 def first_batch_job(samples: Samples, settings: Settings, engine: str) -> Job:
-    """A job for the first of many batches, whose inputs get at least the bits of a stream's."""
+    """Plan the first of many batches. Its inputs get at least the bits of a stream's."""
     needed = choose_input_format(samples, may_clip=engine == "float" or "input_format" in settings)
     whole = max(needed.integer_bits, NUMBERS.integer_bits)
     fraction = min(max(needed.fraction_bits, NUMBERS.fraction_bits), INPUT_BITS - whole)
@@ -39,7 +40,7 @@ def first_batch_job(samples: Samples, settings: Settings, engine: str) -> Job:
 
 
 def next_batch_job(model: SavedModel, samples: Samples, settings: Settings, engine: str) -> Job:
-    """A job that goes on from the model's weights, in formats that last for this batch."""
+    """Plan a further batch from the model's weights, in formats that last for it."""
     refuse_validation(settings, "and a stream's samples are still to come")
     job = replace(with_room(job_without_data(model, settings)), samples=samples)
     largest_weight = float(np.abs(model.weights).max())
@@ -49,12 +50,12 @@ def next_batch_job(model: SavedModel, samples: Samples, settings: Settings, engi
 
 
 def with_room(job: Job) -> Job:
-    """A weight format that was chosen for a run of known length may not last a stream."""
+    """Widen a weight format that was chosen for a run of known length, so that it lasts longer."""
     return _with_inputs(job, job.design.input_format)
 
 
 def lasts_for(job: Job, samples: Samples, largest_weight: float, engine: str) -> bool:
-    """Whether the formats that the product chose hold these rows, and all that they can teach."""
+    """Say whether the chosen formats hold these rows, and any weights that they can teach."""
     if engine == "float":
         return True
     if engine == "board":
@@ -67,7 +68,7 @@ def lasts_for(job: Job, samples: Samples, largest_weight: float, engine: str) ->
 
 
 def grown_for(job: Job, samples: Samples, largest_weight: float, engine: str) -> Job:
-    """The job in formats that last for these rows, as far as the formats are the product's."""
+    """Grow the job's chosen formats so that they last for these rows."""
     inputs = input_format_for(job, engine, samples)
     if engine == "board":
         return job
@@ -76,7 +77,7 @@ def grown_for(job: Job, samples: Samples, largest_weight: float, engine: str) ->
 
 
 def _reach(job: Job, x: Array, largest_weight: float) -> float:
-    """How large a weight can get, if every row is corrected. Rounding at most doubles a step."""
+    """Return how large a weight can get if every row is corrected. Rounding may double a step."""
     form = job.design.input_format
     largest = np.abs(x).max(axis=1)
     if not may_grow(job):
@@ -85,7 +86,7 @@ def _reach(job: Job, x: Array, largest_weight: float) -> float:
 
 
 def _with_inputs(job: Job, inputs: Format, integer_bits: int = 0) -> Job:
-    """The job with these inputs. Chosen weights hold thousands of the largest steps, exactly."""
+    """Give the job this input format, and chosen weights that hold thousands of its steps."""
     weights = job.design.weight_format
     if "weight_format" in job.chosen:
         step_bits = max(inputs.integer_bits, 2) + max(0, math.frexp(job.rate)[1] - 1)

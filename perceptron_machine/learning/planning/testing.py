@@ -1,4 +1,4 @@
-"""Which rows a job is tested on."""
+"""Finding a job's test rows: in other data, or by holding some of its own out."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from perceptron_model.errors import InputError, keyword, warn
+from perceptron_model.errors import InputError, keyword, plural, warn
 from perceptron_model.layout import Layout
 from perceptron_model.samples import Samples
 from perceptron_model.seeds import random_words
@@ -20,12 +20,11 @@ from ...options import Data, FileOptions, Labels, Options, given
 
 
 def split(samples: Samples, options: Options, seed: int) -> tuple[Samples, Samples | None]:
-    """The samples to train on, and those to test on."""
+    """Return the samples to train on, and any to test on."""
     share, test = options.get("holdout"), options.get("test")
     if share is not None:
         held = _held_out(samples, share, seed)
-        count = int(held.sum())
-        note = f"{count:,} more row{'s' * (count > 1)} held out (seed {seed})"
+        note = f"{plural(int(held.sum()), 'more row')} held out (seed {seed})"
         return replace(samples.take(~held), notes=(*samples.notes, note)), samples.take(held)
     if test is None:
         return samples, None
@@ -39,7 +38,7 @@ def split(samples: Samples, options: Options, seed: int) -> tuple[Samples, Sampl
 
 
 def read_like(data: Data, layout: Layout, classes: tuple[str, ...], options: Any) -> Samples:
-    """Samples with the columns and the classes of others."""
+    """Read samples that must have the same columns and classes as earlier ones."""
     data = resolve(data)
     if isinstance(data, Samples) and (data.names, data.classes) == (layout.input_names, classes):
         return replace(data, layout=layout)
@@ -47,7 +46,7 @@ def read_like(data: Data, layout: Layout, classes: tuple[str, ...], options: Any
 
 
 def _held_out(samples: Samples, share: float, seed: int) -> Any:
-    """A mask of about that share of each class, at random. Every class keeps a row to train on."""
+    """Return a random mask of about that share of each class. Each keeps a row to train on."""
     if not 0 < share < 1:
         raise InputError(f"`holdout` is a share between 0 and 1, such as 0.2, not {share:g}.")
     shuffled = np.argsort(random_words(int(seed), "holdout", len(samples)), kind="stable")
@@ -64,7 +63,7 @@ def _held_out(samples: Samples, share: float, seed: int) -> Any:
 
 
 def check_unseen(model: SavedModel, samples: Samples, share: float, seed: int) -> None:
-    """Rows that a model was trained on cannot test it."""
+    """Refuse to test a saved model on held-out rows that it was trained on."""
     if fingerprint(samples) == model.data:
         raise InputError(
             f"The model was trained on every row of {samples.source}, so none can test it. Use "

@@ -1,4 +1,6 @@
-"""The saved model's JSON. docs/models.md describes it; every version must stay readable."""
+"""The saved model's JSON file. docs/models.md describes it, and every version must stay
+readable.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +18,7 @@ from msgspec import Meta, Struct
 from perceptron_model.design import SUM_EXTRA_BITS, Core, Design, Memory
 from perceptron_model.errors import InputError
 from perceptron_model.fixed import Overflow, Rounding
-from perceptron_model.formats import Array, Format, number_text
+from perceptron_model.formats import Array, Format, integer_type, number_text
 from perceptron_model.layout import Column, Layout, Scaling
 from perceptron_model.mark1.plugboard import Plugboard
 from perceptron_model.rule import Rule, Tie
@@ -29,21 +31,26 @@ from ...data.cells import key
 from ...data.limits import MAX_COLUMNS
 
 FORMAT = "perceptron-model"
-NEWEST = 4
+VERSION = 4
+"""The version that is written. Earlier ones lack some fields, which then have their defaults."""
 MAX_DIGITS = 1_100
-"""Enough for any float, and any fixed-point value, in full."""
+"""Enough digits to write any float, and any fixed-point value, exactly."""
 
 Count = Annotated[int, Meta(ge=0)]
 Rows = list[Decimal] | None
 ALWAYS_CHOSEN = frozenset({"memory"})
-"""No file lists these as chosen. So weights that outgrow a board's block RAM may always move."""
+"""Settings that count as chosen in every file, so that weights may move to a board's larger RAM."""
 
 
 class _Part(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """A part of the file. An unknown key in it is refused."""
+
     pass
 
 
-class _Design(_Part):
+class _Design(_Part, omit_defaults=False):
+    """The file's key `design`: the rule, the formats and the core."""
+
     input_format: str
     weight_format: str
     rate: Annotated[float, Meta(gt=0)]
@@ -56,10 +63,16 @@ class _Design(_Part):
     plugboard: Plugboard | None = None
     margin: float = Rule.margin
     no_bias: bool = Rule.no_bias
-    memory: Memory | None = None
+    memory: Memory = Design.memory
+
+
+AS_IN_DESIGN = set(_Design.__struct_fields__) - {"input_format", "weight_format", "rate"}
+"""The fields that the file holds just as `Design` does."""
 
 
 class _Column(_Part):
+    """A column of the training table, as the file holds it."""
+
     name: str
     position: Annotated[int, Meta(ge=1)]
     values: tuple[str, ...] = ()
@@ -67,6 +80,8 @@ class _Column(_Part):
 
 
 class _Table(_Part):
+    """The file's key `table`: the training table's shape and its label column."""
+
     width: Annotated[int, Meta(le=MAX_COLUMNS)]
     header: bool
     label: _Column
@@ -74,6 +89,8 @@ class _Table(_Part):
 
 
 class _Checkpoint(_Part):
+    """The file's key `resume`: what the run needs in order to go on."""
+
     data: str
     outcome: Outcome
     passes: Annotated[int, Meta(ge=1)]
@@ -86,6 +103,8 @@ class _Checkpoint(_Part):
 
 
 class _Training(_Part):
+    """The file's key `training`: how the weights were learned."""
+
     engine: Annotated[str, Meta(pattern=r"\A[a-z]{1,20}\Z")]
     order: Order
     seed: Count
@@ -94,6 +113,8 @@ class _Training(_Part):
 
 
 class _File(_Part):
+    """The whole file."""
+
     format: str
     version: int
     weights: list[Any]
@@ -108,12 +129,13 @@ class _File(_Part):
 
 
 def encode(model: SavedModel) -> bytes:
+    """Write a model as JSON, with a line for each key and a checksum at the end."""
     design, layout, form = model.design, model.layout, model.weight_format
     rows = [_decimals(row, form) for row in model.raw_weights]
     chosen = sorted(model.chosen - ALWAYS_CHOSEN)
     content = _File(
         format=FORMAT,
-        version=_version(model),
+        version=VERSION,
         weights=rows[0] if design.responses == 1 else rows,
         labels=model.classes,
         columns=[_Column(**vars(column)) for column in layout.columns],
@@ -122,32 +144,20 @@ def encode(model: SavedModel) -> bytes:
             input_format=str(design.input_format),
             weight_format=str(design.weight_format),
             rate=model.rate,
-            **{name: getattr(design, name) for name in _Design.__struct_fields__[3:-1]},
-            memory=None if design.memory == Design.memory else design.memory,
+            **{name: getattr(design, name) for name in AS_IN_DESIGN},
         ),
         table=_Table(layout.width, layout.header, _Column(**vars(layout.label)), layout.others),
         training=_Training(model.engine, model.order, model.seed, chosen, model.keep),
         resume=_encode_checkpoint(model),
     )
-    # A default is left out only if it is the very object, and version 1 knows of no margin.
-    content.design.margin = design.margin or Rule.margin
     dump = msgspec.json.Encoder(decimal_format="number").encode
     content.checksum = _checksum(dump(content))
     lines = (dump(name) + b": " + dump(getattr(content, name)) for name in _File.__struct_fields__)
     return b"{\n  " + b",\n  ".join(lines) + b"\n}\n"
 
 
-def _version(model: SavedModel) -> int:
-    """The lowest that holds the model, so that older readers refuse only what they must."""
-    design = model.design
-    if design.units_at_once > 1 or design.memory != Design.memory:
-        return 4
-    if not design.rule.is_classic:
-        return 3
-    return 1 if design.responses == 1 and not design.plugboard and model.keep == "last" else 2
-
-
 def _decimals(raw: Array, form: Format | None) -> list[Decimal]:
+    """Convert weights to a flat list of exact decimals."""
     return [Decimal(number_text(value, form)) for value in raw.ravel().tolist()]
 
 
@@ -170,7 +180,7 @@ def _encode_checkpoint(model: SavedModel) -> _Checkpoint | None:
 
 
 def _checksum(text: bytes) -> str:
-    """Of the content, however it is laid out or its numbers are spelt."""
+    """Hash a file's content, whatever its layout and however its numbers are spelt."""
     exact = Context(prec=MAX_DIGITS, traps=[])
 
     def number(digits: str) -> list[str]:
@@ -182,6 +192,7 @@ def _checksum(text: bytes) -> str:
 
 
 def decode(text: bytes, source: str) -> SavedModel:
+    """Read and check a model file. `source` names it in messages."""
     try:
         text = text.decode(json.detect_encoding(text)).encode()
         loose = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
@@ -194,41 +205,34 @@ def decode(text: bytes, source: str) -> SavedModel:
         name = version = None
     if name != FORMAT:
         raise InputError(f"{source} is not a saved model. Write one with `run DATA --save FILE`.")
-    if isinstance(version, int) and version > NEWEST:
+    if isinstance(version, int) and version > VERSION:
         raise InputError(
-            f"{source} is a model of version {version}, and this release reads up to {NEWEST}. "
+            f"{source} is a model of version {version}, and this release reads up to {VERSION}. "
             "Upgrade perceptron-machine."
         )
     try:
         content = msgspec.json.Decoder(_File, float_hook=Decimal).decode(text)
-        if content.checksum and content.checksum != _checksum(text):
-            raise InputError(
-                f"{source} was edited after it was saved: its checksum differs. Restore it or, if "
-                'the change is meant, set "checksum" to "".'
-            )
-    except InputError:
-        raise
+        if not content.checksum or content.checksum == _checksum(text):
+            return _model(content)
     except (ValueError, ArithmeticError, RecursionError, msgspec.MsgspecError) as error:
-        raise _invalid(source, error) from None
-    try:
-        return _model(content)
-    except (ValueError, ArithmeticError, msgspec.MsgspecError) as error:
-        raise _invalid(source, error) from None
-
-
-def _invalid(source: str, error: Exception) -> InputError:
-    return InputError(
-        f"{source} is not a valid model: {str(error)[:300].rstrip('.')}. If it was edited, undo "
-        "that; else save it anew."
+        raise InputError(
+            f"{source} is not a valid model: {str(error)[:300].rstrip('.')}. If it was edited, "
+            "undo that; else save it anew."
+        ) from None
+    raise InputError(
+        f"{source} was edited after it was saved: its checksum differs. Restore it or, if the "
+        'change is meant, set "checksum" to "".'
     )
 
 
 def _require(holds: object, what: str) -> None:
+    """Raise `ValueError` with the text `what`, unless the condition holds."""
     if not holds:
         raise ValueError(what)
 
 
 def _model(content: _File) -> SavedModel:
+    """Make a model from a file's content, and check that its parts agree."""
     saved, training, scaling = content.design, content.training, content.scaling
     _require(content.version >= 1, "'version' counts from 1")
     keys = set(map(key, content.labels)) - {None}
@@ -242,8 +246,7 @@ def _model(content: _File) -> SavedModel:
         weight_format.nearest(saved.rate),
         responses=1 if len(content.labels) == 2 else len(content.labels),
         average=training.keep == "average",
-        **{name: getattr(saved, name) for name in _Design.__struct_fields__[3:-1]},
-        memory=saved.memory or Design.memory,
+        **{name: getattr(saved, name) for name in AS_IN_DESIGN},
     )
     if scaling:
         sizes = {len(scaling.offsets), len(scaling.divisors)}
@@ -275,6 +278,7 @@ def _model(content: _File) -> SavedModel:
 
 
 def _layout(content: _File) -> Layout:
+    """Make the training table's layout from a file's content."""
     table = content.table
     label, *columns = (
         Column(**msgspec.structs.asdict(column)) for column in (table.label, *content.columns)
@@ -290,6 +294,7 @@ def _layout(content: _File) -> Layout:
 def _checkpoint(
     saved: _Checkpoint, weights: Array, design: Design, form: Format | None, keep: Keep
 ) -> Checkpoint:
+    """Make the state for resuming from its part of the file."""
     _require(len(saved.pass_starts) % DIGEST_BYTES == 0, "'pass_starts' is cut short")
     _require((saved.sums is not None) == design.average, "'sums' go with keep average")
     wide = form and Format(form.integer_bits + SUM_EXTRA_BITS, form.fraction_bits)
@@ -309,6 +314,7 @@ def _checkpoint(
 
 
 def _raw(values: list[Decimal], name: str, design: Design, form: Format | None) -> Array:
+    """Convert the decimals under the key `name` to weights: raw in `form`, or else floats."""
     count = math.prod(design.shape)
     _require(len(values) == count, f"'{name}' has {len(values)} numbers, but needs {count}")
     for value in values:
@@ -322,6 +328,4 @@ def _raw(values: list[Decimal], name: str, design: Design, form: Format | None) 
     for value, word in zip(values, raw, strict=True):
         fits = word.denominator == 1 and form.low <= word <= form.high
         _require(fits, f"'{name}' has {value}, which is not a value of {form}")
-    return np.array(list(map(int, raw)), np.int64 if form.bits <= 64 else object).reshape(
-        design.shape
-    )
+    return np.array(list(map(int, raw)), integer_type(form.bits)).reshape(design.shape)

@@ -36,6 +36,7 @@ def save_plugboard(board: Plugboard, path: PathLike) -> None:
 
 
 def parse_retina(text: object, place: str) -> tuple[int, int]:
+    """Read a retina's size, such as 20x20. `place` says where the text stood, for a message."""
     match = re.fullmatch(r"([0-9]{1,5})(?:\s*[x×]\s*([0-9]{1,5}))?", str(text).strip().lower())
     size = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
     if not 1 <= size[0] * size[1] <= MAX_CIRCUIT_INPUTS:
@@ -83,6 +84,7 @@ def load_plugboard(path: PathLike) -> Plugboard:
 
 
 def _cell(word: str, height: int, width: int, place: str) -> int:
+    """Convert a connection such as -r2c3 to its cell's number, negative if it inhibits."""
     match = _CONNECTION.fullmatch(word)
     if not match:
         raise InputError(

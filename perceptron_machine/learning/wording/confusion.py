@@ -11,6 +11,7 @@ from rich.console import Console
 from perceptron_model.training.confusion import Confusion
 from perceptron_model.training.run import Run
 
+from .notation import columns
 from .words import plural, printable
 
 GAP = 4
@@ -27,7 +28,7 @@ def print_tests(out: Console, *runs: Run) -> None:
 
 
 def describe_confusion(tables: Mapping[str, Confusion], width: int) -> str:
-    """The tables under their titles: side by side if `width` allows, else one below the other."""
+    """Lay out confusion tables under their titles, side by side if `width` allows."""
     blocks = [_lines(title, table) for title, table in tables.items()]
     widths = [max(map(cell_len, block)) + GAP for block in blocks]
     if sum(widths) - GAP > width:
@@ -37,6 +38,7 @@ def describe_confusion(tables: Mapping[str, Confusion], width: int) -> str:
 
 
 def _lines(title: str, table: Confusion) -> list[str]:
+    """Lay out one confusion table, under its title and its accuracy."""
     names = [printable(name) for name in table.classes]
     heads = names
     if max(map(cell_len, names)) > 8:  # long names are given once, and numbered
@@ -44,9 +46,5 @@ def _lines(title: str, table: Confusion) -> list[str]:
         names = [f"{head} {name}" for head, name in zip(heads, names, strict=True)]
     rows = [["true \\ predicted", *heads]]
     rows += [[name, *map(str, row)] for name, row in zip(names, table.counts.tolist(), strict=True)]
-    first, *widths = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
-    lines = [f"{title}: accuracy {table.accuracy:.2%} ({table.right:,} of {table.total:,})"]
-    for name, *cells in rows:
-        padded = (" " * (n - cell_len(cell)) + cell for cell, n in zip(cells, widths, strict=True))
-        lines.append("  ".join([set_cell_size(name, first), *padded]))
-    return lines
+    heading = f"{title}: accuracy {table.accuracy:.2%} ({table.right:,} of {table.total:,})"
+    return [heading, *columns(rows, "<" + ">" * len(names))]

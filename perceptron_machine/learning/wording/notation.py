@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from rich.cells import cell_len
 
 from perceptron_model.formats import Format
 from perceptron_model.training.job import Job
@@ -19,24 +20,27 @@ MOST_TERMS = 12
 
 
 def number(value: float | Fraction, digits: int = 6) -> str:
-    """Short, but a whole number of everyday size stays whole."""
+    """Write a number with a few digits. A whole number of everyday size stays whole."""
     rough = float(value) + 0.0
     return f"{rough:.0f}" if rough.is_integer() and abs(rough) < 1e12 else f"{rough:.{digits}g}"
 
 
 def real(raw: Any, form: Format | None) -> float:
-    """A run's score or weight in real units: raw in `form`, or already a float."""
+    """Convert a run's score or weight to real units. It is raw in `form`, or already a float."""
     return float(form.value(raw) if form else raw)
 
 
 def vector(values: Iterable[float | Fraction], most: int = MOST_TERMS, digits: int = 6) -> str:
+    """Write numbers in brackets, such as (-1, -4, 5), with dots after the first `most`."""
     listed = list(values)
     shown = [number(value, digits) for value in listed[:most]]
-    return f"({', '.join(shown + ['...'] * (len(listed) > most))})"
+    if len(listed) > most:
+        shown.append("...")
+    return f"({', '.join(shown)})"
 
 
 def input_names(job: Job) -> list[str]:
-    """The inputs' names, as a line or an axis has them."""
+    """Return the inputs' names, as an equation or an axis shows them."""
     if job.design.plugboard:
         return [f"a{j + 1}" for j in range(job.design.features)]
     # In an equation, a name that is a number would pass for a factor.
@@ -49,24 +53,31 @@ def if_scaled(job: Job, words: str) -> str:
 
 
 def class_name(job: Job, response: int) -> str:
-    """The class that a response unit answers for."""
+    """Return the name of the class that a response unit answers for."""
     return printable(job.samples.classes[response if job.design.responses > 1 else 1])
 
 
 def signed_sum(terms: Iterable[tuple[str, str]], most: int = MOST_TERMS) -> str:
-    """Pairs of a number and a name as a sum such as `-1 - 4 x1 + x2`, without the zeros."""
+    """Write pairs of a number and a name as a sum such as `-1 - 4 x1 + x2`, without the zeros."""
     kept = [(factor, name) for factor, name in terms if factor != "0"]
     text = ""
     for factor, name in kept[:most]:
         size = factor.removeprefix("-")
         term = name if size == "1" and name else f"{size} {name}".rstrip()
-        text += (" + " if size == factor else " - ") if text else "-" * (size != factor)
-        text += term
-    return (text or "0") + (f" + ... ({len(kept) - most:,} more)" if len(kept) > most else "")
+        if factor.startswith("-"):
+            text += f" - {term}" if text else f"-{term}"
+        else:
+            text += f" + {term}" if text else term
+    if len(kept) > most:
+        text += f" + ... ({len(kept) - most:,} more)"
+    return text or "0"
 
 
 def line_digits(job: Job) -> int:
-    """The digits that a line needs. Far from 0, as years are, its terms nearly cancel."""
+    """Return the digits that a line's equation needs.
+
+    For inputs far from 0, as years are, its terms nearly cancel, so it needs more.
+    """
     scaling = job.weights_scaling
     if not scaling:
         return 6
@@ -75,7 +86,7 @@ def line_digits(job: Job) -> int:
 
 
 def equation(job: Job, weights: Iterable[float | Fraction], names: Sequence[str]) -> str:
-    """The line on which the score is 0, if there is one, in the file's own units."""
+    """Write the equation of the line on which the score is 0, in the file's own units."""
     line, digits = np.array(list(weights), dtype=np.float64), line_digits(job)
     if scaling := job.weights_scaling:
         line = scaling.lines_of(line)
@@ -86,11 +97,11 @@ def equation(job: Job, weights: Iterable[float | Fraction], names: Sequence[str]
 
 
 def columns(rows: Sequence[Sequence[str]], align: str) -> list[str]:
-    """Rows as lines of text. `align` has a < or a > for each column."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(
-            f"{cell:{side}{width}}" for cell, side, width in zip(row, align, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    ]
+    """Lay rows out in aligned columns. `align` has a < or a > for each column."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(cell: str, side: str, width: int) -> str:
+        spaces = " " * (width - cell_len(cell))  # a Chinese character is two cells wide
+        return cell + spaces if side == "<" else spaces + cell
+
+    return ["  ".join(map(padded, row, align, widths)).rstrip() for row in rows]

@@ -12,6 +12,7 @@ INDENT = "\n" + " " * 9
 
 
 def describe_data(job: Job) -> str:
+    """Say what was read: the rows, inputs and classes, and what was left out."""
     samples = job.samples
     counts = f"{plural(len(samples), 'row')}, {plural(samples.inputs, 'input')}"
     first = f"{printable(samples.source)}: {counts}; {describe_classes(samples.classes)}"
@@ -27,6 +28,7 @@ def describe_data(job: Job) -> str:
 
 
 def describe_classes(classes: Sequence[str]) -> str:
+    """Name the classes. Of two, say which is the positive one."""
     names = list(map(printable, classes))
     if len(names) == 2:
         return f"positive {names[1]}, negative {names[0]}"

@@ -27,22 +27,27 @@ FIGURES = {
 
 
 def figure_text(sizing: Sizing, trial: Trial) -> str:
+    """Write the figure that the goal looks at, for one cell of the grid."""
     if trial.figure is None or (sizing.goal == "converges" and not trial.met):
         return "-"
     return f"{trial.figure:.1%}" if sizing.goal == "accuracy" else f"{trial.figure:,.0f}"
 
 
 def cost_text(sizing: Sizing, trial: Trial) -> str:
+    """Write one cell's cost on a board: logic cells, RAMs and DSPs, and the clock."""
     cost = sizing.costs.get((trial.input_format, trial.weight_format))
     return "{logic_cells}/{brams}/{dsps}, {fmax_mhz:.0f} MHz".format(**cost) if cost else "-"
 
 
 def describe_sizing(sizing: Sizing) -> str:
+    """Describe what `size` found: the grid, the answer and any guarantee."""
     best, run = sizing.best, sizing.confirmed.hardware
 
     def cell(trial: Trial) -> str:
-        text = figure_text(sizing, trial) + "*" * trial.met
-        return f"[{text}]" if trial == best else text + " " * (2 - trial.met)
+        text = figure_text(sizing, trial)
+        if trial == best:
+            return f"[{text}*]"
+        return f"{text}* " if trial.met else f"{text}  "
 
     lines = [
         "",
@@ -75,6 +80,7 @@ def describe_sizing(sizing: Sizing) -> str:
 
 
 def _table(sizing: Sizing, cell: Callable[[Trial], str]) -> list[str]:
+    """Lay out the grid of formats. `cell` writes the text for one trial."""
     rows = [["inputs \\ weights", *(f"{trial.weight_format}  " for trial in sizing.grid[0])]]
     rows += [[str(row[0].input_format), *map(cell, row)] for row in sizing.grid]
     return [f"  {line}" for line in columns(rows, "<" + ">" * len(sizing.grid[0]))]

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 
+from perceptron_model.formats import Array, Format
 from perceptron_model.sample_trace import SampleTrace
+from perceptron_model.trace import Corrections
+from perceptron_model.training.job import Job
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
 from .notation import class_name, columns, equation, if_scaled, input_names, number, real, vector
-from .samples import samples_table
+from .samples import MOST_VALUES
 from .theory import CommandWith, describe_failure, describe_failures
 from .verdict import describe_cause, describe_drift, describe_outcome, side_name, verdict
 from .words import plural
@@ -18,17 +22,23 @@ ALL_ROWS_UP_TO = 30
 FIRST_ROWS = 8
 TABLE_WEIGHTS = 5
 MOST_LINES = 4
+MOST_ROWS = 2_000
+
+Place = tuple[int, int, int, int]
+"""Where a row of a table stands in its run: the step, response unit, pass and sample."""
 
 
 def describe_run(run: Run, command: CommandWith | None = None) -> str:
-    """The corrections, the outcome, the final line, and why the run did not converge."""
-    every_sample = isinstance(run.trace, SampleTrace)
-    table = samples_table(run) if every_sample else corrections_table([run])
+    """Describe a run's corrections, its outcome, its final line, and why it did not converge."""
+    trace = run.trace
+    table = (
+        samples_table(run, trace) if isinstance(trace, SampleTrace) else corrections_table([run])
+    )
     return _join([table, _results([run]), describe_failure(run, command)])
 
 
 def describe_comparison(comparison: Comparison, command: CommandWith | None = None) -> str:
-    """Both sides' corrections and results, any difference with its cause, and the verdict."""
+    """Describe both sides' corrections and results, any difference, and the verdict."""
     runs = [comparison.hardware, comparison.software]
     blocks = [corrections_table(runs), _results(runs), describe_failures(comparison, command)]
     blocks += [describe_cause(comparison), describe_drift(comparison), verdict(comparison)]
@@ -36,52 +46,98 @@ def describe_comparison(comparison: Comparison, command: CommandWith | None = No
 
 
 def _join(blocks: Sequence[Sequence[str]]) -> str:
+    """Join blocks of lines, with an empty line before each."""
     return "".join("\n" + "\n".join(block) + "\n" for block in blocks if block).removesuffix("\n")
 
 
 def corrections_table(runs: Sequence[Run]) -> list[str]:
-    """A row for each presentation that some run corrected: all of them, or a long run's first."""
-    several = runs[0].job.design.responses > 1
-    sides = [_cells(run) for run in runs]
+    """Lay out each presentation that some run corrected, or a long run's first few."""
+    job = runs[0].job
+    sides = [_corrections_by_place(run) for run in runs]
     places = sorted({place for side in sides for place in side})
     if not places:
         return []
-    long = len(places) > ALL_ROWS_UP_TO
-    head = ["pass", "sample", *["class"] * several]
-    weights = "new " + if_scaled(runs[0].job, "weights")
-    rows = [head + ["|", "score", "action", weights] * len(runs) + [""]]
-    marked = False
-    for place in places[: FIRST_ROWS if long else None]:
-        _, response, passes, sample = place
-        row = [str(passes), str(sample), *[class_name(runs[0].job, response)] * several]
+    is_long = len(places) > ALL_ROWS_UP_TO
+    first_difference = next((p for p in places if not all(p in side for side in sides)), None)
+    head, align = _place_columns(job)
+    head += ["|", "score", "action", f"new {if_scaled(job, 'weights')}"] * len(runs)
+    rows = [[*head, ""]]
+    for place in places[:FIRST_ROWS] if is_long else places:
+        row = _place_cells(job, place)
         for side in sides:
             row += ["|", *side.get(place, ("", "-", ""))]
-        first = not marked and not all(place in side for side in sides)
-        marked |= first
-        rows.append([*row, "<- first difference" * first])
-    lines = columns(rows, ">>" + "<" * several + "<><<" * len(runs) + "<")
+        rows.append([*row, "<- first difference" if place == first_difference else ""])
+    lines = columns(rows, align + "<><<" * len(runs) + "<")
+
     title = ""
     bars = [k for k, character in enumerate(lines[0]) if character == "|"]
     for run, bar in zip(runs, bars, strict=True):
         title = f"{title:{bar}}| {side_name(run)}"
-    more = f"... the first {FIRST_ROWS} of {plural(runs[0].corrections, 'correction')}."
-    return [title, *lines, *[f"{more} --trace FILE writes them all."] * long]
+    if is_long:
+        total = plural(runs[0].corrections, "correction")
+        lines.append(f"... the first {FIRST_ROWS} of {total}. --trace FILE writes them all.")
+    return [title, *lines]
 
 
-def _cells(run: Run) -> dict[tuple[int, int, int, int], tuple[str, str, str]]:
+def _corrections_by_place(run: Run) -> dict[Place, tuple[str, str, str]]:
+    """Write the score, the action and the new weights of each of a run's first corrections."""
     head, found = run.head, {}
     for k in range(len(head)):
-        weights = [real(raw, run.weight_format) for raw in head.weights[k, : TABLE_WEIGHTS + 1]]
-        place = int(head.steps[k]), int(head.responses[k]), int(head.passes[k])
-        found[*place, int(head.samples[k])] = (
-            number(real(head.scores[k], run.score_format), 4),
-            ("add" if head.labels[k] > 0 else "subtract") + ", overflow" * bool(head.overflows[k]),
-            vector(weights, TABLE_WEIGHTS, 4),
-        )
+        score = number(real(head.scores[k], run.score_format), 4)
+        weights = _vector(head.weights[k], run.weight_format, TABLE_WEIGHTS, digits=4)
+        found[_place(head, k)] = score, _action(head, k), weights
     return found
 
 
+def samples_table(run: Run, trace: SampleTrace) -> list[str]:
+    """Lay out a row for each sample, whether or not it was corrected."""
+    job = run.job
+    head, align = _place_columns(job)
+    head += [if_scaled(job, "inputs"), "label", "score", "action", if_scaled(job, "weights")]
+    entries = ((part, k) for part in trace.presentations() for k in range(len(part)))
+    rows = []
+    for part, k in islice(entries, MOST_ROWS):
+        row = _place_cells(job, _place(part, k))
+        row.append(_vector(part.inputs[k], trace.input_format, MOST_VALUES))
+        row += [f"{part.labels[k]:+d}", number(real(part.scores[k], run.score_format))]
+        row.append(_action(part, k) if part.corrected[k] else "keep")
+        rows.append([*row, _vector(part.weights[k], run.weight_format, MOST_VALUES)])
+    lines = columns([head, *rows], align + "<>><<")
+    if next(entries, None):
+        lines.append(f"... the first {MOST_ROWS:,} rows. --trace FILE writes them all.")
+    return lines
+
+
+def _place(part: Corrections, k: int) -> Place:
+    return int(part.steps[k]), int(part.responses[k]), int(part.passes[k]), int(part.samples[k])
+
+
+def _place_columns(job: Job) -> tuple[list[str], str]:
+    """Return the headings and the alignment of the columns that say which sample a row is for."""
+    if job.design.responses > 1:
+        return ["pass", "sample", "class"], ">><"
+    return ["pass", "sample"], ">>"
+
+
+def _place_cells(job: Job, place: Place) -> list[str]:
+    _, response, passes, sample = place
+    cells = [str(passes), str(sample)]
+    return [*cells, class_name(job, response)] if job.design.responses > 1 else cells
+
+
+def _action(part: Corrections, k: int) -> str:
+    """Say what a correction did with its sample."""
+    action = "add" if part.labels[k] > 0 else "subtract"
+    return f"{action}, overflow" if part.overflows[k] else action
+
+
+def _vector(raw: Array, form: Format | None, most: int, digits: int = 6) -> str:
+    """Write the first `most` of some raw values, in real units."""
+    return vector([real(value, form) for value in raw[: most + 1]], most, digits)
+
+
 def _results(runs: Sequence[Run]) -> list[str]:
+    """Describe each run's outcome, and its final weights and line."""
     lines = []
     for run in runs:
         lines.append(f"{side_name(run)}: {describe_outcome(run)}")

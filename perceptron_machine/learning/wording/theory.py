@@ -30,11 +30,11 @@ MOST_ROWS = 70
 MOST_TERMS = 6
 
 CommandWith = Callable[[Mapping[str, Any]], str]
-"""Gives the text of the user's command with some options changed."""
+"""A function that writes the user's command again, with some options changed."""
 
 
 def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
-    """The inequalities that any line would have to meet, and how they add up to a contradiction."""
+    """Write the inequalities that a line would have to meet, and add them up to a contradiction."""
     rows = [sample - 1 for sample in certificate.samples]
     amounts: Sequence[Fraction | int] = certificate.multipliers
     positives = sum(a for a, row in zip(amounts, rows, strict=True) if points.labels[row] > 0)
@@ -71,40 +71,41 @@ def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
 
 
 def describe_failure(run: Run, command: CommandWith | None = None) -> list[str]:
-    """Why a run did not converge, with the remedy. Nothing if it did."""
+    """Say why a run did not converge, and what would help. Say nothing if it did."""
     advice = None if run.outcome == "converged" else better_options(run)
     return [*map(as_flags, _reasons(run, advice)), *_advised(run, advice, command or typed)]
 
 
 def failure_in_keywords(run: Run) -> list[str]:
-    """The same for an error's message, which the command spells for itself."""
+    """Say why a run did not converge for an error's message, which names options as keywords."""
     advice = better_options(run)
+    return _reasons(run, advice) + _advised(run, advice, _keywords)
 
-    def keywords(options: Mapping[str, Any]) -> str:
-        return " ".join(keyword(*option) for option in options.items())
 
-    return _reasons(run, advice) + _advised(run, advice, keywords)
+def _keywords(options: Mapping[str, Any]) -> str:
+    return " ".join(keyword(*option) for option in options.items())
 
 
 def describe_failures(
     comparison: Comparison, command: CommandWith | None = None, *, certificate: bool = True
 ) -> list[str]:
-    """The same for both sides, said once where their reasons are the same."""
+    """Say why either side of a comparison did not converge; once, if their reasons are the same."""
     hardware, software = runs = comparison.hardware, comparison.software
-    advice = (
-        None if "converged" in (hardware.outcome, software.outcome) else better_options(hardware)
-    )
-    ours, theirs = (_reasons(run, advice, certificate) for run in runs)
-    if ours != theirs:
-        ours = [
-            f"{side_name(run)}: {line}" if k == 0 else line
-            for run, lines in zip(runs, (ours, theirs), strict=True)
-            for k, line in enumerate(lines)
-        ]
-    return [*map(as_flags, ours), *_advised(hardware, advice, command or typed)]
+    both_failed = "converged" not in (hardware.outcome, software.outcome)
+    advice = better_options(hardware) if both_failed else None
+    lines, theirs = (_reasons(run, advice, certificate) for run in runs)
+    if lines != theirs:
+        lines = _headed(hardware, lines) + _headed(software, theirs)
+    return [*map(as_flags, lines), *_advised(hardware, advice, command or typed)]
+
+
+def _headed(run: Run, lines: list[str]) -> list[str]:
+    """Put the name of the run's engine before the first of its lines."""
+    return [f"{side_name(run)}: {lines[0]}", *lines[1:]] if lines else []
 
 
 def _advised(run: Run, advice: Advice | None, command: CommandWith) -> list[str]:
+    """Say which remedy did best, with the command that applies it."""
     if advice is None:
         return []
     model, count = "floating-point" if run.engine == "float" else "bit-exact", len(run.job.samples)
@@ -116,6 +117,7 @@ def _advised(run: Run, advice: Advice | None, command: CommandWith) -> list[str]
 
 
 def _reasons(run: Run, advice: Advice | None, proved: bool = True) -> list[str]:
+    """Say why each response unit did not converge. With `proved`, show a short certificate too."""
     found = diagnose(run)
     if run.job.design.responses > 1:
         classes: dict[str, list[str]] = {}
@@ -133,9 +135,11 @@ def _reasons(run: Run, advice: Advice | None, proved: bool = True) -> list[str]:
 
 
 def _reason(run: Run, diagnosis: Diagnosis, advice: Advice | None) -> str:
+    """Put one diagnosis into a sentence, with the option that would help."""
     job, design = run.job, run.job.design
     data = "What the association units give" if design.plugboard else "The data"
-    origin = " through the origin" * design.no_bias
+    origin = " through the origin" if design.no_bias else ""
+    more_units = " Try more `units`." if design.plugboard else ""
     lost = f"{data} is separable, but that is lost to"
     if diagnosis.reason == "not-separable" and _tie_may_help(job, diagnosis):
         return (
@@ -145,16 +149,14 @@ def _reason(run: Run, diagnosis: Diagnosis, advice: Advice | None) -> str:
     if diagnosis.reason == "more-passes" and advice:
         return f"{data} is separable, but the run has not found a line that does it."
     if diagnosis.reason == "more-passes":
-        held = Points.of(job, diagnosis.response, rounded=True)
-        caveat = (
-            f" Steps are rounded in {design.weight_format}, so it may need more fraction bits too."
-            if run.weight_format and not exact_steps(job, held)
-            else ""
-        )
-        return f"{data} is separable: the run needs more passes. Raise `max_passes`.{caveat}"
+        text = f"{data} is separable: the run needs more passes. Raise `max_passes`."
+        form = run.weight_format
+        if form and not exact_steps(job, Points.of(job, diagnosis.response, rounded=True)):
+            text += f" Steps are rounded in {form}, so it may need more fraction bits too."
+        return text
     return {
         "not-separable": f"{data} is not separable: no line{origin} has every sample on its own "
-        f"side, so more passes cannot help.{' Try more `units`.' * bool(design.plugboard)}",
+        f"side, so more passes cannot help.{more_units}",
         "input-rounding": f"{lost} rounding: no line separates it in {design.input_format}. "
         "Give `input_format` more fraction bits.",
         "input-clipping": f"{lost} clipping: no line separates it in {design.input_format}. "
@@ -171,13 +173,14 @@ def _reason(run: Run, diagnosis: Diagnosis, advice: Advice | None) -> str:
 
 
 def _tie_may_help(job: Job, diagnosis: Diagnosis) -> bool:
-    """Whether the samples that contradict are all of the class that a score of 0 counts as."""
+    """Say whether the samples that contradict are all of the class that a score of 0 counts as."""
     assert diagnosis.certificate and diagnosis.points
     labels = diagnosis.points.labels[np.array(diagnosis.certificate.samples) - 1]
     return not any(job.design.rule.corrects(y, 0) for y in set(labels.tolist()))
 
 
 def describe_analysis(analysis: Analysis) -> str:
+    """Describe what `analyze` found, for the samples as given and as the circuit rounds them."""
     job, lines = analysis.job, []
     for response, unit in enumerate(analysis.units):
         if len(analysis.units) > 1:
@@ -202,6 +205,7 @@ def describe_analysis(analysis: Analysis) -> str:
 
 
 def _finding(title: str, job: Job, response: int, finding: Finding) -> list[str]:
+    """Say whether some samples are separable, with the figures or the certificate."""
     if finding.certificate:
         count = len(finding.certificate.samples)
         who = "This sample asks" if count == 1 else f"These {count} samples ask"
@@ -215,13 +219,11 @@ def _finding(title: str, job: Job, response: int, finding: Finding) -> list[str]
 
 
 def _figures(job: Job, response: int, margin: Margin) -> list[str]:
+    """Lay out a line with its margin, radius and bound."""
+    longest = "the longest sample" if job.design.no_bias else "the longest sample, with its 1"
     rows = [
         ["margin", _short(margin.margin), "the least of label times score"],
-        [
-            "radius",
-            _short(margin.radius),
-            "the longest sample" + ", with its 1" * (not job.design.no_bias),
-        ],
+        ["radius", _short(margin.radius), longest],
         *_bounds(job, response, margin, "radius^2", "margin", "in any order"),
     ]
     name = "the best line" if margin.best else "the line"
@@ -238,7 +240,7 @@ def _figures(job: Job, response: int, margin: Margin) -> list[str]:
 def _bounds(
     job: Job, response: int, margin: Margin, square: str, name: str, when: str
 ) -> list[list[str]]:
-    """The textbook's bound and, where the run starts elsewhere than at zero, its own.
+    """Make table rows for the textbook's bound and, from a start other than zero, the run's own.
 
     `square` and `name` are how the squared radius and the margin are written.
     """
@@ -257,16 +259,19 @@ def _bounds(
 
 
 def _short(value: float) -> str:
+    """Write a margin or a radius with three digits."""
     return f"{value:.3f}" if 0.1 <= abs(value) < 1e6 else f"{value:.3g}"
 
 
 def _made(who: str, made: Made, job: Job) -> str:
+    """Say how many corrections a model made, and whether it converged."""
     limit = plural(job.schedule.max_passes, "pass", "passes")
     end = "and converged" if made.converged else f"and had not converged after {limit}"
     return f"{who} made {plural(made.corrections, 'correction')}, {end}."
 
 
 def _own_line(job: Job, unit: UnitAnalysis) -> list[str]:
+    """Say whether the user's own line separates the data, if there is such a line."""
     if unit.line is None:
         return []
     if unit.line.margin > 0:
@@ -281,17 +286,13 @@ def _own_line(job: Job, unit: UnitAnalysis) -> list[str]:
 
 
 def _normalized(job: Job, response: int, unit: UnitAnalysis) -> list[str]:
+    """Describe the proof's other form, with samples of length 1, if it was asked for."""
     other = unit.normalized
     if other is None:
         return []
-    rows = [
-        [
-            "delta",
-            _short(other.margin),
-            f"their smallest score under {vector(other.line, digits=4)}",
-        ],
-        *_bounds(job, response, other, "1", "delta", "on the scaled samples"),
-    ]
+    meaning = f"their smallest score under {vector(other.line, digits=4)}"
+    rows = [["delta", _short(other.margin), meaning]]
+    rows += _bounds(job, response, other, "1", "delta", "on the scaled samples")
     return [
         "",
         "With the negative samples negated, and every sample scaled to length 1:",

@@ -16,15 +16,18 @@ from .words import plural
 
 
 def side_name(run: Run) -> str:
+    """Name the engine that made a run, as a heading."""
     models = {"float": "Floating point", "fixed": "Bit-exact model"}
     return models.get(run.engine, f"Circuit ({run.engine})")
 
 
 def hardware_name(comparison: Comparison) -> str:
+    """Name a comparison's hardware side, for the middle of a sentence."""
     return "the bit-exact model" if comparison.hardware.engine == "fixed" else "the circuit"
 
 
 def describe_outcome(run: Run) -> str:
+    """Say how a run ended, after how many passes and corrections."""
     made, passes = plural(run.corrections, "correction"), plural(run.passes, "pass", "passes")
     text = {
         "converged": f"converged in pass {run.passes:,}, after {made}",
@@ -42,6 +45,7 @@ def describe_outcome(run: Run) -> str:
 
 
 def verdict(comparison: Comparison) -> list[str]:
+    """Say whether the two sides were the SAME or DIFFERENT, and where they parted."""
     found, why, hardware = comparison.first_difference, comparison.explanation, comparison.hardware
     who, job = hardware_name(comparison), hardware.job
     if found and why:
@@ -50,16 +54,15 @@ def verdict(comparison: Comparison) -> list[str]:
             f"sample {found.sample}. Cause: {why.cause}."
         ]
     else:
-        made = plural(
-            hardware.corrections - (job.past.corrections if job.past else 0), "correction"
-        )
+        earlier = job.past.corrections if job.past else 0
+        made = plural(hardware.corrections - earlier, "correction")
         since = f" after the saved model's pass {job.first_pass:,}" if job.past else ""
         lines = [f"SAME: {who} and floating point make the same {made}{since}."]
     return lines + describe_match(comparison)
 
 
 def describe_match(comparison: Comparison) -> list[str]:
-    """That a circuit was checked against the bit-exact model, if there was one."""
+    """Say that the circuit matched the bit-exact model, if a circuit ran."""
     run, job = comparison.hardware, comparison.hardware.job
     if run.engine == "fixed":
         return []
@@ -69,16 +72,17 @@ def describe_match(comparison: Comparison) -> list[str]:
 
 
 def describe_cause(comparison: Comparison) -> list[str]:
-    """The first difference: both scores, the gap in its parts, the blame and the remedy."""
+    """Explain the first difference: both scores, the gap in its parts, the blame and the remedy."""
     found, why = comparison.first_difference, comparison.explanation
     if not found or not why:
         return []
     job, who = comparison.hardware.job, hardware_name(comparison)
     unit = f", class {class_name(job, found.response)}" if job.design.responses > 1 else ""
     label = job.samples.labels(found.response)[found.sample - 1]
-    words = ["short of the margin", "clear of it"] if job.design.margin else ["a mistake", "right"]
-    acts = words[:: 1 if found.hardware_corrected else -1]
-    since = " since the saved run" * bool(job.past)
+    acts = ["short of the margin", "clear of it"] if job.design.margin else ["a mistake", "right"]
+    if not found.hardware_corrected:
+        acts.reverse()
+    since = " since the saved run" if job.past else ""
     rows = [[cause, f"{float(part):+.6g}"] for cause, part in why.parts.items() if part]
     return [
         f"First difference: pass {found.pass_number:,}, sample {found.sample}{unit} "
@@ -93,6 +97,7 @@ def describe_cause(comparison: Comparison) -> list[str]:
 
 
 def _blame(comparison: Comparison, why: Explanation) -> str:
+    """Name the input or weight that did most to cause the difference, and where that began."""
     blame, job = why.blame, comparison.hardware.job
     if blame is None:
         return (
@@ -100,6 +105,7 @@ def _blame(comparison: Comparison, why: Explanation) -> str:
             f"{hardware_name(comparison)} did: it is floating point that is off."
         )
     name = ["the bias", *(if_scaled(job, name) for name in input_names(job))][blame.weight]
+    # Enough digits that the two values look different.
     digits = next((n for n in (6, 9, 12) if number(blame.wanted, n) != number(blame.got, n)), 17)
     wanted, got = number(blame.wanted, digits), number(blame.got, digits)
     if why.cause.startswith("input"):
@@ -107,7 +113,9 @@ def _blame(comparison: Comparison, why: Explanation) -> str:
         event = f"{wanted} became {got} in {job.design.input_format}"
     else:
         culprit = f"weight w{blame.weight} ({name})"
-        what = "sum" if why.cause == "overflow" else "step" if blame.sample else "start"
+        what = "step" if blame.sample else "start"
+        if why.cause == "overflow":
+            what = "sum"
         event = f"a {what} of {wanted} became {got} in {job.design.weight_format}"
     place = f"at pass {blame.pass_number:,}, sample {blame.sample}" if blame.sample else "at once"
     return (
@@ -117,6 +125,7 @@ def _blame(comparison: Comparison, why: Explanation) -> str:
 
 
 def _remedy(comparison: Comparison, why: Explanation) -> str:
+    """Name the formats that remove the difference, or say that none was found."""
     if comparison.remedy:
         options = comparison.hardware.job.options_for(*comparison.remedy)
         return (
@@ -132,7 +141,7 @@ def _remedy(comparison: Comparison, why: Explanation) -> str:
 
 
 def describe_drift(comparison: Comparison) -> list[str]:
-    """How far apart the two sides ended."""
+    """Say how far apart the two sides ended, in weights and in accuracy."""
     if comparison.same:
         return []
     hardware, software = comparison.hardware, comparison.software

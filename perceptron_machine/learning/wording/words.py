@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from perceptron_model.design import Design
+from perceptron_model.errors import plural as plural
 from perceptron_model.training.job import Job
 
 
-def plural(count: int, noun: str, nouns: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
-
-
 def printable(text: str) -> str:
-    """A user's text on one line, with control characters spelled out."""
+    """Put a user's text on one line, with its control characters spelled out."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def describe_design(design: Design, chosen: frozenset[str] = frozenset()) -> str:
+    """Say in one line what the circuit is, and mark the settings that were `chosen` for it."""
+
     def mark(name: str, why: str = "from the data") -> str:
         return f" (chosen {why})" if name in chosen else ""
 
@@ -35,17 +34,21 @@ def describe_design(design: Design, chosen: frozenset[str] = frozenset()) -> str
 
 
 def describe_rule(job: Job) -> str:
-    schedule = job.schedule
-    seed = "" if schedule.repeats else f" (seed {schedule.seed})"
-    keep = "" if job.keep == "last" else f", keep {job.keep}"
-    rule = job.design.rule
-    variants = f", margin {rule.margin:g}" * bool(rule.margin) + ", no bias" * rule.no_bias
+    """Say in one line by what rule, and in what order, the job learns."""
+    schedule, rule = job.schedule, job.design.rule
+    parts = [f"rate {job.rate:g}", f"tie {rule.tie}"]
     if tried := job.validation:
         found = f"{tried.right / tried.held_out:.1%} of {tried.held_out:,} held-out samples right"
-        found += f", and {tried.right_without / tried.held_out:.1%} with none" * bool(rule.margin)
-        variants = f", margin {rule.margin:g} (chosen by validation: {found})"
-        variants += ", no bias" * rule.no_bias
-    return (
-        f"rate {job.rate:g}, tie {rule.tie}{variants}, order {schedule.order}{seed}, "
-        f"at most {plural(schedule.max_passes, 'pass', 'passes')}{keep}"
-    )
+        if rule.margin:
+            found += f", and {tried.right_without / tried.held_out:.1%} with none"
+        parts.append(f"margin {rule.margin:g} (chosen by validation: {found})")
+    elif rule.margin:
+        parts.append(f"margin {rule.margin:g}")
+    if rule.no_bias:
+        parts.append("no bias")
+    seed = "" if schedule.repeats else f" (seed {schedule.seed})"
+    parts.append(f"order {schedule.order}{seed}")
+    parts.append(f"at most {plural(schedule.max_passes, 'pass', 'passes')}")
+    if job.keep != "last":
+        parts.append(f"keep {job.keep}")
+    return ", ".join(parts)

@@ -1,7 +1,7 @@
 """The bit-exact model's loop for few inputs and many mistakes, in vector registers.
 
-There the plain loop spends most of its time on branches that the processor guessed wrongly. This
-one has none. Numba has no vector type, so the first half of the file gives it one.
+On such data the plain loop spends most of its time on branches that the processor guessed wrongly.
+This loop has no such branch. Numba has no vector type, so the first half of the file gives it one.
 """
 
 from __future__ import annotations
@@ -17,17 +17,17 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy import uintp
 
-from ..formats import Array
+from .loops import Constants, Results, Work
 
 LANES = 16
-"""The words that one vector holds side by side."""
+"""The number of 32-bit words that one vector holds side by side."""
 WORD = ir.IntType(32)
 VECTOR = ir.VectorType(WORD, LANES)
 _intrinsic: Callable[..., Any] = intrinsic
 
 
 class LanesType(types.Type):
-    """Its values take +, *, &, | and >>, lane by lane."""
+    """Numba's type for a vector. Its operators +, *, &, | and >> work lane by lane."""
 
 
 lanes = LanesType("lanes")
@@ -35,6 +35,7 @@ register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, k
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:
+    """Teach Numba that this operator on two vectors is that LLVM instruction."""
     type_callable(symbol)(lambda _: lambda a, b: lanes if a == b == lanes else None)
     lower_builtin(symbol, lanes, lanes)(lambda _, b, __, words: getattr(b, instruction)(*words))
 
@@ -45,13 +46,14 @@ _define(operator.rshift, "ashr")
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    """Emit the address of a vector that starts at this index of an array's memory."""
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [index]), VECTOR.as_pointer())
 
 
 @_intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """The lanes from this place in an int32 array's memory on."""
+    """Load a vector from this index of an int32 array's memory."""
 
     def code(context: Any, builder: Any, _: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, array, *values), align=4)
@@ -61,6 +63,8 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 @_intrinsic
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """Store a vector at this index of an int32 array's memory."""
+
     def code(context: Any, builder: Any, _: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
 
@@ -69,7 +73,7 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 @_intrinsic
 def each(_: Any, value: Any) -> Any:
-    """The same value in every lane."""
+    """Make a vector with the same value in every lane."""
 
     def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
         first = builder.insert_element(VECTOR(None), values[0], WORD(0))
@@ -79,6 +83,8 @@ def each(_: Any, value: Any) -> Any:
 
 
 def _reduction(name: str) -> Any:
+    """Make a function that combines a vector's lanes with one LLVM operation, such as add."""
+
     def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
         kind, full = ir.FunctionType(WORD, [VECTOR]), f"llvm.vector.reduce.{name}.v{LANES}i32"
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, full), values)
@@ -90,26 +96,15 @@ total, union = _reduction("add"), _reduction("or")
 
 
 @njit(cache=True, nogil=True)
-def branchless_loop(
-    x: Array,
-    positive: Array,
-    order: Array,
-    pass_length: int,
-    scores: Array,
-    corrected: Array,
-    history: Array,
-    thresholds: tuple[int, int],
-    rate: int,
-    bias_step: int,
-    half: int,
-    shift: int,
-    high: int,
-) -> tuple[int, int] | None:
-    """Learns as `loops.fixed_loop` does, or returns None if a weight overflows.
+def branchless_loop(work: Work, results: Results, constants: Constants) -> tuple[int, int] | None:
+    """Learn as `loops.fixed_loop` does, or return None if a weight overflows.
 
     Every sum must fit in 32 bits. It reads and writes whole vectors, so `x` and `history` need
     `LANES` spare words at their ends. Lanes past the last input have a rate, and so a weight, of 0.
     """
+    x, positive, order, _, pass_length = work
+    scores, corrected, _, history = results
+    thresholds, rate, bias_step, half, shift, high, _ = constants
     inputs, threshold, more_if_positive = x.shape[1], thresholds[0], thresholds[1] - thresholds[0]
     used = (np.arange(LANES) < inputs).astype(np.int32)
     bias, w, rates = history[0, 0] + 0, load(history, 1) * load(used, 0), load(used, 0) * each(rate)

@@ -4,42 +4,26 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..design import Design
 from ..formats import Array
 from . import branchless, loops, wide
+from .loops import Constants, Results, Work
 
 BRANCHLESS_FROM = 0.15
 """The share of corrected samples above which the loop without branches is the faster one."""
 
 
-class Work(NamedTuple):
-    """The rows of `x` to present, in passes of `pass_length`, and which rows are positive."""
-
-    x: Array
-    positive: Array
-    order: Array
-    learn: bool
-    pass_length: int
-
-
-class Results(NamedTuple):
-    """An entry for each sample. `history` has the weights at first, and after each correction."""
-
-    scores: Array
-    corrected: Array
-    overflow: Array
-    history: Array
-
-
 class Compiled(ABC):
+    """A model's compiled loop, with the arrays that it fills."""
+
     score_type: Any
 
     def run(self, work: Work, weights: Array, sums: Array | None) -> Results:
-        """Do the work from these weights, and add to the `sums` in place."""
+        """Present the samples of `work` to these weights, and add to the `sums` in place."""
         count = len(work.order)
         rows = 1 + (count + branchless.LANES) * work.learn
         history = np.empty((rows, len(weights)), weights.dtype)
@@ -60,6 +44,8 @@ class Compiled(ABC):
 
 
 class CompiledFloat(Compiled):
+    """The floating-point model's compiled loop."""
+
     score_type = np.float64
 
     def __init__(self, design: Design, rate: float) -> None:
@@ -70,22 +56,16 @@ class CompiledFloat(Compiled):
         self._constants = (negative, positive), rate, rate * rule.bias_input
 
     def _loop(self, work: Work, out: Results) -> tuple[int, int]:
-        return loops.float_loop(*work, out.scores, out.corrected, out.history, *self._constants)
+        return loops.float_loop(work, out, *self._constants)
 
 
 class CompiledFixed(Compiled):
+    """The bit-exact model's compiled loops, for numbers that fit in 63 bits."""
+
     score_type = np.int64
 
     def __init__(self, design: Design) -> None:
-        self._wrap = design.overflow == "wrap"
-        self._constants = (
-            design.thresholds,
-            design.rate,
-            design.step(design.bias_input),
-            design.half,
-            design.input_format.fraction_bits,
-            design.weight_format.high,
-        )
+        self._constants = _constants(design)
         narrow = max(design.score_format.bits, design.product_bits) < 32 and not design.plugboard
         self._branchless = narrow and design.features <= branchless.LANES
         self._share_corrected = 0.0
@@ -95,52 +75,54 @@ class CompiledFixed(Compiled):
         counts = None
         if self._branchless and work.learn and self._share_corrected >= BRANCHLESS_FROM:
             counts = self._without_branches(work, out)
-        arguments: Any = *work, *out, *self._constants, self._wrap
-        done, made = counts or loops.fixed_loop(*arguments)
+        done, made = counts or loops.fixed_loop(work, out, self._constants)
         if work.learn:
             self._share_corrected = made / max(done, 1)
         return done, made
 
     def _without_branches(self, work: Work, out: Results) -> tuple[int, int] | None:
+        """Try the loop without branches. Return None if a weight overflows in it."""
         if self._padded is None or self._padded[0] is not work.x:  # it reads past the last row
             self._padded = work.x, np.pad(work.x, ((0, branchless.LANES), (0, 0)))
-        counts = branchless.branchless_loop(
-            self._padded[1],
-            work.positive,
-            work.order,
-            work.pass_length,
-            out.scores,
-            out.corrected,
-            out.history,
-            *self._constants,
-        )
+        counts = branchless.branchless_loop(work._replace(x=self._padded[1]), out, self._constants)
         if counts is None:  # weights that overflow once will do so again
             self._branchless, out.corrected[:] = False, False
         return counts
 
 
 class CompiledWide(Compiled):
-    """For the designs whose numbers are too wide for `CompiledFixed`."""
+    """The bit-exact model's compiled loop, for numbers of up to 127 bits."""
 
     score_type = np.dtype((np.int64, 2))
 
     def __init__(self, design: Design) -> None:
-        self._constants = (
-            wide.to_words(design.thresholds),
-            wide.to_words([design.rate, design.step(design.bias_input), design.half]),
-            design.input_format.fraction_bits,
-            design.weight_format.high,
-            design.overflow == "wrap",
-            max(design.product_bits, design.weight_format.bits + 2) < 64,
+        plain = _constants(design)
+        self._constants = plain._replace(
+            thresholds=wide.to_words(plain.thresholds),
+            rate=wide.to_words([plain.rate]),
+            bias_step=wide.to_words([plain.bias_step]),
+            half=wide.to_words([plain.half]),
         )
+        self._narrow_steps = max(design.product_bits, design.weight_format.bits + 2) < 64
 
     def run(self, work: Work, weights: Array, sums: Array | None) -> Results:
         results = super().run(work, weights, sums)
         return results._replace(scores=wide.from_words(results.scores))
 
     def _add_up(self, sums: Array, corrected: Array, history: Array) -> None:
-        sums += wide.from_words(wide.wide_sum_loop(corrected, history))
+        # Each row of the history counts once for every sample after which it stood. The weights
+        # are added up in two halves, neither of which can overflow int64.
+        counts = np.bincount(corrected.cumsum())
+        weights = history[: len(counts)].astype(np.int64)
+        high, low = counts @ (weights >> 32), counts @ (weights & 0xFFFF_FFFF)
+        sums += (high.astype(object) << 32) + low.astype(object)
 
     def _loop(self, work: Work, out: Results) -> tuple[int, int]:
-        arguments: Any = *work, *out, *self._constants
-        return wide.wide_loop(*arguments)
+        return wide.wide_loop(work, out, self._constants, self._narrow_steps)
+
+
+def _constants(design: Design) -> Constants:
+    """Work out the numbers that stand for a design in the fixed-point loops."""
+    bias_step, wrap = design.step(design.bias_input), design.overflow == "wrap"
+    shift, high = design.input_format.fraction_bits, design.weight_format.high
+    return Constants(design.thresholds, design.rate, bias_step, design.half, shift, high, wrap)

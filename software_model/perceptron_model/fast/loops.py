@@ -1,12 +1,12 @@
 """The loops of `floating.py` and `fixed.py` for one response unit, as Numba compiles them.
 
-Both start from the weights in the first row of `history`, and add a row for each correction. They
-fill `scores` and `corrected`, stop after a pass with no correction, and return (samples answered,
-corrections made). `x` has no bias input in front: `bias_step` is what a correction adds to the
-bias. `thresholds` stand for the rule, as in `Design.thresholds`.
+Each loop takes `Work` and fills in `Results`. It stops after a pass with no correction, and returns
+the number of samples answered and of corrections made.
 """
 
 from __future__ import annotations
+
+from typing import Any, NamedTuple
 
 from numba import njit
 from numpy import uintp  # an unsigned index spares the test for a negative one
@@ -14,20 +14,54 @@ from numpy import uintp  # an unsigned index spares the test for a negative one
 from ..formats import Array
 
 
+class Work(NamedTuple):
+    """The rows of `x` to present, in passes of `pass_length`, and which rows are positive.
+
+    `x` has no bias input in front.
+    """
+
+    x: Array
+    positive: Array
+    order: Array
+    learn: bool
+    pass_length: int
+
+
+class Results(NamedTuple):
+    """A loop's answers, with an entry for each sample.
+
+    `history` has the weights at the start in its first row, and a row for each correction.
+    """
+
+    scores: Array
+    corrected: Array
+    overflow: Array
+    history: Array
+
+
+class Constants(NamedTuple):
+    """A design's rule and arithmetic, as raw numbers.
+
+    `thresholds` are those of `Design`, and `bias_step` is what a correction adds to the bias. A
+    step is (rate * x + half) >> shift. `high` is the highest weight.
+    """
+
+    thresholds: Any
+    rate: Any
+    bias_step: Any
+    half: Any
+    shift: int
+    high: int
+    wrap: bool
+
+
 @njit(cache=True, nogil=True)  # without fast-math, no operation is fused or reordered
 def float_loop(
-    x: Array,
-    positive: Array,
-    order: Array,
-    learn: bool,
-    pass_length: int,
-    scores: Array,
-    corrected: Array,
-    history: Array,
-    thresholds: tuple[float, float],
-    rate: float,
-    bias_step: float,
+    work: Work, results: Results, thresholds: tuple[float, float], rate: float, bias_step: float
 ) -> tuple[int, int]:
+    """Learn in floating point. A negative sample has the first threshold, a positive the second."""
+    x, positive, order, learn, pass_length = work
+    scores, corrected, _, history = results
     bias, w = history[0, 0], history[0, 1:].copy()
     made = 0
     for start in range(0, len(order), pass_length):
@@ -52,26 +86,13 @@ def float_loop(
 
 
 @njit(cache=True, nogil=True)
-def fixed_loop(
-    x: Array,
-    positive: Array,
-    order: Array,
-    learn: bool,
-    pass_length: int,
-    scores: Array,
-    corrected: Array,
-    overflow: Array,
-    history: Array,
-    thresholds: tuple[int, int],
-    rate: int,
-    bias_step: int,
-    half: int,
-    shift: int,
-    high: int,
-    wrap: bool,
-) -> tuple[int, int]:
-    """Every score and sum must fit in 63 bits."""
-    low, shift = -high - 1, shift & 63
+def fixed_loop(work: Work, results: Results, constants: Constants) -> tuple[int, int]:
+    """Learn in fixed point. Every score and sum must fit in 63 bits."""
+    x, positive, order, learn, pass_length = work
+    scores, corrected, overflow, history = results
+    thresholds, rate, bias_step, half, shift, high, wrap = constants
+    low = -high - 1
+    shift &= 63  # so that the compiler need not allow for a longer shift
     mask = high - low
     threshold, more_if_positive = thresholds[0], thresholds[1] - thresholds[0]
     bias, w = history[0, 0] + 0, history[0, 1:].copy()
@@ -115,7 +136,7 @@ def fixed_loop(
 
 @njit(cache=True, nogil=True)
 def sum_loop(sums: Array, corrected: Array, history: Array) -> None:
-    """Add the weights as they stand after each sample."""
+    """Add to `sums` the weights as they stand after each sample."""
     made = 0
     for t in range(len(corrected)):
         made += int(corrected[t])

@@ -17,19 +17,22 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from numpy import uintp
 
 from ..formats import Array, to_signed
+from .loops import Constants, Results, Work
 
 WORD, WIDE = ir.IntType(64), ir.IntType(128)
 _intrinsic: Callable[..., Any] = intrinsic
 
 
 def to_words(values: Iterable[int]) -> Array:
+    """Split each integer into a row of two words."""
     return np.array([(to_signed(value, 64), value >> 64) for value in values], np.int64)
 
 
 def from_words(words: Array) -> Array:
-    """Python's integers, which are slow to make, or int64 if every value has a bit to spare in it.
+    """Join rows of two words into integers.
 
-    A format allows for the worst case, so the values often do.
+    Python ints are slow to make, so the result is int64 if every value fits in 63 bits. They often
+    do, as a format allows for the worst case.
     """
     low, high = words.T
     long = np.flatnonzero((high != low >> 62) | (high != low >> 63))
@@ -41,7 +44,7 @@ def from_words(words: Array) -> Array:
 
 
 class WideType(types.Type):
-    """Its values take +, *, >>, < and >."""
+    """Numba's type for a 128-bit integer, with the operators +, *, >>, < and >."""
 
 
 wide = WideType("wide")
@@ -49,6 +52,8 @@ register_model(WideType)(lambda manager, kind: models.PrimitiveModel(manager, ki
 
 
 def _define(symbol: Callable[..., Any], result: Any, instruction: str, *first: str) -> None:
+    """Teach Numba that this operator on two wide integers is that LLVM instruction."""
+
     def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
         return getattr(builder, instruction)(*first, *values)
 
@@ -65,16 +70,20 @@ _define(operator.gt, types.boolean, "icmp_signed", ">")
 
 @_intrinsic
 def widen(_: Any, value: Any) -> Any:
+    """Extend an int64 to a wide integer."""
     return wide(types.int64), lambda _, builder, __, values: builder.sext(values[0], WIDE)
 
 
 @_intrinsic
 def low_word(_: Any, value: Any) -> Any:
+    """Return the low 64 bits of a wide integer."""
     return types.int64(wide), lambda _, builder, __, values: builder.trunc(values[0], WORD)
 
 
 @_intrinsic
 def _joined(_: Any, low: Any, high: Any) -> Any:
+    """Make a wide integer from its two words."""
+
     def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
         low, high = (builder.zext(value, WIDE) for value in values)
         return builder.or_(low, builder.shl(high, WIDE(64)))
@@ -84,39 +93,30 @@ def _joined(_: Any, low: Any, high: Any) -> Any:
 
 @njit(inline="always")
 def load(words: Array, row: Any) -> Any:
+    """Load a wide integer from a row of words."""
     return _joined(words[row, 0], words[row, 1])
 
 
 @njit(inline="always")
 def store(words: Array, row: Any, value: Any) -> None:
+    """Store a wide integer in a row of words."""
     words[row, 0], words[row, 1] = low_word(value), low_word(value >> widen(64))
 
 
 @njit(cache=True, nogil=True)
 def wide_loop(
-    x: Array,
-    positive: Array,
-    order: Array,
-    learn: bool,
-    pass_length: int,
-    scores: Array,
-    corrected: Array,
-    overflow: Array,
-    history: Array,
-    thresholds: Array,
-    constants: Array,
-    shift: int,
-    high: int,
-    wrap: bool,
-    narrow_steps: bool,
+    work: Work, results: Results, constants: Constants, narrow_steps: bool
 ) -> tuple[int, int]:
-    """As `loops.fixed_loop`, but `scores`, `thresholds` and `constants` are words.
+    """Learn as `loops.fixed_loop` does, with the scores and the constants held as words.
 
-    The constants are the rate, the bias's step and `half`. With `narrow_steps`, one word holds
-    everything but the score, so a correction is first tried in words, several at a time.
+    With `narrow_steps`, one word holds everything but the score. A correction is then first tried
+    in single words, which the processor handles several at a time.
     """
-    rate, bias_step, half = constants[:, 0]
-    low, shift = -high - 1, shift & 63
+    x, positive, order, learn, pass_length = work
+    scores, corrected, overflow, history = results
+    rate, bias_step, half = constants.rate[0, 0], constants.bias_step[0, 0], constants.half[0, 0]
+    thresholds, shift, high = constants.thresholds, constants.shift & 63, constants.high
+    low = -high - 1
     bias, w = history[0, 0] + 0, history[0, 1:].copy()
     made = 0
     for start in range(0, len(order), pass_length):
@@ -142,7 +142,7 @@ def wide_loop(
                 if not spill & ~(high - low):
                     continue
             before, after = history[made - 1], history[row]
-            overflow[t] = _correct(before, x[i], y, after, constants, shift, high, wrap)
+            overflow[t] = _correct(before, x[i], y, after, constants)
             bias = after[0]
             for j in range(len(w)):
                 w[j] = after[j + 1]
@@ -152,18 +152,14 @@ def wide_loop(
 
 
 @njit(cache=True, nogil=True)
-def _correct(
-    before: Array,
-    x: Array,
-    y: int,
-    after: Array,
-    constants: Array,
-    shift: int,
-    high: int,
-    wrap: bool,
-) -> bool:
-    """One correction, at any width. Returns whether a weight overflowed."""
-    rate, bias_step, half = load(constants, 0), load(constants, 1), load(constants, 2)
+def _correct(before: Array, x: Array, y: int, after: Array, constants: Constants) -> bool:
+    """Write the weights `after` one correction, at any width. Return whether one overflowed."""
+    rate, bias_step, half = (
+        load(constants.rate, 0),
+        load(constants.bias_step, 0),
+        load(constants.half, 0),
+    )
+    shift, high, wrap = constants.shift, constants.high, constants.wrap
     low, overflow = -high - 1, False
     for j in range(len(before)):
         step = (rate * widen(x[j - 1]) + half) >> widen(shift) if j else bias_step
@@ -177,15 +173,3 @@ def _correct(
                 word = low if total < widen(low) else high
         after[j] = word
     return overflow
-
-
-@njit(cache=True, nogil=True)
-def wide_sum_loop(corrected: Array, history: Array) -> Array:
-    """The sums, as words, of the weights as they stand after each sample."""
-    sums = np.zeros((history.shape[1], 2), np.int64)
-    made = 0
-    for t in range(len(corrected)):
-        made += int(corrected[t])
-        for j in range(len(sums)):
-            store(sums, j, load(sums, j) + widen(history[made, j]))
-    return sums

@@ -16,6 +16,7 @@ Stroke = list[tuple[float, float]]
 
 
 def _arc(first: float, last: float) -> Stroke:
+    """Make an arc of the unit circle, between two angles in degrees."""
     angles = np.radians(np.linspace(first, last, 25))
     return list(zip(np.cos(angles).tolist(), np.sin(angles).tolist(), strict=True))
 
@@ -41,13 +42,14 @@ NOISE = 0.01
 
 
 def cell_names(height: int, width: int) -> tuple[str, ...]:
+    """Name a retina's cells row by row: r1c1, r1c2 and so on."""
     return tuple(f"r{row + 1}c{column + 1}" for row, column in np.ndindex(height, width))
 
 
 def draw(
     figures: dict[str, list[Stroke]], each: int, shift: float, name: str, first: int = 0
 ) -> Samples:
-    """`each` pictures of every figure, 11 to 13 cells tall and up to `shift` cells off centre.
+    """Draw `each` pictures of every figure, 11 to 13 cells tall and up to `shift` off centre.
 
     Pictures are numbered from `first`, and the same number always gives the same picture.
     """
@@ -69,7 +71,7 @@ def draw(
 
 
 def _distance(points: Array, strokes: list[Stroke]) -> Array:
-    """From each point, as a complex number, to the nearest stroke."""
+    """Return the distance from each point, given as a complex number, to the nearest stroke."""
     nearest = np.full(points.shape, np.inf)
     for stroke in strokes:
         for start, end in pairwise(complex(*point) for point in stroke):

@@ -11,7 +11,7 @@ from ..errors import InputError, keyword
 from ..formats import Array, Format, hold_whole_numbers
 
 LIGHT = Format(1, 0, signed=False)
-"""A photocell is dark or lit, and an association unit off or on."""
+"""The one-bit format of a photocell, dark or lit, and of an association unit, off or on."""
 MAX_CONNECTIONS = 64
 MAX_UNITS = 4_096
 MAX_UNITS_AT_ONCE = 64
@@ -19,7 +19,7 @@ MAX_UNITS_AT_ONCE = 64
 
 @dataclass(frozen=True)
 class Plugboard:
-    """Which photocells each association unit sees.
+    """The wiring of the association units: which photocells each of them sees.
 
     A unit is a tuple of connections: +c excites it from cell c, and -c inhibits it. Cells count
     from 1, row by row. A unit is on when its lit excitatory cells outnumber its lit inhibitory
@@ -63,6 +63,7 @@ class Plugboard:
         return max(map(len, self.units))
 
     def check_fits(self, inputs: int, form: Format, taps: int) -> None:
+        """Refuse inputs, an input format or a number of taps that this wiring cannot take."""
         if inputs != self.cells:
             raise InputError(
                 f"The plugboard is for a {self.height}x{self.width} retina of {self.cells} cells, "
@@ -74,19 +75,19 @@ class Plugboard:
             )
         whole = [count * self.connections for count in self.group_sizes if count > 1]
         if not (1 <= taps <= self.connections or taps in whole):
-            several = f", or those of several units: {', '.join(map(str, whole))}" * bool(whole)
+            several = f", or those of several units: {', '.join(map(str, whole))}" if whole else ""
             raise InputError(
                 f"`taps` must be from 1 to a unit's {self.connections} connections{several}."
             )
 
     @cached_property
     def group_sizes(self) -> list[int]:
-        """How many units can answer at once, in groups that leave none over."""
+        """The numbers of units that can answer at once, in groups that leave none over."""
         return [size for size in range(1, MAX_UNITS_AT_ONCE + 1) if len(self.units) % size == 0]
 
     @cached_property
     def usual_group(self) -> int:
-        """How many units answer at once unless the user says: all shared patterns, or else a few.
+        """How many units answer at once by default: all shared patterns, or else a few.
 
         About one unit in seven is on, so a larger group would seldom save a clock.
         """
@@ -95,9 +96,9 @@ class Plugboard:
         return min(shared, default=max(few, default=1))
 
     def shifts(self, patterns: int) -> list[int] | None:
-        """Whether the first so many units are patterns that all others repeat, further on.
+        """Check whether all units repeat the first `patterns` units, further along the retina.
 
-        If so, by how many cells each group of that many units lies past the first group.
+        If so, return by how many cells each group lies past the first. If not, return None.
         """
         first, found = self.units[:patterns], [0]
         for start in range(patterns, len(self.units), patterns):
@@ -117,6 +118,6 @@ class Plugboard:
         return matrix
 
     def respond(self, retinas: Array) -> Array:
-        """The association units' outputs, 0 or 1, for each row of photocells."""
+        """Return the association units' outputs, 0 or 1, for each row of photocells."""
         lit = LIGHT.quantize(retinas).astype(np.float32)  # small whole sums are exact in float32
         return np.asarray(lit @ self.matrix >= self.threshold).view(np.uint8)

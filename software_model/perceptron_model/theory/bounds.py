@@ -38,7 +38,7 @@ class Margin:
     def bound_from(
         self, start: Sequence[float | Fraction], rate: float, rule_margin: float = 0
     ) -> float:
-        """The most corrections from any start, under a rule that may ask for a margin of its own.
+        """Return the most corrections from any start, under a rule with a margin of its own.
 
         In units of the rate, k corrections bring the weights' reach along the line to at least
         `along + k * margin`, and their squared length to at most `square + k * growth**2`. The
@@ -55,11 +55,12 @@ class Margin:
         return float(f"{root:.12g}")  # so that a bound of 27 is not 26.999999999999996
 
     def growth(self, rate: float, rule_margin: float) -> float:
-        """In units of the rate, a correction adds at most its square to the weights' square."""
+        """Return g, where a correction adds at most (g * rate)**2 to the squared weights."""
         return math.hypot(self.radius, math.sqrt(2 * rule_margin / rate))
 
 
 def radius(points: Points) -> float:
+    """Return the length of the longest sample, with its bias input."""
     with np.errstate(over="ignore"):
         longest = float(np.sqrt(np.einsum("ij,ij->i", points.signed, points.signed).max()))
     if longest > 1e100:
@@ -68,7 +69,7 @@ def radius(points: Points) -> float:
 
 
 def margin_of(points: Points, line: Sequence[Fraction]) -> Margin:
-    """The margin of a given line. It is 0 or less if the line does not separate."""
+    """Measure the margin of a line. It is 0 or less if the line does not separate the samples."""
     peak = max(map(abs, line))
     line = [value / peak for value in line]
     w = np.array(line, dtype=np.float64)
@@ -84,7 +85,7 @@ def margin_of(points: Points, line: Sequence[Fraction]) -> Margin:
 
 
 def best_margin(points: Points, known: Line) -> Margin:
-    """The widest margin of separable samples, as measured on a line that really has it.
+    """Find the widest margin of separable samples, and measure it on a line that has it.
 
     A margin too thin for the solver's floats is measured on the `known` line instead.
     """
@@ -97,12 +98,12 @@ def best_margin(points: Points, known: Line) -> Margin:
 
 
 def unit_samples(points: Points) -> Array:
-    """The proof's other form: negative samples negated, and every sample scaled to length 1."""
+    """Negate the negative samples, and scale every sample to length 1."""
     return np.asarray(points.signed / np.linalg.norm(points.signed, axis=1, keepdims=True))
 
 
 def unit_margin(points: Points, line: Sequence[float], *, best: bool) -> Margin:
-    """The smallest score δ of the unit samples, under this line or under the best one."""
+    """Measure the smallest score δ of the samples at length 1, under this line or the best."""
     samples, lines = unit_samples(points), [np.array(line)]
     if best and (w := nearest_to_origin(samples)[0]) is not None:
         lines.append(w / np.linalg.norm(w))

@@ -12,7 +12,7 @@ BLOCK_VALUES = 1 << 18
 
 
 def binary_integers(values: Array) -> tuple[Array, int]:
-    """Python ints and one denominator, a power of two, whose quotients are exactly the values."""
+    """Write floats exactly as Python ints over one denominator, which is a power of two."""
     mantissas, exponents = np.frexp(np.asarray(values, dtype=np.float64))
     whole = np.ldexp(mantissas, 53).astype(np.int64)
     spare = np.frexp(whole & -whole)[1] - 1  # trailing zero bits
@@ -23,7 +23,7 @@ def binary_integers(values: Array) -> tuple[Array, int]:
 
 
 def weighted_sum(counts: Array, values: Array) -> Array:
-    """The sum of each row of floats times its whole count, as exact fractions."""
+    """Add up rows of floats, each times its whole count, in exact fractions."""
     total = np.full(values.shape[1], Fraction(0), dtype=object)
     rows = max(1, BLOCK_VALUES // values.shape[1])
     for first in range(0, len(values), rows):
@@ -33,5 +33,5 @@ def weighted_sum(counts: Array, values: Array) -> Array:
 
 
 def fractions(values: Array) -> Array:
-    """A row of floats as exact fractions."""
+    """Convert a row of floats to exact fractions."""
     return np.array([Fraction(value) for value in values.tolist()], dtype=object)

@@ -1,4 +1,4 @@
-"""`Points`: one response unit's samples as geometry, in floats and, row by row, exactly."""
+"""`Points`: one response unit's samples as geometry, in floats and in exact fractions."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ EPSILON = float(np.finfo(np.float64).eps)
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Inputs `x` with labels of +1 or -1.
+    """The samples of one response unit: inputs `x`, with labels of +1 or -1.
 
     With `decimal`, a value stands for the shortest decimal that gives its float, which is what
     was typed: 0.1, 0.2 and 0.3 are then evenly spaced. Otherwise it stands for the float itself.
@@ -32,7 +32,7 @@ class Points:
 
     @classmethod
     def of(cls, job: Job, response: int = 0, *, rounded: bool = False) -> Points:
-        """What a response unit weighs: as given, or as the input format holds it."""
+        """Collect what a response unit weighs: as given, or `rounded` to the input format."""
         design, x, labels = job.design, job.samples.x, job.samples.labels(response)
         if design.plugboard:
             x = design.plugboard.respond(x).astype(np.float64)
@@ -45,30 +45,33 @@ class Points:
 
     @cached_property
     def signed(self) -> Array:
-        """Each sample with the bias input in front, times its label. All must score above 0."""
+        """The samples with the bias input in front, each times its label.
+
+        A line separates the classes when it scores all of these above 0.
+        """
         table = np.insert(self.x, 0, self.bias_input, axis=1)
         table *= self.labels[:, None]
         return table
 
     def exact(self, row: int) -> list[Fraction]:
-        """One sample with the bias input in front."""
+        """Return one sample as fractions, with the bias input in front."""
         values = [float(self.bias_input), *self.x[row].tolist()]
         return [Fraction(repr(value) if self.decimal else value) for value in values]
 
     def integers(self, rows: Sequence[int]) -> tuple[Array, list[int]]:
-        """Some signed samples as whole numbers, and what each column was multiplied by."""
+        """Return some signed samples as whole numbers, and what each column was multiplied by."""
         table = [[int(self.labels[row]) * value for value in self.exact(row)] for row in rows]
         scales = [math.lcm(*(v.denominator for v in column)) for column in zip(*table, strict=True)]
         whole = [[int(v * scale) for v, scale in zip(row, scales, strict=True)] for row in table]
         return np.array(whole, dtype=object), scales
 
     def score(self, line: Sequence[Fraction], row: int) -> Fraction:
-        """A sample's exact score, times its label."""
+        """Return a sample's exact score, times its label."""
         products = (w * value for w, value in zip(line, self.exact(row), strict=True))
         return int(self.labels[row]) * sum(products, Fraction(0))
 
     def wrong(self, line: Sequence[Fraction], most: int) -> list[int]:
-        """Up to `most` samples that are not strictly on their side of the line, the worst first.
+        """List up to `most` samples that are not strictly on their side of the line, worst first.
 
         Floats clear the samples whose scores are beyond their error, and fractions judge the rest.
         """

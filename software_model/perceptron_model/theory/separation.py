@@ -20,7 +20,7 @@ from ..formats import Array
 from .points import Points
 
 Line = tuple[Fraction, ...]
-"""Exact weights, bias first."""
+"""A line, as its exact weights with the bias first."""
 
 EXACT_ALONE_UP_TO = 8
 """With this few inputs the exact simplex is done before SciPy would have loaded."""
@@ -30,24 +30,28 @@ TWINS_UP_TO = 20_000
 
 @dataclass(frozen=True)
 class Certificate:
-    """Samples, counted from 1, whose inequalities times these whole multipliers add up to 0 > 0."""
+    """A proof that no line separates the classes.
+
+    The inequalities of these samples, counted from 1, times these whole multipliers add up to 0 >
+    0.
+    """
 
     samples: tuple[int, ...]
     multipliers: tuple[int, ...]
 
     def summary(self) -> dict[str, object]:
-        """For JSON. The multipliers are text, as they can run to thousands of digits."""
+        """Convert the proof for JSON. Multipliers are text, as they can be huge."""
         return {"samples": self.samples, "multipliers": [str(Decimal(m)) for m in self.multipliers]}
 
     def holds(self, points: Points) -> bool:
-        """Check it afresh, in exact arithmetic."""
+        """Check the proof afresh, in exact arithmetic."""
         table, _ = points.integers([sample - 1 for sample in self.samples])
         sums = np.array(self.multipliers, dtype=object) @ table
         return min(self.multipliers) > 0 and not any(sums)
 
 
 def separate(points: Points) -> Line | Certificate:
-    """A line with every sample strictly on its own side, or the proof that there is none."""
+    """Find a line with every sample strictly on its own side, or the proof that there is none."""
     found = _separate(points)
     if isinstance(found, Certificate) or points.bias_input:
         return found
@@ -81,7 +85,7 @@ def _separate(points: Points) -> Line | Certificate:
 
 
 def _twins(points: Points) -> Certificate | None:
-    """The shortest proof: the same point in both classes."""
+    """Look for the shortest proof of all: the same point in both classes."""
     seen: dict[bytes, int] = {}
     for row, values in enumerate(points.x[:TWINS_UP_TO] + 0.0):
         first = seen.setdefault(values.tobytes(), row)
@@ -91,10 +95,11 @@ def _twins(points: Points) -> Certificate | None:
 
 
 def nearest_to_origin(signed: Array) -> tuple[Array | None, list[int]]:
-    """The shortest w that scores every row at least 1, if there is one, and the rows that decide.
+    """Find the shortest w that scores every row at least 1, and the rows that decide it.
 
-    This is least-distance programming by non-negative least squares (Lawson and Hanson), on a
-    working set that takes in the worst rows until none is left.
+    w is None if there is no such line. The method is least-distance programming by non-negative
+    least squares (Lawson and Hanson), on a working set that takes in the worst rows until none is
+    left.
     """
     from scipy.linalg import lstsq
     from scipy.optimize import nnls
@@ -120,7 +125,10 @@ def nearest_to_origin(signed: Array) -> tuple[Array | None, list[int]]:
 
 
 def _suggest(points: Points) -> tuple[Line | None, list[int]]:
-    """Ask SciPy, about columns brought to one scale, which changes no answer but helps a solver."""
+    """Ask SciPy for a separating line, and for the samples that decide the question.
+
+    The columns are first brought to one scale, which changes no answer but helps the solver.
+    """
     low, high = points.x.min(axis=0) / 2, points.x.max(axis=0) / 2
     middle, spread = high + low, np.where(high > low, high - low, 1.0)
     if not points.bias_input:  # only a bias can make up for a shift
@@ -136,7 +144,7 @@ def _suggest(points: Points) -> tuple[Line | None, list[int]]:
 
 
 def _cancelling(points: Points, rows: Sequence[int]) -> Certificate | None:
-    """The exact multipliers for the samples that a solver named, if they are the right ones."""
+    """Work out exact multipliers under which these samples cancel, if there are any."""
     from flint import fmpz_mat
 
     basis, nullity = fmpz_mat(points.integers(rows)[0].T.tolist()).nullspace()
@@ -149,16 +157,18 @@ def _cancelling(points: Points, rows: Sequence[int]) -> Certificate | None:
 
 
 def _certificate(rows: Sequence[int], amounts: Sequence[int]) -> Certificate:
+    """Make a certificate from rows and their multipliers, in lowest terms."""
     common = math.gcd(*amounts)
     kept = sorted((row + 1, a // common) for row, a in zip(rows, amounts, strict=True) if a)
     return Certificate(tuple(row for row, _ in kept), tuple(amount for _, amount in kept))
 
 
 def _simplex(points: Points, rows: Sequence[int]) -> Line | Certificate:
-    """Seek amounts that add up to 1 and cancel the rows; failing that, the duals are a line.
+    """Decide exactly, by the simplex method, whether a line separates these samples.
 
-    This is the simplex method's first phase, in whole numbers over one common divisor, with
-    Bland's rule so that it ends.
+    Its first phase seeks multipliers that add up to 1 and cancel the rows. Failing that, the dual
+    values are a line. It works in whole numbers over one common divisor, with Bland's rule so that
+    it ends.
     """
     signed, scales = points.integers(rows)
     count, size = len(rows), len(scales) + 1

@@ -16,7 +16,7 @@ from .learner import Answers, Learner
 
 @dataclass(frozen=True)
 class Batch:
-    """Some presentations in a row, from number `first_step` on, and the answers to them."""
+    """Some consecutive presentations, from number `first_step` on, and a learner's answers."""
 
     samples: Samples
     first_step: int
@@ -28,7 +28,7 @@ class Batch:
         return self._rows(np.flatnonzero(self.answers.corrected), self.answers.weights)
 
     def presentations(self, before: Array, learner: Learner) -> Presentations:
-        """A row for every sample and unit. `before` is the weights that the first sample met."""
+        """Make a trace row for every sample and unit, starting from the weights `before`."""
         corrected, design = self.answers.corrected, learner.design
         units = design.responses
         # A unit's weights are those after its latest correction, or else those from before.
@@ -46,6 +46,7 @@ class Batch:
         )
 
     def _rows(self, where: Array, weights: Array) -> Corrections:
+        """Make trace rows for these answers, which are numbered by sample and then by unit."""
         answers, units = self.answers, self.samples.responses
         rows, responses = np.divmod(where, units)
         steps, indices = rows + self.first_step, self.order[rows]

@@ -19,24 +19,24 @@ SIGNIFICANT_BITS = 12
 
 
 def choose_core(inputs: int) -> Core:
-    """A multiplier per input while they are few; after that, block RAM and shared multipliers."""
+    """Choose a multiplier for each input while they are few, and else shared multipliers."""
     return "parallel" if inputs <= PARALLEL_UP_TO else "folded"
 
 
 def fraction_bits(values: Array) -> int:
-    """Enough to hold the values exactly, or else to resolve the smallest column."""
+    """Return the fraction bits that hold the values exactly, or resolve the smallest column."""
     grid = Format(1, EXACT_UP_TO)
     raw = grid.on_grid(values)
     if np.array_equal(raw / grid.one, values):
         parts = np.bitwise_or.reduce(np.fmod(raw, grid.one).astype(np.int16), axis=None)
-        used = int(parts) | grid.one
+        used = int(parts) | grid.one  # its lowest set bit is the finest that any value needs
         return EXACT_UP_TO - ((used & -used).bit_length() - 1)
     peaks = np.maximum(values.max(axis=0), -values.min(axis=0))
     return max(EXACT_UP_TO, SIGNIFICANT_BITS - math.frexp(peaks[peaks > 0].min())[1])
 
 
 def finest_input_format(low: float, high: float, most_fraction_bits: int) -> Format | None:
-    """The narrowest format for values from `low` to `high`, as fine as asked and 32 bits allow."""
+    """Return the narrowest format for `low` to `high`, as fine as asked and 32 bits allow."""
     for fraction in range(min(most_fraction_bits, 31), -1, -1):
         grid = Format(1, fraction)
         bits = max(signed_bits(grid.nearest(low), grid.nearest(high)), fraction + 1)
@@ -46,7 +46,7 @@ def finest_input_format(low: float, high: float, most_fraction_bits: int) -> For
 
 
 def choose_input_format(samples: Samples, *, may_clip: bool = False) -> Format:
-    """A format in which no input clips, as fine as `fraction_bits` asks and 32 bits allow.
+    """Choose a format in which no input clips, as fine as the values ask and 32 bits allow.
 
     If there is none, that is an error unless inputs `may_clip`.
     """
@@ -55,15 +55,15 @@ def choose_input_format(samples: Samples, *, may_clip: bool = False) -> Format:
         return found
     if may_clip:
         return Format(32, 0)
-    row, column = divmod(int(np.abs(samples.x).argmax()), samples.inputs)
+    value, place = samples.first_of(np.abs(samples.x) == np.abs(samples.x).max())
     raise InputError(
-        f"{samples.source}, {samples.place(row, column)}: {samples.x[row, column]:g} does not fit "
-        "in a 32-bit input. Use `scale='standard'`, or `drop` the column."
+        f"{samples.source}, {place}: {value:g} does not fit in a 32-bit input. Use "
+        "`scale='standard'`, or `drop` the column."
     )
 
 
 def weight_fraction_bits(input_format: Format, rate: float, start: Weights, spare: int = 0) -> int:
-    """Enough for the start, the rate and every step, and `spare` more than the steps need."""
+    """Return the fraction bits for the start, the rate and every step, with `spare` for steps."""
     return max(
         input_format.fraction_bits + fraction_bits(np.array([[rate]])) + spare,
         fraction_bits(np.array(start, dtype=np.float64).reshape(-1, 1)),
@@ -71,7 +71,7 @@ def weight_fraction_bits(input_format: Format, rate: float, start: Weights, spar
 
 
 def widened(form: Format, integer_bits: int = 0, fraction_bits: int = 0) -> Format:
-    """A weight format with at least these bits, as far as 64 in all allow."""
+    """Widen a weight format to at least these bits, as far as 64 in all allow."""
     fraction = min(max(form.fraction_bits, fraction_bits), 64 - form.integer_bits)
     return Format(min(max(form.integer_bits, integer_bits), 64 - fraction), fraction)
 
@@ -85,7 +85,7 @@ def choose_weight_format(
     spare_fraction_bits: int = 0,
     margin: float = 0,
 ) -> Format:
-    """A format in which no weight overflows, whatever the order.
+    """Choose a format in which no weight overflows, whatever the order.
 
     A correction follows a score of at most the margin, so it adds at most
     (rate * radius)**2 + 2 * rate * margin to the squared length of the weights; `radius` is the
@@ -116,7 +116,7 @@ def choose_weight_format(
 
 
 def longest_sample(samples: Samples, form: Format) -> float:
-    """An upper limit on a sample's length, with its 1, after rounding and clipping."""
+    """Return an upper limit on a sample's length, with its 1, after rounding and clipping."""
     with np.errstate(over="ignore"):
         longest = math.sqrt(np.einsum("ij,ij->i", samples.x, samples.x).max())
     root = math.sqrt(samples.inputs)

@@ -13,7 +13,7 @@ from ..notebook import html_table
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
-    """How often each class was predicted as each other.
+    """A confusion table: how often each class was predicted as each other.
 
     `counts` has a row for each true class and a column for each predicted one.
     """
@@ -34,16 +34,16 @@ class Confusion:
 
     @property
     def right(self) -> int:
-        """How many got their own class."""
+        """How many samples got their own class."""
         return int(self.counts.trace())
 
     @property
     def accuracy(self) -> float:
-        """The share that got their own class."""
+        """The share of samples that got their own class."""
         return self.right / self.total
 
     def summary(self) -> dict[str, Any]:
-        """What the command prints as JSON."""
+        """Return what the command prints as JSON."""
         return {
             "test_accuracy": self.accuracy,
             "test_samples": self.total,

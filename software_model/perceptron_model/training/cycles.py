@@ -1,4 +1,4 @@
-"""Knowing a cycle: the weights have come back to those with which some pass began."""
+"""Detecting a cycle: the weights have come back to those with which some pass began."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ REMEMBERED_PASSES = 1 << 16
 
 
 class PassStarts:
-    """A digest of the weights at the start of each pass, after the `earlier` ones.
+    """A record of the weights at the start of each pass, as digests after the `earlier` ones.
 
     The digests go to a file, so that a million passes take no more memory than one.
     """
@@ -49,11 +49,12 @@ class PassStarts:
         self._weights = states[-1]
 
     def have_come_back(self) -> bool:
+        """Say whether the present weights are those with which some pass began."""
         self._digests.seek(0)
         return _digest(self._weights) in iter(lambda: self._digests.read(DIGEST_BYTES), b"")
 
     def recent(self) -> bytes:
-        """The digests that a continued run needs."""
+        """Return the latest digests, which a continued run needs."""
         size = self._digests.seek(0, 2)
         self._digests.seek(max(0, size - REMEMBERED_PASSES * DIGEST_BYTES))
         return self._digests.read()

@@ -17,19 +17,22 @@ from .schedule import Schedule
 
 Keep = Literal["last", "best", "average"]
 Weights = tuple[tuple[Fraction, ...], ...]
-"""Exact values in real units: a row per response unit, bias first."""
+"""Exact weights in real units: a row per response unit, bias first."""
 Outcome = Literal["converged", "cycle", "limit"]
 RANDOM_FRACTION_BITS = 4
 
 
 def exact_weights(raw: Array, form: Format | None) -> Weights:
-    """The values of weights that are raw in `form`, or floats where that is None."""
+    """Convert weights to fractions. They are raw in `form`, or floats if that is None."""
     value = form.value if form else Fraction
     return tuple(tuple(map(value, row)) for row in raw.tolist())
 
 
 def random_start(shape: tuple[int, int], seed: int, form: Format | None, no_bias: bool) -> Weights:
-    """Draw sixteenths from -1 up to 1, or a coarser grid's values, which no engine rounds."""
+    """Draw start weights from -1 up to 1, in sixteenths or on a coarser grid.
+
+    No engine has to round such values, so all start alike.
+    """
     steps = 2 ** min(RANDOM_FRACTION_BITS, form.fraction_bits if form else RANDOM_FRACTION_BITS)
     words = random_words(seed, "start", math.prod(shape)).reshape(shape).tolist()
     rows = [[Fraction(word % (2 * steps) - steps, steps) for word in row] for row in words]
@@ -59,8 +62,11 @@ class Checkpoint:
 
 @dataclass(frozen=True)
 class Validation:
-    """How a margin was chosen. Of the training samples that were `held_out`, it got so many
-    `right`, and a margin of 0 got so many `right_without`."""
+    """The margin that cross-validation chose, and how well it did.
+
+    Of the samples that were `held_out`, it got so many `right`, and a margin of 0 got so many
+    `right_without`.
+    """
 
     margin: float
     held_out: int
@@ -107,12 +113,12 @@ class Job:
 
     @property
     def first_weights(self) -> Weights:
-        """Where training begins: at `start`, or where the earlier run stopped."""
+        """The weights at which training begins: `start`, or where the earlier run stopped."""
         return exact_weights(self.past.last, self.past.form) if self.past else self.start
 
     @property
     def weights_scaling(self) -> Scaling | None:
-        """The scaling of what the weights weigh. Association units' answers have none."""
+        """The scaling of the values that the weights multiply. Association units have none."""
         return None if self.design.plugboard else self.samples.scaling
 
     @property
@@ -121,29 +127,29 @@ class Job:
         return self.chosen >= {"input_format", "weight_format"}
 
     def raw_start(self) -> Array:
-        """The start weights on the weight grid."""
+        """Round the start weights to the weight grid."""
         return self.design.raw_weights(self.start)
 
     def raw_first_weights(self) -> Array:
-        """Where training begins, on the weight grid."""
+        """Round `first_weights` to the weight grid."""
         return self.design.raw_weights(self.first_weights)
 
     def start_in(self, weight_format: Format) -> Weights:
-        """The start that the same options give with this weight format, whose grid a draw uses."""
+        """Return the start for this weight format, on whose grid a random one is drawn."""
         if not self.start_is_random:
             return self.start
         design = self.design
         return random_start(design.shape, self.schedule.seed, weight_format, design.no_bias)
 
     def options_for(self, input_format: Format, weight_format: Format) -> dict[str, str]:
-        """The options that turn this job's command into that of `with_formats`."""
+        """Return the options that give this job's command these formats."""
         options = {"input_format": str(input_format), "weight_format": str(weight_format)}
         if self.validation:  # in other formats, another margin might be chosen
             options["margin"] = repr(self.design.margin)
         return options
 
     def with_formats(self, input_format: Format, weight_format: Format) -> Job:
-        """The same job in other formats. They change the rule, so a saved run does not go on."""
+        """Return this job in other formats. They change the rule, so a saved run does not go on."""
         design = replace(
             self.design,
             input_format=input_format,

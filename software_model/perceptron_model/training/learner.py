@@ -31,7 +31,7 @@ class Answers:
 
     @staticmethod
     def side_by_side(units: Sequence[Answers]) -> Answers:
-        """The answers of several response units to the same samples."""
+        """Join the answers of several response units to the same samples."""
         corrected = np.hstack([unit.corrected for unit in units])
         by_sample = np.argsort(np.nonzero(corrected.T)[1], kind="stable")
         return Answers(
@@ -43,12 +43,15 @@ class Answers:
 
 
 class Learner(ABC):
-    """Holds weights and answers samples. Values are raw integers, unless `floating`."""
+    """Anything that holds weights and answers samples: a model, a simulated circuit or a board.
+
+    Values are raw integers, unless it is `floating`.
+    """
 
     name: str
     floating = False
     batch_size = 1 << 18
-    """The most samples it likes in one call. A slow learner asks for few, so progress shows."""
+    """The most samples for one call. A slow learner asks for few, so that progress shows."""
 
     def __init__(self, design: Design) -> None:
         self.design = design
@@ -59,7 +62,7 @@ class Learner(ABC):
 
     @abstractmethod
     def read(self, *, sums: bool = False) -> Array:
-        """The weights or, in a design that averages, their sums over all samples learned."""
+        """Read the weights or, in a design that averages, their sums over all samples learned."""
 
     @abstractmethod
     def present(
@@ -72,10 +75,12 @@ class Learner(ABC):
         """
 
     def skip_readback(self) -> None:  # noqa: B027
-        """Until the next load, the weights after each correction will be shown to no one."""
+        """Tell the learner that, until the next load, nobody needs the weights after each
+        correction.
+        """
 
     def omit_weights(self) -> bool:
-        """Until the next load, answer without `weights`, if that saves time. Says if it does."""
+        """Ask for answers without `weights` until the next load. Return whether it agrees."""
         return False
 
     def close(self) -> None:  # noqa: B027

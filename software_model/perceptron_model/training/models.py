@@ -7,8 +7,8 @@ Small jobs run in `floating.py` and `fixed.py` themselves. Long ones run in the 
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,42 +24,38 @@ if TYPE_CHECKING:
     from ..fast.compiled import Compiled
 
 PLAIN_UP_TO = 500_000
-"""Products that a process works out in plain Python before it loads Numba, which takes as long."""
+"""Loading Numba takes as long as this many products in plain Python, so these come first."""
 WORD_BITS, COMPILED_BITS = 63, 127
-"""What the quickest loops hold, and the widest. Every score fits those, but a vast rate may not."""
+"""The bits that the quickest loops hold, and the widest. Only a vast rate needs more."""
 
 Answer = floating.Answer | fixed.Answer
 
 
 class Model(Learner):
-    """What both models share."""
+    """A software model: the weights of every response unit, and the loops that teach them."""
 
     batch_size = 1 << 17  # what one call writes then stays in the processor's cache
-    _products, _compiles = 0, True
+    _products = 0  # worked out so far, by all models of this process
+    _compiles = True
+    _dot: Callable[..., Any]
+    _learn: Callable[..., Iterator[Answer]]
+    """`_dot` and `_learn` are those of `floating.py` or `fixed.py`."""
 
     def __init__(self, design: Design, weight_type: Any, score_type: Any, bias_input: int) -> None:
         super().__init__(design)
         self._score_type, self._bias_input = score_type, bias_input
         self._weights = np.zeros(design.shape, dtype=weight_type)
-        self._sums = np.zeros((design.responses * design.average, design.features + 1), score_type)
+        self._sums = np.zeros(design.shape if design.average else 0, score_type)
         self._table: tuple[Samples, Array, Array] | None = None
 
     @abstractmethod
     def _inputs(self, samples: Samples) -> Array:
-        """The inputs in this model's numbers."""
-
-    @abstractmethod
-    def _dot(self, weights: list[Any], x: list[Any]) -> Any:
-        """The plain model's score."""
-
-    @abstractmethod
-    def _learn(self, weights: list[Any], samples: Iterable[tuple[Any, int]]) -> Iterator[Answer]:
-        """The plain model's answers."""
+        """Convert the samples' inputs to this model's numbers."""
 
     @cached_property
     @abstractmethod
     def _compiled(self) -> Compiled:
-        """The loops that give the same answers faster."""
+        """The compiled loops, which give the same answers faster."""
 
     def load(self, weights: Array) -> None:
         self._weights[:] = np.asarray(weights).astype(self._weights.dtype)
@@ -68,7 +64,7 @@ class Model(Learner):
         self._sums[:] = 0
 
     def load_sums(self, sums: Array) -> None:
-        """Go on from earlier sums."""
+        """Set the sums for averaging to those of an earlier run."""
         self._sums[:] = sums
 
     def read(self, *, sums: bool = False) -> Array:
@@ -90,6 +86,7 @@ class Model(Learner):
         return self._each_unit(samples, order[: (erred.argmin() + 1) * pass_length], learn, 0)
 
     def _each_unit(self, samples: Samples, order: Array, learn: bool, pass_length: int) -> Answers:
+        """Present the samples to one response unit after another."""
         units = self.design.responses
         x, positives = self._as_table(samples)
         Model._products += products(self.design, len(order))
@@ -102,7 +99,10 @@ class Model(Learner):
         return parts[0] if units == 1 else Answers.side_by_side(parts)
 
     def _as_table(self, samples: Samples) -> tuple[Array, Array]:
-        """What the units weigh, and which samples are positive for each. Passes share it."""
+        """Return the values that the units weigh, and which samples are positive for each unit.
+
+        They are kept, as every pass needs the same.
+        """
         if self._table is None or self._table[0] is not samples:
             board, units = self.design.plugboard, self.design.responses
             x = board.respond(samples.x) if board else self._inputs(samples)
@@ -112,6 +112,8 @@ class Model(Learner):
     def _answer_plainly(
         self, unit: int, x: Array, positive: Array, order: Array, learn: bool, pass_length: int
     ) -> Answers:
+        """Present the samples to one response unit, in plain Python."""
+
         def samples(rows: Array) -> Iterator[tuple[list[Any], int]]:
             return (([self._bias_input, *x[i].tolist()], 1 if positive[i] else -1) for i in rows)
 
@@ -125,12 +127,13 @@ class Model(Learner):
             if not any(answer.corrected for answer in answers[first:]):
                 break
         self._weights[unit] = weights
-        for answer in answers if self.design.average else ():
-            self._sums[unit] += np.array(answer.weights, self._score_type)
+        if self.design.average:
+            for answer in answers:
+                self._sums[unit] += np.array(answer.weights, self._score_type)
         return self._answers(answers)
 
     def _answers(self, answers: list[Answer]) -> Answers:
-        """One response unit's answers as arrays."""
+        """Convert one response unit's answers to arrays."""
         weights = [answer.weights for answer in answers if answer.corrected]
         overflows = [isinstance(answer, fixed.Answer) and answer.overflow for answer in answers]
         return Answers(
@@ -143,7 +146,8 @@ class Model(Learner):
     def _answer_compiled(
         self, unit: int, x: Array, positive: Array, order: Array, learn: bool, pass_length: int
     ) -> Answers:
-        from ..fast.compiled import Work
+        """Present the samples to one response unit, in a compiled loop."""
+        from ..fast.loops import Work
 
         work = Work(x, positive, np.ascontiguousarray(order), learn, pass_length)
         sums = self._sums[unit] if learn and self.design.average else None
@@ -162,15 +166,11 @@ class FixedModel(Model):
         score_type = np.int64 if _fits(design, WORD_BITS) else object
         super().__init__(design, weight_type, score_type, design.bias_input)
         self._compiles = compiles(design)
+        self._dot = fixed.dot
+        self._learn = partial(fixed.learn, rule=design.rule, arithmetic=design.arithmetic)
 
     def _inputs(self, samples: Samples) -> Array:
         return self.design.input_format.quantize(samples.x)
-
-    def _dot(self, weights: list[int], x: list[int]) -> int:
-        return fixed.dot(weights, x)
-
-    def _learn(self, weights: list[int], samples: Iterable[tuple[Any, int]]) -> Iterator[Answer]:
-        return fixed.learn(weights, samples, self.design.rule, self.design.arithmetic)
 
     @cached_property
     def _compiled(self) -> Compiled:
@@ -188,15 +188,11 @@ class FloatModel(Model):
     def __init__(self, design: Design, rate: float) -> None:
         super().__init__(design, np.float64, np.float64, design.rule.bias_input)
         self._rate = float(rate)
+        self._dot = floating.dot
+        self._learn = partial(floating.learn, rule=design.rule, rate=self._rate)
 
     def _inputs(self, samples: Samples) -> Array:
         return samples.x
-
-    def _dot(self, weights: list[float], x: list[float]) -> float:
-        return floating.dot(weights, x)
-
-    def _learn(self, weights: list[float], samples: Iterable[tuple[Any, int]]) -> Iterator[Answer]:
-        return floating.learn(weights, samples, self.design.rule, self._rate)
 
     @cached_property
     def _compiled(self) -> Compiled:
@@ -216,16 +212,22 @@ class FloatModel(Model):
 
 
 def compiles(design: Design) -> bool:
-    """Whether the bit-exact model's numbers fit the compiled loops."""
+    """Say whether the bit-exact model's numbers for this design fit the compiled loops."""
     return _fits(design, COMPILED_BITS)
 
 
 def _fits(design: Design, bits: int) -> bool:
-    """A weight needs two bits to spare, for the test of its range."""
+    """Say whether all of a design's numbers fit in so many bits.
+
+    A weight needs two bits to spare, for the test of its range.
+    """
     widths = design.score_format.bits, design.value_bits, design.product_bits
     return max(*widths, design.weight_format.bits + 2) <= bits
 
 
 def products(design: Design, samples: int) -> int:
-    """The work of presenting so many samples, in products. A sample's own costs about eight."""
+    """Estimate the work of presenting so many samples, counted in products.
+
+    Handling a sample costs about as much as eight products.
+    """
     return samples * design.responses * (design.features + 8)

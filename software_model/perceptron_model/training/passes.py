@@ -22,7 +22,7 @@ from .run import Run
 from .scoring import confusion, load_weights, score, unsettled
 
 Progress = Callable[[int, int], None]
-"""Called now and then with the samples presented and the corrections made so far."""
+"""A function that is told, now and then, the samples presented and the corrections made."""
 
 HEAD_ROWS = 64
 BATCH_WEIGHTS = 1 << 21
@@ -30,7 +30,10 @@ BATCH_WEIGHTS = 1 << 21
 
 
 class Training:
-    """One job on one learner. Iterate to watch it batch by batch; `finish` gives the `Run`."""
+    """The training of one learner on one job.
+
+    Iterate over it to watch it batch by batch. `finish` gives the `Run`.
+    """
 
     def __init__(
         self,
@@ -70,6 +73,7 @@ class Training:
         return self._batches
 
     def finish(self) -> Run:
+        """Train to the end, and sum up the run."""
         for _ in self:
             pass
         job, learner = self.job, self.learner
@@ -119,6 +123,7 @@ class Training:
         return state.last, 0 if saw_clean_pass else self._errors()
 
     def _train(self) -> Iterator[Batch]:
+        """Make passes until one is clean or the limit is reached, and set the outcome."""
         job, learner, count = self.job, self.learner, len(self.job.samples)
         schedule = job.schedule
         if job.keep == "average" and schedule.max_passes * count > 1 << SUM_EXTRA_BITS:
@@ -156,7 +161,7 @@ class Training:
             self.outcome = "cycle"
 
     def _begin(self) -> Array:
-        """Load the start, and what an earlier run kept. Return the weights as digests want them."""
+        """Load the start weights and an earlier run's state. Return the weights as loaded."""
         job, learner, past = self.job, self.learner, self.job.past
         if past and past.best is not None:
             form, best = self._weight_format, self._own(past.best)
@@ -168,7 +173,7 @@ class Training:
         return learner.read().astype(np.float64 if learner.floating else np.int64)
 
     def _own(self, values: Array) -> Array:
-        """Values from the job's past, which may be another engine's, in this learner's numbers."""
+        """Convert values from the earlier run, on any engine, to this learner's numbers."""
         assert self.job.past
         theirs, ours = self.job.past.form, self._weight_format
         if ours is None:
@@ -177,17 +182,22 @@ class Training:
         return np.array([list(map(ours.nearest, row)) for row in exact], dtype=object)
 
     def _sums(self) -> Array:
-        """Over the whole run. A circuit's sums cannot be loaded, but integers add up exactly."""
+        """Return the sums of the weights over the whole run, an earlier part included.
+
+        A circuit's sums cannot be loaded, so the earlier ones are added here. Integers add up
+        exactly.
+        """
         sums, past = self.learner.read(sums=True), self.job.past
         if past and past.sums is not None and not self.learner.floating:
             return np.asarray(sums.astype(object) + self._own(past.sums))
         return sums
 
     def _present(self, order: Array, several_passes: bool) -> Batch:
+        """Present one batch, and add it to the counts and the trace."""
         samples = self.job.samples
         before = self.learner.read() if isinstance(self.trace, SampleTrace) else None
         answers = self.learner.present(
-            samples, order, learn=True, pass_length=len(samples) * several_passes
+            samples, order, learn=True, pass_length=len(samples) if several_passes else 0
         )
         batch = Batch(samples, self.steps, order[: len(answers.scores)], answers)
         self.steps += len(answers.scores)
@@ -205,11 +215,12 @@ class Training:
         return batch
 
     def _errors(self) -> int:
+        """Count the samples that the learner's present weights get wrong."""
         samples = self.job.samples
         return self.job.design.errors(score(self.learner, samples), samples.targets)
 
     def _average(self, sums: Array) -> Array:
-        """The mean of the weights after each sample; in fixed point, to nearest, ties to even."""
+        """Return the mean weights. In fixed point they are rounded to nearest, ties to even."""
         if self.learner.floating:
             return sums / self.steps
         means = [[round(Fraction(total, self.steps)) for total in row] for row in sums.tolist()]
@@ -231,7 +242,7 @@ def train(
 
 
 def settings(job: Job, learner: Learner) -> dict[str, str]:
-    """What a trace says about its run. It holds no text of the user's."""
+    """Return the settings that a trace states at its top. They hold no text of the user's."""
     design, schedule = job.design, job.schedule
     found = {
         "engine": learner.name,
@@ -242,7 +253,7 @@ def settings(job: Job, learner: Learner) -> dict[str, str]:
         "seed": schedule.seed,
         "max-passes": schedule.max_passes,
     }
-    for name in RULE:  # the others only where they are used, as version 1 knows none of them
+    for name in RULE:  # a margin and `no_bias` are stated only where they are used
         if getattr(design, name) != getattr(Rule, name):
             found[name.replace("_", "-")] = getattr(design, name)
     if any(map(any, first := job.first_weights)):

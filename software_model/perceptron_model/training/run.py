@@ -49,7 +49,7 @@ class Run:
 
     @property
     def weights(self) -> NDArray[np.float64]:
-        """In real units, bias first. With several classes, a row for each.
+        """The kept weights in real units, bias first. With several classes, a row for each.
 
         With `scale`, they are the weights of the scaled inputs.
         """
@@ -58,7 +58,7 @@ class Run:
         return np.array(real[0] if len(real) == 1 else real, dtype=np.float64)
 
     def summary(self) -> dict[str, Any]:
-        """What the command prints as JSON."""
+        """Return what the command prints as JSON."""
         samples, design, fixed = self.job.samples, self.job.design, self.weight_format is not None
         return {
             "engine": self.engine,
@@ -80,23 +80,24 @@ class Run:
         }
 
     def to_numpy(self) -> NDArray[np.float64]:
-        """The weights in real units: a row per response unit, bias first."""
+        """Return the weights in real units: a row per response unit, bias first."""
         return np.atleast_2d(self.weights)
 
     def to_pandas(self) -> Any:
-        """The same as a DataFrame, with each unit's class and the inputs' names."""
+        """Return the weights as a DataFrame, with the classes and the inputs' names."""
         import pandas as pd
 
-        classes, names = self._margins()
+        classes, names = self._headings()
         return pd.DataFrame(self.to_numpy(), index=classes, columns=names)
 
-    def _margins(self) -> tuple[list[str], list[str]]:
+    def _headings(self) -> tuple[list[str], list[str]]:
+        """Name the rows and the columns of a table of the weights."""
         samples, design = self.job.samples, self.job.design
         names = [f"a{j + 1}" for j in range(design.features)] if design.plugboard else samples.names
         return list(samples.classes[-design.responses :]), ["bias", *names]
 
     def _repr_html_(self) -> str:
-        classes, names = self._margins()
+        classes, names = self._headings()
         rows = [
             [name, *(number_text(value, self.weight_format) for value in row)]
             for name, row in zip(classes, self.raw_weights.tolist(), strict=True)

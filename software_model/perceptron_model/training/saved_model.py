@@ -73,12 +73,12 @@ class SavedModel:
 
     @property
     def weights(self) -> NDArray[np.float64]:
-        """In real units, bias first. With several classes, a row for each."""
+        """The weights in real units, bias first. With several classes, a row for each."""
         real = np.array(self.exact_weights, dtype=np.float64)
         return real if len(real) > 1 else real.ravel()
 
     def settings(self, given: dict[str, Any]) -> dict[str, Any]:
-        """The model's rule, circuit and weights as options, under those that the user gave."""
+        """Return the model's rule, circuit and weights as options. Those `given` take priority."""
         design = self.design
         names = [*RULE, *ARITHMETIC, "core"]
         if design.core == given.get("core", design.core) == "folded":
@@ -94,11 +94,12 @@ class SavedModel:
 
 
 def layout_of(samples: Samples) -> Layout:
+    """Return the layout that the samples were read with, or else a plain one."""
     return samples.layout or Layout.plain(samples.names, samples.label)
 
 
 def fingerprint(samples: Samples) -> str:
-    """Equal for the same inputs and classes in the same order, whatever file they came from."""
+    """Hash the samples' inputs, classes and order, so that a saved run knows its own data."""
     digest = hashlib.sha256(samples.targets.astype("<i8").tobytes())
     for first in range(0, len(samples), 4096):
         digest.update((samples.x[first : first + 4096] + 0.0).astype("<f8").tobytes())

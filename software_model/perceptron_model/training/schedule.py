@@ -17,12 +17,14 @@ Order = Literal["given", "reversed", "shuffle", "random"]
 
 @lru_cache(maxsize=2)
 def _repeated(samples: int, direction: int, count: int) -> Array:
-    """A long run asks for the same order again and again. Callers leave it unchanged."""
+    """Make `count` passes in a fixed order. The array is shared, so callers leave it unchanged."""
     return np.tile(np.arange(samples)[::direction], count)
 
 
 @dataclass(frozen=True)
 class Schedule:
+    """The order of the samples in each pass, and the limit on passes."""
+
     order: Order = "given"
     seed: int = 0
     max_passes: int = 100
@@ -41,7 +43,7 @@ class Schedule:
         return self.order in ("given", "reversed")
 
     def passes(self, samples: int, first: int, count: int) -> Array:
-        """The sample indices of `count` passes, end to end. `first` counts from 0."""
+        """Return the sample indices of `count` passes, end to end. `first` counts from 0."""
         if self.repeats:
             return _repeated(samples, 1 if self.order == "given" else -1, count)
         words = random_words(self.seed, "order", count * samples, skip=first * samples)

@@ -12,7 +12,7 @@ from .learner import Learner
 
 
 def score(learner: Learner, samples: Samples) -> Array:
-    """Every sample's scores under the learner's present weights, without learning."""
+    """Score every sample with the learner's present weights, without learning."""
     order, size = np.arange(len(samples)), learner.batch_size
     parts = (order[first : first + size] for first in range(0, len(order), size))
     return np.concatenate([learner.present(samples, part, learn=False).scores for part in parts])
@@ -28,18 +28,18 @@ def load_weights(learner: Learner, weights: Weights) -> None:
 
 
 def confusion(learner: Learner, samples: Samples) -> Confusion:
-    """How the learner's present weights classify the samples."""
+    """Classify the samples with the learner's present weights, and count the results."""
     predictions = learner.design.predictions(score(learner, samples))
     return Confusion.of(samples.classes, samples.targets, predictions)
 
 
 def unsettled(learner: Learner, samples: Samples) -> list[int]:
-    """The response units that would still be corrected for some sample."""
+    """List the response units that would still be corrected for some sample."""
     design, scores = learner.design, score(learner, samples)
     real = float if learner.floating else design.score_format.value
 
     def corrects(unit: int, y: int) -> bool:
-        """If any sample of this label is corrected, the one that scores worst is."""
+        """Say whether any sample with this label is corrected. Only the worst needs trying."""
         own = y * scores[samples.labels(unit) == y, unit]
         return len(own) > 0 and design.rule.corrects(y, real(y * own.min()))
 

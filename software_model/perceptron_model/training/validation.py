@@ -24,7 +24,7 @@ MULTIPLES = 1 / 16, 1 / 4, 1, 4, 16
 
 
 def choose_margin(job_with: Callable[[float], Job]) -> Validation:
-    """The margin that gets the most held-out samples right; of equals, the smallest.
+    """Choose the margin that gets the most held-out samples right; of equals, the smallest.
 
     `job_with` plans the same run for any margin. After a coarse search, half and twice the best
     margin are tried too.
@@ -47,7 +47,7 @@ def choose_margin(job_with: Callable[[float], Job]) -> Validation:
 
 
 def score_step(job: Job) -> float:
-    """How far a correction moves its own sample's score, on average: rate times |x|**2."""
+    """Return how far a correction moves its own sample's score, on average: rate * |x|**2."""
     board = job.design.plugboard
     x = board.respond(job.samples.x) if board else job.samples.x
     with np.errstate(over="ignore"):
@@ -58,7 +58,7 @@ def score_step(job: Job) -> float:
 
 
 def held_out_folds(samples: Samples, seed: int) -> list[Array]:
-    """A mask for each fold. The samples are dealt out class by class, so folds are alike."""
+    """Make a mask for each fold. The samples are dealt out class by class, so folds are alike."""
     shuffled = np.argsort(random_words(seed, "folds", len(samples)), kind="stable")
     dealt = shuffled[np.argsort(samples.targets[shuffled], kind="stable")]
     dealt = dealt[np.bincount(samples.targets)[samples.targets[dealt]] > 1]  # one must stay in

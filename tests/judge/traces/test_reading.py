@@ -19,8 +19,8 @@ FIRST = (FIXTURES / "version-1.csv").read_text()
 def test_stored_files_read_back_to_the_same_text(version):
     path = FIXTURES / f"version-{version}.csv"
     trace = read_trace(path)
-    assert trace.version == version
-    assert list(trace.lines()) == path.read_text().splitlines()
+    assert trace.version == 5
+    assert list(trace.lines()) == ["# perceptron-trace 5", *path.read_text().splitlines()[1:]]
 
 
 def test_values_are_in_real_units():
@@ -56,7 +56,7 @@ def test_a_cut_anywhere_shows(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("trace 1", "trace 5", "version 5, and this release reads versions up to 4. Upgrade"),
+        ("trace 1", "trace 6", "version 6, and this release reads versions up to 5. Upgrade"),
         ("trace 1", "trace one", "version is not a number"),
         ("# perceptron-trace 1\n", "", "Only `diff` reads bare tables"),
         ("# outcome: converged\n", "", "cut short"),
