@@ -1,4 +1,4 @@
-"""`perceptron diff`."""
+"""The command `perceptron diff`, which compares two traces."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`perceptron exercise`."""
+"""The command `perceptron exercise`, which sets each student a task to work by hand."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from ..api import exercise as api
-from ..classroom.exercises.sheets import KEYS, SHEETS
-from ..learning.wording.words import describe_rule, plural
+from ..classroom.exercises.drawing import CORRECTIONS, INPUTS, LARGEST, POINTS
+from ..classroom.wording import describe_exercise
 from ..options import PassOptions, RuleOptions
 from .flags import flags, force_option, json_option
 from .printing import print_json
@@ -22,7 +22,7 @@ from .printing import print_json
 @click.option("--names", metavar="FILE", help="Or a class list, with a name on each line.")
 @click.option(
     "--corrections",
-    default=api.CORRECTIONS,
+    default=CORRECTIONS,
     metavar="FEWEST-MOST",
     help="How many corrections a task takes.",
 )
@@ -32,10 +32,10 @@ from .printing import print_json
 @click.option(
     "--points",
     type=int,
-    help=f"The samples in a task.  [default: --inputs + 2, at least {api.POINTS}]",
+    help=f"The samples in a task.  [default: --inputs + 2, at least {POINTS}]",
 )
-@click.option("--inputs", default=api.INPUTS, help="The inputs of a sample.")
-@click.option("--largest", default=api.LARGEST, help="No input is further from 0 than this.")
+@click.option("--inputs", default=INPUTS, help="The inputs of a sample.")
+@click.option("--largest", default=LARGEST, help="No input is further from 0 than this.")
 @flags(RuleOptions, but=["seed"])
 @click.option("--seed", type=int, help="Which tasks are drawn.  [default: a secret one]")
 @flags(PassOptions, but=["max_passes", "keep"])
@@ -52,15 +52,5 @@ def exercise(out: Path, as_json: bool, **options: Any) -> None:
     result = api.exercise(out, **options)
     if as_json:
         print_json(result.summary())
-        return
-    count, job = len(result.assignments), result.assignments[0].job
-    kind = "separable" if options["separable"] else "not separable"
-    click.echo(
-        f"Tasks     {count:,}, each of {plural(len(job.samples), 'point')}, {kind}, with "
-        f"{options['corrections']} corrections\n"
-        f"Rule      {describe_rule(job)}\n"
-        f"Seed      {result.seed}, which makes these tasks and their keys again\n"
-        f"Hand out  {out / 'students'}: a sheet and an empty table for each\n"
-        f"Or print  {out / SHEETS}\n"
-        f"Keep      {out / 'keys'}: a trace for each, and {Path(KEYS).name} to print"
-    )
+    else:
+        click.echo(describe_exercise(result, options["separable"], options["corrections"]))

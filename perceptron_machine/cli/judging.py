@@ -38,5 +38,5 @@ def protect_design(rtl: Iterable[str], ports: str | None) -> None:
 
 
 def verdict_json(verdict: Verdict) -> dict[str, Any]:
-    """A verdict's summary, with options spelt as flags."""
+    """Return the JSON object of a verdict, with options spelt as flags in its messages."""
     return verdict.reworded(in_flags).summary()

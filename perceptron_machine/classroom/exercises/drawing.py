@@ -21,6 +21,9 @@ from ...judge.traces.task import Task, Worked
 from ...learning.planning.settings import make_job
 from .tasks import Assignment
 
+CORRECTIONS, POINTS, INPUTS, LARGEST = "4-8", 4, 2, 4
+"""The defaults of the options that shape a task."""
+
 LIMITS = {"inputs": (1, 6), "points": (2, 12), "largest": (1, 99)}
 MOST_PASSES = 20
 LARGEST_START = 2
@@ -51,6 +54,20 @@ class Shape:
                 f"There are only {room} different points. Raise `largest` or `inputs`."
             )
 
+    @staticmethod
+    def of(
+        corrections: int | str | Sequence[int],
+        separable: bool,
+        points: int | None,
+        inputs: int,
+        largest: int,
+    ) -> Shape:
+        """Make the shape that the options of `exercise` ask for."""
+        if points is None:
+            points = max(POINTS, inputs + 2)  # a line separates almost any fewer points
+        fewest, most = _correction_range(corrections)
+        return Shape(fewest, most, bool(separable), points, inputs, largest)
+
     @property
     def usual_passes(self) -> int:
         """Enough for the corrections, and for a separable task's clean pass."""
@@ -75,7 +92,7 @@ class Shape:
             raise InputError("A line separates any two points. Raise `points` to 3 or more.")
 
 
-def correction_range(corrections: int | str | Sequence[int]) -> tuple[int, int]:
+def _correction_range(corrections: int | str | Sequence[int]) -> tuple[int, int]:
     text = "-".join(map(str, np.ravel(corrections)))
     found = re.fullmatch(r" *([0-9]{1,4}) *(?:(?:-|\.\.|,|:|to) *([0-9]{1,4}))? *", text)
     fewest, most = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)

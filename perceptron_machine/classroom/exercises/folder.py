@@ -18,6 +18,8 @@ from ...judge.traces.bare import BareOptions
 from ...judge.traces.hand import HandTable
 from ...judge.traces.table import Table
 from ...judge.traces.text import TraceText, lines_of, open_trace
+from ...options import Settings
+from .drawing import Shape, draw_assignments
 from .sheets import exercise_files
 from .tasks import CODE, Assignment, Exercise, files_of
 
@@ -36,9 +38,19 @@ class _Record(_Version):
     tasks: tuple[Assignment, ...]
 
 
-def drawn_in_secret(
-    draw: Callable[[int], Sequence[Assignment]], out: PathLike
-) -> Sequence[Assignment]:
+def set_exercise(
+    students: dict[str, str], shape: Shape, settings: Settings, out: OutputFolder
+) -> Exercise:
+    """Draw a task of this shape for each student, and write the exercise into a folder."""
+
+    def draw(seed: int | None) -> Sequence[Assignment]:
+        return draw_assignments(students, shape, {**settings, "seed": seed})
+
+    assignments = draw(settings["seed"]) if "seed" in settings else _draw_in_secret(draw, out.path)
+    return _write_exercise(assignments, out)
+
+
+def _draw_in_secret(draw: Callable[[int], Sequence[Assignment]], out: Path) -> Sequence[Assignment]:
     """Draw tasks by a seed that no one can guess, or by the folder's if that keeps its tasks."""
     if Path(out, RECORD).is_file():
         earlier = read_exercise(out)
@@ -48,7 +60,7 @@ def drawn_in_secret(
     return draw(secrets.randbits(SEED_BITS))
 
 
-def write_exercise(assignments: Sequence[Assignment], out: OutputFolder) -> Exercise:
+def _write_exercise(assignments: Sequence[Assignment], out: OutputFolder) -> Exercise:
     """Write the exercise. Tasks that are there may have been handed out, so their keys stay."""
     earlier = read_exercise(out.path).assignments if (out.path / RECORD).is_file() else ()
     kept = {(task.student, task.code) for task in assignments}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -31,6 +32,9 @@ from .submissions import (
 )
 from .waves import last_clocks
 
+TIME_LIMIT = 60.0
+"""The seconds for which one submission may run, unless the teacher gives another limit."""
+
 OWN_MAP = "ports.toml"
 MOST_WAVE_BYTES = 20_000_000
 STANDING_STILL = {"HDL": 5.0, "Python": 15.0}
@@ -49,6 +53,12 @@ class Homework:
     how: Submission
     seconds: float
     trust: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 < self.seconds < math.inf:
+            raise InputError(
+                f"`time_limit` must be a number of seconds above 0, not {self.seconds}."
+            )
 
     def limits(self, kind: str) -> Limits:
         standing_still = STANDING_STILL[kind] * max(1, self.seconds / 60)

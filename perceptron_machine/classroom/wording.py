@@ -1,0 +1,69 @@
+"""The sentences that the commands `exercise` and `grade` print."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from ..learning.wording.words import describe_rule, plural, printable
+from .exercises.sheets import KEYS, SHEETS
+from .exercises.tasks import Exercise
+from .gradebook.folder import FEEDBACK, SHEET, WORKBOOK
+from .gradebook.grades import Grade, Gradebook
+from .gradebook.sheet import slip_in_words
+
+MOST_LETTERS = 200
+
+
+def describe_exercise(exercise: Exercise, separable: bool, corrections: str) -> str:
+    """Say what tasks were set, and which files to hand out, to print and to keep."""
+    out, job = exercise.folder, exercise.assignments[0].job
+    points = plural(len(job.samples), "point")
+    kind = "separable" if separable else "not separable"
+    return (
+        f"Tasks     {len(exercise.assignments):,}, each of {points}, {kind}, with "
+        f"{corrections} corrections\n"
+        f"Rule      {describe_rule(job)}\n"
+        f"Seed      {exercise.seed}, which makes these tasks and their keys again\n"
+        f"Hand out  {out / 'students'}: a sheet and an empty table for each\n"
+        f"Or print  {out / SHEETS}\n"
+        f"Keep      {out / 'keys'}: a trace for each, and {Path(KEYS).name} to print"
+    )
+
+
+def describe_grade(grade: Grade, in_flags: Callable[[str], str]) -> str:
+    """Say whether one submission passed, and if not, why. `in_flags` spells options as flags."""
+    line = f"{'PASS' if grade.passed else 'FAIL'}  {grade.name}"
+    if grade.student:
+        line += f" ({grade.student})"
+    why = slip_in_words(grade) or in_flags(grade.reason)
+    if len(why) > MOST_LETTERS:
+        why = f"{why[:MOST_LETTERS]}..."
+    if why:
+        line += f": {why}"
+    lines = [line]
+    if grade.left_out:
+        lines.append(f"      not marked: {', '.join(grade.left_out)}")
+    return "\n".join(map(printable, lines))
+
+
+def describe_class(book: Gradebook, out: Path | None) -> str:
+    """Sum up how the class did, and say what was written into the folder `out`."""
+    passed = sum(one.passed for one in book.submissions)
+    lines = ["", f"Passed   {passed:,} of {len(book.submissions):,}"]
+    if slips := Counter(one.mistake for one in book.submissions if one.mistake):
+        lines.append("Slips    " + ", ".join(f"{name} ({n})" for name, n in slips.most_common()))
+    if book.missing:
+        lines.append(f"Missing  {'; '.join(book.missing)}")
+    if book.not_marked:
+        lines.append(f"Not marked, as they are no tables: {'; '.join(book.not_marked)}")
+    if book.not_run:
+        lines.append(f"Not run  {'; '.join(book.not_run)}")
+    for student, names in book.duplicates.items():
+        lines.append(f"Twice    the task of {student} is answered by {' and '.join(names)}")
+    if out is None:
+        lines.append("Add --out DIR for a grade sheet, and a page of feedback for each.")
+    else:
+        lines.append(f"Wrote    {out / SHEET}, {WORKBOOK}, and a page for each in {out / FEEDBACK}")
+    return "\n".join(map(printable, lines))
