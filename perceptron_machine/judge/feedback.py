@@ -1,4 +1,4 @@
-"""A verdict on a user's own design, as text for the person who wrote it."""
+"""The sentences that tell a user the verdict on their own design."""
 
 from __future__ import annotations
 
@@ -10,15 +10,22 @@ from .designs.verdict import Fault, Verdict
 from .slips.worked_solution import aligned
 
 BEFORE_THE_RUN_ENDS = 2
-"""The checks of the ports and of the data's run, which a comparison has told of already."""
+"""The number of checks that the table of a run has already reported: the ports and the data."""
 
 
 def describe_verdict(
     verdict: Verdict, vcd: PathLike | None = None, *, beside_run: bool = False
 ) -> str:
-    """With `beside_run`, it follows the table of the run. `vcd` is the waveform of a fault."""
+    """Say what is wrong with a design, or that it passed, and what was not checked.
+
+    `vcd` is the file that holds a fault's waveform. With `beside_run`, the text is to follow the
+    table of the run, and does not repeat it.
+    """
     if verdict.fault:
-        lines = [*_fault_lines(verdict.fault), *filter(None, [verdict.diagnosis]), *verdict.notes]
+        lines = _fault_lines(verdict.fault)
+        if verdict.diagnosis:
+            lines.append(verdict.diagnosis)
+        lines += verdict.notes
         if vcd is not None:
             lines.append(f"{printable(str(vcd))} ends with the clocks that show this.")
     elif beside_run:
@@ -35,7 +42,7 @@ def describe_verdict(
 
 
 def _fault_lines(fault: Fault) -> list[str]:
-    """The message, the working, and both values one above the other."""
+    """Lay out a fault: its message, the worked solution, and the two values one above the other."""
     rows = [*fault.working.given, *fault.working.steps] if fault.working else []
     if fault.circuit and fault.model:
         width = max(len(fault.circuit), len(fault.model))

@@ -1,4 +1,5 @@
-"""A small task for each student, to be worked by hand.
+"""Setting each student a small task of their own, to be worked by hand.
 
-`drawing` makes the tasks, `sheets` their files, and `folder` writes those and reads them back.
+`students` reads the class list, and `drawing` draws the `tasks`. `sheets` makes their files, and
+`folder` writes those and reads them back.
 """

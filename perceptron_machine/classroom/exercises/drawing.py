@@ -1,4 +1,4 @@
-"""Drawing tasks at random until each student has one that is as long as was asked."""
+"""Drawing tasks at random, until each student has one that takes as many corrections as asked."""
 
 from __future__ import annotations
 
@@ -28,12 +28,16 @@ LIMITS = {"inputs": (1, 6), "points": (2, 12), "largest": (1, 99)}
 MOST_PASSES = 20
 LARGEST_START = 2
 PATIENCE = 3_000
-"""So many draws in a row without a new task mean that there are too few to find."""
+"""The search for tasks gives up after this many draws in a row that give no new one."""
 
 
 @dataclass(frozen=True)
 class Shape:
-    """What every task is like. Inputs are whole numbers from -`largest` to `largest`."""
+    """The size and the difficulty that all the tasks of an exercise share.
+
+    A task takes from `fewest` to `most` corrections. It has so many `points`, each of so many
+    `inputs`, which are whole numbers from -`largest` to `largest`.
+    """
 
     fewest: int
     most: int
@@ -49,7 +53,8 @@ class Shape:
                 raise InputError(
                     f"`{name}` must be from {low} to {high}, not {getattr(self, name)}."
                 )
-        if self.points > (room := (2 * self.largest + 1) ** self.inputs):
+        room = (2 * self.largest + 1) ** self.inputs
+        if self.points > room:
             raise InputError(
                 f"There are only {room} different points. Raise `largest` or `inputs`."
             )
@@ -70,19 +75,20 @@ class Shape:
 
     @property
     def usual_passes(self) -> int:
-        """Enough for the corrections, and for a separable task's clean pass."""
+        """The default number of passes: enough for the corrections, and for a last, clean pass."""
         if self.separable:
             return min(max(5, self.most // 2 + 1), MOST_PASSES)
         return min(max(3, -(-self.most // self.points)), self.most, MOST_PASSES)
 
     def check_fits(self, passes: int, no_bias: bool) -> None:
-        """Refuse what no draw could give."""
+        """Refuse a request that no task could meet in so many passes."""
         if passes > MOST_PASSES:
             raise InputError(
                 f"`max_passes` is at most {MOST_PASSES} for work by hand, not {passes}."
             )
-        if self.fewest > (room := self.points * (passes - self.separable)):
-            clean = ", of which the last is clean," * self.separable
+        room = self.points * (passes - 1 if self.separable else passes)
+        if self.fewest > room:
+            clean = ", of which the last is clean," if self.separable else ""
             raise InputError(
                 f"{passes} passes{clean} over {self.points} points hold at most {room} "
                 f"corrections, not {self.fewest}. Lower `corrections`, or raise `points` or "
@@ -93,6 +99,7 @@ class Shape:
 
 
 def _correction_range(corrections: int | str | Sequence[int]) -> tuple[int, int]:
+    """Read the option `corrections`, such as 6, "4-8" or (4, 8), as the fewest and the most."""
     text = "-".join(map(str, np.ravel(corrections)))
     found = re.fullmatch(r" *([0-9]{1,4}) *(?:(?:-|\.\.|,|:|to) *([0-9]{1,4}))? *", text)
     fewest, most = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
@@ -105,8 +112,12 @@ def _correction_range(corrections: int | str | Sequence[int]) -> tuple[int, int]
 
 
 def draw_assignments(students: dict[str, str], shape: Shape, options: Any) -> list[Assignment]:
-    """No two have the same points or answers. A longer list leaves the first tasks as they are."""
+    """Draw a task for each student, so that no two have the same points or the same answers.
+
+    With the same seed, a longer class list leaves the first students' tasks as they are.
+    """
     random_start = str(options.get("init")).lower() == "random"
+    # The rule and the order do not depend on the points, so they are planned once, on stand-ins.
     blank = Samples(np.ones((2, shape.inputs)), np.array([0, 1]))
     job = make_job(blank, {"max_passes": shape.usual_passes} | options)
     shape.check_fits(job.schedule.max_passes, job.design.no_bias)
@@ -125,6 +136,7 @@ def draw_assignments(students: dict[str, str], shape: Shape, options: Any) -> li
 
 
 def _good_tasks(model: Task, shape: Shape, random_start: bool, wanted: int) -> Iterator[Task]:
+    """Yield different random tasks that fit the shape, until no more are found."""
     taken: set[object] = set()
     found = misses = 0
     for number in count():
@@ -136,17 +148,23 @@ def _good_tasks(model: Task, shape: Shape, random_start: bool, wanted: int) -> I
             taken |= {points, answers}
             found, misses = found + 1, 0
             yield task
-        elif (misses := misses + 1) == PATIENCE:
-            raise _too_few(shape, model.schedule.max_passes, found, wanted)
+        else:
+            misses += 1
+            if misses == PATIENCE:
+                raise _too_few(shape, model.schedule.max_passes, found, wanted)
 
 
 def _drawn(model: Task, shape: Shape, random_start: bool, number: int) -> Task:
-    """Separable points get their labels from a line, and the others by chance."""
+    """Draw random task number `number`, which takes its rule and its order from `model`.
+
+    Separable points get their labels from a random line, and other points get them by chance.
+    """
     size = (shape.points + 2) * (shape.inputs + 1)
     words = random_words(model.schedule.seed, "drawing", size, skip=number * size)
     line, start, *rows = words.reshape(-1, shape.inputs + 1).tolist()
 
     def within(largest: int, words: list[int]) -> list[int]:
+        """Turn random words into whole numbers from -`largest` to `largest`."""
         return [word % (2 * largest + 1) - largest for word in words]
 
     x = [within(shape.largest, row[1:]) for row in rows]
@@ -160,23 +178,26 @@ def _drawn(model: Task, shape: Shape, random_start: bool, number: int) -> Task:
 
 
 def _if_suitable(task: Task, shape: Shape) -> list[Worked]:
-    """The task worked out, or nothing."""
+    """Return a task's worked steps if it fits the shape, and else an empty list."""
     if len(set(map(tuple, task.x))) < shape.points or len(set(task.targets)) < 2:
         return []
     worked, corrections = [], 0
     for one in task.work():
         worked.append(one)
-        if (corrections := corrections + one.step.corrected[0]) > shape.most:
+        corrections += one.step.corrected[0]
+        if corrections > shape.most:
             return []
     if corrections < shape.fewest or (task.outcome(worked) == "converged") != shape.separable:
         return []
     # A run may only be slow to converge, or may end with a point on the line. So prove it.
     labels = 2 * np.array(task.targets) - 1
     points = Points(np.array(task.x, dtype=float), labels, bias_input=task.right.bias_input)
-    return worked if isinstance(separate(points), Certificate) != shape.separable else []
+    is_separable = not isinstance(separate(points), Certificate)
+    return worked if is_separable == shape.separable else []
 
 
 def _too_few(shape: Shape, passes: int, found: int, wanted: int) -> InputError:
+    """Return the error that says that too few different tasks were found, and what to change."""
     kind = "separable" if shape.separable else "not separable"
     some = f"Only {found} different tasks of the {wanted} were" if found else "No task was"
     span = " to ".join(map(str, sorted({shape.fewest, shape.most})))

@@ -1,4 +1,4 @@
-"""An exercise's folder: writing it, reading it back, and finding the task that a table answers."""
+"""Writing an exercise's folder, reading it back, and finding the task that a table answers."""
 
 from __future__ import annotations
 
@@ -27,14 +27,18 @@ RECORD = "keys/exercise.json"
 VERSION = 1
 MOST_LINES = 2_000
 SEED_BITS = 53
-"""These are too many to search, and as many as a JSON number holds in every language."""
+"""A secret seed has this many bits: too many to search, and few enough for any JSON reader."""
 
 
 class _Version(msgspec.Struct):
+    """The version of an exercise's record, which is read first, as a newer record may not parse."""
+
     perceptron_exercise: int
 
 
 class _Record(_Version):
+    """The contents of keys/exercise.json: its version, and every student's task."""
+
     tasks: tuple[Assignment, ...]
 
 
@@ -51,7 +55,11 @@ def set_exercise(
 
 
 def _draw_in_secret(draw: Callable[[int], Sequence[Assignment]], out: Path) -> Sequence[Assignment]:
-    """Draw tasks by a seed that no one can guess, or by the folder's if that keeps its tasks."""
+    """Draw the tasks from a seed that no one can guess.
+
+    If the folder holds this exercise already, its seed is used again, so that its tasks stay the
+    same.
+    """
     if Path(out, RECORD).is_file():
         earlier = read_exercise(out)
         assignments = draw(earlier.seed)
@@ -61,7 +69,10 @@ def _draw_in_secret(draw: Callable[[int], Sequence[Assignment]], out: Path) -> S
 
 
 def _write_exercise(assignments: Sequence[Assignment], out: OutputFolder) -> Exercise:
-    """Write the exercise. Tasks that are there may have been handed out, so their keys stay."""
+    """Write an exercise's files.
+
+    Refuse to replace a task, which may have been handed out already.
+    """
     earlier = read_exercise(out.path).assignments if (out.path / RECORD).is_file() else ()
     kept = {(task.student, task.code) for task in assignments}
     for task in earlier:
@@ -77,20 +88,22 @@ def _write_exercise(assignments: Sequence[Assignment], out: OutputFolder) -> Exe
 
 
 def is_exercise(path: PathLike) -> bool:
-    """Whether this is an exercise's folder, or its folder of keys."""
+    """Return whether a path is an exercise's folder, or the folder of keys inside one."""
     return _record_in(path).is_file()
 
 
 def holds_keys(folder: PathLike) -> bool:
+    """Return whether a folder is the one that holds an exercise's keys."""
     return Path(folder, Path(RECORD).name).is_file()
 
 
 def _record_in(folder: PathLike) -> Path:
+    """Return the path of exercise.json, given an exercise's folder or its folder of keys."""
     return Path(folder, Path(RECORD).name if holds_keys(folder) else RECORD)
 
 
 def read_exercise(folder: PathLike) -> Exercise:
-    """Each student's task. Its `job` is what their table is marked against."""
+    """Read each student's task back from the folder that `exercise` wrote."""
     path = _record_in(folder)
     if not path.is_file():
         raise InputError(
@@ -115,9 +128,9 @@ def read_exercise(folder: PathLike) -> Exercise:
 
 
 def assignment_for(exercise: Exercise, path: PathLike) -> Assignment:
-    """The task that a table answers: by its code, or else its points, or else the file's name.
+    """Find the task that a student's table answers: by its code, its points, or its file's name.
 
-    So a copy of another student's table is found as that student's, whatever it is called.
+    They are tried in that order, so a copy of another student's table is found as that student's.
     """
     with open_trace(path) as source:
         lines = list(islice(lines_of(source), MOST_LINES))
@@ -141,7 +154,7 @@ def assignment_for(exercise: Exercise, path: PathLike) -> Assignment:
 
 
 def _with_points(tasks: Sequence[Assignment], name: str, lines: list[str]) -> list[Assignment]:
-    """The tasks that have each point where the table first shows it. One point is too few."""
+    """Return the tasks that have all the points which a table shows. It must show at least two."""
     points: dict[int, tuple[object, ...]] = {}
     try:
         text = TraceText(name, lines)
@@ -150,17 +163,16 @@ def _with_points(tasks: Sequence[Assignment], name: str, lines: list[str]) -> li
                 points.setdefault(row.marks["sample"], tuple(row.inputs.values()))
     except InputError:
         pass  # marking reports what is wrong with the table
-    return [
-        task
-        for task in tasks
-        if len(points) > 1 and points.items() <= dict(enumerate(task.points, 1)).items()
-    ]
+    if len(points) < 2:
+        return []
+    return [task for task in tasks if points.items() <= dict(enumerate(task.points, 1)).items()]
 
 
 def _with_name(tasks: Sequence[Assignment], path: Path) -> list[Assignment]:
-    """Those whose stem or name is in the file's name or, failing that, in its folder's."""
+    """Return the tasks whose student is named in a file's name, or else in its folder's name."""
 
     def words(text: str) -> str:
+        """Join the words of a text as in -ada-lovelace-, so that only whole words can match."""
         return "-" + "-".join("".join(c if c.isalnum() else " " for c in fold(text)).split()) + "-"
 
     for name in words(path.stem), words(path.parent.name):

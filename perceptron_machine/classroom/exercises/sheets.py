@@ -1,4 +1,4 @@
-"""The files of an exercise: for each student a sheet and an empty table, and apart, the keys."""
+"""Making an exercise's files: a sheet, an empty table and a key for each student."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ SHEETS, KEYS = "all-sheets.html", "keys/all-keys.html"
 
 
 def exercise_files(assignments: Sequence[Assignment]) -> dict[str, str]:
+    """Return the text of every sheet, empty table and key, by its path in the exercise's folder."""
     files, sheets, keys = {}, [], []
     for one in assignments:
         names, key = files_of(one), exact_trace(one.job)
@@ -36,7 +37,10 @@ def _text(value: Any) -> str:
 
 
 def _sheet(one: Assignment) -> dict[str, Any]:
-    """Every table has room for all of the passes allowed, so that its length tells nothing."""
+    """Return the values that the page template needs for one student's sheet.
+
+    The table has rows for all the passes allowed, so that its length gives nothing away.
+    """
     job, task = one.job, Task.on_paper(one.job)
     inputs = [f"x{j + 1}" for j in range(job.samples.inputs)]
     weights = [f"w{j}" for j in range(len(inputs) + 1)]
@@ -60,11 +64,13 @@ def _sheet(one: Assignment) -> dict[str, Any]:
 
 
 def _empty_table(sheet: dict[str, Any]) -> str:
+    """Return the CSV that a student fills in, with the task's code on its first line."""
     rows = map(",".join, [sheet["columns"], *sheet["rows"]])
     return "\n".join([f"# exercise: {sheet['task'].code}", *rows, ""])
 
 
 def _answers(one: Assignment) -> dict[str, Any]:
+    """Return the values that turn a student's sheet into its key: rows and result."""
     task = Task.on_paper(one.job)
     worked = list(task.work())
     start, *rows = _sheet(one)["rows"]

@@ -1,4 +1,4 @@
-"""The class list, and a name for each student's files."""
+"""Reading the class list, and naming each student's files."""
 
 from __future__ import annotations
 
@@ -22,7 +22,10 @@ HEADINGS = re.compile(r"((first|last|given|family|full|sur|student)[ _]?)?(name|
 
 
 def class_list(students: int | None, names: Sequence[str] | PathLike | None) -> dict[str, str]:
-    """Each student's name, and the stem of their files' names."""
+    """Return the stem of each student's file names, such as 01-ada, by the student's name.
+
+    Give either the number of `students`, or their `names` as a list or a file.
+    """
     if (students is None) == (names is None):
         raise InputError("Give either `students`, their number, or `names`, the class list.")
     if names is None:
@@ -34,13 +37,12 @@ def class_list(students: int | None, names: Sequence[str] | PathLike | None) -> 
     _check_count(len(listed))
     seen = set()
     for name in listed:
-        if not name or fold(name) in seen:
-            what = (
-                f"{quoted(name)} twice. Add an initial or a number to one"
-                if name
-                else "an empty name. Remove it"
+        if not name:
+            raise InputError("`names` has an empty name. Remove it.")
+        if fold(name) in seen:
+            raise InputError(
+                f"`names` has {quoted(name)} twice. Add an initial or a number to one."
             )
-            raise InputError(f"`names` has {what}.")
         seen.add(fold(name))
     return {
         name: _stem(number, name)
@@ -54,11 +56,15 @@ def _check_count(count: int | None) -> None:
 
 
 def _numbers(count: int) -> list[str]:
+    """Return the numbers from 1 to `count`, padded with zeros so that files sort in order."""
     return [str(k).zfill(max(2, len(str(count)))) for k in range(1, count + 1)]
 
 
 def _names_in(path: PathLike) -> list[str]:
-    """A name on each row. Its cells are joined, less those under a heading for something else."""
+    """Read the students' names from a text file, a CSV or a workbook, with a student on each row.
+
+    A row's cells are joined into one name, except those under a heading that is not a name's.
+    """
     with open_source(path) as source:
         lines = lines_of(source, "a class list", lambda line: _is_heading(re.split("[,;]", line)))
         text = "\n".join(line.rstrip("\r\n") for line in lines if not line.startswith("#"))
@@ -68,7 +74,8 @@ def _names_in(path: PathLike) -> list[str]:
     except csv.Error as error:
         raise InputError(f"{path} is not a class list: {error}. Put a name on each line.") from None
     others = set[int]()
-    for number in [k for k, row in enumerate(rows) if _is_heading(row)][:1]:
+    number = next((k for k, row in enumerate(rows) if _is_heading(row)), None)
+    if number is not None:
         others = {k for k, cell in enumerate(rows[number]) if cell and not _is_heading([cell])}
         rows = rows[number + 1 :]
     names = (", ".join(c for k, c in enumerate(row) if c and k not in others) for row in rows)
@@ -78,10 +85,14 @@ def _names_in(path: PathLike) -> list[str]:
 
 
 def _is_heading(row: Sequence[str]) -> bool:
+    """Return whether a row has a heading for names, such as "Name" or "Surname"."""
     return any(HEADINGS.fullmatch(fold(cell)) for cell in row)
 
 
 def _stem(number: str, name: str) -> str:
-    """The number in front keeps names apart that a file system would not."""
+    """Return the stem of a student's file names, such as 01-ada-lovelace.
+
+    The number keeps apart names that a file system would take for the same.
+    """
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name).lower())
     return "-".join([number, *words])[:STEM_LENGTH].rstrip("-")

@@ -1,4 +1,4 @@
-"""An exercise: its students, each with a task of their own."""
+"""An `Exercise` holds an `Assignment` for each student: a small task of their own."""
 
 from __future__ import annotations
 
@@ -17,12 +17,15 @@ from perceptron_model.training.job import Job
 from ...learning.planning.settings import make_job
 
 CODE = re.compile(r"\btask-[0-9a-f]{10}\b", re.IGNORECASE)
-"""It begins with a word, so that no spreadsheet takes it for a number or a date."""
+"""The pattern of a task's code. It begins with a word, so no spreadsheet reads it as a number."""
 
 
 @dataclass(frozen=True)
 class Assignment:
-    """One student's task. `stem` names its files, and `settings` are options of `run`."""
+    """One student's task in an exercise.
+
+    `stem` names its files, and `settings` are `run`'s options.
+    """
 
     student: str
     stem: str
@@ -32,12 +35,13 @@ class Assignment:
 
     @property
     def code(self) -> str:
-        """Stands on the sheet and in the table, and tells this task from any other."""
+        """The code that identifies this task, and that is printed on its sheet and in its table."""
         content = repr((self.points, self.labels, sorted(self.settings.items())))
         return f"task-{hashlib.sha256(content.encode()).hexdigest()[:10]}"
 
     @cached_property
     def job(self) -> Job:
+        """The task as a job that `run` takes, and that the student's table is marked against."""
         settings: Any = self.settings
         samples = Samples(np.array(self.points), np.array(self.labels), source=self.code)
         return make_job(samples, settings)
@@ -56,7 +60,7 @@ class Exercise:
         return self.assignments[0].job.schedule.seed
 
     def summary(self) -> dict[str, Any]:
-        """What the command prints as JSON."""
+        """Return the exercise as `--json` prints it."""
         return {
             "folder": str(self.folder),
             "seed": self.seed,
@@ -75,7 +79,7 @@ class Exercise:
 
 
 def files_of(assignment: Assignment) -> dict[str, str]:
-    """Students get the first two."""
+    """Return the paths of a task's sheet, empty table and key, within the exercise's folder."""
     return {
         "sheet": f"students/{assignment.stem}.html",
         "table": f"students/{assignment.stem}.csv",

@@ -1,5 +1,8 @@
-"""Grading a class.
+"""Grading what a class has handed in.
 
-`handed_in` finds what each submission is, `marking` judges one, and `workers` all of them, within
-limits. `grades` holds the results, and `folder` writes their `sheet` and pages, with `waves`.
+`grading`      is the entry point.
+`submissions`  finds the submissions, and the files to judge in each.
+`marking`      marks one submission, and `workers` marks them all on every core.
+`grades`       holds the results.
+`folder`       writes them: the grade `sheet`, and pages of feedback that draw `waves`.
 """

@@ -1,4 +1,4 @@
-"""The folder of results: the grade sheet, and a page of feedback for each submission."""
+"""Writing the folder of results: the grade sheet, and a page of feedback for each submission."""
 
 from __future__ import annotations
 
@@ -21,30 +21,33 @@ from .sheet import Mark, as_csv, as_workbook, rows_of
 
 SHEET, WORKBOOK, FEEDBACK = "grades.csv", "grades.xlsx", "feedback"
 MARKS = ".marks.json"
-"""The marks are kept here as well as in the sheets, so that a later run can add to them."""
+"""This file keeps the rows of the grade sheet, so that a later run can add to them."""
 STEM_LENGTH = 60
 
 
 def is_results(folder: Path) -> bool:
-    """Whether `grade` wrote its results into this folder."""
+    """Return whether `grade` wrote its results into this folder."""
     return (folder / FEEDBACK).is_dir() and (folder / SHEET).is_file()
 
 
 def is_result(file: Path) -> bool:
-    """Whether a file is an earlier marking's sheet or feedback."""
+    """Return whether a file is a grade sheet or a page of feedback from an earlier marking."""
     if file.name in (SHEET, WORKBOOK):
         return is_results(file.parent)
     return file.parent.name == FEEDBACK and is_results(file.parent.parent)
 
 
 def may_be_a_copy(file: Path) -> bool:
-    """Whether a file is placed and named as a teacher's copy of the sheet would be."""
+    """Return whether a file's name and place suggest a teacher's own copy of the grade sheet."""
     is_named_so = file.name.startswith(Path(SHEET).stem) and file.suffix in (".csv", ".xlsx")
     return is_named_so and is_results(file.parent)
 
 
 def check_results(out: OutputFolder, exercise: str) -> None:
-    """Refuse, before any marking, a sheet that is changed, open, or for another `exercise`."""
+    """Refuse a folder whose grade sheet is changed, is open, or belongs to other homework.
+
+    `exercise` is the code of the exercise's first task, or "" if the homework is not an exercise.
+    """
     out.check([SHEET, WORKBOOK, MARKS])
     if any(mark.exercise != exercise for mark in _earlier_marks(out) if mark.task):
         raise InputError(
@@ -53,7 +56,7 @@ def check_results(out: OutputFolder, exercise: str) -> None:
 
 
 def add_results(book: Gradebook, out: OutputFolder, exercise: str) -> list[Mark]:
-    """Add the marks to those in the folder, and return them all.
+    """Add a class's grades to the folder's sheet and feedback, and return every row of the sheet.
 
     A submission that was marked before gets its new mark in place of the old one.
     """
@@ -81,6 +84,7 @@ def add_results(book: Gradebook, out: OutputFolder, exercise: str) -> list[Mark]
 
 
 def _earlier_marks(out: OutputFolder) -> list[Mark]:
+    """Read the rows that earlier markings left in the folder of results."""
     path = out.path / MARKS
     try:
         return msgspec.json.decode(path.read_bytes(), type=list[Mark]) if path.exists() else []
@@ -89,13 +93,16 @@ def _earlier_marks(out: OutputFolder) -> list[Mark]:
 
 
 def _path_from(folder: Path, path: Path) -> str:
-    """The path from the folder, which still holds after both have been moved together."""
+    """Return a path relative to the folder, so that it still holds if both are moved together."""
     start, end = folder.absolute(), path.absolute()
     return Path(os.path.relpath(end, start) if end.drive == start.drive else end).as_posix()
 
 
 def _place(mark: Mark, marks: list[Mark]) -> Mark:
-    """Put a mark among the others: in place of its earlier one, or else under a name of its own."""
+    """Put a row into the grade sheet, and return it with its name and its page of feedback.
+
+    It replaces the same submission's earlier row. A new submission gets a name that no other has.
+    """
     for number, earlier in enumerate(marks):
         # A teacher may save one student's table over another's, as both are called Book1.xlsx.
         if earlier.path == mark.path and earlier.student in ("", mark.student):
@@ -110,7 +117,7 @@ def _place(mark: Mark, marks: list[Mark]) -> Mark:
 
 
 def _free_page(name: str, taken: Collection[str]) -> str:
-    """A page for a submission. No two differ only in case, which some disks ignore."""
+    """Choose a file name for a page of feedback that is not `taken`, in any case."""
     stem = re.sub(r"[\W_]+", "-", name).strip("-")[:STEM_LENGTH] or "submission"
     page, copies = f"{FEEDBACK}/{stem}.html", 1
     while page.casefold() in taken:

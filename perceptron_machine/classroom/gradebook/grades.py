@@ -1,4 +1,4 @@
-"""`Grade`: how one submission did. `Gradebook`: how the class did."""
+"""The results of grading: a `Grade` for each submission, and a `Gradebook` for the class."""
 
 from __future__ import annotations
 
@@ -14,12 +14,13 @@ from .waves import Clocks
 
 @dataclass(frozen=True)
 class Grade:
-    """`name` is as much of the `path` as tells it from the others. `files` are those judged,
-    and `left_out` the others in its folder.
+    """The result of marking one submission.
 
-    `kind` is Verilog, VHDL, Python, MyHDL or table, or None if it holds none of these. A table may
-    have one slip that was `carried_forward` and, in an exercise, answers the task of a `student`.
-    `vcd` is the waveform of a fault, and `clocks` its end.
+    `name` is as much of its `path` as tells it from the others. `kind` is Verilog, VHDL, Python,
+    MyHDL, table or None. `files` were judged, and the other files in its folder were `left_out`.
+
+    A table may have one slip that was `carried_forward`. In an exercise, it answers the task of
+    `student`. `vcd` is the waveform of a fault, and `clocks` holds its last clocks.
     """
 
     name: str
@@ -39,17 +40,21 @@ class Grade:
 
     @property
     def mistake(self) -> str | None:
-        """The known slip that reproduces it exactly, if just one does."""
+        """The name of the known slip that reproduces the submission, if exactly one does."""
         return self.verdict.mistake
 
     @property
     def reason(self) -> str:
-        """Why it failed, on one line. A compiler's first complaint follows its colon."""
-        first, _, rest = (self.verdict.fault.message if self.verdict.fault else "").partition("\n")
+        """The reason why the submission failed, on one line, or "" if it passed."""
+        if not self.verdict.fault:
+            return ""
+        first, _, rest = self.verdict.fault.message.partition("\n")
+        # "It does not compile:" says little, so the compiler's first complaint is added.
         complaint = rest.strip().partition("\n")[0]
         return f"{first} {complaint}".strip() if first.endswith(":") else first
 
     def summary(self) -> dict[str, Any]:
+        """Return the grade as `--json` prints it."""
         return {
             "name": self.name,
             "path": str(self.path),
@@ -63,11 +68,12 @@ class Grade:
 
 @dataclass(frozen=True)
 class Gradebook:
-    """`submissions` are in the order given. `task` says what they were marked against.
+    """The results of marking a class: a grade for each of its `submissions`, in the order given.
 
-    `students` is an exercise's class list, and `in_sheet` those who have a mark in the grade sheet,
-    perhaps from an earlier run. `not_marked` are the files that lay among the tables and are none.
-    `not_run` are the programs that this system could not confine, and `why_not_run` says why.
+    `task` says what they were marked against. `students` is an exercise's class list, and
+    `in_sheet` holds those with a mark in the grade sheet, perhaps from an earlier run. `not_marked`
+    are the files among an exercise's tables that are not tables. `not_run` are the programs that
+    this system could not confine, and `why_not_run` says why.
     """
 
     submissions: tuple[Grade, ...]
@@ -91,7 +97,7 @@ class Gradebook:
 
     @property
     def duplicates(self) -> dict[str, list[str]]:
-        """For each student whose task is answered more than once, those submissions' names."""
+        """The names of submissions that answer the same task, by that task's student."""
         counts = Counter(one.student for one in self.submissions)
         return {
             student: [one.name for one in self.submissions if one.student == student]
@@ -100,13 +106,13 @@ class Gradebook:
         }
 
     def reworded(self, words: Callable[[str], str]) -> Gradebook:
-        """With `words` applied to each text that may name an option."""
+        """Return a copy with the function `words` applied to each text that may name an option."""
         grades = (replace(one, verdict=one.verdict.reworded(words)) for one in self.submissions)
         why_not_run = self.why_not_run and words(self.why_not_run)
         return replace(self, submissions=tuple(grades), why_not_run=why_not_run)
 
     def summary(self) -> dict[str, Any]:
-        """What the command prints as JSON."""
+        """Return the results as `--json` prints them."""
         return {
             "passed": self.passed,
             "submissions": [one.summary() for one in self.submissions],

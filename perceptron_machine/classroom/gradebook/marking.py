@@ -1,4 +1,4 @@
-"""Marking one submission. Whatever is wrong with it ends in its grade."""
+"""Marking one submission. Whatever is wrong with it goes into its grade, and is not raised."""
 
 from __future__ import annotations
 
@@ -38,15 +38,20 @@ TIME_LIMIT = 60.0
 OWN_MAP = "ports.toml"
 MOST_WAVE_BYTES = 20_000_000
 STANDING_STILL = {"HDL": 5.0, "Python": 15.0}
-"""The seconds, out of each minute of the time limit, after which a program counts as hanging.
-Python's first answer waits for whatever it imports."""
+"""A program counts as hanging after this many seconds without an answer.
+
+They grow in proportion with a time limit of over a minute. Python gets longer, as its first answer
+waits for whatever it imports.
+"""
 
 
 @dataclass(frozen=True)
 class Homework:
-    """What was set: one job for all, or an exercise. `how` is a submission without its files.
+    """The task that a class was set, and the settings by which its work is marked.
 
-    Programs run in a sandbox, unless the teacher has chosen to `trust` them.
+    `task` is one job for all, or an exercise. `settings` is a `Submission` without files, and
+    `seconds` is the time limit. Programs run in a sandbox, unless the teacher has chosen to `trust`
+    them.
     """
 
     task: Job | Exercise
@@ -61,11 +66,13 @@ class Homework:
             )
 
     def limits(self, kind: str) -> Limits:
+        """Return the time limits for a submission of this kind, "HDL" or "Python"."""
         standing_still = STANDING_STILL[kind] * max(1, self.seconds / 60)
         return Limits(standing_still, total_seconds=self.seconds, compile_seconds=self.seconds)
 
 
 def mark(homework: Homework, name: str, path: Path) -> Grade:
+    """Mark the submission at `path`: a table, a program, or a folder that holds one."""
     grade = Grade(name, path, None, Verdict(name))
     try:
         work = work_in(path)
@@ -77,7 +84,9 @@ def mark(homework: Homework, name: str, path: Path) -> Grade:
             return _mark_table(homework, grade, only_table(work.files))
         if isinstance(homework.task, Exercise):
             raise InputError(f"An exercise is answered by a table, and this is {work.kind}.")
-        kind = "Python" if work.kind == "Python" else "VHDL" if work.is_vhdl else "Verilog"
+        kind = work.kind
+        if kind == "HDL":
+            kind = "VHDL" if work.is_vhdl else "Verilog"
         grade = replace(grade, kind=kind)
         if homework.trust:
             return _mark_program(homework, homework.task, grade, work)
@@ -87,10 +96,12 @@ def mark(homework: Homework, name: str, path: Path) -> Grade:
 
 
 def failed(grade: Grade, message: str) -> Grade:
+    """Return the grade as a failure with this message, for work that could not be judged."""
     return replace(grade, verdict=Verdict(grade.name, fault=Fault("build", message)))
 
 
 def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
+    """Mark a table against the homework's job or, in an exercise, against its own task."""
     if homework.how.block:
         raise InputError(f"A table cannot stand for a {homework.how.block}. Hand in its code.")
     job, student = homework.task, None
@@ -120,6 +131,7 @@ def _mark_confined(homework: Homework, job: Job, grade: Grade) -> Grade:
 
 
 def _mark_program(homework: Homework, job: Job, grade: Grade, work: Work) -> Grade:
+    """Judge a submission in HDL or Python, and keep the waveform of its fault for the feedback."""
     submission, limits = replace(homework.how, files=work.files), homework.limits(work.kind)
     has_own_map = not submission.ports and (grade.path / OWN_MAP).is_file()
     if has_own_map:
@@ -150,7 +162,11 @@ def _mark_program(homework: Homework, job: Job, grade: Grade, work: Work) -> Gra
 
 
 def _design(submission: Submission, path: Path, *, is_vhdl: bool) -> Submission:
-    """`engine` and `include` are for those in the class whose language they fit."""
+    """Fit the class's settings to one design in HDL, and choose the files to compile.
+
+    A class may mix languages, so `engine` and `include` are dropped where they do not suit this
+    one.
+    """
     if is_vhdl != (submission.engine == "ghdl"):
         submission = replace(submission, engine="auto")
     if not path.is_dir():

@@ -1,4 +1,4 @@
-"""The grade sheet, as CSV and as a workbook. No name or message becomes a formula."""
+"""The grade sheet, as CSV and as a workbook. No student's text in it can become a formula."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ MISSING, NOT_MARKED = "missing", "not marked"
 
 
 def slip_in_words(grade: Grade) -> str:
-    """The known slips that fit, or what else is known of the kind of fault."""
+    """Return the slips that explain a failed submission in a few words, or ""."""
     if grade.verdict.slips:
         return " or ".join(grade.verdict.slips)
     return "one slip, carried forward" if grade.carried_forward else ""
@@ -25,9 +25,9 @@ def slip_in_words(grade: Grade) -> str:
 
 @dataclass(frozen=True)
 class Mark:
-    """A submission's row in the sheet. Its `path` and its `page` start from the sheet's folder.
+    """One submission's row in the grade sheet. `path` and `page` start from the sheet's folder.
 
-    `exercise` tells an exercise from any other: it is the code of its first task.
+    `exercise` identifies the exercise that it answers, by the code of that exercise's first task.
     """
 
     name: str
@@ -45,7 +45,7 @@ class Mark:
 
     @staticmethod
     def of(grade: Grade, path: str, task: str) -> Mark:
-        """The row of a submission that was marked against `task`."""
+        """Make the row of a submission that was marked against `task`."""
         return Mark(
             name=printable(grade.name),
             path=printable(path),
@@ -61,12 +61,15 @@ class Mark:
 
     @staticmethod
     def not_marked(name: str, path: str) -> Mark:
-        """The row of a file that was handed in, and is no work that can be marked."""
+        """Make the row of a file that was handed in, but was not marked."""
         return Mark(printable(name), printable(path), NOT_MARKED)
 
 
 def rows_of(marks: Sequence[Mark], students: Sequence[str]) -> list[list[str]]:
-    """The names of the columns, a row for each mark, and one for each student without."""
+    """Lay out the grade sheet: its headings, a row for each submission, and the missing students.
+
+    Columns that would say nothing about this class are left out.
+    """
     by_student = defaultdict(list)
     for mark in marks:
         if mark.student:
@@ -96,21 +99,28 @@ def rows_of(marks: Sequence[Mark], students: Sequence[str]) -> list[list[str]]:
         unused.add("marked against")
     columns = [name for name in rows[0] if name not in unused]
     rows += [{"student": name, "result": MISSING} for name in students if name not in by_student]
-    return [columns, *([printable(row.get(name, "")) for name in columns] for row in rows)]
+    cells = [[printable(row.get(name, "")) for name in columns] for row in rows]
+    return [columns, *cells]
 
 
 def as_csv(rows: list[list[str]]) -> bytes:
-    """With the mark by which Excel knows UTF-8. All is quoted, as some split at semicolons."""
+    """Write the grade sheet as a CSV that Excel opens correctly.
+
+    It starts with the mark by which Excel knows UTF-8. Every cell is quoted, as some spreadsheets
+    split at semicolons.
+    """
     out = io.StringIO()
-    cells = (
-        ["'" * cell.lstrip().startswith(FORMULA_STARTS) + cell for cell in row] for row in rows
-    )
-    csv.writer(out, quoting=csv.QUOTE_ALL).writerows(cells)
+    csv.writer(out, quoting=csv.QUOTE_ALL).writerows(map(_never_a_formula, row) for row in rows)
     return out.getvalue().encode("utf-8-sig")
 
 
+def _never_a_formula(cell: str) -> str:
+    """Put an apostrophe before a cell that a spreadsheet would otherwise run as a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) else cell
+
+
 def as_workbook(rows: list[list[str]]) -> bytes:
-    """Every cell is text, so that 007 keeps its zeros and 1-2 is no date."""
+    """Write the grade sheet as xlsx. Every cell is text, so 007 and 1-2 stay as they are."""
     import openpyxl
 
     book, out = openpyxl.Workbook(), io.BytesIO()

@@ -1,4 +1,4 @@
-"""What was handed in: a name for each submission, and which of a folder's files are the work."""
+"""Finding the submissions among what was handed in, and the files to judge in each."""
 
 from __future__ import annotations
 
@@ -22,17 +22,18 @@ from .folder import is_result, is_results, may_be_a_copy
 MOST_FILE_BYTES, MOST_FILES = 5_000_000, 2_000
 TABLE_SUFFIXES = ".csv", ".tsv", ".txt", ".xlsx", ".xls"
 NOT_WORK = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|venv")
-"""What editors, archives and Python leave behind."""
+"""Files and folders with these names are left by editors, archives and Python, and are ignored."""
 INSTEAD = {
     ".zip": "Unpack it, and give its folder.",
     ".ipynb": "Export the notebook as a script, which ends in .py.",
     **dict.fromkeys((".ods", ".numbers"), "Save it as xlsx or CSV."),
 }
+"""Files with these endings cannot be marked. Each has advice on what to hand in instead."""
 
 
 @dataclass(frozen=True)
 class Work:
-    """A submission's files of one `kind`: HDL, Python or table."""
+    """The files to judge in one submission, and their `kind`: "HDL", "Python" or "table"."""
 
     kind: str
     files: Sequence[Path]
@@ -45,9 +46,11 @@ class Work:
 def submissions_in(
     given: Sequence[Path], *, one_for_each_table: bool
 ) -> tuple[dict[str, Path], dict[str, Path]]:
-    """The submissions by name, and the files among an exercise's tables that are none.
+    """Return the submissions among the given paths, by name, and also the files that are not work.
 
-    An earlier marking's results were not handed in, and nor were an exercise's keys.
+    A file or a folder is one submission. With `one_for_each_table`, as in an exercise, each table
+    in a folder is one, and the folder's other files are the second result. An earlier marking's
+    results and an exercise's keys are skipped.
     """
     paths, others = [], set()
     for path in given:
@@ -74,13 +77,15 @@ def submissions_in(
 
 
 def _named(paths: Sequence[Path]) -> dict[str, Path]:
-    """Each by its path from the folder that holds them all. One that is given twice counts once."""
+    """Name each submission by its path from the folder that holds them all, without repeats."""
     whole = {Path(os.path.abspath(path)): path for path in paths}  # noqa: PTH100
     root = os.path.commonpath([path.parent for path in whole])
     return {path.relative_to(root).as_posix(): given for path, given in whole.items()}
 
 
 def files_in(folder: Path) -> list[Path]:
+    """List the files in a folder and below it, without hidden ones or earlier results."""
+
     def walk() -> Iterator[Path]:
         for place, folders, files in os.walk(folder):
             folders[:] = [name for name in folders if not NOT_WORK.fullmatch(name)]
@@ -93,24 +98,25 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def _is_teachers(file: Path) -> bool:
+    """Return whether a file is an earlier marking's result, or a copy of its grade sheet."""
     return is_result(file) or (may_be_a_copy(file) and not _is_trace(file))
 
 
 def left_out_of(path: Path, judged: Collection[str]) -> tuple[str, ...]:
-    """The files in a submission's folder that were not judged."""
+    """Return the files in a submission's folder that were not judged."""
     if not (judged and path.is_dir()):
         return ()
     return tuple(f.relative_to(path).as_posix() for f in files_in(path) if f.name not in judged)
 
 
 def _is_table(path: Path) -> bool:
-    """Whether a file is a table. A .txt may be a note, so it must have a trace's columns."""
+    """Return whether a file is a table. A .txt may be a note, so it must have a trace's columns."""
     suffix = path.suffix.lower()
     return _is_trace(path) if suffix == ".txt" else suffix in TABLE_SUFFIXES
 
 
 def work_in(path: Path) -> Work:
-    """Of a folder, its design in HDL, or else its Python, or else its table."""
+    """Choose the files to judge in a submission: its HDL, or else Python, or else tables."""
     files = files_in(path) if path.is_dir() else [path]
     suffixes = {file: file.suffix.lower() for file in files}
     design = list[Path]()
@@ -149,7 +155,7 @@ def check_self_contained(path: Path, work: Work) -> None:
 
 
 def is_within(path: Path, place: Path) -> bool:
-    """Whether a path is the place or lies under it, once links are followed."""
+    """Return whether a path is `place` or lies under it, once links are followed."""
     return path.resolve().is_relative_to(place.resolve())
 
 
@@ -165,6 +171,7 @@ def private_copy(path: Path, folder: Path) -> Path:
 
 
 def check_sizes(files: Sequence[Path]) -> None:
+    """Refuse any file that is too large to be a student's work."""
     for path in files:
         if path.stat().st_size > MOST_FILE_BYTES:
             raise InputError(
@@ -174,7 +181,10 @@ def check_sizes(files: Sequence[Path]) -> None:
 
 
 def only_table(files: Sequence[Path]) -> Path:
-    """Of several, the one that has a trace's columns. The others may be the data."""
+    """Choose the table to mark among a submission's files: the one that has a trace's columns.
+
+    The others may hold the data. Two traces are refused.
+    """
     traces = [path for path in files if len(files) == 1 or _is_trace(path)] or files[:1]
     if len(traces) > 1:
         raise InputError(
@@ -185,21 +195,23 @@ def only_table(files: Sequence[Path]) -> Path:
 
 
 def _is_trace(path: Path) -> bool:
+    """Return whether a file has a row that names a trace's columns."""
     with suppress(InputError), open_trace(path) as source:
         return bool(TraceText(path.name, lines_of(source)).header)
     return False
 
 
 def without_strays(submission: Submission) -> Submission:
-    """Less the files whose modules the top does not use, such as a testbench of any name."""
+    """Drop a design's files whose modules the top module does not use, such as a testbench."""
     sources = submission.sources()
     used, modules = {sources.top}, sources.modules
-    while more := {
-        name
-        for name in modules.keys() - used
-        if any(re.search(rf"\b{re.escape(name)}\b", modules.get(user, "")) for user in used)
-    }:
-        used |= more
+    unread = [sources.top]
+    while unread:  # follow the names in each used module's code to the modules that it uses
+        code = modules.get(unread.pop(), "")
+        for name in modules.keys() - used:
+            if re.search(rf"\b{re.escape(name)}\b", code):
+                used.add(name)
+                unread.append(name)
     defined = {path: replace(sources, files=(path,)).modules.keys() for path in sources.files}
     kept = [path for path, names in defined.items() if not names or names & used]
     tops = [path for path in kept if sources.top in defined[path]]

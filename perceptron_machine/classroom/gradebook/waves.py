@@ -1,4 +1,4 @@
-"""The last clocks of a fault's waveform, for a page to draw."""
+"""Reading the last clocks of a fault's waveform, for a page of feedback to draw."""
 
 from __future__ import annotations
 
@@ -24,27 +24,38 @@ IN_ORDER = (
     *("load", "load_address", "load_data", "done", "score", "prediction", "corrected", "overflow"),
     "weights",
 )
+"""The signals of a design with a port map are drawn in the order of these keys."""
 
 Shown = tuple[str, Format | None, int]
-"""A signal's name, the format of its words if they are numbers, and how many it holds."""
+"""A signal to draw: its name, the format of its words if they are numbers, and how many it holds.
+"""
 
 
 @dataclass(frozen=True)
 class Clocks:
-    """Each signal's value just before each rising edge, from number `first` on, and after the
-    last. A bit is 0 or 1, and anything else is text."""
+    """The values of some signals in the last clocks of a waveform, from clock number `first` on.
+
+    Each value is from just before a rising edge, but the last is from the end. A bit is 0 or 1, and
+    anything else is text.
+    """
 
     first: int
     signals: dict[str, list[int | str]]
 
 
 def last_clocks(vcd: Path, design: Design, submission: Submission) -> Clocks | None:
-    """None for a block without a clock, or for a waveform that a hang has cut short."""
+    """Read the last few clocks of a design's waveform, with its numbers in real units.
+
+    The result is None for a block without a clock, or for a waveform that a hang has cut short.
+    """
     given = submission.ports or PortMap("")
     with suppress(InputError), vcd.open("rb") as file:
         wave = Wave(vcd.name, file)
         clock = _find(wave, "clk") or _find(wave, given.get("clock", "clk").lstrip("!~"))
-        shown = [(one, s) for one in _wanted(design, submission) if (s := _find(wave, one[0]))]
+        shown = []
+        for wanted in _wanted(design, submission):
+            if signal := _find(wave, wanted[0]):
+                shown.append((wanted, signal))
         del shown[MOST_SIGNALS:]
         if clock and shown:
             edges = wave.edges(clock, [signal for _, signal in shown])
@@ -58,12 +69,14 @@ def last_clocks(vcd: Path, design: Design, submission: Submission) -> Clocks | N
 
 
 def _find(wave: Wave, name: str) -> Signal | None:
+    """Find a design's signal in a waveform, under any name that a bench may give it."""
     with suppress(InputError):
         return wave.find(f"dut.{name}") or wave.find(flat_name(name)) or wave.find(name)
     return None
 
 
 def _wanted(design: Design, submission: Submission) -> Iterator[Shown]:
+    """Yield a design's signals to draw: a block's ports, those in its port map, or our own."""
     given, x, w = submission.ports, design.input_format, design.weight_format
     if submission.block:
         block = BLOCKS[submission.block](design)
@@ -80,7 +93,8 @@ def _wanted(design: Design, submission: Submission) -> Iterator[Shown]:
         for key in IN_ORDER:
             names = given.names(key)
             words = counts.get(key, 1) if len(names) == 1 else 1
-            words *= -1 if given.get("packing") == "high-first" else 1
+            if given.get("packing") == "high-first":
+                words = -words
             yield from ((name.lstrip("!~"), numbers.get(key), words) for name in names)
     else:
         ours = {
@@ -95,13 +109,21 @@ def _wanted(design: Design, submission: Submission) -> Iterator[Shown]:
 
 
 def _text(value: Value, bits: int, form: Format | None, words: int) -> int | str:
-    """With a negative number of `words`, the first is in the high bits."""
+    """Return a signal's value as it is drawn: a bit, X, or its words in real units.
+
+    A negative number of `words` means that the first word is in the high bits.
+    """
     if not isinstance(value, int):
         return "X"
-    if bits == 1 or form is None:
-        return value if bits == 1 else str(value)
+    if bits == 1:
+        return value
+    if form is None:
+        return str(value)
     each = max(1, bits // abs(words))
-    parts = [value >> k * each & (1 << each) - 1 for k in range(abs(words))]
-    parts = parts[:: 1 if words > 0 else -1]
+    parts = [(value >> (k * each)) % 2**each for k in range(abs(words))]
+    if words < 0:
+        parts.reverse()
     texts = [form.text(to_signed(part, each) if form.signed else part) for part in parts]
-    return ", ".join(texts[:MOST_WORDS] + ["…"] * (len(texts) > MOST_WORDS))
+    if len(texts) > MOST_WORDS:
+        texts[MOST_WORDS:] = ["…"]
+    return ", ".join(texts)

@@ -1,4 +1,4 @@
-"""Marking a class on every core, in processes that one submission's appetite cannot bring down."""
+"""Marking a class on every core, in worker processes with limits on memory and file size."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ MEMORY_BYTES, WRITTEN_BYTES = 2 * 10**9, 200 * 10**6
 
 
 def mark_all(homework: Homework, submissions: Mapping[str, Path]) -> Iterator[Grade]:
-    """In the order given, each as soon as it is there."""
+    """Mark the submissions in parallel, and yield their grades in order as they become ready."""
     from joblib import Parallel, cpu_count, delayed
 
     workers = max(2, min(cpu_count(), len(submissions)))  # joblib would run one in this process
@@ -36,6 +36,10 @@ def mark_all(homework: Homework, submissions: Mapping[str, Path]) -> Iterator[Gr
 
 
 def _mark(homework: Homework, name: str, path: Path, pid: int, cwd: Path, scratch: Path) -> Grade:
+    """Mark one submission in a worker process. A crash fails only that submission.
+
+    `pid` and `cwd` are those of the process that asked for the marking.
+    """
     try:
         with ExitStack() as stack:
             if os.getpid() != pid:  # inside another pool's worker, joblib starts no processes
@@ -53,8 +57,10 @@ def _mark(homework: Homework, name: str, path: Path, pid: int, cwd: Path, scratc
 
 @contextmanager
 def _limited(scratch: Path) -> Iterator[None]:
-    """Every program that the worker starts inherits its limits. joblib keeps workers for its next
-    caller, so all is put back."""
+    """Limit the memory and the file size of this process, and of every program that it starts.
+
+    Its temporary files go into `scratch`. All is put back afterwards, as joblib reuses its workers.
+    """
     with ExitStack() as stack:
         stack.callback(setattr, tempfile, "tempdir", tempfile.tempdir)
         tempfile.tempdir = str(scratch)

@@ -1,7 +1,11 @@
 """Judging a submission in Python. Its code is only ever run in a child process.
 
-`reading` finds what is to be judged without running it. A plain function is called by `child`, in
-the ways that `shapes` lists, on the cases of `trials`. A MyHDL block is simulated by `myhdl_child`.
+`reading` finds what is to be judged, without running it.
+
+`functions` judges a plain function or class: `shapes` says how to call it, and `trials` with what.
+`function_blocks` judges a function as one block. `running` starts the `child` that calls either.
+
+`myhdl_blocks` judges a MyHDL block. `myhdl_child` simulates it, and `myhdl_bench` talks to that.
 """
 
 from __future__ import annotations
@@ -31,12 +35,16 @@ _IN_PYTHONS_WORDS = {
     "The circuit prints": "The program prints",
     "prints and never waits": "prints and never ends",
 }
+"""The child is run as a simulator is, so messages about it are reworded to fit a program."""
 
 
 def judge_python(
     submission: Submission, job: Job, *, limits: Limits, vcd: PathLike | None = None
 ) -> Verdict:
-    """As `judge` does for HDL. `top` names the function, class or block. `vcd` is for a fault."""
+    """Judge a submission in Python: a function, a class or a MyHDL block.
+
+    The submission's `top` names the one to judge. `vcd` gets the waveform of a MyHDL block's fault.
+    """
     engine, timeout = "python", Timeout(limits)
     try:
         entry = find_entry(as_paths(submission.files), submission.named_top, submission.block)

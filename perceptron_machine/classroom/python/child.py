@@ -1,7 +1,8 @@
-"""The child process that runs a submission. It talks as a bench does: see `Simulation`.
+"""The child process that runs a student's Python.
 
-It imports only the standard library, so that it starts at once. Run as a script, it calls a plain
-function. `setup.json` says which.
+It answers requests through files, as a simulator's bench does: see `Simulation`. It imports only
+the standard library, so that it starts at once. Run as a script, it calls the plain function that
+`setup.json` names.
 """
 
 from __future__ import annotations
@@ -27,11 +28,16 @@ WHILE_LOADING = ' This ran as the file was loaded. Put it under `if __name__ == 
 
 Setup = dict[str, Any]
 Answering = Callable[[int, str], str]
-"""From a request's number and `steps.txt` to `seen.txt`."""
+"""A function that answers one request: it takes its number and `steps.txt`, and gives `seen.txt`.
+"""
 
 
 def serve(opened: Callable[[Any, Setup], Any]) -> None:
-    """Load the submission, and answer with what the context manager `opened` makes of it."""
+    """Import the submission, and answer the parent's requests until they end.
+
+    `opened` is a context manager that takes the student's function or block, and gives the function
+    that answers one request. Any exception is reported to the parent as a fault.
+    """
     folder, output = Path.cwd(), os.dup(1)
     requests, setup = os.fdopen(os.dup(0)), json.loads(Path("setup.json").read_text())
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # so that input() cannot wait
@@ -48,10 +54,11 @@ def serve(opened: Callable[[Any, Setup], Any]) -> None:
                 os.write(output, b"@done\n")
     except BaseException as error:
         os.write(output, f"\n{FAULT} {described(error, path)}{advice}\n".encode(errors="replace"))
-    os._exit(0)  # whatever threads it has left running
+    os._exit(0)  # a normal exit would wait for any threads that the submission left running
 
 
 def _load(path: Path) -> Any:
+    """Import a student's file as a module, with its own folder on the import path."""
     sys.argv = [str(path)]
     sys.path.append(str(path.parent))
     spec = util.spec_from_file_location("submission", path)
@@ -62,11 +69,12 @@ def _load(path: Path) -> Any:
 
 
 def described(error: BaseException, path: Path) -> str:
-    """An exception on one line, with the last place in the submission that it passed."""
+    """Describe an exception on one line, with its place in the student's code."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if Path(frame.filename).is_relative_to(path.parent)]
     place = Path(own[-1].filename).name if own else path.name
-    place += f", line {own[-1].lineno}" if own and own[-1].lineno else ""
+    if own and own[-1].lineno:
+        place += f", line {own[-1].lineno}"
     if isinstance(error, KeyboardInterrupt):
         return (
             f"{place}: it was still running when it was stopped. Look for a loop that never ends."
@@ -74,11 +82,15 @@ def described(error: BaseException, path: Path) -> str:
     if isinstance(error, MemoryError):
         return f"{place}: it took more memory than a submission may have."
     said = " ".join(str(error).split())[:MOST_LETTERS].rstrip(".")
-    return f"{place}: {type(error).__name__}{': ' * bool(said)}{said}."
+    kind = type(error).__name__
+    return f"{place}: {kind}: {said}." if said else f"{place}: {kind}."
 
 
 class Alarm:
-    """Interrupts a call that has had its share of the processor, however busy the computer is."""
+    """A timer that interrupts a call which runs too long.
+
+    It counts processor time, so that a busy computer fails no one.
+    """
 
     def __init__(self) -> None:
         self._deadline: float | None = None
@@ -86,6 +98,7 @@ class Alarm:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def set(self, seconds: float | None) -> None:
+        """Interrupt the main thread after so many seconds of processor time, or never for None."""
         self._deadline = seconds and time.process_time() + seconds
 
     def _watch(self) -> None:
@@ -98,9 +111,10 @@ class Alarm:
 
 @contextmanager
 def calling(function: Any, setup: Setup) -> Iterator[Answering]:
-    """A request has `calls`, each with its arguments by name. The first that raises is the last.
+    """Give the function that answers a request by calling a student's plain function.
 
-    With `carried`, each call gets the result of the one before as that argument.
+    A request lists `calls`, each with its arguments by name. They stop at the first that raises. If
+    the request names an argument as `carried`, each call gets the previous result in that argument.
     """
     alarm, result = Alarm(), 0
 
@@ -124,7 +138,11 @@ def calling(function: Any, setup: Setup) -> Iterator[Answering]:
 
 
 def _call(function: Any, setup: Setup, arguments: dict[str, Any]) -> dict[str, Any]:
-    """The result, and what is `kept`: the arguments afterwards, and an object's attributes."""
+    """Call a student's function, or make their class and call its method, and return what it gave.
+
+    That is its `result`, and what is `kept`: the arguments that it may have changed, and the
+    object's attributes.
+    """
     if setup["arrays"]:
         arguments = {name: _as_arrays(value) for name, value in arguments.items()}
     kept = {name: arguments[name] for name in setup["changed"]}
@@ -138,6 +156,7 @@ def _call(function: Any, setup: Setup, arguments: dict[str, Any]) -> dict[str, A
 
 
 def _as_arrays(value: Any) -> Any:
+    """Turn a list into a NumPy array. In a list of pairs (x, y), each x becomes one."""
     from numpy import array
 
     match value:
@@ -149,7 +168,10 @@ def _as_arrays(value: Any) -> Any:
 
 
 def _plain(value: Any, depth: int = 2) -> Any:
-    """Numbers, and lists of them. Anything else is None."""
+    """Reduce a student's value to numbers and lists of them, for JSON.
+
+    Anything else becomes None.
+    """
     if hasattr(value, "ravel"):  # NumPy's arrays, columns among them, and its numbers
         value = value.ravel().tolist() if value.ndim else value.item()
     if isinstance(value, numbers.Real):

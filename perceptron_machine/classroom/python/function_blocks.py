@@ -1,4 +1,4 @@
-"""Judging a plain function as one block. It takes and gives raw words, as the block's ports do."""
+"""Judging a plain Python function as one block. It takes and returns raw words, as ports do."""
 
 from __future__ import annotations
 
@@ -24,12 +24,15 @@ STATE = "value"
 
 
 def judge_block_function(entry: Entry, kind: str, design: Design, timeout: Timeout) -> Verdict:
-    """An update unit that returns one number has no overflow flag. A register gets its `value`,
-    and returns the next."""
+    """Judge a Python function that stands for one block, such as the update unit.
+
+    An update unit that returns one number is taken to have no overflow flag. A register is given
+    its `value`, and returns the next.
+    """
     block = BLOCKS[kind](design)
     names = [name.lower() for name in entry.signature.names]
     if block.is_clocked:
-        block = replace(block, index=INDEX * ("index" in names))
+        block = replace(block, index=INDEX if "index" in names else 0)
     with Function(entry, timeout) as function:
         answering = partial(_answers, function, entry)
         if len(block.outputs) > 1:
@@ -44,7 +47,10 @@ def judge_block_function(entry: Entry, kind: str, design: Design, timeout: Timeo
 
 
 def _arguments(entry: Entry, block: Block, case: Case) -> dict[str, Any]:
-    """By the names of the ports. Several words may also go into one list."""
+    """Turn a test case into the function's arguments, matching its parameters to the block's ports.
+
+    A parameter such as `weights` gets all of those words in one list.
+    """
     words, offered = iter(case), dict[str, Any](index=block.index)
     for role in block.inputs:
         row = [int(next(words)) for _ in role.names]
@@ -68,6 +74,7 @@ def _arguments(entry: Entry, block: Block, case: Case) -> dict[str, Any]:
 
 
 def _answers(function: Function, entry: Entry, block: Block, cases: Sequence[Case]) -> list[Answer]:
+    """Call the student's function on each test case, and return its answers as raw words."""
     calls = [_arguments(entry, block, case) for case in cases]
     carried = STATE if block.is_clocked and STATE in entry.signature.names else None
     keys = [role.key for role in block.outputs if role.key not in block.absent]
@@ -81,5 +88,6 @@ def _answers(function: Function, entry: Entry, block: Block, cases: Sequence[Cas
                 f"{entry.name} must return {' and '.join(keys)}, in whole numbers: raw words.",
                 number,
             )
-        answers.append((*map(int, values), *[None] * (len(block.outputs) - len(keys))))
+        not_shown = [None] * (len(block.outputs) - len(keys))
+        answers.append((*map(int, values), *not_shown))
     return answers

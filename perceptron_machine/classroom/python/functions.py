@@ -41,7 +41,11 @@ NO_WEIGHTS = (
 
 @dataclass
 class Attempt:
-    """The weights that the function gave under one convention, until any `error` stopped it."""
+    """The result of calling a student's function on every trial, under one calling convention.
+
+    `trials` holds each trial with its right weights. `seen` holds the weights that the function
+    gave, until any `error` stopped it.
+    """
 
     way: Convention
     trials: Sequence[tuple[Trial, Row]]
@@ -51,23 +55,30 @@ class Attempt:
 
     @cached_property
     def wrong(self) -> list[int]:
+        """The indices of the trials in which the function gave wrong weights."""
         return [n for n, seen in enumerate(self.seen) if not same(seen, self.trials[n][1])]
 
     def fitting(self, right: Method) -> Iterator[Slip]:
-        """The slips that give every answer. With 0 for a label, `zero-one-labels` would be our
-        doing."""
-        for slip in variants(right) if self.wrong and not self.error else ():
+        """Yield the known slips that reproduce every answer that the function gave."""
+        if self.error or not self.wrong:
+            return
+        for slip in variants(right):
+            # If we passed labels of 0 and 1, using them as they are is not the student's slip.
             is_ours = slip.name == "zero-one-labels" and self.way.negative == 0
             if not (slip.in_hardware_only or is_ours) and self._is_given_by(slip):
                 yield slip
 
     def _is_given_by(self, slip: Slip) -> bool:
-        """Where the rounding of floats decides, a trial says nothing. Some wrong answer must be
-        left that the slip gives."""
+        """Return whether a slip reproduces the function's answers, with a wrong one among them.
+
+        A trial in which the rounding of floats would decide a tie is skipped.
+        """
         explained, wrong = False, set(self.wrong)
-        for n in sorted(
+        # Short trials go first, and wrong ones among them, as they rule a slip out soonest.
+        order = sorted(
             range(len(self.seen)), key=lambda n: (self.trials[n][0].length, n not in wrong)
-        ):
+        )
+        for n in order:
             if result := self.trials[n][0].result(slip):
                 if not same(self.seen[n], result):
                     return False
@@ -76,7 +87,10 @@ class Attempt:
 
 
 def judge_function(entry: Entry, job: Job, timeout: Timeout) -> Verdict:
-    """It passes if it gives the right weights in every trial, under any one convention."""
+    """Judge a Python function or class by the weights that it gives in a series of trials.
+
+    It passes if there is one calling convention under which all of its weights are right.
+    """
     if job.design.responses > 1 or job.design.plugboard:
         raise InputError(
             "A Python function is judged as one perceptron, for two classes and without "
@@ -97,11 +111,15 @@ def judge_function(entry: Entry, job: Job, timeout: Timeout) -> Verdict:
     changed = [name for name, role in shape.roles.items() if role == "weights"]
     with Function(entry, timeout, shape.roles, changed) as function:
         for way in shape.conventions:
-            if not any(one.is_endless and one.way.negative == way.negative for one in attempts):
-                attempts.append(last := _attempt(function, entry, shape, right, trials, way))
-                if not (last.wrong or last.error):
-                    return replace(verdict, notes=_notes(entry, way))
+            # Labels with which it never ended are not tried again, as each try costs seconds.
+            if any(one.is_endless and one.way.negative == way.negative for one in attempts):
+                continue
+            attempt = _attempt(function, entry, shape, right, trials, way)
+            if not (attempt.wrong or attempt.error):
+                return replace(verdict, notes=_notes(entry, way))
+            attempts.append(attempt)
 
+    # Report an attempt that a known slip explains, or else the one with the most right answers.
     attempts.sort(key=lambda one: (len(one.wrong) - len(one.seen), not one.is_endless))
     explained = ((one, tuple(one.fitting(right))) for one in attempts)
     best, fitting = next((pair for pair in explained if pair[1]), (attempts[0], ()))
@@ -123,6 +141,7 @@ def _attempt(
     trials: Sequence[tuple[Trial, Row]],
     way: Convention,
 ) -> Attempt:
+    """Call the student's function on every trial under one convention, and collect its weights."""
     attempt, inputs = Attempt(way, trials, []), len(trials[0][0].x[0])
     longest = max(trial.length for trial, _ in trials)
     calls = [shape.arguments(right, trial, way) for trial, _ in trials]
@@ -136,7 +155,11 @@ def _attempt(
 
 
 def _fault(entry: Entry, right: Method, attempt: Attempt) -> Fault:
-    """The step that is wrong, if the trials show which. Otherwise, the samples of the run."""
+    """Describe the first trial that gave wrong weights as a fault.
+
+    If the trials show which step is wrong, that step is worked out. Otherwise the samples are
+    listed.
+    """
     n = attempt.wrong[0]
     (trial, wanted), seen = attempt.trials[n], attempt.seen[n]
     shorter = replace(trial, x=trial.x[:-1], targets=trial.targets[:-1])
@@ -164,10 +187,12 @@ def _fault(entry: Entry, right: Method, attempt: Attempt) -> Fault:
 
 
 def _notes(entry: Entry, way: Convention) -> tuple[str, ...]:
+    """Return the note that tells the student under which convention their function was called."""
     return (f"{entry.name}() was called with {way}.",)
 
 
 def _not_given(job: Job, shape: Shape, right: Method) -> Iterator[str]:
+    """Yield a note for each setting that the function must know without being given it."""
     if not shape.takes("weights"):
         start = listed(right, "w", start_of(job, right))
         yield f"It takes no weights, so it must itself start from {start}."
@@ -176,12 +201,17 @@ def _not_given(job: Job, shape: Shape, right: Method) -> Iterator[str]:
 
 
 def _left_out(job: Job, shape: Shape, doubtful: int) -> Iterator[NotChecked]:
+    """List what the trials of a Python function do not check, and why."""
     yield NotChecked("the score and the prediction", "only the weights are compared")
     if shape.steps:
         yield NotChecked("when training stops", "the function takes one sample")
     elif not job.schedule.repeats:
         yield NotChecked("a new order in each pass", "the function got the first pass's order")
-    most = MOST_STEPS if shape.steps else MOST_TRAINED if shape.takes("passes") else math.inf
+    most: float = math.inf
+    if shape.steps:
+        most = MOST_STEPS
+    elif shape.takes("passes"):
+        most = MOST_TRAINED
     if len(job.samples) * job.schedule.max_passes > most:
         yield NotChecked(f"any of the run past {most:,} samples", "the function got no more")
     if doubtful:

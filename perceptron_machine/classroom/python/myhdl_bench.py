@@ -1,4 +1,8 @@
-"""What stands for `myhdl_child` in this process: a toolchain, and a learner."""
+"""The parent's side of simulating a student's MyHDL block, which runs in `myhdl_child`.
+
+A block with ports of its own is reached through a toolchain, and one with our ports through a
+learner.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +27,11 @@ from .running import child_command
 
 
 class Wire(NamedTuple):
-    """A signal to make, or a list of so many `words`. `resets` is a reset's active level."""
+    """A description of the signal to make for one port of a MyHDL block.
+
+    If `words` is not 0, the port is a list of so many signals. For a reset, `resets` is its active
+    level.
+    """
 
     direction: str
     bits: int
@@ -33,7 +41,7 @@ class Wire(NamedTuple):
 
 
 class MyHDL(Toolchain):
-    """`myhdl_child` stands in for the bench of `pins.py`. Nothing is compiled."""
+    """The toolchain that runs a MyHDL block in a child process, which acts as the bench of pins."""
 
     name, programs = "myhdl", ()
 
@@ -49,6 +57,7 @@ class MyHDL(Toolchain):
         self._entry, self._wires = entry, wires
 
     def setup(self, vcd: bool) -> dict[str, Any]:
+        """Return what the child process needs to make the block's signals and to instantiate it."""
         return {"wires": self._wires, "parameters": self.sources.literals(), "vcd": vcd}
 
     def build_pins(
@@ -72,7 +81,10 @@ class MyHDL(Toolchain):
 
 
 class Remote(Learner):
-    """A block with our ports, which the child drives as the `myhdl` engine drives our own."""
+    """A learner that passes each call on to a student's MyHDL block in the child process.
+
+    The block has our ports, and the child drives it as the `myhdl` engine drives our own.
+    """
 
     name = "myhdl"
 
@@ -95,6 +107,7 @@ class Remote(Learner):
         return answers
 
     def _ask(self, method: str, *arguments: Any, **keywords: Any) -> Any:
+        """Call a method of the child's learner, and return its result or raise its error."""
         (seen,) = self._simulation.play(pickle.dumps((method, arguments, keywords)).hex())
         answer = pickle.loads(bytes.fromhex(seen))
         if isinstance(answer, CircuitError):

@@ -39,12 +39,14 @@ from .running import child_command
 CONTROLS = "clock", "reset", "start", "learn", "first", "last", "load"
 FLAGS = "ready", "done", "corrected", "overflow"
 LISTS = {"weights": ("weights", "ws", "w"), "inputs": ("xs", "x", "inputs")}
-"""What a score unit may call its two lists of signals."""
+"""A score unit may take its weights, and its inputs, as a list of signals with one of these names.
+"""
 
 
 def judge_myhdl(
     entry: Entry, submission: Submission, job: Job, timeout: Timeout, vcd: PathLike | None
 ) -> Verdict:
+    """Judge a student's MyHDL block: as one block, by a port map, or through our own ports."""
     design, given, names = job.design, submission.ports, entry.signature.names
     parameters = {**(given.parameters if given else {}), **submission.parameters}
     if submission.block:
@@ -87,7 +89,7 @@ def judge_myhdl(
 
 
 Roles = dict[str, tuple[Sequence[str], Wire]]
-"""For each key of a map: the names of its ports unless the map renames them, and their signal."""
+"""The roles give, for each key of a port map, the usual names of its ports and their signal."""
 
 
 def _wire(direction: str, form: Format = FLAG, words: int = 0) -> Wire:
@@ -99,32 +101,35 @@ def _wire_of(port: Port) -> Wire:
 
 
 def _roles_of_block(kind: str, design: Design) -> Roles:
+    """Describe the signals that one kind of block needs, by their keys in a port map."""
     block = BLOCKS[kind](design)
-    roles: Roles = {"clock": (["clk"] * block.is_clocked, _wire("input"))}
+    roles: Roles = {"clock": (["clk"] if block.is_clocked else [], _wire("input"))}
     roles["reset"] = (), _wire("input")
     for direction, group in (("input", block.inputs), ("output", block.outputs)):
         for role in group:
-            words = len(role.names) * (role.key in LISTS)
+            words = len(role.names) if role.key in LISTS else 0
             roles[role.key] = role.names, _wire(direction, role.form, words)
     return roles
 
 
 def _roles_of_design(given: PortMap, design: Design) -> Roles:
+    """Describe the signals that a whole perceptron may have, by their keys in its port map."""
     x, w, weights = design.input_format, design.weight_format, design.features + 1
     wires = dict.fromkeys(CONTROLS, _wire("input")) | dict.fromkeys(FLAGS, _wire("output"))
     wires |= {
         "target": _wire("input"),
         "prediction": _wire("output"),
-        "inputs": _wire("input", x, design.inputs * (not given.get("serial"))),
+        "inputs": _wire("input", x, 0 if given.get("serial") else design.inputs),
         "weights": _wire("output", w, weights),
         "score": _wire("output", design.score_format),
         "load_address": Wire("input", design.index_bits, False),
-        "load_data": _wire("input", w, weights * ("load_address" not in given)),
+        "load_data": _wire("input", w, 0 if "load_address" in given else weights),
     }
     return {key: ((), wire) for key, wire in wires.items()}
 
 
 def _with_lists(given: PortMap | None, entry: Entry) -> PortMap | None:
+    """Return the port map that was given, or else make one for a score unit that takes lists."""
     found = {
         k: name for k, names in LISTS.items() for name in names if name in entry.signature.names
     }
@@ -132,7 +137,10 @@ def _with_lists(given: PortMap | None, entry: Entry) -> PortMap | None:
 
 
 def _wires(roles: Roles, given: PortMap | None) -> Iterator[tuple[str, Wire]]:
-    """One name for several words is a list of signals."""
+    """Yield the name of each port of a MyHDL block, with the signal to make for it.
+
+    A port that holds several words under one name gets a list of signals.
+    """
     for key, (usual, wire) in roles.items():
         names = given.names(key) if given and key in given else usual
         if values := given and given.get(f"{key}_values"):
@@ -140,8 +148,11 @@ def _wires(roles: Roles, given: PortMap | None) -> Iterator[tuple[str, Wire]]:
         for name in names:
             base, is_word, _ = name.lstrip("!~ ").partition("[")
             is_list = len(names) == 1 and names is not usual
-            words = len(names) if is_word else wire.words * is_list
+            words = wire.words if is_list else 0
+            if is_word:  # such as w[0], which is one word of a list
+                words = len(names)
             resets = int(not name.startswith(("!", "~"))) if key == "reset" else None
             yield base, wire._replace(words=words, resets=resets)
-    for name, value in given.get("constants", {}).items() if given else ():
+    constants = given.get("constants", {}) if given else {}
+    for name, value in constants.items():
         yield name, Wire("input", max(1, int(value).bit_length() + (value < 0)), value < 0)

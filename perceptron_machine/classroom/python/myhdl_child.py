@@ -1,4 +1,4 @@
-"""The child process that simulates a MyHDL block: by its pins, or through our ports."""
+"""The child process that simulates a student's MyHDL block, by its pins or through our ports."""
 
 from __future__ import annotations
 
@@ -27,7 +27,10 @@ WAVE = "wave.vcd"
 
 @contextmanager
 def simulating(block: Any, setup: Setup) -> Iterator[Answering]:
+    """Simulate a student's MyHDL block, and give the function that answers requests."""
+
     def keep_alive() -> Any:
+        """Keep an event pending, as MyHDL ends a simulation that has none."""
         yield delay(1 << 62)
 
     wires = {name: _signals(*wire) for name, wire in setup["wires"].items()}
@@ -37,6 +40,7 @@ def simulating(block: Any, setup: Setup) -> Iterator[Answering]:
     simulation = Simulation(top, keep_alive())
 
     def settle() -> None:
+        """Run the simulation for one time step, so that the signals take their new values."""
         simulation.run(1, quiet=1)
 
     settle()
@@ -52,22 +56,28 @@ def simulating(block: Any, setup: Setup) -> Iterator[Answering]:
 
 
 def _signals(_: str, bits: int, signed: bool, words: int, resets: int | None) -> Any:
+    """Make the MyHDL signal, or the list of signals, that the fields of a `Wire` describe."""
+
     def one() -> Any:
         if resets is not None:
             return ResetSignal(not resets, active=resets, isasync=False)
         if signed:
-            return Signal(intbv(0, min=-(1 << bits - 1), max=1 << bits - 1))
+            return Signal(intbv(0, min=-(2 ** (bits - 1)), max=2 ** (bits - 1)))
         return Signal(False) if bits == 1 else Signal(intbv(0)[bits:])
 
     return [one() for _ in range(words)] if words else one()
 
 
 class Circuit(MyHDLCircuit):
+    """A student's running MyHDL block with our ports. Only its ports go into a waveform."""
+
     def probes(self) -> dict[str, tuple[int, Callable[[], int]]]:
         return {name: (len(wire), wire.__int__) for name, wire in self._wires.items()}
 
 
 class OurPorts(PythonBench):
+    """The bench that drives a student's MyHDL block through our ports."""
+
     def __init__(self, design: Design, circuit: Circuit, vcd: bool) -> None:
         self._circuit = circuit
         super().__init__(design, WAVE if vcd else None)
@@ -76,6 +86,7 @@ class OurPorts(PythonBench):
         return nullcontext(self._circuit)
 
     def answer(self, _: int, steps: str) -> str:
+        """Carry out one pickled call from the parent, and return its pickled result or error."""
         method, arguments, keywords = pickle.loads(bytes.fromhex(steps))
         try:
             result = getattr(self, method)(*arguments, **keywords)
@@ -85,7 +96,7 @@ class OurPorts(PythonBench):
 
 
 class Pins:
-    """Does what the bench of `pins.py` does."""
+    """The bench that sets a MyHDL block's inputs and reads its signals, for `PinBench`."""
 
     def __init__(
         self, wires: dict[str, Any], top: Any, settle: Callable[[], None], setup: Setup, writer: Any
@@ -104,6 +115,7 @@ class Pins:
         ]
 
     def answer(self, timeout_clocks: int, steps: str) -> str:
+        """Run one request's steps, and return the watched signals for each step that looks."""
         looks = list[str]()
         for line in steps.splitlines():
             word, *numbers = line.split()
@@ -111,7 +123,8 @@ class Pins:
             self._set(pins)
             waited = 0
             while until and bool(self._watched[abs(until) - 1]) != (until > 0):
-                if (waited := waited + 1) > timeout_clocks:
+                waited += 1
+                if waited > timeout_clocks:
                     return "\n".join(looks)
                 self._tick(pins)
             if look:
@@ -121,12 +134,14 @@ class Pins:
         return "\n".join(looks)
 
     def _tick(self, pins: int) -> None:
+        """Give the block one clock cycle, with the other pins held as they are."""
         self._set(pins ^ self._clock)
         self._set(pins)
 
     def _set(self, pins: int) -> None:
+        """Drive the inputs from the word of pins, let the block settle, and record its signals."""
         for signal, low in self._driven:
-            word = pins >> low & (1 << len(signal)) - 1
+            word = (pins >> low) & ((1 << len(signal)) - 1)
             signal.next = to_signed(word, len(signal)) if (signal.min or 0) < 0 else word
         self._settle()
         self._time += HALF_CLOCK_NS
@@ -135,11 +150,12 @@ class Pins:
 
 
 def _word(signal: Any) -> int:
-    return int(signal) & (1 << len(signal)) - 1
+    """Return the bits of a MyHDL signal as an unsigned number."""
+    return int(signal) & ((1 << len(signal)) - 1)
 
 
 def _find(name: str, wires: dict[str, Any], top: Any) -> Any:
-    """A port, or a signal inside such as core.w[1]."""
+    """Find a MyHDL block's signal by name: a port, or one inside it such as core.w[1]."""
     found: Any = top.symdict | wires
     try:
         for part in re.findall(r"\w+", name):

@@ -20,26 +20,30 @@ METHODS = "fit", "train", "learn"
 
 @dataclass(frozen=True)
 class Signature:
-    """The names of the parameters, and of those that have no default."""
+    """The names of a function's parameters, and of those among them that have no default."""
 
     names: tuple[str, ...] = ()
     required: tuple[str, ...] = ()
 
     @staticmethod
     def of(function: ast.FunctionDef, *, is_method: bool = False) -> Signature:
+        """Read a function's parameters from its syntax tree. A method's `self` is left out."""
         given = function.args
         names = [one.arg for one in (*given.posonlyargs, *given.args)]
         required = names[: len(names) - len(given.defaults)]
         for one, default in zip(given.kwonlyargs, given.kw_defaults, strict=True):
             names.append(one.arg)
-            required += [one.arg] * (default is None)
-        return Signature(tuple(names[is_method:]), tuple(required[is_method:]))
+            if default is None:
+                required.append(one.arg)
+        first = 1 if is_method else 0
+        return Signature(tuple(names[first:]), tuple(required[first:]))
 
 
 @dataclass(frozen=True)
 class Entry:
-    """Of a class, `signature` is that of its `method`, and `constructor` that of `__init__`.
+    """A function, class or MyHDL block in a student's file, which may be the one to judge.
 
+    For a class, `signature` is that of its training `method`, and `constructor` that of `__init__`.
     `imports` holds the packages that its file imports, and `calls` the names that it calls.
     """
 
@@ -54,7 +58,10 @@ class Entry:
 
 
 def find_entry(files: Sequence[Path], top: str | None, block: str | None) -> Entry:
-    """The one that is named, or else the only likely one that no other likely one calls."""
+    """Find the function, class or MyHDL block to judge in a student's files.
+
+    It is the one that `top` names, or else the only likely one that no other likely one calls.
+    """
     entries, unreadable = list[Entry](), list[InputError]()
     for path in files:
         try:
@@ -80,18 +87,23 @@ def find_entry(files: Sequence[Path], top: str | None, block: str | None) -> Ent
 
 
 def _likely(entries: list[Entry], block: str | None) -> list[Entry]:
+    """Keep the definitions whose names suggest that they learn, or are the given block."""
     word = re.compile(block.replace("-unit", "").replace("weight-", "")) if block else LEARNS
     working = [entry for entry in entries if not ONLY_WATCHES.search(entry.name.lower())]
     return [entry for entry in working if entry.method or word.search(entry.name)] or working
 
 
 def _outermost(entries: list[Entry]) -> list[Entry]:
+    """Keep the definitions that none of the others calls."""
     called = {name for entry in entries for name in entry.calls - {entry.name}}
     return [entry for entry in entries if entry.name not in called]
 
 
 def _entries_in(path: Path) -> Iterator[Entry]:
-    """Of two with one name, the later counts, as it does in Python."""
+    """Yield the functions, classes and MyHDL blocks in a file that might be judged.
+
+    Of two with the same name, the later counts, as it does in Python.
+    """
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(path.read_bytes(), path.name)
@@ -108,7 +120,8 @@ def _entries_in(path: Path) -> Iterator[Entry]:
         if isinstance(node, ast.ClassDef):
             methods = {n.name: n for n in node.body if isinstance(n, ast.FunctionDef)}
             signatures = {key: Signature.of(n, is_method=True) for key, n in methods.items()}
-            for method in [method for method in METHODS if method in methods][:1]:
+            method = next((method for method in METHODS if method in methods), None)
+            if method:
                 constructor = signatures.get("__init__", Signature())
                 yield Entry(
                     path, name, signatures[method], imports, calls, False, method, constructor
@@ -120,6 +133,7 @@ def _entries_in(path: Path) -> Iterator[Entry]:
 
 
 def _imports(tree: ast.Module) -> Iterator[str]:
+    """Yield the name of each package that a file imports."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name.partition(".")[0] for alias in node.names)

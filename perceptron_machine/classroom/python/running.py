@@ -18,17 +18,19 @@ SECONDS_A_CALL = 2.0
 
 
 def child_command(entry: Entry, setup: dict[str, Any], folder: Path) -> Command:
-    """-B leaves no __pycache__ among the student's files, and -P keeps ours off its path."""
+    """Write the child process's `setup.json`, and return the command that starts it."""
     setup = {"path": str(entry.path.absolute()), "name": entry.name} | setup
     (folder / "setup.json").write_text(json.dumps(setup))
     program = ["-m", f"{__package__}.myhdl_child"] if entry.is_myhdl else [child.__file__]
+    # -B leaves no __pycache__ among the student's files, and -P keeps our folder off their path.
     return "python", ["-B", "-P", *program]
 
 
 class Function(Simulation):
-    """It is `given` these parameters, and may change those that are `changed` in place.
+    """A student's function or class, running in a child process, which `call` calls.
 
-    Lists reach it as NumPy's arrays if its file imports NumPy.
+    `given` names the parameters that it will get, and `changed` those that it may change in place.
+    Lists reach it as NumPy arrays if its file imports NumPy.
     """
 
     def __init__(
@@ -53,6 +55,10 @@ class Function(Simulation):
         seconds: float = SECONDS_A_CALL,
         carried: str | None = None,
     ) -> list[dict[str, Any]]:
-        """As `child.calling` describes. `seconds` is the processor's time for each call."""
+        """Call the function with each set of arguments, and return each result or the first error.
+
+        Each call may take `seconds` of processor time. The argument named `carried` gets the result
+        of the call before.
+        """
         request = json.dumps({"calls": calls, "seconds": seconds, "carried": carried})
         return list(json.loads("".join(self.play(request))))

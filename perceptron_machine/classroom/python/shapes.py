@@ -1,4 +1,4 @@
-"""The ways in which people write a perceptron in Python: how to call each, and read its answer."""
+"""Working out how to call a student's perceptron function, and where its answer has the weights."""
 
 from __future__ import annotations
 
@@ -26,18 +26,22 @@ NAMES = {
     "inputs": r"((n|num|nb|no_of|number_of)_?(inputs|features))|input_(size|dim)|dim",
     "margin": r"margin",
 }
-"""What a parameter or an attribute is for, by its name."""
+"""A parameter or an attribute has one of these roles if its name matches the role's pattern."""
 
 
 def role_of(name: str) -> str | None:
+    """Return what a parameter is for, such as "rate", going by its name, or None."""
     bare = name.lower().strip("_")
     return next((role for role, names in NAMES.items() if re.fullmatch(names, bare)), None)
 
 
 class Convention(NamedTuple):
-    """What a signature does not tell: a negative sample's label, whether x comes with the bias's
-    input, and whether the bias is the last weight. Without a parameter for the labels, samples
-    are `joined` with them as pairs or rows."""
+    """One guess at the conventions of a student's function that its signature does not show.
+
+    `negative` is a negative sample's label. `with_one` is whether x includes the bias input, and
+    `bias_last` whether the bias is the last weight. If there is no parameter for the labels, they
+    are `joined` to the samples, as "pairs" or "rows".
+    """
 
     negative: int = -1
     with_one: bool = False
@@ -47,22 +51,27 @@ class Convention(NamedTuple):
     def __str__(self) -> str:
         bias = "last" if self.bias_last else "first"
         joined = {None: "", "pairs": " in pairs (x, y)", "rows": " at the end of each row"}
-        return f"labels 1 and {self.negative}{joined[self.joined]}" + (
-            f", and a 1 for the bias {bias} in each sample"
-            if self.with_one
-            else ", and the bias as the last weight" * self.bias_last
-        )
+        words = f"labels 1 and {self.negative}{joined[self.joined]}"
+        if self.with_one:
+            words += f", and a 1 for the bias {bias} in each sample"
+        elif self.bias_last:
+            words += ", and the bias as the last weight"
+        return words
 
 
 @dataclass(frozen=True)
 class Shape:
-    """`roles` says what each parameter is given. One that `steps` takes one sample in a call."""
+    """The way to call a student's function. `roles` says what each of its parameters is given.
+
+    `steps` is true if a call learns one sample, and false if it runs the whole training.
+    """
 
     roles: Mapping[str, str]
     steps: bool
 
     @staticmethod
     def of(entry: Entry) -> Shape:
+        """Work out each parameter's role from its name, and refuse one that is unclear."""
         names = *entry.constructor.names, *entry.signature.names
         required = *entry.constructor.required, *entry.signature.required
         roles = {name: role for name in names if (role := role_of(name))}
@@ -83,19 +92,22 @@ class Shape:
         return Shape(roles, is_one and not entry.method)
 
     def takes(self, role: str) -> bool:
+        """Return whether the function has a parameter for this role, such as "rate"."""
         return role in self.roles.values()
 
     @property
     def conventions(self) -> list[Convention]:
+        """Every calling convention that the function might follow, with the most usual first."""
         ways = [False] if self.takes("bias") else [False, True]
         joins = [None] if self.takes("y") else ["pairs", "rows"]
         choices = product(joins, (-1, 0), ways, ways)
         return [Convention(n, one, last, joined) for joined, n, last, one in choices]
 
     def arguments(self, right: Method, trial: Trial, way: Convention) -> dict[str, Any]:
-        """In real units."""
+        """Return the function's arguments for one trial under one convention, in real units."""
 
         def placed(bias: Any, rest: list[float]) -> list[float]:
+            """Put the bias, or its input, first or last as the convention has it."""
             return [*rest, bias] if way.bias_last else [bias, *rest]
 
         bias, *weights = (float(w / right.one_in("w")) for w in trial.start)
@@ -121,7 +133,11 @@ class Shape:
 def weights_in(
     answer: Mapping[str, Any], right: Method, inputs: int, way: Convention
 ) -> list[Number] | None:
-    """The weights, bias first: from the result or else from what was kept. None if it has none."""
+    """Find the weights in what a student's function gave, and return them bias first, or None.
+
+    They are looked for in its result, and then in the arguments and attributes that it may have
+    changed.
+    """
     kept = {role_of(name): value for name, value in answer["kept"].items()}
     result = answer["result"]
     parts = result if isinstance(result, list) and not _are_numbers(result) else [result]
@@ -139,6 +155,7 @@ def weights_in(
 
 
 def _are_numbers(value: object) -> bool:
+    """Return whether a value is a list of finite numbers."""
     return isinstance(value, Sequence) and all(
         isinstance(part, int | float) and abs(part) < math.inf for part in value
     )

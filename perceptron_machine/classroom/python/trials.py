@@ -1,4 +1,4 @@
-"""The calls that a plain function is tried with, and the weights that each should give."""
+"""The trials on which a student's Python function is run, and the weights that each should give."""
 
 from __future__ import annotations
 
@@ -22,12 +22,15 @@ FLOAT_NOISE = 1e-9
 MOST_TRAINED = 3_000
 MOST_STEPS, SETS, POINTS, LARGEST = 1_000, 12, 8, 4
 FINEST_EXACT = 1 << 20
-"""Floats add up multiples of one over this without any rounding."""
+"""Floats add fractions without any rounding if their denominators divide this number."""
 
 
 @dataclass(frozen=True)
 class Trial:
-    """From the weights `start`, at most so many `passes` over some samples. `check` names it."""
+    """One test of a student's function: train from `start` on some samples, for at most `passes`.
+
+    `check` names the check of the verdict that it belongs to.
+    """
 
     check: str
     start: Row
@@ -36,8 +39,11 @@ class Trial:
     passes: int = 1
 
     def steps(self, method: Method) -> Iterator[tuple[Row, Row, int, bool]]:
-        """For each sample: the weights that it meets, its inputs and target, and whether it is so
-        near a tie that the rounding of floats could decide it."""
+        """Work through the trial with a method, and yield what happens at each sample.
+
+        That is the weights after it, its inputs and its target, and whether it is so near a tie
+        that the rounding of floats could decide it.
+        """
         weights: Sequence[Row] = [self.start]
         earlier, is_rounded, has_moved = None, False, False
         for _ in range(self.passes):
@@ -56,11 +62,12 @@ class Trial:
                 return
 
     def result(self, method: Method) -> Row | None:
-        """The weights at the end, or None if right programs may differ in them."""
+        """Return a method's weights at the trial's end, or None if float rounding may matter."""
         steps = list(self.steps(method))
         return None if any(is_doubtful for *_, is_doubtful in steps) else steps[-1][0]
 
     def each_step(self, right: Method) -> Iterator[Trial]:
+        """Split the trial into trials of one sample, each starting from the right weights."""
         before = self.start
         for after, x, target, _ in islice(self.steps(right), MOST_STEPS):
             yield Trial(self.check, before, [x], [target])
@@ -68,34 +75,40 @@ class Trial:
 
     @property
     def length(self) -> int:
+        """The most samples that the trial can take, over all of its passes."""
         return self.passes * len(self.x)
 
     def shortened(self) -> Trial:
+        """Return the trial cut down to `MOST_TRAINED` samples, over all of its passes."""
         x, targets = self.x[:MOST_TRAINED], self.targets[:MOST_TRAINED]
         return replace(self, x=x, targets=targets, passes=min(self.passes, MOST_TRAINED // len(x)))
 
     def beginnings(self) -> Iterator[Trial]:
-        """One pass over the first sample, over the first two, and so on."""
+        """Yield trials of one pass over the first sample, the first two, and so on.
+
+        The first of these that goes wrong shows which step is at fault.
+        """
         for count in range(1, min(len(self.x), POINTS) + 1):
             yield replace(self, x=self.x[:count], targets=self.targets[:count], passes=1)
 
     def converges(self, right: Method) -> bool:
+        """Return whether the right method ends the trial with weights that need no correction."""
         weights = self.result(right)
+        if not weights:
+            return False
         samples = zip(self.x, self.targets, strict=True)
-        return bool(weights) and not any(
-            right.step([weights or ()], *s).corrected[0] for s in samples
-        )
+        return not any(right.step([weights], x, target).corrected[0] for x, target in samples)
 
 
 def method_of(job: Job) -> Method:
-    """Formats that were asked for must be kept to. Otherwise the arithmetic is that of paper."""
+    """Return the right method for a job: fixed point if it asks for formats, and else exact."""
     if job.is_on_paper:
         return Method.exact(job.design.rule, as_typed(job.rate))
     return Method.of(job.design)
 
 
 def step_trials(job: Job, right: Method) -> list[Trial]:
-    """For a function that takes weights and one sample."""
+    """Return the trials for a function that takes the weights and learns one sample."""
     runs = [_on_data(job, right), *_small_sets(job, right)]
     if right.is_fixed_point:
         runs += [_of_corner(job.design, corner) for corner in corners(job.design)]
@@ -107,8 +120,11 @@ def step_trials(job: Job, right: Method) -> list[Trial]:
 
 
 def training_trials(job: Job, right: Method, *, takes_passes: bool) -> list[Trial]:
-    """For one that trains. If it cannot be told when to stop, it gets no new set that would keep
-    it going."""
+    """Return the trials for a function that runs the whole training.
+
+    If it takes no limit on the passes, it gets only those extra sets of samples on which it
+    converges.
+    """
     data, sets = _on_data(job, right), list(_small_sets(job, right))
     if not takes_passes:
         return [data, *(trial for trial in sets if trial.converges(right))]
@@ -116,18 +132,23 @@ def training_trials(job: Job, right: Method, *, takes_passes: bool) -> list[Tria
     if right.is_fixed_point:
         steered = steer(job.design, tuple(data.start)).corners
         sets += [_of_corner(job.design, corner) for corner in steered]
-    return [*(part for trial in (data, *sets) for part in trial.beginnings()), data, *sets]
+    whole = [data, *sets]
+    beginnings = [part for trial in whole for part in trial.beginnings()]
+    return beginnings + whole
 
 
 def _on_data(job: Job, right: Method) -> Trial:
+    """Return the trial that trains on the job's own data, in the order of its first pass."""
     order = job.schedule.passes(len(job.samples), 0, 1)
     x, targets = _inputs(job, right, job.samples.x[order]), job.samples.targets[order].tolist()
     return Trial(DATA, start_of(job, right), x, targets, job.schedule.max_passes)
 
 
 def _small_sets(job: Job, right: Method) -> Iterator[Trial]:
-    """Separable points in small whole numbers, among which ties are common. The classes take
-    turns to come first, as a run from zero begins with a tie."""
+    """Yield trials on small separable sets of whole numbers, among which ties are common.
+
+    The classes take turns to come first, as a run from zero begins with a tie.
+    """
     inputs = job.design.inputs
     words = random_words(0, "vectors", SETS * (POINTS + 1) * inputs) % (2 * LARGEST + 1)
     for number, drawn in enumerate(words.astype(float).reshape(SETS, POINTS + 1, inputs) - LARGEST):
@@ -140,27 +161,31 @@ def _small_sets(job: Job, right: Method) -> Iterator[Trial]:
 
 
 def _of_corner(design: Design, corner: Corner) -> Trial:
+    """Turn a corner case for circuits into a trial for a function."""
     x = design.input_format.quantize(corner.samples.x).tolist()
     return Trial(CORNERS, corner.weights[0].tolist(), x, corner.samples.targets.tolist())
 
 
 def _inputs(job: Job, right: Method, x: Array) -> list[Row]:
+    """Convert inputs from floats into the method's arithmetic: raw words, or exact decimals."""
     if right.is_fixed_point:
         return list(job.design.input_format.quantize(x).tolist())
     return [list(map(as_typed, row)) for row in x.tolist()]
 
 
 def start_of(job: Job, right: Method) -> Row:
+    """Return a job's start weights in the method's arithmetic: raw words, or exact decimals."""
     if right.is_fixed_point:
         return list(job.raw_first_weights()[0].tolist())
     return list(map(as_typed, job.first_weights[0]))
 
 
 def in_units_of(right: Method, weights: Sequence[float]) -> list[Number]:
+    """Convert the weights that a function gave, in real units, into the method's arithmetic."""
     return [Fraction(w) * right.one_in("w") for w in weights]
 
 
 def same(seen: Row, worked: Row) -> bool:
-    """To within the rounding of floats."""
+    """Return whether two rows of weights are equal, to within the rounding of floats."""
     room = FLOAT_NOISE * max(1, *map(abs, worked))
     return all(abs(a - b) <= room for a, b in zip(seen, worked, strict=True))

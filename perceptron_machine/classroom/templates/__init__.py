@@ -1,4 +1,4 @@
-"""The pages of an exercise and of feedback."""
+"""The templates of an exercise's sheets, and of a page of feedback."""
 
 from pathlib import Path
 

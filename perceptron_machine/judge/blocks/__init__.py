@@ -1,4 +1,8 @@
-"""Judging one block of a perceptron by itself."""
+"""Judging one block of a perceptron by itself, on a list of test cases.
+
+`block` says what describes a block. `register` and `arithmetic` describe the three blocks. `wired`
+connects a user's HDL to the bench, and `task` writes the empty module that students fill in.
+"""
 
 from __future__ import annotations
 
@@ -19,13 +23,20 @@ BLOCKS: dict[str, type[Block]] = {
     kind.name: kind for kind in (WeightRegister, UpdateUnit, ScoreUnit)
 }
 BATCH_WORDS, CASES_WATCHED = 12_000, 200
+"""A design is given this many input words at a time. A waveform shows this many cases."""
 
 Answering = Callable[[Sequence[Case]], list[Answer]]
-"""A design of a block. One that hangs or gives no number raises `CircuitError`."""
+"""A function that runs a user's block on some cases, and returns its answers.
+
+It raises `CircuitError` if the block hangs, or if an output is not a number.
+"""
 
 
 class Unanswered(CircuitError):
-    """The design gave no number for case `number` of those that it was just given."""
+    """An error for a case to which the design gave no number.
+
+    `number` is its index in the batch.
+    """
 
     def __init__(self, message: str, number: int) -> None:
         super().__init__(message)
@@ -34,16 +45,26 @@ class Unanswered(CircuitError):
 
 @lru_cache(maxsize=4)
 def _task(block: Block) -> tuple[Cases, list[Answer]]:
+    """Return a block's test cases and their right answers. A class's submissions all share them."""
     cases = block.cases()
-    outputs = [role.key not in block.absent for role in block.outputs]
+    shown = [role.key not in block.absent for role in block.outputs]
     right = block.answers(cases.cases)
-    if not all(outputs):
-        right = [tuple(v if on else None for v, on in zip(a, outputs, strict=True)) for a in right]
+    if not all(shown):
+        right = [
+            tuple(
+                value if is_shown else None for value, is_shown in zip(answer, shown, strict=True)
+            )
+            for answer in right
+        ]
     return cases, right
 
 
 def examine_block(block: Block, answer: Answering, name: str) -> tuple[Verdict, Sequence[Case]]:
-    """The verdict, and the cases worth a waveform: those up to the fault, or else the first."""
+    """Run a user's block on every test case, and return the verdict.
+
+    The second result holds the cases to replay for a waveform: those that lead up to the fault, or
+    the first ones if there is no fault.
+    """
     task, right = _task(block)
     cases, seen, failure = task.cases, list[Answer](), None
     size = max(1, BATCH_WORDS // len(cases[0]))
@@ -53,12 +74,13 @@ def examine_block(block: Block, answer: Answering, name: str) -> tuple[Verdict, 
     except CircuitError as error:
         failure = error
 
-    wrong = [n for n, pair in enumerate(zip(seen, right, strict=False)) if pair[0] != pair[1]]
+    wrong = [n for n, (got, wanted) in enumerate(zip(seen, right, strict=False)) if got != wanted]
     fault, slips, diagnosis, end = None, tuple[str, ...](), None, CASES_WATCHED
     if wrong:
         end = wrong[0] + 1
         fault = _explained(block, task, wrong, seen[wrong[0]], right)
     if wrong and not failure:
+        # The wrong cases rule out most slips, so they go first, unless the block has a memory.
         order = range(len(seen)) if block.is_clocked else dict.fromkeys([*wrong, *range(len(seen))])
         slips, diagnosis = block.diagnose([cases[n] for n in order], [seen[n] for n in order])
     elif isinstance(failure, Unanswered) and not wrong:
@@ -68,9 +90,10 @@ def examine_block(block: Block, answer: Answering, name: str) -> tuple[Verdict, 
     elif failure and not wrong:
         end, fault = len(seen) + size, Fault("behaviour", str(failure), task.about)
     verdict = Verdict(
-        name, None, fault, slips, diagnosis, (task.about,), (*_left_out(block, task),)
+        name, None, fault, slips, diagnosis, (task.about,), tuple(_left_out(block, task))
     )
     is_placed = wrong or isinstance(failure, Unanswered)
+    # A register's answers depend on all the clocks before, so its replay starts at the first.
     start = max(0, end - CASES_WATCHED) if is_placed and not block.is_clocked else 0
     return verdict, cases[start:end]
 
@@ -78,20 +101,22 @@ def examine_block(block: Block, answer: Answering, name: str) -> tuple[Verdict, 
 def _explained(
     block: Block, task: Cases, wrong: list[int], seen: Answer, right: list[Answer]
 ) -> Fault:
+    """Describe the first wrong answer as a fault, with the right answer worked out."""
     n = wrong[0]
     role, circuit, model = next(
         found for found in zip(block.outputs, seen, right[n], strict=True) if found[1] != found[2]
     )
     assert circuit is not None and model is not None
-    place = (
-        f"at clock {n + 1:,}" if block.is_clocked else f"in {len(wrong):,} of {len(right):,} cases"
-    )
-    place += "" if block.is_clocked else ", and first in this one"
+    if block.is_clocked:
+        place = f"at clock {n + 1:,}"
+    else:
+        place = f"in {len(wrong):,} of {len(right):,} cases, and first in this one"
     working = block.working(task.cases[n], right[n - 1] if n else None)
     return wrong_value(task.about, place, Wrong(role.key, circuit, model, role.form), working)
 
 
 def _left_out(block: Block, task: Cases) -> Iterator[NotChecked]:
+    """List what the test cases could not check in this design, and why."""
     if not task.is_exhaustive:
         yield NotChecked("every case", "the ports are too wide for that")
     if absent := [r.key for r in (*block.inputs, *block.outputs) if r.key in block.absent]:

@@ -1,4 +1,4 @@
-"""The two combinational blocks: the update unit and the score unit."""
+"""The ports, test cases and right answers of the update unit and the score unit."""
 
 from __future__ import annotations
 
@@ -26,18 +26,22 @@ from .block import (
 )
 
 REGISTERED = "clock", "reset", "clocks"
-"""With these keys, a map describes a block that holds its answer in registers."""
+"""The port map's keys for an update or score unit that holds its answer in registers."""
 
 
 class Arithmetic(Block):
+    """The base class of the two blocks that only calculate: the update unit and the score unit."""
+
     @property
     def operand(self) -> Format:
-        """An input as a signed word, with room for the bias's 1."""
+        """The format of an input port: a signed word, with room for the bias input of 1."""
         fraction_bits = self.design.input_format.fraction_bits
         return Format(self.design.operand_bits - fraction_bits, fraction_bits)
 
 
 class UpdateUnit(Arithmetic):
+    """The block that corrects one weight: it adds or subtracts the rate times the input."""
+
     name, module = "update-unit", "update_unit"
     keys = ("weight", "x", "target", "target_values", "updated", "overflow", *REGISTERED)
 
@@ -60,18 +64,20 @@ class UpdateUnit(Arithmetic):
 
     def cases(self) -> Cases:
         w, x = self.design.weight_format, self.design.input_format
-        one = [x.one] * (x.one > x.high and "one" not in self.absent)
+        # The bias input is exactly 1, even where the input format cannot hold 1.
+        one = [x.one] if x.one > x.high and "one" not in self.absent else []
         if 2 ** (w.bits + x.bits + 1) <= MOST_EXHAUSTIVE:
             every = list(product(small_first(w), small_first(x) + one, (1, 0)))
             return Cases(f"all {len(every):,} cases", every, is_exhaustive=True)
         inputs = telling_values(x) + one
         cases: list[Case] = list(product(telling_values(w), inputs, (1, 0)))
         mixed = mixed_values(x, (MIXED_CASES, 1), 0, 1)[:, 0].tolist()
-        for xj, limit, by, target in product(
-            inputs + mixed[:40], (w.low, w.high), (-1, 0, 1), (1, 0)
-        ):  # sums that land on a limit, and beside it
+        # Choose weights whose sums land on a limit, just inside it and just outside it.
+        near_limits = product(inputs + mixed[:40], (w.low, w.high), (-1, 0, 1), (1, 0))
+        for xj, limit, by, target in near_limits:
             weight = limit + by - (2 * target - 1) * self.design.step(xj)
-            cases += [(weight, xj, target)] * (w.low <= weight <= w.high)
+            if w.low <= weight <= w.high:
+                cases.append((weight, xj, target))
         weights = mixed_values(w, (MIXED_CASES, 1), 0, 2)[:, 0].tolist()
         cases += [(*pair, n % 2) for n, pair in enumerate(zip(weights, mixed, strict=True))]
         return Cases(f"{len(cases):,} corner and random cases", cases, is_exhaustive=False)
@@ -101,12 +107,14 @@ class UpdateUnit(Arithmetic):
 
 
 class ScoreUnit(Arithmetic):
+    """The block that works out the score: the bias plus each weight times its input."""
+
     name, module = "score-unit", "score_unit"
     keys = ("weights", "inputs", "packing", "score", *REGISTERED)
 
     @property
     def _first(self) -> int:
-        """Without a bias there is no w0."""
+        """The index of the first weight that has a port: 0, or 1 if there is no bias."""
         return int(self.design.no_bias)
 
     @property
@@ -114,8 +122,9 @@ class ScoreUnit(Arithmetic):
         w, x, n = self.design.weight_format, self.design.input_format, self.design.features
         weights = tuple(f"weight{j}" for j in range(self._first, n + 1))
         inputs = tuple(f"x{j}" for j in range(1, n + 1))
+        about = f"A weight ({w})" if self.design.no_bias else f"A weight ({w}); 0 is the bias"
         return [
-            Role("weights", weights, w, f"A weight ({w}){'; 0 is the bias' * (not self._first)}"),
+            Role("weights", weights, w, about),
             Role("inputs", inputs, self.operand, f"An input ({x}), as a signed word"),
         ]
 
@@ -147,9 +156,11 @@ class ScoreUnit(Arithmetic):
         return Cases(f"{len(cases):,} corner and random cases", cases, is_exhaustive=False)
 
     def _case(self, bias: int, weights: list[int], x: list[int]) -> Case:
+        """Make a test case from the bias, the other weights and the inputs."""
         return (bias, *weights, *x)[self._first :]
 
     def _split(self, case: Case) -> tuple[list[int], list[int]]:
+        """Split a test case into its weights, bias first, and its inputs."""
         n = self.design.features
         return [0] * self._first + list(case[:-n]), list(case[-n:])
 

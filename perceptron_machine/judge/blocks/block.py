@@ -1,4 +1,4 @@
-"""`Block`: what there is to know about one block of a perceptron, to set it and to judge it."""
+"""The description of one block of a perceptron: its ports, test cases and right answers."""
 
 from __future__ import annotations
 
@@ -15,19 +15,22 @@ from ..designs.verdict import WorkedSolution
 from ..user_rtl.sources import Parameter
 
 MOST_EXHAUSTIVE = 1 << 17
+"""A block is tried on every possible case if there are no more than this many."""
 MIXED_CASES = 4_000
+"""A wider block is tried on its corner values, and on about this many random cases."""
 
 Case = tuple[int, ...]
-"""A raw value for each word of a block's inputs."""
+"""A test case holds a raw value for each input port of a block."""
 Answer = tuple[int | None, ...]
-"""A raw value for each of its outputs, or None for one that the design leaves out."""
+"""An answer holds a raw value for each output of a block, or None if the design lacks it."""
 
 
 @dataclass(frozen=True)
 class Role:
-    """A key of the port map, and the names of its ports in the task.
+    """One input or output of a block, which may be several ports, such as all of the weights.
 
-    A design with a port map may leave out one that is `optional`.
+    `key` names it in a port map, and `names` are its ports in the module that students are given. A
+    design with a port map may leave out one that is `optional`.
     """
 
     key: str
@@ -37,6 +40,7 @@ class Role:
     optional: bool = False
 
     def ports(self, *, is_input: bool) -> list[Port]:
+        """Return the ports of this input or output, as the module declares them."""
         bits, signed = self.form.bits, self.form.signed
         is_bit = bits == 1 and not signed and self.key != "address"
         return [Port(name, is_input, bits, signed, is_bit, self.about) for name in self.names]
@@ -44,7 +48,7 @@ class Role:
 
 @dataclass(frozen=True)
 class Cases:
-    """`about` says how they were chosen."""
+    """A block's test cases. `about` says in words how they were chosen."""
 
     about: str
     cases: Sequence[Case]
@@ -53,7 +57,11 @@ class Cases:
 
 @dataclass(frozen=True)
 class Block(ABC):
-    """`absent` holds the keys that the design leaves out, and `index` is a register's address."""
+    """The description of one kind of block: its ports, its test cases and their right answers.
+
+    `absent` holds the keys of the ports that the user's design lacks, and "one" if its input is too
+    narrow for the bias input. `index` is the address of a weight register.
+    """
 
     design: Design
     absent: frozenset[str] = frozenset()
@@ -62,55 +70,62 @@ class Block(ABC):
     name: ClassVar[str]
     module: ClassVar[str]
     keys: ClassVar[tuple[str, ...]]
-    """What its port map may hold."""
+    """The keys that a port map for this block may hold."""
     is_clocked: ClassVar[bool] = False
-    """Then each case is a clock, and the answers depend on the cases before."""
+    """Whether the block has a memory. Each case is then one clock, and their order matters."""
 
     @classmethod
     def parameters(cls, code: str, given: Mapping[str, Parameter]) -> dict[str, Parameter]:
-        """The parameters with which to judge a module that has this code."""
+        """Return the parameters with which to judge the module whose source is `code`."""
         return dict(given)
 
     @property
     @abstractmethod
-    def inputs(self) -> list[Role]: ...
+    def inputs(self) -> list[Role]:
+        """The block's inputs, in the order of a test case's values."""
 
     @property
     @abstractmethod
-    def outputs(self) -> list[Role]: ...
+    def outputs(self) -> list[Role]:
+        """The block's outputs, in the order of an answer's values."""
 
     @property
     def ports(self) -> list[Port]:
-        """The task's ports."""
-        clock = [Port("clk", True, 1, False, True, "The clock")] * self.is_clocked
+        """The ports of the empty module that students are given."""
+        clock = [Port("clk", True, 1, False, True, "The clock")] if self.is_clocked else []
         inputs = [port for role in self.inputs for port in role.ports(is_input=True)]
-        return clock + inputs + [p for role in self.outputs for p in role.ports(is_input=False)]
+        outputs = [port for role in self.outputs for port in role.ports(is_input=False)]
+        return clock + inputs + outputs
 
     @abstractmethod
-    def cases(self) -> Cases: ...
+    def cases(self) -> Cases:
+        """Return the test cases: all that are possible if they are few, or else a selection."""
 
     @abstractmethod
     def answers(self, cases: Sequence[Case]) -> list[Answer]:
-        """The right ones."""
+        """Return the right answer to each test case."""
 
     @abstractmethod
     def working(self, case: Case, before: Answer | None) -> WorkedSolution:
-        """`before` is the right answer to the case before."""
+        """Work out a case's right answer step by step.
+
+        `before` is the answer to the case before.
+        """
 
     @abstractmethod
     def diagnose(
         self, cases: Sequence[Case], seen: Sequence[Answer]
     ) -> tuple[tuple[str, ...], str]:
-        """A verdict's `slips` and `diagnosis`."""
+        """Return the names of the slips that give the answers `seen`, and a sentence about them."""
 
 
 def small_first(form: Format) -> list[int]:
-    """Every value, in an order that makes the first fault an easy one to follow."""
+    """Return every raw value of a format, smallest first, so that the first fault is simple."""
     return sorted(range(form.low, form.high + 1), key=lambda value: (abs(value), value < 0))
 
 
 def telling_values(form: Format) -> list[int]:
-    """Those beside 0, a half, 1 and the limits."""
+    """Return the raw values of a format at and beside 0, ±½, ±1 and its two limits."""
     near = (0, form.one // 2, -form.one // 2, form.one, -form.one, form.low, form.high)
     values = {min(max(value + by, form.low), form.high) for value in near for by in (-1, 0, 1)}
     return sorted(values, key=lambda value: (abs(value), value < 0))

@@ -1,4 +1,4 @@
-"""The weight register, and the slips that only a register can make."""
+"""The ports, test cases and right answers of the weight register, and its known slips."""
 
 from __future__ import annotations
 
@@ -16,13 +16,18 @@ from ..user_rtl.sources import Parameter
 from .block import MIXED_CASES, MOST_EXHAUSTIVE, Answer, Block, Case, Cases, Role, small_first
 
 INDEX = 1
-"""The address to judge a register at, so that one which takes no notice of INDEX shows."""
+"""A register is judged at this address. It is not 0, so that one which ignores INDEX fails."""
 RIGHT_ORDER = "reset", "load", "correct"
 
 
 @dataclass(frozen=True)
 class Behaviour:
-    """The first of `order` that is asked for wins. With none, the register does `otherwise`."""
+    """A model of a weight register, right or wrong. The defaults describe the right one.
+
+    Of the actions that are requested at a clock, the first in `order` wins. If none is, the
+    register does `otherwise`. A wrong one may load at `any_address`, or at an `index` that is not
+    its own.
+    """
 
     order: tuple[str, ...] = RIGHT_ORDER
     otherwise: str = "hold"
@@ -30,12 +35,14 @@ class Behaviour:
     index: int | None = None
 
     def action(self, case: Case, index: int) -> str:
+        """Return what the register does at one clock: reset, load, correct or hold."""
         reset, load, address, _, correct, _ = case
         is_meant = self.any_address or address == (index if self.index is None else self.index)
         asked = {"reset": reset, "load": load and is_meant, "correct": correct}
         return next((action for action in self.order if asked[action]), self.otherwise)
 
     def values(self, cases: Sequence[Case], index: int) -> list[Answer]:
+        """Return the register's value after each clock, starting from 0."""
         value, answers = 0, list[Answer]()
         for case in cases:
             choices = {"reset": 0, "load": case[3], "correct": case[5], "hold": value}
@@ -61,9 +68,12 @@ SLIPS = {
     "never-corrects": ("The updated weight is never taken.", [Behaviour(("reset", "load"))]),
     "no-reset": ("A reset must clear the weight to 0.", [Behaviour(("load", "correct"))]),
 }
+"""Each known slip of a register has a lesson for the student, and the models that make it."""
 
 
 class WeightRegister(Block):
+    """The block that holds one weight, and resets, loads or corrects it at a clock edge."""
+
     name, module = "weight-register", "weight_register"
     keys = "clock", "reset", "load", "address", "data", "correct", "updated", "value"
     is_clocked = True
@@ -93,13 +103,13 @@ class WeightRegister(Block):
         return [Role("value", ("value",), w, f"The weight ({w})")]
 
     def cases(self) -> Cases:
-        """Each case to be tried comes after a clock that gives the register its value."""
+        """Return the test clocks in pairs: one sets the register, and the next is the test."""
         w = self.design.weight_format
-        reset, load, correct = ((0, 1)[: 1 + (key not in self.absent)] for key in RIGHT_ORDER)
+        reset, load, correct = ([0] if key in self.absent else [0, 1] for key in RIGHT_ORDER)
         addresses = [self.index] if "address" in self.absent else range(2**self.design.index_bits)
         controls = list(product(reset, load, addresses, correct))
         words = 1 + ("data" not in self.absent) + ("updated" not in self.absent)
-        is_exhaustive = 2 * len(controls) << words * w.bits <= MOST_EXHAUSTIVE
+        is_exhaustive = 2 * len(controls) * 2 ** (words * w.bits) <= MOST_EXHAUSTIVE
         if is_exhaustive:
             values = small_first(w)
             data, updated = ([0] if key in self.absent else values for key in ("data", "updated"))
@@ -109,11 +119,12 @@ class WeightRegister(Block):
             tried = [((1, -1, -2), control) for control in controls]
             tried += [(row, controls[n % len(controls)]) for n, row in enumerate(mixed)]
         cases: list[Case] = []
-        for (value, new_data, new_updated), (r, ld, address, c) in tried:
-            by_load = "load" not in self.absent
+        if "reset" not in self.absent:
+            cases.append((1, 0, self.index, 0, 0, 0))
+        by_load = "load" not in self.absent  # or else a correction gives the register its value
+        for (value, new_data, new_updated), (resets, loads, address, corrects) in tried:
             cases.append((0, by_load, self.index, value, not by_load, value))
-            cases.append((r, ld, address, new_data, c, new_updated))
-        cases = [(1, 0, self.index, 0, 0, 0)] * ("reset" not in self.absent) + cases
+            cases.append((resets, loads, address, new_data, corrects, new_updated))
         kind = "all {:,} cases" if is_exhaustive else "{:,} corner and random cases"
         return Cases(kind.format(len(tried)), cases, is_exhaustive)
 

@@ -1,4 +1,4 @@
-"""A block in HDL, joined to the bench by the task's port names or by a port map."""
+"""Connecting a user's block in HDL to the bench, by the usual port names or by a port map."""
 
 from __future__ import annotations
 
@@ -19,18 +19,23 @@ from . import Answering, Unanswered
 from .block import Answer, Block, Case, Role
 
 TIED_LOW = "less_one", "weight0"
-"""Ports that our own score unit may have beyond the task's."""
+"""Our own score unit may have these extra inputs. They are held at 0, so that it can be judged."""
 TOGETHER = ("load", "data"), ("correct", "updated")
+"""A register takes a value by these pairs of ports. It must have both of a pair, or neither."""
 
 
 class WiredBlock:
-    """A key that the map leaves out stands for the task's own name of that port."""
+    """A user's block with each of its ports connected to the bench, ready to be simulated.
+
+    A port that the port map does not rename must have its usual name. `block` describes the block
+    as this design has it, and `notes` are remarks on its ports that may explain a fault.
+    """
 
     def __init__(
         self, kind: type[Block], design: Design, toolchain: Toolchain, given: PortMap | None
     ) -> None:
         task = kind(design)
-        keys = [("clock", "input", "")] * kind.is_clocked
+        keys = [("clock", "input", "")] if kind.is_clocked else []
         keys += [(role.key, "input", role.about) for role in task.inputs]
         keys += [(role.key, "output", role.about) for role in task.outputs]
         self.notes: tuple[str, ...] = ()
@@ -39,6 +44,7 @@ class WiredBlock:
             self._wire(task, toolchain)
 
     def _wire(self, task: Block, toolchain: Toolchain) -> None:
+        """Connect each input to the bench's pins, watch each output, and note the absent ports."""
         given, design = self._map, task.design
         self._wiring = wiring = Wiring(toolchain, given)
         absent = {role.key for role in (*task.inputs, *task.outputs) if role.key not in given}
@@ -56,7 +62,7 @@ class WiredBlock:
                 form = design.input_format if role.key in ("x", "inputs") else role.form
                 pins = wiring.pins(role.key, len(role.names), form)
                 self._inputs += [(pin, None) for pin in pins]
-                if role.key == "x" and form.one >= 1 << pins[0].bits - form.signed:
+                if role.key == "x" and form.one >= 2 ** (pins[0].bits - form.signed):
                     absent.add("one")
         self._outputs = [(role, wiring.watch(role.key)) for role in task.outputs]
         wiring.check_all_driven()
@@ -68,31 +74,36 @@ class WiredBlock:
 
     @contextmanager
     def running(self, vcd: PathLike | None) -> Iterator[Answering]:
+        """Start the simulator, and give a function that runs test cases in it."""
         with self._wiring.open(self._clock, vcd) as bench:
             yield partial(self._answer, bench)
 
     def _answer(self, bench: PinBench, cases: Sequence[Case]) -> list[Answer]:
+        """Apply each test case to the block's inputs, and return what its outputs show."""
         rest = self._wiring.constants | self._clock.put(0)
         words = [rest | self._reset.put(0)] * len(cases)
         for (pin, values), column in zip(self._inputs, zip(*cases, strict=True), strict=True):
+            # Values recur in many cases, so the pins for each are worked out only once.
             put = {value: pin.put(values[value] if values else value) for value in set(column)}
             words = [word | put[value] for word, value in zip(words, column, strict=True)]
         if not self._clock.bits:
             looks = bench.run(PinStep(word, 0, True) for word in words)
         else:
             clocks = self._map.get("clocks", 1)
-            steps = [PinStep(rest | self._reset.put(1), 2)] * self._reset.bits
+            steps = [PinStep(rest | self._reset.put(1), 2)] if self._reset.bits else []
             for word in words:
                 steps += PinStep(word, clocks), PinStep(word, 0, True)
             looks = bench.run(steps)
         if len(looks) != len(cases):
             raise CircuitError("The simulation ended in mid-run.")
-        return list(zip(*(self._column(*output, looks) for output in self._outputs), strict=True))
+        columns = [self._column(role, watch, looks) for role, watch in self._outputs]
+        return list(zip(*columns, strict=True))
 
     def _column(self, role: Role, watch: Watch | None, looks: list[list[str]]) -> list[int | None]:
-        """One output's values. A score that is too narrow is a slip, and no fault of the ports."""
+        """Return the value of one output in each test case."""
         if watch is None:
             return [None] * len(looks)
+        # A score that is too narrow is not refused here, so that it can be named as a slip.
         if role.key != "score" and (note := self._wiring.check_width(watch, looks[0], role.form)):
             self.notes = (note,)
         known: dict[str, int] = {}
@@ -107,7 +118,7 @@ class WiredBlock:
 
 
 def _completed(task: Block, toolchain: Toolchain, given: PortMap | None) -> PortMap:
-    """The map, with the task's names for what it does not rename."""
+    """Return the user's port map, filled in with the usual name of each port that it omits."""
     sources, ports = toolchain.sources, toolchain.ports
     entries = dict(given.entries) if given else {}
     done = PortMap(given.source if given else sources.name)
@@ -127,7 +138,8 @@ def _completed(task: Block, toolchain: Toolchain, given: PortMap | None) -> Port
     if task.is_clocked:
         if not any(key in entries for key, _ in TOGETHER):
             raise done.error("a register needs load and data, or correct and updated.")
-        needs = [*TOGETHER, *(pair[::-1] for pair in TOGETHER), ("address", "load")]
+        other_way_round = [(second, first) for first, second in TOGETHER]
+        needs = [*TOGETHER, *other_way_round, ("address", "load")]
     else:
         needs = [("clocks", "clock"), ("reset", "clock")]
     for key, needed in needs:

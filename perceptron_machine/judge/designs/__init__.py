@@ -1,5 +1,8 @@
-"""Judging a user's own design: the checks of a whole perceptron, and the verdict that they give.
+"""Judging a user's own design of a whole perceptron, and the verdict that it gets.
 
-`judging.judge` is the entry point for HDL. The checks themselves know nothing of HDL:
-`checks.examine` takes any design under test, which is a `Dut`.
+`comparing`   is what `compare --rtl` calls.
+`judging`     takes a `submission` in HDL from its files to a `verdict`.
+`checks`      runs the checks on any design under test (`dut`), whatever its language.
+`scoreboard`  compares each answer with the bit-exact model's, and records a `history`.
+`stalls`      is one more check, for a design that has our ports.
 """

@@ -1,4 +1,4 @@
-"""The checks of a whole perceptron: the data's run, and then what the data may never reach."""
+"""The checks of a whole perceptron: first the run on the data, and then corner values."""
 
 from __future__ import annotations
 
@@ -31,24 +31,33 @@ SHOWN = {
     "corrected": "the corrected flag",
     "overflow": "the overflow flag",
 }
+"""Each field of an `ObservedStep` has these words in a verdict."""
 
 Run = Callable[[Job, Learner], object]
-"""Carries out the job on a learner."""
+"""A function that trains a learner on a job's data."""
 
 
 @dataclass(frozen=True)
 class Examined:
-    """`worth_watching` leads up to the fault or, without one, is the data's run."""
+    """The result of checking a design: its verdict, and the events to replay for a waveform.
+
+    `to_replay` leads up to the fault. If there is no fault, it is the run on the data.
+    """
 
     verdict: Verdict
     worth_watching: list[Event]
 
 
 def examine(dut: Dut, job: Job, name: str, run: Run = train) -> Examined:
-    """Judge a dut by what it shows. A wrong one gets all the corners too, to find its slip."""
+    """Check a design under test on the job's data, on corner values, and with idle clocks.
+
+    The corners are tried even after a fault, as more of the design's answers tell more slips apart.
+    """
     design, start = job.design, job.raw_first_weights()
+    # If the weights cannot be loaded, only samples can drive them into the corners.
     steering = None if dut.loads else steer(design, tuple(start[0].tolist()))
-    exam, checked, is_whole = DutScoreboard(dut, design, start), [], True
+    exam = DutScoreboard(dut, design, start)
+    checked, is_whole = [], True
     watched: list[Event] = []
     try:
         checked.append(DATA)
@@ -72,7 +81,7 @@ def examine(dut: Dut, job: Job, name: str, run: Run = train) -> Examined:
         slips, diagnosis = diagnosed(find_slip(design, exam.history, dut.shows))
     elif exam.fault and exam.fault.kind == "value":
         diagnosis = "It later stopped answering, so no slip is named."
-    planned = [DATA, CORNERS, *[IDLE] * dut.idles]
+    planned = [DATA, CORNERS, IDLE] if dut.idles else [DATA, CORNERS]
     not_checked = [after_fault(check) for check in planned if check not in checked]
     not_checked += _out_of_reach(dut, design, steering)
     verdict = Verdict(
@@ -82,11 +91,13 @@ def examine(dut: Dut, job: Job, name: str, run: Run = train) -> Examined:
 
 
 def after_fault(check: str) -> NotChecked:
+    """Return the note that a check was skipped because an earlier one failed."""
     return NotChecked(check, "an earlier check failed")
 
 
 @lru_cache(maxsize=4)
 def _loaded_corners(design: Design) -> tuple[Corner, ...]:
+    """Return the corner cases for a design whose weights can be loaded. A class shares them."""
     return tuple(corners(design))
 
 
@@ -95,10 +106,12 @@ def _length(corner: Corner) -> int:
 
 
 def _try_corner(exam: DutScoreboard, corner: Corner) -> None:
-    """Predict a few samples, learn all, and predict again."""
+    """Run one corner case: load its weights, predict a few samples, learn all, predict again."""
     order, size = np.arange(len(corner.samples)), exam.batch_size
     few = order[:MOST_PREDICTED]
-    exam.about = corner.about + f", with {exam.idle} idle clocks after each" * bool(exam.idle)
+    exam.about = corner.about
+    if exam.idle:
+        exam.about += f", with {exam.idle} idle clocks after each"
     exam.load(corner.weights)
     exam.read()
     for rows, learn in ((few, False), (order, True), (few, False)):
@@ -112,6 +125,7 @@ def _try_corner(exam: DutScoreboard, corner: Corner) -> None:
 def _out_of_reach(
     dut: Dut, design: Design, steering: DirectedStimulus | None
 ) -> Iterator[NotChecked]:
+    """List what could not be checked because the design does not show it or cannot reach it."""
     if hidden := [what for field, what in SHOWN.items() if field not in dut.shows]:
         yield NotChecked(", ".join(hidden), NOT_SHOWN)
     if not dut.predicts:
@@ -123,7 +137,9 @@ def _out_of_reach(
         yield NotChecked("a tie for each label", f"{unloadable}, and no samples led to one")
     if missed := steering.limits_missed:
         ends = [f"w{j} at the {'top' if way > 0 else 'bottom'}" for j, way in missed]
-        which = ", ".join(ends[:MOST_NAMED] + ["..."] * (len(ends) > MOST_NAMED))
+        which = ", ".join(ends[:MOST_NAMED])
+        if len(ends) > MOST_NAMED:
+            which += ", ..."
         is_all = len(missed) == 2 * (design.features + 1 - design.no_bias)
         yield NotChecked(
             "overflow" if is_all else f"overflow of {which}",

@@ -1,4 +1,4 @@
-"""`Dut`: a perceptron to be judged, whatever it is written in and however it is run."""
+"""The design under test (DUT): a perceptron to be judged, in any language and simulator."""
 
 from __future__ import annotations
 
@@ -12,9 +12,10 @@ from perceptron_model.training.learner import Answers, Learner
 
 
 class ObservedStep(NamedTuple):
-    """What was shown of one sample, in raw integers. None is what was not shown.
+    """The values that a design showed for one sample, as raw integers.
 
-    All but `prediction` have an entry for each response unit. The weights are those afterwards.
+    A field is None if the design does not show it. All but `prediction` have an entry for each
+    response unit. The weights are those after the sample.
     """
 
     scores: Sequence[int] | None = None
@@ -25,36 +26,43 @@ class ObservedStep(NamedTuple):
 
 
 class Dut(ABC):
-    """A design under test. One that hangs or gives no number raises `CircuitError`.
+    """A design under test: a perceptron that can be given samples, and whose answers can be read.
 
-    `shows` names the fields of `ObservedStep` that it fills. One that `loads` can start from any
-    weights. One that `predicts` can be told not to learn. One that `idles` has clocks without a
-    sample.
+    `shows` names the fields of `ObservedStep` that it fills. `loads` is whether it can start from
+    any weights, `predicts` whether it can be told not to learn, and `idles` whether it can have
+    clocks without a sample. Its methods raise `CircuitError` if it hangs, or if an output is not a
+    number.
     """
 
     name: str
     shows = frozenset(ObservedStep._fields)
     loads, predicts, idles = True, True, False
     batch_size = 500
-    """The most samples that it gets in one call."""
+    """The design is given at most this many samples in one call of `present`."""
 
     @abstractmethod
     def load(self, weights: Array) -> None:
-        """Start afresh. Unless it `loads`, these are the weights that it should wake up with."""
+        """Reset the design, and load these weights. One that cannot load must reset to them."""
 
     @abstractmethod
     def read(self, *, sums: bool = False) -> list[list[int]] | None:
-        """The weights or their sums, a row for each response unit, if it shows them."""
+        """Return the weights, or their running sums, with a row for each response unit.
+
+        The result is None if the design does not show them.
+        """
 
     @abstractmethod
     def present(
         self, samples: Samples, order: Array, *, learn: bool, idle: int = 0
     ) -> list[ObservedStep]:
-        """Answer the samples with the indices in `order`, with `idle` clocks after each."""
+        """Give the design the samples that `order` indexes, and return what it showed for each.
+
+        `idle` clocks pass after each sample.
+        """
 
 
 class LearnerDut(Dut):
-    """Any engine, or anything else that answers as our own circuit does."""
+    """A design under test that has our own ports, and so can be driven as a `Learner`."""
 
     def __init__(self, learner: Learner) -> None:
         self._learner, self.name = learner, learner.name
@@ -76,8 +84,12 @@ class LearnerDut(Dut):
 def as_seen(
     answers: Answers, predictions: Array | None, before: Sequence[Sequence[int]] | None = None
 ) -> list[ObservedStep]:
-    """Answers hold a unit's weights only where they were corrected. With those from `before`, the
-    rest are filled in."""
+    """Turn a learner's answers into one observed step for each sample.
+
+    The answers hold a unit's weights only where they were corrected. If the starting weights are
+    given as `before`, every step gets its weights. Otherwise those that were not corrected are
+    None.
+    """
     count, units = answers.scores.shape
     classes = [None] * count if predictions is None else predictions.tolist()
     columns = (

@@ -1,4 +1,7 @@
-"""All that a dut was given and showed: to look for a slip in, and to play again."""
+"""The record of all that a design under test was given and showed.
+
+It serves to find the slip that explains a fault, and to replay the fault for a waveform.
+"""
 
 from __future__ import annotations
 
@@ -16,18 +19,28 @@ from .dut import Dut, ObservedStep, as_seen
 
 @dataclass(frozen=True)
 class Load:
+    """An event in a design's history: it was reset, and given these weights."""
+
     weights: Array
 
 
 @dataclass(frozen=True)
 class Read:
+    """An event in a design's history: its weights, or their `sums`, were read.
+
+    `seen` holds what was read, and is None until the design has a fault.
+    """
+
     sums: bool
     seen: list[list[int]] | None = None
 
 
 @dataclass(frozen=True)
 class Feed:
-    """`seen` is left out while it is what the model gives, so that a long run takes little room."""
+    """An event in a design's history: it was given the samples that `order` indexes.
+
+    `seen` holds its answers. It is None while they equal the model's, to save memory in a long run.
+    """
 
     samples: Samples
     order: Array
@@ -40,29 +53,34 @@ Event = Load | Read | Feed
 
 
 def weighed(design: Design, samples: Samples, order: Array) -> list[list[int]]:
-    """The raw values that the weights meet, for each sample."""
+    """Return the raw inputs that the weights multiply, for each sample that `order` indexes.
+
+    Behind a plugboard, these are the outputs of the association units.
+    """
     x = samples.x[order]
     raw = design.plugboard.respond(x) if design.plugboard else design.input_format.quantize(x)
     return list(raw.astype(int).tolist())
 
 
 def play_again(events: Sequence[Event], dut: Dut) -> None:
-    """The last samples go one by one, so that none follows one that raises."""
+    """Give a design the events of a history again, so that a waveform can be recorded."""
     for event in events:
         if isinstance(event, Load):
             dut.load(event.weights)
         elif isinstance(event, Read):
             dut.read(sums=event.sums)
         else:
-            for order in event.order[:, None] if event is events[-1] else [event.order]:
+            # The last samples go one at a time, so that the waveform ends at one that hangs.
+            batches = event.order[:, None] if event is events[-1] else [event.order]
+            for order in batches:
                 dut.present(event.samples, order, learn=event.learn, idle=event.idle)
 
 
 def find_slip(design: Design, events: Sequence[Event], shows: frozenset[str]) -> Finding:
-    """The slips that give all that was seen."""
+    """Find the known slips that reproduce everything that a design showed in its history."""
     starts = [number for number, event in enumerate(events) if isinstance(event, Load)]
     episodes = [events[a:b] for a, b in zip(starts, [*starts[1:], len(events)], strict=True)]
-    # Those with a fault go first, which rules out most slips at once.
+    # An episode runs from one load to the next. Faulty ones go first, as they rule out most slips.
     episodes.sort(key=lambda episode: not any(getattr(event, "seen", None) for event in episode))
     try:
         seen = [sample for episode in episodes for sample in _observations(design, episode, shows)]
@@ -72,13 +90,14 @@ def find_slip(design: Design, events: Sequence[Event], shows: frozenset[str]) ->
 
 
 class _Unexplained(Exception):
-    """The weights changed with no sample, as they do under no slip."""
+    """An error raised when a design's weights changed without a sample, which no slip explains."""
 
 
 def _observations(
     design: Design, episode: Sequence[Event], shows: frozenset[str]
 ) -> Iterator[SampleSeen]:
-    """From one load to the next."""
+    """Turn the events from one load of the weights to the next into an observation per sample."""
+    # Each observation is held back as `last`, as a later read may still add its weights.
     load, model, last = episode[0], FixedModel(design), None
     assert isinstance(load, Load)
     model.load(load.weights)

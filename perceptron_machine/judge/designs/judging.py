@@ -30,16 +30,17 @@ from .verdict import NO_SLIP, Fault, NotChecked, Verdict
 
 PORTS = "the ports"
 QUICK = Limits()
+"""The default time limits, which suit marking many designs."""
 
 
 class Wave(NamedTuple):
-    """Where a waveform is wanted, and whether also of a design that is right."""
+    """A request for a waveform: its file, and whether it is also wanted of a design that passes."""
 
     path: PathLike | None
     if_right: bool = False
 
     def begins(self, verdict: Verdict, toolchain: Toolchain) -> bool:
-        """It comes of a second run, which may take as long as the first."""
+        """Return whether to record the waveform, and restart the time limit for that run."""
         toolchain.timeout.used_seconds = 0
         return self.path is not None and (self.if_right or not verdict.passed)
 
@@ -53,16 +54,17 @@ def judge(
     vcd_if_right: bool = True,
     run: Run = train,
 ) -> Verdict:
-    """Judge one submission. It prints nothing, and threads or processes may call it side by side.
+    """Compile and check one design in HDL, and return its verdict.
 
-    Whatever is wrong with the submission is in the verdict. It raises only for what would stop any
-    submission: a simulator that is missing, or a job that no such circuit can do.
+    Whatever is wrong with the design goes into the verdict. An exception is raised only for what
+    would stop any design: a missing simulator, or a job that no such circuit can do. Nothing is
+    printed, and several threads or processes may call this at once.
 
-    `vcd` gets a waveform that ends at the fault or, without one and `vcd_if_right`, that of the
-    data's run.
+    `vcd` gets a waveform that ends at the fault. If there is no fault, it gets the run on the data,
+    unless `vcd_if_right` is false.
     """
     job.design.check_circuit()
-    job.raw_start()
+    job.raw_start()  # raises if a start weight does not fit its format
     if vcd is not None:
         check_writable(vcd)
     if submission.ports and not submission.block:
@@ -86,7 +88,10 @@ def judge(
 def judge_by_pins(
     submission: Submission, job: Job, toolchain: Toolchain, wave: Wave, run: Run = train
 ) -> Verdict:
-    """One block, or a design with a port map. All that is wrong with its ports raises."""
+    """Judge one block, or a design with a port map, by setting its inputs and watching its outputs.
+
+    Ports that do not fit raise `InputError`.
+    """
     if submission.block:
         wired = WiredBlock(BLOCKS[submission.block], job.design, toolchain, submission.ports)
         with wired.running(None) as answer:
@@ -109,6 +114,7 @@ def judge_by_pins(
 def _judge_by_our_ports(
     submission: Submission, job: Job, toolchain: Toolchain, wave: Wave, run: Run
 ) -> Verdict:
+    """Judge a design that has our own ports: sample by sample, and then with stalls and resets."""
     design = job.design
     _check_ports(submission, design, toolchain)
     with UserBench(design, toolchain) as bench:
@@ -132,7 +138,7 @@ def _judge_by_our_ports(
 
 
 def _check_ports(submission: Submission, design: Design, toolchain: Toolchain) -> None:
-    """Refuse a module that does not have our ports, and offer a map if it has its own."""
+    """Refuse a module that does not have our ports, and suggest a port map if it has its own."""
     sources, found = toolchain.sources, dict(toolchain.ports)
     faults, missing = [], False
     for port in port_list(design):
@@ -154,16 +160,17 @@ def _check_ports(submission: Submission, design: Design, toolchain: Toolchain) -
             f"`top={sources.top!r}`."
         )
     if faults:
+        listing = "\n  ".join(faults)
         message = (
             f"{sources.name} has the wrong port list for {design.inputs} inputs in "
             f"{design.input_format}, weights in {design.weight_format} and the {design.core} "
-            "core:\n  "
-            + "\n  ".join(faults)
-            + "\nGive the formats that it was written for, or start from `perceptron export "
+            f"core:\n  {listing}\n"
+            "Give the formats that it was written for, or start from `perceptron export "
             "--skeleton` with these options."
         )
         raise InputError(with_starter_map(message, toolchain, design) if missing else message)
 
 
 def _kind(direction: str, bits: int) -> str:
-    return f"an {direction} of {bits} bit{'s' * (bits != 1)}"
+    """Describe a port in words, such as "an input of 4 bits"."""
+    return f"an {direction} of {bits} {'bit' if bits == 1 else 'bits'}"

@@ -1,4 +1,7 @@
-"""A dut with the bit-exact model beside it. Unlike `Scoreboard`, it goes on after a fault."""
+"""The scoreboard that compares a user's design with the bit-exact model, sample by sample.
+
+The scoreboard for our own circuits stops at a fault. This one goes on, to find the slip.
+"""
 
 from __future__ import annotations
 
@@ -22,14 +25,19 @@ from .wrong_values import FLAG, Wrong, wrong_value
 
 DATA = "the run on the data"
 SAMPLES_AFTER_FAULT = 1_000
-"""Of the data's run. More would seldom tell one slip from another."""
+"""After a fault, the design gets this many more samples of the data, to tell slips apart."""
 
 
 class DutScoreboard(Learner):
-    """Passes all on to the dut, and answers as the model does.
+    """A learner that runs a design under test beside the bit-exact model, and compares them.
 
-    Until there is a `fault`, that is also what the dut showed. What it cannot do is left out:
-    a prediction, or all that follows a load of other weights than it wakes up with.
+    It always returns the model's answers, and keeps the first difference in `fault`. `history`
+    records what the design was given and showed, and `up_to_fault` is its part that leads to the
+    fault. The caller sets `check` and `about`, which name the current check in a message, and
+    `idle`.
+
+    What the design cannot do is run on the model alone: a prediction, if it always learns, and all
+    that follows a load of weights other than its `reset_value`, if it cannot load.
     """
 
     def __init__(self, dut: Dut, design: Design, reset_value: Array) -> None:
@@ -40,7 +48,9 @@ class DutScoreboard(Learner):
         self.fault: Fault | None = None
         self.up_to_fault: list[Event] = []
         self._model, self._wakes_with = FixedModel(design), reset_value
-        self._in_step, self._learned, self._after_fault = False, 0, 0
+        self._in_step = False  # whether the design is being run, and not only the model
+        self._learned = 0  # samples since the last load
+        self._after_fault = 0  # samples since the fault
 
     def load(self, weights: Array) -> None:
         self._model.load(weights)
@@ -59,8 +69,10 @@ class DutScoreboard(Learner):
         if seen is not None and (self.fault or seen != right.tolist()):
             self.history[-1] = Read(sums, seen)
         if seen is not None and not self.fault:
-            for unit, j in np.argwhere(np.array(seen, object) != right)[:1]:
-                field = self._of_unit(f"{'the sum of ' * sums}w{j}", unit)
+            differs = np.array(seen, object) != right
+            if differs.any():
+                unit, j = np.argwhere(differs)[0]
+                field = self._of_unit(f"the sum of w{j}" if sums else f"w{j}", unit)
                 wrong = Wrong(field, seen[unit][j], int(right[unit, j]), self.design.weight_format)
                 place = f"{self._corner}when read after {self._learned:,} samples"
                 self._found(wrong_value(self.check, place, wrong))
@@ -77,40 +89,60 @@ class DutScoreboard(Learner):
         if self._in_step and (learn or self.dut.predicts):
             right = as_seen(answers, self.design.predictions(answers.scores), before)
             self._feed(Feed(samples, order, learn, self.idle), before, right)
-        self._learned += len(order) * learn
+        if learn:
+            self._learned += len(order)
         return answers
 
     def stopped_by(self, error: CircuitError) -> None:
-        """The dut can go no further."""
+        """Record the error that stopped the design as its fault, unless it has one already."""
         if not self.fault:
             place = f"On corner values ({self.about}): " if self.about else ""
             self._found(Fault("behaviour", f"{place}{error}", self.check))
 
     @property
     def _corner(self) -> str:
+        """The words that name the current corner case in a message, or "" during the data's run."""
         return f"on corner values ({self.about}), " if self.about else ""
 
     def _found(self, fault: Fault) -> None:
+        """Record the design's first fault, and the history that led to it."""
         self.fault, self.up_to_fault = fault, list(self.history)
 
     def _feed(self, feed: Feed, before: list[list[int]], right: list[ObservedStep]) -> None:
+        """Give the design a batch of samples, and compare its answers with the `right` ones."""
         self.history.append(feed)
         seen = self.dut.present(feed.samples, feed.order, learn=feed.learn, idle=feed.idle)
         if len(seen) != len(right):
             raise CircuitError(f"{len(right)} samples got {len(seen)} answers.")
-        for row in range(0 if self.fault else len(seen)):
-            if found := self._difference(seen[row], right[row]):
-                weights = right[row - 1].weights if row else before
-                assert weights
-                self._found(self._explained(feed, row, list(weights[found[0]] or ()), *found))
-                self.up_to_fault[-1] = replace(feed, order=feed.order[: row + 1])
-                break
+        if not self.fault:
+            self._look_for_fault(feed, before, seen, right)
         if self.fault:
             self.history[-1] = replace(feed, seen=seen)
             self._after_fault += len(seen)
 
+    def _look_for_fault(
+        self,
+        feed: Feed,
+        before: list[list[int]],
+        seen: list[ObservedStep],
+        right: list[ObservedStep],
+    ) -> None:
+        """Record the first wrong step of a batch as the fault. `before` holds its start weights."""
+        for row in range(len(seen)):
+            if found := self._difference(seen[row], right[row]):
+                unit, wrong = found
+                weights = right[row - 1].weights if row else before
+                assert weights
+                self._found(self._explained(feed, row, list(weights[unit] or ()), unit, wrong))
+                self.up_to_fault[-1] = replace(feed, order=feed.order[: row + 1])
+                return
+
     def _difference(self, seen: ObservedStep, right: ObservedStep) -> tuple[int, Wrong] | None:
-        """The response unit and the field, taking the fields nearest to the cause first."""
+        """Return the response unit and the first wrong value of one step, or None if all is right.
+
+        The score is compared first and the weights last, so that a cause is blamed before its
+        effects.
+        """
         design = self.design
         classes = Format(design.class_bits, 0, signed=False)
         predicted = None if seen.prediction is None else [seen.prediction]
@@ -132,6 +164,7 @@ class DutScoreboard(Learner):
     def _explained(
         self, feed: Feed, row: int, weights: list[int], unit: int, wrong: Wrong
     ) -> Fault:
+        """Describe a wrong value as a fault, with its place and the right value worked out."""
         design, samples, index = self.design, feed.samples, feed.order[row]
         (x,), target = weighed(design, samples, feed.order[[row]]), int(samples.targets[index])
         right = Method.of(design)
@@ -152,6 +185,7 @@ class DutScoreboard(Learner):
         return wrong_value(self.check, place, named, working)
 
     def _of_unit(self, field: str, unit: int) -> str:
+        """Return a field's name for a message, with its response unit if there are several."""
         if self.design.responses == 1 or field == "prediction":
             return field
         return f"{field} of response unit {unit + 1}"

@@ -1,4 +1,7 @@
-"""The last check of a design with our ports: the exported testbench."""
+"""The last check of a design with our ports: stalls, resets and samples back to back.
+
+It runs the self-checking testbench that `export` writes, and reads what that prints.
+"""
 
 from __future__ import annotations
 
@@ -36,7 +39,10 @@ _WRONG_VALUE = re.compile(
 
 
 class _Vectors(FullVectors):
-    """`met` holds, for each result, the weights before, the sample, and whether it was learned."""
+    """The exported testbench's vectors, with enough kept to work out any wrong result.
+
+    `met` holds, for each result, the weights before it, its sample, and whether that was learned.
+    """
 
     def __init__(self, design: Design) -> None:
         self.met: list[tuple[Array, Samples, int, bool]] = []
@@ -53,7 +59,10 @@ _vectors = lru_cache(maxsize=2)(_Vectors)
 def run_testbench(
     design: Design, toolchain: Toolchain, vcd: PathLike | None = None
 ) -> Fault | None:
-    """What went wrong, if anything. The circuit may print a PASS or a FAIL of its own."""
+    """Run the exported testbench on a user's design, and return its fault, or None if it passes.
+
+    The testbench's whole lines are matched, as the design may print a PASS or a FAIL of its own.
+    """
     vectors, dumps = _vectors(design), vcd is not None
     facts = {"instance": toolchain.instance(vectors.ports), "answers_every": STEPS_PER_ANSWER}
     files = files_for(vectors, toolchain.language, "perceptron", vcd=dumps, **facts)
@@ -73,6 +82,7 @@ def run_testbench(
 
 
 def _message(failure: str) -> str:
+    """Put the testbench's own complaint into a sentence that says which check failed."""
     return (
         "The circuit is right one sample at a time, but not with stalls, resets and samples "
         f"back to back. {failure}. `perceptron export` writes that testbench."
@@ -82,8 +92,14 @@ def _message(failure: str) -> str:
 def _explained(
     vectors: _Vectors, step: str, result: str, field: str, unit: str, address: str, *values: str
 ) -> Fault:
+    """Turn the parts of the testbench's FAIL line into a fault, with the right value worked out."""
     design, place = vectors.design, f"at {step} of the testbench"
-    form = design.weight_format if address else design.score_format if field == "score" else FLAG
+    if address:
+        form = design.weight_format
+    elif field == "score":
+        form = design.score_format
+    else:
+        form = FLAG
     circuit, model = (form.nearest(Fraction(value)) for value in values)
     if address:
         field = f"the weight at address {address}"

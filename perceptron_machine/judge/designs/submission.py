@@ -1,4 +1,4 @@
-"""`Submission`: a user's design, and how it is to be judged."""
+"""`Submission` names the files of a user's design, and says how it is to be judged."""
 
 from __future__ import annotations
 
@@ -19,9 +19,11 @@ TOP = "perceptron"
 
 @dataclass(frozen=True)
 class Submission:
-    """`files` are HDL files, file lists or folders. `top` and `parameters` go before the map's.
+    """A user's design, with the settings by which it is to be judged.
 
-    Settings that cannot be used raise at once. The files are first read by `sources`.
+    `files` are HDL files, file lists or folders. `top` and `parameters` override those in the port
+    map. Settings that cannot be used raise at once, but the files are not read until `sources` is
+    called.
     """
 
     files: Sequence[PathLike]
@@ -41,13 +43,16 @@ class Submission:
 
     @property
     def name(self) -> str:
+        """The name by which messages refer to the design: its files, as the user gave them."""
         return name_of(dict.fromkeys(as_paths(self.files)))
 
     @property
     def named_top(self) -> str | None:
+        """The top module that the user named, in `top` or in the port map, or None."""
         return self.top or (self.ports.top if self.ports else None)
 
     def sources(self) -> Sources:
+        """Read the files, and return them with the top module and its parameters."""
         found = gather_sources(as_paths(self.files), as_paths(self.includes))
         parameters = {**(self.ports.parameters if self.ports else {}), **self.parameters}
         top = self._top(found)
@@ -56,7 +61,7 @@ class Submission:
         return replace(found, top=top, parameters=parameters)
 
     def _top(self, sources: Sources) -> str:
-        """The module that is named, or has the usual name, or else is the only outermost one."""
+        """Choose the top module: the one named, the one with the usual name, or the outermost."""
         usual = BLOCKS[self.block].module if self.block else TOP
         top, modules = self.named_top or usual, sources.modules
         top = top.lower() if sources.language == "vhdl" else top
@@ -67,9 +72,8 @@ class Submission:
             candidates = [name for name in modules if name.endswith(f"_{usual}")] or candidates
         if len(candidates) == 1 and not self.named_top:
             return candidates[0]
-        if any("`include" in path.read_text("latin-1") for path in sources.files) and (
-            self.named_top or not candidates
-        ):
+        has_includes = any("`include" in path.read_text("latin-1") for path in sources.files)
+        if has_includes and (self.named_top or not candidates):
             return top  # an included file may have it
         raise InputError(
             f"{sources.name} has no module `{top}`. Name the top module with `top`. It has: "

@@ -1,4 +1,7 @@
-"""`Verdict`: what judging found, as plain data. Numbers are exact decimals, as text."""
+"""The verdict on someone's work, and its fault, as plain data.
+
+Numbers are held as text, in exact decimals.
+"""
 
 from __future__ import annotations
 
@@ -13,13 +16,16 @@ from ..slips import Finding
 from ..slips.worked_solution import WorkedSolution as WorkedSolution
 
 Kind = Literal["value", "behaviour", "build", "stopped"]
-"""A wrong value; unknown bits, a hang or a broken handshake; files or ports that cannot be used;
-or a compiler or simulator that was stopped."""
+"""The kinds of fault.
+
+`value` is a wrong value. `behaviour` is unknown bits, a hang or a broken handshake. `build` is
+files or ports that cannot be used. `stopped` is a compiler or a simulator that was stopped.
+"""
 
 
 @dataclass(frozen=True)
 class Fault:
-    """The first thing that went wrong, and the check that found it.
+    """The first thing that went wrong in a design or a table, and the check that found it.
 
     A wrong value also has its `place`, its `field`, and both values in real units and in bits.
     """
@@ -36,7 +42,7 @@ class Fault:
     working: WorkedSolution | None = None
 
     def error(self) -> PerceptronError:
-        """The exception that stands for it."""
+        """Return the exception that reports this fault."""
         if self.place and self.field and self.circuit and self.model:
             mismatch = Mismatch(self.place, self.field, self.circuit, self.model)
             mismatch.args = (self.message,)
@@ -45,6 +51,7 @@ class Fault:
         return kinds.get(self.kind, CircuitError)(self.message)
 
     def summary(self) -> dict[str, Any]:
+        """Return the fault as `--json` prints it."""
         found = {name: value for name, value in asdict(self).items() if value is not None}
         if self.working:
             found["working"] = {name: dict(part) for name, part in found["working"].items()}
@@ -53,14 +60,19 @@ class Fault:
 
 @dataclass(frozen=True)
 class NotChecked:
+    """A check that could not be made, and the reason why."""
+
     check: str
     reason: str
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`slips` names every known slip that reproduces all that the design showed, and `diagnosis`
-    says so in words. `notes` are things about the ports that may explain a fault."""
+    """The result of judging a design or a table: its fault, if any, and what was checked.
+
+    `slips` names every known slip that reproduces all that was seen, and `diagnosis` says so in
+    words. `notes` are remarks that may explain a fault.
+    """
 
     name: str
     engine: str | None = None
@@ -77,11 +89,11 @@ class Verdict:
 
     @property
     def mistake(self) -> str | None:
-        """The slip, if exactly one fits."""
+        """The name of the known slip, if exactly one fits."""
         return self.slips[0] if len(self.slips) == 1 else None
 
     def reworded(self, words: Callable[[str], str]) -> Verdict:
-        """With `words` applied to each text that may name an option."""
+        """Return a copy with the function `words` applied to each text that may name an option."""
         return replace(
             self,
             fault=self.fault and replace(self.fault, message=words(self.fault.message)),
@@ -91,7 +103,7 @@ class Verdict:
         )
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the verdict as `--json` prints it."""
         return {
             "passed": self.passed,
             "engine": self.engine,
@@ -109,5 +121,5 @@ NO_SLIP = str(Finding(is_right=False))
 
 
 def diagnosed(finding: Finding) -> tuple[tuple[str, ...], str]:
-    """A verdict's `slips` and `diagnosis`, for a design that is known to be wrong."""
+    """Return the `slips` and the `diagnosis` for a design that is known to be wrong."""
     return tuple(finding.names), str(finding) if finding.fitting else NO_SLIP

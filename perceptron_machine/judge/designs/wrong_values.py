@@ -11,10 +11,11 @@ from ..slips.worked_solution import WorkedSolution
 from .verdict import Fault
 
 FLAG = Format(1, 0, signed=False)
+"""The format of a signal of one bit."""
 
 
 class Wrong(NamedTuple):
-    """A field, and its two raw values in a format."""
+    """A value in which a circuit differs from the model: its name, both raw values, their format."""
 
     field: str
     circuit: int
@@ -25,9 +26,14 @@ class Wrong(NamedTuple):
 def wrong_value(
     check: str, place: str, wrong: Wrong, working: WorkedSolution | None = None
 ) -> Fault:
+    """Make the fault that reports a wrong value, with both values in real units and in bits."""
     form, values = wrong.form, (wrong.circuit, wrong.model)
     circuit, model = map(form.text, values)
-    bits = max(form.bits, signed_bits(*values) - (not form.signed and min(values) >= 0))
+    # A wrong value may not fit the format, so the bits that are shown may be more.
+    needed = signed_bits(*values)
+    if not form.signed and min(values) >= 0:
+        needed -= 1
+    bits = max(form.bits, needed)
     message = str(Mismatch(place, wrong.field, circuit, model))
     circuit_bits, model_bits = (_binary(raw, bits, form.fraction_bits) for raw in values)
     return Fault(
@@ -45,5 +51,6 @@ def wrong_value(
 
 
 def _binary(raw: int, bits: int, fraction_bits: int) -> str:
+    """Write a raw value in two's complement, with a binary point before its fraction bits."""
     digits = f"{raw % 2**bits:0{bits}b}"
     return f"{digits[:-fraction_bits]}.{digits[-fraction_bits:]}" if fraction_bits else digits

@@ -1,4 +1,4 @@
-"""A whole perceptron with ports of its own, driven as its port map says."""
+"""Driving a whole perceptron that has ports of its own, as its port map says."""
 
 from __future__ import annotations
 
@@ -31,11 +31,15 @@ NEEDS = {
     "reset_clocks": "reset",
     "prediction_values": "prediction",
 }
+"""Each of these keys of a port map makes sense only together with the key that it maps to."""
 TIMEOUT_CLOCKS, TIMEOUT_CLOCKS_PER_INPUT = 10_000, 100
 
 
 class MappedDesign(Dut):
-    """Use it inside `running`. docs/own-hardware.md says what each key of the map does."""
+    """A design under test that is driven through the ports that a port map names.
+
+    Use it inside `running`. docs/own-hardware.md says what each key of the map does.
+    """
 
     _bench: PinBench
 
@@ -51,11 +55,15 @@ class MappedDesign(Dut):
         self.shows = frozenset("scores" if key == "score" else key for key in shown)
         self._clocks = port_map.get("clocks", 1)
         self._gap = port_map.get("gap", int(self.idles and "done" in port_map))
-        work = design.inputs + (self._clocks + self._gap) // 4 + 8 * ("done" in port_map)
+        # A slow design gets fewer samples at a time, so that a batch is not taken for a hang.
+        work = design.inputs + (self._clocks + self._gap) // 4
+        if "done" in port_map:
+            work += 8
         self.batch_size = max(1, 1_000 // work)
 
     @staticmethod
     def check_design(design: Design) -> None:
+        """Refuse a job that no port map can describe: several classes, or association units."""
         if design.responses > 1 or design.plugboard:
             raise InputError(
                 "`ports` describes one perceptron, for two classes and without association "
@@ -63,6 +71,7 @@ class MappedDesign(Dut):
             )
 
     def _check_map(self) -> None:
+        """Refuse a port map that lacks a key which it needs, or that shows nothing to judge."""
         given = self._map
         for key in ("clock", "inputs", "target"):
             if key not in given:
@@ -70,7 +79,7 @@ class MappedDesign(Dut):
         for key, needed in NEEDS.items():
             if key in given and not given.get(needed):
                 raise given.error(f"{key} has no use without {needed}.")
-        if not any(key in given for key in ("weights", *RESULTS[:3])):
+        if not any(key in given for key in ("weights", "score", "prediction", "corrected")):
             raise given.error(
                 "nothing can be judged. Give weights, score, prediction or corrected."
             )
@@ -79,6 +88,7 @@ class MappedDesign(Dut):
                 raise given.error(f"combinational takes those of {', '.join(RESULTS)} that it has.")
 
     def _wire(self, wiring: Wiring) -> None:
+        """Connect each input that the map names to the bench's pins, and watch each output."""
         design, given, self._wiring = self._design, self._map, wiring
         controls = "clock", "reset", "start", "learn", "first", "last", "load"
         self._pin = {key: wiring.pin(key) for key in controls}
@@ -97,17 +107,22 @@ class MappedDesign(Dut):
         wiring.check_all_driven()
 
     def _count(self, key: str) -> int:
-        """A design without a bias need not have a w0."""
+        """Return how many weights a key of the map must name.
+
+        Without a bias, w0 may be left out.
+        """
         features = self._design.features
-        return features + (not self._design.no_bias or len(self._map.names(key)) == features + 1)
+        has_w0 = not self._design.no_bias or len(self._map.names(key)) == features + 1
+        return features + 1 if has_w0 else features
 
     @contextmanager
     def running(self, vcd: PathLike | None) -> Iterator[Self]:
+        """Start the simulator, and keep it running for the length of a `with` block."""
         with self._wiring.open(self._pin["clock"], vcd) as self._bench:
             yield self
 
     def notes(self, fault: Fault | None) -> tuple[str, ...]:
-        """What in the map may be behind a fault."""
+        """Return hints on what in the port map, rather than the design, may have caused a fault."""
         if fault is None or fault.kind != "value":
             return ()
         notes = self._wiring_notes[:1]
@@ -135,6 +150,7 @@ class MappedDesign(Dut):
                 data = self._load_data[0].put(row[j])
                 steps.append(PinStep(self._pins(load=1, load_address=j) | data))
         elif self.loads:
+            # Pair them from the last, as a design without a bias may have no port for w0.
             words = zip(reversed(self._load_data), reversed(row), strict=False)
             steps.append(PinStep(self._pins(load=1) | sum(pin.put(w) for pin, w in words)))
         self._bench.run(steps)
@@ -158,12 +174,12 @@ class MappedDesign(Dut):
         timeout = TIMEOUT_CLOCKS + TIMEOUT_CLOCKS_PER_INPUT * self._design.inputs
         looks = self._bench.run((step for plan in plans for step in plan), timeout)
 
-        looking = [step for step in plans[0] if step.look]
-        each, beats = len(looking), len(rows[0]) // len(self._inputs)
-        seen = [
-            self._seen(looks[n * each :][beats - 1 : each], f" at sample {order[n] + 1}")
-            for n in range(len(looks) // each)
-        ]
+        each = sum(step.look for step in plans[0])  # the looks that one sample takes
+        beats = len(rows[0]) // len(self._inputs)
+        seen = []
+        for n in range(len(looks) // each):
+            from_last_beat = looks[n * each + beats - 1 : (n + 1) * each]
+            seen.append(self._seen(from_last_beat, f" at sample {order[n] + 1}"))
         if len(seen) < len(order):
             key = "ready" if len(looks) % each < beats else "done"
             raise CircuitError(
@@ -175,7 +191,7 @@ class MappedDesign(Dut):
     # The ports
 
     def _pins(self, **values: int) -> int:
-        """All other controls are at rest."""
+        """Return the word of pins that sets these controls, and leaves all the others inactive."""
         values["target"] = self._targets[values.get("target", 0)]
         word = self._wiring.constants
         for key, pin in self._pin.items():
@@ -184,7 +200,11 @@ class MappedDesign(Dut):
         return word
 
     def _steps(self, x: list[int], target: int, learn: bool, idle: int) -> list[PinStep]:
-        """Offer the sample, wait for its results, and let the gap pass. Each has a look."""
+        """Return the bench's steps for one sample: offer it, wait for its results, and pause.
+
+        The outputs are looked at before each beat of inputs, when the results are due, and after
+        any pause.
+        """
         ready, done, lanes = self._watch["ready"], self._watch["done"], len(self._inputs)
         steps = []
         for first in range(0, len(x), lanes):
@@ -201,7 +221,11 @@ class MappedDesign(Dut):
         return steps
 
     def _seen(self, looks: Sequence[Sequence[str]], place: str) -> ObservedStep:
-        """`looks` are from before the sample is taken, from its end, and from after any gap."""
+        """Read one sample's results from the values of the watched signals.
+
+        The `looks` were taken before the sample's last beat, when its results were due, and after
+        any pause.
+        """
         early = self._map.get("combinational", ())
         values: dict[str, int] = {}
         for key in RESULTS:
@@ -219,6 +243,7 @@ class MappedDesign(Dut):
         )
 
     def _class_of(self, word: int, bits: int, name: str, place: str) -> int:
+        """Return the class, 0 or 1, that a value of the prediction port stands for."""
         known = self._map.get("prediction_values", (0, 1))
         for number, value in enumerate(known):
             if (word - value) % 2**bits == 0:
@@ -229,5 +254,6 @@ class MappedDesign(Dut):
         )
 
     def _weights_in(self, look: Sequence[str], place: str) -> list[list[int]]:
+        """Read the weights from the values of the watched signals. A w0 that is left out is 0."""
         row = [watch.signed(look, place) for watch in self._weights]
         return [[0] * (self._design.features + 1 - len(row)) + row]

@@ -31,6 +31,7 @@ COMMON_KEYS: dict[str, tuple[Any, str]] = {
     "parameters": (dict[str, Parameter], "a table of names and values"),
     "constants": (dict[str, int | bool], "a table of inputs and whole numbers"),
 }
+"""The keys that any port map may hold, each with its type and that type in words."""
 DESIGN_KEYS: dict[str, tuple[Any, str]] = {
     **dict.fromkeys(("clock", "reset", "target", "start", "ready", "done", "learn"), _NAME),
     **dict.fromkeys(("score", "prediction", "corrected", "overflow"), _NAME),
@@ -42,6 +43,7 @@ DESIGN_KEYS: dict[str, tuple[Any, str]] = {
     "serial": (bool, "true or false"),
     "packing": (Literal["low-first", "high-first"], '"low-first" or "high-first"'),
 }
+"""The further keys of a port map for a whole perceptron."""
 _BLOCK_KEYS = dict.fromkeys(
     ("address", "data", "correct", "updated", "value", "weight", "x"), _NAME
 )
@@ -50,7 +52,10 @@ _KEYS = COMMON_KEYS | DESIGN_KEYS | _BLOCK_KEYS
 
 @dataclass(frozen=True)
 class PortMap:
-    """`source` is what messages call it. `entries` has the keys and values of the file."""
+    """A port map, which says what each port of a user's design is for. Its values are checked.
+
+    `entries` holds the keys and values of its file, and `source` is its name in messages.
+    """
 
     source: str
     entries: Mapping[str, Any] = field(default_factory=dict)
@@ -65,8 +70,10 @@ class PortMap:
             try:
                 msgspec.convert(value, kind)
             except msgspec.ValidationError:
-                late = " Its other keys belong above the first table." * isinstance(value, dict)
-                raise self.error(f"{key} must be {about}, not {value!r}.{late}") from None
+                message = f"{key} must be {about}, not {value!r}."
+                if isinstance(value, dict):  # TOML puts every key after a [table] into that table
+                    message += " Its other keys belong above the first table."
+                raise self.error(message) from None
             if kind is _TWO_VALUES[0] and value[0] == value[1]:
                 raise self.error(f"{key} must be {about}, which differ.")
 
@@ -85,7 +92,10 @@ class PortMap:
         return dict(self.get("parameters", {}))
 
     def names(self, key: str) -> list[str]:
-        """A key's names. x{1..3} stands for x1, x2 and x3, and may also count down."""
+        """Return the signals that a key names, with x{1..3} spelt out as x1, x2 and x3.
+
+        A range may also count down.
+        """
         value, names = self.get(key, []), []
         for name in [value] if isinstance(value, str) else value:
             if found := re.fullmatch(r"(.*)\{(\d{1,9})\.\.(\d{1,9})\}(.*)", name):
@@ -98,6 +108,7 @@ class PortMap:
         return names
 
     def check_keys(self, known: Collection[str]) -> None:
+        """Refuse any key that is neither one of the `known` ones nor common to all port maps."""
         for key in self.entries:
             if key not in known and key not in COMMON_KEYS:
                 raise self.error(
@@ -106,10 +117,12 @@ class PortMap:
                 )
 
     def error(self, message: str) -> InputError:
+        """Return an error whose message begins with the port map's name."""
         return InputError(f"{self.source}: {message}")
 
 
 def read_port_map(path: PathLike) -> PortMap:
+    """Read a port map from a TOML file."""
     if not Path(path).is_file():
         raise InputError(f"There is no file {path}. Give `ports` a port map, in TOML.")
     text = text_of(Path(path)).replace("\N{NO-BREAK SPACE}", " ")  # as copied from a web page
@@ -122,5 +135,5 @@ def read_port_map(path: PathLike) -> PortMap:
 
 
 def flat_name(name: str) -> str:
-    """What a bench's waveform calls a signal such as core.w[1]."""
+    """Return the name that a signal has in a bench's waveform: core_w_1 for core.w[1]."""
     return re.sub(r"[.\[]", "_", name).replace("]", "")

@@ -1,4 +1,4 @@
-"""A port map to start from, guessed from the names of a module's own ports."""
+"""Suggesting a port map for a user to start from, guessed from the names of a module's ports."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ _ACTIVE_LOW = re.compile(r"n_?(rst|reset|clr).*|.*(_n|_ni|_l|_b|rstn|resetn)|.*b
 _MANY = "inputs", "weights"
 
 Key = tuple[str, str, str]
-"""A key, the direction of its port, and what it is for."""
+"""A key to suggest in a port map: its name, the direction of its port, and a comment on it."""
 
 DESIGN: tuple[Key, ...] = (
     ("clock", "input", ""),
@@ -67,8 +67,8 @@ _ALWAYS_SHOWN = "clock", "inputs", "target", "done", "weights"
 def offering_a_map(
     toolchain: Toolchain, design: Design, keys: Sequence[Key] = DESIGN
 ) -> Iterator[None]:
-    """Add a map to any complaint about the ports."""
-    _ = toolchain.ports  # a design that does not compile has none to offer
+    """Add a suggested port map to any `InputError` that is raised inside the `with` block."""
+    _ = toolchain.ports  # a design that does not compile fails here, and gets no map
     try:
         yield
     except InputError as error:
@@ -78,7 +78,7 @@ def offering_a_map(
 def with_starter_map(
     message: str, toolchain: Toolchain, design: Design, keys: Sequence[Key] = DESIGN
 ) -> str:
-    """The map comes last, after an empty line, so that it is easy to copy."""
+    """Return the message followed by a suggested port map, which is then easy to copy."""
     left = dict(toolchain.ports)
     lines = [f'top = "{toolchain.sources.top}"']
     chosen = {key: _take(left, key, direction) for key, direction, _ in keys}
@@ -89,14 +89,13 @@ def with_starter_map(
         if ports := chosen[key]:
             line = f"{key} = {_written(key, ports)}"
         elif key in _ALWAYS_SHOWN or keys is not DESIGN:
-            line = f"# {key} = {'[]' if key in _MANY else chr(34) * 2}"
+            line = f"# {key} = []" if key in _MANY else f'# {key} = ""'
         else:
             continue
         lines.append(f"{line:<30} # {about}" if about else line)
         if key in ("target", "prediction") and ports and ports[0].bits > 1:
-            lines.append(
-                f"{f'{key}_values = [-1, 1]':<30} # for the negative and the positive class"
-            )
+            line = f"{key}_values = [-1, 1]"
+            lines.append(f"{line:<30} # for the negative and the positive class")
     if outputs := [name for name, port in left.items() if port.direction != "input"]:
         lines.append(f"# Other outputs: {', '.join(outputs)}")
     if inputs := [port for port in left.values() if port.direction == "input"]:
@@ -108,10 +107,11 @@ def with_starter_map(
 
 
 def _take(left: dict[str, FoundPort], key: str, direction: str) -> list[FoundPort]:
-    """Take the ports that look like a key's out of those that are left."""
+    """Remove from `left` the ports whose names suit a key of the port map, and return them."""
     usual = _USUAL_NAMES[direction].get(key, key)
 
     def bare(name: str) -> str:
+        """Return a port's name in lower case, without a direction such as i_ or _out."""
         return re.sub(r"^[io]_|_(i|o|in|out)$", "", name.lower())
 
     ports = [
@@ -121,19 +121,23 @@ def _take(left: dict[str, FoundPort], key: str, direction: str) -> list[FoundPor
         and any(re.fullmatch(usual, name) for name in (bare(port.name), port.name.lower()))
     ]
     if key in _MANY:
-        ports.sort(key=lambda port: not re.fullmatch(_BIAS, bare(port.name)))
+        ports.sort(key=lambda port: not re.fullmatch(_BIAS, bare(port.name)))  # the bias first
     else:
+        # A port called train may mean start or learn, so any other that fits is preferred.
         ports = sorted(ports, key=lambda port: "train" in port.name)[:1]
     return [left.pop(port.name) for port in ports]
 
 
 def _written(key: str, ports: list[FoundPort]) -> str:
-    names = [f'"{"!" * bool(_ACTIVE_LOW.fullmatch(port.name))}{port.name}"' for port in ports]
-    if key in _MANY:
-        names = [f'"{port.name}"' for port in ports]
+    """Write the names of a key's ports as a TOML value, with ! before one that seems active low."""
+    names = []
+    for port in ports:
+        is_active_low = key not in _MANY and _ACTIVE_LOW.fullmatch(port.name)
+        names.append(f'"!{port.name}"' if is_active_low else f'"{port.name}"')
     return names[0] if len(names) == 1 else f"[{', '.join(names)}]"
 
 
 def _constant(port: FoundPort) -> str:
+    """Return the TOML line that ties an unused input to 0, or to 1 if it seems to be an enable."""
     is_enable = re.fullmatch(r"(.*_)?(en|ena|enable|ce|ready)", port.name.lower())
     return f"{port.name} = {int(bool(is_enable))}"

@@ -1,4 +1,8 @@
-"""From the names in a port map to the pins of the bench, and to the signals that it watches."""
+"""Connecting the signals that a port map names to the bench.
+
+The bench drives all inputs from one wide word, the *pins*, and prints the signals that it watches.
+A *look* is one such printout: a text of binary digits for each watched signal.
+"""
 
 from __future__ import annotations
 
@@ -23,20 +27,29 @@ FORMATS = "Give the formats that it was written for."
 
 
 class Pin(NamedTuple):
-    """Some of the bench's pins, side by side. With no bits, it is a port that the design lacks."""
+    """The range of bits, in the bench's word of pins, that drives one input of the design.
+
+    A range of no bits stands for an input that the design does not have.
+    """
 
     low: int = 0
     bits: int = 0
     inverted: bool = False
 
     def put(self, value: int) -> int:
-        """The pins that are high for this value."""
-        return ((~value if self.inverted else value) & (1 << self.bits) - 1) << self.low
+        """Return the word of pins in which this input has the value, and all other bits are 0."""
+        level = ~value if self.inverted else value
+        mask = (1 << self.bits) - 1
+        return (level & mask) << self.low
 
 
 @dataclass(frozen=True)
 class Watch:
-    """Watched signal `number`, or one of so many equal `parts` of it, counted from the left."""
+    """A signal whose value the bench prints. `number` is its place in the printout.
+
+    A packed bus is cut into equal `parts`, and this is then word number `part`, counted from the
+    left.
+    """
 
     name: str
     number: int
@@ -46,13 +59,18 @@ class Watch:
 
     @property
     def until(self) -> int:
-        """A `PinStep`'s way of waiting for this flag."""
+        """The value of `PinStep.until` that makes the bench wait until this flag is active."""
         return -self.number - 1 if self.inverted else self.number + 1
 
     def bits(self, look: Sequence[str]) -> int:
+        """Return the signal's width, from the digits that the bench printed for it."""
         return len(look[self.number]) // self.parts
 
     def signed(self, look: Sequence[str], place: str = "") -> int:
+        """Return the signal's value, as a signed number, from what the bench printed.
+
+        Unknown bits raise `CircuitError`, with `place` in its message.
+        """
         text, bits = look[self.number], self.bits(look)
         text = text[self.part * bits :][:bits]
         if text.strip("01"):
@@ -64,7 +82,11 @@ class Watch:
 
 
 class Wiring:
-    """Take the pins and watches that the keys name, and then `open` the bench."""
+    """The connections between a user's design and the bench, as its port map names them.
+
+    Ask for the pins and the watched signals of each key, and then `open` the bench. `constants` is
+    the word of pins that holds the map's constant inputs.
+    """
 
     def __init__(self, toolchain: Toolchain, port_map: PortMap) -> None:
         self._toolchain, self._map, self._ports = toolchain, port_map, toolchain.ports
@@ -78,7 +100,10 @@ class Wiring:
             self.constants |= pin.put(int(value))
 
     def pin(self, key: str, values: Sequence[int] = (0, 1)) -> Pin:
-        """The input of a key, which must have room for these values."""
+        """Connect the input that a key of the port map names.
+
+        It must be wide enough for the `values`.
+        """
         if key not in self._map:
             return Pin()
         pin = self._pin(key, self._map.get(key))
@@ -86,11 +111,12 @@ class Wiring:
         return pin
 
     def pins(self, key: str, count: int, form: Format) -> list[Pin]:
-        """So many inputs, each by its name or all packed in one."""
+        """Connect `count` input words, which a key names one by one or as a single packed bus."""
         names = self._names(key, count)
         pins = [self._pin(key, name) for name in names]
         if len(names) < count:
-            (low, bits, inverted), each = pins[0], pins[0].bits // count
+            low, bits, inverted = pins[0]
+            each = bits // count
             if bits % count:
                 raise self._map.error(f"{names[0]} has {bits} bits, which are not {count} words.")
             pins = [Pin(low + place * each, each, inverted) for place in self._places(count)]
@@ -100,9 +126,14 @@ class Wiring:
         return pins
 
     def watch(self, key: str) -> Watch | None:
+        """Watch the signal that a key of the port map names.
+
+        Return None if the map lacks the key.
+        """
         return self._watch(key, self._map.get(key)) if key in self._map else None
 
     def watches(self, key: str, count: int) -> list[Watch]:
+        """Watch `count` words, which a key names one by one or as a single packed bus."""
         watches = [self._watch(key, name) for name in self._names(key, count)]
         if len(watches) == count:
             return watches
@@ -110,7 +141,10 @@ class Wiring:
         return [Watch(name, number, inverted, count - 1 - at, count) for at in self._places(count)]
 
     def check_width(self, watch: Watch, look: Sequence[str], form: Format) -> str | None:
-        """Refuse a signal that is too narrow for the format, and give a note on a wider one."""
+        """Refuse a signal that is too narrow for its format.
+
+        Return a note if it is wider, or None.
+        """
         if look[watch.number] == "?":
             raise self._no_signal(watch.name)
         bits, whole = watch.bits(look), len(look[watch.number])
@@ -123,15 +157,17 @@ class Wiring:
         return f"{watch.name} has {bits} bits a word, and was judged as {form}, of {form.bits}."
 
     def check_all_driven(self) -> None:
+        """Refuse a design with an input that the port map leaves unconnected."""
         driven = [name for name, _ in self._drives]
         for name, port in self._ports.items():
             if port.direction == "input" and driven.count(name) < len(port.elements or [0]):
+                what = f"all of the input {name}" if name in driven else f"the input {name}"
                 raise self._map.error(
-                    f"nothing drives {'all of ' * (name in driven)}the input {name}. Give it to a "
-                    "key, or a value under [constants]."
+                    f"nothing drives {what}. Give it to a key, or a value under [constants]."
                 )
 
     def open(self, clock: Pin, vcd: PathLike | None) -> PinBench:
+        """Compile the design under the bench, and start the simulator."""
         drives, mask = list(self._drives.values()), clock._replace(inverted=False).put(1)
         try:
             return PinBench(self._toolchain, drives, mask, self._watched, vcd)
@@ -145,23 +181,28 @@ class Wiring:
         )
 
     def _places(self, count: int) -> range:
-        """Where each word of a packed bus lies, counted from the low bits."""
-        return range(count)[:: -1 if self._map.get("packing") == "high-first" else 1]
+        """Return the position of each word in a packed bus, counted from the low bits."""
+        places = range(count)
+        return places[::-1] if self._map.get("packing") == "high-first" else places
 
     def _names(self, key: str, count: int) -> list[str]:
+        """Return the signals that a key names for `count` words: one each, or one bus."""
         names = self._map.names(key)
         port = self._ports.get(self._toolchain.spelt(names[0])) if len(names) == 1 else None
         if port and port.elements:
             names = [f"{port.name}[{index}]" for index in port.elements]
         if len(names) not in (1, count):
+            order = "" if key == "inputs" else ", the bias first"
             raise self._map.error(
-                f"{key} has {len(names)} names, and this data needs {count}"
-                f"{', the bias first' * (key != 'inputs')}."
+                f"{key} has {len(names)} names, and this data needs {count}{order}."
             )
         return names
 
     def _parse(self, key: str, text: str) -> tuple[str, bool]:
-        """A name as Verilog writes it, and whether it is inverted. VHDL's way is taken too."""
+        """Return a signal's name as Verilog writes it, and whether a ! or ~ inverts it.
+
+        VHDL's x(7 downto 4) becomes x[7:4].
+        """
         name = re.sub(r"\s+(?:down)?to\s+", ":", text.strip(), flags=re.IGNORECASE)
         name = re.sub(r" *([\[\]:]) *", r"\1", name.replace("(", "[").replace(")", "]"))
         inverted, name = name.startswith(("!", "~")), name.lstrip("!~ ")
@@ -176,6 +217,7 @@ class Wiring:
         return Watch(name, self._watched.index(name), inverted)
 
     def _pin(self, key: str, text: str) -> Pin:
+        """Give bench pins to the input that `text` names: a port, an array's word or some bits."""
         name, inverted = self._parse(key, text)
         port, selects = self._input(key, name), re.findall(r"\[(-?\d+)(?::(-?\d+))?\]", name)
         element = None
@@ -193,6 +235,7 @@ class Wiring:
         pin = Pin(drive.low + min(offsets), max(offsets) - min(offsets) + 1, inverted)
 
         mask = pin._replace(inverted=False).put(-1)
+        # A load and a sample never come in the same clock, so the two may share a port.
         for other, taken in self._taken.items():
             if mask & taken and other.startswith("load_") == key.startswith("load_"):
                 raise self._map.error(f"{name} is driven twice: by {other} and by {key}.")
@@ -200,6 +243,7 @@ class Wiring:
         return pin
 
     def _input(self, key: str, name: str) -> FoundPort:
+        """Return the input port that a name such as x[3:0] refers to, or refuse the name."""
         inputs = {name: port for name, port in self._ports.items() if port.direction == "input"}
         base = name.partition("[")[0]
         if base not in inputs or "." in name:
@@ -211,6 +255,7 @@ class Wiring:
         return inputs[base]
 
     def _hold(self, pin: Pin, key: str, name: str, values: Sequence[int]) -> None:
+        """Refuse an input that is too narrow for the values which it must take."""
         low, high = min(values), max(values)
         if pin.bits < (signed_bits(low, high) if low < 0 else high.bit_length()):
             shown = " and ".join(map(str, values))
@@ -218,6 +263,6 @@ class Wiring:
 
 
 def _too_narrow(name: str, bits: int, form: Format) -> str:
-    return (
-        f"{name} has {bits} bit{'s' * (bits != 1)} a word, and {form} needs {form.bits}. {FORMATS}"
-    )
+    """Return the message for a signal that has fewer bits than its format needs."""
+    width = "1 bit" if bits == 1 else f"{bits} bits"
+    return f"{name} has {width} a word, and {form} needs {form.bits}. {FORMATS}"

@@ -1,9 +1,9 @@
-"""The catalogue of known slips, and which of them explains what was seen.
+"""The catalogue of known mistakes, called *slips*, and the search for those that explain a fault.
 
-A slip is the right `Method` with one part replaced: `of_rule.py` and `of_bits.py` hold them.
+A slip is the right `Method` with one part replaced. `of_rule` and `of_bits` hold them.
 
     right = Method.of(design)                      # or Method.exact(rule, rate), for hand work
-    seen = [SampleSeen(x=[1, 3], target=1, before=[[0, 0, 0]], weights=[[0, 1, 3]])]
+    seen = [SampleObservation(x=[1, 3], target=1, before=[[0, 0, 0]], weights=[[0, 1, 3]])]
     which_slip(right, seen).mistake                # 'bias-not-updated'
 """
 
@@ -68,18 +68,23 @@ CATALOGUE: tuple[type[Slip], ...] = (
 
 @dataclass(frozen=True)
 class Finding:
-    """`fitting` is every variant that gives all that was seen. It is empty if nothing is wrong."""
+    """The result of a search for slips. As text, it is the diagnosis that a student reads.
+
+    `fitting` holds every variant of a slip that reproduces all that was seen. It is empty if
+    nothing is wrong.
+    """
 
     is_right: bool
     fitting: tuple[Slip, ...] = ()
 
     @property
     def names(self) -> list[str]:
+        """The names of the slips that fit, each given once."""
         return list(dict.fromkeys(slip.name for slip in self.fitting))
 
     @property
     def mistake(self) -> str | None:
-        """The slip's name, if one fits and no other does."""
+        """The name of the slip, if exactly one fits."""
         return self.names[0] if len(self.names) == 1 else None
 
     def __str__(self) -> str:
@@ -90,13 +95,13 @@ class Finding:
         if self.mistake:
             return f"The slip is '{self.mistake}'. {self.fitting[0].lesson}"
         lessons = {slip.name: slip.lesson for slip in self.fitting}
-        return "These slips fit equally, and what was seen cannot tell them apart:" + "".join(
-            f"\n  '{name}': {lesson}" for name, lesson in lessons.items()
-        )
+        lines = ["These slips fit equally, and what was seen cannot tell them apart:"]
+        lines += [f"  '{name}': {lesson}" for name, lesson in lessons.items()]
+        return "\n".join(lines)
 
 
 def variants(right: Method) -> Iterator[Slip]:
-    """Every variant of every slip that can be made in this arithmetic."""
+    """Yield every variant of every known slip that is possible in the right method's arithmetic."""
     for slip in CATALOGUE:
         if right.is_fixed_point or not slip.in_fixed_point_only:
             yield from slip.variants(right)
@@ -105,7 +110,7 @@ def variants(right: Method) -> Iterator[Slip]:
 def which_slip(
     right: Method, observations: Sequence[Observation], same: Same = operator.eq
 ) -> Finding:
-    """The slips that reproduce every observation. More observations tell more slips apart."""
+    """Find the known slips that reproduce every observation of someone's perceptron."""
     if reproduces(right, observations, same):
         return Finding(is_right=True)
     fitting = (slip for slip in variants(right) if reproduces(slip, observations, same))

@@ -22,7 +22,7 @@ Row = Sequence[Number]
 
 @dataclass(frozen=True)
 class Exact:
-    """Arithmetic as on paper: nothing is rounded, and nothing overflows."""
+    """Arithmetic as on paper, in fractions: nothing is rounded, and nothing overflows."""
 
     rate: Fraction
 
@@ -37,7 +37,10 @@ class Exact:
 
 
 class Step(NamedTuple):
-    """What became of one sample. All but `prediction` have an entry for each response unit."""
+    """The result of giving a perceptron one sample.
+
+    All fields but `prediction` have an entry for each response unit.
+    """
 
     scores: list[Number]
     prediction: int
@@ -48,7 +51,10 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Method:
-    """The right method. `score_bits` is the width that holds every score, in fixed point."""
+    """The right perceptron algorithm, in small methods so that a slip can override just one.
+
+    In fixed point, `score_bits` is the width that holds every score.
+    """
 
     rule: Rule
     arithmetic: Any
@@ -58,12 +64,12 @@ class Method:
 
     @staticmethod
     def of(design: Design) -> Method:
-        """As a circuit of this design works."""
+        """Return the method that a right circuit of this design follows, in fixed point."""
         return Method(design.rule, design.arithmetic, design.score_format.bits)
 
     @staticmethod
     def exact(rule: Rule, rate: Fraction) -> Method:
-        """As a person works."""
+        """Return the method that a person follows on paper, in exact fractions."""
         return Method(rule, Exact(rate))
 
     @property
@@ -72,11 +78,13 @@ class Method:
 
     @property
     def one(self) -> int:
-        """An input of 1."""
+        """The number that stands for an input of 1: a raw word in fixed point, and otherwise 1."""
         return self.arithmetic.input_format.one if self.is_fixed_point else 1
 
     def one_in(self, field: str) -> int:
-        """What stands for 1 in an input `x`, a weight `w` or the `score`."""
+        """Return the number that means 1 in an input "x", a weight "w" or the
+        "score".
+        """
         weight: int = self.arithmetic.weight_format.one if self.is_fixed_point else 1
         return {"x": self.one, "w": weight, "score": self.one * weight}[field]
 
@@ -88,29 +96,31 @@ class Method:
         return dot(list(weights), [self.bias_input, *x])
 
     def predicts(self, scores: Row) -> int:
-        """The class: 1 or 0 for one unit, and else the first unit with the highest score."""
+        """Return the class that the scores predict: 1 or 0, or the first highest unit."""
         if len(scores) > 1:
             return list(scores).index(max(scores))
         return int(scores[0] >= 0 if self.rule.tie == "positive" else scores[0] > 0)
 
     def corrects(self, y: int, score: Number) -> bool:
+        """Return whether a sample with the label y and this score calls for a correction."""
         return self.rule.corrects(y, self.arithmetic.real_score(score))
 
     def change(self, x: Number, y: int) -> Number:
-        """What a correction adds to the weight of the input x."""
+        """Return what a correction adds to the weight whose input is x, for the label y."""
         return y * self.arithmetic.step(x)
 
     def update(self, weight: Number, x: Number, y: int) -> tuple[Number, bool]:
-        """One weight after a correction, and whether it overflowed."""
+        """Return one weight after a correction, and whether it overflowed."""
         total = weight + self.change(x, y)
         held = self.arithmetic.limit(total)
         return held, held != total
 
     def update_bias(self, bias: Number, y: int) -> tuple[Number, bool]:
+        """Return the bias after a correction, and whether it overflowed."""
         return self.update(bias, self.bias_input, y)
 
     def correct(self, weights: Row, x: Row, y: int) -> tuple[list[Number], bool]:
-        """A unit's weights after a correction, and whether any overflowed."""
+        """Return a response unit's weights after a correction, and whether any overflowed."""
         updates = [self.update_bias(weights[0], y)]
         updates += [self.update(w, xj, y) for w, xj in zip(weights[1:], x, strict=True)]
         return [held for held, _ in updates], any(overflow for _, overflow in updates)
@@ -123,9 +133,10 @@ class Method:
         learn: bool = True,
         earlier: Sequence[Row] | None = None,
     ) -> Step:
-        """One sample. `weights` has a row for each response unit, and `target` is the class.
+        """Score one sample, and correct the weights if the rule calls for it.
 
-        `earlier` is the weights that the sample before this one met, if there was one.
+        `weights` has a row for each response unit, and `target` is the sample's class. `earlier`
+        holds the weights as they were before the previous sample, which one slip uses by mistake.
         """
         scores = [self.score(row, x) for row in self.scored_with(weights, earlier or weights)]
         step = Step(scores, self.predicts(scores), [], [], [])
@@ -138,18 +149,27 @@ class Method:
         return step
 
     def scored_with(self, weights: Sequence[Row], earlier: Sequence[Row]) -> Sequence[Row]:
+        """Choose the weights with which a sample is scored. The right ones are the current ones."""
         return weights
 
     def learns(self, learn: bool) -> bool:
+        """Return whether a sample may be corrected. Rightly, it may only if `learn` asks for it."""
         return learn
 
 
 def labels(target: int, units: int) -> list[int]:
-    """Each unit's y for a sample of the class `target`. A lone unit's positive class is 1."""
-    return [1 if target == own else -1 for own in (range(units) if units > 1 else [1])]
+    """Return the label, +1 or -1, that each response unit gives a sample of the class `target`.
+
+    A lone unit's positive class is class 1.
+    """
+    positive_classes = range(units) if units > 1 else [1]
+    return [1 if target == positive else -1 for positive in positive_classes]
 
 
 def as_typed(value: float | Fraction | Decimal) -> Number:
-    """The decimal that a float stands for. Whole numbers are ints, which are much faster."""
+    """Return the decimal that a float was typed as, exactly: one tenth for 0.1.
+
+    Whole numbers are returned as ints, which are much faster than fractions.
+    """
     exact = Fraction(repr(float(value)))
     return exact.numerator if exact.denominator == 1 else exact

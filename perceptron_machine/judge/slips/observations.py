@@ -1,4 +1,4 @@
-"""What was seen of someone's perceptron, and whether a method would have shown the same.
+"""Observations of someone's perceptron, and the test of whether a method reproduces them.
 
 Whatever was not seen is None: a whole field, or one entry of it.
 """
@@ -13,15 +13,16 @@ from typing import Any
 from .method import Method, Number, Row, Step
 
 Same = Callable[[Any, Number], bool]
-"""Whether a value that was seen stands for one that was worked out."""
+"""A function that says whether an observed value matches one that was worked out."""
 
 
 @dataclass(frozen=True)
 class SampleSeen:
-    """A whole perceptron's answer to one sample. The answer's fields are those of `Step`.
+    """A sample that a whole perceptron was given, and its answer, in the fields of `Step`.
 
-    `before` is the weights that the sample met, where they are known apart from any method: after
-    a reset or a load. The first sample needs them. Without, the method goes on from its own.
+    `before` holds the weights before the sample, where a reset or a load makes them known. The
+    first sample needs them. Where they are None, a method goes on from the weights that it has
+    reached.
     """
 
     x: Row
@@ -35,12 +36,13 @@ class SampleSeen:
     overflow: Sequence[bool | None] | None = None
 
     def fits(self, step: Step, same: Same = operator.eq) -> bool:
+        """Return whether every value that was observed matches the same value of a worked step."""
         return _agrees([getattr(self, field) for field in Step._fields], list(step), same)
 
 
 @dataclass(frozen=True)
 class ScoreSeen:
-    """A score unit's answer."""
+    """The weights and inputs that a score unit was given, and the score that it answered."""
 
     weights: Row
     x: Row
@@ -49,7 +51,7 @@ class ScoreSeen:
 
 @dataclass(frozen=True)
 class UpdateSeen:
-    """An update unit's answer for one weight. The label y is +1 or -1."""
+    """The weight, input and label (±1) that an update unit was given, and its answer."""
 
     weight: Number
     x: Number
@@ -64,7 +66,7 @@ Observation = SampleSeen | ScoreSeen | UpdateSeen
 def reproduces(
     method: Method, observations: Iterable[Observation], same: Same = operator.eq
 ) -> bool:
-    """Whether the method gives all that was seen, in this order."""
+    """Return whether a method, run on the observations in order, gives all that was seen."""
     weights: Sequence[Row] = ()
     earlier = None
     for seen in observations:
@@ -85,6 +87,10 @@ def reproduces(
 
 
 def _agrees(shown: Any, worked: Any, same: Same) -> bool:
+    """Compare an observed value, or nested lists of them, with worked ones.
+
+    None matches anything.
+    """
     if shown is None:
         return True
     if isinstance(worked, list):

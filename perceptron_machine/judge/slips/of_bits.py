@@ -1,4 +1,4 @@
-"""Slips of fixed-point arithmetic. Each docstring is what a student reads."""
+"""The known slips of fixed-point arithmetic. A slip's docstring is what a student reads."""
 
 from __future__ import annotations
 
@@ -24,12 +24,17 @@ ROUNDINGS: dict[str, Callable[[Fraction], int]] = {
 
 
 class SlipOfBits(Slip):
+    """The base class of the slips that can be made only in fixed point."""
+
     in_fixed_point_only = in_hardware_only = True
 
 
 @dataclass(frozen=True)
 class Misread(SlipOfBits):
-    """A word is read with the wrong sign: in the score, in the update or in both."""
+    """The base class of the slips that read a signed word as unsigned, or the other way round.
+
+    `place` says where: in the score, in the update or in both.
+    """
 
     place: str = "both"
     bits: int | None = None  # a score that is wrong may also outgrow its word
@@ -43,9 +48,11 @@ class Misread(SlipOfBits):
         }
 
     def read_input(self, x: int) -> int:
+        """Return the value that the wrong design takes a raw input for."""
         return x
 
     def read_weight(self, weight: int) -> int:
+        """Return the value that the wrong design takes a raw weight for, in the score."""
         return weight
 
     def score(self, weights: Row, x: Row) -> Any:
@@ -275,8 +282,10 @@ class BiasInputRaw(SlipOfBits):
 
 
 def _unsigned_weight(method: Method, weight: int) -> int:
+    """Return the value of a raw weight whose bits are read as an unsigned number."""
     return int(weight % 2**method.arithmetic.weight_format.bits)
 
 
 def _with(method: Method, **changes: str) -> Method:
+    """Return the right method, with these settings of its arithmetic changed."""
     return Method(method.rule, replace(method.arithmetic, **changes))

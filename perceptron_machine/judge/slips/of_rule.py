@@ -1,4 +1,4 @@
-"""Slips of the rule itself, in any arithmetic. Each docstring is what a student reads."""
+"""The known slips of the learning rule itself. A slip's docstring is what a student reads."""
 
 from __future__ import annotations
 
@@ -12,18 +12,23 @@ from .method import Method, Number, Row
 
 @dataclass(frozen=True)
 class Slip(Method):
-    """The method with one part wrong. A slip with fields is a family, with a variant for each."""
+    """The base class of the known mistakes: the right method with one part done wrongly.
+
+    A slip that has fields can be made in several ways, and each choice of their values is a
+    *variant*.
+    """
 
     in_fixed_point_only: ClassVar[bool] = False
     in_hardware_only: ClassVar[bool] = False
 
     @classmethod
     def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
-        """The values that each of the family's fields can take."""
+        """Return the values that each of the slip's fields can take. An empty list rules it out."""
         return {}
 
     @classmethod
     def variants(cls, right: Method) -> Iterator[Self]:
+        """Yield the slip once for each combination of its fields' values."""
         choices = cls.choices(right)
         for values in product(*choices.values()):
             chosen = dict(zip(choices, values, strict=True))
@@ -31,7 +36,7 @@ class Slip(Method):
 
     @property
     def lesson(self) -> str:
-        """What went wrong, and what to do instead."""
+        """The text that tells a student what went wrong, and what to do instead."""
         return " ".join((type(self).__doc__ or "").split())
 
 
@@ -238,5 +243,6 @@ class LastOfEqualScores(Slip):
 
 
 def _at_rate_one(method: Method) -> Method:
+    """Return the right method, but with a learning rate of 1."""
     one = method.arithmetic.weight_format.one if method.is_fixed_point else 1
     return Method(method.rule, replace(method.arithmetic, rate=one))

@@ -1,4 +1,7 @@
-"""Working a step out as a person would, to stand beside a wrong value. All is in real units."""
+"""Worked solutions, which show beside a wrong value how the right one comes about.
+
+They are written in real units, as a person would work the step.
+"""
 
 from __future__ import annotations
 
@@ -13,19 +16,22 @@ from .method import Method, Number, Row
 MOST_VALUES = 8
 
 Line = tuple[str, str]
-"""A name, and a line of text."""
+"""A line of a worked solution holds a name, such as "score", and its text."""
 
 
 @dataclass(frozen=True)
 class WorkedSolution:
-    """How the right value comes about: what was `given`, and then the `steps`."""
+    """The lines that show how a right value comes about: what was `given`, and the `steps`."""
 
     given: tuple[Line, ...]
     steps: tuple[Line, ...]
 
 
 def text(method: Method, field: str, value: Number) -> str:
-    """An input `x`, a weight `w` or the `score`."""
+    """Write a value in real units.
+
+    `field` says whether it is an input "x", a weight "w" or a "score".
+    """
     one = method.one_in(field)
     if method.is_fixed_point and value == int(value):
         return Format(1, one.bit_length() - 1).text(value)
@@ -34,19 +40,24 @@ def text(method: Method, field: str, value: Number) -> str:
 
 
 def listed(method: Method, field: str, values: Row) -> str:
+    """Write inputs or weights in real units, as in (1, 2, 3). A long list is cut short."""
     texts = [text(method, field, value) for value in values[:MOST_VALUES]]
-    return f"({', '.join(texts + ['...'] * (len(values) > MOST_VALUES))})"
+    if len(values) > MOST_VALUES:
+        texts.append("...")
+    return f"({', '.join(texts)})"
 
 
 def aligned(lines: Sequence[Line]) -> list[str]:
+    """Lay out the lines of a worked solution in two columns, the names and their texts."""
     width = max(len(name) for name, _ in lines)
     return [f"  {name:<{width}}  {said}" for name, said in lines]
 
 
 def score_line(method: Method, weights: Row, x: Row) -> Line:
+    """Write out the sum that gives a score, as in 1 + 1 * 2 + 3 * 1 = 6."""
     pairs = list(zip(weights[1:], x, strict=True))
     shown, rest = pairs[:MOST_VALUES], pairs[MOST_VALUES:]
-    terms = [text(method, "w", weights[0])] * (not method.rule.no_bias)
+    terms = [] if method.rule.no_bias else [text(method, "w", weights[0])]
     terms += [f"{_term(method, 'w', wj)} * {_term(method, 'x', xj)}" for wj, xj in shown]
     if rest:
         others = _term(method, "score", sum(wj * xj for wj, xj in rest))
@@ -55,7 +66,7 @@ def score_line(method: Method, weights: Row, x: Row) -> Line:
 
 
 def update_lines(method: Method, name: str, weight: int, x: int, y: int) -> list[Line]:
-    """One weight's correction in fixed point: the step, the sum and the limit."""
+    """Write out one weight's correction in fixed point: the step, the sum and any overflow."""
     arithmetic = method.arithmetic
     w, rate, step = arithmetic.weight_format, arithmetic.rate, arithmetic.step(x)
     product = f"{w.text(rate)} * {_term(method, 'x', x)} = {text(method, 'score', rate * x)}"
@@ -72,14 +83,14 @@ def update_lines(method: Method, name: str, weight: int, x: int, y: int) -> list
 def work_sample(
     method: Method, weights: Row, x: Row, y: int, field: str = "weights", *, learn: bool = True
 ) -> WorkedSolution:
-    """One response unit's work on a sample, as far as `field`.
+    """Work out how one response unit treats a sample, as far as the value named by `field`.
 
-    That is `score`, `prediction`, `class` of several, `corrected`, `overflow`, a weight such as
-    `w1` in fixed point, or all of the `weights`.
+    The field is `score`, `prediction`, `class` (of several), `corrected`, `overflow`, a weight such
+    as `w1` in fixed point, or all of the `weights`.
     """
     given = (
         ("inputs", listed(method, "x", x)),
-        ("label", f"{y:+d}" + ", only to be predicted" * (not learn)),
+        ("label", f"{y:+d}" if learn else f"{y:+d}, only to be predicted"),
         ("weights before", listed(method, "w", weights)),
     )
     whole, steps = [method.bias_input, *x], [score_line(method, weights, x)]
@@ -95,7 +106,9 @@ def work_sample(
         steps.append(_correction(method, weights, x, y))
     elif corrects and field == "overflow":
         beyond = [j for j, xj in enumerate(whole) if method.update(weights[j], xj, y)[1]]
-        for j in beyond[:1] or range(min(len(whole), MOST_VALUES // 2)):
+        # Show the first weight that overflows or, if none does, the first few that do not.
+        shown = beyond[:1] if beyond else range(min(len(whole), MOST_VALUES // 2))
+        for j in shown:
             steps += update_lines(method, f"w{j}", weights[j], whole[j], y)
     elif corrects and field.startswith("w"):
         j = int(field[1:])
@@ -104,22 +117,28 @@ def work_sample(
 
 
 def _term(method: Method, field: str, value: Number) -> str:
+    """Write a value as a term of a sum, in brackets if it is negative."""
     return f"({text(method, field, value)})" if value < 0 else text(method, field, value)
 
 
 def _correction(method: Method, weights: Row, x: Row, y: int) -> Line:
+    """Write out the correction of all the weights at once, as a sum of two vectors."""
     after, overflow = method.correct(weights, x, y)
     steps = [method.change(xj, 1) for xj in [method.bias_input, *x]]
     before, step, result = (listed(method, "w", row) for row in (weights, steps, after))
-    sign, flag = "+" if y > 0 else "-", ", with an overflow" * overflow
-    return "weights after", f"{before} {sign} {step} = {result}{flag}"
+    line = f"{before} {'+' if y > 0 else '-'} {step} = {result}"
+    if overflow:
+        line += ", with an overflow"
+    return "weights after", line
 
 
 def _decision(method: Method, y: int, learn: bool, corrects: bool) -> str:
+    """Say at which scores a sample with the label y is corrected, and whether this one is."""
     outcome = "so this one is corrected" if corrects else "so the weights stay as they are"
     if not learn:
         return f"a prediction learns nothing, {outcome}"
-    kind, edge = "positive" if y > 0 else "negative", f"{y * method.rule.margin or 0:.15g}"
+    kind = "positive" if y > 0 else "negative"
+    edge = f"{y * method.rule.margin or 0:.15g}"  # `or 0` keeps a -0 from being printed
     if method.rule.tie == kind:
         when = f"{'below' if y > 0 else 'above'} {edge}"
     else:

@@ -1,8 +1,15 @@
-"""Reading traces back, and comparing two of them.
+"""Reading traces, tables and waveforms, and comparing two of them.
 
-`text` and `table` read a trace of ours, `bare` a table that a user's program printed, and `waves` a
-VCD. `diffing` compares any two, `by_samples` if both name their samples and else `by_changes`.
-
-`hand` adds to `bare` what people write, and `sheets` reads workbooks and DataFrames. Where a table
-differs, `turns` lays it beside its `task`, `steps` follows it through, and `naming` names the slip.
+To read a table:
+    `text`, `header` and `sheets` turn a file into lines and cells, and `numerals` reads numbers.
+    `table` reads one of our traces, and `reading` turns it back into a `Trace`.
+    `bare` reads a table that a program printed, and `hand` one that a person filled in.
+To read a VCD: `waves`.
+To compare two:
+    `diffing` is the entry point. It compares `by_samples` if both name their samples, and
+    otherwise `by_changes` of the weights. `closeness` says when two values count as equal.
+    `result` holds what was found, and `wording` says it. `marking` turns it into a verdict.
+To explain a difference:
+    `task` works the run out again, `steps` checks each step of the table against it, and
+    `naming` names the slip.
 """

@@ -1,4 +1,4 @@
-"""A bare table: one that a user's testbench or program printed, with none of our comments."""
+"""Reading a *bare* table: one that a user's program printed, without our traces' comments."""
 
 from __future__ import annotations
 
@@ -29,12 +29,15 @@ from .table import Table
 from .text import TraceText
 
 Line = tuple[int, list[str]]
-"""A line's number and its cells."""
+"""A line of a table is held as its number in the file, and its cells."""
 
 
 @dataclass(frozen=True)
 class BareOptions:
-    """What the user says of a bare table. With a weight format, its values are raw words."""
+    """The options that say how to read a user's table.
+
+    With a weight format, values are raw words.
+    """
 
     weight_format: Format | None = None
     input_format: Format | None = None
@@ -43,10 +46,11 @@ class BareOptions:
 
 
 class BareTable(Table, ABC):
-    """Keeps its lines, as only a whole column shows its radix and its digits.
+    """A user's table, whose numbers may be in real units, or raw words in any radix.
 
-    `stated` is the other trace's weight format. `messages` are the numbers of the lines that are
-    no rows, and `notes` say what was assumed. `HandTable` makes rows of the lines.
+    All of its lines are kept, as only a whole column shows its radix and its digits. `stated` is
+    the other trace's weight format. `messages` holds the numbers of the lines that are not rows,
+    and `notes` says what was assumed. The subclass `HandTable` turns the lines into rows.
     """
 
     def __init__(self, text: TraceText, options: BareOptions, stated: Format | None) -> None:
@@ -71,22 +75,26 @@ class BareTable(Table, ABC):
 
     @abstractmethod
     def _rows_among(self, lines: list[Line]) -> list[Line]:
-        """The lines that are rows. The others go to `messages`."""
+        """Return the lines that are rows of the table, and add the others to `messages`."""
 
     def _drop_inputs(self, reason: str) -> None:
+        """Stop reading the columns of inputs, and record the reason in `unread`."""
         self.unread |= {f"x{j}": reason for j in self.inputs}
         self.known -= set(self.inputs.values())
         self.inputs = {}
 
     def written(self, positions: Iterable[int]) -> set[str]:
-        """What stands in these columns, less the blanks and unknown bits."""
+        """Return the different numbers, as text, in the columns at these positions."""
         wanted, found = set(positions), set[str]()
         for _, cells in self._lines:
             found.update(cell for k, cell in enumerate(cells) if k in wanted)
         return {c for c in found if number_in(c) is not None or DIGITS[16].fullmatch(c)}
 
     def _is_message(self, cells: list[str]) -> bool:
-        """Whether words stand where numbers belong. One word in a full row is a damaged row."""
+        """Return whether a line is a message and not a row, as words stand where numbers belong.
+
+        A full row with just one word is taken for a damaged row.
+        """
         if len(cells) == len(self.text.header.names):
             return sum(is_word(cells[k]) for k in self.known) > 1
         if len(cells) > max(self.known):
@@ -94,6 +102,10 @@ class BareTable(Table, ABC):
         return any(map(is_word, cells))
 
     def _weights_radix(self, stated: Format | None) -> int:
+        """Decide whether the weights are binary, decimal or hexadecimal, or refuse if unclear.
+
+        Raw words without a format of their own take the `stated` one, if their length fits it.
+        """
         form, words = self.raw_format, self.written(self.weights.values())
         if self.options.radix:
             radix = self.options.radix
@@ -120,7 +132,10 @@ class BareTable(Table, ABC):
         return radix
 
     def _column_radix(self, position: int) -> int:
-        """A testbench may print its counts with %d beside weights with %h, or all alike."""
+        """Decide the radix of a column that is not a weight: that of the weights, or else decimal.
+
+        A testbench may print its counts with %d beside weights with %h, or print all alike.
+        """
         if self._radix == 10:
             return 10
         cells = self.written([position])
@@ -130,7 +145,10 @@ class BareTable(Table, ABC):
         return self._radix if numerals.written_in(self._radix, cells) and unlike_decimal else 10
 
     def _score_width(self) -> int:
-        """Where the sign of a score in %b or %h is: as in our circuit, unless the digits say no."""
+        """Return the width of a score that is printed with %b or %h, which says where its sign is.
+
+        It is the width that our own circuit has, unless the number of digits shows another.
+        """
         assert self.raw_format and self.options.input_format
         inputs = max([1, *self.weights])
         ours = Design(inputs, self.options.input_format, self.raw_format, rate=1).score_format
@@ -142,6 +160,7 @@ class BareTable(Table, ABC):
         return length * BITS_PER_DIGIT[self._radix]
 
     def _value(self, column: str, cell: str) -> Decimal:
+        """Read a weight or a score in real units, converting it if it is a raw word."""
         form = self.raw_format
         if form is None:
             return super()._value(column, cell)
@@ -159,6 +178,7 @@ class BareTable(Table, ABC):
         return exact(to_signed(raw, form.bits), form)
 
     def _number(self, column: str, cell: str) -> Decimal:
+        """Read a cell as a number, in the radix of its column."""
         radix = self._radixes.get(column, self._radix)
         if radix == 10 or UNKNOWN_BITS.fullmatch(cell):
             return super()._value(column, cell)
@@ -173,6 +193,7 @@ class BareTable(Table, ABC):
         return int(value)
 
     def _mark(self, column: str, cell: str) -> int:
+        """Read a count, a label or a flag. Counts may start from 0, and a label of 0 means -1."""
         if column not in PLACES and cell.lower() in FLAGS:
             value = Decimal(FLAGS[cell.lower()])
         else:
@@ -185,6 +206,7 @@ class BareTable(Table, ABC):
                 "If this one counts from 0, add `from_zero`."
             )
         elif column == "label":
+            # With %b or %h, a label of -1 is printed as all ones.
             all_ones = self._radix != 10 and re.fullmatch("11+|[37f]f*", cell.lower())
             value = Decimal(-1) if value == 0 or all_ones else value
         return self._checked_mark(column, value)
@@ -192,7 +214,7 @@ class BareTable(Table, ABC):
 
 @lru_cache(maxsize=4096)  # cells recur from row to row
 def is_word(cell: str) -> bool:
-    """Whether this is text, and no attempt at a value."""
+    """Return whether a cell holds text, rather than a number, a flag or unknown bits."""
     return bool(
         re.search(r"[^\W\d]{2}", cell)
         and cell.lower().lstrip("+-") not in (*FLAGS, "nan", "inf")

@@ -1,4 +1,7 @@
-"""Without samples to go by, what is left to compare is the weights each time they change."""
+"""Comparing two traces by the sequence of their weights alone.
+
+This is all that can be compared when one of them, such as a waveform, does not name its samples.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ from .waves import Wave
 
 
 class Signals(NamedTuple):
-    """How to read a VCD."""
+    """The options that say how to read a VCD: its clock, its weight signals and their format."""
 
     clock: str
     weights: Sequence[str] | None
@@ -26,7 +29,7 @@ class Signals(NamedTuple):
 
 
 class Change(NamedTuple):
-    """All of the weights, after the correction with this `number`."""
+    """The values of all the weights at one place in a trace, after `number` corrections."""
 
     weights: tuple[Decimal | None, ...]
     place: str
@@ -35,11 +38,13 @@ class Change(NamedTuple):
 
 
 Mismatch = tuple[Change | None, Change | None]
+"""The key's weights and the other trace's where they first differ. None means that it has ended."""
 
 
 def diff_by_changes(
     a: Table | Wave, b: Table | Wave, signals: Signals, closeness: Closeness
 ) -> TraceDiff:
+    """Compare two traces by the values that their weights take, one change after another."""
     swap = _authority(b) > _authority(a)
     key, other = (b, a) if swap else (a, b)
     (names, wanted), (others, got) = (_changes(side, key, signals) for side in (key, other))
@@ -50,11 +55,12 @@ def diff_by_changes(
         )
 
     def unequal(of_other: Change, of_key: Change) -> set[int]:
+        """Return the indices of the weights that differ between a change of each trace."""
         x, y = (of_other, of_key) if swap else (of_key, of_other)
         return {j for j, w in enumerate(names) if closeness.apart(w, x.weights[j], y.weights[j])}
 
     agreed, mismatch = _follow(wanted, got, len(names), unequal)
-    for rest in wanted, got:  # to the end, so that a cut file is never judged
+    for rest in wanted, got:  # read both to the end, so that a file that is cut short is refused
         for _ in rest:
             pass
     found = None
@@ -66,13 +72,16 @@ def diff_by_changes(
             field, values = names[j], [value_text(x.weights[j]), value_text(y.weights[j])]
         where = [side.place if side else "its end" for side in (x, y)]
         marks = (x and x.marks) or {}
+        if swap:
+            values.reverse()
+            where.reverse()
         found = TraceDifference(
             x.number if x else agreed + 1,
             marks.get("pass"),
             marks.get("sample"),
             field,
-            (values[swap], values[not swap]),
-            (where[swap], where[not swap]),
+            (values[0], values[1]),
+            (where[0], where[1]),
         )
     left_out = tuple(
         NotCompared(side.name, column, "rows are matched only if both traces have a column sample")
@@ -84,7 +93,7 @@ def diff_by_changes(
 
 
 def _authority(source: Table | Wave) -> int:
-    """The trace that knows more is the answer key. The other may update a weight at a time."""
+    """Rank a trace as an answer key: one of ours is best, then a user's table, then a waveform."""
     if isinstance(source, Wave):
         return 0
     return 2 if source.is_ours else 1
@@ -93,7 +102,7 @@ def _authority(source: Table | Wave) -> int:
 def _changes(
     source: Table | Wave, key: Table | Wave, signals: Signals
 ) -> tuple[list[str], Iterator[Change]]:
-    """The weights' names, and their values at the start and after each change."""
+    """Return a trace's weights: their names, and their values at the start and each change."""
     if isinstance(source, Wave):
         names = list(signals.weights or source.weight_names())
         for name in names:
@@ -104,12 +113,18 @@ def _changes(
     settings = _table_with_settings(source, key)
     units = range(1, min(settings.count("response-units", 1), MAX_RESPONSES) + 1)
     indices = sorted(source.weights)
-    names = [f"w{j}" + f" of unit {k}" * (len(units) > 1) for k in units for j in indices]
+    if len(units) > 1:
+        names = [f"w{j} of unit {k}" for k in units for j in indices]
+    else:
+        names = [f"w{j}" for j in indices]
     return names, _table_changes(source, {unit: settings.start(unit) for unit in units})
 
 
 def _table_with_settings(table: Table, key: Table | Wave) -> Table:
-    """Whose comments give a table's units and start: the key's, if it has none and no zeros."""
+    """Choose the table whose comments give the start weights and the response units of `table`.
+
+    A user's table takes the key's, unless it states its own start, or shows a start of zeros.
+    """
     if not isinstance(table, BareTable) or not isinstance(key, Table) or "init" in table.settings:
         return table
     first = next(iter(table), None)
@@ -118,7 +133,10 @@ def _table_with_settings(table: Table, key: Table | Wave) -> Table:
 
 
 def _table_changes(table: Table, state: dict[int, dict[int, Decimal]]) -> Iterator[Change]:
-    """`state` has each unit's start weights. Units that one sample corrects change together."""
+    """Yield a table's weights at the start, and after each sample that has a row.
+
+    `state` holds each unit's start weights. The units that one sample corrects change together.
+    """
     indices = sorted(table.weights)
 
     def weights() -> tuple[Decimal, ...]:
@@ -129,7 +147,8 @@ def _table_changes(table: Table, state: dict[int, dict[int, Decimal]]) -> Iterat
         unit, place = row.marks.get("unit", 1), (row.marks.get("pass"), row.marks.get("sample"))
         if unit not in state:
             raise table.text.error(f"unit {unit} is past the last, {len(state)}", row.line)
-        if not (last and last[0] == place and last[1] < unit):
+        is_same_sample = last and last[0] == place and last[1] < unit
+        if not is_same_sample:
             yield change
         count += bool(row.marks.get("corrected", table.is_ours or row.weights != state[unit]))
         state[unit] = row.weights
@@ -143,9 +162,10 @@ def _follow(
     width: int,
     unequal: Callable[[Change, Change], set[int]],
 ) -> tuple[int, Mismatch | None]:
-    """The corrections that agree, and the first pair that does not.
+    """Match a trace's changes of weights to the key's, and find where they first differ.
 
-    On the way from one set of weights to the next, each may be at its old or its new value.
+    Return the number of corrections that agree, and the pair that does not, or None. A design may
+    update one weight at a time, so between two of the key's changes each weight may be old or new.
     """
     old = now = Change((Decimal(0),) * width, "its start")
     agreed = 0

@@ -1,6 +1,6 @@
-"""Two tables that name their samples, compared row by row.
+"""Comparing two tables that name their samples, row by row.
 
-A bare table may also have rows for samples that it did not correct. Such a row must show the
+A user's table may also have rows for samples that it did not correct. Such a row must show the
 weights that the other table holds at that point, and must lie between the right corrections.
 """
 
@@ -19,27 +19,38 @@ OTHER_ARITHMETIC = "the two differ in arithmetic"
 
 
 def diff_by_samples(a: Table, b: Table, closeness: Closeness) -> TraceDiff:
+    """Compare two tables that both have a column `sample`, and return their first difference."""
     comparison = _Comparison(a, b, closeness)
     found = comparison.first_difference()
-    for side in comparison.sides:  # to the end, so that a cut file is never judged
+    for side in comparison.sides:  # read to the end, so that a file that is cut short is refused
         for _ in side.rows:
             pass
-    compared = [*comparison.places, *["inputs"] * bool(comparison.inputs), *comparison.marks]
-    compared += ["score"] * comparison.scores
-    compared += ["weights"] * bool(comparison.same_values and comparison.indices)
+    compared = list(comparison.places)
+    if comparison.inputs:
+        compared.append("inputs")
+    compared += comparison.marks
+    if comparison.scores:
+        compared.append("score")
+    if comparison.same_values and comparison.indices:
+        compared.append("weights")
     notes = [
         f"{table.name} has no weights and no column corrected, so each row counts as a correction."
         for table in (a, b)
         if found and not table.weights and "corrected" not in table.columns
     ]
-    drift, left_out = min(float(comparison.drift), 1e308), tuple(comparison.not_compared())
+    drift = min(float(comparison.drift), 1e308)  # JSON has no infinity
+    left_out = tuple(comparison.not_compared())
     names = a.name, b.name
     agreed = comparison.agreed
     return TraceDiff(names, tuple(compared), agreed, found, drift, tuple(notes), left_out)
 
 
 def same_arithmetic(a: Table, b: Table) -> bool:
-    """A bare table is held to the other's arithmetic, unless its raw words face a float's."""
+    """Return whether two tables use the same arithmetic, so that their values must be equal.
+
+    A user's table is taken to use the other's arithmetic, unless it has raw words and the other
+    floats.
+    """
     if a.is_ours and b.is_ours:
         keys = "input-format", "weight-format"
         stated = [key for key in keys if key in a.settings and key in b.settings]
@@ -48,9 +59,10 @@ def same_arithmetic(a: Table, b: Table) -> bool:
 
 
 class _Side:
-    """A table, the row at hand, and each unit's latest row.
+    """A position in one of the two tables being compared. `row` is the current row, or None.
 
-    `states_corrections` is whether its corrections are known without a look at its weights.
+    `latest` holds each unit's last row. `states_corrections` is whether the table says which rows
+    are corrections, so that this need not be told from its weights.
     """
 
     def __init__(self, table: Table) -> None:
@@ -63,14 +75,16 @@ class _Side:
         self.states_corrections = table.is_ours or "corrected" in table.columns or not table.weights
 
     def advance(self, unit: int) -> None:
+        """Move on to the next row, and keep the current one as the latest of its `unit`."""
         assert self.row
         self.latest[unit], self.row = self.row, next(self.rows, None)
 
 
 class _Comparison:
-    """Steps through both tables together. `key` is the answer key, whose settings hold.
+    """A walk through two tables together, row by row, to their first difference.
 
-    `same_values` is whether weights and scores must agree, and `marks` names the flags that must.
+    `key` is the answer key, whose settings hold for both. `same_values` is whether the weights and
+    scores must agree. `marks` names the labels and flags that must.
     """
 
     def __init__(self, a: Table, b: Table, closeness: Closeness) -> None:
@@ -83,13 +97,18 @@ class _Comparison:
         alike = same_arithmetic(a, b)
         self.same_values = alike or closeness.tolerance is not None
         self.places = [column for column in PLACES if column in self.shared]
-        self.marks = [c for c in ["label", *["overflow"] * alike] if c in self.shared]
+        flags = ["label", "overflow"] if alike else ["label"]
+        self.marks = [column for column in flags if column in self.shared]
         self.scores = self.same_values and "score" in self.shared
         self.inputs = sorted(a.inputs.keys() & b.inputs.keys()) if self.same_values else []
         self.indices = sorted(a.weights.keys() & b.weights.keys())
 
     def first_difference(self) -> TraceDifference | None:
-        """Rows for the same sample are compared. Any other row must be without a correction."""
+        """Return the first difference between the two tables, or None if they agree.
+
+        Rows for the same sample are compared. A row that only one table has must not be a
+        correction.
+        """
         a, b = self.sides
         missed = None  # a row that left the weights alone where the other table corrects
         while a.row or b.row:
@@ -116,25 +135,28 @@ class _Comparison:
         return row.marks["unit"] if "unit" in self.places else 1
 
     def _place(self, row: Row) -> list[int]:
+        """Return a row's pass, sample and unit, as far as both tables have those columns."""
         return [row.marks[column] for column in self.places]
 
     def _when(self, row: Row | None) -> list[int]:
-        """Sorts rows as a run in the given or the reversed order meets them."""
+        """Return a key that sorts rows as a run in the given or the reversed order meets them."""
         assert row
         direction = -1 if self.order == "reversed" else 1
         return [row.marks[c] * (direction if c == "sample" else 1) for c in self.places]
 
     def _other(self, side: _Side) -> _Side:
-        return self.sides[side is self.sides[0]]
+        first, second = self.sides
+        return second if side is first else first
 
     def _corrects(self, side: _Side) -> bool:
-        """Whether the row at hand is a correction: it says so, or its weights have changed."""
+        """Return whether a table's current row is a correction, by its flag or its weights."""
         assert side.row
         if side.states_corrections:
             return bool(side.row.marks.get("corrected", 1))
         return self._moves(side)
 
     def _moves(self, side: _Side) -> bool:
+        """Return whether a table's current row changes the weights."""
         row, table = side.row, side.table
         assert row
         if before := side.latest.get(self._unit(row)):
@@ -146,15 +168,20 @@ class _Comparison:
         return bool(self._unequal_weight(*self._in_order(side, row, first)))
 
     def _may_hide_a_correction(self, uncorrected: _Side, x: Row, y: Row) -> bool:
-        """A correction leaves no mark if it saturates, or is finer than the digits written."""
+        """Return whether a row whose weights did not change may be a correction all the same.
+
+        A correction leaves no trace if it saturates, or if it is finer than the digits written.
+        """
         if uncorrected.states_corrections:
             return False
         return not self._unequal_weight(x, y) or not self._moves(self._other(uncorrected))
 
     def _in_order(self, side: _Side, own: Row, other: Row) -> tuple[Row, Row]:
+        """Return a row of `side` and a row of the other table, with the first table's first."""
         return (own, other) if side is self.sides[0] else (other, own)
 
     def _unequal_weight(self, x: Row, y: Row) -> tuple[str, Decimal, Decimal] | None:
+        """Return the name and both values of the first weight in which two rows differ, or None."""
         for j in self.indices:
             if self.closeness.apart(f"w{j}", x.weights[j], y.weights[j]):
                 return f"w{j}", x.weights[j], y.weights[j]
@@ -163,6 +190,8 @@ class _Comparison:
     def _unequal_fields(
         self, x: Row, y: Row
     ) -> Iterator[tuple[str, Decimal | int | None, Decimal | int | None]]:
+        """Yield the name and both values of each field in which two rows differ, causes first."""
+
         def marks(column: str) -> Iterator[tuple[str, int, int]]:
             p, q = x.marks.get(column), y.marks.get(column)
             if column in self.marks and p is not None and q is not None and p != q:
@@ -181,6 +210,7 @@ class _Comparison:
         yield from marks("overflow")
 
     def _compare(self, x: Row, y: Row, *, corrected: bool = True) -> TraceDifference | None:
+        """Return the first difference between a row of each table, or None if they agree."""
         for field, p, q in self._unequal_fields(x, y):
             place = x.marks.get("pass", y.marks.get("pass")), x.marks["sample"]
             lines = [f"line {row.line}" if row.line else "its start" for row in (x, y)]
@@ -191,6 +221,7 @@ class _Comparison:
         return None
 
     def _take_both(self, *, corrected: bool) -> None:
+        """Accept the current rows of both tables as equal, and move on in both."""
         a, b = self.sides
         assert a.row and b.row
         gaps = (abs(a.row.weights[j] - b.row.weights[j]) for j in self.indices)
@@ -202,7 +233,7 @@ class _Comparison:
             side.advance(unit)
 
     def _check_uncorrected(self, side: _Side) -> TraceDifference | None:
-        """Holds a row that the other table lacks to the weights that the other has by then."""
+        """Check that a row which only one table has shows the other's weights at that point."""
         other, row = self._other(side), side.row
         assert row
         if not self._lies_between(other.last_correction, row, other.row):
@@ -220,6 +251,7 @@ class _Comparison:
         return found
 
     def _lies_between(self, before: Row | None, row: Row, after: Row | None) -> bool:
+        """Return whether a row's sample can come between the corrections `before` and `after`."""
         if row.marks["sample"] > self.key.count("samples", MOST_COUNT):
             return False
         if "pass" not in self.places:
@@ -229,7 +261,7 @@ class _Comparison:
         return times == sorted(times)
 
     def _different_corrections(self) -> TraceDifference:
-        """Of two rows for different samples, the earlier correction is the first difference."""
+        """Describe how the tables correct different samples, at the earlier of the two."""
         said, lines, rows = [], [], []
         for side in self.sides:
             if side.row is None:
@@ -238,7 +270,7 @@ class _Comparison:
                 continue
             uncorrected = not self._corrects(side)
             place = ", ".join(f"{c} {side.row.marks[c]}" for c in self.places)
-            said.append(place + ", with no correction" * uncorrected)
+            said.append(f"{place}, with no correction" if uncorrected else place)
             lines.append(f"line {side.row.line}")
             rows.append((uncorrected, self._when(side.row), side.row.marks))
         marks = min(rows, key=lambda row: row[:2])[2]
@@ -252,16 +284,17 @@ class _Comparison:
         )
 
     def not_compared(self) -> Iterator[NotCompared]:
+        """List the columns of either table that were not compared, each with the reason."""
         for side, other in self.sides, self.sides[::-1]:
-            reasons = self._without_a_row(side, other.table) | self._without_a_column(
-                side.table, other.table
-            )
+            reasons = self._without_a_row(side, other.table)
+            reasons |= self._without_a_column(side.table, other.table)
             if side.table is not self.key:
                 reasons |= self._in_other_arithmetic()
             for column, reason in reasons.items():
                 yield NotCompared(side.table.name, column, reason)
 
     def _without_a_row(self, side: _Side, other: Table) -> dict[str, str]:
+        """Return the columns not checked in rows that the other table lacks, with reasons."""
         if side.last_unmatched is None:
             return {}
         columns: list[str] = [column for column in ("label", "score") if column in self.shared]
@@ -274,6 +307,7 @@ class _Comparison:
         return reasons
 
     def _without_a_column(self, table: Table, other: Table) -> dict[str, str]:
+        """Return the columns of a table that the other table lacks, with that reason."""
         columns = [f"w{j}" for j in sorted(table.weights.keys() - other.weights.keys())]
         if not table.is_ours:
             columns += [f"x{j}" for j in table.inputs if j not in other.inputs]
@@ -281,6 +315,7 @@ class _Comparison:
         return dict.fromkeys(columns, f"{other.name} has no such column")
 
     def _in_other_arithmetic(self) -> dict[str, str]:
+        """Return the columns not checked because the arithmetic differs, with reasons."""
         reasons = {}
         if not self.same_values:
             columns = [*self.shared & {"score"}, *(f"w{j}" for j in self.indices)]

@@ -1,4 +1,4 @@
-"""How close two values must be to count as the same."""
+"""Deciding whether two traces' values count as equal, though one may be rounded for print."""
 
 from __future__ import annotations
 
@@ -18,7 +18,11 @@ FLOAT_NOISE = Fraction(1, 10**12)
 
 
 class Digits:
-    """How much rounding a table's weights, or its scores, may hide."""
+    """The precision to which a table's weights, or its scores, are written.
+
+    They count as exact if all are whole numbers, or if all lie on the `grid` of the other trace's
+    format.
+    """
 
     def __init__(self, cells: set[str], grid: Format | None) -> None:
         values = [value for value in map(number_in, cells) if value is not None]
@@ -27,23 +31,30 @@ class Digits:
         self.exact = bool(on_grid) or all(_is_whole(value) for value in values)
 
     def slack(self, value: Decimal) -> Fraction:
-        """Half of the last digit. A 1 among numbers such as 0.25 stands for 1.00."""
+        """Return how far rounding may have moved a written value: half of its last digit.
+
+        A 1 among numbers such as 0.25 stands for 1.00.
+        """
         if self.exact:
             return Fraction(0)
         return Fraction(10) ** (self.finest if _is_whole(value) else _last_place(value)) / 2
 
 
 def _last_place(value: Decimal) -> int:
+    """Return the power of ten of a number's last written digit: -2 for 0.25."""
     return int(value.as_tuple().exponent)
 
 
 def _is_whole(value: Decimal) -> bool:
-    """Whether it is written like 12 or 1e3, which show no rounding as 12.0 or 1.2e3 do."""
+    """Return whether a number is written like 12 or 1e3, and so shows no sign of rounding."""
     return _last_place(value) == 0 or (_last_place(value) > 0 and len(value.as_tuple().digits) == 1)
 
 
 def _digits(source: Table | Wave, other: Table | Wave, *, score: bool) -> Digits:
-    """Only a bare table in real units can have been rounded for print."""
+    """Return the precision of a trace's weights or scores.
+
+    Only a user's decimals can be rounded.
+    """
     if not isinstance(source, BareTable) or source.raw_format:
         return Digits(set(), None)
     grid = other.weight_format
@@ -55,14 +66,15 @@ def _digits(source: Table | Wave, other: Table | Wave, *, score: bool) -> Digits
 
 
 def _input_step(source: Table | Wave) -> Fraction:
+    """Return the smallest step of a trace's input format, or 0 if it states none."""
     form = source.format("input-format") if isinstance(source, Table) else None
     return form.value(1) if form else Fraction(0)
 
 
 class Closeness:
-    """Holds values to the tolerance if there is one, and otherwise to the digits written.
+    """The test of whether values from two traces are equal: to a tolerance, or to their digits.
 
-    `rounded` says whether any pair agreed only because of its few digits.
+    `rounded` records whether any pair agreed only because few digits were written.
     """
 
     def __init__(self, a: Table | Wave, b: Table | Wave, tolerance: float | None) -> None:
@@ -79,7 +91,7 @@ class Closeness:
         self._largest: dict[str, Decimal] = defaultdict(Decimal)
 
     def apart(self, field: str, a: Decimal | None, b: Decimal | None) -> bool:
-        """None has unknown bits, and is apart from everything."""
+        """Return whether two scores or weights differ. None, for unknown bits, differs from all."""
         if a is None or b is None:
             return True
         if self._noisy:
@@ -97,23 +109,30 @@ class Closeness:
         return False
 
     def slack(self, source: Table, field: str, value: Decimal) -> Fraction:
-        """How far from the truth a score or a weight of one of the traces may lie."""
+        """Return how far a score or a weight, as written, may lie from its true value."""
         if self.tolerance is not None:
             return self.tolerance
         digits = self._scores if field == "score" else self._weights
         return digits[self._sources.index(source)].slack(value)
 
     def input_slack(self, value: Decimal) -> Fraction:
-        """An input may be shown as it was before it was rounded to a grid, or with few digits."""
+        """Return how far a written input may lie from the input that was used.
+
+        It may be shown with few digits, or as it was before it was rounded to the input format.
+        """
         rounded = Fraction(0) if value == int(value) else Fraction(10) ** _last_place(value) / 2
         return max(self.tolerance or Fraction(0), rounded + self._input_step / 2)
 
     def inputs_apart(self, a: Decimal, b: Decimal) -> bool:
-        """The one with more digits is taken for the true one."""
+        """Return whether two inputs differ by more than the shorter one's rounding."""
         shorter = max(a, b, key=lambda value: _last_place(value.normalize()))
         return a != b and abs(Fraction(a) - Fraction(b)) > self.input_slack(shorter)
 
     def _noise(self, field: str) -> Fraction:
-        """A sum that cancels to nearly 0 keeps the error of its terms, so go by the largest yet."""
+        """Return the error that floating point may have left in a score or a weight.
+
+        It grows with the largest value so far, as a sum that cancels to nearly 0 keeps its terms'
+        error.
+        """
         terms = self._largest.values() if field == "score" else [self._largest[field]]
         return FLOAT_NOISE * Fraction(max(terms, default=0))

@@ -1,4 +1,4 @@
-"""Two traces of any kind, and the first place where they differ."""
+"""`diff` compares two traces of any kind, and finds the first place where they differ."""
 
 from __future__ import annotations
 
@@ -51,14 +51,14 @@ def diff(
     weights: str | Sequence[str] | None = None,
     tolerance: float | None = None,
 ) -> TraceDiff:
-    """Compare two traces: ours or a run, a table in a CSV, xlsx or DataFrame, or a VCD.
+    """Compare two traces, each a run, a trace of ours, a table (CSV, xlsx or DataFrame) or a VCD.
 
-    Where they differ, the slip is named if the samples are known: from a run, from a trace of
-    every sample, or as `data`.
+    Where they differ, the slip is named if the samples are known: from a run, from a trace of every
+    sample, or as `data`.
 
     Values must agree to the digits written, or to within `tolerance`. Without one, traces that
     state different arithmetic need only correct the same samples in the same passes. The formats,
-    `from_zero` and `radix` say how to read a bare CSV, and `clock` and `weights` (bias first) name
+    `from_zero` and `radix` say how to read your own table. `clock` and `weights` (bias first) name
     a VCD's signals.
     """
     if tolerance is not None and not 0 <= tolerance < float("inf"):
@@ -94,7 +94,7 @@ def _name(run: Run) -> str:
 
 
 def _samples(data: Data | Job | None, runs: Sequence[Run]) -> GivenSamples | None:
-    """The samples that were given, or else those of a run."""
+    """Return the samples that were given as `data`, or else those of the first run, or None."""
     if isinstance(data, Job):
         return GivenSamples.of(data, data.samples.source)
     if data is not None:
@@ -104,7 +104,10 @@ def _samples(data: Data | Job | None, runs: Sequence[Run]) -> GivenSamples | Non
 
 
 def _open(trace: Any, stack: ExitStack) -> Table | TraceText | Wave:
-    """A bare table stays text for now, as reading it may take the other trace's format."""
+    """Open a trace of any kind.
+
+    A user's table stays text, as reading it may need the other trace.
+    """
     if isinstance(trace, Run):
         if trace.trace is None:
             raise InputError("That run has no trace to compare. Run it without `trace=False`.")
@@ -126,12 +129,14 @@ def _open(trace: Any, stack: ExitStack) -> Table | TraceText | Wave:
 
 
 def _read(source: Table | TraceText | Wave, options: BareOptions, other: object) -> Table | Wave:
+    """Finish reading a user's table, given the `other` trace. Return any other source as it is."""
     if not isinstance(source, TraceText):
         return source
     return HandTable(source, options, other if isinstance(other, Table) else None)
 
 
 def _compare(a: Table | Wave, b: Table | Wave, signals: Signals, closeness: Closeness) -> TraceDiff:
+    """Compare two open traces: by their samples if both name them, or else by their weights."""
     if isinstance(a, Wave) or isinstance(b, Wave):
         return diff_by_changes(a, b, signals, closeness)
     _check_shapes(a, b)
@@ -144,10 +149,11 @@ def _compare(a: Table | Wave, b: Table | Wave, signals: Signals, closeness: Clos
 
 
 def _different_starts(a: Table, b: Table, closeness: Closeness) -> Iterator[TraceDifference]:
-    """A row for the start is held to the other trace's start."""
+    """Yield each start weight in a user's table that differs from the other trace's."""
     if a.is_ours and b.is_ours:
         return
-    for unit in range(1, min(max(t.count("response-units", 1) for t in (a, b)), MAX_RESPONSES) + 1):
+    units = max(a.count("response-units", 1), b.count("response-units", 1))
+    for unit in range(1, min(units, MAX_RESPONSES) + 1):
         x, y = a.start_row(unit), b.start_row(unit)
         for j in sorted(a.weights.keys() & b.weights.keys()):
             if x and y and closeness.apart(f"w{j}", x.weights[j], y.weights[j]):
@@ -157,6 +163,7 @@ def _different_starts(a: Table, b: Table, closeness: Closeness) -> Iterator[Trac
 
 
 def _check_shapes(a: Table, b: Table) -> None:
+    """Refuse two tables whose columns of weights cannot come from the same data."""
     if a.is_ours and b.is_ours and len(a.weights) != len(b.weights):
         raise InputError(
             f"{a.name} has {len(a.weights)} weights and {b.name} has {len(b.weights)}, so they "
@@ -171,6 +178,7 @@ def _check_shapes(a: Table, b: Table) -> None:
 
 
 def _unread(source: Table | Wave) -> Iterator[NotCompared]:
+    """List the columns and the lines of a trace that were not read, each with the reason."""
     if isinstance(source, Table):
         for column, reason in source.unread.items():
             yield NotCompared(source.name, column, reason)
@@ -178,10 +186,12 @@ def _unread(source: Table | Wave) -> Iterator[NotCompared]:
         named = ", ".join(map(str, lines[:MOST_LINES_NAMED]))
         if len(lines) > MOST_LINES_NAMED:
             named += f" and {len(lines) - MOST_LINES_NAMED:,} more"
-        yield NotCompared(source.name, f"line{'s' * (len(lines) > 1)} {named}", "text, not a row")
+        what = f"lines {named}" if len(lines) > 1 else f"line {named}"
+        yield NotCompared(source.name, what, "text, not a row")
 
 
 def _notes(a: Table | Wave, b: Table | Wave, closeness: Closeness) -> Iterator[str]:
+    """Yield remarks on a comparison: what was assumed, any rounding, and different outcomes."""
     for source in a, b:
         if isinstance(source, BareTable):
             yield from source.notes
@@ -195,7 +205,10 @@ def _notes(a: Table | Wave, b: Table | Wave, closeness: Closeness) -> Iterator[s
 def _unused_options(
     a: Table | Wave, b: Table | Wave, options: BareOptions, signals: Signals
 ) -> Iterator[str]:
-    """These are no error, so that one command can mark submissions of every kind."""
+    """Yield a note for each option that was given, and that neither trace has a use for.
+
+    Such an option is no error, so that one command can mark submissions of every kind.
+    """
     tables = [source for source in (a, b) if isinstance(source, BareTable)]
     waves = [source for source in (a, b) if isinstance(source, Wave)]
     raw_tables = [table for table in tables if table.raw_format]

@@ -1,4 +1,4 @@
-"""A bare table as a person fills it in: with a row for the start, with words and with blanks."""
+"""Reading a table as a person fills it in: with a row for the start, with words and with blanks."""
 
 from __future__ import annotations
 
@@ -14,10 +14,11 @@ from .text import TraceText
 
 
 class HandTable(BareTable):
-    """A blank weight is unchanged, and a blank pass is the one above. Other blanks say nothing.
+    """A user's table, which a program may have printed or a person may have filled in by hand.
 
-    `key` is the other trace if it is one of ours. Its start stands in for a row that is missing.
-    `by_hand` is whether the table has anything that a program would not have printed.
+    A blank weight is unchanged, and a blank pass is the one above. Other blanks are not checked.
+    `key` is the other trace if it is one of ours, and gives the start weights if this table has
+    none. `by_hand` is whether the table has anything that a program would not have printed.
     """
 
     def __init__(self, text: TraceText, options: BareOptions, key: Table | None) -> None:
@@ -60,10 +61,15 @@ class HandTable(BareTable):
         return self._without_unused(self._with_places(rows))
 
     def _is_full(self, cells: list[str]) -> bool:
+        """Return whether a line has a cell for every column."""
         return len(cells) == len(self.text.header.names)
 
     def _full_width(self, cells: list[str]) -> list[str]:
-        """A row may end where the weights would begin, and a start row may have only those."""
+        """Pad a short row with blank cells, if it is clear which cells were left out.
+
+        A row may end where its weights would begin, and the row for the start may have only
+        weights.
+        """
         width, positions = len(self.text.header.names), sorted(self.weights.values())
         if len(cells) == 1 + len(positions) < width and START.fullmatch(cells[0].lower()):
             placed = dict(zip(positions, cells[1:], strict=True))
@@ -72,7 +78,10 @@ class HandTable(BareTable):
         return cells + [""] * (width - len(cells)) if ends_early else cells
 
     def _adopt_columns(self, rows: list[list[str]]) -> None:
-        """Take up the columns with other names, and the inputs, if their cells fit."""
+        """Recognise columns with ambiguous names, such as `d` or `net`, if all of their cells fit.
+
+        The columns of inputs are dropped if they do not hold numbers.
+        """
         names = self.text.header.names
         if not self.unread and not self.inputs:
             return
@@ -91,40 +100,51 @@ class HandTable(BareTable):
             self._drop_inputs("they are not numbers")
 
     def _plain(self, cells: list[str]) -> list[str]:
+        """Rewrite the cells of a full row as a program would have printed them."""
         if not self._is_full(cells):
             return cells
         named = {k: column for column, k in self.columns.items()}
         return [plain(named.get(k, ""), c) if k in self.known else c for k, c in enumerate(cells)]
 
     def _is_start(self, cells: list[str], lines: list[Line]) -> bool:
-        """It has weights and no sample. Sample 0 is none, unless the table counts from 0."""
+        """Return whether a row gives the start weights: it has weights, and names no sample.
+
+        A sample 0 also marks the start, unless the table counts from 0.
+        """
         weights = [cells[k] for k in self.weights.values()] if self._is_full(cells) else []
         if not any(weights) or any(map(is_word, weights)):
             return False
-        if names_start(cells, self.columns) or "sample" not in self.columns:
-            return names_start(cells, self.columns)
+        if names_start(cells, self.columns):
+            return True
+        if "sample" not in self.columns:
+            return False
         sample = cells[self.columns["sample"]]
         if sample != "0" or self.options.from_zero:
             return not sample
+        # If other rows have a 0 too, the table counts from 0, and this row is a sample.
         places = [self.columns[c] for c in ("pass", "sample") if c in self.columns]
         full = (row for _, row in lines if self._is_full(row))
         return sum(any(row[k] == "0" for k in places) for row in full) == 1
 
     def _is_text(self, cells: list[str]) -> bool:
-        """A message, or words alone on a row that a spreadsheet padded to the table's width."""
+        """Return whether a line is a message or a remark, even if padded with blank cells."""
         filled = [cell for cell in cells if cell]
         return (len(filled) == 1 and is_word(filled[0])) or self._is_message(cells)
 
     def _looks_handwritten(self, cells: list[str]) -> bool:
+        """Return whether a row has a blank, a yes or a no, which a program seldom prints."""
         known = [cells[k].lower() for k in self.known if k < len(cells)]
         return any(cell in ("", "yes", "no", "y", "n") for cell in known)
 
     def _with_places(self, rows: list[Line]) -> list[Line]:
-        """Fill in each blank pass, and the blank sample of a later unit's row."""
+        """Fill in each blank pass, and a later unit's blank sample, from the row above.
+
+        A row that holds only a pass is a heading, and is dropped.
+        """
         repeated = ["pass", "sample"] if "unit" in self.columns else ["pass"]
         above = {self.columns[c]: "" for c in repeated if c in self.columns}
         if "pass" in self.columns:
-            above[self.columns["pass"]] = str(1 - self.options.from_zero)
+            above[self.columns["pass"]] = "0" if self.options.from_zero else "1"
         filled = []
         for number, cells in rows:
             written = [k for k, cell in enumerate(cells) if cell]
@@ -137,11 +157,12 @@ class HandTable(BareTable):
         return filled
 
     def _without_unused(self, rows: list[Line]) -> list[Line]:
-        """Less the spare rows at the end of a table that was handed out."""
+        """Drop the rows at the end of a handed-out table in which the student wrote no answer."""
         working = [self.columns[c] for c in ("score", "corrected") if c in self.columns]
         answers = [*working, *self.weights.values()]
-        while working and rows and self._is_full(last := rows[-1][1]):
-            if any(last[k] for k in answers):
+        while working and rows:
+            _, last = rows[-1]
+            if not self._is_full(last) or any(last[k] for k in answers):
                 break
             rows.pop()
         return rows
@@ -172,6 +193,7 @@ class HandTable(BareTable):
             yield Row(self.text.line, marks, value, weights, inputs)
 
     def _first_weights(self, unit: int) -> dict[int, Decimal]:
+        """Return a unit's start weights: from the table's own row for them, or from the key."""
         key = self._key
         from_key = key and not self.start_row(unit) and unit <= key.count("response-units", 1)
         start = key.start(unit) if key and from_key else self.start(unit)

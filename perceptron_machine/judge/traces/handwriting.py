@@ -11,22 +11,19 @@ from functools import lru_cache
 from ...data.cells import FLAGS
 from .numerals import number_in
 
-# fmt: off
 LIKELY_NAMES = {
     "sample": ("point", "pattern", "example"),
     "label": ("t", "d", "desired", "class", "y"),
     "score": ("net", "sum", "w·x", "w.x", "w*x", "weighted sum"),
     "corrected": ("mistake", "misclassified", "wrong", "update", "updated", "correction", "action"),
 }
-"""Names that may mean something else too. One counts only if its whole column reads that way."""
-AS_ABOVE = frozenset({
-    "-", "--", "\u2013", "\u2014", '"', "''", "\u3003", "same", "unchanged", "no change",
-})
+"""People also give our columns these names. Each is ambiguous, and counts only if its cells fit."""
+AS_ABOVE = {"-", "--", "\u2013", "\u2014", '"', "''", "\u3003", "same", "unchanged", "no change"}
+"""People write these dashes, ditto marks and words for "the same as in the row above"."""
 WORDS = {
     "label": {"+": "1", "positive": "1", "-": "-1", "\u2212": "-1", "negative": "-1"},
     "corrected": {"add": "1", "subtract": "1", "keep": "0", "none": "0", "no change": "0"},
 }
-# fmt: on
 COUNTS = {
     "pass": re.compile(r"(?:pass|epoch) ?([0-9]+)"),
     "sample": re.compile(r"(?:p|s|x|point|pattern|sample|example)[ _]?([0-9]+)"),
@@ -37,7 +34,7 @@ FRACTION = re.compile(r"[+-]?[0-9]{1,15}/[1-9][0-9]{0,14}")
 
 @lru_cache(maxsize=4096)  # cells recur from row to row
 def plain(column: str, cell: str) -> str:
-    """P1 is 1, 1/2 is 0.5, and a ditto mark is a blank. Any other cell stays as it is."""
+    """Rewrite a cell as a program would print it: P1 as 1, 1/2 as 0.5, a ditto as a blank."""
     word = unicodedata.normalize("NFKC", cell).lower()
     if word in WORDS.get(column, ()):
         return WORDS[column][word]
@@ -53,7 +50,7 @@ def plain(column: str, cell: str) -> str:
 
 
 def reads_as(column: str, cells: Collection[str]) -> bool:
-    """Whether these cells, of a column with one of the `LIKELY_NAMES`, can be meant so."""
+    """Return whether all of these cells make sense as values of `column`, such as "label"."""
     filled = {plain(column, cell).lower() for cell in cells if not START.fullmatch(cell.lower())}
     filled.discard("")
     if column in WORDS:
@@ -65,5 +62,5 @@ def reads_as(column: str, cells: Collection[str]) -> bool:
 
 
 def names_start(cells: list[str], columns: Mapping[str, int]) -> bool:
-    """Whether a word such as 'start' stands where the pass or the sample belongs."""
+    """Return whether a row has a word such as "start" where its pass or its sample belongs."""
     return any(START.fullmatch(cells[columns[c]].lower()) for c in COUNTS if c in columns)

@@ -1,4 +1,4 @@
-"""The row that names a trace's columns, however a user's program spells them."""
+"""Finding the row that names a table's columns, however a user's program spells them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ from ...data.formats.separators import split_row
 
 PLACES = ("pass", "sample", "unit")
 MARKS = (*PLACES, "label", "overflow", "corrected")
-"""The columns that hold counts and flags. The others that we know are `score` and the weights."""
+"""These columns hold counts, labels and flags.
+
+The other known ones hold scores, weights and inputs.
+"""
 OTHER_NAMES = {"epoch": "pass", "bias": "w0", "target": "label"}
 SEPARATORS = ",;\t| "
 
@@ -20,21 +23,25 @@ _TRIMMINGS = re.compile(r"^new (?=w|b)|\?$| \((?:bias|b|w0|y/n|yes/no)\)$")
 
 
 class Header(NamedTuple):
-    """`names` are in our spelling: lower case, with the weights as w0, w1 and so on."""
+    """The names of a table's columns, and the separator between its cells.
+
+    The names are in our spelling: lower case, with the weights as w0, w1 and so on.
+    """
 
     names: list[str]
     separator: str
 
     def weights(self) -> dict[int, int]:
-        """Each weight's position in a row, by its index."""
+        """Return the position of each weight's column, by the weight's index."""
         return {int(name[1:]): k for k, name in enumerate(self.names) if _WEIGHT.fullmatch(name)}
 
     def cells(self, line: str) -> list[str]:
+        """Split a line of the table into its cells."""
         return _split(line, self.separator, len(self.names))
 
 
 def header_in(line: str) -> Header | None:
-    """The header that this line is, with the separator that makes it one."""
+    """Read a line as a table's header, trying each separator. Return None if it is not one."""
     for separator in SEPARATORS:
         names = [_our_name(cell) for cell in _split(line, separator, 0)]
         if "w0" not in names and "a" not in names:  # beside an a, b is a gate's second input
@@ -45,13 +52,14 @@ def header_in(line: str) -> Header | None:
 
 
 def _our_name(cell: str) -> str:
+    """Return our spelling of a column's name: w1 for "Weight[1]", and pass for "epoch"."""
     name = _TRIMMINGS.sub("", unicodedata.normalize("NFKC", cell).lower())
     weight = _WEIGHT.fullmatch(name)
     return f"w{int(weight[1])}" if weight else OTHER_NAMES.get(name, name)
 
 
 def _split(line: str, separator: str, width: int) -> list[str]:
-    """The cells, less the empty ones with which a spreadsheet pads a row beyond `width`."""
+    """Split a line into cells, without the blank ones that pad it beyond `width`."""
     if separator == " ":
         return line.split()
     try:

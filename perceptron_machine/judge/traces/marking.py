@@ -23,16 +23,16 @@ from .task import exact_trace
 
 
 class Mark(NamedTuple):
-    """`carried_forward` is as in `TraceDiff`."""
+    """The verdict on a table, and whether its only error is one slip that was carried forward."""
 
     verdict: Verdict
     carried_forward: bool = False
 
 
 def mark_trace(job: Job, path: PathLike) -> Mark:
-    """A table passes if it shows every weight, and all that it shows is right.
+    """Mark a table against a job. It passes if it shows every weight, and nothing wrong.
 
-    One that cannot be read fails, with the reason as its fault.
+    A table that cannot be read fails, with the reason as its fault.
     """
     marks = []
     for key in _keys(job):
@@ -46,14 +46,22 @@ def mark_trace(job: Job, path: PathLike) -> Mark:
 
 
 def _diff_of_values(key: Run, path: PathLike) -> TraceDiff:
-    """A trace of ours in another arithmetic has its values compared only with a tolerance."""
+    """Compare a table with a key, and make sure that its scores and weights are compared.
+
+    `diff` leaves them out for one of our traces in another arithmetic, unless it is given a
+    tolerance.
+    """
     result = diff(key, path)
     unlike = any(part.reason.startswith(OTHER_ARITHMETIC) for part in result.not_compared)
     return diff(key, path, tolerance=float(FLOAT_NOISE)) if unlike else result
 
 
 def _keys(job: Job) -> Iterator[Run]:
-    """Formats that were asked for must be kept to. Otherwise any right arithmetic will do."""
+    """Yield the answer keys for a job, any one of which a table may match.
+
+    If the job asks for formats, only fixed point is right. Otherwise exact fractions and floats are
+    too.
+    """
     units, width = job.design.shape
     fixed = train(job, FixedModel(job.design))
     is_short = fixed.passes * len(job.samples) * units * width <= MOST_VALUES_KEPT
@@ -67,6 +75,7 @@ def _keys(job: Job) -> Iterator[Run]:
 
 
 def _mark(job: Job, result: TraceDiff) -> Mark:
+    """Turn the comparison of a table with its key into a verdict. A missing weight fails it."""
     name = result.names[1]
     unchecked = (NotChecked(p.what, p.reason) for p in result.not_compared if p.trace == name)
     verdict = Verdict(name, checked=result.compared, not_checked=tuple(unchecked))
@@ -84,6 +93,7 @@ def _mark(job: Job, result: TraceDiff) -> Mark:
 
 
 def _fault(result: TraceDiff) -> str:
+    """Say in a sentence or two where a table first goes wrong."""
     found = result.first_difference
     assert found
     if result.worked:

@@ -1,4 +1,4 @@
-"""Why a table differs from its key: a known slip, one slip carried forward, or neither."""
+"""Explaining why a table differs from its key, and naming the slip if it is a known one."""
 
 from __future__ import annotations
 
@@ -28,10 +28,11 @@ from .waves import Wave
 FLOAT_NOISE = Fraction(1, 10**9)
 """Floating point drifts from exact arithmetic by less than this share of a run's largest value."""
 SHORT_RUN = 200
+"""If a table first goes wrong after more steps than this, slips are first tried on that step."""
 
 
 class GivenSamples(NamedTuple):
-    """The inputs in real units, each sample's class, and where they came from."""
+    """The samples that a trace was run on: inputs in real units, classes and source."""
 
     source: str
     x: Array
@@ -49,7 +50,10 @@ def explained(
     samples: GivenSamples | None,
     closeness: Closeness,
 ) -> TraceDiff:
-    """The result with its explanation. The key is our trace or, of two, the first."""
+    """Add to the result of `diff` an explanation of the difference, or why none can be given.
+
+    The key is whichever trace is one of ours, or the first if both are.
+    """
     key, table = (a, b) if isinstance(a, Table) and a.is_ours else (b, a)
     try:
         if isinstance(key, Wave) or isinstance(table, Wave):
@@ -63,6 +67,7 @@ def explained(
 
 
 def _work(table: Table, task: Task, key: Table, closeness: Closeness) -> Work:
+    """Read a table as observed steps of a task, allowing for the rounding of its values."""
     noise = Fraction(0)
     if key.is_float or table.is_float:
         values = (value for row in key.kept or () for value in (row.score, *row.weights.values()))
@@ -77,7 +82,10 @@ def _work(table: Table, task: Task, key: Table, closeness: Closeness) -> Work:
 
 
 def _task(key: Table, table: Table, given: GivenSamples | None, closeness: Closeness) -> Task:
-    """Samples from anywhere but the key count only if they give the key's own rows."""
+    """Rebuild the task that the key worked out, from its settings and its samples.
+
+    Samples from anywhere but the key are used only if they reproduce the key's own rows.
+    """
     if key.kept is None:
         raise CannotFollow(f"{key.name} is too long to be worked through with each slip")
     remedy = "Write it with `every_sample`, or give its samples as `data`"
@@ -102,19 +110,18 @@ def _task(key: Table, table: Table, given: GivenSamples | None, closeness: Close
 
 
 def _samples_in(table: Table, key: Table | None = None) -> GivenSamples | None:
-    """The samples, if the table shows the inputs and the class of them all."""
+    """Return the samples that a table shows, or None unless it has every one's inputs and class."""
     key = key or table
     x, targets, several = {}, {}, key.count("response-units", 1) > 1
     for row in table.kept or ():
-        if (
-            row.inputs
-            and len(row.inputs) == len(table.inputs)
-            and {"sample", "label"} <= {*row.marks}
-        ):
+        has_all_inputs = row.inputs and len(row.inputs) == len(table.inputs)
+        if has_all_inputs and "sample" in row.marks and "label" in row.marks:
             sample, positive = row.marks["sample"], row.marks["label"] > 0
             x[sample] = [float(value) for value in row.inputs.values()]
-            if positive or not several:
-                targets[sample] = row.marks.get("unit", 1) - 1 if several else int(positive)
+            if not several:
+                targets[sample] = int(positive)
+            elif positive:  # the sample's class is the unit for which it is positive
+                targets[sample] = row.marks.get("unit", 1) - 1
     numbers = range(1, key.count("samples", 1) + 1)
     if not all(k in targets for k in numbers):
         return None
@@ -124,6 +131,7 @@ def _samples_in(table: Table, key: Table | None = None) -> GivenSamples | None:
 
 
 def _judged(result: TraceDiff, work: Work, key: Table, alike: bool) -> TraceDiff:
+    """Check each step of a table, look for a known slip, and add what is found to the result."""
     follower = Follower(work)
     if not follower.wrong:
         return replace(result, wrong_steps=0, explanation=_no_wrong_step(result, work, key))
@@ -162,8 +170,11 @@ def _judged(result: TraceDiff, work: Work, key: Table, alike: bool) -> TraceDiff
 
 
 def _no_wrong_step(result: TraceDiff, work: Work, key: Table) -> str:
+    """Explain how a table can differ from its key although each of its steps is right."""
     assert result.first_difference
-    in_key, in_table = result.first_difference.places[:: 1 if key.name == result.names[0] else -1]
+    in_key, in_table = result.first_difference.places
+    if key.name != result.names[0]:
+        in_key, in_table = in_table, in_key
     if not work.turns:
         return "The table is empty."
     if in_table == "its end":
@@ -176,7 +187,7 @@ def _no_wrong_step(result: TraceDiff, work: Work, key: Table) -> str:
 
 
 def _fitting(work: Work, first_wrong: int) -> Iterator[Slip]:
-    """A variant of each slip that gives the whole table."""
+    """Yield one variant of each known slip that reproduces the whole table."""
     seen, right = work.observations(), work.task.right
     on_paper = isinstance(work.table, HandTable) and work.table.by_hand
     slips = [slip for slip in variants(right) if not (on_paper and slip.in_hardware_only)]
@@ -190,7 +201,10 @@ def _fitting(work: Work, first_wrong: int) -> Iterator[Slip]:
 
 
 def _that_explain(slips: list[Slip], task: Task, seen: list[SampleSeen]) -> list[Slip]:
-    """The slips that give the last step, so that the rest need not work all those before it."""
+    """Keep only the slips that reproduce the last step of `seen`, which is the first wrong one.
+
+    This is much faster than working the whole of a long table with every slip.
+    """
     weights = earlier = task.start
     for one in seen[:-1]:
         weights, earlier = task.right.step(weights, one.x, one.target).weights, weights

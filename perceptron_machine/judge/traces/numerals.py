@@ -1,4 +1,4 @@
-"""Numbers as programs print them: in decimal, or as raw words in binary or hexadecimal."""
+"""Reading numbers as programs print them: in decimal, or as raw words in binary or hexadecimal."""
 
 from __future__ import annotations
 
@@ -18,16 +18,17 @@ _PREFIXED = re.compile("0x[0-9a-f]{1,64}|0b[01]{1,256}", re.IGNORECASE)
 
 
 def exact(raw: int, form: Format) -> Decimal:
+    """Return the value of a raw word in real units, as an exact decimal."""
     return Decimal(form.text(raw))
 
 
 def score_grid(weights: Format, inputs: Format) -> Format:
-    """A format with the step of a score. Its width has no meaning."""
+    """Return a format whose smallest step is that of a score. Its width means nothing."""
     return Format(1, weights.fraction_bits + inputs.fraction_bits)
 
 
 def number_in(cell: str) -> Decimal | None:
-    """The number, with as many digits as were written."""
+    """Return the number in a cell, with as many digits as were written, or None if it has none."""
     plain = cell.replace("\u2212", "-").replace(",", ".")  # traces group no thousands
     if NUMBER.fullmatch(plain):
         return Decimal(plain)
@@ -35,32 +36,37 @@ def number_in(cell: str) -> Decimal | None:
 
 
 def digits_for(bits: int, radix: int) -> int:
-    """How many digits Verilog's %b or %h prints for a word."""
+    """Return how many digits Verilog's %b or %h prints for a word of so many bits."""
     return -(-bits // BITS_PER_DIGIT[radix])
 
 
 def written_in(radix: int, cells: Collection[str]) -> bool:
+    """Return whether every cell holds only digits of this radix, 2 or 16."""
     return all(DIGITS[radix].fullmatch(cell) for cell in cells)
 
 
 def common_length(cells: Collection[str]) -> int | None:
+    """Return the length that all the cells share, or None if their lengths differ."""
     lengths = set(map(len, cells))
     return lengths.pop() if len(lengths) == 1 else None
 
 
 def zero_padded(cells: Collection[str]) -> bool:
+    """Return whether the cells are padded with leading zeros to one length."""
     return bool(common_length(cells)) and any(re.match("0.", cell) for cell in cells)
 
 
 def possible_radixes(cells: Collection[str], bits: int | None) -> list[int]:
-    """The radixes in which these words may have been printed, where the choice matters.
+    """Return the radixes in which a column of words may have been printed: one, or two if unclear.
 
-    Verilog's %b and %h print no prefix. They show by their letters, their length, or their zeros.
+    Verilog's %b and %h print no prefix, so they are known by their letters, length or leading
+    zeros.
     """
     if not written_in(16, cells) or all(_PREFIXED.fullmatch(cell) for cell in cells):
         return [10]
     longest = max(map(len, cells))
-    if written_in(2, cells) and (longest >= bits if bits else longest > 3 and zero_padded(cells)):
+    is_as_long_as_binary = longest >= bits if bits else (longest > 3 and zero_padded(cells))
+    if written_in(2, cells) and is_as_long_as_binary:
         return [2]
     if not all(cell.isdigit() for cell in cells):
         has_exponents = bits is None and all(NUMBER.fullmatch(cell) for cell in cells)

@@ -1,4 +1,4 @@
-"""What `diff` found."""
+"""The result of `diff`: where two traces first differ, and what was not compared."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from ..slips.worked_solution import WorkedSolution
 
 @dataclass(frozen=True)
 class TraceDifference:
-    """The first field that differs, with each trace's value and where that trace has it.
+    """The first field in which two traces differ, with each trace's value and its place there.
 
-    `correction` counts from 1. The field is `correction` where one trace corrects a sample that
-    the other does not. The values then say what each does next, if anything.
+    `correction` counts from 1. If one trace corrects a sample that the other does not, the field is
+    `correction`, and the values say what each does next.
     """
 
     correction: int
@@ -27,7 +27,7 @@ class TraceDifference:
 
 @dataclass(frozen=True)
 class NotCompared:
-    """Part of a trace that the verdict says nothing about."""
+    """A part of a trace that was not compared, and the reason why."""
 
     trace: str
     what: str
@@ -36,17 +36,15 @@ class NotCompared:
 
 @dataclass(frozen=True)
 class TraceDiff:
-    """`compared` names the fields that had to be equal, in `agreed` corrections.
+    """The result of comparing two traces.
 
-    `not_compared` names the rest. `drift` is the largest gap between weights that were not held to
-    be equal.
+    The fields in `compared` were equal for `agreed` corrections, and `not_compared` lists the rest.
+    `drift` is the largest gap between weights that did not have to be equal.
 
-    Where the traces differ, `explanation` says why, or why that cannot be said. `fitting` names the
-    known slips that give the whole table, and `mistake` is that slip if there is just one.
-    `wrong_steps` counts the steps that do not follow from the table's own step before, and `worked`
-    is the first of them worked out. One such step, that no known slip gives, in a table that
-    makes other corrections rightly, was `carried_forward`. `working` is the middle of `worked`,
-    before it is laid out.
+    If the traces differ, `explanation` says why. `fitting` names the known slips that give the
+    whole table, and `mistake` is that slip if there is just one. `wrong_steps` counts the steps
+    that do not follow from the step before. `worked` is the first of them worked out, and `working`
+    is the same as data. `carried_forward` means that one step is wrong and the method is right.
     """
 
     names: tuple[str, str]
@@ -69,7 +67,7 @@ class TraceDiff:
         return self.first_difference is None
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the result as `--json` prints it."""
         found = self.first_difference
         return {
             "same": self.same,
@@ -97,4 +95,5 @@ class TraceDiff:
 
 
 def value_text(value: Decimal | int | None) -> str:
+    """Write a trace's value for a message. None stands for unknown bits."""
     return "unknown (X)" if value is None else f"{Decimal(value):f}"

@@ -1,4 +1,4 @@
-"""Workbooks and DataFrames as the lines of a CSV, so that one reader serves every table."""
+"""Turning workbooks and DataFrames into lines of CSV, so that one reader serves every table."""
 
 from __future__ import annotations
 
@@ -18,10 +18,11 @@ from ...data.source import Source
 
 MOST_SHEET_ROWS = 100_000
 SHEET_DIGITS = 15
-"""A spreadsheet shows this many. Past them are only the errors of its formulas."""
+"""A workbook's numbers are read to this many digits. Any more hold only rounding errors."""
 
 
 def holds_workbook(source: Source) -> bool:
+    """Return whether a file is an xlsx workbook. An old or locked Excel file is refused."""
     start = source.start(len(ZIP))
     if start == OLD_EXCEL:
         raise InputError(f"{source.name} is an old or locked Excel file. Save it as xlsx or CSV.")
@@ -29,7 +30,11 @@ def holds_workbook(source: Source) -> bool:
 
 
 def workbook_lines(source: Source, is_heading: Callable[[str], object]) -> list[str]:
-    """A line for each row of the first visible sheet that has a heading, or else that has cells."""
+    """Return the rows of one sheet of a workbook, as lines of CSV.
+
+    The sheet is the first visible one with a line that `is_heading`, or else the first that has
+    cells.
+    """
     import openpyxl
 
     first: list[str] = []
@@ -53,7 +58,7 @@ def workbook_lines(source: Source, is_heading: Callable[[str], object]) -> list[
 
 
 def frame_lines(frame: Any) -> Iterator[str]:
-    """An index that has a name is a column like the others."""
+    """Yield the rows of a DataFrame as lines of CSV. An index that has a name becomes a column."""
     frame = frame.reset_index() if any(frame.index.names) else frame
     yield _line(frame.columns)
     for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False):
@@ -61,6 +66,8 @@ def frame_lines(frame: Any) -> Iterator[str]:
 
 
 def _line(values: Iterable[Any], digits: int | None = None) -> str:
+    """Write a row's values as one line of CSV, with floats to so many `digits` or else in full."""
+
     def cell(value: Any) -> str:
         if isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational):
             return f"{value:.{digits}g}" if digits else repr(float(value)).removesuffix(".0")

@@ -1,4 +1,7 @@
-"""A trace's rows as numbers. `bare.py` adds what a table from a user's testbench needs."""
+"""Reading the rows of one of our traces as numbers.
+
+`bare` and `hand` extend this to users' tables.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,7 @@ MOST_VALUES_KEPT = 100_000
 
 
 class Row(NamedTuple):
-    """One row, in real units. `marks` holds whichever counts and flags the table has."""
+    """One row of a table, in real units. `marks` holds its counts, label and flags, by column."""
 
     line: int
     marks: dict[str, int]
@@ -31,10 +34,11 @@ class Row(NamedTuple):
 
 
 class Table:
-    """The rows of one of our traces.
+    """A reader that gives the rows of one of our traces as numbers, and refuses a damaged one.
 
-    `weights`, `inputs` and `columns` give the positions of the columns that we know. `unread` holds
-    the rest, each with the reason. `kept` holds the rows that `rows` gave, unless they were many.
+    `weights`, `inputs` and `columns` hold the positions of the columns that we know. `unread` holds
+    the other columns, each with the reason. `kept` holds the rows that `rows` gave, unless they
+    were too many.
     """
 
     raw_format: Format | None = None
@@ -60,7 +64,9 @@ class Table:
             text.fail("a column's name appears twice")
         if self.is_ours:
             several = text.version == 2 or "response-units" in self.settings
-            wanted = ["pass", "sample", *["unit"] * several, "label", "score"]
+            wanted = ["pass", "sample", "label", "score"]
+            if several:
+                wanted.append("unit")
             wanted += [f"w{j}" for j in range(max(2, len(self.weights)))]
             if text.version == 4:
                 wanted += ["corrected", *(f"x{j}" for j in numbers)]
@@ -69,6 +75,7 @@ class Table:
 
     @property
     def is_ours(self) -> bool:
+        """Whether the table is a trace that this program wrote, with its settings in comments."""
         return self.text.version is not None
 
     @property
@@ -77,24 +84,25 @@ class Table:
 
     @property
     def is_float(self) -> bool:
+        """Whether the table states that it was worked out in floats or exact fractions."""
         return self.settings.get("engine") in ("float", "exact")
 
     def format(self, key: str) -> Format | None:
-        """A format that the comments state."""
+        """Return the format that the trace's comments state under `key`, or None."""
         try:
             return Format.parse(self.settings[key]) if key in self.settings else None
         except InputError:
             raise self.text.error(f"its {key} is not a format") from None
 
     def count(self, key: str, default: int) -> int:
-        """A count that the comments state."""
+        """Return the count that the trace's comments state under `key`, or else the default."""
         text = self.settings.get(key, str(default))
         if not re.fullmatch("[1-9][0-9]{0,11}", text):
             raise self.text.error(f"its setting {key} is not a count")
         return int(text)
 
     def start(self, unit: int) -> dict[int, Decimal]:
-        """A unit's start weights, as the comments state them, or else zeros."""
+        """Return a unit's start weights, as the trace's comments state them, or else zeros."""
         words, width = self.settings.get("init", "").split(), len(self.weights)
         if not words:
             return dict.fromkeys(self.weights, Decimal(0))
@@ -109,11 +117,11 @@ class Table:
         return dict(zip(sorted(self.weights), values, strict=True))
 
     def start_row(self, unit: int) -> Row | None:
-        """The start weights, if the table shows them."""
+        """Return a unit's start weights as a row, or None if the table does not show them."""
         return Row(0, {}, None, self.start(unit))
 
     def rows(self) -> Iterator[Row]:
-        """A pipe can be read only once, so the rows are kept for a second look."""
+        """Yield the rows, and keep them in `kept` too, as a pipe can be read only once."""
         self.kept = []
         for count, row in enumerate(self, 1):
             if count * max(len(self.weights), 1) > MOST_VALUES_KEPT:
@@ -152,6 +160,7 @@ class Table:
         return Row(self.text.line, marks, score, weights, inputs)
 
     def _value(self, column: str, cell: str) -> Decimal:
+        """Read a cell as a number, or refuse it with its line and column."""
         value = number_in(cell)
         if value is None:
             if not cell:
@@ -161,9 +170,11 @@ class Table:
         return value
 
     def _mark(self, column: str, cell: str) -> int:
+        """Read a cell that holds a count, a label or a flag."""
         return self._checked_mark(column, self._value(column, cell))
 
     def _checked_mark(self, column: str, value: Decimal) -> int:
+        """Return a count, a label or a flag as an integer, or refuse it if it is out of range."""
         if column in PLACES:
             if not 1 <= value <= MOST_COUNT or value != int(value):
                 self.text.fail(f"{column} is {value:.17g}, which is not a count")

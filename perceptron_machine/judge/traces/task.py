@@ -1,4 +1,4 @@
-"""`Task`: what a trace was to work out, in the numbers of the method that works it out."""
+"""The task that a table answers, and its right solution worked out step by step."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from .table import Table
 
 
 class Worked(NamedTuple):
-    """One sample worked out. `sample` counts from 0."""
+    """One step of a task's right solution. `sample` counts from 0."""
 
     pass_number: int
     sample: int
@@ -35,7 +35,11 @@ class Worked(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
-    """`x` and `start` are raw in fixed point, and else exact. `first_pass` counts from 1."""
+    """A training run to be worked out step by step: its method, samples, start weights and order.
+
+    `x` and `start` are raw words in fixed point, and otherwise exact fractions. `first_pass` counts
+    from 1.
+    """
 
     right: Method
     x: Sequence[Row]
@@ -46,7 +50,7 @@ class Task:
 
     @staticmethod
     def on_paper(job: Job) -> Task:
-        """The job in exact arithmetic, in which 0.1 is a tenth."""
+        """Make the task of working a job in exact arithmetic, in which 0.1 is exactly a tenth."""
         return Task(
             Method.exact(job.design.rule, as_typed(job.rate)),
             _as_typed(Points.of(job).x.tolist()),
@@ -58,17 +62,14 @@ class Task:
 
     @staticmethod
     def of_trace(key: Table, x: Array, targets: Sequence[int]) -> Task:
-        """These samples, under the settings that one of our traces states."""
+        """Make the task of training on these samples, with the settings that a key states."""
         stated: dict[str, Any] = key.settings
         rule = Rule(stated["tie"], float(stated.get("margin", 0)), "no-bias" in stated)
         schedule = Schedule(stated["order"], int(stated["seed"]), key.count("max-passes", 1))
         units, rate = key.count("response-units", 1), float(stated["rate"])
         start = [list(key.start(unit + 1).values()) for unit in range(units)]
-        inputs, weights, first = (
-            key.format("input-format"),
-            key.weight_format,
-            key.count("first-pass", 1),
-        )
+        inputs, weights = key.format("input-format"), key.weight_format
+        first = key.count("first-pass", 1)
         if not (inputs and weights):
             right = Method.exact(rule, as_typed(rate))
             return Task(right, _as_typed(x.tolist()), targets, _as_typed(start), schedule, first)
@@ -78,13 +79,13 @@ class Task:
         return Task(Method.of(design), inputs.quantize(x).tolist(), targets, raw, schedule, first)
 
     def order(self) -> Iterator[tuple[int, int]]:
-        """Each pass and sample in turn, without end."""
+        """Yield the pass number and the sample's index for each step of the run, without end."""
         for number in count(self.first_pass):
             for sample in self.schedule.passes(len(self.x), number - 1, 1).tolist():
                 yield number, sample
 
     def work(self) -> Iterator[Worked]:
-        """The whole run."""
+        """Work out the run step by step, until it converges or reaches its last pass."""
         weights, clean = self.start, True
         for k, (number, sample) in enumerate(self.order(), 1):
             if number > self.schedule.max_passes:
@@ -98,10 +99,12 @@ class Task:
                 clean = True
 
     def is_learned_by(self, weights: Sequence[Row]) -> bool:
+        """Return whether these weights need no correction on any of the task's samples."""
         samples = zip(self.x, self.targets, strict=True)
         return not any(any(self.right.step(weights, x, target).corrected) for x, target in samples)
 
     def outcome(self, worked: Sequence[Worked]) -> Outcome:
+        """Return how a run that was worked out ended: converged, in a cycle, or at the limit."""
         size = len(self.x)
         last = worked[-1].step.weights if worked else self.start
         if not any(any(one.step.corrected) for one in worked[-size:]) and self.is_learned_by(last):
@@ -111,7 +114,7 @@ class Task:
 
 
 def exact_trace(job: Job) -> SampleTrace:
-    """The answer key for work on paper."""
+    """Work a job in exact arithmetic, and return a trace of every sample: the key for hand work."""
     task, (units, width) = Task.on_paper(job), job.design.shape
     worked = list(task.work())
     stated = settings(job, FloatModel(job.design, job.rate)) | {"engine": "exact"}
@@ -119,9 +122,11 @@ def exact_trace(job: Job) -> SampleTrace:
     trace.ending = {"outcome": task.outcome(worked)}
 
     def each_unit(values: Any, kind: type = int) -> Array:
+        """Make a column from a value for each step, repeated for each response unit."""
         return np.array(list(values), dtype=kind).repeat(units, axis=0)
 
     def of_steps(field: str, kind: type) -> Array:
+        """Make a column from a field of the steps that has a value for each response unit."""
         return np.array([v for one in worked for v in getattr(one.step, field)], dtype=kind)
 
     trace.append(
@@ -142,4 +147,5 @@ def exact_trace(job: Job) -> SampleTrace:
 
 
 def _as_typed(rows: Sequence[Row]) -> list[list[Number]]:
+    """Turn rows of floats into the exact decimals that they were typed as."""
     return [list(map(as_typed, row)) for row in rows]

@@ -1,4 +1,4 @@
-"""A trace as lines of text: its comments, its header and its body."""
+"""Splitting the text of a trace or a table into its comments, its header and its rows."""
 
 from __future__ import annotations
 
@@ -20,13 +20,17 @@ MOST_TITLE_LINES = 200
 
 
 def open_trace(path: PathLike) -> AbstractContextManager[Source]:
-    """A trace may be larger than any table, and a pipe of one is not waited out."""
+    """Open a trace's file. It may be of any size, and a pipe is read as its lines arrive."""
     return open_source(path, live=True, limited=False)
 
 
 def lines_of(
     source: Source, kind: str = "a trace", is_heading: Callable[[str], object] = header_in
 ) -> Iterator[str]:
+    """Yield the lines of a text file, or the rows of a workbook as CSV.
+
+    `kind` names it in errors.
+    """
     if holds_workbook(source):
         yield from workbook_lines(source, is_heading)
         return
@@ -37,10 +41,10 @@ def lines_of(
 
 
 class TraceText:
-    """A table's lines, read as far as the header at once, and the rest as they are asked for.
+    """The lines of a table, read at once as far as its header, and after that on demand.
 
-    `version` is None for a bare table. `settings` and `ending` are the comments above and below
-    the rows, and `line` is the number of the line at hand.
+    `version` is None unless the table is one of our traces. `settings` and `ending` hold the
+    comments above and below the rows, and `line` is the number of the current line.
     """
 
     def __init__(self, name: str, lines: Iterable[str]) -> None:
@@ -52,13 +56,17 @@ class TraceText:
         self.header = self._find_header()
 
     def body(self) -> Iterator[str]:
+        """Yield the lines below the header that are neither blank nor comments."""
         return self._content(self.ending)
 
     def error(self, what: str, line: int | None = None) -> InputError:
+        """Return an error that names the table and the line, says what is wrong, and what to do."""
         remedy = "Correct it." if self.version is None else "It was edited or cut; write it again."
-        return InputError(f"{self.name}{f', line {line}' if line else ''}: {what}. {remedy}")
+        place = f"{self.name}, line {line}" if line else self.name
+        return InputError(f"{place}: {what}. {remedy}")
 
     def fail(self, what: str) -> NoReturn:
+        """Raise an error about the current line."""
         raise self.error(what, self.line)
 
     def _find_header(self) -> Header:
@@ -75,10 +83,10 @@ class TraceText:
         )
 
     def _content(self, comments: dict[str, str]) -> Iterator[str]:
-        """The lines that are neither blank nor comments, which a spreadsheet pads and quotes."""
+        """Yield the lines that are neither blank nor comments, and collect the `comments`."""
         for number, line in self._lines:
             self.line = number
-            plain = line.strip().strip(',;\t" ')
+            plain = line.strip().strip(',;\t" ')  # a spreadsheet pads comments, and quotes them
             if not COMMENT.match(plain):
                 if plain:
                     yield line.strip(" \r\n")

@@ -1,4 +1,8 @@
-"""A table's rows, laid beside the run that they were to follow: a `Turn` for each sample shown."""
+"""Checking a table step by step against the task that it answers.
+
+`ObservedRun` turns the table's rows into an observed step for each sample of the run. `StepChecker`
+then finds the steps that do not follow from the one before.
+"""
 
 from __future__ import annotations
 
@@ -13,28 +17,35 @@ from .table import MOST_VALUES_KEPT, Row, Table
 from .task import Task
 
 Slack = Callable[[str, Decimal], Fraction]
-"""How far from the truth a value that is written so may lie: an "x", the "score" or a "w"."""
+"""A function that says how far rounding may have moved a written "x", "w" or "score"."""
 
 
 class CannotFollow(Exception):
-    """Why a table cannot be worked through, as the end of a sentence."""
+    """An error for a table that cannot be checked step by step. Its message gives the reason."""
 
 
 class Written(NamedTuple):
-    """A value from a table, in the task's numbers."""
+    """A value from a table, in the task's arithmetic.
+
+    `slack` is how far it may have been rounded.
+    """
 
     value: Number
     slack: Number
 
 
 def stands_for(written: Any, worked: Number) -> bool:
+    """Return whether a table's value equals a worked one, allowing for the table's rounding."""
     if isinstance(written, Written):
         return bool(written.value == worked or abs(written.value - worked) <= written.slack)
     return bool(written == worked)
 
 
 class Entry(NamedTuple):
-    """What a table says of one unit and sample. None is not said. Without a row, `line` is 0."""
+    """The values that a table shows for one response unit at one step. Those not shown are None.
+
+    `line` is the row's line in the file, or 0 if the table has no row for this step.
+    """
 
     line: int
     x: list[Written | None]
@@ -46,7 +57,7 @@ class Entry(NamedTuple):
 
 
 class Turn(NamedTuple):
-    """`sample` counts from 0, and there is an entry for each response unit."""
+    """One step of a run as a table shows it, with values for each unit. `sample` counts from 0."""
 
     pass_number: int
     sample: int
@@ -54,7 +65,11 @@ class Turn(NamedTuple):
 
 
 class Work:
-    """A table as it follows a task: its `start`, if it shows one, and its `turns`."""
+    """A table's rows, arranged as the steps of the run that they were meant to follow.
+
+    `start` holds each unit's start weights, where the table shows them. `steps` has a step for each
+    sample, even one that has no row.
+    """
 
     def __init__(self, table: Table, task: Task, slack: Slack) -> None:
         self.table, self.task, self._slack = table, task, slack
@@ -74,6 +89,7 @@ class Work:
             self.turns.append(Turn(number, sample, entries))
 
     def observations(self) -> list[SampleSeen]:
+        """Return the table's steps in the form in which the known slips are tried on them."""
         return [
             SampleSeen(
                 self.task.x[turn.sample],
@@ -92,6 +108,7 @@ class Work:
         return row and Entry(row.line, [], None, None, None, self._weights(row), None)
 
     def _written(self, field: str, value: Decimal | None) -> Written | None:
+        """Convert a table's value into the task's arithmetic, noting how it may be rounded."""
         if value is None:
             return None
         one = self.task.right.one_in(field)
@@ -104,7 +121,10 @@ class Work:
         return [self._written("w", row.weights.get(j)) for j in range(self._width)]
 
     def _entry(self, row: Row | None, standing: list[Written | None]) -> Entry:
-        """A sample that has no row left the weights alone."""
+        """Return the values of one unit's row.
+
+        A sample without a row left the `standing` weights.
+        """
         table, unseen = self.table, [None] * (self._width - 1)
         rows_are_corrections = table.is_ours or not table.weights
         if row is None:
@@ -124,22 +144,28 @@ class Work:
 
 
 def _placed(table: Table, task: Task) -> Sequence[tuple[int, int, dict[int, Row]]]:
-    """Each pass and sample as far as the table goes, with the row of each unit that has one."""
+    """Match a table's rows to the steps of the run, or raise `CannotFollow` if they do not fit.
+
+    Return the pass and the sample of each step that the table reaches, with its rows by unit.
+    """
     too_long = CannotFollow(f"{table.name} is too long to be worked through with each slip")
     if table.kept is None:
         raise too_long
     units, order = len(task.start), task.order()
-    for column in ["sample", *["unit"] * (units > 1)]:
+    needed = ["sample", "unit"] if units > 1 else ["sample"]
+    for column in needed:
         if column not in table.columns:
             raise CannotFollow(f"{table.name} has no column {column}")
     placed: list[tuple[int, int, dict[int, Row]]] = []
 
     def go_on() -> None:
+        """Add the next step of the run, as yet without rows."""
         placed.append((*next(order), {}))
         if len(placed) * units * len(task.start[0]) > MOST_VALUES_KEPT:
             raise too_long
 
     def is_at(row: Row) -> bool:
+        """Return whether a row belongs to the step that was added last."""
         number, sample, rows = placed[-1]
         same_place = (row.marks.get("pass", number), row.marks["sample"]) == (number, sample + 1)
         return same_place and row.marks.get("unit", 1) > max(rows, default=0)
@@ -153,7 +179,8 @@ def _placed(table: Table, task: Task) -> Sequence[tuple[int, int, dict[int, Row]
         placed[-1][2][row.marks.get("unit", 1)] = row
     if task.schedule.order == "random" and not all(rows for *_, rows in placed):
         raise CannotFollow(f"in random order, {table.name} needs a row for every sample")
-    if table.is_ours and not table.inputs:  # it went on to its end without another correction
+    # A trace of corrections ends at its last one, but its run went on through samples without any.
+    if table.is_ours and not table.inputs:
         last = table.count("max-passes", 1)
         if table.text.ending["outcome"] == "converged":
             last = min(last, placed[-1][0] + 1 if placed else task.first_pass)

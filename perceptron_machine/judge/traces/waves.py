@@ -1,4 +1,4 @@
-"""Waveforms: the values of some signals at each rising edge of a clock."""
+"""Reading a waveform in VCD: the values of some signals at each rising edge of a clock."""
 
 from __future__ import annotations
 
@@ -16,27 +16,29 @@ from perceptron_model.formats import Format, to_signed
 from .numerals import exact
 
 Value = int | float | None
-"""None has unknown bits."""
+"""A signal's value in a waveform is a number, or None if it has unknown bits."""
 
 _CHANGES = TokenKind.CHANGE_SCALAR, TokenKind.CHANGE_VECTOR, TokenKind.CHANGE_REAL
 _PORTS = "reset", "result_valid"
 
 
 class Signal(NamedTuple):
+    """A signal that a VCD declares: its path, the code that marks its changes, and its width."""
+
     path: str
     code: str
     bits: int
 
 
 class State(NamedTuple):
-    """All of the weights, from this time on."""
+    """The values of all the weights in a waveform, from this time until they next change."""
 
     time: int
     weights: tuple[Decimal | None, ...]
 
 
 class Wave:
-    """Reads a VCD's declarations at once, and its changes as they are asked for."""
+    """A reader of a VCD file. It reads the list of signals at once, and their changes on demand."""
 
     def __init__(self, name: str, file: Any) -> None:
         self.name, self._tokens = name, self._read(file)
@@ -68,10 +70,14 @@ class Wave:
             raise InputError(f"{self.name}{place} is not a valid VCD. Write it again.") from None
 
     def find(self, name: str) -> Signal | None:
-        """The signal with this name or end of a path; of several, the one nearest to the top."""
+        """Return the signal whose path ends in `name`, or None.
+
+        Of several, the outermost is taken.
+        """
         ending = f".{name.strip().lower()}"
         found = [s for s in self.signals if f".{s.path.lower()}".endswith(ending)]
-        found = [s for s in found if s.path.count(".") == min(f.path.count(".") for f in found)]
+        least_depth = min((s.path.count(".") for s in found), default=0)
+        found = [s for s in found if s.path.count(".") == least_depth]
         # Case does not matter in VHDL, but in Verilog `W1` and `w1` are two signals.
         found = [s for s in found if s.path.endswith(name.strip())] or found
         if len({signal.code for signal in found}) > 1:
@@ -81,34 +87,40 @@ class Wave:
         return found[0] if found else None
 
     def need(self, name: str, option: str) -> Signal:
+        """Return the signal whose path ends in `name`, or raise an error that lists the signals."""
         if signal := self.find(name):
             return signal
         paths = [signal.path for signal in self.signals]
+        choices = ", ".join(paths[:30]) or "none"
+        if len(paths) > 30:
+            choices += ", ..."
         raise InputError(
-            f"{self.name} has no signal {name!r}. Give {option} from among: "
-            f"{', '.join(paths[:30]) or 'none'}{', ...' * (len(paths) > 30)}."
+            f"{self.name} has no signal {name!r}. Give {option} from among: {choices}."
         )
 
     def weight_names(self) -> list[str]:
-        """w0, w1, ... or, with several response units, r1_w0 and so on."""
-        found = {
-            (int(match[1] or 0), int(match[2])): match[0]
-            for signal in self.signals
-            if (
-                match := re.fullmatch(r"(?:r(\d{1,2})_)?w(\d{1,6})", signal.path.rpartition(".")[2])
-            )
-        }
+        """Return the weights' usual names in this VCD: w0, w1 and so on, or r1_w0 for unit 1."""
+        found = {}
+        for signal in self.signals:
+            name = signal.path.rpartition(".")[2]
+            if match := re.fullmatch(r"(?:r(\d{1,2})_)?w(\d{1,6})", name):
+                unit, index = int(match[1] or 0), int(match[2])
+                found[unit, index] = name
         if not any(index <= 1 for _, index in found):  # a lone w2 or w3 is something else
             return ["w0"]
         return [found[key] for key in sorted(found)]
 
     def edges(self, clock: Signal, signals: Sequence[Signal]) -> Iterator[tuple[int, list[Value]]]:
-        """The time of each rising edge with the values just before it, and then the last values."""
+        """Yield the time of each rising clock edge, with the signals' values just before it.
+
+        The signals' final values come last.
+        """
         now: dict[str, Value] = {signal.code: None for signal in (clock, *signals)}
         pending: dict[str, Value] = {}
         time = rises = 0
 
         def settle() -> Iterator[tuple[int, list[Value]]]:
+            """Apply the changes of one instant, after yielding the old values if the clock rose."""
             nonlocal rises
             if now[clock.code] == 0 and pending.get(clock.code) == 1:
                 rises += 1
@@ -135,9 +147,9 @@ class Wave:
         yield time, [now[signal.code] for signal in signals]
 
     def states(self, clock: str, names: Sequence[str], form: Format | None) -> Iterator[State]:
-        """Each new set of weights, from the first that is fully known.
+        """Yield the weights each time that they change, starting when all their bits are known.
 
-        Where the wave has our ports, a reset after the first result ends the learning.
+        If the waveform has our ports, a reset after the first result ends the run.
         """
         weights = [self.need(name, "`weights`") for name in names]
         ports = [signal for name in _PORTS if (signal := self.find(name))]
@@ -156,9 +168,10 @@ class Wave:
                 yield State(time, tuple(map(real, raw, weights)))
                 last = raw
             if len(ports) == len(_PORTS):
-                if answered and values[-2]:
+                reset, result_valid = values[len(weights) :]
+                if answered and reset:
                     return
-                answered |= values[-1] == 1
+                answered |= result_valid == 1
         if last is None:
             raise InputError(
                 f"The weights in {self.name} have unknown bits, X or Z, from start to end. Reset "

@@ -1,4 +1,4 @@
-"""What `diff` found, in words."""
+"""The sentences that the command `diff` prints."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ MOST_NAMED = 12
 
 
 def describe_diff(result: TraceDiff) -> str:
+    """Say what was compared in two traces, and whether, where and why they differ."""
     found, names = result.first_difference, [printable(name) for name in result.names]
     lines = [f"Compared: {', '.join(result.compared)}."]
     remarks = [*_not_compared(result), *result.notes]
@@ -38,13 +39,14 @@ def describe_diff(result: TraceDiff) -> str:
         [f"{name}, {where}:", f"{what} {value}"]
         for name, where, value in zip(names, found.places, found.values, strict=True)
     ]
+    worked = ["", *result.worked] if result.worked else []
     return "\n".join(
         [
             *lines,
             f"DIFFERENT at {place}, after {plural(result.agreed, 'equal correction')}.",
             *(f"  {line}" for line in columns(rows, "<<")),
             *_hint(found),
-            *map(printable, ["", *result.worked] if result.worked else []),
+            *map(printable, worked),
             "",
             *map(printable, in_flags(result.explanation).split("\n")),
         ]
@@ -52,11 +54,12 @@ def describe_diff(result: TraceDiff) -> str:
 
 
 def in_flags(text: str) -> str:
+    """Rewrite the options that a message of `diff` names as the command's flags."""
     return as_flags(text, [*signature(diff).parameters, "every_sample"])
 
 
 def _not_compared(result: TraceDiff) -> list[str]:
-    """A line for each trace and reason."""
+    """Say what was not compared, in a line for each trace and reason."""
     groups: dict[tuple[str, str], list[str]] = {}
     for part in result.not_compared:
         groups.setdefault((part.trace, part.reason), []).append(part.what)
@@ -69,16 +72,13 @@ def _not_compared(result: TraceDiff) -> list[str]:
 
 
 def _hint(found: TraceDifference) -> list[str]:
+    """Suggest `--weight-format` if early values differ by a power of two, as raw words do."""
     try:
         small, large = sorted(map(Fraction, found.values), key=abs)
     except ValueError:
         return []
     ratio = large / small if small else Fraction(0)
-    if (
-        found.correction <= 2
-        and ratio.denominator == 1
-        and ratio >= 4
-        and ratio.numerator.bit_count() == 1
-    ):
+    is_power_of_two = ratio.denominator == 1 and ratio.numerator.bit_count() == 1
+    if found.correction <= 2 and is_power_of_two and ratio >= 4:
         return [f"One is {ratio} times the other. For raw integers, give --weight-format."]
     return []

@@ -1,4 +1,9 @@
-"""Running a user's own HDL: its files, its ports, and a bench around it, under any simulator."""
+"""Compiling and running a user's own HDL, under any simulator.
+
+`files`, `file_list` and `sources` find the files. A `toolchain` compiles them: `verilog` has those
+for Icarus and Verilator, and `ghdl` the one for VHDL. The bench around the design is `our_ports` if
+it has our ports, and otherwise `pins`.
+"""
 
 from __future__ import annotations
 
@@ -16,6 +21,7 @@ TOOLCHAINS: dict[str, type[Toolchain]] = {"icarus": Icarus, "verilator": Verilat
 
 
 def check_engine(engine: str) -> None:
+    """Refuse an engine that cannot run a user's HDL."""
     if engine not in ("auto", *TOOLCHAINS):
         raise InputError(
             f"`rtl` cannot run with {keyword('engine', engine)}. Leave out `engine`, or choose "
@@ -24,7 +30,10 @@ def check_engine(engine: str) -> None:
 
 
 def choose_toolchain(engine: str, sources: Sources, timeout: Timeout) -> Toolchain:
-    """For Verilog, `auto` prefers Icarus, which starts at once and can show unknown bits."""
+    """Return the toolchain that runs these sources, having checked that it is installed.
+
+    For Verilog, `auto` prefers Icarus, which starts at once and can show unknown bits.
+    """
     check_engine(engine)
     if engine == "auto" and sources.language == "vhdl":
         engine = "ghdl"

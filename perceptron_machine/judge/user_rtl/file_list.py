@@ -17,7 +17,10 @@ _CHANGES_NOTHING = "-sv", "-sverilog"
 
 @dataclass
 class Listed:
-    """`lists` holds the lists that were read, and `defines` texts such as WIDTH=8."""
+    """The files, include folders and macros that some file lists name.
+
+    `defines` holds texts such as WIDTH=8, and `lists` the file lists that were read.
+    """
 
     files: list[Path] = field(default_factory=list)
     includes: list[Path] = field(default_factory=list)
@@ -26,7 +29,7 @@ class Listed:
 
 
 def text_of(path: Path) -> str:
-    """UTF-8, or UTF-16 as PowerShell's > writes it."""
+    """Read a text file in UTF-8, or in the UTF-16 that PowerShell's > writes."""
     data = path.read_bytes()
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
@@ -34,7 +37,7 @@ def text_of(path: Path) -> str:
 
 
 def read_list(path: Path, found: Listed) -> None:
-    """Add what the list names. A path is looked for beside the list, then in the current folder."""
+    """Add all that a file list names to `found`, following any lists that it names in turn."""
     if path.resolve() in map(Path.resolve, found.lists):
         return
     found.lists.append(path)
@@ -57,7 +60,9 @@ def read_list(path: Path, found: Listed) -> None:
                 f"{place}: {word} is not understood. A list may hold files, +incdir+, +define+, "
                 "-I, -D, -v, -f and -F. Take out the rest."
             )
-        for value in filter(None, word.split("+")) if option.startswith("+") else [word]:
+        # One +incdir+ or +define+ may carry several values, with a + between them.
+        values = filter(None, word.split("+")) if option.startswith("+") else [word]
+        for value in values:
             if option in ("-D", "+define+"):
                 found.defines.append(value)
             elif option in ("-I", "+incdir+"):
@@ -69,6 +74,7 @@ def read_list(path: Path, found: Listed) -> None:
 
 
 def _locate(name: str, listing: Path, place: str, *, is_folder: bool = False) -> Path:
+    """Find a path that a file list names: beside the list, or else in the current folder."""
     name = os.path.expandvars(name).replace("\\", "/")
     for path in (listing.parent / name, Path(name)):
         if (os.path.isdir if is_folder else os.path.isfile)(path):

@@ -1,4 +1,4 @@
-"""A user's own HDL, as `rtl` gives it: one file or several."""
+"""The files of a user's own HDL, as the option `rtl` names them: one or several."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ Rtl = PathLike | Iterable[PathLike]
 
 
 def rtl_files(rtl: Rtl) -> list[Path]:
-    """The files in the order given. One that is named twice counts once."""
+    """Return the files that `rtl` names, in order and each once. A missing one is refused."""
     files: dict[Path, Path] = {}
     for path in map(Path, [rtl] if isinstance(rtl, str | os.PathLike) else rtl):
         if not path.is_file():
@@ -25,5 +25,5 @@ def rtl_files(rtl: Rtl) -> list[Path]:
 
 
 def name_of(files: Iterable[PathLike]) -> str:
-    """What messages call the circuit."""
+    """Return the name by which messages refer to a design: its files, joined by +."""
     return " + ".join(map(str, files))

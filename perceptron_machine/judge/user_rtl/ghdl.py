@@ -1,4 +1,4 @@
-"""A user's VHDL, under GHDL."""
+"""Compiling and running a user's VHDL under GHDL."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ DIRECTIONS = {"in": "input", "out": "output", "buffer": "output"}
 
 
 class Ghdl(Toolchain):
+    """The toolchain that runs a user's VHDL-2008 under GHDL."""
+
     name, language, programs = "ghdl", "vhdl", ("ghdl",)
 
     _tree: Node
@@ -30,15 +32,19 @@ class Ghdl(Toolchain):
         return name.lower()
 
     def instance(self, ports: Sequence[Port]) -> str:
-        """Ours are signed and unsigned. Any other vector of std_logic is converted."""
+        """Return the VHDL that instantiates the design, converting its ports' types to the bench's.
+
+        The bench's vectors are `signed` and `unsigned`. The design's may be any vector of
+        `std_logic`.
+        """
         wires = {}
         for port in ports:
             name, theirs = port.name, self._types[port.name]
             ours = "signed" if port.signed else "unsigned"
             if port.is_bit or not theirs.is_vector:
-                wires[name + f"({theirs.left})" * theirs.is_vector] = name + "(0)" * (
-                    not port.is_bit
-                )
+                # One side is a single bit, so the other, if it is a vector, gives its only bit.
+                formal = f"{name}({theirs.left})" if theirs.is_vector else name
+                wires[formal] = name if port.is_bit else f"{name}(0)"
             elif theirs.base == f"ieee.numeric_std.unresolved_{ours}":
                 wires[name] = name
             elif port.is_input:
@@ -82,6 +88,8 @@ class Ghdl(Toolchain):
         return _command(PINS, vcd)
 
     def _instance(self, wires: Mapping[str, str]) -> str:
+        """Return the VHDL that instantiates the top entity as `dut`, with this port map."""
+
         def by_name(kind: str, values: Mapping[str, str]) -> str:
             pairs = ", ".join(f"{name} => {value}" for name, value in values.items())
             return f" {kind} map ({pairs})" if values else ""
@@ -92,13 +100,14 @@ class Ghdl(Toolchain):
     def _elaborate(self, folder: Path) -> list[FoundPort]:
         sources = self.sources
         self._make(folder, sources.top, [path.absolute() for path in sources.files])
-        generics = [f"-g{name}={text.strip(chr(34))}" for name, text in sources.literals().items()]
+        unquoted = {name: text.strip('"') for name, text in sources.literals().items()}
+        generics = [f"-g{name}={text}" for name, text in unquoted.items()]
         dumps = ["--dump-rti", "--disp-tree=port", "--stop-time=0ns", "--stop-delta=1"]
-        # What goes wrong at time 0 comes after the dumps, and of inputs that nothing drives yet.
+        # A failure at time 0 is ignored: it follows the dumps, and the inputs are not yet driven.
         _, printed = self._run("ghdl", ["-r", *FLAGS, sources.top, *generics, *dumps], folder)
         self._tree = read_tree(printed)
         if not self._tree.all("architecture"):
-            raise self._refusal(printed, "Check `parameter`." * ("generic" in printed))
+            raise self._refusal(printed, "Check `parameter`." if "generic" in printed else "")
         ways = dict(re.findall(r"^[+`]-(\w+) \[port (\w+)\]", printed, re.MULTILINE))
         types, self._types, ports = Types(self._tree), {}, []
         for node in self._tree.all("architecture")[0].all("entity")[0].all("port"):
@@ -121,7 +130,10 @@ class Ghdl(Toolchain):
         return _command(top, vcd)
 
     def _make(self, folder: Path, top: str, files: list[Path], under_bench: bool = False) -> None:
-        """GHDL finds the order in which the files compile. Its LLVM and GCC builds then link."""
+        """Compile the files, in the order that GHDL finds.
+
+        Its LLVM and GCC builds also link them.
+        """
         for arguments in (["-i", *FLAGS, *map(str, files)], ["-m", *FLAGS, top]):
             succeeded, printed = self._run("ghdl", arguments, folder, is_linker=True)
             if not succeeded:
@@ -131,5 +143,6 @@ class Ghdl(Toolchain):
 
 
 def _command(top: str, vcd: bool) -> Command:
-    wave = ["--vcd=wave.vcd"] * vcd
+    """Return the command that runs a compiled bench under GHDL."""
+    wave = ["--vcd=wave.vcd"] if vcd else []
     return "ghdl", ["-r", *FLAGS, top, "--ieee-asserts=disable", *wave]

@@ -1,6 +1,6 @@
-"""A bench for a design with any ports. It knows only pins to set and signals to look at.
+"""A bench for a design with any ports, which only sets inputs and prints signals.
 
-All input ports lie side by side in one word, the *pins*. What they mean is the caller's business.
+All input ports lie side by side in one word, the *pins*. The caller decides what they mean.
 """
 
 from __future__ import annotations
@@ -15,9 +15,10 @@ from .toolchain import Drive, Toolchain
 
 
 class PinStep(NamedTuple):
-    """Set the pins, wait for a flag, look at the watched signals, and then give some clocks.
+    """One command to the bench: set the pins, wait for a flag, print the signals, and give clocks.
 
-    `until` is a watched signal's number from 1, negative to wait until it is low, or 0 for none.
+    The watched signals are printed only if `look` is true. `until` is the number, from 1, of a
+    watched signal to wait for. It is negative to wait until that signal is low, and 0 not to wait.
     """
 
     pins: int
@@ -27,7 +28,10 @@ class PinStep(NamedTuple):
 
 
 class PinBench(Simulation):
-    """`clock` has a 1 for the pin that is inverted for half of each clock."""
+    """A running simulation of a user's design, in which any input can be set and any signal read.
+
+    `clock` is a mask with a 1 at the clock's pin, which the bench inverts for half of each clock.
+    """
 
     def __init__(
         self,
@@ -45,8 +49,10 @@ class PinBench(Simulation):
         )
 
     def run(self, steps: Iterable[PinStep], timeout_clocks: int = 0) -> list[list[str]]:
-        """The watched signals in binary, at each look. A wait that lasts too long ends the steps,
-        and its look is left out."""
+        """Run the steps, and return the watched signals in binary for each step that looks at them.
+
+        A wait of more than `timeout_clocks` ends the run early, so that fewer results come back.
+        """
         line = f"%0{self._digits}x %d %d %d\n"
         text = "".join([line % step for step in steps])
         return [seen.split() for seen in self.play(text, timeout_clocks)]

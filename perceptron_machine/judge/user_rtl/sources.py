@@ -1,4 +1,4 @@
-"""`Sources`: the files of a user's design, and what is needed to compile them."""
+"""Finding the HDL files of a user's design, and the modules in them."""
 
 from __future__ import annotations
 
@@ -38,7 +38,10 @@ _UNIT = {
 
 @dataclass(frozen=True)
 class Sources:
-    """`name` is what messages call the design. `parameters` are those of module `top`."""
+    """The HDL files of a user's design, with all else that a compiler needs.
+
+    `name` is the design's name in messages. `parameters` are those of the module `top`.
+    """
 
     name: str
     files: tuple[Path, ...]
@@ -57,19 +60,21 @@ class Sources:
                 raise InputError(f"The parameter {name} must be a number or plain text.")
 
     def literals(self) -> dict[str, str]:
-        """The parameters' values, as the language writes them."""
+        """Return each parameter's value as a literal of the design's language."""
 
         def literal(value: Parameter) -> str:
             text = str(value)
             if text.lower() in ("true", "false"):
-                return text.lower() if self.language == "vhdl" else str(int(text.lower() == "true"))
+                if self.language == "vhdl":
+                    return text.lower()
+                return "1" if text.lower() == "true" else "0"
             return text if re.fullmatch(rf"{_NUMBER}|'[01]'", text) else f'"{text}"'
 
         return {name: literal(value) for name, value in self.parameters.items()}
 
     @cached_property
     def modules(self) -> dict[str, str]:
-        """The code of each module, by its name. VHDL's is in lower case."""
+        """The source code of each module or entity, by its name. VHDL is put into lower case."""
         found: dict[str, str] = {}
         for path in self.files:
             for name, body in _UNIT[self.language].findall(code_of(path, self.language)):
@@ -77,7 +82,7 @@ class Sources:
         return found
 
     def outermost(self) -> list[str]:
-        """The modules with ports that no other such module uses."""
+        """Return the possible top modules: those with ports that no other such module uses."""
         is_vhdl = self.language == "vhdl"
         has_ports = r"\bport\s*\(" if is_vhdl else r"\b(input|output)\b"
         header = r"\bend\b" if is_vhdl else r"\b(task|function)\b"
@@ -95,18 +100,22 @@ class Sources:
 
 
 def code_of(path: Path, language: Language) -> str:
-    """A character for each byte of the file, with spaces for its comments and strings."""
+    """Return the text of an HDL file, with its comments and strings replaced by spaces.
+
+    Each byte becomes one character, so that a position in the text is also a position in the file.
+    """
     data = path.read_bytes()
     text = (data.lower() if language == "vhdl" else data).decode("latin-1")
     return _NOT_CODE[language].sub(lambda found: re.sub(r"[^\r\n]", " ", found[0]), text)
 
 
 def as_paths(given: Rtl | None) -> list[Path]:
+    """Turn one path, several paths or None into a list of paths."""
     return list(map(Path, [given] if isinstance(given, str | os.PathLike) else given or ()))
 
 
 def list_files(given: Iterable[Path]) -> Listed:
-    """What some files, file lists and folders stand for."""
+    """Expand files, file lists and folders into HDL files, include folders and macros."""
     found = Listed()
     for path in given:
         if path.is_dir():
@@ -120,6 +129,7 @@ def list_files(given: Iterable[Path]) -> Listed:
 
 
 def gather_sources(given: Iterable[Path], includes: Iterable[Path] = ()) -> Sources:
+    """Collect a design's sources from files, file lists and folders, all in one language."""
     given = list(dict.fromkeys(given))
     listed = list_files(given)
     files, includes = rtl_files(listed.files), [*includes, *listed.includes]
@@ -139,7 +149,7 @@ def gather_sources(given: Iterable[Path], includes: Iterable[Path] = ()) -> Sour
 
 
 def _in_folder(folder: Path) -> list[Path]:
-    """Its HDL without the testbenches. SystemVerilog's packages must compile first."""
+    """Return the HDL files in a folder and below it, without its testbenches and hidden files."""
     files = [
         path
         for path in sorted(folder.rglob("*"))
@@ -150,4 +160,5 @@ def _in_folder(folder: Path) -> list[Path]:
     ]
     if not files:
         raise InputError(f"{folder} holds no design: no file ends in {', '.join(HDL_SUFFIXES)}.")
+    # SystemVerilog's packages must compile before the files that import them.
     return sorted(files, key=lambda path: "endpackage" not in code_of(path, "verilog"))

@@ -1,4 +1,4 @@
-"""`Toolchain`: what each simulator must do for a user's design."""
+"""`Toolchain` is the interface through which any simulator compiles a user's design."""
 
 from __future__ import annotations
 
@@ -25,8 +25,11 @@ COMPLAINT_LINES = 12
 
 @dataclass(frozen=True)
 class FoundPort:
-    """A port of the top module, declared `[left:right]`. An array has a word like that for each
-    of its `elements`."""
+    """A port that the compiler found on the top module, declared as `[left:right]`.
+
+    If the port is an array, `elements` holds the indices of its words, and each word has that
+    range.
+    """
 
     name: str
     direction: str
@@ -41,7 +44,7 @@ class FoundPort:
 
 @dataclass(frozen=True)
 class Drive:
-    """An input port, or one element of it, takes the bench's pins from number `low` up."""
+    """An input port, or one word of an array port, that the bench drives from pin `low` up."""
 
     port: FoundPort
     element: int | None
@@ -49,10 +52,12 @@ class Drive:
 
 
 class NoSuchSignal(InputError):
-    """A name that was to be watched is not in the design."""
+    """An error for a signal that was to be watched, and that the design does not have."""
 
 
 class Toolchain(ABC):
+    """A simulator's way to find the ports of a user's design, and to compile it under a bench."""
+
     name: ClassVar[str]
     language: ClassVar[Language]
     programs: ClassVar[tuple[str, ...]]
@@ -63,38 +68,43 @@ class Toolchain(ABC):
 
     @cached_property
     def ports(self) -> dict[str, FoundPort]:
-        """The top module's ports, as this simulator elaborates them."""
+        """The top module's ports by name, as this simulator finds them in the design."""
         with tools.scratch() as folder:
             self._prepare(folder, {})
             return {port.name: port for port in self._elaborate(folder)}
 
     def spelt(self, name: str) -> str:
-        """A name as the simulator reports it."""
+        """Return a signal's name as this simulator spells it. VHDL's are in lower case."""
         return name
 
     def build(self, folder: Path, top: str, files: Mapping[str, str], *, vcd: bool) -> Command:
-        """Compile the design under the bench `top`, which is the first of `files`."""
+        """Compile the design under a bench, and return the command that runs it.
+
+        `files` holds the bench's files by name. The first of them has its module, `top`.
+        """
         self._prepare(folder, files)
         return self._compile(folder, top, next(iter(files)), vcd)
 
     @abstractmethod
     def instance(self, ports: Sequence[Port]) -> str:
-        """The design as `dut`, joined to a bench's signals that have the names of our ports."""
+        """Return the HDL that instantiates the design as `dut`, in a bench for our ports."""
 
     @abstractmethod
     def build_pins(
         self, folder: Path, drives: Sequence[Drive], clock: int, watched: Sequence[str], vcd: bool
     ) -> Command:
-        """Compile the design under the bench of `pins.py`."""
+        """Compile the design under the bench that `PinBench` drives, and return its command."""
 
     @abstractmethod
-    def _elaborate(self, folder: Path) -> list[FoundPort]: ...
+    def _elaborate(self, folder: Path) -> list[FoundPort]:
+        """Compile the design alone in the folder, and return the ports of its top module."""
 
     @abstractmethod
-    def _compile(self, folder: Path, top: str, bench: str, vcd: bool) -> Command: ...
+    def _compile(self, folder: Path, top: str, bench: str, vcd: bool) -> Command:
+        """Compile the design with the file `bench`, and return the command that runs `top`."""
 
     def _prepare(self, folder: Path, files: Mapping[str, str]) -> None:
-        """A design may fill a memory from a file beside it, or in an include folder."""
+        """Fill the build folder with the bench's files and the design's memory files."""
         beside = [path.parent for path in self.sources.files]
         for place in dict.fromkeys([*self.sources.includes, *beside]):
             for suffix in MEMORY_SUFFIXES:
@@ -105,7 +115,10 @@ class Toolchain(ABC):
     def _run(
         self, program: str, arguments: list[str], folder: Path, *, is_linker: bool = False
     ) -> tuple[bool, str]:
-        """Whether a compiler succeeded, and what it said, with files as the user named them."""
+        """Run a compiler, and return whether it succeeded and what it printed.
+
+        In what it printed, the design's files are named as the user named them.
+        """
         seconds = self.timeout.limits.compile_seconds
         done = tools.run(
             program, arguments, folder, check=False, timeout=seconds, is_linker=is_linker
@@ -116,9 +129,12 @@ class Toolchain(ABC):
         return not done.returncode, printed
 
     def _refusal(self, printed: str, advice: str = "", *, under_bench: bool = False) -> InputError:
-        """The first complaints are shown, as the later ones tend to follow from them."""
+        """Return the error for a design that does not compile, with the first complaints.
+
+        The later ones are left out, as they tend to follow from the first.
+        """
         lines = [*printed.strip().splitlines()[:COMPLAINT_LINES], advice]
-        where = " beside the testbench" * under_bench
+        where = " beside the testbench" if under_bench else ""
         return InputError(
             f"{self.sources.name} does not compile{where}:\n" + "\n".join(lines).strip()
         )

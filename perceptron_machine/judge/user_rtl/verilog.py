@@ -1,4 +1,4 @@
-"""A user's Verilog or SystemVerilog, under Icarus or Verilator."""
+"""Compiling and running a user's Verilog or SystemVerilog, under Icarus or Verilator."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ MISSING_FILE = "Give each file of the design its own `rtl`."
 
 
 class VerilogToolchain(Toolchain):
+    """The base class of the two Verilog toolchains, which share their benches and arguments."""
+
     language = "verilog"
 
     def instance(self, ports: Sequence[Port]) -> str:
@@ -40,6 +42,7 @@ class VerilogToolchain(Toolchain):
         try:
             return self.build(folder, PINS, {"pins.v": bench}, vcd=vcd)
         except InputError as error:
+            # A complaint about a line of the bench that reads a signal means that it is not there.
             lines = bench.splitlines()
             blamed = [lines[int(n) - 1] for n in re.findall(r"\bpins\.v:(\d+)", str(error))]
             for name in watched:
@@ -48,6 +51,8 @@ class VerilogToolchain(Toolchain):
             raise
 
     def _instance(self, wires: Mapping[str, str]) -> str:
+        """Return the Verilog that instantiates the top module as `dut`, with these connections."""
+
         def by_name(values: Mapping[str, str]) -> str:
             return ", ".join(f".{name}({value})" for name, value in values.items())
 
@@ -56,7 +61,7 @@ class VerilogToolchain(Toolchain):
         return f"    {self.sources.top}{parameters} dut ({by_name(wires)});"
 
     def _inputs(self, *bench: str) -> list[str]:
-        """The arguments that name the files, the include folders and the macros."""
+        """Return the compiler's arguments for the include folders, the macros and the files."""
         sources = self.sources
         files = [path.absolute() for path in sources.files]
         folders = [*map(Path.absolute, sources.includes), *(path.parent for path in files)]
@@ -69,12 +74,15 @@ class VerilogToolchain(Toolchain):
 
 
 class Icarus(VerilogToolchain):
+    """The toolchain that runs a user's Verilog under Icarus Verilog."""
+
     name, programs = "icarus", ("iverilog", "vvp")
 
     def _elaborate(self, folder: Path) -> list[FoundPort]:
         top = self.sources.top
         settings = [f"-P{top}.{name}={value}" for name, value in self.sources.literals().items()]
         self._iverilog(folder, top, settings)
+        # Icarus's compiled file is text, in which each scope lists its ports and their ranges.
         compiled = (folder / "compiled").read_text(errors="replace")
         scopes = re.split(r"^\S+ \.scope ", compiled, flags=re.MULTILINE)
         scope = next(scope for scope in scopes if scope.startswith(f'module, "{top}" "{top}"'))
@@ -95,6 +103,7 @@ class Icarus(VerilogToolchain):
         return "vvp", ["-n", "compiled"]
 
     def _iverilog(self, folder: Path, top: str, settings: list[str], *bench: str) -> None:
+        """Run Icarus's compiler. If it fails, raise an error with advice on the likely cause."""
         arguments = ["-g2012", "-o", "compiled", "-s", top, *settings, *self._inputs(*bench)]
         succeeded, printed = self._run("iverilog", arguments, folder)
         # Icarus 11 only warns of such a parameter. Icarus 13 fails, and puts the names in quotes.
@@ -114,7 +123,10 @@ class Icarus(VerilogToolchain):
 
 
 class Verilator(VerilogToolchain):
-    """It has no X, so registers start at random values, which shows one that is never reset."""
+    """The toolchain that runs a user's Verilog under Verilator.
+
+    Verilator has no X. So registers start at random values, which exposes one that is never reset.
+    """
 
     name, programs = "verilator", verilator.PROGRAMS
     shows_unknown_bits = False
@@ -122,12 +134,13 @@ class Verilator(VerilogToolchain):
     FLAGS = "--cc", "--timing", "--timescale", "1ns/1ps", "-Wno-fatal", "-Wno-lint", "-Wno-style"
     PROGRAM = "--exe", "--main", "--x-initial", "unique", "-o", "simulation"
     ARRAY_PORTS = "-Wno-ASSIGNIN", "-Wwarn-SELRANGE"
-    """The bench sets their elements by name, and only a warning tells of one that is not there."""
+    """These flags let the bench assign to the words of an array port, and report a missing word."""
     MAKE = "OPT_FAST=-O0", "OPT_SLOW=-O0", "OPT_GLOBAL=-O1", "VM_PARALLEL_BUILDS=0"
 
     def _elaborate(self, folder: Path) -> list[FoundPort]:
         settings = [f"-G{name}={value}" for name, value in self.sources.literals().items()]
         self._verilate(folder, self.sources.top, ["--prefix", "Vtop", *settings])
+        # Verilator's C++ header declares each port with a macro, such as VL_IN8(&x,3,0).
         declared = re.findall(
             r"VL_(INOUT|IN|OUT)\w*\(\(?&(?:__SYM__)?(\w+)\)?(?:\[(\d+)\])?,(-?\d+),(-?\d+)",
             (folder / "Vtop.h").read_text(),
@@ -139,16 +152,20 @@ class Verilator(VerilogToolchain):
         ]
 
     def _compile(self, folder: Path, top: str, bench: str, vcd: bool) -> Command:
-        flags = (*self.PROGRAM, *["--trace"] * vcd)
+        flags = (*self.PROGRAM, "--trace") if vcd else self.PROGRAM
         self._verilate(folder, top, [*flags, *self.ARRAY_PORTS], bench)
         verilator.make_model(folder, top, [*self.FLAGS, *flags], self.MAKE)
         return folder / "simulation", ["+verilator+rand+reset+2", "+verilator+seed+1"]
 
     def _verilate(self, folder: Path, top: str, settings: list[str], *bench: str) -> None:
+        """Run Verilator to turn the design into C++.
+
+        If it fails, raise an error with its complaints.
+        """
         # Without --no-MMD, the design's file names would reach make, which expands them.
         arguments = [*self.FLAGS, "--no-MMD", "--Mdir", ".", "--top-module", top, *settings]
         succeeded, printed = self._run("verilator", [*arguments, *self._inputs(*bench)], folder)
         errors = "\n".join(re.findall(r"^%(?:Error|Warning-SELRANGE: pins\.v).*", printed, re.M))
         if errors or not succeeded:
-            advice = MISSING_FILE * ("file containing module" in errors)
+            advice = MISSING_FILE if "file containing module" in errors else ""
             raise self._refusal(errors or printed, advice, under_bench=bool(bench))

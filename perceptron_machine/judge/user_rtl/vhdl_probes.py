@@ -29,7 +29,10 @@ _PROBE = (
 
 
 def with_probes(top: Node, instance_path: str, watched: Sequence[str]) -> dict[Path, bytes]:
-    """The new contents of each file that changes. Its lines keep their numbers."""
+    """Add a probe for each watched signal to the VHDL, and return the files that change.
+
+    The files themselves are left alone. No line is added, so that errors keep their line numbers.
+    """
     insertions: dict[Path, list[tuple[int, str]]] = {}
     for number, name in enumerate(watched):
         architecture, labels, value = _find(top, name)
@@ -48,6 +51,8 @@ def with_probes(top: Node, instance_path: str, watched: Sequence[str]) -> dict[P
 
 
 def _in_vhdl(name: str) -> str:
+    """Rewrite a signal's indices as VHDL has them: x[7:4] becomes x(7 downto 4)."""
+
     def index(found: re.Match[str]) -> str:
         if found[2] is None:
             return f"({found[1]})"
@@ -57,7 +62,11 @@ def _in_vhdl(name: str) -> str:
 
 
 def _find(top: Node, name: str) -> tuple[Node, list[str], str]:
-    """The architecture that declares a signal, the labels that lead there, and its name there."""
+    """Find a signal such as core.w1 in a VHDL design's hierarchy.
+
+    Return the architecture that declares it, the labels that lead there, and its name in that
+    architecture.
+    """
     scope, parts = top, _in_vhdl(name).split(".")
     for depth, part in enumerate(parts):
         node = next((n for n in scope.declared() if n.name == part.partition("(")[0]), None)
@@ -70,7 +79,7 @@ def _find(top: Node, name: str) -> tuple[Node, list[str], str]:
 
 
 def _end_of(architecture: Node) -> int:
-    """Where in its file the architecture's last `end` is."""
+    """Return the position, in its file, of the `end` that closes an architecture."""
     code = code_of(Path(architecture.file), "vhdl")
     starts = [0, *(found.end() for found in re.finditer(r"\r\n|\r|\n", code))]
     end = re.compile(_LAST_END.format(name=architecture.name))

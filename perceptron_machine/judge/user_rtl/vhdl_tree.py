@@ -1,4 +1,4 @@
-"""What GHDL's `--dump-rti` tells of an elaborated design: its ports' types, and its hierarchy."""
+"""Reading the hierarchy and the port types of a VHDL design from GHDL's `--dump-rti`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _IEEE = "std_logic_", "numeric_", "fixed_", "float_", "math_"
 
 @dataclass
 class Node:
-    """One entry of the dump, such as a package, an architecture, an instance or a signal."""
+    """One entry in GHDL's dump of a design: a package, an architecture, an instance or a signal."""
 
     kind: str
     name: str
@@ -26,10 +26,14 @@ class Node:
     children: list[Node] = field(default_factory=list)
 
     def all(self, *kinds: str) -> list[Node]:
+        """Return the entry's children that are of any of these kinds."""
         return [child for child in self.children if child.kind in kinds]
 
     def declared(self) -> list[Node]:
-        """What is in this scope. An architecture also has its entity's ports."""
+        """Return all that is declared in this scope.
+
+        An architecture also has its entity's ports.
+        """
         return [
             *(port for entity in self.all("entity") for port in entity.children),
             *self.children,
@@ -38,8 +42,10 @@ class Node:
 
 @dataclass(frozen=True)
 class VhdlType:
-    """A word, or with `elements` an array of words. `base` is the full name of the word's type,
-    and `of` what its bits are."""
+    """The type of a VHDL port, seen as a word of bits or, if it has `elements`, an array of words.
+
+    `base` is the full name of the word's type, and `of` says what the word is made of.
+    """
 
     of: Literal["std_ulogic", "bit", "boolean", "integer", "natural"]
     base: str
@@ -51,6 +57,7 @@ class VhdlType:
 
 
 def read_tree(dump: str) -> Node:
+    """Parse what GHDL's `--dump-rti` prints into a tree, by the indentation of its lines."""
     root = Node("top", "")
     open_nodes = [(-1, root)]
     for line in dump.splitlines():
@@ -67,7 +74,7 @@ def read_tree(dump: str) -> Node:
 
 
 class Types:
-    """The types that the design's packages declare."""
+    """The types that a VHDL design's packages declare, for looking up the type of a port."""
 
     def __init__(self, root: Node) -> None:
         self._definitions: dict[str, tuple[str, str]] = {}
@@ -82,7 +89,7 @@ class Types:
                     self._definitions[node.name] = full_name, node.text.removeprefix("is ")
 
     def of(self, text: str) -> VhdlType | None:
-        """The type that a port is declared with. None is one that is not made of words."""
+        """Return the type that a port's declaration names, or None if it is not made of bits."""
         name, _, constraint = text.partition(" ")
         found = self._resolve(text)
         if found is None:
@@ -94,6 +101,10 @@ class Types:
         return replace(found, declaration=f"{self._definitions[name][0]} {constraint}".strip())
 
     def _resolve(self, text: str, bounds: tuple[int, int] | None = None) -> VhdlType | None:
+        """Follow a type's definition through subtypes and arrays, down to bits or integers.
+
+        `bounds` is a range that a subtype has already put on it.
+        """
         name = text.partition(" ")[0]
         if name not in self._definitions:
             return None
@@ -108,7 +119,7 @@ class Types:
             bits = signed_bits(low, high) if low < 0 else max(1, high.bit_length())
             return VhdlType("integer" if low < 0 else "natural", full_name, left=bits - 1)
         if not definition.startswith(("array ", f"{name} ")):  # a subtype of another
-            return self._resolve(definition + f" of {element}" * bool(element), bounds)
+            return self._resolve(f"{definition} of {element}" if element else definition, bounds)
         index, _, declared_element = definition.partition(" of ")
         if bounds is None and (stated := re.search(_RANGE, index)):
             bounds = int(stated[1]), int(stated[3])
