@@ -8,7 +8,7 @@ from typing import Unpack
 from perceptron_model.files import PathLike
 from perceptron_model.training.schedule import Order
 
-from ..classroom.exercises.drawing import CORRECTIONS, INPUTS, LARGEST, Shape
+from ..classroom.exercises.drawing import CORRECTIONS, INPUTS, LARGEST, TaskShape
 from ..classroom.exercises.folder import set_exercise
 from ..classroom.exercises.students import class_list
 from ..classroom.exercises.tasks import Exercise
@@ -42,7 +42,7 @@ def exercise(
     With no `seed`, a secret one is drawn and kept with the keys. A longer class list into the same
     folder adds tasks. Any other change to what is there needs `force`.
     """
-    shape = Shape.of(corrections, separable, points, inputs, largest)
+    shape = TaskShape.of(corrections, separable, points, inputs, largest)
     settings = given({**options, "order": order, "max_passes": max_passes}, Settings)
     folder = OutputFolder(out, force=force, inputs=input_files(names, {}))
     return set_exercise(class_list(students, names), shape, settings, folder)

@@ -53,7 +53,7 @@ def grade(
     to. A file there that you made or changed stops the marking, unless you give `force`.
     """
     task = plan_task(data, options)
-    how = make_submission((), top, parameter, include, ports, block, engine)
-    homework = Homework(task, how, time_limit, trust)
+    settings = make_submission((), top, parameter, include, ports, block, engine)
+    homework = Homework(task, settings, time_limit, trust)
     inputs = input_files(data, options)
     return grade_class(homework, files, out=out, force=force, inputs=inputs, progress=progress)

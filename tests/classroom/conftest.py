@@ -1,3 +1,5 @@
+"""The submissions that the classroom's tests hand in."""
+
 import shutil
 from pathlib import Path
 

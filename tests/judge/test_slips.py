@@ -9,9 +9,9 @@ import pytest
 from perceptron_machine.judge.slips import (
     CATALOGUE,
     Method,
-    SampleSeen,
-    ScoreSeen,
-    UpdateSeen,
+    SampleObservation,
+    ScoreObservation,
+    UpdateObservation,
     which_slip,
 )
 from perceptron_model import fixed
@@ -100,7 +100,9 @@ def watch(slip, design):
             highest = [unit for unit in range(units) if scores[unit] == max(scores)]
             answer = highest[-1] if units > 1 else int(scores[0] > 0)
             start = None if k else before
-            seen.append(SampleSeen(x, target, learn, start, scores, answer, flags, w, overflows))
+            seen.append(
+                SampleObservation(x, target, learn, start, scores, answer, flags, w, overflows)
+            )
     return seen
 
 
@@ -131,19 +133,19 @@ def test_the_right_method_is_the_bit_exact_model():
 @pytest.mark.parametrize("slip", ["unsigned-inputs", "narrow-score", "bias-not-in-score"])
 def test_a_score_unit_alone(slip):
     cases = [(seen.weights[0], seen.x) for seen in watch("none", DESIGN)]
-    seen = [ScoreSeen(w, x, score_of(slip, w, x)) for w, x in cases]
+    seen = [ScoreObservation(w, x, score_of(slip, w, x)) for w, x in cases]
     assert which_slip(Method.of(DESIGN), seen).mistake == slip
 
 
 @pytest.mark.parametrize("slip", ["unsigned-inputs", "wraps", "rounding", "reversed-sign"])
 def test_an_update_unit_alone(slip):
     cases = [(w, x, y) for w in (-64, 0, 63) for x in range(-16, 16) for y in (1, -1)]
-    seen = [UpdateSeen(*case, updated=held(slip, sum_of(slip, *case))) for case in cases]
+    seen = [UpdateObservation(*case, updated=held(slip, sum_of(slip, *case))) for case in cases]
     assert which_slip(Method.of(DESIGN), seen).mistake == slip
 
 
 def test_slips_that_fit_equally_are_all_named():
-    seen = [SampleSeen([1, 3], 1, before=[[0, 0, 0]], weights=[[None, 1, 3]])]
+    seen = [SampleObservation([1, 3], 1, before=[[0, 0, 0]], weights=[[None, 1, 3]])]
     finding = which_slip(Method.exact(Rule(), Fraction(1, 2)), seen)
     assert (finding.mistake, finding.names) == (None, ["double-step", "rate-ignored"])
     assert "fit equally" in str(finding)

@@ -17,7 +17,7 @@ from perceptron_model.seeds import random_words
 from perceptron_model.theory.points import Points
 from perceptron_model.theory.separation import Certificate, separate
 
-from ...judge.traces.task import Task, Worked
+from ...judge.traces.task import Task, WorkedStep
 from ...learning.planning.settings import make_job
 from .tasks import Assignment
 
@@ -27,12 +27,12 @@ CORRECTIONS, POINTS, INPUTS, LARGEST = "4-8", 4, 2, 4
 LIMITS = {"inputs": (1, 6), "points": (2, 12), "largest": (1, 99)}
 MOST_PASSES = 20
 LARGEST_START = 2
-PATIENCE = 3_000
+MOST_MISSES = 3_000
 """The search for tasks gives up after this many draws in a row that give no new one."""
 
 
 @dataclass(frozen=True)
-class Shape:
+class TaskShape:
     """The size and the difficulty that all the tasks of an exercise share.
 
     A task takes from `fewest` to `most` corrections. It has so many `points`, each of so many
@@ -66,12 +66,12 @@ class Shape:
         points: int | None,
         inputs: int,
         largest: int,
-    ) -> Shape:
+    ) -> TaskShape:
         """Make the shape that the options of `exercise` ask for."""
         if points is None:
             points = max(POINTS, inputs + 2)  # a line separates almost any fewer points
         fewest, most = _correction_range(corrections)
-        return Shape(fewest, most, bool(separable), points, inputs, largest)
+        return TaskShape(fewest, most, bool(separable), points, inputs, largest)
 
     @property
     def usual_passes(self) -> int:
@@ -111,7 +111,7 @@ def _correction_range(corrections: int | str | Sequence[int]) -> tuple[int, int]
     return fewest, most
 
 
-def draw_assignments(students: dict[str, str], shape: Shape, options: Any) -> list[Assignment]:
+def draw_assignments(students: dict[str, str], shape: TaskShape, options: Any) -> list[Assignment]:
     """Draw a task for each student, so that no two have the same points or the same answers.
 
     With the same seed, a longer class list leaves the first students' tasks as they are.
@@ -135,7 +135,7 @@ def draw_assignments(students: dict[str, str], shape: Shape, options: Any) -> li
     ]
 
 
-def _good_tasks(model: Task, shape: Shape, random_start: bool, wanted: int) -> Iterator[Task]:
+def _good_tasks(model: Task, shape: TaskShape, random_start: bool, wanted: int) -> Iterator[Task]:
     """Yield different random tasks that fit the shape, until no more are found."""
     taken: set[object] = set()
     found = misses = 0
@@ -150,11 +150,11 @@ def _good_tasks(model: Task, shape: Shape, random_start: bool, wanted: int) -> I
             yield task
         else:
             misses += 1
-            if misses == PATIENCE:
+            if misses == MOST_MISSES:
                 raise _too_few(shape, model.schedule.max_passes, found, wanted)
 
 
-def _drawn(model: Task, shape: Shape, random_start: bool, number: int) -> Task:
+def _drawn(model: Task, shape: TaskShape, random_start: bool, number: int) -> Task:
     """Draw random task number `number`, which takes its rule and its order from `model`.
 
     Separable points get their labels from a random line, and other points get them by chance.
@@ -177,7 +177,7 @@ def _drawn(model: Task, shape: Shape, random_start: bool, number: int) -> Task:
     return replace(model, x=x, targets=targets, start=begin)
 
 
-def _if_suitable(task: Task, shape: Shape) -> list[Worked]:
+def _if_suitable(task: Task, shape: TaskShape) -> list[WorkedStep]:
     """Return a task's worked steps if it fits the shape, and else an empty list."""
     if len(set(map(tuple, task.x))) < shape.points or len(set(task.targets)) < 2:
         return []
@@ -196,7 +196,7 @@ def _if_suitable(task: Task, shape: Shape) -> list[Worked]:
     return worked if is_separable == shape.separable else []
 
 
-def _too_few(shape: Shape, passes: int, found: int, wanted: int) -> InputError:
+def _too_few(shape: TaskShape, passes: int, found: int, wanted: int) -> InputError:
     """Return the error that says that too few different tasks were found, and what to change."""
     kind = "separable" if shape.separable else "not separable"
     some = f"Only {found} different tasks of the {wanted} were" if found else "No task was"

@@ -16,10 +16,10 @@ from ...data.cells import fold
 from ...folders import OutputFolder
 from ...judge.traces.bare import BareOptions
 from ...judge.traces.hand import HandTable
-from ...judge.traces.table import Table
+from ...judge.traces.table import TraceTable
 from ...judge.traces.text import TraceText, lines_of, open_trace
 from ...options import Settings
-from .drawing import Shape, draw_assignments
+from .drawing import TaskShape, draw_assignments
 from .sheets import exercise_files
 from .tasks import CODE, Assignment, Exercise, files_of
 
@@ -43,7 +43,7 @@ class _Record(_Version):
 
 
 def set_exercise(
-    students: dict[str, str], shape: Shape, settings: Settings, out: OutputFolder
+    students: dict[str, str], shape: TaskShape, settings: Settings, out: OutputFolder
 ) -> Exercise:
     """Draw a task of this shape for each student, and write the exercise into a folder."""
 
@@ -158,7 +158,7 @@ def _with_points(tasks: Sequence[Assignment], name: str, lines: list[str]) -> li
     points: dict[int, tuple[object, ...]] = {}
     try:
         text = TraceText(name, lines)
-        for row in Table(text) if text.version else HandTable(text, BareOptions(), None):
+        for row in TraceTable(text) if text.version else HandTable(text, BareOptions(), None):
             if row.inputs and "sample" in row.marks:
                 points.setdefault(row.marks["sample"], tuple(row.inputs.values()))
     except InputError:

@@ -17,7 +17,7 @@ from ...web.html import render_page
 from ...web.shared import stylesheet
 from ..templates import FEEDBACK_PAGE
 from .grades import Gradebook
-from .sheet import Mark, as_csv, as_workbook, rows_of
+from .sheet import SheetRow, as_csv, as_workbook, rows_of
 
 SHEET, WORKBOOK, FEEDBACK = "grades.csv", "grades.xlsx", "feedback"
 MARKS = ".marks.json"
@@ -55,7 +55,7 @@ def check_results(out: OutputFolder, exercise: str) -> None:
         )
 
 
-def add_results(book: Gradebook, out: OutputFolder, exercise: str) -> list[Mark]:
+def add_results(book: Gradebook, out: OutputFolder, exercise: str) -> list[SheetRow]:
     """Add a class's grades to the folder's sheet and feedback, and return every row of the sheet.
 
     A submission that was marked before gets its new mark in place of the old one.
@@ -63,7 +63,7 @@ def add_results(book: Gradebook, out: OutputFolder, exercise: str) -> list[Mark]
     marks, files, look = _earlier_marks(out), dict[str, str | bytes](), stylesheet()
     waves = []
     for one in book.submissions:
-        mark = Mark.of(one, _path_from(out.path, one.path), book.task)
+        mark = SheetRow.of(one, _path_from(out.path, one.path), book.task)
         mark = _place(replace(mark, exercise=exercise), marks)
         wave = mark.page.removesuffix(".html") + ".vcd"
         waves.append(wave)
@@ -74,7 +74,7 @@ def add_results(book: Gradebook, out: OutputFolder, exercise: str) -> list[Mark]
         if one.vcd:
             files[wave] = one.vcd
     for name, path in (book.not_marked | book.not_run).items():
-        mark = Mark.not_marked(name, _path_from(out.path, path))
+        mark = SheetRow.not_marked(name, _path_from(out.path, path))
         if all(earlier.path != mark.path for earlier in marks):
             _place(mark, marks)
     rows = rows_of(marks, book.students)
@@ -83,11 +83,11 @@ def add_results(book: Gradebook, out: OutputFolder, exercise: str) -> list[Mark]
     return marks
 
 
-def _earlier_marks(out: OutputFolder) -> list[Mark]:
+def _earlier_marks(out: OutputFolder) -> list[SheetRow]:
     """Read the rows that earlier markings left in the folder of results."""
     path = out.path / MARKS
     try:
-        return msgspec.json.decode(path.read_bytes(), type=list[Mark]) if path.exists() else []
+        return msgspec.json.decode(path.read_bytes(), type=list[SheetRow]) if path.exists() else []
     except (msgspec.MsgspecError, ValueError) as error:
         raise InputError(f"{path} is damaged ({error}). Give `out` another folder.") from None
 
@@ -98,7 +98,7 @@ def _path_from(folder: Path, path: Path) -> str:
     return Path(os.path.relpath(end, start) if end.drive == start.drive else end).as_posix()
 
 
-def _place(mark: Mark, marks: list[Mark]) -> Mark:
+def _place(mark: SheetRow, marks: list[SheetRow]) -> SheetRow:
     """Put a row into the grade sheet, and return it with its name and its page of feedback.
 
     It replaces the same submission's earlier row. A new submission gets a name that no other has.

@@ -26,7 +26,7 @@ from ..exercises.tasks import Exercise
 from .folder import add_results, check_results
 from .grades import Grade, Gradebook
 from .marking import Homework
-from .submissions import Work, is_within, left_out_of, submissions_in, work_in
+from .submissions import SubmittedFiles, is_within, left_out_of, submissions_in, work_in
 from .workers import mark_all
 
 JUDGING = "top", "parameter", "include", "ports", "block", "engine"
@@ -50,12 +50,12 @@ def grade_class(
     is_an_exercise = isinstance(task, Exercise)
     submissions, not_marked = submissions_in(as_paths(files), one_for_each_table=is_an_exercise)
     works = _works_in(submissions)
-    _check_options(task, homework.how, works.values())
+    _check_options(task, homework.settings, works.values())
 
     programs = {name: submissions[name] for name, work in works.items() if work.kind != "table"}
     why_not_run = None
     if programs and not is_an_exercise and not homework.trust:
-        _check_includes(homework.how, submissions.values())
+        _check_includes(homework.settings, submissions.values())
         why_not_run = _why_not_run()
     not_run = programs if why_not_run else {}
     to_mark = {name: path for name, path in submissions.items() if name not in not_run}
@@ -79,7 +79,7 @@ def grade_class(
     students = [one.student for one in task.assignments] if isinstance(task, Exercise) else []
     book = Gradebook(
         tuple(grades),
-        _describe_task(task, homework.how.block),
+        _describe_task(task, homework.settings.block),
         tuple(students),
         not_marked,
         not_run=not_run,
@@ -108,7 +108,7 @@ def plan_task(data: Data | Job | Exercise, options: Options) -> Job | Exercise:
     return data
 
 
-def _works_in(submissions: Mapping[str, Path]) -> dict[str, Work]:
+def _works_in(submissions: Mapping[str, Path]) -> dict[str, SubmittedFiles]:
     """Find the files to judge in each submission.
 
     One that has none is left out, and fails later.
@@ -130,9 +130,9 @@ def _why_not_run() -> str | None:
     return None
 
 
-def _check_includes(how: Submission, paths: Collection[Path]) -> None:
+def _check_includes(settings: Submission, paths: Collection[Path]) -> None:
     """Refuse an include folder that holds a submission, as every other could read it there."""
-    for folder in as_paths(how.includes):
+    for folder in as_paths(settings.includes):
         for path in paths:
             if is_within(path, folder):
                 raise InputError(
@@ -141,31 +141,33 @@ def _check_includes(how: Submission, paths: Collection[Path]) -> None:
                 )
 
 
-def _check_options(task: Job | Exercise, how: Submission, works: Collection[Work]) -> None:
+def _check_options(
+    task: Job | Exercise, settings: Submission, works: Collection[SubmittedFiles]
+) -> None:
     """Refuse, before any marking, options that would fail everyone or that apply to no one."""
     programs = [work for work in works if work.kind != "table" and isinstance(task, Job)]
     vhdl = [work for work in programs if work.kind == "HDL" and work.is_vhdl]
     verilog = [work for work in programs if work.kind == "HDL" and not work.is_vhdl]
     for name, is_given, users in (
-        ("engine", how.engine != "auto", vhdl if how.engine == "ghdl" else verilog),
-        ("include", how.includes, verilog),
-        ("parameter", how.parameters, programs),
-        ("ports", how.ports, programs),
-        ("top", how.top, programs),
-        ("block", how.block, programs),
+        ("engine", settings.engine != "auto", vhdl if settings.engine == "ghdl" else verilog),
+        ("include", settings.includes, verilog),
+        ("parameter", settings.parameters, programs),
+        ("ports", settings.ports, programs),
+        ("top", settings.top, programs),
+        ("block", settings.block, programs),
     ):
         if is_given and works and not users:
             raise InputError(
                 f"No submission is in a language that `{name}` applies to here. Leave it out."
             )
-    for folder in how.includes:
+    for folder in settings.includes:
         if not Path(folder).is_dir():
             raise InputError(f"There is no folder {folder}. Give `include` a folder.")
     if vhdl:
         tools.require("ghdl")
     if isinstance(task, Job) and (vhdl or verilog):
         task.design.check_circuit()
-    if isinstance(task, Job) and how.ports and not how.block:
+    if isinstance(task, Job) and settings.ports and not settings.block:
         MappedDesign.check_design(task.design)
 
 

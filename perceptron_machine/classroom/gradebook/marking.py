@@ -22,12 +22,12 @@ from ..exercises.tasks import Exercise
 from ..python import judge_python
 from .grades import Grade
 from .submissions import (
-    Work,
+    SubmittedFiles,
     check_no_link,
     check_self_contained,
     only_table,
     private_copy,
-    without_strays,
+    without_unused_files,
     work_in,
 )
 from .waves import last_clocks
@@ -37,7 +37,7 @@ TIME_LIMIT = 60.0
 
 OWN_MAP = "ports.toml"
 MOST_WAVE_BYTES = 20_000_000
-STANDING_STILL = {"HDL": 5.0, "Python": 15.0}
+HANG_SECONDS = {"HDL": 5.0, "Python": 15.0}
 """A program counts as hanging after this many seconds without an answer.
 
 They grow in proportion with a time limit of over a minute. Python gets longer, as its first answer
@@ -55,7 +55,7 @@ class Homework:
     """
 
     task: Job | Exercise
-    how: Submission
+    settings: Submission
     seconds: float
     trust: bool = False
 
@@ -67,8 +67,8 @@ class Homework:
 
     def limits(self, kind: str) -> Limits:
         """Return the time limits for a submission of this kind, "HDL" or "Python"."""
-        standing_still = STANDING_STILL[kind] * max(1, self.seconds / 60)
-        return Limits(standing_still, total_seconds=self.seconds, compile_seconds=self.seconds)
+        hang_seconds = HANG_SECONDS[kind] * max(1, self.seconds / 60)
+        return Limits(hang_seconds, total_seconds=self.seconds, compile_seconds=self.seconds)
 
 
 def mark(homework: Homework, name: str, path: Path) -> Grade:
@@ -102,8 +102,8 @@ def failed(grade: Grade, message: str) -> Grade:
 
 def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
     """Mark a table against the homework's job or, in an exercise, against its own task."""
-    if homework.how.block:
-        raise InputError(f"A table cannot stand for a {homework.how.block}. Hand in its code.")
+    if homework.settings.block:
+        raise InputError(f"A table cannot stand for a {homework.settings.block}. Hand in its code.")
     job, student = homework.task, None
     if isinstance(job, Exercise):
         assignment = assignment_for(job, path)
@@ -116,7 +116,7 @@ def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
 
 def _mark_confined(homework: Homework, job: Job, grade: Grade) -> Grade:
     """Mark a copy of a program in a sandbox. The grade names the files as they were handed in."""
-    with tools.confined(shared=as_paths(homework.how.includes)) as folder:
+    with tools.confined(shared=as_paths(homework.settings.includes)) as folder:
         copy = private_copy(grade.path, folder)
         try:
             marked = _mark_program(homework, job, replace(grade, path=copy), work_in(copy))
@@ -130,9 +130,9 @@ def _mark_confined(homework: Homework, job: Job, grade: Grade) -> Grade:
     return replace(marked, path=grade.path, verdict=verdict)
 
 
-def _mark_program(homework: Homework, job: Job, grade: Grade, work: Work) -> Grade:
+def _mark_program(homework: Homework, job: Job, grade: Grade, work: SubmittedFiles) -> Grade:
     """Judge a submission in HDL or Python, and keep the waveform of its fault for the feedback."""
-    submission, limits = replace(homework.how, files=work.files), homework.limits(work.kind)
+    submission, limits = replace(homework.settings, files=work.files), homework.limits(work.kind)
     has_own_map = not submission.ports and (grade.path / OWN_MAP).is_file()
     if has_own_map:
         submission = replace(submission, ports=read_port_map(grade.path / OWN_MAP))
@@ -173,4 +173,4 @@ def _design(submission: Submission, path: Path, *, is_vhdl: bool) -> Submission:
         submission = replace(submission, files=[path])
         return replace(submission, includes=()) if is_vhdl else submission
     includes = [] if is_vhdl else [*submission.includes, *list_files([path]).includes]
-    return without_strays(replace(submission, includes=includes))
+    return without_unused_files(replace(submission, includes=includes))

@@ -24,7 +24,7 @@ def slip_in_words(grade: Grade) -> str:
 
 
 @dataclass(frozen=True)
-class Mark:
+class SheetRow:
     """One submission's row in the grade sheet. `path` and `page` start from the sheet's folder.
 
     `exercise` identifies the exercise that it answers, by the code of that exercise's first task.
@@ -44,9 +44,9 @@ class Mark:
     exercise: str = ""
 
     @staticmethod
-    def of(grade: Grade, path: str, task: str) -> Mark:
+    def of(grade: Grade, path: str, task: str) -> SheetRow:
         """Make the row of a submission that was marked against `task`."""
-        return Mark(
+        return SheetRow(
             name=printable(grade.name),
             path=printable(path),
             result="pass" if grade.passed else "fail",
@@ -60,12 +60,12 @@ class Mark:
         )
 
     @staticmethod
-    def not_marked(name: str, path: str) -> Mark:
+    def not_marked(name: str, path: str) -> SheetRow:
         """Make the row of a file that was handed in, but was not marked."""
-        return Mark(printable(name), printable(path), NOT_MARKED)
+        return SheetRow(printable(name), printable(path), NOT_MARKED)
 
 
-def rows_of(marks: Sequence[Mark], students: Sequence[str]) -> list[list[str]]:
+def rows_of(marks: Sequence[SheetRow], students: Sequence[str]) -> list[list[str]]:
     """Lay out the grade sheet: its headings, a row for each submission, and the missing students.
 
     Columns that would say nothing about this class are left out.

@@ -32,7 +32,7 @@ INSTEAD = {
 
 
 @dataclass(frozen=True)
-class Work:
+class SubmittedFiles:
     """The files to judge in one submission, and their `kind`: "HDL", "Python" or "table"."""
 
     kind: str
@@ -115,7 +115,7 @@ def _is_table(path: Path) -> bool:
     return _is_trace(path) if suffix == ".txt" else suffix in TABLE_SUFFIXES
 
 
-def work_in(path: Path) -> Work:
+def work_in(path: Path) -> SubmittedFiles:
     """Choose the files to judge in a submission: its HDL, or else Python, or else tables."""
     files = files_in(path) if path.is_dir() else [path]
     suffixes = {file: file.suffix.lower() for file in files}
@@ -127,7 +127,11 @@ def work_in(path: Path) -> Work:
         design = list_files([path]).files
     tables = list(filter(_is_table, files)) or [file for file in files if suffixes[file] == ".txt"]
     python = [file for file in files if suffixes[file] == ".py"]
-    for work in Work("HDL", design), Work("Python", python), Work("table", tables):
+    for work in (
+        SubmittedFiles("HDL", design),
+        SubmittedFiles("Python", python),
+        SubmittedFiles("table", tables),
+    ):
         if work.files:
             check_sizes(work.files)
             return work
@@ -145,7 +149,7 @@ def check_no_link(name: str, path: Path) -> None:
             raise InputError(f"{step.name} is a link. Hand in the work itself.")
 
 
-def check_self_contained(path: Path, work: Work) -> None:
+def check_self_contained(path: Path, work: SubmittedFiles) -> None:
     """Refuse work that lies outside what was handed in, where a link or a file list may lead."""
     if path.suffix.lower() == ".f" and path.is_file():
         raise InputError(f"{path.name} only lists other files. Hand in the folder that holds them.")
@@ -201,7 +205,7 @@ def _is_trace(path: Path) -> bool:
     return False
 
 
-def without_strays(submission: Submission) -> Submission:
+def without_unused_files(submission: Submission) -> Submission:
     """Drop a design's files whose modules the top module does not use, such as a testbench."""
     sources = submission.sources()
     used, modules = {sources.top}, sources.modules

@@ -16,7 +16,7 @@ from perceptron_model.formats import Format, to_signed
 from ...judge.blocks import BLOCKS
 from ...judge.designs.submission import Submission
 from ...judge.port_maps.port_map import PortMap, flat_name
-from ...judge.traces.waves import Signal, Value, Wave
+from ...judge.traces.waves import Value, VcdSignal, Wave
 
 CLOCKS_SHOWN, MOST_SIGNALS, MOST_WORDS = 8, 24, 4
 IN_ORDER = (
@@ -68,7 +68,7 @@ def last_clocks(vcd: Path, design: Design, submission: Submission) -> Clocks | N
     return None
 
 
-def _find(wave: Wave, name: str) -> Signal | None:
+def _find(wave: Wave, name: str) -> VcdSignal | None:
     """Find a design's signal in a waveform, under any name that a bench may give it."""
     with suppress(InputError):
         return wave.find(f"dut.{name}") or wave.find(flat_name(name)) or wave.find(name)

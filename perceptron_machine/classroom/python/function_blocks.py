@@ -11,19 +11,19 @@ from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_sim.tools.pipe import Timeout
 
-from ...judge.blocks import BLOCKS, Unanswered, examine_block
-from ...judge.blocks.block import Answer, Block, Case
+from ...judge.blocks import BLOCKS, Unanswered, check_block
+from ...judge.blocks.block import Answer, BlockSpec, Case
 from ...judge.blocks.register import INDEX
 from ...judge.designs.verdict import Verdict
-from .reading import Entry
-from .running import Function
+from .reading import EntryPoint
+from .running import FunctionProcess
 
 OTHER_NAMES = {"w": "weight", "xs": "inputs", "ws": "weights"}
 IN_A_SCORE_UNIT = {"weight": "weights", "x": "inputs"}
 STATE = "value"
 
 
-def judge_block_function(entry: Entry, kind: str, design: Design, timeout: Timeout) -> Verdict:
+def judge_block_function(entry: EntryPoint, kind: str, design: Design, timeout: Timeout) -> Verdict:
     """Judge a Python function that stands for one block, such as the update unit.
 
     An update unit that returns one number is taken to have no overflow flag. A register is given
@@ -33,20 +33,20 @@ def judge_block_function(entry: Entry, kind: str, design: Design, timeout: Timeo
     names = [name.lower() for name in entry.signature.names]
     if block.is_clocked:
         block = replace(block, index=INDEX if "index" in names else 0)
-    with Function(entry, timeout) as function:
+    with FunctionProcess(entry, timeout) as function:
         answering = partial(_answers, function, entry)
         if len(block.outputs) > 1:
             (probe,) = function.call([_arguments(entry, block, (0, 0, 1))])
             if not isinstance(probe.get("result"), list):
                 block = replace(block, absent=frozenset({"overflow"}))
-        verdict, _ = examine_block(block, partial(answering, block), entry.name)
+        verdict, _ = check_block(block, partial(answering, block), entry.name)
     if fault := verdict.fault:
         message = fault.message.replace("The circuit", entry.name)
         return replace(verdict, fault=replace(fault, message=message))
     return verdict
 
 
-def _arguments(entry: Entry, block: Block, case: Case) -> dict[str, Any]:
+def _arguments(entry: EntryPoint, block: BlockSpec, case: Case) -> dict[str, Any]:
     """Turn a test case into the function's arguments, matching its parameters to the block's ports.
 
     A parameter such as `weights` gets all of those words in one list.
@@ -73,7 +73,9 @@ def _arguments(entry: Entry, block: Block, case: Case) -> dict[str, Any]:
     return arguments
 
 
-def _answers(function: Function, entry: Entry, block: Block, cases: Sequence[Case]) -> list[Answer]:
+def _answers(
+    function: FunctionProcess, entry: EntryPoint, block: BlockSpec, cases: Sequence[Case]
+) -> list[Answer]:
     """Call the student's function on each test case, and return its answers as raw words."""
     calls = [_arguments(entry, block, case) for case in cases]
     carried = STATE if block.is_clocked and STATE in entry.signature.names else None

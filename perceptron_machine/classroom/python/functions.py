@@ -14,16 +14,16 @@ from perceptron_sim.tools.pipe import Timeout
 from ...judge.designs.checks import CORNERS
 from ...judge.designs.scoreboard import DATA
 from ...judge.designs.verdict import Fault, NotChecked, Verdict, diagnosed
-from ...judge.slips import Finding, Method, Slip, variants
+from ...judge.slips import Method, Slip, SlipFinding, variants
 from ...judge.slips.method import Row
 from ...judge.slips.worked_solution import MOST_VALUES, WorkedSolution, listed, text, work_sample
-from .reading import Entry
-from .running import SECONDS_A_CALL, Function
-from .shapes import Convention, Shape, weights_in
+from .reading import EntryPoint
+from .running import SECONDS_A_CALL, FunctionProcess
+from .shapes import CallShape, Convention, weights_in
 from .trials import (
     MOST_STEPS,
     MOST_TRAINED,
-    Trial,
+    FunctionTrial,
     in_units_of,
     method_of,
     same,
@@ -48,7 +48,7 @@ class Attempt:
     """
 
     way: Convention
-    trials: Sequence[tuple[Trial, Row]]
+    trials: Sequence[tuple[FunctionTrial, Row]]
     seen: list[Row]
     error: str | None = None
     is_endless: bool = False
@@ -86,7 +86,7 @@ class Attempt:
         return explained
 
 
-def judge_function(entry: Entry, job: Job, timeout: Timeout) -> Verdict:
+def judge_function(entry: EntryPoint, job: Job, timeout: Timeout) -> Verdict:
     """Judge a Python function or class by the weights that it gives in a series of trials.
 
     It passes if there is one calling convention under which all of its weights are right.
@@ -96,7 +96,7 @@ def judge_function(entry: Entry, job: Job, timeout: Timeout) -> Verdict:
             "A Python function is judged as one perceptron, for two classes and without "
             "association units. Set one class against the rest with `positive`."
         )
-    shape, right = Shape.of(entry), method_of(job)
+    shape, right = CallShape.of(entry), method_of(job)
     if shape.steps:
         planned = step_trials(job, right)
     else:
@@ -109,7 +109,7 @@ def judge_function(entry: Entry, job: Job, timeout: Timeout) -> Verdict:
 
     attempts: list[Attempt] = []
     changed = [name for name, role in shape.roles.items() if role == "weights"]
-    with Function(entry, timeout, shape.roles, changed) as function:
+    with FunctionProcess(entry, timeout, shape.roles, changed) as function:
         for way in shape.conventions:
             # Labels with which it never ended are not tried again, as each try costs seconds.
             if any(one.is_endless and one.way.negative == way.negative for one in attempts):
@@ -127,18 +127,18 @@ def judge_function(entry: Entry, job: Job, timeout: Timeout) -> Verdict:
     if not best.wrong:
         fault = Fault("behaviour", str(best.error), trials[len(best.seen)][0].check)
         return replace(verdict, fault=fault)
-    slips, diagnosis = diagnosed(Finding(False, fitting))
+    slips, diagnosis = diagnosed(SlipFinding(False, fitting))
     if best.error:
         diagnosis = f"No slip is named, as a later call failed. {best.error}"
     return replace(verdict, fault=_fault(entry, right, best), slips=slips, diagnosis=diagnosis)
 
 
 def _attempt(
-    function: Function,
-    entry: Entry,
-    shape: Shape,
+    function: FunctionProcess,
+    entry: EntryPoint,
+    shape: CallShape,
     right: Method,
-    trials: Sequence[tuple[Trial, Row]],
+    trials: Sequence[tuple[FunctionTrial, Row]],
     way: Convention,
 ) -> Attempt:
     """Call the student's function on every trial under one convention, and collect its weights."""
@@ -154,7 +154,7 @@ def _attempt(
     return attempt
 
 
-def _fault(entry: Entry, right: Method, attempt: Attempt) -> Fault:
+def _fault(entry: EntryPoint, right: Method, attempt: Attempt) -> Fault:
     """Describe the first trial that gave wrong weights as a fault.
 
     If the trials show which step is wrong, that step is worked out. Otherwise the samples are
@@ -186,12 +186,12 @@ def _fault(entry: Entry, right: Method, attempt: Attempt) -> Fault:
     return Fault("value", message, trial.check, place, f"w{j}", theirs, ours, working=working)
 
 
-def _notes(entry: Entry, way: Convention) -> tuple[str, ...]:
+def _notes(entry: EntryPoint, way: Convention) -> tuple[str, ...]:
     """Return the note that tells the student under which convention their function was called."""
     return (f"{entry.name}() was called with {way}.",)
 
 
-def _not_given(job: Job, shape: Shape, right: Method) -> Iterator[str]:
+def _not_given(job: Job, shape: CallShape, right: Method) -> Iterator[str]:
     """Yield a note for each setting that the function must know without being given it."""
     if not shape.takes("weights"):
         start = listed(right, "w", start_of(job, right))
@@ -200,7 +200,7 @@ def _not_given(job: Job, shape: Shape, right: Method) -> Iterator[str]:
         yield f"It takes no rate, so it must itself use {job.rate:g}."
 
 
-def _left_out(job: Job, shape: Shape, doubtful: int) -> Iterator[NotChecked]:
+def _left_out(job: Job, shape: CallShape, doubtful: int) -> Iterator[NotChecked]:
     """List what the trials of a Python function do not check, and why."""
     yield NotChecked("the score and the prediction", "only the weights are compared")
     if shape.steps:

@@ -21,8 +21,8 @@ from perceptron_sim.engines.simulation import Command, Simulation
 from perceptron_sim.tools.pipe import Timeout
 
 from ...judge.user_rtl.sources import Parameter, Sources
-from ...judge.user_rtl.toolchain import Drive, FoundPort, Toolchain
-from .reading import Entry
+from ...judge.user_rtl.toolchain import DrivenPort, FoundPort, Toolchain
+from .reading import EntryPoint
 from .running import child_command
 
 
@@ -40,14 +40,14 @@ class Wire(NamedTuple):
     resets: int | None = None
 
 
-class MyHDL(Toolchain):
+class MyHDLToolchain(Toolchain):
     """The toolchain that runs a MyHDL block in a child process, which acts as the bench of pins."""
 
     name, programs = "myhdl", ()
 
     def __init__(
         self,
-        entry: Entry,
+        entry: EntryPoint,
         wires: dict[str, Wire],
         parameters: dict[str, Parameter],
         timeout: Timeout,
@@ -61,7 +61,12 @@ class MyHDL(Toolchain):
         return {"wires": self._wires, "parameters": self.sources.literals(), "vcd": vcd}
 
     def build_pins(
-        self, folder: Path, drives: Sequence[Drive], clock: int, watched: Sequence[str], vcd: bool
+        self,
+        folder: Path,
+        drives: Sequence[DrivenPort],
+        clock: int,
+        watched: Sequence[str],
+        vcd: bool,
     ) -> Command:
         driven = [(drive.port.name, drive.element, drive.low) for drive in drives]
         setup = self.setup(vcd) | {"drives": driven, "clock": clock, "watched": watched}
@@ -80,7 +85,7 @@ class MyHDL(Toolchain):
         raise NotImplementedError("No bench in HDL can hold a MyHDL block.")
 
 
-class Remote(Learner):
+class RemoteLearner(Learner):
     """A learner that passes each call on to a student's MyHDL block in the child process.
 
     The block has our ports, and the child drives it as the `myhdl` engine drives our own.

@@ -23,17 +23,16 @@ from perceptron_sim.tools.pipe import Timeout
 
 from ...judge.blocks import BLOCKS
 from ...judge.blocks.register import INDEX
-from ...judge.designs.checks import examine
+from ...judge.designs.checks import check_dut
 from ...judge.designs.dut import LearnerDut
-from ...judge.designs.history import play_again
-from ...judge.designs.judging import Wave, judge_by_pins
+from ...judge.designs.history import replay
+from ...judge.designs.judging import WaveformRequest, judge_by_pins
 from ...judge.designs.stalls import STALLS
 from ...judge.designs.submission import Submission
-from ...judge.designs.verdict import NotChecked, Verdict
-from ...judge.designs.wrong_values import FLAG
+from ...judge.designs.verdict import FLAG, NotChecked, Verdict
 from ...judge.port_maps.port_map import PortMap
-from .myhdl_bench import MyHDL, Remote, Wire
-from .reading import Entry
+from .myhdl_bench import MyHDLToolchain, RemoteLearner, Wire
+from .reading import EntryPoint
 from .running import child_command
 
 CONTROLS = "clock", "reset", "start", "learn", "first", "last", "load"
@@ -44,7 +43,7 @@ LISTS = {"weights": ("weights", "ws", "w"), "inputs": ("xs", "x", "inputs")}
 
 
 def judge_myhdl(
-    entry: Entry, submission: Submission, job: Job, timeout: Timeout, vcd: PathLike | None
+    entry: EntryPoint, submission: Submission, job: Job, timeout: Timeout, vcd: PathLike | None
 ) -> Verdict:
     """Judge a student's MyHDL block: as one block, by a port map, or through our own ports."""
     design, given, names = job.design, submission.ports, entry.signature.names
@@ -70,20 +69,20 @@ def judge_myhdl(
             f"It is not clear what {unknown[0]} of {entry.name} is for. Name it in a map for "
             "`ports`, or give it a default."
         )
-    toolchain = MyHDL(entry, wires, parameters, timeout)
+    toolchain = MyHDLToolchain(entry, wires, parameters, timeout)
     if not has_ours:
-        return judge_by_pins(replace(submission, ports=given), job, toolchain, Wave(vcd))
+        return judge_by_pins(replace(submission, ports=given), job, toolchain, WaveformRequest(vcd))
 
     def started(vcd: PathLike | None) -> Simulation:
         setup = toolchain.setup(vcd is not None) | {"design": pickle.dumps(design).hex()}
         return Simulation(partial(child_command, entry, setup), vcd, timeout)
 
     with started(None) as child:
-        examined = examine(LearnerDut(Remote(design, child)), job, entry.name)
-    verdict = examined.verdict
-    if Wave(vcd).begins(verdict, toolchain):
+        result = check_dut(LearnerDut(RemoteLearner(design, child)), job, entry.name)
+    verdict = result.verdict
+    if WaveformRequest(vcd).is_wanted(verdict, toolchain):
         with started(vcd) as child, suppress(CircuitError):
-            play_again(examined.worth_watching, LearnerDut(Remote(design, child)))
+            replay(result.to_replay, LearnerDut(RemoteLearner(design, child)))
     left_out = NotChecked(STALLS, "that testbench is in Verilog and VHDL")
     return replace(verdict, not_checked=(*verdict.not_checked, left_out))
 
@@ -128,7 +127,7 @@ def _roles_of_design(given: PortMap, design: Design) -> Roles:
     return {key: ((), wire) for key, wire in wires.items()}
 
 
-def _with_lists(given: PortMap | None, entry: Entry) -> PortMap | None:
+def _with_lists(given: PortMap | None, entry: EntryPoint) -> PortMap | None:
     """Return the port map that was given, or else make one for a score unit that takes lists."""
     found = {
         k: name for k, names in LISTS.items() for name in names if name in entry.signature.names

@@ -46,13 +46,13 @@ def simulating(block: Any, setup: Setup) -> Iterator[Answering]:
     settle()
     if "design" in setup:
         design = pickle.loads(bytes.fromhex(setup["design"]))
-        with OurPorts(design, Circuit(wires, top, settle), setup["vcd"]) as bench:
+        with OurPortsBench(design, SubmittedCircuit(wires, top, settle), setup["vcd"]) as bench:
             yield bench.answer
         return
     with ExitStack() as stack:
         file = stack.enter_context(open(WAVE, "w")) if setup["vcd"] else None  # noqa: PTH123
         writer = file and stack.enter_context(closing(VCDWriter(file, timescale="1 ns", date="")))
-        yield Pins(wires, top, settle, setup, writer).answer
+        yield PinDriver(wires, top, settle, setup, writer).answer
 
 
 def _signals(_: str, bits: int, signed: bool, words: int, resets: int | None) -> Any:
@@ -68,21 +68,21 @@ def _signals(_: str, bits: int, signed: bool, words: int, resets: int | None) ->
     return [one() for _ in range(words)] if words else one()
 
 
-class Circuit(MyHDLCircuit):
+class SubmittedCircuit(MyHDLCircuit):
     """A student's running MyHDL block with our ports. Only its ports go into a waveform."""
 
     def probes(self) -> dict[str, tuple[int, Callable[[], int]]]:
         return {name: (len(wire), wire.__int__) for name, wire in self._wires.items()}
 
 
-class OurPorts(PythonBench):
+class OurPortsBench(PythonBench):
     """The bench that drives a student's MyHDL block through our ports."""
 
-    def __init__(self, design: Design, circuit: Circuit, vcd: bool) -> None:
+    def __init__(self, design: Design, circuit: SubmittedCircuit, vcd: bool) -> None:
         self._circuit = circuit
         super().__init__(design, WAVE if vcd else None)
 
-    def _simulate(self) -> AbstractContextManager[Circuit]:
+    def _simulate(self) -> AbstractContextManager[SubmittedCircuit]:
         return nullcontext(self._circuit)
 
     def answer(self, _: int, steps: str) -> str:
@@ -95,7 +95,7 @@ class OurPorts(PythonBench):
         return pickle.dumps(result).hex()
 
 
-class Pins:
+class PinDriver:
     """The bench that sets a MyHDL block's inputs and reads its signals, for `PinBench`."""
 
     def __init__(

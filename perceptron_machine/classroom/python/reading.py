@@ -40,7 +40,7 @@ class Signature:
 
 
 @dataclass(frozen=True)
-class Entry:
+class EntryPoint:
     """A function, class or MyHDL block in a student's file, which may be the one to judge.
 
     For a class, `signature` is that of its training `method`, and `constructor` that of `__init__`.
@@ -57,12 +57,12 @@ class Entry:
     constructor: Signature = Signature()
 
 
-def find_entry(files: Sequence[Path], top: str | None, block: str | None) -> Entry:
+def find_entry(files: Sequence[Path], top: str | None, block: str | None) -> EntryPoint:
     """Find the function, class or MyHDL block to judge in a student's files.
 
     It is the one that `top` names, or else the only likely one that no other likely one calls.
     """
-    entries, unreadable = list[Entry](), list[InputError]()
+    entries, unreadable = list[EntryPoint](), list[InputError]()
     for path in files:
         try:
             entries += _entries_in(path)
@@ -86,20 +86,20 @@ def find_entry(files: Sequence[Path], top: str | None, block: str | None) -> Ent
     raise InputError(f"{place} has no function {wanted}. Define it at the top level of a file.")
 
 
-def _likely(entries: list[Entry], block: str | None) -> list[Entry]:
+def _likely(entries: list[EntryPoint], block: str | None) -> list[EntryPoint]:
     """Keep the definitions whose names suggest that they learn, or are the given block."""
     word = re.compile(block.replace("-unit", "").replace("weight-", "")) if block else LEARNS
     working = [entry for entry in entries if not ONLY_WATCHES.search(entry.name.lower())]
     return [entry for entry in working if entry.method or word.search(entry.name)] or working
 
 
-def _outermost(entries: list[Entry]) -> list[Entry]:
+def _outermost(entries: list[EntryPoint]) -> list[EntryPoint]:
     """Keep the definitions that none of the others calls."""
     called = {name for entry in entries for name in entry.calls - {entry.name}}
     return [entry for entry in entries if entry.name not in called]
 
 
-def _entries_in(path: Path) -> Iterator[Entry]:
+def _entries_in(path: Path) -> Iterator[EntryPoint]:
     """Yield the functions, classes and MyHDL blocks in a file that might be judged.
 
     Of two with the same name, the later counts, as it does in Python.
@@ -123,13 +123,13 @@ def _entries_in(path: Path) -> Iterator[Entry]:
             method = next((method for method in METHODS if method in methods), None)
             if method:
                 constructor = signatures.get("__init__", Signature())
-                yield Entry(
+                yield EntryPoint(
                     path, name, signatures[method], imports, calls, False, method, constructor
                 )
         elif (signature := Signature.of(node)).names:
             is_block = any(ast.unparse(d) in ("block", "myhdl.block") for d in node.decorator_list)
             if not (is_block and ONLY_WATCHES.search(name.lower())):
-                yield Entry(path, name, signature, imports, calls, is_block)
+                yield EntryPoint(path, name, signature, imports, calls, is_block)
 
 
 def _imports(tree: ast.Module) -> Iterator[str]:

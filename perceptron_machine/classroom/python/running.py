@@ -12,12 +12,12 @@ from perceptron_sim.engines.simulation import Command, Simulation
 from perceptron_sim.tools.pipe import Timeout
 
 from . import child
-from .reading import Entry
+from .reading import EntryPoint
 
 SECONDS_A_CALL = 2.0
 
 
-def child_command(entry: Entry, setup: dict[str, Any], folder: Path) -> Command:
+def child_command(entry: EntryPoint, setup: dict[str, Any], folder: Path) -> Command:
     """Write the child process's `setup.json`, and return the command that starts it."""
     setup = {"path": str(entry.path.absolute()), "name": entry.name} | setup
     (folder / "setup.json").write_text(json.dumps(setup))
@@ -26,7 +26,7 @@ def child_command(entry: Entry, setup: dict[str, Any], folder: Path) -> Command:
     return "python", ["-B", "-P", *program]
 
 
-class Function(Simulation):
+class FunctionProcess(Simulation):
     """A student's function or class, running in a child process, which `call` calls.
 
     `given` names the parameters that it will get, and `changed` those that it may change in place.
@@ -35,7 +35,7 @@ class Function(Simulation):
 
     def __init__(
         self,
-        entry: Entry,
+        entry: EntryPoint,
         timeout: Timeout,
         given: Collection[str] = (),
         changed: Sequence[str] = (),

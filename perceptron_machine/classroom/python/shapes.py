@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from perceptron_model.errors import InputError
 
 from ...judge.slips.method import Method, Number
-from .reading import Entry
-from .trials import Trial
+from .reading import EntryPoint
+from .trials import FunctionTrial
 
 NAMES = {
     "weights": r"((init|initial|start|old)_)?(ws?|wts|weights?|theta|coef)(_(init|old|vec))?",
@@ -60,7 +60,7 @@ class Convention(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Shape:
+class CallShape:
     """The way to call a student's function. `roles` says what each of its parameters is given.
 
     `steps` is true if a call learns one sample, and false if it runs the whole training.
@@ -70,7 +70,7 @@ class Shape:
     steps: bool
 
     @staticmethod
-    def of(entry: Entry) -> Shape:
+    def of(entry: EntryPoint) -> CallShape:
         """Work out each parameter's role from its name, and refuse one that is unclear."""
         names = *entry.constructor.names, *entry.signature.names
         required = *entry.constructor.required, *entry.signature.required
@@ -89,7 +89,7 @@ class Shape:
                 "a default."
             )
         is_one = "weights" in taken and "passes" not in taken and not is_many
-        return Shape(roles, is_one and not entry.method)
+        return CallShape(roles, is_one and not entry.method)
 
     def takes(self, role: str) -> bool:
         """Return whether the function has a parameter for this role, such as "rate"."""
@@ -103,7 +103,7 @@ class Shape:
         choices = product(joins, (-1, 0), ways, ways)
         return [Convention(n, one, last, joined) for joined, n, last, one in choices]
 
-    def arguments(self, right: Method, trial: Trial, way: Convention) -> dict[str, Any]:
+    def arguments(self, right: Method, trial: FunctionTrial, way: Convention) -> dict[str, Any]:
         """Return the function's arguments for one trial under one convention, in real units."""
 
         def placed(bias: Any, rest: list[float]) -> list[float]:

@@ -26,7 +26,7 @@ FINEST_EXACT = 1 << 20
 
 
 @dataclass(frozen=True)
-class Trial:
+class FunctionTrial:
     """One test of a student's function: train from `start` on some samples, for at most `passes`.
 
     `check` names the check of the verdict that it belongs to.
@@ -66,11 +66,11 @@ class Trial:
         steps = list(self.steps(method))
         return None if any(is_doubtful for *_, is_doubtful in steps) else steps[-1][0]
 
-    def each_step(self, right: Method) -> Iterator[Trial]:
+    def each_step(self, right: Method) -> Iterator[FunctionTrial]:
         """Split the trial into trials of one sample, each starting from the right weights."""
         before = self.start
         for after, x, target, _ in islice(self.steps(right), MOST_STEPS):
-            yield Trial(self.check, before, [x], [target])
+            yield FunctionTrial(self.check, before, [x], [target])
             before = after
 
     @property
@@ -78,12 +78,12 @@ class Trial:
         """The most samples that the trial can take, over all of its passes."""
         return self.passes * len(self.x)
 
-    def shortened(self) -> Trial:
+    def shortened(self) -> FunctionTrial:
         """Return the trial cut down to `MOST_TRAINED` samples, over all of its passes."""
         x, targets = self.x[:MOST_TRAINED], self.targets[:MOST_TRAINED]
         return replace(self, x=x, targets=targets, passes=min(self.passes, MOST_TRAINED // len(x)))
 
-    def beginnings(self) -> Iterator[Trial]:
+    def beginnings(self) -> Iterator[FunctionTrial]:
         """Yield trials of one pass over the first sample, the first two, and so on.
 
         The first of these that goes wrong shows which step is at fault.
@@ -107,7 +107,7 @@ def method_of(job: Job) -> Method:
     return Method.of(job.design)
 
 
-def step_trials(job: Job, right: Method) -> list[Trial]:
+def step_trials(job: Job, right: Method) -> list[FunctionTrial]:
     """Return the trials for a function that takes the weights and learns one sample."""
     runs = [_on_data(job, right), *_small_sets(job, right)]
     if right.is_fixed_point:
@@ -115,11 +115,13 @@ def step_trials(job: Job, right: Method) -> list[Trial]:
     else:
         zeros, ones = [0] * job.design.inputs, [1] * job.design.inputs
         for score, target in product({0, as_typed(job.design.margin)}, (0, 1)):
-            runs.append(Trial(CORNERS, [0, score * (2 * target - 1), *zeros[1:]], [ones], [target]))
+            runs.append(
+                FunctionTrial(CORNERS, [0, score * (2 * target - 1), *zeros[1:]], [ones], [target])
+            )
     return [step for run in runs for step in run.each_step(right)]
 
 
-def training_trials(job: Job, right: Method, *, takes_passes: bool) -> list[Trial]:
+def training_trials(job: Job, right: Method, *, takes_passes: bool) -> list[FunctionTrial]:
     """Return the trials for a function that runs the whole training.
 
     If it takes no limit on the passes, it gets only those extra sets of samples on which it
@@ -137,14 +139,14 @@ def training_trials(job: Job, right: Method, *, takes_passes: bool) -> list[Tria
     return beginnings + whole
 
 
-def _on_data(job: Job, right: Method) -> Trial:
+def _on_data(job: Job, right: Method) -> FunctionTrial:
     """Return the trial that trains on the job's own data, in the order of its first pass."""
     order = job.schedule.passes(len(job.samples), 0, 1)
     x, targets = _inputs(job, right, job.samples.x[order]), job.samples.targets[order].tolist()
-    return Trial(DATA, start_of(job, right), x, targets, job.schedule.max_passes)
+    return FunctionTrial(DATA, start_of(job, right), x, targets, job.schedule.max_passes)
 
 
-def _small_sets(job: Job, right: Method) -> Iterator[Trial]:
+def _small_sets(job: Job, right: Method) -> Iterator[FunctionTrial]:
     """Yield trials on small separable sets of whole numbers, among which ties are common.
 
     The classes take turns to come first, as a run from zero begins with a tie.
@@ -157,13 +159,15 @@ def _small_sets(job: Job, right: Method) -> Iterator[Trial]:
         sides = [right.score(line, row) > 0 for row in x]
         targets = [int((side == sides[0]) == number % 2) for side in sides]
         if len(set(targets)) == 2:
-            yield Trial(CORNERS, start_of(job, right), x, targets, min(job.schedule.max_passes, 10))
+            yield FunctionTrial(
+                CORNERS, start_of(job, right), x, targets, min(job.schedule.max_passes, 10)
+            )
 
 
-def _of_corner(design: Design, corner: Corner) -> Trial:
+def _of_corner(design: Design, corner: Corner) -> FunctionTrial:
     """Turn a corner case for circuits into a trial for a function."""
     x = design.input_format.quantize(corner.samples.x).tolist()
-    return Trial(CORNERS, corner.weights[0].tolist(), x, corner.samples.targets.tolist())
+    return FunctionTrial(CORNERS, corner.weights[0].tolist(), x, corner.samples.targets.tolist())
 
 
 def _inputs(job: Job, right: Method, x: Array) -> list[Row]:

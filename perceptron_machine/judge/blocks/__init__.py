@@ -12,14 +12,13 @@ from typing import Literal
 
 from perceptron_model.errors import CircuitError
 
-from ..designs.verdict import Fault, NotChecked, Verdict
-from ..designs.wrong_values import Wrong, wrong_value
+from ..designs.verdict import Fault, NotChecked, Verdict, WrongValue, wrong_value
 from .arithmetic import ScoreUnit, UpdateUnit
-from .block import Answer, Block, Case, Cases
+from .block import Answer, BlockSpec, Case, Cases
 from .register import WeightRegister
 
 BlockName = Literal["weight-register", "update-unit", "score-unit"]
-BLOCKS: dict[str, type[Block]] = {
+BLOCKS: dict[str, type[BlockSpec]] = {
     kind.name: kind for kind in (WeightRegister, UpdateUnit, ScoreUnit)
 }
 BATCH_WORDS, CASES_WATCHED = 12_000, 200
@@ -44,7 +43,7 @@ class Unanswered(CircuitError):
 
 
 @lru_cache(maxsize=4)
-def _task(block: Block) -> tuple[Cases, list[Answer]]:
+def _cases_and_answers(block: BlockSpec) -> tuple[Cases, list[Answer]]:
     """Return a block's test cases and their right answers. A class's submissions all share them."""
     cases = block.cases()
     shown = [role.key not in block.absent for role in block.outputs]
@@ -59,13 +58,13 @@ def _task(block: Block) -> tuple[Cases, list[Answer]]:
     return cases, right
 
 
-def examine_block(block: Block, answer: Answering, name: str) -> tuple[Verdict, Sequence[Case]]:
+def check_block(block: BlockSpec, answer: Answering, name: str) -> tuple[Verdict, Sequence[Case]]:
     """Run a user's block on every test case, and return the verdict.
 
     The second result holds the cases to replay for a waveform: those that lead up to the fault, or
     the first ones if there is no fault.
     """
-    task, right = _task(block)
+    task, right = _cases_and_answers(block)
     cases, seen, failure = task.cases, list[Answer](), None
     size = max(1, BATCH_WORDS // len(cases[0]))
     try:
@@ -99,7 +98,7 @@ def examine_block(block: Block, answer: Answering, name: str) -> tuple[Verdict, 
 
 
 def _explained(
-    block: Block, task: Cases, wrong: list[int], seen: Answer, right: list[Answer]
+    block: BlockSpec, task: Cases, wrong: list[int], seen: Answer, right: list[Answer]
 ) -> Fault:
     """Describe the first wrong answer as a fault, with the right answer worked out."""
     n = wrong[0]
@@ -112,10 +111,10 @@ def _explained(
     else:
         place = f"in {len(wrong):,} of {len(right):,} cases, and first in this one"
     working = block.working(task.cases[n], right[n - 1] if n else None)
-    return wrong_value(task.about, place, Wrong(role.key, circuit, model, role.form), working)
+    return wrong_value(task.about, place, WrongValue(role.key, circuit, model, role.form), working)
 
 
-def _left_out(block: Block, task: Cases) -> Iterator[NotChecked]:
+def _left_out(block: BlockSpec, task: Cases) -> Iterator[NotChecked]:
     """List what the test cases could not check in this design, and why."""
     if not task.is_exhaustive:
         yield NotChecked("every case", "the ports are too wide for that")

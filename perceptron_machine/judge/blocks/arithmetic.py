@@ -9,27 +9,26 @@ from perceptron_model.fixed import dot
 from perceptron_model.formats import Format
 from perceptron_sim.testbench.corners import mixed_values
 
-from ..designs.verdict import WorkedSolution, diagnosed
-from ..designs.wrong_values import FLAG
-from ..slips import Method, ScoreSeen, UpdateSeen, which_slip
-from ..slips.worked_solution import listed, score_line, update_lines
+from ..designs.verdict import FLAG, diagnosed
+from ..slips import Method, ScoreObservation, UpdateObservation, which_slip
+from ..slips.worked_solution import WorkedSolution, listed, score_line, update_lines
 from .block import (
     MIXED_CASES,
     MOST_EXHAUSTIVE,
     Answer,
-    Block,
+    BlockSpec,
     Case,
     Cases,
-    Role,
+    PortRole,
+    corner_values,
     small_first,
-    telling_values,
 )
 
 REGISTERED = "clock", "reset", "clocks"
 """The port map's keys for an update or score unit that holds its answer in registers."""
 
 
-class Arithmetic(Block):
+class ArithmeticBlock(BlockSpec):
     """The base class of the two blocks that only calculate: the update unit and the score unit."""
 
     @property
@@ -39,27 +38,31 @@ class Arithmetic(Block):
         return Format(self.design.operand_bits - fraction_bits, fraction_bits)
 
 
-class UpdateUnit(Arithmetic):
+class UpdateUnit(ArithmeticBlock):
     """The block that corrects one weight: it adds or subtracts the rate times the input."""
 
     name, module = "update-unit", "update_unit"
     keys = ("weight", "x", "target", "target_values", "updated", "overflow", *REGISTERED)
 
     @property
-    def inputs(self) -> list[Role]:
+    def inputs(self) -> list[PortRole]:
         w, x = self.design.weight_format, self.design.input_format
         return [
-            Role("weight", ("weight",), w, f"The weight as it is ({w})"),
-            Role("x", ("x",), self.operand, f"Its input ({x}), or the bias's 1, as a signed word"),
-            Role("target", ("target",), FLAG, "1 for the positive class"),
+            PortRole("weight", ("weight",), w, f"The weight as it is ({w})"),
+            PortRole(
+                "x", ("x",), self.operand, f"Its input ({x}), or the bias's 1, as a signed word"
+            ),
+            PortRole("target", ("target",), FLAG, "1 for the positive class"),
         ]
 
     @property
-    def outputs(self) -> list[Role]:
+    def outputs(self) -> list[PortRole]:
         w = self.design.weight_format
         return [
-            Role("updated", ("updated",), w, f"The weight after a correction ({w})"),
-            Role("overflow", ("overflow",), FLAG, "The sum did not fit a weight", optional=True),
+            PortRole("updated", ("updated",), w, f"The weight after a correction ({w})"),
+            PortRole(
+                "overflow", ("overflow",), FLAG, "The sum did not fit a weight", optional=True
+            ),
         ]
 
     def cases(self) -> Cases:
@@ -69,8 +72,8 @@ class UpdateUnit(Arithmetic):
         if 2 ** (w.bits + x.bits + 1) <= MOST_EXHAUSTIVE:
             every = list(product(small_first(w), small_first(x) + one, (1, 0)))
             return Cases(f"all {len(every):,} cases", every, is_exhaustive=True)
-        inputs = telling_values(x) + one
-        cases: list[Case] = list(product(telling_values(w), inputs, (1, 0)))
+        inputs = corner_values(x) + one
+        cases: list[Case] = list(product(corner_values(w), inputs, (1, 0)))
         mixed = mixed_values(x, (MIXED_CASES, 1), 0, 1)[:, 0].tolist()
         # Choose weights whose sums land on a limit, just inside it and just outside it.
         near_limits = product(inputs + mixed[:40], (w.low, w.high), (-1, 0, 1), (1, 0))
@@ -100,13 +103,15 @@ class UpdateUnit(Arithmetic):
         self, cases: Sequence[Case], seen: Sequence[Answer]
     ) -> tuple[tuple[str, ...], str]:
         observed = [
-            UpdateSeen(weight, x, 2 * target - 1, updated, None if flag is None else bool(flag))
+            UpdateObservation(
+                weight, x, 2 * target - 1, updated, None if flag is None else bool(flag)
+            )
             for (weight, x, target), (updated, flag) in zip(cases, seen, strict=True)
         ]
         return diagnosed(which_slip(Method.of(self.design), observed))
 
 
-class ScoreUnit(Arithmetic):
+class ScoreUnit(ArithmeticBlock):
     """The block that works out the score: the bias plus each weight times its input."""
 
     name, module = "score-unit", "score_unit"
@@ -118,20 +123,20 @@ class ScoreUnit(Arithmetic):
         return int(self.design.no_bias)
 
     @property
-    def inputs(self) -> list[Role]:
+    def inputs(self) -> list[PortRole]:
         w, x, n = self.design.weight_format, self.design.input_format, self.design.features
         weights = tuple(f"weight{j}" for j in range(self._first, n + 1))
         inputs = tuple(f"x{j}" for j in range(1, n + 1))
         about = f"A weight ({w})" if self.design.no_bias else f"A weight ({w}); 0 is the bias"
         return [
-            Role("weights", weights, w, about),
-            Role("inputs", inputs, self.operand, f"An input ({x}), as a signed word"),
+            PortRole("weights", weights, w, about),
+            PortRole("inputs", inputs, self.operand, f"An input ({x}), as a signed word"),
         ]
 
     @property
-    def outputs(self) -> list[Role]:
+    def outputs(self) -> list[PortRole]:
         form = self.design.score_format
-        return [Role("score", ("score",), form, f"The sum ({form})")]
+        return [PortRole("score", ("score",), form, f"The sum ({form})")]
 
     def cases(self) -> Cases:
         w, x, n = self.design.weight_format, self.design.input_format, self.design.features
@@ -177,5 +182,5 @@ class ScoreUnit(Arithmetic):
         self, cases: Sequence[Case], seen: Sequence[Answer]
     ) -> tuple[tuple[str, ...], str]:
         pairs = zip(cases, seen, strict=True)
-        observed = [ScoreSeen(*self._split(case), score) for case, (score,) in pairs]
+        observed = [ScoreObservation(*self._split(case), score) for case, (score,) in pairs]
         return diagnosed(which_slip(Method.of(self.design), observed))

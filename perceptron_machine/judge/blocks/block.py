@@ -11,7 +11,7 @@ from perceptron_hdl.ports import Port
 from perceptron_model.design import Design
 from perceptron_model.formats import Format
 
-from ..designs.verdict import WorkedSolution
+from ..slips.worked_solution import WorkedSolution
 from ..user_rtl.sources import Parameter
 
 MOST_EXHAUSTIVE = 1 << 17
@@ -26,7 +26,7 @@ Answer = tuple[int | None, ...]
 
 
 @dataclass(frozen=True)
-class Role:
+class PortRole:
     """One input or output of a block, which may be several ports, such as all of the weights.
 
     `key` names it in a port map, and `names` are its ports in the module that students are given. A
@@ -56,7 +56,7 @@ class Cases:
 
 
 @dataclass(frozen=True)
-class Block(ABC):
+class BlockSpec(ABC):
     """The description of one kind of block: its ports, its test cases and their right answers.
 
     `absent` holds the keys of the ports that the user's design lacks, and "one" if its input is too
@@ -81,12 +81,12 @@ class Block(ABC):
 
     @property
     @abstractmethod
-    def inputs(self) -> list[Role]:
+    def inputs(self) -> list[PortRole]:
         """The block's inputs, in the order of a test case's values."""
 
     @property
     @abstractmethod
-    def outputs(self) -> list[Role]:
+    def outputs(self) -> list[PortRole]:
         """The block's outputs, in the order of an answer's values."""
 
     @property
@@ -124,7 +124,7 @@ def small_first(form: Format) -> list[int]:
     return sorted(range(form.low, form.high + 1), key=lambda value: (abs(value), value < 0))
 
 
-def telling_values(form: Format) -> list[int]:
+def corner_values(form: Format) -> list[int]:
     """Return the raw values of a format at and beside 0, ±½, ±1 and its two limits."""
     near = (0, form.one // 2, -form.one // 2, form.one, -form.one, form.low, form.high)
     values = {min(max(value + by, form.low), form.high) for value in near for by in (-1, 0, 1)}

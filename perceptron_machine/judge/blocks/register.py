@@ -10,10 +10,19 @@ from itertools import permutations, product
 from perceptron_model.formats import Format
 from perceptron_sim.testbench.corners import mixed_values
 
-from ..designs.verdict import NO_SLIP, WorkedSolution
-from ..designs.wrong_values import FLAG
+from ..designs.verdict import FLAG, NO_SLIP
+from ..slips.worked_solution import WorkedSolution
 from ..user_rtl.sources import Parameter
-from .block import MIXED_CASES, MOST_EXHAUSTIVE, Answer, Block, Case, Cases, Role, small_first
+from .block import (
+    MIXED_CASES,
+    MOST_EXHAUSTIVE,
+    Answer,
+    BlockSpec,
+    Case,
+    Cases,
+    PortRole,
+    small_first,
+)
 
 INDEX = 1
 """A register is judged at this address. It is not 0, so that one which ignores INDEX fails."""
@@ -21,7 +30,7 @@ RIGHT_ORDER = "reset", "load", "correct"
 
 
 @dataclass(frozen=True)
-class Behaviour:
+class RegisterModel:
     """A model of a weight register, right or wrong. The defaults describe the right one.
 
     Of the actions that are requested at a clock, the first in `order` wins. If none is, the
@@ -54,24 +63,24 @@ class Behaviour:
 SLIPS = {
     "priority": (
         "When several are asked for at once, a reset must win, and then a load.",
-        [Behaviour(order) for order in permutations(RIGHT_ORDER)],
+        [RegisterModel(order) for order in permutations(RIGHT_ORDER)],
     ),
     "address-ignored": (
         "A load for another weight is taken too. Compare the address with INDEX.",
-        [Behaviour(any_address=True), Behaviour(index=0)],
+        [RegisterModel(any_address=True), RegisterModel(index=0)],
     ),
     "does-not-hold": (
         "The weight changes at a clock that asks for nothing. It must then keep its value.",
-        [Behaviour(otherwise=action) for action in RIGHT_ORDER],
+        [RegisterModel(otherwise=action) for action in RIGHT_ORDER],
     ),
-    "never-loads": ("A load is never taken.", [Behaviour(("reset", "correct"))]),
-    "never-corrects": ("The updated weight is never taken.", [Behaviour(("reset", "load"))]),
-    "no-reset": ("A reset must clear the weight to 0.", [Behaviour(("load", "correct"))]),
+    "never-loads": ("A load is never taken.", [RegisterModel(("reset", "correct"))]),
+    "never-corrects": ("The updated weight is never taken.", [RegisterModel(("reset", "load"))]),
+    "no-reset": ("A reset must clear the weight to 0.", [RegisterModel(("load", "correct"))]),
 }
 """Each known slip of a register has a lesson for the student, and the models that make it."""
 
 
-class WeightRegister(Block):
+class WeightRegister(BlockSpec):
     """The block that holds one weight, and resets, loads or corrects it at a clock edge."""
 
     name, module = "weight-register", "weight_register"
@@ -86,21 +95,25 @@ class WeightRegister(Block):
         return dict(given)
 
     @property
-    def inputs(self) -> list[Role]:
+    def inputs(self) -> list[PortRole]:
         w, addresses = self.design.weight_format, Format(self.design.index_bits, 0, signed=False)
         return [
-            Role("reset", ("reset",), FLAG, "Clears the weight to 0", optional=True),
-            Role("load", ("load",), FLAG, "A load is requested", optional=True),
-            Role("address", ("address",), addresses, "Which weight the load is for", optional=True),
-            Role("data", ("data",), w, f"The value to load ({w})", optional=True),
-            Role("correct", ("correct",), FLAG, "Take updated, unless it loads", optional=True),
-            Role("updated", ("updated",), w, f"The weight after a correction ({w})", optional=True),
+            PortRole("reset", ("reset",), FLAG, "Clears the weight to 0", optional=True),
+            PortRole("load", ("load",), FLAG, "A load is requested", optional=True),
+            PortRole(
+                "address", ("address",), addresses, "Which weight the load is for", optional=True
+            ),
+            PortRole("data", ("data",), w, f"The value to load ({w})", optional=True),
+            PortRole("correct", ("correct",), FLAG, "Take updated, unless it loads", optional=True),
+            PortRole(
+                "updated", ("updated",), w, f"The weight after a correction ({w})", optional=True
+            ),
         ]
 
     @property
-    def outputs(self) -> list[Role]:
+    def outputs(self) -> list[PortRole]:
         w = self.design.weight_format
-        return [Role("value", ("value",), w, f"The weight ({w})")]
+        return [PortRole("value", ("value",), w, f"The weight ({w})")]
 
     def cases(self) -> Cases:
         """Return the test clocks in pairs: one sets the register, and the next is the test."""
@@ -129,7 +142,7 @@ class WeightRegister(Block):
         return Cases(kind.format(len(tried)), cases, is_exhaustive)
 
     def answers(self, cases: Sequence[Case]) -> list[Answer]:
-        return Behaviour().values(cases, self.index)
+        return RegisterModel().values(cases, self.index)
 
     def working(self, case: Case, before: Answer | None) -> WorkedSolution:
         w = self.design.weight_format
@@ -147,7 +160,7 @@ class WeightRegister(Block):
             "load": "a load for this weight goes before a correction, and takes data",
             "correct": "with no reset and no load for this weight, a correction takes updated",
             "hold": "nothing is asked of this weight, so it keeps its value",
-        }[Behaviour().action(case, self.index)]
+        }[RegisterModel().action(case, self.index)]
         return WorkedSolution(tuple(given), (("rule", rule),))
 
     def diagnose(

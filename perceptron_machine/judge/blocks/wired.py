@@ -12,11 +12,11 @@ from perceptron_model.files import PathLike
 
 from ..port_maps.port_map import PortMap
 from ..port_maps.starter import offering_a_map
-from ..port_maps.wiring import Pin, Watch, Wiring
+from ..port_maps.wiring import InputPins, WatchedSignal, Wiring
 from ..user_rtl.pins import PinBench, PinStep
 from ..user_rtl.toolchain import Toolchain
 from . import Answering, Unanswered
-from .block import Answer, Block, Case, Role
+from .block import Answer, BlockSpec, Case, PortRole
 
 TIED_LOW = "less_one", "weight0"
 """Our own score unit may have these extra inputs. They are held at 0, so that it can be judged."""
@@ -32,7 +32,7 @@ class WiredBlock:
     """
 
     def __init__(
-        self, kind: type[Block], design: Design, toolchain: Toolchain, given: PortMap | None
+        self, kind: type[BlockSpec], design: Design, toolchain: Toolchain, given: PortMap | None
     ) -> None:
         task = kind(design)
         keys = [("clock", "input", "")] if kind.is_clocked else []
@@ -43,21 +43,21 @@ class WiredBlock:
             self._map = _completed(task, toolchain, given)
             self._wire(task, toolchain)
 
-    def _wire(self, task: Block, toolchain: Toolchain) -> None:
+    def _wire(self, task: BlockSpec, toolchain: Toolchain) -> None:
         """Connect each input to the bench's pins, watch each output, and note the absent ports."""
         given, design = self._map, task.design
         self._wiring = wiring = Wiring(toolchain, given)
         absent = {role.key for role in (*task.inputs, *task.outputs) if role.key not in given}
-        self._clock, self._reset = wiring.pin("clock"), Pin()
+        self._clock, self._reset = wiring.pin("clock"), InputPins()
         if not task.is_clocked:
             self._reset = wiring.pin("reset")
-        self._inputs: list[tuple[Pin, Sequence[int] | None]] = []
+        self._inputs: list[tuple[InputPins, Sequence[int] | None]] = []
         for role in task.inputs:
             if role.key == "target":
                 values = given.get("target_values", (0, 1))
                 self._inputs.append((wiring.pin("target", values), values))
             elif role.key in absent:
-                self._inputs.append((Pin(), None))
+                self._inputs.append((InputPins(), None))
             else:  # an input needs room for the bias's 1 only if it is to be given one
                 form = design.input_format if role.key in ("x", "inputs") else role.form
                 pins = wiring.pins(role.key, len(role.names), form)
@@ -99,7 +99,9 @@ class WiredBlock:
         columns = [self._column(role, watch, looks) for role, watch in self._outputs]
         return list(zip(*columns, strict=True))
 
-    def _column(self, role: Role, watch: Watch | None, looks: list[list[str]]) -> list[int | None]:
+    def _column(
+        self, role: PortRole, watch: WatchedSignal | None, looks: list[list[str]]
+    ) -> list[int | None]:
         """Return the value of one output in each test case."""
         if watch is None:
             return [None] * len(looks)
@@ -117,7 +119,7 @@ class WiredBlock:
         return [known[look[watch.number]] for look in looks]
 
 
-def _completed(task: Block, toolchain: Toolchain, given: PortMap | None) -> PortMap:
+def _completed(task: BlockSpec, toolchain: Toolchain, given: PortMap | None) -> PortMap:
     """Return the user's port map, filled in with the usual name of each port that it omits."""
     sources, ports = toolchain.sources, toolchain.ports
     entries = dict(given.entries) if given else {}

@@ -38,56 +38,56 @@ Run = Callable[[Job, Learner], object]
 
 
 @dataclass(frozen=True)
-class Examined:
+class CheckResult:
     """The result of checking a design: its verdict, and the events to replay for a waveform.
 
     `to_replay` leads up to the fault. If there is no fault, it is the run on the data.
     """
 
     verdict: Verdict
-    worth_watching: list[Event]
+    to_replay: list[Event]
 
 
-def examine(dut: Dut, job: Job, name: str, run: Run = train) -> Examined:
+def check_dut(dut: Dut, job: Job, name: str, run: Run = train) -> CheckResult:
     """Check a design under test on the job's data, on corner values, and with idle clocks.
 
     The corners are tried even after a fault, as more of the design's answers tell more slips apart.
     """
     design, start = job.design, job.raw_first_weights()
     # If the weights cannot be loaded, only samples can drive them into the corners.
-    steering = None if dut.loads else steer(design, tuple(start[0].tolist()))
-    exam = DutScoreboard(dut, design, start)
+    stimulus = None if dut.loads else steer(design, tuple(start[0].tolist()))
+    scoreboard = DutScoreboard(dut, design, start)
     checked, is_whole = [], True
     watched: list[Event] = []
     try:
         checked.append(DATA)
-        run(job, exam)
-        watched = list(exam.history)
-        exam.check = CORNERS
+        run(job, scoreboard)
+        watched = list(scoreboard.history)
+        scoreboard.check = CORNERS
         checked.append(CORNERS)
-        hard_cases = steering.corners if steering else _loaded_corners(design)
+        hard_cases = stimulus.corners if stimulus else _loaded_corners(design)
         for corner in hard_cases:
-            _try_corner(exam, corner)
-        if dut.idles and not exam.fault:
-            exam.check, exam.idle = IDLE, IDLE_CLOCKS
+            _try_corner(scoreboard, corner)
+        if dut.idles and not scoreboard.fault:
+            scoreboard.check, scoreboard.idle = IDLE, IDLE_CLOCKS
             checked.append(IDLE)
-            _try_corner(exam, max(hard_cases[:2] if steering else hard_cases, key=_length))
+            _try_corner(scoreboard, max(hard_cases[:2] if stimulus else hard_cases, key=_length))
     except CircuitError as error:
-        exam.stopped_by(error)
+        scoreboard.stopped_by(error)
         is_whole = False
 
     slips, diagnosis = tuple[str, ...](), None
-    if exam.fault and is_whole:
-        slips, diagnosis = diagnosed(find_slip(design, exam.history, dut.shows))
-    elif exam.fault and exam.fault.kind == "value":
+    if scoreboard.fault and is_whole:
+        slips, diagnosis = diagnosed(find_slip(design, scoreboard.history, dut.shows))
+    elif scoreboard.fault and scoreboard.fault.kind == "value":
         diagnosis = "It later stopped answering, so no slip is named."
     planned = [DATA, CORNERS, IDLE] if dut.idles else [DATA, CORNERS]
     not_checked = [after_fault(check) for check in planned if check not in checked]
-    not_checked += _out_of_reach(dut, design, steering)
+    not_checked += _out_of_reach(dut, design, stimulus)
     verdict = Verdict(
-        name, dut.name, exam.fault, slips, diagnosis, tuple(checked), tuple(not_checked)
+        name, dut.name, scoreboard.fault, slips, diagnosis, tuple(checked), tuple(not_checked)
     )
-    return Examined(verdict, exam.up_to_fault if exam.fault else watched)
+    return CheckResult(verdict, scoreboard.up_to_fault if scoreboard.fault else watched)
 
 
 def after_fault(check: str) -> NotChecked:
@@ -105,37 +105,37 @@ def _length(corner: Corner) -> int:
     return len(corner.samples)
 
 
-def _try_corner(exam: DutScoreboard, corner: Corner) -> None:
+def _try_corner(scoreboard: DutScoreboard, corner: Corner) -> None:
     """Run one corner case: load its weights, predict a few samples, learn all, predict again."""
-    order, size = np.arange(len(corner.samples)), exam.batch_size
+    order, size = np.arange(len(corner.samples)), scoreboard.batch_size
     few = order[:MOST_PREDICTED]
-    exam.about = corner.about
-    if exam.idle:
-        exam.about += f", with {exam.idle} idle clocks after each"
-    exam.load(corner.weights)
-    exam.read()
+    scoreboard.about = corner.about
+    if scoreboard.idle:
+        scoreboard.about += f", with {scoreboard.idle} idle clocks after each"
+    scoreboard.load(corner.weights)
+    scoreboard.read()
     for rows, learn in ((few, False), (order, True), (few, False)):
         for first in range(0, len(rows), size):
-            exam.present(corner.samples, rows[first : first + size], learn=learn)
-    exam.read()
-    if exam.design.average:
-        exam.read(sums=True)
+            scoreboard.present(corner.samples, rows[first : first + size], learn=learn)
+    scoreboard.read()
+    if scoreboard.design.average:
+        scoreboard.read(sums=True)
 
 
 def _out_of_reach(
-    dut: Dut, design: Design, steering: DirectedStimulus | None
+    dut: Dut, design: Design, stimulus: DirectedStimulus | None
 ) -> Iterator[NotChecked]:
     """List what could not be checked because the design does not show it or cannot reach it."""
     if hidden := [what for field, what in SHOWN.items() if field not in dut.shows]:
         yield NotChecked(", ".join(hidden), NOT_SHOWN)
     if not dut.predicts:
         yield NotChecked("predicting without learning", "the design always learns")
-    if steering is None:
+    if stimulus is None:
         return
     unloadable = "the weights cannot be loaded"
-    if steering.ties_missed:
+    if stimulus.ties_missed:
         yield NotChecked("a tie for each label", f"{unloadable}, and no samples led to one")
-    if missed := steering.limits_missed:
+    if missed := stimulus.limits_missed:
         ends = [f"w{j} at the {'top' if way > 0 else 'bottom'}" for j, way in missed]
         which = ", ".join(ends[:MOST_NAMED])
         if len(ends) > MOST_NAMED:

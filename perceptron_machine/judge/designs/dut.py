@@ -78,10 +78,10 @@ class LearnerDut(Dut):
         self, samples: Samples, order: Array, *, learn: bool, idle: int = 0
     ) -> list[ObservedStep]:
         answers = self._learner.present(samples, order, learn=learn)
-        return as_seen(answers, answers.predictions)
+        return observed_steps(answers, answers.predictions)
 
 
-def as_seen(
+def observed_steps(
     answers: Answers, predictions: Array | None, before: Sequence[Sequence[int]] | None = None
 ) -> list[ObservedStep]:
     """Turn a learner's answers into one observed step for each sample.

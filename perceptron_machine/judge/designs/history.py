@@ -13,8 +13,8 @@ from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 from perceptron_model.training.models import FixedModel
 
-from ..slips import Finding, Method, SampleSeen, which_slip
-from .dut import Dut, ObservedStep, as_seen
+from ..slips import Method, SampleObservation, SlipFinding, which_slip
+from .dut import Dut, ObservedStep, observed_steps
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Feed:
 Event = Load | Read | Feed
 
 
-def weighed(design: Design, samples: Samples, order: Array) -> list[list[int]]:
+def raw_inputs(design: Design, samples: Samples, order: Array) -> list[list[int]]:
     """Return the raw inputs that the weights multiply, for each sample that `order` indexes.
 
     Behind a plugboard, these are the outputs of the association units.
@@ -62,7 +62,7 @@ def weighed(design: Design, samples: Samples, order: Array) -> list[list[int]]:
     return list(raw.astype(int).tolist())
 
 
-def play_again(events: Sequence[Event], dut: Dut) -> None:
+def replay(events: Sequence[Event], dut: Dut) -> None:
     """Give a design the events of a history again, so that a waveform can be recorded."""
     for event in events:
         if isinstance(event, Load):
@@ -76,7 +76,7 @@ def play_again(events: Sequence[Event], dut: Dut) -> None:
                 dut.present(event.samples, order, learn=event.learn, idle=event.idle)
 
 
-def find_slip(design: Design, events: Sequence[Event], shows: frozenset[str]) -> Finding:
+def find_slip(design: Design, events: Sequence[Event], shows: frozenset[str]) -> SlipFinding:
     """Find the known slips that reproduce everything that a design showed in its history."""
     starts = [number for number, event in enumerate(events) if isinstance(event, Load)]
     episodes = [events[a:b] for a, b in zip(starts, [*starts[1:], len(events)], strict=True)]
@@ -85,7 +85,7 @@ def find_slip(design: Design, events: Sequence[Event], shows: frozenset[str]) ->
     try:
         seen = [sample for episode in episodes for sample in _observations(design, episode, shows)]
     except _Unexplained:
-        return Finding(is_right=False)
+        return SlipFinding(is_right=False)
     return which_slip(Method.of(design), seen)
 
 
@@ -95,7 +95,7 @@ class _Unexplained(Exception):
 
 def _observations(
     design: Design, episode: Sequence[Event], shows: frozenset[str]
-) -> Iterator[SampleSeen]:
+) -> Iterator[SampleObservation]:
     """Turn the events from one load of the weights to the next into an observation per sample."""
     # Each observation is held back as `last`, as a later read may still add its weights.
     load, model, last = episode[0], FixedModel(design), None
@@ -106,14 +106,14 @@ def _observations(
         if isinstance(event, Feed):
             before = model.read().tolist()
             answers = model.present(event.samples, event.order, learn=event.learn)
-            right = as_seen(answers, design.predictions(answers.scores), before)
-            inputs = weighed(design, event.samples, event.order)
+            right = observed_steps(answers, design.predictions(answers.scores), before)
+            inputs = raw_inputs(design, event.samples, event.order)
             targets = event.samples.targets[event.order].tolist()
             for x, target, seen in zip(inputs, targets, event.seen or right, strict=True):
                 if last:
                     yield last
                 shown = {field: getattr(seen, field) for field in shows}
-                last = SampleSeen(x, target, event.learn, None if last else start, **shown)
+                last = SampleObservation(x, target, event.learn, None if last else start, **shown)
         elif isinstance(event, Read) and event.seen and not event.sums:
             known = (last.weights or [None] * len(start)) if last else start
             if any(row not in (None, now) for row, now in zip(known, event.seen, strict=True)):

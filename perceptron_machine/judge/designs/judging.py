@@ -14,16 +14,16 @@ from perceptron_model.training.job import Job
 from perceptron_model.training.passes import train
 from perceptron_sim.tools.pipe import Limits, Timeout
 
-from ..blocks import BLOCKS, examine_block
+from ..blocks import BLOCKS, check_block
 from ..blocks.wired import WiredBlock
 from ..port_maps.mapped import MappedDesign
 from ..port_maps.starter import with_starter_map
 from ..user_rtl import choose_toolchain
 from ..user_rtl.our_ports import UserBench
 from ..user_rtl.toolchain import Toolchain
-from .checks import Run, after_fault, examine
+from .checks import Run, after_fault, check_dut
 from .dut import LearnerDut
-from .history import play_again
+from .history import replay
 from .stalls import STALLS, run_testbench
 from .submission import TOP, Submission
 from .verdict import NO_SLIP, Fault, NotChecked, Verdict
@@ -33,13 +33,13 @@ QUICK = Limits()
 """The default time limits, which suit marking many designs."""
 
 
-class Wave(NamedTuple):
+class WaveformRequest(NamedTuple):
     """A request for a waveform: its file, and whether it is also wanted of a design that passes."""
 
     path: PathLike | None
     if_right: bool = False
 
-    def begins(self, verdict: Verdict, toolchain: Toolchain) -> bool:
+    def is_wanted(self, verdict: Verdict, toolchain: Toolchain) -> bool:
         """Return whether to record the waveform, and restart the time limit for that run."""
         toolchain.timeout.used_seconds = 0
         return self.path is not None and (self.if_right or not verdict.passed)
@@ -75,7 +75,7 @@ def judge(
         return Verdict(submission.name, fault=Fault("build", str(error), PORTS))
     try:
         judging = judge_by_pins if submission.block or submission.ports else _judge_by_our_ports
-        verdict = judging(submission, job, toolchain, Wave(vcd, vcd_if_right), run)
+        verdict = judging(submission, job, toolchain, WaveformRequest(vcd, vcd_if_right), run)
     except (InputError, ToolError, OSError) as error:
         fault = Fault("stopped" if isinstance(error, ToolError) else "build", str(error), PORTS)
         return Verdict(submission.name, toolchain.name, fault)
@@ -86,7 +86,7 @@ def judge(
 
 
 def judge_by_pins(
-    submission: Submission, job: Job, toolchain: Toolchain, wave: Wave, run: Run = train
+    submission: Submission, job: Job, toolchain: Toolchain, wave: WaveformRequest, run: Run = train
 ) -> Verdict:
     """Judge one block, or a design with a port map, by setting its inputs and watching its outputs.
 
@@ -95,31 +95,31 @@ def judge_by_pins(
     if submission.block:
         wired = WiredBlock(BLOCKS[submission.block], job.design, toolchain, submission.ports)
         with wired.running(None) as answer:
-            verdict, worth_watching = examine_block(wired.block, answer, submission.name)
-        if wave.begins(verdict, toolchain):
+            verdict, to_replay = check_block(wired.block, answer, submission.name)
+        if wave.is_wanted(verdict, toolchain):
             with wired.running(wave.path) as answer, suppress(CircuitError):
-                answer(worth_watching)
+                answer(to_replay)
         return replace(verdict, engine=toolchain.name, notes=wired.notes)
     assert submission.ports
     mapped = MappedDesign(job.design, toolchain, submission.ports)
     with mapped.running(None):
-        examined = examine(mapped, job, submission.name, run)
-    verdict = replace(examined.verdict, notes=mapped.notes(examined.verdict.fault))
-    if wave.begins(verdict, toolchain):
+        result = check_dut(mapped, job, submission.name, run)
+    verdict = replace(result.verdict, notes=mapped.notes(result.verdict.fault))
+    if wave.is_wanted(verdict, toolchain):
         with mapped.running(wave.path), suppress(CircuitError):
-            play_again(examined.worth_watching, mapped)
+            replay(result.to_replay, mapped)
     return verdict
 
 
 def _judge_by_our_ports(
-    submission: Submission, job: Job, toolchain: Toolchain, wave: Wave, run: Run
+    submission: Submission, job: Job, toolchain: Toolchain, wave: WaveformRequest, run: Run
 ) -> Verdict:
     """Judge a design that has our own ports: sample by sample, and then with stalls and resets."""
     design = job.design
     _check_ports(submission, design, toolchain)
     with UserBench(design, toolchain) as bench:
-        examined = examine(LearnerDut(bench), job, submission.name, run)
-    verdict = examined.verdict
+        result = check_dut(LearnerDut(bench), job, submission.name, run)
+    verdict = result.verdict
     if verdict.fault:
         verdict = replace(verdict, not_checked=(*verdict.not_checked, after_fault(STALLS)))
     else:
@@ -128,12 +128,12 @@ def _judge_by_our_ports(
         checked = (*verdict.checked, STALLS)
         verdict = replace(verdict, fault=fault, diagnosis=diagnosis, checked=checked)
 
-    if wave.begins(verdict, toolchain):
+    if wave.is_wanted(verdict, toolchain):
         if verdict.fault and verdict.fault.check == STALLS:
             run_testbench(design, toolchain, wave.path)
         else:
             with UserBench(design, toolchain, wave.path) as bench, suppress(CircuitError):
-                play_again(examined.worth_watching, LearnerDut(bench))
+                replay(result.to_replay, LearnerDut(bench))
     return verdict
 
 

@@ -18,10 +18,9 @@ from perceptron_model.training.models import FixedModel
 
 from ..slips.method import Method, labels
 from ..slips.worked_solution import listed, work_sample
-from .dut import Dut, ObservedStep, as_seen
-from .history import Event, Feed, Load, Read, weighed
-from .verdict import Fault
-from .wrong_values import FLAG, Wrong, wrong_value
+from .dut import Dut, ObservedStep, observed_steps
+from .history import Event, Feed, Load, Read, raw_inputs
+from .verdict import FLAG, Fault, WrongValue, wrong_value
 
 DATA = "the run on the data"
 SAMPLES_AFTER_FAULT = 1_000
@@ -47,7 +46,7 @@ class DutScoreboard(Learner):
         self.history: list[Event] = []
         self.fault: Fault | None = None
         self.up_to_fault: list[Event] = []
-        self._model, self._wakes_with = FixedModel(design), reset_value
+        self._model, self._reset_value = FixedModel(design), reset_value
         self._in_step = False  # whether the design is being run, and not only the model
         self._learned = 0  # samples since the last load
         self._after_fault = 0  # samples since the fault
@@ -55,7 +54,7 @@ class DutScoreboard(Learner):
     def load(self, weights: Array) -> None:
         self._model.load(weights)
         self._learned = 0
-        self._in_step = self.dut.loads or np.array_equal(weights, self._wakes_with)
+        self._in_step = self.dut.loads or np.array_equal(weights, self._reset_value)
         if self._in_step:
             self.history.append(Load(weights))
             self.dut.load(weights)
@@ -73,7 +72,9 @@ class DutScoreboard(Learner):
             if differs.any():
                 unit, j = np.argwhere(differs)[0]
                 field = self._of_unit(f"the sum of w{j}" if sums else f"w{j}", unit)
-                wrong = Wrong(field, seen[unit][j], int(right[unit, j]), self.design.weight_format)
+                wrong = WrongValue(
+                    field, seen[unit][j], int(right[unit, j]), self.design.weight_format
+                )
                 place = f"{self._corner}when read after {self._learned:,} samples"
                 self._found(wrong_value(self.check, place, wrong))
         return right
@@ -87,7 +88,7 @@ class DutScoreboard(Learner):
         if self.check == DATA and self._after_fault > SAMPLES_AFTER_FAULT:
             self._in_step = False
         if self._in_step and (learn or self.dut.predicts):
-            right = as_seen(answers, self.design.predictions(answers.scores), before)
+            right = observed_steps(answers, self.design.predictions(answers.scores), before)
             self._feed(Feed(samples, order, learn, self.idle), before, right)
         if learn:
             self._learned += len(order)
@@ -137,7 +138,7 @@ class DutScoreboard(Learner):
                 self.up_to_fault[-1] = replace(feed, order=feed.order[: row + 1])
                 return
 
-    def _difference(self, seen: ObservedStep, right: ObservedStep) -> tuple[int, Wrong] | None:
+    def _difference(self, seen: ObservedStep, right: ObservedStep) -> tuple[int, WrongValue] | None:
         """Return the response unit and the first wrong value of one step, or None if all is right.
 
         The score is compared first and the weights last, so that a cause is blamed before its
@@ -154,19 +155,19 @@ class DutScoreboard(Learner):
         ):
             for unit, (a, b) in enumerate(zip(shown or (), wanted or (), strict=False)):
                 if a != b:
-                    return unit, Wrong(field, int(a), int(b), form)
+                    return unit, WrongValue(field, int(a), int(b), form)
         for unit, rows in enumerate(zip(seen.weights or (), right.weights or (), strict=False)):
             for j, (a, b) in enumerate(zip(rows[0] or (), rows[1] or (), strict=False)):
                 if a != b:
-                    return unit, Wrong(f"w{j}", a, b, design.weight_format)
+                    return unit, WrongValue(f"w{j}", a, b, design.weight_format)
         return None
 
     def _explained(
-        self, feed: Feed, row: int, weights: list[int], unit: int, wrong: Wrong
+        self, feed: Feed, row: int, weights: list[int], unit: int, wrong: WrongValue
     ) -> Fault:
         """Describe a wrong value as a fault, with its place and the right value worked out."""
         design, samples, index = self.design, feed.samples, feed.order[row]
-        (x,), target = weighed(design, samples, feed.order[[row]]), int(samples.targets[index])
+        (x,), target = raw_inputs(design, samples, feed.order[[row]]), int(samples.targets[index])
         right = Method.of(design)
         if self.about:
             inputs = design.input_format.quantize(samples.x[index]).tolist()

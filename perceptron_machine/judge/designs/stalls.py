@@ -25,9 +25,8 @@ from perceptron_sim.testbench.full_vectors import FullVectors
 from ..slips.method import Method, labels
 from ..slips.worked_solution import work_sample
 from ..user_rtl.toolchain import Toolchain
-from .history import weighed
-from .verdict import Fault
-from .wrong_values import FLAG, Wrong, wrong_value
+from .history import raw_inputs
+from .verdict import FLAG, Fault, WrongValue, wrong_value
 
 STALLS = "stalls and resets"
 STEPS_PER_ANSWER = 16
@@ -103,10 +102,10 @@ def _explained(
     circuit, model = (form.nearest(Fraction(value)) for value in values)
     if address:
         field = f"the weight at address {address}"
-        return wrong_value(STALLS, place, Wrong(field, circuit, model, form))
+        return wrong_value(STALLS, place, WrongValue(field, circuit, model, form))
     weights, samples, index, learn = vectors.met[int(result) - 1]
-    (x,), k = weighed(design, samples, np.array([index])), int(unit or 0)
+    (x,), k = raw_inputs(design, samples, np.array([index])), int(unit or 0)
     y = labels(int(samples.targets[index]), design.responses)[k]
     worked = "class" if field == "prediction" and design.responses > 1 else field
     working = work_sample(Method.of(design), weights[k].tolist(), x, y, worked, learn=learn)
-    return wrong_value(STALLS, place, Wrong(field, circuit, model, form), working)
+    return wrong_value(STALLS, place, WrongValue(field, circuit, model, form), working)

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from perceptron_model.errors import CircuitError, InputError, PerceptronError, ToolError
+from perceptron_model.formats import Format, signed_bits
 from perceptron_sim.cosim.scoreboard import Mismatch
 
-from ..slips import Finding
-from ..slips.worked_solution import WorkedSolution as WorkedSolution
+from ..slips import SlipFinding
+from ..slips.worked_solution import WorkedSolution
 
 Kind = Literal["value", "behaviour", "build", "stopped"]
 """The kinds of fault.
@@ -21,6 +22,9 @@ Kind = Literal["value", "behaviour", "build", "stopped"]
 `value` is a wrong value. `behaviour` is unknown bits, a hang or a broken handshake. `build` is
 files or ports that cannot be used. `stopped` is a compiler or a simulator that was stopped.
 """
+
+FLAG = Format(1, 0, signed=False)
+"""The format of a signal of one bit."""
 
 
 @dataclass(frozen=True)
@@ -117,9 +121,51 @@ class Verdict:
         }
 
 
-NO_SLIP = str(Finding(is_right=False))
+NO_SLIP = str(SlipFinding(is_right=False))
 
 
-def diagnosed(finding: Finding) -> tuple[tuple[str, ...], str]:
+def diagnosed(finding: SlipFinding) -> tuple[tuple[str, ...], str]:
     """Return the `slips` and the `diagnosis` for a design that is known to be wrong."""
     return tuple(finding.names), str(finding) if finding.fitting else NO_SLIP
+
+
+class WrongValue(NamedTuple):
+    """A value in which a circuit differs from the model: its name, both raw values and format."""
+
+    field: str
+    circuit: int
+    model: int
+    form: Format
+
+
+def wrong_value(
+    check: str, place: str, wrong: WrongValue, working: WorkedSolution | None = None
+) -> Fault:
+    """Make the fault that reports a wrong value, with both values in real units and in bits."""
+    form, values = wrong.form, (wrong.circuit, wrong.model)
+    circuit, model = map(form.text, values)
+    # A wrong value may not fit the format, so the bits that are shown may be more.
+    needed = signed_bits(*values)
+    if not form.signed and min(values) >= 0:
+        needed -= 1
+    bits = max(form.bits, needed)
+    message = str(Mismatch(place, wrong.field, circuit, model))
+    circuit_bits, model_bits = (_binary(raw, bits, form.fraction_bits) for raw in values)
+    return Fault(
+        "value",
+        message,
+        check,
+        place,
+        wrong.field,
+        circuit,
+        model,
+        circuit_bits,
+        model_bits,
+        working,
+    )
+
+
+def _binary(raw: int, bits: int, fraction_bits: int) -> str:
+    """Write a raw value in two's complement, with a binary point before its fraction bits."""
+    digits = f"{raw % 2**bits:0{bits}b}"
+    return f"{digits[:-fraction_bits]}.{digits[-fraction_bits:]}" if fraction_bits else digits

@@ -18,7 +18,7 @@ from ..user_rtl.pins import PinBench, PinStep
 from ..user_rtl.toolchain import Toolchain
 from .port_map import PortMap
 from .starter import offering_a_map
-from .wiring import Watch, Wiring
+from .wiring import WatchedSignal, Wiring
 
 RESULTS = "score", "prediction", "corrected", "overflow"
 NEEDS = {
@@ -98,7 +98,7 @@ class MappedDesign(Dut):
         words = 1 if given.get("serial") else design.inputs
         self._inputs = wiring.pins("inputs", words, design.input_format)
         self._watch = {key: wiring.watch(key) for key in (*RESULTS, "ready", "done")}
-        self._weights: list[Watch] = []
+        self._weights: list[WatchedSignal] = []
         if "weights" in given:
             self._weights = wiring.watches("weights", self._count("weights"))
         if "load" in given:

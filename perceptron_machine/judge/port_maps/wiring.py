@@ -18,7 +18,7 @@ from perceptron_model.formats import Format, signed_bits, to_signed
 
 from ..user_rtl.pins import PinBench
 from ..user_rtl.sources import IDENTIFIER
-from ..user_rtl.toolchain import Drive, FoundPort, NoSuchSignal, Toolchain
+from ..user_rtl.toolchain import DrivenPort, FoundPort, NoSuchSignal, Toolchain
 from .port_map import PortMap
 
 _PART = rf"{IDENTIFIER}(\[-?\d+\])*"
@@ -26,7 +26,7 @@ _PATH = re.compile(rf"{_PART}(\.{_PART})*(\[-?\d+:-?\d+\])?")
 FORMATS = "Give the formats that it was written for."
 
 
-class Pin(NamedTuple):
+class InputPins(NamedTuple):
     """The range of bits, in the bench's word of pins, that drives one input of the design.
 
     A range of no bits stands for an input that the design does not have.
@@ -44,7 +44,7 @@ class Pin(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Watch:
+class WatchedSignal:
     """A signal whose value the bench prints. `number` is its place in the printout.
 
     A packed bus is cut into equal `parts`, and this is then word number `part`, counted from the
@@ -90,27 +90,27 @@ class Wiring:
 
     def __init__(self, toolchain: Toolchain, port_map: PortMap) -> None:
         self._toolchain, self._map, self._ports = toolchain, port_map, toolchain.ports
-        self._drives: dict[tuple[str, int | None], Drive] = {}
+        self._drives: dict[tuple[str, int | None], DrivenPort] = {}
         self._watched: list[str] = []
         self._taken: dict[str, int] = {}
         self.constants = 0
         for name, value in port_map.get("constants", {}).items():
             pin = self._pin("constants", name)
-            self._hold(pin, "constants", name, [int(value)])
+            self._check_room(pin, "constants", name, [int(value)])
             self.constants |= pin.put(int(value))
 
-    def pin(self, key: str, values: Sequence[int] = (0, 1)) -> Pin:
+    def pin(self, key: str, values: Sequence[int] = (0, 1)) -> InputPins:
         """Connect the input that a key of the port map names.
 
         It must be wide enough for the `values`.
         """
         if key not in self._map:
-            return Pin()
+            return InputPins()
         pin = self._pin(key, self._map.get(key))
-        self._hold(pin, key, self._map.get(key), values)
+        self._check_room(pin, key, self._map.get(key), values)
         return pin
 
-    def pins(self, key: str, count: int, form: Format) -> list[Pin]:
+    def pins(self, key: str, count: int, form: Format) -> list[InputPins]:
         """Connect `count` input words, which a key names one by one or as a single packed bus."""
         names = self._names(key, count)
         pins = [self._pin(key, name) for name in names]
@@ -119,28 +119,31 @@ class Wiring:
             each = bits // count
             if bits % count:
                 raise self._map.error(f"{names[0]} has {bits} bits, which are not {count} words.")
-            pins = [Pin(low + place * each, each, inverted) for place in self._places(count)]
+            pins = [InputPins(low + place * each, each, inverted) for place in self._places(count)]
         for pin, name in zip(pins, names * count, strict=False):
             if pin.bits < form.bits:
                 raise self._map.error(_too_narrow(name, pin.bits, form))
         return pins
 
-    def watch(self, key: str) -> Watch | None:
+    def watch(self, key: str) -> WatchedSignal | None:
         """Watch the signal that a key of the port map names.
 
         Return None if the map lacks the key.
         """
         return self._watch(key, self._map.get(key)) if key in self._map else None
 
-    def watches(self, key: str, count: int) -> list[Watch]:
+    def watches(self, key: str, count: int) -> list[WatchedSignal]:
         """Watch `count` words, which a key names one by one or as a single packed bus."""
         watches = [self._watch(key, name) for name in self._names(key, count)]
         if len(watches) == count:
             return watches
         name, number, inverted = watches[0].name, watches[0].number, watches[0].inverted
-        return [Watch(name, number, inverted, count - 1 - at, count) for at in self._places(count)]
+        return [
+            WatchedSignal(name, number, inverted, count - 1 - at, count)
+            for at in self._places(count)
+        ]
 
-    def check_width(self, watch: Watch, look: Sequence[str], form: Format) -> str | None:
+    def check_width(self, watch: WatchedSignal, look: Sequence[str], form: Format) -> str | None:
         """Refuse a signal that is too narrow for its format.
 
         Return a note if it is wider, or None.
@@ -166,7 +169,7 @@ class Wiring:
                     f"nothing drives {what}. Give it to a key, or a value under [constants]."
                 )
 
-    def open(self, clock: Pin, vcd: PathLike | None) -> PinBench:
+    def open(self, clock: InputPins, vcd: PathLike | None) -> PinBench:
         """Compile the design under the bench, and start the simulator."""
         drives, mask = list(self._drives.values()), clock._replace(inverted=False).put(1)
         try:
@@ -210,13 +213,13 @@ class Wiring:
             raise self._map.error(f"{key} has {text!r}, which is not the name of a signal.")
         return self._toolchain.spelt(name), inverted
 
-    def _watch(self, key: str, text: str) -> Watch:
+    def _watch(self, key: str, text: str) -> WatchedSignal:
         name, inverted = self._parse(key, text)
         if name not in self._watched:
             self._watched.append(name)
-        return Watch(name, self._watched.index(name), inverted)
+        return WatchedSignal(name, self._watched.index(name), inverted)
 
-    def _pin(self, key: str, text: str) -> Pin:
+    def _pin(self, key: str, text: str) -> InputPins:
         """Give bench pins to the input that `text` names: a port, an array's word or some bits."""
         name, inverted = self._parse(key, text)
         port, selects = self._input(key, name), re.findall(r"\[(-?\d+)(?::(-?\d+))?\]", name)
@@ -230,9 +233,9 @@ class Wiring:
         if len(selects) > 1 or min(ends) < low or max(ends) > high:
             raise self._map.error(f"{name} is not in {port.name}[{port.left}:{port.right}].")
         used = sum(drive.port.bits for drive in self._drives.values())
-        drive = self._drives.setdefault((port.name, element), Drive(port, element, used))
+        drive = self._drives.setdefault((port.name, element), DrivenPort(port, element, used))
         offsets = [abs(end - port.right) for end in ends]
-        pin = Pin(drive.low + min(offsets), max(offsets) - min(offsets) + 1, inverted)
+        pin = InputPins(drive.low + min(offsets), max(offsets) - min(offsets) + 1, inverted)
 
         mask = pin._replace(inverted=False).put(-1)
         # A load and a sample never come in the same clock, so the two may share a port.
@@ -254,7 +257,7 @@ class Wiring:
             )
         return inputs[base]
 
-    def _hold(self, pin: Pin, key: str, name: str, values: Sequence[int]) -> None:
+    def _check_room(self, pin: InputPins, key: str, name: str, values: Sequence[int]) -> None:
         """Refuse an input that is too narrow for the values which it must take."""
         low, high = min(values), max(values)
         if pin.bits < (signed_bits(low, high) if low < 0 else high.bit_length()):

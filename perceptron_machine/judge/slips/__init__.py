@@ -15,19 +15,26 @@ from dataclasses import dataclass
 
 from . import of_bits, of_rule
 from .method import Method, Step
-from .observations import Observation, Same, SampleSeen, ScoreSeen, UpdateSeen, reproduces
+from .observations import (
+    Observation,
+    Same,
+    SampleObservation,
+    ScoreObservation,
+    UpdateObservation,
+    reproduces,
+)
 from .of_rule import Slip
 
 __all__ = [
     "CATALOGUE",
-    "Finding",
     "Method",
     "Observation",
-    "SampleSeen",
-    "ScoreSeen",
+    "SampleObservation",
+    "ScoreObservation",
     "Slip",
+    "SlipFinding",
     "Step",
-    "UpdateSeen",
+    "UpdateObservation",
     "reproduces",
     "variants",
     "which_slip",
@@ -67,7 +74,7 @@ CATALOGUE: tuple[type[Slip], ...] = (
 
 
 @dataclass(frozen=True)
-class Finding:
+class SlipFinding:
     """The result of a search for slips. As text, it is the diagnosis that a student reads.
 
     `fitting` holds every variant of a slip that reproduces all that was seen. It is empty if
@@ -109,9 +116,9 @@ def variants(right: Method) -> Iterator[Slip]:
 
 def which_slip(
     right: Method, observations: Sequence[Observation], same: Same = operator.eq
-) -> Finding:
+) -> SlipFinding:
     """Find the known slips that reproduce every observation of someone's perceptron."""
     if reproduces(right, observations, same):
-        return Finding(is_right=True)
+        return SlipFinding(is_right=True)
     fitting = (slip for slip in variants(right) if reproduces(slip, observations, same))
-    return Finding(is_right=False, fitting=tuple(fitting))
+    return SlipFinding(is_right=False, fitting=tuple(fitting))

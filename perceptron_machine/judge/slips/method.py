@@ -82,9 +82,7 @@ class Method:
         return self.arithmetic.input_format.one if self.is_fixed_point else 1
 
     def one_in(self, field: str) -> int:
-        """Return the number that means 1 in an input "x", a weight "w" or the
-        "score".
-        """
+        """Return the number that means 1 in a field: an input "x", a weight "w" or a "score"."""
         weight: int = self.arithmetic.weight_format.one if self.is_fixed_point else 1
         return {"x": self.one, "w": weight, "score": self.one * weight}[field]
 

@@ -17,7 +17,7 @@ Same = Callable[[Any, Number], bool]
 
 
 @dataclass(frozen=True)
-class SampleSeen:
+class SampleObservation:
     """A sample that a whole perceptron was given, and its answer, in the fields of `Step`.
 
     `before` holds the weights before the sample, where a reset or a load makes them known. The
@@ -41,7 +41,7 @@ class SampleSeen:
 
 
 @dataclass(frozen=True)
-class ScoreSeen:
+class ScoreObservation:
     """The weights and inputs that a score unit was given, and the score that it answered."""
 
     weights: Row
@@ -50,7 +50,7 @@ class ScoreSeen:
 
 
 @dataclass(frozen=True)
-class UpdateSeen:
+class UpdateObservation:
     """The weight, input and label (±1) that an update unit was given, and its answer."""
 
     weight: Number
@@ -60,7 +60,7 @@ class UpdateSeen:
     overflow: bool | None = None
 
 
-Observation = SampleSeen | ScoreSeen | UpdateSeen
+Observation = SampleObservation | ScoreObservation | UpdateObservation
 
 
 def reproduces(
@@ -70,9 +70,9 @@ def reproduces(
     weights: Sequence[Row] = ()
     earlier = None
     for seen in observations:
-        if isinstance(seen, ScoreSeen):
+        if isinstance(seen, ScoreObservation):
             fits = _agrees(seen.score, method.score(seen.weights, seen.x), same)
-        elif isinstance(seen, UpdateSeen):
+        elif isinstance(seen, UpdateObservation):
             worked = method.update(seen.weight, seen.x, seen.y)
             fits = _agrees([seen.updated, seen.overflow], list(worked), same)
         else:

@@ -25,7 +25,7 @@ from .numerals import (
     number_in,
     score_grid,
 )
-from .table import Table
+from .table import TraceTable
 from .text import TraceText
 
 Line = tuple[int, list[str]]
@@ -45,7 +45,7 @@ class BareOptions:
     radix: int | None = None
 
 
-class BareTable(Table, ABC):
+class BareTable(TraceTable, ABC):
     """A user's table, whose numbers may be in real units, or raw words in any radix.
 
     All of its lines are kept, as only a whole column shows its radix and its digits. `stated` is

@@ -16,11 +16,11 @@ from perceptron_model.formats import Format
 from .bare import BareTable
 from .closeness import Closeness
 from .result import NotCompared, TraceDiff, TraceDifference, value_text
-from .table import Table
+from .table import TraceTable
 from .waves import Wave
 
 
-class Signals(NamedTuple):
+class VcdOptions(NamedTuple):
     """The options that say how to read a VCD: its clock, its weight signals and their format."""
 
     clock: str
@@ -28,7 +28,7 @@ class Signals(NamedTuple):
     form: Format | None
 
 
-class Change(NamedTuple):
+class WeightChange(NamedTuple):
     """The values of all the weights at one place in a trace, after `number` corrections."""
 
     weights: tuple[Decimal | None, ...]
@@ -37,15 +37,15 @@ class Change(NamedTuple):
     marks: dict[str, int] | None = None
 
 
-Mismatch = tuple[Change | None, Change | None]
+UnequalPair = tuple[WeightChange | None, WeightChange | None]
 """The key's weights and the other trace's where they first differ. None means that it has ended."""
 
 
 def diff_by_changes(
-    a: Table | Wave, b: Table | Wave, signals: Signals, closeness: Closeness
+    a: TraceTable | Wave, b: TraceTable | Wave, signals: VcdOptions, closeness: Closeness
 ) -> TraceDiff:
     """Compare two traces by the values that their weights take, one change after another."""
-    swap = _authority(b) > _authority(a)
+    swap = _rank_as_key(b) > _rank_as_key(a)
     key, other = (b, a) if swap else (a, b)
     (names, wanted), (others, got) = (_changes(side, key, signals) for side in (key, other))
     if len(names) != len(others):
@@ -54,7 +54,7 @@ def diff_by_changes(
             "samples to go by, diff needs them all, bias first. `weights` names a VCD's."
         )
 
-    def unequal(of_other: Change, of_key: Change) -> set[int]:
+    def unequal(of_other: WeightChange, of_key: WeightChange) -> set[int]:
         """Return the indices of the weights that differ between a change of each trace."""
         x, y = (of_other, of_key) if swap else (of_key, of_other)
         return {j for j, w in enumerate(names) if closeness.apart(w, x.weights[j], y.weights[j])}
@@ -92,7 +92,7 @@ def diff_by_changes(
     return TraceDiff((a.name, b.name), ("weights",), agreed, found, not_compared=left_out)
 
 
-def _authority(source: Table | Wave) -> int:
+def _rank_as_key(source: TraceTable | Wave) -> int:
     """Rank a trace as an answer key: one of ours is best, then a user's table, then a waveform."""
     if isinstance(source, Wave):
         return 0
@@ -100,8 +100,8 @@ def _authority(source: Table | Wave) -> int:
 
 
 def _changes(
-    source: Table | Wave, key: Table | Wave, signals: Signals
-) -> tuple[list[str], Iterator[Change]]:
+    source: TraceTable | Wave, key: TraceTable | Wave, signals: VcdOptions
+) -> tuple[list[str], Iterator[WeightChange]]:
     """Return a trace's weights: their names, and their values at the start and each change."""
     if isinstance(source, Wave):
         names = list(signals.weights or source.weight_names())
@@ -109,7 +109,7 @@ def _changes(
             source.need(name, "`weights`")
         form = signals.form or source.weight_format or key.weight_format
         states = source.states(signals.clock, names, form)
-        return names, (Change(s.weights, f"time {s.time}", k) for k, s in enumerate(states))
+        return names, (WeightChange(s.weights, f"time {s.time}", k) for k, s in enumerate(states))
     settings = _table_with_settings(source, key)
     units = range(1, min(settings.count("response-units", 1), MAX_RESPONSES) + 1)
     indices = sorted(source.weights)
@@ -120,19 +120,25 @@ def _changes(
     return names, _table_changes(source, {unit: settings.start(unit) for unit in units})
 
 
-def _table_with_settings(table: Table, key: Table | Wave) -> Table:
+def _table_with_settings(table: TraceTable, key: TraceTable | Wave) -> TraceTable:
     """Choose the table whose comments give the start weights and the response units of `table`.
 
     A user's table takes the key's, unless it states its own start, or shows a start of zeros.
     """
-    if not isinstance(table, BareTable) or not isinstance(key, Table) or "init" in table.settings:
+    if (
+        not isinstance(table, BareTable)
+        or not isinstance(key, TraceTable)
+        or "init" in table.settings
+    ):
         return table
     first = next(iter(table), None)
     starts_at_zero = "init" in key.settings and first and not any(first.weights.values())
     return table if starts_at_zero or table.weights.keys() != key.weights.keys() else key
 
 
-def _table_changes(table: Table, state: dict[int, dict[int, Decimal]]) -> Iterator[Change]:
+def _table_changes(
+    table: TraceTable, state: dict[int, dict[int, Decimal]]
+) -> Iterator[WeightChange]:
     """Yield a table's weights at the start, and after each sample that has a row.
 
     `state` holds each unit's start weights. The units that one sample corrects change together.
@@ -142,7 +148,7 @@ def _table_changes(table: Table, state: dict[int, dict[int, Decimal]]) -> Iterat
     def weights() -> tuple[Decimal, ...]:
         return tuple(of_unit[j] for of_unit in state.values() for j in indices)
 
-    change, last, count = Change(weights(), "its start"), None, 0
+    change, last, count = WeightChange(weights(), "its start"), None, 0
     for row in table.rows():
         unit, place = row.marks.get("unit", 1), (row.marks.get("pass"), row.marks.get("sample"))
         if unit not in state:
@@ -152,22 +158,22 @@ def _table_changes(table: Table, state: dict[int, dict[int, Decimal]]) -> Iterat
             yield change
         count += bool(row.marks.get("corrected", table.is_ours or row.weights != state[unit]))
         state[unit] = row.weights
-        change, last = Change(weights(), f"line {row.line}", count, row.marks), (place, unit)
+        change, last = WeightChange(weights(), f"line {row.line}", count, row.marks), (place, unit)
     yield change
 
 
 def _follow(
-    wanted: Iterable[Change],
-    got: Iterator[Change],
+    wanted: Iterable[WeightChange],
+    got: Iterator[WeightChange],
     width: int,
-    unequal: Callable[[Change, Change], set[int]],
-) -> tuple[int, Mismatch | None]:
+    unequal: Callable[[WeightChange, WeightChange], set[int]],
+) -> tuple[int, UnequalPair | None]:
     """Match a trace's changes of weights to the key's, and find where they first differ.
 
     Return the number of corrections that agree, and the pair that does not, or None. A design may
     update one weight at a time, so between two of the key's changes each weight may be old or new.
     """
-    old = now = Change((Decimal(0),) * width, "its start")
+    old = now = WeightChange((Decimal(0),) * width, "its start")
     agreed = 0
     for new in wanted:
         partial = None

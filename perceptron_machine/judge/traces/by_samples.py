@@ -13,14 +13,14 @@ from .closeness import Closeness
 from .header import PLACES
 from .numerals import exact
 from .result import NotCompared, TraceDiff, TraceDifference, value_text
-from .table import MOST_COUNT, Row, Table
+from .table import MOST_COUNT, Row, TraceTable
 
 OTHER_ARITHMETIC = "the two differ in arithmetic"
 
 
-def diff_by_samples(a: Table, b: Table, closeness: Closeness) -> TraceDiff:
+def diff_by_samples(a: TraceTable, b: TraceTable, closeness: Closeness) -> TraceDiff:
     """Compare two tables that both have a column `sample`, and return their first difference."""
-    comparison = _Comparison(a, b, closeness)
+    comparison = _RowComparison(a, b, closeness)
     found = comparison.first_difference()
     for side in comparison.sides:  # read to the end, so that a file that is cut short is refused
         for _ in side.rows:
@@ -45,7 +45,7 @@ def diff_by_samples(a: Table, b: Table, closeness: Closeness) -> TraceDiff:
     return TraceDiff(names, tuple(compared), agreed, found, drift, tuple(notes), left_out)
 
 
-def same_arithmetic(a: Table, b: Table) -> bool:
+def same_arithmetic(a: TraceTable, b: TraceTable) -> bool:
     """Return whether two tables use the same arithmetic, so that their values must be equal.
 
     A user's table is taken to use the other's arithmetic, unless it has raw words and the other
@@ -58,14 +58,14 @@ def same_arithmetic(a: Table, b: Table) -> bool:
     return not ((a.raw_format or b.raw_format) and (a.is_float or b.is_float))
 
 
-class _Side:
+class _Cursor:
     """A position in one of the two tables being compared. `row` is the current row, or None.
 
     `latest` holds each unit's last row. `states_corrections` is whether the table says which rows
     are corrections, so that this need not be told from its weights.
     """
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: TraceTable) -> None:
         self.table, self.rows = table, table.rows()
         self.row = next(self.rows, None)
         self.latest: dict[int, Row] = {}
@@ -80,15 +80,15 @@ class _Side:
         self.latest[unit], self.row = self.row, next(self.rows, None)
 
 
-class _Comparison:
+class _RowComparison:
     """A walk through two tables together, row by row, to their first difference.
 
     `key` is the answer key, whose settings hold for both. `same_values` is whether the weights and
     scores must agree. `marks` names the labels and flags that must.
     """
 
-    def __init__(self, a: Table, b: Table, closeness: Closeness) -> None:
-        self.sides, self.closeness = (_Side(a), _Side(b)), closeness
+    def __init__(self, a: TraceTable, b: TraceTable, closeness: Closeness) -> None:
+        self.sides, self.closeness = (_Cursor(a), _Cursor(b)), closeness
         self.key = b if b.is_ours and not a.is_ours else a
         self.order = self.key.settings.get("order")
         self.agreed, self.drift = 0, Decimal(0)
@@ -144,18 +144,18 @@ class _Comparison:
         direction = -1 if self.order == "reversed" else 1
         return [row.marks[c] * (direction if c == "sample" else 1) for c in self.places]
 
-    def _other(self, side: _Side) -> _Side:
+    def _other(self, side: _Cursor) -> _Cursor:
         first, second = self.sides
         return second if side is first else first
 
-    def _corrects(self, side: _Side) -> bool:
+    def _corrects(self, side: _Cursor) -> bool:
         """Return whether a table's current row is a correction, by its flag or its weights."""
         assert side.row
         if side.states_corrections:
             return bool(side.row.marks.get("corrected", 1))
         return self._moves(side)
 
-    def _moves(self, side: _Side) -> bool:
+    def _moves(self, side: _Cursor) -> bool:
         """Return whether a table's current row changes the weights."""
         row, table = side.row, side.table
         assert row
@@ -167,7 +167,7 @@ class _Comparison:
         first = Row(0, {}, None, start)
         return bool(self._unequal_weight(*self._in_order(side, row, first)))
 
-    def _may_hide_a_correction(self, uncorrected: _Side, x: Row, y: Row) -> bool:
+    def _may_hide_a_correction(self, uncorrected: _Cursor, x: Row, y: Row) -> bool:
         """Return whether a row whose weights did not change may be a correction all the same.
 
         A correction leaves no trace if it saturates, or if it is finer than the digits written.
@@ -176,7 +176,7 @@ class _Comparison:
             return False
         return not self._unequal_weight(x, y) or not self._moves(self._other(uncorrected))
 
-    def _in_order(self, side: _Side, own: Row, other: Row) -> tuple[Row, Row]:
+    def _in_order(self, side: _Cursor, own: Row, other: Row) -> tuple[Row, Row]:
         """Return a row of `side` and a row of the other table, with the first table's first."""
         return (own, other) if side is self.sides[0] else (other, own)
 
@@ -232,7 +232,7 @@ class _Comparison:
             side.last_correction = side.row if corrected else side.last_correction
             side.advance(unit)
 
-    def _check_uncorrected(self, side: _Side) -> TraceDifference | None:
+    def _check_uncorrected(self, side: _Cursor) -> TraceDifference | None:
         """Check that a row which only one table has shows the other's weights at that point."""
         other, row = self._other(side), side.row
         assert row
@@ -293,7 +293,7 @@ class _Comparison:
             for column, reason in reasons.items():
                 yield NotCompared(side.table.name, column, reason)
 
-    def _without_a_row(self, side: _Side, other: Table) -> dict[str, str]:
+    def _without_a_row(self, side: _Cursor, other: TraceTable) -> dict[str, str]:
         """Return the columns not checked in rows that the other table lacks, with reasons."""
         if side.last_unmatched is None:
             return {}
@@ -306,7 +306,7 @@ class _Comparison:
             reasons["weights"] = f"before the first correction, as {other.name} gives no start"
         return reasons
 
-    def _without_a_column(self, table: Table, other: Table) -> dict[str, str]:
+    def _without_a_column(self, table: TraceTable, other: TraceTable) -> dict[str, str]:
         """Return the columns of a table that the other table lacks, with that reason."""
         columns = [f"w{j}" for j in sorted(table.weights.keys() - other.weights.keys())]
         if not table.is_ours:

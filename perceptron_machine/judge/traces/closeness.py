@@ -10,14 +10,14 @@ from perceptron_model.formats import Format
 
 from .bare import BareTable
 from .numerals import number_in, score_grid
-from .table import Table
+from .table import TraceTable
 from .waves import Wave
 
 FLOAT_NOISE = Fraction(1, 10**12)
 """Two right programs that add in another order differ by less than this share of their values."""
 
 
-class Digits:
+class Precision:
     """The precision to which a table's weights, or its scores, are written.
 
     They count as exact if all are whole numbers, or if all lie on the `grid` of the other trace's
@@ -50,24 +50,24 @@ def _is_whole(value: Decimal) -> bool:
     return _last_place(value) == 0 or (_last_place(value) > 0 and len(value.as_tuple().digits) == 1)
 
 
-def _digits(source: Table | Wave, other: Table | Wave, *, score: bool) -> Digits:
+def _digits(source: TraceTable | Wave, other: TraceTable | Wave, *, score: bool) -> Precision:
     """Return the precision of a trace's weights or scores.
 
     Only a user's decimals can be rounded.
     """
     if not isinstance(source, BareTable) or source.raw_format:
-        return Digits(set(), None)
+        return Precision(set(), None)
     grid = other.weight_format
     if not score:
-        return Digits(source.written(source.weights.values()), grid)
-    inputs = other.format("input-format") if isinstance(other, Table) else None
+        return Precision(source.written(source.weights.values()), grid)
+    inputs = other.format("input-format") if isinstance(other, TraceTable) else None
     grid = score_grid(grid, inputs) if grid and inputs else None
-    return Digits(source.written(k for c, k in source.columns.items() if c == "score"), grid)
+    return Precision(source.written(k for c, k in source.columns.items() if c == "score"), grid)
 
 
-def _input_step(source: Table | Wave) -> Fraction:
+def _input_step(source: TraceTable | Wave) -> Fraction:
     """Return the smallest step of a trace's input format, or 0 if it states none."""
-    form = source.format("input-format") if isinstance(source, Table) else None
+    form = source.format("input-format") if isinstance(source, TraceTable) else None
     return form.value(1) if form else Fraction(0)
 
 
@@ -77,7 +77,7 @@ class Closeness:
     `rounded` records whether any pair agreed only because few digits were written.
     """
 
-    def __init__(self, a: Table | Wave, b: Table | Wave, tolerance: float | None) -> None:
+    def __init__(self, a: TraceTable | Wave, b: TraceTable | Wave, tolerance: float | None) -> None:
         self.tolerance = None if tolerance is None else Fraction(repr(float(tolerance)))
         self.rounded = False
         self._sources = a, b
@@ -85,7 +85,7 @@ class Closeness:
         self._weights = _digits(a, b, score=False), _digits(b, a, score=False)
         self._scores = _digits(a, b, score=True), _digits(b, a, score=True)
         self._noisy = any(
-            isinstance(key, Table) and key.is_float and isinstance(table, BareTable)
+            isinstance(key, TraceTable) and key.is_float and isinstance(table, BareTable)
             for key, table in ((a, b), (b, a))
         )
         self._largest: dict[str, Decimal] = defaultdict(Decimal)
@@ -108,7 +108,7 @@ class Closeness:
         self.rounded |= gap > noise
         return False
 
-    def slack(self, source: Table, field: str, value: Decimal) -> Fraction:
+    def slack(self, source: TraceTable, field: str, value: Decimal) -> Fraction:
         """Return how far a score or a weight, as written, may lie from its true value."""
         if self.tolerance is not None:
             return self.tolerance

@@ -21,7 +21,7 @@ from ...data.reading import load_samples
 from ...options import Data, InMemory
 from ...signatures import public
 from .bare import BareOptions, BareTable
-from .by_changes import Signals, diff_by_changes
+from .by_changes import VcdOptions, diff_by_changes
 from .by_samples import diff_by_samples
 from .closeness import Closeness
 from .hand import HandTable
@@ -29,7 +29,7 @@ from .naming import GivenSamples, explained
 from .numerals import RADIX_NAMES
 from .result import NotCompared, TraceDiff, TraceDifference, value_text
 from .sheets import frame_lines
-from .table import Table
+from .table import TraceTable
 from .text import TraceText, lines_of, open_trace
 from .waves import Wave
 
@@ -71,7 +71,7 @@ def diff(
             f"{keyword('weight_format', form)} is no weight's: give Qm.n, of up to 64 bits."
         )
     options = BareOptions(form, inputs, from_zero, radix)
-    signals = Signals(clock, weights.split(",") if isinstance(weights, str) else weights, form)
+    signals = VcdOptions(clock, weights.split(",") if isinstance(weights, str) else weights, form)
 
     samples = _samples(data, [side for side in (a, b) if isinstance(side, Run)])
 
@@ -103,7 +103,7 @@ def _samples(data: Data | Job | None, runs: Sequence[Run]) -> GivenSamples | Non
     return GivenSamples.of(runs[0].job, _name(runs[0])) if runs else None
 
 
-def _open(trace: Any, stack: ExitStack) -> Table | TraceText | Wave:
+def _open(trace: Any, stack: ExitStack) -> TraceTable | TraceText | Wave:
     """Open a trace of any kind.
 
     A user's table stays text, as reading it may need the other trace.
@@ -111,11 +111,13 @@ def _open(trace: Any, stack: ExitStack) -> Table | TraceText | Wave:
     if isinstance(trace, Run):
         if trace.trace is None:
             raise InputError("That run has no trace to compare. Run it without `trace=False`.")
-        return Table(TraceText(_name(trace), trace.trace.lines()))
+        return TraceTable(TraceText(_name(trace), trace.trace.lines()))
     if hasattr(trace, "itertuples"):
         return TraceText("the DataFrame", frame_lines(trace))
     if isinstance(trace, Trace):
-        return Table(TraceText(f"the {trace.settings.get('engine', 'given')} trace", trace.lines()))
+        return TraceTable(
+            TraceText(f"the {trace.settings.get('engine', 'given')} trace", trace.lines())
+        )
     if not isinstance(trace, str | os.PathLike):
         raise TypeError(
             f"diff takes files, runs, traces and DataFrames, but not a {type(trace).__name__}."
@@ -125,17 +127,21 @@ def _open(trace: Any, stack: ExitStack) -> Table | TraceText | Wave:
     if named_vcd or source.file.peek(256).lstrip().startswith(b"$"):
         return Wave(source.name, source.file)
     text = TraceText(source.name, lines_of(source))
-    return Table(text) if text.version else text
+    return TraceTable(text) if text.version else text
 
 
-def _read(source: Table | TraceText | Wave, options: BareOptions, other: object) -> Table | Wave:
+def _read(
+    source: TraceTable | TraceText | Wave, options: BareOptions, other: object
+) -> TraceTable | Wave:
     """Finish reading a user's table, given the `other` trace. Return any other source as it is."""
     if not isinstance(source, TraceText):
         return source
-    return HandTable(source, options, other if isinstance(other, Table) else None)
+    return HandTable(source, options, other if isinstance(other, TraceTable) else None)
 
 
-def _compare(a: Table | Wave, b: Table | Wave, signals: Signals, closeness: Closeness) -> TraceDiff:
+def _compare(
+    a: TraceTable | Wave, b: TraceTable | Wave, signals: VcdOptions, closeness: Closeness
+) -> TraceDiff:
     """Compare two open traces: by their samples if both name them, or else by their weights."""
     if isinstance(a, Wave) or isinstance(b, Wave):
         return diff_by_changes(a, b, signals, closeness)
@@ -148,7 +154,9 @@ def _compare(a: Table | Wave, b: Table | Wave, signals: Signals, closeness: Clos
     return replace(result, agreed=0, first_difference=found) if found else result
 
 
-def _different_starts(a: Table, b: Table, closeness: Closeness) -> Iterator[TraceDifference]:
+def _different_starts(
+    a: TraceTable, b: TraceTable, closeness: Closeness
+) -> Iterator[TraceDifference]:
     """Yield each start weight in a user's table that differs from the other trace's."""
     if a.is_ours and b.is_ours:
         return
@@ -162,7 +170,7 @@ def _different_starts(a: Table, b: Table, closeness: Closeness) -> Iterator[Trac
                 yield TraceDifference(0, None, None, f"w{j}", values, (p, q))
 
 
-def _check_shapes(a: Table, b: Table) -> None:
+def _check_shapes(a: TraceTable, b: TraceTable) -> None:
     """Refuse two tables whose columns of weights cannot come from the same data."""
     if a.is_ours and b.is_ours and len(a.weights) != len(b.weights):
         raise InputError(
@@ -177,9 +185,9 @@ def _check_shapes(a: Table, b: Table) -> None:
             )
 
 
-def _unread(source: Table | Wave) -> Iterator[NotCompared]:
+def _unread(source: TraceTable | Wave) -> Iterator[NotCompared]:
     """List the columns and the lines of a trace that were not read, each with the reason."""
-    if isinstance(source, Table):
+    if isinstance(source, TraceTable):
         for column, reason in source.unread.items():
             yield NotCompared(source.name, column, reason)
     if isinstance(source, BareTable) and (lines := source.messages):
@@ -190,20 +198,20 @@ def _unread(source: Table | Wave) -> Iterator[NotCompared]:
         yield NotCompared(source.name, what, "text, not a row")
 
 
-def _notes(a: Table | Wave, b: Table | Wave, closeness: Closeness) -> Iterator[str]:
+def _notes(a: TraceTable | Wave, b: TraceTable | Wave, closeness: Closeness) -> Iterator[str]:
     """Yield remarks on a comparison: what was assumed, any rounding, and different outcomes."""
     for source in a, b:
         if isinstance(source, BareTable):
             yield from source.notes
     if closeness.rounded:
         yield "Some values agree only to the digits written. `tolerance=0` holds them exactly."
-    outcomes = [t.text.ending["outcome"] for t in (a, b) if isinstance(t, Table) and t.is_ours]
+    outcomes = [t.text.ending["outcome"] for t in (a, b) if isinstance(t, TraceTable) and t.is_ours]
     if len(set(outcomes)) > 1:
         yield "The outcomes are {} and {}.".format(*outcomes)
 
 
 def _unused_options(
-    a: Table | Wave, b: Table | Wave, options: BareOptions, signals: Signals
+    a: TraceTable | Wave, b: TraceTable | Wave, options: BareOptions, signals: VcdOptions
 ) -> Iterator[str]:
     """Yield a note for each option that was given, and that neither trace has a use for.
 

@@ -22,14 +22,14 @@ from .table import MOST_VALUES_KEPT
 from .task import exact_trace
 
 
-class Mark(NamedTuple):
+class TraceMark(NamedTuple):
     """The verdict on a table, and whether its only error is one slip that was carried forward."""
 
     verdict: Verdict
     carried_forward: bool = False
 
 
-def mark_trace(job: Job, path: PathLike) -> Mark:
+def mark_trace(job: Job, path: PathLike) -> TraceMark:
     """Mark a table against a job. It passes if it shows every weight, and nothing wrong.
 
     A table that cannot be read fails, with the reason as its fault.
@@ -39,7 +39,7 @@ def mark_trace(job: Job, path: PathLike) -> Mark:
         try:
             marks.append(_mark(job, _diff_of_values(key, path)))
         except InputError as error:
-            marks.append(Mark(Verdict(str(path), fault=Fault("build", str(error)))))
+            marks.append(TraceMark(Verdict(str(path), fault=Fault("build", str(error)))))
         if marks[-1].verdict.passed:
             return marks[-1]
     return marks[0]
@@ -74,7 +74,7 @@ def _keys(job: Job) -> Iterator[Run]:
         yield train(job, model, trace=True, every_sample=is_short)
 
 
-def _mark(job: Job, result: TraceDiff) -> Mark:
+def _mark(job: Job, result: TraceDiff) -> TraceMark:
     """Turn the comparison of a table with its key into a verdict. A missing weight fails it."""
     name = result.names[1]
     unchecked = (NotChecked(p.what, p.reason) for p in result.not_compared if p.trace == name)
@@ -83,13 +83,13 @@ def _mark(job: Job, result: TraceDiff) -> Mark:
         fault = Fault("value", _fault(result), working=result.working)
         diagnosis = result.explanation if result.explanation != fault.message else None
         verdict = replace(verdict, fault=fault, slips=result.fitting, diagnosis=diagnosis)
-        return Mark(verdict, result.carried_forward)
+        return TraceMark(verdict, result.carried_forward)
     needed = [f"w{j}" for j in range(job.design.no_bias, job.design.features + 1)]
     left_out = {part.what for part in result.not_compared}
     if missing := [w for w in needed if w in left_out or "weights" not in result.compared]:
         message = f"The table must show every weight, but lacks {', '.join(missing)}."
-        return Mark(replace(verdict, fault=Fault("build", message)))
-    return Mark(verdict)
+        return TraceMark(replace(verdict, fault=Fault("build", message)))
+    return TraceMark(verdict)
 
 
 def _fault(result: TraceDiff) -> str:

@@ -14,15 +14,14 @@ from perceptron_model.formats import Array
 from perceptron_model.theory.points import Points
 from perceptron_model.training.job import Job
 
-from ..slips import Finding, SampleSeen, Slip, reproduces, variants
+from ..slips import SampleObservation, Slip, SlipFinding, reproduces, variants
 from .by_samples import same_arithmetic
 from .closeness import Closeness
 from .hand import HandTable
 from .result import TraceDiff
-from .steps import Follower, worked_out
-from .table import Table
+from .steps import CannotFollow, ObservedRun, StepChecker, matches, worked_out
+from .table import TraceTable
 from .task import Task
-from .turns import CannotFollow, Work, stands_for
 from .waves import Wave
 
 FLOAT_NOISE = Fraction(1, 10**9)
@@ -45,8 +44,8 @@ class GivenSamples(NamedTuple):
 
 def explained(
     result: TraceDiff,
-    a: Table | Wave,
-    b: Table | Wave,
+    a: TraceTable | Wave,
+    b: TraceTable | Wave,
     samples: GivenSamples | None,
     closeness: Closeness,
 ) -> TraceDiff:
@@ -54,19 +53,21 @@ def explained(
 
     The key is whichever trace is one of ours, or the first if both are.
     """
-    key, table = (a, b) if isinstance(a, Table) and a.is_ours else (b, a)
+    key, table = (a, b) if isinstance(a, TraceTable) and a.is_ours else (b, a)
     try:
         if isinstance(key, Wave) or isinstance(table, Wave):
             raise CannotFollow("a waveform does not say which sample each change belongs to")
         if not key.is_ours:
             raise CannotFollow("neither trace states its rule, as one from `perceptron run` does")
-        work = _work(table, _task(key, table, samples, closeness), key, closeness)
-        return _judged(result, work, key, same_arithmetic(key, table))
+        observed = _observed_run(table, _task(key, table, samples, closeness), key, closeness)
+        return _judged(result, observed, key, same_arithmetic(key, table))
     except CannotFollow as reason:
         return replace(result, explanation=f"No slip can be named: {reason}.")
 
 
-def _work(table: Table, task: Task, key: Table, closeness: Closeness) -> Work:
+def _observed_run(
+    table: TraceTable, task: Task, key: TraceTable, closeness: Closeness
+) -> ObservedRun:
     """Read a table as observed steps of a task, allowing for the rounding of its values."""
     noise = Fraction(0)
     if key.is_float or table.is_float:
@@ -78,10 +79,12 @@ def _work(table: Table, task: Task, key: Table, closeness: Closeness) -> Work:
             return closeness.input_slack(value)
         return noise + closeness.slack(table, field, value)
 
-    return Work(table, task, slack)
+    return ObservedRun(table, task, slack)
 
 
-def _task(key: Table, table: Table, given: GivenSamples | None, closeness: Closeness) -> Task:
+def _task(
+    key: TraceTable, table: TraceTable, given: GivenSamples | None, closeness: Closeness
+) -> Task:
     """Rebuild the task that the key worked out, from its settings and its samples.
 
     Samples from anywhere but the key are used only if they reproduce the key's own rows.
@@ -103,13 +106,13 @@ def _task(key: Table, table: Table, given: GivenSamples | None, closeness: Close
     except (KeyError, ValueError, OverflowError):
         raise CannotFollow(f"the settings above the rows of {key.name} are incomplete") from None
     if samples.source != key.name:
-        seen = _work(key, task, key, closeness).observations()
-        if not reproduces(task.right, seen, stands_for):
+        seen = _observed_run(key, task, key, closeness).observations()
+        if not reproduces(task.right, seen, matches):
             raise other
     return task
 
 
-def _samples_in(table: Table, key: Table | None = None) -> GivenSamples | None:
+def _samples_in(table: TraceTable, key: TraceTable | None = None) -> GivenSamples | None:
     """Return the samples that a table shows, or None unless it has every one's inputs and class."""
     key = key or table
     x, targets, several = {}, {}, key.count("response-units", 1) > 1
@@ -130,24 +133,26 @@ def _samples_in(table: Table, key: Table | None = None) -> GivenSamples | None:
     )
 
 
-def _judged(result: TraceDiff, work: Work, key: Table, alike: bool) -> TraceDiff:
+def _judged(result: TraceDiff, observed: ObservedRun, key: TraceTable, alike: bool) -> TraceDiff:
     """Check each step of a table, look for a known slip, and add what is found to the result."""
-    follower = Follower(work)
-    if not follower.wrong:
-        return replace(result, wrong_steps=0, explanation=_no_wrong_step(result, work, key))
-    first, steps = follower.wrong[0], len(follower.wrong)
-    miscopied = any(step.is_miscopied for step in follower.wrong)
-    finding = Finding(False, () if miscopied else tuple(_fitting(work, first.turn or 0)))
+    checker = StepChecker(observed)
+    if not checker.wrong:
+        return replace(result, wrong_steps=0, explanation=_no_wrong_step(result, observed, key))
+    first, steps = checker.wrong[0], len(checker.wrong)
+    miscopied = any(step.is_miscopied for step in checker.wrong)
+    finding = SlipFinding(False, () if miscopied else tuple(_fitting(observed, first.step or 0)))
     if not (alike or finding.fitting):
         raise CannotFollow("the two differ in arithmetic. `perceptron compare` explains that")
-    carried_forward = steps == 1 and not finding.fitting and follower.right_corrections > 0
+    carried_forward = steps == 1 and not finding.fitting and checker.right_corrections > 0
     if carried_forward:
         explanation = (
             "This is one slip, carried forward correctly: every other step follows from the "
             "table's own values, so the method is right."
         )
-        ends_early = work.turns and work.turns[-1].pass_number < work.task.schedule.max_passes
-        if ends_early and not work.task.is_learned_by(follower.weights):
+        ends_early = (
+            observed.steps and observed.steps[-1].pass_number < observed.task.schedule.max_passes
+        )
+        if ends_early and not observed.task.is_learned_by(checker.weights):
             explanation += " The table also stops before its own weights have converged."
     elif finding.fitting:
         shows = "in this step alone" if steps == 1 else f"in {steps:,} steps"
@@ -156,7 +161,7 @@ def _judged(result: TraceDiff, work: Work, key: Table, alike: bool) -> TraceDiff
         explanation = f"No other correction shows whether the method is right. {finding}"
     else:
         explanation = f"{steps:,} steps do not follow from the step before. {finding}"
-    worked, working = worked_out(work, first)
+    worked, working = worked_out(observed, first)
     return replace(
         result,
         mistake=finding.mistake,
@@ -169,13 +174,13 @@ def _judged(result: TraceDiff, work: Work, key: Table, alike: bool) -> TraceDiff
     )
 
 
-def _no_wrong_step(result: TraceDiff, work: Work, key: Table) -> str:
+def _no_wrong_step(result: TraceDiff, observed: ObservedRun, key: TraceTable) -> str:
     """Explain how a table can differ from its key although each of its steps is right."""
     assert result.first_difference
     in_key, in_table = result.first_difference.places
     if key.name != result.names[0]:
         in_key, in_table = in_table, in_key
-    if not work.turns:
+    if not observed.steps:
         return "The table is empty."
     if in_table == "its end":
         return "Every row is right, but the table stops before the run does."
@@ -186,21 +191,21 @@ def _no_wrong_step(result: TraceDiff, work: Work, key: Table) -> str:
     )
 
 
-def _fitting(work: Work, first_wrong: int) -> Iterator[Slip]:
+def _fitting(observed: ObservedRun, first_wrong: int) -> Iterator[Slip]:
     """Yield one variant of each known slip that reproduces the whole table."""
-    seen, right = work.observations(), work.task.right
-    on_paper = isinstance(work.table, HandTable) and work.table.by_hand
+    seen, right = observed.observations(), observed.task.right
+    on_paper = isinstance(observed.table, HandTable) and observed.table.by_hand
     slips = [slip for slip in variants(right) if not (on_paper and slip.in_hardware_only)]
     if first_wrong > SHORT_RUN:
-        slips = _that_explain(slips, work.task, seen[: first_wrong + 1])
+        slips = _that_explain(slips, observed.task, seen[: first_wrong + 1])
     named = set()
     for slip in slips:
-        if slip.name not in named and reproduces(slip, seen, stands_for):
+        if slip.name not in named and reproduces(slip, seen, matches):
             named.add(slip.name)
             yield slip
 
 
-def _that_explain(slips: list[Slip], task: Task, seen: list[SampleSeen]) -> list[Slip]:
+def _that_explain(slips: list[Slip], task: Task, seen: list[SampleObservation]) -> list[Slip]:
     """Keep only the slips that reproduce the last step of `seen`, which is the first wrong one.
 
     This is much faster than working the whole of a long table with every slip.
@@ -210,4 +215,4 @@ def _that_explain(slips: list[Slip], task: Task, seen: list[SampleSeen]) -> list
         weights, earlier = task.right.step(weights, one.x, one.target).weights, weights
     last = seen[-1]
     steps = (slip.step(weights, last.x, last.target, earlier=earlier) for slip in slips)
-    return [slip for slip, step in zip(slips, steps, strict=True) if last.fits(step, stands_for)]
+    return [slip for slip, step in zip(slips, steps, strict=True) if last.fits(step, matches)]

@@ -33,7 +33,7 @@ class Row(NamedTuple):
     inputs: Mapping[int, Decimal] = {}
 
 
-class Table:
+class TraceTable:
     """A reader that gives the rows of one of our traces as numbers, and refuses a damaged one.
 
     `weights`, `inputs` and `columns` hold the positions of the columns that we know. `unread` holds
@@ -181,3 +181,7 @@ class Table:
         elif value not in (allowed := (-1, 1) if column == "label" else (0, 1)):
             self.text.fail(f"{column} is {value:.17g}, not {allowed[0]} or 1")
         return int(value)
+
+
+Table = TraceTable
+"""`reading` knows the class by this name."""

@@ -22,10 +22,10 @@ from perceptron_model.training.schedule import Schedule
 
 from ..slips import Method, Step
 from ..slips.method import Number, Row, as_typed, labels
-from .table import Table
+from .table import TraceTable
 
 
-class Worked(NamedTuple):
+class WorkedStep(NamedTuple):
     """One step of a task's right solution. `sample` counts from 0."""
 
     pass_number: int
@@ -61,7 +61,7 @@ class Task:
         )
 
     @staticmethod
-    def of_trace(key: Table, x: Array, targets: Sequence[int]) -> Task:
+    def of_trace(key: TraceTable, x: Array, targets: Sequence[int]) -> Task:
         """Make the task of training on these samples, with the settings that a key states."""
         stated: dict[str, Any] = key.settings
         rule = Rule(stated["tie"], float(stated.get("margin", 0)), "no-bias" in stated)
@@ -84,14 +84,14 @@ class Task:
             for sample in self.schedule.passes(len(self.x), number - 1, 1).tolist():
                 yield number, sample
 
-    def work(self) -> Iterator[Worked]:
+    def work(self) -> Iterator[WorkedStep]:
         """Work out the run step by step, until it converges or reaches its last pass."""
         weights, clean = self.start, True
         for k, (number, sample) in enumerate(self.order(), 1):
             if number > self.schedule.max_passes:
                 return
             step = self.right.step(weights, self.x[sample], self.targets[sample])
-            yield Worked(number, sample, step)
+            yield WorkedStep(number, sample, step)
             weights, clean = step.weights, clean and not any(step.corrected)
             if k % len(self.x) == 0:
                 if clean and self.is_learned_by(weights):
@@ -103,7 +103,7 @@ class Task:
         samples = zip(self.x, self.targets, strict=True)
         return not any(any(self.right.step(weights, x, target).corrected) for x, target in samples)
 
-    def outcome(self, worked: Sequence[Worked]) -> Outcome:
+    def outcome(self, worked: Sequence[WorkedStep]) -> Outcome:
         """Return how a run that was worked out ended: converged, in a cycle, or at the limit."""
         size = len(self.x)
         last = worked[-1].step.weights if worked else self.start

@@ -22,7 +22,7 @@ _CHANGES = TokenKind.CHANGE_SCALAR, TokenKind.CHANGE_VECTOR, TokenKind.CHANGE_RE
 _PORTS = "reset", "result_valid"
 
 
-class Signal(NamedTuple):
+class VcdSignal(NamedTuple):
     """A signal that a VCD declares: its path, the code that marks its changes, and its width."""
 
     path: str
@@ -30,7 +30,7 @@ class Signal(NamedTuple):
     bits: int
 
 
-class State(NamedTuple):
+class WeightsAtTime(NamedTuple):
     """The values of all the weights in a waveform, from this time until they next change."""
 
     time: int
@@ -42,7 +42,7 @@ class Wave:
 
     def __init__(self, name: str, file: Any) -> None:
         self.name, self._tokens = name, self._read(file)
-        self.signals: list[Signal] = []
+        self.signals: list[VcdSignal] = []
         self.weight_format: Format | None = None
         scopes: list[str] = []
         for token in self._tokens:
@@ -54,7 +54,7 @@ class Wave:
             elif token.kind is TokenKind.VAR and token.var.type_ is not VarType.parameter:
                 var = token.var
                 leaf = var.ref_str if isinstance(var.bit_index, int) else var.reference
-                self.signals.append(Signal(".".join([*scopes, leaf]), var.id_code, var.size))
+                self.signals.append(VcdSignal(".".join([*scopes, leaf]), var.id_code, var.size))
             elif token.kind is TokenKind.COMMENT:
                 if found := re.search(r"weights (Q[1-9][0-9]?\.[0-9]{1,2})\b", token.comment):
                     self.weight_format = Format.parse(found[1])
@@ -69,7 +69,7 @@ class Wave:
             place = f", line {error.loc.line}," if isinstance(error, VCDParseError) else ""
             raise InputError(f"{self.name}{place} is not a valid VCD. Write it again.") from None
 
-    def find(self, name: str) -> Signal | None:
+    def find(self, name: str) -> VcdSignal | None:
         """Return the signal whose path ends in `name`, or None.
 
         Of several, the outermost is taken.
@@ -86,7 +86,7 @@ class Wave:
             )
         return found[0] if found else None
 
-    def need(self, name: str, option: str) -> Signal:
+    def need(self, name: str, option: str) -> VcdSignal:
         """Return the signal whose path ends in `name`, or raise an error that lists the signals."""
         if signal := self.find(name):
             return signal
@@ -110,7 +110,9 @@ class Wave:
             return ["w0"]
         return [found[key] for key in sorted(found)]
 
-    def edges(self, clock: Signal, signals: Sequence[Signal]) -> Iterator[tuple[int, list[Value]]]:
+    def edges(
+        self, clock: VcdSignal, signals: Sequence[VcdSignal]
+    ) -> Iterator[tuple[int, list[Value]]]:
         """Yield the time of each rising clock edge, with the signals' values just before it.
 
         The signals' final values come last.
@@ -146,7 +148,9 @@ class Wave:
             )
         yield time, [now[signal.code] for signal in signals]
 
-    def states(self, clock: str, names: Sequence[str], form: Format | None) -> Iterator[State]:
+    def states(
+        self, clock: str, names: Sequence[str], form: Format | None
+    ) -> Iterator[WeightsAtTime]:
         """Yield the weights each time that they change, starting when all their bits are known.
 
         If the waveform has our ports, a reset after the first result ends the run.
@@ -155,7 +159,7 @@ class Wave:
         ports = [signal for name in _PORTS if (signal := self.find(name))]
         grid = form or Format(1, 0)
 
-        def real(value: Value, signal: Signal) -> Decimal | None:
+        def real(value: Value, signal: VcdSignal) -> Decimal | None:
             if isinstance(value, int):
                 bits = min(signal.bits, form.bits if form else 256)
                 return exact(to_signed(value, max(bits, 1)), grid)
@@ -165,7 +169,7 @@ class Wave:
         for time, values in self.edges(self.need(clock, "`clock`"), [*weights, *ports]):
             raw = values[: len(weights)]
             if raw != last and (last is not None or None not in raw):
-                yield State(time, tuple(map(real, raw, weights)))
+                yield WeightsAtTime(time, tuple(map(real, raw, weights)))
                 last = raw
             if len(ports) == len(_PORTS):
                 reset, result_valid = values[len(weights) :]

@@ -16,7 +16,7 @@ _CHANGES_NOTHING = "-sv", "-sverilog"
 
 
 @dataclass
-class Listed:
+class FileList:
     """The files, include folders and macros that some file lists name.
 
     `defines` holds texts such as WIDTH=8, and `lists` the file lists that were read.
@@ -36,7 +36,7 @@ def text_of(path: Path) -> str:
     return "\n".join(text.splitlines())
 
 
-def read_list(path: Path, found: Listed) -> None:
+def read_list(path: Path, found: FileList) -> None:
     """Add all that a file list names to `found`, following any lists that it names in turn."""
     if path.resolve() in map(Path.resolve, found.lists):
         return

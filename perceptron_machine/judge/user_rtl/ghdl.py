@@ -11,9 +11,9 @@ from perceptron_model.errors import InputError
 from perceptron_sim.engines.simulation import Command
 
 from ..templates import fill
-from .toolchain import Drive, FoundPort, NoSuchSignal, Toolchain
+from .toolchain import DrivenPort, FoundPort, NoSuchSignal, Toolchain
 from .vhdl_probes import with_probes
-from .vhdl_tree import Node, Types, VhdlType, read_tree
+from .vhdl_tree import DumpNode, VhdlType, VhdlTypes, read_tree
 
 PINS = "perceptron_pins"
 FLAGS = "--std=08", "-fsynopsys", "-frelaxed", "-fno-caret-diagnostics"
@@ -25,7 +25,7 @@ class Ghdl(Toolchain):
 
     name, language, programs = "ghdl", "vhdl", ("ghdl",)
 
-    _tree: Node
+    _tree: DumpNode
     _types: dict[str, VhdlType]
 
     def spelt(self, name: str) -> str:
@@ -54,7 +54,12 @@ class Ghdl(Toolchain):
         return self._instance(wires)
 
     def build_pins(
-        self, folder: Path, drives: Sequence[Drive], clock: int, watched: Sequence[str], vcd: bool
+        self,
+        folder: Path,
+        drives: Sequence[DrivenPort],
+        clock: int,
+        watched: Sequence[str],
+        vcd: bool,
     ) -> Command:
         types = {drive.port.name: self._types[drive.port.name] for drive in drives}
         bench = fill(
@@ -109,7 +114,7 @@ class Ghdl(Toolchain):
         if not self._tree.all("architecture"):
             raise self._refusal(printed, "Check `parameter`." if "generic" in printed else "")
         ways = dict(re.findall(r"^[+`]-(\w+) \[port (\w+)\]", printed, re.MULTILINE))
-        types, self._types, ports = Types(self._tree), {}, []
+        types, self._types, ports = VhdlTypes(self._tree), {}, []
         for node in self._tree.all("architecture")[0].all("entity")[0].all("port"):
             direction = DIRECTIONS.get(ways[node.name], "inout")
             if found := types.of(node.text):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from perceptron_model.files import PathLike
 from perceptron_sim.engines.simulation import Simulation
 
-from .toolchain import Drive, Toolchain
+from .toolchain import DrivenPort, Toolchain
 
 
 class PinStep(NamedTuple):
@@ -36,7 +36,7 @@ class PinBench(Simulation):
     def __init__(
         self,
         toolchain: Toolchain,
-        drives: Sequence[Drive],
+        drives: Sequence[DrivenPort],
         clock: int,
         watched: Sequence[str],
         vcd: PathLike | None = None,

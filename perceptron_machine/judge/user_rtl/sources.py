@@ -12,7 +12,7 @@ from pathlib import Path
 from perceptron_model.errors import InputError
 from perceptron_sim.sources import Language
 
-from .file_list import Listed, read_list
+from .file_list import FileList, read_list
 from .files import Rtl, name_of, rtl_files
 
 Parameter = bool | int | float | str
@@ -114,9 +114,9 @@ def as_paths(given: Rtl | None) -> list[Path]:
     return list(map(Path, [given] if isinstance(given, str | os.PathLike) else given or ()))
 
 
-def list_files(given: Iterable[Path]) -> Listed:
+def list_files(given: Iterable[Path]) -> FileList:
     """Expand files, file lists and folders into HDL files, include folders and macros."""
-    found = Listed()
+    found = FileList()
     for path in given:
         if path.is_dir():
             found.files += _in_folder(path)

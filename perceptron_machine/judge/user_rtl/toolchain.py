@@ -43,7 +43,7 @@ class FoundPort:
 
 
 @dataclass(frozen=True)
-class Drive:
+class DrivenPort:
     """An input port, or one word of an array port, that the bench drives from pin `low` up."""
 
     port: FoundPort
@@ -91,7 +91,12 @@ class Toolchain(ABC):
 
     @abstractmethod
     def build_pins(
-        self, folder: Path, drives: Sequence[Drive], clock: int, watched: Sequence[str], vcd: bool
+        self,
+        folder: Path,
+        drives: Sequence[DrivenPort],
+        clock: int,
+        watched: Sequence[str],
+        vcd: bool,
     ) -> Command:
         """Compile the design under the bench that `PinBench` drives, and return its command."""
 

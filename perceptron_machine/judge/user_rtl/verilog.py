@@ -12,7 +12,7 @@ from perceptron_sim.engines.simulation import Command
 from perceptron_sim.tools import verilator
 
 from ..templates import fill
-from .toolchain import Drive, FoundPort, NoSuchSignal, Toolchain
+from .toolchain import DrivenPort, FoundPort, NoSuchSignal, Toolchain
 
 PINS = "perceptron_pins"
 MISSING_FILE = "Give each file of the design its own `rtl`."
@@ -27,7 +27,12 @@ class VerilogToolchain(Toolchain):
         return self._instance({port.name: port.name for port in ports})
 
     def build_pins(
-        self, folder: Path, drives: Sequence[Drive], clock: int, watched: Sequence[str], vcd: bool
+        self,
+        folder: Path,
+        drives: Sequence[DrivenPort],
+        clock: int,
+        watched: Sequence[str],
+        vcd: bool,
     ) -> Command:
         wires = {d: f"pins[{d.low + d.port.bits - 1}:{d.low}]" for d in drives}
         bench = fill(

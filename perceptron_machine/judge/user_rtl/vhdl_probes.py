@@ -12,7 +12,7 @@ from pathlib import Path
 
 from .sources import code_of
 from .toolchain import NoSuchSignal
-from .vhdl_tree import Node
+from .vhdl_tree import DumpNode
 
 _LAST_END = (
     r"\bend(\s+architecture)?(\s+{name})?\s*;\s*"
@@ -28,7 +28,7 @@ _PROBE = (
 )
 
 
-def with_probes(top: Node, instance_path: str, watched: Sequence[str]) -> dict[Path, bytes]:
+def with_probes(top: DumpNode, instance_path: str, watched: Sequence[str]) -> dict[Path, bytes]:
     """Add a probe for each watched signal to the VHDL, and return the files that change.
 
     The files themselves are left alone. No line is added, so that errors keep their line numbers.
@@ -61,7 +61,7 @@ def _in_vhdl(name: str) -> str:
     return re.sub(r"\[(-?\d+)(?::(-?\d+))?\]", index, name)
 
 
-def _find(top: Node, name: str) -> tuple[Node, list[str], str]:
+def _find(top: DumpNode, name: str) -> tuple[DumpNode, list[str], str]:
     """Find a signal such as core.w1 in a VHDL design's hierarchy.
 
     Return the architecture that declares it, the labels that lead there, and its name in that
@@ -78,7 +78,7 @@ def _find(top: Node, name: str) -> tuple[Node, list[str], str]:
     raise NoSuchSignal(name)
 
 
-def _end_of(architecture: Node) -> int:
+def _end_of(architecture: DumpNode) -> int:
     """Return the position, in its file, of the `end` that closes an architecture."""
     code = code_of(Path(architecture.file), "vhdl")
     starts = [0, *(found.end() for found in re.finditer(r"\r\n|\r|\n", code))]

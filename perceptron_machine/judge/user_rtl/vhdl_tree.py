@@ -15,7 +15,7 @@ _IEEE = "std_logic_", "numeric_", "fixed_", "float_", "math_"
 
 
 @dataclass
-class Node:
+class DumpNode:
     """One entry in GHDL's dump of a design: a package, an architecture, an instance or a signal."""
 
     kind: str
@@ -23,13 +23,13 @@ class Node:
     text: str = ""
     line: int = 0
     file: str = ""
-    children: list[Node] = field(default_factory=list)
+    children: list[DumpNode] = field(default_factory=list)
 
-    def all(self, *kinds: str) -> list[Node]:
+    def all(self, *kinds: str) -> list[DumpNode]:
         """Return the entry's children that are of any of these kinds."""
         return [child for child in self.children if child.kind in kinds]
 
-    def declared(self) -> list[Node]:
+    def declared(self) -> list[DumpNode]:
         """Return all that is declared in this scope.
 
         An architecture also has its entity's ports.
@@ -56,16 +56,16 @@ class VhdlType:
     declaration: str = ""
 
 
-def read_tree(dump: str) -> Node:
+def read_tree(dump: str) -> DumpNode:
     """Parse what GHDL's `--dump-rti` prints into a tree, by the indentation of its lines."""
-    root = Node("top", "")
+    root = DumpNode("top", "")
     open_nodes = [(-1, root)]
     for line in dump.splitlines():
         if entry := _ENTRY.match(line):
             indent, kind, number, name, text = entry.groups()
             while open_nodes[-1][0] >= len(indent):
                 open_nodes.pop()
-            node = Node(kind, name, text.partition(" := ")[0], int(number or 0))
+            node = DumpNode(kind, name, text.partition(" := ")[0], int(number or 0))
             open_nodes[-1][1].children.append(node)
             open_nodes.append((len(indent), node))
         elif line.lstrip().startswith("filename: "):
@@ -73,10 +73,10 @@ def read_tree(dump: str) -> Node:
     return root
 
 
-class Types:
+class VhdlTypes:
     """The types that a VHDL design's packages declare, for looking up the type of a port."""
 
-    def __init__(self, root: Node) -> None:
+    def __init__(self, root: DumpNode) -> None:
         self._definitions: dict[str, tuple[str, str]] = {}
         for package in root.all("package"):
             library = "ieee" if package.name.startswith(_IEEE) else "work"

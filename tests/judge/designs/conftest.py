@@ -1,3 +1,5 @@
+"""The designs that these tests judge, and a way to plant faults in them."""
+
 import shutil
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The entry point: files and lists, simulators, limits, waveforms, and subjects that are no HDL."""
+"""`judge`: files and lists, simulators, limits, waveforms, and designs that are not in HDL."""
 
 import pickle
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from perceptron_machine import InputError, compare, export, plan
-from perceptron_machine.judge.designs.checks import examine
+from perceptron_machine.judge.designs.checks import check_dut
 from perceptron_machine.judge.designs.dut import Dut, LearnerDut, ObservedStep
 from perceptron_machine.judge.designs.judging import judge
 from perceptron_machine.judge.designs.submission import Submission
@@ -220,7 +220,7 @@ class InPython(Dut):
 
 def test_the_checks_need_no_hdl():
     def verdict(dut):
-        return examine(dut, NARROW, "mine").verdict
+        return check_dut(dut, NARROW, "mine").verdict
 
     assert verdict(InPython(lambda w: max(-32, min(31, w)))).passed
     assert verdict(InPython(lambda w: (w + 32) % 64 - 32)).mistake == "wraps"
@@ -231,7 +231,7 @@ def test_the_checks_need_no_hdl():
 @pytest.mark.parametrize(
     "options", [FORMATS, {"input_format": "UQ4.0", "weight_format": "Q6.0", "margin": 3}]
 )
-def test_steering_reaches_what_it_says_that_it_reaches(options):
+def test_directed_stimulus_reaches_what_it_says_that_it_reaches(options):
     design = plan("four-dots", **options).design
     steering, form = steer(design, (0, 0, 0)), design.weight_format
     overflowed, ties = set(), set()

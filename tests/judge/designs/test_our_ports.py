@@ -1,3 +1,5 @@
+"""`compare --rtl` on designs that have our ports: right ones, and ones with planted faults."""
+
 from pathlib import Path
 
 import pytest

@@ -1,3 +1,5 @@
+"""`diff` on our own traces, on tables that a testbench printed, and on waveforms."""
+
 import gzip
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""`read_trace`: traces are read back as they were written, and damaged ones are refused."""
+
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
