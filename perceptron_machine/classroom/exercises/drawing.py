@@ -27,6 +27,8 @@ CORRECTIONS, POINTS, INPUTS, LARGEST = "4-8", 4, 2, 4
 LIMITS = {"inputs": (1, 6), "points": (2, 12), "largest": (1, 99)}
 MOST_PASSES = 20
 LARGEST_START = 2
+"""Random start weights are whole numbers no further from 0 than this."""
+
 MOST_MISSES = 3_000
 """The search for tasks gives up after this many draws in a row that give no new one."""
 

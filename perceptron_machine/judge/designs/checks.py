@@ -1,4 +1,10 @@
-"""The checks of a whole perceptron: first the run on the data, and then corner values."""
+"""The checks of a whole perceptron: first the run on the data, and then corner values.
+
+The corners are scores of 0, scores on both sides of each point where corrections begin, the highest
+and the lowest score that the formats allow, and each weight overflowing in both directions. Behind
+a plugboard only the picture can be chosen, so they go as far as a dark, a lit and some random
+pictures take them. Without a bias, only 0 is ever loaded into w0, so a design may ignore that load.
+"""
 
 from __future__ import annotations
 

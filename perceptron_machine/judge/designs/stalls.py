@@ -1,6 +1,9 @@
 """The last check of a design with our ports: stalls, resets and samples back to back.
 
-It runs the self-checking testbench that `export` writes, and reads what that prints.
+It runs the self-checking testbench that `export` writes, and reads what that prints. That testbench
+at times keeps `result_ready` low until `result_valid` is high. It also changes `sample_target` and
+`sample_learn` after a sample's first beat, and fills spare lanes. No slip is named for a fault that
+only this check finds.
 """
 
 from __future__ import annotations

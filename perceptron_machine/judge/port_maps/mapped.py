@@ -138,6 +138,10 @@ class MappedDesign(Dut):
     # What the checks call
 
     def load(self, weights: Array) -> None:
+        """Reset the design, and load the weights if it can.
+
+        With no reset, it is powered on afresh.
+        """
         self._rest, steps = self._pins(), []
         if "reset" in self._map:
             steps.append(PinStep(self._pins(reset=1), self._map.get("reset_clocks", 2)))

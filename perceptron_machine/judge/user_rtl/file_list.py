@@ -1,4 +1,7 @@
-"""Reading a file list (.f), as simulators take it after -f."""
+"""Reading a file list (.f), as simulators take it after -f.
+
+A list may hold files, comments, +incdir+, +define+, -I, -D, -v, -f and -F.
+"""
 
 from __future__ import annotations
 
