@@ -29,10 +29,12 @@ def exercise_files(assignments: Sequence[Assignment]) -> dict[str, str]:
 
 
 def _page(title: str, sheets: list[dict[str, Any]]) -> str:
+    """Render some sheets, or some keys, as one HTML page."""
     return render_page(EXERCISE_PAGE, title=title, sheets=sheets) + "\n"
 
 
 def _text(value: Any) -> str:
+    """Write a number as it is printed on a sheet."""
     return f"{float(value):.12g}"
 
 

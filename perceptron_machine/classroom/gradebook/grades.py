@@ -86,7 +86,7 @@ class Gradebook:
 
     @property
     def passed(self) -> bool:
-        """Whether all that was handed in is right."""
+        """Whether every submission was marked, and is right."""
         return not self.not_run and all(one.passed for one in self.submissions)
 
     @property

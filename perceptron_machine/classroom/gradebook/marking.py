@@ -124,6 +124,7 @@ def _mark_confined(homework: Homework, job: Job, grade: Grade) -> Grade:
             marked = failed(grade, str(error))
 
     def as_handed_in(text: str) -> str:
+        """Replace the path of the sandbox's copy, in a message, by that of the submission."""
         return text.replace(str(copy), str(grade.path))
 
     verdict = replace(marked.verdict.reworded(as_handed_in), name=as_handed_in(marked.verdict.name))

@@ -74,6 +74,7 @@ def judge_myhdl(
         return judge_by_pins(replace(submission, ports=given), job, toolchain, WaveformRequest(vcd))
 
     def started(vcd: PathLike | None) -> Simulation:
+        """Start the child process that simulates the block through our ports."""
         setup = toolchain.setup(vcd is not None) | {"design": pickle.dumps(design).hex()}
         return Simulation(partial(child_command, entry, setup), vcd, timeout)
 
@@ -96,6 +97,7 @@ def _wire(direction: str, form: Format = FLAG, words: int = 0) -> Wire:
 
 
 def _wire_of(port: Port) -> Wire:
+    """Describe the MyHDL signal to make for one of our own ports."""
     return Wire("input" if port.is_input else "output", port.bits, port.signed)
 
 

@@ -132,6 +132,7 @@ class _RowComparison:
         return None
 
     def _unit(self, row: Row) -> int:
+        """Return the response unit of a row: 1, unless both tables have a column for it."""
         return row.marks["unit"] if "unit" in self.places else 1
 
     def _place(self, row: Row) -> list[int]:

@@ -14,7 +14,7 @@ from .table import TraceTable
 from .waves import Wave
 
 FLOAT_NOISE = Fraction(1, 10**12)
-"""Two right programs that add in another order differ by less than this share of their values."""
+"""Floats that are added in another order differ by less than this share of their size."""
 
 
 class Precision:

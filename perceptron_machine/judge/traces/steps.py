@@ -106,6 +106,7 @@ class ObservedRun:
         ]
 
     def _start(self, unit: int) -> ObservedValues | None:
+        """Return a unit's start weights as the table shows them, or None if it does not."""
         row = self.table.start_row(unit)
         return row and ObservedValues(row.line, [], None, None, None, self._weights(row), None)
 

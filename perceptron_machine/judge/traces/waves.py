@@ -160,6 +160,7 @@ class Wave:
         grid = form or Format(1, 0)
 
         def real(value: Value, signal: VcdSignal) -> Decimal | None:
+            """Convert a signal's value to real units, or to None if it is unknown."""
             if isinstance(value, int):
                 bits = min(signal.bits, form.bits if form else 256)
                 return exact(to_signed(value, max(bits, 1)), grid)
