@@ -1,7 +1,8 @@
-"""Marking one submission. Whatever is wrong with it ends in its grade."""
+"""Marking one submission. Whatever is wrong with it goes into its grade, and is not raised."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,41 +22,57 @@ from ..exercises.tasks import Exercise
 from ..python import judge_python
 from .grades import Grade
 from .submissions import (
-    Work,
+    SubmittedFiles,
     check_no_link,
     check_self_contained,
     only_table,
     private_copy,
-    without_strays,
+    without_unused_files,
     work_in,
 )
 from .waves import last_clocks
 
+TIME_LIMIT = 60.0
+"""The seconds for which one submission may run, unless the teacher gives another limit."""
+
 OWN_MAP = "ports.toml"
 MOST_WAVE_BYTES = 20_000_000
-STANDING_STILL = {"HDL": 5.0, "Python": 15.0}
-"""The seconds, out of each minute of the time limit, after which a program counts as hanging.
-Python's first answer waits for whatever it imports."""
+HANG_SECONDS = {"HDL": 5.0, "Python": 15.0}
+"""A program counts as hanging after this many seconds without an answer.
+
+They grow in proportion with a time limit of over a minute. Python gets longer, as its first answer
+waits for whatever it imports.
+"""
 
 
 @dataclass(frozen=True)
 class Homework:
-    """What was set: one job for all, or an exercise. `how` is a submission without its files.
+    """The task that a class was set, and the settings by which its work is marked.
 
-    Programs run in a sandbox, unless the teacher has chosen to `trust` them.
+    `task` is one job for all, or an exercise. `settings` is a `Submission` without files, and
+    `seconds` is the time limit. Programs run in a sandbox, unless the teacher has chosen to `trust`
+    them.
     """
 
     task: Job | Exercise
-    how: Submission
+    settings: Submission
     seconds: float
     trust: bool = False
 
+    def __post_init__(self) -> None:
+        if not 0 < self.seconds < math.inf:
+            raise InputError(
+                f"`time_limit` must be a number of seconds above 0, not {self.seconds}."
+            )
+
     def limits(self, kind: str) -> Limits:
-        standing_still = STANDING_STILL[kind] * max(1, self.seconds / 60)
-        return Limits(standing_still, total_seconds=self.seconds, compile_seconds=self.seconds)
+        """Return the time limits for a submission of this kind, "HDL" or "Python"."""
+        hang_seconds = HANG_SECONDS[kind] * max(1, self.seconds / 60)
+        return Limits(hang_seconds, total_seconds=self.seconds, compile_seconds=self.seconds)
 
 
 def mark(homework: Homework, name: str, path: Path) -> Grade:
+    """Mark the submission at `path`: a table, a program, or a folder that holds one."""
     grade = Grade(name, path, None, Verdict(name))
     try:
         work = work_in(path)
@@ -67,7 +84,9 @@ def mark(homework: Homework, name: str, path: Path) -> Grade:
             return _mark_table(homework, grade, only_table(work.files))
         if isinstance(homework.task, Exercise):
             raise InputError(f"An exercise is answered by a table, and this is {work.kind}.")
-        kind = "Python" if work.kind == "Python" else "VHDL" if work.is_vhdl else "Verilog"
+        kind = work.kind
+        if kind == "HDL":
+            kind = "VHDL" if work.is_vhdl else "Verilog"
         grade = replace(grade, kind=kind)
         if homework.trust:
             return _mark_program(homework, homework.task, grade, work)
@@ -77,12 +96,14 @@ def mark(homework: Homework, name: str, path: Path) -> Grade:
 
 
 def failed(grade: Grade, message: str) -> Grade:
+    """Return the grade as a failure with this message, for work that could not be judged."""
     return replace(grade, verdict=Verdict(grade.name, fault=Fault("build", message)))
 
 
 def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
-    if homework.how.block:
-        raise InputError(f"A table cannot stand for a {homework.how.block}. Hand in its code.")
+    """Mark a table against the homework's job or, in an exercise, against its own task."""
+    if homework.settings.block:
+        raise InputError(f"A table cannot stand for a {homework.settings.block}. Hand in its code.")
     job, student = homework.task, None
     if isinstance(job, Exercise):
         assignment = assignment_for(job, path)
@@ -95,7 +116,7 @@ def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
 
 def _mark_confined(homework: Homework, job: Job, grade: Grade) -> Grade:
     """Mark a copy of a program in a sandbox. The grade names the files as they were handed in."""
-    with tools.confined(shared=as_paths(homework.how.includes)) as folder:
+    with tools.confined(shared=as_paths(homework.settings.includes)) as folder:
         copy = private_copy(grade.path, folder)
         try:
             marked = _mark_program(homework, job, replace(grade, path=copy), work_in(copy))
@@ -103,14 +124,16 @@ def _mark_confined(homework: Homework, job: Job, grade: Grade) -> Grade:
             marked = failed(grade, str(error))
 
     def as_handed_in(text: str) -> str:
+        """Replace the path of the sandbox's copy, in a message, by that of the submission."""
         return text.replace(str(copy), str(grade.path))
 
     verdict = replace(marked.verdict.reworded(as_handed_in), name=as_handed_in(marked.verdict.name))
     return replace(marked, path=grade.path, verdict=verdict)
 
 
-def _mark_program(homework: Homework, job: Job, grade: Grade, work: Work) -> Grade:
-    submission, limits = replace(homework.how, files=work.files), homework.limits(work.kind)
+def _mark_program(homework: Homework, job: Job, grade: Grade, work: SubmittedFiles) -> Grade:
+    """Judge a submission in HDL or Python, and keep the waveform of its fault for the feedback."""
+    submission, limits = replace(homework.settings, files=work.files), homework.limits(work.kind)
     has_own_map = not submission.ports and (grade.path / OWN_MAP).is_file()
     if has_own_map:
         submission = replace(submission, ports=read_port_map(grade.path / OWN_MAP))
@@ -140,11 +163,15 @@ def _mark_program(homework: Homework, job: Job, grade: Grade, work: Work) -> Gra
 
 
 def _design(submission: Submission, path: Path, *, is_vhdl: bool) -> Submission:
-    """`engine` and `include` are for those in the class whose language they fit."""
+    """Fit the class's settings to one design in HDL, and choose the files to compile.
+
+    A class may mix languages, so `engine` and `include` are dropped where they do not suit this
+    one.
+    """
     if is_vhdl != (submission.engine == "ghdl"):
         submission = replace(submission, engine="auto")
     if not path.is_dir():
         submission = replace(submission, files=[path])
         return replace(submission, includes=()) if is_vhdl else submission
     includes = [] if is_vhdl else [*submission.includes, *list_files([path]).includes]
-    return without_strays(replace(submission, includes=includes))
+    return without_unused_files(replace(submission, includes=includes))

@@ -1,4 +1,4 @@
-"""Judging a plain function as one block. It takes and gives raw words, as the block's ports do."""
+"""Judging a plain Python function as one block. It takes and returns raw words, as ports do."""
 
 from __future__ import annotations
 
@@ -11,40 +11,46 @@ from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_sim.tools.pipe import Timeout
 
-from ...judge.blocks import BLOCKS, Unanswered, examine_block
-from ...judge.blocks.block import Answer, Block, Case
+from ...judge.blocks import BLOCKS, Unanswered, check_block
+from ...judge.blocks.block import Answer, BlockSpec, Case
 from ...judge.blocks.register import INDEX
 from ...judge.designs.verdict import Verdict
-from .reading import Entry
-from .running import Function
+from .reading import EntryPoint
+from .running import FunctionProcess
 
 OTHER_NAMES = {"w": "weight", "xs": "inputs", "ws": "weights"}
 IN_A_SCORE_UNIT = {"weight": "weights", "x": "inputs"}
 STATE = "value"
 
 
-def judge_block_function(entry: Entry, kind: str, design: Design, timeout: Timeout) -> Verdict:
-    """An update unit that returns one number has no overflow flag. A register gets its `value`,
-    and returns the next."""
+def judge_block_function(entry: EntryPoint, kind: str, design: Design, timeout: Timeout) -> Verdict:
+    """Judge a Python function that stands for one block, such as the update unit.
+
+    An update unit that returns one number is taken to have no overflow flag. A register is given
+    its `value`, and returns the next.
+    """
     block = BLOCKS[kind](design)
     names = [name.lower() for name in entry.signature.names]
     if block.is_clocked:
-        block = replace(block, index=INDEX * ("index" in names))
-    with Function(entry, timeout) as function:
+        block = replace(block, index=INDEX if "index" in names else 0)
+    with FunctionProcess(entry, timeout) as function:
         answering = partial(_answers, function, entry)
         if len(block.outputs) > 1:
             (probe,) = function.call([_arguments(entry, block, (0, 0, 1))])
             if not isinstance(probe.get("result"), list):
                 block = replace(block, absent=frozenset({"overflow"}))
-        verdict, _ = examine_block(block, partial(answering, block), entry.name)
+        verdict, _ = check_block(block, partial(answering, block), entry.name)
     if fault := verdict.fault:
         message = fault.message.replace("The circuit", entry.name)
         return replace(verdict, fault=replace(fault, message=message))
     return verdict
 
 
-def _arguments(entry: Entry, block: Block, case: Case) -> dict[str, Any]:
-    """By the names of the ports. Several words may also go into one list."""
+def _arguments(entry: EntryPoint, block: BlockSpec, case: Case) -> dict[str, Any]:
+    """Turn a test case into the function's arguments, matching its parameters to the block's ports.
+
+    A parameter such as `weights` gets all of those words in one list.
+    """
     words, offered = iter(case), dict[str, Any](index=block.index)
     for role in block.inputs:
         row = [int(next(words)) for _ in role.names]
@@ -67,7 +73,10 @@ def _arguments(entry: Entry, block: Block, case: Case) -> dict[str, Any]:
     return arguments
 
 
-def _answers(function: Function, entry: Entry, block: Block, cases: Sequence[Case]) -> list[Answer]:
+def _answers(
+    function: FunctionProcess, entry: EntryPoint, block: BlockSpec, cases: Sequence[Case]
+) -> list[Answer]:
+    """Call the student's function on each test case, and return its answers as raw words."""
     calls = [_arguments(entry, block, case) for case in cases]
     carried = STATE if block.is_clocked and STATE in entry.signature.names else None
     keys = [role.key for role in block.outputs if role.key not in block.absent]
@@ -81,5 +90,6 @@ def _answers(function: Function, entry: Entry, block: Block, cases: Sequence[Cas
                 f"{entry.name} must return {' and '.join(keys)}, in whole numbers: raw words.",
                 number,
             )
-        answers.append((*map(int, values), *[None] * (len(block.outputs) - len(keys))))
+        not_shown = [None] * (len(block.outputs) - len(keys))
+        answers.append((*map(int, values), *not_shown))
     return answers

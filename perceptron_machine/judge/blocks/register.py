@@ -1,4 +1,4 @@
-"""The weight register, and the slips that only a register can make."""
+"""The ports, test cases and right answers of the weight register, and its known slips."""
 
 from __future__ import annotations
 
@@ -10,19 +10,33 @@ from itertools import permutations, product
 from perceptron_model.formats import Format
 from perceptron_sim.testbench.corners import mixed_values
 
-from ..designs.verdict import NO_SLIP, WorkedSolution
-from ..designs.wrong_values import FLAG
+from ..designs.verdict import FLAG, NO_SLIP
+from ..slips.worked_solution import WorkedSolution
 from ..user_rtl.sources import Parameter
-from .block import MIXED_CASES, MOST_EXHAUSTIVE, Answer, Block, Case, Cases, Role, small_first
+from .block import (
+    MIXED_CASES,
+    MOST_EXHAUSTIVE,
+    Answer,
+    BlockSpec,
+    Case,
+    Cases,
+    PortRole,
+    small_first,
+)
 
 INDEX = 1
-"""The address to judge a register at, so that one which takes no notice of INDEX shows."""
+"""A register is judged at this address. It is not 0, so that one which ignores INDEX fails."""
 RIGHT_ORDER = "reset", "load", "correct"
 
 
 @dataclass(frozen=True)
-class Behaviour:
-    """The first of `order` that is asked for wins. With none, the register does `otherwise`."""
+class RegisterModel:
+    """A model of a weight register, right or wrong. The defaults describe the right one.
+
+    Of the actions that are requested at a clock, the first in `order` wins. If none is, the
+    register does `otherwise`. A wrong one may load at `any_address`, or at an `index` that is not
+    its own.
+    """
 
     order: tuple[str, ...] = RIGHT_ORDER
     otherwise: str = "hold"
@@ -30,12 +44,14 @@ class Behaviour:
     index: int | None = None
 
     def action(self, case: Case, index: int) -> str:
+        """Return what the register does at one clock: reset, load, correct or hold."""
         reset, load, address, _, correct, _ = case
         is_meant = self.any_address or address == (index if self.index is None else self.index)
         asked = {"reset": reset, "load": load and is_meant, "correct": correct}
         return next((action for action in self.order if asked[action]), self.otherwise)
 
     def values(self, cases: Sequence[Case], index: int) -> list[Answer]:
+        """Return the register's value after each clock, starting from 0."""
         value, answers = 0, list[Answer]()
         for case in cases:
             choices = {"reset": 0, "load": case[3], "correct": case[5], "hold": value}
@@ -47,23 +63,26 @@ class Behaviour:
 SLIPS = {
     "priority": (
         "When several are asked for at once, a reset must win, and then a load.",
-        [Behaviour(order) for order in permutations(RIGHT_ORDER)],
+        [RegisterModel(order) for order in permutations(RIGHT_ORDER)],
     ),
     "address-ignored": (
         "A load for another weight is taken too. Compare the address with INDEX.",
-        [Behaviour(any_address=True), Behaviour(index=0)],
+        [RegisterModel(any_address=True), RegisterModel(index=0)],
     ),
     "does-not-hold": (
         "The weight changes at a clock that asks for nothing. It must then keep its value.",
-        [Behaviour(otherwise=action) for action in RIGHT_ORDER],
+        [RegisterModel(otherwise=action) for action in RIGHT_ORDER],
     ),
-    "never-loads": ("A load is never taken.", [Behaviour(("reset", "correct"))]),
-    "never-corrects": ("The updated weight is never taken.", [Behaviour(("reset", "load"))]),
-    "no-reset": ("A reset must clear the weight to 0.", [Behaviour(("load", "correct"))]),
+    "never-loads": ("A load is never taken.", [RegisterModel(("reset", "correct"))]),
+    "never-corrects": ("The updated weight is never taken.", [RegisterModel(("reset", "load"))]),
+    "no-reset": ("A reset must clear the weight to 0.", [RegisterModel(("load", "correct"))]),
 }
+"""Each known slip of a register has a lesson for the student, and the models that make it."""
 
 
-class WeightRegister(Block):
+class WeightRegister(BlockSpec):
+    """The block that holds one weight, and resets, loads or corrects it at a clock edge."""
+
     name, module = "weight-register", "weight_register"
     keys = "clock", "reset", "load", "address", "data", "correct", "updated", "value"
     is_clocked = True
@@ -76,30 +95,34 @@ class WeightRegister(Block):
         return dict(given)
 
     @property
-    def inputs(self) -> list[Role]:
+    def inputs(self) -> list[PortRole]:
         w, addresses = self.design.weight_format, Format(self.design.index_bits, 0, signed=False)
         return [
-            Role("reset", ("reset",), FLAG, "Clears the weight to 0", optional=True),
-            Role("load", ("load",), FLAG, "A load is requested", optional=True),
-            Role("address", ("address",), addresses, "Which weight the load is for", optional=True),
-            Role("data", ("data",), w, f"The value to load ({w})", optional=True),
-            Role("correct", ("correct",), FLAG, "Take updated, unless it loads", optional=True),
-            Role("updated", ("updated",), w, f"The weight after a correction ({w})", optional=True),
+            PortRole("reset", ("reset",), FLAG, "Clears the weight to 0", optional=True),
+            PortRole("load", ("load",), FLAG, "A load is requested", optional=True),
+            PortRole(
+                "address", ("address",), addresses, "Which weight the load is for", optional=True
+            ),
+            PortRole("data", ("data",), w, f"The value to load ({w})", optional=True),
+            PortRole("correct", ("correct",), FLAG, "Take updated, unless it loads", optional=True),
+            PortRole(
+                "updated", ("updated",), w, f"The weight after a correction ({w})", optional=True
+            ),
         ]
 
     @property
-    def outputs(self) -> list[Role]:
+    def outputs(self) -> list[PortRole]:
         w = self.design.weight_format
-        return [Role("value", ("value",), w, f"The weight ({w})")]
+        return [PortRole("value", ("value",), w, f"The weight ({w})")]
 
     def cases(self) -> Cases:
-        """Each case to be tried comes after a clock that gives the register its value."""
+        """Return the test clocks in pairs: one sets the register, and the next is the test."""
         w = self.design.weight_format
-        reset, load, correct = ((0, 1)[: 1 + (key not in self.absent)] for key in RIGHT_ORDER)
+        reset, load, correct = ([0] if key in self.absent else [0, 1] for key in RIGHT_ORDER)
         addresses = [self.index] if "address" in self.absent else range(2**self.design.index_bits)
         controls = list(product(reset, load, addresses, correct))
         words = 1 + ("data" not in self.absent) + ("updated" not in self.absent)
-        is_exhaustive = 2 * len(controls) << words * w.bits <= MOST_EXHAUSTIVE
+        is_exhaustive = 2 * len(controls) * 2 ** (words * w.bits) <= MOST_EXHAUSTIVE
         if is_exhaustive:
             values = small_first(w)
             data, updated = ([0] if key in self.absent else values for key in ("data", "updated"))
@@ -109,16 +132,17 @@ class WeightRegister(Block):
             tried = [((1, -1, -2), control) for control in controls]
             tried += [(row, controls[n % len(controls)]) for n, row in enumerate(mixed)]
         cases: list[Case] = []
-        for (value, new_data, new_updated), (r, ld, address, c) in tried:
-            by_load = "load" not in self.absent
+        if "reset" not in self.absent:
+            cases.append((1, 0, self.index, 0, 0, 0))
+        by_load = "load" not in self.absent  # or else a correction gives the register its value
+        for (value, new_data, new_updated), (resets, loads, address, corrects) in tried:
             cases.append((0, by_load, self.index, value, not by_load, value))
-            cases.append((r, ld, address, new_data, c, new_updated))
-        cases = [(1, 0, self.index, 0, 0, 0)] * ("reset" not in self.absent) + cases
+            cases.append((resets, loads, address, new_data, corrects, new_updated))
         kind = "all {:,} cases" if is_exhaustive else "{:,} corner and random cases"
         return Cases(kind.format(len(tried)), cases, is_exhaustive)
 
     def answers(self, cases: Sequence[Case]) -> list[Answer]:
-        return Behaviour().values(cases, self.index)
+        return RegisterModel().values(cases, self.index)
 
     def working(self, case: Case, before: Answer | None) -> WorkedSolution:
         w = self.design.weight_format
@@ -136,7 +160,7 @@ class WeightRegister(Block):
             "load": "a load for this weight goes before a correction, and takes data",
             "correct": "with no reset and no load for this weight, a correction takes updated",
             "hold": "nothing is asked of this weight, so it keeps its value",
-        }[Behaviour().action(case, self.index)]
+        }[RegisterModel().action(case, self.index)]
         return WorkedSolution(tuple(given), (("rule", rule),))
 
     def diagnose(

@@ -14,32 +14,33 @@ from perceptron_model.training.job import Job
 from perceptron_model.training.passes import train
 from perceptron_sim.tools.pipe import Limits, Timeout
 
-from ..blocks import BLOCKS, examine_block
+from ..blocks import BLOCKS, check_block
 from ..blocks.wired import WiredBlock
 from ..port_maps.mapped import MappedDesign
 from ..port_maps.starter import with_starter_map
 from ..user_rtl import choose_toolchain
 from ..user_rtl.our_ports import UserBench
 from ..user_rtl.toolchain import Toolchain
-from .checks import Run, after_fault, examine
+from .checks import Run, after_fault, check_dut
 from .dut import LearnerDut
-from .history import play_again
+from .history import replay
 from .stalls import STALLS, run_testbench
 from .submission import TOP, Submission
 from .verdict import NO_SLIP, Fault, NotChecked, Verdict
 
 PORTS = "the ports"
 QUICK = Limits()
+"""The default time limits, which suit marking many designs."""
 
 
-class Wave(NamedTuple):
-    """Where a waveform is wanted, and whether also of a design that is right."""
+class WaveformRequest(NamedTuple):
+    """A request for a waveform: its file, and whether it is also wanted of a design that passes."""
 
     path: PathLike | None
     if_right: bool = False
 
-    def begins(self, verdict: Verdict, toolchain: Toolchain) -> bool:
-        """It comes of a second run, which may take as long as the first."""
+    def is_wanted(self, verdict: Verdict, toolchain: Toolchain) -> bool:
+        """Return whether to record the waveform, and restart the time limit for that run."""
         toolchain.timeout.used_seconds = 0
         return self.path is not None and (self.if_right or not verdict.passed)
 
@@ -53,16 +54,17 @@ def judge(
     vcd_if_right: bool = True,
     run: Run = train,
 ) -> Verdict:
-    """Judge one submission. It prints nothing, and threads or processes may call it side by side.
+    """Compile and check one design in HDL, and return its verdict.
 
-    Whatever is wrong with the submission is in the verdict. It raises only for what would stop any
-    submission: a simulator that is missing, or a job that no such circuit can do.
+    Whatever is wrong with the design goes into the verdict. An exception is raised only for what
+    would stop any design: a missing simulator, or a job that no such circuit can do. Nothing is
+    printed, and several threads or processes may call this at once.
 
-    `vcd` gets a waveform that ends at the fault or, without one and `vcd_if_right`, that of the
-    data's run.
+    `vcd` gets a waveform that ends at the fault. If there is no fault, it gets the run on the data,
+    unless `vcd_if_right` is false.
     """
     job.design.check_circuit()
-    job.raw_start()
+    job.raw_start()  # raises if a start weight does not fit its format
     if vcd is not None:
         check_writable(vcd)
     if submission.ports and not submission.block:
@@ -73,7 +75,7 @@ def judge(
         return Verdict(submission.name, fault=Fault("build", str(error), PORTS))
     try:
         judging = judge_by_pins if submission.block or submission.ports else _judge_by_our_ports
-        verdict = judging(submission, job, toolchain, Wave(vcd, vcd_if_right), run)
+        verdict = judging(submission, job, toolchain, WaveformRequest(vcd, vcd_if_right), run)
     except (InputError, ToolError, OSError) as error:
         fault = Fault("stopped" if isinstance(error, ToolError) else "build", str(error), PORTS)
         return Verdict(submission.name, toolchain.name, fault)
@@ -84,36 +86,40 @@ def judge(
 
 
 def judge_by_pins(
-    submission: Submission, job: Job, toolchain: Toolchain, wave: Wave, run: Run = train
+    submission: Submission, job: Job, toolchain: Toolchain, wave: WaveformRequest, run: Run = train
 ) -> Verdict:
-    """One block, or a design with a port map. All that is wrong with its ports raises."""
+    """Judge one block, or a design with a port map, by setting its inputs and watching its outputs.
+
+    Ports that do not fit raise `InputError`.
+    """
     if submission.block:
         wired = WiredBlock(BLOCKS[submission.block], job.design, toolchain, submission.ports)
         with wired.running(None) as answer:
-            verdict, worth_watching = examine_block(wired.block, answer, submission.name)
-        if wave.begins(verdict, toolchain):
+            verdict, to_replay = check_block(wired.block, answer, submission.name)
+        if wave.is_wanted(verdict, toolchain):
             with wired.running(wave.path) as answer, suppress(CircuitError):
-                answer(worth_watching)
+                answer(to_replay)
         return replace(verdict, engine=toolchain.name, notes=wired.notes)
     assert submission.ports
     mapped = MappedDesign(job.design, toolchain, submission.ports)
     with mapped.running(None):
-        examined = examine(mapped, job, submission.name, run)
-    verdict = replace(examined.verdict, notes=mapped.notes(examined.verdict.fault))
-    if wave.begins(verdict, toolchain):
+        result = check_dut(mapped, job, submission.name, run)
+    verdict = replace(result.verdict, notes=mapped.notes(result.verdict.fault))
+    if wave.is_wanted(verdict, toolchain):
         with mapped.running(wave.path), suppress(CircuitError):
-            play_again(examined.worth_watching, mapped)
+            replay(result.to_replay, mapped)
     return verdict
 
 
 def _judge_by_our_ports(
-    submission: Submission, job: Job, toolchain: Toolchain, wave: Wave, run: Run
+    submission: Submission, job: Job, toolchain: Toolchain, wave: WaveformRequest, run: Run
 ) -> Verdict:
+    """Judge a design that has our own ports: sample by sample, and then with stalls and resets."""
     design = job.design
     _check_ports(submission, design, toolchain)
     with UserBench(design, toolchain) as bench:
-        examined = examine(LearnerDut(bench), job, submission.name, run)
-    verdict = examined.verdict
+        result = check_dut(LearnerDut(bench), job, submission.name, run)
+    verdict = result.verdict
     if verdict.fault:
         verdict = replace(verdict, not_checked=(*verdict.not_checked, after_fault(STALLS)))
     else:
@@ -122,17 +128,17 @@ def _judge_by_our_ports(
         checked = (*verdict.checked, STALLS)
         verdict = replace(verdict, fault=fault, diagnosis=diagnosis, checked=checked)
 
-    if wave.begins(verdict, toolchain):
+    if wave.is_wanted(verdict, toolchain):
         if verdict.fault and verdict.fault.check == STALLS:
             run_testbench(design, toolchain, wave.path)
         else:
             with UserBench(design, toolchain, wave.path) as bench, suppress(CircuitError):
-                play_again(examined.worth_watching, LearnerDut(bench))
+                replay(result.to_replay, LearnerDut(bench))
     return verdict
 
 
 def _check_ports(submission: Submission, design: Design, toolchain: Toolchain) -> None:
-    """Refuse a module that does not have our ports, and offer a map if it has its own."""
+    """Refuse a module that does not have our ports, and suggest a port map if it has its own."""
     sources, found = toolchain.sources, dict(toolchain.ports)
     faults, missing = [], False
     for port in port_list(design):
@@ -154,16 +160,17 @@ def _check_ports(submission: Submission, design: Design, toolchain: Toolchain) -
             f"`top={sources.top!r}`."
         )
     if faults:
+        listing = "\n  ".join(faults)
         message = (
             f"{sources.name} has the wrong port list for {design.inputs} inputs in "
             f"{design.input_format}, weights in {design.weight_format} and the {design.core} "
-            "core:\n  "
-            + "\n  ".join(faults)
-            + "\nGive the formats that it was written for, or start from `perceptron export "
+            f"core:\n  {listing}\n"
+            "Give the formats that it was written for, or start from `perceptron export "
             "--skeleton` with these options."
         )
         raise InputError(with_starter_map(message, toolchain, design) if missing else message)
 
 
 def _kind(direction: str, bits: int) -> str:
-    return f"an {direction} of {bits} bit{'s' * (bits != 1)}"
+    """Describe a port in words, such as "an input of 4 bits"."""
+    return f"an {direction} of {bits} {'bit' if bits == 1 else 'bits'}"

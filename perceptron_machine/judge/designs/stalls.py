@@ -1,4 +1,10 @@
-"""The last check of a design with our ports: the exported testbench."""
+"""The last check of a design with our ports: stalls, resets and samples back to back.
+
+It runs the self-checking testbench that `export` writes, and reads what that prints. That testbench
+at times keeps `result_ready` low until `result_valid` is high. It also changes `sample_target` and
+`sample_learn` after a sample's first beat, and fills spare lanes. No slip is named for a fault that
+only this check finds.
+"""
 
 from __future__ import annotations
 
@@ -22,9 +28,8 @@ from perceptron_sim.testbench.full_vectors import FullVectors
 from ..slips.method import Method, labels
 from ..slips.worked_solution import work_sample
 from ..user_rtl.toolchain import Toolchain
-from .history import weighed
-from .verdict import Fault
-from .wrong_values import FLAG, Wrong, wrong_value
+from .history import raw_inputs
+from .verdict import FLAG, Fault, WrongValue, wrong_value
 
 STALLS = "stalls and resets"
 STEPS_PER_ANSWER = 16
@@ -36,7 +41,10 @@ _WRONG_VALUE = re.compile(
 
 
 class _Vectors(FullVectors):
-    """`met` holds, for each result, the weights before, the sample, and whether it was learned."""
+    """The exported testbench's vectors, with enough kept to work out any wrong result.
+
+    `met` holds, for each result, the weights before it, its sample, and whether that was learned.
+    """
 
     def __init__(self, design: Design) -> None:
         self.met: list[tuple[Array, Samples, int, bool]] = []
@@ -53,7 +61,10 @@ _vectors = lru_cache(maxsize=2)(_Vectors)
 def run_testbench(
     design: Design, toolchain: Toolchain, vcd: PathLike | None = None
 ) -> Fault | None:
-    """What went wrong, if anything. The circuit may print a PASS or a FAIL of its own."""
+    """Run the exported testbench on a user's design, and return its fault, or None if it passes.
+
+    The testbench's whole lines are matched, as the design may print a PASS or a FAIL of its own.
+    """
     vectors, dumps = _vectors(design), vcd is not None
     facts = {"instance": toolchain.instance(vectors.ports), "answers_every": STEPS_PER_ANSWER}
     files = files_for(vectors, toolchain.language, "perceptron", vcd=dumps, **facts)
@@ -73,6 +84,7 @@ def run_testbench(
 
 
 def _message(failure: str) -> str:
+    """Put the testbench's own complaint into a sentence that says which check failed."""
     return (
         "The circuit is right one sample at a time, but not with stalls, resets and samples "
         f"back to back. {failure}. `perceptron export` writes that testbench."
@@ -82,15 +94,21 @@ def _message(failure: str) -> str:
 def _explained(
     vectors: _Vectors, step: str, result: str, field: str, unit: str, address: str, *values: str
 ) -> Fault:
+    """Turn the parts of the testbench's FAIL line into a fault, with the right value worked out."""
     design, place = vectors.design, f"at {step} of the testbench"
-    form = design.weight_format if address else design.score_format if field == "score" else FLAG
+    if address:
+        form = design.weight_format
+    elif field == "score":
+        form = design.score_format
+    else:
+        form = FLAG
     circuit, model = (form.nearest(Fraction(value)) for value in values)
     if address:
         field = f"the weight at address {address}"
-        return wrong_value(STALLS, place, Wrong(field, circuit, model, form))
+        return wrong_value(STALLS, place, WrongValue(field, circuit, model, form))
     weights, samples, index, learn = vectors.met[int(result) - 1]
-    (x,), k = weighed(design, samples, np.array([index])), int(unit or 0)
+    (x,), k = raw_inputs(design, samples, np.array([index])), int(unit or 0)
     y = labels(int(samples.targets[index]), design.responses)[k]
     worked = "class" if field == "prediction" and design.responses > 1 else field
     working = work_sample(Method.of(design), weights[k].tolist(), x, y, worked, learn=learn)
-    return wrong_value(STALLS, place, Wrong(field, circuit, model, form), working)
+    return wrong_value(STALLS, place, WrongValue(field, circuit, model, form), working)

@@ -1,25 +1,35 @@
-"""`Verdict`: what judging found, as plain data. Numbers are exact decimals, as text."""
+"""The verdict on someone's work, and its fault, as plain data.
+
+Numbers are held as text, in exact decimals.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from perceptron_model.errors import CircuitError, InputError, PerceptronError, ToolError
+from perceptron_model.formats import Format, signed_bits
 from perceptron_sim.cosim.scoreboard import Mismatch
 
-from ..slips import Finding
-from ..slips.worked_solution import WorkedSolution as WorkedSolution
+from ..slips import SlipFinding
+from ..slips.worked_solution import WorkedSolution
 
 Kind = Literal["value", "behaviour", "build", "stopped"]
-"""A wrong value; unknown bits, a hang or a broken handshake; files or ports that cannot be used;
-or a compiler or simulator that was stopped."""
+"""The kinds of fault.
+
+`value` is a wrong value. `behaviour` is unknown bits, a hang or a broken handshake. `build` is
+files or ports that cannot be used. `stopped` is a compiler or a simulator that was stopped.
+"""
+
+FLAG = Format(1, 0, signed=False)
+"""The format of a signal of one bit."""
 
 
 @dataclass(frozen=True)
 class Fault:
-    """The first thing that went wrong, and the check that found it.
+    """The first thing that went wrong in a design or a table, and the check that found it.
 
     A wrong value also has its `place`, its `field`, and both values in real units and in bits.
     """
@@ -36,7 +46,7 @@ class Fault:
     working: WorkedSolution | None = None
 
     def error(self) -> PerceptronError:
-        """The exception that stands for it."""
+        """Return the exception that reports this fault."""
         if self.place and self.field and self.circuit and self.model:
             mismatch = Mismatch(self.place, self.field, self.circuit, self.model)
             mismatch.args = (self.message,)
@@ -45,6 +55,7 @@ class Fault:
         return kinds.get(self.kind, CircuitError)(self.message)
 
     def summary(self) -> dict[str, Any]:
+        """Return the fault as `--json` prints it."""
         found = {name: value for name, value in asdict(self).items() if value is not None}
         if self.working:
             found["working"] = {name: dict(part) for name, part in found["working"].items()}
@@ -53,14 +64,19 @@ class Fault:
 
 @dataclass(frozen=True)
 class NotChecked:
+    """A check that could not be made, and the reason why."""
+
     check: str
     reason: str
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`slips` names every known slip that reproduces all that the design showed, and `diagnosis`
-    says so in words. `notes` are things about the ports that may explain a fault."""
+    """The result of judging a design or a table: its fault, if any, and what was checked.
+
+    `slips` names every known slip that reproduces all that was seen, and `diagnosis` says so in
+    words. `notes` are remarks that may explain a fault.
+    """
 
     name: str
     engine: str | None = None
@@ -77,11 +93,11 @@ class Verdict:
 
     @property
     def mistake(self) -> str | None:
-        """The slip, if exactly one fits."""
+        """The name of the known slip, if exactly one fits."""
         return self.slips[0] if len(self.slips) == 1 else None
 
     def reworded(self, words: Callable[[str], str]) -> Verdict:
-        """With `words` applied to each text that may name an option."""
+        """Return a copy with the function `words` applied to each text that may name an option."""
         return replace(
             self,
             fault=self.fault and replace(self.fault, message=words(self.fault.message)),
@@ -91,7 +107,7 @@ class Verdict:
         )
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the verdict as `--json` prints it."""
         return {
             "passed": self.passed,
             "engine": self.engine,
@@ -105,9 +121,51 @@ class Verdict:
         }
 
 
-NO_SLIP = str(Finding(is_right=False))
+NO_SLIP = str(SlipFinding(is_right=False))
 
 
-def diagnosed(finding: Finding) -> tuple[tuple[str, ...], str]:
-    """A verdict's `slips` and `diagnosis`, for a design that is known to be wrong."""
+def diagnosed(finding: SlipFinding) -> tuple[tuple[str, ...], str]:
+    """Return the `slips` and the `diagnosis` for a design that is known to be wrong."""
     return tuple(finding.names), str(finding) if finding.fitting else NO_SLIP
+
+
+class WrongValue(NamedTuple):
+    """A value in which a circuit differs from the model: its name, both raw values and format."""
+
+    field: str
+    circuit: int
+    model: int
+    form: Format
+
+
+def wrong_value(
+    check: str, place: str, wrong: WrongValue, working: WorkedSolution | None = None
+) -> Fault:
+    """Make the fault that reports a wrong value, with both values in real units and in bits."""
+    form, values = wrong.form, (wrong.circuit, wrong.model)
+    circuit, model = map(form.text, values)
+    # A wrong value may not fit the format, so the bits that are shown may be more.
+    needed = signed_bits(*values)
+    if not form.signed and min(values) >= 0:
+        needed -= 1
+    bits = max(form.bits, needed)
+    message = str(Mismatch(place, wrong.field, circuit, model))
+    circuit_bits, model_bits = (_binary(raw, bits, form.fraction_bits) for raw in values)
+    return Fault(
+        "value",
+        message,
+        check,
+        place,
+        wrong.field,
+        circuit,
+        model,
+        circuit_bits,
+        model_bits,
+        working,
+    )
+
+
+def _binary(raw: int, bits: int, fraction_bits: int) -> str:
+    """Write a raw value in two's complement, with a binary point before its fraction bits."""
+    digits = f"{raw % 2**bits:0{bits}b}"
+    return f"{digits[:-fraction_bits]}.{digits[-fraction_bits:]}" if fraction_bits else digits

@@ -1,4 +1,8 @@
-"""From the names in a port map to the pins of the bench, and to the signals that it watches."""
+"""Connecting the signals that a port map names to the bench.
+
+The bench drives all inputs from one wide word, the *pins*, and prints the signals that it watches.
+A *look* is one such printout: a text of binary digits for each watched signal.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +18,7 @@ from perceptron_model.formats import Format, signed_bits, to_signed
 
 from ..user_rtl.pins import PinBench
 from ..user_rtl.sources import IDENTIFIER
-from ..user_rtl.toolchain import Drive, FoundPort, NoSuchSignal, Toolchain
+from ..user_rtl.toolchain import DrivenPort, FoundPort, NoSuchSignal, Toolchain
 from .port_map import PortMap
 
 _PART = rf"{IDENTIFIER}(\[-?\d+\])*"
@@ -22,21 +26,30 @@ _PATH = re.compile(rf"{_PART}(\.{_PART})*(\[-?\d+:-?\d+\])?")
 FORMATS = "Give the formats that it was written for."
 
 
-class Pin(NamedTuple):
-    """Some of the bench's pins, side by side. With no bits, it is a port that the design lacks."""
+class InputPins(NamedTuple):
+    """The range of bits, in the bench's word of pins, that drives one input of the design.
+
+    A range of no bits stands for an input that the design does not have.
+    """
 
     low: int = 0
     bits: int = 0
     inverted: bool = False
 
     def put(self, value: int) -> int:
-        """The pins that are high for this value."""
-        return ((~value if self.inverted else value) & (1 << self.bits) - 1) << self.low
+        """Return the word of pins in which this input has the value, and all other bits are 0."""
+        level = ~value if self.inverted else value
+        mask = (1 << self.bits) - 1
+        return (level & mask) << self.low
 
 
 @dataclass(frozen=True)
-class Watch:
-    """Watched signal `number`, or one of so many equal `parts` of it, counted from the left."""
+class WatchedSignal:
+    """A signal whose value the bench prints. `number` is its place in the printout.
+
+    A packed bus is cut into equal `parts`, and this is then word number `part`, counted from the
+    left.
+    """
 
     name: str
     number: int
@@ -46,13 +59,18 @@ class Watch:
 
     @property
     def until(self) -> int:
-        """A `PinStep`'s way of waiting for this flag."""
+        """The value of `PinStep.until` that makes the bench wait until this flag is active."""
         return -self.number - 1 if self.inverted else self.number + 1
 
     def bits(self, look: Sequence[str]) -> int:
+        """Return the signal's width, from the digits that the bench printed for it."""
         return len(look[self.number]) // self.parts
 
     def signed(self, look: Sequence[str], place: str = "") -> int:
+        """Return the signal's value, as a signed number, from what the bench printed.
+
+        Unknown bits raise `CircuitError`, with `place` in its message.
+        """
         text, bits = look[self.number], self.bits(look)
         text = text[self.part * bits :][:bits]
         if text.strip("01"):
@@ -64,53 +82,72 @@ class Watch:
 
 
 class Wiring:
-    """Take the pins and watches that the keys name, and then `open` the bench."""
+    """The connections between a user's design and the bench, as its port map names them.
+
+    Ask for the pins and the watched signals of each key, and then `open` the bench. `constants` is
+    the word of pins that holds the map's constant inputs.
+    """
 
     def __init__(self, toolchain: Toolchain, port_map: PortMap) -> None:
         self._toolchain, self._map, self._ports = toolchain, port_map, toolchain.ports
-        self._drives: dict[tuple[str, int | None], Drive] = {}
+        self._drives: dict[tuple[str, int | None], DrivenPort] = {}
         self._watched: list[str] = []
         self._taken: dict[str, int] = {}
         self.constants = 0
         for name, value in port_map.get("constants", {}).items():
             pin = self._pin("constants", name)
-            self._hold(pin, "constants", name, [int(value)])
+            self._check_room(pin, "constants", name, [int(value)])
             self.constants |= pin.put(int(value))
 
-    def pin(self, key: str, values: Sequence[int] = (0, 1)) -> Pin:
-        """The input of a key, which must have room for these values."""
+    def pin(self, key: str, values: Sequence[int] = (0, 1)) -> InputPins:
+        """Connect the input that a key of the port map names.
+
+        It must be wide enough for the `values`.
+        """
         if key not in self._map:
-            return Pin()
+            return InputPins()
         pin = self._pin(key, self._map.get(key))
-        self._hold(pin, key, self._map.get(key), values)
+        self._check_room(pin, key, self._map.get(key), values)
         return pin
 
-    def pins(self, key: str, count: int, form: Format) -> list[Pin]:
-        """So many inputs, each by its name or all packed in one."""
+    def pins(self, key: str, count: int, form: Format) -> list[InputPins]:
+        """Connect `count` input words, which a key names one by one or as a single packed bus."""
         names = self._names(key, count)
         pins = [self._pin(key, name) for name in names]
         if len(names) < count:
-            (low, bits, inverted), each = pins[0], pins[0].bits // count
+            low, bits, inverted = pins[0]
+            each = bits // count
             if bits % count:
                 raise self._map.error(f"{names[0]} has {bits} bits, which are not {count} words.")
-            pins = [Pin(low + place * each, each, inverted) for place in self._places(count)]
+            pins = [InputPins(low + place * each, each, inverted) for place in self._places(count)]
         for pin, name in zip(pins, names * count, strict=False):
             if pin.bits < form.bits:
                 raise self._map.error(_too_narrow(name, pin.bits, form))
         return pins
 
-    def watch(self, key: str) -> Watch | None:
+    def watch(self, key: str) -> WatchedSignal | None:
+        """Watch the signal that a key of the port map names.
+
+        Return None if the map lacks the key.
+        """
         return self._watch(key, self._map.get(key)) if key in self._map else None
 
-    def watches(self, key: str, count: int) -> list[Watch]:
+    def watches(self, key: str, count: int) -> list[WatchedSignal]:
+        """Watch `count` words, which a key names one by one or as a single packed bus."""
         watches = [self._watch(key, name) for name in self._names(key, count)]
         if len(watches) == count:
             return watches
         name, number, inverted = watches[0].name, watches[0].number, watches[0].inverted
-        return [Watch(name, number, inverted, count - 1 - at, count) for at in self._places(count)]
+        return [
+            WatchedSignal(name, number, inverted, count - 1 - at, count)
+            for at in self._places(count)
+        ]
 
-    def check_width(self, watch: Watch, look: Sequence[str], form: Format) -> str | None:
-        """Refuse a signal that is too narrow for the format, and give a note on a wider one."""
+    def check_width(self, watch: WatchedSignal, look: Sequence[str], form: Format) -> str | None:
+        """Refuse a signal that is too narrow for its format.
+
+        Return a note if it is wider, or None.
+        """
         if look[watch.number] == "?":
             raise self._no_signal(watch.name)
         bits, whole = watch.bits(look), len(look[watch.number])
@@ -123,15 +160,17 @@ class Wiring:
         return f"{watch.name} has {bits} bits a word, and was judged as {form}, of {form.bits}."
 
     def check_all_driven(self) -> None:
+        """Refuse a design with an input that the port map leaves unconnected."""
         driven = [name for name, _ in self._drives]
         for name, port in self._ports.items():
             if port.direction == "input" and driven.count(name) < len(port.elements or [0]):
+                what = f"all of the input {name}" if name in driven else f"the input {name}"
                 raise self._map.error(
-                    f"nothing drives {'all of ' * (name in driven)}the input {name}. Give it to a "
-                    "key, or a value under [constants]."
+                    f"nothing drives {what}. Give it to a key, or a value under [constants]."
                 )
 
-    def open(self, clock: Pin, vcd: PathLike | None) -> PinBench:
+    def open(self, clock: InputPins, vcd: PathLike | None) -> PinBench:
+        """Compile the design under the bench, and start the simulator."""
         drives, mask = list(self._drives.values()), clock._replace(inverted=False).put(1)
         try:
             return PinBench(self._toolchain, drives, mask, self._watched, vcd)
@@ -145,23 +184,28 @@ class Wiring:
         )
 
     def _places(self, count: int) -> range:
-        """Where each word of a packed bus lies, counted from the low bits."""
-        return range(count)[:: -1 if self._map.get("packing") == "high-first" else 1]
+        """Return the position of each word in a packed bus, counted from the low bits."""
+        places = range(count)
+        return places[::-1] if self._map.get("packing") == "high-first" else places
 
     def _names(self, key: str, count: int) -> list[str]:
+        """Return the signals that a key names for `count` words: one each, or one bus."""
         names = self._map.names(key)
         port = self._ports.get(self._toolchain.spelt(names[0])) if len(names) == 1 else None
         if port and port.elements:
             names = [f"{port.name}[{index}]" for index in port.elements]
         if len(names) not in (1, count):
+            order = "" if key == "inputs" else ", the bias first"
             raise self._map.error(
-                f"{key} has {len(names)} names, and this data needs {count}"
-                f"{', the bias first' * (key != 'inputs')}."
+                f"{key} has {len(names)} names, and this data needs {count}{order}."
             )
         return names
 
     def _parse(self, key: str, text: str) -> tuple[str, bool]:
-        """A name as Verilog writes it, and whether it is inverted. VHDL's way is taken too."""
+        """Return a signal's name as Verilog writes it, and whether a ! or ~ inverts it.
+
+        VHDL's x(7 downto 4) becomes x[7:4].
+        """
         name = re.sub(r"\s+(?:down)?to\s+", ":", text.strip(), flags=re.IGNORECASE)
         name = re.sub(r" *([\[\]:]) *", r"\1", name.replace("(", "[").replace(")", "]"))
         inverted, name = name.startswith(("!", "~")), name.lstrip("!~ ")
@@ -169,13 +213,14 @@ class Wiring:
             raise self._map.error(f"{key} has {text!r}, which is not the name of a signal.")
         return self._toolchain.spelt(name), inverted
 
-    def _watch(self, key: str, text: str) -> Watch:
+    def _watch(self, key: str, text: str) -> WatchedSignal:
         name, inverted = self._parse(key, text)
         if name not in self._watched:
             self._watched.append(name)
-        return Watch(name, self._watched.index(name), inverted)
+        return WatchedSignal(name, self._watched.index(name), inverted)
 
-    def _pin(self, key: str, text: str) -> Pin:
+    def _pin(self, key: str, text: str) -> InputPins:
+        """Give bench pins to the input that `text` names: a port, an array's word or some bits."""
         name, inverted = self._parse(key, text)
         port, selects = self._input(key, name), re.findall(r"\[(-?\d+)(?::(-?\d+))?\]", name)
         element = None
@@ -188,11 +233,12 @@ class Wiring:
         if len(selects) > 1 or min(ends) < low or max(ends) > high:
             raise self._map.error(f"{name} is not in {port.name}[{port.left}:{port.right}].")
         used = sum(drive.port.bits for drive in self._drives.values())
-        drive = self._drives.setdefault((port.name, element), Drive(port, element, used))
+        drive = self._drives.setdefault((port.name, element), DrivenPort(port, element, used))
         offsets = [abs(end - port.right) for end in ends]
-        pin = Pin(drive.low + min(offsets), max(offsets) - min(offsets) + 1, inverted)
+        pin = InputPins(drive.low + min(offsets), max(offsets) - min(offsets) + 1, inverted)
 
         mask = pin._replace(inverted=False).put(-1)
+        # A load and a sample never come in the same clock, so the two may share a port.
         for other, taken in self._taken.items():
             if mask & taken and other.startswith("load_") == key.startswith("load_"):
                 raise self._map.error(f"{name} is driven twice: by {other} and by {key}.")
@@ -200,6 +246,7 @@ class Wiring:
         return pin
 
     def _input(self, key: str, name: str) -> FoundPort:
+        """Return the input port that a name such as x[3:0] refers to, or refuse the name."""
         inputs = {name: port for name, port in self._ports.items() if port.direction == "input"}
         base = name.partition("[")[0]
         if base not in inputs or "." in name:
@@ -210,7 +257,8 @@ class Wiring:
             )
         return inputs[base]
 
-    def _hold(self, pin: Pin, key: str, name: str, values: Sequence[int]) -> None:
+    def _check_room(self, pin: InputPins, key: str, name: str, values: Sequence[int]) -> None:
+        """Refuse an input that is too narrow for the values which it must take."""
         low, high = min(values), max(values)
         if pin.bits < (signed_bits(low, high) if low < 0 else high.bit_length()):
             shown = " and ".join(map(str, values))
@@ -218,6 +266,6 @@ class Wiring:
 
 
 def _too_narrow(name: str, bits: int, form: Format) -> str:
-    return (
-        f"{name} has {bits} bit{'s' * (bits != 1)} a word, and {form} needs {form.bits}. {FORMATS}"
-    )
+    """Return the message for a signal that has fewer bits than its format needs."""
+    width = "1 bit" if bits == 1 else f"{bits} bits"
+    return f"{name} has {width} a word, and {form} needs {form.bits}. {FORMATS}"

@@ -1,4 +1,4 @@
-"""Two traces of any kind, and the first place where they differ."""
+"""`diff` compares two traces of any kind, and finds the first place where they differ."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from ...data.reading import load_samples
 from ...options import Data, InMemory
 from ...signatures import public
 from .bare import BareOptions, BareTable
-from .by_changes import Signals, diff_by_changes
+from .by_changes import VcdOptions, diff_by_changes
 from .by_samples import diff_by_samples
 from .closeness import Closeness
 from .hand import HandTable
@@ -29,7 +29,7 @@ from .naming import GivenSamples, explained
 from .numerals import RADIX_NAMES
 from .result import NotCompared, TraceDiff, TraceDifference, value_text
 from .sheets import frame_lines
-from .table import Table
+from .table import TraceTable
 from .text import TraceText, lines_of, open_trace
 from .waves import Wave
 
@@ -51,14 +51,14 @@ def diff(
     weights: str | Sequence[str] | None = None,
     tolerance: float | None = None,
 ) -> TraceDiff:
-    """Compare two traces: ours or a run, a table in a CSV, xlsx or DataFrame, or a VCD.
+    """Compare two traces, each a run, a trace of ours, a table (CSV, xlsx or DataFrame) or a VCD.
 
-    Where they differ, the slip is named if the samples are known: from a run, from a trace of
-    every sample, or as `data`.
+    Where they differ, the slip is named if the samples are known: from a run, from a trace of every
+    sample, or as `data`.
 
     Values must agree to the digits written, or to within `tolerance`. Without one, traces that
     state different arithmetic need only correct the same samples in the same passes. The formats,
-    `from_zero` and `radix` say how to read a bare CSV, and `clock` and `weights` (bias first) name
+    `from_zero` and `radix` say how to read your own table. `clock` and `weights` (bias first) name
     a VCD's signals.
     """
     if tolerance is not None and not 0 <= tolerance < float("inf"):
@@ -71,7 +71,7 @@ def diff(
             f"{keyword('weight_format', form)} is no weight's: give Qm.n, of up to 64 bits."
         )
     options = BareOptions(form, inputs, from_zero, radix)
-    signals = Signals(clock, weights.split(",") if isinstance(weights, str) else weights, form)
+    signals = VcdOptions(clock, weights.split(",") if isinstance(weights, str) else weights, form)
 
     samples = _samples(data, [side for side in (a, b) if isinstance(side, Run)])
 
@@ -94,7 +94,7 @@ def _name(run: Run) -> str:
 
 
 def _samples(data: Data | Job | None, runs: Sequence[Run]) -> GivenSamples | None:
-    """The samples that were given, or else those of a run."""
+    """Return the samples that were given as `data`, or else those of the first run, or None."""
     if isinstance(data, Job):
         return GivenSamples.of(data, data.samples.source)
     if data is not None:
@@ -103,16 +103,21 @@ def _samples(data: Data | Job | None, runs: Sequence[Run]) -> GivenSamples | Non
     return GivenSamples.of(runs[0].job, _name(runs[0])) if runs else None
 
 
-def _open(trace: Any, stack: ExitStack) -> Table | TraceText | Wave:
-    """A bare table stays text for now, as reading it may take the other trace's format."""
+def _open(trace: Any, stack: ExitStack) -> TraceTable | TraceText | Wave:
+    """Open a trace of any kind.
+
+    A user's table stays text, as reading it may need the other trace.
+    """
     if isinstance(trace, Run):
         if trace.trace is None:
             raise InputError("That run has no trace to compare. Run it without `trace=False`.")
-        return Table(TraceText(_name(trace), trace.trace.lines()))
+        return TraceTable(TraceText(_name(trace), trace.trace.lines()))
     if hasattr(trace, "itertuples"):
         return TraceText("the DataFrame", frame_lines(trace))
     if isinstance(trace, Trace):
-        return Table(TraceText(f"the {trace.settings.get('engine', 'given')} trace", trace.lines()))
+        return TraceTable(
+            TraceText(f"the {trace.settings.get('engine', 'given')} trace", trace.lines())
+        )
     if not isinstance(trace, str | os.PathLike):
         raise TypeError(
             f"diff takes files, runs, traces and DataFrames, but not a {type(trace).__name__}."
@@ -122,16 +127,22 @@ def _open(trace: Any, stack: ExitStack) -> Table | TraceText | Wave:
     if named_vcd or source.file.peek(256).lstrip().startswith(b"$"):
         return Wave(source.name, source.file)
     text = TraceText(source.name, lines_of(source))
-    return Table(text) if text.version else text
+    return TraceTable(text) if text.version else text
 
 
-def _read(source: Table | TraceText | Wave, options: BareOptions, other: object) -> Table | Wave:
+def _read(
+    source: TraceTable | TraceText | Wave, options: BareOptions, other: object
+) -> TraceTable | Wave:
+    """Finish reading a user's table, given the `other` trace. Return any other source as it is."""
     if not isinstance(source, TraceText):
         return source
-    return HandTable(source, options, other if isinstance(other, Table) else None)
+    return HandTable(source, options, other if isinstance(other, TraceTable) else None)
 
 
-def _compare(a: Table | Wave, b: Table | Wave, signals: Signals, closeness: Closeness) -> TraceDiff:
+def _compare(
+    a: TraceTable | Wave, b: TraceTable | Wave, signals: VcdOptions, closeness: Closeness
+) -> TraceDiff:
+    """Compare two open traces: by their samples if both name them, or else by their weights."""
     if isinstance(a, Wave) or isinstance(b, Wave):
         return diff_by_changes(a, b, signals, closeness)
     _check_shapes(a, b)
@@ -143,11 +154,14 @@ def _compare(a: Table | Wave, b: Table | Wave, signals: Signals, closeness: Clos
     return replace(result, agreed=0, first_difference=found) if found else result
 
 
-def _different_starts(a: Table, b: Table, closeness: Closeness) -> Iterator[TraceDifference]:
-    """A row for the start is held to the other trace's start."""
+def _different_starts(
+    a: TraceTable, b: TraceTable, closeness: Closeness
+) -> Iterator[TraceDifference]:
+    """Yield each start weight in a user's table that differs from the other trace's."""
     if a.is_ours and b.is_ours:
         return
-    for unit in range(1, min(max(t.count("response-units", 1) for t in (a, b)), MAX_RESPONSES) + 1):
+    units = max(a.count("response-units", 1), b.count("response-units", 1))
+    for unit in range(1, min(units, MAX_RESPONSES) + 1):
         x, y = a.start_row(unit), b.start_row(unit)
         for j in sorted(a.weights.keys() & b.weights.keys()):
             if x and y and closeness.apart(f"w{j}", x.weights[j], y.weights[j]):
@@ -156,7 +170,8 @@ def _different_starts(a: Table, b: Table, closeness: Closeness) -> Iterator[Trac
                 yield TraceDifference(0, None, None, f"w{j}", values, (p, q))
 
 
-def _check_shapes(a: Table, b: Table) -> None:
+def _check_shapes(a: TraceTable, b: TraceTable) -> None:
+    """Refuse two tables whose columns of weights cannot come from the same data."""
     if a.is_ours and b.is_ours and len(a.weights) != len(b.weights):
         raise InputError(
             f"{a.name} has {len(a.weights)} weights and {b.name} has {len(b.weights)}, so they "
@@ -170,32 +185,38 @@ def _check_shapes(a: Table, b: Table) -> None:
             )
 
 
-def _unread(source: Table | Wave) -> Iterator[NotCompared]:
-    if isinstance(source, Table):
+def _unread(source: TraceTable | Wave) -> Iterator[NotCompared]:
+    """List the columns and the lines of a trace that were not read, each with the reason."""
+    if isinstance(source, TraceTable):
         for column, reason in source.unread.items():
             yield NotCompared(source.name, column, reason)
     if isinstance(source, BareTable) and (lines := source.messages):
         named = ", ".join(map(str, lines[:MOST_LINES_NAMED]))
         if len(lines) > MOST_LINES_NAMED:
             named += f" and {len(lines) - MOST_LINES_NAMED:,} more"
-        yield NotCompared(source.name, f"line{'s' * (len(lines) > 1)} {named}", "text, not a row")
+        what = f"lines {named}" if len(lines) > 1 else f"line {named}"
+        yield NotCompared(source.name, what, "text, not a row")
 
 
-def _notes(a: Table | Wave, b: Table | Wave, closeness: Closeness) -> Iterator[str]:
+def _notes(a: TraceTable | Wave, b: TraceTable | Wave, closeness: Closeness) -> Iterator[str]:
+    """Yield remarks on a comparison: what was assumed, any rounding, and different outcomes."""
     for source in a, b:
         if isinstance(source, BareTable):
             yield from source.notes
     if closeness.rounded:
         yield "Some values agree only to the digits written. `tolerance=0` holds them exactly."
-    outcomes = [t.text.ending["outcome"] for t in (a, b) if isinstance(t, Table) and t.is_ours]
+    outcomes = [t.text.ending["outcome"] for t in (a, b) if isinstance(t, TraceTable) and t.is_ours]
     if len(set(outcomes)) > 1:
         yield "The outcomes are {} and {}.".format(*outcomes)
 
 
 def _unused_options(
-    a: Table | Wave, b: Table | Wave, options: BareOptions, signals: Signals
+    a: TraceTable | Wave, b: TraceTable | Wave, options: BareOptions, signals: VcdOptions
 ) -> Iterator[str]:
-    """These are no error, so that one command can mark submissions of every kind."""
+    """Yield a note for each option that was given, and that neither trace has a use for.
+
+    Such an option is no error, so that one command can mark submissions of every kind.
+    """
     tables = [source for source in (a, b) if isinstance(source, BareTable)]
     waves = [source for source in (a, b) if isinstance(source, Wave)]
     raw_tables = [table for table in tables if table.raw_format]

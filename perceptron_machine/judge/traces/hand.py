@@ -1,26 +1,51 @@
-"""A bare table as a person fills it in: with a row for the start, with words and with blanks."""
+"""Reading a table as a person fills it in: with a row for the start, with words and with blanks."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
 
+from ...data.cells import FLAGS
 from .bare import BareOptions, BareTable, Line, is_word
-from .handwriting import LIKELY_NAMES, START, names_start, plain, reads_as
 from .header import PLACES
 from .numerals import number_in
-from .table import Row, Table
+from .table import Row, TraceTable
 from .text import TraceText
+
+LIKELY_NAMES = {
+    "sample": ("point", "pattern", "example"),
+    "label": ("t", "d", "desired", "class", "y"),
+    "score": ("net", "sum", "w·x", "w.x", "w*x", "weighted sum"),
+    "corrected": ("mistake", "misclassified", "wrong", "update", "updated", "correction", "action"),
+}
+"""People also give our columns these names. Each is ambiguous, and counts only if its cells fit."""
+AS_ABOVE = {"-", "--", "\u2013", "\u2014", '"', "''", "\u3003", "same", "unchanged", "no change"}
+"""People write these dashes, ditto marks and words for "the same as in the row above"."""
+WORDS = {
+    "label": {"+": "1", "positive": "1", "-": "-1", "\u2212": "-1", "negative": "-1"},
+    "corrected": {"add": "1", "subtract": "1", "keep": "0", "none": "0", "no change": "0"},
+}
+COUNTS = {
+    "pass": re.compile(r"(?:pass|epoch) ?([0-9]+)"),
+    "sample": re.compile(r"(?:p|s|x|point|pattern|sample|example)[ _]?([0-9]+)"),
+}
+START = re.compile(r"(start|init|initial|initially|begin)( weights)?:?")
+FRACTION = re.compile(r"[+-]?[0-9]{1,15}/[1-9][0-9]{0,14}")
 
 
 class HandTable(BareTable):
-    """A blank weight is unchanged, and a blank pass is the one above. Other blanks say nothing.
+    """A user's table, which a program may have printed or a person may have filled in by hand.
 
-    `key` is the other trace if it is one of ours. Its start stands in for a row that is missing.
-    `by_hand` is whether the table has anything that a program would not have printed.
+    A blank weight is unchanged, and a blank pass is the one above. Other blanks are not checked.
+    `key` is the other trace if it is one of ours, and gives the start weights if this table has
+    none. `by_hand` is whether the table has anything that a program would not have printed.
     """
 
-    def __init__(self, text: TraceText, options: BareOptions, key: Table | None) -> None:
+    def __init__(self, text: TraceText, options: BareOptions, key: TraceTable | None) -> None:
         self._key, self.by_hand = key, False
         self._start_lines: list[Line] = []
         super().__init__(text, options, key.weight_format if key else None)
@@ -60,10 +85,15 @@ class HandTable(BareTable):
         return self._without_unused(self._with_places(rows))
 
     def _is_full(self, cells: list[str]) -> bool:
+        """Return whether a line has a cell for every column."""
         return len(cells) == len(self.text.header.names)
 
     def _full_width(self, cells: list[str]) -> list[str]:
-        """A row may end where the weights would begin, and a start row may have only those."""
+        """Pad a short row with blank cells, if it is clear which cells were left out.
+
+        A row may end where its weights would begin, and the row for the start may have only
+        weights.
+        """
         width, positions = len(self.text.header.names), sorted(self.weights.values())
         if len(cells) == 1 + len(positions) < width and START.fullmatch(cells[0].lower()):
             placed = dict(zip(positions, cells[1:], strict=True))
@@ -72,7 +102,10 @@ class HandTable(BareTable):
         return cells + [""] * (width - len(cells)) if ends_early else cells
 
     def _adopt_columns(self, rows: list[list[str]]) -> None:
-        """Take up the columns with other names, and the inputs, if their cells fit."""
+        """Recognise columns with ambiguous names, such as `d` or `net`, if all of their cells fit.
+
+        The columns of inputs are dropped if they do not hold numbers.
+        """
         names = self.text.header.names
         if not self.unread and not self.inputs:
             return
@@ -91,40 +124,51 @@ class HandTable(BareTable):
             self._drop_inputs("they are not numbers")
 
     def _plain(self, cells: list[str]) -> list[str]:
+        """Rewrite the cells of a full row as a program would have printed them."""
         if not self._is_full(cells):
             return cells
         named = {k: column for column, k in self.columns.items()}
         return [plain(named.get(k, ""), c) if k in self.known else c for k, c in enumerate(cells)]
 
     def _is_start(self, cells: list[str], lines: list[Line]) -> bool:
-        """It has weights and no sample. Sample 0 is none, unless the table counts from 0."""
+        """Return whether a row gives the start weights: it has weights, and names no sample.
+
+        A sample 0 also marks the start, unless the table counts from 0.
+        """
         weights = [cells[k] for k in self.weights.values()] if self._is_full(cells) else []
         if not any(weights) or any(map(is_word, weights)):
             return False
-        if names_start(cells, self.columns) or "sample" not in self.columns:
-            return names_start(cells, self.columns)
+        if names_start(cells, self.columns):
+            return True
+        if "sample" not in self.columns:
+            return False
         sample = cells[self.columns["sample"]]
         if sample != "0" or self.options.from_zero:
             return not sample
+        # If other rows have a 0 too, the table counts from 0, and this row is a sample.
         places = [self.columns[c] for c in ("pass", "sample") if c in self.columns]
         full = (row for _, row in lines if self._is_full(row))
         return sum(any(row[k] == "0" for k in places) for row in full) == 1
 
     def _is_text(self, cells: list[str]) -> bool:
-        """A message, or words alone on a row that a spreadsheet padded to the table's width."""
+        """Return whether a line is a message or a remark, even if padded with blank cells."""
         filled = [cell for cell in cells if cell]
         return (len(filled) == 1 and is_word(filled[0])) or self._is_message(cells)
 
     def _looks_handwritten(self, cells: list[str]) -> bool:
+        """Return whether a row has a blank, a yes or a no, which a program seldom prints."""
         known = [cells[k].lower() for k in self.known if k < len(cells)]
         return any(cell in ("", "yes", "no", "y", "n") for cell in known)
 
     def _with_places(self, rows: list[Line]) -> list[Line]:
-        """Fill in each blank pass, and the blank sample of a later unit's row."""
+        """Fill in each blank pass, and a later unit's blank sample, from the row above.
+
+        A row that holds only a pass is a heading, and is dropped.
+        """
         repeated = ["pass", "sample"] if "unit" in self.columns else ["pass"]
         above = {self.columns[c]: "" for c in repeated if c in self.columns}
         if "pass" in self.columns:
-            above[self.columns["pass"]] = str(1 - self.options.from_zero)
+            above[self.columns["pass"]] = "0" if self.options.from_zero else "1"
         filled = []
         for number, cells in rows:
             written = [k for k, cell in enumerate(cells) if cell]
@@ -137,11 +181,12 @@ class HandTable(BareTable):
         return filled
 
     def _without_unused(self, rows: list[Line]) -> list[Line]:
-        """Less the spare rows at the end of a table that was handed out."""
+        """Drop the rows at the end of a handed-out table in which the student wrote no answer."""
         working = [self.columns[c] for c in ("score", "corrected") if c in self.columns]
         answers = [*working, *self.weights.values()]
-        while working and rows and self._is_full(last := rows[-1][1]):
-            if any(last[k] for k in answers):
+        while working and rows:
+            _, last = rows[-1]
+            if not self._is_full(last) or any(last[k] for k in answers):
                 break
             rows.pop()
         return rows
@@ -172,7 +217,42 @@ class HandTable(BareTable):
             yield Row(self.text.line, marks, value, weights, inputs)
 
     def _first_weights(self, unit: int) -> dict[int, Decimal]:
+        """Return a unit's start weights: from the table's own row for them, or from the key."""
         key = self._key
         from_key = key and not self.start_row(unit) and unit <= key.count("response-units", 1)
         start = key.start(unit) if key and from_key else self.start(unit)
         return {j: start.get(j, Decimal(0)) for j in self.weights}
+
+
+@lru_cache(maxsize=4096)  # cells recur from row to row
+def plain(column: str, cell: str) -> str:
+    """Rewrite a cell as a program would print it: P1 as 1, 1/2 as 0.5, a ditto as a blank."""
+    word = unicodedata.normalize("NFKC", cell).lower()
+    if word in WORDS.get(column, ()):
+        return WORDS[column][word]
+    if word in AS_ABOVE:
+        return ""
+    if column in COUNTS:
+        count = COUNTS[column].fullmatch(word)
+        return count[1] if count else cell
+    signed = re.sub("^[\u2013\u2212]", "-", word)  # as a word processor writes a minus
+    if FRACTION.fullmatch(signed):
+        return f"{float(Fraction(signed)):.15g}"
+    return signed if cell.startswith("\u2013") else cell
+
+
+def reads_as(column: str, cells: Collection[str]) -> bool:
+    """Return whether all of these cells make sense as values of `column`, such as "label"."""
+    filled = {plain(column, cell).lower() for cell in cells if not START.fullmatch(cell.lower())}
+    filled.discard("")
+    if column in WORDS:
+        allowed = (0, 1, -1) if column == "label" else (0, 1)
+        return bool(filled) and all(c in FLAGS or number_in(c) in allowed for c in filled)
+    if column == "sample":
+        return bool(filled) and all(cell.isdecimal() for cell in filled)
+    return bool(filled) and all(number_in(cell) is not None for cell in filled)
+
+
+def names_start(cells: list[str], columns: Mapping[str, int]) -> bool:
+    """Return whether a row has a word such as "start" where its pass or its sample belongs."""
+    return any(START.fullmatch(cells[columns[c]].lower()) for c in COUNTS if c in columns)

@@ -22,38 +22,46 @@ from .table import MOST_VALUES_KEPT
 from .task import exact_trace
 
 
-class Mark(NamedTuple):
-    """`carried_forward` is as in `TraceDiff`."""
+class TraceMark(NamedTuple):
+    """The verdict on a table, and whether its only error is one slip that was carried forward."""
 
     verdict: Verdict
     carried_forward: bool = False
 
 
-def mark_trace(job: Job, path: PathLike) -> Mark:
-    """A table passes if it shows every weight, and all that it shows is right.
+def mark_trace(job: Job, path: PathLike) -> TraceMark:
+    """Mark a table against a job. It passes if it shows every weight, and nothing wrong.
 
-    One that cannot be read fails, with the reason as its fault.
+    A table that cannot be read fails, with the reason as its fault.
     """
     marks = []
     for key in _keys(job):
         try:
             marks.append(_mark(job, _diff_of_values(key, path)))
         except InputError as error:
-            marks.append(Mark(Verdict(str(path), fault=Fault("build", str(error)))))
+            marks.append(TraceMark(Verdict(str(path), fault=Fault("build", str(error)))))
         if marks[-1].verdict.passed:
             return marks[-1]
     return marks[0]
 
 
 def _diff_of_values(key: Run, path: PathLike) -> TraceDiff:
-    """A trace of ours in another arithmetic has its values compared only with a tolerance."""
+    """Compare a table with a key, and make sure that its scores and weights are compared.
+
+    `diff` leaves them out for one of our traces in another arithmetic, unless it is given a
+    tolerance.
+    """
     result = diff(key, path)
     unlike = any(part.reason.startswith(OTHER_ARITHMETIC) for part in result.not_compared)
     return diff(key, path, tolerance=float(FLOAT_NOISE)) if unlike else result
 
 
 def _keys(job: Job) -> Iterator[Run]:
-    """Formats that were asked for must be kept to. Otherwise any right arithmetic will do."""
+    """Yield the answer keys for a job, any one of which a table may match.
+
+    If the job asks for formats, only fixed point is right. Otherwise exact fractions and floats are
+    too.
+    """
     units, width = job.design.shape
     fixed = train(job, FixedModel(job.design))
     is_short = fixed.passes * len(job.samples) * units * width <= MOST_VALUES_KEPT
@@ -66,7 +74,8 @@ def _keys(job: Job) -> Iterator[Run]:
         yield train(job, model, trace=True, every_sample=is_short)
 
 
-def _mark(job: Job, result: TraceDiff) -> Mark:
+def _mark(job: Job, result: TraceDiff) -> TraceMark:
+    """Turn the comparison of a table with its key into a verdict. A missing weight fails it."""
     name = result.names[1]
     unchecked = (NotChecked(p.what, p.reason) for p in result.not_compared if p.trace == name)
     verdict = Verdict(name, checked=result.compared, not_checked=tuple(unchecked))
@@ -74,16 +83,17 @@ def _mark(job: Job, result: TraceDiff) -> Mark:
         fault = Fault("value", _fault(result), working=result.working)
         diagnosis = result.explanation if result.explanation != fault.message else None
         verdict = replace(verdict, fault=fault, slips=result.fitting, diagnosis=diagnosis)
-        return Mark(verdict, result.carried_forward)
+        return TraceMark(verdict, result.carried_forward)
     needed = [f"w{j}" for j in range(job.design.no_bias, job.design.features + 1)]
     left_out = {part.what for part in result.not_compared}
     if missing := [w for w in needed if w in left_out or "weights" not in result.compared]:
         message = f"The table must show every weight, but lacks {', '.join(missing)}."
-        return Mark(replace(verdict, fault=Fault("build", message)))
-    return Mark(verdict)
+        return TraceMark(replace(verdict, fault=Fault("build", message)))
+    return TraceMark(verdict)
 
 
 def _fault(result: TraceDiff) -> str:
+    """Say in a sentence or two where a table first goes wrong."""
     found = result.first_difference
     assert found
     if result.worked:

@@ -1,4 +1,4 @@
-"""Waveforms: the values of some signals at each rising edge of a clock."""
+"""Reading a waveform in VCD: the values of some signals at each rising edge of a clock."""
 
 from __future__ import annotations
 
@@ -16,31 +16,33 @@ from perceptron_model.formats import Format, to_signed
 from .numerals import exact
 
 Value = int | float | None
-"""None has unknown bits."""
+"""A signal's value in a waveform is a number, or None if it has unknown bits."""
 
 _CHANGES = TokenKind.CHANGE_SCALAR, TokenKind.CHANGE_VECTOR, TokenKind.CHANGE_REAL
 _PORTS = "reset", "result_valid"
 
 
-class Signal(NamedTuple):
+class VcdSignal(NamedTuple):
+    """A signal that a VCD declares: its path, the code that marks its changes, and its width."""
+
     path: str
     code: str
     bits: int
 
 
-class State(NamedTuple):
-    """All of the weights, from this time on."""
+class WeightsAtTime(NamedTuple):
+    """The values of all the weights in a waveform, from this time until they next change."""
 
     time: int
     weights: tuple[Decimal | None, ...]
 
 
 class Wave:
-    """Reads a VCD's declarations at once, and its changes as they are asked for."""
+    """A reader of a VCD file. It reads the list of signals at once, and their changes on demand."""
 
     def __init__(self, name: str, file: Any) -> None:
         self.name, self._tokens = name, self._read(file)
-        self.signals: list[Signal] = []
+        self.signals: list[VcdSignal] = []
         self.weight_format: Format | None = None
         scopes: list[str] = []
         for token in self._tokens:
@@ -52,7 +54,7 @@ class Wave:
             elif token.kind is TokenKind.VAR and token.var.type_ is not VarType.parameter:
                 var = token.var
                 leaf = var.ref_str if isinstance(var.bit_index, int) else var.reference
-                self.signals.append(Signal(".".join([*scopes, leaf]), var.id_code, var.size))
+                self.signals.append(VcdSignal(".".join([*scopes, leaf]), var.id_code, var.size))
             elif token.kind is TokenKind.COMMENT:
                 if found := re.search(r"weights (Q[1-9][0-9]?\.[0-9]{1,2})\b", token.comment):
                     self.weight_format = Format.parse(found[1])
@@ -67,11 +69,15 @@ class Wave:
             place = f", line {error.loc.line}," if isinstance(error, VCDParseError) else ""
             raise InputError(f"{self.name}{place} is not a valid VCD. Write it again.") from None
 
-    def find(self, name: str) -> Signal | None:
-        """The signal with this name or end of a path; of several, the one nearest to the top."""
+    def find(self, name: str) -> VcdSignal | None:
+        """Return the signal whose path ends in `name`, or None.
+
+        Of several, the outermost is taken.
+        """
         ending = f".{name.strip().lower()}"
         found = [s for s in self.signals if f".{s.path.lower()}".endswith(ending)]
-        found = [s for s in found if s.path.count(".") == min(f.path.count(".") for f in found)]
+        least_depth = min((s.path.count(".") for s in found), default=0)
+        found = [s for s in found if s.path.count(".") == least_depth]
         # Case does not matter in VHDL, but in Verilog `W1` and `w1` are two signals.
         found = [s for s in found if s.path.endswith(name.strip())] or found
         if len({signal.code for signal in found}) > 1:
@@ -80,35 +86,43 @@ class Wave:
             )
         return found[0] if found else None
 
-    def need(self, name: str, option: str) -> Signal:
+    def need(self, name: str, option: str) -> VcdSignal:
+        """Return the signal whose path ends in `name`, or raise an error that lists the signals."""
         if signal := self.find(name):
             return signal
         paths = [signal.path for signal in self.signals]
+        choices = ", ".join(paths[:30]) or "none"
+        if len(paths) > 30:
+            choices += ", ..."
         raise InputError(
-            f"{self.name} has no signal {name!r}. Give {option} from among: "
-            f"{', '.join(paths[:30]) or 'none'}{', ...' * (len(paths) > 30)}."
+            f"{self.name} has no signal {name!r}. Give {option} from among: {choices}."
         )
 
     def weight_names(self) -> list[str]:
-        """w0, w1, ... or, with several response units, r1_w0 and so on."""
-        found = {
-            (int(match[1] or 0), int(match[2])): match[0]
-            for signal in self.signals
-            if (
-                match := re.fullmatch(r"(?:r(\d{1,2})_)?w(\d{1,6})", signal.path.rpartition(".")[2])
-            )
-        }
+        """Return the weights' usual names in this VCD: w0, w1 and so on, or r1_w0 for unit 1."""
+        found = {}
+        for signal in self.signals:
+            name = signal.path.rpartition(".")[2]
+            if match := re.fullmatch(r"(?:r(\d{1,2})_)?w(\d{1,6})", name):
+                unit, index = int(match[1] or 0), int(match[2])
+                found[unit, index] = name
         if not any(index <= 1 for _, index in found):  # a lone w2 or w3 is something else
             return ["w0"]
         return [found[key] for key in sorted(found)]
 
-    def edges(self, clock: Signal, signals: Sequence[Signal]) -> Iterator[tuple[int, list[Value]]]:
-        """The time of each rising edge with the values just before it, and then the last values."""
+    def edges(
+        self, clock: VcdSignal, signals: Sequence[VcdSignal]
+    ) -> Iterator[tuple[int, list[Value]]]:
+        """Yield the time of each rising clock edge, with the signals' values just before it.
+
+        The signals' final values come last.
+        """
         now: dict[str, Value] = {signal.code: None for signal in (clock, *signals)}
         pending: dict[str, Value] = {}
         time = rises = 0
 
         def settle() -> Iterator[tuple[int, list[Value]]]:
+            """Apply the changes of one instant, after yielding the old values if the clock rose."""
             nonlocal rises
             if now[clock.code] == 0 and pending.get(clock.code) == 1:
                 rises += 1
@@ -134,16 +148,19 @@ class Wave:
             )
         yield time, [now[signal.code] for signal in signals]
 
-    def states(self, clock: str, names: Sequence[str], form: Format | None) -> Iterator[State]:
-        """Each new set of weights, from the first that is fully known.
+    def states(
+        self, clock: str, names: Sequence[str], form: Format | None
+    ) -> Iterator[WeightsAtTime]:
+        """Yield the weights each time that they change, starting when all their bits are known.
 
-        Where the wave has our ports, a reset after the first result ends the learning.
+        If the waveform has our ports, a reset after the first result ends the run.
         """
         weights = [self.need(name, "`weights`") for name in names]
         ports = [signal for name in _PORTS if (signal := self.find(name))]
         grid = form or Format(1, 0)
 
-        def real(value: Value, signal: Signal) -> Decimal | None:
+        def real(value: Value, signal: VcdSignal) -> Decimal | None:
+            """Convert a signal's value to real units, or to None if it is unknown."""
             if isinstance(value, int):
                 bits = min(signal.bits, form.bits if form else 256)
                 return exact(to_signed(value, max(bits, 1)), grid)
@@ -153,12 +170,13 @@ class Wave:
         for time, values in self.edges(self.need(clock, "`clock`"), [*weights, *ports]):
             raw = values[: len(weights)]
             if raw != last and (last is not None or None not in raw):
-                yield State(time, tuple(map(real, raw, weights)))
+                yield WeightsAtTime(time, tuple(map(real, raw, weights)))
                 last = raw
             if len(ports) == len(_PORTS):
-                if answered and values[-2]:
+                reset, result_valid = values[len(weights) :]
+                if answered and reset:
                     return
-                answered |= values[-1] == 1
+                answered |= result_valid == 1
         if last is None:
             raise InputError(
                 f"The weights in {self.name} have unknown bits, X or Z, from start to end. Reset "
