@@ -1,4 +1,4 @@
-"""An export's C, compiled and called from Python, on its twin or on the Verilog under Icarus."""
+"""Compiles an export's C and calls it from Python, on its twin or on the Verilog under Icarus."""
 
 import ctypes
 import re
@@ -16,6 +16,8 @@ NO_ANSWER, WRONG_DESIGN, BAD_ARGUMENT, UNSUPPORTED, NO_RESULT, TOO_WIDE = range(
 
 
 class Bus(ctypes.Structure):
+    """The driver's `perceptron_bus`, whose two functions may be written in C or in Python."""
+
     _fields_ = ("read", READ), ("write", WRITE), ("context", c_void_p)
 
     @staticmethod
@@ -30,7 +32,7 @@ class Bus(ctypes.Structure):
 
 
 class Library:
-    """All of an export's C. What C leaves undefined is reported on standard error."""
+    """A shared library of all an export's C. It reports undefined behaviour on standard error."""
 
     def __init__(self, folder, name="perceptron"):
         self.name, self.header = name, (folder / f"{name}.h").read_text()
@@ -98,7 +100,7 @@ class Driver:
 
 @contextmanager
 def verilog_bus(folder, bus="wishbone", *, top=None, files=(), origin=0):
-    """The export's Verilog behind tests/bus_master.v. On streams, `send` answers a packet."""
+    """Yield a `Bus` to the export's Verilog, behind tests/bus_master.v. `send` takes a packet."""
     module = f"perceptron_{bus.replace('-', '_')}"
     defines = [f"-DTOP={top or module}", f"-D{bus.replace('-', '_').upper()}"]
     if bus == "axi-stream":

@@ -1,4 +1,4 @@
-"""The systems in examples/, run as a user runs them."""
+"""Runs the systems in examples/ as a user does."""
 
 import re
 import runpy

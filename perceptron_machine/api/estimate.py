@@ -1,4 +1,4 @@
-"""The area and speed of the core alone, on a board's chip."""
+"""`pm.estimate`, which finds the area and speed of the core alone on a board's chip."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from perceptron_model.design import Design
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 
+from ..boards.building import Estimate, estimate_design
 from ..boards.catalog import Board, find_board
-from ..boards.estimate import Estimate, Steps, estimate_design
-from ..boards.flow import open_family
-from ..learning.planning.circuits import plan_circuit
+from ..boards.flow import Steps, open_family
+from ..learning.planning.circuits import circuit_design, plan_circuit
 from ..options import Data, Options
 from ..signatures import public
 
@@ -25,8 +25,12 @@ def estimate(
     progress: Steps | None = None,
     **options: Unpack[Options],
 ) -> Estimate:
-    """Synthesize, place and route module `perceptron` behind a harness of three pins."""
+    """Find the area and speed of a circuit on a board's chip, without the rest of the top level.
+
+    This synthesizes, places and routes module `perceptron` behind a harness of three pins.
+    `progress` is given a line about each step as it starts.
+    """
     board = find_board(board)
     open_family(board)
-    design = plan_circuit(data, inputs, options).design
+    design = circuit_design(plan_circuit(data, inputs, options))
     return estimate_design(design, board, progress or (lambda step: None))

@@ -1,27 +1,38 @@
-"""Writing a design's HDL, its testbench, a FuseSoC core file and a README to a folder."""
+"""`pm.export`, which writes a circuit's HDL, its testbench and a README into a folder."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from perceptron_hdl.bus.registers import Bus
+from perceptron_model.design import Design
+from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
-from perceptron_sim.sources import Language
+from perceptron_sim.sources import Language, check_name
 
-from ..boards.catalog import Board
-from ..exports.request import NAME, Request
-from ..exports.writing import write_request
+from ..boards.catalog import Board, find_board
+from ..boards.fitting import fit
+from ..boards.flow import Steps
+from ..exports.contents import check_export, export_files, title_for, write_export
+from ..exports.header import NAME, export_command
+from ..folders import OutputFolder
 from ..judge.blocks import BlockName
-from ..learning.planning.circuits import CircuitPlan
-from ..options import Data, Options
+from ..judge.blocks.task import block_task_files
+from ..learning.planning.circuits import (
+    describe_circuit,
+    describe_plan,
+    plan_circuit,
+    plan_predictor,
+)
+from ..options import Data, Options, input_files
 from ..signatures import public
 
 
 @public
 def export(
-    data: Data | Job | CircuitPlan | None,
+    data: Data | Job | Design | None,
     out: PathLike,
     *,
     inputs: int | None = None,
@@ -36,20 +47,37 @@ def export(
     pace: float | None = None,
     alone: bool | None = None,
     force: bool = False,
+    progress: Steps | None = None,
     **options: Unpack[Options],
 ) -> list[Path]:
-    """Export the circuit for DATA, or for `inputs` or a model in its place. Returns the files.
+    """Export the circuit for DATA, or for `inputs` or a `model` in its place. Returns the files.
 
-    Start weights are built in. `name` is the top module's, and starts those of all other modules
-    and files. With `skeleton`, the module is empty, for the user to fill in, and `block` makes it
-    that of one block. With `predict_only`, it has the weights of `model` and does not learn. With
-    `bus`, another top module makes it a peripheral, with a driver in C. With `board`, a folder
-    beside it holds the top level, its constraints and a build script.
+    The start weights are built in. `name` is the top module's name, and starts those of all other
+    modules and files. With `skeleton`, the module is empty, for the user to fill in, and `block`
+    narrows that to one block. With `predict_only`, it has the weights of `model` and does not
+    learn. With `bus`, another top module makes it a peripheral, with a driver in C. With `board`,
+    a folder beside it holds the top level, its constraints and a build script.
 
-    A file in `out` that you made or changed stops the export, unless you give `force`.
+    `progress` is given the lines that say what was read and chosen. A file in `out` that you made
+    or changed stops the export, unless you give `force`.
     """
-    on_board = board, baud, pace, alone
-    request = Request(
-        data, inputs, options, lang, name, skeleton, predict_only, *on_board, bus, block
-    )
-    return write_request(request, *request.plan(), out, force=force)
+    on_board: dict[str, Any] = {"baud": baud, "pace": pace, "alone": alone}
+    shape: dict[str, Any] = {"bus": bus, "predict_only": predict_only, "lang": lang, "name": name}
+    check_export(**shape, skeleton=skeleton, board=board is not None)
+    if block is not None and (not skeleton or board is not None):
+        raise InputError("A `block` is a task to fill in. Give `skeleton`, and no `board`.")
+    if board is None and (baud, pace, alone) != (None, None, None):
+        raise InputError("`baud`, `pace` and `alone` shape a board's top level. Add `board`.")
+
+    job = (plan_predictor if predict_only else plan_circuit)(data, inputs, options)
+    check_name(name, job.design)
+    top = None if board is None else fit(job, find_board(board), **on_board)
+    if progress:
+        circuit = describe_circuit(job, top.design if top else None)
+        progress("\n".join([*describe_plan(job, learns=not predict_only), circuit]))
+    folder = OutputFolder(out, force=force, inputs=input_files(data, options))
+    if block is not None:
+        return write_export(folder, *block_task_files(job.design, block, lang, name, title_for))
+    command = export_command(data, inputs=inputs, **options, board=board, **on_board, **shape)
+    files = export_files(job, **shape, skeleton=skeleton, top=top, command=command)
+    return write_export(folder, name, files)

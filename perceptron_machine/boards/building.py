@@ -1,21 +1,34 @@
-"""From data to a bitstream that fits, meets timing and, on iCE40, has been simulated."""
+"""Takes a design through the open FPGA tools: for an estimate, or all the way to a bitstream."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from perceptron_hdl.board.harness import harness
 from perceptron_hdl.board.top import MODULE
+from perceptron_model.design import Design
 from perceptron_model.errors import GoalError
 from perceptron_sim.board import board_sources
+from perceptron_sim.sources import generate, machine_source
 from perceptron_sim.synthesis.netlist_check import check_netlist
 
 from ..folders import OutputFolder
-from . import record
-from .estimate import Fit, Steps, figures, synthesize_for, ways_to_shrink
-from .fitting import Top
-from .flow import FAMILIES, DoesNotFit, Routed, open_family, pack, route
+from .catalog import Board
+from .fitting import TopLevel, ways_to_shrink
+from .flashing import RECORD, record_text
+from .flow import TOOLCHAINS, DoesNotFit, Fit, Routed, Steps, pack, place_and_route
+
+
+@dataclass(frozen=True)
+class Estimate(Fit):
+    """The size and speed of a core on a board's chip, as `estimate` found them.
+
+    `harness_cells` brought the core's ports to pins, and are not among the `logic_cells`.
+    """
+
+    harness_cells: int
 
 
 @dataclass(frozen=True)
@@ -32,77 +45,70 @@ class Build(Fit):
     alone: bool
     netlist_checked: bool
 
-    @property
-    def timing_met(self) -> bool:
-        """Whether the circuit is fast enough for the board's clock."""
-        return self.safe_mhz * 1e6 >= self.board.clock_hz
-
     def summary(self) -> dict[str, Any]:
-        return super().summary() | {
-            "bitstream": str(self.bitstream),
-            "timing_met": self.timing_met,
-            "clock_mhz": self.board.clock_hz / 1e6,
-            "baud": self.baud,
-            "alone": self.alone,
-            "netlist_checked": self.netlist_checked,
-        }
+        """Return the figures that `--json` prints."""
+        timing = {"timing_met": self.timing_met, "clock_mhz": self.board.clock_hz / 1e6}
+        return super().summary() | timing | {"bitstream": str(self.bitstream)}
 
 
-def make_bitstream(top: Top, out: OutputFolder, tell: Steps) -> Build:
-    """Build the bitstream. An earlier one stays until this one is ready to take its place."""
-    board = top.board
-    name = f"perceptron.{open_family(board).suffix}"
-    for_any_board = {f"perceptron.{family.suffix}" for family in FAMILIES.values()}
-    out.check([name, record.NAME], stale=for_any_board)
+def estimate_design(design: Design, board: Board, tell: Steps) -> Estimate:
+    """Place and route a design alone, in a harness that brings its many ports to three pins."""
+    tell("Synthesizing")
+    sources = machine_source(design) | generate(harness, design, name="harness")
+    pins = board.clock, board.rx, board.tx
+    try:
+        routed = place_and_route(board, design, sources, "harness", pins, tell)
+    except DoesNotFit as error:
+        raise GoalError(
+            f"The {design.core} core does not fit the {board.title}: with its harness, it needs "
+            f"{error}. {ways_to_shrink(design, error.lacking)}"
+        ) from None
+    core = replace(routed.fit, logic_cells=routed.fit.logic_cells - routed.cells_around)
+    return Estimate(**vars(core), harness_cells=routed.cells_around)
 
-    top, netlist, routed = _place(top, tell)
-    if checked := board.family == "ice40":
+
+def make_bitstream(top: TopLevel, out: OutputFolder, tell: Steps) -> Build:
+    """Write a bitstream and its record. An earlier one stays until this one is ready."""
+    name = f"perceptron.{TOOLCHAINS[top.board.family].suffix}"
+    stale = {f"perceptron.{toolchain.suffix}" for toolchain in TOOLCHAINS.values()}
+    out.check([name, RECORD], stale)
+    top, routed = _first_that_fits(top, tell)
+    can_simulate = top.board.family == "ice40"  # Yosys has no models of the others' RAMs and DSPs
+    if can_simulate:
         tell("Simulating the netlist against the model")
-        check_netlist(top.design, (netlist / "netlist.v").read_text(encoding="utf-8"))
+        check_netlist(top.design, (routed.netlist / "netlist.v").read_text(encoding="utf-8"))
     tell("Packing")
-    bitstream = pack(routed, board)
-    fitted = routed.used.logic_cells, *figures(routed, top.design)
-    made = out.path / name, top.baud, top.alone, checked
-    result = Build(board, top.design, *fitted, *made, sprams=routed.used.sprams)
-    kept = record.text(board, name, bitstream, result.summary())
-    out.write({name: bitstream, record.NAME: kept}, stale=for_any_board)
+    bitstream = pack(routed, name)
+    result = Build(
+        **vars(routed.fit),
+        bitstream=out.path / name,
+        baud=top.baud,
+        alone=top.alone,
+        netlist_checked=can_simulate,
+    )
+    record = record_text(top.board, name, bitstream, result.summary())
+    out.write({name: bitstream, RECORD: record}, stale)
     return result
 
 
-def _place(top: Top, tell: Steps) -> tuple[Top, Path, Routed]:
-    """The first top level that fits and meets timing, with its netlist and its routing."""
+def _first_that_fits(top: TopLevel, tell: Steps) -> tuple[TopLevel, Routed]:
+    """Route ever smaller top levels, and return the first that fits the chip and meets timing."""
     board = top.board
     while True:
-        tell(f"Synthesizing {_describe(top)}")
+        tell(f"Synthesizing {top}")
         sources = board_sources(top.design, top.config)
-        netlist = synthesize_for(board, top.design, sources, MODULE)
-        tell("Placing and routing")
         try:
-            routed = route(netlist, board, board.pins)
+            routed = place_and_route(board, top.design, sources, MODULE, board.pins.values(), tell)
         except DoesNotFit as error:
-            short, problem = error.short, f"does not fit: it needs {error.needs}"
+            lacking, problem = error.lacking, f"does not fit: it needs {error}"
         else:
-            if routed.safe_mhz * 1e6 >= board.clock_hz:
-                return top, netlist, routed
-            short, problem = (
-                (),
-                (
-                    f"misses timing: it runs at {routed.safe_mhz:g} MHz, and the clock is "
-                    f"{board.clock_hz / 1e6:g} MHz"
-                ),
-            )
-        smaller = top.smaller(short)
+            if routed.fit.timing_met:
+                return top, routed
+            speeds = f"{routed.fit.safe_mhz:g} MHz, and the clock is {board.clock_hz / 1e6:g} MHz"
+            lacking, problem = (), f"misses timing: it runs at {speeds}"
+        smaller = top.smaller(lacking)
         if smaller is None:
-            ways = ways_to_shrink(top.design, short, alone=top.alone)
-            raise GoalError(
-                f"On the {board.title}, {_describe(top)} {problem}. {ways} Nothing was written."
-            )
+            ways = ways_to_shrink(top.design, lacking, alone=top.alone)
+            raise GoalError(f"On the {board.title}, {top} {problem}. {ways} Nothing was written.")
         tell(f"That {problem}")
         top = smaller
-
-
-def _describe(top: Top) -> str:
-    design = top.design
-    taps = f" and {design.taps} tap{'s' * (design.taps > 1)}" if design.plugboard else ""
-    memory = " in single-port RAM" * (design.memory == "single-port")
-    return f"the {design.core} core{memory}{taps} with the link{' and the samples' * top.alone}"

@@ -1,4 +1,4 @@
-"""Boards are data: the built-in ones are TOML files, read in the same way as a user's own."""
+"""Reads the TOML files that describe FPGA boards. A built-in board's is read like a user's own."""
 
 from __future__ import annotations
 
@@ -6,62 +6,52 @@ import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from perceptron_hdl.board.top import CONSTANT
-from perceptron_model.design import Design
+import msgspec
+
+from perceptron_hdl.board.top import CONSTANT, LEDS
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 
 from ..signatures import public
 
-OPEN_FAMILIES = ("ice40", "ecp5", "gowin")
+FAMILIES = "ice40", "ecp5", "gowin", "xilinx", "intel"
 VENDOR_TOOLS = {"xilinx": "Vivado", "intel": "Quartus"}
-FAMILIES = (*OPEN_FAMILIES, *VENDOR_TOOLS)
+"""The maker's own tool for each chip family that the open tools do not build for."""
 MAX_FILE_BYTES = 100_000
-_FOLDER = Path(__file__).with_name("catalog_files")
-
-# These values go into shell scripts, Tcl and constraints, so none may hold anything but a name.
-_WORD = r"[A-Za-z0-9][A-Za-z0-9_./-]{0,63}"
-_WORDS = r"[A-Za-z0-9][A-Za-z0-9_. -]{0,63}"
-# A title goes only into messages and the README: any text on one line, with no markup.
-_TITLE = r"[^\x00-\x1f\x7f-\x9f<>\[\]`|*\\]{1,64}"
-# The end of a port's name, which must be legal in both Verilog and VHDL.
-_PORT = r"(?=.{1,32}$)[a-z0-9]+(_[a-z0-9]+)*"
-_DEVICES = {
-    "ice40": (r"lp384|(lp|hx)[148]k|up[35]k|u[124]k", "up5k"),
-    "ecp5": (r"12k|(um-|um5g-)?(25|45|85)k", "25k"),
-    "gowin": (r"GW[A-Za-z0-9-]{1,20}", "GW1N-9C"),
-    "intel": (_WORDS, "MAX 10"),
-}
+BUILT_IN = Path(__file__).with_name("catalog_files")
 
 
 @dataclass(frozen=True)
 class Pin:
+    """A pin of the FPGA's package, joined to one port of the top level.
+
+    `site` is the package's name for the pin, such as 35 or G2, and `standard` is its I/O standard.
+    `level` is "high" or "low" for an output that the board needs held there, and otherwise None.
+    """
+
+    port: str
     site: str
     standard: str
     active_low: bool = False
-
-
-@dataclass(frozen=True)
-class Constant:
-    """An output that the board needs held at one level."""
-
-    name: str
-    pin: Pin
-    level: str  # "high" or "low"
+    level: str | None = None
 
     @property
-    def port(self) -> str:
-        return f"{CONSTANT}_{self.name}"
+    def pull(self) -> str:
+        """The pin's pull resistor, which holds an input at rest while nothing drives it."""
+        if self.port == "button":
+            return "UP" if self.active_low else "DOWN"
+        return "UP" if self.port == "rx" else "NONE"
 
 
 @dataclass(frozen=True)
 class Board:
     """An FPGA board: its chip, its clock and its pins.
 
-    `device` is the chip's name to nextpnr or its family's to Quartus, and `loader` the board's name
-    to openFPGALoader. `rx` is an input of the FPGA, and `tx` an output.
+    `device` is the chip's name to nextpnr, or its family's name to Quartus. `loader` is the board's
+    name to openFPGALoader. `rx` is an input of the FPGA, and `tx` an output. `constants` are the
+    outputs that the board needs held at one level.
     """
 
     name: str
@@ -79,42 +69,37 @@ class Board:
     tx: Pin
     leds: tuple[Pin, ...]
     button: Pin | None
-    constants: tuple[Constant, ...] = ()
+    constants: tuple[Pin, ...] = ()
 
     @property
     def is_max10(self) -> bool:
-        """Intel's MAX 10 has its flash memory on the chip, and files of its own for it."""
+        """Whether the chip is an Intel MAX 10, which has its flash memory on the chip."""
         return self.family == "intel" and self.device.upper() == "MAX 10"
 
     @property
     def has_spram(self) -> bool:
-        """An iCE40 UltraPlus has 1 Mbit of single-port RAM, beside its block RAM."""
+        """Whether the chip is an iCE40 UltraPlus, which has 1 Mbit of single-port RAM as well."""
         return self.family == "ice40" and self.device.startswith("up")
-
-    def uses_spram(self, design: Design) -> bool:
-        return self.has_spram and design.memory == "single-port"
 
     @property
     def pins(self) -> dict[str, Pin]:
-        """Every pin, by the name of its port on the top level."""
-        pins = {"clk": self.clock, "rx": self.rx, "tx": self.tx}
-        pins |= {f"led{number}": pin for number, pin in enumerate(self.leds)}
-        pins |= {"button": self.button} if self.button else {}
-        return pins | {constant.port: constant.pin for constant in self.constants}
+        """Every pin of the board, by the name of its port on the top level."""
+        pins = self.clock, self.rx, self.tx, *self.leds, self.button, *self.constants
+        return {pin.port: pin for pin in pins if pin}
 
 
 def list_boards() -> list[Board]:
-    """The built-in boards."""
-    boards = map(_read, sorted(_FOLDER.glob("*.toml")))
+    """Return the built-in boards, family by family."""
+    boards = map(_read, sorted(BUILT_IN.glob("*.toml")))
     return sorted(boards, key=lambda board: FAMILIES.index(board.family))
 
 
 @public
 def find_board(board: Board | PathLike) -> Board:
-    """A built-in board by its name, or the board that a TOML file describes."""
+    """Return the built-in board of this name, or the board that a TOML file describes."""
     if isinstance(board, Board):
         return board
-    built_in = {path.stem: path for path in sorted(_FOLDER.glob("*.toml"))}
+    built_in = {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"))}
     path = built_in.get(re.sub("[_ ]", "-", str(board).lower()), Path(board))
     if not path.is_file():
         raise InputError(
@@ -124,142 +109,180 @@ def find_board(board: Board | PathLike) -> Board:
     return _read(path)
 
 
-class _Table:
-    """One table of a board file. Each key is taken once, so that what is left is a mistake."""
-
-    def __init__(self, path: Path, values: dict[str, Any], prefix: str = "") -> None:
-        self.path, self.prefix = path, prefix
-        self.values = {key.lower(): value for key, value in values.items()}
-        if len(self.values) < len(values):
-            raise InputError(f"{path}: two keys differ only in their case. Remove one.")
-        self.known: list[str] = []
-        self.parts: list[_Table] = []
-
-    def take(self, key: str, kind: type, example: str, default: Any = ...) -> Any:
-        self.known.append(key)
-        if key not in self.values:
-            if default is ...:
-                line = example if kind is dict else f"{key} = {example}"
-                raise InputError(f"{self.path}: {self.prefix}{key} is missing. Add: {line}")
-            return default
-        value = self.values.pop(key)
-        if kind is int and isinstance(value, float) and value.is_integer():
-            value = int(value)
-        if kind is not object and type(value) is not kind:
-            raise self.refusal(key, value, example)
-        return value
-
-    def refusal(self, key: str, value: object, example: str) -> InputError:
-        return InputError(
-            f"{self.path}: {self.prefix}{key} cannot be {value!r}. Write it like {example}."
-        )
-
-    def name(self, key: str, value: object, pattern: str, example: str) -> str:
-        text = str(value).strip()
-        if type(value) not in (str, int) or not re.fullmatch(pattern, text, re.I | re.A):
-            raise self.refusal(key, value, example)
-        return text
-
-    def text(self, key: str, example: str, pattern: str = _WORD, default: Any = ...) -> Any:
-        value = self.take(key, object, example, default)
-        return value if value is default else self.name(key, value, pattern, example)
-
-    def number(self, key: str, low: int, high: int, example: str, default: Any = ...) -> int:
-        value: int = self.take(key, int, example, default)
-        if not low <= value <= high:
-            raise self.refusal(key, value, f"{example}, from {low:,} to {high:,}")
-        return value
-
-    def table(self, key: str) -> _Table:
-        name = self.prefix + key
-        self.parts.append(_Table(self.path, self.take(key, dict, f"[{name}]"), f"{name}."))
-        return self.parts[-1]
-
-    def pins(self, sites: dict[str, Any], standard: str, *, polar: bool = False) -> list[Pin]:
-        standard = self.text("standard", '"LVCMOS33"', _WORDS, standard).upper()
-        low = polar and self.text("active", '"high" or "low"', "high|low").lower() == "low"
-        names = (self.name(key, site, r"\w{1,16}", '"35" or "G2"') for key, site in sites.items())
-        return [Pin(name.upper(), standard, low) for name in names]
-
-    def sites(self, *keys: str) -> dict[str, Any]:
-        return {key: self.take(key, object, '"35"') for key in keys}
-
-    def close(self) -> None:
-        for key in self.values:
-            raise InputError(
-                f"{self.path}: there is no key {self.prefix + key!r}. "
-                f"Choose from: {', '.join(dict.fromkeys(self.known))}."
-            )
-        for part in self.parts:
-            part.close()
+# What a board's file may hold. Its values go into shell scripts, Tcl and constraints, so no
+# pattern lets through more than a name.
 
 
-def _constants(table: _Table, standard: str) -> tuple[Constant, ...]:
-    found = []
-    for key in list(table.values):
-        name = table.name("name", key, _PORT, "wifi_gpio0")
-        entry = table.table(key)
-        (pin,) = entry.pins(entry.sites("pin"), standard)
-        level = entry.text("level", '"high" or "low"', "high|low")
-        found.append(Constant(name, pin, level.lower()))
-    return tuple(found)
+def _like(example: str, pattern: str) -> msgspec.Meta:
+    """Return the rule that a text matches a pattern, in upper or lower case.
+
+    The example travels as a comment in the pattern, so that it comes back in msgspec's message.
+    """
+    return msgspec.Meta(pattern=rf"(?ai)(?#{example})\A(?:{pattern})\Z")
+
+
+_WORD = r"[a-z0-9][\w./-]{0,63}"
+_WORDS = r"[a-z0-9][\w. -]{0,63}"
+_Site = Annotated[str, _like('"35" or "G2"', r"\w{1,16}")]
+_Level = Annotated[str, _like('"high" or "low"', "high|low")]
+# A constant's name ends a port's name, which must be legal in both Verilog and VHDL.
+_Name = Annotated[str, _like("wifi_gpio0", r"(?=.{1,32}$)[a-z0-9]+(_[a-z0-9]+)*")]
+# A title goes only into messages and the README: any text on one line, with no markup.
+_Title = Annotated[str, _like('"My board"', r"[^\x00-\x1f\x7f-\x9f<>\[\]`|*\\]{1,64}")]
+_DEVICES = {
+    "ice40": _like('"up5k"', r"lp384|(lp|hx)[148]k|up[35]k|u[124]k"),
+    "ecp5": _like('"25k"', r"12k|(um-|um5g-)?(25|45|85)k"),
+    "gowin": _like('"GW1N-9C"', r"GW[a-z0-9-]{1,20}"),
+    "intel": _like('"MAX 10"', _WORDS),
+}
+_PACKAGES = {"ice40": _like('"sg48"', r"\w{1,16}(:4k)?"), "ecp5": _like('"CABGA381"', _WORD)}
+_UNUSED = _like('"", or leave it out: this family has none', "")
+
+
+class _Section(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    """A table of a board's file. Each may name the I/O standard of its own pins."""
+
+    standard: Annotated[str, _like('"LVCMOS33"', _WORDS)] = ""
+
+
+class _Clock(_Section):
+    """The table `[clock]` of a board's file."""
+
+    pin: _Site
+    hz: Annotated[int, msgspec.Meta(ge=100_000, le=10**9)]
+
+
+class _Uart(_Section):
+    """The table `[uart]` of a board's file, with the two pins of the serial line."""
+
+    rx: _Site
+    tx: _Site
+
+
+class _Leds(_Section):
+    """The table `[leds]` of a board's file."""
+
+    pins: list[_Site]
+    active: _Level
+
+
+class _Button(_Section):
+    """The table `[button]` of a board's file."""
+
+    pin: _Site
+    active: _Level
+
+
+class _Constant(_Section):
+    """An entry of the table `[constants]` in a board's file: an output that keeps one level."""
+
+    pin: _Site
+    level: _Level
+
+
+class _BoardFile(_Section):
+    """A whole board file. `_board` checks `device`, `package` and `constants` more closely."""
+
+    family: Annotated[str, _like(" or ".join(FAMILIES), "|".join(FAMILIES))]
+    part: Annotated[str, _like('"iCE40UP5K"', _WORD)]
+    clock: _Clock
+    uart: _Uart
+    device: str = ""
+    package: str = ""
+    title: _Title = ""
+    loader: Annotated[str, _like('"ice40_generic"', _WORD)] | None = None
+    ram_kbits: Annotated[int, msgspec.Meta(ge=0, le=10**6)] = 64
+    dsp: bool | None = None
+    leds: _Leds = msgspec.field(default_factory=lambda: _Leds([], "high"))
+    button: _Button | None = None
+    constants: dict[str, Any] = {}
 
 
 def _read(path: Path) -> Board:
+    """Read and check a board's file. The board is named after the file."""
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is too large to be a board file. Give `board` a TOML file.")
+    name = re.sub(r"[^a-z0-9]+", "-", path.stem.lower()).strip("-") or "board"
     try:
-        top = _Table(path, tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        values = _tidied(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return _board(name, _checked(values, _BoardFile))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}.") from None
-    name = re.sub(r"[^a-z0-9]+", "-", path.stem.lower()).strip("-") or "board"
-    family = top.text("family", f'"ice40" (or {", ".join(FAMILIES[1:])})', "|".join(FAMILIES))
-    family, device, package = family.lower(), "", ""
-    if family in _DEVICES:
-        pattern, example = _DEVICES[family]
-        device = top.text("device", f'"{example}"', pattern)
-        device = {"gowin": device.upper(), "intel": device}.get(family, device.lower())
-    if family == "ice40":
-        package = top.text("package", '"sg48"', r"\w{1,16}(:4k)?").lower()
-    elif family == "ecp5":
-        package = top.text("package", '"CABGA381"').upper()
-    usual = "3.3-V LVTTL" if family == "intel" else "LVCMOS33"
-    standard = top.text("standard", f'"{usual}"', _WORDS, usual)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
-    clock, uart = top.table("clock"), top.table("uart")
-    rx, tx = uart.pins(uart.sites("rx", "tx"), standard)
-    leds, button = [], None
-    if "leds" in top.values:
-        table = top.table("leds")
-        sites = enumerate(table.take("pins", list, '["11", "37"]')[:4])
-        leds = table.pins({f"pins[{n}]": site for n, site in sites}, standard, polar=True)
-    if "button" in top.values:
-        table = top.table("button")
-        (button,) = table.pins(table.sites("pin"), standard, polar=True)
-    constants = _constants(top.table("constants"), standard) if "constants" in top.values else ()
-    top.known += ["leds", "button", "constants"]
+
+def _tidied(value: Any) -> Any:
+    """Return TOML's values with keys in lower case, and with texts trimmed.
+
+    Whole numbers become texts, as people write `pin = 35`. msgspec turns the real numbers back.
+    """
+    if isinstance(value, dict):
+        table = {key.lower(): _tidied(entry) for key, entry in value.items()}
+        if len(table) < len(value):
+            raise InputError("two keys differ only in their case. Remove one.")
+        return table
+    if isinstance(value, list):
+        return [_tidied(entry) for entry in value]
+    return str(value).strip() if type(value) in (str, int) else value
+
+
+def _checked(value: Any, kind: Any, key: str = "") -> Any:
+    """Convert the value of `key` to the type `kind`, or refuse it and name the key at fault."""
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, inner_key = str(error).partition(" - at `$")
+        problem = re.sub(r"^Expected `str` matching .*\(\?#(.*?)\).*", r"Write it like \1", problem)
+        # The command would show a key in backticks, such as `rate`, as one of its own flags.
+        problem = problem.replace("Object missing", "Add the").replace("`", "'")
+        problem = problem.replace("Object contains unknown field", "There is no key")
+        where = (key + inner_key).strip(".`") or "the top level"
+        raise InputError(f"{where} is wrong. {problem}.") from None
+
+
+def _board(name: str, file: _BoardFile) -> Board:
+    """Make a board from its file, with the defaults filled in and each name in its tool's case."""
+    family = file.family.lower()
+    device = _checked(file.device, Annotated[str, _DEVICES.get(family, _UNUSED)], "device")
+    device = {"gowin": device.upper(), "intel": device}.get(family, device.lower())
+    package = _checked(file.package, Annotated[str, _PACKAGES.get(family, _UNUSED)], "package")
+    standard = file.standard or ("3.3-V LVTTL" if family == "intel" else "LVCMOS33")
+    # The small iCE40s have no DSPs, and the open tools cannot time Gowin's.
     has_dsp = family != "gowin" and not device.startswith(("lp", "hx"))
-    board = Board(
+    ports: dict[str, str] = {}
+
+    def pin(port: str, site: str, table: _Section, active: str = "", level: str = "") -> Pin:
+        """Make the pin of one port, and refuse it if another port has it already."""
+        site = site.upper()
+        if ports.setdefault(site, port) != port:
+            raise InputError(f"pin {site} is given to both {ports[site]} and {port}.")
+        own_standard = (table.standard or standard).upper()
+        return Pin(port, site, own_standard, active.lower() == "low", level.lower() or None)
+
+    def constant(key: str) -> Pin:
+        """Make the pin of one entry in `[constants]`."""
+        _checked(key, _Name, f"the name {key!r} in constants")
+        entry = _checked(file.constants[key], _Constant, f"constants.{key}")
+        return pin(f"{CONSTANT}_{key}", entry.pin, entry, level=entry.level)
+
+    leds, button = file.leds, file.button
+    led_sites = enumerate(leds.pins[: len(LEDS)])
+    return Board(
         name=name,
-        title=top.text("title", '"My board"', _TITLE, name),
+        title=file.title or name,
         family=family,
-        part=top.text("part", '"iCE40UP5K"'),
+        part=file.part,
         device=device,
-        package=package,
-        ram_kbits=top.number("ram_kbits", 0, 10**6, "120", 64),
-        dsp=top.take("dsp", bool, "true", has_dsp),
-        loader=top.text("loader", '"ice40_generic"', default=None),
-        clock_hz=clock.number("hz", 100_000, 10**9, "12_000_000"),
-        clock=clock.pins(clock.sites("pin"), standard)[0],
-        rx=rx,
-        tx=tx,
-        leds=tuple(leds),
-        button=button,
-        constants=constants,
+        package=package.lower() if family == "ice40" else package.upper(),
+        ram_kbits=file.ram_kbits,
+        dsp=has_dsp if file.dsp is None else file.dsp,
+        loader=file.loader,
+        clock_hz=file.clock.hz,
+        clock=pin("clk", file.clock.pin, file.clock),
+        rx=pin("rx", file.uart.rx, file.uart),
+        tx=pin("tx", file.uart.tx, file.uart),
+        leds=tuple(pin(f"led{number}", site, leds, leds.active) for number, site in led_sites),
+        button=pin("button", button.pin, button, button.active) if button else None,
+        constants=tuple(map(constant, file.constants)),
     )
-    top.close()
-    used: dict[str, str] = {}
-    for port, pin in board.pins.items():
-        if (other := used.setdefault(pin.site, port)) != port:
-            raise InputError(f"{path}: pin {pin.site} is given to both {other} and {port}.")
-    return board

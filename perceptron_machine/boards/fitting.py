@@ -1,13 +1,18 @@
-"""Choosing what goes on a board's chip, and what to give up when that does not fit."""
+"""Chooses what goes on a board's chip, and what to give up when that does not fit.
+
+Only what the user left open is ever changed, and no change alters what the circuit learns.
+"""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from perceptron_hdl.board.top import BoardConfig
+from perceptron_hdl.board.top import CONSTANT, BoardConfig
 from perceptron_hdl.board.trainer import TrainingSet
+from perceptron_hdl.bus.registers import power_of_two
 from perceptron_hdl.layers.window import completions
 from perceptron_model import protocol
 from perceptron_model.design import Design
@@ -15,25 +20,33 @@ from perceptron_model.errors import InputError
 from perceptron_model.training.job import Job
 from perceptron_sim.ports.beats import beats
 
-from ..learning.planning.circuits import CircuitPlan
+from ..learning.planning.circuits import circuit_design, has_data
+from ..learning.wording.words import plural
 from .catalog import Board
 
 PACE = 4.0
-"""Samples a second in the stand-alone mode: slow enough to watch."""
+"""The samples a second that a chip learns with no host: slow enough to watch."""
 MIN_DIVISOR, MAX_BAUD_ERROR = 8, 0.015
 USUAL_BAUDS = 9_600, 19_200, 57_600, 115_200, 230_400, 460_800, 921_600, 1_000_000, 3_000_000
 MAX_SAMPLE_WORDS = 1 << 16
 MAX_CLOCKS = 1 << 30
+"""The longest wait that the top level can count, for a bit on the line or between two samples."""
 SERIAL_UP_TO = 64
 """Past this many inputs, the serial core's shift registers are no saving."""
-ICE40_DSPS, DSP_BITS, SOFT_PRODUCT_BITS = 8, 16, 512
+ICE40_DSPS, DSP_BITS = 8, 16
+SOFT_PRODUCT_BITS = 512
+"""Without DSPs, multipliers are made of logic cells. This many one-bit products are the limit."""
 
 
 @dataclass(frozen=True)
-class Top:
-    """A whole chip: the plan's design as fitted to the board, and what goes around it."""
+class TopLevel:
+    """All that goes on a chip: a job's design as fitted to the board, and the circuits around it.
 
-    plan: CircuitPlan
+    `alone` says that the samples and a trainer are on the chip, and `must_be_alone` that the user
+    asked for them.
+    """
+
+    job: Job
     board: Board
     design: Design
     baud: int
@@ -41,83 +54,103 @@ class Top:
     alone: bool
     must_be_alone: bool
 
+    def __str__(self) -> str:
+        """Name the parts of the top level, as in "the folded core with the link"."""
+        design = self.design
+        memory = " in single-port RAM" if design.memory == "single-port" else ""
+        taps = f" and {plural(design.taps, 'tap')}" if design.plugboard else ""
+        samples = " and the samples" if self.alone else ""
+        return f"the {design.core} core{memory}{taps} with the link{samples}"
+
     @property
     def config(self) -> BoardConfig:
-        board, job = self.board, self.plan.job
+        """The settings of the circuits around the design, as `perceptron_hdl` takes them."""
+        board, prefix = self.board, f"{CONSTANT}_"
         return BoardConfig(
             board.clock_hz,
             self.baud,
             tuple(led.active_low for led in board.leds),
             board.button.active_low if board.button else None,
-            training_set(job, self.design) if job and self.alone else None,
+            training_set(self.job, self.design) if self.alone else None,
             max(1, round(board.clock_hz / self.pace)) if self.alone else 1,
-            tuple((one.name, one.level == "high") for one in board.constants),
+            tuple((pin.port.removeprefix(prefix), pin.level == "high") for pin in board.constants),
         )
 
-    def smaller(self, short: tuple[str, ...]) -> Top | None:
-        """The next thing to try when these resources ran out or, with none, timing was missed."""
-        design, chosen = self.design, self.plan.chosen
-        memory, free = "block RAMs" in short, "core" in chosen and design.lanes == 1
-        without_samples = replace(self, alone=False)
-        may_drop = self.alone and not self.must_be_alone
-        if "single-port RAMs" in short:
+    def smaller(self, lacking: tuple[str, ...]) -> TopLevel | None:
+        """Return the next top level to try, or None if there is nothing left to give up.
+
+        `lacking` names the resources that ran out. It is empty if timing was missed.
+        """
+        design, chosen = self.design, self.job.chosen
+        lacks_ram = "block RAMs" in lacking
+        may_change_core = "core" in chosen and design.lanes == 1
+        may_drop_samples = self.alone and not self.must_be_alone
+        if "single-port RAMs" in lacking:
             return None
-        if "taps" in chosen and design.taps > 1 and not (memory and completions(design)):
+        # The taps of shared patterns read a window of registers, so fewer would save no RAM.
+        if "taps" in chosen and design.taps > 1 and not (lacks_ram and completions(design)):
             return replace(self, design=replace(design, taps=1))
-        if memory and _may_use_spram(self.plan, design, self.board):
+        if lacks_ram and _may_use_spram(self.job, design, self.board):
             return replace(self, design=replace(design, memory="single-port"))
-        if memory and may_drop:
-            return without_samples
-        if free and design.takes_whole_samples and not memory:
+        if lacks_ram and may_drop_samples:
+            return replace(self, alone=False)
+        if may_change_core and design.takes_whole_samples and not lacks_ram:
             return replace(self, design=replace(design, core="folded"))
-        fits_serial = design.units_at_once == 1 and design.memory == "block"
-        if free and fits_serial and design.core != "serial" and design.features <= SERIAL_UP_TO:
+        can_be_serial = design.units_at_once == 1 and design.memory == "block"
+        serial_saves = design.core != "serial" and design.features <= SERIAL_UP_TO
+        if may_change_core and can_be_serial and serial_saves:
             return replace(self, design=replace(design, core="serial"))
-        return without_samples if may_drop and "logic cells" in short else None
+        return replace(self, alone=False) if may_drop_samples and "logic cells" in lacking else None
 
 
 def fit(
-    plan: CircuitPlan,
+    job: Job,
     board: Board,
-    *,
     baud: int | None = None,
     pace: float | None = None,
     alone: bool | None = None,
-) -> Top:
-    """The first guess, which leaves out only what plainly cannot fit.
+) -> TopLevel:
+    """Return the first top level to try on a board. It leaves out only what plainly cannot fit.
 
-    `alone` puts the samples on the chip, with the trainer; by default, if there is room.
+    `alone` puts the samples on the chip, with the trainer. By default they go on if there is room.
     """
-    design, job = plan.design, plan.job
-    baud, pace = protocol.BAUD if baud is None else baud, PACE if pace is None else pace
+    baud = protocol.BAUD if baud is None else baud
+    pace = PACE if pace is None else pace
     _check_baud(board, baud)
-    if not pace > board.clock_hz / MAX_CLOCKS:
-        slowest = board.clock_hz / MAX_CLOCKS
+    slowest = board.clock_hz / MAX_CLOCKS
+    if not pace > slowest:
         raise InputError(f"`pace` is samples a second, above {slowest:.2g}, and not {pace:g}.")
-    if "core" in plan.chosen and design.takes_whole_samples and _too_wide(design, board):
+
+    design = circuit_design(job)
+    usable_kbits = 0.9 * board.ram_kbits  # memories never fill their blocks exactly
+    if "core" in job.chosen and design.takes_whole_samples and _lacks_multipliers(board, design):
         design = replace(design, core="folded")
-    if _may_use_spram(plan, design, board) and _own_kbits(design) > 0.9 * board.ram_kbits:
+    if _may_use_spram(job, design, board) and _ram_kbits(design) > usable_kbits:
         design = replace(design, memory="single-port")
-    if "taps" in plan.chosen and not completions(design):
+    if "taps" in job.chosen and not completions(design):
         # Each tap has its own copy of the retina, and the link is too slow to need many.
-        is_tight = 2 * _own_kbits(design) > board.ram_kbits
+        is_tight = 2 * _ram_kbits(design) > board.ram_kbits
         design = replace(design, taps=1 if is_tight else design.taps // design.units_at_once)
-    if job is None and alone:
+
+    words = len(job.samples) * design.beats
+    if alone and not has_data(job):
         raise InputError("`alone` puts samples on the chip, so it needs DATA.")
-    words = len(job.samples) * design.beats if job else 0
     if alone and words > MAX_SAMPLE_WORDS:
         raise InputError(
             f"On-chip memory takes at most {MAX_SAMPLE_WORDS:,} words, and these samples are "
             f"{words:,}. Use fewer rows, or leave out `alone` and send them from a host."
         )
-    kbits = _power_of_two(words) * design.beat_bits / 1024
-    room = max(4, 0.9 * board.ram_kbits - _own_kbits(design))
-    fits = 0 < words <= MAX_SAMPLE_WORDS and kbits <= room
-    return Top(plan, board, design, baud, pace, fits if alone is None else alone, bool(alone))
+    kbits = power_of_two(words) * design.beat_bits / 1024
+    room = max(4, usable_kbits - _ram_kbits(design))
+    fits = has_data(job) and words <= MAX_SAMPLE_WORDS and kbits <= room
+    return TopLevel(job, board, design, baud, pace, fits if alone is None else alone, bool(alone))
 
 
 def training_set(job: Job, design: Design) -> TrainingSet:
-    """The job's first pass. Random picks may miss a sample, so they give way to the given order."""
+    """Return the samples of a job's first pass, as the chip's memory holds them.
+
+    The chip repeats that pass. Random picks could miss a sample, so the given order replaces them.
+    """
     samples, schedule = job.samples, job.schedule
     count = len(samples)
     order = np.arange(count) if schedule.order == "random" else schedule.passes(count, 0, 1)
@@ -126,51 +159,80 @@ def training_set(job: Job, design: Design) -> TrainingSet:
     return TrainingSet(words, tuple(samples.targets[order].tolist()))
 
 
+def ways_to_shrink(design: Design, lacking: tuple[str, ...], *, alone: bool = False) -> str:
+    """Return a sentence that lists the options which would make a design smaller or faster.
+
+    `lacking` names the resources that ran out. It is empty if timing was missed.
+    """
+    if "single-port RAMs" in lacking:
+        return (
+            "Those hold 65,536 weights of 16 bits. Try a `weight_format` of 16 bits or fewer, or "
+            "fewer `units` or `patterns`."
+        )
+    lacks_ram, has_units = "block RAMs" in lacking, design.plugboard is not None
+    is_long_serial = design.core == "serial" and design.inputs > 16
+    helps = {
+        "`alone=False`": alone and lacking,
+        "`core='pipelined'`": design.core == "parallel" and not lacking,
+        "`core='folded'`": design.takes_whole_samples or is_long_serial,
+        "`core='serial'`": design.core != "serial" and design.features <= 16,
+        "fewer `lanes`": design.lanes > 1,
+        "fewer `taps`": design.taps > 1 and not completions(design),
+        "`keep='last'`": design.average,
+        "fewer `units` or `patterns`, or a narrower `weight_format`": has_units,
+        "`patterns` in place of `units`, which need no ROM of wiring": (
+            has_units and lacks_ram and not completions(design)
+        ),
+        "a narrower `input_format` and `weight_format` (see `perceptron size`)": not has_units,
+        "a start from zero weights": design.reset_weights and lacks_ram,
+    }
+    ways = ", or ".join(way for way, would_help in helps.items() if would_help)
+    return f"Try {ways}, or a {'larger' if lacking else 'faster'} board."
+
+
 def _check_baud(board: Board, baud: int) -> None:
-    def serves(rate: int) -> bool:
+    """Refuse a baud rate that the board's clock cannot make, and list some that it can."""
+
+    def can_make(rate: int) -> bool:
         divisor = round(board.clock_hz / rate)
         error = abs(board.clock_hz / max(1, divisor) / rate - 1)
         return MIN_DIVISOR <= divisor < MAX_CLOCKS and error <= MAX_BAUD_ERROR
 
-    if baud < 1 or not serves(baud):
-        rates = ", ".join(map(str, filter(serves, USUAL_BAUDS)))
+    if baud < 1 or not can_make(baud):
+        rates = ", ".join(str(rate) for rate in USUAL_BAUDS if can_make(rate))
         raise InputError(
             f"The {board.title}'s {board.clock_hz / 1e6:g} MHz clock cannot make {baud} baud: a "
             f"bit needs {MIN_DIVISOR} or more whole clocks, to within {MAX_BAUD_ERROR:.1%}. "
-            f"Give `baud` another rate{': ' * bool(rates)}{rates}."
+            f"Give `baud` another rate{': ' + rates if rates else ''}."
         )
 
 
-def _too_wide(design: Design, board: Board) -> bool:
-    """Whether a multiplier for every input is plainly too much."""
+def _lacks_multipliers(board: Board, design: Design) -> bool:
+    """Return whether a multiplier for every weight is plainly too much for the board's chip."""
     products = design.responses * design.features
     x_bits, w_bits = design.input_format.bits, design.weight_format.bits
     if not board.dsp:
         return products * x_bits * w_bits > SOFT_PRODUCT_BITS
-    each = -(-x_bits // DSP_BITS) * -(-w_bits // DSP_BITS)
-    return board.family == "ice40" and x_bits > 1 and products * each > ICE40_DSPS
+    dsps_each = math.ceil(x_bits / DSP_BITS) * math.ceil(w_bits / DSP_BITS)
+    return board.family == "ice40" and x_bits > 1 and products * dsps_each > ICE40_DSPS
 
 
-def _may_use_spram(plan: CircuitPlan, design: Design, board: Board) -> bool:
-    is_open = "memory" in plan.chosen and design.memory == "block"
+def _may_use_spram(job: Job, design: Design, board: Board) -> bool:
+    """Return whether the weights can move to single-port RAM, and the user left that open."""
+    is_open = "memory" in job.chosen and design.memory == "block"
     return is_open and design.is_sparse and board.has_spram
 
 
-def _own_kbits(design: Design) -> float:
-    """Roughly the block RAM of the machine and the link."""
-    slots, room = protocol.slots_for(design)
-    bits = 8 * slots * room
-    if design.core == "folded" and design.memory == "block":
+def _ram_kbits(design: Design) -> float:
+    """Estimate the block RAM that a design and its serial link take, without any samples."""
+    slots, slot_bytes = protocol.slots_for(design)
+    bits = 8 * slots * slot_bytes
+    if design.core == "folded" and design.memory == "block":  # the weights
         bits += design.responses * design.features * design.value_bits
     if design.is_sparse:  # the list of the units that are on
         bits += design.features * design.index_bits
-    if design.plugboard and not completions(design):
+    if design.plugboard and not completions(design):  # the ROM of wiring
         bits += design.features * design.plugboard.connections * (design.inputs.bit_length() + 1)
-    if design.reset_weights:
-        count = _power_of_two(design.responses * (design.features + 1))
-        bits += count * design.weight_format.bits
+    if design.reset_weights:  # the ROM of start weights
+        bits += power_of_two(math.prod(design.shape)) * design.weight_format.bits
     return bits / 1024
-
-
-def _power_of_two(count: int) -> int:
-    return 1 << (count - 1).bit_length()

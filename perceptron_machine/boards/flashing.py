@@ -1,31 +1,69 @@
-"""Programming a board with openFPGALoader."""
+"""Programs a board with openFPGALoader, and keeps the record of which board a bitstream is for."""
 
 from __future__ import annotations
 
+import hashlib
+import json
 import re
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from perceptron_model.errors import InputError, ToolError, keyword
 from perceptron_model.files import PathLike
 from perceptron_sim import tools
 
 from ..signatures import public
-from . import record
 from .catalog import Board, find_board
+from .flow import TOOLCHAINS
 
 LOADER = "openFPGALoader"
-SECONDS = 600
-SUFFIXES = {
-    "ice40": (".bin",),
-    "ecp5": (".bit",),
-    "gowin": (".fs",),
-    "xilinx": (".bit", ".bin"),
-    "intel": (".svf", ".pof", ".rbf"),
-}
+RECORD, RECORD_VERSION = "perceptron_build.json", 1
+SUFFIXES = {family: [f".{toolchain.suffix}"] for family, toolchain in TOOLCHAINS.items()}
+SUFFIXES |= {"xilinx": [".bit", ".bin"], "intel": [".svf", ".pof", ".rbf"]}
+"""The kinds of bitstream file that each chip family takes. Our scripts make the first kind."""
 
 # On iCE40 and Gowin parts, among others, the loader prints one of these and still exits with 0.
 FAILURE = re.compile(r"\b(FAIL|Fail)\b|^Error\b|: Error$|, aborting\b|^Can't program", re.MULTILINE)
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+@dataclass(frozen=True)
+class BuildRecord:
+    """The JSON file beside a bitstream, which says for which board that bitstream was built."""
+
+    version: int
+    board: str
+    loader: str | None
+    bitstream: str
+    sha256: str
+
+    def describes(self, path: Path) -> bool:
+        """Return whether this file is the bitstream that was built, and is unchanged."""
+        digest = hashlib.sha256(path.read_bytes()).hexdigest()
+        return path.name == self.bitstream and digest == self.sha256
+
+
+def record_text(board: Board, name: str, bitstream: bytes, figures: dict[str, Any]) -> str:
+    """Return the text of a bitstream's record. The build's `figures` are there for people."""
+    digest = hashlib.sha256(bitstream).hexdigest()
+    record = BuildRecord(RECORD_VERSION, board.name, board.loader, name, digest)
+    return json.dumps(figures | vars(record), indent=2) + "\n"
+
+
+def _read_record(path: Path) -> BuildRecord | None:
+    """Read a bitstream's record, or return None if there is no such file."""
+    if not path.is_file():
+        return None
+    try:
+        record = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=BuildRecord)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is damaged: {error}. Remove it, and build again.") from None
+    if record.version != RECORD_VERSION:
+        raise InputError(f"{path} is from another release. Remove it, and build again.")
+    return record
 
 
 @public
@@ -38,17 +76,17 @@ def flash(
 ) -> list[str]:
     """Program a board with a bitstream, or with the one in a build's folder. Returns the command.
 
-    With `persist`, it goes to the board's flash memory and outlasts the power, as it always does
-    on iCE40 and with a MAX 10's .pof.
+    With `persist`, the bitstream goes to the board's flash memory and outlasts the power. It always
+    does that on iCE40, and as a MAX 10's .pof file. With `dry_run`, the command is not run.
     """
     target = None if board is None else find_board(board)
-    path, loader = _choose(Path(bitstream), target)
+    path, loader = _find_bitstream(Path(bitstream), target)
     if target and target.family == "intel":
         _check_intel_file(path, target, persist)
-    name = f"./{path}" if str(path).startswith("-") else str(path)
-    arguments = ["-b", loader, *["-f"] * persist, name]
+    name = f"./{path}" if str(path).startswith("-") else str(path)  # or it would pass for a flag
+    arguments = ["-b", loader, "-f", name] if persist else ["-b", loader, name]
     if not dry_run:
-        done = tools.run(LOADER, arguments, Path.cwd(), check=False, timeout=SECONDS)
+        done = tools.run(LOADER, arguments, Path.cwd(), check=False, timeout=600)
         printed = COLOUR.sub("", done.stdout)
         if done.returncode or FAILURE.search(printed.replace(name, "")):
             raise ToolError(
@@ -59,7 +97,10 @@ def flash(
 
 
 def _check_intel_file(path: Path, board: Board, persist: bool) -> None:
-    """On Intel's chips the kind of file decides where it goes, whatever the loader is told."""
+    """Refuse a file that would not go where the user wants it on an Intel chip.
+
+    There the kind of file decides between RAM and flash memory, whatever the loader is told.
+    """
     suffix = path.suffix.lower()
     if board.is_max10 and suffix == ".rbf":
         raise InputError(f"{path} cannot configure the {board.title}. Name a .svf or .pof file.")
@@ -70,32 +111,30 @@ def _check_intel_file(path: Path, board: Board, persist: bool) -> None:
         raise InputError(f"`persist` cannot make {path} outlast the power. {remedy}")
 
 
-def _choose(path: Path, board: Board | None) -> tuple[Path, str]:
-    """The file, and the board's name to the loader."""
-    found = record.read(path if path.is_dir() else path.parent)
+def _find_bitstream(path: Path, board: Board | None) -> tuple[Path, str]:
+    """Return the bitstream that a file or folder stands for, and its board's name to the loader."""
+    record = _read_record((path if path.is_dir() else path.parent) / RECORD)
     if path.is_dir():
-        if found is None:
+        if record is None:
             raise InputError(f"{path} holds no build. Run `perceptron build`, or name a bitstream.")
-        path = path / Path(found.bitstream).name
+        path = path / Path(record.bitstream).name
     if not path.is_file():
         raise InputError(f"There is no bitstream {path}. Make one with `perceptron build`.")
-    if found and found.describes(path):
-        if board and board.name != found.board:
+    if record and record.describes(path):
+        if board and board.name != record.board:
             raise InputError(
-                f"{path} was built for {found.board}, and not for {board.name}. Build it again "
+                f"{path} was built for {record.board}, and not for {board.name}. Build it again "
                 f"with {keyword('board', board.name)}, or leave out `board`."
             )
-        name, loader = found.board, board.loader if board else found.loader
+        name, loader = record.board, board.loader if board else record.loader
     elif board is None:
         raise InputError(
             f"Nothing says which board {path} is for, or it has changed since it was built. "
             "Add `board`."
         )
     elif path.suffix.lower() not in SUFFIXES[board.family]:
-        raise InputError(
-            f"{path} is no bitstream for the {board.title}, which takes a "
-            f"{' or '.join(SUFFIXES[board.family])} file."
-        )
+        kinds = " or ".join(SUFFIXES[board.family])
+        raise InputError(f"{path} is no bitstream for the {board.title}, which takes a {kinds}.")
     else:
         name, loader = board.name, board.loader
     if not loader:

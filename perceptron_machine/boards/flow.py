@@ -1,111 +1,150 @@
-"""From a netlist to a routed chip, with nextpnr: the commands, and what their reports say."""
+"""Runs the open FPGA tools, and reads their reports.
+
+Yosys turns Verilog into a netlist, nextpnr places and routes that, and a packer makes the
+bitstream. The result of each step is cached.
+"""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+import shutil
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from perceptron_hdl.board.harness import INSTANCE
+from perceptron_hdl.latency import latencies
+from perceptron_model.design import Design
 from perceptron_model.errors import GoalError, InputError, ToolError
 from perceptron_sim import tools
-from perceptron_sim.synthesis.yosys import product
+from perceptron_sim.synthesis.yosys import product, synthesize
 
 from .catalog import VENDOR_TOOLS, Board, Pin
-from .constraints import SUFFIXES, constraints
+from .templates import fill
+
+Steps = Callable[[str], None]
+"""A function that is given a line of text about each step, as the step starts."""
 
 MULTIPLIER_NS = 11.0
 """The delay through an iCE40 DSP with no registers, which nextpnr leaves out."""
-SPRAM = "ICESTORM_SPRAM"
+
+RESOURCES = {
+    "logic cells": ("ICESTORM_LC", "TRELLIS_COMB", "LUT4"),
+    "block RAMs": ("ICESTORM_RAM", "DP16KD", "BSRAM"),
+    "DSPs": ("ICESTORM_DSP", "MULT18X18D", "MULT18X18", "MULT9X9", "MULT36X36"),
+    "single-port RAMs": ("ICESTORM_SPRAM",),
+    "flip-flops": ("TRELLIS_FF", "DFF"),
+}
+"""The names that nextpnr has for each resource of a chip: iCE40's, ECP5's, and then Gowin's."""
 
 
 @dataclass(frozen=True)
-class Family:
-    """A chip family's programs and files, and nextpnr's names for its resources."""
+class Toolchain:
+    """The programs that build for one chip family, and the names of their files."""
 
     router: str
     packer: str
+    constraints: str
     routed: str
     suffix: str
-    cells: tuple[str, ...]
-    brams: tuple[str, ...]
-    dsps: tuple[str, ...]
 
 
-FAMILIES = {
-    "ice40": Family(
-        "nextpnr-ice40", "icepack", "routed.asc", "bin",
-        ("ICESTORM_LC",), ("ICESTORM_RAM",), ("ICESTORM_DSP",),
-    ),
-    "ecp5": Family(
-        "nextpnr-ecp5", "ecppack", "routed.config", "bit",
-        ("TRELLIS_COMB",), ("DP16KD",), ("MULT18X18D",),
-    ),
-    "gowin": Family(
-        "nextpnr-himbaechel-gowin", "gowin_pack", "routed.json", "fs",
-        ("LUT4",), ("BSRAM",), ("MULT18X18", "MULT9X9", "MULT36X36"),
-    ),
-}  # fmt: skip
+TOOLCHAINS = {
+    "ice40": Toolchain("nextpnr-ice40", "icepack", "board.pcf", "routed.asc", "bin"),
+    "ecp5": Toolchain("nextpnr-ecp5", "ecppack", "board.lpf", "routed.config", "bit"),
+    "gowin": Toolchain("nextpnr-himbaechel-gowin", "gowin_pack", "board.cst", "routed.json", "fs"),
+}
 
 
 class DoesNotFit(GoalError):
-    """`short` names the resources that ran out, and `needs` says by how much."""
+    """The error for a circuit that is too large for its chip. The message gives the amounts.
 
-    def __init__(self, needs: str, short: tuple[str, ...] = ()) -> None:
-        super().__init__(needs)
-        self.needs, self.short = needs, short
+    `lacking` names the resources that ran out, as `RESOURCES` does.
+    """
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return DoesNotFit, (self.needs, self.short)
+    def __init__(self, message: str, lacking: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.lacking = lacking
 
 
 @dataclass(frozen=True)
-class Use:
+class Resources:
     """Amounts of a chip's resources. On ECP5 and Gowin, a logic cell is a four-input LUT."""
 
     logic_cells: int
     brams: int
     dsps: int
-    sprams: int = 0
+    sprams: int
+
+
+@dataclass(frozen=True)
+class Fit(Resources):
+    """The resources that a design takes of a board's chip, and how fast it runs there.
+
+    `fmax_mhz` is nextpnr's figure after routing. `safe_mhz` also allows for the delay of
+    multipliers, on chips where nextpnr leaves that out. `sprams` counts the single-port RAMs of
+    an iCE40 UltraPlus.
+    """
+
+    board: Board
+    design: Design
+    available: Resources
+    fmax_mhz: float
+    safe_mhz: float
+    clocks_per_sample: int
+
+    @property
+    def replay_clocks(self) -> int:
+        """The clocks that the pipelined core loses for each correction. Other cores lose none."""
+        return latencies(self.design).replay
+
+    @property
+    def timing_met(self) -> bool:
+        """Whether the circuit is fast enough for the board's clock."""
+        return self.safe_mhz * 1e6 >= self.board.clock_hz
+
+    def summary(self) -> dict[str, Any]:
+        """Return the figures that `--json` prints."""
+        about = {"board": self.board.name, "core": self.design.core, "lanes": self.design.lanes}
+        numbers = {name: v for name, v in vars(self).items() if isinstance(v, int | float)}
+        return about | numbers | {"replay_clocks": self.replay_clocks}
 
 
 @dataclass(frozen=True)
 class Routed:
-    """`around` counts the logic cells outside module `perceptron`. `fmax_mhz` is nextpnr's
-    figure, and `safe_mhz` also allows for the multipliers that it does not time."""
+    """A placed and routed chip: its figures, and the cached folders of its netlist and routing.
 
+    `cells_around` counts the logic cells outside module `perceptron`.
+    """
+
+    fit: Fit
+    netlist: Path
     folder: Path
-    used: Use
-    available: Use
-    around: int
-    fmax_mhz: float
-    safe_mhz: float
+    cells_around: int
 
 
-def open_family(board: Board) -> Family:
-    """The board's family, once its synthesis and routing programs are known to be there."""
+def open_family(board: Board) -> Toolchain:
+    """Return the open tools for a board's chip. Refuse if it has none, or if one is missing."""
     if board.family in VENDOR_TOOLS:
         raise InputError(
             f"The {board.title} needs {VENDOR_TOOLS[board.family]}, which this does not start. "
             f"Write a project for it with: perceptron export DATA --board {board.name} --out DIR"
         )
-    family = FAMILIES[board.family]
-    tools.require(family.router)
+    toolchain = TOOLCHAINS[board.family]
+    tools.require(toolchain.router)
     tools.require("yosys")
-    return family
+    return toolchain
 
 
 def router_arguments(board: Board) -> list[str]:
-    """From netlist.json and the constraints to the routed design."""
-    pins, routed = f"board.{SUFFIXES[board.family]}", FAMILIES[board.family].routed
-    chip = [f"--{board.device}", "--package", board.package]
+    """Return the arguments with which nextpnr routes netlist.json for a board."""
+    pins, routed = TOOLCHAINS[board.family].constraints, TOOLCHAINS[board.family].routed
     if board.family == "ice40":
-        own = [*chip, "--pcf", pins, "--asc", routed]
+        own = [f"--{board.device}", "--package", board.package, "--pcf", pins, "--asc", routed]
     elif board.family == "ecp5":
-        own = [*chip, "--lpf", pins, "--textcfg", routed]
+        own = [f"--{board.device}", "--package", board.package, "--lpf", pins, "--textcfg", routed]
     else:
         own = ["--device", board.part, "--vopt", f"family={board.device}"]
         own += ["--vopt", f"cst={pins}", "--write", routed]
@@ -113,108 +152,136 @@ def router_arguments(board: Board) -> list[str]:
 
 
 def packer_arguments(board: Board, bitstream: str) -> list[str]:
-    routed = FAMILIES[board.family].routed
+    """Return the arguments with which a board's packer makes the file `bitstream`."""
+    routed = TOOLCHAINS[board.family].routed
     if board.family == "gowin":
         return ["-d", board.device, "-o", bitstream, routed]
-    return ["--compress"] * (board.family == "ecp5") + [routed, bitstream]
+    return ["--compress", routed, bitstream] if board.family == "ecp5" else [routed, bitstream]
 
 
-def route(netlist: Path, board: Board, pins: Mapping[str, Pin]) -> Routed:
-    """Place and route what `synthesize` made, or find that in the cache."""
-    family = FAMILIES[board.family]
+def place_and_route(
+    board: Board,
+    design: Design,
+    sources: dict[str, str],
+    top: str,
+    pins: Iterable[Pin],
+    tell: Steps,
+) -> Routed:
+    """Synthesize, place and route the module `top`, which holds the design as `perceptron`.
+
+    That inner module stays whole in the netlist, so that it can be counted and simulated alone.
+    Raises `DoesNotFit` if the chip is too small.
+    """
+    spram = board.has_spram and design.memory == "single-port"
+    netlist = synthesize(sources, top, board.family, board.dsp, "perceptron", spram)
+    tell("Placing and routing")
+    folder = _route(netlist, board, pins)
+    report = json.loads((folder / "report.json").read_bytes())
+    used, available = _resources(report["utilization"])
+    fmax = min(clock["achieved"] for clock in report["fmax"].values())
+    is_untimed = used.dsps and board.family != "ecp5"  # only on ECP5 does nextpnr time the DSPs
+    safe = with_multipliers(fmax, report["critical_paths"]) if is_untimed else fmax
+    fit = Fit(
+        **vars(used),
+        board=board,
+        design=design,
+        available=available,
+        fmax_mhz=round(fmax, 2),
+        safe_mhz=round(safe, 2),
+        clocks_per_sample=latencies(design).sample,
+    )
+    return Routed(fit, netlist, folder, report["around"])
+
+
+def _route(netlist: Path, board: Board, pins: Iterable[Pin]) -> Path:
+    """Run nextpnr on a netlist. Return the cached folder with the routing and report.json."""
+    toolchain = TOOLCHAINS[board.family]
+    constraints = fill(toolchain.constraints, board=board, pins=pins)
     arguments = [*router_arguments(board), "--timing-allow-fail", "--report", "report.json"]
-    arguments += [] if board.family == "gowin" else ["--write", "routed.json"]
-    placement = constraints(board, pins)
+    if toolchain.routed != "routed.json":  # `_cells_around` reads the cells' names from that
+        arguments += ["--write", "routed.json"]
 
     def make(folder: Path) -> None:
         with tools.scratch() as work:
-            (work / "netlist.json").write_bytes((netlist / "netlist.json").read_bytes())
-            (work / f"board.{SUFFIXES[board.family]}").write_text(placement)
-            done = tools.run(family.router, arguments, work, check=False)
+            shutil.copy(netlist / "netlist.json", work)
+            (work / toolchain.constraints).write_text(constraints)
+            done = tools.run(toolchain.router, arguments, work, check=False)
             if done.returncode:
                 raise _failure(done.stdout, board)
-            routed = product(work / family.routed, family.router, done.stdout)
-            report = json.loads(product(work / "report.json", family.router, done.stdout))
-            report["around"] = _cells_around(
-                json.loads((work / "routed.json").read_bytes()), family
-            )
-        (folder / family.routed).write_bytes(routed)
+            routed = product(work / toolchain.routed, toolchain.router, done.stdout)
+            report = json.loads(product(work / "report.json", toolchain.router, done.stdout))
+            report["around"] = _cells_around(work / "routed.json")
+        (folder / toolchain.routed).write_bytes(routed)
         (folder / "report.json").write_text(json.dumps(report))
 
-    key = [tools.identity(family.router), netlist.name, placement, *arguments]
-    folder = tools.cached("routed", key, make)
-    report = json.loads((folder / "report.json").read_bytes())
-    used, available = (_use(report["utilization"], family, side) for side in ("used", "available"))
-    fmax = min(clock["achieved"] for clock in report["fmax"].values())
-    untimed = used.dsps and board.family != "ecp5"
-    safe = with_multipliers(fmax, report["critical_paths"]) if untimed else fmax
-    return Routed(folder, used, available, report["around"], round(fmax, 2), round(safe, 2))
+    key = [tools.identity(toolchain.router), netlist.name, constraints, *arguments]
+    return tools.cached("routed", key, make)
 
 
 def with_multipliers(fmax_mhz: float, paths: list[dict[str, Any]]) -> float:
-    """The clock that is safe if every DSP takes `MULTIPLIER_NS`.
+    """Return the clock, in MHz, that is still safe if every DSP takes `MULTIPLIER_NS`.
 
-    nextpnr takes a DSP with no register for one clocked by ground, so the paths into and out of
-    it belong to no clock's Fmax. They are really one path.
+    nextpnr takes a DSP with no register for one that is clocked by ground. So it counts the paths
+    into and out of the DSP in no clock's Fmax, though they are really one path.
     """
-    through = sum(
-        step["delay"]
-        for path in paths
-        if "$PACKER_" in path["from"] + path["to"] and "<async>" not in (path["from"], path["to"])
-        for step in path["path"]
-    )
-    return float(1000 / (max(1000 / fmax_mhz, through) + MULTIPLIER_NS))
+    through = 0.0
+    for path in paths:
+        ends = path["from"], path["to"]
+        if any("$PACKER_" in end for end in ends) and "<async>" not in ends:
+            through += sum(step["delay"] for step in path["path"])
+    return 1000 / (max(1000 / fmax_mhz, through) + MULTIPLIER_NS)
 
 
-def _use(amounts: dict[str, dict[str, int]], family: Family, side: str) -> Use:
-    def count(names: tuple[str, ...]) -> int:
-        counted = names if side == "used" else names[:1]
-        return sum(amounts[name][side] for name in counted if name in amounts)
-
-    return Use(count(family.cells), count(family.brams), count(family.dsps), count((SPRAM,)))
-
-
-def _cells_around(routed: dict[str, Any], family: Family) -> int:
-    """Cells keep their module's name as a prefix. Those that nextpnr adds count as the core's."""
-    (module,) = routed["modules"].values()
-    kind = "LUT" if family.cells == ("LUT4",) else family.cells[0]
-    return sum(
-        cell["type"].startswith(kind) and not name.startswith((f"{INSTANCE}.", "$"))
-        for name, cell in module["cells"].items()
-    )
+def _resources(amounts: dict[str, dict[str, int]]) -> tuple[Resources, Resources]:
+    """Return the resources that are used and those that are available, from nextpnr's report."""
+    used, available = [], []
+    for resource in "logic cells", "block RAMs", "DSPs", "single-port RAMs":
+        kinds = [amounts[name] for name in RESOURCES[resource] if name in amounts]
+        used.append(sum(kind["used"] for kind in kinds))
+        # Gowin's three kinds of multiplier are made of the same DSPs, so only the first counts.
+        available.append(kinds[0]["available"] if kinds else 0)
+    return Resources(*used), Resources(*available)
 
 
-def _failure(printed: str, board: Board) -> GoalError | ToolError:
-    """A design that does not fit gets no report, so here the log is all that there is."""
-    family = FAMILIES[board.family]
-    words = dict.fromkeys(family.cells, "logic cells") | dict.fromkeys(family.brams, "block RAMs")
-    words |= dict.fromkeys(family.dsps, "DSPs") | {"TRELLIS_FF": "flip-flops", "DFF": "flip-flops"}
-    words[SPRAM] = "single-port RAMs"
-    amounts = {
-        words[name]: (int(used), int(there))
-        for name, used, there in re.findall(r"(\w+):\s+(\d+)/\s*(\d+)\s+\d+%", printed)
-        if name in words and int(used)
-    }
-    short = tuple(word for word, (used, there) in amounts.items() if used > there)
-    if not short and re.search("Unable to find legal placement|Failed to expand region", printed):
-        short = ("logic cells",)
-    if short:
-        needs = (f"{amounts[word][0]:,} {word} of {amounts[word][1]:,}" for word in short)
-        return DoesNotFit(" and ".join(needs), short)
-    errors = "\n".join(re.findall(r"^ERROR.*", printed, re.MULTILINE)) or tools.tail(printed)
-    return ToolError(f"{family.router} failed for the {board.title}:\n{errors}")
+def _cells_around(routed: Path) -> int:
+    """Count the logic cells of a routed chip that lie outside module `perceptron`.
+
+    A cell's name starts with its instance's. Those that nextpnr adds start with $, and count as
+    inside.
+    """
+    (module,) = json.loads(routed.read_bytes())["modules"].values()
+    kinds, inside = (*RESOURCES["logic cells"], "LUT"), (f"{INSTANCE}.", "$")  # Gowin has LUT1 to 4
+    cells = [name for name, cell in module["cells"].items() if cell["type"].startswith(kinds)]
+    return sum(not name.startswith(inside) for name in cells)
 
 
-def pack(routed: Routed, board: Board) -> bytes:
-    """The bitstream."""
-    family = FAMILIES[board.family]
-    name = f"perceptron.{family.suffix}"
+def _failure(log: str, board: Board) -> DoesNotFit | ToolError:
+    """Return the error for a run of nextpnr that failed. It leaves no report, only its log."""
+    amounts = {}
+    for name, used, available in re.findall(r"(\w+):\s+([1-9]\d*)/\s*(\d+)\s+\d+%", log):
+        for resource, names in RESOURCES.items():
+            if name in names:
+                amounts[resource] = int(used), int(available)
+    lacking = tuple(name for name, (used, available) in amounts.items() if used > available)
+    if not lacking and re.search("Unable to find legal placement|Failed to expand region", log):
+        lacking = ("logic cells",)
+    if lacking:
+        needs = (f"{amounts[name][0]:,} {name} of {amounts[name][1]:,}" for name in lacking)
+        return DoesNotFit(" and ".join(needs), lacking)
+    errors = "\n".join(re.findall(r"^ERROR.*", log, re.MULTILINE)) or tools.tail(log)
+    return ToolError(f"{TOOLCHAINS[board.family].router} failed for the {board.title}:\n{errors}")
+
+
+def pack(routed: Routed, name: str) -> bytes:
+    """Return the bitstream of a routed chip. `name` is the file that the packer writes."""
+    board = routed.fit.board
+    toolchain = TOOLCHAINS[board.family]
 
     def make(folder: Path) -> None:
         with tools.scratch() as work:
-            (work / family.routed).write_bytes((routed.folder / family.routed).read_bytes())
-            printed = tools.run(family.packer, packer_arguments(board, name), work).stdout
-            (folder / name).write_bytes(product(work / name, family.packer, printed))
+            shutil.copy(routed.folder / toolchain.routed, work)
+            printed = tools.run(toolchain.packer, packer_arguments(board, name), work).stdout
+            (folder / name).write_bytes(product(work / name, toolchain.packer, printed))
 
-    key = [tools.identity(family.packer), routed.folder.name]
+    key = [tools.identity(toolchain.packer), routed.folder.name]
     return (tools.cached("bitstream", key, make) / name).read_bytes()

@@ -1,91 +1,75 @@
-"""An export's `board` folder: the top level, its constraints, and a script that builds it."""
+"""Makes an export's `board` folder: the top level, its constraints, and a script that builds it.
+
+The script needs the FPGA tools, and nothing of this product.
+"""
 
 from __future__ import annotations
 
 import re
 import shlex
-from typing import Any
 
 from perceptron_hdl.board import top as top_level
-from perceptron_hdl.board.top import LEDS
 from perceptron_model.errors import InputError, keyword
 from perceptron_sim.sources import Language, generate, machine_source
 from perceptron_sim.synthesis.yosys import FATAL_WARNINGS, script
 
-from .catalog import VENDOR_TOOLS
-from .constraints import SUFFIXES, constraints, timing_constraints
-from .fitting import Top
-from .flow import FAMILIES, packer_arguments, router_arguments
-from .templates import render
+from .fitting import TopLevel
+from .flashing import SUFFIXES
+from .flow import TOOLCHAINS, packer_arguments, router_arguments
+from .templates import fill
 
-COMMANDS = {"xilinx": "vivado -mode batch -source {}/build.tcl"}
-VENDOR_BITSTREAMS = {"xilinx": "bit", "intel": "svf"}
+VENDOR_FILES = {
+    "xilinx": {"board.xdc": "board.xdc", "build.tcl": "vivado.tcl"},
+    "intel": {"board.qsf": "board.qsf", "board.sdc": "board.sdc", "build.sh": "quartus.sh"},
+}
+"""The files that Vivado and Quartus need, each with the name of its template."""
+
 MACHINE_INSTANCE = re.compile(r"(?<=work\.)perceptron\b|\bperceptron(?= \w+ \($)", re.MULTILINE)
+"""Finds the name of the design's module where a top level in VHDL or Verilog instantiates it."""
 
 
-def folder_for(name: str) -> str:
-    """Exports that share a folder each have their own for a board."""
+def project_folder(name: str) -> str:
+    """Return the board folder of the export `name`. Exports that share a folder have one each."""
     return "board" if name == "perceptron" else f"{name}_board"
 
 
-def generated_files(name: str) -> set[str]:
-    """The paths that a project may have in an export, for any board."""
-    files = {f"{name}_board.v", f"{name}_board.vhd", "build.sh", "build.tcl", "synthesis.ys"}
-    files |= {f"board.{suffix}" for suffix in (*SUFFIXES.values(), "sdc")}
-    return {f"{folder_for(name)}/{file}" for file in files}
+def project_file_names(name: str) -> set[str]:
+    """Return every path that the export `name` can have in its board folder, for any board."""
+    files = {f"{name}_board.v", f"{name}_board.vhd", "synthesis.ys"}.union(*VENDOR_FILES.values())
+    files |= {toolchain.constraints for toolchain in TOOLCHAINS.values()}
+    return {f"{project_folder(name)}/{file}" for file in files}
 
 
-def project_files(top: Top, lang: Language, name: str) -> dict[str, str]:
-    """The files by their paths in the export."""
+def project_files(top: TopLevel, lang: Language, name: str) -> dict[str, str]:
+    """Return the text of each file in the board folder, by its path in the export."""
     board, design = top.board, top.design
-    if lang != "verilog" and board.family not in VENDOR_TOOLS:
+    toolchain = TOOLCHAINS.get(board.family)
+    if toolchain and lang != "verilog":
         raise InputError(
             f"The {board.title} is built with Yosys, which reads Verilog. Leave out "
             f"{keyword('lang', lang)}, or `board`."
         )
-    module, machine = f"{name}_board", machine_source(design, lang, name)
-    *_, own = around = generate(top_level.top, design, top.config, name=module, lang=lang)
-    pins, bitstream = f"board.{SUFFIXES[board.family]}", _bitstream(top, name)
-    files = {own: MACHINE_INSTANCE.sub(name, around[own]), pins: constraints(board, board.pins)}
-    hdl = [*(f"../{file}" for file in machine), own]
-    values = {"board": board, "module": module, "hdl": hdl, "lang": lang, "bitstream": bitstream}
-    values["circuit"] = name
-    if board.family == "xilinx":
-        files["build.tcl"] = render("vivado.tcl", design, **values)
-    elif board.family == "intel":
-        files[pins] += render("quartus.qsf", design, **values)
-        files["board.sdc"] = "\n".join(timing_constraints(board, board.pins))
-        files["board.sdc"] += "\nderive_clock_uncertainty\n"
-        files["build.sh"] = render("quartus.sh", design, **values)
-    else:
-        family = FAMILIES[board.family]
-        files["synthesis.ys"] = script(
-            sorted([*machine, own]), module, board.family, board.dsp, name, board.uses_spram(design)
-        )
+    module, bitstream = f"{name}_board", name + SUFFIXES[board.family][0]
+    machine = machine_source(design, lang, name)
+    # The top level's own file is the last. The export already holds those before it.
+    top_file, text = generate(top_level.top, design, top.config, name=module, lang=lang).popitem()
+    files = {top_file: MACHINE_INSTANCE.sub(name, text)}
+    facts = {"board": board, "pins": board.pins.values(), "lang": lang, "bitstream": bitstream}
+    facts |= {"circuit": name, "module": module}
+    facts["hdl"] = [f"../{file}" for file in machine] + [top_file]
+    if toolchain:
+        spram = board.has_spram and design.memory == "single-port"
+        sources = sorted([*machine, top_file])
         steps = [
-            ["yosys", "-q", *FATAL_WARNINGS, "synthesis.ys"],
-            [family.router, *router_arguments(board)],
-            [family.packer, *packer_arguments(board, bitstream)],
+            shlex.join(["yosys", "-q", *FATAL_WARNINGS, "synthesis.ys"]),
+            shlex.join([toolchain.router, *router_arguments(board)]),
+            shlex.join([toolchain.packer, *packer_arguments(board, bitstream)]),
         ]
-        lines = list(map(shlex.join, steps))
-        files["build.sh"] = render("build.sh", design, pins=pins, steps=lines, **values)
-    return {f"{folder_for(name)}/{file}": text for file, text in files.items()}
-
-
-def project_facts(top: Top, name: str) -> dict[str, Any]:
-    """What the export's README says of the board."""
-    board, folder = top.board, folder_for(name)
-    return {
-        "folder": folder,
-        "top": top,
-        "board": board,
-        "leds": LEDS,
-        "command": COMMANDS.get(board.family, "sh {}/build.sh").format(folder),
-        "bitstream": f"{folder}/{_bitstream(top, name)}",
-        "vendor": VENDOR_TOOLS.get(board.family),
-    }
-
-
-def _bitstream(top: Top, name: str) -> str:
-    family = top.board.family
-    return f"{name}.{VENDOR_BITSTREAMS.get(family) or FAMILIES[family].suffix}"
+        files[toolchain.constraints] = fill(toolchain.constraints, **facts)
+        files["synthesis.ys"] = script(sources, module, board.family, board.dsp, name, spram)
+        files["build.sh"] = fill(
+            "build.sh", constraints=toolchain.constraints, steps=steps, **facts
+        )
+    for file, template in VENDOR_FILES.get(board.family, {}).items():
+        files[file] = fill(template, **facts)
+    return {f"{project_folder(name)}/{file}": text for file, text in files.items()}

@@ -1,4 +1,4 @@
-"""What the commands that aim at a board share."""
+"""The options and the first lines of output that the commands about boards share."""
 
 from __future__ import annotations
 
@@ -7,17 +7,15 @@ from typing import Any
 
 import click
 
-from perceptron_model.design import Design
+from perceptron_model.training.job import Job
 
-from ..learning.planning.circuits import CircuitPlan, plan_circuit
-from ..learning.wording.reading import describe_data
-from ..learning.wording.words import describe_design, describe_rule
+from ..learning.planning.circuits import describe_plan, plan_circuit
 from ..options import given
 from .flags import F, group
-from .printing import console
 
 
 def board_option(**settings: Any) -> Callable[[F], F]:
+    """Return the option --board, with any further `settings` for click."""
     about = "A name from `perceptron boards`, or your own board's TOML file."
     return click.option("--board", metavar="BOARD", help=about, show_default=True, **settings)
 
@@ -33,30 +31,9 @@ top_options = group(
 )
 
 
-def take_top_options(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: options.pop(name) for name in ("baud", "alone", "pace")}
-
-
-def announced_plan(options: dict[str, Any], *, as_json: bool = False) -> CircuitPlan:
-    """Plan from DATA, --inputs and the job's options, and say what was read."""
-    plan = plan_circuit(options["data"], options["inputs"], given(options))
-    announce(plan, as_json=as_json)
-    return plan
-
-
-def announce(plan: CircuitPlan, *, learns: bool = True, as_json: bool = False) -> None:
-    """Say what was read, and by what rule it is learned."""
-    if plan.job:
-        out = console(stderr=as_json)
-        out.print(f"Data     {describe_data(plan.job)}")
-        if learns:
-            out.print(f"Rule     {describe_rule(plan.job)}")
-
-
-def describe_circuit(plan: CircuitPlan, design: Design | None = None) -> str:
-    """`design` is the plan's as it was fitted to a board."""
-    design = design or plan.design
-    if design.core == plan.design.core:
-        return f"Circuit  {describe_design(design, plan.chosen)}"
-    text = describe_design(design, plan.chosen - {"core"})
-    return f"Circuit  {text}; the {plan.design.core} core does not suit this board"
+def announced_plan(options: dict[str, Any], *, as_json: bool = False) -> Job:
+    """Plan a circuit from DATA, --inputs and the job's options, and print what was read."""
+    job = plan_circuit(options["data"], options["inputs"], given(options))
+    for line in describe_plan(job):
+        click.echo(line, err=as_json)
+    return job

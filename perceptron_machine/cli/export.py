@@ -1,7 +1,8 @@
-"""`perceptron export`."""
+"""The command `perceptron export`."""
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -9,13 +10,12 @@ import click
 
 from perceptron_hdl.bus.registers import Bus
 
-from ..exports.request import NAME, Request
-from ..exports.writing import write_request
+from ..api import export as exporting
+from ..exports.header import NAME
 from ..judge.blocks import BLOCKS
-from ..options import Options, given, without
-from .board_options import announce, board_option, describe_circuit, top_options
+from .board_options import board_option, top_options
 from .flags import choice, force_option, job_options, json_option, shape_arguments
-from .printing import console, print_json
+from .printing import print_json
 
 
 @click.command()
@@ -32,20 +32,16 @@ from .printing import console, print_json
 @top_options
 @job_options
 @json_option
-def export(out: Path, force: bool, as_json: bool, **arguments: Any) -> None:
+def export(out: Path, as_json: bool, **arguments: Any) -> None:
     """Write the circuit for DATA, a self-checking testbench and a README.
 
     With --bus, also a top module for that bus, its register map and a driver in C.
     With --board, also the top level, its constraints and a build script.
     """
-    request = Request(options=given(arguments), **without(arguments, Options))
-    plan, top = request.plan()
-    announce(plan, learns=not request.predict_only, as_json=as_json)
-    console(stderr=as_json).print(describe_circuit(plan, top.design if top else None))
-    paths = write_request(request, plan, top, out, force=force)
+    paths = exporting.export(out=out, progress=partial(click.echo, err=as_json), **arguments)
     if as_json:
         print_json({"files": list(map(str, paths))})
     else:
         readme = next(path.name for path in paths if path.suffix == ".md")
-        work = "check and build" if top else "check"
+        work = "check and build" if arguments["board"] else "check"
         click.echo(f"Wrote {len(paths)} files to {out}. Its {readme} says how to {work} them.")

@@ -1,10 +1,9 @@
-"""`perceptron virtual-board` and `perceptron status`: the two ends of a serial link."""
+"""The commands `perceptron virtual-board` and `perceptron status`: a serial link's two ends."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +17,10 @@ from perceptron_sim.engines.board import board_status
 
 from ..boards.catalog import find_board
 from ..boards.fitting import fit
+from ..learning.planning.circuits import describe_circuit
 from ..learning.wording.words import plural
 from ..spelling import flag_words
-from .board_options import (
-    announced_plan,
-    board_option,
-    describe_circuit,
-    take_top_options,
-    top_options,
-)
+from .board_options import announced_plan, board_option, top_options
 from .flags import job_options, json_option, port_options, shape_arguments
 from .printing import print_json
 
@@ -58,36 +52,31 @@ def virtual_board(
         raise InputError("--link names a pseudo-terminal, so it cannot go with --listen.")
     if link and (link.exists() or link.is_symlink()):
         raise InputError(f"{link} exists. Remove it, or give --link another name.")
-    settings, target = take_top_options(options), find_board(board)
-    top = fit(announced_plan(options), target, **settings)
-    click.echo(describe_circuit(top.plan, top.design))
+    target = find_board(board)
+    top = fit(announced_plan(options), target, options["baud"], options["pace"], options["alone"])
+    click.echo(describe_circuit(top.job, top.design))
     with ExitStack() as stack:
         chip = stack.enter_context(Chip(top.design, top.config))
         virtual = stack.enter_context(VirtualBoard(chip, listen=listen))
-        port = stack.enter_context(_alias(link, virtual.port)) if link else virtual.port
-        baud = f" --baud {top.baud}" if settings["baud"] else ""
+        if link:
+            link.symlink_to(virtual.port)
+            stack.callback(link.unlink, missing_ok=True)
+        port = link or virtual.port
+        baud = f" --baud {top.baud}" if options["baud"] else ""
         click.echo(f"Board    a virtual {target.title}; use --engine board --port {port}{baud}")
         with suppress(KeyboardInterrupt):
             _watch(virtual, seconds or math.inf)
         click.echo(f"Stopped after {chip.seconds:.2f} simulated seconds.")
 
 
-@contextmanager
-def _alias(link: Path, port: str) -> Iterator[str]:
-    link.symlink_to(port)
-    try:
-        yield str(link)
-    finally:
-        link.unlink(missing_ok=True)
-
-
 def _watch(virtual: VirtualBoard, seconds: float) -> None:
-    chip, shown, glance = virtual.chip, None, 0.0
+    """Run a virtual board for this much simulated time, and print its LEDs when they change."""
+    chip, shown, next_glance = virtual.chip, None, 0.0
     names = LEDS[: len(chip.config.leds)]
     while chip.seconds < seconds:
         virtual.step()
-        if names and chip.lit != shown and chip.seconds >= glance:
-            shown, glance = chip.lit, chip.seconds + GLANCE_SECONDS
+        if names and chip.lit != shown and chip.seconds >= next_glance:
+            shown, next_glance = chip.lit, chip.seconds + GLANCE_SECONDS
             lamps = "  ".join(f"[{'*' if name in shown else ' '}] {name}" for name in names)
             click.echo(f"{chip.seconds:7.2f} s  {lamps}")
 
@@ -110,5 +99,5 @@ def status(port: str | None, baud: int | None, as_json: bool) -> None:
         f"{plural(found.passes, 'pass', 'passes')} and {plural(found.corrections, 'correction')}"
     )
     for row in found.weights.tolist():
-        more = ", ..." * (len(row) > SHOWN_WEIGHTS)
+        more = ", ..." if len(row) > SHOWN_WEIGHTS else ""
         click.echo(f"Weights  ({', '.join(map(form.text, row[:SHOWN_WEIGHTS]))}{more})")

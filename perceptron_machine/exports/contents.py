@@ -1,84 +1,155 @@
-"""The files of an export: the circuit, its testbench, a FuseSoC core file and a README."""
+"""Makes the files of an export, and writes them into a folder that may hold other files too."""
 
 from __future__ import annotations
 
-from typing import Any
+from pathlib import Path
+from typing import Any, get_args
 
 from perceptron_hdl import predictor
+from perceptron_hdl.board.top import LEDS
+from perceptron_hdl.bus.registers import Bus, RegisterMap
 from perceptron_model.design import Design
-from perceptron_sim.sources import generate, machine_source
+from perceptron_model.errors import InputError, check_choice, keyword
+from perceptron_model.training.job import Job
+from perceptron_sim.sources import Language, bus_module, bus_source, generate, machine_source
 from perceptron_sim.testbench.files import SUFFIXES, facts_of, files_for
 from perceptron_sim.testbench.full_vectors import FullVectors
 from perceptron_sim.testbench.predictor_vectors import PredictorVectors
 from perceptron_sim.testbench.vectors import BaseVectors
 
-from ..boards.fitting import Top
-from ..boards.project import project_facts, project_files
-from ..learning.planning.circuits import CircuitPlan
+from ..boards import flashing
+from ..boards.catalog import VENDOR_TOOLS
+from ..boards.fitting import TopLevel
+from ..boards.project import project_file_names, project_files, project_folder
+from ..folders import OutputFolder
+from ..learning.planning.circuits import circuit_design, has_data
 from ..learning.wording.words import describe_design
-from .bus import bus_facts, bus_files, register_map
-from .header import MARK, board_header, circuit_header, marked
-from .meaning import describe_meaning, scaling_of
-from .request import NAME, Request
+from .firmware import bus_facts, firmware_file_names, firmware_files
+from .header import NAME, design_command, header_lines, with_header
+from .meaning import describe_meaning
 from .templates import render
 
-TITLE = "# Exported by Perceptron Machine"
 README = "README.md"
+TITLE = "# Exported by Perceptron Machine"
+BUS_TITLES = {"wishbone": "Wishbone", "axi-lite": "AXI4-Lite", "axi-stream": "AXI4-Stream"}
+BUS_ENDINGS = [bus_module("", bus) for bus in get_args(Bus)]
+OWN_ENDINGS = "_tb", "_board", *BUS_ENDINGS
+"""The endings that an export adds to its name, for its testbench, its board and its bus."""
+
+
+def check_export(
+    lang: Language, name: str, bus: Bus | None, *, skeleton: bool, predict_only: bool, board: bool
+) -> None:
+    """Refuse arguments of `export_files` that are wrong, or that cannot go together."""
+    check_choice("lang", lang, get_args(Language))
+    if bus is not None:
+        check_choice("bus", bus, get_args(Bus))
+    if bus and skeleton:
+        raise InputError(
+            "A `bus` needs more of its circuit than a `skeleton`'s testbench asks for. "
+            "Leave out one of the two."
+        )
+    if predict_only and skeleton:
+        raise InputError("A `skeleton` is of a circuit that learns. Leave out `predict_only`.")
+    if predict_only and board:
+        raise InputError(
+            "A board's link loads weights and learns, so `board` cannot go with "
+            "`predict_only`. With `model` alone, the board wakes up with the model's weights."
+        )
+    if name.lower().endswith(OWN_ENDINGS):
+        raise InputError(
+            f"{keyword('name', name)} ends as an export's testbench, board or bus does, so its "
+            f"files could meet another's. Let it end in none of {', '.join(OWN_ENDINGS)}."
+        )
+
+
+def export_files(
+    job: Job,
+    *,
+    lang: Language = "verilog",
+    name: str = NAME,
+    skeleton: bool = False,
+    predict_only: bool = False,
+    bus: Bus | None = None,
+    top: TopLevel | None = None,
+    command: str | None = None,
+) -> dict[str, str]:
+    """Return the text of each file in a job's export, by its path in the export's folder.
+
+    `top` is the job as fitted to a board. `command` makes this export again, and goes into the
+    header of each file that the design's own options cannot make.
+    """
+    design, suffix = top.design if top else circuit_design(job), SUFFIXES[lang]
+    own_command = None if predict_only else design_command(design, bus, lang, name)
+    header = header_lines(design, own_command or command, learns=not predict_only)
+
+    main = f"{name}.{suffix}"
+    if skeleton:
+        rtl = {main: render(f"skeleton.{suffix}", design, circuit=name)}
+    elif predict_only:
+        rtl = generate(predictor.top, design, name=name, lang=lang)
+    else:
+        rtl = machine_source(design, lang, name)
+    if not skeleton:  # a skeleton is the user's to write, so no command makes it again
+        rtl[main] = with_header(main, rtl[main], header)
+    vectors = _vectors(job, design, skeleton, predict_only)
+    bench = files_for(vectors, lang, name)
+
+    facts = facts_of(vectors, name) | {"lang": lang, "rtl": rtl, "bench": bench, "bus": None}
+    bus_files = {}
+    if bus:
+        registers = RegisterMap(design, bus, learns=not predict_only)
+        bus_files = bus_source(registers, lang, name)
+        facts |= bus_facts(registers, name) | {"bus": BUS_TITLES[bus], "suffix": suffix}
+        bus_files[f"{name}.rdl"] = render("registers.rdl", design, **facts)
+        bus_files |= firmware_files(job, registers, name)
+    files = rtl | {file: with_header(file, text, header) for file, text in bus_files.items()}
+    files |= bench | {f"{name}.core": render("fusesoc.core", design, **facts)}
+    files[README] = _readme(job, design, top, facts | {"vectors": vectors})
+    if top:
+        # A top level may hold the samples, so the design's own options cannot make it.
+        header = header_lines(design, command, learns=True)
+        for file, text in project_files(top, lang, name).items():
+            files[file] = with_header(file, text, header if file.endswith(f".{suffix}") else [])
+    return files
+
+
+def _vectors(job: Job, design: Design, skeleton: bool, predict_only: bool) -> BaseVectors:
+    """Return the testbench's vectors. Those for a skeleton ask less, as a user fills that in."""
+    if predict_only:
+        return PredictorVectors(design, job.samples if has_data(job) else None)
+    return FullVectors(design, job if has_data(job) else None, strict=not skeleton)
+
+
+def _readme(job: Job, design: Design, top: TopLevel | None, facts: dict[str, Any]) -> str:
+    """Return the text of an export's README. `facts` are those that other templates take too."""
+    name = facts["circuit"]
+    facts = facts | {"title": title_for(name), "about": describe_design(design)}
+    facts |= {"meaning": describe_meaning(job), "scaling": job.samples.scaling, "top": top}
+    facts["hdl_files"] = [file for file in facts["rtl"] | facts["bench"] if ".txt" not in file]
+    if top:
+        facts |= {"folder": project_folder(name), "vendor": VENDOR_TOOLS.get(top.board.family)}
+        facts |= {"bitstream": name + flashing.SUFFIXES[top.board.family][0], "leds": LEDS}
+    return render(README, design, **facts)
 
 
 def title_for(name: str) -> str:
-    """The README's first line."""
+    """Return the first line of the README of the export `name`."""
     return TITLE if name == NAME else f"{TITLE}: {name}"
 
 
-def export_files(request: Request, plan: CircuitPlan, top: Top | None) -> dict[str, str]:
-    """Every file's text, by its path in the export."""
-    design, lang, name = top.design if top else plan.design, request.lang, request.name
-    project = _project(request, top) if top else {}
-    rtl, vectors = _circuit(request, design), _vectors(request, design, plan)
-    bench = files_for(vectors, lang, name)
-    registers = register_map(request, design)
-    peripheral = bus_files(request, plan, registers) if registers else {}
-    facts: dict[str, Any] = facts_of(vectors, name) | {"lang": lang}
-    facts["bus"] = bus_facts(request, registers) if registers else None
-    core = render("fusesoc.core", design, header=MARK, rtl=rtl, bench=bench, **facts)
-    source = plan.job or plan.model
-    readme = render(
-        "README.md",
-        design,
-        title=title_for(name),
-        about=describe_design(design),
-        hdl_files=[file for file in rtl | bench if file.endswith(SUFFIXES[lang])],
-        vectors=vectors,
-        meaning=describe_meaning(source) if source else "",
-        scales=bool(source and scaling_of(source)),
-        project=project_facts(top, name) if top else None,
-        **facts,
-    )
-    return rtl | peripheral | bench | {f"{name}.core": core, README: readme} | project
+def write_export(folder: OutputFolder, name: str, files: dict[str, str]) -> list[Path]:
+    """Write the files of the export `name`, and return their paths.
 
-
-def _circuit(request: Request, design: Design) -> dict[str, str]:
-    lang, name, suffix = request.lang, request.name, SUFFIXES[request.lang]
-    file = f"{name}.{suffix}"
-    if request.skeleton:
-        return {file: render(f"skeleton.{suffix}", design, circuit=name)}
-    if request.predict_only:
-        files = generate(predictor.top, design, name=name, lang=lang)
-    else:
-        files = machine_source(design, lang, name)
-    return files | {file: marked(file, files[file], *circuit_header(request, design))}
-
-
-def _vectors(request: Request, design: Design, plan: CircuitPlan) -> BaseVectors:
-    if request.predict_only:
-        return PredictorVectors(design, plan.job.samples if plan.job else None)
-    return FullVectors(design, plan.job, strict=not request.skeleton)
-
-
-def _project(request: Request, top: Top) -> dict[str, str]:
-    header, hdl = board_header(request, top), f".{SUFFIXES[request.lang]}"
-    return {
-        file: marked(file, text, *(header if file.endswith(hdl) else []))
-        for file, text in project_files(top, request.lang, request.name).items()
-    }
+    README.md belongs to the first export in a folder, so a later one gets README-NAME.md.
+    """
+    readme = README
+    if (folder.path / README).is_file():
+        title = (folder.path / README).read_text("utf-8", "replace").partition("\n")[0]
+        if title.startswith(TITLE) and title != title_for(name):
+            readme = f"README-{name}.md"
+    files = {readme if file == README else file: text for file, text in files.items()}
+    # An earlier export's bus or board would still build, but around a design that it does not fit.
+    stale = {f"{name}{ending}.{suffix}" for ending in BUS_ENDINGS for suffix in SUFFIXES.values()}
+    stale |= {f"{name}.rdl", *firmware_file_names(name), *project_file_names(name)}
+    return folder.write(files, stale)

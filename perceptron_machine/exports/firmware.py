@@ -1,83 +1,109 @@
-"""The C that goes with a bus: the driver, the conversion of readings, and the software twin."""
+"""Makes the C that goes with a bus: the driver, the encoding of readings, and the software twin.
+
+The C calls nothing from the C library, so that it runs on a bare processor. Whatever needs Unicode
+or long numbers is therefore worked out here, once, and written into the C as a table.
+"""
 
 from __future__ import annotations
 
+import re
+import sys
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
-from perceptron_hdl.bus import registers
+from perceptron_hdl.bus import registers as register_map
 from perceptron_hdl.bus.packets import Packets
 from perceptron_hdl.bus.registers import RegisterMap, words_for
-from perceptron_model.layout import Layout, Scaling
+from perceptron_model.layout import Column, Layout
+from perceptron_model.training.job import Job
 from perceptron_model.training.saved_model import layout_of
 from perceptron_sim.ports.beats import timeout_clocks
 from perceptron_sim.sources import bus_module
 
-from ..learning.planning.circuits import CircuitPlan
-from .readings import readings_facts
+from ..data.cells import FLAGS, MISSING, fold, key
+from ..data.inputs import KEPT
 from .templates import render
 
 PARTS = {"driver": "", "readings": "_readings", "twin": "_twin"}
-"""Each template, with what its files add to the export's name."""
+"""The three pairs of C files, each with what it adds to the export's name."""
 
 
-def firmware_names(name: str) -> dict[str, str]:
-    """Each file's template, by the file's name."""
-    return {
-        f"{name}{ending}.{suffix}": f"c/{part}.{suffix}"
-        for part, ending in PARTS.items()
-        for suffix in "hc"
-    }
+def bus_facts(registers: RegisterMap, name: str) -> dict[str, Any]:
+    """Return what every template about the bus takes: the C's, the README's and SystemRDL's.
+
+    `map` has this design's registers, and `hw` the offsets, fields and commands of all designs.
+    """
+    module = bus_module(name, registers.bus)
+    return {"module": module, "map": registers, "hw": register_map, "packets": Packets(registers)}
 
 
-def firmware_files(map_: RegisterMap, plan: CircuitPlan, name: str) -> dict[str, str]:
-    layout, scaling, classes = _meaning(plan)
-    facts: dict[str, Any] = {"name": name, "NAME": name.upper(), "classes": classes}
-    facts["top"] = bus_module(name, map_.bus)
-    facts["clips"] = "input_format" not in plan.chosen
-    facts |= _driver_facts(map_) | _twin_facts(map_) | readings_facts(layout, scaling)
-    return {
-        file: render(template, map_.design, **facts)
-        for file, template in firmware_names(name).items()
-    }
+def firmware_file_names(name: str) -> list[str]:
+    """Return the names of the C files in the export `name`."""
+    return [f"{name}{ending}.{suffix}" for ending in PARTS.values() for suffix in "hc"]
 
 
-def _meaning(plan: CircuitPlan) -> tuple[Layout, Scaling | None, tuple[str, ...]]:
-    """The columns, their scaling and the classes. Without data, they have plain names."""
-    if plan.model:
-        return plan.model.layout, plan.model.scaling, plan.model.classes
-    if plan.job:
-        samples = plan.job.samples
-        return layout_of(samples), samples.scaling, samples.classes
-    design = plan.design
-    names = tuple(f"x{j + 1}" for j in range(design.inputs))
-    classes = ("-1", "1") if design.responses == 1 else tuple(map(str, range(design.responses)))
-    return Layout.plain(names, "label"), None, classes
-
-
-def _driver_facts(map_: RegisterMap) -> dict[str, Any]:
-    return {
-        "map": map_,
-        "checks_inputs": map_.design.input_format.bits < map_.slot_bits,  # else C's type does
-        "commands": [command.name for command in map_.commands],
-        "Command": registers.Command,
-        "command_meanings": registers.COMMAND_MEANINGS,
-        "fields": {field.name: field for field in map_.result_fields},
-        "packets": Packets(map_),
-        "value_words": words_for(map_.value_bits),
-        "most_polls": min(2**31 - 1, timeout_clocks(map_.design) + 4 * map_.design.inputs),
-    }
-
-
-def _twin_facts(map_: RegisterMap) -> dict[str, Any]:
-    design = map_.design
+def firmware_files(job: Job, registers: RegisterMap, name: str) -> dict[str, str]:
+    """Return the text of each C file, by its name."""
+    design, layout = registers.design, layout_of(job.samples)
     widest = max(design.score_format.bits, design.value_bits, design.product_bits, 62)
-    count = words_for(widest + 2)  # a sum of two such numbers, and a difference of sums
-
-    def words(value: int) -> list[str]:
-        return [f"0x{value >> 32 * n & 0xFFFFFFFF:X}u" for n in range(count)]
-
-    return {
-        "wide_words": count,
-        "words": words,
-        "misuses": sum(event.mask for event in registers.MISUSES),
+    facts = {
+        "name": name,
+        "NAME": name.upper(),
+        "value_words": words_for(registers.value_bits),
+        "wide_words": words_for(widest + 2),  # for a sum of two numbers, and a difference of sums
+        "most_polls": min(2**31 - 1, timeout_clocks(design) + 4 * design.inputs),
+        "samples": job.samples,
+        "clips": "input_format" not in job.chosen,  # a format that we chose never clips
     }
+    facts |= bus_facts(registers, name) | _readings_facts(layout)
+    files = {}
+    for part, ending in PARTS.items():
+        files[f"{name}{ending}.h"] = render("c/header.h", design, part=part, ending=ending, **facts)
+        files[f"{name}{ending}.c"] = render(f"c/{part}.c", design, **facts)
+    return files
+
+
+def _readings_facts(layout: Layout) -> dict[str, Any]:
+    """Return the tables with which the C turns a row into inputs, just as `data/` does."""
+    runs = [(*kind, len(list(run))) for kind, run in groupby(layout.columns, _kind_and_inputs)]
+    kinds = {kind for kind, _, _ in runs}
+    facts = {"columns": layout.columns, "runs": runs, "kinds": kinds}
+    if kinds == {"number"}:
+        return facts
+    every_character = "".join(map(chr, range(sys.maxunicode + 1)))
+    spellings = list(_spellings(layout))
+    # `fold` drops a space at the end of a text, but in the middle any space becomes a plain one.
+    folded = ((character, fold(character) or " ") for character in every_character)
+    folds = {ord(character): text for character, text in folded if text != character}
+    if "words" not in kinds:  # then only the characters of the known texts can make a difference
+        used = set(" ".join([*MISSING, *(text for _, text in spellings if isinstance(text, str))]))
+        folds = {number: text for number, text in folds.items() if used.issuperset(text)}
+    return facts | {
+        "spellings": spellings,
+        "missing": sorted(MISSING),
+        "kept": KEPT if any(KEPT in column.values for column in layout.columns) else None,
+        "folds": folds,
+        "room": 1 + max(4, *(len(text.encode()) for text in folds.values())),
+        "letters": [(run.start(), run.end() - 1) for run in re.finditer(r"\w+", every_character)],
+    }
+
+
+def _kind_and_inputs(column: Column) -> tuple[str, int]:
+    """Return how a column is encoded, as the C function's name has it, and into how many inputs."""
+    if column.buckets:
+        return "words", column.inputs
+    return "one_hot" if column.values else "number", column.inputs
+
+
+def _spellings(layout: Layout) -> Iterator[tuple[int, float | str]]:
+    """Yield each number and each folded text that stands for a one-hot value, with its input."""
+    first = 0
+    for column in layout.columns:
+        for place, value in enumerate(column.values, first):
+            meaning = key(value)
+            if isinstance(meaning, float):
+                yield place, meaning
+            flags = [flag for flag, number in FLAGS.items() if number == meaning]  # yes, y, true
+            yield from ((place, text) for text in dict.fromkeys([fold(value), *flags]))
+        first += column.inputs

@@ -1,4 +1,4 @@
-"""Board files, choosing what goes on a chip, and flashing: all that needs no FPGA tool."""
+"""Tests board files, the choice of what goes on a chip, and flashing. None needs an FPGA tool."""
 
 import shlex
 import stat
@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from perceptron_machine import find_board
-from perceptron_machine.boards import catalog, record
+from perceptron_machine.boards import catalog, flashing
 from perceptron_machine.boards.fitting import fit
 from perceptron_machine.learning.planning.circuits import plan_circuit
 
@@ -39,21 +39,28 @@ def test_a_board_file_as_people_type_it(change, tmp_path):
     ("old", "new", "said"),
     [
         ("[button]", "[buton]", "no key 'buton'"),
-        ('tx = "9"', "", "uart.tx is missing"),
+        ('tx = "9"', "", "uart is wrong. Add the required field 'tx'"),
         ('"37"', '"9"', "pin 9 is given to both tx and led1"),
-        ("12_000_000", "12", "clock.hz cannot be 12"),
-        ('"35"', '"35; exec rm"', "clock.pin cannot be"),
-        ('"iCEBreaker"', '"a\\n$(b)"', "title cannot be"),
+        ("12_000_000", "12", "clock.hz is wrong. Expected 'int' >= 100000"),
+        ('"35"', '"35; exec rm"', 'clock.pin is wrong. Write it like "35" or "G2".'),
+        ('"iCEBreaker"', '"a\\n$(b)"', "title is wrong"),
         ("[clock]", "[clock", "is not TOML"),
-        ("[clock]", "[constants]\na = {pin = 2}\n[clock]", "constants.a.level is missing"),
-        ("[clock]", '[constants."a;b"]\n[clock]', "constants.name cannot be 'a;b'"),
+        ("[clock]", "[constants]\na = {pin = 2}\n[clock]", "constants.a is wrong. Add the"),
+        ("[clock]", '[constants."a;b"]\n[clock]', "the name 'a;b' in constants is wrong"),
+        ('"up5k"', '"25k"', 'device is wrong. Write it like "up5k".'),
+        ('package = "sg48"', "", 'package is wrong. Write it like "sg48".'),
+        ('"ice40"', '"xilinx"', 'device is wrong. Write it like "", or leave it out'),
+        ('"ice40"', '"actel"', "family is wrong. Write it like ice40 or ecp5 or"),
+        ('"37"', '"3 7"', "leds.pins[1] is wrong"),
+        ("hz =", "rate = 1\nhz =", "clock is wrong. There is no key 'rate'"),
+        ("hz =", "HZ = 1\nhz =", "two keys differ only in their case"),
         ("[clock]", '[constants]\na = {pin = 9, level = "low"}\n[clock]', "tx and constant_a"),
     ],
 )
 def test_a_bad_board_file_names_its_fault(old, new, said, perceptron):
     Path("own.toml").write_text(ICEBREAKER.replace(old, new))
     done = perceptron("boards", "own.toml")
-    assert (done.status, said in done.err) == (2, True), done.err
+    assert (done.status, said in done.err, "own.toml" in done.err) == (2, True, True), done.err
 
 
 @pytest.mark.parametrize(
@@ -112,14 +119,25 @@ def built(perceptron):
     folder = Path("my build")
     folder.mkdir()
     (folder / "perceptron.bit").write_bytes(b"bits")
-    kept = record.text(find_board("ulx3s-25f"), "perceptron.bit", b"bits", {})
-    (folder / record.NAME).write_text(kept)
+    kept = flashing.record_text(find_board("ulx3s-25f"), "perceptron.bit", b"bits", {})
+    (folder / flashing.RECORD).write_text(kept)
     return folder
 
 
 def test_a_dry_run_prints_the_command(built, perceptron):
     done = perceptron("flash", built, "--dry-run", "--persist")
     assert done.out == "openFPGALoader -b ulx3s -f 'my build/perceptron.bit'\n"
+
+
+def test_a_build_record_of_version_1_is_read(perceptron):
+    Path("perceptron.bin").write_bytes(b"")
+    Path("perceptron_build.json").write_text(
+        '{"version": 1, "board": "icestick", "loader": "ice40_generic", "logic_cells": 900,'
+        ' "bitstream": "perceptron.bin",'
+        ' "sha256": "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"}'
+    )
+    done = perceptron("flash", ".", "--dry-run")
+    assert done.out == "openFPGALoader -b ice40_generic perceptron.bin\n"
 
 
 def test_flash_refuses_the_wrong_board_and_a_changed_file(built, perceptron):

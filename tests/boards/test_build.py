@@ -1,4 +1,4 @@
-"""The open FPGA tools: one board of each family, from data to a bitstream."""
+"""Tests the open FPGA tools on one board of each family, from data to a bitstream."""
 
 import re
 import signal
@@ -10,8 +10,8 @@ import pytest
 from perceptron_hdl.board.top import MODULE
 from perceptron_machine import build, compare
 from perceptron_machine.boards import building
-from perceptron_machine.boards.constraints import constraints
 from perceptron_machine.boards.flow import with_multipliers
+from perceptron_machine.boards.templates import fill
 from perceptron_sim import tools
 from perceptron_sim.board import Chip, VirtualBoard
 from perceptron_sim.engines.board import board_status
@@ -47,7 +47,7 @@ def test_an_ice40_bitstream_turned_back_into_verilog_learns_or(tmp_path):
     made = build("or", "icestick", tmp_path, pace=PACE)
     assert made.netlist_checked and made.dsps == 0
     (tmp_path / "pins.pcf").write_text(
-        constraints(made.board, made.board.pins).replace("-pullup yes ", "")
+        fill("board.pcf", pins=made.board.pins.values()).replace("-pullup yes ", "")
     )
     tools.run("iceunpack", [made.bitstream.name, "back.asc"], tmp_path)
     back = ["-s", "-n", MODULE, "-p", "pins.pcf", "-d", "tq144", "back.asc"]

@@ -1,3 +1,5 @@
+"""Tests an export's board folder: its top level, its constraints and its build script."""
+
 import os
 import re
 import sysconfig

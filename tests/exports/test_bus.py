@@ -1,4 +1,4 @@
-"""`export --bus`, as a user meets it."""
+"""Tests the files that `export --bus` adds, as a user meets them."""
 
 import re
 import runpy

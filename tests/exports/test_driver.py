@@ -1,4 +1,4 @@
-"""The C driver and its twin, against the bit-exact model and the exported Verilog."""
+"""Tests the C driver and its twin against the bit-exact model and the exported Verilog."""
 
 import random
 from ctypes import byref, c_int64, c_size_t, c_uint8, c_uint32
@@ -18,7 +18,7 @@ WIDEST = pm.Design(2, "Q16.16", "Q40.24", rate=2**70 + 12345, overflow="wrap", a
 
 
 def designs(plain):
-    """Every core, bare and inside layers, and the widest numbers."""
+    """Yield a design for every core, bare and inside layers, and the widest numbers."""
     yield pytest.param(WIDEST, id="widest", marks=() if plain else pytest.mark.slow)
     for seed in range(6):
         for core in CORES:
@@ -54,7 +54,7 @@ def started_model(design):
 
 
 def random_sample(rng, model, learn):
-    """Raw inputs, a class, and the model's answer to them."""
+    """Return random raw inputs, a class, and the model's answer to them."""
     design = model.design
     classes = tuple(map(str, range(max(2, design.responses))))
     x = [extreme(rng, design.input_format) for _ in range(design.inputs)]
@@ -89,7 +89,7 @@ def assert_learns_as_the_model(driver, design):
 
 
 def assert_same_registers(library, hardware):
-    """Right and wrong accesses at random. The twin is never busy, so the hardware is waited for."""
+    """Check that the twin and the hardware answer random accesses alike, wrong ones included."""
     rng, twin, at = random.Random(2), library.twin(), library.constant
     driver = Driver(library, hardware)
     assert driver("reset") == 0 and driver("take_events") >= 0
@@ -250,3 +250,14 @@ def test_a_predictor_shares_a_program_in_cpp_with_a_learner(tmp_path):
         for driver in Driver(library, hardware), Driver(library, library.twin()):
             assert [driver.predict(x) for x in rows] == job.samples.targets.tolist()
             assert driver.learn(rows[0], 1) == c_driver.UNSUPPORTED
+
+
+@pytest.mark.slow
+@pytest.mark.needs("riscv64-unknown-elf-gcc")
+@pytest.mark.parametrize("bus", ["wishbone", "axi-stream"])
+def test_the_c_links_without_a_c_library(bus, table, tmp_path):
+    data = table("size,kind,note,y\n1,cat,sleeps all day,a\n2,dog,barks,b\n")
+    pm.export(data, tmp_path, bus=bus, one_hot="kind", words="note", buckets=4)
+    bare = ["-march=rv32i", "-mabi=ilp32", "-ffreestanding", "-nostdlib", "-e", "perceptron_reset"]
+    sources = [path.name for path in tmp_path.glob("*.c")]
+    tools.run("riscv64-unknown-elf-gcc", [*bare, "-O2", *STRICT, *sources, "-lgcc"], tmp_path)

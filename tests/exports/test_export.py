@@ -1,4 +1,4 @@
-"""The export: the same bytes, lint-clean, and with a testbench that can fail."""
+"""Tests that an export is repeatable and lint-clean, and that its testbench can fail."""
 
 import os
 import re
@@ -12,6 +12,7 @@ import pytest
 from circuits import CORES, PIPELINED_RARELY, on, planted, run_testbench
 from perceptron_hdl.latency import latencies
 from perceptron_machine import export, plan
+from perceptron_machine.exports.contents import export_files
 from perceptron_model.formats import to_signed
 from perceptron_sim import tools
 
@@ -199,3 +200,8 @@ def test_a_name_does_not_overwrite_a_users_file_that_has_it(own, perceptron, tmp
     printed = perceptron("export", "or", "--name=iris", "--skeleton", "--out=.")
     assert (printed.status, "may be your own work" in printed.err) == (2, True)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(own, "mine")]
+
+
+def test_the_files_of_a_job_are_those_that_the_command_writes(tmp_path):
+    written = {path.name: path.read_text() for path in export("or", tmp_path)}
+    assert export_files(plan("or")) == written

@@ -1,4 +1,4 @@
-"""An export's name, and the header that says how to make its HDL again."""
+"""Tests an export's name, and the header that says how to make its HDL again."""
 
 import os
 import re
@@ -113,6 +113,7 @@ def made_again(path):
         ("t.csv --drop=a --no-bias --lang=vhdl --name=pets", "pets.vhd"),
         ("--model=m.json --predict-only --core=serial", "perceptron.v"),
         ("or --board=icestick --no-alone", "board/perceptron_board.v"),
+        ("t.csv --board=icestick --input-format=Q16.0", "perceptron.v"),  # whose core is changed
     ],
 )
 def test_the_headers_command_makes_the_same_bytes(options, file, perceptron, table):

@@ -1,4 +1,4 @@
-"""Exporting a saved model as a circuit that only predicts, and feeding it as its README says."""
+"""Tests the export of a circuit that only predicts, and feeds it as its README says."""
 
 import csv
 import json
@@ -98,7 +98,7 @@ def test_a_format_need_not_hold_the_rate_that_the_model_learned_at(tmp_path):
 
 
 def recipe_of(readme):
-    """The README's function, and each input's offset and divisor from its table."""
+    """Return the README's function, and each input's offset and divisor from its table."""
     names = {}
     exec(readme.split("```python\n")[1].split("```")[0], names)
     scaling = re.findall(r"(?m)^\| \d+ \| .+ \| (\S+) \| (\S+) \|$", readme)

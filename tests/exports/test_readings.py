@@ -1,4 +1,4 @@
-"""The C that turns readings into raw inputs, against Python on every row."""
+"""Tests the C that turns readings into raw inputs against Python on every row."""
 
 import csv
 import ctypes
@@ -43,7 +43,7 @@ def encoder(folder, data, **options):
 
 
 def assert_every_row_agrees(job, rows, encode):
-    """`rows` are the file's cells, and the job's `lines` count from 1."""
+    """Check that the C encodes each of a file's `rows` into the inputs that the job has."""
     wanted = job.design.input_format.quantize(job.samples.x).tolist()
     for line, inputs in zip(job.samples.lines, wanted, strict=True):
         cells = [rows[line - 1][column.position - 1] for column in job.samples.layout.columns]

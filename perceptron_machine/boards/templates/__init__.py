@@ -1,7 +1,7 @@
-"""The templates of the scripts that build a bitstream."""
+"""The templates of each chip family's constraints, and of the scripts that build a bitstream."""
 
 from pathlib import Path
 
 from perceptron_sim.templates import Templates
 
-render = Templates(Path(__file__).parent).render
+fill = Templates(Path(__file__).parent).fill

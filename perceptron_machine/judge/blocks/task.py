@@ -1,8 +1,9 @@
-"""The task of writing one block: an empty module, and a README that says what it must do."""
+"""Sets the task of writing one block: an empty module, and a README that says what it must do."""
 
 from __future__ import annotations
 
 import shlex
+from collections.abc import Callable
 
 from perceptron_hdl.conversion.names import check_module_name
 from perceptron_model.design import Design
@@ -10,22 +11,25 @@ from perceptron_model.errors import check_choice
 from perceptron_sim.sources import Language
 from perceptron_sim.testbench.files import SUFFIXES
 
-from ...exports.contents import README, title_for
-from ...exports.request import NAME
 from ...spelling import flag_words
 from ..templates import fill
 from . import BLOCKS
 
 USUAL = {"rate": "1", "rounding": Design.rounding, "overflow": Design.overflow, "no_bias": False}
+"""The options' defaults, which the command in a task's README leaves out."""
 
 
 def block_task_files(
-    design: Design, block: str, lang: Language, name: str
+    design: Design, block: str, lang: Language, name: str, title_for: Callable[[str], str]
 ) -> tuple[str, dict[str, str]]:
-    """The module's name, and the task's files. Another `name` goes in front of the module's."""
+    """Return the name of the module to write for one block, and the text of the task's files.
+
+    A `name` other than "perceptron" goes in front of the module's. `title_for` gives the README's
+    first line for that module.
+    """
     check_choice("block", block, list(BLOCKS))
     task = BLOCKS[block](design.unit)
-    module = task.module if name == NAME else f"{name}_{task.module}"
+    module = task.module if name == "perceptron" else f"{name}_{task.module}"
     check_module_name(module, [port.name for port in task.ports])
     file = f"{module}.{SUFFIXES[lang]}"
     facts = {"design": task.design, "block": block, "module": module, "ports": task.ports}
@@ -37,11 +41,11 @@ def block_task_files(
         **facts,
     )
     skeleton = fill(f"block/skeleton.{SUFFIXES[lang]}", **facts)
-    return module, {file: skeleton, README: readme}
+    return module, {file: skeleton, "README.md": readme}
 
 
 def _command(design: Design, block: str, file: str) -> str:
-    """The command that judges the task. A block takes only the number of inputs from DATA."""
+    """Return the command that judges a solution. It takes only the number of inputs from DATA."""
     settings = {
         "input_format": design.input_format,
         "weight_format": design.weight_format,

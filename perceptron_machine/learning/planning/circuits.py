@@ -1,87 +1,193 @@
-"""Planning a circuit that is to leave the program: as HDL, a bitstream or a virtual board."""
+"""Plans a circuit that is to leave the program: as HDL, as a bitstream or on a virtual board.
+
+The plan is always a `Job`. A circuit can be planned without data, from a number of inputs, a saved
+model or a `Design`. Its job then holds one blank sample, which only carries the names of the
+columns and the classes, and `has_data` is false.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError, keyword, warn
-from perceptron_model.training.job import Job
+from perceptron_model.formats import Format
+from perceptron_model.samples import Samples
+from perceptron_model.training.job import Job, exact_weights
 from perceptron_model.training.saved_model import SavedModel
+from perceptron_model.training.schedule import Schedule
 
-from ...options import Data, Options, Settings, given, without
+from ...options import Data, Options, PassOptions, RuleOptions, Settings, declared, given, without
 from ..saved.models import load_model
-from .checks import warn_of_rate
+from ..wording.reading import describe_data
+from ..wording.words import describe_design, describe_rule
+from .checks import check_weights_fit, warn_of_new_rows, warn_of_rate
+from .growing import for_scoring
 from .jobs import plan_job
 from .resuming import check_options, job_without_data
 from .settings import make_design
 
+NO_DATA = "<no data>"
+"""The `source` of the blank sample in a job that was planned without data."""
 
-@dataclass(frozen=True)
-class CircuitPlan:
-    """The design wakes up with its start weights. `chosen` names the fields that we picked.
-
-    It comes of a `job`, of a saved `model` alone, or, with neither, of a number of inputs.
-    """
-
-    design: Design
-    chosen: frozenset[str]
-    job: Job | None = None
-    model: SavedModel | None = None
+LEARNING_OPTIONS = {*declared(RuleOptions), *declared(PassOptions)} - {"tie"}
+LEARNING_OPTIONS |= {"rounding", "overflow", "memory", "test", "holdout"}
+"""The options that a circuit which only predicts has no use for."""
 
 
-def plan_circuit(
-    data: Data | Job | Design | CircuitPlan | None, inputs: int | None, options: Options
-) -> CircuitPlan:
-    """For DATA or, in its place, for `inputs` or a saved model."""
+def has_data(job: Job) -> bool:
+    """Return whether the job's samples are real ones, and not the blank that stands for none."""
+    return job.samples.source != NO_DATA
+
+
+def circuit_design(job: Job) -> Design:
+    """Return the job's design with the start weights built in, so that a reset restores them."""
+    return job.design.starting_from(job.raw_start())
+
+
+def plan_circuit(data: Data | Job | Design | None, inputs: int | None, options: Options) -> Job:
+    """Plan a circuit that learns: from DATA, a `Design`, a number of inputs, or a saved model."""
     options = given(options)
     if isinstance(data, Design):
-        data = CircuitPlan(data, frozenset())
-    if isinstance(data, CircuitPlan):
-        _check_agreement(data.design, {"inputs": inputs, **options})
-        plan = data
+        _check_agreement(data, {"inputs": inputs, **options})
+        job = _job_around(data, chosen=frozenset())
     elif data is not None and inputs is None:
         job = plan_job(data, options)
-        plan = CircuitPlan(job.design.starting_from(job.raw_start()), job.chosen, job)
-    elif data is None and (inputs is None) == ("model" in options):
-        plan = _without_data(inputs, options)
+    elif data is None and (inputs is not None) != ("model" in options):  # one of them, not both
+        job = _plan_without_data(inputs, options)
     else:
         raise InputError(
             "Give DATA (a file or an example) or, in its place, either `inputs` or `model`."
         )
-    plan.design.check_circuit()
-    return plan
+    job.design.check_circuit()
+    return job
 
 
-def _without_data(inputs: int | None, options: Options) -> CircuitPlan:
-    for name in sorted(without(options, Settings).keys() - {"model"}):
-        raise InputError(f"`{name}` needs DATA.")
+def plan_predictor(data: Data | Job | Design | None, inputs: int | None, options: Options) -> Job:
+    """Plan a circuit that only predicts, with the weights of a saved model.
+
+    DATA is optional. If the product chose the input format, it grows to hold DATA's rows.
+    """
+    stated = given(options)
+    if "model" not in stated or inputs is not None or isinstance(data, Job | Design):
+        raise InputError(
+            "`predict_only` takes its weights and its shape from a saved model. Give `model`, and "
+            "no `inputs`. `perceptron run DATA --save FILE` makes a model."
+        )
+    if useless := stated.keys() & LEARNING_OPTIONS:
+        raise InputError(
+            f"`{min(useless)}` is about learning, so it cannot go with `predict_only`."
+        )
+    model = load_model(stated["model"])
+    job = _job_of_model(_without_learning(model), stated)
+    if job.design.units_at_once > 1:
+        raise InputError(
+            "With `predict_only`, association units answer one at a time. Give `taps` at most a "
+            "unit's connections."
+        )
+    _check_weights(model, job.design.weight_format)
+    job.design.check_circuit()
+    if data is None:
+        _refuse_data_options(stated)
+        return job
+    rows = plan_job(data, without(stated, Settings) | {"model": model}, engine="float").samples
+    job = for_scoring(job, rows, "fixed")
+    warn_of_new_rows(job, "fixed")
+    return job
+
+
+def describe_plan(job: Job, *, learns: bool = True) -> list[str]:
+    """Return the lines that say what data was read, and by what rule the circuit learns it."""
+    if not has_data(job):
+        return []
+    data = f"Data     {describe_data(job)}"
+    return [data, f"Rule     {describe_rule(job)}"] if learns else [data]
+
+
+def describe_circuit(job: Job, fitted: Design | None = None) -> str:
+    """Return the line that describes the job's circuit, or the one `fitted` to a board."""
+    design = fitted or job.design
+    if design.core == job.design.core:
+        return f"Circuit  {describe_design(design, job.chosen)}"
+    text = describe_design(design, job.chosen - {"core"})
+    return f"Circuit  {text}; the {job.design.core} core does not suit this board"
+
+
+def _plan_without_data(inputs: int | None, options: Options) -> Job:
+    """Plan a circuit from a number of inputs or, if that is None, from the option `model`."""
+    _refuse_data_options(options)
     idle = {"order", "max_passes"}
-    idle |= {"keep"} if options.get("keep") == "best" else set()
-    idle |= set() if str(options.get("init")).lower() == "random" else {"seed"}
+    if options.get("keep") == "best":
+        idle.add("keep")
+    if str(options.get("init")).lower() != "random":
+        idle.add("seed")
     for name in sorted(options.keys() & idle):
         warn(f"`{name}` has no effect without DATA. Leave it out.")
     if inputs is not None:
-        return CircuitPlan(make_design(inputs, options), frozenset({"core"} - options.keys()))
-    model = load_model(given(options)["model"])
+        return _job_around(make_design(inputs, options), frozenset({"core"} - options.keys()))
+    job = _job_of_model(load_model(given(options)["model"]), options)
+    warn_of_rate(job.design, job.rate)
+    return replace(job, design=circuit_design(job))
+
+
+def _refuse_data_options(options: Options) -> None:
+    """Refuse an option about reading data, where there is no data to read."""
+    if about_data := without(options, Settings).keys() - {"model"}:
+        raise InputError(f"`{min(about_data)}` needs DATA.")
+
+
+def _job_around(design: Design, chosen: frozenset[str]) -> Job:
+    """Return a job without data for a design. Its columns and classes get plain names."""
+    form = design.weight_format
+    classes = ("-1", "1") if design.responses == 1 else tuple(map(str, range(design.responses)))
+    blank = Samples(np.zeros((1, design.inputs)), np.zeros(1), classes, source=NO_DATA)
+    start = exact_weights(np.array(design.reset_weights or np.zeros(design.shape, int)), form)
+    return Job(blank, design, Schedule(), float(form.value(design.rate)), start, chosen=chosen)
+
+
+def _job_of_model(model: SavedModel, options: Options) -> Job:
+    """Return a job without data that has a saved model's design, weights, columns and classes."""
     check_options(model, options)
     job = job_without_data(model, options)
-    warn_of_rate(job.design, job.rate)
-    return CircuitPlan(job.design.starting_from(job.raw_start()), job.chosen, model=model)
+    return replace(job, samples=replace(job.samples, source=NO_DATA))
 
 
 def _check_agreement(design: Design, options: Mapping[str, Any]) -> None:
-    """A design is taken as it is, so an option may only repeat what it says."""
+    """Refuse an option that differs from a `Design`, since a design is taken as it is."""
     for name, value in options.items():
-        own = (
-            design.weight_format.value(design.rate)
-            if name == "rate"
-            else getattr(design, name, None)
-        )
+        own = getattr(design, name, None)
+        if name == "rate":  # a design's rate is raw, and the option is in real units
+            own = design.weight_format.value(design.rate)
         if value is not None and value != own and str(value) != str(own):
             raise InputError(
                 f"A Design is taken as it is, so {keyword(name, value)} cannot apply. Leave it "
                 "out, or change the Design with dataclasses.replace."
             )
+
+
+def _without_learning(model: SavedModel) -> SavedModel:
+    """Return the model without the settings that only learning needs.
+
+    Its rate or its margin could otherwise be refused by a narrow format, or ask for a wider one.
+    """
+    design = replace(model.design, margin=0, average=False, memory="block")
+    design = replace(design, taps=design.taps // design.units_at_once)
+    chosen = model.chosen - {"weight_format"}
+    return replace(model, design=design, rate=1.0, keep="last", chosen=chosen)
+
+
+def _check_weights(model: SavedModel, form: Format) -> None:
+    """Refuse a model's weights if the format cannot hold them, and warn if it rounds them."""
+    check_weights_fit(model.exact_weights, form)
+    weights = [weight for row in model.exact_weights for weight in row]
+    largest = max(abs(form.value(form.nearest(weight)) - weight) for weight in weights)
+    if largest:
+        warn(
+            f"The model's weights are rounded to {form}, each by at most {float(largest):.3g}, so "
+            "a sample very near the line may get another class. For less of that, give "
+            "`weight_format` more fraction bits."
+        )
