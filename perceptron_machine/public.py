@@ -40,9 +40,8 @@ from .api.prove import Proofs, prove
 from .api.run import run
 from .api.size import size
 from .api.stream import Stream, stream
-from .boards.building import Build
+from .boards.building import Build, Estimate
 from .boards.catalog import Board, find_board, list_boards
-from .boards.estimate import Estimate
 from .boards.flashing import flash
 from .classroom.exercises.tasks import Assignment, Exercise
 from .classroom.gradebook.grades import Grade, Gradebook

@@ -99,5 +99,4 @@ def design_to_prove(
 ) -> Design:
     if data is None and inputs is None and options.get("model") is None:
         inputs = DEFAULT_INPUTS
-    plan = plan_circuit(data, inputs, options)
-    return plan.job.design if plan.job else plan.design
+    return plan_circuit(data, inputs, options).design
