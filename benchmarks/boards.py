@@ -1,4 +1,6 @@
-"""The figures of docs/boards.md and docs/protocol.md: python benchmarks/boards.py [PART ...]
+"""Measures the figures of docs/boards.md and docs/protocol.md.
+
+    python benchmarks/boards.py [PART ...]
 
 The parts are `builds`, `mark1`, `digits`, `throughput` and `faults`. `digits` reads the folder of
 public data that PERCEPTRON_DATA names. It exits 1 if a goal is missed.
@@ -23,7 +25,7 @@ import numpy as np
 from link_faults import KINDS, Ending, FaultyTransport, rehearse
 from perceptron_hdl.board.top import BoardConfig
 from perceptron_machine import Build, Samples, build, compare, find_board, list_boards, plan, run
-from perceptron_machine.boards.catalog import OPEN_FAMILIES
+from perceptron_machine.boards.catalog import VENDOR_TOOLS
 from perceptron_machine.boards.fitting import fit
 from perceptron_machine.learning.planning.circuits import plan_circuit
 from perceptron_machine.learning.planning.mark1 import plan_mark1
@@ -32,42 +34,46 @@ from perceptron_model.training.job import Job
 from perceptron_sim.board import Chip, Transport, VirtualBoard
 
 SEEDS = 22
-"""For each kind of fault and each job."""
+"""How many seeded runs each kind of fault gets, on each job."""
 SLOWEST_SECONDS = 15
 USB_LATENCY = 0.016
-"""How long an FTDI adapter holds back a few bytes, unless it is told otherwise."""
+"""The seconds for which an FTDI adapter holds back a few bytes, unless it is told otherwise."""
 
 
 def row(*cells: object) -> None:
+    """Print one row of a Markdown table."""
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def header(*names: str) -> None:
+    """Start a Markdown table with these columns."""
     print()
     row(*names)
     row(*["---"] * len(names))
 
 
 def built(name: str, data: str | Job | None, board: str, **options: Any) -> Build:
+    """Build a bitstream, and print its row in the table of builds."""
     with tempfile.TemporaryDirectory() as folder:
         made = build(data, board, folder, **options)
     most = made.available
     sprams = f", and {made.sprams} / {most.sprams} single-port" if made.sprams else ""
-    row(
-        *(name, f"`{board}`", made.design.core, f"{made.logic_cells:,} / {most.logic_cells:,}"),
-        *(f"{made.brams} / {most.brams}{sprams}", made.dsps, f"{made.safe_mhz:.1f}"),
-        f"{made.board.clock_hz / 1e6:g}",
-    )
+    cells = f"{made.logic_cells:,} / {most.logic_cells:,}"
+    rams = f"{made.brams} / {most.brams}{sprams}"
+    fmax, clock = f"{made.safe_mhz:.1f}", f"{made.board.clock_hz / 1e6:g}"
+    row(name, f"`{board}`", made.design.core, cells, rams, made.dsps, fmax, clock)
     return made
 
 
 def build_header() -> None:
+    """Start the table of builds."""
     header("Design", "Board", "Core", "Logic cells", "RAMs", "DSPs", "Fmax, MHz", "Clock, MHz")
 
 
 def builds() -> bool:
+    """Build small designs for every open board. Return whether all of them meet timing."""
     build_header()
-    names = [board.name for board in list_boards() if board.family in OPEN_FAMILIES]
+    names = [board.name for board in list_boards() if board.family not in VENDOR_TOOLS]
     made = [built("`four-dots`", "four-dots", name) for name in names]
     made.append(built("`--inputs 784`", None, "icebreaker", inputs=784))
     return all(one.timing_met for one in made)
@@ -75,14 +81,14 @@ def builds() -> bool:
 
 @contextmanager
 def virtual_board(made: Build, baud: int) -> Iterator[VirtualBoard]:
-    """The design that was built, behind the link."""
+    """Run a virtual board that holds the design of a build, behind its serial link."""
     config = BoardConfig(made.board.clock_hz, baud)
     with Chip(made.design, config) as chip, VirtualBoard(chip).running() as board:
         yield board
 
 
 def mark1() -> bool:
-    """The 400-512-8 machine: built, and then taught through the same top level."""
+    """Build the 400-512-8 Mark I, and then teach it through the same top level."""
     build_header()
     baud = 1_000_000
     made = built("`letters`, 1,000,000 baud", "letters", "icebreaker", baud=baud)
@@ -100,7 +106,7 @@ def mark1() -> bool:
 
 
 def digits() -> bool:
-    """Ten classes of 4,096 weights in single-port RAM: built, taught and tested at the pins."""
+    """Build ten classes of 4,096 weights in single-port RAM, and teach and test them on digits."""
     if "PERCEPTRON_DATA" not in os.environ:
         print("\ndigits: not measured without PERCEPTRON_DATA")
         return True
@@ -127,7 +133,7 @@ def digits() -> bool:
 
 
 def noisy_samples(rows: int, inputs: int, classes: int = 2, flipped: float = 0.0) -> Samples:
-    """Whole 8-bit inputs around a centre for each class, with a share of the labels wrong."""
+    """Return 8-bit inputs around a centre for each class, with a share of the labels wrong."""
     rng = np.random.default_rng(inputs)
     targets = np.arange(rows) % classes
     x = rng.choice([-60, 60], (classes, inputs))[targets] + rng.integers(-60, 61, (rows, inputs))
@@ -137,7 +143,7 @@ def noisy_samples(rows: int, inputs: int, classes: int = 2, flipped: float = 0.0
 
 
 def throughput() -> bool:
-    """Whole runs in simulated time, from the first byte to the last."""
+    """Time whole runs over the link, and return whether each keeps the line 80% busy."""
     header("Inputs", "Samples", "Corrected", "Samples a second", "Outward", "Back")
     met = True
     for inputs, rows in (2, 8000), (16, 2000), (64, 500), (784, 200):
@@ -168,7 +174,7 @@ def throughput() -> bool:
 
 
 def fault_jobs() -> list[tuple[Job, BoardConfig]]:
-    """A short run, one that keeps every slot full, and one with several classes and sums."""
+    """Return the jobs that meet faults: a short one, a long one, and one with several classes."""
     long = plan(
         noisy_samples(300, 6, flipped=0.03), max_passes=4, order="shuffle", core="folded", lanes=4
     )
@@ -179,7 +185,7 @@ def fault_jobs() -> list[tuple[Job, BoardConfig]]:
 
 
 def strike_all(job: Job, config: BoardConfig) -> list[tuple[str, Ending]]:
-    """Every kind of fault under every seed, less any that the run ended before meeting."""
+    """Run a job with every kind of fault and every seed. Return the runs that met their fault."""
     clean = rehearse(job, config)
     assert clean.verdict == "exact"
     kinds = KINDS * SEEDS
@@ -190,6 +196,7 @@ def strike_all(job: Job, config: BoardConfig) -> list[tuple[str, Ending]]:
 
 
 def faults() -> bool:
+    """Put faults on the serial line, and return whether no run was wrong or too slow to end."""
     endings: dict[str, list[Ending]] = defaultdict(list)
     for job, config in fault_jobs():
         for kind, ending in strike_all(job, config):
@@ -206,7 +213,8 @@ def faults() -> bool:
 PARTS = {part.__name__: part for part in (builds, mark1, digits, throughput, faults)}
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - PARTS.keys():
+    unknown = set(sys.argv[1:]) - PARTS.keys()
+    if unknown:
         sys.exit(f"There is no part {', '.join(sorted(unknown))}. Choose from: {', '.join(PARTS)}.")
     missed = [name for name in sys.argv[1:] or PARTS if not PARTS[name]()]
     sys.exit(f"\nMissed: {', '.join(missed)}" if missed else 0)

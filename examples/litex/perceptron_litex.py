@@ -8,7 +8,10 @@ from migen import ClockSignal, Instance, ResetSignal, Signal
 
 
 def add_perceptron(soc: SoC, export: Path, origin: int, size: int) -> Signal:
-    """`size` is PERCEPTRON_SIZE, from perceptron.h. Returns the interrupt's signal."""
+    """Put the perceptron in the folder `export` on a system's bus, and return its interrupt.
+
+    Its registers start at the address `origin`. `size` is PERCEPTRON_SIZE, from perceptron.h.
+    """
     bus, irq = wishbone.Interface(data_width=32, addressing="word"), Signal()
     soc.specials += Instance(
         "perceptron_wishbone",

@@ -22,7 +22,7 @@ NOT_IN_THE_FIRMWARE |= declared(RetinaOptions).keys()
 
 
 def samples_header(job: pm.Job, unscaled: pm.Samples) -> str:
-    """The rows as C, as a sensor would give them: in real units, and with text as text."""
+    """Return samples.h, with the rows as a sensor would give them: in real units, or as text."""
     rows = []
     for x in unscaled.x.tolist():
         readings = []
@@ -42,26 +42,29 @@ def samples_header(job: pm.Job, unscaled: pm.Samples) -> str:
 
 
 def expected(job: pm.Job) -> str:
-    """What the firmware should print, by the bit-exact model."""
+    """Return what the firmware should print, according to the bit-exact model."""
     run, form = pm.run(job, engine="fixed"), job.design.weight_format
     rows = [f"weights ({', '.join(map(form.text, row))})\n" for row in run.raw_weights]
     return f"{run.corrections} corrections in {run.passes} passes\n" + "".join(rows)
 
 
 def train(data: Any, options: dict[str, Any], bitstream: Path | None) -> bool:
-    """Whether the firmware learns what the model does."""
+    """Simulate the computer on this data. Return whether it learns what the model does."""
     job = pm.plan(data, **options)
-    unscaled = pm.plan(data, **options | {"scale": None}).samples if job.samples.scaling else None
+    unscaled = job.samples
+    if unscaled.scaling:  # the firmware does its own scaling
+        unscaled = pm.plan(data, **options | {"scale": None}).samples
     with tools.scratch() as folder:
         pm.export(job, folder, bus="wishbone")
         system.copy_sources(folder)
-        (folder / "samples.h").write_text(samples_header(job, unscaled or job.samples))
+        (folder / "samples.h").write_text(samples_header(job, unscaled))
         image = system.compile_firmware(folder, ["learn.c", "perceptron_readings.c"])
         system.load_firmware(folder, image)
         system.build_simulation(folder, len(image))
         printed = system.simulate(folder)
         click.echo(printed, nl=False)
-        if printed != (wanted := expected(job)):
+        wanted = expected(job)
+        if printed != wanted:
             click.echo(f"DIFFERENT: the bit-exact model has\n{wanted}", nl=False)
             return False
         click.echo("SAME as the bit-exact model.")
@@ -73,7 +76,7 @@ def train(data: Any, options: dict[str, Any], bitstream: Path | None) -> bool:
 
 
 def iris() -> pm.Samples:
-    """Fisher's 150 irises, of three kinds, as scikit-learn ships them."""
+    """Return Fisher's 150 irises, of three kinds, as scikit-learn ships them."""
     from sklearn.datasets import load_iris
 
     data = load_iris()
@@ -95,11 +98,13 @@ def main(data: str | None, bitstream: Path | None, **options: Any) -> None:
         raise click.UsageError("Options need DATA.")
     try:
         if data is not None:
-            sys.exit(not train(data, options, bitstream))
-        click.echo("== four-dots ==")
-        same = train("four-dots", {}, None)
-        click.echo("== iris ==")
-        sys.exit(not (train(iris(), {"scale": "standard", "max_passes": 10}, None) and same))
+            same = train(data, options, bitstream)
+        else:
+            click.echo("== four-dots ==")
+            same = train("four-dots", {}, None)
+            click.echo("== iris ==")
+            same &= train(iris(), {"scale": "standard", "max_passes": 10}, None)
+        sys.exit(0 if same else 1)
     except pm.PerceptronError as error:
         click.echo(f"Error: {as_flags(str(error))}", err=True)
         sys.exit(error.exit_status)

@@ -1,4 +1,4 @@
-"""Counts the clocks a sample on the example's processor: with the perceptron, and in plain C."""
+"""Counts the clocks that the processor needs for a sample: with the perceptron, and in plain C."""
 
 import system
 
@@ -10,7 +10,7 @@ PROCESSORS = {"rv32im": "with a multiplier", "rv32i": "with none"}
 
 
 def measure(inputs: int) -> dict[str, dict[str, int]]:
-    """What speed.c reports, for each set of instructions that it is compiled to."""
+    """Run speed.c with and without multiply instructions, and return the counts that it prints."""
     reports = {}
     with tools.scratch() as folder:
         pm.export(
@@ -26,6 +26,7 @@ def measure(inputs: int) -> dict[str, dict[str, int]]:
 
 
 def main() -> None:
+    """Print the clocks that a sample takes, for each number of inputs and each processor."""
     for inputs in (2, 16, 64):
         for instructions, report in measure(inputs).items():
             if not report["same"]:

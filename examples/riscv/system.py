@@ -1,4 +1,4 @@
-"""Building the system of system.v: its firmware, its simulation and its bitstream.
+"""Builds the computer of system.v: its firmware, its simulation and its bitstream.
 
 Every step works in one folder, beside the files that `perceptron export --bus wishbone` wrote.
 """
@@ -24,6 +24,7 @@ ULX3S_RAM_BYTES = 112 * 1024
 
 
 def copy_sources(folder: Path) -> None:
+    """Copy the processor, the computer around it and the firmware's sources into the folder."""
     processor = Path(pythondata_cpu_picorv32.data_location, "picorv32.v")
     own = [HERE / name for name in ("system.v", "terminal.cpp", "ulx3s.lpf")]
     for path in (processor, *own, *(HERE / "firmware").iterdir()):
@@ -31,7 +32,7 @@ def copy_sources(folder: Path) -> None:
 
 
 def compile_firmware(folder: Path, sources: list[str], instructions: str = "rv32im") -> bytes:
-    """Returns the image of the RAM."""
+    """Compile the firmware with the driver, and return the bytes that the RAM starts with."""
     arguments = [f"-march={instructions}", *C_FLAGS, *BARE_METAL, "-o", "firmware.elf"]
     arguments += ["start.S", "system.c", "perceptron.c", *sources, "-lgcc"]
     tools.run("riscv64-unknown-elf-gcc", arguments, folder)
@@ -40,19 +41,20 @@ def compile_firmware(folder: Path, sources: list[str], instructions: str = "rv32
 
 
 def load_firmware(folder: Path, image: bytes) -> None:
-    """Writes the image as the RAM reads it: a word in hexadecimal on each line."""
+    """Write firmware.hex as the RAM reads it: a word in hexadecimal on each line."""
     words = (image[first : first + 4][::-1].hex() for first in range(0, len(image), 4))
     (folder / "firmware.hex").write_text("\n".join(words) + "\n")
 
 
 def parameters(folder: Path, ram_bytes: int) -> dict[str, int]:
-    """Those of system.v that depend on the firmware and the export."""
+    """Return the parameters of system.v that depend on the firmware and the export."""
     size = re.findall(r"PERCEPTRON_SIZE (0x[0-9A-F]+)", (folder / "perceptron.h").read_text())[0]
     address_bits = (int(size, 16) // 4 - 1).bit_length()
     return {"RAM_WORDS": ram_bytes // 4, "PERCEPTRON_ADDRESS_BITS": address_bits}
 
 
 def build_simulation(folder: Path, ram_bytes: int) -> None:
+    """Compile the computer with Verilator, into the program `terminal` in the folder."""
     settings = parameters(folder, ram_bytes) | {"CLOCKS_PER_BIT": SIMULATED_CLOCKS_PER_BIT}
     arguments = ["--cc", "--exe", "--build", "-j", str(os.cpu_count()), "--top-module", "system"]
     arguments += ["--no-timing", "-Wno-fatal", "-Wno-lint", "-o", "terminal"]
@@ -69,12 +71,12 @@ def build_simulation(folder: Path, ram_bytes: int) -> None:
 
 
 def simulate(folder: Path) -> str:
-    """Returns what the firmware printed."""
+    """Run the simulated computer until it halts, and return what the firmware printed."""
     return tools.run(folder.absolute() / "terminal", [], folder).stdout
 
 
 def build_bitstream(folder: Path, ram_bytes: int) -> float:
-    """Writes system.bit for a ULX3S 25F, and returns the highest clock that it allows, in MHz."""
+    """Write system.bit for a ULX3S 25F, and return the highest clock that it allows, in MHz."""
     if ram_bytes > ULX3S_RAM_BYTES:
         raise GoalError(
             f"The firmware and its samples take {ram_bytes:,} bytes, and the ULX3S 25F has room "

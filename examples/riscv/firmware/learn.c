@@ -13,7 +13,7 @@ static int fail(const char *why)
     return 1;
 }
 
-/* One pass over the samples. Returns the corrections made, or the driver's error. */
+/* Makes one pass over the samples. Returns the corrections made, or the driver's error. */
 static int learn_pass(void)
 {
     int corrections = 0;

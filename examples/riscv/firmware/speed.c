@@ -31,7 +31,7 @@ static int learn_in_c(const perceptron_input *inputs, int target)
     return 1;
 }
 
-/* Random inputs. The class is the sign of their sum, but every tenth is the wrong one. */
+/* Makes random samples. The class is the sign of their sum, but every tenth is the wrong one. */
 static void make_samples(void)
 {
     uint32_t random = 1;

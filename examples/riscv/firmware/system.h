@@ -11,7 +11,7 @@ void print(const char *text);
 /* Prints a raw fixed-point value in real units, with every digit. */
 void print_number(int64_t raw, int fraction_bits);
 
-/* How many clocks have passed since the reset. */
+/* Returns how many clocks have passed since the reset. */
 uint32_t clocks(void);
 
 #endif
