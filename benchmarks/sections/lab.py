@@ -35,7 +35,7 @@ def measure(data: Path) -> Iterator[Row]:
 
         def milliseconds(dots: object, options: dict[str, str]) -> float:
             start = time.perf_counter()
-            assert "circuit" in ask("run", {"data": dots, "options": options, "quick": True})
+            assert "sides" in ask("run", {"data": dots, "options": options, "quick": True})
             return 1000 * (time.perf_counter() - start)
 
         dots = ask("setup", {})["examples"]["twelve-dots"]["data"]

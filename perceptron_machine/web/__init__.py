@@ -1,1 +1,11 @@
-"""The pages: the lab, and the report of a run."""
+"""The pages: the lab, which a local server feeds, and the report, which is one offline file.
+
+| Part | Job |
+|---|---|
+| `payload.py` | A run's frames, as the numbers that both pages draw |
+| `verdicts.py` | Whether a run learned, and whether the circuit agreed with floating point |
+| `circuit.py` | The simulated circuit's signals, recorded clock by clock |
+| `html.py` | Filling in a template |
+| `shared/` | The look, and the scripts that both pages use |
+| `lab/`, `report/` | What only one of the pages has |
+"""

@@ -1,20 +1,19 @@
-"""Filling in the pages' templates. Users' text is escaped, so that it stays text."""
+"""Fills in a page's template. Users' text is escaped, so that it stays text."""
 
 from __future__ import annotations
 
 from pathlib import Path
 from typing import Any
 
-from .shared import offline_import_map, stylesheet
-
-REPORT = Path(__file__).with_name("report")
+from . import shared
 
 
 def render_page(template: Path, **values: Any) -> str:
-    import jinja2
+    """Return a Jinja template filled with values. It may import from its folder and `shared/`."""
+    import jinja2  # late, since most commands write no page
 
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(template.parent),
+        loader=jinja2.FileSystemLoader([template.parent, shared.FOLDER]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -22,11 +21,3 @@ def render_page(template: Path, **values: Any) -> str:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return templates.get_template(template.name).render(**values)
-
-
-def render_report(template: str, **values: Any) -> str:
-    """A template that extends report.html, with the look and the scripts inside it."""
-    scripts = offline_import_map(report=REPORT / "scripts")
-    return render_page(
-        REPORT / "templates" / template, stylesheet=stylesheet(), import_map=scripts, **values
-    )

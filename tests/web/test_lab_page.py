@@ -68,8 +68,11 @@ class LabPage(Page):
     def verdicts(self):
         return self.text("#learning .headline"), self.text("#agreement .headline")
 
+    def units_on(self):
+        return int(self.text("#lamps-count").split()[0])
+
     def registers(self):
-        return [one.get_attribute("data-register") for one in self.all("[data-register]")]
+        return [one.get_attribute("textContent") for one in self.all("#diagram .bits")]
 
 
 @pytest.mark.parametrize(("width", "theme"), [(DESKTOP, "light"), (PHONE, "dark")])
@@ -88,14 +91,14 @@ def test_the_tour(browser, address, width, theme):
     page.click("#tour-next")
     assert page.verdicts() == ("No, it goes round in a cycle", "Yes, the same 12 corrections")
     page.click("#units")
-    assert page.verdicts()[0].startswith("Yes") and page.all("[data-region]")
+    assert page.verdicts()[0].startswith("Yes") and "positive side" in page.text("#key")
     page.assert_sound()
 
     page.click("#tour-next")
-    assert page.verdicts()[1] == "No, they part at pass 2, dot 6"
+    assert page.verdicts()[1] == "No, they part at pass 2, sample 6"
     assert page.all("[data-held]") and page.all("#sums .parted")
     page.assert_sound()
-    page.click("#agreement .primary")
+    page.click("#fix")
     assert page.verdicts() == ("Yes, after 15 corrections", "Yes, the same 15 corrections")
     assert page.one("[name=input_format]").get_attribute("value") == "Q4.2"
 
@@ -121,7 +124,7 @@ def test_dots_are_dragged_added_relabelled_and_deleted(browser, address, width, 
     page.click("#delete")
     assert len(page.dots()) == 4
     for _ in range(4):
-        page.click("#undo")
+        page.click(".undo")
     assert (page.dots(), page.verdicts()[0]) == (first, "Yes, after 7 corrections")
     page.assert_sound()
 
@@ -142,19 +145,19 @@ def test_the_keyboard_does_the_same(browser, address):
 @at_both_widths
 def test_stepping_by_sample_correction_and_clock(browser, address, width):
     page = LabPage(browser, address, width)
-    page.click("#next")
+    page.click(".next")
     assert page.text("#step-title").startswith("Pass 1, dot 4") and not page.all("[data-lit]")
     page.choose("#by", "correction")
-    page.click("#next")
+    page.click(".next")
     assert page.text("#step-title").startswith("Pass 2, dot 3")
     page.choose("#by", "clock")
     assert page.registers() == ["00000000", "11111111", "00000010"]
     assert len(page.all("[data-lit]")) == 3
-    page.click("#next")
+    page.click(".next")
     assert page.registers() == ["11111111", "11111101", "00000001"]
-    page.click("#play")
+    page.click(".play")
     page.wait(lambda: not page.text("#step-title").startswith("Pass 2, dot 3"))
-    page.click("#last")
+    page.click(".last")
     assert (page.text("#equation"), page.faults()) == ("−1 − 4·x1 + 5·x2 = 0", [])
 
 
@@ -162,8 +165,8 @@ def test_the_address_holds_the_state(browser, address):
     page = LabPage(browser, address)
     page.choose("#example", "twelve-dots")
     page.fill("rate", "0.5")
-    page.click("#first")
-    page.click("#next")
+    page.click(".first")
+    page.click(".next")
     page.wait(lambda: "at=1&" in browser.current_url + "&")
     shown, link = page.text("#inspector"), browser.current_url
     browser.refresh()
@@ -174,6 +177,21 @@ def test_the_address_holds_the_state(browser, address):
     assert (page.one("[name=rate]").get_attribute("value"), len(page.dots())) == ("", 12)
     assert LabPage(browser, link).text("#inspector") == shown
     assert "cannot be read" in LabPage(browser, link[: len(address) + 20]).text("#data-message")
+
+
+def test_a_stored_link_opens_as_it_was_made(browser, address):
+    dots = "#dots=1,3,0,1;2,3,5,1;2,1,1,-1&input=a&input=b&input=c&class=no&class=yes"
+    page = LabPage(browser, f"{address}{dots}&rate=0.5&axes=2,0&by=clock&at=3&tick=1&tour=2")
+    assert page.dots()[1] == "Dot 2: (2, 3, 5), class yes"
+    chosen = [one.get_attribute("value") for one in page.all("[name=rate], #axes select, #by")]
+    assert (chosen, page.text("#tour-place")) == (["0.5", "c", "a", "clock"], "2 of 5")
+    assert page.text("#clock") == "clock 3, after its rising edge"
+    page = LabPage(browser, f"{address}{dots}&units=on&at=end")
+    assert "association units" in page.text("#equation")
+    ink = "f" * 10 + "0" * 90
+    page = LabPage(browser, f"{address}{dots}&tab=mark1&trained=no&ink={ink}&lesson=1,{ink}")
+    assert page.text("#answer").endswith("C") and page.text("#lesson").startswith("1 lesson.")
+    assert "every weight at 0" in page.text("#training")
 
 
 @at_both_widths
@@ -218,11 +236,11 @@ def test_drawing_for_the_mark_i_and_correcting_it(browser, address, width, by):
     page.click("[data-tab=mark1]")
     page.wait(lambda: page.text("#answer").endswith("A"))
     page.click("#wipe")
-    dark = len(page.all("[data-on]"))
+    dark = page.units_on()
     reach = int(page.one("#retina").rect["width"] * 0.3)
     page.drag("#retina", 0, 2 * reach, by, start=(-reach * 2 // 3, -reach))
     page.drag("#retina", reach * 3 // 2, 0, by, start=(-reach * 2 // 3, reach))
-    assert page.text("#answer").endswith("L") and len(page.all("[data-on]")) > dark
+    assert page.text("#answer").endswith("L") and page.units_on() > dark
     for _ in range(3):
         page.click("#responses button:last-child")
     assert page.text("#answer").endswith("Z") and page.text("#lesson").startswith("3 lessons")

@@ -1,4 +1,4 @@
-"""What the report holds, read from its file. test_page_in_browser.py uses it."""
+"""What the report holds, read from its file. test_report_in_browser.py opens it in Chromium."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from perceptron_machine import Samples, compare, run, save_model, write_report
+from perceptron_machine import Samples, analyze, compare, run, save_model, write_report
 from perceptron_machine.learning.figures.names import short_names
 from perceptron_sim.engines.myhdl_engine import MyHDLCircuit
 
@@ -22,7 +22,7 @@ def test_the_proofs_curves_keep_their_limits(tmp_path):
     along, length = np.array(proof["along"]), np.array(proof["length"])
     assert len(along) == 8
     assert (np.diff(along) >= proof["margin"] - 1e-4).all()
-    assert (np.diff(length**2) <= proof["radius"] ** 2 + 1e-3).all()
+    assert (np.diff(length**2) <= analyze("wrong-way").radius ** 2 + 1e-3).all()
     assert (along <= length).all()
 
 
@@ -52,7 +52,9 @@ def test_a_value_is_rounded_once(tmp_path):
 def test_a_resumed_run_has_one_count_of_corrections(tmp_path):
     save_model(run("four-dots", max_passes=2), tmp_path / "m.json")
     write_report(compare("four-dots", model=tmp_path / "m.json"), tmp_path / "r.html")
-    assert set(re.findall(r"(\d+) corrections", (tmp_path / "r.html").read_text())) == {"7"}
+    assert set(
+        re.findall(r"(?<!at most )\b(\d+) corrections", (tmp_path / "r.html").read_text())
+    ) == {"7"}
     assert [side["made"][-1] for side in unit_pages(tmp_path / "r.html")[0]["sides"]] == [7, 7]
 
 

@@ -51,7 +51,8 @@ def test_the_demo_works_offline_and_keeps_its_verdicts_apart(perceptron, browser
     page = Report(browser, "demo.html", width, theme=theme)
     assert page.text("#run-2 .status") == "Correction 1 of 7: pass 1, sample 1"
     page.slide(range(13))
-    assert [word.text for word in page.all(".verdict strong")] == ["Yes."] * 4 + ["No.", "Yes."]
+    answers = [headline.text.partition(",")[0] for headline in page.all(".headline")]
+    assert answers == ["Yes"] * 4 + ["No", "Yes"]
     assert page.all("#run-3 .verdict.good") == []
     assert page.figures() == {"samples", "angle", "passes", "along", "length", "cosine", "wave"}
     assert "2 w0 + w1 + w2 < 0" in page.text("#run-3 .proof")
@@ -61,7 +62,7 @@ def test_the_demo_works_offline_and_keeps_its_verdicts_apart(perceptron, browser
 @on_both_screens
 def test_stepping_through_a_difference(report, width, theme):
     page = report(compare("four-dots", **WRAPPING), width, theme=theme)
-    assert "They part at pass 3, sample 2. Cause: overflow." in page.text(".verdict + .verdict")
+    assert "they part at pass 3, sample 2 Cause: overflow." in page.text(".verdict + .verdict")
     page.click(".parting")
     assert "score −16: add → (1, 0, −1)" in page.text("tr[aria-current]")
     assert "(first difference)" in page.text("tr[aria-current]")
@@ -73,7 +74,7 @@ def test_stepping_through_a_difference(report, width, theme):
     page.click(".play")
     page.wait(lambda: int(page.one("input").get_attribute("value")) > 2)
     page.click(".parting")
-    assert page.text(".play") == "Play"
+    assert page.one(".play").get_attribute("aria-label") == "Play"
     page.assert_sound()
 
 
@@ -91,10 +92,10 @@ def test_a_phone_hides_nothing_and_its_controls_stay_in_reach(report):
 
 def test_the_class_menu_governs_every_part_and_back_restores_it(report, browser):
     page = report(three_classes())
-    assert len(page.all(".lines code")) == 6
+    assert len(page.all(".lines dd")) == 6
     first_wave = page.text("[data-figure=wave]")
     page.choose("select", "c against the rest")
-    page.click(".forward")
+    page.click(".next")
     assert "for class c" in page.text("[data-figure=wave]") != first_wave
     shown = page.text("article")
     browser.get("about:blank")
@@ -126,7 +127,7 @@ def test_saved_drawings_have_a_title_and_names_of_their_own(report, tmp_path):
     page.save_downloads_in(tmp_path)
     for frame, kind, start in (1, "svg", b"<svg"), (2, "svg", b"<svg"), (2, "png", b"\x89PNG"):
         page.slide([frame])
-        page.click(f"[data-figure=samples] [data-save={kind}]")
+        page.click(f"[data-figure=samples] [value={kind}]")
         pattern = f"or-correction-{frame}-*-samples.{kind}"
         page.wait(lambda p=pattern, s=start: any(f.read_bytes()[:4] == s for f in tmp_path.glob(p)))
     drawn = next(tmp_path.glob("or-correction-2-*.svg")).read_text()

@@ -14,8 +14,9 @@ import numpy as np
 import pytest
 
 from perceptron_machine import load, mark1, read_trace
+from perceptron_machine.web import payload
+from perceptron_machine.web.circuit import RecordingEngine
 from perceptron_machine.web.lab import runs
-from perceptron_machine.web.lab.circuit import Watched
 from perceptron_machine.web.lab.service import Lab
 from perceptron_model.training.models import FixedModel
 
@@ -62,7 +63,8 @@ def opened(text, **more):
 
 
 @pytest.mark.parametrize("seed", range(16))
-def test_the_numbers_are_the_commands_on_random_dots(perceptron, seed):
+def test_the_numbers_are_the_commands_on_random_dots(perceptron, seed, monkeypatch):
+    monkeypatch.setattr(payload, "DIGITS", 17)  # so that every bit of a float is compared
     draw = random.Random(seed)
     rows = [(draw.randint(-15, 15) / 4, draw.randint(-15, 15) / 4) for _ in range(3 + seed % 9)]
     labels = [1, -1, *(1 if x + y + draw.gauss(0, 1) > 0 else -1 for x, y in rows[2:])]
@@ -77,56 +79,71 @@ def test_the_numbers_are_the_commands_on_random_dots(perceptron, seed):
     Path(saved["name"]).write_bytes(base64.b64decode(saved["contents"]))
 
     _, command, *words = shlex.split(reply["command"])
-    assert perceptron(command, *words, "--json").json["same"] == reply["agreement"]["good"]
-    for side, engine in ("circuit", "myhdl"), ("float", "float"):
+    assert perceptron(command, *words, "--json").json["same"] == (reply["parting"] is None)
+    for side, engine in zip(reply["sides"], ("myhdl", "float"), strict=True):
         perceptron("run", *words, "--engine", engine, "--trace", "trace.csv")
         wanted = read_trace("trace.csv").to_pandas()
-        made = [step for step in reply[side]["steps"] if step["corrected"]]
-        assert [step["dot"] + 1 for step in made] == wanted["sample"].tolist()
-        assert [step["score"] for step in made] == wanted["score"].tolist()
-        assert [step["weights"] for step in made] == wanted.filter(regex=r"^w\d").values.tolist()
+        made = np.flatnonzero(side["corrected"])
+        assert [reply["samples"][k] for k in made] == wanted["sample"].tolist()
+        assert [side["score"][k] for k in made] == wanted["score"].tolist()
+        assert [side["weights"][k] for k in made] == wanted.filter(regex=r"^w\d").values.tolist()
 
 
 def test_the_datapath_shows_each_correction_being_added():
     reply = run(example("four-dots"))
-    signals = {name: signal["values"] for name, signal in reply["clocks"]["signals"].items()}
-    assert len(reply["clocks"]["ends"]) == 20
-    for step, end in zip(reply["circuit"]["steps"], reply["clocks"]["ends"], strict=True):
-        before_edge, after_edge = end - 2, end - 1
-        assert signals["score"][before_edge] == step["score"]
-        assert signals["correct"][before_edge] == step["corrected"]
-        assert [signals[f"w{j}"][after_edge] for j in range(3)] == step["weights"]
-        if step["corrected"]:
-            assert [signals[f"total{j}"][before_edge] for j in range(3)] == step["weights"]
+    signals = {name: signal["words"] for name, signal in reply["signals"].items()}
+    circuit = reply["sides"][0]
+    assert len(reply["ends"]) == len(circuit["score"]) - 1 == 20
+    for frame, end in enumerate(reply["ends"], 1):
+        before_edge, after_edge, weights = end - 2, end - 1, circuit["weights"][frame]
+        assert signals["score"][before_edge] == circuit["score"][frame]
+        assert signals["correct"][before_edge] == circuit["corrected"][frame]
+        assert [signals[f"w{j}"][before_edge] for j in range(3)] == circuit["before"][frame]
+        assert [signals[f"w{j}"][after_edge] for j in range(3)] == weights
+        if circuit["corrected"][frame]:
+            assert [signals[f"total{j}"][before_edge] for j in range(3)] == weights
+
+
+def test_a_correction_is_marked_as_rounded_only_if_it_was():
+    """A rate of 0.5 is exact in Q8.1, but half of the input 0.5 is not."""
+    question = {"data": dots([(1, 3, 1), (0.5, 1, -1)])}
+    question["options"] = {"rate": "0.5", "weight_format": "Q8.1"}
+    circuit, floating = run(question)["sides"]
+    assert (circuit["corrected"][1:3], circuit["rounded"][1:3]) == ([True, True], [False, True])
+    assert (circuit["relation"][1:4], any(floating["rounded"])) == (["=", "<", ">"], False)
 
 
 def test_a_fault_in_the_circuit_is_told_and_not_drawn(monkeypatch):
-    right = Watched._weights
-    monkeypatch.setattr(Watched, "_weights", lambda self: [w + 1 for w in right(self)])
+    right = RecordingEngine._weights
+    monkeypatch.setattr(RecordingEngine, "_weights", lambda self: [w + 1 for w in right(self)])
     assert "differs from the bit-exact model" in run(example("four-dots"))["problem"]["text"]
 
 
 def test_xor_agrees_with_float_and_does_not_learn_until_it_has_units():
     plain, helped = ask(("run", example("xor")), ("run", example("xor") | {"units": True}))
-    assert (plain["learning"]["good"], plain["agreement"]["good"]) == (False, True)
-    assert plain["learning"]["cycle"] == [0, 1]
+    assert (plain["learning"]["severity"], plain["parting"]) == ("bad", None)
+    assert plain["agreement"]["headline"].startswith("Yes")
+    assert plain["cycle"] == [0, 1]
     assert "segment 2–3 meets segment 1–4" in plain["learning"]["text"]
-    assert helped["learning"]["good"] and helped["association"]["positive"][-1] == "0110"
+    assert helped["learning"]["severity"] == "good"
+    assert helped["association"]["positive"][-1] == "0110"
 
 
 def test_the_remedy_removes_the_difference():
-    parted = run(example("twelve-dots", input_format="Q4.1"))["agreement"]
-    assert parted["headline"] == "No, they part at pass 2, dot 6"
-    assert "rounding the inputs" in parted["text"]
-    assert run(example("twelve-dots", **parted["remedy"]))["agreement"]["good"]
+    parted = run(example("twelve-dots", input_format="Q4.1"))
+    assert parted["agreement"]["headline"] == "No, they part at pass 2, sample 6"
+    assert parted["agreement"]["text"].startswith("Cause: input-rounding.")
+    assert parted["parting"] == 12 + 6
+    assert run(example("twelve-dots", **parted["remedy"]))["agreement"]["severity"] == "good"
 
 
 def test_a_quick_answer_is_the_start_of_the_whole_one():
     question = example("twelve-dots", input_format="Q4.1")
     quick, whole = ask(("run", question | {"quick": True}), ("run", question))
-    first = quick["circuit"]["steps"]
     assert (quick["unfinished"], whole["unfinished"]) == (True, False)
-    assert first == whole["circuit"]["steps"][: len(first)] != whole["circuit"]["steps"]
+    for name in "score", "corrected", "weights":
+        first, every = quick["sides"][0][name], whole["sides"][0][name]
+        assert first == every[: len(first)] != every
 
 
 @pytest.mark.parametrize(
@@ -169,12 +186,12 @@ def test_no_question_names_a_file_or_passes_a_limit(question, words):
 def test_a_newer_question_breaks_off_the_same_pages_older_one(monkeypatch):
     started, real = threading.Event(), runs.answer
 
-    def endless_once(question, simulator, progress):
+    def endless_once(circuits, question, progress):
         if not started.is_set():
             started.set()
             while True:
                 progress(0, 0)
-        return real(question, simulator, progress)
+        return real(circuits, question, progress)
 
     monkeypatch.setattr(runs, "answer", endless_once)
     body, replies = json.dumps(example("or")).encode(), []
@@ -182,7 +199,7 @@ def test_a_newer_question_breaks_off_the_same_pages_older_one(monkeypatch):
         older = threading.Thread(target=lambda: replies.append(lab.ask("run", body, "page")))
         older.start()
         started.wait()
-        assert lab.ask("run", body, "page")["learning"]["good"]
+        assert lab.ask("run", body, "page")["learning"].severity == "good"
         older.join()
     assert replies == [{"stale": True}]
 

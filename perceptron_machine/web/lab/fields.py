@@ -1,4 +1,4 @@
-"""The options that the page offers as fields, and messages in the page's words."""
+"""The options that the page offers as fields, and messages about them in the page's words."""
 
 from __future__ import annotations
 
@@ -25,36 +25,27 @@ LABELS = {
     "rounding": "Rounding",
     "overflow": "Overflow",
 }
-DEFAULTS = {
-    name: ""
-    if name.endswith("_format")
-    else str(declared(Options)[name][1].default).removesuffix(".0")
-    for name in LABELS
-}
-"""As a field would hold them. An empty format is chosen to suit the dots."""
+DEFAULTS = {name: str(declared(Options)[name][1].default).removesuffix(".0") for name in LABELS}
+"""The text that each field stands for while it is empty."""
+DEFAULTS |= {"input_format": "", "weight_format": ""}  # these are chosen to suit the dots
 
 
-def describe_fields() -> list[dict[str, Any]]:
-    """What the page needs to make each field."""
-    fields = []
-    for name, label in LABELS.items():
-        kind, option = declared(Options)[name]
-        first = get_args(kind)[0]
-        fields.append(
-            {
-                "name": name,
-                "label": label,
-                "group": "circuit" if name in declared(CircuitOptions) else "rule",
-                "help": option.help,
-                "default": DEFAULTS[name],
-                "choices": get_args(first) if get_origin(first) is Literal else [],
-            }
-        )
-    return fields
+def describe_field(name: str) -> dict[str, Any]:
+    """Return what the page needs to make the field for an option."""
+    kind, option = declared(Options)[name]
+    first = get_args(kind)[0]
+    return {
+        "name": name,
+        "label": LABELS[name],
+        "group": "circuit" if name in declared(CircuitOptions) else "rule",
+        "help": option.help,
+        "default": DEFAULTS[name],
+        "choices": get_args(first) if get_origin(first) is Literal else [],
+    }
 
 
 def as_texts(options: Mapping[str, Any]) -> dict[str, str]:
-    """Those of the options that have a field, as it would hold them."""
+    """Return the options that have a field, as the texts that their fields would hold."""
     return {
         name: ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
         for name, value in options.items()
@@ -63,35 +54,31 @@ def as_texts(options: Mapping[str, Any]) -> dict[str, str]:
 
 
 def as_options(texts: Mapping[str, str]) -> dict[str, Any]:
-    """The fields that are filled in. No other option gets through: some would name a file."""
+    """Return the filled fields as options. Any other is refused, since some would name a file."""
     options: dict[str, Any] = {}
     for name, typed in texts.items():
         if name not in LABELS:
             raise InputError(f"The lab has no setting {name!r}. Choose an example.")
-        if text := typed.strip().replace("−", "-"):
-            is_whole = get_args(declared(Options)[name][0]) == (int, type(None))
-            options[name] = _whole(name, text) if is_whole else text
+        text = typed.strip().replace("−", "-")
+        is_whole = get_args(declared(Options)[name][0]) == (int, type(None))
+        try:
+            if text:
+                options[name] = int(text) if is_whole else text
+        except ValueError:
+            raise InputError(f"`{name}` needs a whole number, not {text!r}.") from None
     return options
 
 
-def _whole(name: str, text: str) -> int:
-    try:
-        return int(text)
-    except ValueError:
-        raise InputError(f"`{name}` needs a whole number, not {text!r}.") from None
+def page_message(message: str) -> dict[str, str | None]:
+    """Return a message as the page shows it, with the first field that it names.
 
-
-def field_of(message: str) -> str | None:
-    """The first field that a message names."""
-    return next((found[1] for found in KEYWORD.finditer(message) if found[1] in LABELS), None)
-
-
-def in_words(message: str) -> str:
-    """The message with each field under its label, and any other option as the command's flag."""
+    A field goes by its label, and any other option by the command's flag.
+    """
 
     def spelt(found: re.Match[str]) -> str:
         option, value = found.groups()
         name = f"“{LABELS[option]}”" if option in LABELS else flag_for(option)
         return name if value is None else f"{name} {ast.literal_eval(value)}"
 
-    return KEYWORD.sub(spelt, message).replace("`", "")
+    fields = (found[1] for found in KEYWORD.finditer(message) if found[1] in LABELS)
+    return {"text": KEYWORD.sub(spelt, message).replace("`", ""), "field": next(fields, None)}

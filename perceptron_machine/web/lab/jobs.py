@@ -1,10 +1,11 @@
-"""From the page's question to a job of bounded length, and the command that repeats it."""
+"""Turns the page's question into a job of bounded length, with its command and its files."""
 
 from __future__ import annotations
 
 import shlex
+import shutil
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -15,24 +16,32 @@ from perceptron_model.examples import EXAMPLES, Example
 from perceptron_model.mark1.wiring import PATCH
 from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job
+from perceptron_model.training.passes import Progress
 from perceptron_model.training.schedule import Schedule
+from perceptron_sim import tools
 
+from ...api.compare import compare
+from ...api.export import export
 from ...api.plan import plan
 from ...api.run import run
 from ...spelling import flag_words
-from .dots import Dots
+from ..report.page import write_report
+from .dots import Dots, Retina, csv_text
 from .fields import DEFAULTS, as_options, as_texts
-from .retina import Retina
 
 MOST_PASSES = 1_000
 QUICK_WORK, MOST_WORK = 450, 30_000
-"""For a first answer, and for a whole run. A sample's work is one for each weight."""
+"""The work that a first answer, and a whole run, may take. A sample costs one for each weight."""
 UNIT_COUNTS = 4, 8, 16, 32, 64
 CSV_NAME = "dots.csv"
+FILE_NAMES = {"trace": "trace.csv", "verilog": "perceptron.zip", "report": "report.html"}
 
 
 class Question(Struct):
-    """`options` are as typed. A `quick` question is content with the first few passes."""
+    """A run that the page asks for: dots, options as typed, and whether to add association units.
+
+    A `quick` question is content with the first few passes.
+    """
 
     data: Dots
     options: dict[str, Annotated[str, Meta(max_length=400)]] = {}
@@ -42,39 +51,42 @@ class Question(Struct):
 
 @dataclass(frozen=True)
 class Planned:
-    """`options` are those asked for. If the job is `shortened`, it makes fewer passes."""
+    """A question's job, with the `options` that made it and the photocells of any units.
+
+    A job that is `shortened` makes fewer passes than were asked for.
+    """
 
     job: Job
     options: dict[str, Any]
     shortened: bool
     retina: Retina | None
 
-    def command(self, cut_short: bool) -> str:
-        """On the CSV that the page gives, unless the dots are an example's."""
-        samples = self.job.samples
-        limit: dict[str, Any] = {}
-        if cut_short:  # a weight format is chosen to suit the passes, so it has to be stated too
-            design, schedule = self.job.design, self.job.schedule
-            limit = {"max_passes": schedule.max_passes, "weight_format": design.weight_format}
-        data, brought = _example_like(samples) or (CSV_NAME, {})
-        usual, words = DEFAULTS | brought, ["perceptron", "compare", data]
-        if not np.ptp(samples.targets):
+    def command(self, is_cut_short: bool) -> str:
+        """Return the command that repeats the run, on an example or else on the page's CSV."""
+        job, options = self.job, DEFAULTS | self.options
+        if is_cut_short:  # a weight format is chosen to suit the passes, so it is stated with them
+            options["max_passes"] = job.schedule.max_passes
+            options["weight_format"] = job.design.weight_format
+        data, settings = _data_argument(job.samples)
+        usual, words = DEFAULTS | settings, ["perceptron", "compare", data]
+        if not np.ptp(job.samples.targets):  # a file of one class does not say what the other is
             words += flag_words("classes", "-1,1")
-        for name, value in (DEFAULTS | self.options | limit).items():
+        for name, value in options.items():
             if str(value) != usual.get(name):
                 words += flag_words(name, value)
         return shlex.join(words)
 
 
 def plan_question(question: Question) -> Planned:
+    """Plan the job that a question asks for, with no more passes than the lab has time for."""
     samples, options = question.data.samples(), as_options(question.options)
     asked, retina = options.get("max_passes", Schedule.max_passes), None
     if asked > MOST_PASSES:
         raise InputError(f"`max_passes` can be at most {MOST_PASSES:,} in the lab.")
     if question.units:
-        retina = Retina.for_dots(samples)
-        samples = retina.seeing(samples)
-        options |= _wiring(samples, options)
+        retina = Retina(samples)
+        samples = retina.samples
+        options |= _unit_options(samples, options)
     job = plan(samples, **options)
     passes = _passes_within(QUICK_WORK if question.quick else MOST_WORK, job)
     if passes < asked:
@@ -83,14 +95,15 @@ def plan_question(question: Question) -> Planned:
 
 
 def _passes_within(work: int, job: Job) -> int:
-    """At least one. Behind association units, a clock costs about as much as a weight."""
+    """Return how many passes of a job fit into so much work, and at least one."""
     design = job.design
+    # Behind association units, a clock costs about as much as a weight.
     each = design.features + 1 + (clocks_per_sample(design) if design.plugboard else 0)
     return max(1, work // (each * len(job.samples)))
 
 
-def _wiring(samples: Samples, options: dict[str, Any]) -> dict[str, Any]:
-    """The fewest units with which the bit-exact model learns in time, or else the most."""
+def _unit_options(samples: Samples, options: dict[str, Any]) -> dict[str, Any]:
+    """Return options for the fewest units that let the bit-exact model learn, or else the most."""
     wiring: dict[str, Any] = {"patch": 0} if samples.inputs > PATCH else {}  # to reach every cell
     if options.get("init", "zeros").lower() not in ("zeros", "random"):
         raise InputError("With association units, `init` is zeros or random.")
@@ -102,11 +115,40 @@ def _wiring(samples: Samples, options: dict[str, Any]) -> dict[str, Any]:
     return {"units": units, **wiring}
 
 
-def _example_like(samples: Samples) -> tuple[str, dict[str, str]] | None:
-    """The name and the settings of the example that has just these samples."""
+def _data_argument(samples: Samples) -> tuple[str, dict[str, str]]:
+    """Return the name and settings of the example with these samples, or else the CSV's name."""
     for name, example in EXAMPLES.items():
         if isinstance(example, Example):
             own = example.samples(name)
             if np.array_equal(own.x, samples.x) and np.array_equal(own.targets, samples.targets):
                 return name, as_texts(example.settings)
-    return None
+    return CSV_NAME, {}
+
+
+class Download(Struct):
+    """A request for one of a run's files."""
+
+    kind: Literal["csv", "trace", "verilog", "report"]
+    question: Question
+
+
+def make_file(download: Download, progress: Progress) -> dict[str, Any]:
+    """Return the name and the contents of a run's file, as the command would write it."""
+    kind, question = download.kind, download.question
+    if kind == "csv":  # plain dots need no job, so they can be saved whatever the settings are
+        samples = plan_question(question).job.samples if question.units else question.data.samples()
+        return {"name": CSV_NAME, "contents": csv_text(samples).encode()}
+    job = plan_question(question).job
+    job = replace(job, samples=replace(job.samples, source=CSV_NAME))
+    with tools.scratch() as folder:
+        path = folder / FILE_NAMES[kind]
+        if kind == "verilog":
+            export(job, folder / path.stem)
+            shutil.make_archive(str(folder / path.stem), "zip", folder, path.stem)
+        elif kind == "report":
+            write_report(compare(job, engine="myhdl", progress=progress), path)
+        else:
+            trace = run(job, engine="myhdl", progress=progress).trace
+            assert trace is not None
+            trace.write(path)
+        return {"name": path.name, "contents": path.read_bytes()}

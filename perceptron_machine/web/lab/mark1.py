@@ -1,4 +1,4 @@
-"""The Mark I's answer to a drawing, after the lessons that the user has given it.
+"""Gives the Mark I's answer to a drawing, after the lessons that the user has taught it.
 
 To train the simulated circuit on every picture would keep the user waiting. So the bit-exact model
 does that, and its weights are loaded. Every lesson and every answer is then the circuit's.
@@ -15,9 +15,7 @@ from msgspec import Meta, Struct
 
 from perceptron_model.errors import InputError, check_choice
 from perceptron_model.examples import EXAMPLES, Pictures
-from perceptron_model.formats import Array
 from perceptron_model.mark1.wiring import RETINA
-from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
 from perceptron_model.training.passes import Progress
 from perceptron_model.training.run import Run
@@ -25,22 +23,27 @@ from perceptron_sim.cosim.scoreboard import Scoreboard
 
 from ...api.mark1 import mark1
 from ...data.examples import PREFIX
-from .circuit import Recording, Simulator
+from .runs import Circuits
 
 PICTURES = [name for name, example in EXAMPLES.items() if isinstance(example, Pictures)]
 MOST_LESSONS, PICTURES_TO_TRY = 30, 24
 
 Ink = Annotated[str, Meta(pattern=rf"\A[0-9a-f]{{{RETINA[0] * RETINA[1] // 4}}}\Z")]
-"""The photocells row by row, four to a hexadecimal digit."""
+"""A picture on the retina: its photocells row by row, four to a hexadecimal digit."""
 
 
 class Lesson(Struct):
+    """A picture that the user has taught the Mark I, with the class that it should answer."""
+
     ink: Ink
     target: Annotated[int, Meta(ge=0)]
 
 
 class Drawing(Struct):
-    """`pictures` names the example, on which the machine starts out `trained` or not."""
+    """A picture for the Mark I to answer, with all the lessons that come before it.
+
+    `pictures` names the example on which the machine starts out `trained`, or not.
+    """
 
     pictures: str
     trained: bool
@@ -49,65 +52,59 @@ class Drawing(Struct):
 
 
 @cache
-def _trained(pictures: str) -> Run:
+def _model_run(pictures: str) -> Run:
+    """Return the bit-exact model's run on an example of pictures."""
     return mark1(PREFIX + pictures, engine="fixed", trace=False)
 
 
-def _ink(cells: Array) -> str:
-    return np.packbits(cells.astype(bool)).tobytes().hex()
+class Mark1:
+    """The lab's Mark I. It remembers what its circuit was taught, and teaches only the rest."""
 
-
-class Machine:
-    """Remembers what the running circuit has been taught, so that one more lesson costs one."""
-
-    def __init__(self, simulator: Simulator) -> None:
-        self._simulator = simulator
-        self._checked: Scoreboard | None = None
-        self._start = "", False
+    def __init__(self, circuits: Circuits) -> None:
+        self._circuits = circuits
+        self._scoreboard: Scoreboard | None = None
+        self._start: object = None
         self._taught: list[Lesson] = []
         self._corrected: list[bool] = []
 
     def answer(self, drawing: Drawing, progress: Progress) -> dict[str, Any]:
+        """Teach the circuit a drawing's lessons, and return its answer with the units that lit."""
         check_choice("pictures", drawing.pictures, PICTURES)
-        run = _trained(drawing.pictures)
-        samples, board, unseen = run.job.samples, run.job.design.plugboard, run.job.test
-        assert board and unseen and run.test
+        run = _model_run(drawing.pictures)
+        samples, design, unseen = run.job.samples, run.job.design, run.job.test
+        assert design.plugboard and unseen
         if len(drawing.lessons) > MOST_LESSONS:
             raise InputError(f"The lab keeps {MOST_LESSONS} lessons. Undo one, or forget them all.")
-        circuit = self._simulator.circuit(run.job.design)
-        if not (
-            self._checked
-            and self._checked.circuit is circuit
-            and self._start == (drawing.pictures, drawing.trained)
-            and self._taught == drawing.lessons[: len(self._taught)]
-        ):
-            self._checked = Scoreboard(circuit)
-            self._checked.load(run.raw_weights * drawing.trained)
-            self._checked.skip_readback()
-            self._start, self._taught = (drawing.pictures, drawing.trained), []
+        circuit = self._circuits(design)
+        start = circuit, drawing.pictures, drawing.trained
+        if start != self._start or self._taught != drawing.lessons[: len(self._taught)]:
+            self._scoreboard = Scoreboard(circuit)
+            self._scoreboard.load(run.raw_weights * drawing.trained)
+            self._scoreboard.skip_readback()
+            self._start, self._taught, self._corrected = start, [], []
+
+        def present(ink: str, target: int, *, learn: bool) -> Answers:
+            assert self._scoreboard
+            cells = np.unpackbits(np.frombuffer(bytes.fromhex(ink), np.uint8))
+            picture = replace(samples, x=cells[None], targets=np.array([target]))
+            return self._scoreboard.present(picture, np.array([0]), learn=learn)
+
         for lesson in drawing.lessons[len(self._taught) :]:
             progress(len(self._taught), 0)
-            self._corrected = self._show(samples, lesson, learn=True).corrected[0].tolist()
+            self._corrected = present(lesson.ink, lesson.target, learn=True).corrected[0].tolist()
             self._taught.append(lesson)
-        circuit.recording = Recording()
-        answers = self._show(samples, Lesson(drawing.ink, 0), learn=False)
+        circuit.recorder.ticks, circuit.ends = [], []  # only the answer's own clocks are counted
+        answers = present(drawing.ink, 0, learn=False)
         assert answers.predictions is not None
-        clocks = len(circuit.recording.ticks)
         return {
             "classes": samples.classes,
-            "scores": run.job.design.score_format.real(answers.scores[0]).tolist(),
+            "scores": design.score_format.real(answers.scores[0]).tolist(),
             "answer": int(answers.predictions[0]),
-            "units": [on for on, _ in circuit.unit_answers(0, clocks)],
-            "clocks": clocks // 2,
-            "corrected": self._corrected if self._taught else [],
-            "wiring": board.units,
-            "threshold": board.threshold,
+            "units": [is_on for is_on, _ in circuit.unit_answers(0, circuit.ends[0])],
+            "clocks": circuit.ends[0] // 2,
+            "corrected": self._corrected,
+            "wiring": design.plugboard.units,
+            "threshold": design.plugboard.threshold,
             "trainedOn": len(samples),
-            "unseen": [_ink(cells) for cells in unseen.x[:PICTURES_TO_TRY]],
+            "unseen": [np.packbits(x > 0).tobytes().hex() for x in unseen.x[:PICTURES_TO_TRY]],
         }
-
-    def _show(self, like: Samples, lesson: Lesson, *, learn: bool) -> Answers:
-        assert self._checked
-        cells = np.unpackbits(np.frombuffer(bytes.fromhex(lesson.ink), np.uint8))
-        picture = replace(like, x=cells[None], targets=np.array([lesson.target]))
-        return self._checked.present(picture, np.array([0]), learn=learn)

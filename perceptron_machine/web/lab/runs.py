@@ -1,137 +1,181 @@
-"""A run of the circuit and of floating point, sample by sample, as the page draws it."""
+"""Runs the circuit and floating point on the page's dots, and returns all that the page shows.
+
+It is the payload that a report has, with a frame for every sample and with the circuit's inner
+signals. page/server.js says what each added field is.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from fractions import Fraction
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from perceptron_model.formats import Array, Format
+from perceptron_model.design import Design
+from perceptron_model.formats import Array
 from perceptron_model.sample_trace import SampleTrace
-from perceptron_model.theory.points import Points
 from perceptron_model.training.models import FloatModel
 from perceptron_model.training.passes import Progress, Training
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison, first_difference
 from perceptron_sim.cosim.scoreboard import Scoreboard
 
-from .circuit import Simulator, Watched
-from .jobs import Planned, Question, plan_question
-from .verdicts import agreement, learning
+from ...api.analyze import analyze
+from ...learning.analysis.diagnosis import diagnose
+from ...learning.analysis.separability import Analysis
+from ...learning.figures.timeline import Side, Timeline, timeline_of
+from ...learning.wording.notation import number, vector
+from ...learning.wording.theory import describe_analysis
+from ...learning.wording.words import plural
+from ..circuit import RecordingEngine
+from ..payload import is_visibly_rounded, timeline_data, words
+from ..verdicts import did_it_learn, did_they_agree
+from .dots import MOST_INPUTS, Retina
+from .jobs import MOST_WORK, Question, plan_question
 
-EXACT_BITS = 53
-"""A wider word travels as text, which JavaScript does not round."""
+Circuits = Callable[[Design], RecordingEngine]
+"""A function that returns a running circuit for a design."""
 
 
-def answer(question: Question, simulator: Simulator, progress: Progress) -> dict[str, Any]:
-    """All that the page shows. page/types.js describes it."""
+def answer(circuits: Circuits, question: Question, progress: Progress) -> dict[str, Any]:
+    """Train the circuit and floating point as a question asks, and return the page's numbers."""
     planned = plan_question(question)
     job, design = planned.job, planned.job.design
     job.raw_start()  # refuse a bad start before a circuit is built
-    circuit = simulator.circuit(design)
+    circuit = circuits(design)
     ours, theirs = (
         Training(job, learner, trace=True, every_sample=True, progress=progress)
         for learner in (Scoreboard(circuit), FloatModel(design, job.rate))
     )
     difference = first_difference(ours, theirs)
     comparison = Comparison(ours.finish(), theirs.finish(), difference)
-    hardware, software = _side(comparison.hardware), _side(comparison.software)
-    settled = comparison.hardware.outcome == comparison.software.outcome == "converged"
-    cut_short = planned.shortened and not settled
-    starts = [hardware["start"], *(step["weights"] for step in hardware["steps"])]
-    pass_starts = starts[:: len(job.samples)]
-    return {
-        "circuit": hardware,
-        "float": software,
-        "margin": design.margin,
-        "inputFormat": _format(design.input_format),
-        "weightFormat": _format(design.weight_format),
-        "clocks": _clocks(circuit, len(hardware["steps"])),
-        "association": _association(planned, circuit, np.array(starts)),
-        "learning": learning(comparison.hardware, pass_starts, cut_short and not question.quick),
-        "agreement": agreement(comparison),
-        "unfinished": cut_short and question.quick,
-        "command": planned.command(cut_short),
-    }
+    run, timeline, analysis = comparison.hardware, _every_sample(comparison), analyze(job)
+    has_settled = run.outcome == comparison.software.outcome == "converged"
+    is_cut_short = planned.shortened and not has_settled
 
+    # After its last pass the circuit may have been asked to predict, which the page leaves out.
+    ends = circuit.ends[: run.passes * len(job.samples)]
+    weights = timeline.sides[0].after[: len(ends) + 1]
+    pass_starts = weights[:: len(job.samples)].tolist()
+    cycle = _cycle(pass_starts) if run.outcome == "cycle" else None
+    text = _explain_outcome(run, analysis)
+    if cycle:
+        again = (
+            f"After pass {cycle[1]} the weights are back at {vector(pass_starts[cycle[0]], 5, 4)}"
+        )
+        text = f"{again}, where pass {cycle[0] + 1} began. {text}"
+    elif is_cut_short and not question.quick and run.outcome != "converged":
+        text = f"The lab runs no longer. {text}"
+    learning = did_it_learn(run)
+    learning = replace(learning, text=text, details=[learning.text, describe_analysis(analysis)])
 
-def _format(form: Format) -> dict[str, Any]:
-    low, high, step = (float(form.value(raw)) for raw in (form.low, form.high, 1))
-    return {"name": str(form), "low": low, "high": high, "step": step, "bits": form.bits}
-
-
-def _side(run: Run) -> dict[str, Any]:
-    """One engine's start, its inputs as it holds them, and what it did with every sample."""
-    job, form, trace = run.job, run.weight_format, run.trace
-    assert isinstance(trace, SampleTrace)
-    exact_weight: Callable[[Any], Fraction] = form.value if form else Fraction
-    exact_score = run.score_format.value if run.score_format else Fraction
-    rate = exact_weight(job.design.rate) if form else Fraction(job.rate)
-    inputs = np.insert(Points.of(job, rounded=bool(form)).x, 0, 1, axis=1).tolist()
-    start = job.raw_start()[0].tolist() if form else list(map(float, job.start[0]))
-    weights = first = list(map(exact_weight, start))
-    steps = []
-    for part in trace.presentations():
-        columns = part.samples, part.labels, part.scores, part.corrected, part.overflows
-        for row in zip(*(column.tolist() for column in (*columns, part.weights)), strict=True):
-            sample, y, raw_score, corrected, overflow, raw_weights = row
-            score, rounded = exact_score(raw_score), False
-            if corrected:
-                before, weights = weights, list(map(exact_weight, raw_weights))
-                moves = zip(before, weights, inputs[sample - 1], strict=True)
-                rounded = bool(form) and any(b - a != y * rate * Fraction(x) for a, b, x in moves)
-            gap = y * score - Fraction(job.design.margin)
-            steps.append(
-                {
-                    "dot": sample - 1,
-                    "label": y,
-                    "score": float(score),
-                    "signedScore": float(y * score),
-                    "relation": "<" if gap < 0 else ">" if gap > 0 else "=",
-                    "corrected": corrected,
-                    "overflow": overflow,
-                    "rounded": rounded and not overflow,
-                    "weights": list(map(float, weights)),
-                }
-            )
-    return {"start": list(map(float, first)), "rate": float(rate), "inputs": inputs, "steps": steps}
-
-
-def _clocks(circuit: Watched, samples: int) -> dict[str, Any]:
-    """The signals while the circuit learned. After that it may have been asked to predict."""
-    ends = circuit.recording.ends[:samples]
-    columns = zip(*circuit.recording.ticks[: ends[-1]], strict=True)
-    return {
+    best, proof = analysis.units[0].given.best, analysis.units[0].given.certificate
+    return timeline_data(timeline, design.features + 1, MOST_INPUTS + 1) | {
+        "held": timeline.held.x.tolist() if is_visibly_rounded(timeline) else None,
         "ends": ends,
-        "signals": {
-            name: {
-                "bits": len(probe.wire),
-                "fractionBits": probe.fraction_bits,
-                "values": values if len(probe.wire) <= EXACT_BITS else list(map(str, values)),
-            }
-            for (name, probe), values in zip(circuit.signals.items(), columns, strict=True)
-        },
+        "signals": _signals(circuit, ends[-1]),
+        "association": planned.retina and _association(planned.retina, circuit, weights),
+        "learning": learning,
+        "agreement": did_they_agree(comparison),
+        "cycle": cycle,
+        "contradiction": proof and proof.samples,
+        "best": best and {"line": best.line, "margin": best.margin},
+        "remedy": comparison.remedy and job.options_for(*comparison.remedy),
+        "unfinished": is_cut_short and question.quick,
+        "command": planned.command(is_cut_short),
     }
 
 
-def _association(planned: Planned, circuit: Watched, weights: Array) -> dict[str, Any] | None:
-    """The units' wiring and answers, and which boxes of the plane are positive at each step."""
-    design, retina = planned.job.design, planned.retina
-    if not (design.plugboard and retina):
-        return None
-    positive = []
+def _every_sample(comparison: Comparison) -> Timeline:
+    """Return a comparison's timeline with a frame for every sample, corrected or not."""
+    sparse = timeline_of(comparison, 0, frames=2 * MOST_WORK)
+    job, passes = sparse.job, max(side.run.passes for side in sparse.sides)
+    rows = np.insert(job.schedule.passes(len(job.samples), 0, passes), 0, -1)
+    steps = np.arange(len(rows)) - 1
+    latest = np.searchsorted(sparse.steps, steps, "right") - 1  # the last frame that `sparse` has
+    is_own = sparse.steps[latest] == steps
+
+    def filled_in(side: Side) -> Side:
+        trace, form, after = side.run.trace, side.run.score_format, side.raw_after[latest]
+        assert isinstance(trace, SampleTrace)
+        raw = np.concatenate([part.scores for part in trace.presentations()])
+        return replace(
+            side,
+            corrected=side.corrected[latest] & is_own,
+            overflows=side.overflows[latest] & is_own,
+            made=side.made[latest],
+            scores=np.pad(form.real(raw) if form else raw, (1, len(steps) - len(raw) - 1)),
+            raw_before=np.vstack([after[:1], after[:-1]]),
+            raw_after=after,
+        )
+
+    found, sides = comparison.first_difference, tuple(map(filled_in, sparse.sides))
+    parting = found.step + 1 if found else None
+    return replace(sparse, steps=steps, rows=rows, sides=sides, parting=parting)
+
+
+def _cycle(pass_starts: list[list[float]]) -> tuple[int, int] | None:
+    """Return the first two passes, counted from 0, that begin with the same weights."""
+    for again, weights in enumerate(pass_starts):
+        first = pass_starts.index(weights)
+        if first < again:
+            return first, again
+    return None
+
+
+def _explain_outcome(run: Run, analysis: Analysis) -> str:
+    """Return why no line was found, or else the bound on corrections, in words about the dots."""
+    unit, labels = analysis.units[0], run.job.samples.labels()
+    if proof := unit.given.certificate:
+        if run.job.design.plugboard:
+            return "Even the units' answers cannot be parted. Try another seed."
+        if run.outcome == "converged":
+            return "The tie rule lets dots lie on the line. No line has them all off it."
+        positive = _hull([sample for sample in proof.samples if labels[sample - 1] > 0])
+        negative = _hull([sample for sample in proof.samples if labels[sample - 1] < 0])
+        return f"No line can part them, because {positive} meets {negative}."
+    for diagnosis in diagnose(run):
+        if diagnosis.reason not in ("more-passes", "undecided"):
+            return f"A line exists, but the circuit loses it to {diagnosis.reason}."
+    assert analysis.margin is not None and analysis.bound is not None
+    needs = "" if run.outcome == "converged" else "A line exists, so it needs more passes. "
+    proviso = "" if unit.hardware.exact and unit.rounded is unit.given else " in exact arithmetic"
+    return (
+        f"{needs}Margin {number(analysis.margin, 3)} and radius {number(analysis.radius, 3)} give "
+        f"a bound of {plural(int(analysis.bound), 'correction')}{proviso}."
+    )
+
+
+def _hull(numbers: list[int]) -> str:
+    """Return a name for all that lies between the dots of these numbers, such as "segment 2–3"."""
+    shape = {1: "dot", 2: "segment", 3: "triangle"}.get(len(numbers), "the hull of")
+    return f"{shape} {'–'.join(map(str, sorted(numbers)))}"
+
+
+def _signals(circuit: RecordingEngine, ticks: int) -> dict[str, Any]:
+    """Return each recorded signal's format, and its raw words at the first so many ticks."""
+    columns = zip(*circuit.recorder.ticks[:ticks], strict=True)
+    return {
+        name: {"bits": len(wire), "fractionBits": fraction, "words": words(column, len(wire))}
+        for (name, (wire, fraction)), column in zip(circuit.signals.items(), columns, strict=True)
+    }
+
+
+def _association(retina: Retina, circuit: RecordingEngine, weights: Array) -> dict[str, Any]:
+    """Return the units' wiring and answers, and the plane's positive boxes at each frame."""
+    board, positive = circuit.design.plugboard, []
+    assert board
     if len(retina.cuts) <= 2:
-        units = design.plugboard.respond(retina.regions().astype(np.float64))
+        units = board.respond(retina.regions().astype(np.float64))
         scores = weights[:, :1] + weights[:, 1:] @ units.T
         positive = ["".join(row) for row in np.where(scores > 0, "1", "0")]
-    spans = pairwise([0, *circuit.recording.ends[: len(weights) - 1]])
+    spans = pairwise([0, *circuit.ends[: len(weights) - 1]])
     return {
-        "cells": planned.job.samples.names,
-        "wiring": design.plugboard.units,
-        "threshold": design.plugboard.threshold,
+        "cells": retina.names,
+        "wiring": board.units,
+        "threshold": board.threshold,
         "cuts": retina.cuts,
         "positive": positive,
         "answers": [circuit.unit_answers(*span) for span in spans],

@@ -19,34 +19,37 @@ from socketserver import ThreadingTCPServer
 import msgspec
 
 from .. import shared
+from ..html import render_page
+from ..verdicts import AGREEMENT, LEARNING, PageVerdict
 from .service import Lab
 
 LOOPBACK = "127.0.0.1"
 MOST_BYTES = 400_000
 PAGE = Path(__file__).parent / "page"
-TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+TYPES = {".css": "text/css", ".js": "text/javascript"}
+IMPORT_MAP = '{"imports": {"shared/": "/shared/", "lab/": "/lab/"}}'
+DIGEST = b64encode(hashlib.sha256(IMPORT_MAP.encode()).digest()).decode()
+POLICY = (
+    f"default-src 'self'; script-src 'self' 'sha256-{DIGEST}'; img-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+"""The page may load only our files, and run no inline script but its import map."""
 
 
-def _files() -> dict[str, Path]:
-    """Every file that is served, by its address. A request only ever picks one of these."""
+def _files() -> dict[str, tuple[str, bytes]]:
+    """Return the type and contents of every file that is served, by its address.
+
+    A request only ever picks one of these, so it cannot name a path.
+    """
     found = {
-        f"/{name}/{path.name}": path
+        f"/{name}/{path.name}": (TYPES[path.suffix], path.read_bytes())
         for name, folder in {"lab": PAGE, "shared": shared.FOLDER}.items()
         for path in folder.iterdir()
-        if path.suffix in (".css", ".js")
+        if path.suffix in TYPES
     }
-    return found | {"/": PAGE / "index.html"}
-
-
-def _policy() -> str:
-    """The page may load only our files, and run no inline script but its import map."""
-    page = (PAGE / "index.html").read_text(encoding="utf-8")
-    (import_map,) = re.findall('<script type="importmap">(.*?)</script>', page)
-    digest = b64encode(hashlib.sha256(import_map.encode()).digest()).decode()
-    return (
-        f"default-src 'self'; script-src 'self' 'sha256-{digest}'; img-src data:; "
-        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-    )
+    verdicts = {"learning": PageVerdict(LEARNING), "agreement": PageVerdict(AGREEMENT)}
+    page = render_page(PAGE / "index.html", import_map=IMPORT_MAP, **verdicts)
+    return found | {"/": ("text/html", page.encode())}
 
 
 class Server(ThreadingTCPServer):
@@ -63,13 +66,15 @@ class Server(ThreadingTCPServer):
         self.allow_reuse_address = sys.platform != "win32"
         super().__init__((LOOPBACK, port), Handler)
         self.server_port = self.server_address[1]
-        self.lab, self.files, self.policy = lab, _files(), _policy()
+        self.lab, self.files = lab, _files()
         suffix = "" if self.server_port == 80 else f":{self.server_port}"
         self.hosts = LOOPBACK + suffix, "localhost" + suffix
         self.address = f"http://{self.hosts[0]}/"
 
 
 class Handler(BaseHTTPRequestHandler):
+    """Answers one HTTP request: a GET for a file of the page, or a POST with a question."""
+
     server: Server
     timeout = 10
 
@@ -78,16 +83,16 @@ class Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def log_message(self, format: str, *args: object) -> None:
-        """The terminal stays quiet."""
+        """Log nothing, so that the terminal stays quiet."""
 
     def do_GET(self) -> None:
-        path = self.server.files.get(self.path.partition("?")[0])
+        file = self.server.files.get(self.path.partition("?")[0])
         if not self._is_from_our_page():
             self._refuse(HTTPStatus.FORBIDDEN)
-        elif path is None:
+        elif file is None:
             self._refuse(HTTPStatus.NOT_FOUND)
         else:
-            self._send(TYPES[path.suffix], path.read_bytes())
+            self._send(*file)
 
     def do_POST(self) -> None:
         topic, length = self.path.removeprefix("/"), self.headers.get("Content-Length", "")
@@ -105,20 +110,23 @@ class Handler(BaseHTTPRequestHandler):
             self._send("application/json", msgspec.json.encode(reply))
 
     def _is_from_our_page(self) -> bool:
-        """Browsers send an Origin with every POST, and none when they open an address."""
+        """Tell whether the request comes from the lab's own page, or opens that page."""
         host, origin = self.headers.get("Host"), self.headers.get("Origin")
+        # Browsers send an Origin with every POST, and none when they open an address.
         opening = self.command == "GET" and origin is None
         return host in self.server.hosts and (opening or origin == f"http://{host}")
 
     def _refuse(self, status: HTTPStatus) -> None:
+        """Send an error, with the address at which the lab does answer."""
         text = f"{status.phrase}. The lab is at {self.server.address}\n"
         self._send("text/plain", text.encode(), status)
 
     def _send(self, kind: str, body: bytes, status: HTTPStatus = HTTPStatus.OK) -> None:
+        """Send a response, with the headers that keep other sites from using it."""
         self.send_response(status)
         self.send_header("Content-Type", f"{kind}; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("Content-Security-Policy", self.server.policy)
+        self.send_header("Content-Security-Policy", POLICY)
         self.send_header("X-Content-Type-Options", "nosniff")
         self.send_header("Cross-Origin-Resource-Policy", "same-origin")
         self.send_header("Cache-Control", "no-store")

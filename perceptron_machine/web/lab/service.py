@@ -1,4 +1,4 @@
-"""The questions that the page can ask. One thread answers them in turn, on one circuit."""
+"""Answers the questions that the page can ask. One thread takes them in turn."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import threading
 import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
 from typing import Any, Self
 
 import msgspec
@@ -14,85 +15,80 @@ from perceptron_model.errors import DataWarning, InputError, PerceptronError
 from perceptron_model.examples import EXAMPLES, Example
 from perceptron_model.training.passes import Progress
 
+from ..circuit import RecordingEngine
 from . import runs
-from .circuit import Simulator
-from .dots import MOST_DOTS, Dots, Name, read_csv
-from .downloads import Kind, make_file
-from .fields import as_texts, describe_fields, field_of, in_words
-from .jobs import Question
-from .mark1 import Drawing, Machine
+from .dots import MOST_DOTS, Dots, Upload, read_csv
+from .fields import LABELS, as_texts, describe_field, page_message
+from .jobs import Download, Question, make_file
+from .mark1 import Drawing, Mark1
 
 Reply = dict[str, Any]
 MOST_WAITING = 16
+KEPT_CIRCUITS = 8
+"""How many circuits are kept running. Building one takes as long as a short run, and the formats
+that suit the dots change as a dot is dragged."""
 
 
 class Visit(msgspec.Struct):
+    """A page's first question, with the key that its address has."""
+
     key: str = ""
 
 
-class Upload(msgspec.Struct):
-    name: Name
-    contents: bytes
-    positive: Name | None = None
-
-
-class Download(msgspec.Struct):
-    kind: Kind
-    question: Question
-
-
 class Stale(Exception):
-    """The page has asked something newer, or the lab is closing."""
+    """Breaks off an answer because its page has asked something newer, or the lab is closing."""
 
 
 class Lab:
-    """The lab's answers to its page.
+    """The lab's answers to its page, apart from HTTP.
 
     `opening` is what the page shows when its address holds no dots. Any user of the computer can
-    reach the server, so that is given only to a page whose address has the `key`.
+    reach the server, so that is given only to a page whose address has the `key`. `topics` has, for
+    each kind of question, its type and the function that answers it.
     """
 
     def __init__(self, opening: Mapping[str, Any] | None = None, key: str = "") -> None:
         self._opening, self._key = opening, key
-        self._simulator = Simulator()
-        self._machine = Machine(self._simulator)
+        self._circuits = lru_cache(KEPT_CIRCUITS)(RecordingEngine)
         self._worker = ThreadPoolExecutor(1)
         self._lock = threading.Lock()
-        self._waiting: list[tuple[str, threading.Event]] = []
+        self._waiting: dict[threading.Event, str] = {}  # each question's stale flag, and its page
         self.topics: dict[str, tuple[type, Callable[[Any, Progress], Reply]]] = {
             "setup": (Visit, self._setup),
-            "run": (Question, self._run),
-            "open": (Upload, self._open),
-            "save": (Download, self._save),
-            "mark1": (Drawing, self._machine.answer),
+            "run": (Question, partial(runs.answer, self._circuits)),
+            "open": (Upload, read_csv),
+            "save": (Download, make_file),
+            "mark1": (Drawing, Mark1(self._circuits).answer),
         }
 
     def ask(self, topic: str, body: bytes, page: str = "") -> Reply:
-        """Wait for the answer. A question with a `page` makes that page's earlier ones stale."""
+        """Wait for the answer to a question. If it names a `page`, that page's earlier ones end."""
         stale = threading.Event()
         with self._lock:
-            for earlier, event in self._waiting:
-                if page and earlier == page:
-                    event.set()
+            for earlier, its_page in self._waiting.items():
+                if page and its_page == page:
+                    earlier.set()
             if len(self._waiting) >= MOST_WAITING:
-                return _problem("The lab is busy. Try again in a moment.")
-            self._waiting.append((page, stale))
+                return {"problem": page_message("The lab is busy. Try again in a moment.")}
+            self._waiting[stale] = page
         try:
             return self._worker.submit(self._answer, topic, body, stale).result()
         finally:
             with self._lock:
-                self._waiting.remove((page, stale))
+                del self._waiting[stale]
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
-            for _page, stale in self._waiting:
+            for stale in self._waiting:
                 stale.set()
         self._worker.shutdown()
 
     def _answer(self, topic: str, body: bytes, stale: threading.Event) -> Reply:
+        """Return the reply to one question: its answer with any warnings, or else its problem."""
+
         def progress(*_: int) -> None:
             if stale.is_set():
                 raise Stale
@@ -106,13 +102,14 @@ class Lab:
         except Stale:
             return {"stale": True}
         except PerceptronError as error:
-            if not isinstance(error, InputError):  # the circuit may have stopped halfway
-                self._simulator.forget()
-            return _problem(str(error))
+            if not isinstance(error, InputError):  # a circuit may have stopped halfway
+                self._circuits.cache_clear()
+            return {"problem": page_message(str(error))}
         notes = (str(found.message) for found in caught if found.category is DataWarning)
-        return reply | {"notes": [_message(note) for note in dict.fromkeys(notes)]}
+        return reply | {"notes": [page_message(note) for note in dict.fromkeys(notes)]}
 
     def _setup(self, visit: Visit, _progress: Progress) -> Reply:
+        """Return what a page needs to start: the fields, the examples and what to show first."""
         examples = {
             name: {
                 "about": example.about,
@@ -122,33 +119,16 @@ class Lab:
             for name, example in EXAMPLES.items()
         }
         return {
-            "fields": describe_fields(),
+            "fields": [describe_field(name) for name in LABELS],
             "examples": examples,
             "opening": self._opening if visit.key == self._key else None,
             "mostDots": MOST_DOTS,
         }
 
-    def _run(self, question: Question, progress: Progress) -> Reply:
-        return runs.answer(question, self._simulator, progress)
-
-    def _open(self, upload: Upload, _progress: Progress) -> Reply:
-        return read_csv(upload.name, upload.contents, upload.positive)
-
-    def _save(self, download: Download, progress: Progress) -> Reply:
-        name, contents = make_file(download.kind, download.question, progress)
-        return {"name": name, "contents": contents}
-
 
 def _decoded(body: bytes, kind: type) -> Any:
+    """Return a request's JSON as a question of this type, or refuse it."""
     try:
         return msgspec.json.decode(body, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"The lab cannot use this: {error}. Choose an example.") from None
-
-
-def _message(text: str) -> Reply:
-    return {"text": in_words(text), "field": field_of(text)}
-
-
-def _problem(text: str) -> Reply:
-    return {"problem": _message(text)}

@@ -1,4 +1,4 @@
-"""The Mark I's report: retina, lit association units, dials, learning curve and confusion."""
+"""Writes the Mark I's report: retina, lit units, dials, learning curve and confusion table."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from perceptron_model.errors import InputError
-from perceptron_model.files import PathLike, whole_file
+from perceptron_model.files import PathLike
 from perceptron_model.formats import Array
 from perceptron_model.training.confusion import Confusion
 from perceptron_model.training.run import Run
@@ -19,50 +19,44 @@ from ...learning.figures.names import short_names
 from ...learning.figures.pictures import PAGE, page_or_picture_kind
 from ...learning.figures.style import drawing, save
 from ...learning.figures.timeline import MOST_BARS
-from ...learning.wording.reading import describe_data
 from ...learning.wording.verdict import side_name
-from ...learning.wording.words import describe_design, describe_rule, plural, printable
+from ...learning.wording.words import plural, printable
 from ...signatures import public
-from ..html import render_report
-from .answers import MOST_NAME, did_it_learn
-from .page_data import rounded
+from ..payload import MOST_NAME, rounded
+from ..verdicts import did_it_learn
+from .page import settings_of, write_page
 
 MOST_MIX_UPS = 5
+VOTES_RANGE, VOTES_ACROSS = (-0.4, 1.4), 240
+"""The part of the plane in which the votes are drawn, and how many points across are scored."""
 
 
 @public
 def write_mark1_report(run: Run, path: PathLike) -> None:
-    """Write a page that works offline, or one picture. The run must have its trace."""
+    """Write a Mark I's run as a page that works offline, or as one picture. It needs its trace."""
     kind = page_or_picture_kind(path)
     if run.job.design.plugboard is None or run.trace is None:
         raise InputError("This report needs a run with association units, made with trace=True.")
-    if kind in PAGE:
-        with whole_file(path) as scratch:
-            scratch.write_text(_page(run), encoding="utf-8")
-    else:
-        with drawing(run.job, kind) as names:
-            save(mark1_figure(run, names), path)
-
-
-def _page(run: Run) -> str:
-    job, names = run.job, short_names(run.job.samples.classes, MOST_NAME)
-    facts = {"Data": describe_data(job), "Rule": describe_rule(job)}
-    facts |= {"Machine": describe_design(job.design), "Engine": run.engine}
-    return render_report(
+    if kind not in PAGE:
+        with drawing(run.job, kind) as lettering:
+            save(mark1_figure(run, lettering), path)
+        return
+    names = short_names(run.job.samples.classes, MOST_NAME)
+    write_page(
         "mark1.html",
-        title=printable(Path(job.samples.source).name),
+        path,
+        title=f"The Mark I: {printable(Path(run.job.samples.source).name)}",
         run=run,
-        plural=plural,
         learned=did_it_learn(run),
         headings=parts.headings(names),
         mix_ups=_mix_ups(run.test, names) if run.test else [],
-        settings=facts,
-        machine=_machine(run),
+        settings=settings_of(run.job) | {"Engine": run.engine},
+        machine=_machine_data(run),
     )
 
 
 def _mix_ups(test: Confusion, names: list[str]) -> list[str]:
-    """The commonest wrong answers."""
+    """Return the commonest wrong answers of a test, in words."""
     wrong = test.counts - np.diag(test.counts.diagonal())
     places = sorted(np.argwhere(wrong).tolist(), key=lambda place: -wrong[tuple(place)])
     return [
@@ -71,35 +65,45 @@ def _mix_ups(test: Confusion, names: list[str]) -> list[str]:
     ]
 
 
-def _machine(run: Run) -> dict[str, Any]:
-    """What `scripts/mark1.js` draws from."""
-
-    def bits(values: Array) -> str:
-        return "".join("01"[bool(value)] for value in values.ravel())
-
+def _machine_data(run: Run) -> dict[str, Any]:
+    """Return the numbers that scripts/mark1.js draws."""
     samples, (weights, full) = run.job.samples, parts.dials(run)
     made = parts.corrections_by_pass(run)
     passes_a_bar = max(1, -(-len(made) // MOST_BARS))
     bars = [made[k : k + passes_a_bar].mean() for k in range(0, len(made), passes_a_bar)]
-    found = {
+    return {
         "classes": short_names(samples.classes, 18),
         "retinaWidth": samples.inputs // parts.plugboard(run).height,
         "examples": [
-            {"target": target, "retina": bits(retina), "lit": bits(lit)}
+            {"target": target, "retina": rounded(retina.ravel()), "lit": rounded(lit)}
             for target, retina, lit in parts.examples(run)
         ],
         "weights": rounded(weights),
-        "full": rounded(np.array(full)),
+        "full": rounded(full),
         "fullTurn": parts.FULL_TURN,
         "firstPass": run.job.first_pass + 1,
         "passesABar": passes_a_bar,
         "sides": [{"name": side_name(run), "mistakes": rounded(np.array(bars), 4)}],
-        "votes": None,
+        "votes": _votes(run) if parts.has_lines(run) else None,
     }
-    if parts.has_lines(run):
-        found["votes"] = {
-            "bias": run.weights[0],
-            "lines": [line._asdict() for line in parts.unit_lines(run)],
-            "samples": np.unique(np.column_stack([samples.x, samples.labels(0)]), axis=0).tolist(),
-        }
-    return found
+
+
+def _votes(run: Run) -> dict[str, Any]:
+    """Return a two-cell retina's association units as lines, and the side that they vote for."""
+    samples, lines = run.job.samples, parts.unit_lines(run)
+
+    def score(x: Array, y: Array) -> Array:
+        votes = [vote * (bias + a * x + b * y > 0) for (bias, a, b), vote, _ in lines]
+        return np.asarray(run.weights[0] + np.sum(votes, axis=0))
+
+    axis = np.linspace(*VOTES_RANGE, VOTES_ACROSS)
+    scored = np.column_stack([samples.x, samples.labels(0), score(*samples.x.T)])
+    return {
+        "range": VOTES_RANGE,
+        "bias": rounded(run.weights[0]),
+        "lines": [line._asdict() for line in lines],
+        "positive": [
+            "".join(row) for row in np.where(score(*np.meshgrid(axis, axis)) > 0, "1", "0")
+        ],
+        "samples": rounded(np.unique(scored, axis=0)),
+    }

@@ -1,7 +1,8 @@
-"""The report: one HTML file that needs nothing else."""
+"""Writes the report of one or more comparisons, as one HTML file that needs nothing else."""
 
 from __future__ import annotations
 
+from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,15 +18,18 @@ from ...learning.figures.timeline import units_shown
 from ...learning.wording.notation import class_name, equation, input_names
 from ...learning.wording.reading import describe_data
 from ...learning.wording.theory import describe_failures
-from ...learning.wording.verdict import describe_cause, describe_drift, side_name
-from ...learning.wording.words import describe_design, describe_rule
+from ...learning.wording.verdict import hardware_name, side_name
+from ...learning.wording.words import describe_design, describe_rule, plural
 from ...signatures import public
-from ..html import render_report
-from .answers import MOST_NAME, did_it_learn, did_they_agree, opening
+from .. import shared
+from ..html import render_page
+from ..payload import MOST_NAME
+from ..verdicts import did_it_learn, did_they_agree
 from .page_data import MOST_WEIGHTS, unit_data
 
+FOLDER = Path(__file__).parent
 FRAME_BYTES = 3_000_000
-"""What the frames of all response units may take, which keeps the file under 5 MB."""
+"""The bytes that the frames of all response units may take, which keeps the file under 5 MB."""
 MOST_UNITS = 10
 MOST_COMPARISONS = 12
 MOST_TITLE = 60
@@ -40,31 +44,45 @@ def write_report(results: Comparison | Sequence[Comparison], path: PathLike) -> 
         raise InputError(f"A report holds 1 to {MOST_COMPARISONS} comparisons, not {len(listed)}.")
     sources = [Path(result.hardware.job.samples.source).name for result in listed]
     runs = [
-        _run(result, title, FRAME_BYTES // len(listed))
+        _run_values(result, title, FRAME_BYTES // len(listed))
         for result, title in zip(listed, short_names(sources, MOST_TITLE), strict=True)
     ]
-    text = render_report("page.html", runs=runs)
+    write_page("page.html", path, runs=runs)
+
+
+def write_page(template: str, path: PathLike, **values: Any) -> None:
+    """Fill in one of the report's templates, and write it with the look and scripts inside it.
+
+    The import map leads from each script's name to its text, so the page makes no request.
+    """
+    scripts = {
+        f"{name}/{script.name}": "data:text/javascript;base64,"
+        + b64encode(script.read_bytes()).decode()
+        for name, folder in {"shared": shared.FOLDER, "report": FOLDER / "scripts"}.items()
+        for script in sorted(folder.glob("*.js"))
+    }
+    text = render_page(FOLDER / "templates" / template, scripts=scripts, plural=plural, **values)
     with whole_file(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
 
 
-def _run(result: Comparison, title: str, budget: int) -> dict[str, Any]:
+def _run_values(result: Comparison, title: str, budget: int) -> dict[str, Any]:
+    """Return what the template shows of one comparison, with frames of at most `budget` bytes."""
     job, units = result.hardware.job, units_shown(result, MOST_UNITS)
     return {
         "title": title,
-        "opening": opening(result),
-        "answers": [did_it_learn(result.hardware, result.software), did_they_agree(result)],
+        "job": job,
+        "hardware": hardware_name(result),
+        "verdicts": [did_it_learn(result.hardware, result.software), did_they_agree(result)],
         "failures": describe_failures(result, certificate=False),
-        "difference": describe_cause(result) + describe_drift(result),
-        "lines": _lines(result),
-        "facts": _facts(job),
-        "classes": job.design.responses,
+        "lines": _final_lines(result),
+        "facts": settings_of(job) | _long_names(job),
         "units": [unit_data(result, response, budget // len(units)) for response in sorted(units)],
     }
 
 
-def _lines(result: Comparison) -> dict[str, dict[str, str]]:
-    """Each response unit's line at the end, on each side."""
+def _final_lines(result: Comparison) -> dict[str, dict[str, str]]:
+    """Return the equation of each response unit's last line, by its class and then by side."""
     job = result.hardware.job
     names = short_names(input_names(job), MOST_NAME)
     sides = {side_name(run): run.exact_weights for run in (result.hardware, result.software)}
@@ -76,14 +94,15 @@ def _lines(result: Comparison) -> dict[str, dict[str, str]]:
     }
 
 
-def _facts(job: Job) -> dict[str, str]:
-    facts = {
-        "Data": describe_data(job),
-        "Rule": describe_rule(job),
-        "Circuit": describe_design(job.design, job.chosen),
-    }
+def settings_of(job: Job) -> dict[str, str]:
+    """Return a job's data, rule and circuit in words, each under its heading."""
+    circuit = describe_design(job.design, job.chosen)
+    return {"Data": describe_data(job), "Rule": describe_rule(job), "Circuit": circuit}
+
+
+def _long_names(job: Job) -> dict[str, str]:
+    """Return the inputs' names that the page had to cut, in full and under a heading, if any."""
     whole = input_names(job)
     pairs = list(zip(short_names(whole, MOST_NAME), whole, strict=True))[:MOST_WEIGHTS]
-    if cut := [f"{short} is {name}" for short, name in pairs if short != name]:
-        facts["Long names"] = "\n".join(cut)
-    return facts
+    cut = [f"{short} is {name}" for short, name in pairs if short != name]
+    return {"Long names": "\n".join(cut)} if cut else {}

@@ -1,20 +1,26 @@
-"""The numbers behind the page's drawings, for one response unit, within a budget of bytes.
+"""Works out the numbers behind a report's drawings, for one response unit, within a byte budget.
 
-`scripts/unit.js` says what each field is. A number is rounded here, once, and shown as it comes.
+They are the frames of `payload.py`, with what only the report shows. scripts/main.js says what each
+added field is.
 """
 
 from __future__ import annotations
 
-import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from perceptron_model import fixed, floating
+from perceptron_model.design import MAX_CIRCUIT_INPUTS, Design
 from perceptron_model.errors import GoalError, InputError
 from perceptron_model.formats import Array
 from perceptron_model.training.job import Job
 from perceptron_sim.cosim.compare import Comparison
+from perceptron_sim.engines.myhdl_engine import myhdl_circuit
+from perceptron_sim.ports import steps
+from perceptron_sim.ports.beats import unpack
+from perceptron_sim.ports.driver import Driver
 
 from ...learning.analysis.diagnosis import exact_steps, solver_work
 from ...learning.analysis.separability import Finding
@@ -27,216 +33,246 @@ from ...learning.figures.timeline import (
     spread,
     suits_equal_axes,
     timeline_of,
-    visibly_moved,
 )
-from ...learning.wording.notation import input_names, line_digits
+from ...learning.wording.notation import input_names, line_digits, number, vector
 from ...learning.wording.theory import describe_certificate
-from ...learning.wording.verdict import describe_outcome, side_name
-from .answers import MOST_NAME
-from .timing import waveform
+from ...learning.wording.verdict import describe_outcome
+from ...learning.wording.words import plural
+from ..circuit import Recorder
+from ..payload import (
+    MOST_NAME,
+    frame_inputs,
+    input_digits,
+    is_visibly_rounded,
+    rounded,
+    timeline_data,
+    words,
+)
 
 MOST_FRAMES, MOST_POINTS, MOST_SCORES = 1_000, 1_000, 150
-MOST_WEIGHTS, MOST_REGISTERS, MOST_TERMS = 64, 12, 6
-MOST_LINE_TERMS = 12
+MOST_WEIGHTS, MOST_REGISTERS, MOST_TERMS, MOST_LINE_TERMS = 64, 12, 6, 12
 MOST_PLANAR_SCORES = 10_000
-NUMBER_BYTES, SCORE_BYTES = 13, 8
-DIGITS, SCORE_DIGITS = 6, 3
+"""In a plane, scores are only for tooltips, and a run that would need more than this gets none."""
+NUMBER_BYTES, SCORE_BYTES, SCORE_DIGITS = 13, 8, 3
 PROOF_WORK = 2_000_000_000
+"""The most multiplications that a report may spend on finding the best line."""
+
+SAMPLE_PORTS = "sample_valid", "sample_ready", "sample_data", "sample_target"
+RESULT_PORTS = "result_valid", "result_score", "result_corrected"
+WEIGHT_PORTS = "weight_valid", "weight_address", "weight_done", "weight_value"
+MOST_WAVE_WEIGHTS = 4
 
 
 def unit_data(comparison: Comparison, response: int, budget: int) -> dict[str, Any]:
+    """Return all that the scripts draw of one response unit, with as many frames as fit."""
     job = comparison.hardware.job
-    design, width = job.design, job.design.features + 1
-    frames = min(MOST_FRAMES, budget // _frame_bytes(job), 2**21 // width)
+    design, is_one_of_many = job.design, job.design.responses > 1
+    frames = min(MOST_FRAMES, budget // _frame_bytes(job), 2**21 // (design.features + 1))
     timeline = timeline_of(comparison, response, frames)
-    points = timeline.points
-    shown = spread(len(points), MOST_POINTS if timeline.planar else MOST_SCORES)
-    names = short_names(input_names(job), MOST_NAME)
-    return {
-        "classes": side_classes(short_names(job.samples.classes, MOST_NAME), job, response),
-        "several": design.responses > 1,
+    timeline = replace(timeline, sides=tuple(_scored(timeline, side) for side in timeline.sides))
+    shown = spread(len(timeline.points), MOST_POINTS if timeline.planar else MOST_SCORES)
+    positive, negative = side_classes(short_names(job.samples.classes, MOST_NAME), job, response)
+    hardware, bits = timeline.sides[0], design.weight_format.bits
+    data = timeline_data(timeline, MOST_WEIGHTS, MOST_TERMS)
+    for side, side_data in zip(timeline.sides, data["sides"], strict=True):
+        side_data |= _more_of_side(timeline, side, shown)
+    return data | {
+        "classes": [f"class {positive}", negative if is_one_of_many else f"class {negative}"],
+        "title": f"{positive} against the rest" if is_one_of_many else "",
         "resumed": bool(job.past),
-        "names": ["bias", *names[: MOST_WEIGHTS - 1]],
-        "scaled": bool(job.weights_scaling),
-        "width": width,
-        "count": len(points),
-        "rate": job.rate,
-        "margin": design.margin,
-        "inputFormat": str(design.input_format),
-        "shown": {"numbers": (shown + 1).tolist(), "labels": points.labels[shown].tolist()},
-        "passes": timeline.passes.tolist(),
-        "samples": (timeline.rows + 1).tolist(),
-        "labels": points.labels[timeline.rows].tolist(),
-        "parting": timeline.parting,
+        "shown": {
+            "numbers": (shown + 1).tolist(),
+            "labels": timeline.points.labels[shown].tolist(),
+        },
         "firstPass": job.first_pass + 1,
         "passesABar": timeline.passes_a_bar,
-        "sides": [_side(timeline, side, shown) for side in timeline.sides],
         "plane": _plane(timeline, shown) if timeline.planar else None,
-        "registers": _registers(timeline),
+        "registers": {
+            "before": words(hardware.raw_before[:, :MOST_REGISTERS], bits),
+            "after": words(hardware.raw_after[:, :MOST_REGISTERS], bits),
+        },
         "proof": _proof(timeline),
-        "wave": waveform(timeline),
+        "wave": _waveform(timeline, f", for class {positive}" if is_one_of_many else ""),
     }
 
 
 def _frame_bytes(job: Job) -> int:
+    """Return roughly the most bytes that one frame takes in the file."""
     count, width = len(job.samples), job.design.features + 1
-    side = min(width, MOST_WEIGHTS) + 3 * min(width, MOST_TERMS) + 10
+    side = min(width, MOST_WEIGHTS) + 2 * min(width, MOST_TERMS) + 12
     if job.weights_scaling:
         side += min(width, MOST_LINE_TERMS)
-    numbers = 2 * side + 3 * min(width, MOST_REGISTERS) + 10
-    return numbers * NUMBER_BYTES + 2 * min(count, MOST_SCORES) * (width > 3) * SCORE_BYTES
+    numbers = 2 * side + 4 * min(width, MOST_REGISTERS) + 10
+    scores = 2 * min(count, MOST_SCORES) if width > 3 else 0
+    return numbers * NUMBER_BYTES + scores * SCORE_BYTES
 
 
-def rounded(values: Array, digits: int = DIGITS) -> Any:
-    """Nested lists with so many digits, but all before the point. What is not a number is None."""
+def _scored(timeline: Timeline, side: Side) -> Side:
+    """Return a side with a score for every frame.
 
-    def one(value: float) -> float | None:
-        if not math.isfinite(value):
-            return None
-        whole = 10 ** (digits - 1) <= abs(value) < 1e15
-        short = float(round(value) if whole else f"{value:.{digits}g}")
-        return int(short) if short.is_integer() and abs(short) < 1e15 else short
-
-    listed = [one(value) for value in np.ravel(values).astype(np.float64).tolist()]
-    return np.array(listed, dtype=object).reshape(np.shape(values)).tolist()
-
-
-def _input_digits(timeline: Timeline) -> int:
-    """Points that lie close together far from the origin need more, to be drawn apart."""
-    if not timeline.planar:
-        return DIGITS
-    box = frame_round(timeline.points).reshape(2, 2)
-    far = np.abs(box).max(axis=1) / (box[:, 1] - box[:, 0])
-    return DIGITS + int(np.log10(max(1, far.max())))
+    A trace has only the scores that were corrected. The others follow from the trace's weights, in
+    the side's own arithmetic.
+    """
+    design, x, scores = timeline.job.design, frame_inputs(timeline, side), side.scores.copy()
+    for frame in np.flatnonzero(~side.corrected):
+        weights = side.raw_before[frame].tolist()
+        if side.run.weight_format:
+            raw_x = design.input_format.on_grid(x[frame]).astype(np.int64).tolist()
+            scores[frame] = design.score_format.value(fixed.dot(weights, raw_x))
+        else:
+            scores[frame] = floating.dot(weights, x[frame].tolist())
+    return replace(side, scores=scores)
 
 
-def _plane(timeline: Timeline, shown: Array) -> dict[str, Any]:
-    design, digits = timeline.job.design, _input_digits(timeline)
-    given, held, form = timeline.points, timeline.held, design.input_format
-    box, moved = frame_round(given, held), visibly_moved(given, held).any()
-    low, high, step = form.real(np.array([form.low, form.high, 1])).tolist()
-    scaling = timeline.job.weights_scaling
-    return {
-        "scalings": list(zip(scaling.offsets, scaling.divisors, strict=True)) if scaling else [],
-        "box": rounded(box, 15),
-        "equal": design.features == 2 and suits_equal_axes(box),
-        "given": rounded(flat(given)[shown], digits),
-        "held": rounded(flat(held)[shown], digits) if moved else None,
-        "grid": {"low": low, "high": high, "step": step} if moved else None,
-    }
-
-
-def _length(rows: Array) -> Array:
-    return np.asarray(np.hypot.reduce(rows, axis=1))
-
-
-def _side(timeline: Timeline, side: Side, shown: Array) -> dict[str, Any]:
-    job, points, before, after = timeline.job, timeline.seen_by(side), side.before, side.after
-    x = np.insert(points.x[timeline.rows], 0, points.bias_input, axis=1)
-    scores, steps = _working(timeline, side, x)
-    scored = not timeline.planar or len(shown) * len(x) <= MOST_PLANAR_SCORES
-    with np.errstate(all="ignore"):
+def _more_of_side(timeline: Timeline, side: Side, shown: Array) -> dict[str, Any]:
+    """Return what only the report shows of a side: its outcome, scores, angles and passes."""
+    job, x, before, after = timeline.job, frame_inputs(timeline, side), side.before, side.after
+    has_scores = not timeline.planar or len(shown) * len(x) <= MOST_PLANAR_SCORES
+    with np.errstate(all="ignore"):  # weights of 0 have no angle
         lengths = np.column_stack([_length(before), _length(after)])
         cosines = [(w / _length(w)[:, None] * x).sum(axis=1) / _length(x) for w in (before, after)]
         angles = np.degrees(np.arccos(np.clip(np.column_stack(cosines), -1, 1)))
-        every_score = after[:, 1:] @ points.x[shown].T + after[:, :1]
+        scores = after[:, 1:] @ timeline.seen_by(side).x[shown].T + after[:, :1]
         new_scores = (after * x).sum(axis=1)
     earlier = job.past.corrections if job.past and job.design.responses == 1 else 0
+    lines = job.weights_scaling.lines_of(after) if job.weights_scaling else None
     return {
-        "name": side_name(side.run),
         "outcome": describe_outcome(side.run),
-        "lastPass": side.run.passes,
-        "corrected": (side.corrected * (1 + side.overflows)).tolist(),
         "made": (side.made + earlier).tolist(),
-        "inputs": rounded(x[:, :MOST_TERMS], _input_digits(timeline)),
-        "before": rounded(before[:, :MOST_TERMS]),
-        "score": rounded(scores),
-        "ties": np.flatnonzero(points.labels[timeline.rows] * scores == job.design.margin).tolist(),
-        "steps": None if np.array_equal(steps, x[:, :MOST_TERMS]) else rounded(steps),
-        "weights": rounded(after[:, :MOST_WEIGHTS]),
-        "lines": _lines(job, after),
+        "lines": None if lines is None else rounded(lines[:, :MOST_LINE_TERMS], line_digits(job)),
         "newScore": rounded(new_scores, SCORE_DIGITS),
-        "scores": rounded(every_score, SCORE_DIGITS) if scored else None,
+        "scores": rounded(scores, SCORE_DIGITS) if has_scores else None,
         "lengths": rounded(lengths, 3),
         "angles": rounded(angles.round(1)),
         "mistakes": rounded(side.mistakes, 4),
     }
 
 
-def _lines(job: Job, weights: Array) -> Any:
-    """Each frame's line in the file's own units, or None where that is just the weights."""
-    if scaling := job.weights_scaling:
-        return rounded(scaling.lines_of(weights)[:, :MOST_LINE_TERMS], line_digits(job))
-    return None
+def _length(rows: Array) -> Array:
+    """Return the length of each row. `hypot` does not overflow where a sum of squares would."""
+    return np.asarray(np.hypot.reduce(rows, axis=1))
 
 
-def _working(timeline: Timeline, side: Side, x: Array) -> tuple[Array, Array]:
-    """Each frame's score, and its first steps, in the side's own arithmetic.
-
-    A trace has only the scores that were corrected. The others follow from its weights.
-    """
-    design, scores = timeline.job.design, side.scores.copy()
-    others = np.flatnonzero(~side.corrected)
-    if side.run.weight_format is None:
-        scores[others] = [floating.dot(side.before[k].tolist(), x[k].tolist()) for k in others]
-        return scores, timeline.job.rate * x[:, :MOST_TERMS]
-    raw = design.input_format.on_grid(x).astype(np.int64)
-    exact = [fixed.dot(side.raw_before[k].tolist(), raw[k].tolist()) for k in others]
-    scores[others] = design.score_format.real(np.array(exact, dtype=object))
-    return scores, design.weight_format.real(design.step(raw[:, :MOST_TERMS].astype(object)))
-
-
-def _registers(timeline: Timeline) -> dict[str, Any]:
-    """The hardware's words before and after each frame, in hexadecimal, as some pass 53 bits."""
-    side, form = timeline.sides[0], timeline.job.design.weight_format
-
-    def words(table: Array) -> list[list[str]]:
-        rows = table[:, :MOST_REGISTERS].tolist()
-        return [[f"{word % (1 << form.bits):x}" for word in row] for row in rows]
-
+def _plane(timeline: Timeline, shown: Array) -> dict[str, Any]:
+    """Return the axes for samples of one or two inputs, and where the `shown` samples lie."""
+    job, given, held, digits = timeline.job, timeline.points, timeline.held, input_digits(timeline)
+    box, scaling = frame_round(given, held), job.weights_scaling
+    axes: list[dict[str, Any]] = [{"range": ends} for ends in rounded(box.reshape(2, 2), 15)]
+    for j, name in enumerate(short_names(input_names(job), MOST_NAME)):
+        axes[j]["name"] = name
+        if scaling:
+            axes[j]["scaling"] = scaling.offsets[j], scaling.divisors[j]
+    if job.design.features == 1:
+        axes[1]["ticks"] = "none"
     return {
-        "format": str(form),
-        "overflow": timeline.job.design.overflow,
-        "bits": form.bits,
-        "fraction": form.fraction_bits,
-        "before": words(side.raw_before),
-        "after": words(side.raw_after),
+        "axes": axes,
+        "equal": job.design.features == 2 and suits_equal_axes(box),
+        "given": rounded(flat(given)[shown], digits),
+        "held": rounded(flat(held)[shown], digits) if is_visibly_rounded(timeline) else None,
     }
 
 
 def _proof(timeline: Timeline) -> dict[str, Any]:
-    """The proof's three quantities for the hardware's weights, or why there is no proof."""
-    job, side, held = timeline.job, timeline.sides[0], timeline.held
-    undecided = {"none": "This data is too large to decide here. “perceptron analyze” does it."}
-    if solver_work(job) * job.design.responses > PROOF_WORK:
-        return undecided
-    rate, weights = float(job.design.weight_format.value(job.design.rate)), side.after
+    """Return the convergence proof for the hardware's weights, or else why there is none."""
+    job, design, side, held = timeline.job, timeline.job.design, timeline.sides[0], timeline.held
+    if solver_work(job) * design.responses > PROOF_WORK:
+        return {"text": "This data is too large to decide here. “perceptron analyze” does it."}
+    samples = "the samples"
+    if not np.array_equal(held.x, timeline.points.x):
+        samples += f" as {design.input_format} holds them"
+    rate = float(design.weight_format.value(design.rate))
     try:
         finding = Finding.about(held)
+        if finding.certificate:
+            text = f"No line separates {samples}. These ask the impossible of any weights:"
+            return {"text": text, "certificate": describe_certificate(finding.certificate, held)}
         best = finding.best
-        bound = best.bound_from(weights[0], rate, job.design.margin) if best else math.inf
+        assert best
+        bound = int(best.bound_from(side.after[0], rate, design.margin))
     except (GoalError, InputError) as error:
-        return {"none": str(error)}
-    moved = not np.array_equal(held.x, timeline.points.x)
-    samples = "the samples" + f" as {job.design.input_format} holds them" * moved
-    if finding.certificate:
-        return {
-            "none": f"No line separates {samples}. These ask the impossible of any weights:",
-            "certificate": describe_certificate(finding.certificate, held),
-        }
-    assert best
-    along, length = weights @ best.line, _length(weights)
-    with np.errstate(invalid="ignore"):
+        return {"text": str(error)}
+    text = (
+        f"A line does separate {samples}. The best, with the weights w* of length 1, clears them "
+        f"all by the margin γ = {number(best.margin, 4)}. The longest sample has the length "
+        f"R = {number(best.radius, 4)}. "
+    )
+    if design.margin:
+        text += f"The rule asks for a margin of its own, {number(design.margin)}. "
+    since = " after the saved run" if job.past else ""
+    text += f"That allows at most {plural(bound, 'correction')}{since}, as the three charts show."
+    if side.run.overflows or not exact_steps(job, held):
+        text += " The proof leaves out rounded steps and overflow, so a curve may cross its limit."
+    along, length = side.after @ best.line, _length(side.after)
+    with np.errstate(invalid="ignore"):  # weights of 0 have no angle
         cosine = along / length
     return {
-        "samples": samples,
+        "text": text,
         "margin": best.margin,
-        "radius": best.radius,
         "rate": rate,
-        "growth": best.growth(rate, job.design.margin),
-        "exact": not side.run.overflows and exact_steps(job, held),
-        "bound": rounded(np.floor(bound)),
+        "growth": best.growth(rate, design.margin),
         "along": rounded(along),
         "length": rounded(length),
         "cosine": rounded(cosine, 4),
     }
+
+
+def _waveform(timeline: Timeline, for_class: str) -> dict[str, Any] | None:
+    """Simulate one correction on a bare core, and return its ports at the clocks that matter.
+
+    It is the unit's second correction, as the first mostly starts from weights of 0.
+    """
+    side, design = timeline.sides[0], timeline.job.design.unit
+    frames = np.flatnonzero(side.corrected)[:2]
+    if not len(frames) or design.inputs > MAX_CIRCUIT_INPUTS:
+        return None
+    frame, row = frames[-1], timeline.rows[frames[-1]]
+    x = design.input_format.quantize(timeline.points.x[[row]])[0].tolist()
+    addresses = design.addresses()[:MOST_WAVE_WEIGHTS]
+    # The parallel core's registers can be watched. The other cores' weights have to be read.
+    weights = [f"w{j}" for j in addresses] if design.core == "parallel" else WEIGHT_PORTS
+    names = [*SAMPLE_PORTS, *RESULT_PORTS, *weights]
+    with myhdl_circuit(design) as circuit:
+        probes = circuit.probes()
+        recorder = Recorder(circuit, lambda: tuple(probes[name][1]() for name in names))
+        driver = Driver(design, recorder)
+        driver.play(steps.reset() + steps.loads(design, design.addresses(), side.raw_before[frame]))
+        recorder.is_on = True
+        driver.play(steps.reads(addresses))  # so that there are clocks to show before the sample
+        driver.play(steps.sample(design, x, int(timeline.points.labels[row] > 0), learn=True))
+        driver.play(steps.reads(addresses))
+    signals = dict(zip(names, zip(*recorder.ticks[::2], strict=True), strict=True))
+    offered, answered = signals["sample_valid"].index(1), signals["result_valid"].index(1)
+    last = answered + (2 if design.core == "parallel" else 7)
+    wanted = {*range(offered - 1, offered + 3), *range(answered - 1, last + 1)}
+    clocks = [clock for clock in range(len(recorder.ticks) // 2) if clock in wanted]
+    about = (
+        f"Pass {timeline.passes[frame]}, sample {row + 1}{for_class}, on the built-in "
+        f"{design.core} core, simulated again in MyHDL. Buses are in real units."
+    )
+    if design.core != "parallel":
+        about += " The weights are read before and after."
+    if len(clocks) <= clocks[-1] - clocks[0]:
+        about += " A dashed line marks clocks left out."
+    return {
+        "about": about,
+        "clocks": [clock - offered + 1 for clock in clocks],
+        "signals": [
+            {"name": name, "values": [_port_value(name, values[k], design) for k in clocks]}
+            for name, values in signals.items()
+        ],
+    }
+
+
+def _port_value(name: str, word: int, design: Design) -> int | str:
+    """Return a signal's word as a waveform shows it: a bit as it is, and a bus in real units."""
+    if name.endswith(("_valid", "_ready", "_target", "_corrected", "_done")):
+        return word
+    if name == "weight_address":
+        return str(word)
+    if name == "sample_data":
+        form = design.input_format
+        parts = unpack(word, design.beat_inputs, form.bits)
+        inputs = [form.value(part if form.signed else part % (1 << form.bits)) for part in parts]
+        return vector(inputs, 2, 4).strip("()")
+    form = design.score_format if name == "result_score" else design.weight_format
+    return number(form.value(word))

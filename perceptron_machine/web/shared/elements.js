@@ -1,8 +1,9 @@
-// Making and finding HTML elements. Text is always set as text, so a user's names stay text.
+// Makes and finds HTML elements. Text is always set as text, so a user's names stay text.
 
-/** @typedef {Record<string, string | number | undefined>} Attributes One that is undefined is not set. */
+/** @typedef {Record<string, string | number>} Attributes */
 
 /**
+ * Return a new element with these attributes and children.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Attributes} attributes
@@ -16,30 +17,58 @@ export function element(tag, attributes = {}, ...children) {
 }
 
 /**
+ * Set several attributes of an element.
  * @param {Element} node
  * @param {Attributes} attributes
  */
 export function setAttributes(node, attributes) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value !== undefined) node.setAttribute(name, String(value));
-  }
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
 }
 
 /**
- * The first match, which must be of this kind: `find("#play", HTMLButtonElement)`.
+ * Return a new button that does `action` when it is pressed.
+ * @param {string} words
+ * @param {() => unknown} action
+ * @param {Attributes} attributes
+ */
+export function button(words, action, attributes = {}) {
+  return Object.assign(element("button", attributes, words), { onclick: action });
+}
+
+/**
+ * Return a new table of these rows, under a heading for each column.
+ * @param {string[]} headings
+ * @param {HTMLElement[]} rows
+ */
+export function table(headings, rows) {
+  const head = element("tr", {}, ...headings.map((words) => element("th", { scope: "col" }, words)));
+  return element("table", {}, element("thead", {}, head), element("tbody", {}, ...rows));
+}
+
+/**
+ * Return the first element that matches, which must be of this kind.
  * @template {Element} Kind
  * @param {string} selector
- * @param {new () => Kind} kind
+ * @param {new () => Kind} kind For example, `HTMLInputElement`.
  * @param {ParentNode} within
  */
-export function find(selector, kind, within = document) {
+export function findOfKind(selector, kind, within = document) {
   const node = within.querySelector(selector);
   if (node instanceof kind) return node;
   throw new Error(`The page has no ${kind.name} at ${selector}.`);
 }
 
 /**
- * Every match of this kind.
+ * Return the first HTML element that matches, which must exist.
+ * @param {string} selector
+ * @param {ParentNode} within
+ */
+export function find(selector, within = document) {
+  return findOfKind(selector, HTMLElement, within);
+}
+
+/**
+ * Return every element of this kind that matches.
  * @template {Element} Kind
  * @param {string} selector
  * @param {new () => Kind} kind
@@ -50,7 +79,7 @@ export function findAll(selector, kind, within = document) {
 }
 
 /**
- * Hand the user a file.
+ * Hand the user a file to save.
  * @param {string} name
  * @param {Blob} contents
  */

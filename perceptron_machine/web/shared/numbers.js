@@ -1,50 +1,46 @@
-// Numbers as text, with a true minus sign.
+// Writes numbers and names as text, with a true minus sign.
 
 /**
- * A number to so many digits; a whole one in full. A string is exact already, and keeps its digits.
+ * Return a number with just the digits that it came with. Python has rounded it already, and
+ * rounding it again could change the last digit.
  * @param {number | string | null} value Null stands for what is not a number.
  */
+export function figures(value) {
+  return String(value ?? "?").replaceAll("-", "−");
+}
+
+/**
+ * Return a number rounded to so many digits. A whole number of everyday size stays whole.
+ * @param {number} value
+ */
 export function short(value, digits = 4) {
-  if (value === null) return "?";
-  if (typeof value === "string") return value.replaceAll("-", "−");
-  if (Number.isInteger(value) && Math.abs(value) < 1e9) return short(String(value));
+  if (Number.isInteger(value) && Math.abs(value) < 1e9) return figures(value);
   const rounded = Number(value.toPrecision(digits));
-  const extreme = Math.abs(rounded) >= 1e9 || Math.abs(rounded) < 1e-4;
-  return short(extreme ? rounded.toExponential() : String(rounded));
+  const isExtreme = Math.abs(rounded) >= 1e9 || Math.abs(rounded) < 1e-4;
+  return figures(isExtreme ? rounded.toExponential() : rounded);
 }
 
 /**
- * "(1, −2, 0.5)"
- * @param {(number | string | null)[]} values
+ * Return a vector as "(1, −2, 0.5)", or as "(1, −2, …)" if it has more entries than are given.
+ * @param {number[]} values
+ * @param {number} length How many entries it has in all.
  */
-export function vector(values, digits = 4) {
-  return `(${values.map((value) => short(value, digits)).join(", ")})`;
+export function vector(values, length = values.length) {
+  return `(${values.map(figures).join(", ")}${length > values.length ? ", …" : ""})`;
 }
 
 /**
- * "−1 − 4·x1 + 5·x2 = 0"
- * @param {(number | string | null)[]} weights Bias first.
- * @param {string[]} names The inputs' names.
- */
-export function equation(weights, names, digits = 4) {
-  const [bias, ...rest] = weights.map((weight) => short(weight, digits));
-  const terms = rest.map((weight, j) =>
-    weight.startsWith("−") ? ` − ${weight.slice(1)}·${names[j]}` : ` + ${weight}·${names[j]}`,
-  );
-  return `${bias}${terms.join("")} = 0`;
-}
-
-/**
- * "1 pass", "1,200 passes"
+ * Return a count with its noun, as in "1 correction" and "1,200 corrections".
  * @param {number} count
- * @param {string} one
+ * @param {string} noun
  */
-export function plural(count, one, many = `${one}s`) {
-  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+export function plural(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /**
- * A long name loses its middle, since names that are alike mostly differ at one end.
+ * Return a name in at most so many letters. A long name loses its middle, since names that are
+ * alike mostly differ at one end.
  * @param {string} name
  * @param {number} most
  */

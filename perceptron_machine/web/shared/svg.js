@@ -1,46 +1,53 @@
-// SVG shapes. Every style is an attribute, so that a saved drawing needs no stylesheet.
+// Draws SVG shapes. Their paint is all in attributes, so that a saved drawing needs no stylesheet.
 import { setAttributes } from "shared/elements.js";
 
-/** @typedef {import("shared/elements.js").Attributes} Attributes */
+/** @import { Attributes } from "shared/elements.js" */
 /** @typedef {[number, number]} Point */
 
+/**
+ * The name of a colour in look.css, which follows the light or dark theme.
+ * @typedef {"paper" | "well" | "ink" | "grey" | "edge" | "faint" | "positive" | "negative"
+ *   | "float" | "weights" | "lit" | "lit-wash" | "alert"} Colour
+ */
+
 const NAMESPACE = "http://www.w3.org/2000/svg";
+export const DASHED = "7 6";
+export const START = { "text-anchor": "start" };
+export const END = { "text-anchor": "end" };
 
-/** The colours of look.css, which follow light and dark. */
-export const COLOUR = {
-  paper: "var(--paper)",
-  well: "var(--well)",
-  ink: "var(--ink)",
-  grey: "var(--grey)",
-  edge: "var(--edge)",
-  faint: "var(--faint)",
-  positive: "var(--positive)",
-  negative: "var(--negative)",
-  float: "var(--float)",
-  weights: "var(--weights)",
-  lit: "var(--lit)",
-  litWash: "var(--lit-wash)",
-  alert: "var(--alert)",
-};
-
-export const DASHED = { "stroke-dasharray": "7 6" };
-
-/** Keeps text readable where it crosses a line. */
-export const HALO = { stroke: COLOUR.paper, "stroke-width": 3, "paint-order": "stroke" };
+/** A rim in the paper's colour, which keeps text readable where it crosses a line. */
+export const HALO = { ...stroke("paper", 3), "paint-order": "stroke" };
 
 /**
- * An empty drawing. Without a title it is decoration, which screen readers pass over.
+ * Return the attributes that draw a shape's outline.
+ * @param {Colour} colour
+ */
+export function stroke(colour, width = 1, dashes = "none") {
+  return { stroke: `var(--${colour})`, "stroke-width": width, "stroke-dasharray": dashes };
+}
+
+/**
+ * Return the attributes that fill a shape or a text.
+ * @param {Colour} colour
+ */
+export function fill(colour, opacity = 1) {
+  return { fill: `var(--${colour})`, "fill-opacity": opacity };
+}
+
+/**
+ * Return an empty drawing. Without a title it is decoration, which screen readers pass over.
  * @param {number} width
  * @param {number} height
  */
 export function drawing(width, height, title = "") {
   const svg = document.createElementNS(NAMESPACE, "svg");
-  setAttributes(svg, { width, height, viewBox: `0 0 ${width} ${height}`, "font-size": 12 });
+  setAttributes(svg, { width, height, viewBox: `0 0 ${width} ${height}`, fill: "none", "font-size": 12 });
   setAttributes(svg, title ? { role: "img", "aria-label": title } : { "aria-hidden": "true" });
   return svg;
 }
 
 /**
+ * Add an SVG element to `parent`, and return it.
  * @template {keyof SVGElementTagNameMap} Tag
  * @param {Element} parent
  * @param {Tag} tag
@@ -54,75 +61,59 @@ export function add(parent, tag, attributes = {}, words = "") {
 }
 
 /**
- * Grey and centred, unless `more` says otherwise.
+ * Add a group whose own origin lies at this point, and return it.
  * @param {Element} parent
- * @param {Point} at
- * @param {string} words
- * @param {Attributes} more
+ * @param {Point} origin
  */
-export function text(parent, [x, y], words, more = {}) {
-  return add(parent, "text", { x, y, "text-anchor": "middle", fill: COLOUR.grey, ...more }, words);
+export function group(parent, [x, y], scale = 1) {
+  return add(parent, "g", { transform: `translate(${x},${y}) scale(${scale})` });
 }
 
 /**
- * Straight lines through the points. One that is not finite is left out.
- * @param {Element} parent
- * @param {Point[]} points
- * @param {string} stroke
- * @param {Attributes} more
+ * Add a text, which is grey and centred unless `paint` says otherwise.
+ * @type {(parent: Element, at: Point, words: string, paint?: Attributes) => SVGTextElement}
  */
-export function path(parent, points, stroke, width = 1.5, more = {}) {
-  const d = points
-    .filter((point) => point.every(Number.isFinite))
-    .map(([x, y], k) => `${k ? "L" : "M"}${x.toFixed(1)},${y.toFixed(1)}`)
-    .join("");
-  return add(parent, "path", { d, stroke, "stroke-width": width, fill: "none", ...more });
+export function text(parent, [x, y], words, paint = {}) {
+  return add(parent, "text", { x, y, "text-anchor": "middle", ...fill("grey"), ...paint }, words);
 }
 
 /**
- * @param {Element} parent
- * @param {Point} from
- * @param {Point} to
- * @param {string} colour
- * @param {Attributes} more For the shaft.
+ * Add straight lines through the points. A point that is not finite is left out.
+ * @type {(parent: Element, points: number[][], paint: Attributes) => void}
  */
-export function arrow(parent, from, to, colour, width = 2, more = {}) {
+export function path(parent, points, paint) {
+  const finite = points.filter((point) => point.every(Number.isFinite));
+  const moves = finite.map(([x, y], k) => `${k ? "L" : "M"}${x.toFixed(1)},${y.toFixed(1)}`);
+  add(parent, "path", { d: moves.join(""), ...paint });
+}
+
+/**
+ * Add an arrow, whose shaft has this `stroke` and whose head is filled in the same colour.
+ * @type {(parent: Element, from: Point, to: Point, paint: ReturnType<typeof stroke>) => void}
+ */
+export function arrow(parent, from, to, paint) {
   const angle = Math.atan2(to[1] - from[1], to[0] - from[0]);
-  const head = 5 + 2 * width;
+  const head = 5 + 2 * paint["stroke-width"];
   /** @type {(turn: number, length: number) => Point} */
-  const back = (turn, length) => [
-    to[0] - length * Math.cos(angle + turn),
-    to[1] - length * Math.sin(angle + turn),
-  ];
-  path(parent, [from, back(0, head / 2)], colour, width, more);
-  path(parent, [back(0.45, head), to, back(-0.45, head)], "none", 0, { fill: colour });
+  const behindTip = (turn, length) => polar(to, -length, angle + turn);
+  path(parent, [from, behindTip(0, head / 2)], paint);
+  path(parent, [behindTip(0.45, head), to, behindTip(-0.45, head)], { fill: paint.stroke });
+}
+
+/** @type {(parent: Element, centre: Point, radius: number, paint: Attributes) => void} */
+export function circle(parent, [cx, cy], r, paint) {
+  add(parent, "circle", { cx, cy, r, ...paint });
+}
+
+/** @type {(parent: Element, corner: Point, size: Point, paint: Attributes) => void} */
+export function rect(parent, [x, y], [width, height], paint) {
+  add(parent, "rect", { x, y, width, height, ...paint });
 }
 
 /**
- * @param {Element} parent
- * @param {Point} at
- * @param {number} r
- * @param {Attributes} more
+ * Return the point that lies so far from `origin`, at an angle in radians from the x axis.
+ * @type {(origin: Point, distance: number, angle: number) => Point}
  */
-export function circle(parent, [cx, cy], r, more) {
-  return add(parent, "circle", { cx, cy, r, ...more });
-}
-
-/**
- * The text of an SVG file that shows the drawing in the colours that the page now has.
- * @param {SVGSVGElement} svg
- */
-export function standalone(svg) {
-  const style = getComputedStyle(svg);
-  const copy = /** @type {SVGSVGElement} */ (svg.cloneNode(true));
-  copy.prepend(add(copy, "rect", { width: "100%", height: "100%", fill: COLOUR.paper }));
-  copy.prepend(add(copy, "title", {}, svg.getAttribute("aria-label") ?? ""));
-  copy.setAttribute("font-family", style.fontFamily);
-  for (const node of copy.querySelectorAll("*")) {
-    for (const attribute of node.attributes) {
-      const name = attribute.value.match(/^var\((--[\w-]+)\)$/)?.[1];
-      if (name) attribute.value = style.getPropertyValue(name);
-    }
-  }
-  return new XMLSerializer().serializeToString(copy);
+export function polar([x, y], distance, angle) {
+  return [x + distance * Math.cos(angle), y + distance * Math.sin(angle)];
 }

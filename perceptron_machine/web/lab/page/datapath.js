@@ -1,120 +1,202 @@
-// The parallel core as a diagram, a column to a weight. Every bit on it is a simulated signal.
-import { ticksOf } from "lab/moment.js";
-import { END, START, STRONG, block, cells, digits, signalsAt } from "lab/signals.js";
-import { drawUnits } from "lab/units.js";
-import { element, find } from "shared/elements.js";
-import { COLOUR, arrow, circle, drawing, path, text } from "shared/svg.js";
+// Draws the circuit as a diagram, at one tick. Every bit on it is a signal of the simulation.
+import { binary, drawWaveform, register } from "shared/bits.js";
+import { find } from "shared/elements.js";
+import { short } from "shared/numbers.js";
+import { END, START, add, arrow, circle, drawing, fill, group, path, rect, stroke, text } from "shared/svg.js";
 
-/** @typedef {import("lab/moment.js").Moment} Moment */
-/** @typedef {ReturnType<typeof signalsAt>} Signals */
+/** @import { Moment } from "lab/run.js" */
+/** @import { Association, Run } from "lab/server.js" */
+/** @import { Point } from "shared/svg.js" */
+/** @typedef {(name: string) => {bits: string, fractionBits: number, value: string, isHigh: boolean}} Signals */
 
-/** How far down each row begins. */
-const [INPUT, REGISTER, TIMES, SUM, ADDER, BOTTOM] = [2, 44, 108, 124, 160, 232];
-const [LEFT_RAILS, RIGHT_RAIL] = [15, 13];
+/** How far down each row begins: in the parallel core, and in the circuit with association units. */
+const [INPUT, REGISTER, TIMES, SUM, ADDER, BOTTOM] = [2, 44, 103, 124, 160, 232];
+const [CELLS, UNITS, WEIGHTS, UNITS_SUM, WAVES, UNITS_BOTTOM] = [2, 84, 108, 146, 182, 252];
+const [LEFT_RAILS, RIGHT_RAIL, NAMES] = [15, 13, 76]; // pixels
+const HANDSHAKES = ["sample_valid", "units_valid", "result_valid", "weight_done"];
+const STRONG = { ...fill("ink"), "font-weight": 700 };
+const NAME = { ...START, "font-size": 11 };
+const LIT = { ...fill("lit-wash"), ...stroke("lit", 2), "data-lit": "" };
+const UNLIT = { ...fill("paper"), ...stroke("edge") };
 
-/** @param {Moment | null} moment */
-export function drawDatapath(moment) {
-  const [title, host, story] = ["#clock-title", "#diagram", "#clock-story"].map((id) => find(id, HTMLElement));
-  const ticks = moment && ticksOf(moment.run, moment.index);
-  if (!moment || !ticks?.count) {
-    title.textContent = "Inside the circuit";
-    story.textContent = moment ? "The circuit has stopped. Floating point goes on." : "";
+/**
+ * Show the diagram of a moment, with its clock above it and a sentence below.
+ * @param {?Moment} moment
+ */
+export function showDatapath(moment) {
+  const [host, clock, story] = ["#diagram", "#clock", "#clock-story"].map((selector) => find(selector));
+  if (!moment?.ticks) {
+    [clock.textContent, story.textContent] = ["", moment ? "The circuit has stopped. Floating point goes on." : ""];
     return host.replaceChildren();
   }
-  const { association } = moment.run;
-  const tick = ticks.first + (moment.tick ?? (association ? ticks.count - 1 : 0));
-  const when = `clock ${Math.floor(tick / 2) + 1}, ${tick % 2 ? "after" : "before"} its rising edge`;
-  title.replaceChildren("Inside the circuit ", element("span", { class: "quiet" }, when));
-  const { svg, words } = (association ? drawUnits : drawCore)(moment, tick, host.clientWidth);
+  const { run, firstTick, ticks } = moment;
+  const tick = firstTick + (moment.tick ?? (run.association ? ticks - 1 : 0));
+  clock.textContent = `clock ${Math.floor(tick / 2) + 1}, ${tick % 2 ? "after" : "before"} its rising edge`;
+  const { svg, words } = (run.association ? drawUnits : drawCore)(moment, tick, host.clientWidth);
   host.replaceChildren(svg);
   story.textContent = words;
 }
 
-/** @type {(moment: Moment, tick: number, room: number) => {svg: SVGElement, words: string}} */
-function drawCore({ run }, tick, room) {
-  const isAfterEdge = tick % 2 === 1;
-  const [now, before, after] = [tick, tick & ~1, tick | 1].map((at) => signalsAt(run, at));
-  const count = run.circuit.start.length;
-  const longest = Math.max(now("total0").bits.length, now("x0").bits.length) + 1;
-  const width = Math.max(5.2 * longest + 44, 100, Math.min(Math.floor(room / count), 9 * longest + 130));
-  const adding = now("correct").isHigh && !isAfterEdge;
-
-  const registers = run.circuit.start.map((_, j) => `w${j} = ${now(`w${j}`).value}`).join(", ");
-  const svg = drawing(width * count, BOTTOM, `The registers hold ${registers}. The score is ${now("score").value}.`);
-  for (let j = 0; j < count; j++) drawColumn(svg, j, width, now, before, adding);
-
-  block(svg, [LEFT_RAILS + 6, SUM], [width * count - LEFT_RAILS - RIGHT_RAIL - 12, 26]);
-  const decision = now("correct").isHigh ? "update" : "no update";
-  const parts = [`Σ = ${now("score").value}`, `target ${now("sample_target").bits}`, decision];
-  const flow = parts.join("\u2003→\u2003");
-  text(svg, [Math.min(width * count, room) / 2, SUM + 17.5], flow, { ...STRONG, "font-weight": 600, "data-flow": "" });
-
-  const corrects = before("correct").isHigh;
-  const words = isAfterEdge
-    ? corrects
-      ? `The registers took the sums. The bits that flipped are underlined.`
-      : "The edge has passed, and the registers kept their bits."
-    : corrects
-      ? `At the edge the registers take the sums, and this dot then scores ${after("score").value}.`
-      : "The adders always work, but with no update the registers ignore them.";
-  return { svg, words };
+/**
+ * Return a function that says what each signal was at a tick. One that this circuit lacks is low.
+ * @type {(run: Run, tick: number) => Signals}
+ */
+function signalsAt({ signals }, tick) {
+  return (name) => {
+    const { bits = 1, fractionBits = 0, words = [] } = signals[name] ?? {};
+    const word = words[tick] ?? 0;
+    const value = short(Number(word) / 2 ** fractionBits, 5);
+    return { bits: binary(word, bits), fractionBits, value, isHigh: Number(word) !== 0 };
+  };
 }
 
 /**
- * One weight's input, register, multiplier and adder.
+ * Draw a block of the diagram. A lit one also has a heavier edge.
+ * @type {(svg: Element, corner: Point, size: Point, isLit?: boolean) => void}
+ */
+function block(svg, corner, size, isLit) {
+  rect(svg, corner, size, { rx: 5, ...(isLit ? LIT : UNLIT) });
+}
+
+/**
+ * Draw the parallel core, with a column for each weight.
+ * @type {(moment: Moment, tick: number, room: number) => {svg: SVGElement, words: string}}
+ */
+function drawCore({ run }, tick, room) {
+  const isAfterEdge = tick % 2 === 1;
+  const [now, before, after] = [tick, tick & ~1, tick | 1].map((at) => signalsAt(run, at));
+  const longest = Math.max(now("total0").bits.length, now("x0").bits.length) + 1;
+  const each = Math.max(5.2 * longest + 44, 100, Math.min(Math.floor(room / run.width), 9 * longest + 130));
+  const width = each * run.width;
+  const registers = run.names.map((_, j) => `w${j} = ${now(`w${j}`).value}`).join(", ");
+  const svg = drawing(width, BOTTOM, `The registers hold ${registers}. The score is ${now("score").value}.`);
+  for (let j = 0; j < run.width; j++) {
+    const column = group(svg, [j * each + LEFT_RAILS, 0]);
+    drawColumn(column, j, each - LEFT_RAILS - RIGHT_RAIL, now, before, now("correct").isHigh && !isAfterEdge);
+  }
+  block(svg, [LEFT_RAILS + 6, SUM], [width - LEFT_RAILS - RIGHT_RAIL - 12, 26]);
+  const decision = now("correct").isHigh ? "update" : "no update";
+  const flow = [`Σ = ${now("score").value}`, `target ${now("sample_target").bits}`, decision].join("\u2003→\u2003");
+  text(svg, [Math.min(width, room) / 2, SUM + 17.5], flow, STRONG);
+
+  const corrects = before("correct").isHigh;
+  if (isAfterEdge && corrects) return { svg, words: "The registers took the sums. The bits that flipped are underlined." };
+  if (isAfterEdge) return { svg, words: "The edge has passed, and the registers kept their bits." };
+  if (!corrects) return { svg, words: "The adders always work, but with no update the registers ignore them." };
+  return { svg, words: `At the edge the registers take the sums, and this dot then scores ${after("score").value}.` };
+}
+
+/**
+ * Draw one weight's input, register, multiplier and adder.
  * @param {SVGElement} svg
  * @param {number} j
- * @param {number} width
+ * @param {number} width That of the blocks.
  * @param {Signals} now
  * @param {Signals} before The signals before this clock's edge.
- * @param {boolean} adding The adder's sum is about to be taken.
+ * @param {boolean} isAdding The adder's sum is about to be taken.
  */
-function drawColumn(svg, j, width, now, before, adding) {
-  const [left, right] = [j * width + LEFT_RAILS, (j + 1) * width - RIGHT_RAIL];
-  const [inner, middle] = [right - left, (left + right) / 2];
+function drawColumn(svg, j, width, now, before, isAdding) {
   const [x, w, step, total] = ["x", "w", "step", "total"].map((name) => now(name + j));
-  const [wire, weight] = adding ? [COLOUR.lit, 1.4] : [COLOUR.edge, 1];
-  const small = { "font-size": 11 };
+  const [wire, plain, ink] = [isAdding ? stroke("lit", 1.3) : stroke("edge"), stroke("edge"), fill(isAdding ? "ink" : "grey")];
+  const pitch = Math.min(7.4, (width - 16) / (Math.max(total.bits.length, x.bits.length) + 1));
+  /** @type {(y: number, word: ReturnType<Signals>, paint: object) => void} Writes bits against the right edge. */
+  const digits = (y, { bits, fractionBits }, paint) => {
+    const shown = fractionBits ? [...bits].toSpliced(-fractionBits, 0, ".").join("") : bits;
+    text(svg, [width - 5, y], shown, { ...END, ...paint, class: "mono", "font-size": pitch * 1.6 });
+  };
+  /** @type {(top: number, height: number, name: string, value: string, isLit?: boolean) => void} */
+  const namedBlock = (top, height, name, value, isLit) => {
+    block(svg, [0, top], [width, height], isLit);
+    text(svg, [6, top + 14], name, { ...NAME, ...(isLit && name === "overflow!" && fill("alert")) });
+    text(svg, [width - 6, top + 14], value, { ...END, ...STRONG });
+  };
 
   // The input and the weight run down the left to the adder, and its sum comes back up the right.
-  path(svg, [[left, INPUT + 17], [left - 11, INPUT + 17], [left - 11, ADDER + 44]], wire, weight);
-  arrow(svg, [left - 11, ADDER + 44], [left, ADDER + 44], wire, 1);
-  path(svg, [[left, REGISTER + 30], [left - 6, REGISTER + 30], [left - 6, ADDER + 27], [left, ADDER + 27]], wire, weight);
-  const idle = adding ? {} : { "stroke-dasharray": "2 3" };
-  path(svg, [[right, ADDER + 60], [right + 9, ADDER + 60], [right + 9, REGISTER + 21]], wire, weight, idle);
-  arrow(svg, [right + 9, REGISTER + 21], [right, REGISTER + 21], wire, 1);
+  path(svg, [[0, INPUT + 17], [-11, INPUT + 17], [-11, ADDER + 44]], wire);
+  arrow(svg, [-11, ADDER + 44], [0, ADDER + 44], wire);
+  path(svg, [[0, REGISTER + 30], [-6, REGISTER + 30], [-6, ADDER + 27], [0, ADDER + 27]], wire);
+  const back = isAdding ? wire : stroke("edge", 1, "2 3");
+  path(svg, [[width, ADDER + 60], [width + 9, ADDER + 60], [width + 9, REGISTER + 21]], back);
+  arrow(svg, [width + 9, REGISTER + 21], [width, REGISTER + 21], wire);
 
-  const pitch = Math.min(7.4, (inner - 16) / (Math.max(total.bits.length, x.bits.length) + 1));
-  block(svg, [left, INPUT], [inner, 34]);
-  text(svg, [left + 6, INPUT + 14], `input x${j}`, { ...START, ...small });
-  text(svg, [right - 6, INPUT + 14], x.value, { ...END, ...STRONG });
-  digits(svg, [right - 5, INPUT + 28], x, pitch, COLOUR.ink);
+  namedBlock(INPUT, 34, `input x${j}`, x.value);
+  digits(INPUT + 28, x, fill("ink"));
+  namedBlock(REGISTER, 42, width > 110 ? `register w${j}` : `w${j}`, w.value, w.bits !== before(`w${j}`).bits);
+  const place = { x: 4, y: REGISTER + 20, width: width - 7, height: 20, "font-size": Math.min(11, pitch * 1.5) };
+  add(svg, "foreignObject", place).append(register(w.bits, before(`w${j}`).bits, w.fractionBits));
 
-  block(svg, [left, REGISTER], [inner, 42], w.bits !== before(`w${j}`).bits);
-  text(svg, [left + 6, REGISTER + 14], inner > 110 ? `register w${j}` : `w${j}`, { ...START, ...small });
-  text(svg, [right - 6, REGISTER + 14], w.value, { ...END, ...STRONG });
-  cells(svg, [left + 4, REGISTER + 20], inner - 7, w, before(`w${j}`));
-
-  const centre = middle - 14;
-  arrow(svg, [centre, REGISTER + 42], [centre, SUM], COLOUR.edge, 1);
+  const centre = width / 2 - 14;
+  arrow(svg, [centre, REGISTER + 42], [centre, SUM], plain);
+  text(svg, [centre + (j ? 14 : 6), TIMES + 4], j ? now(`product${j}`).value : "bias", NAME);
   if (j) {
-    arrow(svg, [left - 11, TIMES - 5], [centre - 10, TIMES - 5], COLOUR.edge, 1);
-    circle(svg, [left - 11, TIMES - 5], 2, { fill: wire });
-    circle(svg, [centre, TIMES - 5], 10, { fill: COLOUR.paper, stroke: COLOUR.edge });
-    text(svg, [centre, TIMES - 0.5], "×", { fill: COLOUR.ink, "font-size": 14 });
+    arrow(svg, [-11, TIMES], [centre - 10, TIMES], plain);
+    circle(svg, [-11, TIMES], 2, { fill: wire.stroke });
+    circle(svg, [centre, TIMES], 10, UNLIT);
+    text(svg, [centre, TIMES + 4.5], "×", { ...fill("ink"), "font-size": 14 });
   }
-  text(svg, [centre + (j ? 14 : 6), TIMES - 1], j ? now(`product${j}`).value : "bias", { ...START, ...small });
 
-  const ink = adding ? COLOUR.ink : COLOUR.grey;
-  const overflows = now(`overflow${j}`).isHigh;
-  const name = overflows ? "overflow!" : now(`round_up${j}`).isHigh ? "rounds up" : inner > 110 ? "w ± rate·x" : "adder";
-  block(svg, [left, ADDER], [inner, 70], adding);
-  text(svg, [left + 6, ADDER + 14], name, { ...START, ...small, ...(overflows && adding && { fill: COLOUR.alert }) });
-  text(svg, [right - 6, ADDER + 14], total.value, { ...END, ...STRONG, fill: ink });
-  const signExtended = { ...w, bits: w.bits.padStart(total.bits.length, w.bits[0]) };
-  digits(svg, [right - 5, ADDER + 31], signExtended, pitch, ink);
-  text(svg, [left + 7, ADDER + 46], now("sample_target").isHigh ? "+" : "−", { ...STRONG, fill: ink });
-  digits(svg, [right - 5, ADDER + 46], step, pitch, ink);
-  path(svg, [[left + 5, ADDER + 51], [right - 5, ADDER + 51]], COLOUR.edge, 1);
-  digits(svg, [right - 5, ADDER + 64], total, pitch, ink);
+  let name = width > 110 ? "w ± rate·x" : "adder";
+  if (now(`round_up${j}`).isHigh) name = "rounds up";
+  if (now(`overflow${j}`).isHigh) name = "overflow!";
+  namedBlock(ADDER, 70, name, total.value, isAdding);
+  digits(ADDER + 31, { ...w, bits: w.bits.padStart(total.bits.length, w.bits[0]) }, ink); // sign-extended
+  text(svg, [7, ADDER + 46], now("sample_target").isHigh ? "+" : "−", { ...STRONG, ...ink });
+  digits(ADDER + 46, step, ink);
+  path(svg, [[5, ADDER + 51], [width - 5, ADDER + 51]], plain);
+  digits(ADDER + 64, total, ink);
+}
+
+/**
+ * Draw the circuit that has association units: photocells, units, weights in RAM, and handshakes.
+ * @type {(moment: Moment, tick: number, room: number) => {svg: SVGElement, words: string}}
+ */
+function drawUnits({ run, frame, isDone, firstTick, ticks }, tick, room) {
+  const { cells, wiring, answers, threshold } = /** @type {Association} */ (run.association);
+  const width = Math.max(room, NAMES + 40 * run.width, NAMES + 76 * cells.length);
+  const [earlier, weights] = [frame - 1, isDone ? frame : frame - 1].map((at) => run.sides[0].weights[at]);
+  const on = answers[frame - 1].map(([answer, at]) => (at <= tick ? String(answer) : "?"));
+  const svg = drawing(width, UNITS_BOTTOM, `The units answer ${on.join(", ")}. The weights are ${weights.join(", ")}.`);
+  /** @type {(k: number, among: number) => number} */
+  const across = (k, among) => NAMES + ((k + 0.5) * (width - NAMES)) / among;
+  const rows = { photocells: CELLS + 17, units: UNITS + 4, "weight RAM": WEIGHTS + 16 };
+  for (const [name, y] of Object.entries(rows)) text(svg, [0, y], name, NAME);
+  text(svg, [across(0, run.width), UNITS - 16], "bias", { "font-size": 11 });
+
+  // The photocells come in on the sample port, one at each rising edge that has the handshake.
+  const all = Array.from({ length: ticks }, (_, k) => signalsAt(run, firstTick + k));
+  const soFar = all.slice(0, tick - firstTick + 1);
+  const beats = soFar.filter((at, k) => k % 2 === 0 && at("sample_valid").isHigh && at("sample_ready").isHigh);
+  const lit = beats.map((at) => at("sample_data").isHigh);
+  wiring.forEach((unit, k) => {
+    for (const cell of unit) {
+      const [index, dashes] = [Math.abs(cell) - 1, cell < 0 ? "3 3" : "none"];
+      const ends = [[across(index, cells.length), CELLS + 26], [across(k + 1, run.width), UNITS - 11]];
+      path(svg, ends, lit[index] ? stroke("lit", 1.6, dashes) : stroke("edge", 0.8, dashes));
+    }
+  });
+  cells.forEach((name, k) => {
+    block(svg, [across(k, cells.length) - 36, CELLS], [72, 26], lit[k]);
+    text(svg, [across(k, cells.length), CELLS + 17], name, { ...fill("ink"), "font-size": Math.min(12, 120 / name.length) });
+  });
+  ["1", ...on].forEach((answer, j) => {
+    const [x, paint] = [across(j, run.width), answer === "1" ? LIT : UNLIT];
+    path(svg, [[x, UNITS], [x, UNITS_SUM]], paint);
+    circle(svg, [x, UNITS], 11, paint);
+    text(svg, [x, UNITS + 4], answer, STRONG);
+    block(svg, [x - 18, WEIGHTS], [36, 24], weights[j] !== earlier[j]);
+    text(svg, [x, WEIGHTS + 16], short(weights[j], 3), STRONG);
+  });
+
+  // A result at the frame's first tick is still that of the sample before.
+  const result = soFar.slice(1).findLast((at) => at("result_valid").isHigh);
+  const sum = result ? `Σ = ${result("result_score").value}, corrected = ${result("result_corrected").bits}` : "Σ = …";
+  const right = Math.min(width, room) - 2;
+  block(svg, [NAMES, UNITS_SUM], [width - NAMES - 1, 26]);
+  text(svg, [(NAMES + right) / 2, UNITS_SUM + 17.5], sum, STRONG);
+  const traces = HANDSHAKES.map((name) => ({ name, values: all.map((at) => Number(at(name).isHigh)) }));
+  drawWaveform(group(svg, [0, WAVES]), traces, { left: NAMES, right, row: 16, height: 9 });
+  const cursor = NAMES + ((soFar.length - 0.5) * (right - NAMES)) / ticks;
+  path(svg, [[cursor, WAVES + 2], [cursor, UNITS_BOTTOM]], stroke("lit", 2));
+  const words = `A unit is on when its lit solid wires outnumber its lit dashed ones by ${threshold}. Only the weights learn.`;
+  return { svg, words };
 }

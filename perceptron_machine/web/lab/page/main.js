@@ -1,55 +1,86 @@
-// The lab's page: it sets up the state and the two tabs.
-import { fromAddress } from "lab/address.js";
-import { startDots } from "lab/dots.js";
-import { startMark1 } from "lab/mark1.js";
-import { showMessage } from "lab/messages.js";
-import { ask } from "lab/server.js";
-import { Store, afresh } from "lab/state.js";
-import { atStop, startTour } from "lab/tour.js";
+// Starts the lab, and draws the tabs and the tour. Every change of state draws the page again.
+import { onClick, showMessage } from "lab/controls.js";
+import { showMark1 } from "lab/mark1.js";
+import { showRun } from "lab/run.js";
+import { setup } from "lab/server.js";
+import { showSettings } from "lab/settings.js";
+import { adjust, edit, fromAddress, future, past, redraw, state, travel, withNewDots } from "lab/state.js";
 import { find, findAll } from "shared/elements.js";
 
-/** @type {import("lab/types.js").Setup} */
-const setup = await ask("setup", { key: new URLSearchParams(location.search).get("key") ?? "" });
-const { opening } = setup;
-const firstStop = atStop(1, setup);
-/** @type {import("lab/state.js").State} */
-const usual = {
-  ...{ ...firstStop, pictures: "letters", trained: true, ink: "", lessons: [] },
-  ...(opening?.data && afresh(opening.data)),
-  ...(opening && { ...opening, stop: 0, tab: opening.pictures ? "mark1" : "dots" }),
-};
-const store = new Store(usual);
+/** @import { Data } from "lab/server.js" */
 
-function followAddress() {
-  const state = fromAddress(location.hash, setup);
-  const isDamaged = !state && location.hash !== "";
-  store.arrive(state ?? store.state);
-  if (!isDamaged) return;
-  const text = "The dots in that link cannot be read. It may have been cut short: copy it again.";
-  showMessage(find("#data-message", HTMLElement), text, true);
+const stops = findAll("#stops > div", HTMLElement);
+
+/**
+ * Return the changes that set the lab up for a stop of the tour. Every control stays free.
+ * @param {number} tour From 1.
+ */
+function atStop(tour) {
+  const { example = "", changes = "" } = stops[tour - 1].dataset;
+  const { data, options } = setup.examples[example];
+  return { ...withNewDots(/** @type {Data} */ (data)), options, by: "sample", tour, ...JSON.parse(changes) };
 }
 
-const tabs = findAll("[data-tab]", HTMLButtonElement);
-for (const button of tabs) button.onclick = () => store.edit({ tab: button.dataset.tab });
-store.onChange(() => {
-  const { tab } = store.state;
-  for (const button of tabs) button.ariaPressed = String(button.dataset.tab === tab);
-  for (const view of findAll("main", HTMLElement)) view.hidden = view.id !== tab;
-  find("#saving", HTMLElement).hidden = tab !== "dots";
-});
+/**
+ * Go to a stop of the tour, or leave the tour if there is no such stop.
+ * @param {number} tour
+ */
+function goToStop(tour) {
+  edit(stops[tour - 1] ? atStop(tour) : { tour: 0 });
+  find(state.tour ? "#tour-next" : "#start-tour").focus();
+}
 
-document.addEventListener("keydown", (event) => {
+function draw() {
+  for (const view of findAll("main", HTMLElement)) {
+    view.hidden = view.id !== state.tab;
+    find(`[data-tab=${view.id}]`).ariaPressed = String(!view.hidden);
+  }
+  find("#saving").hidden = state.tab !== "dots";
+  stops.forEach((stop, k) => (stop.hidden = k + 1 !== state.tour));
+  find("#tour").hidden = !stops[state.tour - 1];
+  find("#tour-place").textContent = `${state.tour} of ${stops.length}`;
+  find("#tour-back").toggleAttribute("disabled", state.tour === 1);
+  find("#tour-next").textContent = state.tour === stops.length ? "Done" : "Next";
+  showSettings();
+  showRun();
+  showMark1();
+}
+
+/**
+ * Take up what the address holds after Back, Forward or a pasted link.
+ * @param {object} otherwise The changes to make if it holds nothing that can be read.
+ */
+function followAddress(otherwise) {
+  const found = fromAddress();
+  adjust(found ?? otherwise);
+  if (found || !location.hash) return;
+  showMessage("#data-message", "The dots in that link cannot be read. It may have been cut short: copy it again.");
+}
+
+onClick({
+  "[data-tab=dots]": () => edit({ tab: "dots" }),
+  "[data-tab=mark1]": () => edit({ tab: "mark1" }),
+  "#start-tour": () => goToStop(1),
+  "#tour-back": () => goToStop(state.tour - 1),
+  "#tour-next": () => goToStop(state.tour + 1),
+  "#tour-close": () => goToStop(0),
+});
+addEventListener("keydown", (event) => {
   const isTyping = event.target instanceof HTMLInputElement && event.target.type === "text";
   if (isTyping || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
   event.preventDefault();
-  if (event.shiftKey) store.redo();
-  else store.undo();
+  if (event.shiftKey) travel(future, past);
+  else travel(past, future);
 });
+addEventListener("popstate", () => {
+  past.push(state);
+  future.length = 0;
+  followAddress({});
+});
+addEventListener("redraw", draw);
 
-startTour(store, setup);
-startDots(store, setup);
-startMark1(store, setup);
-addEventListener("popstate", followAddress);
-followAddress();
-store.past = [];
-store.adjust({});
+// With no dots in its address, the page shows what the command was given, or else the tour.
+const { opening } = setup;
+const given = opening?.data ? withNewDots(opening.data) : { tour: 0, tab: "mark1" };
+followAddress(opening ? { ...atStop(1), ...given, ...opening } : atStop(1));
+new ResizeObserver(() => requestAnimationFrame(redraw)).observe(find("#plane"));

@@ -1,124 +1,225 @@
-// The Mark I tab: a drawing, the association units that it lights, the answer, and lessons.
-import { ARROWS, moved } from "lab/keys.js";
-import { button, showMessage } from "lab/messages.js";
-import { DARK, Retina } from "lab/retina.js";
-import { Follower } from "lab/server.js";
-import { element, find, findAll } from "shared/elements.js";
+// The Mark I tab: a retina to draw on, the association units that it lights, the answer, and lessons.
+import { ARROWS, onClick, showMessage } from "lab/controls.js";
+import { follower, setup } from "lab/server.js";
+import { adjust, edit, state } from "lab/state.js";
+import { binary, drawCells } from "shared/bits.js";
+import { button, element, find, findAll, findOfKind } from "shared/elements.js";
 import { plural, short } from "shared/numbers.js";
-import { COLOUR, add, circle, drawing } from "shared/svg.js";
+import { colourOf } from "shared/plane.js";
+import { circle, drawing, fill, rect, stroke, text } from "shared/svg.js";
 
-/** @typedef {import("lab/types.js").Mark1Answer} Answer */
-
-const [PER_ROW, LAMP] = [23, 18]; // lamps, and pixels to a lamp
+/** @import { Point } from "shared/svg.js" */
 
 /**
- * @param {import("lab/state.js").Store} store
- * @param {import("lab/types.js").Setup} setup
+ * What mark1.py says of a drawing.
+ * @typedef {object} Answer
+ * @property {string[]} classes
+ * @property {number[]} scores
+ * @property {number} answer
+ * @property {number[]} units 1 for each that is on.
+ * @property {number} clocks
+ * @property {boolean[]} corrected For each response unit, whether the last lesson corrected it.
+ * @property {number[][]} wiring Each unit's cells, from 1, and negative where they inhibit it.
+ * @property {number} threshold
+ * @property {number} trainedOn
+ * @property {string[]} unseen Pictures that it was not trained on.
  */
-export function startMark1(store, { examples }) {
-  let answer = /** @type {Answer | null} */ (null);
-  let [picked, tried] = [-1, 0];
-  const retina = new Retina((ink) => store.edit({ ink }));
-  const [lamps, pictures, trained] = [find("#lamps", HTMLElement), find("#pictures", HTMLSelectElement), find("#trained", HTMLInputElement)];
 
-  const follower = new Follower("mark1", (reply) => {
-    showMessage(find("#mark1-message", HTMLElement), reply.problem?.text ?? "", true);
-    if (!reply.problem) answer = reply;
-    if (answer && !store.state.ink) store.adjust({ ink: answer.unseen[0] });
-    if (answer) drawResponses(answer, store);
-    draw();
-  });
+const [SIDE, LAMPS_ACROSS] = [20, 23]; // photocells in a row of the retina, and units in one of theirs
+const PEN_RADIUS = 1; // cells
+const DARK = "0".repeat((SIDE * SIDE) / 4);
 
-  function draw() {
-    retina.show(store.state.ink, answer?.wiring[picked] ?? []);
-    if (answer) drawLamps(answer, picked);
+const [retina, lamps, eraser] = [find("#retina"), find("#lamps"), find("#eraser")];
+const [pictures, trained] = [findOfKind("#pictures", HTMLSelectElement), findOfKind("#trained", HTMLInputElement)];
+let answer = /** @type {?Answer} */ (null);
+let cells = /** @type {number[]} */ ([]);
+let pen = /** @type {?number[]} */ (null); // where it is, while a stroke is under way
+let cursor = (SIDE * SIDE + SIDE) / 2; // the cell that the keyboard is at
+let picked = -1; // the unit whose wiring is shown
+let tried = 0; // how many unseen pictures
+
+const follow = follower("mark1", (reply) => {
+  showMessage("#mark1-message", reply.problem?.text ?? "");
+  if (reply.problem) return;
+  answer = reply;
+  showResponses(reply);
+  adjust({ ink: state.ink || reply.unseen[0] });
+});
+
+/** Ask for the answer that the state needs, and draw the tab with the latest that has come. */
+export function showMark1() {
+  const { tab, lessons } = state;
+  const ink = state.ink || DARK;
+  follow(tab === "mark1" ? { pictures: state.pictures, trained: state.trained, lessons, ink } : null);
+  if (tab !== "mark1") return;
+  [pictures.value, trained.checked] = [state.pictures, state.trained];
+  for (const undoer of findAll("#unteach, #forget", HTMLButtonElement)) undoer.disabled = !lessons.length;
+  if (!pen) cells = [...binary(`0x${ink}`, SIDE * SIDE)].map(Number);
+  showRetina();
+  if (answer) showLamps(answer);
+}
+
+/**
+ * Return the corner of a cell, in a grid of so many columns.
+ * @type {(index: number, columns: number) => Point}
+ */
+function cornerOf(index, columns) {
+  return [index % columns, Math.floor(index / columns)];
+}
+
+/** Draw the photocells, with the picked unit's wiring and the keyboard's place. */
+function showRetina() {
+  const svg = drawing(SIDE, SIDE);
+  drawCells(svg, cells, SIDE, "ink");
+  rect(svg, [3, 3], [14, 14], stroke("edge", 0.05, "0.2 0.2"));
+  for (const cell of answer?.wiring[picked] ?? []) {
+    const [x, y] = cornerOf(Math.abs(cell) - 1, SIDE);
+    circle(svg, [x + 0.5, y + 0.5], 0.4, fill(colourOf(cell)));
+    text(svg, [x + 0.5, y + 0.75], cell > 0 ? "+" : "−", { ...fill("paper"), "font-size": 0.75, "font-weight": 700 });
   }
-
-  const pick = (/** @type {number} */ unit) => {
-    picked = unit;
-    draw();
-  };
-  lamps.onpointermove = lamps.onpointerdown = ({ offsetX, offsetY }) => {
-    const [column, row] = [offsetX, offsetY].map((pixels) => Math.floor((pixels / lamps.clientWidth) * PER_ROW));
-    pick(row * PER_ROW + column);
-  };
-  lamps.onpointerleave = ({ pointerType }) => pointerType === "mouse" && pick(-1);
-  lamps.onkeydown = (event) => {
-    if (!answer || !(event.key in ARROWS)) return;
-    event.preventDefault();
-    pick(picked < 0 ? 0 : moved(picked, event.key, PER_ROW, answer.units.length));
-  };
-
-  for (const [name, { data }] of Object.entries(examples)) if (!data) pictures.append(element("option", {}, name));
-  pictures.onchange = () => store.edit({ pictures: pictures.value, lessons: [], ink: "" });
-  trained.onchange = () => store.edit({ trained: trained.checked, lessons: [] });
-  const actions = {
-    wipe: () => store.edit({ ink: DARK }),
-    unseen: () => answer && store.edit({ ink: answer.unseen[++tried % answer.unseen.length] }),
-    unteach: () => store.edit({ lessons: store.state.lessons.slice(0, -1) }),
-    forget: () => store.edit({ lessons: [] }),
-  };
-  for (const [id, action] of Object.entries(actions)) find(`#${id}`, HTMLButtonElement).onclick = action;
-
-  store.onChange(() => {
-    const { state } = store;
-    const question = { pictures: state.pictures, trained: state.trained, lessons: state.lessons, ink: state.ink || DARK };
-    follower.follow(state.tab === "mark1" ? question : null);
-    if (state.tab !== "mark1") return;
-    if (!answer) find("#answer", HTMLElement).textContent = "Building the circuit…";
-    pictures.value = state.pictures;
-    trained.checked = state.trained;
-    for (const undoer of findAll("#unteach, #forget", HTMLButtonElement)) undoer.disabled = !state.lessons.length;
-    draw();
-  });
+  if (retina.matches(":focus-visible")) rect(svg, cornerOf(cursor, SIDE), [1, 1], stroke("positive", 0.15));
+  retina.replaceChildren(svg);
 }
 
-/** @type {(answer: Answer, picked: number) => void} */
-function drawLamps({ units, threshold }, picked) {
-  const svg = drawing(PER_ROW * LAMP, Math.ceil(units.length / PER_ROW) * LAMP);
-  units.forEach((on, k) => {
-    const paint = on ? { fill: COLOUR.lit, "data-on": "" } : { fill: COLOUR.faint };
-    const ring = k === picked && { stroke: COLOUR.positive, "stroke-width": 3 };
-    circle(svg, [((k % PER_ROW) + 0.5) * LAMP, (Math.floor(k / PER_ROW) + 0.5) * LAMP], on || ring ? 7 : 4, { ...paint, ...ring });
-  });
-  find("#lamps", HTMLElement).replaceChildren(svg);
-  find("#lamps-count", HTMLElement).textContent = `${units.filter(Boolean).length} of ${units.length} on`;
-  find("#wiring", HTMLElement).textContent =
-    picked in units
-      ? `Unit ${picked + 1} is ${units[picked] ? "on" : "off"}. It needs ${threshold} more lit cells marked + than marked −.`
-      : "Each is wired to a few photocells, and never changes. Point at one to see its wiring on the retina.";
+/**
+ * Draw the association units as lamps, and say what the picked one does.
+ * @param {Answer} answer
+ */
+function showLamps({ units, threshold }) {
+  const svg = drawing(LAMPS_ACROSS, Math.ceil(units.length / LAMPS_ACROSS));
+  drawCells(svg, units, LAMPS_ACROSS, "lit");
+  if (picked in units) rect(svg, cornerOf(picked, LAMPS_ACROSS), [1, 1], stroke("positive", 0.17));
+  lamps.replaceChildren(svg);
+  find("#lamps-count").textContent = `${units.filter(Boolean).length} of ${units.length} on`;
+  find("#wiring").textContent = picked in units
+    ? `Unit ${picked + 1} is ${units[picked] ? "on" : "off"}. It needs ${threshold} more lit cells marked + than marked −.`
+    : "Each is wired to a few photocells, and never changes. Point at one to see its wiring on the retina.";
 }
 
-/** @type {(answer: Answer, store: import("lab/state.js").Store) => void} */
-function drawResponses({ classes, scores, answer, corrected, clocks, trainedOn }, store) {
-  const host = find("#responses", HTMLElement);
-  const focused = findAll("button", HTMLButtonElement, host).findIndex((own) => own === document.activeElement);
+/**
+ * Show the answer, each class's score and Teach button, and what the last lesson did.
+ * @param {Answer} answer
+ */
+function showResponses({ classes, scores, answer: winner, corrected, clocks, trainedOn }) {
+  const teachers = () => findAll("#responses button", HTMLButtonElement);
+  const focused = teachers().findIndex((own) => own === document.activeElement);
   const reach = Math.max(1, ...scores.map(Math.abs));
   const firstScored = classes.length - scores.length; // two classes share one response unit
-  const teach = (/** @type {number} */ target) => {
-    const { lessons, ink } = store.state;
-    store.edit({ lessons: [...lessons, { ink, target }] });
-  };
-  host.replaceChildren(
-    ...classes.flatMap((name, k) => {
-      const [score, bar] = [scores[k - firstScored], drawing(200, 16)];
-      const span = (100 * Math.abs(score ?? 0)) / reach;
-      bar.setAttribute("preserveAspectRatio", "none");
-      add(bar, "rect", { x: score < 0 ? 100 - span : 100, y: 2, width: span, height: 12, fill: k === answer ? COLOUR.positive : COLOUR.edge });
-      add(bar, "rect", { x: 99.5, width: 1, height: 16, fill: COLOUR.ink });
-      const shown = element("span", { class: "score" }, score === undefined ? "" : short(score));
-      return [element(k === answer ? "strong" : "span", {}, name), bar, shown, button(`Teach ${name}`, () => teach(k))];
-    }),
-  );
-  findAll("button", HTMLButtonElement, host)[focused]?.focus();
-  find("#answer", HTMLElement).replaceChildren(`After ${clocks} clocks, it says `, element("strong", {}, classes[answer]));
+  const rows = classes.flatMap((name, target) => {
+    const [score, bar] = [scores[target - firstScored], drawing(200, 16)];
+    const length = (100 * (score ?? 0)) / reach;
+    bar.setAttribute("preserveAspectRatio", "none");
+    rect(bar, [100 + Math.min(length, 0), 2], [Math.abs(length), 12], fill(target === winner ? "positive" : "edge"));
+    rect(bar, [99.5, 0], [1, 16], fill("ink"));
+    const shown = element("span", { class: "score" }, score === undefined ? "" : short(score));
+    const teach = button(`Teach ${name}`, () => edit({ lessons: [...state.lessons, { ink: state.ink, target }] }));
+    return [element(target === winner ? "strong" : "span", {}, name), bar, shown, teach];
+  });
+  find("#responses").replaceChildren(...rows);
+  teachers()[focused]?.focus();
+  find("#answer").replaceChildren(`After ${clocks} clocks, it says `, element("strong", {}, classes[winner]));
 
-  const { lessons, trained } = store.state;
   const names = classes.slice(firstScored).filter((_, k) => corrected[k]);
-  find("#lesson", HTMLElement).textContent = !lessons.length
-    ? "Wrong? Teach it the right answer. Each lesson is one step of the rule, so it may take a few."
-    : `${plural(lessons.length, "lesson")}. The last ${names.length ? `corrected the weights of ${names.join(", ")}` : "needed no correction"}.`;
-  find("#training", HTMLElement).textContent = trained
+  const effect = names.length ? `corrected the weights of ${names.join(", ")}` : "needed no correction";
+  find("#lesson").textContent = state.lessons.length
+    ? `${plural(state.lessons.length, "lesson")}. The last ${effect}.`
+    : "Wrong? Teach it the right answer. Each lesson is one step of the rule, so it may take a few.";
+  find("#training").textContent = state.trained
     ? `It starts with the weights that the bit-exact model learned from ${plural(trainedOn, "picture")}.`
     : "It starts with every weight at 0.";
 }
+
+/**
+ * Return the place of the pointer in a grid, in cells from its corner.
+ * @type {(event: PointerEvent, grid: HTMLElement, columns: number) => number[]}
+ */
+function under({ clientX, clientY }, grid, columns) {
+  const { left, top, width } = grid.getBoundingClientRect();
+  return [clientX - left, clientY - top].map((pixels) => (pixels / width) * columns);
+}
+
+/**
+ * Return the cell that an arrow key leads to, among so many in rows.
+ * @type {(index: number, key: string, columns: number, count: number) => number}
+ */
+function moved(index, key, columns, count) {
+  const [right, up] = ARROWS[key];
+  return (index + right - up * columns + count) % count;
+}
+
+/**
+ * Move the pen to the pointer. It lights the cells that it passes, or darkens them as the eraser.
+ * @param {PointerEvent} event
+ */
+function movePen(event) {
+  const to = under(event, retina, SIDE);
+  const from = pen ?? to;
+  const dabs = Math.ceil(4 * Math.hypot(to[0] - from[0], to[1] - from[1])) || 1;
+  for (let k = 0; k <= dabs; k++) {
+    const [x, y] = from.map((start, j) => start + ((to[j] - start) * k) / dabs - 0.5);
+    const isUnderPen = (/** @type {number} */ cell) => Math.hypot((cell % SIDE) - x, Math.floor(cell / SIDE) - y) <= PEN_RADIUS;
+    cells = cells.map((was, cell) => (isUnderPen(cell) ? Number(eraser.ariaPressed !== "true") : was));
+  }
+  pen = to;
+  showRetina();
+}
+
+/**
+ * Make these cells the picture that the machine is asked about.
+ * @param {number[]} picture
+ */
+function submit(picture) {
+  edit({ ink: BigInt(`0b${picture.join("")}`).toString(16).padStart(DARK.length, "0") });
+}
+
+/** @param {number} unit The one whose wiring is to be shown, or −1. */
+function pick(unit) {
+  picked = unit;
+  showMark1();
+}
+
+/**
+ * Pick the unit that the pointer is on.
+ * @param {PointerEvent} event
+ */
+function pickUnder(event) {
+  const [column, row] = under(event, lamps, LAMPS_ACROSS).map(Math.floor);
+  pick(row * LAMPS_ACROSS + column);
+}
+
+retina.addEventListener("pointerdown", (event) => {
+  retina.setPointerCapture(event.pointerId);
+  movePen(event);
+});
+retina.addEventListener("pointermove", (event) => pen && movePen(event));
+retina.addEventListener("lostpointercapture", () => {
+  pen = null;
+  submit(cells);
+});
+retina.addEventListener("keydown", (event) => {
+  if (event.key in ARROWS) cursor = moved(cursor, event.key, SIDE, cells.length);
+  else if (event.key === " ") submit(cells.with(cursor, 1 - cells[cursor]));
+  else return;
+  event.preventDefault();
+  showRetina();
+});
+retina.onfocus = retina.onblur = showRetina;
+
+lamps.onpointermove = lamps.onpointerdown = pickUnder;
+lamps.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && pick(-1));
+lamps.addEventListener("keydown", (event) => {
+  if (!answer || !(event.key in ARROWS)) return;
+  event.preventDefault();
+  pick(picked < 0 ? 0 : moved(picked, event.key, LAMPS_ACROSS, answer.units.length));
+});
+
+for (const [name, { data }] of Object.entries(setup.examples)) if (!data) pictures.append(element("option", {}, name));
+pictures.onchange = () => edit({ pictures: pictures.value, lessons: [], ink: "" });
+onClick({
+  "#trained": () => edit({ trained: trained.checked, lessons: [] }),
+  "#eraser": () => (eraser.ariaPressed = String(eraser.ariaPressed !== "true")),
+  "#wipe": () => edit({ ink: DARK }),
+  "#unseen": () => answer && edit({ ink: answer.unseen[++tried % answer.unseen.length] }),
+  "#unteach": () => edit({ lessons: state.lessons.slice(0, -1) }),
+  "#forget": () => edit({ lessons: [] }),
+});

@@ -1,157 +1,77 @@
-// The plane at one moment, and the part of it that is in view.
-import { weightsAfter } from "lab/moment.js";
-import { drawContradiction, drawMargin, drawRegions } from "lab/overlays.js";
+// Draws the plane at one moment, and keeps the part of it that is in view.
+import { state } from "lab/state.js";
+import { Chart, span } from "shared/chart.js";
 import { find } from "shared/elements.js";
-import { equation } from "shared/numbers.js";
-import { drawPlane, legend } from "shared/plane.js";
+import { POSITIVE_SIDE, colourOf, cut, drawGrid, drawLines, drawSamples } from "shared/plane.js";
+import { fill, polar, stroke } from "shared/svg.js";
+import { equation } from "shared/timeline.js";
 
-/** @typedef {import("lab/types.js").Data} Data */
-/** @typedef {import("shared/svg.js").Point} Point */
-/** @typedef {import("shared/chart.js").Range} Range */
+/** @import { Moment } from "lab/run.js" */
+/** @import { Association, Data, Dot } from "lab/server.js" */
+/** @import { Range } from "shared/chart.js" */
+/** @import { Point } from "shared/svg.js" */
 
 const ROOM = 0.18; // of the dots' span, on each side
 const MOST_UNEQUAL = 5; // spans that differ more get scales of their own
-const SNAPS_ACROSS = 24; // at least, in the height or width of the view
 
-export class Plane {
-  /** @type {import("shared/chart.js").Chart | null} */
-  chart = null;
-  /** @type {Range[]} */
-  #view = [];
-  #viewOf = "";
-  /** @type {Set<string>} */
-  #drawn = new Set();
+/** @type {Chart} The latest drawing, which turns the dots' values into pixels and back. */
+export let chart;
 
-  /**
-   * @param {import("lab/state.js").State} state
-   * @param {import("lab/moment.js").Moment | null} moment
-   * @param {Data} runOn The dots of the moment's run.
-   * @param {boolean} holdStill Keep the view, whatever the dots do.
-   */
-  draw({ data, axes, proof }, moment, runOn, holdStill) {
-    const points = data.dots.map(({ x }) => onAxes(x, axes));
-    if (!holdStill) this.#frame(points, JSON.stringify([data.names, axes]));
-    const [x, y] = this.#view;
-    const { run = null } = moment ?? {};
-    const plain = run && !run.association ? run : null;
-    const lines = moment && plain ? linesAt(moment, axes) : {};
-    const samples = data.dots.map((dot, k) => ({
-      at: points[k],
-      label: dot.label,
-      number: k + 1,
-      current: k === moment?.dot,
-      held: plain && String(runOn.dots[k]?.x) === String(dot.x) ? onAxes(plain.circuit.inputs[k].slice(1), axes) : undefined,
-    }));
-    samples.sort((a, b) => Number(a.current) - Number(b.current)); // the dot in hand lies on top
-    const [xName, yName = ""] = axes.map((j) => data.names[j]);
-    const { clientWidth: width, clientHeight: height } = find("#plane", HTMLElement);
-    const isFlat = data.names.length <= 2;
-    const showsMargin = Boolean(proof && isFlat && plain?.learning.best);
-    const ratio = (x[1] - x[0]) / (y[1] - y[0]);
-    this.chart = drawPlane({
-      ...{ width, height, x, y, xName, yName, samples, ...lines },
-      title: "The dots, and the line that parts them",
-      equal: ratio < MOST_UNEQUAL && 1 / ratio < MOST_UNEQUAL,
-      grid: plain?.inputFormat,
-      beneath: (chart) => {
-        if (!moment || !run || !isFlat) return;
-        if (run.association) drawRegions(chart, run.association, moment.index + Number(moment.done));
-        else if (run.learning.contradiction) drawContradiction(chart, runOn, run.learning.contradiction);
-        else if (showsMargin && run.learning.best) drawMargin(chart, runOn, run.learning.best);
-      },
-    });
-    const { svg } = this.chart;
-    find("#picture", HTMLElement).replaceChildren(svg);
-    const has = (/** @type {string} */ selector) => Boolean(svg.querySelector(selector));
-    const hasLine = has("[data-line=circuit][d^=M]");
-    const key = legend({
-      circuit: hasLine || has("[data-region]") ? "circuit" : "",
-      float: has("[data-line=float][d^=M]") ? "float" : "",
-      before: has("[data-line=before][d^=M]") ? "before" : "",
-      side: has("[data-side][d^=M], [data-region]") ? "positive side" : "",
-      arrow: hasLine ? "weights" : "",
-      current: run ? "dot in hand" : "",
-      margin: showsMargin ? "margin" : "",
-      radius: showsMargin ? "radius" : "",
-      held: has("[data-held]") ? `as held in ${plain?.inputFormat.name}` : "",
-      grid: has("[data-grid]") ? `${plain?.inputFormat.name} grid` : "",
-    });
-    find("#key", HTMLElement).replaceChildren(key);
-    find("#equation", HTMLElement).textContent = moment ? caption(moment, runOn, hasLine) : "\u00a0";
-  }
+/** What the view was chosen for: the inputs on its axes, and the places of the dots. */
+let view = { inputs: "", places: new Set(), ranges: /** @type {Range[]} */ ([]) };
 
-  /**
-   * The values under the pointer.
-   * @param {MouseEvent} event
-   * @returns {Point}
-   */
-  under({ clientX, clientY }) {
-    const { left, top } = find("#plane", HTMLElement).getBoundingClientRect();
-    return this.chart?.under([clientX - left, clientY - top]) ?? [0, 0];
-  }
-
-  /** The view, widened to the shape of the frame. */
-  get #seen() {
-    return this.chart ? [this.chart.x, this.chart.y] : [];
-  }
-
-  /** @param {Point} point */
-  isInView(point) {
-    return this.#seen.every(([low, high], j) => low <= point[j] && point[j] <= high);
-  }
-
-  /** Dots land on multiples of a power of two, which a few bits hold exactly. */
-  snapSteps() {
-    const spans = this.#seen.map(([low, high]) => high - low);
-    const alike = Math.max(...spans) < 3 * Math.min(...spans);
-    return spans.map((span) => 2 ** Math.floor(Math.log2((alike ? Math.min(...spans) : span) / SNAPS_ACROSS)));
-  }
-
-  /**
-   * The nearest such place in view.
-   * @param {Point} point
-   * @returns {Point}
-   */
-  snapped(point) {
-    const [x, y] = this.snapSteps().map((step, j) => {
-      const [low, high] = this.#seen[j].map((end) => end / step);
-      return Math.max(Math.ceil(low), Math.min(Math.round(point[j] / step), Math.floor(high))) * step;
-    });
-    return [x, y];
-  }
-
-  /**
-   * The view stays as it is while the dots change one at a time, and stay well inside it.
-   * @param {Point[]} points
-   * @param {string} subject Which inputs they are.
-   */
-  #frame(points, subject) {
-    const isInside = (/** @type {Point} */ point) =>
-      this.#seen.every(([low, high], j) => Math.abs(point[j] - (low + high) / 2) < (high - low) * 0.47);
-    const drawn = new Set(points.map(String));
-    const newcomers = [...drawn].filter((point) => !this.#drawn.has(point));
-    this.#drawn = drawn;
-    if (subject === this.#viewOf && newcomers.length <= 1 && points.every(isInside)) return;
-    this.#viewOf = subject;
-    this.#view = [0, 1].map((j) => around(points.map((point) => point[j])));
-  }
-}
-
-/** @type {(moment: import("lab/moment.js").Moment, data: Data, isInView: boolean) => string} */
-function caption({ run, index, done }, { names }, isInView) {
-  if (run.association) return `${run.association.wiring.length} association units bend the border`;
-  const weights = weightsAfter(run.circuit, index + Number(done));
-  if (!weights.slice(1).some(Boolean)) return "No line: the inputs’ weights are all 0";
-  return `${equation(weights, names)}${isInView ? "" : ", out of view"}`;
-}
-
-/** @type {(x: number[], axes: number[]) => Point} */
-export function onAxes(x, [across, up]) {
-  return [x[across], x[up] ?? 0];
+/**
+ * Return the two of a dot's inputs, or of a line's weights, that are on the axes.
+ * @param {number[]} values
+ * @returns {Point}
+ */
+export function onAxes(values) {
+  return [values[state.axes[0]], values[state.axes[1]] ?? 0];
 }
 
 /**
- * A range around the values, with the origin too if that is near.
+ * Draw the dots, with a run's lines or regions beneath them.
+ * @param {?Moment} moment
+ * @param {Data} runOn The dots of the moment's run.
+ * @param {boolean} holdStill Keep the view, whatever the dots do.
+ */
+export function showPlane(moment, runOn, holdStill) {
+  const { dots, names } = state.data;
+  if (!holdStill) chooseView(dots.map(({ x }) => onAxes(x)));
+  const [x, y] = view.ranges.map((range, j) => ({ range, name: names[state.axes[j]] }));
+  const { clientWidth: width, clientHeight: height } = find("#plane");
+  const equal = Math.max(...view.ranges.map(span)) < MOST_UNEQUAL * Math.min(...view.ranges.map(span));
+  const unruled = Boolean(moment && !moment.run.association); // the format's grid takes their place
+  chart = new Chart({ width, height, x, y, equal, unruled, title: "The dots, and the line that parts them" });
+  find("#equation").textContent = moment ? drawBorder(moment, runOn) : "\u00a0";
+  const held = moment?.run.held;
+  const samples = dots.map((dot, k) => ({
+    at: onAxes(dot.x),
+    label: dot.label,
+    number: k + 1,
+    current: k + 1 === moment?.run.samples[moment.frame],
+    held: held && String(runOn.dots[k]?.x) === String(dot.x) ? onAxes(held[k]) : undefined,
+  }));
+  drawSamples(chart, samples, held ? moment.run.inputFormat.name : "");
+  find("#picture").replaceChildren(chart.svg);
+  find("#key").replaceChildren(chart.key);
+}
+
+/**
+ * Fit the view to the dots. It stays as it is while they change one at a time, and stay well inside.
+ * @param {Point[]} points
+ */
+function chooseView(points) {
+  const [inputs, places] = [JSON.stringify([state.data.names, state.axes]), new Set(points.map(String))];
+  const newcomers = [...places].filter((place) => !view.places.has(place));
+  const isWellInside = (/** @type {Point} */ point) =>
+    [chart.x, chart.y].every(([low, high], j) => Math.abs(point[j] - (low + high) / 2) < (high - low) * 0.47);
+  const stays = inputs === view.inputs && newcomers.length <= 1 && points.every(isWellInside);
+  view = { inputs, places, ranges: stays ? view.ranges : [0, 1].map((j) => around(points.map((point) => point[j]))) };
+}
+
+/**
+ * Return a range around some values, with the origin too if that is near.
  * @param {number[]} values
  * @returns {Range}
  */
@@ -164,23 +84,70 @@ function around(values) {
 }
 
 /**
- * With more than two inputs, the lines are those of the slice through the dot in hand.
- * @param {import("lab/moment.js").Moment} moment
- * @param {number[]} axes
- * @returns {Pick<import("shared/plane.js").Contents, "circuit" | "float" | "before">}
+ * Draw what parts the classes at a moment, and return a caption for it.
+ * @type {(moment: Moment, runOn: Data) => string}
  */
-function linesAt({ run, index, dot, done }, axes) {
-  /** @type {(side: import("lab/types.js").Side, samples: number) => number[]} */
-  const line = (side, samples) => {
-    const [bias, ...weights] = weightsAfter(side, samples);
-    const unseen = weights.map((weight, j) => (axes.includes(j) ? 0 : weight * side.inputs[dot][j + 1]));
-    return [unseen.reduce((sum, part) => sum + part, bias), ...onAxes(weights, axes)];
-  };
-  const samples = index + Number(done);
-  const moved = done && run.circuit.steps[index]?.corrected;
-  return {
-    circuit: line(run.circuit, samples),
-    float: line(run.float, samples),
-    before: moved ? line(run.circuit, index) : undefined,
-  };
+function drawBorder({ run, frame, isDone }, { dots, names }) {
+  const { association, contradiction, best } = run;
+  const [isFlat, settled] = [names.length <= 2, isDone ? frame : frame - 1];
+  if (association) {
+    if (isFlat) drawRegions(association, settled);
+    return `${association.wiring.length} association units bend the border`;
+  }
+  drawGrid(chart, run.inputFormat);
+  if (isFlat && contradiction) drawContradiction(contradiction.map((number) => dots[number - 1]));
+  if (isFlat && best && state.proof) drawMargin(dots, best);
+  // With more than two inputs, the plane is the slice that goes through the dot in hand.
+  const isInView = drawLines(chart, run, frame, isDone, ([bias, ...weights], { inputs }) => {
+    const hidden = weights.map((weight, j) => (state.axes.includes(j) ? 0 : weight * inputs[frame][j + 1]));
+    return [hidden.reduce((sum, part) => sum + part, bias), ...onAxes(weights)];
+  });
+  const line = equation(run, run.sides[0].weights[settled]);
+  return isInView || !line.endsWith("= 0") ? line : `${line}, out of view`;
+}
+
+/**
+ * Draw the segment or triangle between the positive dots, and that between the negative ones.
+ * @param {Dot[]} dots They contradict each other, so the two shapes meet.
+ */
+function drawContradiction(dots) {
+  for (const label of [1, -1]) {
+    const corners = dots.filter((dot) => dot.label === label).map(({ x }) => onAxes(x));
+    const paint = { ...fill(colourOf(label), 0.1), ...stroke(colourOf(label), 4), opacity: 0.6 };
+    if (corners.length > 1) chart.curve([...corners, corners[0]], paint);
+  }
+}
+
+/**
+ * Draw the band around the best line that holds no dot, and a circle through the farthest dot.
+ * @type {(dots: Dot[], best: {line: number[], margin: number}) => void}
+ */
+function drawMargin(dots, { line: [bias, ...weights], margin }) {
+  const edges = [-margin, margin].map((level) => cut(chart, [bias - level, ...weights]));
+  const outlines = edges.flatMap(({ region }) => [...region, ...region.slice(0, 1)]);
+  chart.curve(outlines, { ...fill("weights", 0.16), "fill-rule": "evenodd" }, "margin"); // what only one covers
+  for (const { ends } of edges) chart.curve(ends, stroke("weights"));
+  const [farthest] = dots.map(({ x }) => onAxes(x)).sort((a, b) => Math.hypot(...b) - Math.hypot(...a));
+  const ring = Array.from({ length: 181 }, (_, k) => polar([0, 0], Math.hypot(...farthest), (k * Math.PI) / 90));
+  chart.curve(ring, stroke("edge"));
+  chart.curve([[0, 0], farthest], stroke("edge", 1.5), "radius");
+}
+
+/**
+ * Draw the positive side behind association units: some of the boxes between the photocells' cuts.
+ * @type {(association: Association, frame: number) => void}
+ */
+function drawRegions({ cuts: [across, up = []], positive }, frame) {
+  /** @type {(cuts: number[], range: Range) => number[]} */
+  const bounded = (cuts, [low, high]) => [low, ...cuts.map((at) => Math.max(low, Math.min(at, high))), high];
+  const [xs, ys] = [bounded(across, chart.x), bounded(up, chart.y)];
+  const [boxes, perColumn] = [positive[Math.min(frame, positive.length - 1)], up.length + 1];
+  const border = (/** @type {boolean} */ parts) => (parts ? stroke("ink", 2.5) : stroke("faint"));
+  [...boxes].forEach((side, k) => {
+    const [i, j] = [Math.floor(k / perColumn), k % perColumn];
+    const [left, right, low, high] = [xs[i], xs[i + 1], ys[j], ys[j + 1]];
+    if (side === "1") chart.box([left, right], [low, high], POSITIVE_SIDE, k === boxes.indexOf("1") ? "positive side" : "");
+    if (i) chart.curve([[left, low], [left, high]], border(side !== boxes[k - perColumn]));
+    if (j) chart.curve([[left, low], [right, low]], border(side !== boxes[k - 1]));
+  });
 }

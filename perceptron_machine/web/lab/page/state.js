@@ -1,113 +1,144 @@
-// All that the user has chosen, with undo. The address holds it, so Back and reload work too.
-import { END, toAddress } from "lab/address.js";
+// Holds all that the user has chosen, with undo. The address holds it too, after its #, so Back,
+// reload and links work. Every change ends in a "redraw" event on the window.
+import { setup } from "lab/server.js";
+
+/** @import { Data, Options } from "lab/server.js" */
 
 /**
  * @typedef {object} State
- * @property {import("lab/types.js").Data} data
- * @property {import("lab/types.js").Options} options
+ * @property {Data} data
+ * @property {Options} options
  * @property {boolean} units Association units stand ahead of the weights.
  * @property {boolean} proof The margin and the radius are drawn.
  * @property {number[]} axes The inputs that go across and up.
  * @property {string} by What a step is: a sample, a correction or a clock.
- * @property {number} at How many samples have been presented.
- * @property {number | null} tick Within the last of them; null stands for all of it.
- * @property {number} stop Of the tour, from 1; 0 is none.
+ * @property {number} at How many samples have been presented. Infinity stands for all.
+ * @property {?number} tick Within the last of them. Null stands for all of it.
+ * @property {number} tour The tour's stop, from 1, or 0 for none.
  * @property {string} tab
  * @property {string} pictures The Mark I's example.
  * @property {boolean} trained
- * @property {string} ink On its retina.
+ * @property {string} ink The picture on its retina.
  * @property {{ink: string, target: number}[]} lessons
  */
 
+/** After a change, the new run is shown as it ends. */
+export const TO_THE_END = { at: Infinity, tick: null };
+
+/** What the address leaves unsaid. Each has this same name in the address. */
+const USUAL = {
+  units: false, proof: false, axes: [0, 1], by: "sample", tour: 0, tab: "dots", ...TO_THE_END,
+  pictures: "letters", trained: true, ink: "",
+};
+const INK = /^[0-9a-f]{100}$/;
+const ADDRESS_DELAY = 200; // milliseconds; browsers limit how often an address may change
+
+/** @type {State} */
+export let state = { ...USUAL, data: { dots: [], names: [], classes: [] }, options: {}, lessons: [] };
+export const past = /** @type {State[]} */ ([]);
+export const future = /** @type {State[]} */ ([]);
+let timer = 0;
+
 /**
- * What goes with new data. The two inputs with the most values are drawn, so that few dots overlap.
- * @param {import("lab/types.js").Data} data
+ * Make a change that Undo and Back take back.
+ * @param {Partial<State>} changes
  */
-export function afresh(data) {
+export function edit(changes) {
+  future.length = 0;
+  travel([{ ...state, ...changes }], past);
+}
+
+/**
+ * Make a change that belongs to the last edit: a step, or the rest of a drag.
+ * @param {Partial<State>} changes
+ */
+export function adjust(changes) {
+  state = { ...state, ...changes };
+  clearTimeout(timer);
+  timer = setTimeout(() => history.replaceState(null, "", toAddress(state)), ADDRESS_DELAY);
+  redraw();
+}
+
+/**
+ * Go to the last state of one list, and leave the present one on the other. From `past` to
+ * `future` that is Undo, and the other way it is Redo.
+ * @type {(from: State[], to: State[]) => void}
+ */
+export function travel(from, to) {
+  const next = from.pop();
+  if (!next) return;
+  history.replaceState(null, "", toAddress(state));
+  history.pushState(null, "", toAddress(next));
+  to.push(state);
+  state = next;
+  redraw();
+}
+
+export function redraw() {
+  dispatchEvent(new Event("redraw"));
+}
+
+/**
+ * Return the changes that go with new dots. The two inputs that have the most different values are
+ * drawn, so that few dots overlap.
+ * @param {Data} data
+ */
+export function withNewDots(data) {
   const values = data.names.map((_, j) => new Set(data.dots.map(({ x }) => x[j])).size);
   const richest = [...values.keys()].sort((a, b) => values[b] - values[a]).slice(0, 2);
   const axes = values.length > 2 ? richest.sort((a, b) => a - b) : [0, 1];
-  return { data, axes, options: {}, units: false, proof: false, at: 1, tick: null };
+  return { data, axes, options: {}, units: false, proof: false, at: 1, tick: null, tour: 0, tab: "dots" };
 }
 
-/** After a change, the new run is shown as it ends. */
-export const TO_THE_END = { at: END, tick: null };
-const ADDRESS_DELAY = 200; // milliseconds; browsers limit how often an address may change
+/**
+ * Return a state as the part of an address from its # on.
+ * @param {State} state
+ */
+function toAddress({ data, options, lessons, ...others }) {
+  const usual = new Map(Object.entries(USUAL));
+  const entries = [
+    ["dots", data.dots.map(({ x, label }) => [...x, label].join(",")).join(";")],
+    ...data.names.map((name) => ["input", name]),
+    ...data.classes.map((name) => ["class", name]),
+    ...Object.entries(options).filter(([, text]) => text),
+    ...Object.entries(others).filter(([name, value]) => String(value) !== String(usual.get(name))),
+    ...lessons.map(({ ink, target }) => ["lesson", `${target},${ink}`]),
+  ];
+  const query = new URLSearchParams(entries.map((entry) => entry.map(String)));
+  return `#${query}`.replaceAll("%2C", ",").replaceAll("%3B", ";");
+}
 
-export class Store {
-  /** @type {State[]} */ past = [];
-  /** @type {State[]} */ future = [];
-  /** @type {(() => void)[]} */ #listeners = [];
-  #timer = 0;
+/**
+ * Return the state that the address holds, or null if it holds no dots that can be read.
+ * Anything may have been pasted there, so every part is checked.
+ * @returns {?State}
+ */
+export function fromAddress() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const [names, classes] = [given.getAll("input"), given.getAll("class")];
+  const listed = (given.get("dots") ?? "").split(";").filter(Boolean);
+  const rows = listed.map((row) => row.split(",").map((text) => (text.trim() ? Number(text) : NaN)));
+  const isDot = (/** @type {number[]} */ row) =>
+    row.length === names.length + 1 && row.every(Number.isFinite) && Math.abs(row[names.length]) === 1;
+  if (!names.length || classes.length !== 2 || rows.length > setup.mostDots || !rows.every(isDot)) return null;
 
-  /** @param {State} state */
-  constructor(state) {
-    this.state = state;
-  }
-
-  /** @param {() => void} listener */
-  onChange(listener) {
-    this.#listeners.push(listener);
-  }
-
-  /**
-   * A change that Undo and Back take back.
-   * @param {Partial<State>} changes
-   */
-  edit(changes) {
-    this.past.push(this.state);
-    this.future = [];
-    this.#visit({ ...this.state, ...changes });
-  }
-
-  /**
-   * A change that belongs to the last edit: a step, or the rest of a drag.
-   * @param {Partial<State>} changes
-   */
-  adjust(changes) {
-    this.state = { ...this.state, ...changes };
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#writeAddress(), ADDRESS_DELAY);
-    this.#tell();
-  }
-
-  /** @param {State} state What the address holds after Back or Forward, or a pasted link. */
-  arrive(state) {
-    this.past.push(this.state);
-    this.future = [];
-    this.adjust(state);
-  }
-
-  undo() {
-    this.#move(this.past, this.future);
-  }
-
-  redo() {
-    this.#move(this.future, this.past);
-  }
-
-  /** @type {(from: State[], to: State[]) => void} */
-  #move(from, to) {
-    const state = from.pop();
-    if (!state) return;
-    to.push(this.state);
-    this.#visit(state);
-  }
-
-  /** @param {State} state */
-  #visit(state) {
-    this.#writeAddress();
-    this.state = state;
-    history.pushState(null, "", toAddress(state));
-    this.#tell();
-  }
-
-  #writeAddress() {
-    clearTimeout(this.#timer);
-    if (location.hash !== toAddress(this.state)) history.replaceState(null, "", toAddress(this.state));
-  }
-
-  #tell() {
-    for (const listener of this.#listeners) listener();
-  }
+  const count = (/** @type {?string} */ text) => (/^\d{1,9}$/.test(text ?? "") ? Number(text) : null);
+  const [across, up] = (given.get("axes") ?? "").split(",").map((text) => count(text) ?? -1);
+  const lessons = given.getAll("lesson").map((text) => text.split(","));
+  return {
+    data: { dots: rows.map((row) => ({ x: row.slice(0, -1), label: row[names.length] })), names, classes },
+    options: Object.fromEntries([...given].filter(([name]) => setup.fields.some((field) => field.name === name))),
+    units: given.has("units"),
+    proof: given.has("proof"),
+    axes: across in names && up in names && across !== up ? [across, up] : USUAL.axes,
+    by: ["correction", "clock"].find((by) => by === given.get("by")) ?? USUAL.by,
+    at: count(given.get("at")) ?? USUAL.at,
+    tick: count(given.get("tick")),
+    tour: count(given.get("tour")) ?? USUAL.tour,
+    tab: given.get("tab") === "mark1" ? "mark1" : USUAL.tab,
+    pictures: given.get("pictures") ?? USUAL.pictures,
+    trained: !given.has("trained"),
+    ink: given.get("ink")?.match(INK)?.[0] ?? USUAL.ink,
+    lessons: lessons.flatMap(([target, ink]) => (INK.test(ink) ? [{ ink, target: count(target) ?? 0 }] : [])),
+  };
 }

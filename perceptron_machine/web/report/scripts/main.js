@@ -1,71 +1,148 @@
-// The report: each run's parts, drawn again whenever its controls move.
-import { drawAngle } from "report/angle.js";
-import { Controls } from "report/controls.js";
-import { Figure, onResize } from "report/figure.js";
-import { drawPasses } from "report/passes.js";
-import { drawProof, explainProof } from "report/proof.js";
-import { fillRegisters } from "report/registers.js";
-import { drawSamples } from "report/samples.js";
-import { Traces } from "report/traces.js";
-import { describeFrame } from "report/unit.js";
-import { drawWave } from "report/wave.js";
-import { drawWeights } from "report/weights.js";
-import { fillWorking } from "report/working.js";
-import { find } from "shared/elements.js";
+// The report of a comparison: it draws each run's parts again whenever that run's controls move.
+import { drawAngle, drawPasses, drawProof, drawWave, drawWeights } from "report/charts.js";
+import { onResize, showFigure } from "report/figure.js";
+import { drawPlane, drawScores } from "report/samples.js";
+import { actingSide, showRegisters, showTraces, showWorking } from "report/tables.js";
+import { element, find, findOfKind } from "shared/elements.js";
+import { Player } from "shared/player.js";
 
-/** @typedef {import("report/unit.js").Unit} Unit */
+/** @import { Axis } from "shared/chart.js" */
+/** @import { Trace, Word } from "shared/bits.js" */
+/** @import { Side, Timeline } from "shared/timeline.js" */
 
-/** @param {HTMLElement} article */
+/**
+ * What page_data.py adds to a side. Each list but `mistakes` has an entry for each frame.
+ * @typedef {object} MoreOfSide
+ * @property {string} outcome
+ * @property {number[]} made The corrections so far.
+ * @property {?number[][]} lines If the weights are scaled, their line in the file's own units.
+ * @property {number[]} newScore The sample's score after the correction.
+ * @property {?number[][]} scores The scores of the `shown` samples after it.
+ * @property {number[][]} lengths The length of the weights, before and after.
+ * @property {(number | null)[][]} angles The angle between weights and sample, before and after.
+ * @property {number[]} mistakes The corrections in a pass, for each bar.
+ */
+
+/**
+ * The convergence proof in words and, if a line separates the samples, its three quantities.
+ * @typedef {{text: string, certificate?: string[]}} NoProof
+ * @typedef {NoProof & {margin: number, rate: number, growth: number}
+ *   & Record<"along" | "length" | "cosine", number[]>} Proof
+ */
+
+/**
+ * What page_data.py adds to a response unit's timeline.
+ * @typedef {object} MoreOfUnit
+ * @property {string[]} classes What the positive and the negative samples are called.
+ * @property {string} title "b against the rest", or nothing if this is the only unit.
+ * @property {boolean} resumed
+ * @property {{numbers: number[], labels: number[]}} shown The samples that are always drawn.
+ * @property {number} firstPass
+ * @property {number} passesABar
+ * @property {(Side & MoreOfSide)[]} sides
+ * @property {?{axes: Axis[], equal: boolean, given: number[][], held: ?number[][]}} plane
+ * @property {{before: Word[][], after: Word[][]}} registers
+ * @property {Proof | NoProof} proof
+ * @property {?{about: string, clocks: number[], signals: Trace[]}} wave
+ */
+
+/** @typedef {Omit<Timeline, "sides"> & MoreOfUnit} Unit */
+
+const PLAY_TIME = 15_000; // milliseconds for a whole run, within the two paces below
+const [QUICKEST, SLOWEST] = [80, 1_400];
+
+/**
+ * Bring one run's part of the page to life.
+ * @param {HTMLElement} article
+ */
 function start(article) {
-  const part = (/** @type {string} */ selector) => find(selector, HTMLElement, article);
   /** @type {Unit[]} */
-  const units = JSON.parse(part("script").textContent ?? "");
-  const figures = Figure.allIn(article);
-  const controls = new Controls(article, units, showUnit, showFrame);
-  const traces = new Traces(part(".traces"), (frame) => controls.go(frame));
+  const units = JSON.parse(find("script", article).textContent ?? "");
+  const menu = findOfKind("select", HTMLSelectElement, article);
+  const status = find(".status", article);
 
-  /** @param {Unit} unit */
-  function subject(unit) {
-    const which = unit.several ? [`${unit.classes[0]} against the rest`] : [];
-    return [article.dataset.title ?? "", ...which];
+  // The browser's history holds the reader's place, for Back and reload.
+  const [savedIndex, savedFrame] = history.state?.[article.id] ?? [0, 1];
+  let [unit, frame] = savedIndex in units ? [units[savedIndex], savedFrame] : [units[0], 1];
+  const remember = () => history.replaceState({ ...history.state, [article.id]: [menu.selectedIndex, frame] }, "");
+  article.onclick = article.onchange = remember;
+
+  const player = new Player(find(".controls", article), {
+    go: showFrame,
+    step: (way) => showFrame(frame + way),
+    stepTime: () => Math.max(QUICKEST, Math.min(SLOWEST, PLAY_TIME / unit.passes.length)),
+  });
+
+  /** @type {(wanted: Unit, at: number) => void} */
+  function go(wanted, at) {
+    player.pause();
+    unit = wanted;
+    menu.selectedIndex = units.indexOf(unit);
+    showUnit(article, unit);
+    showFrame(at);
   }
 
-  /** @param {Unit} unit */
-  function showUnit(unit) {
-    const steps = unit.passes.length - 1;
-    const made = Math.max(...unit.sides.map((side) => side.made[steps] - side.made[0]));
-    const kept = Math.max(...unit.sides.map((side) => side.corrected.filter(Boolean).length));
-    part(".thinned").hidden = kept === made;
-    part(".thinned").textContent = `The run is long, so ${steps} of its steps are shown.`;
-    figures.passes.show(drawPasses(unit, figures.passes.width), subject(unit));
-    explainProof(part(".proof"), unit);
-    part(".three").hidden = "none" in unit.proof;
-    part(".clocks").hidden = !unit.wave;
-    if (unit.wave) figures.wave.show(drawWave(unit, unit.wave, figures.wave.width), subject(unit));
-  }
-
-  /**
-   * @param {Unit} unit
-   * @param {number} frame
-   */
-  function showFrame(unit, frame) {
+  /** @param {number} wanted */
+  function showFrame(wanted) {
+    const last = unit.passes.length - 1;
+    frame = Math.max(0, Math.min(wanted, last));
+    const words = describeFrame(unit, frame);
+    player.show(frame, last, words);
+    if (frame === last) remember();
+    status.ariaLive = player.timer ? "off" : "polite"; // play is too quick to be read aloud
+    status.textContent = words;
     const drawers = {
-      samples: drawSamples,
       angle: drawAngle,
-      ...(unit.plane ? {} : { weights: drawWeights }),
-      ...("none" in unit.proof ? {} : drawProof(unit.proof)),
+      ...(unit.plane ? { samples: drawPlane } : { samples: drawScores, weights: drawWeights }),
+      ...("along" in unit.proof && drawProof(unit.proof)),
     };
-    const about = [...subject(unit), describeFrame(unit, frame)];
     for (const [name, draw] of Object.entries(drawers)) {
-      figures[name].show(draw(unit, frame, figures[name].width), about);
+      showFigure(article, name, (width) => draw(unit, frame, width), [unit.title, words]);
     }
-    fillWorking(part(".working"), unit, frame);
-    fillRegisters(part(".registers"), unit, frame);
-    traces.show(unit, frame);
+    showWorking(find(".working", article), unit, frame);
+    showRegisters(find(".registers", article), unit, frame);
+    showTraces(find(".traces", article), unit, frame, (at) => go(unit, at));
   }
 
-  controls.restore();
-  onResize(() => controls.redraw());
+  menu.onchange = () => go(units[menu.selectedIndex], 1);
+  article.querySelector(".parting")?.addEventListener("click", () => {
+    const parted = units.find(({ parting }) => parting !== null) ?? unit;
+    go(parted, parted.parting ?? 0);
+    find(".section", article).scrollIntoView();
+  });
+  go(unit, frame);
+  onResize(() => go(unit, frame));
+}
+
+/**
+ * Show the parts that depend on the response unit, and not on the frame.
+ * @type {(article: HTMLElement, unit: Unit) => void}
+ */
+function showUnit(article, unit) {
+  const { sides, proof, wave, title } = unit;
+  const last = unit.passes.length - 1;
+  const isWhole = sides.every(({ made, corrected }) => made[last] - made[0] === corrected.filter(Boolean).length);
+  find(".thinned", article).textContent = isWhole ? "" : `The run is long, so ${last} of its steps are shown.`;
+  showFigure(article, "passes", (width) => drawPasses(unit, width), [title]);
+  const certificate = proof.certificate ? element("pre", { class: "card" }, proof.certificate.join("\n")) : "";
+  find(".proof", article).replaceChildren(element("p", {}, proof.text), certificate);
+  find(".three", article).hidden = !("along" in proof);
+  find(".clocks", article).hidden = !wave;
+  if (wave) showFigure(article, "wave", (width) => drawWave(wave, width), [title]);
+}
+
+/**
+ * Return a frame's place in words, as in "Correction 2 of 7: pass 1, sample 3".
+ * @type {(unit: Unit, frame: number) => string}
+ */
+function describeFrame(unit, frame) {
+  if (!frame) return unit.resumed ? "The weights of the saved run" : "The start";
+  const side = actingSide(unit, frame);
+  const counts = [side.made[frame], side.made[side.made.length - 1], unit.passes[frame]];
+  const [made, total, pass] = counts.map((count) => count.toLocaleString("en"));
+  const whose = side === unit.sides[0] ? "Correction" : "Floating point’s correction";
+  const since = unit.resumed && unit.title ? " since the saved run" : "";
+  return `${whose} ${made} of ${total}${since}: pass ${pass}, sample ${unit.samples[frame]}`;
 }
 
 document.querySelectorAll("article").forEach(start);

@@ -1,167 +1,131 @@
-// The samples at one step: in the plane with both lines or, above two inputs, by their scores.
-import { keyEntry } from "report/figure.js";
-import { acting, className, figures, ifScaled, listed } from "report/unit.js";
-import { Chart, extent, unscaled } from "shared/chart.js";
-import { cut, drawPlane, drawSample, legend } from "shared/plane.js";
-import { COLOUR, HALO, arrow, circle, path, text } from "shared/svg.js";
+// Draws the samples at one frame: in the plane with both lines or, above two inputs, by their scores.
+import { actingSide } from "report/tables.js";
+import { Chart, extent, span, widened } from "shared/chart.js";
+import { figures, vector } from "shared/numbers.js";
+import { POSITIVE_SIDE, drawGrid, drawLines, drawMark, drawSamples } from "shared/plane.js";
+import { arrow, circle, stroke } from "shared/svg.js";
 
-/** @typedef {import("report/unit.js").Unit} Unit */
-/** @typedef {import("shared/svg.js").Point} Point */
+/** @import { Unit } from "report/main.js" */
+/** @import { Axis, Picture } from "shared/chart.js" */
 
-const FEW = 30; // samples, which then get their numbers
-const NUMBER = { ...HALO, fill: COLOUR.ink, "font-size": 11 };
-const RING = { fill: "none", stroke: COLOUR.float };
+const MOST_NUMBERED = 30;
 
-/**
- * @param {Unit} unit
- * @param {number} frame
- * @param {number} width
- * @returns {import("report/figure.js").Picture}
- */
-export function drawSamples(unit, frame, width) {
-  const picture = unit.plane ? inPlane(unit, unit.plane, frame, width) : byScore(unit, frame, width);
-  const [some, all] = [unit.shown.numbers.length, unit.count].map((n) => n.toLocaleString("en"));
-  const thinned = some === all ? "" : ` ${some} of ${all} are drawn, and always the one in hand.`;
-  return { ...picture, caption: `${picture.caption}Point at a sample to read it.${thinned}` };
-}
+/** @type {(unit: Unit, frame: number, width: number) => Picture} */
+export function drawPlane(unit, frame, width) {
+  const { axes, equal, given, held } = /** @type {NonNullable<Unit["plane"]>} */ (unit.plane);
+  const [x, y] = axes;
+  const isFlat = unit.width < 3; // there is one input
+  const hasGrid = Boolean(held) && !isFlat;
+  const [height, title] = [isFlat ? 190 : Math.min(390, width), "The samples in the plane, with the line of each side"];
+  const chart = new Chart({ width, height, title, x, y, equal, unruled: hasGrid });
+  explainClasses(chart, unit);
+  if (hasGrid) drawGrid(chart, unit.inputFormat);
+  const hasLine = drawLines(chart, unit, frame);
 
-/**
- * The samples that are always shown, and the one in hand last, so that it lies on top.
- * @param {Unit} unit
- * @param {number} frame
- */
-function samplesAt(unit, frame) {
-  const { shown, samples, labels, sides } = unit;
-  const others = shown.numbers.map((number, k) => {
-    const scores = sides.map((side) => side.scores?.[frame][k]);
-    return { number, label: shown.labels[k], k, current: false, scores };
-  });
-  if (!frame) return others;
-  const scores = sides.map((side) => side.newScore[frame]);
-  const inHand = { number: samples[frame], label: labels[frame], k: -1, current: true, scores };
-  return [...others.filter(({ number }) => number !== inHand.number), inHand];
-}
-
-/**
- * @param {Unit} unit
- * @param {ReturnType<typeof samplesAt>[0]} sample
- * @param {string[]} more
- */
-function describe(unit, { number, label, scores }, more = []) {
-  const scored = scores.flatMap((score, s) =>
-    score === undefined ? [] : [`${unit.sides[s].name} now scores it ${figures(score)}`],
+  const [heldInHand, givenInHand] = unit.sides.map(({ inputs }) => [inputs[frame][1], inputs[frame][2] ?? 0]);
+  const samples = samplesAt(unit, frame).map((sample, k) =>
+    sample.current
+      ? { ...sample, at: givenInHand, held: held ? heldInHand : undefined }
+      : { ...sample, at: given[k], held: held?.[k] },
   );
-  return [`Sample ${number}, ${className(unit, label)}`, ...more, ...scored].join("\n");
-}
+  drawSamples(chart, samples, held ? unit.inputFormat.name : "");
 
-/** @param {Unit} unit */
-function classKey(unit) {
-  return { positive: className(unit, 1), negative: className(unit, -1) };
+  const listed = (/** @type {number[]} */ at) => vector(at.slice(0, unit.width - 1).map((v, j) => unscaled(v, axes[j])));
+  chart.tips = samples.map((sample) => {
+    const inputs = sample.held ? `${listed(sample.at)}\nheld as ${listed(sample.held)}` : listed(sample.at);
+    return { at: chart.at(sample.at), words: describe(unit, sample, inputs) };
+  });
+  if (!hasLine) chart.caption += "These weights make no line that lies in the frame. ";
+  else if (held) chart.caption += "The solid line was learned from the crosses. ";
+  if ((!equal || unit.scaled) && !isFlat) chart.caption += "The axes differ in scale. ";
+  chart.caption += howToRead(unit);
+  return chart;
 }
 
 /**
- * @param {Unit} unit
- * @param {import("report/unit.js").Plane} plane
- * @param {number} frame
- * @param {number} width
+ * Draw each sample at the height of its score.
+ * @type {(unit: Unit, frame: number, width: number) => Picture}
  */
-function inPlane(unit, { box, equal, given, held, grid, scalings }, frame, width) {
-  const [hardware, software] = unit.sides;
-  /** @type {(inputs: number[]) => Point} */
-  const point = ([, x, y = 0]) => [x, y];
-  const samples = samplesAt(unit, frame).map((sample) => ({
-    ...sample,
-    at: sample.current ? point(software.inputs[frame]) : given[sample.k],
-    held: held && sample.current ? point(hardware.inputs[frame]) : held?.[sample.k],
-  }));
-  const [circuit, float] = unit.sides.map((side) => side.weights[frame]);
-  const before = hardware.corrected[frame] ? hardware.before[frame] : undefined;
-  const level = unit.width < 3;
-  const chart = drawPlane({
-    ...{ width, height: level ? 190 : Math.min(390, width), equal, level, scalings },
-    ...{ x: [box[0], box[1]], y: [box[2], box[3]], xName: unit.names[1], yName: unit.names[2] },
-    ...{ circuit, float, before, grid: level ? undefined : (grid ?? undefined) },
-    samples: held ? samples.map(({ at, label, current }) => ({ at, label, current })) : samples,
-    title: "The samples in the plane, with the line of each side",
-  });
-  if (held) drawRounding(chart, samples);
-  /** @type {(weights: number[] | undefined, words: string) => string} */
-  const ifSeen = (weights, words) => (weights && cut(chart, weights).ends.length ? words : "");
-  const key = legend({
-    ...classKey(unit),
-    current: frame ? "in hand" : "",
-    held: held ? `as held in ${unit.inputFormat}` : "",
-    circuit: ifSeen(circuit, hardware.name),
-    float: ifSeen(float, software.name),
-    before: ifSeen(before, "before this step"),
-    side: cut(chart, circuit).region.length ? "positive side" : "",
-    arrow: ifSeen(circuit, ifScaled(unit, "weights")),
-  });
-  const inputs = (/** @type {Point} */ at) => listed(at.slice(0, unit.width - 1).map((value, j) => unscaled(value, scalings[j])));
-  const spots = samples.map((sample) => {
-    const moved = sample.held ? [`held as ${inputs(sample.held)}`] : [];
-    return { at: chart.at(sample.at), words: describe(unit, sample, [inputs(sample.at), ...moved]) };
-  });
-  let caption = held ? `The solid line was learned from the crosses, where ${unit.inputFormat} puts the samples. ` : "";
-  if (!ifSeen(circuit, "seen")) {
-    caption = circuit.slice(1).some(Boolean)
-      ? "The solid line lies outside the frame. "
-      : "These weights make no line: every sample has the same score. ";
-  }
-  if ((!equal || unit.scaled) && !level) caption += "The axes differ in scale. ";
-  return { svg: chart.svg, key, spots, caption };
-}
-
-/**
- * A cross where the circuit holds each sample. It may lie close, so the number stands aside.
- * @param {Chart} chart
- * @param {{at: Point, held?: Point, number: number, current: boolean}[]} samples
- */
-function drawRounding(chart, samples) {
-  for (const { at, held = at, number, current } of samples) {
-    const [from, [x, y]] = [chart.at(at), chart.at(held)];
-    if (current || samples.length <= FEW) {
-      text(chart.area, [from[0] + 7, from[1] - 6], String(number), { ...NUMBER, "text-anchor": "start" });
-    }
-    if (at.every((value, axis) => value === held[axis])) continue;
-    const r = samples.length <= FEW ? 3.5 : 2;
-    path(chart.area, [from, [x, y]], COLOUR.ink, r / 4);
-    path(chart.area, [[x - r, y - r], [x + r, y + r]], COLOUR.ink, r / 2, { "data-held": number });
-    path(chart.area, [[x - r, y + r], [x + r, y - r]], COLOUR.ink, r / 2);
-  }
-}
-
-/**
- * @param {Unit} unit
- * @param {number} frame
- * @param {number} width
- */
-function byScore(unit, frame, width) {
-  const samples = samplesAt(unit, frame);
-  const side = acting(unit, frame);
-  const scores = samples.flatMap((sample) => sample.scores.map((score) => score ?? null));
-  const [low, high] = extent([...scores, frame ? side.score[frame] : 0]);
+export function drawScores(unit, frame, width) {
+  const samples = samplesAt(unit, frame).map((sample) => ({ ...sample, at: [sample.number, sample.scores[0] ?? 0] }));
+  const side = actingSide(unit, frame);
+  const range = extent([...samples.flatMap((sample) => sample.scores), frame ? side.score[frame] : 0]);
   const chart = new Chart({
-    ...{ width, height: Math.min(390, width), whole: true, xName: "sample", yName: "score" },
-    x: [1 - unit.count * 0.05, unit.count * 1.05],
-    y: [low - (high - low) * 0.06, high + (high - low) * 0.06],
-    title: "The score of each sample",
+    width, height: Math.min(390, width), title: "The score of each sample",
+    x: { range: widened([1, unit.count], unit.count * 1.1), name: "sample", ticks: "whole" },
+    y: { range: widened(range, span(range) * 1.12), name: "score" },
   });
-  chart.bar(chart.x, chart.y[1], { fill: COLOUR.positive, "fill-opacity": 0.12 });
-  const spots = samples.map((sample) => {
+  explainClasses(chart, unit);
+  chart.box(chart.x, [0, chart.y[1]], POSITIVE_SIDE, "positive side");
+  for (const sample of samples) {
     const [ours, theirs] = sample.scores.map((score) => chart.at([sample.number, score ?? 0]));
-    if (Math.abs(ours[1] - theirs[1]) > 1) circle(chart.area, theirs, 4, RING);
-    if (sample.current) {
-      const [from, to] = [side.score, side.newScore].map((s) => chart.at([sample.number, s[frame]]));
-      const gap = to[1] - from[1];
-      if (Math.abs(gap) > 28) arrow(chart.area, from, [to[0], to[1] - 18 * Math.sign(gap)], COLOUR.lit);
-    }
-    const mark = drawSample(chart.area, ours, sample, samples.length > FEW ? Infinity : 1);
-    if (sample.current) mark.dataset.current = String(sample.number);
-    return { at: ours, words: describe(unit, sample) };
+    if (Math.abs(ours[1] - theirs[1]) > 1) circle(chart.area, theirs, 4, stroke("float"));
+    chart.tips.push({ at: ours, words: describe(unit, sample) });
+  }
+  chart.explain("floating point, where it differs", (symbol) => circle(symbol, [11, 7], 4, stroke("float")));
+
+  // An arrow shows how far the correction moved the score of the sample in hand.
+  const [from, to] = [side.score, side.newScore].map((scores) => chart.at([unit.samples[frame], scores[frame]]));
+  const gap = to[1] - from[1];
+  if (frame && Math.abs(gap) > 28) arrow(chart.area, from, [to[0], to[1] - 18 * Math.sign(gap)], stroke("lit", 2));
+  drawSamples(chart, samples, "", MOST_NUMBERED);
+  chart.caption = `Learning is done when every disc is above 0, and every square below. ${howToRead(unit)}`;
+  return chart;
+}
+
+/**
+ * Add the two kinds of mark to a picture's key.
+ * @type {(picture: Picture, names: {classes: string[]}) => void} The positive class comes first.
+ */
+export function explainClasses(picture, { classes }) {
+  classes.forEach((name, k) => picture.explain(name, (symbol) => drawMark(symbol, [11, 7], k ? -1 : 1)));
+}
+
+/**
+ * Return the samples to draw, each with both sides' scores. They are the `shown` ones, in order,
+ * and then the one in hand if it is not among them.
+ * @param {Unit} unit
+ * @param {number} frame
+ */
+function samplesAt({ shown, samples, labels, sides }, frame) {
+  const all = shown.numbers.map((number, k) => {
+    const scores = sides.map((side) => side.scores?.[frame][k]);
+    return { number, label: shown.labels[k], current: false, scores };
   });
-  const key = legend({ ...classKey(unit), current: frame ? "in hand" : "", side: "positive side" });
-  key.append(keyEntry("floating point, where it differs", (svg) => circle(svg, [11, 7], 4, RING)));
-  const caption = "Learning is done when every disc is above 0, and every square below. ";
-  return { svg: chart.svg, key, spots, caption };
+  if (!frame) return all;
+  const scores = sides.map((side) => side.newScore[frame]);
+  const inHand = { number: samples[frame], label: labels[frame], current: true, scores };
+  const place = shown.numbers.indexOf(inHand.number);
+  return place < 0 ? [...all, inHand] : all.with(place, inHand);
+}
+
+/**
+ * Return the tooltip of a sample.
+ * @type {(unit: Unit, sample: ReturnType<typeof samplesAt>[0], ...more: string[]) => string}
+ */
+function describe({ classes, sides }, { number, label, scores }, ...more) {
+  const scored = sides.map(({ name }, k) => `${name} now scores it ${figures(scores[k] ?? null)}`);
+  const lines = [`Sample ${number}, ${classes[label > 0 ? 0 : 1]}`, ...more];
+  return [...lines, ...(scores[0] === undefined ? [] : scored)].join("\n");
+}
+
+/**
+ * Return the end of a caption, which says if some samples are left out.
+ * @param {Unit} unit
+ */
+function howToRead({ shown, count }) {
+  const [some, all] = [shown.numbers.length, count].map((n) => n.toLocaleString("en"));
+  const thinned = some === all ? "" : ` ${some} of ${all} are drawn, and always the one in hand.`;
+  return `Point at a sample to read it.${thinned}`;
+}
+
+/**
+ * Return a value in the file's own units, without the digits that its scaled form did not hold.
+ * @type {(value: number, axis: Axis) => number}
+ */
+function unscaled(value, { scaling }) {
+  if (!scaling) return value;
+  const [offset, divisor] = scaling;
+  const step = 10 ** (Math.floor(Math.log10(divisor)) - 3);
+  return Number((Math.round((value * divisor + offset) / step) * step).toPrecision(15));
 }

@@ -1,0 +1,50 @@
+// Small tools for the lab's controls: buttons, fields, arrow keys, messages and the dialog.
+import { find, findOfKind } from "shared/elements.js";
+
+/**
+ * How far each arrow key leads to the right, and up.
+ * @type {Record<string, number[]>}
+ */
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+/**
+ * Say what some buttons do.
+ * @param {Record<string, () => unknown>} actions By the buttons' selectors.
+ */
+export function onClick(actions) {
+  for (const [selector, action] of Object.entries(actions)) find(selector).addEventListener("click", action);
+}
+
+/**
+ * Put a value in a field, unless it was last given that same one. That spares what is being typed.
+ * @type {(field: HTMLInputElement | HTMLSelectElement, value: string) => void}
+ */
+export function showValue(field, value) {
+  if (field.dataset.shown === value) return;
+  field.value = field.dataset.shown = value;
+  field.ariaInvalid = "false";
+}
+
+/**
+ * Show a message beside a control.
+ * @param {string} selector
+ * @param {string} text
+ */
+export function showMessage(selector, text, isProblem = true) {
+  find(selector).textContent = text;
+  find(selector).classList.toggle("problem", isProblem);
+}
+
+export const dialog = findOfKind("dialog", HTMLDialogElement);
+onClick({ "#dialog-close": () => dialog.close() });
+
+/**
+ * Open the dialog, which is for longer texts and for choices.
+ * @param {string} title
+ * @param {...(Node | string)} contents
+ */
+export function showDialog(title, ...contents) {
+  find("#dialog-title").textContent = title;
+  find("#dialog-body").replaceChildren(...contents);
+  dialog.showModal();
+}

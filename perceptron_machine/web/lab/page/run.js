@@ -1,0 +1,206 @@
+// Keeps a run that goes with the state, and shows it: the verdicts, the player, the step in
+// numbers, and the files. The plane and the circuit's diagram are handed the moment to draw.
+import { onClick, showDialog, showMessage } from "lab/controls.js";
+import { showDatapath } from "lab/datapath.js";
+import { isDragging, showEditor, showHandles } from "lab/editor.js";
+import { showPlane } from "lab/plane.js";
+import { ask, follower } from "lab/server.js";
+import { setOptions, setUnits, showFieldMessages } from "lab/settings.js";
+import { adjust, edit, redraw, state } from "lab/state.js";
+import { button, download, element, find, findAll, findOfKind } from "shared/elements.js";
+import { Player } from "shared/player.js";
+import { HALO, START, add, drawing, fill, path, rect, stroke, text } from "shared/svg.js";
+import { workedStep } from "shared/timeline.js";
+
+/** @import { Reply, Run, Verdict } from "lab/server.js" */
+
+/**
+ * A place in a run.
+ * @typedef {object} Moment
+ * @property {Run} run
+ * @property {number} at How many samples have been presented.
+ * @property {number} frame The frame in hand, which at the start is the first.
+ * @property {number} firstTick Where that frame begins in the recording.
+ * @property {number} ticks How many it has, which is 0 once the circuit has stopped.
+ * @property {?number} tick The one in hand, counted within the frame, when stepping by clock.
+ * @property {boolean} isDone The frame's correction has been made.
+ */
+
+const STEP_TIME = 800; // milliseconds, at the lowest speed
+const TRACK_LEFT = 48; // pixels to where the slider begins
+const TRACK_COLOURS = /** @type {const} */ (["ink", "float"]);
+
+/** The latest run, and the dots that it was made on. During a drag it lags behind the state. */
+let [run, runOn] = [/** @type {?Run} */ (null), state.data];
+let problem = "";
+
+const question = () => ({ data: state.data, options: state.options, units: state.units });
+const follow = follower("run", (reply, /** @type {ReturnType<question>} */ asked) => {
+  [run, runOn, problem] = [reply.problem ? null : reply, asked.data, reply.problem?.text ?? ""];
+  showFieldMessages(reply);
+  redraw();
+});
+const by = findOfKind("#by", HTMLSelectElement);
+const player = new Player(find("#player"), {
+  go: (at) => adjust({ at, tick: null }),
+  step: (way) => run && adjust(stepped(momentOf(run), way)),
+  stepTime: () => STEP_TIME / Number(findOfKind("#speed", HTMLSelectElement).value),
+});
+
+/** Ask for the run that the state needs, and draw the Dots tab with the latest that has come. */
+export function showRun() {
+  const isShown = state.tab === "dots";
+  follow(isShown ? question() : null);
+  const moment = run && isShown && runOn.names.length === state.data.names.length ? momentOf(run) : null;
+  if (!moment || state.at === Infinity) player.pause();
+  if (!isShown) return;
+  by.value = state.by;
+  showVerdicts();
+  showEditor();
+  showPlane(moment, runOn, isDragging);
+  showHandles();
+  showStep(moment);
+  showDatapath(moment);
+}
+
+/**
+ * Return the moment of a run that a place stands for.
+ * @param {Run} of
+ * @param {{at: number, tick: ?number}} place
+ * @returns {Moment}
+ */
+function momentOf(of, place = state) {
+  const at = Math.min(place.at, of.passes.length - 1);
+  const frame = Math.max(at, 1);
+  const firstTick = of.ends[frame - 2] ?? 0;
+  const ticks = frame > of.ends.length ? 0 : of.ends[frame - 1] - firstTick;
+  let tick = place.tick === null || !ticks ? null : Math.min(place.tick, ticks - 1);
+  if (!at) tick = 0;
+  return { run: of, at, frame, firstTick, ticks, tick, isDone: tick === null || tick === ticks - 1 };
+}
+
+/**
+ * Return the place that lies one sample, correction or tick on from a moment, or back.
+ * @type {(moment: Moment, way: number) => {at: number, tick: ?number}}
+ */
+function stepped({ run: of, at, frame, ticks, tick, isDone }, way) {
+  const within = (/** @type {number} */ samples) => Math.max(0, Math.min(samples, of.passes.length - 1));
+  if (state.by === "clock") {
+    const next = (tick ?? (way > 0 ? ticks - 1 : ticks)) + way;
+    if (next >= 0 && next < ticks) return { at: frame, tick: next };
+    const beside = within(frame + way);
+    if (beside === at || !beside) return { at: beside, tick: null };
+    return { at: beside, tick: way > 0 ? 0 : momentOf(of, { at: beside, tick: Infinity }).tick };
+  }
+  const isStop = (/** @type {number} */ k) => state.by === "sample" || of.sides.some((side) => side.corrected[k]);
+  let next = within(way > 0 && !isDone ? frame : at + way);
+  while (!isStop(next) && next !== within(next + way)) next += way;
+  return { at: next, tick: null };
+}
+
+/**
+ * Show a moment on the player, and its step worked out in numbers.
+ * @param {?Moment} moment
+ */
+function showStep(moment) {
+  find("#sums").replaceChildren(moment ? workedStep(moment.run, moment.frame) : "");
+  find("#marks").replaceChildren(moment ? drawTrack(moment.run, find("#marks").clientWidth) : "");
+  if (!moment) {
+    find("#step-title").textContent = "The step, in numbers";
+    return player.show(0, 0, "");
+  }
+  const { run: { passes, samples, labels, parting }, at, frame, isDone } = moment;
+  const [place, last] = [`Pass ${passes[frame]}, dot ${samples[frame]}`, passes.length - 1];
+  const about = `label y = ${labels[frame] > 0 ? "+1" : "−1"}${frame === parting ? " · here they part" : ""}`;
+  find("#step-title").replaceChildren(`${place} `, element("span", { class: "quiet" }, about));
+  player.show(at, last, place, isDone && at === last);
+}
+
+/**
+ * Draw the slider's track: a stripe for each pass, and on it a mark for each side's corrections.
+ * @type {(run: Run, width: number) => SVGElement}
+ */
+function drawTrack({ passes, count, sides, cycle, parting }, width) {
+  const svg = drawing(width, 48);
+  svg.setAttribute("font-size", "10.5");
+  const each = (width - 4 - TRACK_LEFT) / (passes.length - 1);
+  const across = (/** @type {number} */ frame) => TRACK_LEFT + frame * each;
+  const [span, namedEvery] = [count * each, Math.ceil(16 / (count * each))];
+  for (let pass = 1; pass * count < passes.length; pass++) {
+    const x = across((pass - 1) * count + 0.5);
+    rect(svg, [x + 0.5, 9], [Math.max(span - 1.5, span / 2), 26], { rx: 2, ...fill("well") });
+    if (pass % namedEvery === 0) text(svg, [x + span / 2, 45], span > 48 ? `pass ${pass}` : String(pass));
+  }
+  sides.forEach(({ corrected }, k) => {
+    const [colour, top] = [TRACK_COLOURS[k], 11 + 12 * k];
+    text(svg, [0, top + 9], k ? "float" : "circuit", { ...START, ...fill(colour) });
+    const d = corrected.map((isMarked, frame) => (isMarked ? `M${across(frame)},${top}v10` : "")).join("");
+    add(svg, "path", { d, ...stroke(colour, Math.min(3, Math.max(0.5, each * 0.7))) });
+  });
+  if (cycle) {
+    const [from, to] = cycle.map((pass) => across(pass * count + 0.5));
+    path(svg, [[from, 8], [from, 4], [to, 4], [to, 8]], stroke("alert", 1.5));
+    text(svg, [(from + to) / 2, 7.5], "cycle", { ...HALO, ...fill("alert") });
+  }
+  if (parting) path(svg, [[across(parting) - 5, 0], [across(parting) + 5, 0], [across(parting), 8]], fill("alert"));
+  return svg;
+}
+
+/** Show the two verdicts, each with the buttons for what can be done about it. */
+function showVerdicts() {
+  const { learning, agreement, unfinished, cycle, parting, association, contradiction, remedy } = run ?? {};
+  const waiting = { headline: problem ? "Nothing ran" : "Starting the circuit…", text: problem };
+  const running = { headline: "Still running…", severity: "plain" };
+  const mayYetLearn = unfinished && learning?.severity !== "good" && !cycle;
+  showVerdict("#learning", { ...(learning ?? waiting), ...(mayYetLearn && running) });
+  showVerdict("#agreement", { ...agreement, ...(unfinished && !parting && running) });
+  find("#add-units").hidden = Boolean(association) || !contradiction;
+  find("#remove-units").hidden = !association;
+  find("#margin").hidden = !run?.best || Boolean(association) || state.data.names.length > 2;
+  find("#margin").textContent = state.proof ? "Hide the margin" : "Draw the margin";
+  find("#fix").hidden = !remedy;
+  find("#fix").textContent = `Fix: use ${remedy?.input_format} and ${remedy?.weight_format}`;
+  find("#go-there").hidden = !parting;
+}
+
+/** @type {(selector: string, verdict: Partial<Verdict>) => void} */
+function showVerdict(selector, { headline = "", severity = "plain", text: reason = "", details = [] }) {
+  find(`${selector} .verdict`).className = `verdict ${severity}`;
+  find(`${selector} .headline`).textContent = headline;
+  find(`${selector} .reason`).textContent = reason;
+  find(`${selector} .details`).hidden = !details.length;
+  find(`${selector} .details`).onclick = () => showDialog(headline, element("pre", {}, details.join("\n")));
+}
+
+/**
+ * Ask for one of the run's files, and hand it to the user.
+ * @param {string} [kind]
+ */
+async function save(kind) {
+  showMessage("#save-message", "Making the file…", false);
+  /** @type {Reply & {name: string, contents: string}} */
+  const reply = await ask("save", { kind, question: question() });
+  showMessage("#save-message", reply.problem?.text ?? "");
+  if (!reply.problem) download(reply.name, new Blob([Uint8Array.from(atob(reply.contents), (c) => c.charCodeAt(0))]));
+}
+
+/** Show the command that repeats the run, with buttons to copy it and to save the file it reads. */
+function showCommand() {
+  showMessage("#save-message", run ? "" : "There is no run to repeat.");
+  if (!run) return;
+  const { command } = run;
+  const copy = button("Copy", () => navigator.clipboard.writeText(command).then(() => (copy.textContent = "Copied")));
+  const saver = command.includes(" dots.csv") ? button("Save dots.csv", () => save("csv")) : "";
+  showDialog("The command that repeats this run", element("pre", {}, command), copy, saver);
+}
+
+by.onchange = () => adjust({ by: by.value, tick: by.value === "clock" ? 0 : null });
+for (const saver of findAll("[data-save]", HTMLElement)) saver.onclick = () => save(saver.dataset.save);
+onClick({
+  "#add-units": () => setUnits(true),
+  "#remove-units": () => setUnits(false),
+  "#margin": () => edit({ proof: !state.proof }),
+  "#fix": () => run && setOptions(run.remedy),
+  "#go-there": () => adjust({ at: run?.parting ?? 0, tick: null }),
+  "#command": showCommand,
+});

@@ -1,0 +1,133 @@
+"""Turns a run's frames into the numbers that the lab and the report both draw.
+
+shared/timeline.js says what each field is. A number is rounded here, once, and a page shows it as
+it comes. Each page adds some fields of its own.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from perceptron_model.formats import Array
+
+from ..learning.figures.names import short_names
+from ..learning.figures.timeline import LEAST_MOVE, Side, Timeline, frame_round
+from ..learning.wording.notation import input_names
+from ..learning.wording.verdict import side_name
+
+DIGITS = 6
+MOST_NAME = 28
+"""The most columns that a user's name for an input or a class may take."""
+EXACT_BITS = 53
+"""The widest whole numbers that JavaScript holds exactly."""
+
+
+def timeline_data(timeline: Timeline, most_weights: int, most_terms: int) -> dict[str, Any]:
+    """Return what a page needs to step through one response unit's frames.
+
+    A frame gets its first `most_weights` weights. Its step is worked out for the first `most_terms`
+    of them.
+    """
+    job, design = timeline.job, timeline.job.design
+    inputs, weights = design.input_format, design.weight_format
+    low, high, step = inputs.real(np.array([inputs.low, inputs.high, 1])).tolist()
+    return {
+        "names": ["bias", *short_names(input_names(job), MOST_NAME)][:most_weights],
+        "scaled": bool(job.weights_scaling),
+        "width": design.features + 1,
+        "count": len(timeline.points),
+        "margin": design.margin,
+        "inputFormat": {"name": str(inputs), "low": low, "high": high, "step": step},
+        "weightFormat": {
+            "name": str(weights),
+            "bits": weights.bits,
+            "fractionBits": weights.fraction_bits,
+            "overflow": design.overflow,
+        },
+        "passes": timeline.passes.tolist(),
+        "samples": (timeline.rows + 1).tolist(),
+        "labels": timeline.points.labels[timeline.rows].tolist(),
+        "parting": timeline.parting,
+        "sides": [_side_data(timeline, side, most_weights, most_terms) for side in timeline.sides],
+    }
+
+
+def _side_data(timeline: Timeline, side: Side, most_weights: int, terms: int) -> dict[str, Any]:
+    """Return what the hardware, or floating point, did at each frame."""
+    design, x = timeline.job.design, frame_inputs(timeline, side)[:, :terms]
+    labels = timeline.points.labels[timeline.rows]
+    rate, is_rounded = timeline.job.rate, np.zeros_like(side.corrected)
+    if side.run.weight_format:
+        rate = float(design.weight_format.value(design.rate))
+        # Python's own integers hold these products exactly, however wide the formats are.
+        raw_x = design.input_format.on_grid(x).astype(np.int64).astype(object)
+        moves = side.raw_after[:, :terms].astype(object) - side.raw_before[:, :terms]
+        is_exact = moves * design.input_format.one == labels[:, None] * raw_x * design.rate
+        is_rounded = side.corrected & ~is_exact.all(axis=1)
+    signed_scores = labels * side.scores
+    relations = np.select([signed_scores == design.margin, side.corrected], ["=", "<"], ">")
+    return {
+        "name": side_name(side.run),
+        "rate": rounded(rate),
+        "lastPass": side.run.passes,
+        "inputs": rounded(x, input_digits(timeline)),
+        "before": rounded(side.before[:, :terms]),
+        "score": rounded(side.scores),
+        "signedScore": rounded(signed_scores),
+        "relation": relations.tolist(),
+        "corrected": side.corrected.tolist(),
+        "rounded": is_rounded.tolist(),
+        "overflowed": side.overflows.tolist(),
+        "weights": rounded(side.after[:, :most_weights]),
+    }
+
+
+def frame_inputs(timeline: Timeline, side: Side) -> Array:
+    """Return each frame's sample as this side holds it, with the bias input in front."""
+    points = timeline.seen_by(side)
+    return np.insert(points.x[timeline.rows], 0, points.bias_input, axis=1)
+
+
+def input_digits(timeline: Timeline) -> int:
+    """Return how many digits an input needs: more if the samples huddle far from the origin."""
+    if not timeline.planar:
+        return DIGITS
+    box = frame_round(timeline.points).reshape(2, 2)
+    far = np.abs(box).max(axis=1) / (box[:, 1] - box[:, 0])
+    return DIGITS + int(np.log10(max(1, far.max())))
+
+
+def is_visibly_rounded(timeline: Timeline) -> bool:
+    """Tell whether the input format moves any sample far enough for a drawing to show it."""
+    given, held = timeline.points.x, timeline.held.x
+    spans = np.ptp(np.vstack([given, held]), axis=0)
+    return bool((np.abs(held - given) > LEAST_MOVE * spans).any())
+
+
+def rounded(values: Array | float, digits: int | None = None) -> Any:
+    """Return numbers as nested lists, with so many significant digits, or else `DIGITS`.
+
+    Digits before the point are all kept. What is not a finite number becomes None.
+    """
+    digits = digits or DIGITS
+
+    def one(value: float) -> float | None:
+        if not math.isfinite(value):
+            return None
+        is_long = 10 ** (digits - 1) <= abs(value) < 1e15
+        short = float(round(value) if is_long else f"{value:.{digits}g}")
+        return int(short) if short.is_integer() and abs(short) < 1e15 else short
+
+    # Most values come many times over, and writing one out is slow.
+    distinct, places = np.unique(np.ravel(values).astype(np.float64), return_inverse=True)
+    written = np.array([one(value) for value in distinct.tolist()], dtype=object)
+    return written[places].reshape(np.shape(values)).tolist()
+
+
+def words(raw: Any, bits: int) -> Any:
+    """Return raw words of this width as nested lists: of text, if JavaScript would round them."""
+    table = np.array(raw, dtype=object)
+    return (table if bits <= EXACT_BITS else table.astype(str)).tolist()
