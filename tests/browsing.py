@@ -1,4 +1,7 @@
-"""A page in Chromium, and the checks that every page must pass. The fixture `browser` starts it."""
+"""Drives a page in Chromium, with the checks that every page must pass.
+
+The fixture `browser` starts Chromium.
+"""
 
 import json
 import os
@@ -22,25 +25,28 @@ DESKTOP, PHONE = 1280, 360
 
 
 def in_chromium(test):
+    """Mark a test as slow, and as needing Chromium."""
     return pytest.mark.slow(pytest.mark.needs("chromium", "chromedriver")(test))
 
 
 def start_chromium():
+    """Start a headless Chromium and return its driver, or skip the test if there is none."""
     if not (tools.find("chromium") and tools.find("chromedriver")):
         pytest.skip(tools.missing("chromium"))
     webdriver = pytest.importorskip("selenium.webdriver")
     options = webdriver.ChromeOptions()
     options.binary_location = tools.find("chromium")
-    root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in FLAGS.split() + ["--no-sandbox"] * root:
+    for flag in FLAGS.split():
         options.add_argument(flag)
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as root, Chromium starts in no other way
+        options.add_argument("--no-sandbox")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     return webdriver.Chrome(options, webdriver.ChromeService(tools.find("chromedriver")))
 
 
 @contextmanager
 def running_lab(command, *arguments, **how):
-    """Yields the address of `perceptron lab`, which must end quietly at Ctrl-C."""
+    """Run `perceptron lab` and yield its address. It must then end quietly at Ctrl-C."""
     line = [*command, "lab", *arguments, "--port=0", "--no-browser"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(line, text=True, preexec_fn=_heed_ctrl_c, **pipes, **how) as lab:
@@ -52,12 +58,12 @@ def running_lab(command, *arguments, **how):
 
 
 def _heed_ctrl_c():
-    """Tests that were started in the background pass on an order to ignore it."""
+    """Let Ctrl-C stop this process. One that is started in the background would ignore it."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 class Page:
-    """A file, or the address of a server that the test started."""
+    """A page that is open in the browser: a file, or a server that the test started."""
 
     def __init__(self, driver, place, width=DESKTOP, height=800, theme="light"):
         served = str(place).startswith("http://")
@@ -67,7 +73,8 @@ class Page:
         driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
         self.use_theme(theme)
         driver.get("about:blank")
-        driver.get_log("browser"), driver.get_log("performance")
+        for log in "browser", "performance":
+            driver.get_log(log)  # reading a log empties it of the last page's entries
         driver.get(self.address)
 
     def use_theme(self, theme):
@@ -93,12 +100,12 @@ class Page:
         target.click()
 
     def choose(self, selector, value):
-        """An option of a menu, by its value or else its text."""
+        """Choose an option of a menu, by its value or else its text."""
         options = self.all(f"{selector} option")
         next(one for one in options if value in (one.get_attribute("value"), one.text)).click()
 
     def small_buttons(self):
-        """Those that a finger would miss."""
+        """Return the buttons and menus that are too small for a finger."""
         return self.driver.execute_script(
             """return [...document.querySelectorAll("button, select")]
                 .filter((one) => one.checkVisibility() && one.offsetHeight < 36)
@@ -106,7 +113,7 @@ class Page:
         )
 
     def assert_sound(self):
-        """No console error or outside request, nothing off to the side, and no barrier."""
+        """Check that the page has no faults, fits its width, and passes axe's checks."""
         assert (self.faults(), self.scrolls_sideways(), self.barriers()) == ([], False, [])
 
     def wait(self, condition):
@@ -120,7 +127,7 @@ class Page:
         )
 
     def faults(self):
-        """Whatever reached the console, and every request but to the page's own file or server."""
+        """Return the console's messages, and every request but to the page's own file or server."""
         events = [json.loads(e["message"])["message"] for e in self.driver.get_log("performance")]
         sent = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
         addresses = {request["request"]["url"] for request in sent}
@@ -128,7 +135,7 @@ class Page:
         return [entry["message"] for entry in self.driver.get_log("browser")] + outside
 
     def barriers(self):
-        """What axe, the accessibility checker, finds wrong with the page as it now stands."""
+        """Return what axe, the accessibility checker, finds wrong with the page as it stands."""
         if not AXE.exists():
             pytest.skip("axe-core is not installed. Run `npm install` in tests/web.")
         if not self.driver.execute_script("return 'axe' in window"):

@@ -1,4 +1,4 @@
-"""The checks on pages can fail."""
+"""Shows that the checks which every page must pass can fail."""
 
 from browsing import Page, in_chromium
 

@@ -1,4 +1,4 @@
-"""How soon the lab answers, as twelve dots are dragged and their settings changed."""
+"""Measures how soon the lab answers, as twelve dots are dragged and their settings changed."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ SETTINGS = (
 
 
 def measure(data: Path) -> Iterator[Row]:
+    """Yield the times from a request to the end of the lab's first answer."""
     with Lab() as lab, Server(lab, 0) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_model.formats import Array
+from perceptron_model.formats import Array, Format
 
 from ..learning.figures.names import short_names
 from ..learning.figures.timeline import LEAST_MOVE, Side, Timeline, frame_round
@@ -32,27 +32,27 @@ def timeline_data(timeline: Timeline, most_weights: int, most_terms: int) -> dic
     of them.
     """
     job, design = timeline.job, timeline.job.design
-    inputs, weights = design.input_format, design.weight_format
-    low, high, step = inputs.real(np.array([inputs.low, inputs.high, 1])).tolist()
     return {
         "names": ["bias", *short_names(input_names(job), MOST_NAME)][:most_weights],
         "scaled": bool(job.weights_scaling),
         "width": design.features + 1,
         "count": len(timeline.points),
         "margin": design.margin,
-        "inputFormat": {"name": str(inputs), "low": low, "high": high, "step": step},
-        "weightFormat": {
-            "name": str(weights),
-            "bits": weights.bits,
-            "fractionBits": weights.fraction_bits,
-            "overflow": design.overflow,
-        },
+        "overflow": design.overflow,
+        "inputFormat": _format_data(design.input_format),
+        "weightFormat": _format_data(design.weight_format),
         "passes": timeline.passes.tolist(),
         "samples": (timeline.rows + 1).tolist(),
         "labels": timeline.points.labels[timeline.rows].tolist(),
         "parting": timeline.parting,
         "sides": [_side_data(timeline, side, most_weights, most_terms) for side in timeline.sides],
     }
+
+
+def _format_data(form: Format) -> dict[str, Any]:
+    """Return a fixed-point format's name, its bits, and the least and the most that it holds."""
+    ends = form.real(np.array([form.low, form.high])).tolist()
+    return {"name": str(form), "bits": form.bits, "fractionBits": form.fraction_bits, "range": ends}
 
 
 def _side_data(timeline: Timeline, side: Side, most_weights: int, terms: int) -> dict[str, Any]:
@@ -107,12 +107,11 @@ def is_visibly_rounded(timeline: Timeline) -> bool:
     return bool((np.abs(held - given) > LEAST_MOVE * spans).any())
 
 
-def rounded(values: Array | float, digits: int | None = None) -> Any:
-    """Return numbers as nested lists, with so many significant digits, or else `DIGITS`.
+def rounded(values: Array | float, digits: int = DIGITS) -> Any:
+    """Return numbers as nested lists, with so many significant digits.
 
     Digits before the point are all kept. What is not a finite number becomes None.
     """
-    digits = digits or DIGITS
 
     def one(value: float) -> float | None:
         if not math.isfinite(value):

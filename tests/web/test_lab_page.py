@@ -21,7 +21,7 @@ def address():
 
 
 class LabPage(Page):
-    """Each action waits for the circuit's answer."""
+    """The lab's page, on which each action waits for the circuit's answer."""
 
     def __init__(self, *arguments, **options):
         super().__init__(*arguments, **options)
@@ -47,7 +47,7 @@ class LabPage(Page):
         self.press(f"[name={name}]", CONTROL + "a" + CONTROL, text, ENTER)
 
     def drag(self, selector, right, down, by="mouse", start=(0, 0)):
-        """From the element's middle, or from `start` pixels off it."""
+        """Drag from an element's middle, or from `start` pixels off it."""
         x, y = self.driver.execute_script(
             """arguments[0].scrollIntoView({block: "center"});
             const box = arguments[0].getBoundingClientRect();
@@ -58,7 +58,8 @@ class LabPage(Page):
         move = {"type": "pointerMove", "origin": "pointer", "x": right // 2, "y": down // 2}
         press, release = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
         pointer = {"type": "pointer", "id": by, "parameters": {"pointerType": by}}
-        actions = [first, press, *[move] * (2 * bool(right or down)), release]
+        moves = [move, move] if right or down else []
+        actions = [first, press, *moves, release]
         self.driver.execute("actions", {"actions": [pointer | {"actions": actions}]})
         self.settle()
 

@@ -114,6 +114,12 @@ def test_the_samples_are_drawn_where_the_circuit_holds_them(report):
     assert moved == ["5", "6", "9", "10", "12"]
 
 
+def test_a_sample_is_read_with_the_keyboard(report):
+    page = report(compare("four-dots"))
+    page.one("[data-figure=samples] .drawing > svg").send_keys("\ue014" * 2)  # the right arrow
+    assert page.text(".tip").startswith("Sample 2, class 1 (2, 3) Circuit (myhdl) now scores it 12")
+
+
 def test_the_scores_of_many_samples_include_the_corrected_one(report):
     page = report(three_classes(900))
     for frame in range(1, 9):
@@ -132,7 +138,7 @@ def test_saved_drawings_have_a_title_and_names_of_their_own(report, tmp_path):
         page.wait(lambda p=pattern, s=start: any(f.read_bytes()[:4] == s for f in tmp_path.glob(p)))
     drawn = next(tmp_path.glob("or-correction-2-*.svg")).read_text()
     assert ">The samples and the line<" in drawn and ">Correction 2 of 5" in drawn
-    assert page.faults() == []
+    assert "var(" not in drawn and page.faults() == []
 
 
 @pytest.mark.parametrize("inputs", [1, 2, 3])

@@ -36,7 +36,7 @@ CHOICES = {
 
 
 def ask(*questions):
-    """Each is a topic and its question. The replies are as the page gets them."""
+    """Ask one lab each pair of a topic and a question, and return the replies as JSON gives."""
     with Lab() as lab:
         replies = [lab.ask(topic, json.dumps(question).encode()) for topic, question in questions]
     return json.loads(msgspec.json.encode(replies))
@@ -64,7 +64,8 @@ def opened(text, **more):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_the_numbers_are_the_commands_on_random_dots(perceptron, seed, monkeypatch):
-    monkeypatch.setattr(payload, "DIGITS", 17)  # so that every bit of a float is compared
+    rounded = payload.rounded  # to 17 digits, so that every bit of a float is compared
+    monkeypatch.setattr(payload, "rounded", lambda values, _digits=6: rounded(values, 17))
     draw = random.Random(seed)
     rows = [(draw.randint(-15, 15) / 4, draw.randint(-15, 15) / 4) for _ in range(3 + seed % 9)]
     labels = [1, -1, *(1 if x + y + draw.gauss(0, 1) > 0 else -1 for x, y in rows[2:])]

@@ -21,6 +21,7 @@ import msgspec
 from .. import shared
 from ..html import render_page
 from ..verdicts import AGREEMENT, LEARNING, PageVerdict
+from .mark1 import PICTURES
 from .service import Lab
 
 LOOPBACK = "127.0.0.1"
@@ -48,7 +49,7 @@ def _files() -> dict[str, tuple[str, bytes]]:
         if path.suffix in TYPES
     }
     verdicts = {"learning": PageVerdict(LEARNING), "agreement": PageVerdict(AGREEMENT)}
-    page = render_page(PAGE / "index.html", import_map=IMPORT_MAP, **verdicts)
+    page = render_page(PAGE / "index.html", import_map=IMPORT_MAP, pictures=PICTURES, **verdicts)
     return found | {"/": ("text/html", page.encode())}
 
 

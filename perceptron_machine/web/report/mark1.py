@@ -28,7 +28,7 @@ from .page import settings_of, write_page
 
 MOST_MIX_UPS = 5
 VOTES_RANGE, VOTES_ACROSS = (-0.4, 1.4), 240
-"""The part of the plane in which the votes are drawn, and how many points across are scored."""
+"""The part of the plane in which the votes are drawn, and how many boxes across are scored."""
 
 
 @public
@@ -96,14 +96,13 @@ def _votes(run: Run) -> dict[str, Any]:
         votes = [vote * (bias + a * x + b * y > 0) for (bias, a, b), vote, _ in lines]
         return np.asarray(run.weights[0] + np.sum(votes, axis=0))
 
-    axis = np.linspace(*VOTES_RANGE, VOTES_ACROSS)
+    edges = np.linspace(*VOTES_RANGE, VOTES_ACROSS + 1)
+    is_positive = score(*np.meshgrid(edges[1:], edges[1:], indexing="ij")).ravel() > 0
     scored = np.column_stack([samples.x, samples.labels(0), score(*samples.x.T)])
     return {
-        "range": VOTES_RANGE,
+        "edges": rounded(edges),
         "bias": rounded(run.weights[0]),
         "lines": [line._asdict() for line in lines],
-        "positive": [
-            "".join(row) for row in np.where(score(*np.meshgrid(axis, axis)) > 0, "1", "0")
-        ],
+        "positive": "".join(np.where(is_positive, "1", "0")),
         "samples": rounded(np.unique(scored, axis=0)),
     }

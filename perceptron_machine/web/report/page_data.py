@@ -29,12 +29,10 @@ from ...learning.figures.timeline import (
     Side,
     Timeline,
     flat,
-    frame_round,
     spread,
-    suits_equal_axes,
     timeline_of,
 )
-from ...learning.wording.notation import input_names, line_digits, number, vector
+from ...learning.wording.notation import line_digits, number, vector
 from ...learning.wording.theory import describe_certificate
 from ...learning.wording.verdict import describe_outcome
 from ...learning.wording.words import plural
@@ -72,7 +70,7 @@ def unit_data(comparison: Comparison, response: int, budget: int) -> dict[str, A
     timeline = replace(timeline, sides=tuple(_scored(timeline, side) for side in timeline.sides))
     shown = spread(len(timeline.points), MOST_POINTS if timeline.planar else MOST_SCORES)
     positive, negative = side_classes(short_names(job.samples.classes, MOST_NAME), job, response)
-    hardware, bits = timeline.sides[0], design.weight_format.bits
+    hardware, form = timeline.sides[0], design.weight_format
     data = timeline_data(timeline, MOST_WEIGHTS, MOST_TERMS)
     for side, side_data in zip(timeline.sides, data["sides"], strict=True):
         side_data |= _more_of_side(timeline, side, shown)
@@ -88,8 +86,9 @@ def unit_data(comparison: Comparison, response: int, budget: int) -> dict[str, A
         "passesABar": timeline.passes_a_bar,
         "plane": _plane(timeline, shown) if timeline.planar else None,
         "registers": {
-            "before": words(hardware.raw_before[:, :MOST_REGISTERS], bits),
-            "after": words(hardware.raw_after[:, :MOST_REGISTERS], bits),
+            "before": words(hardware.raw_before[:, :MOST_REGISTERS], form.bits),
+            "after": words(hardware.raw_after[:, :MOST_REGISTERS], form.bits),
+            "values": [list(map(form.text, row)) for row in hardware.raw_after[:, :MOST_REGISTERS]],
         },
         "proof": _proof(timeline),
         "wave": _waveform(timeline, f", for class {positive}" if is_one_of_many else ""),
@@ -102,9 +101,9 @@ def _frame_bytes(job: Job) -> int:
     side = min(width, MOST_WEIGHTS) + 2 * min(width, MOST_TERMS) + 12
     if job.weights_scaling:
         side += min(width, MOST_LINE_TERMS)
-    numbers = 2 * side + 4 * min(width, MOST_REGISTERS) + 10
+    registers = min(width, MOST_REGISTERS) * (2 * job.design.weight_format.bits + 12)
     scores = 2 * min(count, MOST_SCORES) if width > 3 else 0
-    return numbers * NUMBER_BYTES + scores * SCORE_BYTES
+    return (2 * side + 10) * NUMBER_BYTES + registers + scores * SCORE_BYTES
 
 
 def _scored(timeline: Timeline, side: Side) -> Side:
@@ -154,19 +153,11 @@ def _length(rows: Array) -> Array:
 
 
 def _plane(timeline: Timeline, shown: Array) -> dict[str, Any]:
-    """Return the axes for samples of one or two inputs, and where the `shown` samples lie."""
-    job, given, held, digits = timeline.job, timeline.points, timeline.held, input_digits(timeline)
-    box, scaling = frame_round(given, held), job.weights_scaling
-    axes: list[dict[str, Any]] = [{"range": ends} for ends in rounded(box.reshape(2, 2), 15)]
-    for j, name in enumerate(short_names(input_names(job), MOST_NAME)):
-        axes[j]["name"] = name
-        if scaling:
-            axes[j]["scaling"] = scaling.offsets[j], scaling.divisors[j]
-    if job.design.features == 1:
-        axes[1]["ticks"] = "none"
+    """Return where the `shown` samples of one or two inputs lie, and how each input was scaled."""
+    given, held, digits = timeline.points, timeline.held, input_digits(timeline)
+    scaling = timeline.job.weights_scaling
     return {
-        "axes": axes,
-        "equal": job.design.features == 2 and suits_equal_axes(box),
+        "scalings": list(zip(scaling.offsets, scaling.divisors, strict=True)) if scaling else [],
         "given": rounded(flat(given)[shown], digits),
         "held": rounded(flat(held)[shown], digits) if is_visibly_rounded(timeline) else None,
     }
@@ -242,15 +233,14 @@ def _waveform(timeline: Timeline, for_class: str) -> dict[str, Any] | None:
         driver.play(steps.reads(addresses))
     signals = dict(zip(names, zip(*recorder.ticks[::2], strict=True), strict=True))
     offered, answered = signals["sample_valid"].index(1), signals["result_valid"].index(1)
-    last = answered + (2 if design.core == "parallel" else 7)
+    last = answered + (2 if design.core == "parallel" else 6)
     wanted = {*range(offered - 1, offered + 3), *range(answered - 1, last + 1)}
     clocks = [clock for clock in range(len(recorder.ticks) // 2) if clock in wanted]
     about = (
         f"Pass {timeline.passes[frame]}, sample {row + 1}{for_class}, on the built-in "
-        f"{design.core} core, simulated again in MyHDL. Buses are in real units."
+        f"{design.core} core, simulated again in MyHDL. Buses are in real units. Afterwards the "
+        "weights are read back, which holds off new samples."
     )
-    if design.core != "parallel":
-        about += " The weights are read before and after."
     if len(clocks) <= clocks[-1] - clocks[0]:
         about += " A dashed line marks clocks left out."
     return {

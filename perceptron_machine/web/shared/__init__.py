@@ -5,7 +5,7 @@
 | `look.css` | Type, colours in light and dark, and the style of every shared part |
 | `parts.html` | The markup of a verdict and of the player |
 | `elements.js` | Making and finding HTML elements |
-| `numbers.js` | Numbers and names as text |
+| `numbers.js` | Numbers as text |
 | `svg.js` | SVG shapes and their paint |
 | `chart.js` | A picture with its key, and one with axes |
 | `plane.js` | Samples and lines in the plane |

@@ -1,6 +1,6 @@
 // A picture with its key, and a chart: a picture with axes, which turns values into pixels.
 import { element } from "shared/elements.js";
-import { short, shorten } from "shared/numbers.js";
+import { short } from "shared/numbers.js";
 import { END, add, drawing, path, rect, stroke, text } from "shared/svg.js";
 
 /** @import { Attributes } from "shared/elements.js" */
@@ -83,8 +83,8 @@ export class Chart extends Picture {
       rule(tick, [[across, top], [across, bottom]]);
       text(this.svg, [across, bottom + 14], short(tick, 12));
     }
-    text(this.svg, [(left + right) / 2, height - 4], shorten(x.name ?? "", 50));
-    text(this.svg, [-(top + bottom) / 2, 12], shorten(y.name ?? "", 36), { transform: "rotate(-90)" });
+    text(this.svg, [(left + right) / 2, height - 4], x.name ?? "");
+    text(this.svg, [-(top + bottom) / 2, 12], y.name ?? "", { transform: "rotate(-90)" });
 
     const box = { x: left, y: top, width: right - left, height: bottom - top };
     add(this.svg, "rect", { ...box, ...stroke("faint") });
@@ -143,7 +143,10 @@ export function extent(values) {
   return [low < 0 ? low - room : 0, high + room];
 }
 
-/** @param {Range} range */
+/**
+ * Return the length of a range.
+ * @param {Range} range
+ */
 export function span([low, high]) {
   return high - low;
 }

@@ -3,6 +3,12 @@
 /** @typedef {Record<string, string | number>} Attributes */
 
 /**
+ * How far each arrow key leads to the right, and up.
+ * @type {Record<string, number[]>}
+ */
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+/**
  * Return a new element with these attributes and children.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag

@@ -1,4 +1,4 @@
-// Writes numbers and names as text, with a true minus sign.
+// Writes numbers as text, with a true minus sign.
 
 /**
  * Return a number with just the digits that it came with. Python has rounded it already, and
@@ -36,17 +36,4 @@ export function vector(values, length = values.length) {
  */
 export function plural(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-/**
- * Return a name in at most so many letters. A long name loses its middle, since names that are
- * alike mostly differ at one end.
- * @param {string} name
- * @param {number} most
- */
-export function shorten(name, most) {
-  const letters = [...name];
-  if (letters.length <= most) return name;
-  const tail = Math.floor((most - 1) / 2);
-  return [...letters.slice(0, most - 1 - tail), "…", ...letters.slice(-tail)].join("");
 }

@@ -1,8 +1,8 @@
 // Draws into a chart of two inputs: the input format's grid, both sides' lines, and the samples.
 import { span } from "shared/chart.js";
-import { DASHED, HALO, START, arrow, circle, fill, group, path, polar, rect, stroke, text } from "shared/svg.js";
+import { BOLD, DASHED, HALO, START, arrow, circle, fill, group, path, polar, rect, stroke, text } from "shared/svg.js";
 
-/** @import { Chart } from "shared/chart.js" */
+/** @import { Chart, Range } from "shared/chart.js" */
 /** @import { Point } from "shared/svg.js" */
 /** @import { Side, Timeline } from "shared/timeline.js" */
 
@@ -18,7 +18,41 @@ import { DASHED, HALO, START, arrow, circle, fill, group, path, polar, rect, str
 const MOST_NUMBERED = 60;
 const CLOSEST_GRID = 7; // pixels
 const ARROW_LENGTH = 54; // pixels
+const ROOM = 0.18; // of the samples' span, on each side
+const MOST_UNEQUAL = 5; // spans that differ more than this get scales of their own
 export const POSITIVE_SIDE = fill("positive", 0.12);
+
+/**
+ * Return a range on each axis that holds the points, and whether the two should share a scale.
+ * The origin is in view too, if it is near.
+ * @param {number[][]} points
+ */
+export function viewOf(points) {
+  const ranges = [0, 1].map((j) => {
+    const values = points.length ? points.map((point) => point[j]) : [-3, 3];
+    let [low, high] = [Math.min(...values), Math.max(...values)];
+    if (Math.max(low, -high) <= high - low) [low, high] = [Math.min(low, 0), Math.max(high, 0)];
+    const room = (high - low) * ROOM || Math.max(1, Math.abs(high) * ROOM);
+    return /** @type {Range} */ ([low - room, high + room]);
+  });
+  return { ranges, equal: Math.max(...ranges.map(span)) < MOST_UNEQUAL * Math.min(...ranges.map(span)) };
+}
+
+/**
+ * Shade the positive side behind association units, where it is made of the boxes of a grid.
+ * @param {Chart} chart
+ * @param {number[][]} edges The values at which boxes begin and end, on each axis.
+ * @param {string} boxes 1 for each positive box and 0 for each other, column by column.
+ */
+export function shadeBoxes(chart, [xs, ys], boxes) {
+  const [height, paint] = [ys.length - 1, { ...POSITIVE_SIDE, "shape-rendering": "crispEdges" }];
+  for (let i = 0; i < xs.length - 1; i++) {
+    for (const ones of boxes.slice(i * height, (i + 1) * height).matchAll(/1+/g)) {
+      chart.box([xs[i], xs[i + 1]], [ys[ones.index], ys[ones.index + ones[0].length]], paint);
+    }
+  }
+  chart.explain("positive side", (symbol) => rect(symbol, [1, 1], [20, 12], paint));
+}
 
 /**
  * Return the part of a chart that lies on a line's positive side, and the ends of that line.
@@ -46,13 +80,14 @@ export function cut({ x, y }, [bias, a, b = 0]) {
  * Draw rules at the values that the input format can hold, unless they are too close to tell apart.
  * @type {(chart: Chart, format: Timeline["inputFormat"]) => void}
  */
-export function drawGrid(chart, { name, step, low, high }) {
+export function drawGrid(chart, { name, fractionBits, range: [low, high] }) {
+  const step = 2 ** -fractionBits;
   const pixelsPerUnit = Math.min(span(chart.across) / span(chart.x), -span(chart.down) / span(chart.y));
   if (step * pixelsPerUnit < CLOSEST_GRID) return;
   const [x, y] = [chart.x, chart.y].map(([from, to]) => [Math.max(from, low), Math.min(to, high)]);
   const paint = { ...stroke("edge"), opacity: 0.25 };
-  for (let k = Math.ceil(x[0] / step); k * step <= x[1]; k++) chart.curve(y.map((end) => [k * step, end]), paint);
-  for (let k = Math.ceil(y[0] / step); k * step <= y[1]; k++) chart.curve(x.map((end) => [end, k * step]), paint);
+  for (let at = Math.ceil(x[0] / step) * step; at <= x[1]; at += step) chart.curve([[at, y[0]], [at, y[1]]], paint);
+  for (let at = Math.ceil(y[0] / step) * step; at <= y[1]; at += step) chart.curve([[x[0], at], [x[1], at]], paint);
   chart.explain(`${name} grid`, (symbol) => rect(symbol, [6, 2], [10, 10], stroke("edge")));
 }
 
@@ -84,8 +119,8 @@ export function drawLines(chart, { sides, scaled }, frame, isDone = true, inPlan
   const foot = chart.at([0, 1].map((j) => (ends[0][j] + ends[1][j]) / 2));
   const paint = stroke("weights", 2.5);
   arrow(chart.area, foot, polar(foot, ARROW_LENGTH, angle), paint);
-  const bold = { ...HALO, ...fill("weights"), "font-size": 14, "font-weight": 700, dy: 4 };
-  text(chart.area, polar(foot, ARROW_LENGTH + 10, angle), "w", bold);
+  const letter = { ...HALO, ...BOLD, ...fill("weights"), "font-size": 14, dy: 4 };
+  text(chart.area, polar(foot, ARROW_LENGTH + 10, angle), "w", letter);
   chart.explain(scaled ? "scaled weights" : "weights", (symbol) => arrow(symbol, [0, 7], [22, 7], paint));
   return true;
 }
@@ -109,7 +144,7 @@ export function drawSamples(chart, samples, heldIn = "", mostNumbered = MOST_NUM
     drawMark(chart.area, at, label, radius);
     if (isLarge) {
       const size = Math.min(11, 26 / String(number).length);
-      text(chart.area, at, String(number), { ...fill("paper"), "font-size": size, "font-weight": 700, dy: size / 3 });
+      text(chart.area, at, String(number), { ...BOLD, ...fill("paper"), "font-size": size, dy: size / 3 });
     } else if (isNumbered) {
       text(chart.area, [at[0] + 7, at[1] - 6], String(number), { ...HALO, ...START, ...fill("ink") });
     }

@@ -54,6 +54,7 @@ export class Player {
     this.isAtEnd = isAtEnd;
   }
 
+  /** Stop playing. */
   pause() {
     clearTimeout(this.timer);
     this.timer = 0;

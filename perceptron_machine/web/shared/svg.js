@@ -12,6 +12,7 @@ import { setAttributes } from "shared/elements.js";
 
 const NAMESPACE = "http://www.w3.org/2000/svg";
 export const DASHED = "7 6";
+export const BOLD = { "font-weight": 700 };
 export const START = { "text-anchor": "start" };
 export const END = { "text-anchor": "end" };
 

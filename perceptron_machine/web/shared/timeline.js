@@ -20,6 +20,8 @@ import { figures, vector } from "shared/numbers.js";
  * @property {number[][]} weights After the correction.
  */
 
+/** @typedef {{name: string, bits: number, fractionBits: number, range: number[]}} Format */
+
 /**
  * The frames of one response unit.
  * @typedef {object} Timeline
@@ -28,8 +30,9 @@ import { figures, vector } from "shared/numbers.js";
  * @property {number} width The number of weights.
  * @property {number} count The number of samples.
  * @property {number} margin The rule's margin.
- * @property {{name: string, low: number, high: number, step: number}} inputFormat
- * @property {{name: string, bits: number, fractionBits: number, overflow: string}} weightFormat
+ * @property {"saturate" | "wrap"} overflow
+ * @property {Format} inputFormat
+ * @property {Format} weightFormat
  * @property {number[]} passes Each frame's pass, from 1.
  * @property {number[]} samples Each frame's sample, from 1.
  * @property {number[]} labels Each frame's label.
@@ -61,7 +64,7 @@ export function workedStep(timeline, frame, more = () => ({})) {
  * Return one side's cells for a frame.
  * @type {(timeline: Timeline, side: Side, frame: number) => Column}
  */
-function column({ width, margin, passes, labels, parting, weightFormat }, side, frame) {
+function column({ width, margin, passes, labels, parting, weightFormat, overflow }, side, frame) {
   const [x, w] = [side.inputs[frame], side.before[frame]];
   const [inputs, before] = [vector(x, width), vector(w, width)];
   if (!frame) return { "Weights w": cell(before) };
@@ -83,11 +86,12 @@ function column({ width, margin, passes, labels, parting, weightFormat }, side, 
     return { ...cells, "w + y·rate·x": cell("no correction"), "New w": cell(before) };
   }
   test.append(term(side.signedScore[frame] > 0 ? "too close" : "a mistake"));
-  const move = `${labels[frame] > 0 ? "+" : "−"} ${side.rate === 1 ? "" : `${figures(side.rate)}·`}${inputs}`;
-  const after = element("td", { class: "corrected" }, term(vector(side.weights[frame].slice(0, w.length), width)));
-  if (side.overflowed[frame]) after.prepend(`overflows ${weightFormat.name}, and ${weightFormat.overflow}s to `);
+  const [sign, rate] = [labels[frame] > 0 ? "+" : "−", side.rate === 1 ? "" : `${figures(side.rate)}·`];
+  const weights = vector(side.weights[frame].slice(0, w.length), width);
+  const after = element("td", { class: "corrected" }, term(weights));
+  if (side.overflowed[frame]) after.prepend(`overflows ${weightFormat.name}, and ${overflow}s to `);
   else if (side.rounded[frame]) after.append(" rounded");
-  return { ...cells, "w + y·rate·x": cell(`${before} `, term(move, "span")), "New w": after };
+  return { ...cells, "w + y·rate·x": cell(`${before} `, term(`${sign} ${rate}${inputs}`, "span")), "New w": after };
 }
 
 /**
@@ -95,13 +99,16 @@ function column({ width, margin, passes, labels, parting, weightFormat }, side, 
  * @type {(timeline: Timeline, weights: number[]) => string}
  */
 export function equation({ names, width }, weights) {
-  if (weights.length === width && !weights.slice(1).some(Boolean)) return "No line: the inputs’ weights are all 0";
   const [bias, ...others] = weights.slice(0, MOST_LINE_TERMS);
+  if (width <= MOST_LINE_TERMS && !others.some(Boolean)) return "No line: the inputs’ weights are all 0";
   const terms = others.map((weight, j) => ` ${weight < 0 ? "−" : "+"} ${figures(Math.abs(weight))}·${names[j + 1]}`);
   return `${figures(bias)}${terms.join("")}${width > MOST_LINE_TERMS ? " + …" : ""} = 0`;
 }
 
-/** @param {...(Node | string)} contents */
+/**
+ * Return a new cell of a table.
+ * @param {...(Node | string)} contents
+ */
 export function cell(...contents) {
   return element("td", {}, ...contents);
 }

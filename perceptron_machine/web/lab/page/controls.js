@@ -1,11 +1,5 @@
-// Small tools for the lab's controls: buttons, fields, arrow keys, messages and the dialog.
+// Small tools for the lab's controls: buttons, fields, messages and the dialog.
 import { find, findOfKind } from "shared/elements.js";
-
-/**
- * How far each arrow key leads to the right, and up.
- * @type {Record<string, number[]>}
- */
-export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 /**
  * Say what some buttons do.
@@ -32,11 +26,10 @@ export function showValue(field, value) {
  */
 export function showMessage(selector, text, isProblem = true) {
   find(selector).textContent = text;
-  find(selector).classList.toggle("problem", isProblem);
+  find(selector).classList.toggle("alert", isProblem);
 }
 
 export const dialog = findOfKind("dialog", HTMLDialogElement);
-onClick({ "#dialog-close": () => dialog.close() });
 
 /**
  * Open the dialog, which is for longer texts and for choices.

@@ -2,7 +2,7 @@
 import { binary, drawWaveform, register } from "shared/bits.js";
 import { find } from "shared/elements.js";
 import { short } from "shared/numbers.js";
-import { END, START, add, arrow, circle, drawing, fill, group, path, rect, stroke, text } from "shared/svg.js";
+import { BOLD, END, START, add, arrow, circle, drawing, fill, group, path, rect, stroke, text } from "shared/svg.js";
 
 /** @import { Moment } from "lab/run.js" */
 /** @import { Association, Run } from "lab/server.js" */
@@ -14,7 +14,7 @@ const [INPUT, REGISTER, TIMES, SUM, ADDER, BOTTOM] = [2, 44, 103, 124, 160, 232]
 const [CELLS, UNITS, WEIGHTS, UNITS_SUM, WAVES, UNITS_BOTTOM] = [2, 84, 108, 146, 182, 252];
 const [LEFT_RAILS, RIGHT_RAIL, NAMES] = [15, 13, 76]; // pixels
 const HANDSHAKES = ["sample_valid", "units_valid", "result_valid", "weight_done"];
-const STRONG = { ...fill("ink"), "font-weight": 700 };
+const STRONG = { ...fill("ink"), ...BOLD };
 const NAME = { ...START, "font-size": 11 };
 const LIT = { ...fill("lit-wash"), ...stroke("lit", 2), "data-lit": "" };
 const UNLIT = { ...fill("paper"), ...stroke("edge") };
@@ -24,10 +24,11 @@ const UNLIT = { ...fill("paper"), ...stroke("edge") };
  * @param {?Moment} moment
  */
 export function showDatapath(moment) {
-  const [host, clock, story] = ["#diagram", "#clock", "#clock-story"].map((selector) => find(selector));
+  const [host, clock, story] = [find("#diagram"), find("#clock"), find("#clock-story")];
   if (!moment?.ticks) {
-    [clock.textContent, story.textContent] = ["", moment ? "The circuit has stopped. Floating point goes on." : ""];
-    return host.replaceChildren();
+    story.textContent = moment ? "The circuit has stopped. Floating point goes on." : "";
+    clock.textContent = host.textContent = "";
+    return;
   }
   const { run, firstTick, ticks } = moment;
   const tick = firstTick + (moment.tick ?? (run.association ? ticks - 1 : 0));
@@ -97,7 +98,8 @@ function drawCore({ run }, tick, room) {
  */
 function drawColumn(svg, j, width, now, before, isAdding) {
   const [x, w, step, total] = ["x", "w", "step", "total"].map((name) => now(name + j));
-  const [wire, plain, ink] = [isAdding ? stroke("lit", 1.3) : stroke("edge"), stroke("edge"), fill(isAdding ? "ink" : "grey")];
+  const plain = stroke("edge");
+  const [wire, ink] = isAdding ? [stroke("lit", 1.3), fill("ink")] : [plain, fill("grey")];
   const pitch = Math.min(7.4, (width - 16) / (Math.max(total.bits.length, x.bits.length) + 1));
   /** @type {(y: number, word: ReturnType<Signals>, paint: object) => void} Writes bits against the right edge. */
   const digits = (y, { bits, fractionBits }, paint) => {
@@ -176,7 +178,8 @@ function drawUnits({ run, frame, isDone, firstTick, ticks }, tick, room) {
   });
   cells.forEach((name, k) => {
     block(svg, [across(k, cells.length) - 36, CELLS], [72, 26], lit[k]);
-    text(svg, [across(k, cells.length), CELLS + 17], name, { ...fill("ink"), "font-size": Math.min(12, 120 / name.length) });
+    const paint = { ...fill("ink"), "font-size": Math.min(12, 120 / name.length) };
+    text(svg, [across(k, cells.length), CELLS + 17], name, paint);
   });
   ["1", ...on].forEach((answer, j) => {
     const [x, paint] = [across(j, run.width), answer === "1" ? LIT : UNLIT];

@@ -1,12 +1,12 @@
 // Adds, moves, relabels and deletes dots: by mouse, touch or keyboard.
 // A clear button, its handle, lies over each dot. It outlasts the drawings, so it keeps the focus
 // and the pointer.
-import { ARROWS, onClick, showMessage, showValue } from "lab/controls.js";
+import { onClick, showMessage, showValue } from "lab/controls.js";
 import { chart, onAxes } from "lab/plane.js";
 import { setup } from "lab/server.js";
 import { TO_THE_END, adjust, edit, future, past, redraw, state, travel } from "lab/state.js";
 import { span } from "shared/chart.js";
-import { element, find, findAll } from "shared/elements.js";
+import { ARROWS, element, find, findAll } from "shared/elements.js";
 import { vector } from "shared/numbers.js";
 import { drawMark } from "shared/plane.js";
 import { drawing } from "shared/svg.js";
@@ -16,7 +16,9 @@ import { drawing } from "shared/svg.js";
 const DRAG_FROM = 4; // pixels
 const SNAPS_ACROSS = 24; // at least, in the height or width of the view
 
-const [pens, menus] = [findAll("[data-pen]", HTMLButtonElement), findAll("#axes select", HTMLSelectElement)];
+const { mostDots } = setup;
+const pens = findAll("[data-pen]", HTMLButtonElement);
+const menus = findAll("#axes select", HTMLSelectElement);
 const handles = /** @type {HTMLElement[]} */ ([]);
 export let isDragging = false;
 let pen = 1; // the label of new dots
@@ -70,7 +72,8 @@ function build(names, classes) {
     return element("label", {}, `${name} `, input);
   });
   find("#values").replaceChildren(...fields);
-  [picked, builtFor] = [-1, JSON.stringify([names, classes])];
+  builtFor = JSON.stringify([names, classes]);
+  picked = -1;
 }
 
 /**
@@ -91,7 +94,7 @@ function handleFor(k) {
     handle.setPointerCapture(down.pointerId);
     pick();
     handle.onpointermove = (event) => {
-      if (!isDragging && Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) < DRAG_FROM) return;
+      if (!isDragging && Math.hypot(event.x - down.x, event.y - down.y) < DRAG_FROM) return;
       const [point, continues] = [snapped(under(event)), isDragging];
       if (String(point) === String(onAxes(state.data.dots[k].x))) return;
       isDragging = true;
@@ -99,7 +102,8 @@ function handleFor(k) {
     };
   };
   handle.onlostpointercapture = () => {
-    [handle.onpointermove, isDragging] = [null, false];
+    handle.onpointermove = null;
+    isDragging = false;
     redraw();
   };
   handle.onkeydown = (event) => {
@@ -177,9 +181,11 @@ function takeTyped(input, j) {
  */
 function addDot(point) {
   const { dots } = state.data;
-  if (dots.length >= setup.mostDots) return showMessage("#dot-message", `The lab takes up to ${setup.mostDots} dots.`);
-  setDots([...dots, { ...placed(point), label: pen }]);
-  handles[dots.length].focus({ preventScroll: true });
+  if (dots.length >= mostDots) return showMessage("#dot-message", `The lab takes up to ${mostDots} dots.`);
+  const dot = { ...placed(point), label: pen };
+  picked = dots.length;
+  setDots([...dots, dot]);
+  handles[picked].focus({ preventScroll: true });
 }
 
 /** Add a dot in the middle of the view, or in the first free place to the right of it. */
@@ -203,7 +209,10 @@ function remove() {
   (handles[picked] ?? find("#add")).focus({ preventScroll: true });
 }
 
-/** @type {(changes: Partial<Dot>, continues?: boolean) => void} */
+/**
+ * Change the picked dot's inputs or label.
+ * @type {(changes: Partial<Dot>, continues?: boolean) => void}
+ */
 function changePicked(changes, continues) {
   setDots(state.data.dots.with(picked, { ...state.data.dots[picked], ...changes }), continues);
 }
@@ -215,7 +224,8 @@ function changePicked(changes, continues) {
  */
 function setDots(dots, continues = false) {
   showMessage("#dot-message", "");
-  (continues ? adjust : edit)({ data: { ...state.data, dots }, ...TO_THE_END });
+  const change = continues ? adjust : edit;
+  change({ data: { ...state.data, dots }, ...TO_THE_END });
 }
 
 onClick({

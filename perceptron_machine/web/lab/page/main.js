@@ -30,6 +30,7 @@ function goToStop(tour) {
   find(state.tour ? "#tour-next" : "#start-tour").focus();
 }
 
+/** Bring the whole page into line with the state. */
 function draw() {
   for (const view of findAll("main", HTMLElement)) {
     view.hidden = view.id !== state.tab;

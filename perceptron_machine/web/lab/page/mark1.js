@@ -1,12 +1,12 @@
 // The Mark I tab: a retina to draw on, the association units that it lights, the answer, and lessons.
-import { ARROWS, onClick, showMessage } from "lab/controls.js";
-import { follower, setup } from "lab/server.js";
+import { onClick, showMessage } from "lab/controls.js";
+import { follower } from "lab/server.js";
 import { adjust, edit, state } from "lab/state.js";
 import { binary, drawCells } from "shared/bits.js";
-import { button, element, find, findAll, findOfKind } from "shared/elements.js";
+import { ARROWS, button, element, find, findAll, findOfKind } from "shared/elements.js";
 import { plural, short } from "shared/numbers.js";
 import { colourOf } from "shared/plane.js";
-import { circle, drawing, fill, rect, stroke, text } from "shared/svg.js";
+import { BOLD, circle, drawing, fill, rect, stroke, text } from "shared/svg.js";
 
 /** @import { Point } from "shared/svg.js" */
 
@@ -30,7 +30,8 @@ const PEN_RADIUS = 1; // cells
 const DARK = "0".repeat((SIDE * SIDE) / 4);
 
 const [retina, lamps, eraser] = [find("#retina"), find("#lamps"), find("#eraser")];
-const [pictures, trained] = [findOfKind("#pictures", HTMLSelectElement), findOfKind("#trained", HTMLInputElement)];
+const pictures = findOfKind("#pictures", HTMLSelectElement);
+const trained = findOfKind("#trained", HTMLInputElement);
 let answer = /** @type {?Answer} */ (null);
 let cells = /** @type {number[]} */ ([]);
 let pen = /** @type {?number[]} */ (null); // where it is, while a stroke is under way
@@ -75,7 +76,7 @@ function showRetina() {
   for (const cell of answer?.wiring[picked] ?? []) {
     const [x, y] = cornerOf(Math.abs(cell) - 1, SIDE);
     circle(svg, [x + 0.5, y + 0.5], 0.4, fill(colourOf(cell)));
-    text(svg, [x + 0.5, y + 0.75], cell > 0 ? "+" : "−", { ...fill("paper"), "font-size": 0.75, "font-weight": 700 });
+    text(svg, [x + 0.5, y + 0.75], cell > 0 ? "+" : "−", { ...fill("paper"), ...BOLD, "font-size": 0.75 });
   }
   if (retina.matches(":focus-visible")) rect(svg, cornerOf(cursor, SIDE), [1, 1], stroke("positive", 0.15));
   retina.replaceChildren(svg);
@@ -157,7 +158,8 @@ function movePen(event) {
   const dabs = Math.ceil(4 * Math.hypot(to[0] - from[0], to[1] - from[1])) || 1;
   for (let k = 0; k <= dabs; k++) {
     const [x, y] = from.map((start, j) => start + ((to[j] - start) * k) / dabs - 0.5);
-    const isUnderPen = (/** @type {number} */ cell) => Math.hypot((cell % SIDE) - x, Math.floor(cell / SIDE) - y) <= PEN_RADIUS;
+    /** @type {(cell: number) => boolean} */
+    const isUnderPen = (cell) => Math.hypot((cell % SIDE) - x, Math.floor(cell / SIDE) - y) <= PEN_RADIUS;
     cells = cells.map((was, cell) => (isUnderPen(cell) ? Number(eraser.ariaPressed !== "true") : was));
   }
   pen = to;
@@ -172,7 +174,10 @@ function submit(picture) {
   edit({ ink: BigInt(`0b${picture.join("")}`).toString(16).padStart(DARK.length, "0") });
 }
 
-/** @param {number} unit The one whose wiring is to be shown, or −1. */
+/**
+ * Show an association unit's wiring on the retina.
+ * @param {number} unit Its index, or −1 for none.
+ */
 function pick(unit) {
   picked = unit;
   showMark1();
@@ -213,7 +218,6 @@ lamps.addEventListener("keydown", (event) => {
   pick(picked < 0 ? 0 : moved(picked, event.key, LAMPS_ACROSS, answer.units.length));
 });
 
-for (const [name, { data }] of Object.entries(setup.examples)) if (!data) pictures.append(element("option", {}, name));
 pictures.onchange = () => edit({ pictures: pictures.value, lessons: [], ink: "" });
 onClick({
   "#trained": () => edit({ trained: trained.checked, lessons: [] }),

@@ -1,24 +1,22 @@
 // Draws the plane at one moment, and keeps the part of it that is in view.
 import { state } from "lab/state.js";
-import { Chart, span } from "shared/chart.js";
+import { Chart } from "shared/chart.js";
 import { find } from "shared/elements.js";
-import { POSITIVE_SIDE, colourOf, cut, drawGrid, drawLines, drawSamples } from "shared/plane.js";
+import { colourOf, cut, drawGrid, drawLines, drawSamples, shadeBoxes, viewOf } from "shared/plane.js";
 import { fill, polar, stroke } from "shared/svg.js";
 import { equation } from "shared/timeline.js";
 
 /** @import { Moment } from "lab/run.js" */
 /** @import { Association, Data, Dot } from "lab/server.js" */
-/** @import { Range } from "shared/chart.js" */
 /** @import { Point } from "shared/svg.js" */
-
-const ROOM = 0.18; // of the dots' span, on each side
-const MOST_UNEQUAL = 5; // spans that differ more get scales of their own
 
 /** @type {Chart} The latest drawing, which turns the dots' values into pixels and back. */
 export let chart;
 
-/** What the view was chosen for: the inputs on its axes, and the places of the dots. */
-let view = { inputs: "", places: new Set(), ranges: /** @type {Range[]} */ ([]) };
+let view = viewOf([]);
+
+/** What was last drawn: the inputs on the axes, and the places of the dots. */
+let drawn = { inputs: "", places: new Set() };
 
 /**
  * Return the two of a dot's inputs, or of a line's weights, that are on the axes.
@@ -38,11 +36,12 @@ export function onAxes(values) {
 export function showPlane(moment, runOn, holdStill) {
   const { dots, names } = state.data;
   if (!holdStill) chooseView(dots.map(({ x }) => onAxes(x)));
-  const [x, y] = view.ranges.map((range, j) => ({ range, name: names[state.axes[j]] }));
+  const hasLines = moment && !moment.run.association;
+  const titles = hasLines ? moment.run.names.slice(1) : names; // the run's are cut to fit
+  const [x, y] = view.ranges.map((range, j) => ({ range, name: titles[state.axes[j]] }));
   const { clientWidth: width, clientHeight: height } = find("#plane");
-  const equal = Math.max(...view.ranges.map(span)) < MOST_UNEQUAL * Math.min(...view.ranges.map(span));
-  const unruled = Boolean(moment && !moment.run.association); // the format's grid takes their place
-  chart = new Chart({ width, height, x, y, equal, unruled, title: "The dots, and the line that parts them" });
+  const title = "The dots, and the line that parts them";
+  chart = new Chart({ width, height, title, x, y, equal: view.equal, unruled: Boolean(hasLines) });
   find("#equation").textContent = moment ? drawBorder(moment, runOn) : "\u00a0";
   const held = moment?.run.held;
   const samples = dots.map((dot, k) => ({
@@ -63,24 +62,11 @@ export function showPlane(moment, runOn, holdStill) {
  */
 function chooseView(points) {
   const [inputs, places] = [JSON.stringify([state.data.names, state.axes]), new Set(points.map(String))];
-  const newcomers = [...places].filter((place) => !view.places.has(place));
+  const newcomers = [...places].filter((place) => !drawn.places.has(place));
   const isWellInside = (/** @type {Point} */ point) =>
     [chart.x, chart.y].every(([low, high], j) => Math.abs(point[j] - (low + high) / 2) < (high - low) * 0.47);
-  const stays = inputs === view.inputs && newcomers.length <= 1 && points.every(isWellInside);
-  view = { inputs, places, ranges: stays ? view.ranges : [0, 1].map((j) => around(points.map((point) => point[j]))) };
-}
-
-/**
- * Return a range around some values, with the origin too if that is near.
- * @param {number[]} values
- * @returns {Range}
- */
-function around(values) {
-  if (!values.length) return [-4, 4];
-  let [low, high] = [Math.min(...values), Math.max(...values)];
-  if (Math.max(low, -high) <= high - low) [low, high] = [Math.min(low, 0), Math.max(high, 0)];
-  const room = (high - low) * ROOM || Math.max(1, Math.abs(high) * ROOM);
-  return [low - room, high + room];
+  if (inputs !== drawn.inputs || newcomers.length > 1 || !points.every(isWellInside)) view = viewOf(points);
+  drawn = { inputs, places };
 }
 
 /**
@@ -128,26 +114,24 @@ function drawMargin(dots, { line: [bias, ...weights], margin }) {
   chart.curve(outlines, { ...fill("weights", 0.16), "fill-rule": "evenodd" }, "margin"); // what only one covers
   for (const { ends } of edges) chart.curve(ends, stroke("weights"));
   const [farthest] = dots.map(({ x }) => onAxes(x)).sort((a, b) => Math.hypot(...b) - Math.hypot(...a));
-  const ring = Array.from({ length: 181 }, (_, k) => polar([0, 0], Math.hypot(...farthest), (k * Math.PI) / 90));
+  const radius = Math.hypot(...farthest);
+  const ring = Array.from({ length: 181 }, (_, k) => polar([0, 0], radius, (k * Math.PI) / 90));
   chart.curve(ring, stroke("edge"));
   chart.curve([[0, 0], farthest], stroke("edge", 1.5), "radius");
 }
 
 /**
- * Draw the positive side behind association units: some of the boxes between the photocells' cuts.
+ * Draw the photocells' cuts, and the positive boxes between them with a heavy border.
  * @type {(association: Association, frame: number) => void}
  */
 function drawRegions({ cuts: [across, up = []], positive }, frame) {
-  /** @type {(cuts: number[], range: Range) => number[]} */
-  const bounded = (cuts, [low, high]) => [low, ...cuts.map((at) => Math.max(low, Math.min(at, high))), high];
-  const [xs, ys] = [bounded(across, chart.x), bounded(up, chart.y)];
+  const [xs, ys] = [[chart.x[0], ...across, chart.x[1]], [chart.y[0], ...up, chart.y[1]]];
   const [boxes, perColumn] = [positive[Math.min(frame, positive.length - 1)], up.length + 1];
   const border = (/** @type {boolean} */ parts) => (parts ? stroke("ink", 2.5) : stroke("faint"));
+  shadeBoxes(chart, [xs, ys], boxes);
   [...boxes].forEach((side, k) => {
     const [i, j] = [Math.floor(k / perColumn), k % perColumn];
-    const [left, right, low, high] = [xs[i], xs[i + 1], ys[j], ys[j + 1]];
-    if (side === "1") chart.box([left, right], [low, high], POSITIVE_SIDE, k === boxes.indexOf("1") ? "positive side" : "");
-    if (i) chart.curve([[left, low], [left, high]], border(side !== boxes[k - perColumn]));
-    if (j) chart.curve([[left, low], [right, low]], border(side !== boxes[k - 1]));
+    if (i) chart.curve([[xs[i], ys[j]], [xs[i], ys[j + 1]]], border(side !== boxes[k - perColumn]));
+    if (j) chart.curve([[xs[i], ys[j]], [xs[i + 1], ys[j]]], border(side !== boxes[k - 1]));
   });
 }

@@ -9,7 +9,7 @@ import { setOptions, setUnits, showFieldMessages } from "lab/settings.js";
 import { adjust, edit, redraw, state } from "lab/state.js";
 import { button, download, element, find, findAll, findOfKind } from "shared/elements.js";
 import { Player } from "shared/player.js";
-import { HALO, START, add, drawing, fill, path, rect, stroke, text } from "shared/svg.js";
+import { HALO, START, add, drawing, fill, group, path, rect, stroke, text } from "shared/svg.js";
 import { workedStep } from "shared/timeline.js";
 
 /** @import { Reply, Run, Verdict } from "lab/server.js" */
@@ -31,7 +31,8 @@ const TRACK_LEFT = 48; // pixels to where the slider begins
 const TRACK_COLOURS = /** @type {const} */ (["ink", "float"]);
 
 /** The latest run, and the dots that it was made on. During a drag it lags behind the state. */
-let [run, runOn] = [/** @type {?Run} */ (null), state.data];
+let run = /** @type {?Run} */ (null);
+let runOn = state.data;
 let problem = "";
 
 const question = () => ({ data: state.data, options: state.options, units: state.units });
@@ -64,35 +65,35 @@ export function showRun() {
 }
 
 /**
- * Return the moment of a run that a place stands for.
- * @param {Run} of
- * @param {{at: number, tick: ?number}} place
+ * Return the moment of a run that the state is at.
+ * @param {Run} shown
  * @returns {Moment}
  */
-function momentOf(of, place = state) {
-  const at = Math.min(place.at, of.passes.length - 1);
+function momentOf(shown) {
+  const at = Math.min(state.at, shown.passes.length - 1);
   const frame = Math.max(at, 1);
-  const firstTick = of.ends[frame - 2] ?? 0;
-  const ticks = frame > of.ends.length ? 0 : of.ends[frame - 1] - firstTick;
-  let tick = place.tick === null || !ticks ? null : Math.min(place.tick, ticks - 1);
+  const firstTick = shown.ends[frame - 2] ?? 0;
+  const ticks = frame > shown.ends.length ? 0 : shown.ends[frame - 1] - firstTick;
+  let tick = state.tick === null || !ticks ? null : Math.min(state.tick, ticks - 1);
   if (!at) tick = 0;
-  return { run: of, at, frame, firstTick, ticks, tick, isDone: tick === null || tick === ticks - 1 };
+  return { run: shown, at, frame, firstTick, ticks, tick, isDone: tick === null || tick === ticks - 1 };
 }
 
 /**
  * Return the place that lies one sample, correction or tick on from a moment, or back.
  * @type {(moment: Moment, way: number) => {at: number, tick: ?number}}
  */
-function stepped({ run: of, at, frame, ticks, tick, isDone }, way) {
-  const within = (/** @type {number} */ samples) => Math.max(0, Math.min(samples, of.passes.length - 1));
-  if (state.by === "clock") {
-    const next = (tick ?? (way > 0 ? ticks - 1 : ticks)) + way;
-    if (next >= 0 && next < ticks) return { at: frame, tick: next };
-    const beside = within(frame + way);
-    if (beside === at || !beside) return { at: beside, tick: null };
-    return { at: beside, tick: way > 0 ? 0 : momentOf(of, { at: beside, tick: Infinity }).tick };
+function stepped({ run: { passes, ends, sides }, at, frame, firstTick, ticks, tick, isDone }, way) {
+  if (state.by === "clock" && ticks) {
+    const wholeFrame = way > 0 ? ticks - 1 : ticks; // where a step starts from if no tick is in hand
+    const wanted = firstTick + (tick ?? wholeFrame) + way;
+    const index = ends.findIndex((end) => end > wanted);
+    if (wanted >= 0 && index >= 0) return { at: index + 1, tick: wanted - (ends[index - 1] ?? 0) };
   }
-  const isStop = (/** @type {number} */ k) => state.by === "sample" || of.sides.some((side) => side.corrected[k]);
+  /** @type {(samples: number) => number} */
+  const within = (samples) => Math.max(0, Math.min(samples, passes.length - 1));
+  /** @type {(samples: number) => boolean} */
+  const isStop = (samples) => state.by !== "correction" || sides.some((side) => side.corrected[samples]);
   let next = within(way > 0 && !isDone ? frame : at + way);
   while (!isStop(next) && next !== within(next + way)) next += way;
   return { at: next, tick: null };
@@ -142,7 +143,7 @@ function drawTrack({ passes, count, sides, cycle, parting }, width) {
     path(svg, [[from, 8], [from, 4], [to, 4], [to, 8]], stroke("alert", 1.5));
     text(svg, [(from + to) / 2, 7.5], "cycle", { ...HALO, ...fill("alert") });
   }
-  if (parting) path(svg, [[across(parting) - 5, 0], [across(parting) + 5, 0], [across(parting), 8]], fill("alert"));
+  if (parting) path(group(svg, [across(parting), 0]), [[-5, 0], [5, 0], [0, 8]], fill("alert"));
   return svg;
 }
 
@@ -154,8 +155,9 @@ function showVerdicts() {
   const mayYetLearn = unfinished && learning?.severity !== "good" && !cycle;
   showVerdict("#learning", { ...(learning ?? waiting), ...(mayYetLearn && running) });
   showVerdict("#agreement", { ...agreement, ...(unfinished && !parting && running) });
-  find("#add-units").hidden = Boolean(association) || !contradiction;
-  find("#remove-units").hidden = !association;
+  find("#switch-units").hidden = !association && !contradiction;
+  find("#switch-units").textContent = association ? "Remove the units" : "Add association units";
+  find("#switch-units").classList.toggle("primary", !association);
   find("#margin").hidden = !run?.best || Boolean(association) || state.data.names.length > 2;
   find("#margin").textContent = state.proof ? "Hide the margin" : "Draw the margin";
   find("#fix").hidden = !remedy;
@@ -163,7 +165,10 @@ function showVerdicts() {
   find("#go-there").hidden = !parting;
 }
 
-/** @type {(selector: string, verdict: Partial<Verdict>) => void} */
+/**
+ * Fill in one verdict's card.
+ * @type {(selector: string, verdict: Partial<Verdict>) => void}
+ */
 function showVerdict(selector, { headline = "", severity = "plain", text: reason = "", details = [] }) {
   find(`${selector} .verdict`).className = `verdict ${severity}`;
   find(`${selector} .headline`).textContent = headline;
@@ -181,7 +186,8 @@ async function save(kind) {
   /** @type {Reply & {name: string, contents: string}} */
   const reply = await ask("save", { kind, question: question() });
   showMessage("#save-message", reply.problem?.text ?? "");
-  if (!reply.problem) download(reply.name, new Blob([Uint8Array.from(atob(reply.contents), (c) => c.charCodeAt(0))]));
+  if (reply.problem) return;
+  download(reply.name, new Blob([Uint8Array.from(atob(reply.contents), (byte) => byte.charCodeAt(0))]));
 }
 
 /** Show the command that repeats the run, with buttons to copy it and to save the file it reads. */
@@ -189,7 +195,10 @@ function showCommand() {
   showMessage("#save-message", run ? "" : "There is no run to repeat.");
   if (!run) return;
   const { command } = run;
-  const copy = button("Copy", () => navigator.clipboard.writeText(command).then(() => (copy.textContent = "Copied")));
+  const copy = button("Copy", async () => {
+    await navigator.clipboard.writeText(command);
+    copy.textContent = "Copied";
+  });
   const saver = command.includes(" dots.csv") ? button("Save dots.csv", () => save("csv")) : "";
   showDialog("The command that repeats this run", element("pre", {}, command), copy, saver);
 }
@@ -197,8 +206,7 @@ function showCommand() {
 by.onchange = () => adjust({ by: by.value, tick: by.value === "clock" ? 0 : null });
 for (const saver of findAll("[data-save]", HTMLElement)) saver.onclick = () => save(saver.dataset.save);
 onClick({
-  "#add-units": () => setUnits(true),
-  "#remove-units": () => setUnits(false),
+  "#switch-units": () => setUnits(!run?.association),
   "#margin": () => edit({ proof: !state.proof }),
   "#fix": () => run && setOptions(run.remedy),
   "#go-there": () => adjust({ at: run?.parting ?? 0, tick: null }),

@@ -97,7 +97,8 @@ async function open(file, positive) {
   if (problem) return showMessage("#data-message", problem.text);
   if (choose) {
     const why = element("p", {}, `One line parts two classes, and ${file.name} has ${choose.length}.`);
-    return showDialog("Which class against the rest?", why, ...choose.map((name) => button(name, () => open(file, name))));
+    const choices = choose.map((name) => button(name, () => open(file, name)));
+    return showDialog("Which class against the rest?", why, ...choices);
   }
   edit(withNewDots(data));
   showMessage("#data-message", notes.map((note) => note.text).join(" "), false);

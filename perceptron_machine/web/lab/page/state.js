@@ -74,6 +74,7 @@ export function travel(from, to) {
   redraw();
 }
 
+/** Have the whole page drawn again. */
 export function redraw() {
   dispatchEvent(new Event("redraw"));
 }

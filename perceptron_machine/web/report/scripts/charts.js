@@ -7,7 +7,6 @@ import { colourOf } from "shared/plane.js";
 import { DASHED, END, arrow, circle, fill, group, path, polar, rect, stroke, text } from "shared/svg.js";
 
 /** @import { Proof, Unit } from "report/main.js" */
-/** @import { Axes } from "shared/chart.js" */
 /** @typedef {(unit: Unit, frame: number, width: number) => Picture} Drawer */
 
 const [NAMES, LETTER, NARROW] = [124, 6.4, 560]; // pixels of a waveform's names, a letter, and a phone
@@ -21,7 +20,8 @@ export function drawAngle(unit, frame, width) {
   const picture = new Picture(width, 168, "The angle between the weights and the sample");
   const { svg } = picture;
   const [side, label, reach] = [actingSide(unit, frame), unit.labels[frame], Math.min(125, width / 2 - 10)];
-  const tip = (/** @type {number} */ degrees, length = reach) => polar([width / 2, 144], length, (-degrees * Math.PI) / 180);
+  /** @type {(degrees: number, length?: number) => [number, number]} */
+  const tip = (degrees, length = reach) => polar([width / 2, 144], length, (-degrees * Math.PI) / 180);
   const origin = tip(0, 0);
   path(svg, [tip(180), tip(0), origin, tip(90)], stroke("edge"));
   text(svg, tip(90, reach + 5), "90°");
@@ -32,7 +32,8 @@ export function drawAngle(unit, frame, width) {
   arrow(svg, origin, tip(0), stroke(colourOf(label), 2));
   text(svg, tip(0), `sample ${unit.samples[frame]}`, { ...END, dy: 18 });
   const scale = (reach - 12) / Math.max(...side.lengths[frame]);
-  Object.entries({ before: stroke("grey", 2.5, "4 3"), after: stroke("weights", 2.5) }).forEach(([when, paint], k) => {
+  const paints = { before: stroke("grey", 2.5, "4 3"), after: stroke("weights", 2.5) };
+  Object.entries(paints).forEach(([when, paint], k) => {
     const angle = side.angles[frame][k];
     if (angle !== null) arrow(svg, origin, tip(angle, side.lengths[frame][k] * scale), paint);
     const size = angle === null ? "no angle" : `${angle.toFixed(1)}°`;
@@ -55,7 +56,8 @@ export function drawWeights({ names, sides, scaled, width: count }, frame, width
     x: { range: [-0.5, names.length - 0.5], name: scaled ? "scaled weight" : "weight", ticks: "whole" },
     y: { range: extent(sides.flatMap((side) => side.weights.flat())) },
   });
-  drawBars(chart, sides.map(({ name, weights }) => ({ name, values: weights[frame] })), (j) => `w${j} (${names[j]})`);
+  const bars = sides.map(({ name, weights }) => ({ name, values: weights[frame] }));
+  drawBars(chart, bars, (j) => `w${j} (${names[j]})`);
   chart.caption = "Weight 0 is the bias.";
   if (names.length < count) chart.caption += ` These are the first ${names.length} of ${count}.`;
   return chart;
@@ -73,7 +75,8 @@ export function drawPasses({ firstPass, passesABar, sides }, width) {
     x: { range: [firstPass - 0.5, firstPass - 0.5 + passes], name: "pass", ticks: "whole" },
     y: { range: extent(sides.flatMap((side) => side.mistakes)), name: "corrections", ticks: "whole" },
   });
-  const nameOf = (/** @type {number} */ k) => `${passesABar > 1 ? "From pass" : "Pass"} ${firstPass + k * passesABar}`;
+  /** @type {(k: number) => string} */
+  const nameOf = (k) => `${passesABar > 1 ? "From pass" : "Pass"} ${firstPass + k * passesABar}`;
   drawBars(chart, sides.map(({ name, mistakes }) => ({ name, values: mistakes })), nameOf);
   if (passesABar > 1) chart.caption = `Each bar is the mean of ${passesABar} passes.`;
   return chart;
@@ -89,7 +92,8 @@ function drawBars(chart, sides, nameOf) {
   const length = Math.max(...sides.map(({ values }) => values.length));
   const pitch = span(chart.x) / length;
   const wide = (pitch * 0.7) / sides.length;
-  const paints = [fill("grey"), { fill: "none", ...stroke("float", Math.min(1.5, span(chart.across) / length / 10)) }];
+  const outline = stroke("float", Math.min(1.5, span(chart.across) / length / 10));
+  const paints = [fill("grey"), { fill: "none", ...outline }];
   for (let k = 0; k < length; k++) {
     const lines = [nameOf(k)];
     sides.forEach(({ name, values }, s) => {
@@ -111,7 +115,8 @@ export function drawProof({ margin, growth, rate, along, length, cosine }) {
   const floor = (/** @type {number} */ k) => along[0] + k * rate * margin;
   const ceiling = (/** @type {number} */ k) => Math.hypot(length[0], rate * growth * Math.sqrt(k));
   const most = `Each correction adds at most ${short((rate * growth) ** 2)} to its square.`;
-  const why = "β is the angle between w and w*, so cos β = w*·w / ‖w‖. Its limit rises with every correction, so the corrections must end.";
+  const why = "β is the angle between w and w*, so cos β = w*·w / ‖w‖. " +
+    "Its limit rises with every correction, so the corrections must end.";
   return {
     along: boundedCurve("w*·w", along, "at least", floor, "Each correction adds at least rate × γ."),
     length: boundedCurve("‖w‖", length, "at most", ceiling, most),
@@ -147,7 +152,8 @@ function boundedCurve(name, values, relation, limit, caption, top) {
     if (values[frame] !== null) circle(chart.svg, chart.at([made[frame], values[frame]]), 5, fill("lit"));
     chart.explain("this step", (symbol) => circle(symbol, [11, 7], 5, fill("lit")));
     for (const [k, value] of points) {
-      chart.tips.push({ at: chart.at([k, value]), words: `${name} = ${figures(value)} after ${plural(k, "correction")}` });
+      const words = `${name} = ${figures(value)} after ${plural(k, "correction")}`;
+      chart.tips.push({ at: chart.at([k, value]), words });
     }
     return Object.assign(chart, { caption });
   };

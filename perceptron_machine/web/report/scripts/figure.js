@@ -1,5 +1,5 @@
 // Shows a picture on its card, with its key, its tooltips, and the buttons that save it.
-import { download, element, find, setAttributes } from "shared/elements.js";
+import { ARROWS, download, element, find, setAttributes } from "shared/elements.js";
 import { START, add, drawing, fill, group, text } from "shared/svg.js";
 
 /** @import { Picture } from "shared/chart.js" */
@@ -7,8 +7,6 @@ import { START, add, drawing, fill, group, text } from "shared/svg.js";
 const REACH = 30; // pixels from the pointer to a tooltip's place
 const [EDGE, LINE] = [14, 19]; // pixels of a saved drawing's margin, and of a line of its text
 const MOST_NAME_BYTES = 200;
-/** @type {Record<string, number>} */
-const KEYS = { ArrowRight: 1, ArrowLeft: -1 };
 
 /**
  * Draw a picture to fit the card of this name, and show it there.
@@ -75,9 +73,9 @@ function addTips(host, { svg, tips }) {
   svg.onblur = () => show(-1);
   svg.onkeydown = (event) => {
     if (event.key === "Escape") show(-1);
-    if (!(event.key in KEYS) || event.altKey) return;
+    if (!ARROWS[event.key]?.[0] || event.altKey) return;
     event.preventDefault();
-    show(Math.max(0, Math.min(tips.length - 1, index + KEYS[event.key])));
+    show(Math.max(0, Math.min(tips.length - 1, index + ARROWS[event.key][0])));
   };
 }
 
@@ -118,13 +116,13 @@ function asSvgFile({ svg, key }, headings) {
     x += length + EDGE;
   }
   const [width, height] = [Math.ceil(Math.max(across, ...lengths)) + 2 * EDGE, y + LINE + EDGE];
-  const style = getComputedStyle(sheet);
-  setAttributes(sheet, { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": style.fontFamily });
+  const { fontFamily } = getComputedStyle(sheet);
+  setAttributes(sheet, { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": fontFamily });
   sheet.removeAttribute("aria-hidden");
 
   // The file has no stylesheet, so each colour's name gives way to its value in the present theme.
-  for (const attribute of [...sheet.querySelectorAll("*")].flatMap((node) => [...node.attributes])) {
-    attribute.value = attribute.value.replace(/^var\((--[\w-]+)\)$/, (_, name) => style.getPropertyValue(name));
+  for (const name of /** @type {const} */ (["fill", "stroke"])) {
+    for (const node of sheet.querySelectorAll(`[${name}^=var]`)) node.setAttribute(name, getComputedStyle(node)[name]);
   }
   sheet.remove();
   return new XMLSerializer().serializeToString(sheet);

@@ -40,8 +40,8 @@ import { Player } from "shared/player.js";
  * @property {number} firstPass
  * @property {number} passesABar
  * @property {(Side & MoreOfSide)[]} sides
- * @property {?{axes: Axis[], equal: boolean, given: number[][], held: ?number[][]}} plane
- * @property {{before: Word[][], after: Word[][]}} registers
+ * @property {?{scalings: Axis["scaling"][], given: number[][], held: ?number[][]}} plane
+ * @property {{before: Word[][], after: Word[][], values: string[][]}} registers
  * @property {Proof | NoProof} proof
  * @property {?{about: string, clocks: number[], signals: Trace[]}} wave
  */
@@ -64,7 +64,8 @@ function start(article) {
   // The browser's history holds the reader's place, for Back and reload.
   const [savedIndex, savedFrame] = history.state?.[article.id] ?? [0, 1];
   let [unit, frame] = savedIndex in units ? [units[savedIndex], savedFrame] : [units[0], 1];
-  const remember = () => history.replaceState({ ...history.state, [article.id]: [menu.selectedIndex, frame] }, "");
+  const remember = () =>
+    history.replaceState({ ...history.state, [article.id]: [menu.selectedIndex, frame] }, "");
   article.onclick = article.onchange = remember;
 
   const player = new Player(find(".controls", article), {

@@ -3,10 +3,10 @@ import { drawPasses } from "report/charts.js";
 import { onResize, showFigure } from "report/figure.js";
 import { explainClasses } from "report/samples.js";
 import { drawCells } from "shared/bits.js";
-import { Chart, Picture, span } from "shared/chart.js";
+import { Chart, Picture } from "shared/chart.js";
 import { find } from "shared/elements.js";
 import { figures } from "shared/numbers.js";
-import { POSITIVE_SIDE, colourOf, cut, drawMark } from "shared/plane.js";
+import { colourOf, cut, drawMark, shadeBoxes } from "shared/plane.js";
 import { START, circle, fill, group, path, polar, stroke, text } from "shared/svg.js";
 
 /** @import { Range } from "shared/chart.js" */
@@ -15,10 +15,10 @@ import { START, circle, fill, group, path, polar, stroke, text } from "shared/sv
 /**
  * A retina of two cells, as a plane in which each association unit is a line.
  * @typedef {object} Votes
- * @property {Range} range The same on both axes.
+ * @property {number[]} edges Those of a fine grid of boxes, the same on both axes.
  * @property {number} bias
  * @property {{line: number[], words: string}[]} lines
- * @property {string[]} positive Rows of points from the bottom up: 1 where the score is above 0.
+ * @property {string} positive 1 for each box that scores above 0.
  * @property {[x1: number, x2: number, label: number, score: number][]} samples
  */
 
@@ -66,15 +66,20 @@ function panels(title, names, width, [narrowest, widest], shape) {
   return { picture, wide, corners };
 }
 
-/** @param {number} width */
+/**
+ * Draw a training picture of each class, beside the association units that it lights.
+ * @param {number} width
+ */
 function drawRetinas(width) {
   const names = machine.examples.map(({ target }) => classes[target]);
   const title = "A picture of each class, beside its lit units";
   const { picture, wide, corners } = panels(title, names, width, [width < 600 ? 145 : 200, 260], 0.5);
   const size = wide / 2 - 2;
   machine.examples.forEach(({ retina, lit }, k) => {
-    const [[x, y], columns, perRow] = [corners[k], machine.retinaWidth, Math.ceil(Math.sqrt(lit.length))];
-    drawCells(group(picture.svg, [x, y], size / Math.max(columns, retina.length / columns)), retina, columns, "ink");
+    const [x, y] = corners[k];
+    const [columns, perRow] = [machine.retinaWidth, Math.ceil(Math.sqrt(lit.length))];
+    const longerSide = Math.max(columns, retina.length / columns);
+    drawCells(group(picture.svg, [x, y], size / longerSide), retina, columns, "ink");
     drawCells(group(picture.svg, [x + size + 4, y], size / perRow), lit, perRow, "lit");
     const words = `${names[k]} lights ${lit.filter(Boolean).length} of ${lit.length} units`;
     picture.tips.push({ at: [x + wide * 0.75, y + size / 2], words });
@@ -83,12 +88,16 @@ function drawRetinas(width) {
   return picture;
 }
 
-/** @param {number} width */
+/**
+ * Draw each response unit's weights as a panel of dials.
+ * @param {number} width
+ */
 function drawDials(width) {
   const { weights, full } = machine;
   const names = classes.slice(-weights.length); // two classes share one response unit
   const columns = Math.min(weights[0].length, 16);
-  const [title, shape] = ["The weights of each response unit, as dials", Math.ceil(weights[0].length / columns) / columns];
+  const shape = Math.ceil(weights[0].length / columns) / columns;
+  const title = "The weights of each response unit, as dials";
   const { picture, wide, corners } = panels(title, names, width, [16 * columns, 44 * columns], shape);
   const pitch = wide / columns;
   corners.forEach(([x, y], unit) => {
@@ -116,18 +125,16 @@ function drawDial(parent, centre, radius, weight) {
  * Draw the association units' lines, and shade the side that their votes make positive.
  * @type {(votes: Votes, room: number) => Picture}
  */
-function drawVotes({ range, bias, lines, positive, samples }, room) {
-  const [width, title] = [Math.min(room, 440), "The association units’ lines, and where their votes are positive"];
+function drawVotes({ edges, bias, lines, positive, samples }, room) {
+  const width = Math.min(room, 440);
+  const range = /** @type {Range} */ ([edges[0], edges[edges.length - 1]]);
+  const title = "The association units’ lines, and where their votes are positive";
   const chart = new Chart({ width, height: width, title, x: { range, name: "x1" }, y: { range, name: "x2" } });
   explainClasses(chart, { classes: [`class ${classes[1]}`, `class ${classes[0]}`] });
-  const place = (/** @type {number} */ k) => range[0] + (k * span(range)) / positive.length;
-  const stretches = positive.flatMap((row, k) => [...row.matchAll(/1+/g)].map((found) => ({ k, found })));
-  stretches.forEach(({ k, found: { index, 0: ones } }, count) => {
-    const paint = { ...POSITIVE_SIDE, "shape-rendering": "crispEdges" };
-    chart.box([place(index), place(index + ones.length)], [place(k), place(k + 1)], paint, count ? "" : "positive side");
-  });
+  shadeBoxes(chart, [edges, edges], positive);
   lines.forEach(({ line, words }, k) => {
-    chart.curve(cut(chart, line).ends, stroke(COLOURS[k % COLOURS.length], 2, DASHES[k % DASHES.length]), words);
+    const paint = stroke(COLOURS[k % COLOURS.length], 2, DASHES[k % DASHES.length]);
+    chart.curve(cut(chart, line).ends, paint, words);
   });
   for (const [x, y, label, score] of samples) {
     drawMark(chart.area, chart.at([x, y]), label);
@@ -137,6 +144,7 @@ function drawVotes({ range, bias, lines, positive, samples }, room) {
   return chart;
 }
 
+/** Draw all the page's pictures. */
 function draw() {
   if (votes) showFigure(article, "votes", (width) => drawVotes(votes, width));
   showFigure(article, "retinas", drawRetinas);

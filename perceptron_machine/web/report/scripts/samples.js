@@ -2,7 +2,7 @@
 import { actingSide } from "report/tables.js";
 import { Chart, extent, span, widened } from "shared/chart.js";
 import { figures, vector } from "shared/numbers.js";
-import { POSITIVE_SIDE, drawGrid, drawLines, drawMark, drawSamples } from "shared/plane.js";
+import { POSITIVE_SIDE, drawGrid, drawLines, drawMark, drawSamples, viewOf } from "shared/plane.js";
 import { arrow, circle, stroke } from "shared/svg.js";
 
 /** @import { Unit } from "report/main.js" */
@@ -10,27 +10,35 @@ import { arrow, circle, stroke } from "shared/svg.js";
 
 const MOST_NUMBERED = 30;
 
-/** @type {(unit: Unit, frame: number, width: number) => Picture} */
+/**
+ * Draw the samples of one or two inputs, with the line of each side.
+ * @type {(unit: Unit, frame: number, width: number) => Picture}
+ */
 export function drawPlane(unit, frame, width) {
-  const { axes, equal, given, held } = /** @type {NonNullable<Unit["plane"]>} */ (unit.plane);
-  const [x, y] = axes;
+  const { scalings, given, held } = /** @type {NonNullable<Unit["plane"]>} */ (unit.plane);
+  const [heldInHand, givenInHand] = unit.sides.map(({ inputs }) => inputs.map(([, a, b = 0]) => [a, b]));
+  const { ranges, equal } = viewOf([...given, ...(held ?? []), ...givenInHand]);
+  const [x, y] = ranges.map((range, j) => ({ range, name: unit.names[j + 1], scaling: scalings[j] }));
   const isFlat = unit.width < 3; // there is one input
   const hasGrid = Boolean(held) && !isFlat;
-  const [height, title] = [isFlat ? 190 : Math.min(390, width), "The samples in the plane, with the line of each side"];
-  const chart = new Chart({ width, height, title, x, y, equal, unruled: hasGrid });
+  const chart = new Chart({
+    title: "The samples in the plane, with the line of each side",
+    width, height: isFlat ? 190 : Math.min(390, width), equal, unruled: hasGrid,
+    x, y: isFlat ? { ...y, ticks: "none" } : y,
+  });
   explainClasses(chart, unit);
   if (hasGrid) drawGrid(chart, unit.inputFormat);
   const hasLine = drawLines(chart, unit, frame);
 
-  const [heldInHand, givenInHand] = unit.sides.map(({ inputs }) => [inputs[frame][1], inputs[frame][2] ?? 0]);
   const samples = samplesAt(unit, frame).map((sample, k) =>
     sample.current
-      ? { ...sample, at: givenInHand, held: held ? heldInHand : undefined }
+      ? { ...sample, at: givenInHand[frame], held: held ? heldInHand[frame] : undefined }
       : { ...sample, at: given[k], held: held?.[k] },
   );
   drawSamples(chart, samples, held ? unit.inputFormat.name : "");
 
-  const listed = (/** @type {number[]} */ at) => vector(at.slice(0, unit.width - 1).map((v, j) => unscaled(v, axes[j])));
+  /** @type {(at: number[]) => string} */
+  const listed = (at) => vector(at.slice(0, unit.width - 1).map((value, j) => unscaled(value, scalings[j])));
   chart.tips = samples.map((sample) => {
     const inputs = sample.held ? `${listed(sample.at)}\nheld as ${listed(sample.held)}` : listed(sample.at);
     return { at: chart.at(sample.at), words: describe(unit, sample, inputs) };
@@ -47,7 +55,7 @@ export function drawPlane(unit, frame, width) {
  * @type {(unit: Unit, frame: number, width: number) => Picture}
  */
 export function drawScores(unit, frame, width) {
-  const samples = samplesAt(unit, frame).map((sample) => ({ ...sample, at: [sample.number, sample.scores[0] ?? 0] }));
+  const samples = samplesAt(unit, frame);
   const side = actingSide(unit, frame);
   const range = extent([...samples.flatMap((sample) => sample.scores), frame ? side.score[frame] : 0]);
   const chart = new Chart({
@@ -68,7 +76,8 @@ export function drawScores(unit, frame, width) {
   const [from, to] = [side.score, side.newScore].map((scores) => chart.at([unit.samples[frame], scores[frame]]));
   const gap = to[1] - from[1];
   if (frame && Math.abs(gap) > 28) arrow(chart.area, from, [to[0], to[1] - 18 * Math.sign(gap)], stroke("lit", 2));
-  drawSamples(chart, samples, "", MOST_NUMBERED);
+  const marks = samples.map((sample) => ({ ...sample, at: [sample.number, sample.scores[0] ?? 0] }));
+  drawSamples(chart, marks, "", MOST_NUMBERED);
   chart.caption = `Learning is done when every disc is above 0, and every square below. ${howToRead(unit)}`;
   return chart;
 }
@@ -121,9 +130,9 @@ function howToRead({ shown, count }) {
 
 /**
  * Return a value in the file's own units, without the digits that its scaled form did not hold.
- * @type {(value: number, axis: Axis) => number}
+ * @type {(value: number, scaling: Axis["scaling"]) => number}
  */
-function unscaled(value, { scaling }) {
+function unscaled(value, scaling) {
   if (!scaling) return value;
   const [offset, divisor] = scaling;
   const step = 10 ** (Math.floor(Math.log10(divisor)) - 3);

@@ -5,7 +5,6 @@ import { figures, plural, vector } from "shared/numbers.js";
 import { cell, equation, term, workedStep } from "shared/timeline.js";
 
 /** @import { Unit } from "report/main.js" */
-/** @import { Word } from "shared/bits.js" */
 
 const TRACE_ROWS = 12;
 
@@ -44,7 +43,7 @@ export function showRegisters(host, { registers, weightFormat, names, scaled, wi
   const { name: format, bits, fractionBits } = weightFormat;
   const rows = registers.after[frame].map((word, j) => {
     const name = `w${j} (${j && scaled ? "scaled " : ""}${names[j]}) = `;
-    const value = element("span", {}, name, element("b", {}, exactDecimal(word, fractionBits)));
+    const value = element("span", {}, name, element("b", {}, figures(registers.values[frame][j])));
     const cells = register(binary(word, bits), binary(registers.before[frame][j], bits), fractionBits);
     return element("div", { class: "register" }, value, cells);
   });
@@ -52,19 +51,6 @@ export function showRegisters(host, { registers, weightFormat, names, scaled, wi
   const some = rows.length < width ? ` These are the first ${rows.length} of ${width}.` : "";
   const note = `${format}: ${bits} bits in two’s complement${point}. Underlined bits have just changed.`;
   host.replaceChildren(...rows, element("p", { class: "quiet" }, note + some));
-}
-
-/**
- * Return the value of a raw word with every digit. To divide by 2ⁿ is to multiply by 5ⁿ and move
- * the point n places.
- * @type {(word: Word, fractionBits: number) => string}
- */
-function exactDecimal(word, fractionBits) {
-  const size = BigInt(String(word).replace("-", "")) * 5n ** BigInt(fractionBits);
-  const digits = size.toString().padStart(fractionBits + 1, "0");
-  const point = digits.length - fractionBits;
-  const sign = Number(word) < 0 ? "−" : "";
-  return `${sign}${digits.slice(0, point)}.${digits.slice(point)}`.replace(/\.?0*$/, "");
 }
 
 /**
@@ -84,7 +70,8 @@ export function showTraces(host, unit, frame, go) {
     host.replaceChildren(last ? traces : "No sample needed a correction.");
     host.dataset.page = page;
   }
-  for (const row of host.querySelectorAll("tr")) row.ariaCurrent = row.dataset.frame === String(frame) ? "step" : null;
+  host.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  host.querySelector(`[data-frame="${frame}"]`)?.setAttribute("aria-current", "step");
 }
 
 /**
@@ -105,7 +92,8 @@ function traceRows({ passes, samples, labels, sides, parting, width }, frame, go
   const place = `${passes[frame]}, ${samples[frame]}`;
   const link = button(place, () => go(frame), { "aria-label": `Go to pass and sample ${place}` });
   const row = element("tr", { "data-frame": frame }, element("th", { scope: "row" }, link), ...cells);
-  const leftOut = Math.max(...sides.map(({ made, corrected }) => made[frame] - made[frame - 1] - Number(corrected[frame])));
+  const counts = sides.map(({ made, corrected }) => made[frame] - made[frame - 1] - Number(corrected[frame]));
+  const leftOut = Math.max(...counts);
   const gap = element("td", { colspan: 3, class: "quiet" }, `… ${plural(leftOut, "more correction")}`);
   return leftOut ? [element("tr", {}, gap), row] : [row];
 }
