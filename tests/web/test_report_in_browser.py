@@ -51,7 +51,7 @@ def test_the_demo_works_offline_and_keeps_its_verdicts_apart(perceptron, browser
     page = Report(browser, "demo.html", width, theme=theme)
     assert page.text("#run-2 .status") == "Correction 1 of 7: pass 1, sample 1"
     page.slide(range(13))
-    answers = [headline.text.partition(",")[0] for headline in page.all(".headline")]
+    answers = [headline.text.partition(",")[0] for headline in page.all(".verdict .headline")]
     assert answers == ["Yes"] * 4 + ["No", "Yes"]
     assert page.all("#run-3 .verdict.good") == []
     assert page.figures() == {"samples", "angle", "passes", "along", "length", "cosine", "wave"}
