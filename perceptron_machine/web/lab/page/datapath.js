@@ -124,7 +124,7 @@ function drawColumn(svg, j, width, now, before, isAdding) {
   namedBlock(INPUT, 34, `input x${j}`, x.value);
   digits(INPUT + 28, x, fill("ink"));
   namedBlock(REGISTER, 42, width > 110 ? `register w${j}` : `w${j}`, w.value, w.bits !== before(`w${j}`).bits);
-  const place = { x: 4, y: REGISTER + 20, width: width - 7, height: 20, "font-size": Math.min(11, pitch * 1.5) };
+  const place = { x: 4, y: REGISTER + 20, width: width - 7, height: 20, "font-size": Math.min(11, width / w.bits.length) };
   add(svg, "foreignObject", place).append(register(w.bits, before(`w${j}`).bits, w.fractionBits));
 
   const centre = width / 2 - 14;
