@@ -1,4 +1,4 @@
-"""How soon the lab answers, as twelve dots are dragged and their settings changed."""
+"""Measures how soon the lab answers, as twelve dots are dragged and their settings changed."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ SETTINGS = (
 
 
 def measure(data: Path) -> Iterator[Row]:
+    """Yield the times from a request to the end of the lab's first answer."""
     with Lab() as lab, Server(lab, 0) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
 
@@ -35,7 +36,7 @@ def measure(data: Path) -> Iterator[Row]:
 
         def milliseconds(dots: object, options: dict[str, str]) -> float:
             start = time.perf_counter()
-            assert "circuit" in ask("run", {"data": dots, "options": options, "quick": True})
+            assert "sides" in ask("run", {"data": dots, "options": options, "quick": True})
             return 1000 * (time.perf_counter() - start)
 
         dots = ask("setup", {})["examples"]["twelve-dots"]["data"]
