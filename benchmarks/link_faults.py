@@ -1,12 +1,15 @@
-"""Seeded faults between a host and the virtual board, and what the driver makes of them."""
+"""A virtual board whose serial line is measured and can have faults, and runs through one."""
 
 from __future__ import annotations
 
 import random
+import threading
 import time
-from contextlib import closing
+from collections import deque
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from perceptron_hdl.board.top import DEBOUNCE_SECONDS, BoardConfig
 from perceptron_model.errors import ToolError
@@ -14,9 +17,9 @@ from perceptron_model.training.job import Job
 from perceptron_model.training.models import FixedModel
 from perceptron_model.training.passes import train
 from perceptron_model.training.run import Run
-from perceptron_sim.board.chip import Chip
-from perceptron_sim.board.virtual_board import Transport, Unplugged, VirtualBoard
-from perceptron_sim.engines.board import open_board
+from perceptron_sim.board import Chip, VirtualBoard
+from perceptron_sim.board.transport import Loopback, Terminal
+from perceptron_sim.engines.board import BoardEngine
 
 Verdict = Literal["exact", "error", "wrong"]
 KINDS = "drop", "corrupt", "double", "noise", "baud", "button", "power", "unplug"
@@ -24,9 +27,102 @@ BAUD_ERROR = 0.02
 NOISE_FAULTS = 4
 
 
-class FaultyTransport(Transport):
-    """One of `KINDS`, at a seeded place in the first `sent` or `received` bytes of a run.
+class Unplugged(Exception):
+    """A transport raises this to take the board's port away."""
 
+
+class Transport:
+    """A serial line with no faults, between a host and a `MeteredBoard`.
+
+    The host's UART runs fast by the share `baud_error`. A reply reaches the host `latency`
+    simulated seconds late, as a USB adapter holds bytes back.
+    """
+
+    baud_error = 0.0
+    latency = 0.0
+
+    def to_board(self, data: bytes, chip: Chip) -> bytes:
+        """Return what arrives of the host's bytes. It is called at every step, even with none."""
+        return data
+
+    def to_host(self, data: bytes, chip: Chip) -> bytes:
+        """Return what arrives of the board's bytes."""
+        return data
+
+
+class MeteredBoard(VirtualBoard):
+    """A virtual board whose bytes are counted, and pass through a `Transport` that may spoil them.
+
+    `sent` and `received` count the host's bytes. `first_byte` and `last_byte` are the simulated
+    times of the traffic.
+    """
+
+    def __init__(
+        self, chip: Chip, transport: Transport | None = None, listen: int | None = None
+    ) -> None:
+        super().__init__(chip, listen)
+        self._line = transport or Transport()
+        # The board calls this object's `read`, `write`, `baud` and `close` in place of its port's.
+        self._port: Terminal | Loopback = self._transport
+        self._transport = self  # type: ignore[assignment]
+        self.sent = self.received = 0
+        self.first_byte = self.last_byte = 0.0
+        self._delayed: deque[tuple[float, bytes]] = deque()
+        self._plugged_in = True
+        self._was_sending = False
+
+    def read(self, timeout: float) -> bytes:
+        data = self._port.read(timeout)
+        if data and not self.sent:
+            self.first_byte = self.chip.seconds
+        self.sent += len(data)
+        self._was_sending = bool(data or self.chip.waiting)
+        return self._line.to_board(data, self.chip)
+
+    def write(self, data: bytes) -> None:
+        now = self.chip.seconds
+        self.received += len(data)
+        if data:
+            self._delayed.append((now + self._line.latency, self._line.to_host(data, self.chip)))
+        if self._was_sending or self._delayed:
+            self.last_byte = now
+        while self._delayed and self._delayed[0][0] <= now:
+            self._port.write(self._delayed.popleft()[1])
+
+    def baud(self) -> float:
+        return (self._port.baud() or self.chip.config.baud) * (1 + self._line.baud_error)
+
+    def close(self) -> None:
+        if self._plugged_in:
+            self._plugged_in = False
+            self._port.close()
+
+    @contextmanager
+    def running(self) -> Iterator[Self]:
+        """Run the board in a thread of its own, so that the `with` block can be its host."""
+        stop = threading.Event()
+
+        def serve() -> None:
+            try:
+                while not stop.is_set():
+                    self.step()
+            except Unplugged:
+                self.close()
+
+        thread = threading.Thread(target=serve, daemon=True)
+        with self:
+            thread.start()
+            try:
+                yield self
+            finally:
+                stop.set()
+                thread.join()
+
+
+class FaultyTransport(Transport):
+    """A serial line with one fault of `KINDS`, at a seeded place in a run.
+
+    The place is in the first `sent` or `received` bytes.
     `noise` is several dropped, corrupted and doubled bytes, in both directions and under a baud
     error. `struck` says whether the fault came to pass.
     """
@@ -54,6 +150,7 @@ class FaultyTransport(Transport):
         return self._carry(1, data, chip)
 
     def _carry(self, side: int, data: bytes, chip: Chip) -> bytes:
+        """Carry bytes to the board (side 0) or to the host (side 1), with the faults due."""
         out = bytearray()
         for place, byte in enumerate(data, self._passed[side]):
             kind = self._due.get((side, place))
@@ -73,7 +170,7 @@ class FaultyTransport(Transport):
 
 @dataclass(frozen=True)
 class Ending:
-    """How a run ended, after how long, and how many bytes went each way."""
+    """The way that a run ended, with its time and the count of bytes that went each way."""
 
     verdict: Verdict
     message: str
@@ -82,16 +179,16 @@ class Ending:
     received: int
 
 
-def rehearse(job: Job, config: BoardConfig, cable: Transport | None = None) -> Ending:
+def rehearse(job: Job, config: BoardConfig, transport: Transport | None = None) -> Ending:
     """Run the job through a virtual board, and only then compare it with the bit-exact model.
 
     No model runs beside the driver here, so that a wrong trace would get through and be seen.
     """
     wanted = _all_of(train(job, FixedModel(job.design), trace=True))
-    with Chip(job.design, config) as chip, VirtualBoard(chip, cable).running() as board:
+    with Chip(job.design, config) as chip, MeteredBoard(chip, transport).running() as board:
         started, message = time.monotonic(), ""
         try:
-            with closing(open_board(job.design, board.port, config.baud)) as engine:
+            with closing(BoardEngine(job.design, board.port, config.baud)) as engine:
                 exact = _all_of(train(job, engine, trace=True)) == wanted
         except ToolError as error:
             exact, message = False, str(error)
@@ -101,6 +198,7 @@ def rehearse(job: Job, config: BoardConfig, cable: Transport | None = None) -> E
 
 
 def _all_of(run: Run) -> tuple[object, ...]:
+    """Return a run's trace and summary, without the name of its engine."""
     assert run.trace is not None
     rows = [line for line in run.trace.lines() if not line.startswith("# engine")]
     return rows, run.summary() | {"engine": None}

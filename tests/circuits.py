@@ -14,6 +14,7 @@ from perceptron_sim import tools
 from perceptron_sim.engines.myhdl_engine import myhdl_circuit
 from perceptron_sim.ports.driver import Driver
 from perceptron_sim.sources import machine_source
+from perceptron_sim.testbench.corners import corners
 from perceptron_sim.testbench.files import files_for
 
 CORES = ("parallel", "folded", "serial", "pipelined")
@@ -31,14 +32,14 @@ PROGRAMS = {
 
 
 def on(engine, *values, slow=True, exhaustive=False):
-    """Parameters that start with an engine, marked with the programs that it needs."""
+    """Return test parameters that start with an engine, marked with the programs that it needs."""
     marks = [pytest.mark.needs(*PROGRAMS[engine]), *[pytest.mark.slow] * slow]
     marks += [pytest.mark.exhaustive] * exhaustive
     return pytest.param(engine, *values, marks=marks)
 
 
 def random_design(seed, core, *, layers=False, most_bits=64):
-    """Any shape, formats, rate and rules. With `layers`, also whatever goes around a core."""
+    """Draw a design of any shape, formats, rate and rule. With `layers`, it may have any layer."""
     rng = random.Random(f"{seed} {core}")
 
     def form(widths, signed):
@@ -79,7 +80,7 @@ def random_design(seed, core, *, layers=False, most_bits=64):
 
 
 def random_margin(rng, design):
-    """None, or one on the score's grid, off it, or past its range."""
+    """Draw a margin: 0, or one on the score's grid, off it, or past its range."""
     form = design.score_format
     raw = rng.getrandbits(rng.randint(1, form.bits - 1))
     return rng.choice([0, 0, 0, raw, raw + 0.3, form.high * 2]) / form.one
@@ -92,19 +93,19 @@ def write(folder, files):
 
 
 def code_of(hdl):
-    """Verilog or VHDL without its comments."""
+    """Return Verilog or VHDL without its comments."""
     return re.sub(r" *(//|--).*", "", hdl)
 
 
 def planted(text, pattern, replacement):
-    """The text with a fault in it, where the pattern first matches."""
+    """Return the text with a fault in it, where the pattern first matches."""
     faulty, count = re.subn(pattern, replacement, text, count=1)
     assert count == 1 and faulty != text, f"nothing matches {pattern}"
     return faulty
 
 
 def run_testbench(folder, lang="verilog"):
-    """Runs an export's testbench as its README says."""
+    """Run an export's testbench as its README says."""
     if lang == "verilog":
         tools.run("iverilog", ["-o", "tb", *sorted(p.name for p in folder.glob("*.v"))], folder)
         return tools.run("vvp", ["tb"], folder, check=False)
@@ -126,8 +127,23 @@ def assert_lint_clean(folder, design):
     assert tools.run("verilator", [*LINT, *write(folder, source)], folder).stdout == ""
 
 
+def present_corners(learner, seed=0):
+    """Put a learner through every corner case, and return the number of samples presented."""
+    presented = 0
+    for corner in corners(learner.design, seed):
+        order = np.arange(len(corner.samples))
+        learner.load(corner.weights)
+        learner.present(corner.samples, order, learn=False)
+        learner.present(corner.samples, order, learn=True)
+        learner.read()
+        if learner.design.average:
+            learner.read(sums=True)
+        presented += 2 * len(order)
+    return presented
+
+
 def replay_in_myhdl(vectors):
-    """Plays the steps, and returns the results and reads that came."""
+    """Play the vectors in MyHDL's own simulator, and return the results and reads that came."""
     with myhdl_circuit(vectors.design) as circuit:
         driver = Driver(vectors.design, circuit)
         driver.play(vectors.steps)

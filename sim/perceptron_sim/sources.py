@@ -1,4 +1,4 @@
-"""The exported HDL of a circuit: the same bytes for the same design, made once and cached."""
+"""Gives the Verilog or VHDL of a circuit. Each design is converted once, and then cached."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ Language = Literal["verilog", "vhdl"]
 
 @cache
 def _circuit_code() -> str:
-    """A digest of all code that shapes the HDL, so that a new release makes its own."""
+    """Return a digest of all the code that shapes the HDL, so that a change to it is noticed."""
     digest = hashlib.sha256(metadata.version("myhdl").encode())
     for package in (perceptron_hdl, perceptron_model):
         for path in sorted(Path(package.__path__[0]).rglob("*.py")):
@@ -40,17 +40,18 @@ def _circuit_code() -> str:
 def generate(
     builder: Callable[..., Any], *arguments: Any, name: str, lang: Language = "verilog"
 ) -> dict[str, str]:
-    """The files of module `name`, by file name, in the order in which they compile.
+    """Convert a block to a module `name`, and return its files in the order for compiling.
 
     `builder` is a module-level function of `perceptron_hdl` that returns the top block. The
-    arguments can be pickled, and their `repr` says all about them.
+    arguments can be pickled, and their `repr` says all about them. The conversion runs in a
+    process of its own with a fixed hash seed, so that a design always gives the same bytes.
     """
 
     def make(folder: Path) -> None:
-        (folder / "request").write_bytes(
-            pickle.dumps((builder, arguments, name, lang, standard_meanings))
-        )
-        env = {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(map(_absolute, sys.path))}
+        request = builder, arguments, name, lang, standard_meanings
+        (folder / "request").write_bytes(pickle.dumps(request))
+        search_path = os.pathsep.join(str(Path(path).absolute()) for path in sys.path)
+        env = {"PYTHONHASHSEED": "0", "PYTHONPATH": search_path}
         tools.run("python", ["-m", "perceptron_hdl.conversion.convert", "request"], folder, env=env)
         (folder / "request").unlink()
 
@@ -60,33 +61,29 @@ def generate(
     return {path.name: path.read_text(encoding="utf-8") for path in paths}
 
 
-def _absolute(path: str) -> str:
-    return str(Path(path).absolute())
-
-
 def check_name(name: str, design: Design) -> None:
-    """Refuses a name that the design's top module cannot have, in Verilog or in VHDL."""
+    """Refuse a name that the design's top module cannot have, in Verilog or in VHDL."""
     check_module_name(name, [port.name for port in port_list(design)])
 
 
 def machine_source(
     design: Design, lang: Language = "verilog", name: str = "perceptron"
 ) -> dict[str, str]:
-    """The files of module `name`. The name of every module inside starts with it."""
+    """Return the HDL files of a design, whose top module is `name` and starts every other name."""
     design.check_circuit()
     check_name(name, design)
     return generate(top, design, name=name, lang=lang)
 
 
 def bus_module(name: str, bus: str) -> str:
-    """The top module that puts module `name` on a bus."""
+    """Return the name of the top module that puts module `name` on a bus."""
     return f"{name}_{bus.replace('-', '_')}"
 
 
 def bus_source(
     registers: RegisterMap, lang: Language = "verilog", name: str = "perceptron"
 ) -> dict[str, str]:
-    """The one file of the `bus_module`. It compiles after those of module `name`."""
+    """Return the HDL file that puts module `name` on a bus. Compile it after that module."""
     arguments = registers.design, registers.bus, registers.learns, name
     files = generate(bus_top.top, *arguments, name=bus_module(name, registers.bus), lang=lang)
     return dict([files.popitem()])

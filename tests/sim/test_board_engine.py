@@ -5,15 +5,15 @@ import threading
 import pytest
 from sklearn.datasets import load_iris
 
-from link_faults import KINDS, FaultyTransport, rehearse
+from circuits import present_corners
+from link_faults import KINDS, FaultyTransport, MeteredBoard, Transport, rehearse
 from perceptron_machine import CircuitError, InputError, Samples, ToolError, compare, plan, run
 from perceptron_model import protocol
-from perceptron_sim.board import Chip, Transport, VirtualBoard
+from perceptron_sim.board import Chip
 from perceptron_sim.board.transport import Terminal
 from perceptron_sim.cosim.scoreboard import Scoreboard
 from perceptron_sim.engines import serial_link
-from perceptron_sim.engines.board import BoardEngine, board_status, open_board
-from perceptron_sim.testbench.corners import exercise
+from perceptron_sim.engines.board import BoardEngine, board_status
 from support import CASES, assert_gives, trace_rows
 from virtual_boards import FAST, MARKS, PACE, example, layered_job, long_job, plugged
 
@@ -56,9 +56,9 @@ def test_corner_values_cross_the_link_whole(make):
     design = make().design
     with (
         plugged(design, FAST) as board,
-        Scoreboard(open_board(design, board.port, FAST.baud)) as link,
+        Scoreboard(BoardEngine(design, board.port, FAST.baud)) as link,
     ):
-        assert exercise(link) > 100
+        assert present_corners(link) > 100
 
 
 def test_samples_sent_past_a_clean_pass_leave_no_mark():
@@ -117,7 +117,7 @@ def test_a_variant_of_the_rule_learns_alone_and_by_link(name, options, correctio
     design, config = example(name, **options)
     with Chip(design, config) as chip:
         chip.run(40 * config.clock_hz // PACE)
-        with VirtualBoard(chip).running() as board:
+        with MeteredBoard(chip).running() as board:
             alone = board_status(board.port)
             linked = compare(name, engine="board", port=board.port, **options)
             with pytest.raises(InputError, match=f"it has `{next(iter(options))}="):
@@ -163,9 +163,9 @@ def test_faults_end_in_the_exact_trace_or_a_clear_error(make, short_timeouts):
     job = make()
     clean = rehearse(job, FAST)
     for seed, kind in enumerate(KINDS * 2):
-        cable = FaultyTransport(kind, seed, clean.sent, clean.received)
-        ending = rehearse(job, FAST, cable)
-        assert cable.struck
+        transport = FaultyTransport(kind, seed, clean.sent, clean.received)
+        ending = rehearse(job, FAST, transport)
+        assert transport.struck
         if kind == "unplug":
             assert "unplugged" in ending.message
         else:
@@ -194,8 +194,12 @@ def test_a_driver_that_only_resent_would_be_caught(short_timeouts, monkeypatch):
 
 
 def test_a_long_run_keeps_the_line_busy(monkeypatch):
-    job, cable, read = long_job(rows=1500, max_passes=1), Transport(), serial_link.Session._read
-    cable.latency = 0.002
+    job, transport, read = (
+        long_job(rows=1500, max_passes=1),
+        Transport(),
+        serial_link.SerialLink._read,
+    )
+    transport.latency = 0.002
 
     def in_step(self):
         """Time passes only while the host waits, so this computer's speed plays no part."""
@@ -204,8 +208,8 @@ def test_a_long_run_keeps_the_line_busy(monkeypatch):
             assert chip.seconds < 5
         return read(self)
 
-    monkeypatch.setattr(serial_link.Session, "_read", in_step)
-    with Chip(job.design, FAST) as chip, VirtualBoard(chip, cable) as board:
+    monkeypatch.setattr(serial_link.SerialLink, "_read", in_step)
+    with Chip(job.design, FAST) as chip, MeteredBoard(chip, transport) as board:
         run(job, engine="board", port=board.port, baud=FAST.baud)
     carried = 2 * len(job.samples) * protocol.sample_bytes(job.design)  # learned, then scored
     assert carried >= 0.8 * chip.seconds * FAST.baud / protocol.BITS_PER_BYTE

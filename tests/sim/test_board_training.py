@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from circuits import planted
+from link_faults import MeteredBoard, Transport
 from perceptron_machine import CircuitError, Samples, plan, run
 from perceptron_model.protocol import Greeting
-from perceptron_sim.board import Chip, Transport, VirtualBoard, board_sources
+from perceptron_sim.board import Chip, board_sources
 from perceptron_sim.engines import board as driver
 from perceptron_sim.engines import serial_link
 from support import trace_rows
@@ -82,7 +83,7 @@ def test_a_board_that_does_not_learn_from_train_is_caught(job):
     faulty = planted(sources["perceptron_board.v"], r"command >= LEARN", "command == LEARN")
     with (
         Chip(job.design, FAST, sources | {"perceptron_board.v": faulty}) as chip,
-        VirtualBoard(chip).running() as board,
+        MeteredBoard(chip).running() as board,
         pytest.raises(CircuitError, match="differs from the bit-exact model"),
     ):
         taught(job, board)

@@ -5,12 +5,11 @@ import shutil
 
 import pytest
 
-from circuits import CORES, random_design
+from circuits import CORES, present_corners, random_design
 from perceptron_sim import tools
 from perceptron_sim.cosim.scoreboard import Scoreboard
 from perceptron_sim.engines import open_simulator
-from perceptron_sim.testbench.corners import exercise
-from perceptron_sim.tools import cxxrtl
+from perceptron_sim.synthesis import cxxrtl
 
 
 @pytest.fixture
@@ -73,4 +72,4 @@ def test_under_zig_it_links_as_c_and_says_that_it_starts_slowly(only_zig, tmp_pa
 def test_random_designs_with_layers(seed, core):
     design = random_design(seed, core, layers=True, most_bits=33)
     with Scoreboard(open_simulator("cxxrtl", design)) as circuit:
-        assert exercise(circuit) > 20
+        assert present_corners(circuit) > 20

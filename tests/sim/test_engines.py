@@ -6,19 +6,17 @@ from itertools import product
 import pytest
 from vcd.reader import TokenKind, tokenize
 
-from circuits import CORES, on, planted
+from circuits import CORES, on, planted, present_corners
 from perceptron_machine import CircuitError, Design, Format, run
 from perceptron_sim.cosim.scoreboard import Scoreboard
 from perceptron_sim.engines import (
-    cxxrtl,
+    compiled_bench,
     file_bench,
     myhdl_engine,
     netlist,
     open_simulator,
-    verilator,
 )
 from perceptron_sim.sources import machine_source
-from perceptron_sim.testbench.corners import exercise
 from support import CASES, assert_gives, case_job
 
 pytestmark = pytest.mark.filterwarnings("ignore::perceptron_model.errors.DataWarning")
@@ -51,7 +49,7 @@ def test_the_exact_answers(engine, core, name):
 def test_4096_inputs_on_lanes_that_do_not_divide_them():
     design = Design(4096, Format(8, 0), Format(16, 0), 1, core="folded", lanes=3)
     with Scoreboard(open_simulator("verilator", design)) as circuit:
-        assert exercise(circuit) > 20
+        assert present_corners(circuit) > 20
 
 
 @pytest.mark.slow
@@ -74,7 +72,7 @@ def test_the_ice40_netlist_matches_at_full_scale(core, inputs, lanes, formats, s
     design = Design(inputs, *map(Format.parse, formats), 1, core=core, lanes=lanes)
     assert design.score_format.bits == score_bits
     with Scoreboard(open_simulator("netlist", design)) as circuit:
-        assert exercise(circuit) > 100
+        assert present_corners(circuit) > 100
 
 
 @pytest.mark.parametrize("engine", [on("myhdl", slow=False), *COMPILED, on("netlist")])
@@ -89,8 +87,7 @@ def test_a_faulty_circuit_is_caught_on_every_engine(engine, perceptron, monkeypa
         myhdl_engine, "machine", lambda *a: machine(*a[:-1], replace(a[-1], tie="mistake"))
     )
     monkeypatch.setattr(file_bench, "machine_source", source)
-    monkeypatch.setattr(verilator, "machine_source", source)
-    monkeypatch.setattr(cxxrtl, "machine_source", source)
+    monkeypatch.setattr(compiled_bench, "machine_source", source)
     monkeypatch.setattr(netlist, "machine_source", source)
     formats = "--input-format", "Q4.0", "--weight-format", "Q8.0"
     done = perceptron("compare", "or", "--engine", engine, *formats)
@@ -105,7 +102,7 @@ def test_a_circuit_that_never_answers_is_reported(engine, monkeypatch):
         return {"perceptron.v": planted(text, r"result_valid <= 1'b1", "result_valid <= 1'b0")}
 
     monkeypatch.setattr(file_bench, "machine_source", source)
-    monkeypatch.setattr(verilator, "machine_source", source)
+    monkeypatch.setattr(compiled_bench, "machine_source", source)
     with pytest.raises(CircuitError, match=r"hangs.*result_valid"):
         run("or", engine=engine)
 

@@ -1,3 +1,5 @@
+"""The first difference from floating point has the right place, cause and remedy."""
+
 from fractions import Fraction
 
 import numpy as np

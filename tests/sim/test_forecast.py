@@ -8,7 +8,8 @@ from perceptron_model.errors import DataWarning
 from perceptron_sim import engines
 from perceptron_sim.engines.auto import choose_simulator, duration, warn_if_long
 from perceptron_sim.engines.forecast import Forecast
-from perceptron_sim.tools import cxxrtl, verilator
+from perceptron_sim.synthesis import cxxrtl
+from perceptron_sim.tools import verilator
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -1,3 +1,5 @@
+"""The check of a synthesized netlist passes a right one, and refuses a wrong or silent one."""
+
 import pytest
 
 from circuits import planted

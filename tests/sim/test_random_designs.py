@@ -10,12 +10,12 @@ from circuits import (
     assert_lint_clean,
     assert_testbench_passes,
     on,
+    present_corners,
     random_design,
     replay_in_myhdl,
 )
 from perceptron_sim.cosim.scoreboard import Scoreboard
 from perceptron_sim.engines import open_simulator
-from perceptron_sim.testbench.corners import exercise
 from perceptron_sim.testbench.vectors import Vectors
 
 SEEDS = int(os.environ.get("PERCEPTRON_SEEDS", "6"))
@@ -54,7 +54,7 @@ def test_verilator_and_its_lint(seed, core, layers, tmp_path):
     design = random_design(seed, core, layers=layers, most_bits=16 if layers else 64)
     assert_lint_clean(tmp_path, design)
     with Scoreboard(open_simulator("verilator", design)) as circuit:
-        assert exercise(circuit, seed) > 100
+        assert present_corners(circuit, seed) > 100
 
 
 @pytest.mark.parametrize("seed", range(SEEDS // 2))

@@ -6,6 +6,7 @@ import pytest
 from myhdl import EnumItemType, always, always_comb, block
 
 from circuits import CORES, random_design
+from perceptron_hdl.conversion.internals import enum_number
 from perceptron_hdl.machine import machine
 from perceptron_hdl.ports import ResultPort, SamplePort, WeightPort, wires_by_name
 from perceptron_hdl.wires import bit, signed, unsigned
@@ -40,7 +41,7 @@ class Lockstep:
         self.translated.settle()
         self.own.settle()
         now = [wire.val for wire in self.translated.signals.wires]
-        numbers = [v._index if isinstance(v, EnumItemType) else int(v) for v in now]
+        numbers = [enum_number(v) if isinstance(v, EnumItemType) else int(v) for v in now]
         assert self.translated.values == numbers
 
     def clock(self):

@@ -1,6 +1,6 @@
-"""The virtual board: the exported top level under Verilator, behind a port that a host can open."""
+"""The virtual board, which simulates a board's whole top level behind a serial port."""
 
 from .chip import Chip, board_sources
-from .virtual_board import Transport, VirtualBoard
+from .virtual_board import VirtualBoard
 
-__all__ = ["Chip", "Transport", "VirtualBoard", "board_sources"]
+__all__ = ["Chip", "VirtualBoard", "board_sources"]

@@ -1,4 +1,4 @@
-"""A board's top level, compiled by Verilator and seen only at its pins."""
+"""The simulated chip of the virtual board: its top level, compiled by Verilator."""
 
 from __future__ import annotations
 
@@ -18,16 +18,17 @@ from ..tools.verilator import build_library
 def board_sources(
     design: Design, config: BoardConfig, lang: Language = "verilog"
 ) -> dict[str, str]:
-    """The files of the machine and of the top level, in the order in which they compile."""
-    return machine_source(design, lang) | generate(
-        board.top, design, config, name=MODULE, lang=lang
-    )
+    """Return the HDL files of a board's machine and top level, in the order for compiling."""
+    top = generate(board.top, design, config, name=MODULE, lang=lang)
+    return machine_source(design, lang) | top
 
 
 class Chip:
-    """`lit` names the LEDs that are on, and `ever_lit` all that have been on in any clock.
+    """A simulation of a board's top level, seen only at its pins: the UART, LEDs and button.
 
-    `sources` is other Verilog with the same pins, such as a bitstream turned back into it.
+    `lit` names the LEDs that are on, and `ever_lit` all that have been on in any clock. Set
+    `pressed` to hold the button down. `sources` is other Verilog with the same pins to simulate,
+    such as a bitstream that was turned back into Verilog.
     """
 
     def __init__(
@@ -51,11 +52,13 @@ class Chip:
 
     @property
     def seconds(self) -> float:
-        """Simulated time."""
+        """The simulated time that has passed, in seconds."""
         return self.clocks / self.config.clock_hz
 
     def power_cycle(self) -> None:
-        self._library.board_power_on(self._board)
+        """Switch the chip off and on again, which loses the bytes on their way to it."""
+        self._library.board_close(self._board)
+        self._board = c_void_p(self._library.board_open())
 
     def send(self, data: bytes) -> None:
         """Queue bytes for the `rx` pin. `waiting` counts those that have yet to start."""

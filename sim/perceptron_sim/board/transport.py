@@ -1,4 +1,8 @@
-"""What a host opens in place of a USB serial port: a pseudo-terminal, or a loopback socket."""
+"""The serial transports of the virtual board, which a host opens in place of a USB serial port.
+
+Both have a `name` for the host to open, and the same methods. Bytes that no host takes are lost,
+as on a wire.
+"""
 
 from __future__ import annotations
 
@@ -6,27 +10,13 @@ import os
 import select
 import socket
 from contextlib import suppress
-from typing import Protocol
 
 from perceptron_model.errors import InputError
 
 
-class End(Protocol):
-    """`name` is what a host opens. Bytes that no host takes are lost, as on a wire."""
-
-    name: str
-
-    def read(self, timeout: float) -> bytes: ...
-
-    def write(self, data: bytes) -> None: ...
-
-    def baud(self) -> int | None:
-        """The rate that the host has set, where that can be told."""
-
-    def close(self) -> None: ...
-
-
 class Terminal:
+    """A serial transport that is a pseudo-terminal, so that it looks like a real serial port."""
+
     def __init__(self) -> None:
         import termios
         import tty
@@ -41,6 +31,7 @@ class Terminal:
         self._unset = self._settings(self._theirs)
 
     def read(self, timeout: float) -> bytes:
+        """Return the bytes that the host has sent, after waiting up to `timeout` for some."""
         return os.read(self._ours, 4096) if select.select([self._ours], [], [], timeout)[0] else b""
 
     def write(self, data: bytes) -> None:
@@ -48,6 +39,7 @@ class Terminal:
             os.write(self._ours, data)
 
     def baud(self) -> int | None:
+        """Return the baud rate that the host has set, or None if it has set none."""
         settings = self._settings(self._theirs)
         return None if settings == self._unset else self._rates.get(settings[5])
 
@@ -57,7 +49,10 @@ class Terminal:
 
 
 class Loopback:
-    """Serves one host at a time, on this computer only. Port 0 is any free one."""
+    """A serial transport that is a TCP socket, open to one host on this computer at a time.
+
+    Port 0 stands for any free port.
+    """
 
     def __init__(self, port: int) -> None:
         try:
@@ -71,6 +66,7 @@ class Loopback:
         self.name = f"socket://127.0.0.1:{self._server.getsockname()[1]}"
 
     def read(self, timeout: float) -> bytes:
+        """Return the bytes that the host has sent, or let in a host if there is none."""
         if not select.select([self._host or self._server], [], [], timeout)[0]:
             return b""
         if self._host is None:
@@ -85,12 +81,12 @@ class Loopback:
         return b""
 
     def write(self, data: bytes) -> None:
-        if self._host:
+        if self._host and data:
             with suppress(OSError):
                 self._host.send(data)
 
     def baud(self) -> None:
-        return None
+        """Return None, as a socket has no baud rate."""
 
     def _hang_up(self) -> None:
         if self._host:

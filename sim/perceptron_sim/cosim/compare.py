@@ -1,10 +1,12 @@
-"""Hardware against floating point: the same when they correct the same samples in the same pass."""
+"""Compares a circuit with the floating-point model.
+
+The two are the same if they correct the same samples in the same passes.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -24,7 +26,7 @@ from .remedy import too_long_to_interpret, wider_formats
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Both runs, and where they first parted. The explanation is worked out on first use."""
+    """The runs of a circuit and of the floating-point model, and where they first differed."""
 
     hardware: Run
     software: Run
@@ -37,13 +39,13 @@ class Comparison:
 
     @cached_property
     def explanation(self) -> Explanation | None:
-        """Why the two sides parted."""
+        """The cause of the first difference, or None if there is none. It is found on first use."""
         found = self.first_difference
         return explain(self.hardware.job, found) if found else None
 
     @cached_property
     def remedy(self) -> tuple[Format, Format] | None:
-        """Input and weight formats in which the bit-exact model made all of float's corrections."""
+        """Wider input and weight formats in which the two runs are the same, if any were found."""
         if self.same:
             return None
         job = self.hardware.job
@@ -60,7 +62,7 @@ class Comparison:
         return None
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the comparison as the object that `--json` prints."""
         found, why, place = self.first_difference, self.explanation, None
         if found and why:
             remedy, form = self.remedy, self.hardware.job.design.score_format
@@ -102,16 +104,16 @@ def compare(
 
 
 def agrees(job: Job) -> bool:
-    """Whether the bit-exact model makes float's corrections. It stops where it does not."""
+    """Return whether the bit-exact model makes the same corrections as the float model."""
     models = FixedModel(job.design), FloatModel(job.design, job.rate)
     return first_difference(*(Training(job, model) for model in models)) is None
 
 
 def first_difference(hardware: Training, software: Training) -> Difference | None:
-    """Advance both trainings until they part, or to their end."""
+    """Advance both trainings to the first sample that only one corrects, and return that place."""
     ours, theirs = _Side(hardware), _Side(software)
     step, agreed = ours.end, 0
-    while ours.reach(step) | theirs.reach(step):
+    while any([ours.reach(step), theirs.reach(step)]):  # a list, so that both move on
         length = min(side.end - step for side in (ours, theirs) if side.end > step)
         a, b = ours.corrected(step, length), theirs.corrected(step, length)
         if np.array_equal(a, b):
@@ -122,6 +124,7 @@ def first_difference(hardware: Training, software: Training) -> Difference | Non
         job, step = hardware.job, step + row
         passes, position = divmod(step, len(job.samples))
         index = int(job.schedule.passes(len(job.samples), passes, 1)[position])
+        raw_score = int(ours.scores(step, index)[response])
         return Difference(
             step=step,
             pass_number=passes + 1,
@@ -129,16 +132,14 @@ def first_difference(hardware: Training, software: Training) -> Difference | Non
             response=response,
             hardware_corrected=bool(a[row, response]),
             agreed=agreed + int(np.count_nonzero(a.ravel()[:where])),
-            hardware_score=Fraction(
-                int(ours.scores(step, index)[response]), job.design.score_format.one
-            ),
+            hardware_score=job.design.score_format.value(raw_score),
             software_score=float(theirs.scores(step, index)[response]),
         )
     return None
 
 
 class _Side:
-    """A training, looked at one batch at a time. Once it has stopped, it corrects nothing."""
+    """One side of a comparison, seen a batch at a time. After its end it corrects nothing."""
 
     def __init__(self, training: Training) -> None:
         self._training = training
@@ -147,18 +148,20 @@ class _Side:
         self.end = training.steps
 
     def reach(self, step: int) -> bool:
-        """Move on to the batch that holds `step`, if the training gets that far."""
+        """Move on to the batch that holds `step`, and return whether the training got that far."""
         if step >= self.end:
             self._batch = next(self._batches, None)
             self.end += len(self._batch.order) if self._batch else 0
         return self._batch is not None
 
     def corrected(self, step: int, length: int) -> Array:
+        """Return which response units were corrected, for `length` samples from `step` on."""
         if self._batch is None:
             return np.zeros((length, self._training.job.design.responses), dtype=bool)
         return self._batch.answers.corrected[step - self._batch.first_step :][:length]
 
     def scores(self, step: int, index: int) -> Array:
+        """Return the scores at `step`. A training that has stopped scores sample `index` now."""
         if self._batch is None:
             samples, learner = self._training.job.samples, self._training.learner
             return np.asarray(learner.present(samples, np.array([index]), learn=False).scores[0])

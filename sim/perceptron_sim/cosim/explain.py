@@ -1,4 +1,4 @@
-"""Why hardware and float first decided differently.
+"""Explains why a circuit and the floating-point model first decided differently.
 
 Until then both made the same corrections, so the weights that exact arithmetic would hold follow
 from how often each sample was corrected. Each side's distance from those splits into parts, which
@@ -25,7 +25,7 @@ NEVER = np.iinfo(np.int64).max
 
 @dataclass(frozen=True)
 class Difference:
-    """The first presentation that one side corrected and the other did not.
+    """The first place where the circuit or the float model corrected a sample, and the other not.
 
     `step` counts presentations and `response` units, both from 0. `pass_number` and `sample` count
     from 1. `agreed` is the number of corrections before it.
@@ -43,7 +43,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Blame:
-    """The weight, and with it the input, through which the cause moved the score the most.
+    """The weight through which the cause of a difference moved the score the most.
 
     `share` is how far. It began at `pass_number` and `sample`, or with the start weights if those
     are 0, where an input, a step or a weight that should have been `wanted` became `got`.
@@ -59,7 +59,7 @@ class Blame:
 
 @dataclass(frozen=True)
 class Explanation:
-    """Why the circuit's score and the float model's differ, at the first difference.
+    """The reason why the circuit's score and the float model's differ, at the first difference.
 
     `parts` add up to the hardware's score less the float model's.
 
@@ -74,6 +74,7 @@ class Explanation:
 
 
 def explain(job: Job, difference: Difference) -> Explanation:
+    """Split the gap between the two scores into its causes, and name the one that decided."""
     history = _History(job, difference)
     shares, exact_score = history.shares()
     parts = {cause: Fraction(share.sum()) for cause, share in shares.items()}
@@ -86,9 +87,8 @@ def explain(job: Job, difference: Difference) -> Explanation:
     if job.design.rule.corrects(label, exact_score) == difference.hardware_corrected:
         return Explanation("float-rounding", exact_score, parts, None)
     weight = int(np.argmax(toward * shares[cause]))
-    return Explanation(
-        cause, exact_score, parts, history.blame(cause, weight, shares[cause][weight])
-    )
+    blame = history.blame(cause, weight, shares[cause][weight])
+    return Explanation(cause, exact_score, parts, blame)
 
 
 class _History:
@@ -123,19 +123,19 @@ class _History:
         self.steps = np.append(firsts[used], difference.step)
         self.given, self.rounded, self.held = self._inputs(self.rows)
 
-    def _inputs(self, rows: Array) -> tuple[Array, Array, Array]:
-        """Some samples as read, on the input grid, and within the input range too."""
+    def _inputs(self, rows: Array) -> list[Array]:
+        """Return some samples three ways: as read, rounded to the input grid, and also clipped."""
         design, x = self.job.design, self.job.samples.x[rows]
         form = design.input_format
         given = design.plugboard.respond(x).astype(np.float64) if design.plugboard else x
+        # A float this large is a whole number already, and scaling it could overflow.
         rounded = np.where(np.abs(given) < 2.0**53, form.on_grid(given) / form.one, given)
         held = form.real(form.quantize(given))
-        bias_input = design.rule.bias_input
-        a, b, c = (np.insert(table, 0, bias_input, axis=1) for table in (given, rounded, held))
-        return a, b, c
+        tables = given, rounded, held
+        return [np.insert(table, 0, design.rule.bias_input, axis=1) for table in tables]
 
     def _steps(self, held: Array) -> Array:
-        """The circuit's raw steps for these inputs."""
+        """Return the raw steps by which the circuit moves its weights for these inputs."""
         design = self.job.design
         raw = (held * design.input_format.one).astype(np.int64)
         wide = design.rate.bit_length() + design.operand_bits > 62
@@ -152,7 +152,7 @@ class _History:
             self.overflows.setdefault(j, (steps[k], rows[k], int(sums[k, j]), int(after[k, j])))
 
     def shares(self) -> tuple[dict[Cause, Array], Fraction]:
-        """How far each cause moved the score through each weight; and the exact score."""
+        """Return how far each cause moved the score through each weight, and the exact score."""
         rate, grid = Fraction(self.job.rate), Fraction(1, self.job.design.weight_format.one)
         tables = self.given, self.rounded, self.held
         given, rounded, held = (fractions(table[-1]) for table in tables)
@@ -179,9 +179,8 @@ class _History:
         if cause == "overflow":
             step, row, total, kept = self.overflows[weight]
             return at(step, row, value(total), value(kept))
-        given, rounded, held = (
-            fractions(t[:, weight]) for t in (self.given, self.rounded, self.held)
-        )
+        tables = self.given, self.rounded, self.held
+        given, rounded, held = (fractions(table[:, weight]) for table in tables)
         if cause == "step-rounding":
             if value(self.raw_start[weight]) != self.start[weight]:
                 return Blame(weight, share, 0, 0, self.start[weight], value(self.raw_start[weight]))

@@ -1,4 +1,4 @@
-"""Formats worth trying when hardware and float differ, from the nearest to the widest."""
+"""Finds wider formats to try, when a circuit and the floating-point model differ."""
 
 from __future__ import annotations
 
@@ -14,15 +14,16 @@ from perceptron_model.training.passes import Training
 
 MORE_FRACTION_BITS = (0, 1, 2, 4, 6, 8, 12, 16, 24, 32)
 PLAIN_PRODUCTS = 3_000_000
-"""The most that is worth trying in formats too wide for the compiled loops."""
+"""A run with more products than this is not tried in formats too wide for the compiled loops."""
 
 
 def too_long_to_interpret(job: Job, passes: int) -> bool:
+    """Return whether so many passes of a job would be too slow without the compiled loops."""
     return products(job.design, passes * len(job.samples)) > PLAIN_PRODUCTS
 
 
 def exact_fraction_bits(values: Array, most: int) -> int:
-    """The fewest fraction bits that hold all of the values exactly, or `most` if that is less."""
+    """Return the fewest fraction bits that hold all of the values exactly, up to `most`."""
     rest = np.modf(np.ravel(values))[0]
     for bits in range(most):
         rest = rest[rest != 0]
@@ -33,14 +34,14 @@ def exact_fraction_bits(values: Array, most: int) -> int:
 
 
 def start_fraction_bits(job: Job, most: int) -> int:
-    """The fraction bits past which a weight format holds the job's start no better."""
+    """Return the fraction bits that a job's start weights need, up to `most`."""
     if job.start_is_random:
         return RANDOM_FRACTION_BITS
     return exact_fraction_bits(np.array(job.start, dtype=np.float64), most)
 
 
 def holding(low: float, high: float, fraction_bits: int, *, signed: bool = True) -> Format:
-    """The narrowest format with these fraction bits in which neither value clips."""
+    """Return the narrowest format with these fraction bits in which neither value clips."""
     grid = Format(1, fraction_bits)
     bits = signed_bits(grid.nearest(low), grid.nearest(high))
     if signed or grid.nearest(low) < 0:
@@ -49,7 +50,7 @@ def holding(low: float, high: float, fraction_bits: int, *, signed: bool = True)
 
 
 def weight_range(job: Job) -> tuple[float, float]:
-    """The lowest and the highest weight that the float model ever holds."""
+    """Return the lowest and the highest weight that the float model holds during a job."""
     start = np.array(job.start, dtype=np.float64)
     low, high = float(start.min()), float(start.max())
     for batch in Training(job, FloatModel(job.design, job.rate)):
@@ -59,7 +60,10 @@ def weight_range(job: Job) -> tuple[float, float]:
 
 
 def wider_formats(job: Job) -> Iterator[tuple[Format, Format]]:
-    """Pairs with room for every input and weight, and with ever more fraction bits that matter."""
+    """Yield pairs of input and weight formats with room for every value, the narrowest first.
+
+    Each pair has more fraction bits than the one before, as long as more could make a difference.
+    """
     design, x = job.design, job.samples.x
     old_x, old_w = design.input_format, design.weight_format
     afresh = job.with_formats(old_x, old_w)

@@ -1,8 +1,7 @@
-"""A circuit with the bit-exact model beside it: any difference between them is a defect."""
+"""The scoreboard, which checks a circuit against the bit-exact model. A difference is a defect."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,11 +13,11 @@ from perceptron_model.training.learner import Answers, Learner
 from perceptron_model.training.models import FixedModel
 
 SAMPLES_PER_READ = 32
-"""Spared weights are read once this many samples, for each of them, have been learned."""
+"""While readback is skipped, the weights are read after this many samples for each weight."""
 
 
 class Mismatch(CircuitError):
-    """The first field in which a circuit and the bit-exact model differ."""
+    """The error for the first value in which a circuit and the bit-exact model differ."""
 
     def __init__(self, place: str, field: str, circuit: str, model: str) -> None:
         super().__init__(
@@ -28,13 +27,14 @@ class Mismatch(CircuitError):
         self.place, self.field, self.circuit, self.model = place, field, circuit, model
 
     def __reduce__(self) -> tuple[object, ...]:
+        """Let the error be pickled, so that it can come back from another process."""
         state = {**vars(self), "args": self.args}
         return Mismatch, (self.place, self.field, self.circuit, self.model), state
 
 
 @dataclass
 class _Unread:
-    """The weights that were last read, after how many samples, and what was taught since."""
+    """The weights that were last read, after `learned` samples, and what was `taught` since."""
 
     weights: Array
     learned: int
@@ -42,10 +42,10 @@ class _Unread:
 
 
 class Scoreboard(Learner):
-    """Passes on the circuit's own answers, once the model has given the same.
+    """A learner that passes on a circuit's answers, once the bit-exact model has given the same.
 
-    Every score and flag is checked. So are the weights after each correction or, once those are
-    spared, now and then. A difference then sends the check back to find its exact place.
+    Every score and flag is checked. So are the weights after each correction or, once readback
+    is skipped, now and then. A difference then sends the check back to find its exact place.
     """
 
     def __init__(self, circuit: Learner) -> None:
@@ -72,12 +72,13 @@ class Scoreboard(Learner):
 
     def read(self, *, sums: bool = False) -> Array:
         got, wanted = self.circuit.read(sums=sums), self._model.read(sums=sums)
-        for response, index in np.argwhere(got != wanted)[:1]:
+        if (got != wanted).any():
             self._go_back()
+            response, index = np.argwhere(got != wanted)[0]
             text = self.design.weight_format.text
             raise Mismatch(
                 f"when read after {self._learned:,} samples",
-                self._field(f"{'the sum of ' * sums}w{index}", response),
+                self._field(f"the sum of w{index}" if sums else f"w{index}", response),
                 text(got[response, index]),
                 text(wanted[response, index]),
             )
@@ -99,12 +100,13 @@ class Scoreboard(Learner):
             passes = (self._learned + row) // len(samples) + 1
             place = f"at pass {passes}," if learn else "when only predicting"
             raise Mismatch(f"{place} sample {order[row] + 1}", *rest)
-        self._learned += len(order) * learn
+        self._learned += len(order) if learn else 0
         if not self._unread:
             return got
         if self._learned - self._unread.learned >= SAMPLES_PER_READ * self._unread.weights.size:
             self.read()
-        return replace(got, weights=wanted.weights)  # only to know a cycle by
+        # The circuit gave no weights. Training needs them only to notice a cycle.
+        return replace(got, weights=wanted.weights)
 
     def _go_back(self) -> None:
         """Teach again from the weights that were last read, and read them after each correction.
@@ -119,33 +121,30 @@ class Scoreboard(Learner):
                 again.present(samples, order, learn=True)
 
     def _field(self, name: str, response: int) -> str:
+        """Word a value's name, with its response unit if there are several."""
         return name if self.design.responses == 1 else f"{name} of response unit {response + 1}"
 
     def _first_difference(self, got: Answers, wanted: Answers) -> tuple[int, str, str, str] | None:
-        """The earliest sample that differs, and there the field nearest to the cause."""
+        """Return the first wrong value: its sample's row, its name, and both values as text.
+
+        Of several in one sample, it picks the one that is nearest to the cause.
+        """
         design = self.design
         assert got.predictions is not None
-
-        def number(value: int) -> str:
-            return str(int(value))
-
-        fields: list[tuple[str, Array, Array, Callable[[int], str]]] = [
-            ("score", got.scores, wanted.scores, design.score_format.text),
-            ("corrected", got.corrected, wanted.corrected, number),
-            (
-                "prediction",
-                got.predictions[:, None],
-                design.predictions(wanted.scores)[:, None],
-                number,
-            ),
-            ("overflow", got.overflow, wanted.overflow, number),
+        predictions = got.predictions[:, None], design.predictions(wanted.scores)[:, None]
+        fields = [
+            ("score", got.scores, wanted.scores),
+            ("corrected", got.corrected, wanted.corrected),
+            ("prediction", *predictions),
+            ("overflow", got.overflow, wanted.overflow),
         ]
         found = []
-        for name, a, b, text in fields:
+        for name, a, b in fields:
             if not np.array_equal(a, b):
                 row, k = np.argwhere(a != b)[0]
                 field = name if name == "prediction" else self._field(name, k)
-                found.append((int(row), field, text(a[row, k]), text(b[row, k])))
+                text = design.score_format.text if name == "score" else "{:d}".format
+                found.append((int(row), field, text(int(a[row, k])), text(int(b[row, k]))))
         shared = min(len(got.weights), len(wanted.weights))
         a, b, text = got.weights[:shared], wanted.weights[:shared], design.weight_format.text
         if not np.array_equal(a, b):

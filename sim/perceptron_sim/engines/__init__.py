@@ -1,4 +1,8 @@
-"""The engines, by name. Each is a `Learner`; every circuit runs checked against the model."""
+"""The engines, which do the learning: two models, six simulators and a board.
+
+Each is a `Learner`, and `open_engine` starts one by its name. A circuit is driven by a `Bench`, in
+Python, in an HDL or in C++, and always runs under a `Scoreboard` that checks it against the model.
+"""
 
 from __future__ import annotations
 
@@ -18,12 +22,6 @@ from .table import CIRCUITS, ENGINES, MODELS, SIMULATORS
 
 __all__ = ["CIRCUITS", "ENGINES", "MODELS", "SIMULATORS", "open_engine", "open_simulator"]
 
-REFUSALS = {
-    "port": "`port` and `baud` reach a board. Add `engine='board'`.",
-    "baud": "`port` and `baud` reach a board. Add `engine='board'`.",
-    "vcd": "The {name} engine has no waveform. Use `engine='myhdl'` with `vcd`.",
-}
-
 
 def open_engine(
     name: str,
@@ -42,11 +40,10 @@ def open_engine(
     `trace`.
     """
     check_choice("engine", name, ENGINES)
-    given = {"port": port, "baud": baud, "vcd": vcd}
-    settings = {setting: value for setting, value in given.items() if value is not None}
-    for setting in settings:
-        if setting not in _settings_of(name):
-            raise InputError(REFUSALS[setting].format(name=name))
+    if name != "board" and (port is not None or baud is not None):
+        raise InputError("`port` and `baud` reach a board. Add `engine='board'`.")
+    if vcd is not None and name not in ("auto", *SIMULATORS):
+        raise InputError(f"The {name} engine has no waveform. Use `engine='myhdl'` with `vcd`.")
     if name not in MODELS:
         job.design.check_circuit()
         job.raw_start()  # refuse a bad start before any simulator is built
@@ -57,16 +54,11 @@ def open_engine(
         warn_if_long(forecast, name)
     if name in MODELS:
         return MODELS[name](job)
-    return Scoreboard(open_simulator(name, job.design, **settings))
+    settings = (port, baud) if name == "board" else (vcd,)
+    return Scoreboard(open_simulator(name, job.design, *settings))
 
 
-def open_simulator(name: str, design: Design, **settings: Any) -> Learner:
-    """One of `CIRCUITS` by itself, with no model beside it."""
-    learner: Learner = resolve_name(f"{__name__}.{CIRCUITS[name].opener}")(design, **settings)
+def open_simulator(name: str, design: Design, *settings: Any) -> Learner:
+    """Start one of the `CIRCUITS` by itself, with no scoreboard to check it."""
+    learner: Learner = resolve_name(f"{__name__}.{CIRCUITS[name].bench}")(design, *settings)
     return learner
-
-
-def _settings_of(name: str) -> tuple[str, ...]:
-    if name == "auto":
-        return ("vcd",)
-    return CIRCUITS[name].settings if name in CIRCUITS else ()

@@ -1,4 +1,4 @@
-"""Choosing the simulator that will finish a job soonest, and saying so when a run will be long."""
+"""The `auto` engine's choice of a simulator, and the warning before a run that will be long."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from perceptron_model.errors import keyword, warn
 
-from .. import tools
-from ..tools import cxxrtl, verilator
+from ..synthesis import cxxrtl
+from ..tools import verilator
+from ..tools.install import FAST_EXTRA
 from .forecast import Forecast
 from .table import MODELS
 
@@ -17,9 +18,12 @@ LONG = 20
 
 
 def choose_simulator(forecast: Forecast) -> str:
-    """MyHDL, unless a compiled simulator repays its start. The others are slower than MyHDL."""
+    """Return the name of the simulator that will finish the job soonest.
+
+    That is MyHDL, unless a compiled simulator repays its start. The others are slower than MyHDL.
+    """
     if forecast.seconds("myhdl") <= forecast.seconds("verilator"):
-        return "myhdl"
+        return "myhdl"  # even at its longest, so there is no need for a trial
     forecast = forecast.after_trial
     in_myhdl = forecast.seconds("myhdl")
     if in_myhdl <= forecast.seconds("verilator") or not (compiled := _compiled_simulator()):
@@ -30,13 +34,14 @@ def choose_simulator(forecast: Forecast) -> str:
 
 
 def _compiled_simulator() -> str | None:
+    """Return the name of the best compiled simulator that works on this computer, if any does."""
     if not verilator.why_unusable():
         return "verilator"
     return None if cxxrtl.why_unusable() else "cxxrtl"
 
 
 def warn_if_long(forecast: Forecast, engine: str, *, own_design: bool = False) -> None:
-    """Say how long the run will take, and what would make it quick."""
+    """Warn if the run will be long: say how long, and what would make it quick."""
     if forecast.seconds(engine) <= LONG:
         return
     forecast = forecast.after_trial
@@ -53,26 +58,25 @@ def warn_if_long(forecast: Forecast, engine: str, *, own_design: bool = False) -
 
 
 def _quicker_ways(forecast: Forecast, engine: str) -> Iterator[str]:
-    def halves(seconds: float) -> bool:
-        return seconds < forecast.seconds(engine) / 2
-
+    """Yield a sentence for each change that would at least halve the time of the run."""
+    half = forecast.seconds(engine) / 2
     bare = replace(forecast, trace=False, waveform=False)
     compiled = _compiled_simulator()
-    if halves(seconds := forecast.seconds(compiled or "cxxrtl")):
+    if (seconds := forecast.seconds(compiled or "cxxrtl")) < half:
         if compiled:
             yield f"With {keyword('engine', compiled)} it would take {duration(seconds)}."
         else:
             then = "" if engine == "myhdl" else f", and use {keyword('engine', 'cxxrtl')}"
-            yield f"Compiled, it would take {duration(seconds)}: run {tools.FAST_EXTRA}{then}."
-    elif halves(seconds := bare.seconds(engine)):
-        spared = "waveform" if forecast.waveform else "trace"
-        yield f"Without the {spared} it would take {duration(seconds)}."
-    if halves(seconds := bare.seconds("fixed")):
+            yield f"Compiled, it would take {duration(seconds)}: run {FAST_EXTRA}{then}."
+    elif (seconds := bare.seconds(engine)) < half:
+        extra = "waveform" if forecast.waveform else "trace"
+        yield f"Without the {extra} it would take {duration(seconds)}."
+    if (seconds := bare.seconds("fixed")) < half:
         yield f"`engine='fixed'` gives the same result with no circuit, in {duration(seconds)}."
 
 
 def duration(seconds: float) -> str:
-    """As roughly as it is known."""
+    """Word a length of time roughly, such as `about 2 minutes`."""
     for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 1.5 * length:
             return f"about {_rounded(seconds / length):,} {unit}"
@@ -80,5 +84,5 @@ def duration(seconds: float) -> str:
 
 
 def _rounded(number: float) -> int:
-    """To one digit."""
+    """Round a number to one significant digit."""
     return int(float(f"{number:.0e}"))

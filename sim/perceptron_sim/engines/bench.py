@@ -1,10 +1,11 @@
-"""What every circuit engine shares: from a `Learner`'s calls to transfers on the ports."""
+"""The base class of every engine that runs a circuit."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -17,57 +18,74 @@ from ..ports.beats import unpack
 from ..ports.steps import changed_from_reset
 
 
-class Bench(Learner):
-    """Drives the ports and reports only what it saw on them.
+@dataclass
+class ObservedSteps:
+    """What a bench saw on a circuit's ports.
 
-    Results are always taken at once. After a correction, and before the next sample, the bench
-    reads the corrected units' weights.
+    Each of the `results` holds the words of score, prediction, corrected and overflow. `values` are
+    the weights that were read, one after another.
     """
 
-    def __init__(self, design: Design) -> None:
+    results: list[tuple[int, ...]] = field(default_factory=list)
+    values: list[int] = field(default_factory=list)
+
+
+class Bench(Learner):
+    """A learner that drives a circuit's ports, and reports only what it saw on them.
+
+    Results are always taken at once. After a correction, and before the next sample, the bench
+    reads the corrected units' weights. A bench that `can_omit` those reads stops them when asked.
+    Whatever it puts into `_resources` is released when it is closed.
+    """
+
+    def __init__(self, design: Design, *, can_omit: bool = False) -> None:
         super().__init__(design)
-        self._table: tuple[Samples, Array] | None = None
+        self._resources = ExitStack()
+        self._can_omit, self._omits = can_omit, False
+        self._quantized: tuple[Samples, Array] | None = None
 
     @abstractmethod
-    def _reset_and_load(self, addresses: list[int], values: list[int]) -> None: ...
+    def _reset_and_load(self, addresses: list[int], values: list[int]) -> None:
+        """Reset the circuit, and then load a raw value into the weight at each address."""
 
     @abstractmethod
-    def _read(self, addresses: list[int]) -> list[int]: ...
+    def _read(self, addresses: list[int]) -> list[int]:
+        """Read the raw value at each address of the weight port."""
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def __exit__(self, *failure: Any) -> None:
+        self._resources.__exit__(*failure)  # so that a run that failed leaves no waveform
 
     def load(self, weights: Array) -> None:
-        """Loads only the weights that a reset does not leave right, which tests the reset too."""
+        """Reset the circuit, and load only the weights that then differ, which tests the reset."""
+        self._omits = False
         self._reset_and_load(*changed_from_reset(self.design, weights))
 
     def read(self, *, sums: bool = False) -> Array:
         design = self.design
-        values = self._read(design.addresses(sums=sums))
-        return self._words(values, design.value_bits if sums else 64).reshape(design.shape)
+        kind = integer_type(design.value_bits) if sums else np.int64
+        return np.array(self._read(design.addresses(sums=sums)), kind).reshape(design.shape)
+
+    def omit_weights(self) -> bool:
+        self._omits = self._can_omit
+        return self._omits
 
     def _inputs(self, samples: Samples) -> Array:
-        if self._table is None or self._table[0] is not samples:
-            self._table = samples, self.design.input_format.quantize(samples.x)
-        return self._table[1]
+        """Return the samples' raw inputs. They are kept, as every pass asks for the same."""
+        if self._quantized is None or self._quantized[0] is not samples:
+            self._quantized = samples, self.design.input_format.quantize(samples.x)
+        return self._quantized[1]
 
-    @staticmethod
-    def _words(values: Iterable[object], bits: int) -> Array:
-        return np.array(values, dtype=integer_type(bits))
-
-    def _answers(self, seen: Seen) -> Answers:
-        design, units = self.design, self.design.responses
-        bits = design.score_format.bits
-        scores, predictions, corrected, overflow = zip(*seen.results, strict=True)
+    def _answers(self, observed: ObservedSteps) -> Answers:
+        """Split the words that were seen on the ports into a column for each response unit."""
+        units, bits = self.design.responses, self.design.score_format.bits
+        scores, predictions, corrected, overflow = zip(*observed.results, strict=True)
         return Answers(
-            self._words([unpack(word, units, bits) for word in scores], bits),
-            np.array([unpack(word, units, 1) for word in corrected], dtype=bool),
-            np.array([unpack(word, units, 1) for word in overflow], dtype=bool),
-            self._words(seen.values, 64).reshape(-1, design.features + 1),
-            np.array(predictions, dtype=np.int64),
+            np.array([unpack(word, units, bits) for word in scores], integer_type(bits)),
+            np.array([unpack(word, units, 1) for word in corrected], bool),
+            np.array([unpack(word, units, 1) for word in overflow], bool),
+            np.array(observed.values, np.int64).reshape(-1, self.design.features + 1),
+            np.array(predictions, np.int64),
         )
-
-
-@dataclass
-class Seen:
-    """Results as the words on their ports (score, prediction, corrected, overflow), and reads."""
-
-    results: list[tuple[int, ...]] = field(default_factory=list)
-    values: list[int] = field(default_factory=list)

@@ -1,81 +1,226 @@
-"""The `board` engine: a chip, or a virtual one, at the far end of a serial port.
+"""The `board` engine, which teaches a real or virtual board through a serial port.
 
-The board reports the weights after every correction, so the host always knows those after the last
-sample that was answered. After any fault it resets the machine, loads them, and goes on from the
-next sample. No correction is thus applied twice, whether or not the lost request was carried out.
-A board that knows TRAIN may leave those weights out. The host then reads them now and then, and
-after a fault also sends again the samples that it has taught since.
+The host always knows a set of weights that the board had, and which samples came after them. After
+any fault on the line it resets the board, loads those weights, and sends those samples again. So no
+correction is applied twice, whether or not the lost request was carried out.
+
+Under LEARN the board reports the weights after every correction, so nothing has to be sent again.
+Under TRAIN it leaves them out, and the host reads them now and then.
 """
 
 from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from perceptron_model import protocol
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
-from perceptron_model.formats import Array
+from perceptron_model.formats import Array, integer_type
 from perceptron_model.protocol import Command, Identity
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
 
-from .bench import Bench, Seen
-from .serial_link import LineFault, Request, Session, known_ports
+from .bench import Bench, ObservedSteps
+from .serial_link import LineFault, Request, SerialLink
 
 T = TypeVar("T")
-Result = tuple[int, int, int, int]
 BATCH_SECONDS = 4
 """The line idles between calls, so each call should keep it busy for about this long."""
 MOST_UNREAD = 10_000
 """After TRAIN has taught this many samples, the weights are read, so that a fault costs no more."""
 
 
-def open_board(design: Design, port: str | None = None, baud: int | None = None) -> BoardEngine:
-    session = _session(port, baud)
-    try:
-        return BoardEngine(design, session)
-    except BaseException:
-        session.close()
-        raise
+class BoardEngine(Bench):
+    """The engine that runs the circuit on a board, and recovers from faults on the serial line."""
 
+    name = "board"
 
-def _session(port: str | None, baud: int | None) -> Session:
-    if not port:
-        raise InputError(f"Name the board's serial port with `port`. {known_ports()}")
-    return Session(port, baud)
+    def __init__(self, design: Design, port: str | None = None, baud: int | None = None) -> None:
+        super().__init__(design)
+        # The last weights that the host knows, and the samples that were taught after them.
+        self._weights = np.zeros(design.shape, np.int64)
+        self._unread: list[bytes] = []
+        # Sums cannot be loaded. These are the last read, and those that the last reset wiped out.
+        self._sums = self._wiped = np.zeros(design.shape, object)
+        self._must_restore = True
+        with ExitStack() as stack:
+            self._link = link = stack.enter_context(closing(SerialLink(port, baud)))
+            link.retry(self._greet)
+            self._resources = stack.pop_all()
+        link.faults = 0  # a board may well have been in mid-frame when the port opened
+        busiest = max(protocol.sample_bytes(design), protocol.result_bytes(design))
+        self.batch_size = max(16, BATCH_SECONDS * link.baud // protocol.BITS_PER_BYTE // busiest)
 
+    def __exit__(self, *failure: Any) -> None:
+        self.close()
+        if (faults := self._link.faults) and not failure[0]:
+            warnings.warn(
+                f"The link to the board was interrupted {faults} time{'s' if faults > 1 else ''}. "
+                "Each time, the run went on from the last sample answered, so the trace is exact.",
+                stacklevel=2,
+            )
 
-def _persist(session: Session, attempt: Callable[[], T]) -> T:
-    while True:
-        try:
-            result = attempt()
-        except LineFault as fault:
-            session.endure(fault)
-        else:
-            session.progressed()
+    def _greet(self) -> None:
+        """Open a session with the board, and refuse a board that holds another design."""
+        greeting = self._link.greet()
+        self._can_omit = greeting.trains and not self.design.average
+        if found := _differences(greeting.identity, Identity.of(self.design)):
+            raise InputError(
+                f"The board on {self._link.port} holds another design: {'; '.join(found)}. Give "
+                "the data and options that it was built with, or build and flash this design."
+            )
+
+    def _reliably(self, work: Callable[[], T]) -> T:
+        """Do some work on the board. After each fault, restore the board's state and try again."""
+
+        def attempt() -> T:
+            if self._must_restore:
+                self._greet()
+                self._reset_and_load(self.design.addresses(), self._weights.ravel().tolist())
+                self._wiped = self._sums
+                self._stream(Command.TRAIN, self._unread, ObservedSteps(), self._weights.copy())
+            self._must_restore = True  # which stays so if the work fails
+            result = work()
+            self._must_restore = False
             return result
 
+        return self._link.retry(attempt)
 
-def _read_values(session: Session, design: Design, addresses: list[int]) -> list[int]:
+    def _reset_and_load(self, addresses: list[int], values: list[int]) -> None:
+        address_bits, weight_bits = self.design.address_bits, self.design.weight_format.bits
+        records = [
+            protocol.field(address, address_bits) + protocol.field(value, weight_bits)
+            for address, value in zip(addresses, values, strict=True)
+        ]
+        self._link.ask([Request(Command.RESET), *self._link.batches(Command.LOAD, records, 0)])
+
+    def _read(self, addresses: list[int]) -> list[int]:
+        return _read_values(self._link, self.design, addresses)
+
+    def load(self, weights: Array) -> None:
+        """Load every weight, as a bitstream may have any as its reset values."""
+        self._weights = np.array(weights, np.int64)
+        self._sums = np.zeros(self.design.shape, object)
+        self._must_restore, self._omits, self._unread = True, False, []
+        self._reliably(lambda: None)
+
+    def read(self, *, sums: bool = False) -> Array:
+        if sums:
+            return self._reliably(self._read_sums).astype(integer_type(self.design.value_bits))
+        return self._reliably(super().read)
+
+    def _read_sums(self) -> Array:
+        """Read the board's sums, and add those that it lost when it was last restored."""
+        return np.asarray(self._wiped + super().read(sums=True).astype(object))
+
+    def present(
+        self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
+    ) -> Answers:
+        design, command = self.design, Command.PREDICT
+        if learn:
+            command = Command.TRAIN if self._omits else Command.LEARN
+        summing = design.average and learn
+        # Sums, and the weights under TRAIN, are known only where they are read. So a fault then
+        # goes back to the first of these samples, and none is sent past a pass that may be clean.
+        starts_over = summing or command == Command.TRAIN
+        if starts_over and pass_length:
+            order = order[:pass_length]
+        used, places = np.unique(order, return_inverse=True)
+        table = protocol.sample_records(design, self._inputs(samples)[used], samples.targets[used])
+        records, observed = [table[place] for place in places.tolist()], ObservedSteps()
+
+        def attempt() -> bool:
+            nonlocal observed
+            weights = self._weights
+            if starts_over:
+                observed, weights = ObservedSteps(), weights.copy()
+            overshot = self._stream(command, records, observed, weights, pass_length)
+            if summing:
+                self._sums, self._weights = self._read_sums(), weights
+            return overshot
+
+        self._must_restore = self._reliably(attempt)
+        if command == Command.TRAIN:
+            self._unread += records
+            if len(self._unread) >= MOST_UNREAD:
+                self._weights, self._unread = self.read(), []
+        return self._answers(observed)
+
+    def _stream(
+        self,
+        command: Command,
+        records: list[bytes],
+        observed: ObservedSteps,
+        weights: Array,
+        pass_length: int = 0,
+    ) -> bool:
+        """Send the samples that have no result yet, and keep `observed` and `weights` up to date.
+
+        With a `pass_length`, it stops after a pass with no correction. It returns whether the
+        samples that were under way by then have changed the board's weights.
+        """
+        design, results = self.design, observed.results
+        most = protocol.result_bytes(design)
+        if command == Command.LEARN:
+            most += design.responses * protocol.correction_bytes(design)
+
+        def converged() -> bool:
+            whole = bool(pass_length and results) and len(results) % pass_length == 0
+            return whole and not any(corrected for _, _, corrected, _ in results[-pass_length:])
+
+        overshot, done = False, converged()
+        requests = self._link.batches(command, records[len(results) :], most)
+        wanted = takewhile(lambda _: not done, requests)
+        for request, payload in self._link.exchange(wanted):
+            for result, rows in self._parse(request, payload):
+                if done:
+                    overshot |= bool(rows)
+                    continue
+                results.append(result)
+                for unit, row in rows.items():
+                    observed.values += row
+                    weights[unit] = row
+                done = converged()
+            if weights is self._weights:
+                self._link.note_progress()
+        return overshot
+
+    def _parse(
+        self, request: Request, payload: bytes
+    ) -> list[tuple[tuple[int, ...], dict[int, list[int]]]]:
+        """Split a reply into results, each with the weights of the units that it corrected."""
+        design, bits, found, at = self.design, self.design.weight_format.bits, [], 0
+        result_bytes, row_bytes = protocol.result_bytes(design), protocol.correction_bytes(design)
+        for _ in request.records:
+            result, rows = protocol.read_result(design, payload[at : at + result_bytes]), {}
+            at += result_bytes
+            reported = 0 if request.command == Command.TRAIN else result[2]
+            for unit in range(reported.bit_length()):
+                if reported >> unit & 1:
+                    rows[unit] = protocol.values(payload[at : at + row_bytes], bits)
+                    at += row_bytes
+            found.append((result, rows))
+        if at != len(payload):
+            raise LineFault("a reply has the wrong length")
+        return list(found)
+
+
+def _read_values(link: SerialLink, design: Design, addresses: list[int]) -> list[int]:
+    """Read the raw value at each address of a board's weight port."""
     records = [protocol.field(address, design.address_bits) for address in addresses]
-    requests = session.batches(Command.READ, records, protocol.size(design.value_bits))
-    data = b"".join(_whole(*answered) for answered in session.exchange(requests))
-    return protocol.values(data, design.value_bits)
+    requests = link.batches(Command.READ, records, protocol.size(design.value_bits))
+    return protocol.values(link.ask(requests), design.value_bits)
 
 
-def _whole(request: Request, payload: bytes) -> bytes:
-    if len(payload) != request.most:
-        raise LineFault("a reply has the wrong length")
-    return payload
-
-
-def differences(on_board: Identity, wanted: Identity) -> list[str]:
+def _differences(on_board: Identity, wanted: Identity) -> list[str]:
+    """Word each way in which the design on a board differs from the one that this run needs."""
     theirs, ours = on_board.described(), wanted.described()
     found = []
     for name in ours | theirs:
@@ -83,196 +228,15 @@ def differences(on_board: Identity, wanted: Identity) -> list[str]:
             found.append(f"it has {theirs[name]}, and this run does not")
         elif name not in theirs:
             found.append(f"this run has {ours[name]}, and it does not")
+        # The wiring of another number of units differs too, but that goes without saying.
         elif theirs[name] != ours[name] and (name != "wiring" or on_board.units == wanted.units):
             found.append(f"it has {theirs[name]}, and this run {ours[name]}")
     return found
 
 
-class BoardEngine(Bench):
-    name = "board"
-
-    def __init__(self, design: Design, session: Session) -> None:
-        super().__init__(design)
-        self._session = session
-        busiest = max(protocol.sample_bytes(design), protocol.result_bytes(design))
-        self.batch_size = max(16, BATCH_SECONDS * session.baud // protocol.BITS_PER_BYTE // busiest)
-        self._weights = np.zeros(design.shape, np.int64)
-        # Sums cannot be loaded. These are the last read, and those that the last reset wiped out.
-        self._sums = self._wiped = np.zeros(design.shape, object)
-        self._in_step = self._omits = False
-        self._unread: list[bytes] = []  # the samples that were learned after `_weights`
-        _persist(session, self._greet)
-        session.faults = 0  # a board may well have been in mid-frame when the port opened
-
-    def close(self) -> None:
-        self._session.close()
-
-    def __exit__(self, *failure: object) -> None:
-        self.close()
-        if (faults := self._session.faults) and not failure[0]:
-            warnings.warn(
-                f"The link to the board was interrupted {faults} time{'s' * (faults > 1)}. Each "
-                "time, the run went on from the last sample answered, so the trace is exact.",
-                stacklevel=2,
-            )
-
-    def _greet(self) -> None:
-        session = self._session
-        if found := differences(session.greet().identity, Identity.of(self.design)):
-            raise InputError(
-                f"The board on {session.port} holds another design: {'; '.join(found)}. Give the "
-                "data and options that it was built with, or build and flash this design."
-            )
-
-    def _reliably(self, work: Callable[[], T]) -> T:
-        def attempt() -> T:
-            in_step, self._in_step = self._in_step, False
-            if not in_step:
-                self._greet()
-                self._reset_and_load(self.design.addresses(), self._weights.ravel().tolist())
-                self._wiped = self._sums
-                self._stream(Command.TRAIN, self._unread, Seen(), self._weights.copy())
-            result = work()
-            self._in_step = True
-            return result
-
-        return _persist(self._session, attempt)
-
-    def _reset_and_load(self, addresses: list[int], values: list[int]) -> None:
-        design, session = self.design, self._session
-        records = [
-            protocol.field(address, design.address_bits)
-            + protocol.field(value, design.weight_format.bits)
-            for address, value in zip(addresses, values, strict=True)
-        ]
-        loads = session.batches(Command.LOAD, records, 0)
-        for answered in session.exchange([Request(Command.RESET), *loads]):
-            _whole(*answered)
-
-    def load(self, weights: Array) -> None:
-        """Loads every weight, as a bitstream may wake up with any."""
-        self._weights = np.array(weights, np.int64)
-        self._sums = np.zeros(self.design.shape, object)
-        self._in_step, self._omits, self._unread = False, False, []
-        self._reliably(lambda: None)
-
-    def omit_weights(self) -> bool:
-        assert self._session.greeting
-        self._omits = self._session.greeting.trains and not self.design.average
-        return self._omits
-
-    def _read(self, addresses: list[int]) -> list[int]:
-        return _read_values(self._session, self.design, addresses)
-
-    def read(self, *, sums: bool = False) -> Array:
-        if not sums:
-            return self._reliably(super().read)
-        totals = self._reliably(self._read_sums)
-        return self._words(totals.tolist(), self.design.value_bits)
-
-    def _read_sums(self) -> Array:
-        return np.asarray(self._wiped + super().read(sums=True).astype(object))
-
-    def present(
-        self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
-    ) -> Answers:
-        design = self.design
-        summing, omitting = design.average and learn, self._omits and learn
-        if (summing or omitting) and pass_length:  # samples past a clean pass would leave a mark
-            order = order[:pass_length]
-        used, places = np.unique(order, return_inverse=True)
-        table = protocol.sample_records(design, self._inputs(samples)[used], samples.targets[used])
-        records = [table[place] for place in places.tolist()]
-        command, seen = Command.LEARN if learn else Command.PREDICT, Seen()
-
-        def whole_or_nothing() -> Seen:
-            """The sums are known only where they are read, so a fault goes back to the start."""
-            fresh, weights = Seen(), self._weights.copy()
-            self._stream(command, records, fresh, weights)
-            self._sums, self._weights = self._read_sums(), weights
-            return fresh
-
-        if summing:
-            return self._answers(self._reliably(whole_or_nothing))
-        if omitting:
-            return self._answers(self._train(records))
-        overshot = self._reliably(
-            lambda: self._stream(command, records, seen, self._weights, pass_length)
-        )
-        self._in_step = not overshot
-        return self._answers(seen)
-
-    def _train(self, records: list[bytes]) -> Seen:
-        """Teach without hearing the weights. A fault goes back to where they were last read."""
-
-        def whole_or_nothing() -> Seen:
-            seen = Seen()
-            self._stream(Command.TRAIN, records, seen, self._weights.copy())
-            return seen
-
-        seen = self._reliably(whole_or_nothing)
-        self._unread += records
-        if len(self._unread) >= MOST_UNREAD:
-            self._weights, self._unread = self.read(), []
-        return seen
-
-    def _stream(
-        self, command: Command, records: list[bytes], seen: Seen, weights: Array, stop: int = 0
-    ) -> bool:
-        """Send the records that `seen` lacks, and keep it and `weights` up to date.
-
-        Stops after a clean pass of length `stop`. Returns whether the samples that were by then
-        under way changed the board's weights.
-        """
-        design, session, results = self.design, self._session, seen.results
-        corrections = design.responses * (command == Command.LEARN)
-        most = protocol.result_bytes(design) + corrections * protocol.correction_bytes(design)
-
-        def finished() -> bool:
-            whole = bool(stop and results) and len(results) % stop == 0
-            return whole and not any(corrected for _, _, corrected, _ in results[-stop:])
-
-        overshot, done = False, finished()
-        requests = session.batches(command, records[len(results) :], most)
-        wanted = takewhile(lambda _: not done, requests)
-        for request, payload in session.exchange(wanted):
-            for result, rows in self._parse(payload, len(request.records), command):
-                if done:
-                    overshot |= bool(rows)
-                    continue
-                results.append(result)
-                for unit, row in rows.items():
-                    seen.values += row
-                    weights[unit] = row
-                done = finished()
-            if weights is self._weights:
-                session.progressed()
-        return overshot
-
-    def _parse(
-        self, data: bytes, count: int, command: Command
-    ) -> list[tuple[Result, dict[int, list[int]]]]:
-        """Each result, with the weights of the units that it corrected, if they were sent."""
-        design, found, at = self.design, [], 0
-        result_bytes, row_bytes = protocol.result_bytes(design), protocol.correction_bytes(design)
-        for _ in range(count):
-            result, rows = protocol.read_result(design, data[at : at + result_bytes]), {}
-            at += result_bytes
-            for unit in range(result[2].bit_length() * (command != Command.TRAIN)):
-                if result[2] >> unit & 1:
-                    rows[unit] = protocol.values(
-                        data[at : at + row_bytes], design.weight_format.bits
-                    )
-                    at += row_bytes
-            found.append((result, rows))
-        if at != len(data):
-            raise LineFault("a reply has the wrong length")
-        return found
-
-
 @dataclass(frozen=True)
 class Status:
-    """A board's design, its trainer's counters, and its raw weights, a row per response unit."""
+    """What a board says of itself: its design, its trainer's counters, and its raw weights."""
 
     identity: Identity
     passes: int
@@ -283,18 +247,15 @@ class Status:
 
 def board_status(port: str | None, baud: int | None = None) -> Status:
     """Ask a board what it holds, without changing it. Its trainer goes on between the requests."""
-    session, step = _session(port, baud), protocol.size(protocol.COUNTER_BITS)
+    size = protocol.size(protocol.COUNTER_BITS)
 
-    def ask() -> Status:
-        identity = session.greet().identity
+    def attempt() -> Status:
+        identity = link.greet().identity
         design = identity.design()
-        (answered,) = session.exchange([Request(Command.COUNTERS, most=2 * step + 1)])
-        data = _whole(*answered)
-        passes, corrections = (int.from_bytes(data[n : n + step], "little") for n in (0, step))
-        weights = np.reshape(_read_values(session, design, design.addresses()), design.shape)
+        data = link.ask([Request(Command.COUNTERS, most=2 * size + 1)])
+        passes, corrections = (int.from_bytes(data[n : n + size], "little") for n in (0, size))
+        weights = np.reshape(_read_values(link, design, design.addresses()), design.shape)
         return Status(identity, passes, corrections, bool(data[-1]), weights)
 
-    try:
-        return _persist(session, ask)
-    finally:
-        session.close()
+    with closing(SerialLink(port, baud)) as link:
+        return link.retry(attempt)

@@ -1,11 +1,10 @@
-"""The `icarus` and `ghdl` engines: exported HDL under a bench that reads a file."""
+"""The `icarus` and `ghdl` engines, which run the exported HDL under a bench in its own language."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError
@@ -20,12 +19,15 @@ from ..ports.driver import RESULT_PORTS, hang
 from ..sources import machine_source
 from ..templates import render
 from ..tools.pipe import Timeout
-from .bench import Bench, Seen
-from .simulation import Command, Simulation, write_files
+from .bench import Bench, ObservedSteps
+from .simulation import Command, Simulation
 
 
 class FileBench(Bench):
-    """Only a user's circuit has an `timeout`."""
+    """A bench in Verilog or VHDL, which takes its steps from one file and answers in another.
+
+    A user's design has a `timeout`, and our own circuit has none.
+    """
 
     def __init__(
         self, design: Design, vcd: PathLike | None = None, timeout: Timeout | None = None
@@ -33,17 +35,11 @@ class FileBench(Bench):
         super().__init__(design)
         self.batch_size = max(1, 20_000 // (design.features * design.responses))
         self._vcd = vcd
-        self._simulation = Simulation(self._build, vcd, timeout)
+        self._simulation = self._resources.enter_context(Simulation(self._build, vcd, timeout))
 
     @abstractmethod
     def _build(self, folder: Path) -> Command:
-        """Compile in the folder, and return what runs the bench."""
-
-    def close(self) -> None:
-        self._simulation.close()
-
-    def __exit__(self, *failure: Any) -> None:
-        self._simulation.__exit__(*failure)
+        """Compile the circuit and the bench in the folder, and return the command to run them."""
 
     def _reset_and_load(self, addresses: list[int], values: list[int]) -> None:
         self._play(steps.reset() + steps.loads(self.design, addresses, values))
@@ -54,38 +50,35 @@ class FileBench(Bench):
     def present(
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
     ) -> Answers:
-        rows = zip(
-            self._inputs(samples)[order].tolist(), samples.targets[order].tolist(), strict=True
-        )
-        stimulus = (
-            step for x, target in rows for step in steps.sample(self.design, x, target, learn)
-        )
-        return self._answers(self._play(stimulus, order, pass_length))
+        inputs, targets = self._inputs(samples)[order].tolist(), samples.targets[order].tolist()
+        stimulus = []
+        for x, target in zip(inputs, targets, strict=True):
+            stimulus += steps.sample(self.design, x, target, learn)
+        return self._answers(self._play(stimulus, order, pass_length or len(order)))
 
     def _play(
-        self, stimulus: Iterable[steps.Step], order: Array | None = None, pass_length: int = 0
-    ) -> Seen:
-        seen = Seen()
+        self, stimulus: Iterable[steps.Step], order: Array | None = None, pass_length: int = 1
+    ) -> ObservedSteps:
+        """Have the bench carry out the steps. `order` names their samples, for an error's place."""
+        observed = ObservedSteps()
         for line in self._simulation.play(steps.as_text(self.design, stimulus), pass_length):
             kind, *words = line.split()
             if kind == "fail" or "".join(words).strip("01"):
-                raise self._fault(kind, words, len(seen.results), order)
+                raise self._fault(kind, words, len(observed.results), order)
             if kind == "result":
-                seen.results.append(tuple(int(word, 2) for word in words))
+                observed.results.append(tuple(int(word, 2) for word in words))
             else:
-                seen.values.append(to_signed(int(words[0], 2), self.design.value_bits))
-        return seen
+                observed.values.append(to_signed(int(words[0], 2), self.design.value_bits))
+        return observed
 
-    def _fault(
-        self, kind: str, words: list[str], results: int, order: Array | None
-    ) -> CircuitError:
-        """What is wrong in a line of `seen.txt`, which came after so many results."""
-        place = ""
+    def _fault(self, kind: str, words: list[str], count: int, order: Array | None) -> CircuitError:
+        """Make the error for a line with a failure or unknown bits, after `count` results."""
+        place, why = "", " ".join(words)
         if order is not None:
-            reading = kind == "value" or words[0].startswith("weight")
-            number = results - 1 if reading and results else results
+            # A weight is read for the sample that has just had its result.
+            reading = kind == "value" or why.startswith("weight")
+            number = count - 1 if reading and count else count
             place = f" at sample {order[min(number, len(order) - 1)] + 1}"
-        why = " ".join(words)
         if kind != "fail":
             ports = RESULT_PORTS if kind == "result" else ("weight_value",)
             port, word = next((p, w) for p, w in zip(ports, words, strict=True) if w.strip("01"))
@@ -103,32 +96,30 @@ class FileBench(Bench):
 
 
 class IcarusEngine(FileBench):
+    """The engine that runs the exported Verilog in Icarus Verilog."""
+
     name = "icarus"
 
     def _build(self, folder: Path) -> Command:
-        tools.require("iverilog")
+        tools.require("iverilog")  # before the time is spent on converting the circuit
         design = self.design
-        registers = design == design.unit and design.core == "parallel"
+        is_bare_parallel = design == design.unit and design.core == "parallel"
+        registers = design.inputs + 1 if is_bare_parallel else 0
         bench = render("bench.v", design, vcd=self._vcd is not None, registers=registers)
-        files = write_files(folder, {"bench.v": bench} | machine_source(design))
+        files = tools.write_files(folder, {"bench.v": bench} | machine_source(design))
         tools.run("iverilog", ["-o", "compiled", "-s", "perceptron_bench", *files], folder)
         return "vvp", ["-n", "compiled"]
 
 
 class GhdlEngine(FileBench):
+    """The engine that runs the exported VHDL in GHDL."""
+
     name = "ghdl"
 
     def _build(self, folder: Path) -> Command:
-        tools.require("ghdl")
-        files = machine_source(self.design, "vhdl") | {
-            "bench.vhd": render("bench.vhd", self.design)
-        }
-        tools.run("ghdl", ["-a", "--std=08", *write_files(folder, files)], folder)
-        wave = ["--vcd=wave.vcd"] if self._vcd is not None else []
-        return "ghdl", [
-            "--elab-run",
-            "--std=08",
-            "perceptron_bench",
-            "--ieee-asserts=disable",
-            *wave,
-        ]
+        tools.require("ghdl")  # before the time is spent on converting the circuit
+        bench = {"bench.vhd": render("bench.vhd", self.design)}
+        files = tools.write_files(folder, machine_source(self.design, "vhdl") | bench)
+        tools.run("ghdl", ["-a", "--std=08", *files], folder)
+        arguments = ["--elab-run", "--std=08", "perceptron_bench", "--ieee-asserts=disable"]
+        return "ghdl", [*arguments, "--vcd=wave.vcd"] if self._vcd else arguments

@@ -1,4 +1,4 @@
-"""How long a job will take on each engine, worked out before any of them starts."""
+"""A forecast of how long a job will take on each engine, made before any of them starts."""
 
 from __future__ import annotations
 
@@ -18,21 +18,22 @@ from perceptron_model.training.passes import Training
 from .table import CIRCUITS, MODELS
 
 TRIAL_PRODUCTS = PLAIN_UP_TO // 3
-"""A model tries this much of a job, which is too little for it to wait for Numba."""
+"""A trial runs at most this many products of a job, which is too few to wait for Numba."""
 USUAL_CORRECTIONS = 0.25
 """The corrections that a sample is taken to need, until a trial has counted them."""
 COMPILED_PRODUCT, PLAIN_PRODUCT = 0.5e-9, 200e-9
-"""A model's seconds for one product."""
+"""The seconds that a model takes for one product, when compiled and when interpreted."""
 LANES_PER_CORE = 8
-"""So many multipliers with their adders are as much to simulate as the rest of a core."""
+"""This many multipliers, with their adders, take as long to simulate as the rest of a core."""
 WAVEFORM_SLOWS = 10
 
 
 @dataclass(frozen=True)
 class Forecast:
-    """A job's run, with so many `corrections` for each sample that it learns.
+    """An estimate of the work in a job, from which follows its time on each engine.
 
-    Until a trial on the `model` has seen it end, after `known_samples`, it takes all its passes.
+    `corrections` is the number of corrections for each sample. The run is taken to need all of its
+    passes, unless a trial on the `model` has seen it end after `known_samples`.
     """
 
     job: Job
@@ -45,13 +46,14 @@ class Forecast:
 
     @property
     def samples(self) -> int:
+        """The number of samples that the run is expected to learn."""
         if self.known_samples is not None:
             return self.known_samples
         return (self.job.schedule.max_passes - self.job.first_pass) * len(self.job.samples)
 
     @cached_property
     def after_trial(self) -> Forecast:
-        """The same, corrected by a moment's run of the model."""
+        """A better forecast, made by running the start of the job on the model."""
         job, most = self.job, TRIAL_PRODUCTS // products(self.job.design, 1)
         if len(job.samples) > most:
             return self
@@ -66,7 +68,7 @@ class Forecast:
         return replace(self, corrections=corrections / (samples or 1), known_samples=samples)
 
     def seconds(self, engine: str) -> float:
-        """On an ordinary computer, to within two or three times."""
+        """Estimate the job's seconds on an engine, to within two or three times."""
         job = self.job
         scorings = self.samples if job.keep == "best" else len(job.samples)
         presented = self.samples + scorings + len(job.test or ())
@@ -74,14 +76,14 @@ class Forecast:
             is_compiled = engine == "float" or compiles(job.design)
             each = COMPILED_PRODUCT if is_compiled else PLAIN_PRODUCT
             return products(job.design, presented) * each
-        reads_all = self.trace or self.waveform or not CIRCUITS[engine].spares_weights
-        reads = self.samples * self.corrections * reads_all
+        reads_all = self.trace or self.waveform or CIRCUITS[engine].always_reads
+        reads = self.samples * self.corrections if reads_all else 0
         if engine == "board":
             return self._on_the_line(presented, reads)
         return self._simulated(engine, presented, reads)
 
     def _on_the_line(self, presented: int, reads: float) -> float:
-        """The line carries samples one way and answers the other, at the same time."""
+        """Estimate a board's seconds from its serial line, which carries both ways at once."""
         design = self.job.design
         sent = presented * protocol.sample_bytes(design)
         answered = presented * protocol.result_bytes(design)
@@ -89,6 +91,7 @@ class Forecast:
         return max(sent, answered) * protocol.BITS_PER_BYTE / (self.baud or protocol.BAUD)
 
     def _simulated(self, engine: str, presented: int, reads: float) -> float:
+        """Estimate a simulator's seconds, from the count of clocks and the circuit's size."""
         design, circuit = self.job.design, CIRCUITS[engine]
         clocks = presented * clocks_per_sample(design) + reads * clocks_per_sweep(design)
         # Response units share the sparse layer's control, and each is one lane of it.

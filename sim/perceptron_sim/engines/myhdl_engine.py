@@ -1,4 +1,4 @@
-"""The `myhdl` engine: the circuit as written, in MyHDL's own simulator or translated for speed."""
+"""The `myhdl` engine, which runs the circuit as it is written, with no outside program."""
 
 from __future__ import annotations
 
@@ -7,9 +7,15 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
-from myhdl import Simulation, SimulationError, _simulator, delay
+from myhdl import Simulation, SimulationError, delay
 
 from perceptron_hdl.conversion.elaboration import fast_elaboration
+from perceptron_hdl.conversion.internals import (
+    function_name,
+    inner_blocks,
+    local_variables,
+    temporary_signals,
+)
 from perceptron_hdl.machine import machine
 from perceptron_hdl.ports import ResultPort, SamplePort, WeightPort, wires_by_name
 from perceptron_hdl.wires import Block, Wire, bit
@@ -22,28 +28,28 @@ from .python_bench import PythonBench
 from .translated.circuit import TranslatedCircuit
 from .translated.expressions import Untranslatable
 
-_turn = threading.RLock()
+_MYHDL_LOCK = threading.RLock()
+"""Threads take turns at MyHDL, which has one list of all signals and one simulation at a time."""
 
 
 @contextmanager
 def _elaborated(build: Callable[[], Block]) -> Iterator[Block]:
-    """MyHDL has one list of all signals, and runs one simulation at a time: threads take turns."""
-    with _turn:
-        known = len(_simulator._signals)
-        try:
-            with fast_elaboration():
-                top = build()
-            yield top
-        finally:
-            del _simulator._signals[known:]  # or MyHDL keeps every signal for ever
+    """Build a block, and keep MyHDL to this thread for as long as the `with` block lasts."""
+    with _MYHDL_LOCK, temporary_signals():
+        with fast_elaboration():
+            top = build()
+        yield top
 
 
 @contextmanager
 def simulating(build: Callable[[], Block]) -> Iterator[tuple[Block, Callable[[], None]]]:
-    """Yields the block, and a function that lets it settle after inputs were set."""
+    """Build a block and run it in MyHDL's own simulator, for as long as the `with` block lasts.
+
+    It yields the block, and a function that lets the block settle after its inputs were set.
+    """
 
     def keep_alive() -> Any:
-        yield delay(1 << 62)
+        yield delay(1 << 62)  # MyHDL would end a simulation that has no more events
 
     with _elaborated(build) as top:
         try:
@@ -59,7 +65,7 @@ def simulating(build: Callable[[], Block]) -> Iterator[tuple[Block, Callable[[],
 
 
 class MyHDLCircuit:
-    """The ports of a running simulation."""
+    """A circuit that runs in MyHDL's own simulator, with the ports of a `Simulated`."""
 
     def __init__(self, wires: dict[str, Wire], top: Block, settle: Callable[[], None]) -> None:
         self._wires, self._top, self._settle = wires, top, settle
@@ -86,33 +92,41 @@ class MyHDLCircuit:
         self._settle()
 
     def probes(self) -> dict[str, tuple[int, Callable[[], int]]]:
-        """The ports. A bare parallel core adds its inputs x1, x2, ... and registers w0, w1, ..."""
-        wires, inner = self._wires, self._top.subs[0]
-        if inner.func.__name__ == "parallel_core":
-            wires = wires | {f"x{j}": x for j, x in enumerate(inner.symdict["xs"]) if j}
-            wires |= {f"w{j}": w for j, w in enumerate(inner.symdict["weights"])}
+        """Return the ports and, of a bare parallel core, the inputs and the weight registers."""
+        wires, core = self._wires, inner_blocks(self._top)[0]
+        if function_name(core) == "parallel_core":
+            inside = local_variables(core)
+            wires = wires | {f"x{j}": x for j, x in enumerate(inside["xs"]) if j}
+            wires |= {f"w{j}": w for j, w in enumerate(inside["weights"])}
         return {name: (len(wire), wire.__int__) for name, wire in wires.items()}
 
 
 def _ports(design: Design) -> tuple[Wire, Wire, SamplePort, ResultPort, WeightPort]:
+    """Make the signals that the machine takes: its clock, its reset and its three ports."""
     return bit(), bit(), SamplePort(design), ResultPort(design), WeightPort(design)
 
 
 @contextmanager
 def myhdl_circuit(design: Design) -> Iterator[MyHDLCircuit]:
+    """Run a design's circuit in MyHDL's own simulator, for as long as the `with` block lasts."""
     ports = _ports(design)
     with simulating(lambda: machine(*ports, design)) as (top, settle):
         yield MyHDLCircuit(wires_by_name(*ports), top, settle)
 
 
 def translated_circuit(design: Design) -> TranslatedCircuit:
+    """Build a design's circuit and translate it to plain Python, or raise `Untranslatable`."""
     ports = _ports(design)
     with _elaborated(lambda: machine(*ports, design)) as top:
         return TranslatedCircuit(wires_by_name(*ports), top)
 
 
 class MyHDLEngine(PythonBench):
-    """MyHDL's own simulator writes the waveforms, and runs a block that was given a `print`."""
+    """The engine that runs the MyHDL circuit, translated to plain Python for speed.
+
+    MyHDL's own simulator is used for a waveform, and for a block that cannot be translated, such as
+    one that was given a `print`.
+    """
 
     name = "myhdl"
 

@@ -1,4 +1,4 @@
-"""The `netlist` engine: what Yosys makes of our Verilog for iCE40, DSPs included."""
+"""The `netlist` engine. It has a module of its own, as its simulator is slow to import."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from .python_bench import PythonBench
 
 
 class NetlistEngine(PythonBench):
+    """The engine that runs what Yosys makes of the exported Verilog for iCE40, DSPs included."""
+
     name = "netlist"
 
     def _simulate(self) -> AbstractContextManager[Gates]:

@@ -1,10 +1,9 @@
-"""What the `myhdl` and `netlist` engines share: a simulator in this process, under `Driver`."""
+"""The bench for a circuit that is simulated in this process, as by `myhdl` and `netlist`."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
 from contextlib import AbstractContextManager, ExitStack
-from typing import Any
 
 from perceptron_model.design import Design
 from perceptron_model.files import PathLike
@@ -14,15 +13,16 @@ from perceptron_model.training.learner import Answers
 
 from ..ports import steps
 from ..ports.driver import Driver, Simulated
-from .bench import Bench, Seen
+from .bench import Bench, ObservedSteps
 from .waveform import Probed, recording
 
 
 class PythonBench(Bench):
+    """A bench that drives a simulated circuit from Python, one clock at a time."""
+
     def __init__(self, design: Design, vcd: PathLike | None = None) -> None:
-        super().__init__(design)
+        super().__init__(design, can_omit=vcd is None)  # a waveform shows the weights as read
         self.batch_size = max(1, 2_000 // (design.features * design.responses))
-        self._omits = False
         with ExitStack() as stack:
             self._waveform = None
             if vcd is not None:
@@ -30,24 +30,17 @@ class PythonBench(Bench):
                 self._waveform = stack.enter_context(recording(vcd, design, watched))
             circuit = self._waveform or stack.enter_context(self._simulate_unwatched())
             self._driver = Driver(design, circuit)
-            self._stack = stack.pop_all()
+            self._resources = stack.pop_all()
 
     @abstractmethod
     def _simulate(self) -> AbstractContextManager[Probed]:
-        """The circuit, for as long as the block lasts."""
+        """Start a simulation of the circuit whose signals can be recorded in a waveform."""
 
     def _simulate_unwatched(self) -> AbstractContextManager[Simulated]:
-        """The same where no waveform is wanted."""
+        """Start a simulation of the circuit that needs no waveform, and so may be faster."""
         return self._simulate()
 
-    def close(self) -> None:
-        self._stack.close()
-
-    def __exit__(self, *failure: Any) -> None:
-        self._stack.__exit__(*failure)
-
     def _reset_and_load(self, addresses: list[int], values: list[int]) -> None:
-        self._omits = False
         self._driver.play(steps.reset() + steps.loads(self.design, addresses, values))
 
     def _read(self, addresses: list[int]) -> list[int]:
@@ -55,12 +48,8 @@ class PythonBench(Bench):
         self._driver.play(steps.reads(addresses))
         values = [to_signed(word, self.design.value_bits) for word in self._driver.values]
         if self._waveform:
-            self._waveform.weights_read(addresses, values)
+            self._waveform.show_weights(addresses, values)
         return values
-
-    def omit_weights(self) -> bool:
-        self._omits = not self._waveform
-        return self._omits
 
     def present(
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
@@ -72,11 +61,11 @@ class PythonBench(Bench):
             for step in steps.sample(design, x[index].tolist(), int(samples.targets[index]), learn):
                 driver.begin(step)
             if not self._waveform and (self._omits or not learn):
-                continue
+                continue  # nothing will be read, so the samples can go back to back
             corrected = driver.await_result()
             for unit in range(design.responses):
                 if corrected >> unit & 1:
                     first = design.address(unit, 0)
                     weights += self._read(list(range(first, first + design.features + 1)))
         driver.finish()
-        return self._answers(Seen(driver.results, weights))
+        return self._answers(ObservedSteps(driver.results, weights))

@@ -1,13 +1,14 @@
-"""The host's end of the serial link: requests out, and sound replies back in the same order."""
+"""The host's end of the serial link to a board. docs/protocol.md describes what crosses it."""
 
 from __future__ import annotations
 
 import sys
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 import serial
 
@@ -15,8 +16,9 @@ from perceptron_model import protocol
 from perceptron_model.errors import InputError, ToolError
 from perceptron_model.protocol import FLAG, Command, Greeting
 
+T = TypeVar("T")
 SILENCES = (1.0, 2.0, 3.0)
-"""Seconds to wait for a byte: at first, and after each silence. A simulated board can be slow."""
+"""The seconds to wait for a byte. Each silence makes it longer, as a virtual board can be slow."""
 READ_SECONDS = 0.05
 """The port's timeout. It is set once, as pyserial reconfigures the port at each change."""
 MAX_ATTEMPTS = 8
@@ -34,22 +36,27 @@ class LineFault(Exception):
 
 
 class Silence(LineFault):
-    pass
+    """No byte came from the board in time."""
 
 
 @dataclass(frozen=True)
 class Request:
-    """`most` is the length of the longest payload that can answer it."""
+    """A command for the board, with its records. Its reply's payload has at most `most` bytes."""
 
     command: Command
     records: Sequence[bytes] = ()
     most: int = 0
 
 
-class Session:
-    """An open port. `greet` must come first, and again after every `LineFault`."""
+class SerialLink:
+    """An open serial port to a board, which sends requests and returns their replies in order.
 
-    def __init__(self, port: str, baud: int | None = None) -> None:
+    `greet` must come first, and again after every `LineFault`. `faults` counts those.
+    """
+
+    def __init__(self, port: str | None, baud: int | None = None) -> None:
+        if not port:
+            raise InputError(f"Name the board's serial port with `port`. {_known_ports()}")
         self.port, self.baud = port, baud or protocol.BAUD
         self.greeting: Greeting | None = None
         self.faults = 0
@@ -70,7 +77,7 @@ class Session:
         self._serial.close()
 
     def greet(self) -> Greeting:
-        """Begin the numbering afresh, and pass over whatever answered earlier requests."""
+        """Open a session with the board, and return its greeting. Older replies are dropped."""
         head = self._send(Request(Command.OPEN, most=GREETING_BYTES))
         while (body := self._next_frame()) is None or body[:2] != head:
             pass
@@ -85,7 +92,7 @@ class Session:
         return self.greeting
 
     def batches(self, command: Command, records: Sequence[bytes], most: int) -> Iterator[Request]:
-        """The records in as few requests as hold them. Each is answered by up to `most` bytes."""
+        """Pack records into as few requests as hold them. A record gets up to `most` bytes back."""
         assert self.greeting
         if records:
             room = self.greeting.room - protocol.FRAME_BYTES
@@ -95,13 +102,15 @@ class Session:
                 yield Request(command, part, most * len(part))
 
     def exchange(self, requests: Iterable[Request]) -> Iterator[tuple[Request, bytes]]:
-        """Each request with its reply's payload. The board's slots are kept full meanwhile."""
+        """Send the requests, and yield each one with the payload of its reply.
+
+        To keep the line busy, as many are under way at once as the board has slots for.
+        """
         assert self.greeting
         waiting: deque[tuple[Request, bytes]] = deque()
         for request in requests:
-            answered = (
-                self._reply(*waiting.popleft()) if len(waiting) == self.greeting.slots else None
-            )
+            is_full = len(waiting) == self.greeting.slots
+            answered = self._reply(*waiting.popleft()) if is_full else None
             waiting.append((request, self._send(request)))
             if answered:
                 yield answered
@@ -109,11 +118,29 @@ class Session:
             yield self._reply(*waiting.popleft())
         self._expected = 0
 
-    def progressed(self) -> None:
-        """Some work is now safe, so that earlier faults no longer count toward giving up."""
+    def ask(self, requests: Iterable[Request]) -> bytes:
+        """Send requests whose replies have a known length, and return their payloads joined."""
+        payloads = []
+        for request, payload in self.exchange(requests):
+            if len(payload) != request.most:
+                raise LineFault("a reply has the wrong length")
+            payloads.append(payload)
+        return b"".join(payloads)
+
+    def retry(self, attempt: Callable[[], T]) -> T:
+        """Call `attempt` until no `LineFault` stops it. Too many in a row raise `ToolError`."""
+        self.note_progress()
+        while True:
+            try:
+                return attempt()
+            except LineFault as fault:
+                self._count(fault)
+
+    def note_progress(self) -> None:
+        """Note that some work is safely done, so earlier faults no longer count to giving up."""
         self._recent.clear()
 
-    def endure(self, fault: LineFault) -> None:
+    def _count(self, fault: LineFault) -> None:
         """Count a fault, and raise `ToolError` if another attempt would not help."""
         self.faults += 1
         self._recent.append(fault)
@@ -132,7 +159,7 @@ class Session:
         )
 
     def _send(self, request: Request) -> bytes:
-        """Returns the two bytes with which the reply must begin."""
+        """Send one request, and return the two bytes with which its reply must begin."""
         self._number = (self._number + 1) % 256
         self._expected += _on_the_line(request)
         with self._plugged_in():
@@ -140,6 +167,7 @@ class Session:
         return bytes([self._number, request.command])
 
     def _reply(self, request: Request, head: bytes) -> tuple[Request, bytes]:
+        """Receive the reply to a request, and check that it begins with `head`."""
         body = self._next_frame()
         if body is None:
             raise LineFault("a reply was damaged")
@@ -149,20 +177,16 @@ class Session:
         return request, body[2:]
 
     def _next_frame(self) -> bytes | None:
-        """The next frame's body, or None if it is damaged."""
-        searched = 0
+        """Receive the next frame, and return its body, or None if it is damaged."""
         while True:
-            end = self._unread.find(FLAG, searched)
-            if end < 0:
-                searched = len(self._unread)
+            while FLAG not in self._unread:
                 self._unread += self._read()
-                continue
-            inside = bytes(self._unread[:end])
-            del self._unread[: end + 1]
+            inside, _, self._unread = self._unread.partition(bytes([FLAG]))
             if inside:
-                return protocol.unframe(inside)
+                return protocol.unframe(bytes(inside))
 
     def _read(self) -> bytes:
+        """Wait for some bytes from the board, and raise `LineFault` at none or too many."""
         if self._expected < 0:
             self._expected = 0
             self._unread.clear()
@@ -182,6 +206,7 @@ class Session:
 
     @contextmanager
     def _plugged_in(self) -> Iterator[None]:
+        """Turn an error of the port, in this `with` block, into a message about the cable."""
         try:
             yield
         except PORT_ERRORS as error:
@@ -192,12 +217,13 @@ class Session:
 
 
 def _on_the_line(request: Request) -> int:
-    """The most bytes of a reply: two flags, and every other byte escaped."""
+    """Return the most bytes that a reply can take: two flags, and every other byte escaped."""
     return 2 + 2 * (request.most + 4)
 
 
 def _cannot_open(port: str, error: Exception) -> InputError:
-    remedy = f"Check `port` and `baud`. {known_ports()}"
+    """Make the error for a port that does not open, with the remedy for its cause."""
+    remedy = f"Check `port` and `baud`. {_known_ports()}"
     if "Permission denied" in str(error):
         remedy = "On Linux, join the port's group, which is usually dialout."
     elif "lock" in str(error):
@@ -206,7 +232,8 @@ def _cannot_open(port: str, error: Exception) -> InputError:
     return InputError(f"Cannot open the port {port}: {reason}. {remedy}")
 
 
-def known_ports() -> str:
+def _known_ports() -> str:
+    """Return a sentence that lists the USB serial ports of this computer."""
     from serial.tools.list_ports import comports
 
     names = sorted(port.device for port in comports() if port.vid is not None)

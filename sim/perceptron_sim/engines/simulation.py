@@ -1,36 +1,37 @@
-"""A simulator that stays running under a bench, in a folder of its own.
+"""A simulator program that stays running in a folder of its own, and takes its work in batches.
 
-For each call we write `steps.txt`, send a number on standard input, wait for the line `@done`, and
+For each batch we write `steps.txt`, send a number on standard input, wait for the line `@done`, and
 read `seen.txt`.
 """
 
 from __future__ import annotations
 
 import shutil
+import signal
 import subprocess
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from perceptron_model.errors import CircuitError
+from perceptron_model.errors import CircuitError, ToolError
 from perceptron_model.files import PathLike, whole_file
 
 from .. import tools
+from ..tools.limits import check_ending, check_room
 from ..tools.pipe import Pipe, Timeout
 
 Command = tuple[str | Path, list[str]]
-"""A program and its arguments."""
-
-
-def write_files(folder: Path, files: Mapping[str, str]) -> list[str]:
-    for name, text in files.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    return list(files)
+"""A command line, as a program and its arguments."""
 
 
 class Simulation:
-    """`build` compiles in a folder. With `vcd`, its bench dumps `wave.vcd`, which we copy there."""
+    """A simulator that runs a bench in another process, until it is closed.
+
+    `build` compiles the bench in a folder, and returns the command that runs it. If the bench dumps
+    `wave.vcd`, that is copied to `vcd` at the end. Only a user's design has a `timeout`. Without
+    one the circuit is our own, so any failure is the simulator's.
+    """
 
     def __init__(
         self,
@@ -44,47 +45,56 @@ class Simulation:
             self._command = build(self._folder)
             self._running = stack.enter_context(ExitStack())
             self.restart()
-            self._stack = stack.pop_all()
+            self._resources = stack.pop_all()
 
     def restart(self) -> None:
-        """Begin again from power-on."""
+        """Start the simulator again, so that the circuit is as it was at power-on."""
         self._running.close()
-        program, arguments = self._command
-        self.process = self._running.enter_context(
-            tools.started(program, arguments, self._folder, stdin=subprocess.PIPE)
-        )
-        name = program if isinstance(program, str) else "The simulation"
-        self._talk = Pipe(name, self.process, self._folder, self._timeout)
-        self._has_failed = False
+        started = tools.started(*self._command, self._folder, stdin=subprocess.PIPE)
+        self.process = self._running.enter_context(started)
+        self._pipe, self._is_idle = Pipe(self.process, self._timeout), True
 
     def play(self, steps: str, number: int = 0) -> list[str]:
-        """The lines that the bench wrote for these steps."""
+        """Give the bench these steps and this number, and return the lines that it wrote."""
         (self._folder / "steps.txt").write_text(steps)
-        try:
-            self._talk.ask(str(number))
-        except CircuitError:
-            self._has_failed = True
-            raise
+        self._is_idle = False
+        self._pipe.send(str(number))
+        if not self._pipe.await_answer():
+            said = tools.tail(self._last_words(), 5)
+            raise CircuitError(f"The simulation ended in mid-run. {said}".strip())
+        self._is_idle = True
+        check_room(self._folder)
         return (self._folder / "seen.txt").read_text(errors="replace").splitlines()
 
     def finish(self) -> str:
-        """Let the bench run to its end, and return the last that was printed."""
-        try:
-            self._talk.finish()
-        except CircuitError:
-            self._has_failed = True
-            raise
-        return self._talk.printed
+        """Let the bench run to its end, and return the last of what it printed."""
+        self._is_idle = False
+        self._pipe.send(None)
+        while self._pipe.await_answer():
+            pass
+        return self._last_words()
+
+    def _last_words(self) -> str:
+        """Return what the simulator printed before it ended, or raise `ToolError` if it failed."""
+        program, status = self._command[0], self.process.wait()
+        name = program if isinstance(program, str) else "The simulation"
+        printed = self._pipe.printed.decode(errors="replace").replace("\r", "")
+        check_room(self._folder)
+        # A user's design may call `$fatal`, on which Verilator aborts.
+        if not (self._timeout and status == -signal.SIGABRT and "%Error" in printed):
+            check_ending(name, status, printed)
+        if status and not self._timeout:
+            raise ToolError(f"{name} failed:\n{tools.tail(printed)}")
+        return printed
 
     def close(self) -> None:
+        """End the simulator, and save its waveform if one was asked for."""
         vcd, self._vcd = self._vcd, None
-        with self._stack:
-            if vcd is None:
-                return
-            if not self._has_failed:
+        with self._resources:
+            if vcd and self._is_idle:  # a simulator completes its waveform only as it ends
                 with suppress(CircuitError):
                     self.finish()
-            if (wave := self._folder / "wave.vcd").exists():
+            if vcd and (wave := self._folder / "wave.vcd").exists():
                 with whole_file(vcd) as scratch:
                     # On Windows, a file that is moved keeps its private folder's permissions.
                     shutil.copyfile(wave, scratch)

@@ -1,4 +1,4 @@
-"""Every engine, declared once."""
+"""The table of all engines: their names, their classes and their rough speeds."""
 
 from __future__ import annotations
 
@@ -11,21 +11,18 @@ from perceptron_model.training.models import FixedModel, FloatModel
 
 
 @dataclass(frozen=True)
-class Circuit:
-    """An engine that runs a circuit.
+class CircuitEngine:
+    """The facts about one engine that runs a circuit.
 
-    `opener` is the module and name of what makes its `Learner`, from a design and any of the
-    `settings`. It is imported only when it is used, as some simulators are slow to load.
-
-    A simulator takes roughly `start` seconds to get ready, and `clock` seconds for a clock of a
-    small core. Unless it `spares_weights`, it reads them after every correction, trace or no trace.
+    `bench` names its class, which is imported only when it is used, as some are slow to load. A
+    simulator takes roughly `start` seconds to get ready, and `clock` seconds for each clock of a
+    small core. One that `always_reads` reads the weights after every correction, trace or not.
     """
 
-    opener: str
-    settings: tuple[str, ...] = ("vcd",)
+    bench: str
     start: float = 0
     clock: float = 0
-    spares_weights: bool = True
+    always_reads: bool = False
 
 
 MODELS: dict[str, Callable[[Job], Learner]] = {
@@ -33,13 +30,13 @@ MODELS: dict[str, Callable[[Job], Learner]] = {
     "fixed": lambda job: FixedModel(job.design),
 }
 CIRCUITS = {
-    "myhdl": Circuit("myhdl_engine:MyHDLEngine", start=0.2, clock=16e-6),
-    "icarus": Circuit("file_bench:IcarusEngine", start=0.7, clock=50e-6, spares_weights=False),
-    "verilator": Circuit("verilator:VerilatorEngine", start=3, clock=0.1e-6),
-    "cxxrtl": Circuit("cxxrtl:CxxrtlEngine", start=3.5, clock=0.15e-6),
-    "ghdl": Circuit("file_bench:GhdlEngine", start=1, clock=130e-6, spares_weights=False),
-    "netlist": Circuit("netlist:NetlistEngine", start=6, clock=50e-6),
-    "board": Circuit("board:open_board", ("port", "baud")),
+    "myhdl": CircuitEngine("myhdl_engine:MyHDLEngine", start=0.2, clock=16e-6),
+    "icarus": CircuitEngine("file_bench:IcarusEngine", start=0.7, clock=50e-6, always_reads=True),
+    "verilator": CircuitEngine("compiled_bench:VerilatorEngine", start=3, clock=0.1e-6),
+    "cxxrtl": CircuitEngine("compiled_bench:CxxrtlEngine", start=3.5, clock=0.15e-6),
+    "ghdl": CircuitEngine("file_bench:GhdlEngine", start=1, clock=130e-6, always_reads=True),
+    "netlist": CircuitEngine("netlist:NetlistEngine", start=6, clock=50e-6),
+    "board": CircuitEngine("board:BoardEngine"),
 }
 ENGINES = ("auto", *MODELS, *CIRCUITS)
-SIMULATORS = tuple(name for name, circuit in CIRCUITS.items() if "vcd" in circuit.settings)
+SIMULATORS = tuple(name for name in CIRCUITS if name != "board")

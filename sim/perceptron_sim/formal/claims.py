@@ -1,4 +1,4 @@
-"""The claims about a core and its layers, and the Verilog that states each."""
+"""The claims that are proved about a core and its layers, and the Verilog that states each."""
 
 from __future__ import annotations
 
@@ -19,13 +19,15 @@ from perceptron_model.formats import Format
 from perceptron_model.mark1.plugboard import LIGHT
 
 from ..templates import render
-from .hierarchy import Export, Part
+from .hierarchy import Export, Instance
 from .solver import Claim
 
 SEARCH_CLOCKS = 150
+"""If an induction fails, a run that breaks the claim is sought for at most this many clocks."""
 FLAT_CLOCKS = 100
 """A flat export is checked clock by clock, if one step takes no more than this."""
 SPARSE_DIGITS = 2
+"""A rate with more signed digits than this is dense, and is proved in two steps."""
 
 SAYS = {
     "update": "For all inputs, an update gives the specified sum, limit and flag",
@@ -40,16 +42,16 @@ _PRODUCTS = {
     "folded": ("folded_accumulator", "row_sum"),
     "serial": ("serial_multiplier", "product_bit"),
 }
-"""The port behind each core's multipliers. It is cut loose, so a claim holds for any score."""
+"""The block and port behind each core's multipliers. It is cut, so a claim holds for any score."""
 
 
 def proved_part(design: Design) -> Design:
-    """The design without the layers that no proof reaches: start weights and association units."""
+    """Return the design without what no proof reaches: start weights and association units."""
     return replace(design.unit, responses=design.responses, average=design.average)
 
 
 def design_claims(design: Design, source: str) -> list[Claim]:
-    """All that is claimed of `source`, the Verilog of a design that is its own `proved_part`."""
+    """List all claims about `source`, the Verilog of a design that is its own `proved_part`."""
     if Export(source, design).is_flat:
         return _flat_claims(design, source)
     claims = _core_claims(design, source)
@@ -60,7 +62,8 @@ def design_claims(design: Design, source: str) -> list[Claim]:
     return claims
 
 
-def _verilog(template: str, dut: Part, design: Design, **values: Any) -> str:
+def _verilog(template: str, dut: Instance, design: Design, **values: Any) -> str:
+    """Fill in a template of properties about `dut`, and return it with the export's Verilog."""
     facts = {
         "dut": dut,
         "latency": clocks_per_sample(design),
@@ -72,16 +75,17 @@ def _verilog(template: str, dut: Part, design: Design, **values: Any) -> str:
 
 
 def _sample_clocks(design: Design) -> int:
-    """Until a sample has its result, and the next can start."""
+    """Return the clocks until a sample has its result, and the next can start."""
     return max(clocks_per_sample(design), KINDS[design.core].result_clocks(design.unit))
 
 
 def _search_clocks(design: Design) -> int:
+    """Return how long to seek a run that breaks a claim: about three samples from a reset."""
     return min(SEARCH_CLOCKS, 3 * _sample_clocks(design) + 6)
 
 
 def _core_claims(design: Design, source: str) -> list[Claim]:
-    """What holds for all time of the core, at its real widths."""
+    """List the claims that hold for all time of the core, at its real widths."""
     unit, top = design.unit, Export(source, design).top
     dut = top if design == unit else top.alone(design.responses, f"{design.core}_core")
     rates = _Rates(unit)
@@ -105,6 +109,7 @@ def _core_claims(design: Design, source: str) -> list[Claim]:
 
 
 def _average_claim(design: Design, source: str) -> Claim:
+    """Make the claim about the layer that sums each weight, for the average."""
     top, single = Export(source, design).top, replace(design, responses=1)
     dut = top if design == single else top.alone(design.responses, "averaging_core")
     clocks = KINDS[design.core].read_clocks + 3
@@ -114,13 +119,14 @@ def _average_claim(design: Design, source: str) -> Claim:
 
 
 def _classes_claim(design: Design, source: str) -> Claim:
+    """Make the claim about the layer that joins several response units."""
     verilog = _verilog("classes", Export(source, design).top, design)
     clocks = KINDS[design.core].read_clocks
     return Claim("classes", SAYS["classes"], verilog, clocks, True, search=clocks + 2)
 
 
 def _flat_claims(design: Design, source: str) -> list[Claim]:
-    """What the top module's ports alone can show."""
+    """List the claims about an export that is one flat module, which only its ports can show."""
     if design != design.unit or design.core == "pipelined" or _step_clocks(design) > FLAT_CLOCKS:
         raise InputError(
             "The Verilog is one flat module, and its own ports show too little of this "
@@ -138,7 +144,7 @@ def _flat_claims(design: Design, source: str) -> list[Claim]:
 
 
 def small_design(design: Design) -> Design:
-    """The same core and rules, narrow enough that a solver can go through the multipliers.
+    """Return a copy of a design that is narrow enough for a solver to follow its multipliers.
 
     A rate of 0.5 or 1.5 makes steps that must be rounded. Two lanes leave the last row part empty.
     A margin becomes 0.5, which a score can fall short of, equal or pass.
@@ -150,15 +156,15 @@ def small_design(design: Design) -> Design:
         design,
         inputs=1 + lanes,
         input_format=LIGHT if design.input_format == LIGHT else narrow,
-        weight_format=Format(1 + wider, 1),
-        rate=1 + 2 * wider,
+        weight_format=Format(2 if wider else 1, 1),
+        rate=3 if wider else 1,
         lanes=lanes,
         margin=0.5 if design.margin else 0,
     )
 
 
 def step_claim(small: Design, source: str) -> Claim:
-    """That one sample, from any weights, gives the specified result and weights."""
+    """Make the claim that one sample, from any weights, gives the specified result and weights."""
     says = (
         f"The score and the whole step are exact for {small.inputs} inputs in "
         f"{small.input_format} and weights in {small.weight_format}"
@@ -167,20 +173,21 @@ def step_claim(small: Design, source: str) -> Claim:
 
 
 def _whole_step(design: Design, source: str, says: str, exact_score: bool) -> Claim:
+    """Make a claim about one whole step. Without `exact_score`, the circuit's score is trusted."""
     dut, depth = Export(source, design).top, _step_clocks(design)
     verilog = _verilog("whole_step", dut, design, depth=depth, exact_score=exact_score)
     return Claim("step", says, verilog, depth, unbounded=False)
 
 
 def _step_clocks(design: Design) -> int:
-    """Enough to reset, load every weight, present a sample and read every weight."""
+    """Return enough clocks to reset, load every weight, present a sample and read every weight."""
     sample, sweep = _sample_clocks(design), clocks_per_sweep(design)
     loading = 4 * (design.inputs + 1) + sample if design.core == "folded" else 0
     return loading + sample + 3 + sweep * (2 if design.takes_whole_samples else 1)
 
 
 class _Rates:
-    """How the properties get rate * x: by multiplying or, for a dense rate, by shifts and adders.
+    """Writes rate * x for the properties: as a product or, for a dense rate, as shifts and adders.
 
     `products` holds the x of each wire that was asked for in the second way.
     """
@@ -191,6 +198,7 @@ class _Rates:
         self.products: dict[str, str] = {}
 
     def scaled(self, x: str) -> str:
+        """Return Verilog for the rate times the wire `x`."""
         if len(self._digits) <= SPARSE_DIGITS:
             return f"f_times_rate({x})"
         wire = f"f_product{len(self.products)}"
@@ -199,8 +207,9 @@ class _Rates:
 
     @property
     def sum_of_shifts(self) -> str:
-        """rate * x, but for the factors of two that cancel against the input's fraction bits."""
-        terms = [f"({'-' * (sign < 0)}x <<< {n - self.cancelled})" for sign, n in self._digits]
-        while len(terms) > 1:
+        """The Verilog for rate * x, less the factors of two that the fraction bits cancel."""
+        signs = {1: "", -1: "-"}
+        terms = [f"({signs[sign]}x <<< {n - self.cancelled})" for sign, n in self._digits]
+        while len(terms) > 1:  # a balanced tree, like the circuit's
             terms = [f"({' + '.join(terms[n : n + 2])})" for n in range(0, len(terms), 2)]
         return terms[0]

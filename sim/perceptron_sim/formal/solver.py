@@ -1,4 +1,4 @@
-"""Putting one claim to the SAT solver inside Yosys."""
+"""Proves one claim, or finds a run that breaks it, with the SAT solver inside Yosys."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ RESET_FIRST = "-set-at 1 reset 1 -set-at 1 f_started 0"
 
 @dataclass(frozen=True)
 class Claim:
-    """That the wire `claim_<name>` of module `properties` is always high.
+    """A claim to prove: that the wire `claim_<name>` of module `properties` is always high.
 
     An `unbounded` claim is proved by induction over `clocks`; any other is checked for that many
     clocks from the start. The wires in `free` are cut from their drivers and may take any value,
@@ -57,11 +57,13 @@ class Proof:
 
 
 def settle(claim: Claim, timeout: float) -> Proof:
+    """Try to prove a claim within `timeout` seconds, and return the verdict."""
     started, wire, clocks = time.monotonic(), f"claim_{claim.name}", claim.clocks
     if claim.lemma and (first := settle(claim.lemma, timeout)).verdict != "proved":
         return replace(first, name=claim.name)
 
     def broken(*words: str) -> str | None:
+        """Return the waveform of a run that breaks the claim under these options, or None."""
         conditions, deadline = " ".join(words), started + timeout
         waveform = _counterexample(claim, conditions, deadline)
         if waveform and claim.shared:
@@ -89,14 +91,15 @@ def settle(claim: Claim, timeout: float) -> Proof:
 
 
 def _counterexample(claim: Claim, conditions: str, deadline: float) -> str | None:
-    """The waveform of a run that meets the conditions and breaks the claim, if there is one."""
+    """Return the waveform of a run that meets the conditions and breaks the claim, or None."""
     wire = f"claim_{claim.name}"
+    kept = [wire, "reset", "f_started"] if claim.unbounded else [wire]
     script = [
         "read_verilog -formal -noblackbox claim.v",
         "hierarchy -check -top properties; proc; flatten; setattr -unset keep",
         *(f"cutpoint w:{name}" for name in claim.free),
-        f"delete -output; setattr -set keep 1 w:{wire} {'w:reset w:f_started' * claim.unbounded}",
-        *(f"setattr -set keep 1 w:{name}" for name in claim.shared),
+        "delete -output",
+        *(f"setattr -set keep 1 w:{name}" for name in (*kept, *claim.shared)),
         # The solver would take an X, such as a word past the end of an array, for 0.
         "memory; opt_clean; setundef -undriven -anyseq",
         "opt_expr t:$mul; opt -keepdc -nosdff -nodffe",
@@ -104,9 +107,7 @@ def _counterexample(claim: Claim, conditions: str, deadline: float) -> str | Non
         "wreduce -keepdc; opt_clean",
         f"tee -o answer.txt sat {conditions} -prove {wire} 1 -show-public -dump_vcd wave.vcd",
     ]
-    with tools.scratch() as folder:
-        (folder / "claim.v").write_text(claim.verilog, encoding="utf-8")
-        (folder / "claim.ys").write_text("\n".join(script) + "\n")
+    with tools.scratch({"claim.v": claim.verilog, "claim.ys": "\n".join(script)}) as folder:
         # A misspelt name would be a free wire, and Yosys only warns of that.
         arguments = ["-q", "-e", "implicitly declared|did not match any", "claim.ys"]
         tools.run("yosys", arguments, folder, timeout=max(deadline - time.monotonic(), 0.001))

@@ -1,1 +1,1 @@
-"""The port contract from the outside: its words, the steps of a test, and the Python driver."""
+"""How a circuit's ports are used from outside: their words, the steps of a test, and a driver."""

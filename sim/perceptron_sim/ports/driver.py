@@ -1,4 +1,4 @@
-"""The driver of the ports in Python. templates/ holds those in Verilog, VHDL and C++."""
+"""The driver of a circuit's ports in Python. templates/ holds those in Verilog, VHDL and C++."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError
 
 from .beats import timeout_clocks
-from .steps import WAITING_STALLS, Action, Offer, Step
+from .steps import WAITING_STALLS, Action, Step
 
 RESULT_PORTS = "result_score", "result_prediction", "result_corrected", "result_overflow"
 
@@ -26,16 +26,20 @@ class Simulated(Protocol):
         """Let the inputs that were set take effect."""
 
     def clock(self) -> None:
-        """A rising edge."""
+        """Give the circuit one rising edge of its clock."""
 
 
 def hang(design: Design, port: str, place: str = "") -> CircuitError:
+    """Make the error for a circuit that kept a driver waiting on this port for too long."""
     clocks = timeout_clocks(design)
     return CircuitError(f"The circuit hangs{place}: {port} stayed low for {clocks:,} clocks.")
 
 
 class Driver:
-    """Carries out steps. `results` gathers the words on `RESULT_PORTS`, and `values` those read."""
+    """A driver that carries out steps on the ports of a simulated circuit.
+
+    `results` gathers the words on the `RESULT_PORTS`, and `values` the answers to the reads.
+    """
 
     def __init__(self, design: Design, circuit: Simulated) -> None:
         self.results: list[tuple[int, ...]] = []
@@ -44,6 +48,7 @@ class Driver:
         self._timeout_clocks = timeout_clocks(design)
         self._sample_valid = self._weight_valid = False
         self._results_due = self._reads_due = 0
+        # The outputs count only while `watching`: not before a reset, nor in what one cuts off.
         self._watching = self._offered = self._holding = False
         self._stalls, self._random = 0, random.Random(0)
 
@@ -61,7 +66,7 @@ class Driver:
         if action not in (Action.BEAT, Action.LAST_BEAT):
             self._wait(lambda: not self._weight_valid, "weight_ready")
         if action == Action.RESET:
-            self._reset(number, Offer(word))
+            self._reset(number, word)
         elif action == Action.SET_STALLS:
             self.finish()
             self._stalls = number
@@ -90,14 +95,15 @@ class Driver:
         self._wait(lambda: self._results_due <= 0, "result_valid")
         self._wait(lambda: self._reads_due <= 0, "weight_done")
 
-    def _reset(self, idle_clocks: int, offer: Offer) -> None:
+    def _reset(self, idle_clocks: int, offer: int) -> None:
+        """Wait some clocks, and then hold the reset for one, with an `Offer` on the ports."""
         for _ in range(idle_clocks):
             self._tick()
         circuit = self._circuit
         circuit["reset"], self._watching = 1, False
-        circuit["sample_valid"] = offer == Offer.BEAT
-        circuit["weight_valid"] = offer in (Offer.READ, Offer.LOAD)
-        circuit["weight_write"] = offer == Offer.LOAD
+        circuit["sample_valid"] = offer & 1
+        circuit["weight_valid"] = offer >> 1 & 1
+        circuit["weight_write"] = offer >> 2 & 1
         self._tick()
         circuit["sample_valid"] = circuit["weight_valid"] = False
         circuit["reset"], self._watching = 0, True
@@ -121,9 +127,11 @@ class Driver:
             self._watching = False
 
     def _is_stalled(self) -> bool:
+        """Decide at random whether the driver keeps the circuit waiting in this clock."""
         return self._stalls > 0 and self._random.randrange(256) < self._stalls
 
     def _wait(self, done: Callable[[], object], port: str) -> None:
+        """Run clocks until `done`. If that takes too long, report that `port` has hung."""
         clocks = 0
         while not done():
             if clocks == self._timeout_clocks:
@@ -132,7 +140,7 @@ class Driver:
             clocks += 1
 
     def _tick(self) -> None:
-        """One clock: look at the outputs just before the edge, and withdraw what the edge took."""
+        """Run one clock: look at the outputs before the edge, and withdraw what the edge took."""
         circuit = self._circuit
         may_take = not self._holding and (self._offered or self._stalls < WAITING_STALLS)
         circuit["result_ready"] = ready = self._watching and may_take and not self._is_stalled()

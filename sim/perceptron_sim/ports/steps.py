@@ -1,4 +1,4 @@
-"""Steps: what a driver is told to do on the ports, alike in Python, Verilog and VHDL."""
+"""The steps that a driver carries out on a circuit's ports, alike in Python, Verilog and VHDL."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ WAITING_STALLS = 128
 
 
 class Action(IntEnum):
+    """The kinds of step. Each comment says what the step's `number` and `word` then mean."""
+
     RESET = 0  # after `number` idle clocks; `word` is the `Offer` that comes with it
     LOAD = 1  # `word` at address `number`
     READ = 2  # address `number`
@@ -29,49 +31,56 @@ class Action(IntEnum):
 
 
 class Offer(IntEnum):
-    """What a driver offers in the clock of a reset. The circuit must take no notice of it."""
+    """What a driver offers in the clock of a reset. The circuit must take no notice of it.
 
-    NOTHING = 0
-    BEAT = 1
-    READ = 2
-    LOAD = 3
+    From the highest down, the bits are `weight_write`, `weight_valid` and `sample_valid`.
+    """
+
+    NOTHING = 0b000
+    BEAT = 0b001
+    READ = 0b010
+    LOAD = 0b110
 
 
 Step = tuple[Action, int, int]
-"""An action, a number and a word."""
+"""One step for a driver, as an action, a number and a word."""
 
 
 def reset(idle_clocks: int = 0, offer: Offer = Offer.NOTHING) -> list[Step]:
+    """Return the step that waits some clocks, and then resets the circuit."""
     return [(Action.RESET, idle_clocks, offer)]
 
 
 def changed_from_reset(design: Design, weights: Array) -> tuple[list[int], list[int]]:
-    """The addresses and values of the weights that a reset does not leave right."""
+    """Return the addresses and values of the weights that differ from their reset values."""
     needed = np.flatnonzero(weights != np.array(design.reset_weights or 0, dtype=np.int64))
     return np.array(design.addresses())[needed].tolist(), np.ravel(weights)[needed].tolist()
 
 
 def loads(design: Design, addresses: Iterable[int], values: Iterable[int]) -> list[Step]:
+    """Return the steps that load a raw value into the weight at each address."""
     words = (pack([value], design.weight_format.bits) for value in values)
     return [(Action.LOAD, address, word) for address, word in zip(addresses, words, strict=True)]
 
 
 def reads(addresses: Iterable[int]) -> list[Step]:
+    """Return the steps that read the weight at each address."""
     return [(Action.READ, address, 0) for address in addresses]
 
 
 def sample(design: Design, inputs: list[int], target: int, learn: bool) -> list[Step]:
+    """Return the steps that present one sample, which are its beats."""
     flags = 2 * target + learn
     *early, last = beats(design, inputs)
     return [*((Action.BEAT, flags, word) for word in early), (Action.LAST_BEAT, flags, last)]
 
 
 def word_bits(design: Design) -> int:
-    """The width of a step's word, which is a beat or a weight."""
-    return max(design.beat_bits, design.weight_format.bits)
+    """Return the width of a step's word, which holds a beat, a weight or an `Offer`."""
+    return max(design.beat_bits, design.weight_format.bits, max(Offer).bit_length())
 
 
 def as_text(design: Design, steps: Iterable[Step]) -> str:
-    """A line for each step, as the HDL drivers read them. The word is in hexadecimal."""
+    """Write the steps as the HDL drivers read them: one to a line, with the word in hexadecimal."""
     line = f"%d %d %0{-(-word_bits(design) // 4)}x\n"
     return "".join(line % step for step in steps)

@@ -1,1 +1,1 @@
-"""From Verilog to a netlist, its simulator, and the check that it still computes the same."""
+"""What Yosys makes of our Verilog: a netlist, which can be simulated and checked, or C++."""

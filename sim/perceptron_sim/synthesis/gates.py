@@ -1,7 +1,8 @@
-"""The netlist simulator: plain gates in two states, so that a netlist needs only Yosys to run.
+"""A small simulator of logic gates, with which a netlist needs no program but Yosys to run.
 
 Yosys lowers the netlist, with its own models of the iCE40 cells, to gates, flip-flops and memories
-on one clock. So what each cell does is still Yosys's word, and only the stepping is ours.
+on one clock. So Yosys still says what each cell does, and only the stepping is ours. A wire is 0 or
+1, and never unknown.
 """
 
 from __future__ import annotations
@@ -11,7 +12,6 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from graphlib import TopologicalSorter
-from pathlib import Path
 from typing import Any
 
 import numba
@@ -20,30 +20,35 @@ import numpy as np
 from perceptron_model.errors import ToolError
 from perceptron_model.formats import Array
 
-from .. import tools
-from .yosys import ice40_cells, product
+from .yosys import ice40_cells, run_yosys
 
 LOWERING = (
     "read_verilog -sv -defer netlist.v cells.v; hierarchy -top perceptron; "
     "proc -norom; flatten; opt -nodffe -nosdff; memory_collect; opt -fast -nodffe -nosdff; "
-    "techmap; opt -fast -mux_bool -nodffe -nosdff; write_json gates.json"
+    "techmap; opt -fast -mux_bool -nodffe -nosdff; zinit -all; write_json gates.json"
 )
 TABLES = {"$_NOT_": 0x55, "$_AND_": 0x88, "$_OR_": 0xEE, "$_XOR_": 0x66, "$_XNOR_": 0x99}
 TABLES |= {"$_MUX_": 0xCA}
-"""Truth tables over the inputs A, B and S, where A is the low bit of the index."""
+"""The truth table of each gate, over its inputs A, B and S, with A as the index's low bit."""
 READ = -1
+"""This stands in place of a truth table, to mark a step that reads a memory."""
 POWER_OFF = re.compile(r"always @\(negedge POWEROFF\) begin.*?end\n|, posedge off(?=\))", re.DOTALL)
-"""A single-port RAM's model forgets every word when it is switched off, which ours never are.
-With those parts, Yosys would spend minutes on making it a quarter of a million flip-flops."""
+"""The parts of a single-port RAM's model that make it forget when it is switched off.
+
+Ours never are. With those parts, Yosys would spend minutes on making the RAM a quarter of a million
+flip-flops.
+"""
 
 
 class Gates:
-    """Module `perceptron` of an iCE40 netlist, running. Its ports hold unsigned words."""
+    """A simulation of module `perceptron` in an iCE40 netlist, with the ports of a `Simulated`."""
 
     def __init__(self, netlist: str) -> None:
-        self._module = module = _lowered(netlist)
+        files = {"netlist.v": netlist, "cells.v": POWER_OFF.sub("", ice40_cells())}
+        lowered = run_yosys("gates", files, LOWERING, ["gates.json"]) / "gates.json"
+        self._module = module = json.loads(lowered.read_bytes())["modules"]["perceptron"]
         self._ports = {name: _nets(port["bits"]) for name, port in module["ports"].items()}
-        self._nets, gates, flops, reads, writes, lists, store = _Circuit(module).arrays()
+        self._nets, gates, flops, reads, writes, lists, store = _GateTables(module).arrays()
         self._logic, self._registers = (gates, reads, lists, store), (flops, writes, lists, store)
         self._inputs: dict[str, int] = {}
         self._settled = False
@@ -51,8 +56,7 @@ class Gates:
     def __setitem__(self, port: str, word: int) -> None:
         if self._inputs.get(port) != word:
             self._inputs[port], self._settled = word, False
-            nets = self._ports[port]
-            for n, net in enumerate(nets):
+            for n, net in enumerate(self._ports[port]):
                 self._nets[net] = word >> n & 1
 
     def __getitem__(self, port: str) -> int:
@@ -68,7 +72,7 @@ class Gates:
         self._nets[self._ports["clk"][0]], self._settled = 1, False
 
     def probes(self) -> dict[str, tuple[int, Callable[[], int]]]:
-        """The netlist's own wires, without those inside its cells."""
+        """Return the netlist's own wires for a waveform, without those inside its cells."""
         return {
             name: (len(wire["bits"]), partial(self._value, _nets(wire["bits"])))
             for name, wire in self._module["netnames"].items()
@@ -76,39 +80,30 @@ class Gates:
         }
 
     def _propagate(self) -> None:
+        """Work out the logic, if an input or a flip-flop has changed since the last time."""
         if not self._settled:
             _settle(self._nets, *self._logic)
             self._settled = True
 
     def _value(self, nets: list[int]) -> int:
+        """Return the unsigned word that these nets hold, with the first as the lowest bit."""
         self._propagate()
         if len(nets) == 1:  # the handshake's wires, which are read at every clock
             return int(self._nets[nets[0]])
         return int.from_bytes(np.packbits(self._nets[nets], bitorder="little").tobytes(), "little")
 
 
-def _lowered(netlist: str) -> Any:
-    """Yosys's description of module `perceptron` as gates."""
-    files = {"netlist.v": netlist, "cells.v": POWER_OFF.sub("", ice40_cells())}
-
-    def make(entry: Path) -> None:
-        with tools.scratch() as folder:
-            for name, text in files.items():
-                (folder / name).write_text(text, encoding="utf-8")
-            printed = tools.run("yosys", ["-q", "-p", LOWERING], folder).stdout
-            (entry / "gates.json").write_bytes(product(folder / "gates.json", "Yosys", printed))
-
-    entry = tools.cached("gates", [tools.identity("yosys"), LOWERING, netlist], make)
-    return json.loads((entry / "gates.json").read_bytes())["modules"]["perceptron"]
-
-
 def _nets(bits: Sequence[int | str]) -> list[int]:
-    """Yosys numbers nets from 2, which leaves 0 and 1 for the constants. Unknown is 0."""
+    """Return the net of each bit. Yosys numbers nets from 2, so the constants can be 0 and 1."""
     return [bit if isinstance(bit, int) else int(bit == "1") for bit in bits]
 
 
-class _Circuit:
-    """A memory port is (first bit, words, width, address bits, where its nets are in `lists`)."""
+class _GateTables:
+    """The cells of a lowered netlist, as tables of numbers that the compiled loops can step.
+
+    A step is a gate, as (truth table, output, A, B, S), or a memory read, as (READ, its port).
+    A memory port is (first bit in `store`, words, width, address bits, first net in `lists`).
+    """
 
     def __init__(self, module: dict[str, Any]) -> None:
         self.named = list(module["netnames"].values())
@@ -134,11 +129,13 @@ class _Circuit:
                 raise ToolError(f"Cannot simulate the netlist: Yosys left a {kind} cell in it.")
 
     def _add(self, step: tuple[int, int, int, int, int], uses: list[int], out: list[int]) -> None:
+        """Add a step, with the nets that it uses and those that it drives."""
         self.drivers |= dict.fromkeys(out, len(self.steps))
         self.steps.append(step)
         self.uses.append(uses)
 
     def _memory(self, parameters: dict[str, str], pins: dict[str, list[int]]) -> None:
+        """Add a memory's first contents, and its read and write ports."""
         words, width, bits = (int(parameters[name], 2) for name in ("SIZE", "WIDTH", "ABITS"))
         first = len(self.store)
         self.store += [digit == "1" for digit in reversed(parameters["INIT"].zfill(words * width))]
@@ -158,7 +155,7 @@ class _Circuit:
         self.writes += [port(*nets) for nets in zip(*written, strict=True)]
 
     def arrays(self) -> list[Array]:
-        """The nets' first values, and the tables that `_settle` and `_clock` take."""
+        """Return the nets' first values, and the tables that `_settle` and `_clock` take."""
         graph = {
             number: {self.drivers[net] for net in uses if net in self.drivers}
             for number, uses in enumerate(self.uses)
@@ -166,12 +163,7 @@ class _Circuit:
         steps = [self.steps[number] for number in TopologicalSorter(graph).static_order()]
         known = [*self.drivers, *(net for wire in self.named for net in _nets(wire["bits"]))]
         nets = np.zeros(max(known) + 1, np.uint8)
-        for wire in self.named:
-            for net, digit in zip(
-                _nets(wire["bits"]), wire["attributes"].get("init", "")[::-1], strict=False
-            ):
-                nets[net] |= digit == "1"
-        nets[:2] = 0, 1
+        nets[1] = 1  # the constant; `zinit` has made every flip-flop start at 0
         tables = (steps, 5), (self.flops, 2), (self.reads, 5), (self.writes, 5)
         rows = (np.array(table, np.int32).reshape(-1, width) for table, width in tables)
         return [nets, *rows, np.array(self.lists, np.int32), np.array(self.store, np.uint8)]
@@ -179,7 +171,7 @@ class _Circuit:
 
 @numba.njit(cache=True)
 def _word(port: Array, nets: Array, lists: Array) -> int:
-    """Where in the store the addressed word begins."""
+    """Return the place in `store` of the word that a memory port addresses."""
     first, words, width, bits, start = port
     address = 0
     for n in range(bits):
@@ -203,7 +195,7 @@ def _settle(nets: Array, steps: Array, reads: Array, lists: Array, store: Array)
 
 @numba.njit(cache=True)
 def _clock(nets: Array, flops: Array, writes: Array, lists: Array, store: Array) -> None:
-    """A rising edge: memories are written, and all flip-flops change at once."""
+    """Carry out a rising edge: write the memories, and change all flip-flops at once."""
     for port in writes:
         at, data, width = _word(port, nets, lists), port[4] + port[3], port[2]
         for k in range(width):

@@ -1,4 +1,4 @@
-"""Checking an iCE40 netlist against the bit-exact model, on the testbench's vectors."""
+"""Checks an iCE40 netlist against the bit-exact model, on the testbench's vectors."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from perceptron_model.errors import CircuitError
 
 from .. import tools
 from ..ports.driver import Driver
-from ..testbench.corners import Corner
+from ..testbench.corners import corners
 from ..testbench.vectors import Vectors
 from .yosys import ice40_cells
 
@@ -24,25 +24,20 @@ MANY_WEIGHTS = 8_192
 
 
 class BriefVectors(Vectors):
-    """For a single-port RAM with so many weights that loading them all for each corner is slow.
+    """Fewer vectors, for a single-port RAM so large that loading it for each corner case is slow.
 
-    The corners that load few weights are scored. Only the first that gives every weight a value of
+    The corner cases that load few weights are scored. Only one that gives every weight a value of
     its own, limits among them, is also read back.
     """
 
-    _mixed = False
-
-    def _corner(self, corner: Corner, stalls: int) -> None:
-        if 2 * np.count_nonzero(corner.weights) < corner.weights.size:
-            self._set_stalls(0)  # which waits for the last result, as the reset would drop it
-            self._start(corner.weights)
-            self._present(corner.samples, 0, learn=True)
-        elif corner.about == "mixed extremes" and not self._mixed:
-            self._mixed = True
-            super()._corner(corner, stalls=0)
-
-    def _reset_in_mid_run(self, corner: Corner, seed: int) -> None:
-        """The resets between the corners have to do."""
+    def _add_corners(self, seed: int) -> None:
+        for corner in corners(self.design, seed):
+            if corner.about == "mixed extremes":  # these come last
+                self._add_corner(corner, stalls=0)
+                return
+            if 2 * np.count_nonzero(corner.weights) < corner.weights.size:
+                self._start(corner.weights)
+                self._present(corner.samples, 0, learn=True)
 
 
 def check_netlist(design: Design, netlist: str) -> None:
@@ -52,20 +47,19 @@ def check_netlist(design: Design, netlist: str) -> None:
     expected = vectors.results, vectors.values
 
     def check(entry: Path) -> None:
-        from .gates import Gates
+        from .gates import Gates  # Numba is slow to import
 
         driver = Driver(design, Gates(netlist))
         try:
             driver.play(vectors.steps)
         except CircuitError as error:
-            raise CircuitError(
-                f"{error} That is in the synthesized netlist. {MISCOMPILED}"
-            ) from None
+            hung = f"{error} That is in the synthesized netlist."
+            raise CircuitError(f"{hung} {MISCOMPILED}") from None
         if (driver.results, driver.values) != expected:
             what = "results" if driver.results != vectors.results else "weights"
-            raise CircuitError(
-                f"The synthesized netlist's {what} differ from the bit-exact model's. {MISCOMPILED}"
-            )
+            wrong = f"The synthesized netlist's {what} differ from the bit-exact model's."
+            raise CircuitError(f"{wrong} {MISCOMPILED}")
 
+    # The cache's entry is empty. That it exists says that this netlist has passed.
     key = [netlist, ice40_cells(), repr(vectors.steps), repr(expected)]
     tools.cached("netlist-passed", key, check)

@@ -1,4 +1,4 @@
-"""Synthesis with Yosys, kept clear of the passes that are known to go wrong."""
+"""Runs Yosys, with a synthesis script that avoids the passes that are known to go wrong."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from perceptron_model.errors import ToolError
 from .. import tools
 
 FATAL_WARNINGS = ("-e", "Driver-driver conflict")
-"""Yosys warns thus, and exits 0, when it is about to delete logic that it has mangled."""
+"""These options make an error of the warning that Yosys gives before it deletes mangled logic."""
 
 # `synth_ice40 -dsp` also packs adders and a second product register into the DSP. It gets adders
 # wider than 32 bits wrong, and loses that register. These steps show it only the multipliers and
@@ -45,7 +45,7 @@ def script(
     apart: str | None = None,
     spram: bool = False,
 ) -> str:
-    """The Yosys script that makes netlist.json for `ice40`, `ecp5` or `gowin`.
+    """Return the Yosys script that makes netlist.json for `ice40`, `ecp5` or `gowin`.
 
     The module `apart` stays whole in the netlist, so that it can be counted or simulated alone.
     With `spram`, a single-port RAM goes into those of an iCE40 UltraPlus, however small it is.
@@ -61,8 +61,10 @@ def script(
     elif family == "ice40":
         steps.append(synth)
     else:
+        multipliers = "" if dsp else " -nodsp"
         # On Gowin, wide LUTs double the area and gain no speed.
-        steps.append(synth + " -nodsp" * (not dsp) + " -nowidelut" * (family == "gowin"))
+        luts = " -nowidelut" if family == "gowin" else ""
+        steps.append(synth + multipliers + luts)
     return "\n".join([*steps, "write_json netlist.json", ""])
 
 
@@ -74,38 +76,39 @@ def synthesize(
     apart: str | None = None,
     spram: bool = False,
 ) -> Path:
-    """A cached folder with netlist.json and netlist.v, made from Verilog files by name."""
+    """Synthesize Verilog files, and return a cached folder with netlist.json and netlist.v."""
     steps = script(sorted(sources), top, family, dsp, apart, spram)
     # One wire per net: simulators are several times faster without wide, bit-driven buses.
     steps += "opt_clean -purge\nsplitnets\nwrite_verilog -noattr netlist.v\n"
+    return run_yosys("netlist", sources, steps, ["netlist.json", "netlist.v"])
 
-    def make(folder: Path) -> None:
-        with tools.scratch() as work:
-            for name, text in {**sources, "synthesis.ys": steps}.items():
-                (work / name).write_text(text, encoding="utf-8")
-            printed = tools.run("yosys", ["-q", *FATAL_WARNINGS, "synthesis.ys"], work).stdout
-            for name in ("netlist.json", "netlist.v"):
-                (folder / name).write_bytes(product(work / name, "Yosys", printed))
 
-    texts = [sources[name] for name in sorted(sources)]
-    return tools.cached("netlist", [tools.identity("yosys"), steps, *texts], make)
+def run_yosys(
+    kind: str, files: Mapping[str, str], steps: str, outputs: Sequence[str], yosys: str = "yosys"
+) -> Path:
+    """Run a Yosys script on some files, and return a cached folder with the `outputs` it wrote."""
+
+    def make(entry: Path) -> None:
+        with tools.scratch({**files, "steps.ys": steps}) as folder:
+            for name in outputs:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (entry / name).parent.mkdir(parents=True, exist_ok=True)
+            printed = tools.run(yosys, ["-q", *FATAL_WARNINGS, "steps.ys"], folder).stdout
+            for name in outputs:
+                (entry / name).write_bytes(product(folder / name, "Yosys", printed))
+
+    texts = [files[name] for name in sorted(files)]
+    return tools.cached(kind, [tools.identity(yosys), steps, *texts], make)
 
 
 def product(path: Path, tool: str, printed: str) -> bytes:
-    """A file that a tool should have written. The WebAssembly ones can exit 0 without it."""
+    """Read a file that a tool should have written. The WebAssembly tools can exit 0 without it."""
     if not path.is_file() or not path.stat().st_size:
         raise ToolError(f"{tool} wrote no {path.name}:\n{tools.tail(printed)}")
     return path.read_bytes()
 
 
 def ice40_cells() -> str:
-    """Yosys's simulation models of the iCE40 cells, as Verilog that needs no further defines."""
-
-    def make(folder: Path) -> None:
-        with tools.scratch() as work:
-            copy = "write_file cells.v +/ice40/cells_sim.v"
-            printed = tools.run("yosys", ["-q", "-p", copy], work).stdout
-            (folder / "cells.v").write_bytes(product(work / "cells.v", "Yosys", printed))
-
-    cells = tools.cached("cells", [tools.identity("yosys"), "ice40"], make) / "cells.v"
-    return "`define NO_ICE40_DEFAULT_ASSIGNMENTS\n" + cells.read_text(encoding="utf-8")
+    """Return Yosys's simulation models of the iCE40 cells, as Verilog that needs no defines."""
+    folder = run_yosys("cells", {}, "write_file cells.v +/ice40/cells_sim.v", ["cells.v"])
+    return "`define NO_ICE40_DEFAULT_ASSIGNMENTS\n" + (folder / "cells.v").read_text("utf-8")

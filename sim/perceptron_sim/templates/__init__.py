@@ -1,4 +1,7 @@
-"""The HDL, C and C++ templates. Only numbers, checked names and `c_string` texts go into them."""
+"""The templates of the benches, testbenches and proofs, and the class that fills templates in.
+
+Only numbers, checked names and `c_string` texts go into a template, so no user's text becomes code.
+"""
 
 from __future__ import annotations
 
@@ -11,32 +14,36 @@ from perceptron_hdl.ports import Port, port_list
 from perceptron_model.design import Design
 
 from ..ports.beats import timeout_clocks
-from ..ports.steps import WAITING_STALLS, Action, Offer, word_bits
+from ..ports.steps import WAITING_STALLS, Action, word_bits
 
 
 def verilog_range(port: Port) -> str:
-    return "" if port.is_bit else f"{'signed ' * port.signed}[{port.bits - 1}:0] "
+    """Return what stands before a port's name in a Verilog declaration, such as `[7:0] `."""
+    if port.is_bit:
+        return ""
+    return f"signed [{port.bits - 1}:0] " if port.signed else f"[{port.bits - 1}:0] "
 
 
 def vhdl_type(port: Port) -> str:
+    """Return the type that a port has in VHDL."""
     kind = "signed" if port.signed else "unsigned"
     return "std_logic" if port.is_bit else f"{kind}({port.bits - 1} downto 0)"
 
 
 def c_string(text: str) -> str:
-    """A literal of the text in UTF-8. `?` is escaped too, as two of them can start a trigraph."""
+    """Return the text as a C string in UTF-8. `?` is escaped too, as two can start a trigraph."""
     plain = set(range(32, 127)) - set(b'"\\?')
     bytes_ = text.encode(errors="replace")
     return '"' + "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in bytes_) + '"'
 
 
 def c_integer(value: int) -> str:
-    """C reads a minus sign apart from its number, so the lowest 64-bit value has no literal."""
+    """Return a 64-bit number as C code. The lowest has no literal, as C reads its minus apart."""
     return "INT64_MIN" if value == -(2**63) else str(value)
 
 
 class Templates:
-    """Fills in the templates of one folder, which may also include those of this one."""
+    """A folder of Jinja templates, ready to fill in. They may include the templates of `sim/`."""
 
     def __init__(self, folder: Path) -> None:
         self._environment = jinja2.Environment(
@@ -48,16 +55,18 @@ class Templates:
         )
         for function in verilog_range, vhdl_type, c_string, c_integer:
             self._environment.filters[function.__name__] = function
-        self._environment.globals.update(Action=Action, Offer=Offer, waiting_stalls=WAITING_STALLS)
+        self._environment.globals.update(Action=Action, waiting_stalls=WAITING_STALLS)
 
     def render(self, template: str, design: Design, **values: Any) -> str:
         """Fill in a template about one design. `values` may replace the facts that are set here."""
+        all_ports = port_list(design)
         facts = {
             "design": design,
             "circuit": "perceptron",
             "learns": True,
             "strict": False,
-            "ports": {port.name: port for port in port_list(design)},
+            "all_ports": all_ports,
+            "ports": {port.name: port for port in all_ports},
             "timeout_clocks": timeout_clocks(design),
             "word_bits": word_bits(design),
         }

@@ -1,40 +1,57 @@
-"""Corner values, which training on real data seldom reaches: it almost never saturates."""
+"""Corner cases: weights and inputs that real data seldom reaches, as it almost never saturates.
+
+Some need an exact score, so that a test stands right on a threshold. The second half of this module
+finds weights and inputs that give one.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
 from operator import mul
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from perceptron_model.design import Design
 from perceptron_model.formats import Array, Format
 from perceptron_model.samples import Samples
 from perceptron_model.seeds import random_words
-from perceptron_model.training.learner import Learner
 
-from .thresholds import scoring, telling_scores
-
-PICTURES_TRIED = 16
+PICTURES_TRIED, INPUTS_TRIED, WEIGHTS_TRIED = 16, 256, 64
 
 
 @dataclass(frozen=True)
 class Corner:
-    """Load these raw weights, predict the samples, then learn them."""
+    """One corner case: raw weights to load, and samples to present after that."""
 
     about: str
     weights: Array
     samples: Samples
 
 
+def clipped(value: int, form: Format) -> int:
+    """Return a raw value, or the nearest limit of the format if it lies outside."""
+    return min(max(value, form.low), form.high)
+
+
+def raw_samples(design: Design, rows: ArrayLike, targets: ArrayLike, about: str = "") -> Samples:
+    """Make samples for a design from rows of raw inputs. Any whole number serves as a target."""
+    classes = tuple(map(str, range(max(2, design.responses))))
+    x = design.input_format.real(np.array(rows))
+    return Samples(x, np.array(targets, np.int64) % len(classes), classes, source=about)
+
+
 def mixed_values(form: Format, shape: tuple[int, int], seed: int, skip: int) -> Array:
-    """Half limits, values next to them and ties of rounding; half anything in range."""
+    """Draw a table of raw values: half anywhere in range, and half at limits or rounding ties.
+
+    Tables with the same `seed` differ if their `skip` does.
+    """
     half = form.one // 2
     special = [form.low, form.low + 1, -half, -1, 0, 1, half, form.high - 1, form.high]
-    special = [min(max(value, form.low), form.high) for value in special]
+    special = [clipped(value, form) for value in special]
     words = random_words(seed, "vectors", 2 * shape[0] * shape[1], skip << 32).tolist()
     values = [
         special[word % len(special)] if coin & 1 else form.low + word % (1 << form.bits)
@@ -43,8 +60,45 @@ def mixed_values(form: Format, shape: tuple[int, int], seed: int, skip: int) -> 
     return np.array(values, dtype=np.int64).reshape(shape)
 
 
+def corners(design: Design, seed: int = 0) -> Iterator[Corner]:
+    """Yield a design's corner cases: ties, thresholds, overflows, extreme scores and mixtures."""
+    inputs, weights, count = design.input_format, design.weight_format, design.inputs
+
+    def corner(about: str, start: ArrayLike, rows: ArrayLike, targets: ArrayLike) -> Corner:
+        loaded = np.broadcast_to(start, design.shape).astype(np.int64)
+        loaded[:, 0] *= design.rule.bias_input
+        return Corner(about, loaded, raw_samples(design, rows, targets, about))
+
+    highest_row = [inputs.high] * count
+    for target in (0, 1):
+        yield corner("a score of zero", 0, [[0] * count, highest_row], [target, 1 - target])
+    for score, target in product(boundary_scores(design), (0, 1)):
+        if score:
+            start, row = weights_and_inputs(design, score)
+            yield corner("a score beside a threshold", start, [row], [target])
+    size = design.features + 1
+    groups = size if size <= 4 else 3  # so that the other weights outnumber each group
+    for first, upward in product(range(groups), (True, False)):
+        start, row, target = _overflowing(design, range(first, size, groups), upward)
+        if design.plugboard:  # its units' answers cannot be chosen, only the picture
+            row = [inputs.low] * count
+        yield corner("every weight at a limit", start, [row, highest_row], [target, 1 - target])
+    # The largest product is that of two negative limits, which the bias has to join at its highest.
+    pairs = list(product((weights.low, weights.high), (inputs.low, inputs.high)))
+    for about, pick, bias in (("highest", max, weights.high), ("lowest", min, weights.low)):
+        weight, x = pick(pairs, key=prod)
+        start = np.array([bias] + [weight] * design.features)
+        yield corner(f"the {about} score", start, [[x] * count] * 2, [bias > 0, bias < 0])
+    mixtures, rows_each = (4, 12) if count <= 64 else (2, 3)
+    for n in range(mixtures):
+        targets = random_words(seed, "vectors", rows_each, n).astype(np.int64)
+        start = mixed_values(weights, design.shape, seed, 2 * n + 1)
+        rows = mixed_values(inputs, (rows_each, count), seed, 2 * n + 2)
+        yield corner("mixed extremes", start, rows, targets)
+
+
 def _overflowing(design: Design, driven: range, upward: bool) -> tuple[Array, list[int], bool]:
-    """Weights, inputs and a target whose correction takes the `driven` weights out of range.
+    """Return weights, inputs and a target whose correction takes the `driven` weights out of range.
 
     Those weights vote for the target, so it takes all of the others to make the sample a mistake.
     """
@@ -54,7 +108,7 @@ def _overflowing(design: Design, driven: range, upward: bool) -> tuple[Array, li
     target = upward == (push >= 0)
     y = 1 if target else -1
 
-    x = [design.bias_input, *[widest] * design.features]
+    x = [design.bias_input] + [widest] * design.features
     w = [weights.low if y * xj > 0 else weights.high for xj in x]
     while True:
         for j in driven:
@@ -62,77 +116,68 @@ def _overflowing(design: Design, driven: range, upward: bool) -> tuple[Array, li
             x[j] = push if j else design.bias_input
         if y * sum(map(mul, w, x)) < 0 or abs(push) <= 1:
             return np.array(w), x[1:], target
-        push //= 2
+        push //= 2  # the driven weights still outvote the others
+
+
+def boundary_scores(design: Design) -> list[int]:
+    """List the raw scores on both sides of each point where a decision or a prediction changes."""
+    beside = {threshold - below for threshold in design.thresholds for below in (0, 1)}
+    return sorted(beside | {-1, 0, 1})
 
 
 def weights_and_inputs(design: Design, score: int) -> tuple[Array, list[int]]:
-    """Weights and inputs with this score. A plugboard gets a picture that turns many units on."""
-    if not design.plugboard:
-        weights, inputs = scoring(design, score)
-        return np.array(weights), inputs[1:]
-    pictures = mixed_values(design.input_format, (PICTURES_TRIED, design.inputs), 0, 0)
-    answers = design.plugboard.respond(design.input_format.real(pictures))
-    best = int(np.argmax(answers.sum(axis=1)))
-    weights, _ = scoring(design, score, answers[best].tolist())
-    return np.array(weights), pictures[best].tolist()
+    """Return raw weights, bias first, and raw inputs that give this score or else come near it.
+
+    Each product in turn takes as much as it can of what is left. Behind a plugboard only the
+    picture can be chosen, so the inputs are a picture that turns many association units on.
+    """
+    picture, answers = None, []
+    if design.plugboard:
+        pictures = mixed_values(design.input_format, (PICTURES_TRIED, design.inputs), 0, 0)
+        lit = design.plugboard.respond(design.input_format.real(pictures))
+        best = int(np.argmax(lit.sum(axis=1)))
+        picture, answers = pictures[best].tolist(), lit[best].tolist()
+    given, weights, inputs, left = [design.bias_input, *answers], [], [], score
+    for j in range(design.features + 1):
+        choices = [given[j]] if j < len(given) else _promising_inputs(design, left)
+        weight, x = _nearest_product(design.weight_format, choices, left)
+        weights.append(weight)
+        inputs.append(x)
+        left -= weight * x
+    if left and not picture:
+        _make_up(design, weights, inputs, left)
+    return np.array(weights), picture or inputs[1:]
 
 
-def corners(design: Design, seed: int = 0) -> Iterator[Corner]:
-    """Ties, thresholds, each weight's overflow both ways, the extreme scores, seeded mixtures."""
-    inputs, weights, count = design.input_format, design.weight_format, design.inputs
-    classes = tuple(map(str, range(max(2, design.responses))))
-
-    def corner(about: str, start: Array | int, rows: Array | list[int], targets: Array) -> Corner:
-        x = np.broadcast_to(np.reshape(rows, (len(rows), -1)), (len(rows), count))
-        samples = Samples(inputs.real(x), targets % len(classes), classes, source=about)
-        loaded = np.broadcast_to(start, design.shape).astype(np.int64)
-        loaded[:, 0] *= design.rule.bias_input
-        return Corner(about, loaded, samples)
-
-    for target in (0, 1):
-        yield corner("a score of zero", 0, [0, inputs.high], np.array([target, 1 - target]))
-    for score, target in product(telling_scores(design), (0, 1)):
-        if score:
-            start, row = weights_and_inputs(design, score)
-            yield corner("a score beside a threshold", start, np.array([row]), np.array([target]))
-    size = design.features + 1
-    groups = size if size <= 4 else 3  # so that the other weights outnumber each group
-    for first, upward in product(range(groups), (True, False)):
-        start, row, target = _overflowing(design, range(first, size, groups), upward)
-        if design.plugboard:  # its units' answers cannot be chosen, only the picture
-            row = [inputs.low] * count
-        rows = [row, [inputs.high] * count]
-        yield corner(
-            "every weight at a limit", start, np.array(rows), np.array([target, 1 - target])
-        )
-    # The largest product is that of two negative limits, which the bias has to join at its highest.
-    pairs = list(product((weights.low, weights.high), (inputs.low, inputs.high)))
-    for about, pick, bias in (("highest", max, weights.high), ("lowest", min, weights.low)):
-        weight, x = pick(pairs, key=prod)
-        start = np.array([bias, *[weight] * design.features])
-        yield corner(f"the {about} score", start, [x, x], np.array([bias > 0, bias < 0], np.int64))
-    rows_each = 12 if count <= 64 else 3
-    for n in range(4 if count <= 64 else 2):
-        targets = random_words(seed, "vectors", rows_each, n).astype(np.int64)
-        start = mixed_values(weights, design.shape, seed, 2 * n + 1)
-        yield corner(
-            "mixed extremes",
-            start,
-            mixed_values(inputs, (rows_each, count), seed, 2 * n + 2),
-            targets,
-        )
+def _make_up(design: Design, weights: list[int], inputs: list[int], left: int) -> None:
+    """Move the last weight but one toward 0, until the last product can add what is `left`."""
+    direction = -1 if weights[-2] > 0 else 1
+    for steps in range(1, min(abs(weights[-2]), WEIGHTS_TRIED) + 1):
+        wanted = left + weights[-1] * inputs[-1] - direction * steps * inputs[-2]
+        choices = _promising_inputs(design, wanted)
+        weight, x = _nearest_product(design.weight_format, choices, wanted)
+        if weight * x == wanted:
+            weights[-2] += direction * steps
+            weights[-1], inputs[-1] = weight, x
+            return
 
 
-def exercise(learner: Learner, seed: int = 0) -> int:
-    """Put a learner through every corner, and return the number of samples presented."""
-    presented = 0
-    for corner in corners(learner.design, seed):
-        order = np.arange(len(corner.samples))
-        learner.load(corner.weights)
-        learner.present(corner.samples, order, learn=False)
-        learner.present(corner.samples, order, learn=True)
-        learner.read()
-        if learner.design.average:
-            learner.read(sums=True)
-        presented += 2 * len(order)
-    return presented
+def _promising_inputs(design: Design, wanted: int) -> Sequence[int]:
+    """List the smallest inputs that some weight can multiply up to `wanted`, and the limits."""
+    if wanted == 0:
+        return [0]
+    form = design.input_format
+    least = max(1, abs(wanted) // -design.weight_format.low)
+    near = (sign * x for x in range(least, least + INPUTS_TRIED) for sign in (1, -1))
+    return [x for x in near if form.low <= x <= form.high] + [form.low, form.high]
+
+
+def _nearest_product(form: Format, inputs: Iterable[int], wanted: int) -> tuple[int, int]:
+    """Return a weight in this format and one of the inputs, whose product is nearest `wanted`."""
+    pairs = ((nearest_factor(wanted, x, form), x) for x in inputs)
+    return min(pairs, key=lambda pair: abs(wanted - prod(pair)))
+
+
+def nearest_factor(wanted: int, other: int, form: Format) -> int:
+    """Return the raw value in this format whose product with `other` is nearest to `wanted`."""
+    return clipped((2 * wanted + other) // (2 * other), form) if other else 0

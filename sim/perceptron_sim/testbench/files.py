@@ -1,12 +1,15 @@
-"""The exported, self-checking testbench, with its vectors."""
+"""Writes an export's self-checking testbench, and the files of its vectors."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from perceptron_hdl.ports import Port
+from perceptron_model.design import Design
 
 from ..ports.driver import RESULT_PORTS
-from ..ports.steps import as_text
+from ..ports.steps import Action, as_text
 from ..sources import Language
 from ..templates import render
 from .vectors import BaseVectors
@@ -14,8 +17,18 @@ from .vectors import BaseVectors
 SUFFIXES = {"verilog": "v", "vhdl": "vhd"}
 
 
+class ResultField(NamedTuple):
+    """One value that a testbench compares, and its bits in the result's ports put side by side."""
+
+    name: str
+    high: int
+    low: int
+    signed: bool
+    fraction_bits: int
+
+
 def facts_of(vectors: BaseVectors, name: str) -> dict[str, Any]:
-    """What the templates need to know of the circuit that these vectors are for."""
+    """Return what the templates need to know of module `name`, which these vectors test."""
     return {
         "circuit": name,
         "ports": {port.name: port for port in vectors.ports},
@@ -28,21 +41,46 @@ def facts_of(vectors: BaseVectors, name: str) -> dict[str, Any]:
 def files_for(
     vectors: BaseVectors, lang: Language, name: str = "perceptron", **more_facts: Any
 ) -> dict[str, str]:
-    """The testbench of module `name`, and its vectors, by file name."""
-    design, facts = vectors.design, facts_of(vectors, name) | more_facts
-    result_bits = [port.bits for port in vectors.ports if port.name in RESULT_PORTS]
+    """Return the testbench of module `name` and its vectors, as texts by file name."""
+    design, suffix = vectors.design, SUFFIXES[lang]
+    outputs = [port for port in vectors.ports if port.name in RESULT_PORTS]
+    facts = facts_of(vectors, name) | more_facts
+    facts |= {"outputs": [port.name for port in outputs], "fields": list(_fields(design, outputs))}
 
-    def lines(rows: Iterable[Sequence[int]], *widths: int) -> str:
-        """Words in hexadecimal, at their full width."""
-        line = " ".join(f"{{:0{-(-bits // 4)}x}}" for bits in widths) + "\n"
-        return "".join(line.format(*row) for row in rows)
-
-    suffix = SUFFIXES[lang]
+    # Each expected answer is followed by the step that asks for it, for the message of a failure.
+    expected_results, expected_values = iter(vectors.results), iter(vectors.values)
+    results, weights = [], []
+    for step, (action, address, _) in enumerate(vectors.steps, 1):
+        if action == Action.LAST_BEAT:
+            words = map(_hexadecimal, next(expected_results), (port.bits for port in outputs))
+            results.append(f"{' '.join(words)} {step}\n")
+        elif action == Action.READ:
+            word = _hexadecimal(next(expected_values), design.value_bits)
+            weights.append(f"{word} {step} {address}\n")
     files = {
         f"{name}_tb.{suffix}": render(f"perceptron_tb.{suffix}", design, vectors=vectors, **facts),
         f"{name}_stimulus.txt": as_text(design, vectors.steps),
-        f"{name}_results.txt": lines(vectors.results, *result_bits),
+        f"{name}_results.txt": "".join(results),
     }
     if vectors.learns:
-        files[f"{name}_weights.txt"] = lines(zip(vectors.values), design.value_bits)
+        files[f"{name}_weights.txt"] = "".join(weights)
     return files
+
+
+def _hexadecimal(word: int, bits: int) -> str:
+    """Write a word in hexadecimal at its full width, as VHDL needs it."""
+    return f"{word:0{-(-bits // 4)}x}"
+
+
+def _fields(design: Design, outputs: list[Port]) -> Iterator[ResultField]:
+    """Split the result's ports into one field for each class. The first port has the high bits."""
+    low = sum(port.bits for port in outputs)
+    for port in outputs:
+        low -= port.bits
+        count = 1 if port.name == "result_prediction" else design.responses
+        bits, is_score = port.bits // count, port.name == "result_score"
+        fraction_bits = design.score_format.fraction_bits if is_score else 0
+        for unit in range(count):
+            name = f"{port.name} of class {unit}" if count > 1 else port.name
+            first = low + unit * bits
+            yield ResultField(name, first + bits - 1, first, is_score, fraction_bits)

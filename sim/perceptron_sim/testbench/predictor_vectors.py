@@ -3,84 +3,52 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import cycle, islice, pairwise
-
-import numpy as np
+from itertools import islice, pairwise
 
 from perceptron_hdl.predictor import predictor_latencies, predictor_ports
 from perceptron_hdl.predictor.weights import weight_rows
 from perceptron_model.design import Design
 from perceptron_model.samples import Samples
-from perceptron_model.training.models import FixedModel
 
-from ..ports import steps
-from ..ports.beats import pack
-from ..ports.steps import WAITING_STALLS, Action, Offer, Step
-from .corners import mixed_values
-from .vectors import RUN_LANE_CLOCKS, BaseVectors
+from ..ports.steps import WAITING_STALLS
+from .corners import mixed_values, nearest_factor, raw_samples
+from .vectors import MOST_RUN_SAMPLES, MOST_RUN_WORK, STALLS, BaseVectors
 
-CORNER_LANE_CLOCKS = 100_000
-MOST_MIXED = 120
+MOST_SAMPLES, MOST_WORK = 120, 100_000
+"""Each kind of corner case has at most this many samples, and this many clocks times lanes."""
+MOST_RESETS = 13
 
 
 class PredictorVectors(BaseVectors):
-    """The data's rows, the extreme scores, ties, mixed extremes, and resets in mid-sample."""
+    """The vectors of a predictor: the data's rows, extreme scores, ties, mixtures and resets."""
 
     learns, strict = False, True
 
     def __init__(self, design: Design, samples: Samples | None = None) -> None:
         super().__init__(design, predictor_ports(design), predictor_latencies(design))
-        self._model = FixedModel(design)
-        self._model.load(np.array(weight_rows(design), dtype=np.int64))
-        clocks = self.latencies.sample
-        cost = clocks * design.responses * design.unit.beat_inputs
-        self.steps += steps.reset()
+        work = self.latencies.sample * self._lanes
+        self._start(self._reset_weights)
         if samples:
-            rows = samples.x[: max(1, RUN_LANE_CLOCKS // cost)]
+            rows = samples.x[: min(MOST_RUN_SAMPLES, max(1, MOST_RUN_WORK // work))]
             self.run_samples, self.run_is_whole = len(rows), len(rows) == len(samples)
             for row in design.input_format.quantize(rows).tolist():
-                self._predict(row)
+                self._present(raw_samples(design, [row], [0]), 0, learn=False)
 
-        most = min(MOST_MIXED, max(4, CORNER_LANE_CLOCKS // cost))
+        most = min(MOST_SAMPLES, max(4, MOST_WORK // work))
         mixed = mixed_values(design.input_format, (most, design.inputs), 0, 0).tolist()
-        for number, row in enumerate([*islice(_telling_inputs(design), most), *mixed]):
+        for number, row in enumerate([*islice(_corner_inputs(design), most), *mixed]):
             if number % 8 == 0:
-                self._set_stalls((70, 180, 0)[number // 8 % 3])
-            self._predict(row)
+                self._set_stalls(STALLS[(number // 8 + 1) % len(STALLS)])
+            self._present(raw_samples(design, [row], [0]), 0, learn=False)
         self._set_stalls(WAITING_STALLS)
-        for row in islice(cycle(mixed), self._burst_length()):
-            self._predict(row)
-        self._resets(mixed[: min(most // 2, 16)], max(clocks, self.latencies.result))
+        for _ in range(self._burst_length()):
+            self._present(self._random_sample(), 0, learn=False)
+        self._reset_in_mid_sample(more=min(most // 2 - 2, MOST_RESETS))
         self._set_stalls(0)
 
-    def _send(self, inputs: list[int]) -> list[Step]:
-        """Spare lanes are set to mislead the circuit."""
-        spare = [-1] * (-len(inputs) % self.design.beat_inputs)
-        return steps.sample(self.design, inputs + spare, 0, False)
 
-    def _predict(self, inputs: list[int]) -> None:
-        design = self.design
-        classes = tuple(map(str, range(max(2, design.responses))))
-        sample = Samples(design.input_format.real(np.array([inputs])), np.array([0]), classes)
-        scores = self._model.present(sample, np.array([0]), learn=False).scores
-        self.steps += self._send(inputs)
-        word = pack(scores[0], design.score_format.bits)
-        self.results.append((word, int(design.predictions(scores)[0])))
-
-    def _resets(self, rows: list[list[int]], clocks: int) -> None:
-        """After half of a sample, with a result on offer, and in each clock after a last beat."""
-        for number, row in enumerate(rows):
-            lost = [(Action.LOST_BEAT, 0, word) for _, _, word in self._send(row)]
-            cuts = {0: (len(lost) // 2, 0), 1: (len(lost), clocks)}
-            beats, idle = cuts.get(number, (len(lost), number - 2))
-            self._set_stalls(0)
-            self.steps += lost[:beats]
-            self.steps += steps.reset(idle, Offer.BEAT if number % 2 else Offer.NOTHING)
-            self._predict(row[::-1])
-
-
-def _telling_inputs(design: Design) -> Iterator[list[int]]:
-    """Each unit's highest and lowest score, then scores at and beside a change of class."""
+def _corner_inputs(design: Design) -> Iterator[list[int]]:
+    """Yield inputs with each unit's extreme scores, and with scores at and beside a change of class."""
     form, rows = design.input_format, weight_rows(design)
     yield from ([x] * design.inputs for x in (0, form.low, form.high))
     if design.plugboard:  # its units' answers cannot be chosen, only the picture
@@ -88,17 +56,20 @@ def _telling_inputs(design: Design) -> Iterator[list[int]]:
     for _, *weights in rows:
         yield [form.high if weight > 0 else form.low for weight in weights]
         yield [form.low if weight > 0 else form.high for weight in weights]
+    # Two classes tie where the difference of their rows scores 0.
     gaps = [tuple(a - b for a, b in zip(one, other, strict=True)) for one, other in pairwise(rows)]
     for row in gaps or rows:
         yield from (_inputs_scoring(design, row, score) for score in (0, 1, -1))
 
 
 def _inputs_scoring(design: Design, row: Sequence[int], score: int) -> list[int]:
-    """From the largest weight down, each input takes as much as it can of what is left."""
+    """Return inputs that give this score with a row of weights, or else come near it.
+
+    From the largest weight down, each input takes as much as it can of what is left.
+    """
     form, (bias, *weights) = design.input_format, row
     inputs, left = [0] * len(weights), score - bias * design.bias_input
     for j, weight in sorted(enumerate(weights), key=lambda pair: -abs(pair[1])):
-        if weight:
-            inputs[j] = min(max((2 * left + weight) // (2 * weight), form.low), form.high)
-            left -= weight * inputs[j]
+        inputs[j] = nearest_factor(left, weight, form)
+        left -= weight * inputs[j]
     return inputs

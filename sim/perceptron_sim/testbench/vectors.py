@@ -1,6 +1,9 @@
-"""The testbench's vectors: steps for the ports, and the answers of the bit-exact model."""
+"""A testbench's vectors: steps for the ports, with the answers that the bit-exact model gives."""
 
 from __future__ import annotations
+
+import random
+from itertools import chain, cycle
 
 import numpy as np
 
@@ -10,7 +13,7 @@ from perceptron_hdl.latency import Latencies, latencies
 from perceptron_hdl.machine import clocks_per_sample
 from perceptron_hdl.ports import Port, port_list
 from perceptron_model.design import Design
-from perceptron_model.formats import Array
+from perceptron_model.formats import Array, Format
 from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job
 from perceptron_model.training.learner import Answers
@@ -20,34 +23,109 @@ from perceptron_model.training.passes import Training
 from ..ports import steps
 from ..ports.beats import beats, pack
 from ..ports.steps import Action, Offer, Step
-from .corners import Corner, corners
+from .corners import Corner, clipped, corners, raw_samples
 
-RUN_LANE_CLOCKS = 600_000
-"""The data's run is cut off here, so that the testbench takes seconds."""
+MOST_RUN_SAMPLES, MOST_RUN_WORK = 1_000, 100_000
+"""A testbench plays at most this many samples of the data, and this many clocks times lanes.
+
+That keeps it small and quick. The corner cases that follow are what catches most faults.
+"""
+STALLS = 0, 70, 180
+"""The vectors take turns at stalling never, sometimes and mostly: in so many clocks of 256."""
 
 
 class BaseVectors:
-    """`results` holds the words on the result's ports, and `values` the answers to the reads.
+    """A list of `steps` for a circuit's ports, built up beside the model that gives the answers.
 
-    The first `run_samples` samples are the data's. A `strict` testbench is for our own circuit, and
-    holds it to the whole port contract and to its latencies. `FullVectors` says what a user's
-    design is spared.
+    `results` holds the words that must appear on the result's ports, and `values` the answers to
+    the reads. The first `run_samples` samples are the data's, and `run_is_whole` says if that is
+    all of them. `strict` vectors are for our own circuit, and hold it to the whole port contract
+    and to its latencies.
     """
 
     learns, strict = True, False
 
-    def __init__(self, design: Design, ports: list[Port], latencies: Latencies) -> None:
+    def __init__(
+        self, design: Design, ports: list[Port], latencies: Latencies, seed: int = 0
+    ) -> None:
         self.design, self.ports, self.latencies = design, ports, latencies
         self.steps: list[Step] = []
         self.results: list[tuple[int, ...]] = []
         self.values: list[int] = []
         self.run_samples, self.run_is_whole = 0, True
+        self._model, self._random = FixedModel(design), random.Random(seed)
+        self._reset_weights = np.broadcast_to(design.reset_weights or 0, design.shape)
+        # A simulator's work for one clock grows with the number of multipliers.
+        self._lanes = design.responses * design.unit.beat_inputs
+        # An odd count, so that a moment which is tried twice meets two different offers.
+        self._offers = cycle([*Offer, Offer.BEAT])
 
     def _set_stalls(self, stalls: int) -> None:
+        """Wait for every answer that is due, and from then on stall this many clocks in 256."""
         self.steps.append((Action.SET_STALLS, stalls, 0))
 
+    def _start(self, weights: Array, stalls: int = 0) -> None:
+        """Wait for every answer, reset the circuit, and load these weights, or this one row."""
+        weights = np.broadcast_to(weights, self.design.shape)
+        self._set_stalls(stalls)
+        self._model.load(weights)
+        self.steps += steps.reset()
+        self.steps += steps.loads(self.design, *steps.changed_from_reset(self.design, weights))
+
+    def _random_value(self, form: Format) -> int:
+        """Return a raw value in this format, as likely to have few bits as many."""
+        size = self._random.getrandbits(self._random.randint(1, form.bits))
+        return clipped(self._random.choice((size, -size)), form)
+
+    def _random_sample(self) -> Samples:
+        design = self.design
+        inputs = [self._random_value(design.input_format) for _ in range(design.inputs)]
+        return raw_samples(design, [inputs], [self._random.randrange(max(2, design.responses))])
+
+    def _beats(self, samples: Samples, index: int, learn: bool) -> list[Step]:
+        """Return the steps of one sample. Spare lanes and later beats' flags are set to mislead."""
+        design, target = self.design, int(samples.targets[index])
+        inputs = design.input_format.quantize(samples.x[index]).tolist()
+        inputs += [-1] * (-len(inputs) % design.beat_inputs)
+        other = (target + 1) % max(2, design.responses)
+        actions = [Action.BEAT] * (design.beats - 1) + [Action.LAST_BEAT]
+        flags = [2 * target + learn] + [2 * other + (not learn)] * (design.beats - 1)
+        return list(zip(actions, flags, beats(design, inputs), strict=True))
+
+    def _lost_beats(self, sample: Samples) -> list[Step]:
+        """Return the steps of a sample that a reset will cut off, so that no result is due."""
+        return [(Action.LOST_BEAT, flags, word) for _, flags, word in self._beats(sample, 0, True)]
+
+    def _present(self, samples: Samples, index: int, learn: bool) -> Answers:
+        """Add one sample with its expected result, and return the model's answer."""
+        answers = self._model.present(samples, np.array([index]), learn=learn)
+        self.steps += self._beats(samples, index, learn)
+        score = pack(answers.scores[0], self.design.score_format.bits)
+        flags = pack(answers.corrected[0], 1), pack(answers.overflow[0], 1)
+        prediction = int(self.design.predictions(answers.scores)[0])
+        self.results.append((score, prediction, *flags) if self.learns else (score, prediction))
+        return answers
+
+    def _reset_after(self, lost: list[Step], idle_clocks: int) -> None:
+        """Add steps that a reset cuts off, and then a sample to show that they left no trace."""
+        self._set_stalls(0)
+        self.steps += lost + steps.reset(idle_clocks, next(self._offers))
+        self._model.load(self._reset_weights)
+        self._present(self._random_sample(), 0, learn=self.learns)
+
+    def _reset_in_mid_sample(self, more: int) -> None:
+        """Add resets after half of a sample, after its last beat, and with its result on offer.
+
+        Up to `more` others come at the clocks in between.
+        """
+        self._reset_after(self._lost_beats(self._random_sample())[: self.design.beats // 2], 0)
+        offered = max(self.latencies.sample, self.latencies.result) - self.design.beats + 3
+        between = self._random.sample(range(1, offered), min(more, offered - 1))
+        for idle_clocks in (0, *between, offered):
+            self._reset_after(self._lost_beats(self._random_sample()), idle_clocks)
+
     def _burst_length(self) -> int:
-        """Enough samples to fill a pipeline's queue, if it is given `WAITING_STALLS`.
+        """Return how many samples fill a pipeline's queue under `WAITING_STALLS`, or 0 if none.
 
         A sample then takes about two clocks, and a result three.
         """
@@ -56,86 +134,66 @@ class BaseVectors:
 
 
 class Vectors(BaseVectors):
-    """For a circuit that learns: the job's run, corner values, and resets in mid-sample."""
+    """The basic vectors of a circuit that learns: a job's run, the corner cases, and resets."""
 
     def __init__(self, design: Design, job: Job | None = None, seed: int = 0) -> None:
-        super().__init__(design, port_list(design), latencies(design))
-        self._model = FixedModel(design)
+        super().__init__(design, port_list(design), latencies(design), seed)
         if job:
-            self._run(job)
-        for number, corner in enumerate(corners(design, seed)):
-            self._corner(corner, stalls=(0, 70, 180)[(number + seed) % 3])
-        self._reset_in_mid_run(corner, seed)
+            self._add_run(job)
+        self._add_corners(seed)
         self._set_stalls(0)
 
-    def _start(self, weights: Array, idle: int = 0, offer: Offer = Offer.NOTHING) -> None:
-        self.steps += steps.reset(idle, offer)
-        self._model.load(weights)
-        self.steps += steps.loads(self.design, *steps.changed_from_reset(self.design, weights))
-
-    def _after_reset(self) -> Array:
-        return np.broadcast_to(self.design.reset_weights or 0, self.design.shape)
-
     def _load(self, unit: int, index: int, value: int) -> None:
+        """Add a load of one weight, and change it in the model too."""
         weights, sums = self._model.read(), self._model.read(sums=True)
         weights[unit, index] = value
         self._model.load(weights)
         self._model.load_sums(sums)
         self.steps += steps.loads(self.design, [self.design.address(unit, index)], [value])
 
-    def _read(self, addresses: list[int], values: Array) -> None:
-        self.steps += steps.reads(addresses)
-        self.values += [pack([value], self.design.value_bits) for value in values.ravel().tolist()]
+    def _read(self, unit: int, indices: slice = slice(None), *, sums: bool = False) -> None:
+        """Add reads of a response unit's weights, or their sums, with the model's values."""
+        design = self.design
+        row = list(enumerate(self._model.read(sums=sums)[unit].tolist()))[indices]
+        self.steps += steps.reads(design.address(unit, j, sums=sums) for j, _ in row)
+        self.values += [pack([value], design.value_bits) for _, value in row]
 
     def _read_all(self) -> None:
-        for sums in (False, True)[: 1 + self.design.average]:
-            self._read(self.design.addresses(sums=sums), self._model.read(sums=sums))
+        """Add reads of every weight, and of every sum if the design keeps sums."""
+        for sums in (False, True) if self.design.average else (False,):
+            for unit in range(self.design.responses):
+                self._read(unit, sums=sums)
 
-    def _send(self, samples: Samples, index: int, learn: bool) -> list[Step]:
-        """What a circuit must ignore is set to mislead it: spare lanes, and later beats' flags."""
-        design, target = self.design, int(samples.targets[index])
-        inputs = design.input_format.quantize(samples.x[index]).tolist()
-        inputs += [-1] * (-len(inputs) % design.beat_inputs)
-        other = (target + 1) % max(2, design.responses)
-        actions = [*[Action.BEAT] * (design.beats - 1), Action.LAST_BEAT]
-        flags = [2 * target + learn, *[2 * other + (not learn)] * (design.beats - 1)]
-        return list(zip(actions, flags, beats(design, inputs), strict=True))
-
-    def _present(self, samples: Samples, index: int, learn: bool) -> Answers:
-        design = self.design
-        answers = self._model.present(samples, np.array([index]), learn=learn)
-        self.steps += self._send(samples, index, learn)
-        score = pack(answers.scores[0], design.score_format.bits)
-        flags = pack(answers.corrected[0], 1), pack(answers.overflow[0], 1)
-        self.results.append((score, int(design.predictions(answers.scores)[0]), *flags))
-        return answers
-
-    def _run(self, job: Job) -> None:
-        """The data's own run, with the weights read after every correction."""
-        design = self.design
-        left = RUN_LANE_CLOCKS // (design.responses * design.unit.beat_inputs)
-        self._set_stalls(0)
+    def _add_run(self, job: Job) -> None:
+        """Add the start of the job's own run, with the weights read after every correction."""
+        design, clocks = self.design, 0
         self._start(job.raw_start())
-        for batch in Training(job, FixedModel(design)):
-            for index in batch.order:
-                if left < 0:
-                    self.run_is_whole = False
-                    return
-                answers = self._present(job.samples, index, learn=True)
-                for k, row in zip(np.flatnonzero(answers.corrected), answers.weights, strict=True):
-                    self._read([design.address(int(k), j) for j in range(len(row))], row)
-                self.run_samples += 1
-                left -= clocks_per_sample(design) + len(answers.weights) * clocks_per_sweep(design)
+        batches = Training(job, FixedModel(design))
+        for index in chain.from_iterable(batch.order for batch in batches):
+            if self.run_samples == MOST_RUN_SAMPLES or clocks * self._lanes > MOST_RUN_WORK:
+                self.run_is_whole = False
+                return
+            answers = self._present(job.samples, index, learn=True)
+            for unit in np.flatnonzero(answers.corrected).tolist():
+                self._read(unit)
+            self.run_samples += 1
+            clocks += clocks_per_sample(design) + len(answers.weights) * clocks_per_sweep(design)
 
-    def _corner(self, corner: Corner, stalls: int) -> None:
-        """Most samples follow each other with no read between them, so stale weights would show."""
-        design, count = self.design, len(corner.samples)
-        self._set_stalls(stalls)
-        self._start(corner.weights)
-        for index in range(count):
+    def _add_corners(self, seed: int) -> None:
+        """Add every corner case, under changing stalls, and then some resets in mid-sample."""
+        for number, corner in enumerate(corners(self.design, seed)):
+            self._add_corner(corner, STALLS[(number + seed) % len(STALLS)])
+        self._reset_in_mid_sample(more=1)
+        self._read_all()
+
+    def _add_corner(self, corner: Corner, stalls: int) -> None:
+        """Add one corner case. Most samples have no read between them, so stale weights show."""
+        design = self.design
+        self._start(corner.weights, stalls)
+        for index in range(len(corner.samples)):
             self._present(corner.samples, index, learn=index % 4 != 2)
-            if design.average and index % 5 == 4:  # it must not disturb the sums that are due
-                self._read([0], self._model.read()[0, :1])
+            if design.average and index % 5 == 4:  # a read must not disturb the sums that are due
+                self._read(0, slice(1))
         # A load straight after a correction must win, and a load past the end must do nothing.
         self._present(corner.samples, 0, learn=True)
         first = 1 if design.no_bias else 0  # a design without a bias may treat its load as it likes
@@ -143,17 +201,4 @@ class Vectors(BaseVectors):
             self._load(design.responses - 1, j, -1)
         if design.features + 1 < 1 << design.index_bits:
             self.steps.append((Action.LOAD, design.features + 1, 1))
-        self._read_all()
-
-    def _reset_in_mid_run(self, corner: Corner, seed: int) -> None:
-        whole = [(Action.LOST_BEAT, n, word) for _, n, word in self._send(corner.samples, 0, True)]
-        wait = (seed + 1) * 5 % (clocks_per_sample(self.design) - self.design.beats + 3)
-        # The result of a lost sample is not taken, so by then it is on offer.
-        until_offered = clocks_per_sample(self.design) + 2
-        cuts = [(len(whole) // 2, 0), *((len(whole), idle) for idle in (0, wait, until_offered))]
-        for cut, idle in cuts:
-            self._set_stalls(70)
-            self.steps += whole[:cut]
-            self._start(self._after_reset(), idle)
-            self._present(corner.samples, 1, learn=True)
         self._read_all()

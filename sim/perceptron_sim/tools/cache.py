@@ -13,10 +13,13 @@ from perceptron_model.files import scratch_beside
 
 
 def cached(kind: str, key: Sequence[str], make: Callable[[Path], object]) -> Path:
-    """A folder that `make` filled, now or before. It appears whole, and racers make it once.
+    """Return the cache's folder for this key, after calling `make` to fill it if there is none.
 
-    One whose files have since been cut, changed or removed is made again. Everyone shares the
-    cache, so `make` runs outside any sandbox, and must use nothing of a submission's.
+    The folder appears whole, and processes that race for it make it once. It is made again if its
+    files have been cut, changed or removed.
+
+    Everyone shares the cache, so `make` runs outside any sandbox, and must use nothing of a
+    submission's.
     """
     entry = _entry(kind, key)
     if _is_intact(entry):
@@ -37,6 +40,7 @@ def cached(kind: str, key: Sequence[str], make: Callable[[Path], object]) -> Pat
 
 
 def _entry(kind: str, key: Sequence[str]) -> Path:
+    """Return the path of the folder that the cache keeps for this key."""
     caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     root = os.environ.get("PERCEPTRON_CACHE") or Path(caches, "perceptron-machine").expanduser()
     digest = hashlib.sha256("\0".join(key).encode()).hexdigest()[:32]
@@ -44,6 +48,7 @@ def _entry(kind: str, key: Sequence[str]) -> Path:
 
 
 def _fill(entry: Path, make: Callable[[Path], object]) -> None:
+    """Let `make` fill a new folder, and only then put that in the entry's place."""
     with scratch_beside(entry) as fresh:
         fresh.mkdir()
         Context().run(make, fresh)  # an empty context has no current sandbox
@@ -54,6 +59,7 @@ def _fill(entry: Path, make: Callable[[Path], object]) -> None:
 
 
 def _is_intact(entry: Path) -> bool:
+    """Return whether the entry exists, and its files still match their checksum."""
     try:
         return entry.is_dir() and entry.with_suffix(".sha256").read_bytes() == _checksum(entry)
     except OSError:
@@ -61,7 +67,7 @@ def _is_intact(entry: Path) -> bool:
 
 
 def _checksum(folder: Path) -> bytes:
-    """A line for each file, with its digest and its name."""
+    """Return a line for each file in the folder, with its digest and its name."""
     return "".join(
         f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.relative_to(folder)}\n"
         for path in sorted(folder.rglob("*"))

@@ -1,4 +1,7 @@
-"""Telling when a program was stopped by the computer's limits, which is no fault of a circuit."""
+"""Checks that notice when a program ran out of disk space or memory, or was killed.
+
+None of that is the fault of a circuit, so each raises `ToolError`.
+"""
 
 from __future__ import annotations
 
@@ -58,4 +61,5 @@ def check_room(folder: Path) -> None:
 
 
 def cannot_write(place: object, reason: str | None) -> ToolError:
+    """Make the error for a file that could not be written, with advice on making room."""
     return ToolError(f"Cannot write {place}: {reason}. {MORE_ROOM}")

@@ -1,4 +1,4 @@
-"""Compiling Verilog and the C++ that drives it, with Verilator."""
+"""Compiles Verilog, and the C++ that drives it, with Verilator."""
 
 from __future__ import annotations
 
@@ -18,20 +18,20 @@ VERILATOR = ["--cc", "--exe", "-O3", "--x-assign", "fast", "--x-initial", "fast"
 COMPILE = "-fPIC -fvisibility=hidden -w"
 MAKE = ["OPT_FAST=-O2", "OPT_SLOW=-O0", "OPT_GLOBAL=-O1"]
 ANY_FOLDER = "CURDIR=."
-"""Verilator's makefile refuses a folder with a space in its path, though it never uses the path."""
+"""This setting lets Verilator's makefile run in a folder with a space in its path."""
 EMPTY_DESIGN = """module empty;
 `ifdef VERILATOR_TIMING
 initial #1 $finish;
 `endif
 endmodule
 """
-"""With `--timing` it has a delay, so that its runtime has the scheduler that a bench needs."""
+"""The design that Verilator's runtime is built for. Its delay brings in the timing scheduler."""
 LARGE = 300_000
 """Past this many characters of Verilog, compiling file by file repays reading the headers again."""
 
 
 def why_unusable() -> str | None:
-    """What keeps Verilator from building our benches here, with the remedy, if anything does."""
+    """Say what keeps Verilator from working here, and the remedy, or return None if it works."""
     for program in PROGRAMS:
         if not tools.find(program):
             return tools.missing(program)
@@ -48,26 +48,23 @@ def why_unusable() -> str | None:
 
 
 def _key(sources: dict[str, str], top: str, cpp: str, flags: Sequence[str]) -> list[str]:
+    """Return the cache's key for a build, which holds everything that the result depends on."""
     programs = [tools.identity(program) for program in PROGRAMS]
     settings = [*VERILATOR, COMPILE, *tools.STATIC_LIBRARY, *MAKE, *flags]
     return [*programs, *settings, top, cpp, *sources, *sources.values()]
 
 
-def build_library(sources: dict[str, str], top: str, cpp: str, flags: tuple[str, ...] = ()) -> Path:
-    """A cached shared library of the Verilog and the C++, which includes "V<top>.h".
+def build_library(sources: dict[str, str], top: str, cpp: str, flags: Sequence[str] = ()) -> Path:
+    """Compile Verilog and C++ into a shared library in the cache, and return its path.
 
+    The C++ includes "V<top>.h".
     Its entry points need default visibility; all else is hidden, so libraries cannot collide.
     """
-
-    for program in PROGRAMS:
-        tools.require(program)
 
     def make(entry: Path) -> None:
         if obstacle := why_unusable():
             raise ToolError(obstacle)
-        with tools.scratch() as folder:
-            for name, text in (sources | {"bench.cpp": cpp}).items():
-                (folder / name).write_text(text)
+        with tools.scratch(sources | {"bench.cpp": cpp}) as folder:
             linking = " ".join(["-shared", *tools.own_cxx_library(folder)])
             all_flags = [*VERILATOR, *flags, "-CFLAGS", COMPILE, "-LDFLAGS", linking]
             arguments = [*all_flags, "--top-module", top, "--Mdir", ".", "-o", "bench.so"]
@@ -84,8 +81,7 @@ def make_model(folder: Path, top: str, flags: Sequence[str], settings: Sequence[
     """Compile the C++ that Verilator wrote into `folder`, given these `flags`."""
 
     def build_runtime(entry: Path) -> None:
-        with tools.scratch() as clean:
-            (clean / "empty.v").write_text(EMPTY_DESIGN)
+        with tools.scratch({"empty.v": EMPTY_DESIGN}) as clean:
             tools.run("verilator", [*flags, "--Mdir", ".", "empty.v"], clean)
             classes = (clean / "Vempty_classes.mk").read_text()
             objects = [f"{name}.o" for name in re.findall(r"^\s+(verilated\w*)", classes, re.M)]
@@ -101,6 +97,7 @@ def make_model(folder: Path, top: str, flags: Sequence[str], settings: Sequence[
 
 
 def _make(folder: Path, top: str, arguments: Sequence[str]) -> None:
+    """Run the makefile that Verilator wrote for module `top`."""
     line = ["-f", f"V{top}.mk", f"-j{os.cpu_count()}", ANY_FOLDER, *arguments]
     env = {"TMPDIR": "."}  # so the compiler's files go with the folder, if it is interrupted
     tools.run("make", line, folder, env=env, is_linker=True)

@@ -1,4 +1,4 @@
-"""A MyHDL circuit's own processes, translated to Python on plain integers, for speed.
+"""A fast simulator for MyHDL circuits, which translates their processes to plain Python.
 
 MyHDL's simulator spends its time on making `intbv` objects and on waking processes, many of them
 several times a clock. Here each process becomes a few lines on a list of integers, and runs once a

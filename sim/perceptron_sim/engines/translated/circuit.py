@@ -1,17 +1,13 @@
-"""All processes of a circuit, joined into one function that settles it and one that clocks it."""
+"""Joins a circuit's translated processes into one function to settle it and one to clock it."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from myhdl._always import _Always
-from myhdl._always_comb import _AlwaysComb
-from myhdl._instance import _Instantiator
-from myhdl._util import _flatten
-
+from perceptron_hdl.conversion.internals import processes_inside
 from perceptron_hdl.wires import Block, Wire
 from perceptron_model.formats import to_signed
 
@@ -20,12 +16,23 @@ from .processes import Process, out_of_range
 
 
 class TranslatedCircuit:
-    """The ports of a circuit with one clock, `clk`. `values` has a slot for each of `signals`."""
+    """A MyHDL circuit with one clock, `clk`, that runs as plain Python.
+
+    It has the ports of a `Simulated`. `values` holds the present value of each of its `signals`.
+    """
 
     def __init__(self, ports: dict[str, Wire], top: Block) -> None:
         self.ports, self.top = ports, top
         self.signals = signals = Signals()
-        constants, logic, registers = _processes(top, ports["clk"], signals)
+        processes = defaultdict(list)
+        for kind, function in processes_inside(top, ports["clk"]):
+            if kind == "other":
+                raise Untranslatable(f"the process {function.__name__}")
+            processes[kind].append(Process(function, signals, clocked=kind == "clocked"))
+        constants = processes["generator"]  # each runs once, to drive a constant
+        logic, registers = processes["combinational"], processes["clocked"]
+        if any(process.reads for process in constants):
+            raise Untranslatable("a generator that reads signals")
         self._shapes = {
             name: (signals.slot(wire), len(wire), (wire.min or 0) < 0)
             for name, wire in ports.items()
@@ -48,21 +55,23 @@ class TranslatedCircuit:
     def __getitem__(self, port: str) -> int:
         slot, bits, _ = self._shapes[port]
         if not self._is_settled and slot in self._from_logic:
-            self._settle()
-            self._is_settled = True
+            self._propagate()
         return self.values[slot] & (1 << bits) - 1
 
     def peek(self, wires: Iterable[Wire]) -> tuple[int, ...]:
-        """The present values of some signals, which may be inside the circuit."""
+        """Return the present values of some signals, which may be inside the circuit."""
         if not self._is_settled:
-            self._settle()
-            self._is_settled = True
+            self._propagate()
         return tuple(self.values[self.signals.slot(wire)] for wire in wires)
 
     def settle(self) -> None:
         for slot, word in self._inputs.items():
             self.values[slot] = word
         self._inputs.clear()
+        self._propagate()
+
+    def _propagate(self) -> None:
+        """Run the combinational logic on the present values."""
         self._settle()
         self._is_settled = True
 
@@ -71,6 +80,7 @@ class TranslatedCircuit:
         self._is_settled = False
 
     def _function(self, lines: Iterable[str]) -> Callable[[], None]:
+        """Compile lines of translated code into a function that works on `values`."""
         scope: dict[str, Any] = {"values": self.values, "out_of_range": out_of_range}
         scope |= self.signals.tables
         exec("\n    ".join(["def run(values=values):", "pass", *lines]), scope)
@@ -79,31 +89,8 @@ class TranslatedCircuit:
 
 
 def _number(wire: Wire) -> int:
+    """Return a signal's present value in MyHDL, as a plain integer."""
     return int(literal(wire.val).code.strip("()"))
-
-
-def _processes(
-    top: Block, clk: Wire, signals: Signals
-) -> tuple[list[Process], list[Process], list[Process]]:
-    """Those that drive constants, the combinational ones, and the clocked ones."""
-    constants, logic, registers = [], [], []
-    for each in _instances(top):
-        if type(each) is _Instantiator:
-            constants.append(Process(each.genfunc, signals, clocked=False))
-        elif type(each) is _AlwaysComb:
-            logic.append(Process(each.func, signals, clocked=False))
-        elif type(each) is _Always and [*map(id, each.senslist)] == [id(clk.posedge)]:
-            registers.append(Process(each.func, signals, clocked=True))
-        else:
-            raise Untranslatable(f"the process {each.name}")
-    if any(process.reads for process in constants):
-        raise Untranslatable("a generator that reads signals")
-    return constants, logic, registers
-
-
-def _instances(block: Block) -> Iterator[Any]:
-    for sub in _flatten(block.subs):
-        yield from _instances(sub) if hasattr(sub, "subs") else [sub]
 
 
 def _lines(processes: Iterable[Process]) -> list[str]:
@@ -111,7 +98,7 @@ def _lines(processes: Iterable[Process]) -> list[str]:
 
 
 def _settling(logic: list[Process]) -> list[str]:
-    """Each process after those that feed it.
+    """Return the code of the combinational logic, with each process after those that feed it.
 
     Two processes can feed each other, through different signals. Then all run again until the
     signals that were read too early stay as they are.

@@ -1,4 +1,4 @@
-"""From an expression in a MyHDL process to one on `values`, the list of all signals' values."""
+"""Translates the expressions of a MyHDL process to Python on `values`, the list of all signals."""
 
 from __future__ import annotations
 
@@ -9,12 +9,26 @@ from typing import Any
 
 from myhdl import EnumItemType, SignalType, concat, intbv, modbv
 
+from perceptron_hdl.conversion.internals import enum_number
 from perceptron_hdl.wires import Wire
 
 OPERATORS: dict[type[ast.AST], str] = {
-    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.LShift: "<<", ast.RShift: ">>"},
-    **{ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.And: "and", ast.Or: "or"},
-    **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.LShift: "<<",
+    ast.RShift: ">>",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
+    ast.BitXor: "^",
+    ast.And: "and",
+    ast.Or: "or",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
 }
 
 
@@ -24,9 +38,11 @@ class Untranslatable(Exception):
 
 @dataclass(frozen=True)
 class Word:
-    """Code for an integer, and what MyHDL would know of it: `low` <= it < `high`, in so many bits.
+    """A translated expression: Python `code` for an integer, and what MyHDL would know of it.
 
-    What is not known is None, or 0 bits. A signal's `slot` is code for its place in `values`.
+    The integer has so many `bits`, lies from `low` up to but not including `high`, and `wraps` if
+    it is a `modbv`. What is not known is None, or 0 bits. A signal's `slot` is code for its
+    place in `values`.
     """
 
     code: str
@@ -38,10 +54,12 @@ class Word:
 
 
 def unsigned(code: str, bits: int) -> Word:
+    """Return the code as a `Word` that is known to be unsigned, with this many bits."""
     return Word(code, bits, 0, 1 << bits)
 
 
 def literal(value: object) -> Word:
+    """Translate a constant: a bool, an int, an `intbv` or an item of an `enum`."""
     match value:
         case bool():
             return unsigned(str(int(value)), 1)
@@ -50,12 +68,12 @@ def literal(value: object) -> Word:
         case intbv():
             return Word(f"({int(value)})", len(value), value.min, value.max, type(value) is modbv)
         case EnumItemType():
-            return Word(str(value._index))
+            return Word(str(enum_number(value)))
     raise Untranslatable(type(value).__name__)
 
 
 class Signals:
-    """Gives each signal a slot in `values`. `tables` are what the code looks up by an index."""
+    """The signals of a circuit, each with its slot in `values`, and the `tables` that code reads."""
 
     def __init__(self) -> None:
         self.wires: list[Wire] = []
@@ -63,6 +81,7 @@ class Signals:
         self._slots: dict[int, int] = {}
 
     def slot(self, wire: Wire) -> int:
+        """Return a signal's place in `values`, and give it one if it is new."""
         if type(wire) is not SignalType:
             raise Untranslatable(type(wire).__name__)
         if id(wire) not in self._slots:
@@ -71,13 +90,14 @@ class Signals:
         return self._slots[id(wire)]
 
     def table(self, entries: Sequence[int]) -> str:
+        """Keep a list of numbers for the translated code, and return the name that it has there."""
         name = f"table{len(self.tables)}"
         self.tables[name] = entries
         return name
 
 
 class Expressions:
-    """Those of one process, whose `names` are its globals and closure.
+    """Translates the expressions of one MyHDL process. `names` holds its globals and closure.
 
     `touched` gathers the slots of the signals that were met.
     """
@@ -88,6 +108,7 @@ class Expressions:
         self.touched: set[int] = set()
 
     def word(self, node: ast.expr) -> Word:
+        """Translate one expression, or raise `Untranslatable`."""
         match node:
             case ast.Constant(value):
                 return literal(value)
@@ -132,14 +153,14 @@ class Expressions:
         raise Untranslatable(ast.unparse(node))
 
     def number(self, node: ast.expr) -> int:
-        """The value of an expression that has no signal or variable in it."""
+        """Return the value of a constant expression, which has no signal or variable in it."""
         try:
             return int(eval(self.word(node).code, {}))
         except NameError:
             raise Untranslatable(ast.unparse(node)) from None
 
     def lookup(self, node: ast.expr) -> Any:
-        """The object that a name such as `sample.valid` stands for, if any."""
+        """Return the object that a name such as `sample.valid` stands for, or None."""
         match node:
             case ast.Name(name) if name not in self.variables:
                 return self.names.get(name)
@@ -148,6 +169,7 @@ class Expressions:
         return None
 
     def _of(self, thing: object) -> Word:
+        """Translate what a name stands for, which is a signal or a constant."""
         if not isinstance(thing, SignalType):
             return literal(thing)
         slot = self._signals.slot(thing)
@@ -155,7 +177,7 @@ class Expressions:
         return replace(literal(thing.val), code=f"values[{slot}]", slot=str(slot))
 
     def _entry(self, entries: Sequence[Any], index: ast.expr) -> Word:
-        """A word of a ROM, or a signal from a list of equal ones."""
+        """Translate `entries[index]`, where the entries are the words of a ROM or equal signals."""
         at = self.word(index).code
         if all(isinstance(entry, int) for entry in entries):
             return Word(f"{self._signals.table(entries)}[{at}]")
@@ -170,11 +192,13 @@ class Expressions:
 
 
 def _one_of(words: list[Word], code: str) -> Word:
+    """Return code that picks one of the words, with their range if they all have the same."""
     kinds = {(word.bits, word.low, word.high) for word in words}
     return Word(code, *kinds.pop()) if len(kinds) == 1 else Word(code)
 
 
 def _signed(word: Word) -> Word:
+    """Translate MyHDL's `.signed()`, which takes a word's top bit as its sign."""
     if not word.bits:
         raise Untranslatable("signed() of a value whose width is not known")
     sign = 1 << word.bits - 1
@@ -183,7 +207,7 @@ def _signed(word: Word) -> Word:
 
 
 def _concatenated(parts: list[Word]) -> Word:
-    """The first part is the highest."""
+    """Translate MyHDL's `concat`, whose first part takes the highest bits."""
     if not all(part.bits for part in parts) or (parts[0].low or 0) < 0:
         raise Untranslatable("concat() of a value whose width is not known, or that has a sign")
     code = parts[0].code

@@ -1,4 +1,4 @@
-"""From the statements of a MyHDL process to lines of Python."""
+"""Translates the statements of a MyHDL process to lines of Python."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ from .expressions import Expressions, Signals, Untranslatable, Word
 
 
 class Process:
-    """A process's `lines`, and the slots of the signals that it `reads` and `writes`.
+    """One MyHDL process as `lines` of Python, with the signals that it `reads` and `writes`.
 
-    A clocked one writes to `pending`, which becomes `values` once all such processes have run.
+    A clocked process writes to `pending`, which becomes `values` once all such processes have run.
     """
 
     def __init__(self, function: Callable[[], Any], signals: Signals, *, clocked: bool) -> None:
@@ -37,6 +37,7 @@ class Process:
         return [f"    {line}" for line in self._block(statements)] or ["    pass"]
 
     def _statement(self, statement: ast.stmt, is_last: bool) -> Iterator[str]:
+        """Translate one statement. A `for` loop is unrolled, as it is in hardware."""
         reading = self._reading
         match statement:
             case ast.If(test, body, other):
@@ -56,6 +57,7 @@ class Process:
                 raise Untranslatable(ast.unparse(statement))
 
     def _assignment(self, target: ast.expr, source: ast.expr) -> Iterator[str]:
+        """Translate an assignment to a variable or to a signal's `next`, whole or to one bit."""
         variables, value = self._reading.variables, self._reading.word(source)
         match target:
             case ast.Name(name) if not isinstance(source, ast.Name):  # which would be an alias
@@ -79,6 +81,7 @@ class Process:
                 raise Untranslatable(ast.unparse(target))
 
     def _signal(self, node: ast.expr) -> Word:
+        """Translate the signal that an assignment writes to."""
         if isinstance(node, ast.Subscript):
             self._reading.word(node.slice)  # a RAM's address is read
         word = self._writing.word(node)
@@ -87,9 +90,11 @@ class Process:
         return word
 
     def _next(self, signal: Word) -> str:
+        """Return the code for the place where a signal's next value goes."""
         return f"pending[{signal.slot}]" if self._clocked else signal.code
 
     def _with_bit(self, word: str, index: ast.expr, bit: Word) -> Word:
+        """Return the code for a word with one of its bits replaced."""
         if (bit.low or 0) < 0 or (bit.high or 0) > 2:
             raise Untranslatable("a word in place of a bit")
         mask = f"(1 << {self._reading.word(index).code})"
@@ -97,7 +102,10 @@ class Process:
 
 
 def _store(place: str, kind: Word, value: Word) -> Iterator[str]:
-    """As in MyHDL, a `modbv` wraps, and any other word refuses a value that is out of range."""
+    """Yield the code that stores a value in `place`, which holds words like `kind`.
+
+    As in MyHDL, a `modbv` wraps, and any other word refuses a value that is out of range.
+    """
     low, high = kind.low, kind.high
     if low is None or high is None or _is_within(value, low, high):
         yield f"{place} = {value.code}"
@@ -111,17 +119,20 @@ def _store(place: str, kind: Word, value: Word) -> Iterator[str]:
 
 
 def _is_within(value: Word, low: int, high: int) -> bool:
-    return (
-        value.low is not None and value.high is not None and low <= value.low < value.high <= high
-    )
+    """Return whether a word is known to lie from `low` up to but not including `high`."""
+    if value.low is None or value.high is None:
+        return False
+    return low <= value.low < value.high <= high
 
 
 def out_of_range(value: int, low: int, high: int) -> None:
+    """Raise the error for a value that its signal cannot hold. Translated code calls this."""
     raise ValueError(f"A signal was given {value}, but holds only {low} to {high - 1}.")
 
 
 @cache
 def _statements(code: CodeType) -> list[ast.stmt]:
+    """Parse a function's source, and return the statements of its body."""
     [function] = ast.parse(textwrap.dedent(inspect.getsource(code))).body
     assert isinstance(function, ast.FunctionDef)
     return function.body

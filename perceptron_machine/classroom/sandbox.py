@@ -9,14 +9,18 @@ from __future__ import annotations
 import errno
 import os
 import signal
+import subprocess
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from contextvars import ContextVar
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+from perceptron_model.errors import ToolError
+from perceptron_sim import tools
+
+CONFINED_PROGRAMS = "iverilog", "vvp", "ghdl", "verilator", "make", "c++"
 SYSTEM_FILES = (
     "/usr/share",
     "/nix/store",
@@ -50,7 +54,7 @@ TOOL_SETTINGS = "VERILATOR_ROOT", "GHDL_PREFIX", "GHDL_BACKEND", "DEVELOPER_DIR"
 
 # The system calls that are refused on Linux.
 SOCKETS = "socket", "socketpair", "io_uring_setup"
-NEW_GROUPS = "setsid", "setpgid"  # `stop` ends a process group, so no process may leave it
+NEW_GROUPS = "setsid", "setpgid"  # the launcher ends a process group, so none may leave it
 # We read and write in the folder unconfined. A link would lead us out, and a pipe would hang us.
 LINKS = "symlink", "symlinkat", "link", "linkat", "mknod", "mknodat"
 KEYRING = "keyctl", "add_key", "request_key"
@@ -146,12 +150,39 @@ def _needed_by(programs: Iterable[str]) -> list[Path]:
 
 
 def end_abandoned(folder: Path) -> None:
-    """End the programs of each sandbox in the folder, whose maker was killed before it could."""
+    """End the programs that a killed worker left running in this folder's sandboxes."""
     if sys.platform != "win32":
         for group in folder.glob(f"*/{RUNNING}/*"):
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(int(group.name), signal.SIGKILL)
 
 
-current_sandbox: ContextVar[Sandbox | None] = ContextVar("sandbox", default=None)
-"""The sandbox in which this thread starts programs now, if any. `tools.confined` sets it."""
+@contextmanager
+def confined(shared: Iterable[Path] = ()) -> Iterator[Path]:
+    """Start this block's programs in a new sandbox, and yield the one folder that they may write.
+
+    The block's scratch folders are made in it. The programs may also read the `shared` folders.
+    """
+    with tools.scratch() as root:
+        sandbox = Sandbox(root, shared, filter(None, map(tools.find, CONFINED_PROGRAMS)))
+        before = tools.current_sandbox.set(sandbox)
+        try:
+            yield sandbox.folder
+        finally:
+            tools.current_sandbox.reset(before)
+
+
+def why_unconfined() -> str | None:
+    """Say what keeps this system from confining programs, if anything does, by trying one."""
+    if sys.platform == "win32":
+        return "there is no sandbox for Windows"
+    try:
+        import nono_py
+
+        if not nono_py.is_supported():
+            return "its kernel has no Landlock, which came with Linux 5.13"
+        with confined() as folder:
+            tools.run("python", ["-c", ""], folder)
+    except (ImportError, RuntimeError, OSError, subprocess.SubprocessError, ToolError) as error:
+        return f"the sandbox does not start ({error})"
+    return None

@@ -1,4 +1,4 @@
-"""Without a trace the weights are seldom read, yet a wrong one is caught and placed as before."""
+"""Without a trace the weights are seldom read, yet a wrong one is caught and placed exactly."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from perceptron_machine import Samples, plan, run
 from perceptron_model.training.models import FixedModel
 from perceptron_model.training.passes import train
 from perceptron_sim.cosim.scoreboard import Mismatch, Scoreboard
-from perceptron_sim.engines import cxxrtl, verilator
+from perceptron_sim.engines import compiled_bench
 from perceptron_sim.engines.myhdl_engine import MyHDLEngine
 from perceptron_sim.sources import machine_source
 
@@ -58,7 +58,7 @@ class Slipping(FixedModel):
 
 
 def late_correction(job):
-    """Its place and weights. Reads are spared by then, and no weight has yet had w1's value."""
+    """Its place and weights. Readback is skipped by then, and no weight has yet had w1's value."""
     rows, seen = run(job, engine="fixed").trace.cells(), set()
     for number, (passes, sample, _, _, *cells, _) in enumerate(rows):
         weights = [int(cell) for cell in cells]
@@ -87,9 +87,9 @@ def test_a_slip_that_does_not_come_again_is_still_reported(job, index, field):
 def test_few_weights_are_read_and_the_run_is_the_same(job, monkeypatch):
     reads, read = [], MyHDLEngine._read
     monkeypatch.setattr(MyHDLEngine, "_read", lambda *given: reads.append(1) or read(*given))
-    spared = run(job, engine="myhdl", trace=False)
-    assert len(reads) < spared.corrections / 5
-    assert spared.summary() | {"engine": "fixed"} == run(job, engine="fixed").summary()
+    skipping = run(job, engine="myhdl", trace=False)
+    assert len(reads) < skipping.corrections / 5
+    assert skipping.summary() | {"engine": "fixed"} == run(job, engine="fixed").summary()
 
 
 @pytest.mark.parametrize("engine", [on("myhdl", slow=False), on("verilator", exhaustive=True)])
@@ -106,9 +106,7 @@ def test_a_wrong_weight_planted_in_the_verilog(engine, job, monkeypatch):
         slip = f"value <= updated + (updated == {state[1]});"
         return {"perceptron.v": planted(text, r"value <= updated;", slip)}
 
-    monkeypatch.setattr(
-        {"verilator": verilator, "cxxrtl": cxxrtl}[engine], "machine_source", source
-    )
+    monkeypatch.setattr(compiled_bench, "machine_source", source)
     with pytest.raises(Mismatch) as caught:
         run(job, engine=engine, trace=False)
     assert (caught.value.place, caught.value.field) == (place, "w1")

@@ -1,4 +1,4 @@
-"""Corner values for a design whose weights cannot be loaded: reaching them by the samples alone.
+"""Directed stimulus: samples that lead a design to its corner cases, with no loading of weights.
 
 Only a mistake moves the weights, and one that is wrong by much makes them shorter. So the way to a
 limit is by samples that are only just wrong. They first lengthen the weights, and then turn them
@@ -20,26 +20,27 @@ from perceptron_model.design import Design
 from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 from perceptron_model.seeds import random_words
-
-from .corners import Corner, mixed_values
-from .thresholds import telling_scores
+from perceptron_sim.testbench.corners import Corner, boundary_scores, mixed_values
 
 MOST_SAMPLES, MOST_INPUT_WORDS = 4_000, 100_000
 WANDERING_SAMPLES = 120
 CHOICES, POOL_WORDS = 128, 1 << 13
 LONG_ENOUGH, TURNING = 1.1, 3.0
-"""From this |w|² on, with the limit as 1, nearing the limit counts so much more than growing."""
+"""Once |w|² passes LONG_ENOUGH, with the limit as 1, nearing the limit has the weight TURNING."""
 PULLS = 0.0, 0.1, 0.3, 0.03
 PATIENCE = 80
-"""After so many samples that bring a limit no nearer, it is given up."""
+"""A limit is given up after this many samples that bring it no nearer."""
 
 Limit = tuple[int, int]
-"""A weight's index, and +1 for the top of its range or -1 for the bottom."""
+"""One end of a weight's range: its index, and +1 for the top or -1 for the bottom."""
 
 
 @dataclass(frozen=True)
 class DirectedStimulus:
-    """Each corner starts from the weights that a reset leaves."""
+    """Runs of samples that reach a design's corner cases, and a note of those that they miss.
+
+    Each run starts from the weights that a reset leaves.
+    """
 
     corners: tuple[Corner, ...]
     limits_missed: tuple[Limit, ...]
@@ -48,8 +49,8 @@ class DirectedStimulus:
 
 @lru_cache(maxsize=4)
 def steer(design: Design, start: tuple[int, ...]) -> DirectedStimulus:
-    """For one response unit that wakes up with the raw weights `start`."""
-    inputs, scores = _Inputs.of(design), sorted(telling_scores(design), key=abs)
+    """Make the directed stimulus for one response unit, whose reset weights are `start` (raw)."""
+    inputs, scores = _Inputs.of(design), sorted(boundary_scores(design), key=abs)
     wanders = [_Walk(design, start, inputs, seed) for seed in (0, 1)]
     for first, walk in enumerate(wanders):
         walk.wander(list(product((first, 1 - first), scores)))
@@ -72,7 +73,10 @@ def steer(design: Design, start: tuple[int, ...]) -> DirectedStimulus:
 def _push_to_limits(
     design: Design, start: tuple[int, ...], inputs: _Inputs, limits: list[Limit]
 ) -> list[_Walk]:
-    """For each limit, go on from the last, or else start afresh. Only what arrives is kept."""
+    """Find runs of samples that overflow each of these limits.
+
+    Each try goes on from the last run, or else starts afresh. Only runs that arrive are kept.
+    """
     most, tried = min(MOST_SAMPLES, MOST_INPUT_WORDS // design.features), 0
     walks, failed = [_Walk(design, start, inputs, 0)], list[_Walk]()
     for limit in sorted(limits, key=lambda limit: limit[0] == 0):  # the bias is slowest to move
@@ -91,7 +95,7 @@ def _push_to_limits(
 
 @dataclass(frozen=True)
 class _Inputs:
-    """Rows of raw inputs to choose from. Most of the `large` ones are at their limits."""
+    """Two pools of raw input rows to choose from. Most values in `large` are at their limits."""
 
     mixed: Array
     large: Array
@@ -105,7 +109,10 @@ class _Inputs:
 
 
 class _Walk:
-    """Samples from a reset on. `met` holds each one's target and score."""
+    """A run of samples from a reset, built one sample at a time beside the bit-exact model.
+
+    `met` holds each sample's target and score, and `overflowed` the limits that were passed.
+    """
 
     def __init__(self, design: Design, start: tuple[int, ...], inputs: _Inputs, seed: int) -> None:
         self._design, self._start, self._inputs = design, start, inputs
@@ -121,12 +128,13 @@ class _Walk:
         return other
 
     def corner(self, about: str) -> Corner:
+        """Return the run so far as a corner case with this description."""
         x = self._design.input_format.real(np.array(self.rows))
         samples = Samples(x, np.array(self._targets), ("0", "1"), source=about)
         return Corner(about, np.array([self._start]), samples)
 
     def wander(self, goals: list[tuple[int, int]]) -> None:
-        """Mixed samples and, whenever the weights allow, one with a wanted target and score."""
+        """Add mixed samples and, whenever the weights allow, one with a goal's target and score."""
         mixed = self._inputs.mixed
         for coin in random_words(self._drawn, "vectors", WANDERING_SAMPLES).tolist():
             for target, score in (goal for goal in goals if goal not in self.met):
@@ -139,8 +147,9 @@ class _Walk:
                 self._feed(mixed[coin // 2 % len(mixed)], coin % 2)
 
     def push(self, limit: Limit, pull: float, most: int) -> int:
-        """Mistakes that take one weight past a limit, in `most` samples in all. Returns the tries.
+        """Add mistakes until one weight passes a limit, and return the number of tries.
 
+        The run may grow to `most` samples in all.
         `pull` is how much nearing the limit counts while the weights still have to grow.
         """
         design, (j, way) = self._design, limit
@@ -175,7 +184,10 @@ class _Walk:
         return tries
 
     def _fewest_samples(self, j: int, way: int) -> float:
-        """A correction adds only so much to a weight and, as the mistake bound has it, to |w|²."""
+        """Return the fewest further samples that could take weight j to its limit.
+
+        A correction adds only so much to a weight and, as the mistake bound has it, to |w|².
+        """
         design, form = self._design, self._design.input_format
         reach, step = design.weight_format.high, max(1, design.step(max(form.high, -form.low)))
         margin = design.margin * design.weight_format.one
@@ -186,7 +198,7 @@ class _Walk:
         )
 
     def _mistakes(self) -> tuple[Array, Array, Array]:
-        """Inputs and targets that would be corrected, and the weights afterwards, unlimited."""
+        """Return inputs and targets that would be corrected, and the unclipped weights after."""
         design = self._design
         x = self._aimed_at(0, self._inputs.large)
         x, targets = np.vstack([x, x]), np.repeat([0, 1], len(x))
@@ -197,7 +209,7 @@ class _Walk:
         return x, targets, np.array(self._weights, float) + (2 * targets[:, None] - 1) * steps
 
     def _aimed_at(self, score: int, pool: Array) -> Array:
-        """Rows of the pool. In most, one input is changed to bring the score near this one."""
+        """Draw rows from the pool, and change one input in most to bring them near this score."""
         form, weights = self._design.input_format, np.array(self._weights[1:], float)
         self._drawn += CHOICES + 1
         x = pool[(self._drawn + np.arange(CHOICES)) % len(pool)]
@@ -213,20 +225,22 @@ class _Walk:
         return np.asarray((x * np.array(weights)).sum(axis=1) + bias * self._design.bias_input)
 
     def _feed_extremes(self) -> None:
-        """The highest and the lowest score of these weights, on samples that need no correction."""
+        """Add two samples with the highest and the lowest score that these weights can give."""
         form = self._design.input_format
         for target in (1, 0):
             x = [form.high if (w > 0) == target else form.low for w in self._weights[1:]]
             self._feed(np.array(x), target)
 
     def _feed(self, inputs: Array, target: int) -> None:
+        """Add one sample to the run, and let the bit-exact model learn it."""
         design, y = self._design, 1 if target else -1
         x = [design.bias_input, *inputs.tolist()]
         (answer,) = fixed.learn(self._weights, [(x, y)], design.rule, design.arithmetic)
-        for j in range(len(x) * answer.overflow):
-            total = self._weights[j] + y * design.step(x[j])
-            if total != answer.weights[j]:
-                self.overflowed.add((j, 1 if total > 0 else -1))
+        if answer.overflow:
+            for j, xj in enumerate(x):
+                total = self._weights[j] + y * design.step(xj)
+                if total != answer.weights[j]:
+                    self.overflowed.add((j, 1 if total > 0 else -1))
         self._weights = answer.weights
         self.rows.append(x[1:])
         self._targets.append(int(target))
