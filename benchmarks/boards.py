@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from link_faults import KINDS, Ending, FaultyTransport, rehearse
+from link_faults import KINDS, Ending, FaultyTransport, MeteredBoard, Transport, rehearse
 from perceptron_hdl.board.top import BoardConfig
 from perceptron_machine import Build, Samples, build, compare, find_board, list_boards, plan, run
 from perceptron_machine.boards.catalog import OPEN_FAMILIES
@@ -29,7 +29,7 @@ from perceptron_machine.learning.planning.circuits import plan_circuit
 from perceptron_machine.learning.planning.mark1 import plan_mark1
 from perceptron_model import protocol
 from perceptron_model.training.job import Job
-from perceptron_sim.board import Chip, Transport, VirtualBoard
+from perceptron_sim.board import Chip
 
 SEEDS = 22
 """For each kind of fault and each job."""
@@ -74,10 +74,10 @@ def builds() -> bool:
 
 
 @contextmanager
-def virtual_board(made: Build, baud: int) -> Iterator[VirtualBoard]:
+def virtual_board(made: Build, baud: int) -> Iterator[MeteredBoard]:
     """The design that was built, behind the link."""
     config = BoardConfig(made.board.clock_hz, baud)
-    with Chip(made.design, config) as chip, VirtualBoard(chip).running() as board:
+    with Chip(made.design, config) as chip, MeteredBoard(chip).running() as board:
         yield board
 
 
@@ -147,7 +147,7 @@ def throughput() -> bool:
         design, cable = job.design, Transport()
         cable.latency = USB_LATENCY
         config = BoardConfig(12_000_000, protocol.BAUD)
-        with Chip(design, config) as chip, VirtualBoard(chip, cable).running() as board:
+        with Chip(design, config) as chip, MeteredBoard(chip, cable).running() as board:
             result = run(job, engine="board", port=board.port, trace=False)
         count = len(samples) * (result.passes + (result.outcome != "converged"))
         seconds = board.last_byte - board.first_byte

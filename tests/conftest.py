@@ -10,7 +10,18 @@ from hypothesis import HealthCheck, settings
 from browsing import start_chromium
 from perceptron_machine.cli import main
 from perceptron_sim import tools
+from perceptron_sim.tools.install import INSTALL, system_package
 from support import PUBLIC_DATA
+
+# Only tests run these programs. A test that lacks one is skipped with its install command.
+INSTALL |= {
+    "iceunpack": INSTALL["icepack"],
+    "icebox_vlog": system_package("fpga-icestorm"),
+    "git": system_package("git", "xcode-select --install", "git"),
+    "fusesoc": "`pip install fusesoc`",
+    "chromium": system_package("chromium"),
+    "chromedriver": system_package("chromium-driver"),
+}
 
 settings.register_profile(
     "seeded",

@@ -15,6 +15,7 @@ from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 from perceptron_sim import tools
 
+from ..classroom import sandbox
 from ..classroom.exercises.folder import is_exercise, read_exercise
 from ..classroom.exercises.tasks import Exercise
 from ..classroom.gradebook.folder import add_results, check_results
@@ -147,7 +148,7 @@ def _works_in(submissions: Mapping[str, Path]) -> dict[str, Work]:
 
 def _why_not_run() -> str | None:
     """Say why programs cannot be confined here, and what to do about it, if they cannot."""
-    if obstacle := tools.why_unconfined():
+    if obstacle := sandbox.why_unconfined():
         return (
             f"Programs are not run, as this system cannot confine them: {obstacle}. Mark them on "
             "a current Linux, or add `trust=True` to run them with your rights."

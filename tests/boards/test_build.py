@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pytest
 
+from link_faults import MeteredBoard
 from perceptron_hdl.board.top import MODULE
 from perceptron_machine import build, compare
 from perceptron_machine.boards import building
 from perceptron_machine.boards.constraints import constraints
 from perceptron_machine.boards.flow import with_multipliers
 from perceptron_sim import tools
-from perceptron_sim.board import Chip, VirtualBoard
+from perceptron_sim.board import Chip
 from perceptron_sim.engines.board import board_status
 from perceptron_sim.synthesis.yosys import ice40_cells
 from virtual_boards import MARKS, PACE, example
@@ -59,7 +60,7 @@ def test_an_ice40_bitstream_turned_back_into_verilog_learns_or(tmp_path):
     with Chip(*example("or", "icestick"), {"cells.v": ice40_cells(), "back.v": verilog}) as chip:
         chip.run(150_000)
         assert chip.ever_lit >= {"correction", "converged"}
-        with VirtualBoard(chip).running() as board:
+        with MeteredBoard(chip).running() as board:
             alone = board_status(board.port)
             hosted = compare("or", engine="board", port=board.port)
     assert (alone.corrections, alone.weights.tolist()) == (5, [[-1, 1, 1]])

@@ -15,6 +15,7 @@ import pytest
 
 from circuits import on
 from perceptron_machine import InputError, ToolError, exercise, grade
+from perceptron_machine.classroom import sandbox
 from perceptron_sim import tools
 
 FORMATS = {"input_format": "Q4.0", "weight_format": "Q8.0", "time_limit": 600}
@@ -241,7 +242,7 @@ def test_a_table_that_is_a_link_to_its_key_fails(perceptron):
 def test_the_cache_is_filled_outside_the_sandbox_and_closed_to_it(tmp_path, monkeypatch):
     monkeypatch.setenv("PERCEPTRON_CACHE", str(tmp_path))
     write = "import sys; open(sys.argv[1] + '/made', 'a').write('once')"
-    with tools.confined() as folder:
+    with sandbox.confined() as folder:
         entry = tools.cached("kind", [], lambda new: tools.run("python", ["-c", write, "."], new))
         assert tools.run("python", ["-c", write, str(entry)], folder, check=False).returncode
     assert (entry / "made").read_text() == "once"
@@ -251,14 +252,14 @@ def test_the_cache_is_filled_outside_the_sandbox_and_closed_to_it(tmp_path, monk
 def no_sandbox(request, monkeypatch):
     if request.param == "Windows":
         on_windows = type("sys", (), {"platform": "win32"})
-        why_unconfined = tools.why_unconfined
+        why_unconfined = sandbox.why_unconfined
 
         def as_on_windows():
             with monkeypatch.context() as patch:
-                patch.setattr(tools, "sys", on_windows)
+                patch.setattr(sandbox, "sys", on_windows)
                 return why_unconfined()
 
-        monkeypatch.setattr(tools, "why_unconfined", as_on_windows)
+        monkeypatch.setattr(sandbox, "why_unconfined", as_on_windows)
     elif request.param == "no Landlock":
         monkeypatch.setattr("nono_py.is_supported", lambda: False)
     else:

@@ -19,6 +19,7 @@ from ...judge.user_rtl.sources import as_paths, list_files
 from ..exercises.folder import assignment_for
 from ..exercises.tasks import Exercise
 from ..python import judge_python
+from ..sandbox import confined
 from .grades import Grade
 from .submissions import (
     Work,
@@ -95,7 +96,7 @@ def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
 
 def _mark_confined(homework: Homework, job: Job, grade: Grade) -> Grade:
     """Mark a copy of a program in a sandbox. The grade names the files as they were handed in."""
-    with tools.confined(shared=as_paths(homework.how.includes)) as folder:
+    with confined(shared=as_paths(homework.how.includes)) as folder:
         copy = private_copy(grade.path, folder)
         try:
             marked = _mark_program(homework, job, replace(grade, path=copy), work_in(copy))

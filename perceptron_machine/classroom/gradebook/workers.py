@@ -11,9 +11,9 @@ from pathlib import Path
 
 from perceptron_model.errors import PerceptronError
 from perceptron_sim import tools
-from perceptron_sim.tools.sandbox import end_abandoned
 
 from ...judge.designs.verdict import Verdict
+from ..sandbox import end_abandoned
 from .grades import Grade
 from .marking import Homework, failed, mark
 

@@ -12,9 +12,9 @@ from perceptron_model.formats import Array
 from perceptron_model.seeds import random_words
 from perceptron_model.training.job import Job
 from perceptron_sim.testbench.corners import Corner, corners
-from perceptron_sim.testbench.directed import steer
 
 from ...judge.designs.checks import CORNERS
+from ...judge.designs.directed import steer
 from ...judge.designs.scoreboard import DATA
 from ...judge.slips.method import Method, Number, Row, as_typed
 

@@ -14,8 +14,8 @@ from perceptron_model.training.job import Job
 from perceptron_model.training.learner import Learner
 from perceptron_model.training.passes import train
 from perceptron_sim.testbench.corners import Corner, corners
-from perceptron_sim.testbench.directed import DirectedStimulus, steer
 
+from .directed import DirectedStimulus, steer
 from .dut import Dut
 from .history import Event, find_slip
 from .scoreboard import DATA, DutScoreboard

@@ -13,8 +13,9 @@ from typing import ClassVar
 from perceptron_hdl.ports import Port
 from perceptron_model.errors import InputError
 from perceptron_sim import tools
-from perceptron_sim.engines.simulation import Command, write_files
+from perceptron_sim.engines.simulation import Command
 from perceptron_sim.sources import Language
+from perceptron_sim.tools import write_files
 from perceptron_sim.tools.pipe import Timeout
 
 from .sources import Sources

@@ -12,7 +12,7 @@ from perceptron_model.design import Design
 from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
-from perceptron_sim.engines.bench import Seen
+from perceptron_sim.engines.bench import ObservedSteps
 from perceptron_sim.engines.myhdl_engine import MyHDLEngine, translated_circuit
 from perceptron_sim.ports import steps
 
@@ -150,7 +150,7 @@ class Watched(MyHDLEngine):
             self.recording.ends.append(len(self.recording.ticks))
         self._recorder.recording = None
         driver.finish()
-        return self._answers(Seen(driver.results, weights))
+        return self._answers(ObservedSteps(driver.results, weights))
 
     def _weights(self) -> list[int]:
         if self.design.plugboard:  # they are in RAM
