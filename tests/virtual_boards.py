@@ -31,7 +31,7 @@ def plugged(design, config, transport=None, **how):
 
 
 def noisy(rows, inputs, classes=2):
-    """Make samples of whole 8-bit inputs around a centre for each class, with one label in 50 wrong."""
+    """Make samples of 8-bit inputs around a centre for each class, with one label in 50 wrong."""
     rng = np.random.default_rng(1)
     targets = np.arange(rows) % classes
     x = rng.choice([-60, 60], (classes, inputs))[targets] + rng.integers(-60, 61, (rows, inputs))

@@ -69,21 +69,15 @@ class MyHDLCircuit:
 
     def __init__(self, wires: dict[str, Wire], top: Block, settle: Callable[[], None]) -> None:
         self._wires, self._top, self._settle = wires, top, settle
-        self._bits = {name: len(wire) for name, wire in wires.items()}
-        self._signed = {name for name, wire in wires.items() if (wire.min or 0) < 0}
-        self._inputs: dict[str, int] = {}
 
     def __setitem__(self, port: str, word: int) -> None:
-        self._inputs[port] = word
+        wire = self._wires[port]
+        wire.next = to_signed(word, len(wire)) if (wire.min or 0) < 0 else word
 
     def __getitem__(self, port: str) -> int:
-        return int(self._wires[port]) % (1 << self._bits[port])
+        return int(self._wires[port]) % (1 << len(self._wires[port]))
 
     def settle(self) -> None:
-        for port, word in self._inputs.items():
-            signed = port in self._signed
-            self._wires[port].next = to_signed(word, self._bits[port]) if signed else word
-        self._inputs.clear()
         self._wires["clk"].next = False
         self._settle()
 

@@ -32,6 +32,7 @@ TABLES |= {"$_MUX_": 0xCA}
 """The truth table of each gate, over its inputs A, B and S, with A as the index's low bit."""
 READ = -1
 """This stands in place of a truth table, to mark a step that reads a memory."""
+GateStep = tuple[int, int, int, int, int]
 POWER_OFF = re.compile(r"always @\(negedge POWEROFF\) begin.*?end\n|, posedge off(?=\))", re.DOTALL)
 """The parts of a single-port RAM's model that make it forget when it is switched off.
 
@@ -48,7 +49,10 @@ class Gates:
         lowered = run_yosys("gates", files, LOWERING, ["gates.json"]) / "gates.json"
         self._module = module = json.loads(lowered.read_bytes())["modules"]["perceptron"]
         self._ports = {name: _nets(port["bits"]) for name, port in module["ports"].items()}
-        self._nets, gates, flops, reads, writes, lists, store = _GateTables(module).arrays()
+        gates, flops, reads, writes, lists, store = _GateTables(module).arrays()
+        named = [net for wire in module["netnames"].values() for net in _nets(wire["bits"])]
+        self._nets = np.zeros(max(named) + 1, np.uint8)  # `zinit` made every flip-flop start at 0
+        self._nets[1] = 1
         self._logic, self._registers = (gates, reads, lists, store), (flops, writes, lists, store)
         self._inputs: dict[str, int] = {}
         self._settled = False
@@ -106,10 +110,9 @@ class _GateTables:
     """
 
     def __init__(self, module: dict[str, Any]) -> None:
-        self.named = list(module["netnames"].values())
-        self.steps: list[tuple[int, int, int, int, int]] = []
-        self.uses: list[list[int]] = []
-        self.drivers: dict[int, int] = {}
+        # Each step with the nets that it uses, and each net with the step that drives it.
+        self.uses: dict[GateStep, list[int]] = {}
+        self.drivers: dict[int, GateStep] = {}
         self.flops: list[tuple[int, int]] = []
         self.reads: list[tuple[int, ...]] = []
         self.writes: list[tuple[int, ...]] = []
@@ -120,19 +123,14 @@ class _GateTables:
             pins = {name: _nets(bits) for name, bits in cell["connections"].items()}
             if kind in TABLES:
                 a, b, s = (pins.get(name, [0])[0] for name in "ABS")
-                self._add((TABLES[kind], pins["Y"][0], a, b, s), [a, b, s], pins["Y"])
+                step = TABLES[kind], pins["Y"][0], a, b, s
+                self.uses[step], self.drivers[pins["Y"][0]] = [a, b, s], step
             elif kind == "$_DFF_P_":
                 self.flops.append((pins["Q"][0], pins["D"][0]))
             elif kind == "$mem_v2":
                 self._memory(cell["parameters"], pins)
             elif kind != "$scopeinfo":
                 raise ToolError(f"Cannot simulate the netlist: Yosys left a {kind} cell in it.")
-
-    def _add(self, step: tuple[int, int, int, int, int], uses: list[int], out: list[int]) -> None:
-        """Add a step, with the nets that it uses and those that it drives."""
-        self.drivers |= dict.fromkeys(out, len(self.steps))
-        self.steps.append(step)
-        self.uses.append(uses)
 
     def _memory(self, parameters: dict[str, str], pins: dict[str, list[int]]) -> None:
         """Add a memory's first contents, and its read and write ports."""
@@ -149,24 +147,23 @@ class _GateTables:
             return first, words, width, bits, start
 
         for address, data in zip(parts("RD_ADDR", bits), parts("RD_DATA", width), strict=True):
-            self._add((READ, len(self.reads), 0, 0, 0), address, data)
+            step = READ, len(self.reads), 0, 0, 0
+            self.uses[step] = address
+            self.drivers |= dict.fromkeys(data, step)
             self.reads.append(port(address, data))
         written = parts("WR_ADDR", bits), parts("WR_DATA", width), parts("WR_EN", width)
         self.writes += [port(*nets) for nets in zip(*written, strict=True)]
 
     def arrays(self) -> list[Array]:
-        """Return the nets' first values, and the tables that `_settle` and `_clock` take."""
-        graph = {
-            number: {self.drivers[net] for net in uses if net in self.drivers}
-            for number, uses in enumerate(self.uses)
+        """Return the tables for `_settle` and `_clock`, with each step after those that feed it."""
+        feeders = {
+            step: [self.drivers[net] for net in nets if net in self.drivers]
+            for step, nets in self.uses.items()
         }
-        steps = [self.steps[number] for number in TopologicalSorter(graph).static_order()]
-        known = [*self.drivers, *(net for wire in self.named for net in _nets(wire["bits"]))]
-        nets = np.zeros(max(known) + 1, np.uint8)
-        nets[1] = 1  # the constant; `zinit` has made every flip-flop start at 0
+        steps = list(TopologicalSorter(feeders).static_order())
         tables = (steps, 5), (self.flops, 2), (self.reads, 5), (self.writes, 5)
         rows = (np.array(table, np.int32).reshape(-1, width) for table, width in tables)
-        return [nets, *rows, np.array(self.lists, np.int32), np.array(self.store, np.uint8)]
+        return [*rows, np.array(self.lists, np.int32), np.array(self.store, np.uint8)]
 
 
 @numba.njit(cache=True)
@@ -201,8 +198,4 @@ def _clock(nets: Array, flops: Array, writes: Array, lists: Array, store: Array)
         for k in range(width):
             if nets[lists[data + width + k]]:
                 store[at + k] = nets[lists[data + k]]
-    caught = np.empty(len(flops), np.uint8)
-    for n in range(len(flops)):
-        caught[n] = nets[flops[n, 1]]
-    for n in range(len(flops)):
-        nets[flops[n, 0]] = caught[n]
+    nets[flops[:, 0]] = nets[flops[:, 1]]

@@ -48,7 +48,7 @@ class PredictorVectors(BaseVectors):
 
 
 def _corner_inputs(design: Design) -> Iterator[list[int]]:
-    """Yield inputs with each unit's extreme scores, and with scores at and beside a change of class."""
+    """Yield inputs for each unit's extreme scores, and for scores around a change of class."""
     form, rows = design.input_format, weight_rows(design)
     yield from ([x] * design.inputs for x in (0, form.low, form.high))
     if design.plugboard:  # its units' answers cannot be chosen, only the picture

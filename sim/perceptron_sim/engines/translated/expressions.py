@@ -12,24 +12,11 @@ from myhdl import EnumItemType, SignalType, concat, intbv, modbv
 from perceptron_hdl.conversion.internals import enum_number
 from perceptron_hdl.wires import Wire
 
-OPERATORS: dict[type[ast.AST], str] = {
-    ast.Add: "+",
-    ast.Sub: "-",
-    ast.Mult: "*",
-    ast.LShift: "<<",
-    ast.RShift: ">>",
-    ast.BitAnd: "&",
-    ast.BitOr: "|",
-    ast.BitXor: "^",
-    ast.And: "and",
-    ast.Or: "or",
-    ast.Eq: "==",
-    ast.NotEq: "!=",
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
-}
+ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.LShift: "<<", ast.RShift: ">>"}
+LOGIC = {ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.And: "and", ast.Or: "or"}
+ORDER = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+OPERATORS: dict[Any, str] = ARITHMETIC | LOGIC | ORDER
+"""The operators that mean the same on plain integers as on MyHDL's signals."""
 
 
 class Untranslatable(Exception):
@@ -73,7 +60,7 @@ def literal(value: object) -> Word:
 
 
 class Signals:
-    """The signals of a circuit, each with its slot in `values`, and the `tables` that code reads."""
+    """A circuit's signals, each with its slot in `values`, and the `tables` that code reads."""
 
     def __init__(self) -> None:
         self.wires: list[Wire] = []
