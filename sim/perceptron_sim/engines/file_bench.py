@@ -18,9 +18,8 @@ from ..ports import steps
 from ..ports.driver import RESULT_PORTS, hang
 from ..sources import machine_source
 from ..templates import render
-from ..tools.pipe import Timeout
 from .bench import Bench, ObservedSteps
-from .simulation import Command, Simulation
+from .simulation import Command, Simulation, Watchdog
 
 
 class FileBench(Bench):
@@ -30,7 +29,7 @@ class FileBench(Bench):
     """
 
     def __init__(
-        self, design: Design, vcd: PathLike | None = None, timeout: Timeout | None = None
+        self, design: Design, vcd: PathLike | None = None, timeout: Watchdog | None = None
     ) -> None:
         super().__init__(design)
         self.batch_size = max(1, 20_000 // (design.features * design.responses))

@@ -6,23 +6,33 @@ read `seen.txt`.
 
 from __future__ import annotations
 
+import os
 import shutil
 import signal
 import subprocess
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from perceptron_model.errors import CircuitError, ToolError
 from perceptron_model.files import PathLike, whole_file
 
 from .. import tools
 from ..tools.limits import check_ending, check_room
-from ..tools.pipe import Pipe, Timeout
 
 Command = tuple[str | Path, list[str]]
 """A command line, as a program and its arguments."""
+DONE = b"@done"
+KEPT_BYTES = 4096
+"""Only this much is kept of what a simulator prints, which is enough for its last message."""
+
+
+class Watchdog(Protocol):
+    """What stops the simulation of a user's design, which may never answer."""
+
+    def watching(self, process: Any) -> AbstractContextManager[Callable[[int], None]]:
+        """Guard one wait for an answer. It yields a function to call with the bytes printed."""
 
 
 class Simulation:
@@ -37,7 +47,7 @@ class Simulation:
         self,
         build: Callable[[Path], Command],
         vcd: PathLike | None = None,
-        timeout: Timeout | None = None,
+        timeout: Watchdog | None = None,
     ) -> None:
         self._vcd, self._timeout = vcd, timeout
         with ExitStack() as stack:
@@ -52,14 +62,15 @@ class Simulation:
         self._running.close()
         started = tools.started(*self._command, self._folder, stdin=subprocess.PIPE)
         self.process = self._running.enter_context(started)
-        self._pipe, self._is_idle = Pipe(self.process, self._timeout), True
+        self._printed, self._is_idle = b"", True
 
     def play(self, steps: str, number: int = 0) -> list[str]:
         """Give the bench these steps and this number, and return the lines that it wrote."""
         (self._folder / "steps.txt").write_text(steps)
         self._is_idle = False
-        self._pipe.send(str(number))
-        if not self._pipe.await_answer():
+        with suppress(OSError):  # a broken pipe shows below, as an answer that does not come
+            print(number, file=self.process.stdin, flush=True)
+        if not self._await_answer():
             said = tools.tail(self._last_words(), 5)
             raise CircuitError(f"The simulation ended in mid-run. {said}".strip())
         self._is_idle = True
@@ -68,17 +79,34 @@ class Simulation:
 
     def finish(self) -> str:
         """Let the bench run to its end, and return the last of what it printed."""
+        assert self.process.stdin
         self._is_idle = False
-        self._pipe.send(None)
-        while self._pipe.await_answer():
+        with suppress(OSError):
+            self.process.stdin.close()
+        while self._await_answer():
             pass
         return self._last_words()
+
+    def _await_answer(self) -> bool:
+        """Wait until the simulator prints `DONE` or ends, and return whether it printed that."""
+        process, timeout, count = self.process, self._timeout, 0
+        assert process.stdout
+        with timeout.watching(process) if timeout else nullcontext() as check_printed:
+            while chunk := os.read(process.stdout.fileno(), 1 << 16):
+                _, done, after = (self._printed + chunk).rpartition(DONE)
+                self._printed, count = after[-KEPT_BYTES:], count + len(chunk)
+                if done:
+                    return True
+                if check_printed:
+                    check_printed(count)
+            process.wait()  # a program can close its output, and yet run on
+        return False
 
     def _last_words(self) -> str:
         """Return what the simulator printed before it ended, or raise `ToolError` if it failed."""
         program, status = self._command[0], self.process.wait()
         name = program if isinstance(program, str) else "The simulation"
-        printed = self._pipe.printed.decode(errors="replace").replace("\r", "")
+        printed = self._printed.decode(errors="replace").replace("\r", "")
         check_room(self._folder)
         # A user's design may call `$fatal`, on which Verilator aborts.
         if not (self._timeout and status == -signal.SIGABRT and "%Error" in printed):
