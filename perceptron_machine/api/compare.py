@@ -16,13 +16,13 @@ from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.engines import open_engine
 from perceptron_sim.engines.auto import warn_if_long
 from perceptron_sim.engines.forecast import Forecast
-from perceptron_sim.tools.pipe import Limits
 
 from ..judge.blocks import BlockName
 from ..judge.designs.judging import judge
 from ..judge.designs.submission import Submission
 from ..judge.designs.verdict import Verdict
 from ..judge.port_maps.port_map import PortMap, read_port_map
+from ..judge.timeout import Limits
 from ..judge.user_rtl.files import Rtl
 from ..judge.user_rtl.sources import Parameter, as_paths
 from ..learning.planning.jobs import plan_job

@@ -8,12 +8,12 @@ from pathlib import Path
 from perceptron_model.errors import InputError
 from perceptron_model.training.job import Job
 from perceptron_sim import tools
-from perceptron_sim.tools.pipe import Limits
 
 from ...judge.designs.judging import judge
 from ...judge.designs.submission import Submission
 from ...judge.designs.verdict import Fault, Verdict
 from ...judge.port_maps.port_map import read_port_map
+from ...judge.timeout import Limits
 from ...judge.traces.marking import mark_trace
 from ...judge.user_rtl.sources import as_paths, list_files
 from ..exercises.folder import assignment_for

@@ -12,10 +12,10 @@ from dataclasses import replace
 from perceptron_model.errors import CircuitError, InputError, ToolError
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
-from perceptron_sim.tools.pipe import Limits, Timeout
 
 from ...judge.designs.submission import Submission
 from ...judge.designs.verdict import Fault, Verdict
+from ...judge.timeout import Limits, Timeout
 from ...judge.user_rtl.sources import as_paths
 from .child import FAULT
 from .function_blocks import judge_block_function

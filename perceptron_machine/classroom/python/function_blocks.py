@@ -9,12 +9,12 @@ from typing import Any
 
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
-from perceptron_sim.tools.pipe import Timeout
 
 from ...judge.blocks import BLOCKS, Unanswered, examine_block
 from ...judge.blocks.block import Answer, Block, Case
 from ...judge.blocks.register import INDEX
 from ...judge.designs.verdict import Verdict
+from ...judge.timeout import Timeout
 from .reading import Entry
 from .running import Function
 

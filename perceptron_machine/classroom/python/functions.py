@@ -9,7 +9,6 @@ from functools import cached_property
 
 from perceptron_model.errors import InputError
 from perceptron_model.training.job import Job
-from perceptron_sim.tools.pipe import Timeout
 
 from ...judge.designs.checks import CORNERS
 from ...judge.designs.scoreboard import DATA
@@ -17,6 +16,7 @@ from ...judge.designs.verdict import Fault, NotChecked, Verdict, diagnosed
 from ...judge.slips import Finding, Method, Slip, variants
 from ...judge.slips.method import Row
 from ...judge.slips.worked_solution import MOST_VALUES, WorkedSolution, listed, text, work_sample
+from ...judge.timeout import Timeout
 from .reading import Entry
 from .running import SECONDS_A_CALL, Function
 from .shapes import Convention, Shape, weights_in

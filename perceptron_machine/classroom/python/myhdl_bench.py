@@ -14,8 +14,8 @@ from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers, Learner
 from perceptron_sim.engines.simulation import Command, Simulation
-from perceptron_sim.tools.pipe import Timeout
 
+from ...judge.timeout import Timeout
 from ...judge.user_rtl.sources import Parameter, Sources
 from ...judge.user_rtl.toolchain import Drive, FoundPort, Toolchain
 from .reading import Entry

@@ -19,7 +19,6 @@ from perceptron_model.files import PathLike
 from perceptron_model.formats import Format, signed_bits
 from perceptron_model.training.job import Job
 from perceptron_sim.engines.simulation import Simulation
-from perceptron_sim.tools.pipe import Timeout
 
 from ...judge.blocks import BLOCKS
 from ...judge.blocks.register import INDEX
@@ -32,6 +31,7 @@ from ...judge.designs.submission import Submission
 from ...judge.designs.verdict import NotChecked, Verdict
 from ...judge.designs.wrong_values import FLAG
 from ...judge.port_maps.port_map import PortMap
+from ...judge.timeout import Timeout
 from .myhdl_bench import MyHDL, Remote, Wire
 from .reading import Entry
 from .running import child_command

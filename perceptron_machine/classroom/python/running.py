@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from perceptron_sim.engines.simulation import Command, Simulation
-from perceptron_sim.tools.pipe import Timeout
 
+from ...judge.timeout import Timeout
 from . import child
 from .reading import Entry
 

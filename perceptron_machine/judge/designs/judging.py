@@ -12,12 +12,12 @@ from perceptron_model.errors import CircuitError, InputError, ToolError
 from perceptron_model.files import PathLike, check_writable
 from perceptron_model.training.job import Job
 from perceptron_model.training.passes import train
-from perceptron_sim.tools.pipe import Limits, Timeout
 
 from ..blocks import BLOCKS, examine_block
 from ..blocks.wired import WiredBlock
 from ..port_maps.mapped import MappedDesign
 from ..port_maps.starter import with_starter_map
+from ..timeout import Limits, Timeout
 from ..user_rtl import choose_toolchain
 from ..user_rtl.our_ports import UserBench
 from ..user_rtl.toolchain import Toolchain

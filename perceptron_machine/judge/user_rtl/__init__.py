@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from perceptron_model.errors import InputError, ToolError, keyword
 from perceptron_sim import tools
-from perceptron_sim.tools.pipe import Timeout
 from perceptron_sim.tools.verilator import why_unusable
 
+from ..timeout import Timeout
 from .ghdl import Ghdl
 from .sources import Sources
 from .toolchain import Toolchain

@@ -16,8 +16,8 @@ from perceptron_sim import tools
 from perceptron_sim.engines.simulation import Command
 from perceptron_sim.sources import Language
 from perceptron_sim.tools import write_files
-from perceptron_sim.tools.pipe import Timeout
 
+from ..timeout import Timeout
 from .sources import Sources
 
 MEMORY_SUFFIXES = ".mem", ".hex"

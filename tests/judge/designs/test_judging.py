@@ -14,9 +14,9 @@ from perceptron_machine.judge.designs.dut import Dut, LearnerDut, ObservedStep
 from perceptron_machine.judge.designs.judging import judge
 from perceptron_machine.judge.designs.submission import Submission
 from perceptron_machine.judge.port_maps.port_map import read_port_map
+from perceptron_machine.judge.timeout import Limits
 from perceptron_machine.judge.user_rtl.sources import gather_sources
 from perceptron_model.training.models import FixedModel
-from perceptron_sim.tools.pipe import Limits
 
 FORMATS = {"input_format": "Q4.0", "weight_format": "Q8.0"}
 JOB = plan("four-dots", **FORMATS)

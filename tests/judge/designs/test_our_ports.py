@@ -5,7 +5,7 @@ import pytest
 from circuits import planted
 from perceptron_machine import compare
 from perceptron_machine.api import compare as comparing
-from perceptron_sim.tools.pipe import Limits
+from perceptron_machine.judge.timeout import Limits
 
 pytestmark = pytest.mark.needs("iverilog")
 SOLUTION = Path(__file__).with_name("student.v").read_text()
