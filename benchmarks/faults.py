@@ -1,4 +1,4 @@
-"""How many planted faults an export's testbench catches, on every core.
+"""Measures how many planted faults an export's testbench catches, on every core.
 
 python benchmarks/faults.py [--count 300] [--seed 1] [--missed] [CORE ...]
 """
@@ -19,6 +19,7 @@ OPTIONS: dict = {"input_format": "Q3.2", "weight_format": "Q5.3", "rate": 0.375}
 
 
 def measure(core: Core, count: int, seed: int) -> Faults:
+    """Export one core, and run its testbench on `count` planted faults."""
     with tempfile.TemporaryDirectory() as folder:
         paths = pm.export(DATA, folder, core=core, **OPTIONS)
         files = {path.name: path.read_text(encoding="utf-8") for path in paths}

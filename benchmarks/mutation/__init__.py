@@ -1,4 +1,4 @@
-"""Measuring an export's testbench by the faults that it catches.
+"""Measures an export's testbench by the faults that it catches.
 
 Yosys's `mutate` makes the faults: one bit at one cell of the circuit is stuck, inverted, or tied to
 a neighbour. All of them go into one netlist, where a number picks one, so Icarus compiles once.
@@ -20,9 +20,9 @@ NETLIST = (
     "read_verilog perceptron.v; prep -flatten -top perceptron; memory_map; opt -fine -keepdc; "
     "rename perceptron circuit; write_rtlil circuit.il"
 )
-"""With -keepdc, a read past the end of an array stays X, as it is in the exported Verilog."""
+"""The Yosys steps that flatten the export. With -keepdc, a read past an array's end stays X."""
 ZERO_START = "zinit -all"
-"""Registers start at 0 and not at X, which the logic that picks a fault would spread."""
+"""This step starts registers at 0 and not at X, which the logic that picks a fault would spread."""
 render = Templates(Path(__file__).with_name("templates")).render
 
 SELECT_BITS = 16
@@ -31,7 +31,10 @@ PROOF_SECONDS = 10
 
 @dataclass(frozen=True)
 class Faults:
-    """Each is the `mutate` command that plants it. `missed` has those with no proof either way."""
+    """The planted faults, sorted by what became of them. Each is the command that plants it.
+
+    `missed` has the faults that passed the testbench, and were not proven `harmless`.
+    """
 
     caught: list[str]
     harmless: list[str]
@@ -44,9 +47,7 @@ class Faults:
 
 def plant_faults(files: Mapping[str, str], design: Design, count: int, seed: int = 1) -> Faults:
     """Try `count` faults on a learning circuit's Verilog export, given as its files by name."""
-    with tools.scratch() as folder:
-        for name, text in files.items():
-            (folder / name).write_text(text, encoding="utf-8")
+    with tools.scratch(files) as folder:
         _yosys(folder, NETLIST, f"mutate -list {count} -seed {seed} -o faults.ys")
         faults = (folder / "faults.ys").read_text(encoding="utf-8").splitlines()
         _compile(folder, design, faults)
@@ -67,6 +68,7 @@ def _yosys(folder: Path, *steps: str) -> str:
 
 
 def _compile(folder: Path, design: Design, faults: list[str]) -> None:
+    """Compile the testbench with one netlist that holds all of the faults."""
     planted = (f"{fault} -ctrl fault {SELECT_BITS} {n}" for n, fault in enumerate(faults, 1))
     _yosys(folder, "read_rtlil circuit.il", *planted, ZERO_START, "write_verilog -noattr circuit.v")
     (folder / "select.v").write_text(render("select.v", design, select_bits=SELECT_BITS))
@@ -74,12 +76,13 @@ def _compile(folder: Path, design: Design, faults: list[str]) -> None:
 
 
 def _passes(folder: Path, number: int) -> bool:
+    """Return whether the testbench passes with the fault of this number. Number 0 is none."""
     done = tools.run("vvp", ["-n", "compiled", f"+fault={number}"], folder, check=False)
     return "FAIL at step" not in done.stdout
 
 
 def _proven_harmless(folder: Path, design: Design, faults: list[str]) -> list[str]:
-    """Those with which the circuit provably equals itself without, at every port on every clock.
+    """Return the faults that provably change no port of the circuit, on any clock.
 
     The prover knows one clock only, so a fault in the clock of a register is never among them.
     """

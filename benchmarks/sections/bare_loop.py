@@ -1,4 +1,4 @@
-"""Verilator with nothing around it: a sample every clock, no result kept and none checked."""
+"""Times Verilator with nothing around it: a sample every clock, and no result kept or checked."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ int corrections(int passes, int count, const char* beats, const char* targets) {
 
 
 def bare_loop(job: Job) -> tuple[int, float]:
-    """The corrections and CPU seconds of all passes, on a parallel core of over 64 input bits."""
+    """Return the corrections and CPU seconds of a job, on a parallel core of over 64 input bits."""
     design, samples = job.design, job.samples
     sources = machine_source(design) | {"bench_top.v": render("bench_top.v", design)}
     library = ctypes.CDLL(str(build_library(sources, "bench_top", LOOP)))

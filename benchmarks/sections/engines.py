@@ -1,4 +1,4 @@
-"""Each simulator's speed."""
+"""Measures each simulator's speed, and its time to start."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ def measure(data: Path) -> Iterator[Row]:
 
 
 def _start_and_rate(engine: str, job: Job) -> tuple[float, float]:
+    """Return an engine's CPU seconds to start from an empty cache, and its samples a second."""
     start = cpu_seconds()
     with empty_cache(), open_engine(engine, job) as learner:
         ready = cpu_seconds()

@@ -1,4 +1,4 @@
-"""Samples offered back to back to the exported Verilog, with the clocks counted at its ports."""
+"""Offers samples back to back to the exported Verilog, and counts the clocks at its ports."""
 
 from __future__ import annotations
 
@@ -43,14 +43,14 @@ endmodule
 
 
 class Stream(NamedTuple):
-    """For each result, its clock from the first offer on, and whether it was a correction."""
+    """The results of a run: the clock of each, and whether it was a correction."""
 
     clocks: np.ndarray
     corrected: np.ndarray
 
 
 def stream(job: Job) -> Stream:
-    """The job's whole run, on a core that takes whole samples. Every score must be the model's."""
+    """Stream a job's run through a core that takes whole samples, and check every score."""
     design, samples = job.design, job.samples
     batches = list(Training(job, FixedModel(design)))
     order = np.concatenate([batch.order for batch in batches])
@@ -61,10 +61,8 @@ def stream(job: Job) -> Stream:
         )
     ]
     bench = BENCH.format(dut=render("dut.v", design), beat_bits=design.beat_bits, count=len(order))
-    with tools.scratch() as folder:
-        files = machine_source(design) | {"stream.v": bench}
-        for name, text in files.items():
-            (folder / name).write_text(text)
+    files = machine_source(design) | {"stream.v": bench}
+    with tools.scratch(files) as folder:
         (folder / "rows.hex").write_text("".join(rows[index] for index in order))
         tools.run("iverilog", ["-o", "stream", *files], folder)
         printed = tools.run("vvp", ["stream"], folder).stdout

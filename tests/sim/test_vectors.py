@@ -6,12 +6,15 @@ import numpy as np
 import pytest
 
 from circuits import replay_in_myhdl
+from perceptron_machine import Samples, plan
 from perceptron_model.design import Design
 from perceptron_model.formats import Format, to_signed
 from perceptron_model.training.models import FixedModel
 from perceptron_sim.ports.steps import Action
 from perceptron_sim.testbench.corners import corners
+from perceptron_sim.testbench.files import files_for
 from perceptron_sim.testbench.full_vectors import FullVectors
+from perceptron_sim.testbench.predictor_vectors import PredictorVectors
 from perceptron_sim.testbench.vectors import Vectors
 
 
@@ -64,3 +67,16 @@ def test_the_python_driver_plays_every_action():
     vectors = FullVectors(Design(2, Format(2, 0), Format(3, 0), 1, core="folded"), strict=True)
     assert {action for action, _, _ in vectors.steps} == set(Action)
     assert replay_in_myhdl(vectors) == (vectors.results, vectors.values)
+
+
+@pytest.mark.parametrize(("rows", "inputs"), [(1400, 4), (200, 300)], ids=["long", "wide"])
+def test_a_large_run_is_cut_short_and_a_small_one_is_whole(rows, inputs):
+    rng = np.random.default_rng(0)
+    job = plan(Samples(rng.integers(-99, 99, (rows, inputs)), rng.integers(0, 2, rows)))
+    for vectors in Vectors(job.design, job), PredictorVectors(job.design, job.samples):
+        assert 0 < vectors.run_samples <= 1000
+        assert sum(map(len, files_for(vectors, "verilog").values())) < 2_000_000
+    assert not Vectors(job.design, job).run_is_whole
+    dots = plan("four-dots")
+    small = Vectors(dots.design, dots)
+    assert (small.run_samples, small.run_is_whole) == (20, True)

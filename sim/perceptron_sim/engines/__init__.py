@@ -2,6 +2,12 @@
 
 Each is a `Learner`, and `open_engine` starts one by its name. A circuit is driven by a `Bench`, in
 Python, in an HDL or in C++, and always runs under a `Scoreboard` that checks it against the model.
+
+| Bench | Its driver | Engines |
+|---|---|---|
+| `python_bench` | ports/driver.py | `myhdl`, `netlist` |
+| `file_bench` | templates/driver.v.j2, driver.vhd.j2 | `icarus`, `ghdl`; also in the testbenches |
+| `compiled_bench` | templates/bench.cpp.j2 | `verilator`, `cxxrtl` |
 """
 
 from __future__ import annotations

@@ -1,4 +1,16 @@
-"""The claims that are proved about a core and its layers, and the Verilog that states each."""
+"""The claims that are proved about a core and its layers, and the Verilog that states each.
+
+The properties are in templates/formal. They may need lemmas, such as that a counter stays in its
+range, and those are proved too and never assumed. Three things keep the solver's task small:
+
+- Where a claim does not depend on the products, the solver may give them any value at all.
+- A RAM is cut down to one row, which the solver picks.
+- A dense rate, and the serial core's multiplier, are proved apart from the update behind them.
+
+A layer is proved around any core that keeps the port contract. The claims about the pipelined core
+follow one sample, but the solver may pick any. A solver knows no X, so for a sample that is only
+predicted it shows that either target gives the same answer. The testbench shows that X does.
+"""
 
 from __future__ import annotations
 
