@@ -194,11 +194,8 @@ def test_a_driver_that_only_resent_would_be_caught(short_timeouts, monkeypatch):
 
 
 def test_a_long_run_keeps_the_line_busy(monkeypatch):
-    job, transport, read = (
-        long_job(rows=1500, max_passes=1),
-        Transport(),
-        serial_link.SerialLink._read,
-    )
+    job, transport = long_job(rows=1500, max_passes=1), Transport()
+    read = serial_link.SerialLink._read
     transport.latency = 0.002
 
     def in_step(self):

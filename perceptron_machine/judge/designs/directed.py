@@ -221,6 +221,7 @@ class _Walk:
         return np.asarray(x)
 
     def _scores(self, x: Array) -> Array:
+        """Return the score of each row of inputs under the present weights, as floats."""
         bias, *weights = map(float, self._weights)
         return np.asarray((x * np.array(weights)).sum(axis=1) + bias * self._design.bias_input)
 

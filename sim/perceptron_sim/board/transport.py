@@ -89,6 +89,7 @@ class Loopback:
         """Return None, as a socket has no baud rate."""
 
     def _hang_up(self) -> None:
+        """Drop the host's connection, so that another host can come in."""
         if self._host:
             self._host.close()
         self._host = None

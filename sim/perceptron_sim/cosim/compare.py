@@ -111,7 +111,7 @@ def agrees(job: Job) -> bool:
 
 def first_difference(hardware: Training, software: Training) -> Difference | None:
     """Advance both trainings to the first sample that only one corrects, and return that place."""
-    ours, theirs = _Side(hardware), _Side(software)
+    ours, theirs = _BatchReader(hardware), _BatchReader(software)
     step, agreed = ours.end, 0
     while any([ours.reach(step), theirs.reach(step)]):  # a list, so that both move on
         length = min(side.end - step for side in (ours, theirs) if side.end > step)
@@ -138,8 +138,8 @@ def first_difference(hardware: Training, software: Training) -> Difference | Non
     return None
 
 
-class _Side:
-    """One side of a comparison, seen a batch at a time. After its end it corrects nothing."""
+class _BatchReader:
+    """A reader that follows one training a batch at a time. Past the end, nothing is corrected."""
 
     def __init__(self, training: Training) -> None:
         self._training = training

@@ -28,7 +28,7 @@ from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
 
 from .bench import Bench, ObservedSteps
-from .serial_link import LineFault, Request, SerialLink
+from .serial_link import BoardRequest, LineFault, SerialLink
 
 T = TypeVar("T")
 BATCH_SECONDS = 4
@@ -99,7 +99,7 @@ class BoardEngine(Bench):
             protocol.field(address, address_bits) + protocol.field(value, weight_bits)
             for address, value in zip(addresses, values, strict=True)
         ]
-        self._link.ask([Request(Command.RESET), *self._link.batches(Command.LOAD, records, 0)])
+        self._link.ask([BoardRequest(Command.RESET), *self._link.batches(Command.LOAD, records, 0)])
 
     def _read(self, addresses: list[int]) -> list[int]:
         return _read_values(self._link, self.design, addresses)
@@ -172,6 +172,7 @@ class BoardEngine(Bench):
             most += design.responses * protocol.correction_bytes(design)
 
         def converged() -> bool:
+            """Return whether the results end with a whole pass that has no correction."""
             whole = bool(pass_length and results) and len(results) % pass_length == 0
             return whole and not any(corrected for _, _, corrected, _ in results[-pass_length:])
 
@@ -193,7 +194,7 @@ class BoardEngine(Bench):
         return overshot
 
     def _parse(
-        self, request: Request, payload: bytes
+        self, request: BoardRequest, payload: bytes
     ) -> list[tuple[tuple[int, ...], dict[int, list[int]]]]:
         """Split a reply into results, each with the weights of the units that it corrected."""
         design, bits, found, at = self.design, self.design.weight_format.bits, [], 0
@@ -252,7 +253,7 @@ def board_status(port: str | None, baud: int | None = None) -> Status:
     def attempt() -> Status:
         identity = link.greet().identity
         design = identity.design()
-        data = link.ask([Request(Command.COUNTERS, most=2 * size + 1)])
+        data = link.ask([BoardRequest(Command.COUNTERS, most=2 * size + 1)])
         passes, corrections = (int.from_bytes(data[n : n + size], "little") for n in (0, size))
         weights = np.reshape(_read_values(link, design, design.addresses()), design.shape)
         return Status(identity, passes, corrections, bool(data[-1]), weights)

@@ -40,7 +40,7 @@ class Silence(LineFault):
 
 
 @dataclass(frozen=True)
-class Request:
+class BoardRequest:
     """A command for the board, with its records. Its reply's payload has at most `most` bytes."""
 
     command: Command
@@ -78,7 +78,7 @@ class SerialLink:
 
     def greet(self) -> Greeting:
         """Open a session with the board, and return its greeting. Older replies are dropped."""
-        head = self._send(Request(Command.OPEN, most=GREETING_BYTES))
+        head = self._send(BoardRequest(Command.OPEN, most=GREETING_BYTES))
         while (body := self._next_frame()) is None or body[:2] != head:
             pass
         self._expected = 0
@@ -91,23 +91,25 @@ class SerialLink:
             ) from None
         return self.greeting
 
-    def batches(self, command: Command, records: Sequence[bytes], most: int) -> Iterator[Request]:
-        """Pack records into as few requests as hold them. A record gets up to `most` bytes back."""
+    def batches(
+        self, command: Command, records: Sequence[bytes], most: int
+    ) -> Iterator[BoardRequest]:
+        """Pack records into as few requests as hold them. Each record gets `most` bytes back."""
         assert self.greeting
         if records:
             room = self.greeting.room - protocol.FRAME_BYTES
             each = min(protocol.MAX_RECORDS, room // len(records[0]))
             for first in range(0, len(records), each):
                 part = records[first : first + each]
-                yield Request(command, part, most * len(part))
+                yield BoardRequest(command, part, most * len(part))
 
-    def exchange(self, requests: Iterable[Request]) -> Iterator[tuple[Request, bytes]]:
+    def exchange(self, requests: Iterable[BoardRequest]) -> Iterator[tuple[BoardRequest, bytes]]:
         """Send the requests, and yield each one with the payload of its reply.
 
         To keep the line busy, as many are under way at once as the board has slots for.
         """
         assert self.greeting
-        waiting: deque[tuple[Request, bytes]] = deque()
+        waiting: deque[tuple[BoardRequest, bytes]] = deque()
         for request in requests:
             is_full = len(waiting) == self.greeting.slots
             answered = self._reply(*waiting.popleft()) if is_full else None
@@ -118,7 +120,7 @@ class SerialLink:
             yield self._reply(*waiting.popleft())
         self._expected = 0
 
-    def ask(self, requests: Iterable[Request]) -> bytes:
+    def ask(self, requests: Iterable[BoardRequest]) -> bytes:
         """Send requests whose replies have a known length, and return their payloads joined."""
         payloads = []
         for request, payload in self.exchange(requests):
@@ -158,7 +160,7 @@ class SerialLink:
             f"({fault}). Check the cable and the power, or build for a lower `baud`."
         )
 
-    def _send(self, request: Request) -> bytes:
+    def _send(self, request: BoardRequest) -> bytes:
         """Send one request, and return the two bytes with which its reply must begin."""
         self._number = (self._number + 1) % 256
         self._expected += _on_the_line(request)
@@ -166,7 +168,7 @@ class SerialLink:
             self._serial.write(protocol.request(self._number, request.command, request.records))
         return bytes([self._number, request.command])
 
-    def _reply(self, request: Request, head: bytes) -> tuple[Request, bytes]:
+    def _reply(self, request: BoardRequest, head: bytes) -> tuple[BoardRequest, bytes]:
         """Receive the reply to a request, and check that it begins with `head`."""
         body = self._next_frame()
         if body is None:
@@ -216,7 +218,7 @@ class SerialLink:
             ) from None
 
 
-def _on_the_line(request: Request) -> int:
+def _on_the_line(request: BoardRequest) -> int:
     """Return the most bytes that a reply can take: two flags, and every other byte escaped."""
     return 2 + 2 * (request.most + 4)
 

@@ -66,6 +66,7 @@ class Waveform:
                 self._writer.change(self._weights[address], self._time - HALF_CLOCK_NS, value)
 
     def _record(self) -> None:
+        """Note the present value of every signal, and move on by half a clock."""
         for variable, read in self._watched:
             self._writer.change(variable, self._time, read())
         self._time += HALF_CLOCK_NS

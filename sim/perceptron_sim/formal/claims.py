@@ -31,7 +31,7 @@ from perceptron_model.formats import Format
 from perceptron_model.mark1.plugboard import LIGHT
 
 from ..templates import render
-from .hierarchy import Export, Instance
+from .hierarchy import Export, ModuleInstance
 from .solver import Claim
 
 SEARCH_CLOCKS = 150
@@ -74,7 +74,7 @@ def design_claims(design: Design, source: str) -> list[Claim]:
     return claims
 
 
-def _verilog(template: str, dut: Instance, design: Design, **values: Any) -> str:
+def _verilog(template: str, dut: ModuleInstance, design: Design, **values: Any) -> str:
     """Fill in a template of properties about `dut`, and return it with the export's Verilog."""
     facts = {
         "dut": dut,

@@ -53,7 +53,7 @@ class Export:
             found: Any = tops[0].body.findPort(port.name)
             if found is None or found.type.bitWidth != port.bits:
                 raise _not_this_design(f"has no port {port.name} of {port.bits} bits")
-        self.top = Instance(self, tops[0], "dut")
+        self.top = ModuleInstance(self, tops[0], "dut")
 
     @property
     def is_flat(self) -> bool:
@@ -74,7 +74,7 @@ class Export:
 
 
 @dataclass(frozen=True)
-class Instance:
+class ModuleInstance:
     """One instance of a module in an export. A template gets its ports as attributes.
 
     `symbol` is what pyslang knows of it, and `path` is its name in the proof.
@@ -110,35 +110,35 @@ class Instance:
             raise _not_this_design(f"has no port {port} on module {self.module}")
         return f"{self.path}.{port}"
 
-    def all(self, kind: str) -> list[Instance]:
+    def all(self, kind: str) -> list[ModuleInstance]:
         """List the instances of a block at any depth within this one, in the order of the text."""
         found = []
         for member in self.symbol.body:
             if member.kind.name == "Instance":
-                inner = Instance(self.export, member, f"{self.path}.{member.name}")
+                inner = ModuleInstance(self.export, member, f"{self.path}.{member.name}")
                 is_wanted = re.search(rf"_{kind}(_\d+)?$", inner.module)
                 found += [inner] if is_wanted else inner.all(kind)
         return found
 
-    def exactly(self, count: int, kind: str) -> list[Instance]:
+    def exactly(self, count: int, kind: str) -> list[ModuleInstance]:
         """List the instances of a block within this one, and refuse any other count of them."""
         found = self.all(kind)
         if len(found) != count:
             raise _not_this_design(f"has {len(found)} instances of {kind} in place of {count}")
         return found
 
-    def one(self, kind: str) -> Instance:
+    def one(self, kind: str) -> ModuleInstance:
         """Return the only instance of a block within this one."""
         return self.exactly(1, kind)[0]
 
-    def alone(self, count: int, kind: str) -> Instance:
+    def alone(self, count: int, kind: str) -> ModuleInstance:
         """Return the one module behind all instances of a block, to be proved by itself."""
         found = self.exactly(count, kind)
         if len(modules := {instance.module for instance in found}) > 1:
             raise _not_this_design(f"has {len(modules)} kinds of {kind}")
-        return Instance(self.export, found[0].symbol, "dut")
+        return ModuleInstance(self.export, found[0].symbol, "dut")
 
-    def emptied(self) -> Instance:
+    def emptied(self) -> ModuleInstance:
         """Leave this module only its ports, so that the properties can drive its outputs."""
         declared = ", ".join(
             f"{'input' if port.direction.name == 'In' else 'output'} {_kind_of(port)} {port.name}"

@@ -109,6 +109,7 @@ class Driver:
         circuit["reset"], self._watching = 0, True
 
     def _offer_request(self, action: Action, address: int, word: int) -> None:
+        """Put a load or a read on the weight port."""
         circuit = self._circuit
         circuit["weight_valid"] = self._weight_valid = True
         circuit["weight_write"] = action == Action.LOAD
@@ -118,6 +119,7 @@ class Driver:
             self._watching = False
 
     def _offer_beat(self, action: Action, flags: int, word: int) -> None:
+        """Put one beat on the sample port. `flags` is 2 * target + learn."""
         circuit = self._circuit
         circuit["sample_valid"] = self._sample_valid = True
         circuit["sample_target"], circuit["sample_learn"] = divmod(flags, 2)

@@ -139,9 +139,11 @@ class _GateTables:
         self.store += [digit == "1" for digit in reversed(parameters["INIT"].zfill(words * width))]
 
         def parts(name: str, each: int) -> list[list[int]]:
+            """Split the nets of one of the memory's pins among its ports."""
             return [pins[name][at : at + each] for at in range(0, len(pins[name]), each)]
 
         def port(*nets: list[int]) -> tuple[int, ...]:
+            """Add a port's nets to `lists`, and return its row of the table."""
             start = len(self.lists)
             self.lists += [net for part in nets for net in part]
             return first, words, width, bits, start

@@ -78,6 +78,7 @@ class BaseVectors:
         return clipped(self._random.choice((size, -size)), form)
 
     def _random_sample(self) -> Samples:
+        """Make one sample with random inputs and a random target."""
         design = self.design
         inputs = [self._random_value(design.input_format) for _ in range(design.inputs)]
         return raw_samples(design, [inputs], [self._random.randrange(max(2, design.responses))])

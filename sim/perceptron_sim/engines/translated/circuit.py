@@ -11,7 +11,7 @@ from perceptron_hdl.conversion.internals import processes_inside
 from perceptron_hdl.wires import Block, Wire
 from perceptron_model.formats import to_signed
 
-from .expressions import Signals, Untranslatable, literal
+from .expressions import SignalSlots, Untranslatable, literal
 from .processes import Process, out_of_range
 
 
@@ -23,7 +23,7 @@ class TranslatedCircuit:
 
     def __init__(self, ports: dict[str, Wire], top: Block) -> None:
         self.ports, self.top = ports, top
-        self.signals = signals = Signals()
+        self.signals = signals = SignalSlots()
         processes = defaultdict(list)
         for kind, function in processes_inside(top, ports["clk"]):
             if kind == "other":
@@ -94,6 +94,7 @@ def _number(wire: Wire) -> int:
 
 
 def _lines(processes: Iterable[Process]) -> list[str]:
+    """Return the translated code of the processes, one after another."""
     return [line for process in processes for line in process.lines]
 
 

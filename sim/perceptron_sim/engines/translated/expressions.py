@@ -59,7 +59,7 @@ def literal(value: object) -> Word:
     raise Untranslatable(type(value).__name__)
 
 
-class Signals:
+class SignalSlots:
     """A circuit's signals, each with its slot in `values`, and the `tables` that code reads."""
 
     def __init__(self) -> None:
@@ -89,7 +89,7 @@ class Expressions:
     `touched` gathers the slots of the signals that were met.
     """
 
-    def __init__(self, names: dict[str, Any], signals: Signals) -> None:
+    def __init__(self, names: dict[str, Any], signals: SignalSlots) -> None:
         self.names, self._signals = names, signals
         self.variables: dict[str, Word] = {}
         self.touched: set[int] = set()
@@ -175,6 +175,7 @@ class Expressions:
 
     @staticmethod
     def _joined(words: list[Word], operator: ast.AST) -> str:
+        """Return the code of the words with the operator between them, in brackets."""
         return "(" + f" {OPERATORS[type(operator)]} ".join(word.code for word in words) + ")"
 
 

@@ -11,7 +11,7 @@ from functools import cache
 from types import CodeType
 from typing import Any
 
-from .expressions import Expressions, Signals, Untranslatable, Word
+from .expressions import Expressions, SignalSlots, Untranslatable, Word
 
 
 class Process:
@@ -20,7 +20,7 @@ class Process:
     A clocked process writes to `pending`, which becomes `values` once all such processes have run.
     """
 
-    def __init__(self, function: Callable[[], Any], signals: Signals, *, clocked: bool) -> None:
+    def __init__(self, function: Callable[[], Any], signals: SignalSlots, *, clocked: bool) -> None:
         code = function.__code__
         cells = (cell.cell_contents for cell in function.__closure__ or ())
         names = function.__globals__ | dict(zip(code.co_freevars, cells, strict=True))
@@ -30,10 +30,12 @@ class Process:
         self.lines = list(self._block(_statements(code)))
 
     def _block(self, statements: list[ast.stmt]) -> Iterator[str]:
+        """Translate a list of statements."""
         for statement in statements:
             yield from self._statement(statement, is_last=statement is statements[-1])
 
     def _indented(self, statements: list[ast.stmt]) -> list[str]:
+        """Translate the statements of one branch of an `if`, and indent them."""
         return [f"    {line}" for line in self._block(statements)] or ["    pass"]
 
     def _statement(self, statement: ast.stmt, is_last: bool) -> Iterator[str]:
