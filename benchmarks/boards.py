@@ -22,7 +22,7 @@ from typing import Any
 
 import numpy as np
 
-from link_faults import KINDS, Ending, FaultyTransport, rehearse
+from link_faults import KINDS, Ending, FaultyTransport, MeteredBoard, Transport, rehearse
 from perceptron_hdl.board.top import BoardConfig
 from perceptron_machine import Build, Samples, build, compare, find_board, list_boards, plan, run
 from perceptron_machine.boards.catalog import VENDOR_TOOLS
@@ -31,7 +31,7 @@ from perceptron_machine.learning.planning.circuits import plan_circuit
 from perceptron_machine.learning.planning.mark1 import plan_mark1
 from perceptron_model import protocol
 from perceptron_model.training.job import Job
-from perceptron_sim.board import Chip, Transport, VirtualBoard
+from perceptron_sim.board import Chip
 
 SEEDS = 22
 """How many seeded runs each kind of fault gets, on each job."""
@@ -80,10 +80,10 @@ def builds() -> bool:
 
 
 @contextmanager
-def virtual_board(made: Build, baud: int) -> Iterator[VirtualBoard]:
+def virtual_board(made: Build, baud: int) -> Iterator[MeteredBoard]:
     """Run a virtual board that holds the design of a build, behind its serial link."""
     config = BoardConfig(made.board.clock_hz, baud)
-    with Chip(made.design, config) as chip, VirtualBoard(chip).running() as board:
+    with Chip(made.design, config) as chip, MeteredBoard(chip).running() as board:
         yield board
 
 
@@ -153,7 +153,7 @@ def throughput() -> bool:
         design, cable = job.design, Transport()
         cable.latency = USB_LATENCY
         config = BoardConfig(12_000_000, protocol.BAUD)
-        with Chip(design, config) as chip, VirtualBoard(chip, cable).running() as board:
+        with Chip(design, config) as chip, MeteredBoard(chip, cable).running() as board:
             result = run(job, engine="board", port=board.port, trace=False)
         count = len(samples) * (result.passes + (result.outcome != "converged"))
         seconds = board.last_byte - board.first_byte

@@ -60,4 +60,4 @@ def test_an_installed_copy(way, tmp_path):
         origin = {"Origin": address.rstrip("/")}
         dots = json.load(urlopen(Request(address + "setup", b"{}", origin)))["opening"]
         run = json.load(urlopen(Request(address + "run", json.dumps(dots).encode(), origin)))
-        assert run["circuit"]["steps"][-1]["weights"] == [-1, -4, 5]
+        assert run["sides"][0]["weights"][-1] == [-1, -4, 5]

@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from typing import Any
 
+from perceptron_hdl.conversion import internals
 from perceptron_hdl.wires import Block, Wire
 from perceptron_model.design import Design
 from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
-from perceptron_sim.engines.bench import Seen
+from perceptron_sim.engines.bench import ObservedSteps
 from perceptron_sim.engines.myhdl_engine import MyHDLEngine, translated_circuit
 from perceptron_sim.ports import steps
 from perceptron_sim.ports.driver import Simulated
@@ -95,7 +96,7 @@ class RecordingEngine(MyHDLEngine):
             self.ends.append(len(self.recorder.ticks))
         self.recorder.is_on = False
         driver.finish()
-        return self._answers(Seen(driver.results, weights))
+        return self._answers(ObservedSteps(driver.results, weights))
 
     def _weights(self) -> list[int]:
         """Return the circuit's weights after a correction.
@@ -149,12 +150,8 @@ def _signals_of(top: Block, ports: dict[str, Wire], design: Design) -> Signals:
 
 
 def _variables_of(block: Block, function: str) -> Iterator[dict[str, Any]]:
-    """Yield the local variables of every block that the function of this name made.
-
-    This is the only use of MyHDL's private names in `web/`.
-    """
-    if hasattr(block, "subs"):  # a process has none
-        if block.func.__name__ == function:
-            yield block.symdict
-        for inner in block.subs:
-            yield from _variables_of(inner, function)
+    """Yield the local variables of every block that the function of this name made."""
+    if internals.function_name(block) == function:
+        yield internals.local_variables(block)
+    for inner in internals.inner_blocks(block):
+        yield from _variables_of(inner, function)

@@ -69,6 +69,6 @@ def test_the_report_has_the_files_units(table, browser):
         slider.value = slider.max;
         slider.dispatchEvent(new Event("input"));"""
     )
-    assert (sides(page.text(".side")) == Y).all()
+    assert (sides(page.text(".working")) == Y).all()
     assert {"2020", "5000"} <= set(page.text("[data-figure=samples] svg").split())
     page.assert_sound()

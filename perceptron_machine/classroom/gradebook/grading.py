@@ -23,6 +23,7 @@ from ...options import Data, Options, given
 from ...spelling import as_flags
 from ..exercises.folder import is_exercise, read_exercise
 from ..exercises.tasks import Exercise
+from ..sandbox import why_unconfined
 from .folder import add_results, check_results
 from .grades import Grade, Gradebook
 from .marking import Homework
@@ -122,7 +123,7 @@ def _works_in(submissions: Mapping[str, Path]) -> dict[str, SubmittedFiles]:
 
 def _why_not_run() -> str | None:
     """Return why programs cannot be run in a sandbox on this system, or None if they can."""
-    if obstacle := tools.why_unconfined():
+    if obstacle := why_unconfined():
         return (
             f"Programs are not run, as this system cannot confine them: {obstacle}. Mark them on "
             "a current Linux, or add `trust=True` to run them with your rights."

@@ -9,17 +9,18 @@ from pathlib import Path
 from perceptron_model.errors import InputError
 from perceptron_model.training.job import Job
 from perceptron_sim import tools
-from perceptron_sim.tools.pipe import Limits
 
 from ...judge.designs.judging import judge
 from ...judge.designs.submission import Submission
 from ...judge.designs.verdict import Fault, Verdict
 from ...judge.port_maps.port_map import read_port_map
+from ...judge.timeout import Limits
 from ...judge.traces.marking import mark_trace
 from ...judge.user_rtl.sources import as_paths, list_files
 from ..exercises.folder import assignment_for
 from ..exercises.tasks import Exercise
 from ..python import judge_python
+from ..sandbox import confined
 from .grades import Grade
 from .submissions import (
     SubmittedFiles,
@@ -116,7 +117,7 @@ def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
 
 def _mark_confined(homework: Homework, job: Job, grade: Grade) -> Grade:
     """Mark a copy of a program in a sandbox. The grade names the files as they were handed in."""
-    with tools.confined(shared=as_paths(homework.settings.includes)) as folder:
+    with confined(shared=as_paths(homework.settings.includes)) as folder:
         copy = private_copy(grade.path, folder)
         try:
             marked = _mark_program(homework, job, replace(grade, path=copy), work_in(copy))

@@ -12,6 +12,7 @@ from typing import Any
 from myhdl import ResetSignal, Signal, SignalType, Simulation, delay, intbv
 from vcd import VCDWriter
 
+from perceptron_hdl.conversion import internals
 from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError
 from perceptron_model.formats import to_signed
@@ -36,7 +37,7 @@ def simulating(block: Any, setup: Setup) -> Iterator[Answering]:
     wires = {name: _signals(*wire) for name, wire in setup["wires"].items()}
     parameters = {name: ast.literal_eval(value) for name, value in setup["parameters"].items()}
     top = block(**wires, **parameters)
-    Simulation._no_of_instances = 0  # the file may have left a trial of its own running
+    internals.forget_simulations()  # the file may have left a trial of its own running
     simulation = Simulation(top, keep_alive())
 
     def settle() -> None:
@@ -156,11 +157,13 @@ def _word(signal: Any) -> int:
 
 def _find(name: str, wires: dict[str, Any], top: Any) -> Any:
     """Find a MyHDL block's signal by name: a port, or one inside it such as core.w[1]."""
-    found: Any = top.symdict | wires
+    found: Any = internals.local_variables(top) | wires
     try:
         for part in re.findall(r"\w+", name):
-            found = getattr(found, "symdict", found)[int(part) if part.isdigit() else part]
-    except (LookupError, TypeError):
+            if not isinstance(found, dict | list | tuple):  # a block inside
+                found = internals.local_variables(found)
+            found = found[int(part) if part.isdigit() else part]
+    except (LookupError, TypeError, AttributeError):
         found = None
     if not isinstance(found, SignalType) or not len(found):
         raise LookupError(f"the port map names {name}, which is no signal with a width")

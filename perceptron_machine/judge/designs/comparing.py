@@ -15,10 +15,10 @@ from perceptron_sim.cosim import compare as side_by_side
 from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.engines.auto import warn_if_long
 from perceptron_sim.engines.forecast import Forecast
-from perceptron_sim.tools.pipe import Limits
 
 from ..blocks import BlockName
 from ..port_maps.port_map import PortMap, read_port_map
+from ..timeout import Limits
 from ..user_rtl.files import Rtl
 from ..user_rtl.sources import Parameter, as_paths
 from .judging import judge

@@ -17,7 +17,7 @@ from perceptron_model.trace import Corrections, Trace
 from perceptron_model.training.schedule import Schedule
 
 from ...signatures import public
-from .table import Row, Table
+from .table import Row, TraceTable
 from .text import TraceText, lines_of, open_trace
 
 BLOCK_VALUES = 1 << 16
@@ -36,7 +36,7 @@ def read_trace(path: PathLike) -> Trace:
             raise InputError(
                 f"{path} does not start with '# perceptron-trace'. Only `diff` reads bare tables."
             )
-        table = Table(text)
+        table = TraceTable(text)
         trace = _empty(table)
         rows, last = iter(table), -1
         while block := list(islice(rows, 1 + BLOCK_VALUES // len(table.weights))):
@@ -47,7 +47,7 @@ def read_trace(path: PathLike) -> Trace:
     return trace
 
 
-def _empty(table: Table) -> Trace:
+def _empty(table: TraceTable) -> Trace:
     """Make a trace with the shape, formats and settings of the file's, and no rows yet."""
     features = len(table.weights) - 1
     responses = table.count("response-units", 1)
@@ -64,7 +64,7 @@ def _empty(table: Table) -> Trace:
     return kind(features, responses, scores, weights, table.settings)
 
 
-def _corrections(table: Table, trace: Trace, rows: list[Row], last: int) -> Corrections:
+def _corrections(table: TraceTable, trace: Trace, rows: list[Row], last: int) -> Corrections:
     """Convert some rows of the file, and refuse any value that its settings rule out.
 
     `last` is the step of the row before them.

@@ -187,7 +187,3 @@ class TraceTable:
         elif value not in (allowed := (-1, 1) if column == "label" else (0, 1)):
             self.text.fail(f"{column} is {value:.17g}, not {allowed[0]} or 1")
         return int(value)
-
-
-Table = TraceTable
-"""`reading` knows the class by this name."""
