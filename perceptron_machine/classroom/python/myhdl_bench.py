@@ -6,15 +6,18 @@ learner.
 
 from __future__ import annotations
 
+import json
 import pickle
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from perceptron_hdl.ports import Port
 from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError
-from perceptron_model.formats import Array
+from perceptron_model.formats import Array, integer_type
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers, Learner
 from perceptron_sim.engines.simulation import Command, Simulation
@@ -102,19 +105,27 @@ class RemoteLearner(Learner):
         self._ask("load", weights)
 
     def read(self, *, sums: bool = False) -> Array:
-        weights: Array = self._ask("read", sums=sums)
-        return weights
+        return np.array(self._ask("read", sums=sums), integer_type(self.design.value_bits))
 
     def present(
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
     ) -> Answers:
-        answers: Answers = self._ask("present", samples, order, learn=learn)
-        return answers
+        seen = self._ask("present", samples, order, learn=learn)
+        return Answers(
+            np.array(seen["scores"], integer_type(self.design.score_format.bits)),
+            np.array(seen["corrected"], bool),
+            np.array(seen["overflow"], bool),
+            np.array(seen["weights"], np.int64).reshape(-1, self.design.features + 1),
+            np.array(seen["predictions"], np.int64),
+        )
 
     def _ask(self, method: str, *arguments: Any, **keywords: Any) -> Any:
-        """Call a method of the child's learner, and return its result or raise its error."""
-        (seen,) = self._simulation.play(pickle.dumps((method, arguments, keywords)).hex())
-        answer = pickle.loads(bytes.fromhex(seen))
-        if isinstance(answer, CircuitError):
-            raise answer
-        return answer
+        """Call a method of the child's learner, and return its result or raise its error.
+
+        The reply is JSON. A pickle could make this process, outside the sandbox, run any code.
+        """
+        (line,) = self._simulation.play(pickle.dumps((method, arguments, keywords)).hex())
+        reply = json.loads(line)
+        if "error" in reply:
+            raise CircuitError(reply["error"])
+        return reply["result"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import json
 import pickle
 import re
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from perceptron_hdl.conversion import internals
 from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError
 from perceptron_model.formats import to_signed
+from perceptron_model.training.learner import Answers
 from perceptron_sim.engines.myhdl_engine import MyHDLCircuit
 from perceptron_sim.engines.python_bench import PythonBench
 from perceptron_sim.engines.waveform import HALF_CLOCK_NS
@@ -87,13 +89,14 @@ class OurPortsBench(PythonBench):
         return nullcontext(self._circuit)
 
     def answer(self, _: int, steps: str) -> str:
-        """Carry out one pickled call from the parent, and return its pickled result or error."""
+        """Carry out one pickled call from the parent, and return its result or error as JSON."""
         method, arguments, keywords = pickle.loads(bytes.fromhex(steps))
         try:
             result = getattr(self, method)(*arguments, **keywords)
         except CircuitError as error:
-            result = error
-        return pickle.dumps(result).hex()
+            return json.dumps({"error": str(error)})
+        result = vars(result) if isinstance(result, Answers) else result
+        return json.dumps({"result": result}, default=lambda array: array.tolist())
 
 
 class PinDriver:

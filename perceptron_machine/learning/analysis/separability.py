@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from perceptron_model.errors import InputError
 from perceptron_model.theory.bounds import Margin, best_margin, margin_of, unit_margin
 from perceptron_model.theory.points import Points
 from perceptron_model.theory.separation import Certificate, separate
@@ -18,6 +19,7 @@ from perceptron_model.training.models import FixedModel, FloatModel
 from perceptron_model.training.passes import Training
 from perceptron_model.training.scoring import unsettled
 
+from ..planning.settings import parse_numbers
 from .diagnosis import exact_steps
 
 
@@ -154,9 +156,11 @@ class Analysis:
         }
 
 
-def analysis_of(job: Job, weights: Sequence[Fraction] | None, normalized: bool) -> Analysis:
-    """Analyse each response unit of the job. `weights` are a line of the user's own to measure."""
-    design = job.design
+def analysis_of(
+    job: Job, line: str | Sequence[float] | None = None, normalized: bool = False
+) -> Analysis:
+    """Analyse each response unit of the job. `line` is one of the user's own to measure."""
+    design, weights = job.design, None if line is None else _weights_of(line, job)
     software, hardware = _made(job, FloatModel(design, job.rate)), _made(job, FixedModel(design))
     units = []
     for response in range(design.responses):
@@ -171,6 +175,25 @@ def analysis_of(job: Job, weights: Sequence[Fraction] | None, normalized: bool) 
             UnitAnalysis(given, rounded, own, other, software[response], hardware[response])
         )
     return Analysis(job, tuple(units))
+
+
+def _weights_of(line: str | Sequence[float], job: Job) -> list[Fraction]:
+    """Check a user's line, which is in the file's units, and convert it to the job's weights."""
+    design, weights = job.design, parse_numbers(line, "`line`")
+    if design.responses > 1:
+        raise InputError("`line` parts two classes. Name one of them with `positive`.")
+    if len(weights) != design.features + 1 or not any(weights):
+        raise InputError(
+            f"`line` needs {design.features + 1} weights, not all 0: the bias, then one for each "
+            f"of the {design.features} inputs."
+        )
+    if scaling := job.weights_scaling:
+        if design.no_bias:
+            raise InputError("`line` cannot go with both `scale` and `no_bias`. Leave one out.")
+        weights = list(map(Fraction, scaling.weights_of(np.array(weights, dtype=np.float64))))
+    if design.no_bias and weights[0]:
+        raise InputError("With `no_bias` a line passes through the origin. Begin `line` with 0.")
+    return weights
 
 
 def _made(job: Job, model: Learner) -> list[Made]:

@@ -17,12 +17,13 @@ from perceptron_model.samples import Samples
 from perceptron_model.training.passes import Progress
 from perceptron_sim import tools
 
-from ...api.load import load
 from ...data.cells import looks_numeric
 from ...data.opening import MAT, NPY, ZIP
+from ...data.reading import load_samples
 from ...data.source import GZIP
 from ...learning.wording.notation import number
 from ...learning.wording.words import printable
+from ...options import given
 
 MOST_DOTS, MOST_INPUTS, MOST_CELLS, LARGEST = 200, 8, 24, 1e9
 MOST_LINES = 1_000
@@ -109,7 +110,7 @@ def read_csv(upload: Upload, _progress: Progress) -> dict[str, Any]:
         path = folder / "opened.csv"
         path.write_bytes(contents)
         try:
-            samples = load(path, positive=upload.positive)
+            samples = load_samples(path, given({"positive": upload.positive}))
             _check_limits(samples)
         except InputError as error:
             raise InputError(str(error).replace(str(path), name)) from None

@@ -16,14 +16,17 @@ from perceptron_model.examples import EXAMPLES, Example
 from perceptron_model.mark1.wiring import PATCH
 from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job
-from perceptron_model.training.passes import Progress
+from perceptron_model.training.models import FixedModel
+from perceptron_model.training.passes import Progress, train
 from perceptron_model.training.schedule import Schedule
 from perceptron_sim import tools
+from perceptron_sim.cosim.compare import compare
+from perceptron_sim.engines import open_engine
 
-from ...api.compare import compare
-from ...api.export import export
-from ...api.plan import plan
-from ...api.run import run
+from ...exports.contents import export_files
+from ...folders import OutputFolder
+from ...learning.planning.jobs import plan_job
+from ...options import given
 from ...spelling import flag_words
 from ..report.page import write_report
 from .dots import Dots, Retina, csv_text
@@ -87,7 +90,7 @@ def plan_question(question: Question) -> Planned:
         retina = Retina(samples)
         samples = retina.samples
         options |= _unit_options(samples, options)
-    job = plan(samples, **options)
+    job = plan_job(samples, given(options))
     passes = _passes_within(QUICK_WORK if question.quick else MOST_WORK, job)
     if passes < asked:
         job = replace(job, schedule=replace(job.schedule, max_passes=passes))
@@ -108,8 +111,8 @@ def _unit_options(samples: Samples, options: dict[str, Any]) -> dict[str, Any]:
     if options.get("init", "zeros").lower() not in ("zeros", "random"):
         raise InputError("With association units, `init` is zeros or random.")
     for units in UNIT_COUNTS:
-        job = plan(samples, **options, **wiring, units=units)
-        tried = run(job, engine="fixed", trace=False)
+        job = plan_job(samples, given(options | wiring | {"units": units}))
+        tried = train(job, FixedModel(job.design))
         if tried.outcome == "converged" and tried.passes <= _passes_within(MOST_WORK, job):
             break
     return {"units": units, **wiring}
@@ -143,12 +146,14 @@ def make_file(download: Download, progress: Progress) -> dict[str, Any]:
     with tools.scratch() as folder:
         path = folder / FILE_NAMES[kind]
         if kind == "verilog":
-            export(job, folder / path.stem)
+            OutputFolder(folder / path.stem).write(export_files(job))
             shutil.make_archive(str(folder / path.stem), "zip", folder, path.stem)
-        elif kind == "report":
-            write_report(compare(job, engine="myhdl", progress=progress), path)
         else:
-            trace = run(job, engine="myhdl", progress=progress).trace
-            assert trace is not None
-            trace.write(path)
+            with open_engine("myhdl", job) as circuit:
+                result = compare(job, circuit, trace=True, progress=progress)
+            if kind == "report":
+                write_report(result, path)
+            else:
+                assert result.hardware.trace is not None
+                result.hardware.trace.write(path)
         return {"name": path.name, "contents": path.read_bytes()}

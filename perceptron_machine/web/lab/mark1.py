@@ -17,12 +17,13 @@ from perceptron_model.errors import InputError, check_choice
 from perceptron_model.examples import EXAMPLES, Pictures
 from perceptron_model.mark1.wiring import RETINA
 from perceptron_model.training.learner import Answers
-from perceptron_model.training.passes import Progress
+from perceptron_model.training.models import FixedModel
+from perceptron_model.training.passes import Progress, train
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.scoreboard import Scoreboard
 
-from ...api.mark1 import mark1
 from ...data.examples import PREFIX
+from ...learning.planning.mark1 import plan_mark1
 from .runs import Circuits
 
 PICTURES = [name for name, example in EXAMPLES.items() if isinstance(example, Pictures)]
@@ -54,7 +55,8 @@ class Drawing(Struct):
 @cache
 def _model_run(pictures: str) -> Run:
     """Return the bit-exact model's run on an example of pictures."""
-    return mark1(PREFIX + pictures, engine="fixed", trace=False)
+    job = plan_mark1(PREFIX + pictures, {})
+    return train(job, FixedModel(job.design))
 
 
 class Mark1:

@@ -22,9 +22,8 @@ from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison, first_difference
 from perceptron_sim.cosim.scoreboard import Scoreboard
 
-from ...api.analyze import analyze
 from ...learning.analysis.diagnosis import diagnose
-from ...learning.analysis.separability import Analysis
+from ...learning.analysis.separability import Analysis, analysis_of
 from ...learning.figures.timeline import Side, Timeline, timeline_of
 from ...learning.wording.notation import number, vector
 from ...learning.wording.theory import describe_analysis
@@ -51,7 +50,7 @@ def answer(circuits: Circuits, question: Question, progress: Progress) -> dict[s
     )
     difference = first_difference(ours, theirs)
     comparison = Comparison(ours.finish(), theirs.finish(), difference)
-    run, timeline, analysis = comparison.hardware, _every_sample(comparison), analyze(job)
+    run, timeline, analysis = comparison.hardware, _every_sample(comparison), analysis_of(job)
     has_settled = run.outcome == comparison.software.outcome == "converged"
     is_cut_short = planned.shortened and not has_settled
 
