@@ -1,4 +1,4 @@
-"""What a cell's text means: a number, yes or no, nothing, or a word."""
+"""This module says what a cell's text means: a number, a yes or no, a missing value, or a word."""
 
 from __future__ import annotations
 
@@ -15,68 +15,71 @@ import numpy as np
 from perceptron_model.formats import Array
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null"})
+NO_NUMBER = frozenset({".", "..", "-", "--"})
+"""Statistics programs write these for a missing number. Among words, they are words too."""
 FLAGS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 FORMULA_STARTS = ("=", "+", "-", "@")
 COMMENT = re.compile(r" *(?:```|%(?![,;\t|])|#(?![,;\t|]|N/A|[A-Z/0]+[!?]))")
-"""The start of a line to skip. Not a column named "#", nor a spreadsheet's error such as #N/A."""
+"""This matches the start of a comment line, but not a column named "#" or an error like #N/A."""
 
 _SPACED = re.compile(r"[-+]?[0-9]{1,3}(?:[\xa0\u202f\u2009'’][0-9]{3})+(?:[.,][0-9]*)?")
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(\.[0-9]*)?"),
     ",": re.compile(r"[-+]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(,[0-9]*)?"),
 }
+"""For each decimal mark, this matches a number whose thousands are grouped by the other mark."""
 
 Key = float | str
-"""Equal for two spellings of one label: ` Yes`, `y`, `1` and `+1.0` are all 1."""
-
-
-Cells = Sequence[str] | Array
-"""Some rows of one column. In an array of numbers, NaN is a missing cell."""
-
+"""A key is equal for all spellings of one label: ` Yes`, `y`, `1` and `+1.0` all have the key 1."""
+Cells = list[str] | Array
+"""The cells of one column, as text or as numbers. Among numbers, NaN is a missing cell."""
 T = TypeVar("T")
 
 
 def fold(text: str) -> str:
-    """Without the differences of letter case and spacing."""
+    """Return the text in lower case and with single spaces, for comparing names."""
     return " ".join(unicodedata.normalize("NFC", text).split()).casefold()
 
 
 def quoted(text: str) -> str:
-    """A user's text for a message: short, on one line, and in quotes."""
+    """Return a user's text as a message shows it: short, on one line, and in quotes."""
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
 def listing(texts: Sequence[str], most: int = 8) -> str:
+    """Return the first few texts in quotes, and a count of the rest, for a message."""
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(map(quoted, texts[:most])) + more
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, such as "1 row" or "2 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @dataclass(frozen=True)
 class Notation:
-    """How a file writes numbers. `1,234` is taken as thousands only if the user `stated` so."""
+    """The way that a file writes numbers: with a point or a comma as its decimal `mark`.
+
+    `1,234` is read as a thousand and more only if the user `stated` the mark.
+    """
 
     mark: str = "."
     stated: bool = False
 
     @staticmethod
     def of(cells: Iterable[str]) -> Notation:
-        """Decimal commas if some cell can only be read with one, and none only with a point."""
+        """Choose decimal commas if some cell needs them, and no cell needs a decimal point."""
         marked = {cell for cell in cells if "," in cell or "." in cell}
         if not any("," in cell for cell in marked):
             return Notation()
-        point, comma = (
-            {cell for cell in marked if Notation(mark, True).number(cell) is not None}
-            for mark in ".,"
-        )
-        return Notation("," if comma - point and not point - comma else ".")
+        point = {cell for cell in marked if Notation(".", True).number(cell) is not None}
+        comma = {cell for cell in marked if Notation(",", True).number(cell) is not None}
+        return Notation("," if comma > point else ".")
 
     def number(self, cell: str) -> float | None:
-        """The cell as a number, correctly rounded, or None if it is not one."""
-        text = _unquoted(cell.strip()).replace("−", "-")
+        """Return the cell as a number, correctly rounded, or None if it is not one."""
+        text = unquoted(cell.strip()).replace("−", "-")
         other = "," if self.mark == "." else "."
         if other in text:
             grouped = _GROUPED[self.mark].fullmatch(text)
@@ -90,76 +93,80 @@ class Notation:
         except ValueError:
             return None
 
-    def value(self, cell: str) -> float | None:
-        """Also 1 and 0 for yes and no, and NaN for a missing cell."""
+    def value(self, cell: str) -> float:
+        """Return a cell's number: 1 or 0 for yes or no, NaN if missing, infinity for a word."""
         number = self.number(cell)
         if number is not None:
             return number
-        word = _unquoted(fold(cell))
-        return math.nan if word in MISSING else FLAGS.get(word)
+        word = unquoted(fold(cell))
+        return math.nan if word in MISSING or word in NO_NUMBER else FLAGS.get(word, math.inf)
 
     def name(self, cell: str) -> str:
-        """A label as it is shown and saved: tidied, and with a decimal point if it has a comma."""
+        """Return a label as it is shown and saved: tidied, and with a point for a decimal comma."""
         text = cell.strip()
-        if _unquoted(text) != text:
-            return text if self.value(text) is None else self.name(_unquoted(text))
+        if unquoted(text) != text:
+            return text if isinstance(key(text, self), str) else self.name(unquoted(text))
         if text.startswith("'") and text[1:].startswith(FORMULA_STARTS):
-            return text[1:]  # the mark by which a spreadsheet keeps text as text
+            return text[1:]  # a spreadsheet puts this mark in front to keep text as text
         number = self.number(text) if self.mark == "," or "," in text else None
         return text if number is None else number_name(number)
 
     def numbers(self, cells: Cells) -> Array:
-        """A column's values, with NaN where one is missing and infinity where it is no number."""
+        """Return the `value` of each cell of a column."""
         if is_numeric(cells):
             return np.asarray(cells)
         written = texts(cells)
         if self.mark == "." and "_" not in "".join(written):
-            with suppress(ValueError):  # most columns hold only what Python reads, and far faster
+            with suppress(ValueError):  # most columns hold only what `float` reads, and far faster
                 return np.array(written, dtype=np.float64)
-        return np.array([math.inf if v is None else v for v in each(self.value, written)])
+        return np.array(each(self.value, written))
 
     def names(self, cells: Cells) -> list[str]:
+        """Return the `name` of each cell of a column."""
         return each(self.name, texts(cells))
 
 
-def _unquoted(text: str) -> str:
-    """Without the single quotes that Weka, MATLAB and Python put around a value."""
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] == "'" else text
+def unquoted(text: str, quote: str = "'") -> str:
+    """Return the text without the quotes that Weka, MATLAB and Python put around a value."""
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] == quote else text
 
 
 def looks_numeric(cell: str) -> bool:
-    """Whether the cell is a number with either decimal mark."""
+    """Tell whether the cell is a number with either decimal mark."""
     return any(Notation(mark, True).number(cell) is not None for mark in ".,")
 
 
 def number_name(number: float) -> str:
+    """Return a number as a label: without a final ".0", and empty for NaN."""
     return "" if math.isnan(number) else repr(number + 0.0).removesuffix(".0")
 
 
-def key(name: str) -> Key | None:
-    """None stands for a missing label."""
-    value = Notation().value(name)
-    if value is None or math.isinf(value):
+def key(name: str, notation: Notation | None = None) -> Key | None:
+    """Return the key by which labels and one-hot values are compared, or None for a missing one."""
+    value = (notation or Notation()).value(name)
+    if math.isinf(value) or unquoted(fold(name)) in NO_NUMBER:
         return fold(name)
     return None if math.isnan(value) else value
 
 
 def is_word(cell: str) -> bool:
-    """Whether the cell is text: not a number, a yes or no, or a missing cell."""
-    return isinstance(key(cell), str) and not looks_numeric(cell)
+    """Tell whether the cell is text: not a number, a yes or no, or a missing cell."""
+    return math.isinf(Notation().value(cell)) and not looks_numeric(cell)
 
 
 def is_numeric(cells: Cells) -> bool:
+    """Tell whether a column is an array of numbers, and not of text."""
     return isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub"
 
 
 def texts(cells: Cells) -> list[str]:
+    """Return the cells of a column as a list of text."""
     if not isinstance(cells, np.ndarray):
-        return list(cells)
+        return cells
     return list(map(number_name if cells.dtype.kind == "f" else str, cells.tolist()))
 
 
-def each(function: Callable[[str], T], cells: Sequence[str] | Array) -> list[T]:
-    """The function of every cell. It is called only once for cells that are alike."""
+def each(function: Callable[[str], T], cells: Cells) -> list[T]:
+    """Apply a function to every cell. It is called only once for cells that are equal."""
     results = {cell: function(cell) for cell in dict.fromkeys(cells)}
-    return [results[cell] for cell in cells]
+    return list(map(results.__getitem__, cells))

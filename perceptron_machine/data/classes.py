@@ -1,49 +1,57 @@
-"""From labels as written to classes: which there are, and which is positive."""
+"""This module turns labels as written into classes: which there are, and which one is positive."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from perceptron_model.design import MAX_RESPONSES
 from perceptron_model.errors import InputError, warn
 from perceptron_model.formats import Array
-from perceptron_model.layout import Column
 
-from ..options import DataOptions
-from .cells import FLAGS, Key, each, fold, key, listing, quoted
+from .cells import FLAGS, Key, Notation, each, fold, key, listing, quoted
 from .columns import label_is_default
-from .inputs import Rows
-from .option_lists import items
-from .table import Table
+from .inputs import Encoder, Rows
+from .settings import ReadOptions, parse_options
 
 UNLABELLED, SKIPPED, UNKNOWN = -1, -2, -3
-"""The targets of rows that belong to no class."""
+"""These are the targets of rows that belong to no class."""
 
 _WITH_MINUS = re.compile(r"[-−–—] ?[0-9.,]*|[0-9.,]+ ?[-−–—]|\([0-9.,]+\)")
-"""A minus sign alone, or a negative number as ledgers and word processors write it: 1-, (1), –1."""
+"""This matches a lone minus, or a negative number in one of the forms 1-, (1) and –1."""
 
 
 @dataclass(frozen=True)
 class Classes:
-    """The classes, the negative one first, and what becomes of any other label."""
+    """The names of the classes, the negative one first, and what becomes of any other label."""
 
     names: tuple[str, ...]
     others: Literal["error", "rest", "skip"] = "error"
 
+    @staticmethod
+    def stated_in(options: ReadOptions) -> Classes | None:
+        """Return the classes if the options settle them without a look at the data."""
+        if options.positive and options.negative:
+            return Classes((options.negative, options.positive), "skip")
+        if options.positive:
+            return Classes((f"not {options.positive}", options.positive), "rest")
+        return Classes(options.classes) if options.classes else None
+
     def targets(self, labels: Array) -> Array:
-        return np.array(each(self._target, labels), dtype=np.int64)
+        """Return the index of each label's class, or a negative code where it has none."""
+        return np.array(each(self._target, labels.tolist()), dtype=np.int64)
 
     def _target(self, label: str) -> int:
-        if (found := key(label)) is None:
+        if key(label) is None:
             return UNLABELLED
-        if found in self._indices:
-            return self._indices[found]
+        if key(label) in self._indices:
+            return self._indices[key(label)]
         for index, name in enumerate(self.names):
             if without_dot(name) == without_dot(label):  # as in the UCI archive's test files
                 warn(
@@ -58,9 +66,11 @@ class Classes:
         return {key(name): index for index, name in enumerate(self.names)}
 
     def wanted(self, labels: Array) -> Array:
+        """Return a mask of the labels whose rows are not left out as those of other classes."""
         return np.asarray(self.targets(labels) != SKIPPED)
 
     def checked_targets(self, rows: Rows, source: str) -> Array:
+        """Return the rows' targets, and refuse a label that is none of the classes."""
         targets = self.targets(rows.labels)
         if (targets == UNKNOWN).any():
             row = (targets == UNKNOWN).argmax()
@@ -71,33 +81,14 @@ class Classes:
         return targets
 
 
-def stated_classes(options: DataOptions) -> Classes | None:
-    """The classes, if the options settle them without a look at the data."""
-    positive, negative = (
-        None if value is None else str(value).strip()
-        for value in (options.get("positive"), options.get("negative"))
-    )
-    names = [str(name).strip() for name in items(options.get("classes"))]
-    if options.get("classes") is not None:
-        if positive is not None or negative is not None:
-            raise InputError("Give either `classes`, or `positive` and `negative`.")
-        keys = set(map(key, names)) - {None}
-        if not 2 <= len(keys) == len(names) <= MAX_RESPONSES:
-            raise InputError(f"`classes` takes 2 to {MAX_RESPONSES} different labels, as in a,b,c.")
-        return Classes(tuple(names))
-    for option, value in (("positive", positive), ("negative", negative)):
-        if value is not None and key(value) is None:
-            raise InputError(f"`{option}` {value!r} stands for a missing cell. Name a label.")
-    if positive is not None and negative is not None:
-        if key(positive) == key(negative):
-            raise InputError(f"`positive` and `negative` are both {quoted(positive)}. Change one.")
-        return Classes((negative, positive), "skip")
-    return None if positive is None else Classes((f"not {positive}", positive), "rest")
+def stated_classes(options: Mapping[str, Any]) -> Classes | None:
+    """Return the classes if a user's options settle them without a look at the data."""
+    return Classes.stated_in(parse_options(options))
 
 
 @dataclass
-class Label:
-    """A label in its first spelling."""
+class LabelCount:
+    """A label in its first spelling, with the first row that has it and the count of such rows."""
 
     name: str
     first_row: int
@@ -105,97 +96,91 @@ class Label:
 
 
 class Tally:
-    """The different labels of a column, in the order in which they first come."""
+    """A count of the different labels in a table, from which its classes are chosen."""
 
-    def __init__(self, table: Table, column: Column, options: DataOptions) -> None:
-        name = quoted(column.name) if table.header else column.position
+    def __init__(self, encoder: Encoder, options: ReadOptions) -> None:
+        table = encoder.table
+        name = quoted(encoder.layout.label.name) if table.header else encoder.layout.label.position
         self.source, self.column = table.source, table.labels_from or f"column {name}"
         self._check = f"Check {table.labels_from or '`label`'}"
-        self._stated, self._negative = stated_classes(options), options.get("negative")
-        self._by_default = label_is_default(table, options)
-        self._labels: dict[Key | None, Label] = {}
-
-    @property
-    def labels(self) -> list[Label]:
-        return list(self._labels.values())
+        self._options, self._by_default = options, label_is_default(table, options)
+        self.labels: dict[Key | None, LabelCount] = {}
 
     def add(self, labels: Array, lines: Array) -> None:
-        first_rows = dict(zip(labels[::-1], lines[::-1].tolist(), strict=True))
-        for name, count in Counter(labels).items():
-            self._labels.setdefault(key(name), Label(name, first_rows[name])).count += count
-            if len(self._labels) > MAX_RESPONSES and not self._stated:
+        """Count more labels, whose row numbers are `lines`."""
+        names, first = labels.tolist(), 0
+        for name, count in Counter(names).items():
+            first = names.index(name, first)  # a Counter keeps the order of first coming
+            self.labels.setdefault(key(name), LabelCount(name, int(lines[first]))).count += count
+            if len(self.labels) > MAX_RESPONSES and not Classes.stated_in(self._options):
                 raise self._not_classes(f"more than {MAX_RESPONSES} different values")
 
+    def names(self) -> list[str]:
+        """Return the labels in the order in which they first came."""
+        return [label.name for label in self.labels.values()]
+
     def classes(self) -> Classes:
-        """The classes that the options and these labels make."""
-        stated, names = self._stated, [label.name for label in self.labels]
-        if stated and stated.others == "error":
-            return stated
-        if stated and stated.others == "skip":
-            negative, positive = map(self._spelling, stated.names, ("negative", "positive"))
-            return Classes((negative, positive), "skip")
-        if len(names) < 2:
+        """Return the classes that the options and the counted labels make."""
+        options, names = self._options, self.names()
+        if options.classes:
+            return Classes(options.classes)
+        if len(names) < 2 and not (options.positive and options.negative):
             raise InputError(
                 f"{self.source} has only one class: every label in {self.column} is "
-                f"{quoted(names[0])}. {self._check}, add rows of another class, or name both with "
-                "`classes`."
+                f"{quoted(names[0])}. {self._check}, or name both with `classes`."
             )
-        if stated:
-            positive = self._spelling(stated.names[1], "positive")
-            rest = [name for name in names if name != positive]
-            if len(rest) == 1:
-                return Classes((rest[0], positive))
+        negative = options.negative and self._spelling(options.negative, "negative")
+        positive = options.positive and self._spelling(options.positive, "positive")
+        rest = [name for name in names if name not in (negative, positive)]
+        if positive and negative:
+            return Classes((negative, positive), "skip")
+        if positive and len(rest) > 1:
             return Classes((f"not {positive}", positive), "rest")
-        if self._negative is not None:
-            negative = self._spelling(str(self._negative), "negative")
-            if len(names) > 2:
-                raise InputError(
-                    f"{self.source} has the labels {listing(names)}, so `negative` needs "
-                    "`positive` beside it."
-                )
-            return Classes((negative, *(name for name in names if name != negative)))
+        if negative and len(rest) > 1:
+            raise InputError(
+                f"{self.source} has the labels {listing(names)}, so `negative` needs `positive`."
+            )
+        if positive or negative:
+            return Classes((negative or rest[0], positive or rest[0]))
         if len(names) > 2:
-            if any(isinstance(k, float) and not k.is_integer() for k in self._labels):
+            if any(isinstance(k, float) and not k.is_integer() for k in self.labels):
                 raise self._not_classes("fractional numbers")
             # A row for each of a few classes is a fair table, but only if the column was chosen.
-            doubtful = self._by_default or len(names) >= 6
-            if doubtful and len(names) > 0.75 * sum(label.count for label in self.labels):
+            rows = sum(label.count for label in self.labels.values())
+            if (self._by_default or len(names) >= 6) and len(names) > 0.75 * rows:
                 raise self._not_classes("a value of its own in nearly every row")
         return Classes(in_order(names))
 
     def _spelling(self, name: str, option: str) -> str:
-        """The data's own spelling of a label that an option names."""
-        if key(name) not in self._labels:
+        """Return the data's own spelling of a label that an option names."""
+        if key(name) not in self.labels:
             raise InputError(
                 f"`{option}`: no row of {self.source} has the label {quoted(name)}. The labels in "
-                f"{self.column} are {listing([label.name for label in self.labels])}. "
-                f"{self._check}, or name one of them."
+                f"{self.column} are {listing(self.names())}. {self._check}, or name one of them."
             )
-        return self._labels[key(name)].name
+        return self.labels[key(name)].name
 
     def _not_classes(self, why: str) -> InputError:
-        examples = listing([label.name for label in self.labels[:3]])
+        """Return the error for a label column that does not seem to hold classes."""
         return InputError(
             f"{self.source}: the labels are from {self.column}, which has {why}, such as "
-            f"{examples}, so it does not look like classes. {self._check}, set one value against "
-            "the rest with `positive`, or list them all with `classes`."
+            f"{listing(self.names()[:3])}, so it does not look like classes. {self._check}, set "
+            "one value against the rest with `positive`, or list them all with `classes`."
         )
 
 
 def without_dot(name: str) -> Key | None:
+    """Return the key of a label without any dot at its end."""
     return key(name.removesuffix("."))
 
 
 def in_order(names: list[str]) -> tuple[str, ...]:
-    """By number, or else by letter. Of two, a minus comes first and a yes last, as the positive."""
-    values = {name: found for name in names if isinstance(found := key(name), float)}
-    if len(values) == len(names):
-        return tuple(sorted(names, key=values.__getitem__))
+    """Sort labels by number, or else by letter. Of two, a minus goes first and a yes last."""
+
+    def sign(name: str) -> float:
+        return -1 if _WITH_MINUS.fullmatch(name) else FLAGS.get(fold(name), 0)
+
+    if all(isinstance(key(name), float) for name in names):
+        return tuple(sorted(names, key=Notation().value))
     by_letter = sorted(names, key=fold)
-    return tuple(sorted(by_letter, key=_sign) if len(names) == 2 else by_letter)
-
-
-def _sign(name: str) -> int:
-    if _WITH_MINUS.fullmatch(name):
-        return -1
-    return 1 if FLAGS.get(fold(name)) == 1 else 0
+    return tuple(sorted(by_letter, key=sign) if len(names) == 2 else by_letter)

@@ -1,80 +1,92 @@
-"""Which columns are the inputs and the label, by the options."""
+"""This module chooses, by the options, which columns of a table are the inputs and the label."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from perceptron_model.design import MAX_INPUTS
 from perceptron_model.errors import InputError, keyword, warn
 from perceptron_model.layout import Column, Layout
 
-from ..options import BUCKETS, DataOptions
-from .cells import fold, is_word, listing, quoted
-from .header import HEADER_OR_NOT
-from .option_lists import items, span
+from ..options import BUCKETS
+from .cells import Key, fold, is_word, key, listing, quoted
+from .settings import Entries, ReadOptions, span
 from .table import Block, Table
 
 LABEL_NAMES = frozenset({"label", "labels", "class", "target"})
 TARGET_VALUES = -1, 0, 1
+KEPT = "?"
+"""This value stands for a missing cell in a one-hot column, with `missing="keep"`."""
 
 
 @dataclass(frozen=True)
 class Places:
-    """Where a table has a layout's columns and its label, from 0. None is for an absent one."""
+    """The indices at which a table has a layout's columns and its label. None means absent."""
 
     columns: tuple[int | None, ...]
     label: int | None
 
 
-def choose_columns(table: Table, options: DataOptions) -> tuple[Layout, list[int]]:
-    """The layout that the options ask for, and the one-hot columns, whose values it lacks."""
-    if table.counting_row and len(table.names) > 2:
-        raise InputError(_column_numbers(table))
-    if table.counting_row:  # 0,1 is too common a sample to refuse
-        warn_of_column_numbers(table)
-    roles = {
-        role: find_columns(table, options.get(role), role) for role in ("drop", "one_hot", "words")
-    }
-    dropped, buckets = set(roles["drop"]), options.get("buckets")
-    kept = [j for j in range(len(table.names)) if j not in dropped | table.unused]
-    targets = roles["label"] = find_label(table, options) or kept[-1:]
-    taken: dict[int, str] = {}
-    for role, places in roles.items():
+def choose_columns(table: Table, options: ReadOptions) -> tuple[Layout, Places]:
+    """Return the layout that the options ask for, and where its columns are in the table."""
+    listed = find_roles(table, options)
+    left_out = table.unused.union(listed["drop"])
+    kept = [j for j in range(len(table.names)) if j not in left_out]
+    targets = listed["label"] = find_label(table, options) or kept[-1:]
+    roles: dict[int, str] = {}
+    for role, places in listed.items():
         for j in places:
-            if taken.setdefault(j, role) != role:
+            if roles.setdefault(j, role) != role:
                 raise InputError(
-                    f"Column {quoted(table.names[j])} cannot be both `{taken[j]}` and `{role}`. "
+                    f"Column {quoted(table.names[j])} cannot be both `{roles[j]}` and `{role}`. "
                     "The label is the last column, unless `label` names another."
                 )
-    if buckets is not None and not (roles["words"] and 1 <= buckets <= MAX_INPUTS):
-        raise InputError(f"`buckets` goes with `words`, and is from 1 to {MAX_INPUTS:,}.")
-    if options.get("missing") == "keep" and not roles["one_hot"]:
+    if options.buckets and not options.words:
+        raise InputError("`buckets` goes with `words`. Name the columns of prose with that.")
+    if options.missing == "keep" and not options.one_hot:
         raise InputError(
-            "`missing='keep'` makes a missing cell a value of its own in a one-hot column. Name "
-            "such columns with `one_hot`, or use `missing='drop'`."
+            "`missing='keep'` is for one-hot columns. Name such columns with `one_hot`."
         )
-    columns = tuple(
-        Column(table.names[j], j + 1, buckets=(buckets or BUCKETS) * (taken.get(j) == "words"))
-        for j in kept
-        if j not in targets
-    )
-    if not columns:
-        remedy = "Drop fewer." if dropped else "If its cells run together, give `separator`."
-        raise InputError(f"{table.source} needs a column of inputs beside the label. {remedy}")
-    if dropped:
-        table.notes.append(f"dropped {listing([table.names[j] for j in sorted(dropped)], 4)}")
+    inputs = [j for j in kept if j not in targets]
+    if not inputs:
+        raise InputError(
+            f"{table.source} needs a column of inputs beside the label. Check `drop` and "
+            "`separator`. If each whole row is inside one pair of quotes, it is a single cell. "
+            "Remove those quotes."
+        )
+    if listed["drop"]:
+        dropped = [table.names[j] for j in sorted(set(listed["drop"]))]
+        table.notes.append(f"dropped {listing(dropped, 4)}")
     label = Column(table.names[targets[0]], targets[0] + 1)
     if len(targets) > 1:
         label = Column("label", label.position, tuple(table.names[j] for j in targets))
         join_targets(table, targets, label.values)
-    for j in kept:
-        if j not in taken and fold(table.names[j]) in LABEL_NAMES:
-            _doubt_label_as_input(table, j, targets[0], label_is_default(table, options))
-    return Layout(columns, label, len(table.names), table.header), roles["one_hot"]
+    table.number_columns = frozenset(j for j in inputs if j not in roles)
+    blocks = table.all_blocks() if options.one_hot else []
+    columns = []
+    for j in inputs:
+        if j not in roles and fold(table.names[j]) in LABEL_NAMES:
+            _doubt_label_as_input(table, j, targets[0], options)
+        values = _one_hot_values(table, blocks, j, options) if roles.get(j) == "one_hot" else ()
+        buckets = (options.buckets or BUCKETS) if roles.get(j) == "words" else 0
+        columns.append(Column(table.names[j], j + 1, values, buckets))
+    layout = Layout(tuple(columns), label, len(table.names), table.header)
+    return layout, Places(tuple(inputs), targets[0])
+
+
+def _one_hot_values(
+    table: Table, blocks: list[Block], j: int, options: ReadOptions
+) -> tuple[str, ...]:
+    """Return the different values of column `j`: numbers first, then words, then any `KEPT`."""
+    found: dict[Key | None, str] = {}
+    for block in blocks:
+        for name in dict.fromkeys(table.notation.names(block.columns[j])):
+            found.setdefault(key(name), name)
+    has_missing = found.pop(None, None) is not None
+    values = [found[k] for k in sorted(found, key=lambda k: (isinstance(k, str), k))]
+    return (*values, KEPT) if has_missing and options.missing == "keep" else tuple(values)
 
 
 def join_targets(table: Table, targets: list[int], classes: Sequence[str]) -> None:
@@ -95,94 +107,80 @@ def join_targets(table: Table, targets: list[int], classes: Sequence[str]) -> No
 
     table.blocks = map(joined, table.blocks)
     table.unused |= set(targets[1:])
-    numbers = sorted(j + 1 for j in targets)
-    if numbers[-1] - numbers[0] < len(numbers):
-        table.labels_from = f"columns {numbers[0]}-{numbers[-1]}"
-    else:
-        table.labels_from = f"columns {', '.join(map(str, numbers))}"
+    table.labels_from = f"columns {min(targets) + 1}-{max(targets) + 1}"
+    if max(targets) - min(targets) >= len(targets):  # a model's targets may stand apart
+        table.labels_from = f"columns {', '.join(str(j + 1) for j in sorted(targets))}"
 
 
-def _doubt_label_as_input(table: Table, j: int, label: int, by_default: bool) -> None:
-    """Warn of an input that is named as a label is. Stop if nothing speaks for the last column."""
-    name, last = table.names[j], table.names[label]
-    first = table.peek()
-    is_text = first and is_word(str(first.columns[j][0]))  # which is refused later, with advice
-    if by_default and not is_text and fold(last) not in LABEL_NAMES:
+def _doubt_label_as_input(table: Table, j: int, label: int, options: ReadOptions) -> None:
+    """Warn that input `j` is named like a label, or stop if nothing speaks for the last column."""
+    choice, last = keyword("label", fold(table.names[j])), table.column(label)
+    is_text = any(map(is_word, table.first_cells(j)))  # text is refused later, with its choices
+    is_open = label_is_default(table, options) and fold(table.names[label]) not in LABEL_NAMES
+    if is_open and not is_text:
         raise InputError(
-            f"{table.source}: the label could be column {j + 1} ({quoted(name)}), or the last "
-            f"({quoted(last)}). Say {keyword('label', fold(name))} or "
-            f"{keyword('label', label + 1)}."
+            f"{table.source}: the label could be {table.column(j)}, or the last, {last}. "
+            f"Say {choice} or {keyword('label', label + 1)}."
         )
-    remedy = (
-        "" if table.labels_from else f"If it is the label, say {keyword('label', fold(name))}. "
-    )
     warn(
-        f"{table.source}: column {j + 1} ({quoted(name)}) is used as an input, and the label is "
-        f"{table.labels_from or quoted(last)}. {remedy}To leave it out, add it to `drop`."
+        f"{table.source}: {table.column(j)} is used as an input, and the labels are from "
+        f"{table.labels_from or last}. Check `label`, or add the column to `drop`."
     )
 
 
-def _column_numbers(table: Table) -> str:
-    return (
-        f"{table.source}, row {table.counting_row} could be a header or data: it counts up like "
-        f"column numbers. Say {HEADER_OR_NOT}."
-    )
+def label_is_default(table: Table, options: ReadOptions) -> bool:
+    """Tell whether the label is the last column only because nothing said otherwise."""
+    return not (options.label or table.labels_from or table.loaded)
 
 
-def warn_of_column_numbers(table: Table) -> None:
-    warn(f"{_column_numbers(table)} It is taken as data.")
-
-
-def label_is_default(table: Table, options: DataOptions) -> bool:
-    """Whether the label is the last column only because nothing said otherwise."""
-    return options.get("label") is None and not (table.labels_from or table.loaded)
-
-
-def find_label(table: Table, options: DataOptions) -> list[int]:
-    """The places of the label, or of a target for each class. There are none if it is not named."""
-    label = options.get("label")
+def find_label(table: Table, options: ReadOptions) -> list[int]:
+    """Return the index of the label, or of each class's target column, if the options name it."""
+    if table.labels_from and options.label:
+        raise InputError(f"The labels are from {table.labels_from}, so `label` has no use.")
     if table.labels_from:
-        if label is not None:
-            raise InputError(
-                f"The labels are from {table.labels_from}, so `label` has no use. Leave it out."
-            )
         return [len(table.names) - 1]
-    found = sorted(set(find_columns(table, label, "label")))
-    if label is not None and (not found or found[-1] - found[0] >= len(found)):
-        raise InputError(f"`label` takes one column, or several side by side, not {label!r}.")
+    found = sorted(set(_find_columns(table, options.label, "label")))
+    if options.label and (not found or found[-1] - found[0] >= len(found)):
+        raise InputError("`label` takes one column, or several side by side.")
     return found
 
 
-def find_columns(table: Table, wanted: Any, option: str) -> list[int]:
-    """The places of columns given by name or number. A name may itself hold a comma."""
-    if wanted is None:
-        return []
-    names = Names(table)
-    whole = isinstance(wanted, str) and names.find(wanted) is not None
+def find_roles(table: Table, options: ReadOptions) -> dict[str, list[int]]:
+    """Return the indices of the columns that `drop`, `one_hot` and `words` each name."""
+    listed = {"drop": options.drop, "one_hot": options.one_hot, "words": options.words}
+    return {role: _find_columns(table, entries, role) for role, entries in listed.items()}
+
+
+def _find_columns(table: Table, entries: Entries, option: str) -> list[int]:
+    """Return the indices of the columns that an option gives by name or by number."""
+    names = ColumnFinder(table)
+    whole = ",".join(map(str, entries))
+    if len(entries) > 1 and names.find(whole) is not None:  # the name itself holds a comma
+        entries = (whole,)
     found: list[int] = []
-    for item in [wanted] if whole else items(wanted):
-        place, numbers = names.find(item) if isinstance(item, str) else None, span(item)
-        numbered = numbers and numbers.start >= 1 and numbers[-1] <= len(table.names)
+    for entry in entries:
+        place, numbers = names.find(entry) if isinstance(entry, str) else None, span(entry)
+        in_table = numbers and numbers.start >= 1 and numbers[-1] <= len(table.names)
         if place is not None:
             found.append(place)
-            if numbered and numbers != range(place + 1, place + 2):
+            if in_table and list(numbers) != [place + 1]:
                 warn(
-                    f"`{option}` {item} is taken as the name of column {place + 1}, and not as a "
+                    f"`{option}` {entry} is taken as the name of column {place + 1}, and not as a "
                     "number. To count columns, use `skip_rows` on the header."
                 )
-        elif numbers and numbered:
+        elif in_table:
             found += [number - 1 for number in numbers]
-        else:
-            known = f"Its columns are {listing(table.names, 12)}" if table.header else "No header"
+        elif str(entry).strip():
+            known = f"It has {listing(table.names, 12)}" if table.header else "No header was found"
             raise InputError(
-                f"`{option}`: {table.source} has no column {quoted(str(item))}. {known}"
-                f"{'' if table.header else ' was found'}; numbers go from 1 to {len(table.names)}."
+                f"`{option}`: {table.source} has no column {quoted(str(entry).strip())}. {known}; "
+                f"numbers go from 1 to {len(table.names)}."
             )
     return found
 
 
-class Names:
-    """Finds a column by its exact name or, failing that, whatever the case and spacing."""
+class ColumnFinder:
+    """An index that finds a table's column by its name."""
 
     def __init__(self, table: Table) -> None:
         self._exact = {name: j for j, name in enumerate(table.names)}
@@ -191,4 +189,5 @@ class Names:
             self._folded[fold(name)] = None if fold(name) in self._folded else j
 
     def find(self, name: str) -> int | None:
-        return self._exact.get(name, self._folded.get(fold(name)))
+        """Return the index of the column of this name. Case and spacing count only in a tie."""
+        return self._exact.get(name.strip(), self._folded.get(fold(name)))

@@ -1,4 +1,4 @@
-"""Whether DATA means a built-in example, or the user's own file or folder of that name."""
+"""This module tells whether DATA means a built-in example, or the user's own file of that name."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ PREFIX = "example:"
 
 
 def find_example(data: object) -> Example | Pictures | None:
-    """The example that `data` names, if any.
+    """Return the example that `data` names, if any.
 
     The user's own file, or folder of images, comes before an example of the same name. Any other
     folder, such as an export, does not. `example:xor` is always the example, and `./xor` never.
@@ -28,7 +28,7 @@ def find_example(data: object) -> Example | Pictures | None:
 
 
 def example_samples(data: object) -> Samples | None:
-    """The samples of the example that `data` names, with a note if it has a namesake."""
+    """Return the samples of the example that `data` names, with a note if a file has its name."""
     example = find_example(data)
     if example is None:
         return None
@@ -42,7 +42,7 @@ def example_samples(data: object) -> Samples | None:
 
 
 def namesake_notes(path: object) -> list[str]:
-    """For a file or folder that is read: a note if an example has its name."""
+    """Return a note for a file or folder that is read if an example has the same name."""
     name = str(Path(str(path)))  # without a leading ./
     if name not in EXAMPLES:
         return []
@@ -51,12 +51,13 @@ def namesake_notes(path: object) -> list[str]:
 
 
 def _is_users(name: str) -> bool:
+    """Tell whether the user has a file, or a folder of images, of this name."""
     path = Path(name)
     return holds_images(path) if path.is_dir() else path.exists()
 
 
 def resolve(data: Data) -> Data:
-    """The samples of a built-in example in place of its name, and an array in place of lists."""
+    """Replace a built-in example's name by its samples, and lists by an array."""
     if isinstance(data, list | tuple):
         return np.array(data, dtype=object)
     return example_samples(data) or data

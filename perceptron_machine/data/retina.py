@@ -1,4 +1,4 @@
-"""Pictures, and tables of pixels, as the photocells of a retina."""
+"""This module turns pictures, and tables of pixels, into a retina's dark and lit photocells."""
 
 from __future__ import annotations
 
@@ -23,31 +23,35 @@ from .examples import find_example, namesake_notes
 from .formats.pictures import ImageSet, is_pictures, open_image_set
 from .inputs import Rows
 from .opening import read_labels
-from .photocells import is_cropped, photocells
 from .reading import read_samples
+from .settings import ReadOptions, parse_options
 from .table import Table
 
 Size = tuple[int, int]
 SMALLEST_PICTURE = 6
 """A table with a square number of columns, of this side or more, is taken to hold pictures."""
+CROP_UP_TO = 1.5
+"""A picture up to this many times the retina's size, as MNIST's are, is taken to have a margin."""
 
 
 def is_own_pictures(data: Data) -> bool:
+    """Tell whether DATA names the user's own pictures, and not a table or a built-in example."""
     return not find_example(data) and is_pictures(data)
 
 
 def _side(samples: Samples) -> int | None:
+    """Return the side of the square picture that each row holds, or None if it holds none."""
     side = math.isqrt(samples.inputs)
     return side if side * side == samples.inputs and side >= SMALLEST_PICTURE else None
 
 
 def own_size(samples: Samples | None) -> Size:
-    """Pictures go on the Mark I's own retina, and any other table on one row of cells."""
+    """Return the retina's default size: the Mark I's for pictures, and else one row of cells."""
     return wiring.RETINA if samples is None or _side(samples) else (1, samples.inputs)
 
 
 def fitted(samples: Samples, size: Size) -> Samples:
-    """A table as photocells: unchanged if it has one column of 0 and 1 for each."""
+    """Return samples as photocells. A table with a column of 0 and 1 for each is unchanged."""
     other, side = (samples.x != 0) & (samples.x != 1), _side(samples)
     same_count = samples.inputs == math.prod(size)
     if same_count and not other.any():
@@ -69,22 +73,23 @@ def fitted(samples: Samples, size: Size) -> Samples:
             f"nor the {size[0]}x{size[1]} cells of the retina. Check `label`, `drop` and `retina`."
         )
     stack = samples.x.reshape(-1, *shape)
-    x, notes = _seen((stack[n : n + 1024] for n in range(0, len(stack), 1024)), size)
+    x, notes = _fit_stacks((stack[n : n + 1024] for n in range(0, len(stack), 1024)), size)
     names, like = cell_names(*size), layout_of(samples)
     layout = _pixel_layout(names, like, header=False)
     return replace(samples, x=x, names=names, layout=layout, notes=(*samples.notes, *notes))
 
 
 def _pixel_layout(names: Sequence[str], like: Layout, header: bool) -> Layout:
-    """A column for each name, with the label first if `like` has it first, and else last."""
+    """Return a layout with a column for each name. The label is first or last, as in `like`."""
     first = like.label.position == 1
-    columns = tuple(Column(name, j + first * like.label.inputs) for j, name in enumerate(names, 1))
+    start = 1 + like.label.inputs if first else 1
+    columns = tuple(Column(name, position) for position, name in enumerate(names, start))
     label = replace(like.label, position=1 if first else len(names) + 1)
     return Layout(columns, label, len(names) + label.inputs, header, like.others)
 
 
 def any_square(layout: Layout, table: Table) -> Layout:
-    """A retina's layout, made to fit a table that holds square pictures of another size."""
+    """Adapt a retina's layout to a table that holds square pictures of another size."""
     width, side = len(table.names), math.isqrt(len(table.names))
     if width - len(layout.columns) in (0, 1) or width - side**2 > 1 or side < SMALLEST_PICTURE:
         return layout
@@ -95,57 +100,88 @@ def any_square(layout: Layout, table: Table) -> Layout:
 
 
 def fit_rows(rows: Rows, size: Size, source: str) -> tuple[Rows, tuple[str, ...]]:
-    """Rows of pixels as photocells, and what was done to fit them."""
+    """Return rows of pixels as photocells, with notes on what was done to fit them."""
     unfitted = Samples(rows.x, np.zeros(len(rows.x)), source=source, lines=rows.lines)
     cells = fitted(unfitted, size)
     return replace(rows, x=cells.x), cells.notes
 
 
 def look_at(image_set: ImageSet, size: Size) -> tuple[Array, list[str]]:
-    """A row of photocells for each picture, and what was done to fit them."""
+    """Return a row of photocells for each picture, with notes on what was done to fit them."""
     limits.check_size(image_set.source, image_set.count, math.prod(size))
-    x, notes = _seen(image_set.stacks, size)
+    x, notes = _fit_stacks(image_set.stacks, size)
     return x, [*namesake_notes(image_set.source), *notes]
 
 
-def _seen(stacks: Iterable[Array], size: Size) -> tuple[Array, list[str]]:
+def _fit_stacks(stacks: Iterable[Array], size: Size) -> tuple[Array, list[str]]:
+    """Return the photocells of stacks of pictures, with notes on any cropping or scaling."""
     rows, done = [], set()
     for stack in stacks:
-        rows.append(photocells(stack, size))
+        rows.append(_photocells(stack, size))
         if stack.shape[1:] != size:
-            done.add("cropped to the centre" if is_cropped(stack.shape[1:], size) else "scaled to")
+            done.add("cropped to the centre" if _is_cropped(stack.shape[1:], size) else "scaled to")
     notes = [f"pictures {how} {size[0]}x{size[1]}" for how in sorted(done)]
     return np.concatenate(rows), notes
 
 
 def open_pictures(path: Any, reading: Mapping[str, Any]) -> ImageSet:
-    """The pictures, with the labels of the file that `reading` names, if it names one."""
-    for name in sorted(reading.keys() - {"positive", "negative", "classes", "labels"}):
-        raise InputError(f"`{name}` is for tables, and {path} holds pictures.")
+    """Open pictures, with the labels of the file that the user's options name, if they name one."""
+    if others := reading.keys() - {"positive", "negative", "classes", "labels"}:
+        raise InputError(f"`{min(others)}` is for tables, and {path} holds pictures.")
     image_set = open_image_set(path, labels_beside="labels" not in reading)
     if "labels" not in reading:
         return image_set
     if image_set.labels is not None:
         raise InputError(f"The folders in {path} already give the labels. Leave `labels` out.")
-    labels = read_labels(reading["labels"]).without_header(image_set.count)
-    return replace(image_set, labels=labels.one_for_each(image_set.count, image_set.source))
+    labels = read_labels(parse_options(reading), range(image_set.count), image_set.source)
+    return replace(image_set, labels=labels)
 
 
 def labelled_pictures(
     path: Any, size: Size, reading: dict[str, Any], *, train: bool = True
 ) -> Samples:
-    image_set = open_pictures(path, reading)
-    reading = {name: value for name, value in reading.items() if name != "labels"}
+    """Read pictures and their labels as samples. Those not meant to `train` on may lack classes."""
+    image_set, options = open_pictures(path, reading), replace(parse_options(reading), labels=None)
     if image_set.labels is None:
         raise InputError(
             f"{path} has no labels. Put images in a folder for each class, name a file of them "
-            "with `labels`, or keep an IDX labels file beside the images, as in "
-            "train-images-idx3-ubyte and train-labels-idx1-ubyte."
+            "with `labels`, or keep a labels-idx1 file beside an images-idx3 file."
         )
     x, notes = look_at(image_set, size)
     names, targets = np.unique(image_set.labels, return_inverse=True)
     samples = Samples(x, targets, tuple(names.tolist()), cell_names(*size), source=image_set.source)
-    if train or reading:
-        stated: Any = reading or ({"classes": samples.classes} if len(names) > 2 else {})
-        samples = read_samples(samples, stated)
+    is_stated = options != ReadOptions()
+    if train and len(names) > 2 and not is_stated:  # a class may well have just one picture
+        options = parse_options({"classes": samples.classes})
+    if train or is_stated:
+        samples = read_samples(samples, options)
     return replace(samples, layout=None, notes=(*samples.notes, *notes))
+
+
+def _is_cropped(sizes: tuple[int, ...], retina: Size) -> bool:
+    """Tell whether a picture of these sizes is cropped to the retina, and not scaled."""
+    return all(n <= size <= CROP_UP_TO * n for size, n in zip(sizes, retina, strict=True))
+
+
+def _photocells(stack: Array, retina: Size) -> Array:
+    """Return a row of cells for each picture, lit where it is in the brighter half of its range.
+
+    The picture is cropped to its centre, pixel for cell, or else scaled to fit, keeping its shape.
+    """
+    sizes = stack.shape[1:]
+    zoom = max(size / cells for size, cells in zip(sizes, retina, strict=True))
+    zoom = 1.0 if _is_cropped(sizes, retina) else zoom
+    down, across = (_coverage(s, cells, zoom) for s, cells in zip(sizes, retina, strict=True))
+    stack = stack - stack.min(axis=(1, 2), keepdims=True).astype(np.float64)
+    seen = down @ stack @ across.T
+    # Shrinking dims thin lines, so then the brightest cell sets the range, and not the pixel.
+    brightest = (seen if zoom > 1 else stack).max(axis=(1, 2), keepdims=True)
+    return np.asarray(seen > brightest / 2).reshape(len(stack), -1)
+
+
+def _coverage(pixels: int, cells: int, zoom: float) -> Array:
+    """Return the share of each cell that each pixel covers, when a cell is `zoom` pixels wide."""
+    margin = (pixels - cells) // 2 if zoom == 1 else (pixels - cells * zoom) / 2
+    starts, pixel = margin + zoom * np.arange(cells)[:, None], np.arange(pixels)
+    overlap = np.minimum(starts + zoom, pixel + 1) - np.maximum(starts, pixel)
+    return np.asarray(overlap.clip(0) / zoom)

@@ -1,13 +1,13 @@
-"""From a path or standard input to bytes, and from bytes to numbered lines of text."""
+"""This module opens a path or standard input as bytes, and decodes those into lines of text."""
 
 from __future__ import annotations
 
 import codecs
-import gzip
 import io
 import sys
 import tempfile
-import zlib
+import warnings
+import zipfile
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,102 +15,121 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from perceptron_model.errors import InputError, keyword
+from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 
 from . import limits
 
-CHUNK_BYTES = 512 << 10
-ENCODING_SAMPLE_BYTES = 4 << 20
-GZIP = b"\x1f\x8b"
+CHUNK_BYTES = 128 << 10
+MAX_DETECTED_BYTES = 64 << 20
+"""The largest file whose encoding is detected, which takes twice the file's size in memory."""
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+PACKED = b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"
+"""The first bytes of a gzip, bzip2, xz and Zstandard file."""
+
+
+class NotText(InputError):
+    """The error for bytes that are not text in the encoding that was given or detected."""
 
 
 @dataclass(frozen=True)
 class Source:
-    """Unpacked bytes. A `live` source is a pipe that is read as it arrives, and cannot seek."""
+    """An open binary file, already unpacked, and its name for messages.
+
+    A `live` source is a pipe that is read as it arrives, and cannot seek.
+    """
 
     name: str
     file: Any
     live: bool = False
-    limited: bool = True
+    size: int = 0
 
     def start(self, size: int) -> bytes:
-        """The first bytes, without using them up; none of a live source."""
+        """Return the file's first bytes without using them up. A live source gives none."""
         if self.live:
             return b""
         start = bytes(self.file.read(size))
         self.file.seek(0)
         return start
 
-    def chunks(self) -> Iterator[bytes]:
-        read, total = self.file.read1 if self.live else self.file.read, 0
-        with _unpacking(self.name):
-            while chunk := read(CHUNK_BYTES):
-                total += len(chunk)
-                if self.limited:
-                    limits.check_bytes(self.name, total, unpacked=True)
-                yield chunk
-
 
 @contextmanager
 def open_source(path: PathLike, *, live: bool = False, limited: bool = True) -> Iterator[Source]:
     """Open a file, or standard input for "-". Unless `live`, a pipe is first read to its end."""
     name = "standard input" if path == "-" else str(path)
-    with ExitStack() as stack:
-        file = _standard_input() if path == "-" else stack.enter_context(_open(Path(path)))
-        if path == "-" or not Path(path).is_file():
-            if live:
-                yield Source(name, file, live=True, limited=False)
-                return
-            pipe, file = Source(name, file), stack.enter_context(tempfile.TemporaryFile())
-            file.writelines(pipe.chunks())
-        if limited:
-            limits.check_bytes(name, file.seek(0, io.SEEK_END))
-            file.seek(0)
-        if Source(name, file).start(len(GZIP)) == GZIP:
-            if limited:
-                limits.check_bytes(name, _unpacked_size(file), unpacked=True)
-            file = stack.enter_context(gzip.GzipFile(fileobj=file, mode="rb"))
-        with _unpacking(name):
-            yield Source(name, file, limited=limited)
-
-
-def _standard_input() -> Any:
-    if sys.stdin is None:
+    is_pipe = path == "-" or not Path(path).is_file()
+    if path == "-" and sys.stdin is None:
         raise InputError("Standard input is closed. Pipe rows to it, or name a file.")
-    return sys.stdin.buffer
+    with ExitStack() as stack:
+        try:
+            file: Any = sys.stdin.buffer if path == "-" else stack.enter_context(_open(path))
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", error)
+            raise InputError(f"Cannot read {path}: {reason}. Check the path.") from None
+        if is_pipe and live:
+            yield Source(name, file, live=True)
+            return
+        if is_pipe or Source(name, file).start(8).startswith(PACKED):
+            # The readers of every format can then seek, and the size is known before they start.
+            packed, file = file, stack.enter_context(tempfile.TemporaryFile())
+            _unpack(name, packed, file, limited)
+        size = file.seek(0, io.SEEK_END)
+        if limited:
+            limits.check_bytes(name, size)
+        file.seek(0)
+        yield Source(name, file, size=size)
 
 
-def _open(path: Path) -> Any:
-    try:
-        return path.open("rb")
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", error)
-        raise InputError(f"Cannot read {path}: {reason}. Check the path.") from None
+def _open(path: PathLike) -> Any:
+    """Open a file without its name, since xopen would trust one such as x.xz over the content."""
+    file: Any = Path(path).open("rb")  # noqa: SIM115
+    file.raw.name = ""
+    return file
 
 
-def _unpacked_size(file: Any) -> int:
-    """What gzip's last four bytes claim. More than its best ratio allows is a cut file's noise."""
-    size = file.seek(0, io.SEEK_END)
-    file.seek(max(0, size - 4))
-    claimed = int.from_bytes(file.read(), "little")
-    file.seek(0)
-    return claimed if claimed <= 1032 * size else 0
+def _unpack(name: str, packed: Any, copy: Any, limited: bool) -> None:
+    """Write the unpacked bytes of a file or a pipe to `copy`, and stop at the limit on size."""
+    from xopen import xopen
+
+    with reporting_damage(name):
+        unpacked = xopen(packed, "rb", threads=0)
+        while chunk := unpacked.read(CHUNK_BYTES):
+            copy.write(chunk)
+            if limited:
+                limits.check_bytes(name, copy.tell())
 
 
 @contextmanager
-def _unpacking(name: str) -> Iterator[None]:
+def reporting_damage(name: str) -> Iterator[None]:
+    """Turn whatever a library raises on a damaged file into one message. It can be of any type."""
     try:
-        yield
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{name} is damaged or cut short ({error}). Fetch it again.") from None
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="openpyxl")  # it warns of styles and such
+            yield
+    except InputError:
+        raise
+    except Exception as error:
+        cause = f"{name} is damaged, cut short or not plain data ({str(error)[:200]})."
+        raise InputError(f"{cause} Fetch or save it again.") from None
+
+
+def is_workbook(source: Source) -> bool:
+    """Tell whether a zip archive is an Excel workbook, and not an npz. Any other is refused."""
+    with reporting_damage(source.name), zipfile.ZipFile(source.file) as archive:
+        limits.check_bytes(source.name, sum(member.file_size for member in archive.infolist()))
+        names = archive.namelist()
+    source.file.seek(0)
+    workbook = any(name.startswith("xl/") for name in names)
+    if not workbook and not all(name.endswith(".npy") for name in names):
+        raise InputError(f"{source.name} is an archive, but neither xlsx nor npz. Unpack it.")
+    return workbook
 
 
 class Lines:
-    """A source's lines, without their ends. `number` is that of the last one taken.
+    """The lines of text in a source, without their line ends.
 
-    `buffered` holds those that have arrived and are not yet taken. A reader that stops when it is
-    empty never waits for a pipe.
+    `number` is that of the last line taken, and `buffered` holds the lines that have been read and
+    are not yet taken.
     """
 
     def __init__(self, source: Source, encoding: str | None = None) -> None:
@@ -120,80 +139,63 @@ class Lines:
         self.number = 0
         self._batches = _batches_of_lines(source, self.encoding)
 
-    def __iter__(self) -> Lines:
-        return self
+    def __iter__(self) -> Iterator[str]:
+        return self.take(wait=True)
 
-    def __next__(self) -> str:
-        if not self.wait():
-            raise StopIteration
-        self.number += 1
-        return self.buffered.popleft()
+    def take(self, *, wait: bool = False) -> Iterator[str]:
+        """Yield the next lines. Unless told to `wait`, stop when a pipe has no more ready."""
+        while self.buffered or ((wait or not self.live) and self.read_more()):
+            self.number += 1
+            yield self.buffered.popleft()
 
-    def wait(self) -> bool:
-        """Wait until a line is at hand. False at the end of the text."""
+    def has_more(self) -> bool:
+        """Wait until a line is buffered, and return False at the end of the text."""
         return bool(self.buffered) or self.read_more()
 
     def read_more(self) -> bool:
+        """Add at least one line to the buffer, and return False if there is none left."""
         batch = next(self._batches, [])
         self.buffered.extend(batch)
         return bool(batch)
 
 
 def _encoding_of(source: Source) -> str:
+    """Return the first of `ENCODINGS` that decodes the whole file.
+
+    A pipe, and a file too large to look at whole, are taken to be UTF-8.
+    """
     from charset_normalizer import from_bytes
 
-    sample = source.start(ENCODING_SAMPLE_BYTES)
-    if len(sample) == ENCODING_SAMPLE_BYTES:  # whole lines and an even length cut no character
-        sample = sample[: (sample.rfind(b"\n") + 1) // 2 * 2]
+    content = source.start(source.size) if source.size <= MAX_DETECTED_BYTES else b""
     # A table is no prose. Given no chunks to judge as such, the library goes by what decodes.
-    match = from_bytes(
-        sample,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        steps=1,
-        chunk_size=0,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
-        raise _not_text(source, "it is not UTF-8, UTF-16 or Windows-1252")
-    return match.encoding
+    match = from_bytes(content, 1, 0, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    return match.encoding if match else "utf_8"  # decoding then shows the bytes at fault
 
 
 def _batches_of_lines(source: Source, encoding: str) -> Iterator[list[str]]:
+    """Yield the lines that each read completes. A read of a pipe takes only what has arrived."""
+    chunks = iter(lambda: source.file.read1(CHUNK_BYTES), b"")
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     unfinished = ""
-    for text in _decoded(source, encoding):
-        if "\0" in text:
-            raise _not_text(source, "it holds zero bytes")
-        *lines, unfinished = (unfinished + line_ends.decode(text.replace("\ufeff", ""))).split("\n")
-        if lines:
-            yield lines
-        limits.check_line(source.name, len(unfinished))
-    if last := unfinished.rstrip("\x1a"):  # DOS ends a file with this
-        yield [last]
-
-
-def _decoded(source: Source, encoding: str) -> Iterator[str]:
     try:
-        "".encode(encoding)  # also refuses the codecs that are not for text
-    except (LookupError, ValueError):
-        raise InputError(
-            f"{keyword('encoding', encoding)} is unknown. Give one such as cp1252."
-        ) from None
-    try:
-        yield from codecs.iterdecode(source.chunks(), encoding)
-    except UnicodeDecodeError as error:
-        near = error.object[max(0, error.start - 20) : error.end]
-        raise _not_text(source, f"{repr(near)[1:]} is not {encoding.replace('_', '-')}") from None
+        for text in codecs.iterdecode(chunks, encoding):
+            if "\0" in text:
+                raise UnicodeError("it holds zero bytes")
+            unfinished += line_ends.decode(text.replace("\ufeff", ""))
+            *lines, unfinished = unfinished.split("\n")
+            if lines:
+                yield lines
+            if len(unfinished) > limits.MAX_LINE_CHARACTERS:
+                limit = f"{limits.MAX_LINE_CHARACTERS:,} characters, which is the limit"
+                raise InputError(f"{source.name} has a line of more than {limit}.")
     except UnicodeError as error:
-        raise _not_text(source, str(error)) from None
-
-
-class NotText(InputError):
-    """The bytes are not text in the encoding that was given or found."""
-
-
-def _not_text(source: Source, why: str) -> NotText:
-    return NotText(
-        f"{source.name} cannot be read as text: {why}. Save it as UTF-8, or give its `encoding` "
-        "(such as cp1252 or utf-16-le)." + " A stream must be unpacked first." * source.live
-    )
+        cause = str(error)
+        if isinstance(error, UnicodeDecodeError):
+            near = error.object[max(0, error.start - 20) : error.end]
+            cause = f"{repr(near)[1:]} is not {encoding.replace('_', '-')}"
+        raise NotText(
+            f"{source.name} cannot be read as text: {cause}. Save it as UTF-8, or give its "
+            "`encoding` (such as cp1252 or utf-16-le). A stream's pipe must be unpacked first."
+        ) from None
+    if last := unfinished.rstrip("\x1a"):  # DOS ends a file with this character
+        yield [last]

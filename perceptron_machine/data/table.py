@@ -1,8 +1,8 @@
-"""`Table`: the rows and columns that every format is read into."""
+"""Every format is read into a `Table`: named columns, whose rows come block by block."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
@@ -12,65 +12,70 @@ from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 
 from . import limits
-from .cells import Cells, Notation
+from .cells import Cells, Notation, quoted
+
+BLOCK_CELLS, MIN_BLOCK_ROWS = 60_000, 32
+"""The size of a block. One that fits the processor's cache is converted much faster."""
 
 Row = tuple[int, list[str]]
-"""A row's number in its file, and its cells."""
+"""A row is its number in the file, and its cells."""
 
 
 @dataclass(frozen=True)
 class Block:
-    """Some rows: the number of each in its file, and their cells column by column."""
+    """A run of a table's rows: the number of each in its file, and their cells column by column."""
 
     rows: Array
     columns: Sequence[Cells]
 
     def part(self, first: int, end: int) -> Block:
+        """Return the block of the rows from index `first` up to, but without, `end`."""
         return Block(self.rows[first:end], [cells[first:end] for cells in self.columns])
 
-    def compact(self) -> Block:
-        """With a file's text in NumPy's strings, which take a quarter of the memory of Python's."""
-        columns = [np.array(c, "T") if isinstance(c, tuple) else c for c in self.columns]
-        return Block(self.rows, columns)
+
+def block_rows(width: int) -> int:
+    """Return how many rows of `width` cells go into one block."""
+    return max(MIN_BLOCK_ROWS, BLOCK_CELLS // width)
 
 
-def in_blocks(batches: Iterable[Iterable[Row]]) -> Iterator[Block]:
-    """A block for each batch of rows. If a row is refused, those before it are given first."""
-    for batch in batches:
-        rows: list[Row] = []
+def in_blocks(rows: Iterator[Row], width: int) -> Iterator[Block]:
+    """Gather rows of `width` cells into blocks.
+
+    If a row is refused, the rows before it are given first, so that a stream still answers them.
+    """
+    for first in rows:
+        batch = [first]
         try:
-            rows.extend(batch)
+            batch.extend(islice(rows, block_rows(width)))
         finally:
-            if rows:
-                numbers, cells = zip(*rows, strict=True)
-                yield Block(np.array(numbers), list(zip(*cells, strict=True)))
+            numbers, cells = zip(*batch, strict=True)
+            yield Block(np.array(numbers), list(map(list, zip(*cells, strict=True))))
 
 
 @dataclass
 class Table:
-    """Named columns, whose rows come block by block and can be read once."""
+    """A table with named columns, whose rows come block by block and can be read only once."""
 
     source: str
     names: list[str]
-    """A column without a name is called x1, x2 and so on."""
+    """The columns' names, made unique. A column without one is called x1, x2 and so on."""
     header: bool
     blocks: Iterator[Block]
     notation: Notation = field(default_factory=Notation)
     notes: list[str] = field(default_factory=list)
-    """What reading left out. They are complete once the rows are read."""
+    """The notes say what reading left out. They are complete once the rows are read."""
     unused: frozenset[int] = frozenset()
-    """The columns that are empty, or only number the rows."""
-    header_guessed: bool = False
-    counting_row: int | None = None
-    """The first row of data, if it reads 0,1,2 or 1,2,3 as a header might."""
-    can_skip_rows: bool = False
-    """Whether `skip_rows` applies, as it does to CSV and to a sheet."""
+    """The columns that are left out because they are empty, or only number the rows."""
+    number_columns: frozenset[int] = frozenset()
+    """The columns that will be used as numbers, so that their cells are not needed as text."""
+    maybe_header: bool = False
+    """The first row was taken as data by its looks alone, so it may yet be a header."""
     sparse: bool = False
-    """Whether columns of zeros may have been left out."""
+    """A sparse table may leave out columns that hold only zeros."""
     loaded: Samples | None = None
-    """The samples that the table was made of, if any."""
+    """The samples that the table was made from, if any."""
     labels_from: str | None = None
-    """What gave the labels, if not one of the file's columns: another file, or several columns."""
+    """The source of the labels if it is not one column: another file, or several columns."""
 
     def __post_init__(self) -> None:
         limits.check_columns(self.source, len(self.names))
@@ -82,22 +87,30 @@ class Table:
             taken.add(name)
             self.names[j] = name
 
+    def column(self, j: int) -> str:
+        """Return how a message names the column at index `j`, such as "column 2 ('age')"."""
+        return f"column {j + 1} ({quoted(self.names[j])})" if self.header else f"column {j + 1}"
+
     def limited_blocks(self, inputs: int) -> Iterator[Block]:
-        """The blocks for a reader that keeps this many values of each row, up to the limit."""
+        """Yield the blocks, and stop with an error once rows of so many inputs pass the limit."""
         count = 0
         for block in self.blocks:
             count += len(block.rows)
             limits.check_size(self.source, count, inputs)
             yield block
 
-    def peek(self) -> Block | None:
-        """The first block, without using it up."""
+    def first_cells(self, j: int) -> set[str]:
+        """Return the different cells of column `j` in the first block, without using it up."""
         first = list(islice(self.blocks, 1))
         self.blocks = chain(first, self.blocks)
-        return first[0] if first else None
+        return set(self.notation.names(first[0].columns[j])) if first else set()
 
-    def peek_all(self) -> list[Block]:
-        """Every block, without using them up."""
-        blocks = [block.compact() for block in self.limited_blocks(len(self.names))]
+    def all_blocks(self) -> list[Block]:
+        """Return every block without using them up."""
+        blocks = []
+        for block in self.limited_blocks(len(self.names)):
+            # NumPy's strings take a quarter of the memory of Python's.
+            columns = [np.array(c, "T") if isinstance(c, list) else c for c in block.columns]
+            blocks.append(Block(block.rows, columns))
         self.blocks = iter(blocks)
         return blocks

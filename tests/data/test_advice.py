@@ -1,8 +1,7 @@
-"""Each message's advice is followed to the letter, and must then give the right samples."""
+"""A message names its cause, and each choice that it lists gives the right samples."""
 
 import ast
 import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -15,11 +14,6 @@ QUICK = "--engine", "fixed", "--max-passes", 1, "--json"
 
 def rows(count, row):
     return "".join(row(n) + "\n" for n in range(count))
-
-
-def advice(printed):
-    assert printed.status == 2
-    return shlex.split(printed.err.partition("o on with: ")[2])
 
 
 def keywords(refused):
@@ -89,27 +83,44 @@ TEXT = {
 
 
 @pytest.mark.parametrize("case", TEXT)
-def test_the_advice_on_text_works_at_once(case, perceptron, table):
-    text, expected, shape = TEXT[case]
-    options = advice(perceptron("run", table(text), *QUICK))
-    assert options == expected.split()
-    result = perceptron("run", "t.csv", *options, *QUICK).json
+def test_text_is_refused_with_its_place_and_the_right_options_read_it(case, perceptron, table):
+    text, options, shape = TEXT[case]
+    refused = perceptron("run", table(text), *QUICK)
+    assert refused.status == 2
+    assert re.search(r"row \d+, column \d.*(is not a number|is missing)", refused.err)
+    result = perceptron("run", "t.csv", *options.split(), *QUICK).json
     assert (result["samples"], result["inputs"]) == shape
 
 
-@pytest.mark.parametrize("case", TEXT)
-@pytest.mark.filterwarnings("ignore::perceptron_machine.DataWarning")
-def test_the_advice_on_text_works_from_python(case, table):
-    text, _, shape = TEXT[case]
-    with pytest.raises(InputError) as refused:
-        load(table(text))
-    assert load("t.csv", **keywords(refused)).x.shape == shape
+RISKS = "risk,age,pulse\n" + rows(30, lambda n: f"{'LMH'[n % 3]},{20 + n * 7 % 30},{60 + n % 5}")
+
+
+def test_a_first_column_of_text_is_first_offered_as_the_label_and_every_choice_works(table):
+    with pytest.raises(InputError, match=r"row 2, column 1 \('risk'\): 'L' is not a") as refused:
+        load(table(RISKS))
+    choices = re.findall(r"`(\w+)", str(refused.value))
+    assert (choices, keywords(refused)) == (
+        ["label", "one_hot", "words", "drop"],
+        {"label": "risk"},
+    )
+    assert [load("t.csv", **{choice: "risk"}).inputs for choice in choices] == [2, 4, 1025, 1]
+
+
+def test_gaps_among_words_are_first_offered_to_be_kept(table):
+    path = table("hours,plan,ok\n35,none,bad\n36,?,good\n37,full,bad\n38,?,bad\n39,none,good\n")
+    with pytest.raises(InputError, match="'none' is not a number") as refused:
+        load(path)
+    assert keywords(refused)["missing"] == "keep"
+    with pytest.raises(InputError, match=r"row 3, .*`missing='keep'`.*`missing='drop'`.*`drop`"):
+        load(path, one_hot="plan")
+    assert len(load(path, one_hot="plan", missing="keep")) == 5
+    assert len(load(path, one_hot="plan", missing="drop")) == 3
 
 
 def test_rows_in_memory_are_not_to_be_skipped():
-    with pytest.raises(InputError, match="remove the rows") as refused:
+    with pytest.raises(InputError, match="remove the row") as refused:
         load([[1, "p"], [2, "p"], ["3o", "q"], [4, "q"]])
-    assert not keywords(refused)
+    assert "skip_rows" not in str(refused.value)
 
 
 @pytest.mark.parametrize("text", ["1,4,p\n3,q\n3,0,q\n", "a,b,c\ncm,cm,-\n1,4,p\n3,0,q\n"])
@@ -117,7 +128,7 @@ def test_a_bad_test_row_is_not_to_be_skipped_in_training_too(text, perceptron, t
     Path("test.csv").write_text(text)
     given = "run", table("1,3,p\n2,3,p\n2,1,q\n3,1,q\n"), "--test", "test.csv", *QUICK
     said = perceptron(*given).err
-    assert "remove row 2 from that file" in said
+    assert re.search(r"test.csv.* 2 .*[Rr]emove", said)
     assert "--skip-rows" not in said
     Path("test.csv").write_text(text.replace(text.splitlines()[1], ""))
     result = perceptron(*given).json
@@ -129,21 +140,26 @@ def test_an_option_without_meaning_is_named_as_its_flag(perceptron):
     assert "--no-header has no meaning" in perceptron("run", "xor", "--no-header").err
 
 
-def test_advice_keeps_what_the_options_already_say(perceptron, table):
-    text = "id,who,a,b,y\n" + rows(9, lambda n: f"{n},no{n},{'pq'[n % 2]},{'uv'[n % 2]},{n % 2}")
-    given = "run", table(text), "--drop", "id", "--one-hot", "a", *QUICK
-    assert perceptron(*given, *advice(perceptron(*given))).json["inputs"] == 4
-    with pytest.raises(InputError, match="`skip_rows='2,4'`"):
-        load(table("a,b,c\ncm,cm,-\n1,2,p\n3,q\n4,5,q\n"), skip_rows=2)
+def test_each_bad_row_is_named_in_turn_and_may_be_skipped(table):
+    path = table("a,b,c\ncm,cm,-\n1,2,p\n3,q\n4,5,q\n")
+    with pytest.raises(InputError, match=r"row 4 has 2 cells.*`skip_rows`"):
+        load(path, skip_rows=2)
+    assert load(path, skip_rows="2,4").lines.tolist() == [3, 5]
 
 
 @pytest.mark.public_data
 @pytest.mark.parametrize(
-    ("name", "classes"), [("penguins.csv", "Adelie Chinstrap Gentoo"), ("wdbc.data", "B M")]
+    ("name", "others", "classes"),
+    [
+        ("penguins.csv", {"drop": "island,sex", "missing": "drop"}, "Adelie Chinstrap Gentoo"),
+        ("wdbc.data", {"drop": 1}, "B M"),
+    ],
 )
-def test_the_advice_on_public_tables_finds_their_label(name, classes, perceptron):
-    given = "run", PUBLIC_DATA / name, *QUICK
-    assert perceptron(*given, *advice(perceptron(*given))).json["classes"] == classes.split()
+def test_the_label_that_is_offered_for_public_tables_is_theirs(name, others, classes):
+    with pytest.raises(InputError) as refused:
+        load(PUBLIC_DATA / name)
+    label = keywords(refused)["label"]
+    assert load(PUBLIC_DATA / name, label=label, **others).classes == tuple(classes.split())
 
 
 def test_a_model_is_not_advised_to_change_its_columns(perceptron, table):
@@ -203,8 +219,8 @@ TRAIN, DOTTED = "1,3,>5\n2,3,>5\n2,1,<=5\n3,1,<=5\n", "1,4,>5.\n3,0,<=5.\n2,5,>5
 
 def test_labels_that_differ_by_a_final_dot(perceptron, table):
     said = perceptron("run", table(2 * (TRAIN + DOTTED)), *QUICK).err
-    option = shlex.split(re.search("only by a final dot.* give (.*)", said)[1])
-    result = perceptron("run", "t.csv", *option, *QUICK).json
+    assert re.search("only by a final dot.* give --classes without the dots", said)
+    result = perceptron("run", "t.csv", "--classes", "<=5,>5", *QUICK).json
     assert (result["samples"], result["classes"]) == (14, ["<=5", ">5"])
     with pytest.warns(DataWarning, match="final dot"):
         assert load("t.csv", positive=">5").targets.sum() == 8

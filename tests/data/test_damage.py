@@ -11,8 +11,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from perceptron_machine import InputError, load, load_model, plan, predict, stream
-from perceptron_machine.data import source
+from perceptron_machine.data import source, table
 from perceptron_machine.data.formats import delimited
+from perceptron_machine.data.formats import rows as row_forms
 
 pytestmark = [
     pytest.mark.slow,
@@ -150,7 +151,12 @@ def test_small_reads_give_what_one_large_read_does(tmp_path, rows, odd, separato
         "".join(separator.join(c for c in r if c is not None) + "\n" for r in head + rows)
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "HEAD_ROWS", delimited.FEWEST_LINES)
+        patch.setattr(delimited, "HEAD_ROWS", delimited.MIN_HEAD_ROWS)
+        in_the_head = outcome(path, options)
+        patch.setattr(row_forms, "HEAD_ROWS", delimited.MIN_HEAD_ROWS)
         at_once = outcome(path, options)
+        assert at_once == in_the_head or "," in "".join(filter(None, odd.values()))
+        patch.setattr(table, "BLOCK_CELLS", 1)
+        patch.setattr(table, "MIN_BLOCK_ROWS", 2)
         patch.setattr(source, "CHUNK_BYTES", 7)
         assert outcome(path, options) == at_once

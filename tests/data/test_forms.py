@@ -1,7 +1,9 @@
 """The four dots as people save them: the same seven corrections, or a message with the cause."""
 
+import bz2
 import gzip
 import io
+import lzma
 import sys
 
 import numpy as np
@@ -34,10 +36,15 @@ TEXTS = {
     "cr": NAMED.replace("\n", "\r"),
     "no last line end": BARE.rstrip(),
     "quotes": '"a, in cm","b","c"\n"1","3","z, ""1"""\n2,3,"z, ""1"""\n2,1,"a\nb"\n3,1,"a\nb"\n',
+    "wrapped header": '% fat,"Width\n(cm)",kind\n' + BARE,
+    "header wrapped twice": '# of legs;"Width\nin\ncm";"the\nkind"\n' + BARE.replace(",", ";"),
+    "open quote in a comment": '# From Smith, "Dots and\n# lines", 1958\n' + BARE,
+    "spaces before quotes": '1, 3, "z, 1"\n2, 3, "z, 1"\n2, 1, "a"\n3, 1, a\n',
     "blank rows": "\n\n" + NAMED.replace("\n", "\n,,\n\n"),
     "comments": "# made up\n1,3,1\n# more\n2,3,1\n2,1,-1\n% last\n3,1,-1\n",
     "header in a comment": "# a,b,label\n" + BARE,
     "title": "Four dots, measured\n\n" + NAMED,
+    "titles as full as the header": "Dots,by,me\n\nFour,,\n" + NAMED,
     "padded title": "Four dots,,\n" + NAMED,
     "title and no header": "Four dots\n" + BARE,
     "spaces and case": "a , b , kind\n 1, 3, Up\n2 ,3 ,UP \n2,1,down\n3,1, Down\n",
@@ -73,6 +80,7 @@ FORMS |= {f"{name} and no header": BARE.encode(name) for name in ("utf-8-sig", "
 FORMS |= {"cp1252 with a comment": f"# dots\n{NAMED}".encode("cp1252")}
 FORMS |= {"utf-16-be": ("\ufeff" + NAMED).encode("utf-16-be")}
 FORMS |= {f"gzip {name}": gzip.compress(FORMS[name]) for name in ("bare", "cp1252", "arff")}
+FORMS |= {"bzip2": bz2.compress(FORMS["header"]), "xz": lzma.compress(FORMS["header"])}
 
 
 def assert_four_dots(data, **options):
@@ -130,6 +138,30 @@ def test_workbook(tmp_path):
     path.write_bytes(path.read_bytes()[:-50])
     with pytest.raises(InputError, match="damaged, cut short"):
         load(path)
+
+
+def test_a_workbook_may_hold_numbers_beside_text_with_decimal_commas(tmp_path):
+    import openpyxl
+
+    book, path = openpyxl.Workbook(), tmp_path / "mixed.xlsx"
+    for row in ["a", "b", "kind"], [1.5, "1,9", "p"], [1.234, "1.234,5", "q"], ["2,5", 1e-7, "q"]:
+        book.active.append(row)
+    book.save(path)
+    with pytest.raises(InputError, match="`decimal='comma'`"):
+        load(path)
+    assert load(path, decimal="comma").x.tolist() == [[1.5, 1.9], [1.234, 1234.5], [2.5, 1e-7]]
+
+
+@pytest.mark.parametrize("content", [FORMS["bare"], FORMS["gzip bare"]])
+def test_packing_is_known_by_the_content_and_not_the_name(content, tmp_path):
+    (tmp_path / "dots.xz").write_bytes(content)
+    assert_four_dots(tmp_path / "dots.xz")
+
+
+@pytest.mark.parametrize("form", ["gzip bare", "bzip2", "xz"])
+def test_a_packed_file_that_is_cut_short_is_refused(form, saved):
+    with pytest.raises(InputError, match="damaged, cut short"):
+        load(saved(FORMS[form][:-9]))
 
 
 def test_numpy_archives(tmp_path):
@@ -213,13 +245,17 @@ def test_a_character_may_straddle_two_reads(encoding, saved, monkeypatch):
     path = saved(("1,日本\n2,é😀\n" * 20).encode(encoding))
     for size in range(40, 56):
         monkeypatch.setattr(source, "CHUNK_BYTES", size)
-        monkeypatch.setattr(source, "ENCODING_SAMPLE_BYTES", size)
         samples = load(path)
         assert (len(samples), samples.classes) == (40, ("é😀", "日本"))
 
 
-def test_an_encoding_that_shows_late_is_refused_with_the_text_near_it(saved, monkeypatch):
-    monkeypatch.setattr(source, "ENCODING_SAMPLE_BYTES", 64)
+def test_an_encoding_may_show_late(saved):
+    path = saved((b"1,a" + b" " * 5_000 + b"\n") * 1_000 + b"2,caf\xe9\n")
+    assert load(path).classes == ("a", "café")
+
+
+def test_a_file_too_large_to_detect_is_refused_with_the_text_at_fault(saved, monkeypatch):
+    monkeypatch.setattr(source, "MAX_DETECTED_BYTES", 64)
     path = saved(b"1,a\n" * 40 + b"2,caf\xe9\n")
     with pytest.raises(InputError, match=r"2,caf\\xe9' is not utf-8.*`encoding`"):
         load(path)

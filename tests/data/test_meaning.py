@@ -70,7 +70,7 @@ def test_missing_cells_are_refused_or_dropped_and_counted(cell, table):
     ("text", "options", "words"),
     [
         ("", [], ["has no rows"]),
-        ("a,b,c\n1,2,p\n3,q\n4,5,q\n", [], ["row 3 has 2 cells", "--skip-rows 3"]),
+        ("a,b,c\n1,2,p\n3,q\n4,5,q\n", [], ["row 3 has 2 cells", "--skip-rows"]),
         ("1,2,p\n3,4,q,5\n4,5,q\n", [], ["row 2 has 4 cells"]),
         ("1,2,p\n3,4o,q\n4,5,q\n", [], ["row 2, column 2: '4o' is not a number", "Correct it"]),
         ("1,2,p\n3,1_0,q\n4,5,q\n", [], ["'1_0' is not a number"]),
@@ -81,7 +81,7 @@ def test_missing_cells_are_refused_or_dropped_and_counted(cell, table):
         ("1,2,p\n3,?,q\n", ["--missing", "drop"], ["only one class"]),
         ("1,0.5\n2,0.25\n3,0.75\n", [], ["does not look like classes", "--label"]),
         ("1\n2\n3\n", [], ["needs a column of inputs"]),
-        (PETS, [], ["'Name', 'Coat'", "--drop Name --one-hot Coat"]),
+        (PETS, [], ["'Name', 'Coat'", "--one-hot", "--drop"]),
         (PETS, ["--label", "age"], ["no column 'age'", "'Weight'"]),
         (PETS, ["--label", "6"], ["numbers go from 1 to 5"]),
         (PETS, ["--label", "kind", "--drop", "5"], ["both --drop and --label"]),
@@ -201,3 +201,17 @@ def test_one_sample_is_enough_if_the_classes_are_named(perceptron, table):
     assert "Warning" not in printed.err
     with pytest.warns(DataWarning, match="Every row of t.csv has the class 'up'"):
         load(table("1,3,up\n2,3,up\n"), classes="down,up")
+
+
+@pytest.mark.parametrize("gap", [".", "..", "-"])
+def test_a_dot_or_dash_among_numbers_is_a_missing_cell(gap, table):
+    path = table(f"age dens broke\n60 {gap} 0\n61 1.3 0\n62 1.2 1\n63 1.1 {gap}\n")
+    with pytest.raises(InputError, match=r"row 2, column 2 \('dens'\): the value is missing"):
+        load(path)
+    samples = load(path, missing="drop")
+    assert (samples.lines.tolist(), samples.classes) == ([3, 4], ("0", "1"))
+
+
+def test_a_dot_among_words_is_a_word(table):
+    samples = load(table("a,b,y\n1,.,.\n2,x,x\n"), one_hot="b")
+    assert (samples.names, samples.classes) == (("a", "b=.", "b=x"), (".", "x"))

@@ -1,11 +1,14 @@
 """A target column for each class, and a last column that is not the label."""
 
+import io
+import sys
 from itertools import product
 from pathlib import Path
 
 import pytest
 
 import perceptron_machine as pm
+from perceptron_machine.data import source
 
 BARE = "1,5,1,-1,-1\n2,6,1,-1,-1\n5,1,-1,1,-1\n6,2,-1,1,-1\n6,6,-1,-1,1\n5,7,-1,-1,1\n"
 NAMED = "a,b,cat,dog,hen\n" + BARE.replace("-1", "0")
@@ -138,3 +141,28 @@ def test_a_file_that_lacks_a_target_column_is_told_which(table):
     model = pm.run(table(NAMED), label="3-5", engine="fixed")
     with pytest.raises(pm.InputError, match="Add 'hen'"):
         pm.predict(model, table(columns(NAMED, 0, 1, 2, 3)))
+
+
+@pytest.fixture
+def trickle(monkeypatch):
+    """Give text to standard input so that a stream gets it a row at a time."""
+
+    def give(text):
+        monkeypatch.setattr(source, "CHUNK_BYTES", 8)
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+
+    return give
+
+
+@pytest.mark.parametrize(("repeats", "most_learned"), [(1, 6), (50, 20)])
+def test_a_stream_is_asked_about_targets_however_its_rows_arrive(trickle, repeats, most_learned):
+    trickle(BARE * repeats)
+    with pm.stream(positive=1) as rows, pytest.raises(pm.InputError, match="label='3-5'"):
+        list(rows)
+    assert rows.samples <= most_learned
+
+
+def test_a_stream_is_not_stopped_by_first_rows_that_only_look_like_targets(trickle):
+    trickle("5,1,0,0\n6,0,1,0\n" * 20 + "7,0,1,1\n")
+    with pm.stream(positive=1) as rows:
+        assert sum(map(len, rows)) == 41

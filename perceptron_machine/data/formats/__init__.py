@@ -1,1 +1,1 @@
-"""A module for each kind of file. All but `pictures` give a `Table`."""
+"""Each module here reads one kind of file. All but `pictures` give a `Table`."""

@@ -1,9 +1,13 @@
-"""Weka's ARFF: a line that declares each column, then the rows, dense or sparse."""
+"""This module reads Weka's ARFF: a line that declares each column, then dense or sparse rows.
+
+SciPy's reader takes neither sparse rows nor strings, and cannot read a pipe row by row.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from perceptron_model.errors import InputError
@@ -13,25 +17,22 @@ from ..source import Lines
 from ..table import Row, Table, in_blocks
 
 NUMBER_TYPES, TEXT_TYPES = ("numeric", "real", "integer"), ("string", "date")
-ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
-_TOKEN = re.compile(r"""%.*|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[{},]|[^\s{},]+""")
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_TOKEN = re.compile(rf"%.*|{_QUOTED}|[{{}},]|[^\s{{}},]+")
+_TOKEN_BEFORE_PERCENT = re.compile(rf"%.*|{_QUOTED}|[{{}},]|[^\s{{}},%]+")
 
 
 @dataclass(frozen=True)
 class Attribute:
-    """A column of numbers, of any text, or of the nominal `values` that it lists."""
+    """An ARFF column, which holds numbers, any text, or one of the nominal `values` it lists."""
 
     name: str
     numeric: bool = False
     values: tuple[str, ...] = ()
 
-    @property
-    def zero(self) -> str:
-        """What a sparse row has where it says nothing."""
-        return self.values[0] if self.values else "0"
-
     def cell(self, token: str) -> str:
+        """Check a value against the column's type, and return it as a table's cell."""
         if token in ("", "?"):
             return ""
         text = _unquoted(token)
@@ -41,39 +42,43 @@ class Attribute:
 
 
 def is_arff(lines: Iterable[str]) -> bool:
+    """Tell whether a file's first lines are those of an ARFF file."""
     return any(re.match(r"[ \t]*@relation\b", line, re.IGNORECASE) for line in lines)
 
 
 def read_arff(lines: Lines) -> Table:
-    def invalid(error: ValueError) -> InputError:
-        if isinstance(error, InputError):
-            return error
-        return InputError(
-            f"{lines.name}, row {lines.number} is not valid ARFF: {str(error)[:200]}. Correct it."
-        )
-
-    try:
-        attributes = _attributes(lines)
-    except ValueError as error:
-        raise invalid(error) from None
+    """Read the lines of an ARFF file as a table."""
+    with _reporting_row(lines):
+        attributes = _read_attributes(lines)
     # Weka starts a comment at any % outside quotes, but files do declare values such as 5%.
     bare_percent = any("%" in "".join(a.values) or not (a.numeric or a.values) for a in attributes)
+    pattern = _TOKEN if bare_percent else _TOKEN_BEFORE_PERCENT
 
-    def rows_buffered() -> Iterator[Row]:
-        try:
-            while lines.buffered:
-                tokens = _tokens(next(lines))
-                if tokens := tokens if bare_percent else _before_comment(tokens):
+    def rows() -> Iterator[Row]:
+        with _reporting_row(lines):
+            for line in lines.take():
+                if tokens := _tokens(line, pattern):
                     yield lines.number, _cells(tokens, attributes)
-        except ValueError as error:
-            raise invalid(error) from None
 
-    batches = (rows_buffered() for _ in iter(lines.wait, False))
-    return Table(lines.name, [a.name for a in attributes], True, in_blocks(batches))
+    # The blocks end where a pipe has nothing more ready, so that its rows are answered at once.
+    blocks = (b for _ in iter(lines.has_more, False) for b in in_blocks(rows(), len(attributes)))
+    return Table(lines.name, [attribute.name for attribute in attributes], True, blocks)
 
 
-def _attributes(lines: Lines) -> list[Attribute]:
-    """Read the declarations, as far as @data."""
+@contextmanager
+def _reporting_row(lines: Lines) -> Iterator[None]:
+    """Turn a `ValueError` into a message that names the row being read."""
+    try:
+        yield
+    except InputError:
+        raise
+    except ValueError as error:
+        where = f"{lines.name}, row {lines.number}"
+        raise InputError(f"{where} is not valid ARFF: {str(error)[:200]}. Correct it.") from None
+
+
+def _read_attributes(lines: Lines) -> list[Attribute]:
+    """Read the declarations of the columns, as far as the line @data."""
     attributes = []
     for tokens in filter(None, map(_tokens, lines)):
         if tokens[0].lower() == "@attribute":
@@ -84,9 +89,10 @@ def _attributes(lines: Lines) -> list[Attribute]:
 
 
 def _attribute(name: str = "", kind: str = "", *rest: str) -> Attribute:
+    """Make an attribute from the tokens that follow @attribute."""
     name = name.strip("'\"")
     if kind == "{" and rest[-1:] == ("}",):
-        return Attribute(name, values=tuple(map(_unquoted, _values(rest[:-1]))))
+        return Attribute(name, values=tuple(_unquoted(t) for t in rest[:-1] if t != ","))
     kind = kind.lower().partition("[")[0]  # a range may follow
     if kind not in NUMBER_TYPES + TEXT_TYPES:
         raise ValueError(f"the type of {quoted(name)} is not numeric, string, date or a {{list}}")
@@ -94,22 +100,28 @@ def _attribute(name: str = "", kind: str = "", *rest: str) -> Attribute:
 
 
 def _cells(tokens: list[str], attributes: list[Attribute]) -> list[str]:
-    width = len(attributes)
+    """Return the cells of a row, whose values are separated by commas, spaces or tabs."""
     if tokens[0] == "{":
         return _sparse_cells(tokens, attributes)
-    values = _values(tokens)
-    if values[width:] == [""]:  # a comma at the end
+    values = []
+    for before, token in zip([",", *tokens], [*tokens, ","], strict=True):
+        if token != ",":
+            values.append(token)
+        elif before == ",":
+            values.append("")
+    if values[len(attributes) :] == [""]:  # the row ends with a comma
         values.pop()
-    if len(values) != width:
-        raise ValueError(f"it has {len(values):,} values for {width:,} attributes")
-    return [attribute.cell(value) for attribute, value in zip(attributes, values, strict=True)]
+    if len(values) != len(attributes):
+        raise ValueError(f"it has {len(values):,} values for {len(attributes):,} attributes")
+    return list(map(Attribute.cell, attributes, values))
 
 
 def _sparse_cells(tokens: list[str], attributes: list[Attribute]) -> list[str]:
+    """Return the cells of a row such as {1 5, 3 yes}. The others are 0, or a list's first value."""
     pairs = [token for token in tokens[1:-1] if token != ","]
     if tokens[-1] != "}" or len(pairs) % 2:
         raise ValueError("a sparse row is pairs of an index and a value, in braces")
-    cells = [attribute.zero for attribute in attributes]
+    cells = [attribute.values[0] if attribute.values else "0" for attribute in attributes]
     for index, value in zip(map(int, pairs[::2]), pairs[1::2], strict=True):
         if not 0 <= index < len(attributes):
             raise ValueError(f"there is no attribute {index}")
@@ -117,41 +129,17 @@ def _sparse_cells(tokens: list[str], attributes: list[Attribute]) -> list[str]:
     return cells
 
 
-def _tokens(line: str) -> list[str]:
-    return [token for token in _TOKEN.findall(line) if not token.startswith("%")]
-
-
-def _before_comment(tokens: list[str]) -> list[str]:
-    """Without a comment that starts right after a value."""
-    for n, token in enumerate(tokens):
-        if "%" in token and token[0] not in "'\"":
-            return [*tokens[:n], token.partition("%")[0]]
-    return tokens
-
-
-def _values(tokens: Iterable[str]) -> list[str]:
-    """Commas, spaces and tabs all set values apart. Nothing after a comma is an empty value."""
-    values = [""]
-    for token in tokens:
-        if token == ",":
-            values.append("")
-        elif values[-1]:
-            values.append(token)
-        else:
-            values[-1] = token
-    return values
+def _tokens(line: str, pattern: re.Pattern[str] = _TOKEN) -> list[str]:
+    """Cut a line into values, commas and braces, and leave out its comment."""
+    return [token for token in pattern.findall(line) if not token.startswith("%")]
 
 
 def _unquoted(token: str) -> str:
+    """Return a value without its quotes, and with its backslash escapes replaced."""
     if not token.startswith(("'", '"')):
         return token
     if len(token) < 2 or token[-1] != token[0]:
         raise ValueError(f"the quote in {quoted(token)} is not closed")
-    return re.sub(r"\\(u[0-9a-fA-F]{4}|[0-7]{1,3}|.)", _unescaped, token[1:-1])
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    code = escape[1]
-    if code[0] in "01234567":
-        return chr(int(code, 8))
-    return chr(int(code[1:], 16)) if len(code) > 1 else ESCAPES.get(code, code)
+    # Python's escapes are Weka's, but for those such as \%, which only lose their backslash.
+    text = re.sub(r"\\([^ntr0-7u\\])|(\\.)", r"\1\2", token[1:-1])
+    return text.encode("latin-1", "backslashreplace").decode("unicode_escape")

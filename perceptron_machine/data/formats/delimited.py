@@ -1,197 +1,298 @@
-"""CSV and its kin: cells set apart by commas, semicolons, tabs, bars or spaces."""
+"""This module reads CSV and its kin, whose separator is a comma, semicolon, tab, bar or space.
+
+Lines are first sorted into records, comments and blanks. `numpy.loadtxt` then cuts the records into
+cells, thousands at a time, and converts the columns of numbers as it goes.
+"""
 
 from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from statistics import fmean
+from typing import Any
+
+import numpy as np
 
 from perceptron_model.errors import InputError
+from perceptron_model.formats import Array
 
-from ...options import FileOptions
 from .. import limits
-from ..cells import COMMENT, counted, fold, is_word, looks_numeric
-from ..option_lists import skipped_rows
+from ..cells import COMMENT, counted, fold, is_word, looks_numeric, unquoted
+from ..settings import ReadOptions
 from ..source import Lines
-from ..table import Row, Table
-from .rows import HEAD_CELLS, HEAD_ROWS, table_of_rows
-from .separators import holds_numbers, likeliest_separator, named_separator, split_row
+from ..table import Block, Table, block_rows
+from .rows import HEAD_CELLS, HEAD_ROWS, MIN_HEAD_ROWS, Grid, table_of_rows, take_head
 
-FEWEST_LINES = 9
-"""So many lines show a file's form, however long they are."""
+SEPARATORS = "\t;|,"
+"""The usual separators, from the least to the most likely to stand inside a cell."""
 
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
-_BARE_NUMBER = re.compile(r'"[,;\t ][-+]?\.?[0-9]')
 _HAS_NUMBER = re.compile(r'(?:^|[,;\t| ])"?[-+]?\.?[0-9]')
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}( [0-9]{3})+([.,][0-9]*)?")
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS))
 
 
-def read_delimited(
-    lines: Lines, options: FileOptions, wanted: Collection[str], *, prose: bool
-) -> Table:
-    """`wanted` names mark a header. With `prose`, a column holds free text."""
-    reader = _Reader(lines, options, wanted, prose)
-    head: list[Row] = []
-    size = 0
-    for number, cells in islice(reader.rows_buffered(), HEAD_ROWS):
-        limits.check_columns(lines.name, len(cells))
-        head.append((number, cells))
-        size += len(cells)
-        if size > HEAD_CELLS and len(head) >= FEWEST_LINES:
-            break
-    if not prose and head and all(_is_quoted_row(cells) for _, cells in head):
-        raise InputError(
-            f"{lines.name}: each whole row is inside one pair of quotes, which makes it a single "
-            "cell. Remove those quotes, or split the column in a spreadsheet (Text to Columns) and "
-            "save it again."
-        )
+def read_delimited(lines: Lines, options: ReadOptions) -> Table:
+    """Read lines of separated cells as a table."""
+    reader = RecordReader(lines, options)
+    head = take_head(lines.name, ((n, reader.cells(text)) for [n], [text] in reader.batches(1)))
+    comment = reader.cells(reader.record(reader.top_comment))
+    table, grid = table_of_rows(lines.name, head, options, reader.first_lines, comment, lines.live)
 
-    def batches() -> Iterator[Iterable[Row]]:
-        while lines.wait():
-            yield reader.rows_buffered()
-        table.notes += reader.notes()
+    def rest() -> Iterator[Block]:
+        while lines.has_more():
+            for numbers, records in reader.batches(block_rows(grid.width)):
+                yield from reader.blocks(numbers, records, table, grid)
+        table.notes += [f"{counted(n, noun)} {what}" for (noun, what), n in reader.counts.items()]
 
-    quoted_start = all(line.startswith('"') for line in reader.first_lines)
-    table = table_of_rows(
-        lines.name,
-        head,
-        batches(),
-        options,
-        wanted,
-        live=lines.live,
-        comment=reader.top_comment,
-        quoted_start=quoted_start,
-        quoted_as_r=quoted_start and any(map(_BARE_NUMBER.search, reader.first_lines)),
-    )
+    if reader.separator == " " and any("\t" in line.strip() for line in reader.first_lines):
+        table.notes.append("spaces and tabs both separate")
+    table.blocks = chain(table.blocks, rest())
     return table
 
 
-def _is_quoted_row(cells: list[str]) -> bool:
-    """Whether the cells are just one, which holds a whole row."""
-    if any(map(str.strip, cells[1:])) or looks_numeric(cells[0]):
-        return False
-    return bool(re.search("[,;\t|]", cells[0])) or holds_numbers(cells[0])
+def split_row(line: str, separator: str, following: Iterable[str] = ()) -> list[str]:
+    """Cut a line into cells. A space as the separator stands for any run of spaces and tabs.
+
+    A quoted cell may go on in the `following` lines. One that is never closed raises `csv.Error`.
+    """
+    taken = [line.replace("\t", " ").strip(" ") if separator == " " else line]
+
+    def lines() -> Iterator[str]:
+        yield taken[0] + "\n"
+        for more in following:
+            taken.append(more)
+            yield more + "\n"
+        raise csv.Error
+
+    cells = next(csv.reader(lines(), delimiter=separator, skipinitialspace=True))
+    if len(taken) > 1:  # a stray quote must not swallow the rows after it
+        next(csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=True))
+    return cells
 
 
-class _Reader:
-    """Cuts lines into rows of cells, and leaves out the blank, comment and skipped ones.
+class RecordReader:
+    """A reader that finds a text's records, and cuts them into cells.
 
-    `top_comment` is the cells of the last comment above the rows, which may name the columns.
+    A record is the text of one row. It is one line, unless a quoted cell holds a line break.
+    `first_lines` are the first lines that have content, which show the file's form. `top_comment`
+    is the last comment above the rows, which may name the columns. `counts` is for the notes.
     """
 
-    def __init__(
-        self, lines: Lines, options: FileOptions, wanted: Collection[str], prose: bool
-    ) -> None:
-        self._lines, self._skip, self._prose = lines, skipped_rows(options), prose
-        self._comments = self._skipped = self._marked = 0
-        self._started = False
-        self._text_rows: list[list[str]] = []
-        self.top_comment: list[str] | None = None
-
-        given = options.get("separator")
-        if lines.wait() and (stated := _EXCEL_SEPARATOR.fullmatch(lines.buffered[0])):
-            given = given or stated[1]
-            next(lines)
-        self._separator = ","
+    def __init__(self, lines: Lines, options: ReadOptions) -> None:
+        self._lines, self._options = lines, options
+        self.counts: Counter[tuple[str, str]] = Counter()
+        self.top_comment, self._started = "", False
+        separator = options.separator
+        if lines.has_more() and (stated := _EXCEL_SEPARATOR.fullmatch(lines.buffered[0])):
+            separator = separator or stated[1]
+            next(iter(lines))
         self.first_lines = self._look_ahead()
-        if prose and self.first_lines and fold(self.first_lines[0]) in map(fold, wanted):
-            given = given or "tab"  # the header of a lone column
-        self._separator = (
-            named_separator(given) if given else likeliest_separator(self.first_lines, prose)
-        )
-        self._mixed = self._separator == " " and any("\t" in s.strip() for s in self.first_lines)
-        first = self.first_lines[:FEWEST_LINES]
-        below_header = (self._cells(line, alone=True) for line in first[len(first) // 2 :])
-        self._text_rows = [cells for cells in below_header if cells and is_word(cells[0])]
+        self.separator = separator or _choose_separator(self.first_lines, options)
+        self._bare_quotes = options.prose and self.separator == "\t"  # as in a text message
+        # These rows start with a word, so another row of the table may start with # or %.
+        first = self.first_lines[:MIN_HEAD_ROWS]
+        self._text_rows = self._starting_with_words(first[len(first) // 2 :])
 
     def _look_ahead(self) -> list[str]:
-        """The first lines with content, without using them up."""
-        lines = self._lines
-        while True:
-            numbered = enumerate(lines.buffered, lines.number + 1)
-            content = (
-                line
-                for number, line in numbered
-                if line.strip() and not COMMENT.match(line) and not self._is_skipped(number)
-            )
-            found = list(islice(content, HEAD_ROWS))
-            if not found:  # so that a long preamble is neither kept nor read twice
-                list(self.rows_buffered())
-            if (found and self._show_form(found)) or not lines.read_more():
-                return found
+        """Return the first lines that have content, without using them up."""
+        lines, options = self._lines, self._options
+        while options.skips(lines.number + 1) and lines.has_more():  # so as not to hold them all
+            next(iter(lines))
+            self.counts["row", "skipped"] += 1
+        found: list[str] = []
+        seen = 0
+        while len(found) < HEAD_ROWS and (seen < len(lines.buffered) or lines.read_more()):
+            line = lines.buffered[seen]
+            seen += 1
+            if line.strip() and not COMMENT.match(line) and not options.skips(lines.number + seen):
+                found.append(line)
+            # Wait for as few lines of a pipe as will do, and hold as few long ones of a file.
+            if found and seen == len(lines.buffered):
+                is_enough = len(found) > 1 or options.prose or _HAS_NUMBER.search(found[0])
+                if len(found) >= MIN_HEAD_ROWS or seen > HEAD_CELLS or (lines.live and is_enough):
+                    break
+        return found
 
-    def _show_form(self, found: list[str]) -> bool:
-        """Whether these lines are enough. A pipe is waited on for as few as will do."""
-        if not self._lines.live:
-            return len(found) >= FEWEST_LINES or len(self._lines.buffered) > HEAD_CELLS
-        return len(found) > 1 or self._prose or bool(_HAS_NUMBER.search(found[0]))
+    def batches(self, size: int) -> Iterator[tuple[list[int], list[str]]]:
+        """Yield up to `size` row numbers and records at a time, until a pipe has no more ready.
 
-    def _is_skipped(self, number: int) -> bool:
-        return any(number in rows for rows in self._skip)
+        If a line is refused, the records before it are given first, so that a stream answers them.
+        """
+        lines, skip_rows = self._lines, self._options.skip_rows
+        numbers: list[int] = []
+        records: list[str] = []
+        try:
+            for line in lines.take():
+                number = lines.number
+                if skip_rows and self._options.skips(number):
+                    self.counts["row", "skipped"] += 1
+                # The first test passes at once every line that starts as a number does.
+                elif "-" <= line < ":" or self._has_content(line):
+                    records.append(self._whole_record(line) if '"' in line else line)
+                    numbers.append(number)
+                    self._started = True
+                    if len(records) == size:
+                        yield numbers, records
+                        numbers, records = [], []
+        except InputError:
+            if records:
+                yield numbers, records
+            raise
+        if records:
+            yield numbers, records
 
-    def rows_buffered(self) -> Iterator[Row]:
-        while self._lines.buffered:
-            line = next(self._lines)
-            number = self._lines.number
-            if self._skip and self._is_skipped(number):
-                self._skipped += 1
-            elif (mark := COMMENT.match(line)) and not self._is_data(line):
-                self._comments += 1
-                if not self._started and '"' not in line:
-                    self.top_comment = self._cells(line[mark.end() :])
-            elif any(map(str.strip, cells := self._cells(line))):
-                if self._started and not self._text_rows and _starts_with_text(cells):
-                    self._text_rows.append(cells)
-                self._started = True
-                self._marked += bool(mark)
-                yield number, cells
+    def _whole_record(self, line: str) -> str:
+        """Return the record that starts with this line, and take any further lines that it has."""
+        where = f"{self._lines.name}, row {self._lines.number}"
+        if record := self.record(line, self._lines):
+            return record
+        raise InputError(
+            f"{where} opens a quote that is not closed. Close it, or put the cell in quotes and "
+            'write each quote inside it as "".'
+        )
+
+    def record(self, line: str, following: Iterable[str] = ()) -> str:
+        """Return the record that starts with a line, or "" if a quote in it is never closed.
+
+        NumPy knows only strict quotes, so a record with any looser ones is written again.
+        """
+        if not self._bare_quotes and line.count('"') % 2 == 0 and ' "' not in line:
+            return line
+        cells = [unquoted(cell, '"') for cell in line.split("\t")]
+        try:
+            cells = cells if self._bare_quotes else split_row(line, self.separator, following)
+        except csv.Error:
+            return ""
+        return self.separator.join('"' + cell.replace('"', '""') + '"' for cell in cells)
+
+    def _cut(self, records: Iterable[str], dtype: Any) -> Array:
+        """Cut records into cells of the given type. A cell that does not fit raises ValueError."""
+        delimiter = None if self.separator == " " else self.separator
+        return np.loadtxt(
+            records, dtype, comments=None, delimiter=delimiter, quotechar='"', ndmin=1
+        )
+
+    def cells(self, record: str) -> list[str]:
+        """Return the cells of one record, however many it has."""
+        return list(self._cut([record], object)) if record.strip() else []
+
+    def blocks(
+        self, numbers: list[int], records: list[str], table: Table, grid: Grid
+    ) -> Iterator[Block]:
+        """Cut a batch of records, whose row `numbers` are given, into blocks.
+
+        The table's `number_columns` come as numbers if all their cells here are finite and plain.
+        Otherwise they come as text, like the other columns, and `Notation` says what they mean.
+        """
+        length = max(grid.width, len(self.cells(records[0])))  # rows may end in blank cells
+        blank = [*grid.empty, *range(grid.width, length)]
+        number_columns = table.number_columns if table.notation.mark == "." else frozenset()
+        for floats in number_columns, frozenset[int]():
+            with suppress(ValueError):
+                cut = self._cut(
+                    records, [("", float if j in floats else object) for j in range(length)]
+                )
+                columns = [
+                    cut[f"f{j}"] if j in floats else cut[f"f{j}"].tolist() for j in range(length)
+                ]
+                is_finite = all(np.isfinite(columns[j]).all() for j in floats)
+                has_stray = any("".join(map(str, columns[j])).strip() for j in blank)
+                if is_finite and not has_stray and len(cut) == len(records):
+                    return iter([Block(np.array(numbers), columns[: grid.width])])
+        # Some row has a length of its own. Cut each alone, so that the grid can trim or name it.
+        return grid.blocks(zip(numbers, map(self.cells, records), strict=True))
+
+    def _has_content(self, line: str) -> bool:
+        """Tell whether a line starts a record, and is neither blank nor a comment."""
+        mark = COMMENT.match(line)
+        if mark and not self._is_data(line):
+            self.counts["comment line", "skipped"] += 1
+            if not self._started:
+                self.top_comment = line[mark.end() :]
+            return False
+        if mark:
+            self.counts["row", "with # or % in front read as data"] += 1
+        elif (
+            self._started
+            and not self._text_rows
+            and line[:1].isalpha()
+            and is_word(line.partition(self.separator)[0])
+        ):
+            self._text_rows = self._starting_with_words([line])
+        return bool("".join(line.replace(self.separator, "").split()).replace('""', ""))
+
+    def _starting_with_words(self, lines: list[str]) -> list[list[str]]:
+        """Return the cells of those lines whose first cell is a word."""
+        rows = (self.cells(self.record(line)) for line in lines)
+        return [cells for cells in rows if cells and is_word(cells[0])]
 
     def _is_data(self, line: str) -> bool:
-        """Whether a line that starts as a comment does is a row, such as `#2,3,yes`.
+        """Tell whether a line that starts as a comment does is a row, such as `#2,3,yes`.
 
-        It must be like one of the first rows that start with text. Above the table, where most
-        comments are, it must also hold a number or a cell that those rows have.
+        It must be like one of the rows that start with a word. Above the table, where most comments
+        are, it must also hold a number or a cell that those rows have.
         """
-        cells = self._cells(line, alone=True)
-        if not cells or not cells[0].strip("#%` "):
-            return False
-        known = {cell for row in self._text_rows for cell in row[1:]}
-        likely = self._started or any(looks_numeric(cell) or cell in known for cell in cells[1:])
-        return likely and any(_is_like(cells, row) for row in self._text_rows)
-
-    def _cells(self, line: str, *, alone: bool = False) -> list[str]:
-        """Cut a line into cells. Taken `alone`, a line that leaves a quote open has none."""
-        if self._prose and self._separator == "\t":  # a lone quote in a message is just text
-            return [_unquoted(cell) for cell in line.split("\t")]
-        number = self._lines.number
-        try:
-            return split_row(line, self._separator, following=() if alone else self._lines)
-        except csv.Error:
-            if alone:
-                return []
-            raise InputError(
-                f"{self._lines.name}, row {number} opens a quote that is not closed as a cell's "
-                "should be. Close it, or put the cell in quotes and write each quote inside it as "
-                '"".'
-            ) from None
-
-    def notes(self) -> list[str]:
-        counts = (self._comments, "comment line"), (self._skipped, "row")
-        notes = [f"{counted(count, what)} skipped" for count, what in counts if count]
-        if self._marked:
-            notes.append(f"{counted(self._marked, 'row')} with # or % in front read as data")
-        return notes + ["spaces and tabs both separate"] * self._mixed
-
-
-def _starts_with_text(cells: list[str]) -> bool:
-    return cells[0][:1].isalpha() and is_word(cells[0])  # the first test is the quick one
+        cells = self.cells(self.record(line))
+        if not cells:  # a quoted cell is open, so this is a row if the next lines close it
+            after = (
+                list(islice(self._lines.buffered, MIN_HEAD_ROWS))
+                if self._lines.has_more()
+                else [""]
+            )
+            return not COMMENT.match(after[0]) and bool(self.record(line, after))
+        known = {cell.strip() for row in self._text_rows for cell in row[1:]}
+        likely = self._started or any(looks_numeric(c) or c.strip() in known for c in cells[1:])
+        has_text = bool(cells[0].strip("#%` "))
+        return has_text and likely and any(_is_like(cells, row) for row in self._text_rows)
 
 
 def _is_like(cells: list[str], row: list[str]) -> bool:
-    """Whether there are as many cells as a row has, and no word where it has a number."""
+    """Tell whether there are as many cells as `row` has, and no word where it has a number."""
     numbers = (cell for cell, usual in zip(cells, row, strict=True) if looks_numeric(usual))
     return len(cells) == len(row) and not any(map(is_word, numbers))
 
 
-def _unquoted(cell: str) -> str:
-    return cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+def _choose_separator(lines: list[str], options: ReadOptions) -> str:
+    """Return the separator that most lines hold and that makes the best table, or else a space."""
+    body = lines[len(lines) // 3 :][-20:]  # titles are at the top
+    common = [s for s in SEPARATORS if 2 * sum(s in line for line in body) > len(body)]
+    is_lone_column = lines and fold(lines[0]) in options.header_names()
+    if options.prose and ("\t" in common or not common or is_lone_column):
+        return "\t"  # the spaces and commas of prose are mostly its own
+    if not common or (common == ["\t"] and _mixes_spaces_and_tabs(lines)):
+        return " "
+    scores = {separator: _table_score(body, separator) for separator in common}
+    best = [separator for separator in common if scores[separator] == max(scores.values())]
+    if len(best) > 1:
+        raise InputError(
+            f"The rows hold both {best[0]!r} and {best[1]!r}, and either could set the cells "
+            "apart. Say which with `separator`."
+        )
+    return best[0]
+
+
+def _table_score(lines: list[str], separator: str) -> float:
+    """Score a separator by how many rows agree on a length, and how many cells look whole."""
+
+    def cell_score(cell: str) -> float:
+        if looks_numeric(cell):
+            return 1
+        return 0 if any(other in cell for other in SEPARATORS) else 0.5
+
+    rows = [re.sub('"[^"]*"', "text", line).split(separator) for line in lines if separator in line]
+    agreeing = max(Counter(map(len, rows)).values(), default=0)
+    return agreeing * fmean(cell_score(cell) for row in rows for cell in row[:100])
+
+
+def _mixes_spaces_and_tabs(lines: list[str]) -> bool:
+    """Tell whether spaces separate numbers as well as tabs do, with as many cells in every row."""
+    rows = [line.strip() for line in lines if "\t" in line.strip()]
+    spaced = [cell.strip() for row in rows for cell in row.split("\t") if len(cell.split()) > 1]
+    numbers = (all(map(looks_numeric, c.split())) for c in spaced if not _THOUSANDS.fullmatch(c))
+    return len({len(row.split()) for row in rows}) == 1 and any(numbers)

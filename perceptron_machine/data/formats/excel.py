@@ -1,93 +1,82 @@
-"""Excel's workbooks, which openpyxl reads."""
+"""This module reads a sheet of an Excel workbook, through openpyxl."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from perceptron_model.errors import InputError
 
-from ...options import FileOptions
 from .. import limits
 from ..cells import fold, listing, quoted
-from ..option_lists import skipped_rows
-from ..source import Source
+from ..settings import ReadOptions
+from ..source import Source, reporting_damage
 from ..table import Row, Table
-from .archives import reporting_damage
-from .rows import HEAD_ROWS, table_of_rows
-
-BLOCK_ROWS = 1_000
+from .rows import HEAD_ROWS, table_of_rows, take_head
 
 
 @contextmanager
-def read_workbook(source: Source, options: FileOptions, wanted: Collection[str]) -> Iterator[Table]:
-    """The sheet that was asked for, or else the first visible one that has cells."""
+def read_workbook(source: Source, options: ReadOptions) -> Iterator[Table]:
+    """Open as a table the sheet that was asked for, or else the first visible one with cells."""
     import openpyxl
 
-    with reporting_damage(source):
+    with reporting_damage(source.name):
         book = openpyxl.load_workbook(source.file, read_only=True, data_only=True)
     with closing(book):
-        sheets = _sheets(book.worksheets, options.get("sheet"), source.name)
+        sheets = _candidate_sheets(book.worksheets, options.sheet, source.name)
         for sheet in sheets:
-            rows = _rows(sheet, source, skipped_rows(options))
-            if head := list(islice(rows, HEAD_ROWS)):
+            rows = _rows(sheet, source.name, options)
+            if head := take_head(source.name, rows):
                 break
+        # A sheet does not store the empty cells at the end of a row.
+        width = max((len(cells) for _, cells in head), default=0)
+        padded = ((n, cells + [""] * (width - len(cells))) for n, cells in chain(head, rows))
         try:
-            table = _table(source.name, head, rows, options, wanted)
+            table, grid = table_of_rows(source.name, list(islice(padded, len(head))), options)
+            table.blocks = chain(table.blocks, grid.blocks(padded))
             if len(book.worksheets) > 1:
                 table.notes.append(f"sheet {quoted(sheet.title)} of {len(book.worksheets)}")
             yield table
         except InputError as error:
             if len(sheets) > 1:
-                error.args = (
-                    f"{error} That is in the sheet {quoted(sheet.title)}; `sheet` chooses among "
-                    f"{listing([other.title for other in sheets])}.",
-                )
+                choice = f"`sheet` chooses among {listing([other.title for other in sheets])}"
+                error.args = (f"{error} That is in the sheet {quoted(sheet.title)}; {choice}.",)
             raise
 
 
-def _table(
-    source: str, head: list[Row], rest: Iterator[Row], options: FileOptions, wanted: Collection[str]
-) -> Table:
-    width = max((len(cells) for _, cells in head), default=0)
-
-    def padded(rows: list[Row]) -> list[Row]:
-        """A sheet does not store the empty cells at the end of a row."""
-        return [(number, cells + [""] * (width - len(cells))) for number, cells in rows]
-
-    def batches() -> Iterator[list[Row]]:
-        while rows := list(islice(rest, BLOCK_ROWS)):
-            yield padded(rows)
-
-    return table_of_rows(source, padded(head), batches(), options, wanted)
-
-
-def _sheets(sheets: list[Any], wanted: str | int | None, source: str) -> list[Any]:
-    """The sheet that was asked for, or else the visible ones."""
-    if wanted is None:
-        found = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-    else:
-        found = [sheet for sheet in sheets if fold(sheet.title) == fold(str(wanted))]
-        found = found or [sheet for n, sheet in enumerate(sheets, 1) if str(n) == str(wanted)]
+def _candidate_sheets(sheets: list[Any], wanted: str | None, source: str) -> list[Any]:
+    """List the sheet that has the `wanted` name or number, or else all the visible ones."""
+    found = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    if wanted is not None:
+        found = [sheet for sheet in sheets if fold(sheet.title) == fold(wanted)]
+        found = found or [sheet for n, sheet in enumerate(sheets, 1) if str(n) == wanted]
     if not found:
         titles = listing([sheet.title for sheet in sheets])
         raise InputError(f"{source} has the sheets {titles}. Choose one with `sheet`.")
     return found
 
 
-def _rows(sheet: Any, source: Source, skip: list[range]) -> Iterator[Row]:
+def _rows(sheet: Any, source: str, options: ReadOptions) -> Iterator[Row]:
+    """Yield a sheet's rows as text, without the blank, comment and skipped ones."""
+    mark = options.decimal.mark if options.decimal else "."
+
+    def text(value: object) -> str:
+        if isinstance(value, float):  # it must read the same way as the numbers stored as text
+            return str(value).replace(".", mark)
+        return "" if value is None else str(value)
+
     sheet.reset_dimensions()  # the stated ones can be far too large, or too small
     rows = enumerate(sheet.iter_rows(values_only=True), 1)
     while True:
         with reporting_damage(source):
-            some = list(islice(rows, BLOCK_ROWS))
-        if not some:
+            batch = list(islice(rows, HEAD_ROWS))
+        if not batch:
             return
-        limits.check_size(source.name, some[-1][0], 1)
-        for number, values in some:
-            cells = ["" if value is None else str(value) for value in values]
+        for number, values in batch:
+            limits.check_size(source, number, 1)
+            cells = list(map(text, values))
             first = next((cell for cell in cells if cell.strip()), None)
-            if first and not first.startswith("# ") and not any(number in r for r in skip):
+            if first and not first.startswith("# ") and not options.skips(number):
                 yield number, cells

@@ -1,4 +1,4 @@
-"""LIBSVM's sparse rows, which scikit-learn reads: a label, then index:value pairs."""
+"""This module reads LIBSVM's rows, each a label and index:value pairs, through scikit-learn."""
 
 from __future__ import annotations
 
@@ -20,42 +20,42 @@ _NO_PAIRS = re.compile(r"\s*(?:[-+]?[0-9.]+\s*|#.*\s*)?")
 
 
 def is_libsvm(lines: Iterable[str]) -> bool:
+    """Tell whether a file's first lines are rows in LIBSVM's format."""
     first = next((line for line in lines if not _NO_PAIRS.fullmatch(line)), "")
     return bool(_ROW.fullmatch(first))
 
 
-class _File:
-    """The lines as a binary file. `rows` are the numbers of those that hold a sample."""
+class _BinaryLines:
+    """A stand-in for a binary file, which notes in `rows` the number of each line with a sample."""
 
     def __init__(self, lines: Lines) -> None:
         self._lines = lines
         self.rows: list[int] = []
 
     def read(self) -> None:
-        """scikit-learn knows a file by this method, and then only iterates."""
+        """Do nothing. scikit-learn knows a file by this method, and then only iterates."""
 
     def __iter__(self) -> Iterator[bytes]:
-        for line in map(str.encode, self._lines):
-            if line.partition(b"#")[0].strip():
+        for line in self._lines:
+            if line.partition("#")[0].strip():
                 self.rows.append(self._lines.number)
                 limits.check_size(self._lines.name, len(self.rows), 1)
-            yield line
+            yield line.encode()
 
 
 def read_libsvm(lines: Lines) -> Table:
-    """Feature 3 becomes the column x3, and the label the last column."""
-    source, file = lines.name, _File(lines)
+    """Read LIBSVM's rows as a table, with feature 3 as the column x3 and the label last."""
+    source, file = lines.name, _BinaryLines(lines)
     if lines.live:
         raise InputError("LIBSVM rows do not say how many inputs there are. Name a file.")
     try:
         from sklearn.datasets import load_svmlight_file
+
+        x, y = load_svmlight_file(file, zero_based=True)
     except ImportError:
         raise ToolError(
-            f"{source} is in LIBSVM's format, which scikit-learn reads. Install it with: "
-            "pip install scikit-learn"
+            f"{source} is a LIBSVM file, which needs: pip install scikit-learn"
         ) from None
-    try:
-        x, y = load_svmlight_file(file, zero_based=True)
     except InputError:
         raise
     except (ValueError, OverflowError) as error:
@@ -67,6 +67,5 @@ def read_libsvm(lines: Lines) -> Table:
     limits.check_size(source, *x.shape)
     first = 0 if 0 in x.indices else 1
     names = [*(f"x{j}" for j in range(first, x.shape[1])), "label"]
-    columns = [*x.toarray().T[first:], y]
-    table = table_of_columns(source, columns, names, header=True, rows=np.array(file.rows))
-    return replace(table, sparse=True)
+    table = table_of_columns(source, [*x.toarray().T[first:], y], names, np.array(file.rows))
+    return replace(table, header=True, sparse=True)

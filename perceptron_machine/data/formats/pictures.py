@@ -1,4 +1,4 @@
-"""Pictures in: a folder of images for each class, or MNIST's IDX files."""
+"""This module reads pictures: a folder of images for each class, or MNIST's IDX files."""
 
 from __future__ import annotations
 
@@ -20,27 +20,16 @@ from perceptron_model.formats import Array
 from .. import limits
 from ..source import open_source
 
-SUFFIXES = {
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".gif",
-    ".bmp",
-    ".tif",
-    ".tiff",
-    ".webp",
-    ".pbm",
-    ".pgm",
-    ".ppm",
-}
+IMAGE_SUFFIX = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|webp|p[bgp]m)", re.IGNORECASE)
 IGNORED = {"thumbs.db", "desktop.ini", "__macosx"}
 MAX_PIXELS = 64_000_000
 
 
 @dataclass(frozen=True)
 class ImageSet:
-    """`stacks` are arrays of (pictures, rows, columns), bright where there is ink.
+    """A set of pictures, which are read as they are needed.
 
+    `stacks` are arrays of (pictures, rows, columns), bright where there is ink.
     `labels` is None where the pictures have none. `names` are their files, if they have their own.
     """
 
@@ -51,16 +40,20 @@ class ImageSet:
     names: list[str] | None = None
 
 
+def _is_image(path: Path) -> bool:
+    """Tell whether a file is named as an image is."""
+    return bool(IMAGE_SUFFIX.fullmatch(path.suffix))
+
+
 def is_pictures(data: Any) -> bool:
-    """Whether this names a folder, an image or an IDX file, rather than a table."""
+    """Tell whether DATA names a folder, an image or an IDX file, rather than a table."""
     if not isinstance(data, str | Path) or not Path(data).exists():
         return False
-    if Path(data).is_dir() or Path(data).suffix.lower() in SUFFIXES:
-        return True
-    return is_idx(data)
+    return Path(data).is_dir() or _is_image(Path(data)) or is_idx(data)
 
 
 def is_idx(path: PathLike) -> bool:
+    """Tell whether a path is an IDX file of bytes, packed or not."""
     if not Path(path).is_file():
         return False
     with open_source(path) as source:
@@ -68,38 +61,37 @@ def is_idx(path: PathLike) -> bool:
 
 
 def holds_images(folder: Path) -> bool:
-    """Whether there is an image in the folder, or in a folder of a class inside it."""
-    return any(path.suffix.lower() in SUFFIXES for at in ("*", "*/*") for path in folder.glob(at))
+    """Tell whether there is an image in the folder, or in a folder inside it."""
+    return any(_is_image(path) for at in ("*", "*/*") for path in folder.glob(at))
 
 
 def files_of(path: Path) -> list[Path]:
-    """What is read for a path: a folder's images, or a file with any IDX labels beside it."""
+    """List the files read for a path: a folder's images, or a file and any IDX labels near it."""
     if not path.is_dir():
         return [file for file in (path, _labels_beside(path)) if file and file.is_file()]
     images = list(path.glob("*/*")) or list(path.glob("*"))
-    return [image for image in images if image.suffix.lower() in SUFFIXES]
+    return [image for image in images if _is_image(image)]
 
 
 def open_image_set(path: str | Path, *, labels_beside: bool = True) -> ImageSet:
+    """Open a folder, an image or an IDX file. `labels_beside` looks for an IDX file's labels."""
     path = Path(path)
     if path.is_dir():
-        return _folder(path)
-    if path.suffix.lower() in SUFFIXES:
-        return ImageSet(str(path), 1, map(_image, [path]), None, [str(path)])
+        return _open_folder(path)
+    if _is_image(path):
+        return ImageSet(str(path), 1, map(_read_image, [path]), None, [str(path)])
     images = read_idx(path, dimensions=3)
     found = _labels_beside(path) if labels_beside else None
     labels = None if found is None else list(map(str, read_idx(found, dimensions=1).tolist()))
     if labels is not None and len(labels) != len(images):
-        raise InputError(
-            f"{path} has {len(images):,} images, but {found} has {len(labels):,} labels. "
-            "Put the matching labels file beside it."
-        )
+        counts = f"{path} has {len(images):,} images, but {found} has {len(labels):,} labels"
+        raise InputError(f"{counts}. Put the matching labels file beside it.")
     stacks = (images[first : first + 1024] for first in range(0, len(images), 1024))
     return ImageSet(str(path), len(images), stacks, labels)
 
 
 def _entries(folder: Path) -> list[Path]:
-    """In the order that a file manager shows: 2 before 10."""
+    """List a folder's visible entries in the order that a file manager shows: 2 before 10."""
 
     def natural(path: Path) -> list[Any]:
         parts = re.split(r"([0-9]+)", path.name.casefold())
@@ -109,31 +101,27 @@ def _entries(folder: Path) -> list[Path]:
     return sorted(shown, key=natural)
 
 
-def _folder(root: Path) -> ImageSet:
-    def images(folder: Path) -> list[Path]:
-        return [path for path in _entries(folder) if path.suffix.lower() in SUFFIXES]
-
-    classes, loose = [path for path in _entries(root) if path.is_dir()], images(root)
+def _open_folder(root: Path) -> ImageSet:
+    """Open a folder of loose images, or one that holds a folder of images for each class."""
+    classes = [path for path in _entries(root) if path.is_dir()]
+    loose = [path for path in _entries(root) if _is_image(path)]
     if classes and loose:
         raise InputError(f"{loose[0]} has no class. Move it into the folder of its class.")
     for folder in classes:
         for other in _entries(folder):
-            if other.suffix.lower() not in SUFFIXES:
-                raise InputError(
-                    f"{other} is not an image, such as PNG or JPEG. Convert it or move it away, "
-                    "so that each class's folder holds only its images."
-                )
-        if not images(folder):
+            if not _is_image(other):
+                raise InputError(f"{other} is not an image, such as PNG or JPEG. Move it away.")
+        if not _entries(folder):
             raise InputError(f"{folder} has no images. Add some, or remove the folder.")
-    paths = loose or [path for folder in classes for path in images(folder)]
+    paths = loose or [path for folder in classes for path in _entries(folder)]
     if not paths:
         raise InputError(f"{root} has no images. Give it a folder of images for each class.")
     labels = None if loose else [path.parent.name for path in paths]
-    return ImageSet(str(root), len(paths), map(_image, paths), labels, list(map(str, paths)))
+    return ImageSet(str(root), len(paths), map(_read_image, paths), labels, list(map(str, paths)))
 
 
-def _image(path: Path) -> Array:
-    """One picture. Ink is whatever differs from its border, so black on white works too."""
+def _read_image(path: Path) -> Array:
+    """Read one image as a stack of one picture. Ink is whatever differs from its border."""
     from PIL import Image, ImageOps
 
     try:
@@ -145,7 +133,8 @@ def _image(path: Path) -> Array:
             gray = np.asarray(upright.convert("F"))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"Cannot read {path}: {error}. Save it again, or remove it.") from None
-    if alpha is not None and (cover := np.asarray(alpha) / 255).min() < 0.5 < cover.max():
+    cover = np.ones(1) if alpha is None else np.asarray(alpha) / 255
+    if cover.min() < 0.5 < cover.max():
         paper = 0.0 if gray[cover > 0.5].min() > 127 else 255.0  # white ink needs black paper
         gray = gray * cover + paper * (1 - cover)
     border = np.concatenate([gray[0], gray[-1], gray[:, 0], gray[:, -1]])
@@ -154,7 +143,7 @@ def _image(path: Path) -> Array:
 
 
 def _labels_beside(images: Path) -> Path | None:
-    """The labels of train-images-idx3-ubyte.gz are in train-labels-idx1-ubyte, packed or not."""
+    """Find the labels of an IDX file: train-labels-idx1-ubyte for train-images-idx3-ubyte.gz."""
 
     def plain(name: str) -> str:
         return re.sub(r"\W|_", "", name.lower().removesuffix(".gz"))
@@ -165,6 +154,7 @@ def _labels_beside(images: Path) -> Path | None:
 
 
 def read_idx(path: Path, dimensions: int) -> Array:
+    """Read an IDX file of bytes: images if it has 3 `dimensions`, or labels if it has 1."""
     with open_source(path) as source:
         header = source.file.read(4 + 4 * dimensions)
         if len(header) < 4 + 4 * dimensions or header[:4] != bytes([0, 0, 8, dimensions]):
@@ -177,8 +167,6 @@ def read_idx(path: Path, dimensions: int) -> Array:
         limits.check_size(str(path), shape[0], math.prod(shape[1:]))
         body = source.file.read(math.prod(shape) + 1)
     if not body or len(body) != math.prod(shape):
-        raise InputError(
-            f"{path} should hold {' x '.join(map(str, shape))} bytes, but is empty, cut short or "
-            "too long. Fetch it again."
-        )
+        size = " x ".join(map(str, shape))
+        raise InputError(f"{path} should hold {size} bytes, but is empty, cut short or too long.")
     return np.frombuffer(body, np.uint8).reshape(shape)

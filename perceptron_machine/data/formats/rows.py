@@ -1,113 +1,317 @@
-"""Rows of text, from a CSV or a sheet, as a `Table`: named, of one width, and without titles."""
+"""This module makes a `Table` of the rows of a CSV or a sheet: it finds the titles and the header.
+
+A row is data if it has no word in a column that holds numbers below. Of the rows above the data,
+the fullest is the header and the ones before it are titles. Anything less clear is refused.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice, starmap
+from statistics import multimode
 
-from perceptron_model.errors import InputError, check_choice, warn
+from perceptron_model.errors import InputError, warn
 
-from ...options import FileOptions
-from ..cells import Notation, counted, fold
-from ..header import Head, are_row_numbers, counts_up, extent_of, has_row_names
-from ..option_lists import bad_row
-from ..table import Row, Table, in_blocks
+from .. import limits
+from ..cells import FLAGS, MISSING, NO_NUMBER, Notation, counted, fold, looks_numeric, quoted
+from ..settings import ReadOptions
+from ..table import Block, Row, Table, in_blocks
 
-HEAD_ROWS, HEAD_CELLS = 200, 20_000
-"""How much of a table's start is studied to find its header and its decimal mark."""
+HEAD_ROWS, HEAD_CELLS, MIN_HEAD_ROWS = 200, 20_000, 9
+"""These bound the head: the first rows, which show a table's header and its decimal mark."""
+FEW_ROWS, ENOUGH_ROWS = 3, 20
+"""Fewer than `FEW_ROWS` show nothing of a column. With `ENOUGH_ROWS`, a pattern is no chance."""
+HEADER_OR_NOT = "Say `header=True` or `header=False`."
+SKIP_IT = " `skip_rows` can also leave it out."
+
+
+def take_head(source: str, rows: Iterator[Row]) -> list[Row]:
+    """Take a table's first rows, which show its form. Of long rows it takes fewer."""
+    head: list[Row] = []
+    for number, cells in islice(rows, HEAD_ROWS):
+        limits.check_columns(source, len(cells))
+        head.append((number, cells))
+        if len(head) >= MIN_HEAD_ROWS and len(head) * len(cells) > HEAD_CELLS:
+            break
+    return head
 
 
 def table_of_rows(
     source: str,
-    head: list[Row],
-    rest: Iterable[Iterable[Row]],
-    options: FileOptions,
-    wanted: Collection[str],
-    *,
+    rows: list[Row],
+    options: ReadOptions,
+    first_lines: Sequence[str] = (),
+    comment: Sequence[str] = (),
     live: bool = False,
-    comment: list[str] | None = None,
-    quoted_start: bool = False,
-    quoted_as_r: bool = False,
-) -> Table:
-    """The table whose first rows are `head`, and whose `rest` come in batches.
+) -> tuple[Table, Grid]:
+    """Make a table of a file's first rows, and return with it the grid that later rows must fit.
 
-    `wanted` names mark a header. The `comment` just above the rows may be one, too.
-    `quoted_start` says that the rows start with a quoted cell, and `quoted_as_r` that their
-    numbers have no quotes besides.
+    A text file also gives its `first_lines` as written, and the cells of the `comment` above them.
     """
-    if not head:
+    if not rows:
         raise InputError(f"{source} has no rows. It needs one for each sample.")
-    stated = options.get("header")
-    row_names = stated is not False and has_row_names(head, quoted_start)
-    if row_names and not quoted_as_r:
+    row_names = options.header is not False and _has_row_names(source, rows, first_lines)
+    if row_names:
+        rows[0][1].insert(0, "")
+    head = Head(source, rows)
+    header, first = head.find_header(row_names or options.header, options.header_names(), live)
+    data = rows[first:]
+    names = [] if header is None else rows[header][1]
+    if not names and options.header is None and head.looks_like_header(list(comment)):
+        names = list(comment)
+
+    full = [names, *(cells for _, cells in data if len(cells) == head.length)]
+    width = max(map(_extent, full)) or head.length
+    if 0 < len(names) < width:
+        raise head.unclear(header or 0)
+    if options.header is None and not names and len(data) > 1 and counts_up(data[0][1]):
+        where = f"{source}, row {data[0][0]}"
+        doubt = f"{where} could be a header or data: it counts up like column numbers."
+        # 0,1 is too common a sample to refuse, and a model's rows are rarely written by pandas.
+        if width > 2 and options.model_names is None:
+            raise InputError(f"{doubt} {HEADER_OR_NOT}")
+        if width > 2 or options.model_names is None:
+            warn(f"{doubt} {HEADER_OR_NOT} It is taken as data.")
+
+    filled = {j for cells in full for j, cell in enumerate(cells) if cell.strip()}
+    grid = Grid(source, width, frozenset(range(width)) - filled)
+    notation = options.decimal or Notation.of(cell for _, cells in data for cell in cells)
+    table = Table(source, names[:width] or [""] * width, bool(names), grid.blocks(data), notation)
+    table.unused, table.maybe_header = grid.empty, options.header is None and not names
+    if titles := first - (header is not None):
+        table.notes.append(f"{counted(titles, 'title row')} skipped")
+    if notation.mark == ",":
+        table.notes.append("decimal commas")
+    numbered = _are_row_numbers([cells[0] for _, cells in data])
+    if row_names or (names and not names[0].strip() and numbered):  # as R and pandas write them
+        table.unused |= {0}
+        table.notes.append(f"column 1 left out as row {'numbers' if numbered else 'names'}")
+    return table, grid
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The shape that a table's rows must have: `width` cells, with the `empty` ones blank."""
+
+    source: str
+    width: int
+    empty: frozenset[int]
+
+    def blocks(self, rows: Iterable[Row]) -> Iterator[Block]:
+        """Check each row, and gather the rows into blocks."""
+        return in_blocks(starmap(self._fit, rows), self.width)
+
+    def _fit(self, number: int, cells: list[str]) -> Row:
+        """Return a row without any blank cells beyond the width, or refuse it."""
+        where = f"{self.source}, row {number}"
+        if len(cells) < self.width or any(map(str.strip, cells[self.width :])):
+            raise InputError(
+                f"{where} has {counted(len(cells), 'cell')}, but the table has "
+                f"{counted(self.width, 'column')}. A cell that holds the separator needs quotes. "
+                f"Correct the row or remove it.{SKIP_IT}"
+            )
+        for j in self.empty:
+            if cells[j].strip():
+                cause = f"a value in column {j + 1}, which has no name and is empty above"
+                raise InputError(f"{where} has {cause}. Name it, or remove the row.{SKIP_IT}")
+        return number, cells[: self.width]
+
+
+def _has_row_names(source: str, head: list[Row], lines: Sequence[str]) -> bool:
+    """Tell whether each row starts with a name that the header has no cell for, as R writes it."""
+    (top, names), *body = head
+    starts = [cells[0].strip() for _, cells in body]
+    if len(body) < 2 or body[0][0] > top + 1 or len(names) < 2 or "number" in map(_kind, names):
+        return False
+    if len(set(starts)) < len(starts) or any(_extent(c) != len(names) + 1 for _, c in body):
+        return False
+    numbered = starts[0] == "1" and counts_up(starts) and len(starts) > FEW_ROWS
+    in_quotes = bool(lines) and all(line.startswith('"') for line in lines)
+    if not numbered and (not in_quotes or any("." in s and looks_numeric(s) for s in starts)):
+        return False
+    # R itself puts quotes around the names, and none around the numbers.
+    if not (in_quotes and any(re.search(r'"[,;\t ][-+]?\.?[0-9]', line) for line in lines)):
         warn(
             f"{source}: the header has one name fewer than the rows have cells, so column 1 is "
             "taken for row names and left out. If it is an input, add the missing name."
         )
-    if row_names:
-        head = [(head[0][0], ["", *head[0][1]]), *head[1:]]
-    rows = Head(head, source, options)
-    header, first = rows.split(row_names or stated, set(map(fold, wanted)), live)
-    data = head[first:]
-    names = [] if header is None else head[header][1]
-    if not names and comment and stated is None and rows.is_header(comment):
-        names = comment
-
-    full = [names, *(cells for _, cells in data if len(cells) == rows.length)]
-    width = max(map(extent_of, full)) or rows.length
-    if names and len(names) < width:
-        raise rows.unclear(header or 0)
-    filled = {j for cells in full for j, cell in enumerate(cells) if cell.strip()}
-    empty = frozenset(range(width)) - filled
-    batches = (_checked(batch, width, empty, source, options) for batch in chain([data], rest))
-    table = Table(
-        source,
-        names[:width] or [""] * width,
-        bool(names),
-        in_blocks(batches),
-        _notation(options, data),
-        unused=empty,
-        header_guessed=stated is None,
-        can_skip_rows=True,
-    )
-
-    if titles := first - (header is not None):
-        table.notes.append(f"{counted(titles, 'title row')} skipped")
-    if table.notation.mark == ",":
-        table.notes.append("decimal commas")
-    numbered = are_row_numbers([cells[0].strip() for _, cells in data])
-    if row_names or (names and not names[0].strip() and numbered):  # as R and pandas write them
-        table.unused |= {0}
-        table.notes.append(f"column 1 left out as row {'numbers' if numbered else 'names'}")
-    if stated is None and not names and len(data) > 1 and counts_up(data[0][1]):
-        table.counting_row = data[0][0]
-    return table
+    return True
 
 
-def _checked(
-    rows: Iterable[Row], width: int, empty: Collection[int], source: str, options: FileOptions
-) -> Iterator[Row]:
-    """The rows, cut to `width`. Cells beyond that, and those in `empty` columns, must be blank."""
-    for number, cells in rows:
-        if len(cells) < width or any(map(str.strip, cells[width:])):
-            fault = (
-                f"{source}, row {number} has {counted(len(cells), 'cell')}, but the table has "
-                f"{counted(width, 'column')}. Correct the row (a cell that holds the separator "
-                "needs quotes), or"
-            )
-            raise bad_row(fault, number, options)
-        for j in empty:
-            if cells[j].strip():
-                fault = (
-                    f"{source}, row {number} has a value in column {j + 1}, which has no name and "
-                    "is empty above. Name the column, or"
+def _are_row_numbers(cells: Sequence[str]) -> bool:
+    """Tell whether the cells are whole numbers that all differ."""
+    return all(cell.strip().isdecimal() for cell in cells) and len(set(cells)) == len(cells) > 1
+
+
+def counts_up(cells: Sequence[str]) -> bool:
+    """Tell whether the cells read 0,1,2 or 1,2,3, as pandas and spreadsheets number columns."""
+    names = [cell.strip() for cell in cells[: _extent(cells)]]
+    counts = ([str(start + j) for j in range(len(names))] for start in (0, 1))
+    return len(names) > 1 and names in counts
+
+
+def _extent(cells: Sequence[str]) -> int:
+    """Count a row's cells, without the blank ones at its end."""
+    return next((j for j in range(len(cells), 0, -1) if cells[j - 1].strip()), 0)
+
+
+def _filled(cells: Sequence[str]) -> int:
+    """Count the cells that are not blank."""
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _kind(cell: str) -> str:
+    """Classify a cell as "missing", "number", "word" or "letter".
+
+    Yes and no count as numbers. A letter is a lone y or n, which may be a value or a column's name.
+    """
+    word = fold(cell)
+    if word in MISSING or word in NO_NUMBER:
+        return "missing"
+    if word in FLAGS:
+        return "letter" if len(word) == 1 else "number"
+    return "number" if looks_numeric(cell) and not word.isalpha() else "word"
+
+
+class Head:
+    """The first rows of a table, and what is usual in those of them that look like data.
+
+    `length` is their commonest count of cells, and `extent` is how far their filled cells reach.
+    `numeric` lists the columns that mostly hold numbers.
+    """
+
+    def __init__(self, source: str, head: list[Row]) -> None:
+        self.source, self.kind = source, cache(_kind)
+        self.numbers = [number for number, _ in head]
+        self.rows = rows = [cells for _, cells in head]
+        body = [row for row in rows if "number" in map(self.kind, row)]
+        body = body or [row for row in rows[1:] if "letter" in map(self.kind, row)] or rows
+        lengths = multimode(map(len, reversed(body)))
+        self.length = len(rows[0]) if len(rows[0]) in lengths else lengths[0]
+        body = [row for row in body if len(row) == self.length]
+        self.extent = max(map(_extent, body))
+        self._counts = [Counter(map(self.kind, column)) for column in zip(*body, strict=True)]
+        self.numeric = [
+            j for j, n in enumerate(self._counts) if n["number"] + n["letter"] > n["word"]
+        ]
+        kinds = set(map(self.kind, rows[0]))
+        if len(rows) == 1 and "word" in kinds and "number" not in kinds:
+            self.numeric = []  # a lone row such as x,y shows no numbers
+
+    def find_header(
+        self, stated: bool | None, names: set[str], live: bool
+    ) -> tuple[int | None, int]:
+        """Return the index of the header, if there is one, and that of the first row of data.
+
+        `stated` is the `header` option, and a row that holds one of the `names` is the header.
+        """
+        rows = self.rows
+        if stated is False:
+            return None, 0
+        titles = next((i for i in range(len(rows)) if not self._is_title(i)), 0)
+        if self._numbers_the_columns(titles):
+            return titles, titles + 1
+        data = (i for i in range(titles, len(rows)) if not self._word_columns(rows[i]))
+        first = next(data, len(rows))
+        named = [i for i, row in enumerate(rows[: first + 1]) if names & set(map(fold, row))]
+        # A gap sets a title apart, so of equally full rows take that with most blank lines above.
+        candidates = [i for i in range(first) if self.looks_like_header(rows[i])]
+        found = max(candidates, key=lambda i: (_filled(rows[i]), self.numbers[i] - i), default=None)
+        if found is None:
+            found = next((i for i in named if self._fits(rows[i])), titles if stated else None)
+        elif not stated and found not in named and self._recurs(found):
+            raise self.unclear(found)
+        # With no numbers to go by, only words that come again tell data from names.
+        if found is None and not self.numeric and self.length > 1 and not self._recurs(first):
+            if len(rows) - first > ENOUGH_ROWS:
+                found = first
+            elif not live:
+                raise self.unclear(first)
+        if found is None:
+            for i in range(titles, first):
+                if self._has_number(rows[i]) or not (
+                    self._is_title(i) or self._gap_after(first - 1)
+                ):
+                    raise self.unclear(i)
+            return None, first
+        for i in range(found + 1, first):
+            if not self._has_number(rows[i]) and not self._recurs(i):
+                raise InputError(
+                    f"{self.source}: rows {self.numbers[found]} and {self.numbers[i]} both look "
+                    f"like a header. Remove the one that is a title, or units.{SKIP_IT}"
                 )
-                raise bad_row(fault, number, options)
-        yield number, cells[:width]
+        return found, found + 1
 
+    def looks_like_header(self, row: list[str]) -> bool:
+        """Tell whether a row fits the table, and has only words where the data has numbers."""
+        has_names = bool(self._word_columns(row)) and not self._has_number(row)
+        return has_names and self._fits(row) and (self.extent == 1 or _filled(row) > 1)
 
-def _notation(options: FileOptions, data: list[Row]) -> Notation:
-    if decimal := options.get("decimal"):
-        check_choice("decimal", decimal, ("point", "comma"))
-        return Notation("." if decimal == "point" else ",", stated=True)
-    return Notation.of(chain.from_iterable(cells for _, cells in data))
+    def unclear(self, index: int) -> InputError:
+        """Return the error for a row that can be taken neither as the header nor as data."""
+        where, cells = f"{self.source}, row {self.numbers[index]}", self.rows[index]
+        if not self._fits(cells):
+            # To skip a header that is one name short could make an input of the row numbers.
+            return InputError(
+                f"{where} has {counted(len(cells), 'cell')}, but the rows below have "
+                f"{self.length:,}. If it is the header, give it one name for each column. If not, "
+                f"remove it.{'' if len(cells) == self.length - 1 else SKIP_IT}"
+            )
+        cause = "the table has no numbers to tell by"
+        if words := self._word_columns(cells):
+            cause = f"column {words[0] + 1} has {quoted(cells[words[0]])}, which is not a number"
+        return InputError(f"{where} could be a header or data: {cause}. {HEADER_OR_NOT}")
+
+    def _word_columns(self, row: list[str]) -> list[int]:
+        """List the numeric columns where a row has a word, or a y or n that the data lacks."""
+        kinds = [(j, self.kind(row[j])) for j in self.numeric if j < len(row)]
+        return [j for j, k in kinds if k == "word" or (k == "letter" and not self._counts[j][k])]
+
+    def _has_number(self, row: list[str]) -> bool:
+        """Tell whether a row has a number in some numeric column."""
+        return any(self.kind(row[j]) == "number" for j in self.numeric if j < len(row))
+
+    def _fits(self, row: list[str]) -> bool:
+        """Tell whether a row is as long as the data's rows, blank cells at the end aside."""
+        return len(row) >= self.extent and _extent(row) <= self.length
+
+    def _gap_after(self, index: int) -> bool:
+        """Tell whether a blank or skipped line follows the row at this index."""
+        return index + 1 < len(self.rows) and self.numbers[index + 1] > self.numbers[index] + 1
+
+    def _is_title(self, index: int) -> bool:
+        """Tell whether a row is one cell of text, or words that fit no columns and stand apart."""
+        row = self.rows[index]
+        kinds = set(map(self.kind, row))
+        if self.extent > 1 and _filled(row) == 1 and "word" in kinds:
+            return True
+        return "number" not in kinds and not self._fits(row) and self._gap_after(index)
+
+    def _recurs(self, index: int) -> bool:
+        """Tell whether a word of this row comes again below it, as a label would."""
+        for j, cell in enumerate(self.rows[index]):
+            below = (fold(row[j]) for row in self.rows[index + 1 :] if j < len(row))
+            if self.kind(cell) == "word" and j not in self.numeric and fold(cell) in below:
+                return True
+        return False
+
+    def _numbers_the_columns(self, index: int) -> bool:
+        """Tell whether a row counts up from 0 or 1, and is plainly unlike the rows below it."""
+        row, *below = self.rows[index:]
+        if len(below) < 2 or not all(map(self._fits, [row, *below])):
+            return False
+        columns = list(zip(*below, strict=False))
+        if not row[0].strip():  # pandas leaves a blank above its row numbers
+            return counts_up(row[1:]) and _are_row_numbers(columns[0])
+        if not counts_up(row) or len(below) < (FEW_ROWS if len(row) > 2 else ENOUGH_ROWS):
+            return False
+        # Some column must have only words or fractions below, where this row has a whole number.
+        for column in columns:
+            cells = [cell.strip() for cell in column if self.kind(cell) != "missing"]
+            if len(cells) >= FEW_ROWS and not any(cell.lstrip("+-").isdecimal() for cell in cells):
+                return True
+        return False
