@@ -7,7 +7,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from ...data.formats.separators import split_row
+from ...data.formats.delimited import split_row
 
 PLACES = ("pass", "sample", "unit")
 MARKS = (*PLACES, "label", "overflow", "corrected")

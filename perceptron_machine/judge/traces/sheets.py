@@ -12,9 +12,8 @@ from typing import Any
 
 from perceptron_model.errors import InputError
 
-from ...data.formats.archives import is_workbook, reporting_damage
 from ...data.opening import OLD_EXCEL, ZIP
-from ...data.source import Source
+from ...data.source import Source, is_workbook, reporting_damage
 
 MOST_SHEET_ROWS = 100_000
 SHEET_DIGITS = 15
@@ -34,7 +33,7 @@ def workbook_lines(source: Source, is_heading: Callable[[str], object]) -> list[
 
     first: list[str] = []
     with (
-        reporting_damage(source),
+        reporting_damage(source.name),
         closing(openpyxl.load_workbook(source.file, read_only=True, data_only=True)) as book,
     ):
         for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):

@@ -16,7 +16,7 @@ from perceptron_sim import tools
 from ...api.load import load
 from ...data.cells import looks_numeric
 from ...data.opening import MAT, NPY, ZIP
-from ...data.source import GZIP
+from ...data.source import PACKED
 from ...learning.wording.words import printable
 
 MOST_DOTS, MOST_INPUTS, LARGEST = 200, 8, 1e9
@@ -82,7 +82,7 @@ def read_csv(name: str, contents: bytes, positive: str | None) -> dict[str, Any]
 
     `name` is only for messages. A packed file is refused, as its size does not bound its work.
     """
-    if contents.startswith((GZIP, ZIP, MAT, NPY)):
+    if contents.startswith((*PACKED, ZIP, MAT, NPY)):
         raise InputError(f"{name} is not text. Save it as CSV, or start `perceptron lab` with it.")
     if len(contents.splitlines()) > MOST_LINES:
         raise InputError(f"{name} has too many rows. The lab takes up to {MOST_DOTS} dots.")
