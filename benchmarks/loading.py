@@ -1,4 +1,4 @@
-"""How fast a large CSV loads, that the cost grows with its size, and that a stream's does not.
+"""Time the load of a large CSV against pandas, and check how its cost grows, and a stream's.
 
 python benchmarks/loading.py [--rows N] [--repeats N]
 
@@ -25,11 +25,13 @@ from perceptron_machine import load, stream
 INPUTS = 20
 FORMS = {"4 decimals": "%.4f", "17 digits": "%.17g", "integers": "%d"}
 MOST_GROWTH, MOST_STREAM_GROWTH = 12, 1.25
-"""What ten times the rows may cost: a load's time and memory, and a stream's memory."""
+"""Ten times the rows may cost this much more: a load's time and memory, and a stream's memory."""
+MOST_OF_PANDAS = 3
+"""A load may take this many times the CPU time of `pandas.read_csv`."""
 
 
 def write(path: Path, rows: int, form: str) -> None:
-    """Made-up rows under a header, with a text label."""
+    """Write made-up rows under a header, with a text label."""
     generator = np.random.default_rng(0)
     x = generator.normal(size=(min(rows, 10_000), INPUTS)) * (100 if form == "%d" else 1)
     template = ",".join([form] * INPUTS) + ",%s\n"
@@ -46,7 +48,7 @@ def learn(path: Path) -> range:
 
 
 def measure(read: Callable[[Path], Sized], path: Path) -> tuple[float, float]:
-    """Seconds of CPU, and megabytes."""
+    """Return the seconds of CPU and the megabytes that reading the file takes."""
     before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
     assert len(read(path))
     seconds = time.process_time() - start
@@ -55,12 +57,14 @@ def measure(read: Callable[[Path], Sized], path: Path) -> tuple[float, float]:
 
 
 def main() -> int:
+    import pandas as pd  # here, so that only the processes that time it hold it in memory
+
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     print(f"{arguments.rows:,} rows of {INPUTS} inputs")
-    print("numbers     CPU seconds     MB   10x rows: time  memory")
+    print("numbers     CPU seconds     MB  x pandas   10x rows: time  memory")
     met = True
     fresh = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as folder, fresh:
@@ -68,14 +72,18 @@ def main() -> int:
         for name, form in FORMS.items():
             write(large, arguments.rows, form)
             write(small, arguments.rows // 10, form)
+            cases = (load, large), (load, small), (pd.read_csv, large)
             runs = [
-                [fresh.submit(measure, load, path).result() for path in (large, small)]
+                [fresh.submit(measure, *case).result() for case in cases]
                 for _ in range(arguments.repeats)
             ]
-            whole, tenth = np.min(runs, axis=0)
-            growth = whole / tenth
-            print(f"{name:<11}{whole[0]:12.1f}{whole[1]:7.0f}{growth[0]:17.1f}{growth[1]:8.1f}")
-            met &= max(growth) <= MOST_GROWTH
+            whole, tenth, by_pandas = np.min(runs, axis=0)
+            growth, ratio = whole / tenth, whole[0] / by_pandas[0]
+            print(
+                f"{name:<11}{whole[0]:12.1f}{whole[1]:7.0f}{ratio:10.1f}"
+                f"{growth[0]:17.1f}{growth[1]:8.1f}"
+            )
+            met &= max(growth) <= MOST_GROWTH and ratio <= MOST_OF_PANDAS
         long, short = (fresh.submit(measure, learn, path).result() for path in (large, small))
     print(
         f"stream: {arguments.rows / long[0]:,.0f} rows a CPU second in {long[1]:.0f} MB; "
