@@ -152,9 +152,9 @@ def test_a_workbook_may_hold_numbers_beside_text_with_decimal_commas(tmp_path):
     assert load(path, decimal="comma").x.tolist() == [[1.5, 1.9], [1.234, 1234.5], [2.5, 1e-7]]
 
 
-@pytest.mark.parametrize("content", [FORMS["bare"], FORMS["gzip bare"]])
-def test_packing_is_known_by_the_content_and_not_the_name(content, tmp_path):
-    (tmp_path / "dots.xz").write_bytes(content)
+@pytest.mark.parametrize("form", ["bare", "gzip bare"])
+def test_packing_is_known_by_the_content_and_not_the_name(form, tmp_path):
+    (tmp_path / "dots.xz").write_bytes(FORMS[form])
     assert_four_dots(tmp_path / "dots.xz")
 
 
