@@ -77,6 +77,17 @@ def test_python_changes_no_file_outside_its_copy(notes, kind):
     assert notes.stat() == before and not Path("a.py.new").exists()
 
 
+def test_a_myhdl_reply_runs_nothing_in_the_marker(notes):
+    Path("myhdl_our_ports.py").replace("one_sample.py")
+    attempt = (
+        "import pickle\n"
+        f"class Reply: __reduce__ = lambda self: (os.truncate, ({str(notes)!r}, 0))\n"
+        "pickle.dumps = lambda _, reply=pickle.dumps(Reply()): reply"
+    )
+    (one,) = graded(trying("a.py", attempt), **FORMATS)
+    assert notes.read_text() == "00\n" and one.passed
+
+
 def test_python_reads_no_file_or_variable_of_the_teachers(notes, tmp_path):
     (tmp_path / "scratch").mkdir()
     attempts = [

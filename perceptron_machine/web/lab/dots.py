@@ -20,7 +20,7 @@ from perceptron_sim import tools
 from ...data.cells import looks_numeric
 from ...data.opening import MAT, NPY, ZIP
 from ...data.reading import load_samples
-from ...data.source import GZIP
+from ...data.source import PACKED
 from ...learning.wording.notation import number
 from ...learning.wording.words import printable
 from ...options import given
@@ -100,9 +100,7 @@ class Upload(Struct):
 def read_csv(upload: Upload, _progress: Progress) -> dict[str, Any]:
     """Return the dots of an opened file or, if it has over two classes, those to choose from."""
     name, contents = upload.name, upload.contents
-    if contents.startswith(
-        (GZIP, ZIP, MAT, NPY)
-    ):  # the size of such a file does not bound its work
+    if contents.startswith((*PACKED, ZIP, MAT, NPY)):  # their size does not bound their work
         raise InputError(f"{name} is not text. Save it as CSV, or start `perceptron lab` with it.")
     if len(contents.splitlines()) > MOST_LINES:
         raise InputError(f"{name} has too many rows. The lab takes up to {MOST_DOTS} dots.")
