@@ -1,7 +1,139 @@
-"""The public path of `board/trainer.py`."""
+"""The trainer: samples in on-chip memory, and passes over them with no host."""
 
-from .board.trainer import Counters, TrainingSet, trainer
+from __future__ import annotations
 
-Lesson = TrainingSet
+from dataclasses import dataclass
 
-__all__ = ["Counters", "Lesson", "TrainingSet", "trainer"]
+from myhdl import always, always_comb, intbv
+
+from perceptron_model.errors import InputError
+from perceptron_model.protocol import COUNTER_BITS
+
+from .checks import holds
+from .ports import ResultPort, SamplePort
+from .wires import Block, Wire, bit, constant, counter, field, join, module, named, rom, unsigned
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """One pass: the words of `sample_data` for all samples end to end, and each one's class."""
+
+    beats: tuple[int, ...]
+    targets: tuple[int, ...]
+
+
+class Counters:
+    """How far the trainer has come. Both counts wrap.
+
+    Ports:
+        passes: The finished passes, the clean one included.
+        corrections: The corrections in all passes.
+        converged: A pass needed no correction.
+    """
+
+    def __init__(self) -> None:
+        self.passes, self.corrections = unsigned(COUNTER_BITS), unsigned(COUNTER_BITS)
+        self.converged = bit()
+
+
+def _check_fits(lesson: TrainingSet, sample: SamplePort) -> None:
+    if not lesson.targets or not lesson.beats or len(lesson.beats) % len(lesson.targets):
+        raise InputError("A TrainingSet needs at least one sample, and as many beats for each.")
+    for name, words in (("data", lesson.beats), ("target", lesson.targets)):
+        for word in (min(words), max(words)):
+            if not holds(getattr(sample, name), word):
+                raise InputError(
+                    f"The signal sample.{name} cannot hold the TrainingSet's {word}. Make the "
+                    "TrainingSet and the ports for the same Design."
+                )
+
+
+@module
+def trainer(
+    clk: Wire,
+    reset: Wire,
+    go: Wire,
+    busy: Wire,
+    sample: SamplePort,
+    result: ResultPort,
+    counters: Counters,
+    lesson: TrainingSet,
+) -> Block:
+    """Presents a training set again and again, until a pass needs no correction.
+
+    Ports:
+        go: Start a sample, unless `busy`.
+        busy: High from a sample's start until its result is counted.
+    Latency: two clocks a beat, and the machine's. Reset: back to the first pass.
+    """
+    _check_fits(lesson, sample)
+    samples, units = len(lesson.targets), len(result.corrected)
+    beats = len(lesson.beats) // samples
+    last_sample, last_beat = samples - 1, beats - 1
+    address, number, beat = counter(len(lesson.beats)), counter(samples), counter(beats)
+    target, corrected = unsigned(len(sample.target)), unsigned(units)
+    fetching, erred = bit(), bit()
+
+    @always_comb
+    def accept() -> None:
+        result.ready.next = busy
+
+    @always(clk.posedge)
+    def present() -> None:
+        fetching.next = False
+        if reset:
+            busy.next = False
+            sample.valid.next = False
+            address.next = 0
+            number.next = 0
+            beat.next = 0
+        elif not busy:
+            busy.next = go and not counters.converged
+            fetching.next = go and not counters.converged
+        elif fetching:
+            sample.valid.next = True
+        elif sample.valid:
+            if sample.ready:
+                sample.valid.next = False
+                address.next = address + 1
+                if beat == last_beat:
+                    beat.next = 0
+                else:
+                    beat.next = beat + 1
+                    fetching.next = True
+        elif result.valid:
+            busy.next = False
+            if number == last_sample:
+                number.next = 0
+                address.next = 0
+            else:
+                number.next = number + 1
+
+    @always(clk.posedge)
+    def count() -> None:
+        made = intbv(0)[COUNTER_BITS:]
+        for unit in range(units):
+            if corrected[unit]:
+                made[:] = made + 1
+        if reset:
+            counters.passes.next = 0
+            counters.corrections.next = 0
+            counters.converged.next = False
+            erred.next = False
+        elif busy and result.valid:
+            counters.corrections.next = counters.corrections + made
+            if number == last_sample:
+                counters.passes.next = counters.passes + 1
+                counters.converged.next = not erred and corrected == 0
+                erred.next = False
+            else:
+                erred.next = erred or corrected != 0
+
+    return (
+        named("inputs", rom(clk, fetching, address, sample.data, lesson.beats)),
+        named("classes", rom(clk, fetching, number, target, lesson.targets)),
+        named("class_out", field(target, 0, len(target), sample.target)),
+        named("learns", constant(sample.learn, True)),
+        named("flags", join((result.corrected,), corrected)),
+        *(accept, present, count),
+    )

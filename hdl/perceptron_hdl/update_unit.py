@@ -12,9 +12,8 @@ from myhdl import always_comb, block
 
 from perceptron_model.design import Design
 
-from .adders import add_or_subtract, times_constant
+from .adders import add_or_subtract, step_shape, times_constant
 from .checks import check_bits, check_input, check_word
-from .step_shape import step_shape
 from .wires import Block, Wire, bit, constant, copy, discard, field, like, module, named, signed
 
 

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 
 from myhdl import always, always_comb, block
 
+from .conversion.memories import rom
 from .conversion.modules import module
-from .conversion.rom import rom
 from .conversion.safe_forms import at_least, at_most, constant, copy, discard, field, join
 from .conversion.signals import Block, Wire, bit, counter, like, named, signed, unsigned
 

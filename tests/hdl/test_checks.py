@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 import circuits
-from perceptron_hdl.board.trainer import Counters, TrainingSet, trainer
 from perceptron_hdl.cores import CORES
 from perceptron_hdl.machine import machine
 from perceptron_hdl.ports import ResultPort, SamplePort, WeightPort
 from perceptron_hdl.score_unit import score_unit
+from perceptron_hdl.trainer import Counters, TrainingSet, trainer
 from perceptron_hdl.update_unit import update_unit
 from perceptron_hdl.weight_register import weight_register
 from perceptron_hdl.wires import bit, signed, unsigned

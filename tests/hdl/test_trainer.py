@@ -4,9 +4,9 @@ import pytest
 from myhdl import block
 
 from perceptron_hdl.board import top as board
-from perceptron_hdl.board.trainer import Counters, trainer
 from perceptron_hdl.machine import machine
 from perceptron_hdl.ports import ResultPort, SamplePort, WeightPort
+from perceptron_hdl.trainer import Counters, trainer
 from perceptron_hdl.wires import bit
 from perceptron_machine import Samples, plan, run
 from perceptron_machine.boards.fitting import training_set

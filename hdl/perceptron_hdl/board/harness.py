@@ -6,7 +6,7 @@ from myhdl import always, always_comb, block, concat
 
 from perceptron_model.design import Design
 
-from ..conversion.instances import module_instance
+from ..conversion.modules import module_instance
 from ..ports import ResultPort, SamplePort, WeightPort, port_list, wires_by_name
 from ..wires import Block, Wire, bit, field, join, named, unsigned
 

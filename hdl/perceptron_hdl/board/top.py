@@ -11,6 +11,7 @@ from perceptron_model.design import Design
 
 from ..conversion.marks import zero_at_power_on
 from ..ports import ResultPort, SamplePort, WeightPort, rewired
+from ..trainer import Counters, TrainingSet, trainer
 from ..wires import (
     Block,
     Wire,
@@ -28,7 +29,6 @@ from ..wires import (
 from .harness import exported_machine
 from .link import Control, link
 from .link.uart import synchroniser
-from .trainer import Counters, TrainingSet, trainer
 
 MODULE = "perceptron_board"
 POWER_ON_CLOCKS = 256

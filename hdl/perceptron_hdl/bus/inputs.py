@@ -8,12 +8,11 @@ from myhdl import always, always_comb, block, modbv
 
 from perceptron_model.design import Design
 
-from ..conversion.ram import ram
+from ..conversion.memories import ram
 from ..ports import SamplePort
 from ..wires import Block, Wire, bit, copy, counter, discard, field, like, module, named, unsigned
-from .access import Access
 from .registers import WORD_BITS, RegisterMap
-from .words import from_slots, held_words
+from .words import Access, from_slots, held_words
 
 
 class Fetch:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from myhdl import always, always_comb
 
 from ..wires import Block, Wire, bit, module, unsigned
-from .access import ALL_BYTES, Access
 from .registers import WORD_BITS, WORD_BYTES, RegisterMap
+from .words import ALL_BYTES, Access
 
 
 class WishbonePort:

@@ -22,9 +22,8 @@ from myhdl.conversion._analyze import _analyzeGens, _enumTypeSet
 from myhdl.conversion._misc import _genUniqueSuffix, _kind
 
 from . import safe_forms
-from .arguments import wires_in
-from .comments import heading
-from .instances import Instance
+from .interface import heading, wires_in
+from .modules import Instance
 from .names import Names
 from .processes import syntax_tree, variable_names
 from .signals import Block, Wire

@@ -17,9 +17,8 @@ from typing import Any, NamedTuple
 from myhdl import ConversionWarning, block
 
 from .analysis import Contents, Port, arguments_of, bound
-from .arguments import signature, wires_in, with_new_wires
-from .comments import comment, meanings
 from .elaboration import fast_elaboration
+from .interface import comment, meanings, signature, wires_in, with_new_wires
 from .modules import defined_by
 from .signals import Block
 from .verilog import VerilogWriter

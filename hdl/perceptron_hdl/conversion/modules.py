@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
 from myhdl import _block
 
-from .instances import Instance
-from .signals import Block
+from .signals import Block, Wire
 
 Definer = Callable[..., tuple[Any, ...]]
 """Takes a block and its arguments, converts it, and returns the arguments of its `Instance`."""
@@ -46,3 +45,35 @@ def defined_by(define: Definer) -> Iterator[None]:
         yield
     finally:
         _definer.reset(token)
+
+
+class Instance(_block._Block):
+    """Connects `wires` to the module's ports, by name. MyHDL's own simulator sees nothing here.
+
+    To MyHDL it is a block with nothing inside. MyHDL finds a block's parent a fixed number of
+    calls up, so the function that makes this must be called by the parent itself.
+    """
+
+    def __init__(
+        self,
+        module: str,
+        name: str,
+        wires: Mapping[str, Wire],
+        inputs: Collection[str],
+        parameters: Mapping[str, int],
+    ) -> None:
+        self.module, self.name, self.parameters = module, name, parameters
+        self.wires, self.inputs = wires, inputs
+        self.label = ""
+        self.callinfo = _block._getCallInfo()
+        self.modctxt, self.callername = self.callinfo.modctxt, self.callinfo.name
+        self.subs: list[Block] = []
+
+
+def module_instance(
+    module: str, label: str, wires: Mapping[str, Wire], inputs: Collection[str]
+) -> Block:
+    """An instance of a module that is in another file."""
+    instance = Instance(module, label, wires, inputs, {})
+    instance.label = label
+    return instance

@@ -8,12 +8,11 @@ from typing import Any
 
 from myhdl.conversion import _toVerilog as myhdl_verilog
 
-from .instances import Instance
-from .layout import bare, indented, listed, paragraphs, remark
 from .marks import apply_marks
+from .modules import Instance
 from .safe_forms import verilog_number
 from .signals import Wire
-from .writer import Visitor, Writer
+from .writer import Visitor, Writer, bare, indented, listed, paragraphs, remark
 
 
 class _Visitor(Visitor):

@@ -7,12 +7,11 @@ from io import StringIO
 
 from myhdl.conversion import _toVHDL as myhdl_vhdl
 
-from .instances import Instance
-from .layout import bare, indented, listed, paragraphs, remark
 from .marks import apply_marks
+from .modules import Instance
 from .safe_forms import vhdl_number
 from .signals import Wire
-from .writer import Visitor, Writer
+from .writer import Visitor, Writer, bare, indented, listed, paragraphs, remark
 
 PACKAGE = f"pck_myhdl_{myhdl_vhdl._shortversion}"
 PACKAGE_TEXT = myhdl_vhdl._package.lstrip() + "\n"

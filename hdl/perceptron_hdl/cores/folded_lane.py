@@ -7,7 +7,7 @@ from myhdl import always, always_comb, block, concat
 from perceptron_model.design import Design
 
 from ..conversion.marks import keep
-from ..conversion.ram import ram
+from ..conversion.memories import ram
 from ..score_unit import multiplier
 from ..update_unit import update_unit
 from ..wires import (

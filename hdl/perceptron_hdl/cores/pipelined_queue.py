@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from myhdl import always, always_comb, block
 
 from ..checks import is_signed
-from ..conversion.ram import ram
+from ..conversion.memories import ram
 from ..wires import Block, Wire, bit, counter, field, module, named
 
 QUEUE_CLOCKS = 2

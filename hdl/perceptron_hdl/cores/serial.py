@@ -15,11 +15,11 @@ from myhdl import always, always_comb, block, concat
 
 from perceptron_model.design import Design
 
+from ..adders import step_shape
 from ..checks import check_ports, design_for
 from ..decision import decision, sign_decides
 from ..ports import ResultPort, SamplePort, WeightPort
 from ..score_unit import input_lane
-from ..step_shape import step_shape
 from ..wires import (
     Block,
     Wire,

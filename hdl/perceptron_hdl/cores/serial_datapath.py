@@ -6,7 +6,7 @@ from myhdl import always, always_comb, concat
 
 from perceptron_model.design import Design
 
-from ..step_shape import step_shape
+from ..adders import step_shape
 from ..wires import Block, Wire, bit, constant, copy, like, module, named, signed, unsigned
 from .serial_control import Control
 from .serial_timer import WordTime

@@ -6,7 +6,7 @@ from myhdl import always, always_comb, block
 
 from perceptron_model.design import Design
 
-from ..step_shape import step_shape
+from ..adders import step_shape
 from ..wires import Block, Wire, bit, copy, counter, like, module, named
 
 

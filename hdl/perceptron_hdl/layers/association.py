@@ -11,7 +11,7 @@ from perceptron_model.design import Design
 from perceptron_model.formats import signed_bits
 from perceptron_model.mark1.plugboard import Plugboard
 
-from ..conversion.ram import ram
+from ..conversion.memories import ram
 from ..ports import SamplePort, WeightPort
 from ..wires import (
     Block,

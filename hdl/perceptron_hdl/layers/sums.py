@@ -6,7 +6,7 @@ from myhdl import always, always_comb
 
 from perceptron_model.design import Design
 
-from ..conversion.ram import ram
+from ..conversion.memories import ram
 from ..wires import Block, Wire, bit, copy, like, module, named, unsigned
 
 

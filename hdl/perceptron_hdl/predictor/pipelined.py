@@ -10,7 +10,7 @@ from perceptron_model.design import Design
 
 from ..cores.pipelined import stage_count
 from ..cores.pipelined_queue import QUEUE_CLOCKS, result_queue, split
-from ..cores.pipelined_score import pipelined_score_unit
+from ..score_unit import pipelined_score_unit
 from ..wires import (
     Block,
     Wire,

@@ -6,8 +6,8 @@ from perceptron_model import protocol
 from perceptron_model.design import Design
 
 from ...ports import ResultPort, SamplePort, WeightPort
+from ...trainer import Counters
 from ...wires import Block, Wire, bit, module, named
-from ..trainer import Counters
 from .commands import Control, commands
 from .frames import inbox, outbox, packer
 from .uart import Stream, receiver, synchroniser, transmitter

@@ -8,8 +8,8 @@ from perceptron_model.design import Design
 from perceptron_model.protocol import Command, Greeting
 
 from ...ports import ResultPort, SamplePort, WeightPort
+from ...trainer import Counters
 from ...wires import Block, Wire, bit, counter, field, join, module, named, unsigned
-from ..trainer import Counters
 from .fields import State, collector, field_length, longest_field, reply_bits, tail_bits
 from .uart import Stream
 

@@ -13,8 +13,8 @@ from perceptron_model import protocol
 from perceptron_model.design import Design
 
 from ...ports import ResultPort
+from ...trainer import Counters
 from ...wires import Block, Wire, bit, constant, join, like, named, unsigned
-from ..trainer import Counters
 from .uart import Stream
 
 # fmt: off

@@ -6,7 +6,7 @@ from myhdl import Signal, always, always_comb, block, concat, enum
 
 from perceptron_model.design import Design
 
-from ...conversion.ram import ram
+from ...conversion.memories import ram
 from ...ports import ResultPort, WeightPort
 from ...wires import (
     Block,

@@ -7,7 +7,7 @@ from myhdl import always, always_comb, concat
 from perceptron_model.design import SUM_EXTRA_BITS, Design
 
 from ...conversion.marks import keep
-from ...conversion.ram import ram
+from ...conversion.memories import ram
 from ...ports import ResultPort, WeightPort
 from ...wires import (
     Block,

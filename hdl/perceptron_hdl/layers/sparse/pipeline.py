@@ -9,7 +9,7 @@ from myhdl import always, always_comb, block
 from perceptron_model.design import Design
 
 from ...adders import times_constant
-from ...conversion.ram import ram, single_port_ram
+from ...conversion.memories import ram, single_port_ram
 from ...update_unit import update_unit
 from ...wires import (
     Block,

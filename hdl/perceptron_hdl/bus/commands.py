@@ -1,0 +1,273 @@
+"""What all commands share: the write to CONTROL, and VALUE. Also the two that only clear."""
+
+from __future__ import annotations
+
+from myhdl import always, always_comb, block
+
+from ..ports import ResultPort, SamplePort, WeightPort
+from ..wires import Block, Wire, bit, copy, field, join, like, module, named, signed, unsigned
+from .registers import CLASS, COMMAND, INDEX, Command, RegisterMap
+from .words import in_range
+
+CLEAR_COUNTS, RESET_COMMAND = Command.CLEAR_COUNTS.value, Command.RESET.value
+
+
+class Control:
+    """A write to CONTROL.
+
+    Ports:
+        written: CONTROL is written at this edge.
+        command: Its field COMMAND.
+        number: Its field CLASS.
+        index: Its field INDEX.
+    """
+
+    def __init__(self, written: Wire) -> None:
+        self.written, self.command = written, unsigned(COMMAND.bits)
+        self.number, self.index = unsigned(CLASS.bits), unsigned(INDEX.bits)
+
+
+@module
+def value_register(
+    clk: Wire,
+    reset: Wire,
+    control: Control,
+    scored: Wire,
+    score: Wire,
+    weight: WeightPort,
+    value: Wire,
+    has_value: Wire,
+    registers: RegisterMap,
+) -> Block:
+    """Takes a weight, a sum or a score all at once and holds it, so that it is never torn.
+
+    Ports:
+        scored: `score` answers a command.
+        score: A response unit's score.
+        value: VALUE.
+        has_value: It answers the last command.
+    """
+    has_weights, has_scores = registers.learns, not registers.streams
+
+    @always(clk.posedge)
+    def hold() -> None:
+        if reset:
+            value.next = 0
+            has_value.next = False
+        elif control.written:
+            has_value.next = False
+        elif has_weights and weight.done:
+            value.next = weight.value * 1
+            has_value.next = True
+        elif has_scores and scored:
+            value.next = score * 1
+            has_value.next = True
+
+    return hold
+
+
+@module
+def clearing_commands(
+    clk: Wire, reset: Wire, control: Control, known: Wire, restart: Wire, clear: Wire
+) -> Block:
+    """CLEAR_COUNTS and RESET, which act in the clock after their write.
+
+    Ports:
+        known: The command is one of the two.
+        restart: Resets the machine, and the commands that are under way.
+        clear: Sets the counts to 0.
+    """
+    resetting, clearing = bit(), bit()
+
+    @always(clk.posedge)
+    def decode() -> None:
+        resetting.next = control.written and control.command == RESET_COMMAND and not reset
+        clearing.next = control.written and control.command == CLEAR_COUNTS and not reset
+
+    @always_comb
+    def tell() -> None:
+        known.next = control.command == RESET_COMMAND or control.command == CLEAR_COUNTS
+        restart.next = reset or resetting
+        clear.next = reset or resetting or clearing
+
+    return decode, tell
+
+
+LEARN, PREDICT, READ_SCORE = Command.LEARN.value, Command.PREDICT.value, Command.READ_SCORE.value
+
+
+class Samples:
+    """How the commands for samples stand.
+
+    Ports:
+        known: The command is a right one for a sample or a score.
+        start: The inputs are to go to the machine.
+        busy: A sample is under way, or a score is being read.
+        arrived: The sample's result is on the machine's port from this clock on.
+        has_result: The machine's port holds the last sample's result.
+        no_score: A score is asked for, and there is no result.
+        scored: `score` answers a command.
+        score: A response unit's score.
+    """
+
+    def __init__(self, registers: RegisterMap) -> None:
+        self.known, self.start, self.busy, self.arrived = bit(), bit(), bit(), bit()
+        self.has_result, self.no_score, self.scored = bit(), bit(), bit()
+        self.score = signed(registers.design.score_format.bits)
+
+
+@block
+def sample_command(command: Wire, number: Wire, right: Wire, registers: RegisterMap) -> Block:
+    """A sample is to be predicted, or else learned as a class that there is."""
+    learns, last_class, exists = registers.learns, max(registers.design.responses - 1, 1), bit()
+
+    @always_comb
+    def check() -> None:
+        right.next = command == PREDICT or (learns and command == LEARN and exists)
+
+    return named("class", in_range(number, last_class, exists)) if learns else [], check
+
+
+@module
+def sample_commands(
+    clk: Wire,
+    reset: Wire,
+    control: Control,
+    sample: SamplePort,
+    result: ResultPort,
+    samples: Samples,
+    registers: RegisterMap,
+) -> Block:
+    """LEARN, PREDICT and READ_SCORE. A result stays in the machine until the next sample starts."""
+    design, learns = registers.design, registers.learns
+    last_unit, has_units = design.responses - 1, design.responses > 1
+    is_sample, is_score, unit_exists, waiting = bit(), bit(), bit(), bit()
+    number = like(sample.target)
+
+    @always_comb
+    def decode() -> None:
+        is_score.next = control.command == READ_SCORE and unit_exists
+
+    @always_comb
+    def tell() -> None:
+        samples.known.next = is_sample or is_score
+        samples.busy.next = samples.start or waiting or samples.scored
+        samples.arrived.next = waiting and result.valid
+        samples.no_score.next = control.written and is_score and not samples.has_result
+        result.ready.next = samples.start
+
+    @always(clk.posedge)
+    def step() -> None:
+        if reset:
+            samples.start.next = False
+            waiting.next = False
+            samples.has_result.next = False
+            samples.scored.next = False
+        else:
+            samples.start.next = control.written and is_sample
+            waiting.next = samples.start or (waiting and not result.valid)
+            if samples.arrived:
+                samples.has_result.next = True
+            elif control.written and (control.command == LEARN or control.command == PREDICT):
+                samples.has_result.next = False
+            samples.scored.next = control.written and is_score and samples.has_result
+
+    @always(clk.posedge)
+    def describe() -> None:
+        if control.written and is_sample:
+            sample.learn.next = control.command == LEARN
+            sample.target.next = number
+
+    blocks = [named("", sample_command(control.command, control.number, is_sample, registers))]
+    blocks += [named("unit", in_range(control.number, last_unit, unit_exists)), decode, tell, step]
+    if learns or has_units:
+        blocks.append(field(control.number, 0, len(number), number))
+    if learns:
+        blocks.append(describe)
+    if not has_units:
+        return blocks, copy(result.score, samples.score)
+    return blocks, named("", _unit_score(clk, control, is_score, number, result, samples.score))
+
+
+@block
+def _unit_score(
+    clk: Wire, control: Control, is_score: Wire, number: Wire, result: ResultPort, score: Wire
+) -> Block:
+    """The score of the unit that READ_SCORE named."""
+    bits = len(score)
+    scores = [like(score) for _ in range(len(result.score) // bits)]
+
+    @always(clk.posedge)
+    def pick() -> None:
+        if control.written and is_score:
+            score.next = scores[number]
+
+    return [field(result.score, k * bits, bits, scores[k], True) for k in range(len(scores))], pick
+
+
+READ_WEIGHT, READ_SUM = Command.READ_WEIGHT.value, Command.READ_SUM.value
+LOAD_WEIGHT = Command.LOAD_WEIGHT.value
+
+
+@module
+def weight_commands(
+    clk: Wire,
+    reset: Wire,
+    control: Control,
+    weight: WeightPort,
+    known: Wire,
+    busy: Wire,
+    registers: RegisterMap,
+) -> Block:
+    """READ_WEIGHT, READ_SUM and LOAD_WEIGHT: each is one request to the machine.
+
+    Ports:
+        known: The command is a right one for a weight.
+        busy: The request has yet to be taken, or a read to be answered.
+    """
+    design = registers.design
+    last_unit, has_sums = design.responses - 1, design.average
+    index, is_sum, unit = unsigned(design.index_bits), bit(), unsigned(design.class_bits)
+    address, is_request, unit_exists, index_exists = like(weight.address), bit(), bit(), bit()
+
+    @always_comb
+    def decode() -> None:
+        is_request.next = (
+            control.command == READ_WEIGHT
+            or control.command == LOAD_WEIGHT
+            or (has_sums and control.command == READ_SUM)
+        )
+        if has_sums:
+            is_sum.next = control.command == READ_SUM
+
+    @always_comb
+    def check() -> None:
+        known.next = is_request and unit_exists and index_exists
+
+    @always(clk.posedge)
+    def request() -> None:
+        if reset:
+            busy.next = False
+            weight.valid.next = False
+            weight.write.next = False
+            weight.address.next = 0
+        elif control.written and known:
+            busy.next = True
+            weight.valid.next = True
+            weight.write.next = control.command == LOAD_WEIGHT
+            weight.address.next = address
+        elif weight.valid and weight.ready:
+            busy.next = not weight.write
+            weight.valid.next = False
+        elif weight.done:
+            busy.next = False
+
+    return (
+        named("unit", in_range(control.number, last_unit, unit_exists)),
+        named("index", in_range(control.index, design.features, index_exists)),
+        *(decode, check),
+        field(control.index, 0, len(index), index),
+        field(control.number, 0, len(unit), unit) if last_unit else [],
+        join((index, *[is_sum] * has_sums, *[unit] * (last_unit > 0)), address),
+        request,
+    )
