@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from perceptron_hdl.board.top import BoardConfig
-from perceptron_hdl.board.trainer import TrainingSet
 from perceptron_hdl.layers.window import completions
+from perceptron_hdl.trainer import TrainingSet
 from perceptron_model import protocol
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError

@@ -18,8 +18,7 @@ from perceptron_hdl.bus import top as bus_top
 from perceptron_hdl.bus.registers import RegisterMap
 from perceptron_hdl.conversion.names import check_module_name
 from perceptron_hdl.machine import top
-from perceptron_hdl.port_comments import standard_meanings
-from perceptron_hdl.ports import port_list
+from perceptron_hdl.ports import port_list, standard_meanings
 from perceptron_model.design import Design
 
 from . import tools

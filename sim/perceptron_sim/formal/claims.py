@@ -5,14 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from perceptron_hdl.adders import signed_digits
+from perceptron_hdl.adders import signed_digits, step_shape
 from perceptron_hdl.cores import KINDS, clocks_per_sample, clocks_per_sweep
 from perceptron_hdl.cores.folded_control import drain_clocks
 from perceptron_hdl.cores.pipelined import result_clocks, stage_count
 from perceptron_hdl.cores.pipelined_queue import queue_depth
 from perceptron_hdl.cores.serial_timer import word_clocks
 from perceptron_hdl.layers.averager import snoops
-from perceptron_hdl.step_shape import step_shape
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Format
