@@ -1,4 +1,4 @@
-"""What the public blocks ask of the signals that they are given.
+"""Checks that the signals given to a public block have the right widths and signs.
 
 MyHDL connects signals of any width or sign without a word, and the circuit then computes wrongly.
 """
@@ -11,38 +11,36 @@ from perceptron_model.design import Core, Design
 from perceptron_model.errors import InputError
 
 from .ports import ResultPort, SamplePort, WeightPort
-from .wires import Wire
-
-
-def is_signed(wire: Wire) -> bool:
-    return bool(wire.min is not None and wire.min < 0)
+from .wires import Wire, is_signed
 
 
 def holds(wire: Wire, value: int) -> bool:
-    """Whether a word of this signal's width and sign can take the value."""
+    """Return whether a word of this signal's width and sign can take the value."""
     low = -(1 << len(wire) - 1) if is_signed(wire) else 0
     return bool(low <= value < low + (1 << len(wire)))
 
 
 def check_word(name: str, wire: Wire, bits: int, signed: bool = True) -> None:
+    """Check that a signal has exactly this width and sign."""
     if (len(wire), is_signed(wire)) != (bits, signed):
         raise _misfit(name, wire, _kind(bits, signed))
 
 
 def check_bits(**wires: Wire) -> None:
-    """Each is a single bit, or None where a block leaves it out."""
+    """Check that each of these signals is a single bit."""
     for name, wire in wires.items():
-        if wire is not None and (len(wire) > 1 or is_signed(wire)):
+        if len(wire) > 1 or is_signed(wire):
             raise _misfit(name, wire, "a single bit")
 
 
 def check_address(address: Wire, index: int) -> None:
+    """Check that an address signal is wide enough to hold `index`."""
     if not holds(address, index):
         raise InputError(f"The signal address cannot hold the index {index}. Give it more bits.")
 
 
 def check_input(name: str, wire: Wire, design: Design) -> None:
-    """It holds every input, and no value that the arithmetic has no bits for."""
+    """Check that a signal can hold every input of the design, and is no wider than an operand."""
     form = design.input_format
     too_wide = holds(wire, 1 << design.operand_bits - 1)
     if too_wide or not (holds(wire, form.low) and holds(wire, form.high)):
@@ -50,7 +48,9 @@ def check_input(name: str, wire: Wire, design: Design) -> None:
 
 
 def check_ports(sample: SamplePort, result: ResultPort, weight: WeightPort, design: Design) -> None:
-    """The bundles are as this design makes them."""
+    """Check that every signal of the three bundles has the width and sign that the design
+    gives it.
+    """
     for prefix, bundle, wanted in (
         ("sample", sample, SamplePort(design)),
         ("result", result, ResultPort(design)),
@@ -65,7 +65,7 @@ def check_ports(sample: SamplePort, result: ResultPort, weight: WeightPort, desi
 
 
 def design_for(core: Core, design: Design) -> Design:
-    """The design as this bare core builds it. One that the core would get wrong is refused."""
+    """Return the design with `core` as its core. Refuse one that the bare core would get wrong."""
     if design.responses > 1 or design.average or design.plugboard or design.reset_weights:
         raise InputError(
             f"{core}_core is a bare core, and this Design also has several classes, sums, a "
@@ -81,9 +81,12 @@ def design_for(core: Core, design: Design) -> Design:
 
 
 def _kind(bits: int, signed: bool) -> str:
-    return f"{'signed' if signed else 'unsigned'}, of {bits} bit{'s' * (bits != 1)}"
+    """Describe a width and a sign for an error message."""
+    width = "1 bit" if bits == 1 else f"{bits} bits"
+    return f"signed, of {width}" if signed else f"unsigned, of {width}"
 
 
 def _misfit(name: str, wire: Wire, wanted: str) -> InputError:
+    """Return the error for a signal that is not of the `wanted` kind."""
     found = _kind(len(wire), is_signed(wire))
     return InputError(f"The signal {name} is {found}. Make it {wanted}.")

@@ -1,4 +1,4 @@
-"""What a score means: the class that it predicts, and whether the weights must be corrected."""
+"""The decision, which turns a score into a class and says whether to correct the weights."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .wires import Block, Wire, at_least, bit, module, named
 
 @module
 def decision(score: Wire, target: Wire, prediction: Wire, mistake: Wire, design: Design) -> Block:
-    """Compares the score with three constants, which hold the tie rule and the margin.
+    """The decision compares the score with constants, which hold the tie rule and the margin.
 
     Ports:
         score: The score ({design.score_format}), or a shorter word that compares as it does.
@@ -21,12 +21,14 @@ def decision(score: Wire, target: Wire, prediction: Wire, mistake: Wire, design:
     Latency: none; it is combinational. Reset: none.
     """
     for_negative, for_positive = design.thresholds
-    reaches = {design.prediction_threshold: prediction}  # equal thresholds share a comparison
+    # Each bit says that the score reaches one threshold. Equal thresholds share a comparison.
+    reaches = {design.prediction_threshold: prediction}
     high_enough = reaches.setdefault(for_positive, bit())
     too_high = reaches.setdefault(for_negative, bit())
 
     @always_comb
     def judge() -> None:
+        # A positive sample must score high enough, and a negative one must not score too high.
         mistake.next = (target and not high_enough) or (not target and too_high)
 
     blocks = [named("predict", at_least(score, design.prediction_threshold, prediction))]
@@ -35,8 +37,3 @@ def decision(score: Wire, target: Wire, prediction: Wire, mistake: Wire, design:
     if too_high is not prediction and too_high is not high_enough:
         blocks.append(named("negative", at_least(score, for_negative, too_high)))
     return *blocks, judge
-
-
-def sign_decides(design: Design) -> bool:
-    """Whether the decision asks only if the score is below, at or above zero."""
-    return set(design.thresholds) <= {0, 1}

@@ -1,4 +1,4 @@
-"""How many clocks a design takes at its ports."""
+"""Counts how many clocks a design takes at its ports, without simulating it."""
 
 from __future__ import annotations
 
@@ -18,24 +18,26 @@ from .layers.window import completions
 
 @dataclass(frozen=True)
 class Latencies:
-    """The most clocks from one event at the ports to another, if nothing outside stalls."""
+    """The most clocks that a circuit takes between events at its ports, if nothing
+    outside stalls.
+    """
 
     result: int
-    """From a sample's first beat to its result."""
+    """The clocks from a sample's first beat to its result."""
     sample: int
-    """From a sample's first beat to that of the next."""
+    """The clocks from a sample's first beat to the first beat of the next sample."""
     read: int
-    """From the clock in which a read is taken to its answer. It is never fewer."""
+    """The exact clocks from taking a read of a weight to answering it."""
     load: int
-    """From the clock in which a load is taken to that which takes a load of the next weight."""
+    """The clocks from taking the load of one weight to taking the load of the next."""
     reset: int
-    """From the last clock of a reset to the first in which `sample_ready` is high."""
+    """The clocks from the end of a reset until `sample_ready` is high."""
     replay: int = 0
-    """What each correction adds to `result` and `sample` for the samples in flight behind it."""
+    """The clocks that a correction adds to `result` and `sample` for the samples behind it."""
 
 
 def latencies(design: Design) -> Latencies:
-    """Those of the core, and what each layer around it adds."""
+    """Return a design's latencies: those of its core, plus what each layer adds."""
     if design.is_sparse:
         return _sparse(design)
     kind, unit = KINDS[design.core], design.unit
@@ -54,14 +56,15 @@ def latencies(design: Design) -> Latencies:
 
 
 def _sparse(design: Design) -> Latencies:
-    """At the worst, every association unit is on and every class is corrected."""
+    """Return the sparse layer's latencies when every unit is on and every class is corrected."""
     classes, rows, shared = design.responses, design.features + 1, design.memory == "single-port"
     last_stage = SUM_STAGES if design.average else WRITE_STAGES
     scoring = _picking(design, each=classes if shared else 1) + SCORE_STAGES
     # A class is selected and judged, and its last weight has to reach the RAM.
     correcting = 2 + (2 * rows - 1 if shared else rows) + last_stage
     result = scoring + classes * correcting + 1
-    read, load = (SUM_STAGES, SUM_STAGES + 1) if design.average else (READ_STAGES, 1)
+    read = SUM_STAGES if design.average else READ_STAGES
+    load = SUM_STAGES + 1 if design.average else 1
     reset = classes * rows
     if design.reset_weights:
         reset += load + (classes * rows - 1) * max(load, ROM_CLOCKS)
@@ -69,7 +72,7 @@ def _sparse(design: Design) -> Latencies:
 
 
 def _picking(design: Design, each: int) -> int:
-    """From a picture's first beat until its bias has had its turn, at `each` clocks for a row."""
+    """Count the clocks in which the sparse layer fetches a picture's weights, `each` for a row."""
     group = design.units_at_once
     if ends := completions(design):
         # A wait for the picker holds up the picture, and with it the later groups.
@@ -81,7 +84,7 @@ def _picking(design: Design, each: int) -> int:
 
 
 def _summing(design: Design) -> int:
-    """From the first read of the averager's sweep until a sample can start."""
+    """Count the clocks that the averager takes to read every weight, until a sample can start."""
     kind = KINDS[design.core]
     if design.core == "serial":  # its ring turns once, and stops where it began
         return (design.features + 1) * kind.load_clocks(design.unit)
@@ -89,14 +92,17 @@ def _summing(design: Design) -> int:
 
 
 def _associating(design: Design) -> int:
-    """The retina fills, the first unit answers, and the core may then wait for each of the rest."""
+    """Count the clocks that the association layer adds to a sample.
+
+    The retina fills, the first unit answers, and the core may then wait for each of the rest.
+    """
     each = clocks_per_unit(design)
     wait = max(0, each - KINDS[design.core].beat_clocks(design.unit))
     return design.inputs + each + 2 + (design.features - 1) * wait
 
 
 def _preloading(design: Design) -> int:
-    """From the request to load the first start weight until a sample can start."""
+    """Count the clocks from the load of the first start weight until a sample can start."""
     kind, count = KINDS[design.core], design.features
     load = kind.load_clocks(design.unit)
     first_to_last, after_last = count * max(load, ROM_CLOCKS), load

@@ -1,7 +1,8 @@
-"""The whole circuit for a design: a core, and whatever layers the design puts around it."""
+"""The machine, which is a design's whole circuit: a core, and any layers around it."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from myhdl import block
@@ -10,6 +11,7 @@ from perceptron_model.design import Design
 
 from . import cores
 from .checks import check_ports
+from .conversion.modules import module_instance
 from .latency import latencies
 from .layers.association import association_layer
 from .layers.averager import averaging_core
@@ -17,7 +19,7 @@ from .layers.preload import preloader
 from .layers.responses import response_layer
 from .layers.sparse import sparse_layer
 from .layers.window import completions, window_layer
-from .ports import ResultPort, SamplePort, WeightPort, rewired
+from .ports import Port, ResultPort, SamplePort, WeightPort, rewired
 from .wires import Block, Wire, bit, named
 
 
@@ -30,7 +32,7 @@ def machine(
     weight: WeightPort,
     design: Design,
 ) -> Block:
-    """The core, inside whatever layers the design has.
+    """The machine is a core, inside whatever layers the design has.
 
     From the outside in: start weights, association units, response units, sums, a core. Behind
     association units, the sparse layer takes the place of folded cores and the layers around them.
@@ -64,20 +66,33 @@ def machine(
     return named("core", cores.CORES[design.core](clk, reset, sample, result, weight, design))
 
 
+@block
+def exported_machine(
+    name: str, label: str, ports: Sequence[Port], wires: Mapping[str, Wire]
+) -> Block:
+    """The machine here is the very module that is exported, and that the testbench checks.
+
+    This block is an instance, called `label`, of the module `name` from another file. `wires` has
+    a signal for each of its `ports`. MyHDL's own simulator sees nothing here.
+    """
+    connected = {port.name: wires[port.name] for port in ports}
+    return module_instance(name, label, connected, [port.name for port in ports if port.is_input])
+
+
 def clocks_per_sample(design: Design) -> int:
-    """The most clocks that a learning sample takes through all layers, with no stalls."""
+    """Return the most clocks that learning one sample takes through all layers, with no stalls."""
     clocks = latencies(design)
     return clocks.sample + clocks.replay
 
 
 def top(design: Design) -> Block:
-    """The machine as the exported module: its ports are the bundles' signals."""
+    """Build the top module of an export: the machine, with its bundles' signals as ports."""
 
     @block
     def perceptron(
         clk: Wire, reset: Wire, sample: SamplePort, result: ResultPort, weight: WeightPort
     ) -> Block:
-        """The top module: a perceptron that learns, with {design.inputs} inputs."""
+        """The top module is a perceptron that learns, with {design.inputs} inputs."""
         return machine(clk, reset, sample, result, weight, design)
 
     return perceptron(bit(), bit(), SamplePort(design), ResultPort(design), WeightPort(design))

@@ -1,4 +1,4 @@
-"""The one set of ports that every core and layer has.
+"""The ports that every core and layer has, as MyHDL bundles and as a list for exports.
 
 docs/circuit.md states the contract that they all keep, and `latency.py` counts their clocks.
 
@@ -15,11 +15,11 @@ from typing import Any, TypeVar
 from perceptron_model.design import Design
 from perceptron_model.formats import Format
 
-from .wires import Wire, bit, signed, unsigned
+from .wires import Wire, bit, is_signed, signed, unsigned
 
 
 class SamplePort:
-    """Samples in, each as `design.beats` beats."""
+    """The signals on which samples enter a circuit. Each transfer on them is called a *beat*."""
 
     def __init__(self, design: Design) -> None:
         self.valid, self.ready = bit(), bit()
@@ -29,7 +29,7 @@ class SamplePort:
 
 
 class ResultPort:
-    """Results out, one per sample and in order. A core leaves out a `prediction` of None."""
+    """The signals on which results leave a circuit, one for each sample and in order."""
 
     def __init__(self, design: Design) -> None:
         units, score_bits = design.responses, design.score_format.bits
@@ -41,7 +41,7 @@ class ResultPort:
 
 
 class WeightPort:
-    """Loads and reads of one weight at a time. `value` holds a read's answer while `done`."""
+    """The signals that load or read one weight at a time. A read's `value` holds while `done`."""
 
     def __init__(self, design: Design) -> None:
         self.valid, self.ready, self.write = bit(), bit(), bit()
@@ -55,7 +55,7 @@ Bundle = TypeVar("Bundle", SamplePort, ResultPort, WeightPort)
 
 
 def rewired(bundle: Bundle, **wires: Wire) -> Bundle:
-    """A bundle that shares this one's signals, apart from those given."""
+    """Return a copy of a bundle that shares its signals, apart from those given as `wires`."""
     other = copy(bundle)
     vars(other).update(wires)
     return other
@@ -63,7 +63,7 @@ def rewired(bundle: Bundle, **wires: Wire) -> Bundle:
 
 @dataclass(frozen=True)
 class Port:
-    """One port of the exported module."""
+    """A description of one port of an exported module. `about` says what the port means."""
 
     name: str
     is_input: bool
@@ -95,12 +95,13 @@ _MEANINGS = {
     "weight_done": (False, "High for one clock to answer a read"),
     "weight_value": (False, "The value read; 0 past the last weight"),
 }
+"""This table says of each standard port whether it is an input, and what it means."""
 
 
 def wires_by_name(
     clk: Wire, reset: Wire, sample: SamplePort, result: ResultPort, weight: WeightPort
 ) -> dict[str, Wire]:
-    """The signals under the names of the exported module's ports."""
+    """Return the bundles' signals by the names of the exported ports, such as `sample_valid`."""
     found = {"clk": clk, "reset": reset}
     for prefix, bundle in (("sample", sample), ("result", result), ("weight", weight)):
         found |= {f"{prefix}_{name}": wire for name, wire in vars(bundle).items()}
@@ -108,17 +109,21 @@ def wires_by_name(
 
 
 def port_list(design: Design) -> list[Port]:
+    """Describe the ports of a design's exported module, in order."""
     wires = wires_by_name(bit(), bit(), SamplePort(design), ResultPort(design), WeightPort(design))
     ports = []
     for name, (is_input, about) in _MEANINGS.items():
         wire = wires[name]
         is_bit = isinstance(wire.val, bool)
-        ports.append(Port(name, is_input, len(wire), not is_bit and wire.min < 0, is_bit, about))
+        ports.append(Port(name, is_input, len(wire), is_signed(wire), is_bit, about))
     return ports
 
 
 def standard_meanings(arguments: Mapping[str, Any]) -> dict[str, str]:
-    """Each port's meaning and, for a number, its format in the `design` among the arguments."""
+    """Return the comment for each standard port of a module that has these arguments.
+
+    If a `design` is among the arguments, the comment on a number also gives its format.
+    """
     meanings = {"clk": "The clock", "reset": "Synchronous, active high"}
     design = arguments.get("design")
     if design is None:
@@ -130,9 +135,8 @@ def standard_meanings(arguments: Mapping[str, Any]) -> dict[str, str]:
         "weight_value": str(design.weight_format),
     }
     if design.responses > 1:
-        formats["result_score"] += (
-            f" for each of {design.responses} units, the first in the low bits"
-        )
+        units = design.responses
+        formats["result_score"] += f" for each of {units} units, the first in the low bits"
     if design.average:
         fraction_bits = design.weight_format.fraction_bits
         wide = Format(design.value_bits - fraction_bits, fraction_bits)

@@ -1,29 +1,46 @@
-"""The trainer: samples in on-chip memory, and passes over them with no host."""
+"""The trainer, which teaches a machine from samples in on-chip memory, with no host."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-from myhdl import always, always_comb, intbv
+from myhdl import always, intbv
 
 from perceptron_model.errors import InputError
 from perceptron_model.protocol import COUNTER_BITS
 
 from .checks import holds
 from .ports import ResultPort, SamplePort
-from .wires import Block, Wire, bit, constant, counter, field, join, module, named, rom, unsigned
+from .wires import (
+    Block,
+    Wire,
+    bit,
+    constant,
+    copy,
+    counter,
+    field,
+    join,
+    module,
+    named,
+    rom,
+    unsigned,
+)
 
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """One pass: the words of `sample_data` for all samples end to end, and each one's class."""
+    """The samples of one pass, as a trainer's ROM holds them.
+
+    `beats` has the words of `sample_data` for all samples end to end, and `targets` each sample's
+    class.
+    """
 
     beats: tuple[int, ...]
     targets: tuple[int, ...]
 
 
 class Counters:
-    """How far the trainer has come. Both counts wrap.
+    """The signals that show how far the trainer has come. Both counts wrap.
 
     Ports:
         passes: The finished passes, the clean one included.
@@ -36,10 +53,12 @@ class Counters:
         self.converged = bit()
 
 
-def _check_fits(lesson: TrainingSet, sample: SamplePort) -> None:
-    if not lesson.targets or not lesson.beats or len(lesson.beats) % len(lesson.targets):
+def _check_fits(training_set: TrainingSet, sample: SamplePort) -> None:
+    """Check that a training set is whole, and that its words fit the sample port."""
+    beats, targets = training_set.beats, training_set.targets
+    if not targets or not beats or len(beats) % len(targets):
         raise InputError("A TrainingSet needs at least one sample, and as many beats for each.")
-    for name, words in (("data", lesson.beats), ("target", lesson.targets)):
+    for name, words in (("data", beats), ("target", targets)):
         for word in (min(words), max(words)):
             if not holds(getattr(sample, name), word):
                 raise InputError(
@@ -57,26 +76,22 @@ def trainer(
     sample: SamplePort,
     result: ResultPort,
     counters: Counters,
-    lesson: TrainingSet,
+    training_set: TrainingSet,
 ) -> Block:
-    """Presents a training set again and again, until a pass needs no correction.
+    """The trainer presents a training set again and again, until a pass needs no correction.
 
     Ports:
         go: Start a sample, unless `busy`.
         busy: High from a sample's start until its result is counted.
     Latency: two clocks a beat, and the machine's. Reset: back to the first pass.
     """
-    _check_fits(lesson, sample)
-    samples, units = len(lesson.targets), len(result.corrected)
-    beats = len(lesson.beats) // samples
+    _check_fits(training_set, sample)
+    samples, units = len(training_set.targets), len(result.corrected)
+    beats = len(training_set.beats) // samples
     last_sample, last_beat = samples - 1, beats - 1
-    address, number, beat = counter(len(lesson.beats)), counter(samples), counter(beats)
+    address, number, beat = counter(samples * beats), counter(samples), counter(beats)
     target, corrected = unsigned(len(sample.target)), unsigned(units)
     fetching, erred = bit(), bit()
-
-    @always_comb
-    def accept() -> None:
-        result.ready.next = busy
 
     @always(clk.posedge)
     def present() -> None:
@@ -111,6 +126,7 @@ def trainer(
 
     @always(clk.posedge)
     def count() -> None:
+        # Each response unit that was corrected counts as one correction.
         made = intbv(0)[COUNTER_BITS:]
         for unit in range(units):
             if corrected[unit]:
@@ -130,10 +146,12 @@ def trainer(
                 erred.next = erred or corrected != 0
 
     return (
-        named("inputs", rom(clk, fetching, address, sample.data, lesson.beats)),
-        named("classes", rom(clk, fetching, number, target, lesson.targets)),
+        named("inputs", rom(clk, fetching, address, sample.data, training_set.beats)),
+        named("classes", rom(clk, fetching, number, target, training_set.targets)),
         named("class_out", field(target, 0, len(target), sample.target)),
         named("learns", constant(sample.learn, True)),
         named("flags", join((result.corrected,), corrected)),
-        *(accept, present, count),
+        copy(busy, result.ready),
+        present,
+        count,
     )

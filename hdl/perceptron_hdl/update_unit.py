@@ -1,4 +1,4 @@
-"""The learning rule for one weight: a step, an adder and a limit.
+"""The update unit applies the learning rule to one weight: a step, an adder and a limit.
 
        ┌──────────┐  step  ┌───────┐  total  ┌───────┐
 x ────▶│ rate * x ├───────▶│   ±   ├────────▶│ limit ├───▶ updated, overflow
@@ -21,8 +21,9 @@ from .wires import Block, Wire, bit, constant, copy, discard, field, like, modul
 def update_unit(
     weight: Wire, x: Wire, target: Wire, updated: Wire, overflow: Wire, design: Design
 ) -> Block:
-    """updated = weight + rate * x for a positive target, and weight - rate * x for a negative one.
+    """The update unit works out what one weight becomes if the sample is corrected.
 
+    updated = weight + rate * x for a positive target, and weight - rate * x for a negative one.
     Rate: {design.rate}/{design.weight_format.one}. Rounding: {design.rounding}.
     Overflow: {design.overflow}.
 
@@ -43,7 +44,8 @@ def update_unit(
     check_bits(target=target, overflow=overflow)
 
     shape = step_shape(design)
-    step, total = signed(shape.total_bits), signed(shape.total_bits)
+    step = signed(shape.total_bits)
+    total = signed(shape.total_bits, wraps=True)  # a step can take any value while it settles
     round_up = bit() if shape.rounds else False
     return (
         named("step", _step(x, step, round_up, design)),

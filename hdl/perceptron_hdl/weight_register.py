@@ -1,11 +1,11 @@
-"""One weight, held in flip-flops."""
+"""The weight register, which holds one weight in flip-flops."""
 
 from __future__ import annotations
 
 from myhdl import always
 
-from .checks import check_address, check_bits, check_word, is_signed
-from .wires import Block, Wire, module
+from .checks import check_address, check_bits, check_word
+from .wires import Block, Wire, is_signed, module
 
 
 @module
@@ -20,7 +20,7 @@ def weight_register(
     value: Wire,
     index: int = 0,
 ) -> Block:
-    """The weight at address `index`. It keeps its value until a reset, a load or a correction.
+    """A register that holds the weight at address `index`, until a reset, load or correction.
 
     Ports:
         load: A load is requested.

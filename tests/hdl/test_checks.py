@@ -132,9 +132,10 @@ def test_an_input_in_its_own_format_and_a_wider_score_are_right(form, word):
 
 
 @pytest.mark.parametrize(
-    "lesson", [TrainingSet((256,), (1,)), TrainingSet((1,), (2,)), TrainingSet((1, 2, 3), (0, 1))]
+    "training_set",
+    [TrainingSet((256,), (1,)), TrainingSet((1,), (2,)), TrainingSet((1, 2, 3), (0, 1))],
 )
-def test_the_trainer_refuses_a_training_set_that_does_not_fit(lesson):
+def test_the_trainer_refuses_a_training_set_that_does_not_fit(training_set):
     clk, reset, sample, result, _ = ports(DESIGN)
     with pytest.raises(InputError, match="TrainingSet"):
-        trainer(clk, reset, bit(), bit(), sample, result, Counters(), lesson)
+        trainer(clk, reset, bit(), bit(), sample, result, Counters(), training_set)

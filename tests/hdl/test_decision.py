@@ -12,9 +12,7 @@ from circuits import (
     on,
     replay_in_myhdl,
 )
-from perceptron_hdl.cores.offset_decision import offset_decision
 from perceptron_hdl.decision import decision
-from perceptron_hdl.score_unit import score_unit
 from perceptron_hdl.wires import bit, signed
 from perceptron_model.design import Design
 from perceptron_model.formats import Format
@@ -51,27 +49,6 @@ def test_every_score(margin, tie):
             settle()
             assert mistake == design.rule.corrects(y, form.value(raw)), (raw, y)
             assert prediction == (raw > 0 or (raw == 0 and tie == "positive")), raw
-
-
-@pytest.mark.parametrize("no_bias", [False, True])
-@pytest.mark.parametrize("tie", ["mistake", "negative"])
-def test_the_offset_decision_equals_the_plain_one(tie, no_bias):
-    design = Design(1, Format(2, 1), Format(2, 1), 1, tie, no_bias=no_bias)
-    weights, x, target = (signed(3), signed(3)), signed(3), bit()
-    plain, quick = ((signed(design.score_format.bits), bit(), bit()) for _ in range(2))
-
-    def blocks():
-        return (
-            score_unit(weights, [x], plain[0], design),
-            decision(plain[0], target, *plain[1:], design),
-            offset_decision(weights, [x], target, *quick, design),
-        )
-
-    with simulating(blocks) as (_, settle):
-        for case in itertools.product(*[range(-4, 4)] * 3, (False, True)):
-            weights[0].next, weights[1].next, x.next, target.next = case
-            settle()
-            assert list(map(int, quick)) == list(map(int, plain)), case
 
 
 @pytest.mark.slow

@@ -21,7 +21,10 @@ from support import ROOT
 
 PLAIN = Design(2, Format(4, 4), Format(8, 4), 4)
 LAYERED = Design(
-    *(4, LIGHT, Format(6, 0), 1),
+    4,
+    LIGHT,
+    Format(6, 0),
+    1,
     core="folded",
     responses=3,
     average=True,
@@ -46,8 +49,9 @@ def modules(design, name="perceptron"):
     return {module[1]: module[0] for module in found}
 
 
-def test_the_modules_are_those_of_the_block_diagram_each_written_once():
-    found = modules(replace(PLAIN, inputs=5, margin=1))
+@pytest.mark.parametrize("rule", [{}, {"tie": "positive"}, {"tie": "negative"}, {"margin": 1}])
+def test_the_modules_are_those_of_the_block_diagram_each_written_once(rule):
+    found = modules(replace(PLAIN, inputs=5, **rule))
     parts = "update_unit", "weight_register", "score_unit", "decision", "parallel_core"
     assert list(found) == [*(f"perceptron_{part}" for part in parts), "perceptron"]
     used = re.findall(r"(?m)^ +perceptron_(\w+) ", found["perceptron_parallel_core"])
@@ -162,7 +166,7 @@ def test_the_manual_quotes_the_update_units_myhdl():
     files = (ROOT / "hdl/perceptron_hdl" / name for name in ("update_unit.py", "adders.py"))
     source = "".join(path.read_text(encoding="utf-8") for path in files)
     quotes = re.findall(r"(?ms)^# (\w+)\n(.*?)(?=^\n# |\Z)", shown("py"))
-    assert len(quotes) == 5
+    assert len(quotes) == 2
     for function, lines in quotes:
         body = re.search(rf"(?ms)^def {function}\(.*?(?=^@|\Z)", source)[0]
         assert textwrap.indent(lines, "    ") in body

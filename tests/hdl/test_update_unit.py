@@ -2,12 +2,12 @@
 
 import itertools
 import math
+import re
 from fractions import Fraction
 
 import pytest
 
 from circuits import code_of
-from perceptron_hdl.cores import KINDS
 from perceptron_hdl.update_unit import update_unit
 from perceptron_hdl.wires import bit, signed
 from perceptron_model.design import Design
@@ -60,4 +60,15 @@ def test_only_the_score_multiplies(core, multipliers):
     design = Design(3, Format(4, 4), Format(8, 8), 26, core=core)
     lines = code_of(machine_source(design)["perceptron.v"]).splitlines()
     products = [line for line in lines if " * " in line]
-    assert len(products) == KINDS[core].multipliers(design) == multipliers
+    assert len(products) == multipliers
+
+
+@pytest.mark.parametrize(
+    ("lang", "declaration"),
+    [("verilog", "reg adder_carry;"), ("vhdl", "signal adder_carry: std_logic;")],
+)
+def test_the_exported_carry_is_one_bit(lang, declaration):
+    design = Design(2, Format(4, 4), Format(8, 4), 6)  # a rate of 0.375, whose steps are rounded
+    *_, text = machine_source(design, lang).values()
+    declarations = r"(?m)^ +((?:reg|wire|signal|variable) .*carry.*)"
+    assert re.findall(declarations, code_of(text)) == [declaration]

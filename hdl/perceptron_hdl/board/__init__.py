@@ -1,1 +1,1 @@
-"""What a board needs beside the machine: a trainer, a serial link and a top level."""
+"""The circuits that a board needs beside the machine: a serial link and a top level."""

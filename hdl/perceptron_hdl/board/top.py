@@ -1,16 +1,19 @@
-"""A board's top level: the machine, the trainer and the link, with a clock, LEDs and a button."""
+"""A board's top level, which joins the machine, the trainer and the link to its pins."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 from myhdl import always, always_comb, block
 
 from perceptron_model.design import Design
 
+from .. import wires
 from ..conversion.marks import zero_at_power_on
-from ..ports import ResultPort, SamplePort, WeightPort, rewired
+from ..machine import exported_machine
+from ..ports import ResultPort, SamplePort, WeightPort, port_list, rewired, wires_by_name
 from ..trainer import Counters, TrainingSet, trainer
 from ..wires import (
     Block,
@@ -25,29 +28,30 @@ from ..wires import (
     module,
     named,
     unsigned,
+    wrapping_counter,
 )
-from .harness import exported_machine
-from .link import Control, link
+from .harness import INSTANCE
+from .link import Arbitration, link
 from .link.uart import synchroniser
 
 MODULE = "perceptron_board"
 POWER_ON_CLOCKS = 256
-"""Block RAM needs a few microseconds after configuration."""
+"""The reset lasts this many clocks after configuration, as block RAM needs a few microseconds."""
 DEBOUNCE_SECONDS = 0.01
 LEDS = "correction", "converged", "host", "pass"
-"""What led0, led1 and so on show."""
+"""These are the things that led0, led1 and so on show."""
 CONSTANT = "constant"
-"""How the name of a port that is held at one level starts. No keyword can thus be such a name."""
+"""The name of a port that is held at one level starts with this, so it can never be a keyword."""
 
 
 @dataclass(frozen=True)
 class BoardConfig:
-    """All of a top level that is not the machine.
+    """The settings of a board's top level, apart from the machine's design.
 
     `leds` and `button` say which are active low, and `button` is None where there is none. The
-    trainer starts a sample of the `training_set` every `pace_clocks`. With none, there is no
-    trainer.
-    `constants` names the outputs that are held at one level, each with whether that is high.
+    trainer starts a sample of the `training_set` every `pace_clocks`; with no set, there is no
+    trainer. `constants` names the outputs that are held at one level, each with whether that is
+    high.
     """
 
     clock_hz: int
@@ -60,13 +64,13 @@ class BoardConfig:
 
     @property
     def divisor(self) -> int:
-        """The clocks in a bit on the serial line."""
+        """The number of clocks that one bit lasts on the serial line."""
         return round(self.clock_hz / self.baud)
 
 
 @block
 def power_on(clk: Wire, reset: Wire) -> Block:
-    """High for the first clocks after configuration."""
+    """A counter holds `reset` high for the first clocks after configuration."""
     age = counter(2 * POWER_ON_CLOCKS)
 
     @always(clk.posedge)
@@ -83,20 +87,18 @@ def power_on(clk: Wire, reset: Wire) -> Block:
 
 @block
 def polarity(source: Wire, out: Wire, active_low: bool) -> Block:
-    @always_comb
-    def same() -> None:
-        out.next = source
+    """A pin that is active low is inverted."""
 
     @always_comb
-    def inverted() -> None:
-        out.next = not source
+    def logic() -> None:
+        out.next = not source if active_low else source
 
-    return inverted if active_low else same
+    return logic
 
 
 @module
 def debouncer(clk: Wire, reset: Wire, pin: Wire, pressed: Wire, clocks: int) -> Block:
-    """Follows the pin, once it has held a new level for `clocks`.
+    """A debouncer follows a button's pin, once that has held a new level for `clocks`.
 
     Ports:
         pin: The button, high when it is down.
@@ -122,7 +124,7 @@ def debouncer(clk: Wire, reset: Wire, pin: Wire, pressed: Wire, clocks: int) -> 
 
 @block
 def resets(clk: Wire, button: Wire, reset: Wire, config: BoardConfig) -> Block:
-    """High after power-on, and while the button is down."""
+    """The board's reset is high after power-on, and while the button is down."""
     if config.button is None:
         return named("power", power_on(clk, reset))
     waking, down, pressed = bit(), bit(), bit()
@@ -136,29 +138,26 @@ def resets(clk: Wire, button: Wire, reset: Wire, config: BoardConfig) -> Block:
 
 
 @block
-def alone(
+def paced_trainer(
     clk: Wire,
     reset: Wire,
     host: SamplePort,
     host_result: ResultPort,
     sample: SamplePort,
     result: ResultPort,
-    control: Control,
+    control: Arbitration,
     counters: Counters,
     design: Design,
     config: BoardConfig,
 ) -> Block:
-    """The trainer, at its pace. It has the machine between a host's requests, until `hosted`."""
+    """The trainer uses the machine between a host's requests, until a host changes the machine.
+
+    `host` and `host_result` are the link's side of the ports, and `sample` and `result` the
+    machine's.
+    """
     assert config.training_set
     own, own_result = SamplePort(design), rewired(result, ready=bit())
     timer, go, busy, last = counter(config.pace_clocks), bit(), bit(), config.pace_clocks - 1
-
-    @always(clk.posedge)
-    def pace() -> None:
-        if reset or timer == last:
-            timer.next = 0
-        else:
-            timer.next = timer + 1
 
     @always_comb
     def share() -> None:
@@ -172,20 +171,21 @@ def alone(
 
     offer = rewired(own, ready=sample.ready)
     teacher = trainer(clk, reset, go, busy, offer, own_result, counters, config.training_set)
-    return named("trainer", teacher), pace, share
+    pace = wrapping_counter(clk, reset, True, timer, last)
+    return named("trainer", teacher), named("pace", pace), share
 
 
 @block
-def lamps(
+def led_driver(
     clk: Wire,
     reset: Wire,
     result: ResultPort,
-    control: Control,
+    hosted: Wire,
     counters: Counters,
     pins: Sequence[Wire],
     active_low: Sequence[bool],
 ) -> Block:
-    """The LEDs, as many as the board has. A lone one flickers with corrections, then stays on."""
+    """The LEDs show how training goes. A lone one flickers with corrections, and then stays on."""
     flags, corrected, odd, first = unsigned(len(result.corrected)), bit(), bit(), bit()
 
     @always(clk.posedge)
@@ -196,7 +196,7 @@ def lamps(
             corrected.next = flags != 0
 
     blocks = [named("flagged", join((result.corrected,), flags)), notice]
-    shown = corrected, counters.converged, control.hosted, odd
+    shown = corrected, counters.converged, hosted, odd
     if len(pins) == 1:
         blocks.append(named("lone", either(corrected, counters.converged, first)))
     if len(pins) == len(LEDS):
@@ -216,53 +216,36 @@ def board(
     leds: Sequence[Wire],
     design: Design,
     config: BoardConfig,
-    machine: Callable[..., Block] = exported_machine,
 ) -> Block:
-    """The machine is shared by the link and, if there is one, the trainer.
-
-    To run the board in MyHDL's own simulator, pass the real `machine`.
-    """
-    reset, restart, control, counters = bit(), bit(), Control(), Counters()
+    """The machine is shared by the link and, if there is one, the trainer."""
+    reset, restart, control, counters = bit(), bit(), Arbitration(), Counters()
     sample, result, weight = SamplePort(design), ResultPort(design), WeightPort(design)
+    by_name = wires_by_name(clk, restart, sample, result, weight)
     blocks = [
         named("resets", resets(clk, button, reset, config)),
         named("restarts", either(reset, control.clear, restart)),
-        named("core", machine(clk, restart, sample, result, weight, design)),
+        named("core", exported_machine("perceptron", INSTANCE, port_list(design), by_name)),
     ]
-    host, answer = sample, result
+    host, answer = sample, result  # the link's side of the machine's ports
     if config.training_set:
         host, answer = rewired(SamplePort(design), ready=sample.ready), rewired(result, ready=bit())
-        shared = host, answer, sample, result, control, counters
-        blocks.append(named("alone", alone(clk, restart, *shared, design, config)))
+        training = paced_trainer(
+            clk, restart, host, answer, sample, result, control, counters, design, config
+        )
+        blocks.append(named("alone", training))
     else:
         blocks.append(named("free", copy(control.active, control.free)))
         blocks += [named(f"no_{name}", constant(wire, 0)) for name, wire in vars(counters).items()]
-    ports = host, answer, weight, control, counters
-    blocks.append(named("link", link(clk, reset, rx, tx, *ports, design, config.divisor)))
+    line = link(clk, reset, rx, tx, host, answer, weight, control, counters, design, config.divisor)
+    blocks.append(named("link", line))
     if leds:
-        shown = lamps(clk, restart, result, control, counters, leds, config.leds)
+        shown = led_driver(clk, restart, result, control.hosted, counters, leds, config.leds)
         blocks.append(named("leds", shown))
     return blocks
 
 
-class ConstantPins:
-    """A wire for each of a config's constants."""
-
-    def __init__(self, config: BoardConfig) -> None:
-        for name, _ in config.constants:
-            setattr(self, name, bit())
-
-
-@block
-def hold(pins: ConstantPins, config: BoardConfig) -> Block:
-    return [
-        named(f"hold_{name}", constant(getattr(pins, name), high))
-        for name, high in config.constants
-    ]
-
-
 def top(design: Design, config: BoardConfig) -> Block:
-    """The board as the exported module. It has a port only for a pin that the board has."""
+    """Build the top module for a board. It has a port only for each pin that the board has."""
 
     @block
     def perceptron_board(
@@ -274,9 +257,9 @@ def top(design: Design, config: BoardConfig) -> Block:
         led1: Wire,
         led2: Wire,
         led3: Wire,
-        constant: ConstantPins,
+        constant: SimpleNamespace,
     ) -> Block:
-        """The top level for a board: the machine, a serial link to a host, LEDs and a reset.
+        """A board's top level has the machine, a serial link to a host, LEDs and a reset.
 
         Ports:
             rx: The serial line from the host, at {config.baud} baud.
@@ -289,10 +272,10 @@ def top(design: Design, config: BoardConfig) -> Block:
             constant: Held at one level, as this board needs.
         """
         leds = (led0, led1, led2, led3)[: len(config.leds)]
-        whole = board(clk, rx, tx, button, leds, design, config)
-        return (whole, hold(constant, config)) if config.constants else whole
+        held = [wires.constant(getattr(constant, name), high) for name, high in config.constants]
+        return board(clk, rx, tx, button, leds, design, config), held
 
     leds = [bit() if n < len(config.leds) else None for n in range(len(LEDS))]
     button = None if config.button is None else bit()
-    constants = ConstantPins(config) if config.constants else None
+    constants = SimpleNamespace(**{name: bit() for name, _ in config.constants})
     return perceptron_board(bit(), bit(), bit(), button, *leds, constants)

@@ -1,1 +1,4 @@
-"""The circuit as a peripheral: one register map, behind Wishbone or AXI."""
+"""The circuit as a peripheral, with one register map behind Wishbone or AXI.
+
+`registers` and `packets` describe the map and the packets, and `top` puts the rest together.
+"""

@@ -12,7 +12,7 @@ OKAY = 0
 
 
 class AxiLitePort:
-    """AXI4-Lite, 32 bits wide.
+    """The signals of an AXI4-Lite bus that is 32 bits wide.
 
     Ports:
         awaddr, araddr: A byte's address, whose two low bits are ignored.
@@ -45,7 +45,8 @@ class AxiLitePort:
 
 @module
 def slave(clk: Wire, reset: Wire, s_axil: AxiLitePort, access: Access) -> Block:
-    """One write and one read at a time. No output follows an input within a clock.
+    """An AXI4-Lite slave takes one write and one read at a time. No output follows an input at
+    once.
 
     A write's address and word may come in either order, and are taken together.
     """
@@ -88,10 +89,7 @@ def slave(clk: Wire, reset: Wire, s_axil: AxiLitePort, access: Access) -> Block:
         s_axil.arready.next = not s_axil.rvalid
         s_axil.rdata.next = access.read_data
 
-    ignored = "awaddr", "awprot", "araddr", "arprot"
-    return (
-        *(writing, reading, request, answer),
-        constant(s_axil.bresp, OKAY),
-        constant(s_axil.rresp, OKAY),
-        [named(name, discard(getattr(s_axil, name))) for name in ignored],
-    )
+    ignored = "awaddr", "awprot", "araddr", "arprot"  # of an address, only its two low bits
+    blocks = [constant(s_axil.bresp, OKAY), constant(s_axil.rresp, OKAY)]
+    blocks += [named(name, discard(getattr(s_axil, name))) for name in ignored]
+    return writing, reading, request, answer, blocks

@@ -1,19 +1,36 @@
-"""What all commands share: the write to CONTROL, and VALUE. Also the two that only clear."""
+"""The circuits that carry out the commands which a processor writes to the register CONTROL."""
 
 from __future__ import annotations
 
 from myhdl import always, always_comb, block
 
 from ..ports import ResultPort, SamplePort, WeightPort
-from ..wires import Block, Wire, bit, copy, field, join, like, module, named, signed, unsigned
+from ..wires import (
+    Block,
+    Wire,
+    bit,
+    copy,
+    field,
+    join,
+    like,
+    module,
+    named,
+    signed,
+    split,
+    unsigned,
+)
 from .registers import CLASS, COMMAND, INDEX, Command, RegisterMap
 from .words import in_range
 
-CLEAR_COUNTS, RESET_COMMAND = Command.CLEAR_COUNTS.value, Command.RESET.value
+# A process can use only plain integers.
+LEARN, PREDICT, READ_SCORE = int(Command.LEARN), int(Command.PREDICT), int(Command.READ_SCORE)
+READ_WEIGHT, READ_SUM = int(Command.READ_WEIGHT), int(Command.READ_SUM)
+LOAD_WEIGHT = int(Command.LOAD_WEIGHT)
+CLEAR_COUNTS, RESET_COMMAND = int(Command.CLEAR_COUNTS), int(Command.RESET)
 
 
-class Control:
-    """A write to CONTROL.
+class ControlWrite:
+    """The signals of a write to the register CONTROL, taken apart into its fields.
 
     Ports:
         written: CONTROL is written at this edge.
@@ -28,49 +45,10 @@ class Control:
 
 
 @module
-def value_register(
-    clk: Wire,
-    reset: Wire,
-    control: Control,
-    scored: Wire,
-    score: Wire,
-    weight: WeightPort,
-    value: Wire,
-    has_value: Wire,
-    registers: RegisterMap,
-) -> Block:
-    """Takes a weight, a sum or a score all at once and holds it, so that it is never torn.
-
-    Ports:
-        scored: `score` answers a command.
-        score: A response unit's score.
-        value: VALUE.
-        has_value: It answers the last command.
-    """
-    has_weights, has_scores = registers.learns, not registers.streams
-
-    @always(clk.posedge)
-    def hold() -> None:
-        if reset:
-            value.next = 0
-            has_value.next = False
-        elif control.written:
-            has_value.next = False
-        elif has_weights and weight.done:
-            value.next = weight.value * 1
-            has_value.next = True
-        elif has_scores and scored:
-            value.next = score * 1
-            has_value.next = True
-
-    return hold
-
-
-@module
 def clearing_commands(
-    clk: Wire, reset: Wire, control: Control, known: Wire, restart: Wire, clear: Wire
+    clk: Wire, reset: Wire, control: ControlWrite, known: Wire, restart: Wire, clear: Wire
 ) -> Block:
-    """CLEAR_COUNTS and RESET, which act in the clock after their write.
+    """This block carries out CLEAR_COUNTS and RESET, in the clock after their write.
 
     Ports:
         known: The command is one of the two.
@@ -93,11 +71,8 @@ def clearing_commands(
     return decode, tell
 
 
-LEARN, PREDICT, READ_SCORE = Command.LEARN.value, Command.PREDICT.value, Command.READ_SCORE.value
-
-
-class Samples:
-    """How the commands for samples stand.
+class SampleState:
+    """The signals that show how the commands LEARN, PREDICT and READ_SCORE stand.
 
     Ports:
         known: The command is a right one for a sample or a score.
@@ -118,27 +93,32 @@ class Samples:
 
 @block
 def sample_command(command: Wire, number: Wire, right: Wire, registers: RegisterMap) -> Block:
-    """A sample is to be predicted, or else learned as a class that there is."""
+    """A sample's command is right if it is PREDICT, or LEARN with a class that the design has."""
     learns, last_class, exists = registers.learns, max(registers.design.responses - 1, 1), bit()
 
     @always_comb
     def check() -> None:
         right.next = command == PREDICT or (learns and command == LEARN and exists)
 
-    return named("class", in_range(number, last_class, exists)) if learns else [], check
+    if not learns:
+        return check
+    return named("class", in_range(number, last_class, exists)), check
 
 
 @module
 def sample_commands(
     clk: Wire,
     reset: Wire,
-    control: Control,
+    control: ControlWrite,
     sample: SamplePort,
     result: ResultPort,
-    samples: Samples,
+    samples: SampleState,
     registers: RegisterMap,
 ) -> Block:
-    """LEARN, PREDICT and READ_SCORE. A result stays in the machine until the next sample starts."""
+    """This block carries out LEARN, PREDICT and READ_SCORE.
+
+    A result stays on the machine's port until the next sample starts.
+    """
     design, learns = registers.design, registers.learns
     last_unit, has_units = design.responses - 1, design.responses > 1
     is_sample, is_score, unit_exists, waiting = bit(), bit(), bit(), bit()
@@ -191,35 +171,30 @@ def sample_commands(
 
 @block
 def _unit_score(
-    clk: Wire, control: Control, is_score: Wire, number: Wire, result: ResultPort, score: Wire
+    clk: Wire, control: ControlWrite, is_score: Wire, number: Wire, result: ResultPort, score: Wire
 ) -> Block:
-    """The score of the unit that READ_SCORE named."""
-    bits = len(score)
-    scores = [like(score) for _ in range(len(result.score) // bits)]
+    """A register takes the score of the unit that READ_SCORE names."""
+    scores = [like(score) for _ in range(len(result.score) // len(score))]
 
     @always(clk.posedge)
     def pick() -> None:
         if control.written and is_score:
             score.next = scores[number]
 
-    return [field(result.score, k * bits, bits, scores[k], True) for k in range(len(scores))], pick
-
-
-READ_WEIGHT, READ_SUM = Command.READ_WEIGHT.value, Command.READ_SUM.value
-LOAD_WEIGHT = Command.LOAD_WEIGHT.value
+    return split(result.score, tuple(scores)), pick
 
 
 @module
 def weight_commands(
     clk: Wire,
     reset: Wire,
-    control: Control,
+    control: ControlWrite,
     weight: WeightPort,
     known: Wire,
     busy: Wire,
     registers: RegisterMap,
 ) -> Block:
-    """READ_WEIGHT, READ_SUM and LOAD_WEIGHT: each is one request to the machine.
+    """This block turns READ_WEIGHT, READ_SUM and LOAD_WEIGHT into requests on the weight port.
 
     Ports:
         known: The command is a right one for a weight.
@@ -262,12 +237,49 @@ def weight_commands(
         elif weight.done:
             busy.next = False
 
-    return (
+    blocks = [
         named("unit", in_range(control.number, last_unit, unit_exists)),
         named("index", in_range(control.index, design.features, index_exists)),
-        *(decode, check),
         field(control.index, 0, len(index), index),
-        field(control.number, 0, len(unit), unit) if last_unit else [],
-        join((index, *[is_sum] * has_sums, *[unit] * (last_unit > 0)), address),
-        request,
-    )
+    ]
+    address_parts = [index, is_sum] if has_sums else [index]
+    if last_unit:
+        blocks.append(field(control.number, 0, len(unit), unit))
+        address_parts.append(unit)
+    return blocks, decode, check, join(tuple(address_parts), address), request
+
+
+@module
+def value_register(
+    clk: Wire,
+    reset: Wire,
+    control: ControlWrite,
+    samples: SampleState,
+    weight: WeightPort,
+    value: Wire,
+    has_value: Wire,
+    registers: RegisterMap,
+) -> Block:
+    """VALUE takes a weight, a sum or a score all at once, so its words always belong together.
+
+    Ports:
+        value: The register VALUE.
+        has_value: It answers the last command.
+    """
+    has_weights, has_scores = registers.learns, not registers.streams
+
+    @always(clk.posedge)
+    def hold() -> None:
+        if reset:
+            value.next = 0
+            has_value.next = False
+        elif control.written:
+            has_value.next = False
+        elif has_weights and weight.done:
+            value.next = weight.value * 1
+            has_value.next = True
+        elif has_scores and samples.scored:
+            value.next = samples.score * 1
+            has_value.next = True
+
+    return hold

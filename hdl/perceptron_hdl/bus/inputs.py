@@ -1,22 +1,34 @@
-"""A sample's inputs wait in registers or in RAM, and go from there to the machine in beats."""
+"""The buffer in which a sample's inputs wait, and from which they go to the machine in beats."""
 
 from __future__ import annotations
 
-from math import gcd
+from math import ceil, gcd
 
 from myhdl import always, always_comb, block, modbv
 
 from perceptron_model.design import Design
 
-from ..conversion.memories import ram
 from ..ports import SamplePort
-from ..wires import Block, Wire, bit, copy, counter, discard, field, like, module, named, unsigned
+from ..wires import (
+    Block,
+    Wire,
+    bit,
+    copy,
+    counter,
+    discard,
+    field,
+    like,
+    module,
+    named,
+    ram,
+    unsigned,
+)
 from .registers import WORD_BITS, RegisterMap
 from .words import Access, from_slots, held_words
 
 
 class Fetch:
-    """Reads of the RAM that holds a sample.
+    """The signals that read the RAM in which a sample waits.
 
     Ports:
         read: A word is fetched at this edge.
@@ -25,7 +37,7 @@ class Fetch:
     """
 
     def __init__(self, design: Design, word_inputs: int) -> None:
-        self.read, self.address = bit(), counter(-(-design.inputs // word_inputs))
+        self.read, self.address = bit(), counter(ceil(design.inputs / word_inputs))
         self.word = unsigned(word_inputs * design.input_format.bits)
 
 
@@ -39,7 +51,7 @@ def feeder(
     feeding: Wire,
     design: Design,
 ) -> Block:
-    """Reads a sample's words from RAM, and offers them as beats.
+    """The feeder reads a sample's words from RAM, and offers them to the machine as beats.
 
     A word and a beat may differ in size, so the inputs pass through a queue. It moves in groups,
     of the most inputs that divide both. On each clock a word can join it, and a beat can leave.
@@ -54,7 +66,7 @@ def feeder(
     word_groups, beat_groups = word_bits // group_bits, beat_bits // group_bits
     groups, can_be_short = word_groups + beat_groups - 1, beat_groups > 1
     queue_bits, last_place = groups * group_bits, beat_groups - 1
-    last_word = -(-design.inputs * design.input_format.bits // word_bits) - 1
+    last_word = ceil(design.inputs * design.input_format.bits / word_bits) - 1
     last_beat = design.beats - 1
 
     # `filled` has a bit for each group in the queue.
@@ -122,6 +134,7 @@ def feeder(
         else:
             if joins:
                 queue.next = kept | placed
+                # Ones shift in, one for each group of the word.
                 filled.next = ~(~left << word_groups)
             else:
                 queue.next = kept
@@ -135,7 +148,7 @@ def feeder(
 
 @block
 def _offer(clk: Wire, reset: Wire, start: Wire, sample: SamplePort) -> Block:
-    """The one beat is offered until it is taken."""
+    """A sample of one beat is offered until it is taken."""
 
     @always(clk.posedge)
     def offer() -> None:
@@ -155,7 +168,7 @@ def input_buffer(
     sample: SamplePort,
     registers: RegisterMap,
 ) -> Block:
-    """INPUTS: registers if the machine takes a sample in one beat, and otherwise a RAM.
+    """INPUTS is held in flip-flops if the machine takes a sample in one beat, and else in a RAM.
 
     Ports:
         restart: Drops the sample that is under way.
@@ -175,6 +188,8 @@ def input_buffer(
         holding = held_words(clk, reset, write, address, word, sample.data)
         return taking, named("", holding), named("", _offer(clk, restart, start, sample))
     depth = max(2, registers.input_words)
-    words = ram(clk, write, address, word, fetch.read, fetch.address, fetch.word, depth, True)
+    words = ram(
+        clk, write, address, word, fetch.read, fetch.address, fetch.word, depth, zeroed=True
+    )
     beats = feeder(clk, restart, start, fetch, sample, feeding, design)
     return taking, named("words", words), named("feeder", beats)

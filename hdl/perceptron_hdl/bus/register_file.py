@@ -1,4 +1,4 @@
-"""The registers as the bus meets them: where a write goes, what a read gives, and the events."""
+"""The register file: where a write goes, what a read gives, and the events and counts it keeps."""
 
 from __future__ import annotations
 
@@ -16,9 +16,11 @@ from ..wires import (
     counter,
     discard,
     field,
+    join,
     like,
     module,
     named,
+    signed,
     tree,
     unsigned,
 )
@@ -26,6 +28,7 @@ from .commands import RESET_COMMAND
 from .registers import (
     COMMAND,
     CORRECTED,
+    IDENTITY,
     MISUSES,
     OVERFLOW,
     PREDICTION,
@@ -52,7 +55,7 @@ EVENT_BITS = MISUSES[-1].low + 1
 
 
 class Writes:
-    """What becomes of a write. At most one of these is high.
+    """The signals that say what becomes of a write on the bus. At most one of them is high.
 
     Ports:
         control: CONTROL takes the write.
@@ -73,7 +76,7 @@ class Writes:
 
 @module
 def write_decoder(access: Access, busy: Wire, writes: Writes, registers: RegisterMap) -> Block:
-    """Passes each write to its register, or refuses it.
+    """The decoder passes each write to its register, or refuses it.
 
     Ports:
         busy: A command is under way.
@@ -123,36 +126,46 @@ def write_decoder(access: Access, busy: Wire, writes: Writes, registers: Registe
     return [named("", each) for each in blocks], decode
 
 
+class Readable:
+    """The signals of the registers that a processor can read, and that can change.
+
+    The three counts start again from 0 after 2**32 - 1.
+
+    Ports:
+        status: The register STATUS.
+        events: The register EVENTS.
+        irq_enable: The register IRQ_ENABLE.
+        value: The register VALUE.
+        samples, corrections, overflows: The count of that name.
+    """
+
+    def __init__(self, registers: RegisterMap) -> None:
+        self.status, self.value = unsigned(WORD_BITS), signed(max(registers.value_bits, 1))
+        self.events, self.irq_enable = unsigned(EVENT_BITS), unsigned(EVENT_BITS)
+        self.samples, self.corrections, self.overflows = (unsigned(WORD_BITS) for _ in range(3))
+
+
 @module
 def reader(
     clk: Wire,
     reset: Wire,
     access: Access,
-    status: Wire,
-    events: Wire,
-    irq_enable: Wire,
-    value: Wire,
-    counts: Counts,
+    held: Readable,
     unmapped: Wire,
     value_read: Wire,
     registers: RegisterMap,
 ) -> Block:
-    """Answers each read a clock later, with 0 where there is nothing to read.
+    """The reader answers each read a clock later, with 0 where there is no register to read.
 
     Ports:
-        status, events, irq_enable, value: The register of that name.
         unmapped: No register took the last clock's read.
         value_read: The last clock's read was of VALUE.
     """
     address, data, learns = access.read_address, access.read_data, registers.learns
-    has_value, at_value, value_words = (
-        registers.value_bits > 0,
-        bit(),
-        words_for(registers.value_bits),
-    )
+    has_value, value_words = registers.value_bits > 0, words_for(registers.value_bits)
+    has_two, has_three, has_four = value_words > 1, value_words > 2, value_words > 3
     identity_word, design_hash, value_word = (unsigned(WORD_BITS) for _ in range(3))
-
-    has_two, has_three, has_four = (value_words > n for n in (1, 2, 3))
+    at_value = bit()
 
     @always_comb
     def find_value() -> None:
@@ -176,30 +189,28 @@ def reader(
             elif address == AT_DESIGN:
                 data.next = design_hash
             elif address == AT_STATUS:
-                data.next = status
+                data.next = held.status
             elif address == AT_EVENTS:
-                data.next = events * 1
+                data.next = held.events * 1
             elif address == AT_IRQ_ENABLE:
-                data.next = irq_enable * 1
+                data.next = held.irq_enable * 1
             elif has_value and at_value:
                 data.next = value_word
                 value_read.next = True
             elif address == AT_SAMPLES:
-                data.next = counts.samples
+                data.next = held.samples
             elif learns and address == AT_CORRECTIONS:
-                data.next = counts.corrections
+                data.next = held.corrections
             elif learns and address == AT_OVERFLOWS:
-                data.next = counts.overflows
+                data.next = held.overflows
             else:
                 data.next = 0
                 unmapped.next = True
 
-    return (
-        constant(identity_word, registers.registers["IDENTITY"].constant),
-        constant(design_hash, registers.design_hash),
-        [named("value", word_of(value, address, value_word)), find_value] if has_value else [],
-        answer,
-    )
+    blocks = [constant(identity_word, IDENTITY), constant(design_hash, registers.design_hash)]
+    if has_value:
+        blocks += [named("value", word_of(held.value, address, value_word)), find_value]
+    return blocks, answer
 
 
 @module
@@ -209,21 +220,20 @@ def event_flags(
     writes: Writes,
     bits: Wire,
     happening: Wire,
-    events: Wire,
-    irq_enable: Wire,
+    held: Readable,
     misused: Wire,
     irq: Wire,
     registers: RegisterMap,
 ) -> Block:
-    """EVENTS, IRQ_ENABLE and the interrupt. An event wins over a write that would clear it.
+    """This block holds EVENTS and IRQ_ENABLE. An event wins over a write that would clear it.
 
     Ports:
         bits: The low bits of the word that is written.
         happening: This clock's events.
-        events, irq_enable: The register of that name.
         misused: A flag of misuse is set.
         irq: An event that is enabled has its flag set.
     """
+    events, irq_enable = held.events, held.irq_enable
     existing, misuses = like(events), like(events)
 
     @always(clk.posedge)
@@ -247,15 +257,13 @@ def event_flags(
         misused.next = (events & misuses) != 0
         irq.next = (events & irq_enable) != 0
 
-    return (
-        constant(existing, sum(event.mask for event in registers.events)),
-        constant(misuses, sum(event.mask for event in MISUSES)),
-        *(collect, enable, tell),
-    )
+    existing_mask = constant(existing, sum(event.mask for event in registers.events))
+    misuse_mask = constant(misuses, sum(event.mask for event in MISUSES))
+    return existing_mask, misuse_mask, collect, enable, tell
 
 
 class Summary:
-    """A result without its scores.
+    """The signals that tell of the last result, without its scores.
 
     Ports:
         fresh: The result came in the last clock.
@@ -272,28 +280,15 @@ class Summary:
         self.overflow = bit()
 
     def fields(self) -> dict[Field, Wire]:
+        """Return the signal behind each field that STATUS or a packet has for a result."""
         return {OVERFLOW: self.overflow, PREDICTION: self.prediction, CORRECTED: self.corrected}
-
-
-class Counts:
-    """Each starts again from 0 after 2**32 - 1.
-
-    Ports:
-        samples, corrections, overflows: The register of that name.
-    """
-
-    def __init__(self) -> None:
-        self.samples, self.corrections, self.overflows = (unsigned(WORD_BITS) for _ in range(3))
 
 
 @block
 def _count_ones(flags: Wire, total: Wire) -> Block:
-    @always_comb
-    def single() -> None:
-        total.next[0] = flags
-
+    """Adders count how many of the response units' flags are set."""
     if len(flags) == 1:
-        return single
+        return join((flags,), total)
     ones = tuple(like(total) for _ in range(len(flags)))
     return [field(flags, k, 1, ones[k]) for k in range(len(ones))], tree(add, ones, total)
 
@@ -302,7 +297,8 @@ def _count_ones(flags: Wire, total: Wire) -> Block:
 def summariser(
     clk: Wire, reset: Wire, take: Wire, result: ResultPort, summary: Summary, registers: RegisterMap
 ) -> Block:
-    """Keeps a result's class, and how many of its flags are set.
+    """The summariser keeps a result's class, and how many of its units were corrected or
+    overflowed.
 
     Ports:
         take: The result is new.
@@ -337,9 +333,9 @@ def summariser(
 
 @module
 def counters(
-    clk: Wire, clear: Wire, summary: Summary, counts: Counts, registers: RegisterMap
+    clk: Wire, clear: Wire, summary: Summary, counts: Readable, registers: RegisterMap
 ) -> Block:
-    """Counts samples, corrections and overflows.
+    """Three counters count samples, corrections and overflows.
 
     Ports:
         clear: Sets the counts to 0.

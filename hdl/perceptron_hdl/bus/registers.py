@@ -20,8 +20,9 @@ A design has only the registers, fields and commands that it can use. The rest k
 
 from __future__ import annotations
 
+import math
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, Literal
@@ -29,12 +30,12 @@ from typing import Any, Literal
 from perceptron_model.design import Design
 
 Bus = Literal["wishbone", "axi-lite", "axi-stream"]
-Access = Literal["read", "write", "read, write", "read, write 1 to clear"]
+Permission = Literal["read", "write", "read, write", "read, write 1 to clear"]
 
 WORD_BITS = 32
 WORD_BYTES = 4
 IDENTITY = int.from_bytes(b"PER1")
-"""What every perceptron with this map answers at offset 0. Another map would get another digit."""
+"""Every perceptron with this map answers this at offset 0. Another map would get another digit."""
 OFFSETS = {
     "IDENTITY": 0x00,
     "DESIGN": 0x04,
@@ -53,6 +54,8 @@ FIXED_BYTES = 0x40
 
 
 class Command(IntEnum):
+    """The commands that a processor can write to the register CONTROL."""
+
     LEARN = 1
     PREDICT = 2
     READ_SCORE = 3
@@ -77,6 +80,8 @@ COMMAND_MEANINGS = {
 
 @dataclass(frozen=True)
 class Field:
+    """A named run of bits within a register, from bit `low` up."""
+
     name: str
     low: int
     bits: int
@@ -84,17 +89,21 @@ class Field:
 
     @property
     def mask(self) -> int:
+        """A word that has ones in this field's bits, and zeros elsewhere."""
         return ((1 << self.bits) - 1) << self.low
 
 
 @dataclass(frozen=True)
 class Register:
-    """`offset` is in bytes. One with no `fields` holds a number, which may be a `constant`."""
+    """One register of the map, at `offset` bytes. With no `fields` it holds one number.
+
+    That number is `constant` if it never changes.
+    """
 
     name: str
     offset: int
     words: int
-    access: Access
+    access: Permission
     meaning: str
     fields: tuple[Field, ...] = ()
     constant: int | None = None
@@ -124,20 +133,23 @@ MISUSES = BAD_ADDRESS, PARTIAL_WRITE, BUSY_WRITE, EMPTY_READ, BAD_COMMAND, BAD_L
 
 
 def words_for(bits: int) -> int:
-    return -(-bits // WORD_BITS)
+    """Return how many 32-bit words it takes to hold this many bits."""
+    return math.ceil(bits / WORD_BITS)
 
 
 def word_address(name: str) -> int:
+    """Return a register's address in words, and not in bytes."""
     return OFFSETS[name] // WORD_BYTES
 
 
 def power_of_two(least: int) -> int:
+    """Return the smallest power of two that is `least` or more."""
     return 1 << (least - 1).bit_length()
 
 
 @dataclass(frozen=True)
 class RegisterMap:
-    """The registers of a design on a bus. One that never `learns` has fixed weights."""
+    """The registers that a design has on a bus. If `learns` is False, its weights are fixed."""
 
     design: Design
     bus: Bus
@@ -150,21 +162,24 @@ class RegisterMap:
 
     @property
     def design_hash(self) -> int:
-        """Tells designs apart. It is the same on Wishbone and AXI4-Lite, as the map is."""
+        """A hash by which firmware tells designs apart. Wishbone and AXI4-Lite give the
+        same one.
+        """
         return zlib.crc32(repr((self.design, self.learns, self.streams)).encode())
 
     @property
     def slot_bits(self) -> int:
-        """Each input takes 8, 16 or 32 bits, as in an array in C."""
+        """The bits that each input takes in INPUTS: 8, 16 or 32, as in an array in C."""
         return max(8, power_of_two(self.design.input_format.bits))
 
     @property
     def input_words(self) -> int:
+        """The number of words in the register INPUTS."""
         return words_for(self.design.inputs * self.slot_bits)
 
     @property
     def inputs_offset(self) -> int:
-        """INPUTS has the upper half of the addresses."""
+        """The byte offset of INPUTS, which has the upper half of the addresses."""
         return max(FIXED_BYTES, power_of_two(self.input_words * WORD_BYTES))
 
     @property
@@ -174,18 +189,18 @@ class RegisterMap:
 
     @property
     def address_bits(self) -> int:
-        """Of a byte's address. A word's address, which Wishbone takes, has two fewer."""
+        """The bits in a byte's address. A word's address, which Wishbone takes, has two fewer."""
         return (self.size - 1).bit_length()
 
     @property
     def value_bits(self) -> int:
-        """The widest number that a command can put in VALUE, or 0 if there is none."""
+        """The bits of the widest number that a command can put in VALUE, or 0 if there is none."""
         weight = self.design.value_bits if self.learns else 0
         return max(weight, 0 if self.streams else self.design.score_format.bits)
 
     @property
     def commands(self) -> tuple[Command, ...]:
-        """Those that CONTROL takes."""
+        """The commands that this design's CONTROL register takes."""
         has = {
             Command.LEARN: self.learns and not self.streams,
             Command.PREDICT: not self.streams,
@@ -198,33 +213,37 @@ class RegisterMap:
 
     @property
     def result_fields(self) -> tuple[Field, ...]:
-        """What STATUS, or else the first word of a packet, says of a result."""
+        """The fields that tell of a result, in STATUS or in the first word of a packet."""
         return (OVERFLOW, PREDICTION, CORRECTED) if self.learns else (PREDICTION,)
 
     @property
     def events(self) -> tuple[Field, ...]:
+        """The flags that this design's EVENTS register has."""
         has = {OVERFLOWED: self.learns, EMPTY_READ: self.value_bits > 0, BAD_LENGTH: self.streams}
         return tuple(event for event in (RESULT, OVERFLOWED, *MISUSES) if has.get(event, True))
 
     @cached_property
     def registers(self) -> dict[str, Register]:
-        """By name, in the order of their offsets."""
+        """This design's registers by name, in the order of their offsets."""
         design, learns = self.design, self.learns
-        status = [BUSY, MISUSED, *[HAS_VALUE] * (self.value_bits > 0)]
-        status += [] if self.streams else [HAS_RESULT, *self.result_fields]
+        status = [BUSY, MISUSED]
+        if self.value_bits:
+            status.append(HAS_VALUE)
+        if not self.streams:
+            status += [HAS_RESULT, *self.result_fields]
         status.sort(key=lambda field: field.low)
         control = (COMMAND, CLASS, INDEX) if learns else (COMMAND, CLASS)
         weight_words = words_for(design.weight_format.bits) if learns else 0
         input_words = 0 if self.streams else self.input_words
-        clears: Access = "read, write 1 to clear"
+        clears: Permission = "read, write 1 to clear"
         enables = "`irq` is high while a bit is set both here and in EVENTS"
         weight = f"The raw weight to load. Bits above its {design.weight_format.bits} are ignored"
         value = "The raw number that the last command read, with its sign extended"
         inputs = f"The raw inputs, {self.slot_bits} bits for each, the first in the low bits"
         offsets = OFFSETS | {"INPUTS": self.inputs_offset}
 
-        def register(name: str, *rest: Any, constant: int | None = None) -> Register:
-            return replace(Register(name, offsets[name], *rest), constant=constant)
+        def register(name: str, *rest: Any, **more: Any) -> Register:
+            return Register(name, offsets[name], *rest, **more)
 
         every = (
             register("IDENTITY", 1, "read", "Marks a perceptron", constant=IDENTITY),
@@ -240,4 +259,5 @@ class RegisterMap:
             register("OVERFLOWS", int(learns), "read", "Counts corrections that overflowed"),
             register("INPUTS", input_words, "write", inputs),
         )
+        # A register of no words is one that this design does not have.
         return {each.name: each for each in every if each.words}

@@ -1,13 +1,13 @@
-"""Samples in on AXI4-Stream. `packets.py` says what lies where.
+"""The circuits that receive samples and send results as packets on AXI4-Stream.
 
-A core cannot drop a sample that it has begun, so a packet reaches it only once its end is seen.
+`packets.py` says what lies where. A core cannot drop a sample that it has begun, so a packet
+reaches it only once its end is seen.
 """
 
 from __future__ import annotations
 
 from myhdl import always, always_comb, block
 
-from ..conversion.memories import ram
 from ..ports import ResultPort, SamplePort
 from ..wires import (
     Block,
@@ -20,6 +20,7 @@ from ..wires import (
     like,
     module,
     named,
+    ram,
     signed,
     unsigned,
 )
@@ -32,7 +33,7 @@ from .words import from_slots, pack, place, unpack
 
 
 class StreamPort:
-    """AXI4-Stream.
+    """The signals of an AXI4-Stream channel that is `width` bytes wide.
 
     Ports:
         tdata: A transfer's bytes, the first in the low bits.
@@ -48,7 +49,7 @@ class StreamPort:
 
 
 class Dropped:
-    """Why a packet that ends in this clock is dropped.
+    """The signals that say why a packet which ends in this clock is dropped.
 
     Ports:
         length: A packet is dropped, as it is too short or too long.
@@ -59,8 +60,8 @@ class Dropped:
         self.length, self.command = bit(), bit()
 
 
-class Head:
-    """What a transfer says, if it is the first of its packet."""
+class PacketHead:
+    """The signals that decode the command in a packet's first transfer."""
 
     def __init__(self, sample: SamplePort) -> None:
         self.right, self.learn, self.target = bit(), bit(), like(sample.target)
@@ -68,9 +69,9 @@ class Head:
 
 @block
 def _transfer(
-    s_axis: StreamPort, take: Wire, full: Wire, head: Head, registers: RegisterMap
+    s_axis: StreamPort, take: Wire, full: Wire, head: PacketHead, registers: RegisterMap
 ) -> Block:
-    """Whether a transfer is taken, whether it has all its bytes, and the command it would be."""
+    """Each transfer is checked for missing bytes, and decoded as if it were a packet's first."""
     command, number, learns = unsigned(COMMAND.bits), unsigned(CLASS.bits), registers.learns
     all_bytes = like(s_axis.tkeep)
 
@@ -100,12 +101,12 @@ def short_receiver(
     dropped: Dropped,
     registers: RegisterMap,
 ) -> Block:
-    """Takes packets of one transfer, one on each clock.
+    """This receiver takes packets of one transfer, one on each clock.
 
     `tready` comes from a register, so a spare one catches the sample that comes as the core stalls.
     """
     design, learns = registers.design, registers.learns
-    take, full, first, good, has_spare, head = bit(), bit(), bit(), bit(), bit(), Head(sample)
+    take, full, first, good, has_spare, head = bit(), bit(), bit(), bit(), bit(), PacketHead(sample)
     inputs, spare_inputs = like(sample.data), like(sample.data)
     spare_learn, spare_target = bit(), like(sample.target)
 
@@ -141,12 +142,10 @@ def short_receiver(
                 sample.learn.next = spare_learn if has_spare else head.learn
                 sample.target.next = spare_target if has_spare else head.target
 
-    slots = WORD_BITS, registers.slot_bits, design.input_format.bits
-    return (
-        named("", _transfer(s_axis, take, full, head, registers)),
-        named("", from_slots(s_axis.tdata, *slots, inputs)),
-        *(judge, step, move),
-    )
+    bits = design.input_format.bits
+    slots = from_slots(s_axis.tdata, WORD_BITS, registers.slot_bits, bits, inputs)
+    transfer = _transfer(s_axis, take, full, head, registers)
+    return named("", transfer), named("", slots), judge, step, move
 
 
 @module
@@ -159,14 +158,14 @@ def long_receiver(
     dropped: Dropped,
     registers: RegisterMap,
 ) -> Block:
-    """Takes a packet into one half of a RAM, while the one before goes from the other to the core.
+    """This receiver takes a packet into one half of a RAM, while the other half goes to the core.
 
     Ports:
         restart: Drops the sample that is on its way to the core.
     """
     design, learns, packets = registers.design, registers.learns, Packets(registers)
     fetch = Fetch(design, min(design.inputs, packets.sample_width // packets.slot))
-    take, full, head, kept = bit(), bit(), Head(sample), Head(sample)
+    take, full, head, kept = bit(), bit(), PacketHead(sample), PacketHead(sample)
     first, spoiled, fits, store, waiting, start, feeding = (bit() for _ in range(7))
     index, last_index, word = like(fetch.address), packets.sample_transfers - 2, like(fetch.word)
     filling, emptying = bit(), bit()
@@ -222,15 +221,15 @@ def long_receiver(
 
     depth = write_address.max
     halves = ram(clk, store, write_address, word, fetch.read, read_address, fetch.word, depth)
-    return (
+    blocks = [
         named("", _transfer(s_axis, take, full, head, registers)),
         named("", from_slots(s_axis.tdata, 0, registers.slot_bits, design.input_format.bits, word)),
-        *(status, judge, receive, hand_over, describe),
         join((index, filling), write_address),
         join((fetch.address, emptying), read_address),
         named("halves", halves),
         named("feeder", feeder(clk, restart, start, fetch, sample, feeding, design)),
-    )
+    ]
+    return blocks, status, judge, receive, hand_over, describe
 
 
 @module
@@ -243,7 +242,7 @@ def sender(
     m_axis: StreamPort,
     registers: RegisterMap,
 ) -> Block:
-    """Offers each result as a packet of one transfer, which the command RESET does not take back.
+    """The sender offers each result as a packet of one transfer, which RESET does not take back.
 
     Ports:
         take: The machine's result is taken, and is in `summary` a clock later.
@@ -270,7 +269,8 @@ def sender(
 
     lows = [0, *(WORD_BITS + k * score_bits for k in range(len(scores)))]
     return (
-        *(admit, offer),
+        admit,
+        offer,
         named("head", pack(registers.result_fields, summary.fields(), head)),
         [field(held, k * bits, bits, scores[k], is_signed=True) for k in range(len(scores))],
         named("packet", place((head, *scores), lows, m_axis.tdata)),

@@ -10,7 +10,7 @@ from .words import ALL_BYTES, Access
 
 
 class WishbonePort:
-    """Wishbone B4 classic, 32 bits wide.
+    """The signals of a Wishbone B4 classic bus that is 32 bits wide.
 
     Ports:
         cyc: A bus cycle is under way.
@@ -31,7 +31,7 @@ class WishbonePort:
 
 @module
 def slave(clk: Wire, reset: Wire, wb: WishbonePort, access: Access) -> Block:
-    """Makes each access in its first clock, and acknowledges it in its second."""
+    """A Wishbone slave makes each access in its first clock, and acknowledges it in its second."""
     made = bit()
 
     @always(clk.posedge)

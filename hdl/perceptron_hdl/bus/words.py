@@ -1,4 +1,4 @@
-"""Small blocks that put numbers into a bus's words, and take them out again."""
+"""A bus's words: how they are read and written, and small blocks that pack and unpack them."""
 
 from __future__ import annotations
 
@@ -18,48 +18,73 @@ from ..wires import (
     module,
     named,
     signed,
+    split,
     unsigned,
 )
 from .registers import WORD_BITS, WORD_BYTES, Field, RegisterMap, power_of_two, words_for
 
+ALL_BYTES = (1 << WORD_BYTES) - 1
+
+
+class Access:
+    """The signals by which any bus's slave reads and writes the registers, a word in one clock.
+
+    Ports:
+        write: A word is written at this edge.
+        write_address, read_address: Which word.
+        write_data: The word that is written.
+        whole: The write is of all four bytes.
+        read: A word is read at this edge.
+        read_data: The word that was last read.
+    """
+
+    def __init__(self, registers: RegisterMap) -> None:
+        address_bits = registers.address_bits - 2
+        self.write, self.write_address = bit(), unsigned(address_bits)
+        self.write_data, self.whole = unsigned(WORD_BITS), bit()
+        self.read, self.read_address = bit(), unsigned(address_bits)
+        self.read_data = unsigned(WORD_BITS)
+
 
 @block
 def place(parts: Sequence[Wire], lows: Sequence[int], word: Wire) -> Block:
-    # Each part starts at its bit of `lows`, in rising order. The other bits are 0.
-    gaps, pieces = _with_gaps(parts, lows, len(word))
-    return join(pieces, word), [constant(gaps[n], 0) for n in range(len(gaps))]
+    """Each part of `word` has its own place, and the bits between the parts are 0.
 
-
-def _with_gaps(
-    parts: Sequence[Wire], lows: Sequence[int], bits: int
-) -> tuple[tuple[Wire, ...], tuple[Wire, ...]]:
-    pieces, gaps, end = [], [], 0
-    for part, low in zip((*parts, None), (*lows, bits), strict=True):
-        if low > end:
-            gaps.append(unsigned(low - end))
-            pieces.append(gaps[-1])
-        if part is not None:
-            pieces.append(part)
-            end = low + len(part)
-    return tuple(gaps), tuple(pieces)
+    `lows` has each part's lowest bit, in rising order.
+    """
+    ends = [low + len(part) for part, low in zip(parts, lows, strict=True)]
+    sizes = [low - end for low, end in zip([*lows, len(word)], [0, *ends], strict=True)]
+    gaps = tuple(unsigned(size) for size in sizes if size)
+    pieces, unused_gaps = [], iter(gaps)
+    for n, size in enumerate(sizes):  # a gap may come before each part, and after the last
+        if size:
+            pieces.append(next(unused_gaps))
+        pieces += parts[n : n + 1]
+    return join(tuple(pieces), word), [constant(gap, 0) for gap in gaps]
 
 
 @block
 def pack(fields: Sequence[Field], sources: Mapping[Field, Wire], word: Wire) -> Block:
-    # The word of a register that has these fields.
+    """Wires put `word` together from its fields."""
     parts = tuple(sources[each] for each in fields)
     return named("", place(parts, [each.low for each in fields], word))
 
 
 @block
 def unpack(word: Wire, which: Field, out: Wire) -> Block:
-    # The field, or as many of its low bits as `out` has.
+    """Wires take `out` from its field of `word`.
+
+    If `out` is narrower than the field, it gets the field's low bits.
+    """
     return field(word, which.low, len(out), out)
 
 
 @block
 def word_of(number: Wire, address: Wire, word: Wire) -> Block:
-    """`number` has its sign extended to whole words, and the address's low bits pick one."""
+    """A multiplexer picks one 32-bit word of `number`, by the low bits of the address.
+
+    The number has its sign extended to whole words first.
+    """
     count = power_of_two(words_for(len(number)))
     extended, index_bits = signed(count * WORD_BITS), (count - 1).bit_length()
     if count == 1:
@@ -70,13 +95,15 @@ def word_of(number: Wire, address: Wire, word: Wire) -> Block:
     def pick() -> None:
         word.next = words[address[index_bits:]]
 
-    parts = [field(extended, n * WORD_BITS, WORD_BITS, words[n]) for n in range(count)]
-    return copy(number, extended), parts, pick
+    return copy(number, extended), split(extended, tuple(words)), pick
 
 
 @block
 def in_range(number: Wire, last: int, out: Wire) -> Block:
-    # out = number <= last. Only the low bits are compared, as synthesis spends a cell on each.
+    """A comparator checks that `number` is at most `last`.
+
+    Only the low bits go through it, as synthesis spends a cell on each. The rest must be 0.
+    """
     bits, top = max(1, last.bit_length()), len(number)
     low, low_fits = unsigned(bits), bit()
 
@@ -89,7 +116,7 @@ def in_range(number: Wire, last: int, out: Wire) -> Block:
 
 @block
 def from_slots(word: Wire, low: int, slot_bits: int, bits: int, inputs: Wire) -> Block:
-    """The inputs leave their slots, and close up."""
+    """The inputs are taken from their slots of 8, 16 or 32 bits, and laid side by side."""
     slots = tuple(unsigned(bits) for _ in range(len(inputs) // bits))
     taken = [field(word, low + n * slot_bits, bits, slots[n]) for n in range(len(slots))]
     return taken, join(slots, inputs)
@@ -99,7 +126,7 @@ def from_slots(word: Wire, low: int, slot_bits: int, bits: int, inputs: Wire) ->
 def held_word(
     clk: Wire, reset: Wire, write: Wire, address: Wire, data: Wire, value: Wire, number: int
 ) -> Block:
-    """Word NUMBER of a register.
+    """A register holds word NUMBER of a wider register.
 
     Ports:
         write: The register is written.
@@ -120,7 +147,7 @@ def held_word(
 
 @block
 def held_words(clk: Wire, reset: Wire, write: Wire, address: Wire, data: Wire, out: Wire) -> Block:
-    # `out` is written a word at a time, and its last word may be short.
+    """A register holds `out`, which is written a word at a time. Its last word may be short."""
     step = len(data)
     words = tuple(unsigned(min(step, len(out) - low)) for low in range(0, len(out), step))
     last, last_data = len(words) - 1, unsigned(len(words[-1]))
@@ -133,26 +160,3 @@ def held_words(clk: Wire, reset: Wire, write: Wire, address: Wire, data: Wire, o
         [named(f"word{n}", holder) for n, holder in enumerate(holders)],
         join(words, out),
     )
-
-
-ALL_BYTES = (1 << WORD_BYTES) - 1
-
-
-class Access:
-    """Reads and writes of one word. Each takes one clock, and none can be made to wait.
-
-    Ports:
-        write: A word is written at this edge.
-        write_address, read_address: Which word.
-        write_data: The word that is written.
-        whole: The write is of all four bytes.
-        read: A word is read at this edge.
-        read_data: The word that was last read.
-    """
-
-    def __init__(self, registers: RegisterMap) -> None:
-        address_bits = registers.address_bits - 2
-        self.write, self.write_address = bit(), unsigned(address_bits)
-        self.write_data, self.whole = unsigned(WORD_BITS), bit()
-        self.read, self.read_address = bit(), unsigned(address_bits)
-        self.read_data = unsigned(WORD_BITS)

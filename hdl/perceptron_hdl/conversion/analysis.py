@@ -1,4 +1,4 @@
-"""What one module holds: its ports, signals, constants and statements, each with a name.
+"""Finds what one module holds: its ports, signals, constants and statements, each with a name.
 
 MyHDL analyses the processes. The names are given here, because MyHDL's own depend on what was
 converted before, and take no notice of keywords.
@@ -24,40 +24,47 @@ from myhdl.conversion._misc import _genUniqueSuffix, _kind
 from . import safe_forms
 from .interface import heading, wires_in
 from .modules import Instance
-from .names import Names
+from .names import NameScope
 from .processes import syntax_tree, variable_names
 from .signals import Block, Wire
 
 _PLAIN_BLOCKS = ("perceptron_hdl.conversion", "perceptron_hdl.wires")
-"""Where the blocks are whose few lines of HDL need no comment."""
+"""The blocks from these modules are so simple that their HDL gets no comment."""
 _AST_WITH_STR = SimpleNamespace(**vars(ast) | {"Str": ast.Constant})
-"""MyHDL's analysis knows a comment by `ast.Str`, which Python 3.14 removed, so it is given this."""
+"""A stand-in for the `ast` module that still has `ast.Str`, which MyHDL needs and Python 3.14
+lacks.
+"""
 
 
 @dataclass(frozen=True)
-class Port:
+class ModulePort:
+    """One port of a module that is being written, with its signal and its comment."""
+
     name: str
     wire: Wire
     meaning: str
 
     @property
     def is_input(self) -> bool:
+        """Whether the port is an input, as it is if the module does not drive it."""
         return not self.wire._driven
 
 
 @dataclass(frozen=True)
 class Comment:
+    """A comment that stands among a module's statements."""
+
     text: str
 
 
 class Contents:
-    """The inside of a block, with the blocks in it flattened, down to instances of modules.
+    """The signals and statements of one module, with its plain inner blocks flattened into it.
 
     A statement is a `Comment`, an `Instance`, a process's analysed tree, or a block's own HDL.
     """
 
     def __init__(self, top: Block, ports: Mapping[str, Wire], name: str, lang: str) -> None:
-        self.names = Names([name])
+        self.names = NameScope([name])
         self.signals: list[Wire] = []
         self.memories: list[Any] = []
         self.constants: list[tuple[Wire, int]] = []
@@ -78,7 +85,7 @@ class Contents:
         self._check_signals()
 
     def _name_memories(self, block: Block, prefix: str) -> None:
-        """A list of signals that a process indexes is an array."""
+        """Name each list of signals that a process indexes, which becomes an array."""
         for name, memory in getattr(block, "memdict", {}).items():
             if memory._used and memory.name is None:
                 memory.name = self.names.take(prefix + name, "array")
@@ -88,7 +95,7 @@ class Contents:
                     wire._name, wire._inList = element.format(memory.name, index), True
 
     def _name_signals(self, block: Block, prefix: str) -> None:
-        """A signal is named by the outermost block that has a variable for it."""
+        """Name the signals that a block has variables for, unless an outer block has named them."""
         values = block.wires if isinstance(block, Instance) else _variables(block)
         alone = {name: value for name, value in values.items() if isinstance(value, SignalType)}
         for name, _, wire in (*wires_in(alone), *wires_in(values)):
@@ -97,6 +104,9 @@ class Contents:
                 self.signals.append(wire)
 
     def _statements(self, block: Block) -> Iterator[Any]:
+        """Yield a block's comments, instances and processes in order, and those of its inner
+        blocks.
+        """
         prefix = self._prefixes[id(block)]
         if isinstance(block, Instance):
             block.label = block.label or self.names.take(f"u_{prefix[:-1]}", "instance")
@@ -119,7 +129,7 @@ class Contents:
                     yield part
 
     def _heading(self, block: Block) -> Iterator[Comment]:
-        """The first paragraph of a block's docstring goes above its first use."""
+        """Yield the first paragraph of a block's docstring as a comment, at its first use only."""
         function = block.func
         is_plain = function.__module__.startswith(_PLAIN_BLOCKS)
         if function.__doc__ and not is_plain and function not in self._commented:
@@ -127,7 +137,10 @@ class Contents:
             yield Comment(heading(function, arguments_of(block)))
 
     def _without_constants(self, parts: list[Any]) -> list[Any]:
-        """Signals that `constant` drives become constants, unless a process waits on no other."""
+        """Turn the signals that `constant` drives into constants, and return the other parts.
+
+        A process that reads only such signals keeps one of them, as it would otherwise never run.
+        """
         fixed = {
             id(part.args[0]): part
             for part in parts
@@ -148,6 +161,7 @@ class Contents:
         return [part for part in parts if id(part) not in gone]
 
     def _analysed(self, parts: list[Any]) -> list[Any]:
+        """Return the statements, with each process replaced by MyHDL's analysed tree of it."""
         _genUniqueSuffix.reset()
         _enumTypeSet.clear()
         processes = [part for part in parts if isinstance(part, _instance._Instantiator)]
@@ -180,6 +194,7 @@ class Contents:
         return statements
 
     def _check_signals(self) -> None:
+        """Drop the signals that nothing uses, and refuse one that is read but never driven."""
         self.signals = [
             wire for wire in self.signals if wire._used and (wire._driven or wire._read)
         ]
@@ -195,7 +210,9 @@ class Contents:
 
 
 def _variables(block: Block) -> dict[str, Any]:
-    """A block's variables in the order of its source, and then the rest that its processes use."""
+    """Return a block's variables in the order of its source, then the others that its processes
+    use.
+    """
     processes = (part for part in block.subs if not isinstance(part, _Block))
     used = sorted(name for process in processes for name in process.sigdict)
     names = (*variable_names(block.func.__code__), *used)
@@ -203,7 +220,7 @@ def _variables(block: Block) -> dict[str, Any]:
 
 
 def _sensitivity(tree: Any, fixed: Mapping[int, int]) -> list[Wire]:
-    """What a combinational process waits on, in an order that never varies."""
+    """List the signals that a combinational process waits on, in an order that never varies."""
     read = {id(tree.symdict[name]) for name in tree.inputs}
     wires = [
         wire
@@ -216,18 +233,19 @@ def _sensitivity(tree: Any, fixed: Mapping[int, int]) -> list[Wire]:
 
 
 def arguments_of(block: Block) -> dict[str, Any]:
+    """Return the arguments that a block was built with, by name."""
     return bound(block.func, *block.args, **block.kwargs)
 
 
 def bound(function: Any, /, *args: Any, **kwargs: Any) -> dict[str, Any]:
-    """The arguments of a call, by name."""
+    """Return the arguments of a call by name, with the defaults filled in."""
     call = inspect.signature(function).bind(*args, **kwargs)
     call.apply_defaults()
     return dict(call.arguments)
 
 
 def _blocks(block: Block, prefix: str) -> Iterator[tuple[Block, str]]:
-    """The block and all those in it, outermost first, each with the prefix of its signals."""
+    """Yield a block and all those in it, outermost first, each with the prefix of its signals."""
     yield block, prefix
     seen: Counter[str] = Counter()
     for inner in block.subs:

@@ -1,4 +1,4 @@
-"""MyHDL to Verilog or VHDL: one file, which has each module once, ahead of those that use it.
+"""Converts a MyHDL design to one Verilog or VHDL file, with each module ahead of its users.
 
 MyHDL's analysis follows the hash seed and the conversions before it, so for the same bytes every
 time this runs as a program of its own, with PYTHONHASHSEED=0. It reads the pickled arguments of
@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from myhdl import ConversionWarning, block
 
-from .analysis import Contents, Port, arguments_of, bound
+from .analysis import Contents, ModulePort, arguments_of, bound
 from .elaboration import fast_elaboration
 from .interface import comment, meanings, signature, wires_in, with_new_wires
 from .modules import defined_by
@@ -28,17 +28,19 @@ from .writer import Writer
 _WRITERS: dict[str, type[Writer]] = {"verilog": VerilogWriter, "vhdl": VhdlWriter}
 
 Meanings = Callable[[Mapping[str, Any]], Mapping[str, str]]
-"""Gives the meanings of the ports that many modules have, from one module's arguments."""
+"""A function that gives the comments for the standard ports, from one module's arguments."""
 
 
 class _Definition(NamedTuple):
+    """A module that has been converted, with all that an instance of it needs."""
+
     module: str
-    ports: dict[str, Port]
+    ports: dict[str, ModulePort]
     parameters: dict[str, int]
 
 
 class _Library:
-    """The modules of one file. Blocks that convert to the same text share a module.
+    """The modules of one file, converted as they are met. Blocks with equal text share a module.
 
     `settings`, such as the design, can be named in any docstring, as a block's own arguments can.
     """
@@ -54,7 +56,9 @@ class _Library:
         self._blocks: dict[Any, Any] = {}
 
     def define(self, function: Any, /, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """Converts a module, if this call is new. Returns the arguments of its `Instance`."""
+        """Convert a block for these arguments, unless that is done. Return its `Instance`'s
+        arguments.
+        """
         arguments = bound(function, *args, **kwargs)
         call = (function, *map(signature, arguments.values()))
         if call not in self._by_call:
@@ -65,6 +69,7 @@ class _Library:
         return module, function.__name__.strip("_"), wires, inputs, parameters
 
     def _convert(self, function: Any, arguments: Mapping[str, Any]) -> _Definition:
+        """Convert a block by itself, on new signals, and add its module if the text is new."""
         own = {name: with_new_wires(value) for name, value in arguments.items()}
         if function not in self._blocks:
             self._blocks[function] = block(function)
@@ -81,6 +86,7 @@ class _Library:
         return _Definition(self._by_text[text], ports, writer.parameters)
 
     def add_top(self, top: Block) -> None:
+        """Convert the top block, which comes last in the file."""
         arguments = arguments_of(top)
         _, writer = self._writer(top, self.name, arguments, is_top=True)
         about = comment(top.func, {**self.settings, **arguments})
@@ -88,14 +94,17 @@ class _Library:
 
     def _writer(
         self, inside: Block, name: str, arguments: Mapping[str, Any], is_top: bool = False
-    ) -> tuple[dict[str, Port], Writer]:
-        """Only the top module keeps the ports that it does not use, and it has no parameters."""
+    ) -> tuple[dict[str, ModulePort], Writer]:
+        """Analyse a block, and return its ports and the writer of its module.
+
+        Only the top module keeps the ports that it does not use, and it has no parameters.
+        """
         values = {**self.settings, **arguments}
         wires = {port: wire for port, _, wire in wires_in(values)}
         contents = Contents(inside, wires, name, self.lang)
         about = meanings(inside.func, values, self.standard(values))
         ports = {
-            port: Port(wire._name, wire, about[port])
+            port: ModulePort(wire._name, wire, about[port])
             for port, wire in wires.items()
             if is_top or wire._driven or wire._read
         }

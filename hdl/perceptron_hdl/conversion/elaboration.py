@@ -1,4 +1,4 @@
-"""Building a block without the time that MyHDL spends on reading source code."""
+"""A quicker way to build MyHDL blocks, which skips most of MyHDL's reading of source code."""
 
 from __future__ import annotations
 
@@ -13,7 +13,9 @@ from myhdl import _block, _instance, _util
 
 
 def _stack() -> list[tuple[FrameType, None, None, str]]:
-    """What MyHDL reads of `inspect.stack()`: the nearest few frames and their functions' names."""
+    """Return the part of `inspect.stack()` that MyHDL uses: a few frames and their functions'
+    names.
+    """
     frames: list[tuple[FrameType, None, None, str]] = []
     frame = sys._getframe().f_back
     while frame and len(frames) < 8:
@@ -24,11 +26,14 @@ def _stack() -> list[tuple[FrameType, None, None, str]]:
 
 @cache
 def _source_lines(code: CodeType, _file: str) -> tuple[list[str], int]:
-    """Code from two files can be equal, so the file is part of the key."""
+    """Read a function's source once. Code from two files can be equal, so the file is in
+    the key.
+    """
     return inspect.getsourcelines(code)
 
 
 def _getsourcelines(process: FunctionType) -> tuple[list[str], int]:
+    """Do what `inspect.getsourcelines` does, from a cache."""
     return _source_lines(process.__code__, process.__code__.co_filename)
 
 
@@ -41,7 +46,10 @@ _SHORT_CUTS = {
 
 @contextmanager
 def fast_elaboration() -> Iterator[None]:
-    """Spare MyHDL a look at the source of every caller, and a second look at any process's."""
+    """Make MyHDL build blocks quickly while this context lasts.
+
+    Left alone, it reads the source of every caller on the stack, and of a process at every use.
+    """
     quick = SimpleNamespace(**vars(inspect) | _SHORT_CUTS)
     _block.inspect = _instance.inspect = _util.inspect = quick
     try:

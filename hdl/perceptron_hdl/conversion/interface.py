@@ -1,4 +1,6 @@
-"""The signals among a block's arguments or variables, and what each is called in HDL."""
+"""Works out a module's interface: its ports from a block's arguments, its comments from
+docstrings.
+"""
 
 from __future__ import annotations
 
@@ -14,14 +16,14 @@ from .signals import Wire
 
 
 def is_row(value: Any) -> bool:
-    """Whether this is a list or tuple of signals."""
+    """Return whether a value is a list or tuple of signals."""
     if not isinstance(value, list | tuple) or not value:
         return False
     return all(isinstance(item, SignalType) for item in value)
 
 
 def is_bundle(value: Any) -> bool:
-    """Whether this is an object, such as a `SamplePort`, that has signals as attributes."""
+    """Return whether a value is an object, such as a `SamplePort`, with signals as attributes."""
     if callable(value) or type(value).__module__.startswith(("myhdl", "builtins")):
         return False
     parts = getattr(value, "__dict__", {}).values()
@@ -29,10 +31,10 @@ def is_bundle(value: Any) -> bool:
 
 
 def wires_in(values: Mapping[str, Any]) -> Iterator[tuple[str, str, Wire]]:
-    """Each signal, with its name in HDL and the name of the value that holds it.
+    """Yield each signal in `values`, as (its name in HDL, the value that holds it, the signal).
 
-    `sample.valid` is called sample_valid. `weights[0]` is called weight0, but `xs[0]` is x1
-    unless `weights` is just as long, and the bias's input so among them.
+    `sample.valid` is called sample_valid, and `weights[0]` weight0. Inputs count from 1, so `xs[0]`
+    is x1, unless `xs` is as long as `weights` and thus starts with the bias's input.
     """
     weights = len(values["weights"]) if is_row(values.get("weights")) else None
     for holder, value in values.items():
@@ -48,7 +50,7 @@ def wires_in(values: Mapping[str, Any]) -> Iterator[tuple[str, str, Wire]]:
 
 
 def with_new_wires(value: Any) -> Any:
-    """The same argument, with signals that are connected to nothing."""
+    """Return a copy of an argument in which every signal is new, and connected to nothing."""
     if isinstance(value, SignalType):
         return Signal(copy(value._init))
     if is_row(value):
@@ -61,7 +63,7 @@ def with_new_wires(value: Any) -> Any:
 
 
 def signature(value: Any) -> str:
-    """All about an argument that can shape a module."""
+    """Describe all about an argument that can shape a module, so that equal calls can share one."""
     if isinstance(value, SignalType):
         return f"{type(value.val).__name__} {value.min} {value.max}"
     if is_row(value):
@@ -74,36 +76,38 @@ def signature(value: Any) -> str:
 _PORTS = re.compile(r"^Ports:.*\n((?: {4}.*\n)+)", re.MULTILINE)
 _ENTRY = re.compile(r"^ {4}([\w., ]+): (.*\n(?: {5}.*\n)*)", re.MULTILINE)
 _FIELD = re.compile(r"\{[a-z][\w.]*\}")
-_SETTING = re.compile(r"`(design\.\w+)`")
 
 
 def _docstring(thing: Any, values: Mapping[str, Any]) -> str:
-    """With fields such as {design.weight_format} filled in, and numbers such as `design.lanes`."""
-
-    def number(setting: re.Match[str]) -> str:
-        value = getattr(values.get("design"), setting[1].removeprefix("design."), None)
-        return str(value) if type(value) is int else setting[0]
-
+    """Return a docstring with its fields, such as {design.weight_format}, filled in from
+    `values`.
+    """
     text = inspect.cleandoc(thing.__doc__ or "") + "\n"
-    return _FIELD.sub(lambda field: field[0].format_map(values), _SETTING.sub(number, text))
+    return _FIELD.sub(lambda field: field[0].format_map(values), text)
 
 
 def comment(function: Any, values: Mapping[str, Any]) -> str:
-    """The docstring without its list of ports."""
+    """Return a module's comment, which is its block's docstring without the list of ports."""
     return _PORTS.sub("", _docstring(function, values)).strip()
 
 
 def heading(function: Any, values: Mapping[str, Any]) -> str:
-    """The first paragraph. An argument in backticks becomes its signal's name, or its value."""
+    """Return the first paragraph of a block's docstring, as a comment for the HDL.
+
+    An argument in backticks becomes its signal's name, or its value.
+    """
 
     def in_hdl(argument: re.Match[str]) -> str:
         value = values.get(argument[1])
-        return str(value) if type(value) is int else getattr(value, "_name", None) or argument[1]
+        if type(value) is int:
+            return str(value)
+        return getattr(value, "_name", None) or argument[1]
 
     return re.sub(r"`(\w+)`", in_hdl, comment(function, values).split("\n\n")[0])
 
 
 def _listed(thing: Any, values: Mapping[str, Any]) -> dict[str, str]:
+    """Return the meanings that a docstring lists under `Ports:`, by each port's name in HDL."""
     entries = _ENTRY.findall("".join(_PORTS.findall(_docstring(thing, values))))
     return {
         name.replace(".", "_"): " ".join(meaning.split()).removesuffix(".")
@@ -115,9 +119,10 @@ def _listed(thing: Any, values: Mapping[str, Any]) -> dict[str, str]:
 def meanings(
     function: Any, values: Mapping[str, Any], standard: Mapping[str, str]
 ) -> dict[str, str]:
-    """What each port means, as the block says, or else its bundle's class, or else `standard`.
+    """Return what each port of a module means, for the comment beside it.
 
-    There, `valid` of a `SamplePort` is found as sample_valid, whatever the argument is called.
+    The block's docstring is asked first, then that of the bundle's class, then `standard`. There,
+    `valid` of a `SamplePort` is found as sample_valid, whatever the argument is called.
     """
     own, found = _listed(function, values), {}
     for port, holder, _ in wires_in(values):

@@ -1,7 +1,7 @@
-"""Marks that ask for what MyHDL cannot write: an attribute, or a value at power-on.
+"""Synthesis attributes and power-on values, which MyHDL itself cannot write.
 
-A mark is a block that does nothing and converts to a comment, which names its signal.
-`apply_marks` then moves what each comment asks for to that signal's declaration.
+Each is asked for by a *mark*: a block that does nothing, and converts to a comment that names its
+signal. `apply_marks` then moves what each comment asks for to that signal's declaration.
 """
 
 from __future__ import annotations
@@ -28,30 +28,32 @@ _VERILOG_ZEROS = r"""\g<0>
 
 @block
 def keep(wire: Wire) -> Block:
-    """Synthesis must keep this signal, and so cannot merge it into a DSP."""
+    """An attribute that makes synthesis keep this signal, and so not merge it into a DSP."""
     return _mark(wire, "keep")
 
 
 @block
 def no_rw_check(words: Sequence[Wire]) -> Block:
-    """No read that matters meets a write to the same word, so this RAM needs no bypass logic."""
+    """An attribute that spares a RAM the logic for a read and a write of one word in one clock."""
     return _mark(words[0], "no_rw_check")
 
 
 @block
 def zero_at_power_on(wire: Wire) -> Block:
-    """This word starts at zero, with no reset."""
+    """A power-on value of zero for a register that has no reset."""
     return _mark(wire, POWER_ON)
 
 
 @block
 def zeros_at_power_on(words: Sequence[Wire]) -> Block:
-    """So does every word of this RAM."""
+    """A power-on value of zero for every word of a RAM."""
     return _mark(words[0], ZEROS)
 
 
 @block
 def _mark(wire: Wire, kind: str) -> Block:
+    """A block that does nothing, and converts to the comment `Marked KIND: SIGNAL`."""
+
     @instance
     def nothing() -> Any:
         yield delay(0)
@@ -64,11 +66,15 @@ _mark.vhdl_code = "-- Marked $kind: $wire"
 
 
 def is_mark(statement: str) -> bool:
+    """Return whether a statement of HDL is the comment that a mark converts to."""
     return bool(_COMMENT.fullmatch(statement.lstrip()))
 
 
 def apply_marks(text: str, lang: str) -> str:
-    """The attributes are Yosys's own, so VHDL gets only the values at power-on."""
+    """Return the HDL with each mark's comment turned into an attribute or a power-on value.
+
+    The attributes are Yosys's own, so VHDL gets only the power-on values.
+    """
     marks = _COMMENT.findall(text)
     kinds = {name: kind for kind, name in marks if kind != ZEROS}
     zeroed = [name for kind, name in marks if kind == ZEROS]

@@ -1,4 +1,4 @@
-"""A memory in the form that synthesis turns into block RAM."""
+"""RAMs and a ROM, in the forms that synthesis turns into block RAM."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def ram(
     depth: int,
     zeroed: bool = False,
 ) -> Block:
-    """{depth} words. A read that meets a write to the same word may give anything.
+    """A RAM of {depth} words. A read that meets a write to the same word may give anything.
 
     Ports:
         write: Stores `write_data` at this edge.
@@ -49,7 +49,7 @@ def ram(
 def single_port_ram(
     clk: Wire, write: Wire, address: Wire, write_data: Wire, read_data: Wire, depth: int
 ) -> Block:
-    """{depth} words behind one address, as in the large RAMs of an iCE40 UltraPlus.
+    """A RAM of {depth} words with one address, like the large RAMs of an iCE40 UltraPlus.
 
     Ports:
         write: Stores `write_data` at this edge. Otherwise a word is fetched.
@@ -72,12 +72,13 @@ def single_port_ram(
 
 @block
 def rom(clk: Wire, enable: Wire, address: Wire, data: Wire, words: Sequence[int]) -> Block:
-    """data = words[address] on the clock after `enable`. `data` is unsigned, of any width.
+    """A ROM that gives words[address] on the clock after `enable`. `data` is unsigned.
 
     It converts to an array. MyHDL's own form, a `case`, takes every tool long to read and to run.
     """
     content = tuple(word % data.max for word in words)
     content += (0,) * (address.max - len(content))
+    # The HDL templates below name these variables.
     bits, top, last = len(data), len(data) - 1, len(content) - 1  # noqa: F841
     verilog = _Filling(data, content)  # noqa: F841
     vhdl = ",\n".join(f'        "{word:0{bits}b}"' for word in content)  # noqa: F841
@@ -93,7 +94,7 @@ def rom(clk: Wire, enable: Wire, address: Wire, data: Wire, words: Sequence[int]
 
 
 class _Filling:
-    """The Verilog that fills a ROM. It is made late, once MyHDL has named the signals."""
+    """The Verilog that fills a ROM. Its text is made late, once the signals have names."""
 
     def __init__(self, data: Wire, content: Sequence[int]) -> None:
         self.data, self.content = data, content

@@ -1,4 +1,7 @@
-"""`@module`: a block that stays a module of its own in exported Verilog and VHDL."""
+"""`@module` and its instances, which keep a design's hierarchy in Verilog and VHDL.
+
+MyHDL itself flattens every design into one module.
+"""
 
 from __future__ import annotations
 
@@ -12,12 +15,14 @@ from myhdl import _block
 from .signals import Block, Wire
 
 Definer = Callable[..., tuple[Any, ...]]
-"""Takes a block and its arguments, converts it, and returns the arguments of its `Instance`."""
+"""A function that converts a block for these arguments, and returns those of its `Instance`."""
 
 _definer: ContextVar[Definer | None] = ContextVar("definer", default=None)
 
 
 class _Module(_block.block_decorator):
+    """The decorator behind `@module`. A call gives an `Instance` in an export, and else a block."""
+
     def __call__(self, *args: Any, **kwargs: Any) -> Block:
         define = _definer.get()
         if define:
@@ -30,7 +35,7 @@ class _Module(_block.block_decorator):
 
 
 def module(function: Callable[..., Block]) -> Any:
-    """Use it in place of MyHDL's `@block`, which it equals everywhere but in an export.
+    """Decorate a block, as MyHDL's `@block` does, so that it stays a module in an export.
 
     docs/circuit.md says how the arguments become ports, and the docstring comments.
     """
@@ -39,7 +44,7 @@ def module(function: Callable[..., Block]) -> Any:
 
 @contextmanager
 def defined_by(define: Definer) -> Iterator[None]:
-    """While this lasts, a call of a module gives an instance of what `define` makes of it."""
+    """Make every call of a `@module` go to `define`, and give an `Instance`, while this lasts."""
     token = _definer.set(define)
     try:
         yield
@@ -48,10 +53,11 @@ def defined_by(define: Definer) -> Iterator[None]:
 
 
 class Instance(_block._Block):
-    """Connects `wires` to the module's ports, by name. MyHDL's own simulator sees nothing here.
+    """An instance of a separately converted module, with `wires` connected to its ports by name.
 
-    To MyHDL it is a block with nothing inside. MyHDL finds a block's parent a fixed number of
-    calls up, so the function that makes this must be called by the parent itself.
+    To MyHDL it is a block with nothing inside, so it cannot be simulated. MyHDL finds a block's
+    parent a fixed number of calls up, so the function that makes this must be called by the parent
+    itself.
     """
 
     def __init__(
@@ -73,7 +79,7 @@ class Instance(_block._Block):
 def module_instance(
     module: str, label: str, wires: Mapping[str, Wire], inputs: Collection[str]
 ) -> Block:
-    """An instance of a module that is in another file."""
+    """Return an instance, called `label`, of a module that is in another file."""
     instance = Instance(module, label, wires, inputs, {})
     instance.label = label
     return instance

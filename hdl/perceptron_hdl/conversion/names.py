@@ -1,4 +1,4 @@
-"""Names that are legal in both Verilog and VHDL."""
+"""Chooses and checks names that are legal in both Verilog and VHDL."""
 
 from __future__ import annotations
 
@@ -51,11 +51,11 @@ VHDL_LIBRARY_NAMES = frozenset([*_VHDL_LIBRARIES.split(), "signed", "unsigned", 
 RESERVED = VERILOG_KEYWORDS | VHDL_KEYWORDS | VHDL_LIBRARY_NAMES
 
 LONGEST_NAME = 64
-"""Verilator shortens a module's name past 127 characters, and inner modules add to this one."""
+"""A top module's name is at most this long. Inner modules add to it, and Verilator cuts at 127."""
 
 
 def check_module_name(name: str, ports: Collection[str]) -> None:
-    """Refuses a name that a module with these ports cannot have, in either language."""
+    """Refuse a name that a module with these ports cannot have, in Verilog or in VHDL."""
     if not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", name):
         raise InputError(
             f"`name` is {name!r}, which is not an identifier in both Verilog and VHDL. Start with "
@@ -74,19 +74,20 @@ def check_module_name(name: str, ports: Collection[str]) -> None:
             raise InputError(f"`name` is {name!r}, which is {what}. Use another, as in my_{name}.")
 
 
-class Names:
-    """The names in one module. VHDL takes no notice of case, so neither does this."""
+class NameScope:
+    """The names that are taken in one module. Case is ignored, as it is in VHDL."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self._taken = {*RESERVED, *(name.lower() for name in taken)}
 
     def free(self, wanted: str, kind: str) -> str:
-        """`wanted` if nothing has that name, and else `wanted` with its kind behind it."""
+        """Return `wanted` if nothing has that name, and else `wanted` with its kind behind it."""
         others = (f"{wanted}_{kind}{number}" for number in count(2))
         choices = chain([wanted, f"{wanted}_{kind}"], others)
         return next(name for name in choices if name.lower() not in self._taken)
 
     def take(self, wanted: str, kind: str) -> str:
+        """Return a free name that is like `wanted`, and reserve it."""
         name = self.free(wanted, kind)
         self._taken.add(name.lower())
         return name

@@ -1,4 +1,4 @@
-"""Changes to a process's syntax tree before MyHDL converts it, so that the HDL reads well."""
+"""Rewrites a process's syntax tree before MyHDL converts it, so that the HDL reads well."""
 
 from __future__ import annotations
 
@@ -10,17 +10,18 @@ from functools import cache
 from types import CodeType
 from typing import Any
 
-from .names import Names
+from .names import NameScope
 
 
 @cache
 def _source(code: CodeType) -> str:
+    """Return a function's source, without its indentation."""
     return textwrap.dedent(inspect.getsource(code))
 
 
 @cache
 def variable_names(code: CodeType) -> list[str]:
-    """The names in a function, as they first appear, without those that a comprehension binds.
+    """List the names in a function as they first appear, leaving out a comprehension's own.
 
     Python's own account of a frame differs in both respects from one version to the next.
     """
@@ -33,10 +34,13 @@ def variable_names(code: CodeType) -> list[str]:
     return [name for name in dict.fromkeys(names) if name not in bound]
 
 
-def syntax_tree(function: Callable[..., Any], names: Names, fixed: Mapping[int, int]) -> ast.Module:
-    """The tree of a process, as MyHDL wants it. Its variables hide none of the `names`.
+def syntax_tree(
+    function: Callable[..., Any], names: NameScope, fixed: Mapping[int, int]
+) -> ast.Module:
+    """Return the tidied syntax tree of a process, for MyHDL to convert.
 
-    `fixed` has the values of the signals that never change, by their `id`.
+    Its variables are renamed so that they hide none of the module's `names`. `fixed` has the values
+    of the signals that never change, by their `id`.
     """
     code = function.__code__
     cells = (cell.cell_contents for cell in function.__closure__ or ())
@@ -47,13 +51,14 @@ def syntax_tree(function: Callable[..., Any], names: Names, fixed: Mapping[int, 
     _Tidier(values, variables).visit(tree)
     known = {name: fixed.get(id(values[name]), values[name]) for name in code.co_freevars}
     _Conditions({name: bool(v) for name, v in known.items() if isinstance(v, int)}).visit(tree)
-    _mark_declarations(tree.body[0].body)
     tree.sourcefile, tree.lineoffset = code.co_filename, code.co_firstlineno - 1
     return ast.fix_missing_locations(tree)  # type: ignore[no-any-return]
 
 
 def _keep_comments(tree: ast.Module, lines: list[str]) -> None:
-    """Turns the comment lines above a statement into a string, which MyHDL writes as a comment."""
+    """Turn the comment lines above each statement into a string, which MyHDL writes as a
+    comment.
+    """
 
     def with_comment(statement: ast.stmt) -> list[ast.stmt]:
         first = last = statement.lineno - 1
@@ -71,6 +76,8 @@ def _keep_comments(tree: ast.Module, lines: list[str]) -> None:
 
 
 class _Tidier(ast.NodeTransformer):
+    """A rewriter that renames a process's variables, and works out its constant expressions."""
+
     def __init__(self, values: Mapping[str, Any], variables: Mapping[str, str]) -> None:
         self.values, self.variables = values, variables
 
@@ -79,7 +86,7 @@ class _Tidier(ast.NodeTransformer):
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
-        """Bit positions become plain numbers."""
+        """Turn the bit positions of an index or a slice into plain numbers."""
         if isinstance(node.slice, ast.Slice):
             lower, upper = node.slice.lower, node.slice.upper
             node.slice.lower = lower and self._number(lower)
@@ -89,7 +96,7 @@ class _Tidier(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        """So does the length of a shift, and a shift by nothing goes."""
+        """Turn the length of a shift into a plain number, and drop a shift by 0."""
         if isinstance(node.op, ast.LShift | ast.RShift):
             node.right = self._number(node.right)
             if isinstance(node.right, ast.Constant) and node.right.value == 0:
@@ -97,13 +104,15 @@ class _Tidier(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        """So does a sum such as `FIRST + 1`, which MyHDL would write as -1 in a `case`."""
+        """Work out a sum such as `FIRST + 1`, which MyHDL would write as -1 in a `case`."""
         if isinstance(node.ops[0], ast.Eq) and isinstance(node.comparators[0], ast.BinOp):
             node.comparators[0] = self._number(node.comparators[0])
         return self.generic_visit(node)
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
-        """`y.next = a * 1` is how the circuits extend a word. The writers spell that out."""
+        """Mark `y.next = a * 1`, which is how the circuits extend a word, for the writers to spell
+        out.
+        """
         match node.value:
             case ast.BinOp(word, ast.Mult(), ast.Constant(1)):
                 node.value = word
@@ -111,7 +120,7 @@ class _Tidier(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def _number(self, node: ast.expr) -> ast.expr:
-        """The expression's value, if that is known now."""
+        """Return an expression's value if it has only constants, and else the expression itself."""
         names = [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
         if any(n in self.variables or type(self.values.get(n)) is not int for n in names):
             return node
@@ -120,12 +129,16 @@ class _Tidier(ast.NodeTransformer):
 
 
 class _Conditions(ast.NodeTransformer):
-    """Takes out the conditions that this design has settled, and the branches that never run."""
+    """A rewriter that drops the conditions which the design settles, and branches that never run.
+
+    So one process can serve several designs: `if has_bias and ...` leaves no trace of `has_bias`.
+    """
 
     def __init__(self, known: Mapping[str, bool]) -> None:
         self.known = known
 
     def _truth(self, node: ast.AST) -> bool | None:
+        """Return whether a condition holds, or None if that depends on a signal."""
         if isinstance(node, ast.Constant):
             return bool(node.value)
         return self.known.get(node.id) if isinstance(node, ast.Name) else None
@@ -133,12 +146,13 @@ class _Conditions(ast.NodeTransformer):
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         self.generic_visit(node)
         truth = self._truth(node.operand)
-        return (
-            ast.Constant(not truth) if isinstance(node.op, ast.Not) and truth is not None else node
-        )
+        if isinstance(node.op, ast.Not) and truth is not None:
+            return ast.Constant(not truth)
+        return node
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
         self.generic_visit(node)
+        # One True settles an `or`, and one False an `and`.
         deciding = isinstance(node.op, ast.Or)
         if any(self._truth(value) is deciding for value in node.values):
             return ast.Constant(deciding)
@@ -150,7 +164,9 @@ class _Conditions(ast.NodeTransformer):
     def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
         self.generic_visit(node)
         truth = self._truth(node.test)
-        return node if truth is None else node.body if truth else node.orelse
+        if truth is None:
+            return node
+        return node.body if truth else node.orelse
 
     def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
         self.generic_visit(node)
@@ -159,27 +175,3 @@ class _Conditions(ast.NodeTransformer):
             node.body = node.body or [ast.Pass()]
             return node
         return node.body if truth else node.orelse
-
-
-def _mark_declarations(body: list[ast.stmt]) -> None:
-    """Marks each `word = modbv(0)` whose zero is never read, so that it is not written out."""
-    for place, statement in enumerate(body):
-        match statement:
-            case ast.Assign([ast.Name(name)]) if _is_set_first(name, body[place + 1 :]):
-                statement.only_declares = True  # type: ignore[attr-defined]
-
-
-def _is_set_first(name: str, body: list[ast.stmt]) -> bool:
-    """Whether the statements always set the whole variable before they read it."""
-
-    def mentions(node: ast.AST) -> bool:
-        return any(isinstance(part, ast.Name) and part.id == name for part in ast.walk(node))
-
-    match next(filter(mentions, body), None):
-        case ast.Assign([ast.Subscript(ast.Name(target), ast.Slice(None, None))], value):
-            return target == name and not mentions(value)
-        case ast.If(test, then, otherwise):
-            return (
-                not mentions(test) and _is_set_first(name, then) and _is_set_first(name, otherwise)
-            )
-    return False

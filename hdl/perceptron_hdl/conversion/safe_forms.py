@@ -10,20 +10,21 @@ from typing import Any
 
 from myhdl import always_comb, block, concat, delay, instance, intbv
 
-from .signals import Block, Wire, like, named, unsigned
+from .signals import Block, Wire, is_signed, like, named, unsigned
 
 
 def verilog_number(wire: Wire, value: int) -> str:
-    """The value as a literal of this signal's width and sign."""
+    """Write a value as a Verilog literal of this signal's width and sign."""
     if isinstance(wire.val, bool):
         return f"1'b{value:d}"
     if wire.min < 0:
-        return f"{'-' * (value < 0)}{len(wire)}'sd{abs(value)}"
+        sign = "-" if value < 0 else ""
+        return f"{sign}{len(wire)}'sd{abs(value)}"
     return f"{len(wire)}'d{value % wire.max}"
 
 
 def vhdl_number(wire: Wire, value: int) -> str:
-    """The same in VHDL, whose integers have only 32 bits."""
+    """Write a value as a VHDL literal of this signal's type. VHDL's integers have only 32 bits."""
     if isinstance(wire.val, bool):
         return f"'{value:d}'"
     if wire.min <= value < wire.max and abs(value) < 1 << 31:
@@ -33,7 +34,7 @@ def vhdl_number(wire: Wire, value: int) -> str:
 
 @block
 def constant(out: Wire, value: int) -> Block:
-    """out = value, of any width."""
+    """A driver that holds `out` at a value of any width."""
     verilog, vhdl = verilog_number(out, value), vhdl_number(out, value)  # noqa: F841
     out.driven = "wire"
 
@@ -51,7 +52,7 @@ constant.vhdl_code = "$out <= $vhdl;"
 
 @block
 def copy(source: Wire, out: Wire) -> Block:
-    """out = source, extended if `out` is wider."""
+    """A wire from `source` to `out`, which extends the number if `out` is wider."""
 
     @always_comb
     def same() -> None:
@@ -66,14 +67,17 @@ def copy(source: Wire, out: Wire) -> Block:
 
 @block
 def discard(source: Wire) -> Block:
-    """Leaves a signal, or some of its bits, unread on purpose. Lint knows the name `unused`."""
+    """A sink for a signal that is left unread on purpose, wholly or in part.
+
+    It copies the signal to one called `unused`, a name that lint accepts.
+    """
     unused = like(source, unread=True)
     return copy(source, unused)
 
 
 @block
 def field(bus: Wire, low: int, bits: int, out: Wire, is_signed: bool = False) -> Block:
-    """out = `bits` bits of the bus from bit `low` up, extended to the width of `out`."""
+    """Wires that take `bits` bits of a bus, from bit `low` up, and extend them to fill `out`."""
     high = low + bits
     if isinstance(out.val, bool):
 
@@ -111,6 +115,7 @@ def field(bus: Wire, low: int, bits: int, out: Wire, is_signed: bool = False) ->
 
 @block
 def _bits_of(source: Wire, out: Wire) -> Block:
+    """Wires that copy the bits of any signal, signed or not, to an unsigned word."""
     width = len(source)
 
     @always_comb
@@ -125,23 +130,25 @@ def _bits_of(source: Wire, out: Wire) -> Block:
 
 
 class _Concatenation:
-    """HDL that is made late, once the signals have names."""
+    """The HDL statement for a `join`. Its text is made late, once the signals have names."""
 
     def __init__(self, parts: Sequence[Wire], bus: Wire, lang: str) -> None:
         self.parts, self.bus, self.lang = parts[::-1], bus, lang
 
     def __str__(self) -> str:
+        bus, names = self.bus._name, [part._name for part in self.parts]
         if self.lang == "verilog":
-            names = ", ".join(part._name for part in self.parts)
-            return f"assign {self.bus._name} = {f'{{{names}}}' if self.parts[1:] else names};"
-        words = (f"unsigned({p._name})" if (p.min or 0) < 0 else p._name for p in self.parts)
-        is_one_bit = len(self.parts) == 1 and isinstance(self.parts[0].val, bool)
-        return f"{self.bus._name}{'(0)' * is_one_bit} <= {' & '.join(words)};"
+            joined = "{" + ", ".join(names) + "}" if len(names) > 1 else names[0]
+            return f"assign {bus} = {joined};"
+        if len(names) == 1 and isinstance(self.parts[0].val, bool):
+            return f"{bus}(0) <= {names[0]};"
+        words = (f"unsigned({p._name})" if is_signed(p) else p._name for p in self.parts)
+        return f"{bus} <= {' & '.join(words)};"
 
 
 @block
 def join(parts: Sequence[Wire], bus: Wire) -> Block:
-    """The parts side by side on an unsigned bus, the first in the low bits."""
+    """Wires that lay the parts side by side on an unsigned bus, the first in the low bits."""
     verilog = _Concatenation(parts, bus, "verilog")  # noqa: F841
     vhdl = _Concatenation(parts, bus, "vhdl")  # noqa: F841
     bus.driven = "wire"
@@ -156,7 +163,7 @@ join.vhdl_code = "$vhdl"
 
 @block
 def _join_halves(parts: Sequence[Wire], bus: Wire) -> Block:
-    """What MyHDL's simulator runs, as a process cannot take any number of signals."""
+    """The form of `join` that MyHDL simulates. It joins halves, as a process has fixed inputs."""
     if len(parts) == 1:
         return named("part", _bits_of(parts[0], bus))
     half = len(parts) // 2
@@ -172,7 +179,7 @@ def _join_halves(parts: Sequence[Wire], bus: Wire) -> Block:
 
 @block
 def at_most(value: Wire, limit: int, out: Wire) -> Block:
-    """out = value <= limit, for an unsigned value."""
+    """A comparator with a constant: out = value <= limit, for an unsigned value."""
     if limit >= value.max - 1:
         return constant(out, True)
 
@@ -185,7 +192,7 @@ def at_most(value: Wire, limit: int, out: Wire) -> Block:
 
 @block
 def at_least(value: Wire, limit: int, out: Wire) -> Block:
-    """out = value >= limit, for a signed value and any limit."""
+    """A comparator with any constant: out = value >= limit, for a signed value."""
     if not value.min < limit < value.max:
         return constant(out, limit <= value.min)
     threshold = like(value)  # a signal, as MyHDL garbles a number of 2**30 or more

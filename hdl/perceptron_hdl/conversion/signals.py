@@ -1,4 +1,4 @@
-"""The kinds of signal that MyHDL converts correctly."""
+"""Functions that make signals, of the kinds that MyHDL converts correctly."""
 
 from __future__ import annotations
 
@@ -7,42 +7,52 @@ from typing import Any
 from myhdl import Signal, intbv, modbv
 
 Wire = Any
-"""A MyHDL signal."""
+"""A `Wire` is a MyHDL signal."""
 Block = Any
-"""What a MyHDL block returns: processes and instances."""
+"""A `Block` is what a MyHDL block returns: its processes and inner blocks."""
 
 
 def bit() -> Wire:
+    """Return a new signal of one bit."""
     return Signal(False)
 
 
 def unsigned(bits: int) -> Wire:
-    """A word that wraps."""
+    """Return a new unsigned signal, which wraps when it overflows."""
     return Signal(modbv(0)[bits:])
 
 
-def signed(bits: int) -> Wire:
-    """A two's-complement word. It must never overflow, as VHDL would not wrap it."""
-    return Signal(intbv(0, min=-(1 << bits - 1), max=1 << bits - 1))
+def signed(bits: int, *, wraps: bool = False) -> Wire:
+    """Return a new two's-complement signal. An overflow stops a simulation, unless it `wraps`.
+
+    VHDL wraps a signed number only in a sum whose terms are all as wide as the result.
+    """
+    kind = modbv if wraps else intbv
+    return Signal(kind(0, min=-(1 << bits - 1), max=1 << bits - 1))
+
+
+def is_signed(wire: Wire) -> bool:
+    """Return whether a signal can hold a negative number."""
+    return bool(wire.min is not None and wire.min < 0)
 
 
 def counter(count: int) -> Wire:
-    """A word that holds 0 to count - 1."""
+    """Return a new unsigned signal that is just wide enough to hold 0 to count - 1."""
     return unsigned(max(1, (count - 1).bit_length()))
 
 
 def like(wire: Wire, *, unread: bool = False) -> Wire:
-    """A new signal of the same kind. MyHDL does not object if an `unread` one goes nowhere."""
+    """Return a new signal as wide as `wire`, and of its sign. An `unread` one may go nowhere."""
     if isinstance(wire.val, bool):
         new = bit()
     else:
-        new = signed(len(wire)) if wire.min < 0 else unsigned(len(wire))
+        new = signed(len(wire)) if is_signed(wire) else unsigned(len(wire))
     if unread:
         new.read = True
     return new
 
 
 def named(name: str, inner: Block) -> Block:
-    """Give an instance the name that prefixes its signals in HDL. It may be empty."""
+    """Give an inner block the name that goes in front of its signals in HDL. It may be empty."""
     inner.name = name or None
     return inner

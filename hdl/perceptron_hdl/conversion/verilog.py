@@ -1,4 +1,4 @@
-"""One module, as Verilog-2001."""
+"""Writes one module as Verilog-2001."""
 
 from __future__ import annotations
 
@@ -12,20 +12,24 @@ from .marks import apply_marks
 from .modules import Instance
 from .safe_forms import verilog_number
 from .signals import Wire
-from .writer import Visitor, Writer, bare, indented, listed, paragraphs, remark
+from .writer import Visitor, Writer, as_comment, bare, indented, listed, paragraphs
 
 
-class _Visitor(Visitor):
+class _VerilogVisitor(Visitor):
+    """A mixin that spells out the extension of a word, as Verilator's lint objects to a
+    silent one.
+    """
+
     def visit_Assign(self, node: Any) -> None:
         if hasattr(node, "extends"):
             node.value = _Text(self._extended(node.value, len(node.targets[0].value.obj)))
-        super().visit_Assign(node)
+        super().visit_Assign(node)  # type: ignore[misc]
 
     def visit__Text(self, node: _Text) -> None:
         self.buf.write(node.text)
 
     def _extended(self, node: Any, width: int) -> str:
-        """A signal or a slice, with copies of its sign or with zeros in front."""
+        """Return a signal or a slice in Verilog, widened with copies of its sign or with zeros."""
         is_signed = isinstance(node, ast.Call)  # of .signed()
         word = node.func.value if is_signed else node
         if not hasattr(word, "slice"):
@@ -41,35 +45,43 @@ class _Visitor(Visitor):
         if not is_signed:
             return f"{{{width - bits}'b0, {text}}}"
         sign = f"{self.text_of(whole)}[{high - 1}]"
+        # In Verilog, {3{s}} is three copies of s, and {a, b} joins a and b.
         copies = sign if width - bits == 1 else f"{{{width - bits}{{{sign}}}}}"
         return f"{{{copies}, {text}}}"
 
 
 class _Text(ast.AST):
+    """A node of a syntax tree that holds finished Verilog."""
+
     def __init__(self, text: str) -> None:
         self.text = text
 
 
-class _Assignments(_Visitor, myhdl_verilog._ConvertSimpleAlwaysCombVisitor):
-    pass
+class _VerilogAssignments(_VerilogVisitor, myhdl_verilog._ConvertSimpleAlwaysCombVisitor):
+    """Writes a process that only assigns as `assign` statements."""
 
 
-class _Combinational(_Visitor, myhdl_verilog._ConvertAlwaysCombVisitor):
+class _VerilogCombinational(_VerilogVisitor, myhdl_verilog._ConvertAlwaysCombVisitor):
+    """Writes a combinational process as an `always @*` block."""
+
     def writeSensitivityList(self, _: Any) -> None:
         self.write("@*")
 
 
-class _Clocked(_Visitor, myhdl_verilog._ConvertAlwaysDecoVisitor):
-    pass
+class _VerilogClocked(_VerilogVisitor, myhdl_verilog._ConvertAlwaysDecoVisitor):
+    """Writes a clocked process as an `always @(posedge ...)` block."""
 
 
 def _type(wire: Wire) -> str:
+    """Return a signal's sign and range, as a Verilog declaration has them."""
     return str(myhdl_verilog._getSignString(wire) + myhdl_verilog._getRangeString(wire))
 
 
 class VerilogWriter(Writer):
+    """The writer of one Verilog module."""
+
     marker = "//"
-    visitors = _Assignments, _Combinational, _Clocked
+    visitors = _VerilogAssignments, _VerilogCombinational, _VerilogClocked
     annotate = staticmethod(myhdl_verilog._annotateTypes)
 
     def tidied(self, process: str) -> str:
@@ -93,7 +105,7 @@ class VerilogWriter(Writer):
         ]
         parameters = ", ".join(f"parameter {parameter} = 0" for parameter in self.parameters)
         lines = [
-            remark(comment, self.marker),
+            as_comment(comment, self.marker),
             f"module {name} #({parameters}) (" if parameters else f"module {name} (",
             listed(ports, ",", [port.meaning for port in self.ports], self.marker),
             ");",
@@ -103,6 +115,7 @@ class VerilogWriter(Writer):
         return apply_marks("\n".join(filter(None, lines)) + self.marks, "verilog")
 
     def _declarations(self) -> str:
+        """Return the declarations of the module's constants, signals and arrays."""
         contents = self.contents
         lines = [f"localparam {name} = {value};" for name, value in self.numbers.items()]
         lines += [

@@ -1,4 +1,4 @@
-"""One module, as a VHDL entity and its architecture."""
+"""Writes one module as a VHDL entity and its architecture."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .marks import apply_marks
 from .modules import Instance
 from .safe_forms import vhdl_number
 from .signals import Wire
-from .writer import Visitor, Writer, bare, indented, listed, paragraphs, remark
+from .writer import Visitor, Writer, as_comment, bare, indented, listed, paragraphs
 
 PACKAGE = f"pck_myhdl_{myhdl_vhdl._shortversion}"
 PACKAGE_TEXT = myhdl_vhdl._package.lstrip() + "\n"
@@ -23,29 +23,34 @@ use work.{PACKAGE}.all;
 """
 
 
-class _Assignments(Visitor, myhdl_vhdl._ConvertSimpleAlwaysCombVisitor):
-    pass
+class _VhdlAssignments(Visitor, myhdl_vhdl._ConvertSimpleAlwaysCombVisitor):
+    """Writes a process that only assigns as concurrent VHDL statements."""
 
 
-class _Combinational(Visitor, myhdl_vhdl._ConvertAlwaysCombVisitor):
-    pass
+class _VhdlCombinational(Visitor, myhdl_vhdl._ConvertAlwaysCombVisitor):
+    """Writes a combinational process as a VHDL process."""
 
 
-class _Clocked(Visitor, myhdl_vhdl._ConvertAlwaysDecoVisitor):
-    pass
+class _VhdlClocked(Visitor, myhdl_vhdl._ConvertAlwaysDecoVisitor):
+    """Writes a clocked process as a VHDL process."""
 
 
 def _type(wire: Wire) -> str:
+    """Return a signal's type, as a VHDL declaration has it."""
     return str(myhdl_vhdl._getTypeString(wire).strip() + myhdl_vhdl._getRangeString(wire))
 
 
 class VhdlWriter(Writer):
+    """The writer of one VHDL entity and its architecture."""
+
     marker = "--"
-    visitors = _Assignments, _Combinational, _Clocked
+    visitors = _VhdlAssignments, _VhdlCombinational, _VhdlClocked
     annotate = staticmethod(myhdl_vhdl._annotateTypes)
 
     def before_statements(self) -> None:
-        """Before 2008, VHDL cannot read an output. So a signal stands in for one that is read."""
+        """Give each output that is also read an inner signal, as VHDL before 2008 cannot read
+        outputs.
+        """
         self.read_outputs = [port for port in self.ports if not port.is_input and port.wire._read]
         for port in self.read_outputs:
             port.wire._name = self.contents.names.take(f"{port.name}_i", "signal")
@@ -53,13 +58,15 @@ class VhdlWriter(Writer):
     def tidied(self, process: str) -> str:
         process = re.sub(r"\bsigned\(unsigned(\(\w+\(\d+ downto \d+\)\))\)", r"signed\1", process)
         process = re.sub(r"(?m)(?<=if ).*(?= then$)", lambda test: bare(test[0]), process)
-        process = re.sub(r"(?<=if )bool\((\w+)\)(?= then)", r"\1 = '1'", process)
+        process = re.sub(r"(?<=if )bool\((\w+(\(\d+\))?)\)(?= then)", r"\1 = '1'", process)
         return re.sub(r"( [<:]= )(.*);", lambda value: f"{value[1]}{bare(value[2])};", process)
 
     def instance(self, instance: Instance) -> str:
         values = ", ".join(f"{name} => {value}" for name, value in instance.parameters.items())
         ports = ",\n".join(f"{port} => {wire._name}" for port, wire in instance.wires.items())
-        entity = f"entity work.{instance.module}" + f" generic map ({values})" * bool(values)
+        entity = f"entity work.{instance.module}"
+        if values:
+            entity += f" generic map ({values})"
         return f"{instance.label}: {entity} port map (\n{indented(ports)}\n);"
 
     def module(self, name: str, comment: str) -> str:
@@ -72,9 +79,9 @@ class VhdlWriter(Writer):
         outputs = [f"{port.name} <= {port.wire._name};" for port in self.read_outputs]
         lines = [
             _LIBRARIES,
-            remark(comment, self.marker),
+            as_comment(comment, self.marker),
             f"entity {name} is",
-            generics and indented(f"generic ({generics});"),
+            indented(f"generic ({generics});") if generics else "",
             indented(f"port (\n{port_list}\n);"),
             f"end entity {name};\n",
             f"architecture rtl of {name} is",
@@ -86,6 +93,7 @@ class VhdlWriter(Writer):
         return apply_marks("\n".join(filter(None, lines)) + self.marks, "vhdl")
 
     def _declarations(self) -> str:
+        """Return the declarations of the architecture's types, constants, signals and arrays."""
         contents, enumerations = self.contents, StringIO()
         myhdl_vhdl._usedNames.clear()  # or MyHDL objects to a name that another module has
         myhdl_vhdl._writeTypeDefs(enumerations)

@@ -1,4 +1,4 @@
-"""What the writers of Verilog and of VHDL share."""
+"""The base of the Verilog and VHDL writers, and the layout of text that both share."""
 
 from __future__ import annotations
 
@@ -12,38 +12,38 @@ from typing import Any
 
 from myhdl.conversion._misc import _kind
 
-from .analysis import Comment, Contents, Port
+from .analysis import Comment, Contents, ModulePort
 from .marks import is_mark
 from .modules import Instance
 
+WIDTH = 100
+INDENT = "    "
 _KINDS = _kind.SIMPLE_ALWAYS_COMB, _kind.ALWAYS_COMB, _kind.ALWAYS_DECO
 LARGEST_NUMBER = (1 << 30) - 1
-"""Past this, MyHDL writes an integer as a string of bits."""
+"""This is the largest integer that MyHDL writes as a number, and not as a string of bits."""
 
 
 class Visitor:
-    """What changes in each of MyHDL's visitors, which write the processes."""
+    """A mixin that changes how MyHDL's visitors write a process, in both languages."""
 
     writer: Writer
     tree: Any
     buf: StringIO
 
     def text_of(self, node: ast.AST, visit: Any = None) -> str:
+        """Return the HDL of one node, without writing it out."""
         whole, self.buf = self.buf, StringIO()
         (visit or self.visit)(node)  # type: ignore[attr-defined]
         part, self.buf = self.buf, whole
         return part.getvalue()
 
-    def visit_Assign(self, node: ast.Assign) -> None:
-        if not hasattr(node, "only_declares"):
-            super().visit_Assign(node)  # type: ignore[misc]
-
     def getName(self, node: ast.Name) -> None:
-        """A Python integer is written by its name."""
+        """Write a Python integer as a named constant, where MyHDL would write its digits."""
         text = self.text_of(node, super().getName)  # type: ignore[misc]
         value = None if node.id in self.tree.vardict else self.tree.symdict.get(node.id)
         if type(value) is int and 0 <= value <= LARGEST_NUMBER:
-            if found := re.match(rf"(to_\w+\()?{value}\b", text):
+            found = re.match(rf"(to_\w+\()?{value}\b", text)
+            if found:
                 prefix = "" if node.id.isupper() else self.tree.prefix
                 name = self.writer.number(prefix, node.id, value)
                 text = (found[1] or "") + name + text[found.end() :]
@@ -51,16 +51,20 @@ class Visitor:
 
 
 class Writer(ABC):
-    """Writes one module. MyHDL converts the processes, and this writes what is around them."""
+    """The writer of one module. MyHDL converts the processes, and this writes what is
+    around them.
+    """
 
     marker: str
-    """What starts a comment."""
+    """The characters that start a comment in this language."""
     visitors: tuple[Any, Any, Any]
-    """MyHDL's classes that write the three `_KINDS` of process."""
+    """The classes that write the three `_KINDS` of process in this language."""
     annotate: Any
     """MyHDL's function that gives each expression its type in this language."""
 
-    def __init__(self, contents: Contents, ports: Sequence[Port], arguments: Mapping[str, Any]):
+    def __init__(
+        self, contents: Contents, ports: Sequence[ModulePort], arguments: Mapping[str, Any]
+    ):
         self.contents, self.ports, self._arguments = contents, ports, arguments
         self.parameters: dict[str, int] = {}
         self.numbers: dict[str, int] = {}
@@ -72,18 +76,22 @@ class Writer(ABC):
         self.body = paragraphs((text for text in texts if not is_mark(text)), self.marker)
 
     def number(self, prefix: str, variable: str, value: int) -> str:
-        """Declares an integer. One that is an argument is a parameter, so instances can share."""
+        """Declare an integer, and return its name. An argument becomes a parameter of the
+        module.
+        """
         given = self._arguments.get(variable)
         is_parameter = type(given) is int and given == value
         wanted = (variable if is_parameter else prefix + variable).upper().strip("_")
         if (wanted, value) not in self._named:
             name = self._named[wanted, value] = self.contents.names.take(wanted, "VALUE")
-            (self.parameters if is_parameter else self.numbers)[name] = value
+            declared = self.parameters if is_parameter else self.numbers
+            declared[name] = value
         return self._named[wanted, value]
 
     def _statement(self, statement: Any) -> str:
+        """Return the HDL of one comment, instance or process."""
         if isinstance(statement, Comment):
-            return remark(statement.text, self.marker)
+            return as_comment(statement.text, self.marker)
         if isinstance(statement, Instance):
             return self.instance(statement)
         if isinstance(statement, ast.AST):
@@ -93,41 +101,39 @@ class Writer(ABC):
             visitor = self.visitors[kind](statement, text, self.functions)
             visitor.writer = self
             visitor.visit(statement)
-            return self.tidied(less_one(text.getvalue().replace("`", "")))
+            return self.tidied(plain_bounds(text.getvalue().replace("`", "")))
         return str(statement)
 
     def before_statements(self) -> None:  # noqa: B027
-        """A last chance to rename signals."""
+        """Rename signals, if the language needs that, before the statements are written."""
 
     @abstractmethod
     def tidied(self, process: str) -> str:
-        """A process without the parentheses and casts that do nothing."""
+        """Return the text of a process without the parentheses and casts that do nothing."""
 
     @abstractmethod
-    def instance(self, instance: Instance) -> str: ...
+    def instance(self, instance: Instance) -> str:
+        """Return the HDL of an instance of another module."""
 
     @abstractmethod
-    def module(self, name: str, comment: str) -> str: ...
+    def module(self, name: str, comment: str) -> str:
+        """Return the HDL of the whole module, under this name and with this comment above it."""
 
 
-WIDTH = 100
-INDENT = "    "
-
-
-def remark(text: str, marker: str) -> str:
-    """The text as a comment."""
+def as_comment(text: str, marker: str) -> str:
+    """Return the text as comment lines, each starting with `marker`."""
     return "\n".join(f"{marker} {line}".rstrip() for line in text.replace("`", "").splitlines())
 
 
 def listed(items: Sequence[str], separator: str, notes: Sequence[str], marker: str) -> str:
-    """An item to a line, with the notes in a column behind them."""
+    """Lay out a list with an item to a line, and the notes as comments in a column behind."""
     lines = [item + separator for item in items[:-1]] + [items[-1]]
     column = max(map(len, lines)) + 2
     rows = []
     for line, note in zip(lines, notes, strict=True):
         first, *rest = textwrap.wrap(note, max(40, WIDTH - column - 7)) or [""]
-        rows.append(line.ljust(column) + remark(first, marker) if first else line)
-        rows += [" " * column + remark(more, marker) for more in rest]
+        rows.append(line.ljust(column) + as_comment(first, marker) if first else line)
+        rows += [" " * column + as_comment(more, marker) for more in rest]
     return indented("\n".join(rows))
 
 
@@ -136,7 +142,7 @@ def indented(text: str) -> str:
 
 
 def paragraphs(texts: Iterable[str], marker: str) -> str:
-    """Blank lines go around each statement of several lines, and above each comment."""
+    """Join statements, with blank lines around each long one and above each comment."""
     lines: list[str] = []
     previous = ""
     for text in filter(None, (text.strip() for text in texts)):
@@ -149,7 +155,7 @@ def paragraphs(texts: Iterable[str], marker: str) -> str:
 
 
 def _wrapped(line: str, marker: str) -> str:
-    """A long line is broken before an operator, or after a comma."""
+    """Break a line that is too long, before an operator or after a comma."""
     if len(line) <= WIDTH - len(INDENT) or marker in line:
         return line
     margin = " " * (len(line) - len(line.lstrip())) + INDENT
@@ -164,7 +170,7 @@ def _wrapped(line: str, marker: str) -> str:
 
 
 def bare(expression: str) -> str:
-    """Without parentheses around the whole."""
+    """Return an expression without any parentheses around the whole of it."""
     depth = 0
     for character in expression[:-1]:
         depth += (character == "(") - (character == ")")
@@ -173,6 +179,6 @@ def bare(expression: str) -> str:
     return bare(expression[1:-1]) if expression.startswith("(") else expression
 
 
-def less_one(text: str) -> str:
-    """MyHDL writes the top bit of a slice as 12-1, which becomes 11."""
+def plain_bounds(text: str) -> str:
+    """Work out the top bit of each slice, which MyHDL writes as 12-1 and not as 11."""
     return re.sub(r"(?<=[\[(])(\d+)-1(?=:| downto)", lambda top: str(int(top[1]) - 1), text)

@@ -1,4 +1,4 @@
-"""Four cores with the same ports and the same answers, at four sizes and speeds.
+"""The four cores, which have the same ports and answers, and differ in size and speed.
 
 To add a core, give it an entry in `KINDS`, and its name in `perceptron_model.design.Core`.
 """
@@ -18,70 +18,49 @@ from .pipelined import pipelined_core
 from .serial import serial_core
 from .serial_timer import word_clocks
 
-__all__ = [
-    "CORES",
-    "KINDS",
-    "clocks_per_sample",
-    "folded_core",
-    "parallel_core",
-    "pipelined_core",
-    "serial_core",
-]
+__all__ = ["folded_core", "parallel_core", "pipelined_core", "serial_core"]
 
 
 @dataclass(frozen=True)
 class Kind:
-    """What a core is and costs. Each function takes the design of one bare core."""
+    """One kind of core: the block that builds it, and how many clocks it takes.
+
+    Each function takes the design of one bare core. The defaults are the parallel core's.
+    """
 
     block: Callable[..., Block]
-    multipliers: Callable[[Design], int]
-    """Inputs of 0 or 1 need only a gate for each."""
-    clocks_per_sample: Callable[[Design], int]
+    clocks_per_sample: Callable[[Design], int] = lambda _: 1
     """The most clocks from one sample to the next, with no stalls and no replay."""
-    clocks_per_sweep: Callable[[Design], int]
+    clocks_per_sweep: Callable[[Design], int] = lambda design: design.inputs + 2
     """The most clocks that reading all weights in address order takes."""
-    read_clocks: int
-    """From the clock in which a read is taken to the one in which it is answered."""
-    load_clocks: Callable[[Design], int]
-    """From one load to that of the next weight."""
-    result_clocks: Callable[[Design], int]
+    read_clocks: int = 1
+    """The clocks from taking a read of a weight to answering it."""
+    load_clocks: Callable[[Design], int] = lambda _: 1
+    """The clocks from the load of one weight to the load of the next."""
+    result_clocks: Callable[[Design], int] = lambda _: 1
     """The most clocks from a sample's first beat to its result, with no replay."""
     replay_clocks: Callable[[Design], int] = lambda _: 0
-    """What a correction costs the samples behind it, in a core that has already begun them."""
+    """The clocks that a correction costs the later samples which the core has already begun."""
     beat_clocks: Callable[[Design], int] = lambda _: 1
-    """From one beat of a sample to the next."""
+    """The clocks from one beat of a sample to the next."""
     reset_clocks: Callable[[Design], int] = lambda _: 1
-    """From a reset until the core is ready."""
+    """The clocks from a reset until the core is ready."""
     shows_weights: Callable[[Design], bool] = lambda _: False
-    """Whether `weight.value` shows each weight as it meets its input, as a read would."""
+    """Whether the core shows each weight on `weight.value` as it multiplies it."""
 
 
 KINDS: dict[Core, Kind] = {
     # The plainest. Weights are in flip-flops, and a sample is one beat.
-    "parallel": Kind(
-        block=parallel_core,
-        multipliers=lambda design: design.inputs,
-        clocks_per_sample=lambda _: 1,
-        clocks_per_sweep=lambda design: design.inputs + 2,
-        read_clocks=1,
-        load_clocks=lambda _: 1,
-        result_clocks=lambda _: 1,
-    ),
+    "parallel": Kind(block=parallel_core),
     # The fastest: the parallel core in stages, for a quicker clock.
     "pipelined": Kind(
         block=pipelined_core,
-        multipliers=lambda design: design.inputs,
-        clocks_per_sample=lambda _: 1,
-        clocks_per_sweep=lambda design: design.inputs + 2,
-        read_clocks=1,
-        load_clocks=lambda _: 1,
         result_clocks=pipelined.result_clocks,
         replay_clocks=pipelined.stage_count,
     ),
     # For many inputs. Weights are in block RAM, and a beat has an input for each lane.
     "folded": Kind(
         block=folded_core,
-        multipliers=lambda design: design.lanes,
         clocks_per_sample=folded.clocks_per_sample,
         clocks_per_sweep=lambda design: design.inputs + 4,
         read_clocks=3,
@@ -93,10 +72,8 @@ KINDS: dict[Core, Kind] = {
     # The smallest. Weights are in one shift register, and a beat is one input.
     "serial": Kind(
         block=serial_core,
-        multipliers=lambda _: 0,
         clocks_per_sample=serial.clocks_per_sample,
         clocks_per_sweep=serial.clocks_per_sweep,
-        read_clocks=1,
         load_clocks=lambda design: word_clocks(design) + 2,
         result_clocks=lambda design: serial.clocks_per_sample(design) - 1,
         beat_clocks=lambda design: word_clocks(design) + 1,
@@ -106,10 +83,10 @@ CORES = {name: kind.block for name, kind in KINDS.items()}
 
 
 def clocks_per_sample(design: Design) -> int:
-    """That of the design's core, without the layers around it."""
+    """Return the most clocks that the design's core takes for a sample, without its layers."""
     return KINDS[design.core].clocks_per_sample(design.unit)
 
 
 def clocks_per_sweep(design: Design) -> int:
-    """That of one of the design's response units."""
+    """Return the most clocks that reading all weights of one response unit takes."""
     return KINDS[design.core].clocks_per_sweep(design.unit)

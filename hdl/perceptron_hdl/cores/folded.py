@@ -1,4 +1,4 @@
-"""The folded core: weights in block RAM, streamed past a few multipliers.
+"""The folded core, which streams its weights from block RAM past a few multipliers.
 
             ┌───────────┐    ┌──────────┐    ┌───────┐    ┌─────┐    ┌─────────────┐
 sample ────▶│ sequencer ├───▶│ pipeline ├───▶│ lanes ├───▶│ sum ├───▶│ accumulator ├──▶ result
@@ -22,6 +22,7 @@ from .folded_lane import Pending, folded_lane
 
 
 def clocks_per_sample(design: Design) -> int:
+    """Return the clocks that the folded core takes from one sample to the next."""
     return design.beats + drain_clocks(design) + 2
 
 
@@ -34,7 +35,7 @@ def folded_core(
     weight: WeightPort,
     design: Design,
 ) -> Block:
-    """A pipelined perceptron for many inputs, which keeps its weights in block RAM.
+    """The folded core is a perceptron for many inputs, which keeps its weights in block RAM.
 
     A beat has an input for each *lane*, and meets one row of weights. The bias follows the last
     row. The next sample starts once the result is taken, so it never sees stale weights.
@@ -48,7 +49,7 @@ def folded_core(
     design = design_for("folded", design)
     check_ports(sample, result, weight, design)
     count = design.lanes
-    phase, pipe, pending, advance = Phase(design), Pipeline(design), Pending(), bit()
+    phase, pipe, pending = Phase(design), Pipeline(design), Pending()
     inputs = tuple(signed(design.operand_bits) for _ in range(count))
     values = [like(weight.value) for _ in range(count)]
     terms = tuple(like(result.score) for _ in range(count))
@@ -59,18 +60,18 @@ def folded_core(
     def answer() -> None:
         weight.value.next = values[pipe.lane3]
 
-    sequencer = folded_sequencer(
-        clk, reset, sample, result, weight, pipe.loading, advance, phase, design
-    )
+    sequencer = folded_sequencer(clk, reset, sample, result, weight, pipe.loading, phase, design)
     lanes = []
     for n in range(count):
-        wires = inputs[n], values[n], terms[n], overflows[n]
+        lane = folded_lane(
+            clk, phase, pipe, pending, inputs[n], values[n], terms[n], overflows[n], n, design
+        )
         lanes.append(named(f"input{n}", input_lane(sample.data, n, inputs[n], design)))
-        lanes.append(named(f"lane{n}", folded_lane(clk, phase, pipe, pending, *wires, n, design)))
+        lanes.append(named(f"lane{n}", lane))
     accumulator = folded_accumulator(clk, reset, phase, row_sum, overflow, result, pending, design)
     return (
         named("sequencer", sequencer),
-        named("pipeline", folded_pipeline(clk, reset, weight, advance, phase, pipe, design)),
+        named("pipeline", folded_pipeline(clk, reset, weight, phase, pipe, design)),
         *lanes,
         named("sum", tree(add, terms, row_sum, clk)),
         named("overflows", tree(either, overflows, overflow)),
@@ -90,7 +91,7 @@ def folded_accumulator(
     pending: Pending,
     design: Design,
 ) -> Block:
-    """Adds up the score, decides on it, and leaves any correction pending.
+    """The accumulator adds up the score, decides on it, and leaves any correction pending.
 
     Ports:
         row_sum: The terms of one row, added up ({design.score_format}); 0 outside a sample.

@@ -1,4 +1,4 @@
-"""The folded core's control: which row of weights is fetched on each clock, and what for."""
+"""The folded core's control, which chooses the row of weights to fetch on each clock."""
 
 from __future__ import annotations
 
@@ -13,7 +13,9 @@ from ..wires import (
     Wire,
     at_most,
     bit,
+    both,
     counter,
+    delayed,
     discard,
     like,
     module,
@@ -25,17 +27,21 @@ from ..wires import (
 
 
 def product_stages(design: Design) -> int:
-    """Two kept registers stop Yosys from miscompiling a wide accumulator into an iCE40 DSP."""
+    """Return how many registers follow each multiplier.
+
+    Two kept registers stop Yosys from miscompiling a wide accumulator into an iCE40's DSP. Inputs
+    of 0 or 1 take no DSP.
+    """
     return 1 if design.input_format == LIGHT else 2
 
 
 def drain_clocks(design: Design) -> int:
-    """From the bias's turn at the RAM to the clock in which the score is complete."""
+    """Return the clocks from fetching the bias, which comes last, until the score is complete."""
     return 4 + product_stages(design) + tree_depth(design.lanes)
 
 
 class Phase:
-    """How far a sample has come.
+    """The signals that show how far the folded core has come with a sample.
 
     Ports:
         clearing: After a reset, a sample of zeros is under way, which zeroes the weights.
@@ -44,6 +50,7 @@ class Phase:
         row: The row of weights that the next beat meets.
         last_row: The next beat meets the last row.
         take: A beat is taken.
+        advance: A row of weights is fetched, for a beat or to be zeroed.
         bias_turn: The clock after the last beat, in which the bias is fetched.
         draining: One bit is set, which shows how far the bias has come through the pipeline.
         complete: The score has all its terms.
@@ -55,13 +62,13 @@ class Phase:
     def __init__(self, design: Design) -> None:
         self.clearing, self.taking, self.first = bit(), bit(), bit()
         self.row, self.last_row, self.take = counter(design.beats), bit(), bit()
-        self.bias_turn, self.draining = bit(), unsigned(drain_clocks(design))
+        self.advance, self.bias_turn, self.draining = bit(), bit(), unsigned(drain_clocks(design))
         self.complete, self.between = bit(), bit()
         self.learn, self.target = bit(), bit()
 
 
 class Pipeline:
-    """What the lanes do. A digit is the pipeline stage that the signal belongs to.
+    """The signals that tell the lanes what to do. A digit in a name is its pipeline stage.
 
     Stage 0 addresses the RAM, 1 has its word, 2 makes the pending update, and 3 has the true
     weight, which it writes back, multiplies, or hands to a read.
@@ -94,15 +101,13 @@ def folded_sequencer(
     result: ResultPort,
     weight: WeightPort,
     loading: Wire,
-    advance: Wire,
     phase: Phase,
     design: Design,
 ) -> Block:
-    """Takes a sample's beats, waits for the pipeline to drain, and offers the result.
+    """The sequencer takes a sample's beats, waits for the score, and offers the result.
 
     Ports:
         loading: A load has yet to reach the RAM.
-        advance: A row of weights is fetched, for a beat or to be zeroed.
     """
     last_row, drain = design.beats - 1, drain_clocks(design)
 
@@ -123,7 +128,7 @@ def folded_sequencer(
     @always_comb
     def transfer() -> None:
         phase.take.next = sample.valid and sample.ready
-        advance.next = (sample.valid and sample.ready) or (phase.taking and phase.clearing)
+        phase.advance.next = (sample.valid and sample.ready) or (phase.taking and phase.clearing)
 
     @always(clk.posedge)
     def first_beat() -> None:
@@ -142,9 +147,9 @@ def folded_sequencer(
             phase.draining.next = 0
             result.valid.next = False
         else:
-            phase.bias_turn.next = advance and phase.last_row
+            phase.bias_turn.next = phase.advance and phase.last_row
             phase.draining.next = concat(phase.draining[drain - 1 :], phase.bias_turn)
-            if advance:
+            if phase.advance:
                 phase.first.next = phase.last_row
                 if phase.last_row:
                     phase.taking.next = False
@@ -165,27 +170,12 @@ def folded_sequencer(
 
 @module
 def folded_pipeline(
-    clk: Wire,
-    reset: Wire,
-    weight: WeightPort,
-    advance: Wire,
-    phase: Phase,
-    pipe: Pipeline,
-    design: Design,
+    clk: Wire, reset: Wire, weight: WeightPort, phase: Phase, pipe: Pipeline, design: Design
 ) -> Block:
-    """Carries the reason for each fetch, a beat or a load or a read, along beside its word.
-
-    Ports:
-        advance: A row of weights is fetched, for a beat or to be zeroed.
-    """
-    request, exists = bit(), bit()
+    """Registers carry the reason for each fetch, a beat or a load or a read, beside its word."""
+    request, exists, lane0 = bit(), bit(), like(pipe.lane3)
     requested_row, row1, row2 = (like(pipe.row0) for _ in range(3))
-    lane0, lane1, lane2 = (like(pipe.lane3) for _ in range(3))
     sample1, sample2, load1, load2, read1, read2, bias2 = (bit() for _ in range(7))
-
-    @always_comb
-    def status() -> None:
-        request.next = weight.valid and weight.ready
 
     @always_comb
     def loads() -> None:
@@ -205,12 +195,6 @@ def folded_pipeline(
         pipe.bias3.next = bias2
 
     @always(clk.posedge)
-    def lanes() -> None:
-        lane1.next = lane0
-        lane2.next = lane1
-        pipe.lane3.next = lane2
-
-    @always(clk.posedge)
     def replacement() -> None:
         # Zero stands in for a weight after a reset, and for one past the last.
         pipe.replace1.next = phase.clearing or (request and (weight.write or not exists))
@@ -221,7 +205,7 @@ def folded_pipeline(
 
     @always(clk.posedge)
     def reasons() -> None:
-        sample1.next = not reset and (advance or phase.bias_turn)
+        sample1.next = not reset and (phase.advance or phase.bias_turn)
         sample2.next = not reset and sample1
         pipe.sample3.next = not reset and sample2
         load1.next = not reset and request and weight.write and exists
@@ -231,18 +215,21 @@ def folded_pipeline(
         read2.next = not reset and read1
         weight.done.next = not reset and read2
 
-    has_lanes = design.lanes > 1
-    return (
+    blocks = [
         named("address", at_most(weight.address, design.inputs, exists)),
         named("", _locate(weight.address, exists, requested_row, lane0, design)),
-        *(status, loads, fetch, rows, replacement, reasons),
-        lanes if has_lanes else [],
-    )
+        both(weight.valid, weight.ready, request),
+    ]
+    if design.lanes > 1:
+        blocks.append(named("lane", delayed(clk, lane0, pipe.lane3, 3)))
+    return blocks, loads, fetch, rows, replacement, reasons
 
 
 @block
 def _locate(address: Wire, exists: Wire, row: Wire, lane: Wire, design: Design) -> Block:
-    """The row and lane requested. Both are 0 for the bias and past the last weight."""
+    """The address is split into a row and a lane. Both are 0 for the bias and past the
+    last weight.
+    """
     lanes, bits, row_bits, lane_bits = design.lanes, len(address), len(row), len(lane)
     index = like(address)
 
@@ -268,7 +255,6 @@ def _locate(address: Wire, exists: Wire, row: Wire, lane: Wire, design: Design) 
         quotient = modbv(0)[bits:]
         rest = modbv(0)[lane_bits + 1 :]
         quotient[:] = index
-        rest[:] = 0
         for place in range(bits):  # noqa: B007
             rest[:] = concat(rest[lane_bits:], quotient[bits - 1])
             quotient[:] = quotient << 1

@@ -1,4 +1,18 @@
-"""The parallel core: a multiplier and an update unit for every weight."""
+"""The parallel core, which is the four blocks wired together.
+
+                     ┌────────────┐  score   ┌─────────────────┐
+inputs x ──┬────────▶│ score unit ├────┬────▶│ result register ├──▶ result
+           │         └─────▲──────┘    ▼     └─────────────────┘
+           │               │ w      decision ◀── target, learn
+           │               │           │ correct
+           │               │  ┌────────▼────────┐
+           │       ┌───────┴──┤ weight register │◀──▶ loads and reads
+           │       ▼          └────────▲────────┘
+           │  ┌─────────────┐          │
+           └─▶│ update unit ├──────────┘ updated = w ± step
+target ──────▶│  (adders)   │
+              └─────────────┘   a register and an update unit for each weight
+"""
 
 from __future__ import annotations
 
@@ -17,72 +31,107 @@ from ..wires import (
     Wire,
     at_most,
     bit,
+    both,
     constant,
     either,
-    flag,
     like,
     module,
     named,
     signed,
     tree,
 )
-from .offset_decision import offset_applies, offset_decision
 
 
 @module
-def absent_bias(clk: Wire, value: Wire) -> Block:
-    """Without a bias, weight 0 is a register that only ever holds 0.
-
-    Ports:
-        value: Zero, from the first clock on.
-    """
-
-    @always(clk.posedge)
-    def hold() -> None:  # a constant cannot share the array of a design that is converted flat
-        value.next = 0
-
-    return hold
-
-
-@block
-def _synapse(
+def parallel_core(
     clk: Wire,
     reset: Wire,
     sample: SamplePort,
+    result: ResultPort,
     weight: WeightPort,
-    load: Wire,
-    correct: Wire,
-    x: Wire,
-    value: Wire,
-    overflow: Wire,
-    index: int,
     design: Design,
 ) -> Block:
-    """Each weight has an update unit and a register. Weight 0 is the bias, whose input is 1."""
-    if index == 0 and design.no_bias:
-        return named("register", absent_bias(clk, value))
-    updated = like(value)
-    if index:
-        source = input_lane(sample.data, index - 1, x, design)
-    else:
-        source = constant(x, design.bias_input)
-    return (
-        named("input", source),
-        named("update", update_unit(value, x, sample.target, updated, overflow, design)),
-        named(
-            "register",
-            weight_register(
-                clk, reset, load, weight.address, weight.data, correct, updated, value, index
-            ),
-        ),
-    )
+    """The parallel core is a perceptron that takes a whole sample on every clock.
+
+    The weights are corrected at the same edge that takes the sample, so the next one never sees
+    stale weights. Every update is computed beside the score, and the decision only enables it.
+
+    Latency: a result or a read is there one clock after its request. A load takes one clock.
+    Reset: one clock; the weights become zero.
+    """
+    design = design_for("parallel", design)
+    check_ports(sample, result, weight, design)
+    count = design.inputs + 1  # the bias comes first
+    weights = [signed(design.weight_format.bits) for _ in range(count)]
+    xs = tuple(signed(design.operand_bits) for _ in range(count))
+    updated = tuple(signed(design.weight_format.bits) for _ in range(count))
+    overflows = tuple(bit() for _ in range(count))
+    score, prediction, mistake, overflow = like(result.score), bit(), bit(), bit()
+    take, correct, load = bit(), bit(), bit()
+
+    # Each weight has an update unit and a register.
+    first = 1 if design.no_bias else 0
+    blocks = [named("w0_register", absent_bias(clk, weights[0]))] if design.no_bias else []
+    for j in range(first, count):
+        update = update_unit(weights[j], xs[j], sample.target, updated[j], overflows[j], design)
+        register = weight_register(
+            clk, reset, load, weight.address, weight.data, correct, updated[j], weights[j], j
+        )
+        blocks.append(named(f"w{j}_input", input_of_weight(sample.data, j, xs[j], design)))
+        blocks.append(named(f"w{j}_update", update))
+        blocks.append(named(f"w{j}_register", register))
+
+    # All weights share one score unit and one decision.
+    blocks.append(named("score", score_unit(tuple(weights), xs[1:], score, design)))
+    blocks.append(named("decision", decision(score, sample.target, prediction, mistake, design)))
+    blocks.append(named("overflows", tree(either, overflows[first:], overflow)))
+
+    @always_comb
+    def enable() -> None:
+        # The decision enables every weight register at once.
+        correct.next = take and sample.learn and mistake
+
+    @always(clk.posedge)
+    def result_register() -> None:
+        if reset:
+            result.valid.next = False
+            result.score.next = 0
+            result.prediction.next = False
+            result.corrected.next = False
+            result.overflow.next = False
+        elif take:
+            result.valid.next = True
+            result.score.next = score
+            result.prediction.next = prediction
+            result.corrected.next = correct
+            result.overflow.next = correct and overflow
+        elif result.ready:
+            result.valid.next = False
+
+    @always_comb
+    def handshakes() -> None:
+        # A sample waits for a load or a read, and for the last result to be taken.
+        sample.ready.next = not weight.valid and (result.ready or not result.valid)
+        load.next = weight.valid and weight.write
+
+    blocks += [enable, result_register, handshakes]
+    blocks += [both(sample.valid, sample.ready, take), constant(weight.ready, True)]
+    return blocks, named("", weight_reader(clk, reset, weight, weights, design))
+
+
+@block
+def input_of_weight(data: Wire, index: int, x: Wire, design: Design) -> Block:
+    """The bias's input is the constant 1, and the other weights' inputs come from the sample."""
+    if index == 0:
+        return constant(x, design.bias_input)
+    return input_lane(data, index - 1, x, design)
 
 
 @block
 def weight_reader(
     clk: Wire, reset: Wire, weight: WeightPort, weights: list[Wire], design: Design
 ) -> Block:
-    """A read is answered one clock after it is taken."""
+    """A read of a weight is answered one clock after it is taken."""
     exists = bit()
 
     @always(clk.posedge)
@@ -97,86 +146,15 @@ def weight_reader(
 
 
 @module
-def parallel_core(
-    clk: Wire,
-    reset: Wire,
-    sample: SamplePort,
-    result: ResultPort,
-    weight: WeightPort,
-    design: Design,
-) -> Block:
-    """A perceptron that takes a whole sample on every clock.
+def absent_bias(clk: Wire, value: Wire) -> Block:
+    """A register that only ever holds 0 stands for weight 0 in a design without a bias.
 
-    The weights are corrected at the same edge that takes the sample, so the next one never sees
-    stale weights. Every update is computed beside the score, and the decision only enables it.
-
-    Latency: a result or a read is there one clock after its request. A load takes one clock.
-    Reset: one clock; the weights become zero.
+    Ports:
+        value: Zero, from the first clock on.
     """
-    design = design_for("parallel", design)
-    check_ports(sample, result, weight, design)
-    count = design.inputs + 1
-    weights = [signed(design.weight_format.bits) for _ in range(count)]
-    xs = tuple(signed(design.operand_bits) for _ in range(count))
-    overflows = tuple(bit() for _ in range(count))
-    score = like(result.score)
-    prediction, mistake, overflow = bit(), bit(), bit()
-    take, correct, load, target = bit(), bit(), bit(), bit()
-
-    synapses = [
-        named(
-            f"w{j}",
-            _synapse(
-                *(clk, reset, sample, weight, load, correct),
-                *(xs[j], weights[j], overflows[j], j, design),
-            ),
-        )
-        for j in range(count)
-    ]
-
-    @always_comb
-    def admit() -> None:
-        sample.ready.next = not weight.valid and (result.ready or not result.valid)
-        load.next = weight.valid and weight.write
-        target.next = sample.target and sample.learn  # so that an X stays out of a prediction
-
-    @always_comb
-    def transfer() -> None:
-        take.next = sample.valid and sample.ready
-
-    @always_comb
-    def enable() -> None:
-        correct.next = take and sample.learn and mistake
 
     @always(clk.posedge)
-    def answer() -> None:
-        if reset:
-            result.valid.next = False
-            result.score.next = 0
-            result.corrected.next = False
-            result.overflow.next = False
-        elif take:
-            result.valid.next = True
-            result.score.next = score
-            result.corrected.next = correct
-            result.overflow.next = correct and overflow
-        elif result.ready:
-            result.valid.next = False
+    def hold() -> None:  # a constant cannot share the array of a design that is converted flat
+        value.next = 0
 
-    if offset_applies(design):
-        quick = offset_decision(tuple(weights), xs[1:], target, score, prediction, mistake, design)
-        deciding = [quick]
-    else:
-        deciding = [
-            named("score", score_unit(tuple(weights), xs[1:], score, design)),
-            named("decision", decision(score, target, prediction, mistake, design)),
-        ]
-    return (
-        *synapses,
-        *deciding,
-        named("prediction", flag(clk, reset, take, prediction, result.prediction)),
-        named("overflows", tree(either, overflows[design.no_bias :], overflow)),
-        named("always_ready", constant(weight.ready, True)),
-        *(admit, transfer, enable, answer),
-        named("", weight_reader(clk, reset, weight, weights, design)),
-    )
+    return hold

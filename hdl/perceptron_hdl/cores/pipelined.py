@@ -1,4 +1,4 @@
-"""The pipelined core: the parallel core's arithmetic, spread over several clocks.
+"""The pipelined core, which spreads the parallel core's arithmetic over several clocks.
 
               ┌─────────── replay ───────────┐
               ▼                              │
@@ -11,82 +11,54 @@ sample ──▶ stage 0 ──▶ stage 1 ──▶ ... ──▶ last stage �
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from myhdl import always, always_comb, block
 
 from perceptron_model.design import Design
 
 from ..checks import check_ports, design_for
+from ..conversion.marks import keep
 from ..decision import decision
 from ..ports import ResultPort, SamplePort, WeightPort
-from ..score_unit import input_lane, pipelined_score_unit, score_clocks
+from ..score_unit import bias_term, input_lane, multiplier
 from ..update_unit import update_unit
 from ..weight_register import weight_register
 from ..wires import (
     Block,
     Wire,
+    add,
     bit,
-    constant,
+    both,
+    copy,
     either,
     join,
     like,
     module,
     named,
+    register,
     signed,
+    split,
     tree,
+    tree_depth,
     unsigned,
 )
-from .parallel import absent_bias, weight_reader
-from .pipelined_queue import QUEUE_CLOCKS, result_queue, split
+from .parallel import absent_bias, input_of_weight, weight_reader
+from .pipelined_queue import QUEUE_CLOCKS, result_queue
 
 
 def stage_count(design: Design) -> int:
-    """Stage 0, and one for each clock of the score. A correction costs as many clocks."""
-    return 1 + score_clocks(design)
+    """Return the number of stages, which is also the clocks that a correction costs.
+
+    Stage 0 holds the sample. The products take one more, and so does each level of adders.
+    """
+    terms = design.inputs if design.no_bias else design.inputs + 1
+    return 2 + tree_depth(terms)
 
 
 def result_clocks(design: Design) -> int:
-    """A sample passes the stages, the verdict and the queue."""
+    """Return the clocks from a sample to its result: the stages, the verdict and the queue."""
     return stage_count(design) + 1 + QUEUE_CLOCKS
-
-
-@block
-def _synapse(
-    clk: Wire,
-    reset: Wire,
-    last: Stage,
-    weight: WeightPort,
-    load: Wire,
-    correct: Wire,
-    value: Wire,
-    overflowed: Wire,
-    index: int,
-    design: Design,
-) -> Block:
-    """Each weight's update is computed in the last stage, and held for the verdict to enable."""
-    if index == 0 and design.no_bias:
-        return named("register", absent_bias(clk, value))
-    x, updated, held, overflow = signed(design.operand_bits), like(value), like(value), bit()
-    if index:
-        source = input_lane(last.data, index - 1, x, design)
-    else:
-        source = constant(x, design.bias_input)
-
-    @always(clk.posedge)
-    def hold() -> None:
-        held.next = updated
-        overflowed.next = overflow
-
-    return (
-        named("input", source),
-        named("update", update_unit(value, x, last.target, updated, overflow, design)),
-        hold,
-        named(
-            "register",
-            weight_register(
-                clk, reset, load, weight.address, weight.data, correct, held, value, index
-            ),
-        ),
-    )
 
 
 @module
@@ -98,7 +70,7 @@ def pipelined_core(
     weight: WeightPort,
     design: Design,
 ) -> Block:
-    """A perceptron that takes a whole sample on every clock, and scores it over several.
+    """The pipelined core takes a whole sample on every clock, and scores it over several.
 
     It scores each sample as if those ahead of it will need no correction. When one does, the
     samples behind it have met stale weights. They are *replayed*: they go through the stages
@@ -116,6 +88,7 @@ def pipelined_core(
     check_ports(sample, result, weight, design)
     count, final = design.inputs + 1, stage_count(design) - 1
     weights = [signed(design.weight_format.bits) for _ in range(count)]
+    updated = tuple(signed(design.weight_format.bits) for _ in range(count))
     overflows = tuple(bit() for _ in range(count))
     first, last = Stage(design), Stage(design)
     fresh, stale = unsigned(final + 1), unsigned(final + 1)
@@ -123,7 +96,10 @@ def pipelined_core(
     score, prediction, mistake, overflow = like(result.score), bit(), bit(), bit()
     verdict_valid, verdict_score, verdict_prediction = bit(), like(score), bit()
     correct, verdict_overflow = bit(), bit()
-    newest, oldest = unsigned(len(score) + 3), unsigned(len(score) + 3)
+    verdict_parts = verdict_score, verdict_prediction, correct, verdict_overflow
+    result_parts = result.score, result.prediction, result.corrected, result.overflow
+    newest = unsigned(sum(map(len, verdict_parts)))
+    oldest = like(newest)
 
     @always_comb
     def admit() -> None:
@@ -149,39 +125,51 @@ def pipelined_core(
         verdict_prediction.next = prediction
         correct.next = scored and last.learn and mistake and not reset
 
-    @always_comb
-    def flag_overflow() -> None:
-        verdict_overflow.next = correct and overflow
-
-    synapses = [
-        _synapse(clk, reset, last, weight, load, correct, weights[j], overflows[j], j, design)
-        for j in range(count)
-    ]
-    queue = result_queue(
-        *(clk, reset, take, room, verdict_valid, newest),
-        *(result.valid, result.ready, oldest, result_clocks(design)),
-    )
-    return (
-        *(admit, transfer, leave),
+    blocks = [
         named("tracker", stage_tracker(clk, reset, take, correct, fresh, stale)),
-        named("", sample_stages(clk, sample, replay, first, last, final + 1, design)),
+        named("", sample_stages(clk, sample, replay, first, last, design)),
         named("score", pipelined_score_unit(clk, tuple(weights), first.data, score, design)),
         named("decision", decision(score, last.target, prediction, mistake, design)),
-        *(named(f"w{j}", synapse) for j, synapse in enumerate(synapses)),
-        named("overflows", tree(either, overflows[design.no_bias :], overflow)),
-        *(verdict, flag_overflow),
-        named("pack", join((verdict_score, verdict_prediction, correct, verdict_overflow), newest)),
+    ]
+    start = 1 if design.no_bias else 0
+    if design.no_bias:
+        blocks.append(named("w0_register", absent_bias(clk, weights[0])))
+    for j in range(start, count):
+        update = _held_update(clk, last, weights[j], updated[j], overflows[j], j, design)
+        holder = weight_register(
+            clk, reset, load, weight.address, weight.data, correct, updated[j], weights[j], j
+        )
+        blocks += [named(f"w{j}", update), named(f"w{j}_register", holder)]
+
+    clocks = result_clocks(design)
+    queue = result_queue(clk, reset, take, room, verdict_valid, newest, result, oldest, clocks)
+    blocks += [
+        named("overflows", tree(either, overflows[start:], overflow)),
+        both(correct, overflow, verdict_overflow),
+        named("pack", join(verdict_parts, newest)),
         named("queue", queue),
-        named(
-            "unpack",
-            split(oldest, (result.score, result.prediction, result.corrected, result.overflow)),
-        ),
+        named("unpack", split(oldest, result_parts)),
         named("", weight_reader(clk, reset, weight, weights, design)),
+    ]
+    return admit, transfer, leave, verdict, blocks
+
+
+@block
+def _held_update(
+    clk: Wire, last: Stage, weight: Wire, held: Wire, overflowed: Wire, index: int, design: Design
+) -> Block:
+    """Each weight's update is computed in the last stage, and held for the verdict to enable."""
+    x, updated, overflow = signed(design.operand_bits), like(weight), bit()
+    return (
+        named("input", input_of_weight(last.data, index, x, design)),
+        named("update", update_unit(weight, x, last.target, updated, overflow, design)),
+        named("updated", register(clk, updated, held)),
+        named("overflow", register(clk, overflow, overflowed)),
     )
 
 
 class Stage:
-    """A sample on its way.
+    """The signals that hold one sample in one stage of the pipeline.
 
     Ports:
         data: Its inputs, the first in the low bits.
@@ -197,7 +185,7 @@ class Stage:
 def stage_tracker(
     clk: Wire, reset: Wire, take: Wire, correct: Wire, fresh: Wire, stale: Wire
 ) -> Block:
-    """Knows of each stage whether it holds a sample, and if so whether its score will be right.
+    """The tracker knows which stages hold a sample, and whether each met the present weights.
 
     A correction makes the samples in flight stale. When a stale sample leaves the last stage it
     enters stage 0, and is fresh again.
@@ -230,15 +218,10 @@ def stage_tracker(
 
 @block
 def sample_stages(
-    clk: Wire,
-    sample: SamplePort,
-    replay: Wire,
-    first: Stage,
-    last: Stage,
-    count: int,
-    design: Design,
+    clk: Wire, sample: SamplePort, replay: Wire, first: Stage, last: Stage, design: Design
 ) -> Block:
     """The stages are a shift register, in which each sample keeps pace with its score."""
+    count = stage_count(design)
     stages = (first, *(Stage(design) for _ in range(count - 2)), last)
 
     @always(clk.posedge)
@@ -258,7 +241,7 @@ def sample_stages(
 
 @module
 def next_stage(clk: Wire, earlier: Stage, later: Stage) -> Block:
-    """Moves a sample on by one stage, on every clock."""
+    """A row of registers moves a sample on by one stage, on every clock."""
 
     @always(clk.posedge)
     def move() -> None:
@@ -267,3 +250,47 @@ def next_stage(clk: Wire, earlier: Stage, later: Stage) -> Block:
         later.learn.next = earlier.learn
 
     return move
+
+
+@module
+def pipelined_score_unit(
+    clk: Wire, weights: Sequence[Wire], data: Wire, score: Wire, design: Design
+) -> Block:
+    """A score unit with a register behind each multiplier and adder takes a sample on every clock.
+
+    Ports:
+        weights: A weight ({design.weight_format}).
+        weight0: The bias ({design.weight_format}).
+        data: The inputs ({design.input_format}), the first in the low bits.
+        score: The sum w0 + w1*x1 + ... + wn*xn ({design.score_format}).
+    Latency: a clock for the products, and one for each level of adders. Reset: none.
+    """
+    terms, aligned = tuple(like(score) for _ in weights), like(score)
+    products = [
+        named(f"term{j}", _held_product(clk, weights[j], data, j - 1, terms[j], design))
+        for j in range(1, len(weights))
+    ]
+    if design.no_bias:
+        return products, named("sum", tree(add, terms[1:], score, clk))
+    bias = named("term0", bias_term(weights[0], aligned, design)), register(clk, aligned, terms[0])
+    return bias, products, named("sum", tree(add, terms, score, clk))
+
+
+@block
+def _held_product(
+    clk: Wire, weight: Wire, data: Wire, lane: int, term: Wire, design: Design
+) -> Block:
+    """Each product waits in a register for the adders.
+
+    `keep` holds it apart from them, as Yosys miscompiles sums past 32 bits in an iCE40's DSP.
+    """
+    x = signed(design.operand_bits)
+    product, held = signed(len(weight) + len(x)), signed(len(weight) + len(x))
+    return (
+        named("input", input_lane(data, lane, x, design)),
+        multiplier(weight, x, product, design),
+        register(clk, product, held),
+        copy(held, term),
+        keep(product),
+        keep(held),
+    )

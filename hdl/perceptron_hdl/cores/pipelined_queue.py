@@ -1,21 +1,19 @@
-"""Where the results of a pipeline wait to be taken, so that the pipeline never has to stall."""
+"""The queue in which a pipeline's results wait to be taken, so that it never has to stall."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from typing import Any
 
-from myhdl import always, always_comb, block
+from myhdl import always, always_comb
 
-from ..checks import is_signed
-from ..conversion.memories import ram
-from ..wires import Block, Wire, bit, counter, field, module, named
+from ..wires import Block, Wire, bit, counter, module, named, ram
 
 QUEUE_CLOCKS = 2
-"""One stores a result, and one fetches it."""
+"""A result spends two clocks in the queue: one to be stored, and one to be fetched."""
 
 
 def queue_depth(latency: int) -> int:
-    """The power of two that is above the number of samples in flight at full speed."""
+    """Return the queue's size: the power of two above the number of samples in flight."""
     return 1 << latency.bit_length()
 
 
@@ -27,21 +25,22 @@ def result_queue(
     room: Wire,
     store: Wire,
     newest: Wire,
-    valid: Wire,
-    ready: Wire,
+    result: Any,
     oldest: Wire,
     latency: int,
 ) -> Block:
-    """First in, first out. A result's place is reserved as its sample is taken.
+    """A first-in, first-out queue that reserves a result's place when its sample is taken.
+
+    It uses only the handshake of `result`.
 
     Ports:
         take: A sample is taken, whose result will come.
         room: There is a place for one more.
         store: A result comes.
-        newest: That result.
-        valid: A result is offered.
-        ready: It is taken.
-        oldest: That result.
+        newest: The result that comes.
+        result.valid: A result is offered.
+        result.ready: It is taken.
+        oldest: The result that is offered.
     Latency: two clocks. Reset: one clock; the queue becomes empty.
     """
     depth = queue_depth(latency)
@@ -51,21 +50,21 @@ def result_queue(
     @always_comb
     def status() -> None:
         room.next = reserved != depth
-        deliver.next = valid and ready
-        fetch.next = head != tail and (ready or not valid)
+        deliver.next = result.valid and result.ready
+        fetch.next = head != tail and (result.ready or not result.valid)
 
     @always(clk.posedge)
     def advance() -> None:
         if reset:
             head.next = 0
             tail.next = 0
-            valid.next = False
+            result.valid.next = False
         else:
             if store:
                 tail.next = tail + 1
             if fetch:
                 head.next = head + 1
-            valid.next = fetch or (valid and not ready)
+            result.valid.next = fetch or (result.valid and not result.ready)
 
     return (
         status,
@@ -77,7 +76,7 @@ def result_queue(
 
 @module
 def up_down_counter(clk: Wire, reset: Wire, up: Wire, down: Wire, count: Wire) -> Block:
-    """Counts from zero, where a reset leaves it.
+    """A counter that goes up and down, from zero after a reset.
 
     Ports:
         up: Add 1 at this edge.
@@ -95,14 +94,3 @@ def up_down_counter(clk: Wire, reset: Wire, up: Wire, down: Wire, count: Wire) -
             count.next = count - 1
 
     return step
-
-
-@block
-def split(word: Wire, parts: Sequence[Wire]) -> Block:
-    """The parts of the oldest result lie side by side, the first in the low bits."""
-    blocks, low = [], 0
-    for n in range(len(parts)):
-        bits = len(parts[n])
-        blocks.append(named(f"part{n}", field(word, low, bits, parts[n], is_signed(parts[n]))))
-        low += bits
-    return blocks

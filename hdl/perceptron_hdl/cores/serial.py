@@ -1,4 +1,4 @@
-"""The serial core: the weights circle in one shift register, a bit per clock.
+"""The serial core, whose weights circle in one shift register, a bit per clock.
 
            ┌────────────┐     ┌────────────┐     ┌───────┐
 sample ───▶│ input ring ├────▶│ multiplier ├────▶│ adder │◀──▶ score ──▶ decision
@@ -17,7 +17,7 @@ from perceptron_model.design import Design
 
 from ..adders import step_shape
 from ..checks import check_ports, design_for
-from ..decision import decision, sign_decides
+from ..decision import decision
 from ..ports import ResultPort, SamplePort, WeightPort
 from ..score_unit import input_lane
 from ..wires import (
@@ -27,24 +27,32 @@ from ..wires import (
     constant,
     copy,
     flag,
+    gated,
     like,
     module,
     named,
+    register,
     signed,
     unsigned,
 )
-from .serial_control import Control, serial_sequencer
+from .serial_control import SerialControl, serial_sequencer
 from .serial_datapath import Ring, input_ring, serial_adder, serial_multiplier, weight_ring
 from .serial_timer import WordTime, word_clocks, word_timer
 
 
 def clocks_per_sample(design: Design) -> int:
-    """A word time per weight to score and, after a mistake, another to correct."""
+    """Return the most clocks that the serial core takes for a sample.
+
+    The ring of weights turns once to score and, after a mistake, once more to correct.
+    """
     return 2 * (design.inputs + 1) * (word_clocks(design) + 1) + 3
 
 
 def clocks_per_sweep(design: Design) -> int:
-    """At worst the ring turns once to reach the bias, and once to be read."""
+    """Return the most clocks that reading all of the serial core's weights takes.
+
+    The ring of weights may turn once to reach the bias, and turns once more to be read.
+    """
     return 2 * (design.inputs + 1) * (word_clocks(design) + 2)
 
 
@@ -57,7 +65,7 @@ def serial_core(
     weight: WeightPort,
     design: Design,
 ) -> Block:
-    """The smallest perceptron: bit-serial, with adders only and no memory but flip-flops.
+    """The serial core is the smallest perceptron: it works a bit at a time, with adders only.
 
     In a *word time*, about as many clocks as the score has bits, one weight passes through the
     datapath. A sample takes one for each of w1 ... wn and then w0, and a mistake as many again.
@@ -69,7 +77,7 @@ def serial_core(
     """
     design = design_for("serial", design)
     check_ports(sample, result, weight, design)
-    word, control, ring = WordTime(design), Control(design), Ring(design)
+    word, control, ring = WordTime(design), SerialControl(design), Ring(design)
     x, operand, partial = (signed(design.operand_bits) for _ in range(3))
     rate, score_bits = unsigned(word.clock.max), len(result.score)
     weight_bit, weight_sign, factor_bit, product_bit, augend_bit = (bit() for _ in range(5))
@@ -108,29 +116,30 @@ def serial_core(
     adder = serial_adder(
         clk, word, control, augend_bit, product_bit, sum_bit, negative, sticky, design
     )
-    judged = signed(2) if sign_decides(design) else result.score
-    return (
+    # With no margin, the decision asks only whether the score is below, at or above zero.
+    sign_decides = set(design.thresholds) <= {0, 1}
+    judged = signed(2) if sign_decides else result.score
+    predicted = flag(clk, control.clear, control.decide, prediction, result.prediction)
+    blocks = [
         named("sequencer", sequencer),
         named("timer", word_timer(clk, reset, control.start, word, design)),
         named("input", input_lane(sample.data, 0, x, design)),
         named("inputs", input_ring(clk, control, x, operand, design)),
         named("weights", weights),
-        *(sign_extend, keep_sign, constant(rate, step_shape(design).factor), route),
+        constant(rate, step_shape(design).factor),
         named("multiplier", multiplier),
         named("adder", adder),
-        accumulate,
-        named("", _short_score(result.score, sticky, judged)) if sign_decides(design) else [],
+        named("", _short_score(result.score, sticky, judged)) if sign_decides else [],
         named("decision", decision(judged, control.target, prediction, mistake, design)),
-        named(
-            "prediction", flag(clk, control.clear, control.decide, prediction, result.prediction)
-        ),
+        named("prediction", predicted),
         named("", _answer(clk, exists, ring.head, weight.value, design)),
-    )
+    ]
+    return blocks, sign_extend, keep_sign, route, accumulate
 
 
 @block
 def _short_score(score: Wire, nonzero: Wire, short: Wire) -> Block:
-    """Two bits that are below, at or above zero as the score is.
+    """Two bits stand in for the score: they are below, at or above zero just as it is.
 
     The adder has noted any 1 among the score's bits, so this saves a wide test for zero.
     """
@@ -149,16 +158,4 @@ def _answer(clk: Wire, exists: Wire, head: Wire, value: Wire, design: Design) ->
     if design.inputs + 1 == 1 << design.index_bits:
         return copy(head, value)
     existed = like(exists)
-
-    @always(clk.posedge)
-    def remember() -> None:
-        existed.next = exists
-
-    @always_comb
-    def answer() -> None:
-        if existed:
-            value.next = head
-        else:
-            value.next = 0
-
-    return remember, answer
+    return register(clk, exists, existed), gated(existed, head, value)

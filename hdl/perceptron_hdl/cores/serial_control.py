@@ -1,4 +1,4 @@
-"""The serial core's control: when the ring of weights turns, and what for."""
+"""The serial core's control, which decides when the ring of weights turns, and what for."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from myhdl import always, always_comb
 from perceptron_model.design import Design
 
 from ..ports import ResultPort, SamplePort, WeightPort
-from ..wires import Block, Wire, at_most, bit, module, named, unsigned
+from ..wires import Block, Wire, at_most, bit, module, named, unsigned, wrapping_counter
 from .serial_timer import WordTime
 
 
-class Control:
-    """What the sequencer tells the datapath.
+class SerialControl:
+    """The signals with which the serial core's sequencer steers its datapath.
 
     Ports:
         index: Which weight is at the head of the ring. At rest that is w1.
@@ -47,17 +47,16 @@ def serial_sequencer(
     mistake: Wire,
     overflow: Wire,
     exists: Wire,
-    control: Control,
+    control: SerialControl,
     design: Design,
 ) -> Block:
-    """Turns the ring once to score a sample, and after a mistake once more to correct it.
+    """The sequencer turns the ring once to score a sample, and after a mistake once more.
 
     Ports:
         mistake: The score calls for a correction.
         overflow: The weight that has just been corrected did not fit.
         exists: The address is that of a weight.
     """
-    last_index = design.inputs
     idle, at_w1, found, finish, overflow_rises = (bit() for _ in range(5))
     load = bit() if design.no_bias else control.load
 
@@ -101,16 +100,6 @@ def serial_sequencer(
         )
 
     @always(clk.posedge)
-    def follow_ring() -> None:
-        if reset:
-            control.index.next = 1
-        elif word.ending:
-            if control.index == last_index:
-                control.index.next = 0
-            else:
-                control.index.next = control.index + 1
-
-    @always(clk.posedge)
     def step() -> None:
         weight.done.next = weight.valid and weight.ready and not (weight.write or reset)
         if idle:
@@ -138,8 +127,9 @@ def serial_sequencer(
         else:
             result.overflow.next = result.overflow != overflow_rises
 
-    return (
-        named("address", at_most(weight.address, last_index, exists)),
-        *(status, admit, transfer, launch, follow_ring, step, flags),
-        protect_bias if design.no_bias else [],
-    )
+    head_index = wrapping_counter(clk, reset, word.ending, control.index, design.inputs, first=1)
+    bounds = at_most(weight.address, design.inputs, exists)
+    blocks = [named("index", head_index), named("address", bounds)]
+    if design.no_bias:
+        blocks.append(protect_bias)
+    return blocks, status, admit, transfer, launch, step, flags

@@ -1,4 +1,4 @@
-"""The serial core's storage and arithmetic: two rings, one multiplier and one full adder."""
+"""The serial core's datapath: two shift registers, or *rings*, a multiplier and a full adder."""
 
 from __future__ import annotations
 
@@ -7,27 +7,36 @@ from myhdl import always, always_comb, concat
 from perceptron_model.design import Design
 
 from ..adders import step_shape
-from ..wires import Block, Wire, bit, constant, copy, like, module, named, signed, unsigned
-from .serial_control import Control
+from ..wires import (
+    Block,
+    Wire,
+    bit,
+    constant,
+    copy,
+    like,
+    module,
+    named,
+    register,
+    signed,
+    unsigned,
+)
+from .serial_control import SerialControl
 from .serial_timer import WordTime
 
 
 @module
-def input_ring(clk: Wire, control: Control, x: Wire, operand: Wire, design: Design) -> Block:
-    """Keeps a sample's inputs, and brings each one round again for a correction.
+def input_ring(clk: Wire, control: SerialControl, x: Wire, operand: Wire, design: Design) -> Block:
+    """A shift register keeps a sample's inputs, and brings each round again for a correction.
 
     Ports:
         x: The input on offer ({design.input_format}), signed.
         operand: The input that entered the ring last.
     """
+    if design.inputs == 1:
+        return register(clk, x, operand, control.take)
     width = len(x)
     total = design.inputs * width
     inputs = unsigned(total)
-
-    @always(clk.posedge)
-    def hold() -> None:
-        if control.take:
-            operand.next = x
 
     @always(clk.posedge)
     def shift() -> None:
@@ -41,11 +50,11 @@ def input_ring(clk: Wire, control: Control, x: Wire, operand: Wire, design: Desi
     def newest() -> None:
         operand.next = inputs[total : total - width].signed()
 
-    return (shift, newest) if design.inputs > 1 else hold
+    return shift, newest
 
 
 class Ring:
-    """The weights, in the order in which they will pass.
+    """The three parts of the shift register that holds the serial core's weights.
 
     Ports:
         head: The weight that passes next, low bit first.
@@ -65,7 +74,7 @@ def weight_ring(
     clk: Wire,
     reset: Wire,
     word: WordTime,
-    control: Control,
+    control: SerialControl,
     data: Wire,
     sum_bit: Wire,
     overflow: Wire,
@@ -73,7 +82,7 @@ def weight_ring(
     ring: Ring,
     design: Design,
 ) -> Block:
-    """All weights in one shift register. In a word time, the one at the head passes to the tail.
+    """One shift register holds all weights. In a word time, the one at its head moves to its tail.
 
     Ports:
         data: The value of a load ({design.weight_format}).
@@ -85,6 +94,7 @@ def weight_ring(
     middle = ring.middle if design.inputs > 1 else tail
     middle_bits, entering = len(middle), bit()
     highest, lowest = like(tail), like(tail)  # bit patterns
+    saturates = design.overflow == "saturate"
 
     @always_comb
     def enter() -> None:
@@ -112,24 +122,16 @@ def weight_ring(
             tail.next = 0
         elif word.shifting:
             tail.next = concat(entering, tail[width:1])
-
-    @always(clk.posedge)
-    def shift_and_saturate_tail() -> None:
-        if reset:
-            tail.next = 0
-        elif word.shifting:
-            tail.next = concat(entering, tail[width:1])
-        elif control.rotate and overflow:
+        elif saturates and control.rotate and overflow:
             if negative:
                 tail.next = lowest
             else:
                 tail.next = highest
 
-    blocks = (enter, shift_head, shift_middle) if design.inputs > 1 else (enter, shift_head)
-    if design.overflow == "wrap":
-        return *blocks, shift_tail
-    limits = constant(highest, head.max - 1), constant(lowest, head.max)
-    return *blocks, *limits, shift_and_saturate_tail
+    blocks = [constant(highest, head.max - 1), constant(lowest, head.max)]
+    if design.inputs > 1:
+        blocks.append(shift_middle)
+    return enter, shift_head, blocks, shift_tail
 
 
 @module
@@ -143,7 +145,7 @@ def serial_multiplier(
     product_bit: Wire,
     design: Design,
 ) -> Block:
-    """An input times a number that arrives low bit first. The product leaves the same way.
+    """A shift-and-add multiplier, whose factor arrives and whose product leaves low bit first.
 
     Ports:
         run: High for a whole multiplication, and low for a clock before it.
@@ -155,7 +157,7 @@ def serial_multiplier(
     """
     width, point = len(operand), design.input_format.fraction_bits
     added, total = signed(width + 1), signed(width + 1)
-    kept, adds = like(total), bit()
+    kept, adds, has_bias = like(total), bit(), not design.no_bias
 
     @always_comb
     def add() -> None:
@@ -166,15 +168,12 @@ def serial_multiplier(
     @always_comb
     def choose() -> None:
         total.next = added if adds else kept
-
-    @always_comb
-    def choose_with_bias() -> None:
-        total.next = added if adds else kept
-        # The sign is chosen by gates, so that its flip-flop takes no cell for an enable.
-        total.next[width] = (adds and added[width]) or (not adds and kept[width])
-        # The bias input is a single 1, above all bits of the partial product, so nothing carries.
-        if is_bias:
-            total.next[point] = factor_bit
+        if has_bias:
+            # The sign is chosen by gates, so that its flip-flop takes no cell for an enable.
+            total.next[width] = (adds and added[width]) or (not adds and kept[width])
+            # The bias input is one 1, above all bits of the partial product, so nothing carries.
+            if is_bias:
+                total.next[point] = factor_bit
 
     @always_comb
     def low_bit() -> None:
@@ -187,15 +186,14 @@ def serial_multiplier(
         else:
             partial.next = 0
 
-    choice = choose if design.no_bias else choose_with_bias
-    return add, named("keep", copy(partial, kept)), choice, low_bit, halve
+    return add, named("keep", copy(partial, kept)), choose, low_bit, halve
 
 
 @module
 def serial_adder(
     clk: Wire,
     word: WordTime,
-    control: Control,
+    control: SerialControl,
     augend_bit: Wire,
     product_bit: Wire,
     sum_bit: Wire,
@@ -203,7 +201,7 @@ def serial_adder(
     sticky: Wire,
     design: Design,
 ) -> Block:
-    """One full adder: score + product or, in a correction, weight + step or weight - step.
+    """One full adder makes score + product or, in a correction, weight + step or weight - step.
 
     Ports:
         augend_bit: The next bit of the score, or of the weight.
@@ -213,7 +211,7 @@ def serial_adder(
         sticky: After a word time: the score is not zero or, in a correction, the sum overflowed.
     """
     subtract, carry = bit(), bit()
-    round_up = product_bit if step_shape(design).rounds else bit()
+    rounds = step_shape(design).rounds
 
     @always_comb
     def add() -> None:
@@ -230,7 +228,7 @@ def serial_adder(
                 carry.next = augend_bit != subtract
         else:
             # To round a step, the last bit that it drops is the first carry.
-            carry.next = round_up
+            carry.next = rounds and product_bit
 
     @always(clk.posedge)
     def watch_sum() -> None:
@@ -241,5 +239,4 @@ def serial_adder(
         elif control.updating or word.in_score:
             sticky.next = sticky or sum_bit != negative
 
-    rounding = [] if step_shape(design).rounds else constant(round_up, False)
-    return add, pass_carry, watch_sum, rounding
+    return add, pass_carry, watch_sum

@@ -1,4 +1,4 @@
-"""The serial core's word time: the clocks in which one weight passes through the datapath."""
+"""The serial core's timer, which counts the clocks in which one weight passes the datapath."""
 
 from __future__ import annotations
 
@@ -11,13 +11,16 @@ from ..wires import Block, Wire, bit, copy, counter, like, module, named
 
 
 def word_clocks(design: Design) -> int:
-    """Enough for the bits that a step drops, and then for a whole score or a whole sum."""
+    """Return the clocks that one weight takes through the serial datapath: a *word time*.
+
+    That is enough for the bits that a step drops, and then for a whole score or a whole sum.
+    """
     shape = step_shape(design)
     return shape.shift + max(design.score_format.bits, shape.total_bits)
 
 
 class WordTime:
-    """Where a word time stands.
+    """The signals that show how far one weight has come through the serial datapath.
 
     Ports:
         busy: A word time is under way.
@@ -35,7 +38,7 @@ class WordTime:
 
 @module
 def word_timer(clk: Wire, reset: Wire, start: Wire, word: WordTime, design: Design) -> Block:
-    """Counts out a *word time*, in which one weight passes through the datapath, low bit first.
+    """A timer counts out a *word time*, in which one weight passes the datapath, low bit first.
 
     Ports:
         start: A word time begins with the next clock.
@@ -67,25 +70,28 @@ def word_timer(clk: Wire, reset: Wire, start: Wire, word: WordTime, design: Desi
         # Counting up from 0, the first value that has all of another's ones is that value.
         word.ending.next = not resting and word.clock & last_clock == last_clock
 
-    timing = clk, reset, start, word
-    shifting = _window(*timing, word.shifting, shift, shift + design.weight_format.bits)
+    weight_end = shift + design.weight_format.bits
+    shifting = _window(clk, reset, start, word, word.shifting, shift, weight_end)
     if shift:
-        summing = _window(*timing, word.summing, shift, length)
+        summing = _window(clk, reset, start, word, word.summing, shift, length)
     else:
         summing = copy(word.busy, word.summing)
     if score_end < length:
-        in_score = _window(*timing, word.in_score, shift, score_end)
+        in_score = _window(clk, reset, start, word, word.in_score, shift, score_end)
     else:
         in_score = copy(word.summing, word.in_score)
     windows = named("shifting", shifting), named("summing", summing), named("in_score", in_score)
-    return ripple, count, status, *windows
+    return ripple, count, status, windows
 
 
 @block
 def _window(
     clk: Wire, reset: Wire, start: Wire, word: WordTime, out: Wire, first: int, end: int
 ) -> Block:
-    """A window is high for a run of clocks within the word time."""
+    """A flip-flop is high for one run of clocks within the word time.
+
+    The run starts at clock `first`, and stops before clock `end`.
+    """
     opens_after, closes_after = first - 1, end - 1
     opens = bit() if first else start
 

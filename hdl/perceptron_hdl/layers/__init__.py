@@ -1,1 +1,1 @@
-"""Circuits that go around a core and keep its ports."""
+"""The layers, which are circuits that go around a core and keep its ports."""

@@ -1,7 +1,10 @@
-"""The Mark I's retina and association units: the fixed layer ahead of the learning one."""
+"""The Mark I's retina and association units, which are the fixed layer ahead of the
+learning one.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from itertools import product
 
@@ -11,13 +14,13 @@ from perceptron_model.design import Design
 from perceptron_model.formats import signed_bits
 from perceptron_model.mark1.plugboard import Plugboard
 
-from ..conversion.memories import ram
 from ..ports import SamplePort, WeightPort
 from ..wires import (
     Block,
     Wire,
     add,
     bit,
+    both,
     constant,
     counter,
     field,
@@ -25,64 +28,77 @@ from ..wires import (
     like,
     module,
     named,
+    ram,
     rom,
     signed,
+    split,
     tree,
     unsigned,
+    wrapping_counter,
 )
 
 
 def clocks_per_unit(design: Design) -> int:
+    """Return the clocks that one association unit takes to follow all of its connections."""
     assert design.plugboard
-    return -(-design.plugboard.connections // design.taps)
+    return math.ceil(design.plugboard.connections / design.taps)
 
 
 def _wiring(board: Plugboard, group: int, taps: int) -> list[int]:
-    """The ROM: for each clock, a connection for each tap of each unit in the group, side by side.
+    """Return the words of the plugboard's ROM, one for each clock.
 
-    A connection is a cell from 0, and above it a bit that inhibits. Cell `cells` is no cell.
+    A word has a connection for each tap of each unit in the group, side by side. A connection is a
+    photocell, counted from 0, and above it a bit that inhibits. The photocell past the last stands
+    for no connection.
     """
     cell_bits, words = board.cells.bit_length(), []
-    for first, turn in product(
-        range(0, len(board.units), group), range(0, board.connections, taps)
-    ):
-        word = 0
-        for n, (lane, tap) in enumerate(product(range(group), range(taps))):
-            unit = board.units[first + lane]
-            cell = unit[turn + tap] if turn + tap < len(unit) else board.cells + 1
-            word |= ((cell < 0) << cell_bits | abs(cell) - 1) << n * (cell_bits + 1)
-        words.append(word)
+    for first in range(0, len(board.units), group):
+        for turn in range(0, board.connections, taps):
+            word = 0
+            for n, (lane, tap) in enumerate(product(range(group), range(taps))):
+                unit = board.units[first + lane]  # its cells count from 1, negative if they inhibit
+                cell = unit[turn + tap] if turn + tap < len(unit) else board.cells + 1
+                connection = (int(cell < 0) << cell_bits) | (abs(cell) - 1)
+                word |= connection << (n * (cell_bits + 1))
+            words.append(word)
     return words
+
+
+class Picture:
+    """The signals that follow a picture into an association layer.
+
+    Ports:
+        take: A pixel of the picture is taken.
+        photocell: Which pixel it is.
+        midway: The picture has begun, and its next pixel can be taken.
+        between: No picture is under way.
+    """
+
+    def __init__(self, photocells: int) -> None:
+        self.take, self.photocell = bit(), counter(photocells)
+        self.midway, self.between = bit(), bit()
 
 
 @module
 def retina_tap(
     clk: Wire,
-    take: Wire,
-    photocell: Wire,
+    picture: Picture,
     pixel: Wire,
     move: Wire,
     connection: Wire,
     vote: Wire,
     design: Design,
 ) -> Block:
-    """Follows a connection per clock, through its own copy of the retina, to a vote.
+    """A tap has its own copy of the retina, and turns one connection into a vote on each clock.
 
     Ports:
-        take: A pixel of the picture is stored.
-        photocell: Which pixel it is.
-        pixel: 1 if it is lit.
+        pixel: 1 if the pixel that is taken is lit.
         move: The pipeline moves on.
         connection: A photocell, or {design.inputs} for none, and above it a bit that inhibits.
         vote: A clock later: 1 or -1 if that photocell is lit, and else 0.
     """
-    cell_bits, no_cell = len(photocell), design.inputs
-    source, light = like(photocell), unsigned(1)
-    if_lit = like(vote)
-
-    @always_comb
-    def address() -> None:
-        source.next = connection[cell_bits:]
+    cell_bits, no_cell = len(picture.photocell), design.inputs
+    source, light, if_lit = like(picture.photocell), unsigned(1), like(vote)
 
     @always(clk.posedge)
     def follow() -> None:
@@ -98,8 +114,8 @@ def retina_tap(
     def count() -> None:
         vote.next = if_lit if light != 0 else 0
 
-    retina = ram(clk, take, photocell, pixel, move, source, light, design.inputs + 1)
-    return address, named("retina", retina), follow, count
+    retina = ram(clk, picture.take, picture.photocell, pixel, move, source, light, no_cell + 1)
+    return field(connection, 0, cell_bits, source), named("retina", retina), follow, count
 
 
 @block
@@ -109,30 +125,24 @@ def picture_gate(
     weight: WeightPort,
     out: SamplePort,
     out_weight: WeightPort,
-    between: Wire,
-    midway: Wire,
-    take: Wire,
+    picture: Picture,
 ) -> Block:
     """Weight requests pass only between pictures, and a picture starts only if none is waiting."""
 
     @always_comb
     def admit() -> None:
         # A picture starts only when the core is ready, so it never blocks a weight request.
-        sample.ready.next = midway or (between and out.ready and not weight.valid)
-        out_weight.valid.next = between and weight.valid
-        weight.ready.next = between and out_weight.ready
-
-    @always_comb
-    def transfer() -> None:
-        take.next = sample.valid and sample.ready
+        sample.ready.next = picture.midway or (picture.between and out.ready and not weight.valid)
+        out_weight.valid.next = picture.between and weight.valid
+        weight.ready.next = picture.between and out_weight.ready
 
     @always(clk.posedge)
     def first_beat() -> None:
-        if between:
+        if picture.between:
             out.target.next = sample.target
             out.learn.next = sample.learn
 
-    return admit, transfer, first_beat
+    return admit, both(sample.valid, sample.ready, picture.take), first_beat
 
 
 @module
@@ -145,7 +155,9 @@ def association_layer(
     out_weight: WeightPort,
     design: Design,
 ) -> Block:
-    """Takes a picture, a photocell per beat, and passes on association units, a group per beat.
+    """The association layer takes a picture, and passes on which of its units the picture turns on.
+
+    A beat in is one photocell, and a beat out is a group of units.
 
     Weight requests pass only between pictures, and their other signals go past this layer.
 
@@ -161,13 +173,13 @@ def association_layer(
     """
     board = design.plugboard
     assert board
-    cells, turns, group = board.cells, clocks_per_unit(design), len(out.data)
-    steps = len(board.units) // group * turns
-    last_cell, last_turn, last_step = cells - 1, turns - 1, steps - 1
-    taps = min(design.taps, board.connections)
+    turns, group = clocks_per_unit(design), len(out.data)
+    steps, taps = len(board.units) // group * turns, min(design.taps, board.connections)
+    last_cell, last_turn, last_step = board.cells - 1, turns - 1, steps - 1
 
-    photocell, step, turn = counter(cells + 1), counter(steps), counter(turns)
-    running, between, midway, take, move, follow = (bit() for _ in range(6))
+    # `step` counts the clocks of all units, and `turn` those of one group.
+    picture, step, turn = Picture(board.cells + 1), counter(steps), counter(turns)
+    running, move, follow, advance = bit(), bit(), bit(), bit()
     valid1, valid2, last1, last2 = bit(), bit(), bit(), bit()
     answers = tuple(bit() for _ in range(group))
 
@@ -176,33 +188,17 @@ def association_layer(
         move.next = out.ready or not out.valid
         # While no unit is under way, the taps rest, which saves power and a simulator's time.
         follow.next = (out.ready or not out.valid) and (running or valid1 or valid2)
-        midway.next = photocell != 0
-        between.next = photocell == 0 and not (running or valid1 or valid2 or out.valid)
+        picture.midway.next = picture.photocell != 0
+        picture.between.next = not (
+            picture.photocell != 0 or running or valid1 or valid2 or out.valid
+        )
 
     @always(clk.posedge)
-    def count_up() -> None:
-        if reset:
-            photocell.next = 0
-            step.next = 0
-            turn.next = 0
+    def run() -> None:
+        if reset or (advance and step == last_step):
             running.next = False
-        elif take:
-            if photocell == last_cell:
-                photocell.next = 0
-                running.next = True
-            else:
-                photocell.next = photocell + 1
-        elif running and move:
-            # `step` counts the connections of all units, and `turn` those of one group.
-            if turn == last_turn:
-                turn.next = 0
-            else:
-                turn.next = turn + 1
-            if step == last_step:
-                step.next = 0
-                running.next = False
-            else:
-                step.next = step + 1
+        elif picture.take and picture.photocell == last_cell:
+            running.next = True
 
     @always(clk.posedge)
     def stages() -> None:
@@ -218,49 +214,34 @@ def association_layer(
             last1.next = turn == last_turn
             last2.next = last1
 
-    bits, counters = len(photocell) + 1, []
-    connections = unsigned(group * taps * bits)
+    # A word of the ROM has a connection for each tap of each unit in the group.
+    links = tuple(unsigned(len(picture.photocell) + 1) for _ in range(group * taps))
+    connections = unsigned(sum(map(len, links)))
+    blocks = [
+        named("", picture_gate(clk, sample, weight, out, out_weight, picture)),
+        both(running, move, advance),
+        named("cells", wrapping_counter(clk, reset, picture.take, picture.photocell, last_cell)),
+        named("steps", wrapping_counter(clk, reset, advance, step, last_step)),
+        named("turns", wrapping_counter(clk, reset, advance, turn, last_turn)),
+        named("plugboard", rom(clk, follow, step, connections, _wiring(board, group, taps))),
+        named("links", split(connections, links)),
+    ]
     for lane in range(group):
-        name = f"lane{lane}_" * (group > 1)
         votes = tuple(signed(signed_bits(0, 2 * turns * taps + 1)) for _ in range(taps))
         for n in range(taps):
-            place = connections, (lane * taps + n) * bits
-            tap = _wired_tap(clk, take, photocell, sample.data, follow, *place, votes[n], design)
-            counters.append(named(f"{name}tap{n}", tap))
+            number = lane * taps + n
+            tap = retina_tap(clk, picture, sample.data, follow, links[number], votes[n], design)
+            blocks.append(named(f"tap{number}", tap))
         counting = _count_votes(clk, follow, valid2, last2, votes, board.threshold, answers[lane])
-        counters.append(named(f"{name}count", counting))
-    return (
-        named("", picture_gate(clk, sample, weight, out, out_weight, between, midway, take)),
-        *(status, count_up, stages),
-        named("plugboard", rom(clk, follow, step, connections, _wiring(board, group, taps))),
-        *counters,
-        named("answers", join(answers, out.data)),
-    )
-
-
-@block
-def _wired_tap(
-    clk: Wire,
-    take: Wire,
-    photocell: Wire,
-    pixel: Wire,
-    move: Wire,
-    connections: Wire,
-    low: int,
-    vote: Wire,
-    design: Design,
-) -> Block:
-    """A tap that follows its own part of the ROM's word."""
-    connection = unsigned(len(photocell) + 1)
-    tap = retina_tap(clk, take, photocell, pixel, move, connection, vote, design)
-    return named("wire", field(connections, low, len(connection), connection)), named("cell", tap)
+        blocks.append(named(f"unit{lane}", counting))
+    return status, run, stages, blocks, named("answers", join(answers, out.data))
 
 
 @block
 def _count_votes(
     clk: Wire, move: Wire, valid: Wire, last: Wire, votes: Sequence[Wire], threshold: int, on: Wire
 ) -> Block:
-    """A tally starts at minus the threshold, so its sign gives the unit's answer."""
+    """A tally of a unit's votes starts at minus the threshold, so its sign gives the answer."""
     vote, tally, empty_tally = (like(votes[0]) for _ in range(3))
     low, high = vote.min, vote.max
 

@@ -1,8 +1,8 @@
-"""Wide sums of the weights, for `--keep average`, around any core."""
+"""The averaging layer, which keeps a wide sum of each weight for `--keep average`."""
 
 from __future__ import annotations
 
-from myhdl import always, always_comb, block, concat
+from myhdl import always, always_comb, block
 
 from perceptron_model.design import Design
 
@@ -16,22 +16,27 @@ from ..wires import (
     constant,
     copy,
     counter,
-    field,
+    either,
+    history,
     like,
     module,
     named,
+    split,
     unsigned,
 )
 from .sums import Sweep, sum_memory, sweep_counter
 
 
 def snoops(design: Design) -> bool:
-    """Whether the weights are summed as they pass to score the next sample, in no extra time."""
+    """Return whether the averager can sum the weights as the core fetches them for the next sample.
+
+    Such *snooping* takes no extra clocks. Otherwise it reads the weights between samples.
+    """
     return KINDS[design.core].shows_weights(design.unit)
 
 
 class Progress:
-    """How far the core has come with a sample.
+    """The signals that show how far the core inside the averaging layer has come with a sample.
 
     Ports:
         beat: How many beats of a sample it has taken.
@@ -54,7 +59,7 @@ def averaging_core(
     weight: WeightPort,
     design: Design,
 ) -> Block:
-    """A core whose weights are each added to a sum after every sample that it learns from.
+    """A core with a layer that adds each weight to a sum, after every sample that it learns from.
 
     The address bit above the index reads a weight's sum. Loads there do nothing.
 
@@ -74,16 +79,19 @@ def averaging_core(
     idle, ignored, open_to_samples, open_to_requests = (bit() for _ in range(4))
     read, read_sum, fetch_sum, must_read, start, arrives = (bit() for _ in range(6))
     snoop_starts, snooped, result_waits = bit(), bit(), bit()
+    # Snooped sums can wait for the next sample, unless a request needs them or changes a weight.
+    is_snooping = snoops(design)
+    # This core would take a sample while a result waits, which could then pass for the sample's.
+    runs_ahead = design.core == "pipelined"
 
     @always_comb
     def status() -> None:
         idle.next = progress.beat == 0 and not (progress.scoring or sweep.running)
         ignored.next = is_sum and weight.write
-
-    @always_comb
-    def one_at_a_time() -> None:
-        # This core would take a sample while a result waits, which could then pass for its own.
-        result_waits.next = result.valid and not result.ready
+        result_waits.next = runs_ahead and result.valid and not result.ready
+        must_read.next = progress.sums_due and (
+            not is_snooping or (weight.valid and (weight.write or is_sum))
+        )
 
     @always_comb
     def admit() -> None:
@@ -116,47 +124,31 @@ def averaging_core(
         fetch_sum.next = open_to_requests and exists
 
     @always_comb
-    def reading_a_sum() -> None:
-        read_sum.next = read and is_sum and exists
-
-    @always_comb
     def sweeping() -> None:
         start.next = (must_read and idle and reads == 0) or snoop_starts
         arrives.next = sweep.running and (core_weight.done or snooped)
+        read_sum.next = read and is_sum and exists
 
-    @always_comb
-    def sweeping_by_reads() -> None:
-        start.next = must_read and idle and reads == 0
-        arrives.next = sweep.running and core_weight.done
-
-    @always_comb
-    def put_off() -> None:
-        # The sums can wait for the next sample, unless a request needs them or changes a weight.
-        must_read.next = progress.sums_due and weight.valid and (weight.write or is_sum)
-
-    if snoops(design):
-        snoop = _snoop(clk, reset, sample, progress, sweep, snoop_starts, snooped, design)
-        sweeps = [put_off, named("", snoop), sweeping]
-    else:
-        sweeps = [named("at_once", copy(progress.sums_due, must_read)), sweeping_by_reads]
     counting = sweep_counter(
         clk, reset, start, must_read, core_weight.ready, arrives, sweep, design
     )
-    return (
+    blocks = [
         named("core", CORES[design.core](clk, reset, core_sample, result, core_weight, unit)),
         named("tracker", sample_tracker(clk, reset, sample, result, start, progress, design)),
         named("sweep", counting),
         named("sums", sum_memory(clk, sweep, core_weight.value, fetch_sum, index, total, design)),
-        named("index", field(weight.address, 0, design.index_bits, index)),
-        named("is_sum", field(weight.address, design.index_bits, 1, is_sum)),
+        named("address", split(weight.address, (index, is_sum))),
         named("bounds", at_most(index, design.features, exists)),
         named("widen", copy(core_weight.value, value)),
-        one_at_a_time if design.core == "pipelined" else constant(result_waits, False),
-        *(status, admit, samples, requests, answers, reading, reading_a_sum),
-        named("reads", _recent(clk, reset, read, reads)),
-        named("sum_reads", _recent(clk, reset, read_sum, sum_reads)),
-        *sweeps,
-    )
+        named("reads", history(clk, reset, read, reads)),
+        named("sum_reads", history(clk, reset, read_sum, sum_reads)),
+    ]
+    if is_snooping:
+        snoop = _snoop(clk, reset, sample, progress, sweep, snoop_starts, snooped, design)
+        blocks.append(named("", snoop))
+    else:
+        blocks += [constant(snoop_starts, False), constant(snooped, False)]
+    return blocks, status, admit, samples, requests, answers, reading, sweeping
 
 
 @module
@@ -169,7 +161,7 @@ def sample_tracker(
     progress: Progress,
     design: Design,
 ) -> Block:
-    """Follows each sample from its first beat until its result is offered.
+    """The tracker follows each sample from its first beat until its result is offered.
 
     Ports:
         sweep_starts: The sums that were due are being made.
@@ -213,7 +205,9 @@ def _snoop(
     arrives: Wire,
     design: Design,
 ) -> Block:
-    """The core shows a beat's weight as it would answer a read, and the bias a clock later."""
+    """The weights are summed as the core shows them: one for each beat, and the bias a
+    clock later.
+    """
     last_beat, latency = design.beats - 1, KINDS[design.core].read_clocks
     beat_passes, bias_passes, passes, passed = bit(), bit(), bit(), unsigned(latency)
 
@@ -227,27 +221,5 @@ def _snoop(
     def bias_follows() -> None:
         bias_passes.next = beat_passes and progress.beat == last_beat and not reset
 
-    @always_comb
-    def either_passes() -> None:
-        passes.next = beat_passes or bias_passes
-
-    return watch, bias_follows, either_passes, named("passed", _recent(clk, reset, passes, passed))
-
-
-@block
-def _recent(clk: Wire, reset: Wire, event: Wire, history: Wire) -> Block:
-    """A bit for each of the last few clocks, the latest lowest."""
-    older = len(history) - 1
-
-    @always(clk.posedge)
-    def shift() -> None:
-        if reset:
-            history.next = 0
-        else:
-            history.next = concat(history[older:], event)
-
-    @always(clk.posedge)
-    def hold() -> None:
-        history.next[0] = event and not reset
-
-    return shift if older else hold
+    delay = named("passed", history(clk, reset, passes, passed))
+    return watch, bias_follows, either(beat_passes, bias_passes, passes), delay

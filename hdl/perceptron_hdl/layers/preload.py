@@ -1,4 +1,4 @@
-"""Start weights from ROM, so that a chip wakes up knowing what was learned elsewhere."""
+"""The preload layer, which loads start weights from ROM, so that a chip can wake up trained."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ..ports import SamplePort, WeightPort
 from ..wires import Block, Wire, bit, counter, module, named, rom, unsigned
 
 ROM_CLOCKS = 2
-"""From a reset or a load to the request for the next load."""
+"""The ROM takes this many clocks, after a reset or a load, to offer the next load."""
 
 
 @module
@@ -23,7 +23,7 @@ def preloader(
     out_weight: WeightPort,
     design: Design,
 ) -> Block:
-    """After each reset, loads the start weights, and only then lets samples and requests through.
+    """The preloader loads the start weights after each reset, and only then lets anything through.
 
     A word of its ROM has an address, and below that a weight. A sample's data and a read's answer
     go past this layer.
@@ -38,7 +38,10 @@ def preloader(
     assert design.reset_weights
     width = design.weight_format.bits
     values = [value for row in design.reset_weights for value in row]
-    words = [a << width | v % (1 << width) for a, v in zip(design.addresses(), values, strict=True)]
+    words = [
+        (address << width) | (value % (1 << width))
+        for address, value in zip(design.addresses(), values, strict=True)
+    ]
     last_index, word_bits = len(words) - 1, width + design.address_bits
     index, word = counter(len(words)), unsigned(word_bits)
     loading, fetched = bit(), bit()

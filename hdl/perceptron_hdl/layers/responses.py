@@ -1,4 +1,4 @@
-"""Several response units side by side, each learning its class against the rest."""
+"""The response layer, which has a core for each class that learns it against the rest."""
 
 from __future__ import annotations
 
@@ -20,11 +20,12 @@ from ..wires import (
     constant,
     delayed,
     either,
-    field,
+    gated,
     join,
     like,
     module,
     named,
+    split,
     tree,
     unsigned,
 )
@@ -40,7 +41,7 @@ def response_layer(
     weight: WeightPort,
     design: Design,
 ) -> Block:
-    """{design.responses} cores in step, one for each class. The highest score is the prediction.
+    """The response layer runs {design.responses} cores, one for each class. The highest score wins.
 
     Scores and flags lie side by side, the first unit's in the low bits. The high address bits pick
     the unit. Latency and reset: those of the cores.
@@ -66,43 +67,28 @@ def response_layer(
         request.next = weight.valid and (exists or not weight.write)
         weight.ready.next = accepted or (weight.write and not exists)
 
-    @always_comb
-    def select() -> None:
-        if exists:
-            selected.next = number
-        else:
-            selected.next = 0
-
-    @always_comb
-    def answer() -> None:
-        if existed:
-            weight.value.next = value
-        else:
-            weight.value.next = 0
-
     units = [
         response_unit(clk, reset, samples[k], results[k], weights[k], selected, k, single)
         for k in range(count)
     ]
-    return (
-        *(named(f"unit{k}", unit) for k, unit in enumerate(units)),
-        handshakes,
+    blocks = [named(f"unit{k}", unit) for k, unit in enumerate(units)]
+    blocks += [
         named("ready", tree(both, tuple(s.ready for s in samples), sample.ready)),
         named("valid", tree(both, tuple(r.valid for r in results), result.valid)),
         named("scores", join(tuple(r.score for r in results), result.score)),
         named("corrected", join(tuple(r.corrected for r in results), result.corrected)),
         named("overflow", join(tuple(r.overflow for r in results), result.overflow)),
         named("highest", highest_score(tuple(r.score for r in results), result.prediction)),
-        named("index", field(weight.address, 0, len(address), address)),
-        named("number", field(weight.address, len(address), len(number), number)),
+        named("address", split(weight.address, (address, number))),
         named("unit", at_most(number, count - 1, exists)),
-        *(route, select),
+        named("select", gated(exists, number, selected)),
         named("accepted", tree(either, tuple(w.ready for w in weights), accepted)),
         named("done", tree(either, tuple(w.done for w in weights), weight.done)),
-        named("value", tree(_bitwise_or, tuple(w.value for w in weights), value)),
+        named("value", tree(either, tuple(w.value for w in weights), value)),
         named("existed", delayed(clk, exists, existed, KINDS[design.core].read_clocks)),
-        answer,
-    )
+        named("answer", gated(existed, value, weight.value)),
+    ]
+    return blocks, handshakes, route
 
 
 @module
@@ -132,26 +118,16 @@ def response_unit(
     def decode() -> None:
         core_sample.target.next = sample.target == number
         core_weight.valid.next = weight.valid and selected == number
-
-    @always_comb
-    def accept() -> None:
         weight.ready.next = core_weight.ready and selected == number
-
-    @always_comb
-    def reply() -> None:
-        if weight.done:
-            weight.value.next = core_weight.value
-        else:
-            weight.value.next = 0
 
     core = averaging_core if design.average else CORES[design.core]
     inner = core(clk, reset, core_sample, core_result, core_weight, design)
-    return decode, named("core", inner), accept, reply
+    return decode, named("core", inner), gated(weight.done, core_weight.value, weight.value)
 
 
 @module
 def highest_score(scores: Sequence[Wire], winner: Wire) -> Block:
-    """A tree of comparisons. Of equal scores, the earlier wins.
+    """A tree of comparisons finds the highest score. Of equal scores, the earlier wins.
 
     Ports:
         scores: A unit's score, signed.
@@ -166,7 +142,7 @@ def highest_score(scores: Sequence[Wire], winner: Wire) -> Block:
 def _highest(
     scores: Sequence[Wire], units: Sequence[Wire], winner: Wire, best: Wire = None
 ) -> Block:
-    # The winner of the earlier half meets that of the later.
+    """The winner of the earlier half of the scores meets the winner of the later half."""
     half, blocks, finalists = len(scores) // 2, [], []
     for name, part in (("early", slice(half)), ("late", slice(half, None))):
         if len(scores[part]) == 1:
@@ -185,13 +161,6 @@ def _highest(
     def pick_score() -> None:
         best.next = late if late > early else early
 
-    return *blocks, pick_unit, [] if best is None else pick_score
-
-
-@block
-def _bitwise_or(a: Wire, b: Wire, out: Wire) -> Block:
-    @always_comb
-    def logic() -> None:
-        out.next = a | b
-
-    return logic
+    if best is None:  # the last comparison gives only the unit
+        return blocks, pick_unit
+    return blocks, pick_unit, pick_score

@@ -1,4 +1,4 @@
-"""The averaging layer's sums, and the sweep that adds every weight to its own."""
+"""The averaging layer's RAM of sums, and the counters that add every weight to its sum."""
 
 from __future__ import annotations
 
@@ -6,12 +6,25 @@ from myhdl import always, always_comb
 
 from perceptron_model.design import Design
 
-from ..conversion.memories import ram
-from ..wires import Block, Wire, bit, copy, like, module, named, unsigned
+from ..wires import (
+    Block,
+    Wire,
+    bit,
+    both,
+    copy,
+    either,
+    like,
+    module,
+    named,
+    ram,
+    register,
+    unsigned,
+    wrapping_counter,
+)
 
 
 class Sweep:
-    """One pass over w1 ... wn and then w0.
+    """The signals of a *sweep*, which goes through w1 ... wn and then w0 to add each to its sum.
 
     Ports:
         running: A sweep is under way.
@@ -41,7 +54,8 @@ def sweep_counter(
     sweep: Sweep,
     design: Design,
 ) -> Block:
-    """Counts a sweep's weights as they are asked for, as they arrive and as they are added.
+    """Counters follow a sweep's weights as they are asked for, as they arrive and as they are
+    added.
 
     Ports:
         start: A sweep begins.
@@ -49,49 +63,37 @@ def sweep_counter(
         core_ready: The core takes a read.
         arrives: The core shows the weight that is awaited.
     """
-    last_index = design.features
-
-    @always(clk.posedge)
-    def ask() -> None:
-        if reset or start:
-            sweep.asking.next = reset or by_reading
-            sweep.asked.next = 1
-        elif sweep.asking and core_ready:
-            sweep.asking.next = sweep.asked != 0
-            if sweep.asked == last_index:
-                sweep.asked.next = 0
-            else:
-                sweep.asked.next = sweep.asked + 1
-
-    @always(clk.posedge)
-    def receive() -> None:
-        sweep.adding.next = arrives and not reset
-        sweep.added.next = sweep.awaited
-        if reset or start:
-            sweep.awaited.next = 1
-        elif arrives:
-            if sweep.awaited == last_index:
-                sweep.awaited.next = 0
-            else:
-                sweep.awaited.next = sweep.awaited + 1
+    begins, asks, last = bit(), bit(), design.features
 
     @always(clk.posedge)
     def run() -> None:
-        if reset or start:
+        sweep.adding.next = arrives and not reset
+        sweep.added.next = sweep.awaited
+        if begins:
             sweep.running.next = True
             sweep.clearing.next = reset
         elif sweep.adding and sweep.added == 0:
             sweep.running.next = False
             sweep.clearing.next = False
+        if begins:
+            sweep.asking.next = reset or by_reading
+        elif asks:
+            sweep.asking.next = sweep.asked != 0
 
-    return ask, receive, run
+    return (
+        either(reset, start, begins),
+        both(sweep.asking, core_ready, asks),
+        named("asked", wrapping_counter(clk, begins, asks, sweep.asked, last, first=1)),
+        named("awaited", wrapping_counter(clk, begins, arrives, sweep.awaited, last, first=1)),
+        run,
+    )
 
 
 @module
 def sum_memory(
     clk: Wire, sweep: Sweep, weight: Wire, read: Wire, index: Wire, total: Wire, design: Design
 ) -> Block:
-    """A sum for each weight, in block RAM.
+    """A block RAM holds a sum for each weight, and an adder adds each weight that arrives.
 
     Ports:
         weight: The weight that arrives in a sweep ({design.weight_format}).
@@ -107,10 +109,6 @@ def sum_memory(
         fetch.next = sweep.running or read
         fetch_at.next = sweep.awaited if sweep.running else index
 
-    @always(clk.posedge)
-    def hold() -> None:
-        arrived.next = weight
-
     @always_comb
     def add() -> None:
         if sweep.clearing:
@@ -118,7 +116,6 @@ def sum_memory(
         else:
             new_total.next = total + addend
 
-    sums = ram(
-        clk, sweep.adding, sweep.added, new_total, fetch, fetch_at, total, design.features + 1
-    )
-    return address, hold, named("widen", copy(arrived, addend)), add, named("ram", sums)
+    depth = design.features + 1
+    sums = ram(clk, sweep.adding, sweep.added, new_total, fetch, fetch_at, total, depth)
+    return address, register(clk, weight, arrived), copy(arrived, addend), add, named("ram", sums)

@@ -1,4 +1,4 @@
-"""Association units that share a few patterns, and so need neither a retina nor a ROM of wiring."""
+"""The window layer: association units that share a few patterns, and so need no retina or ROM."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from ..wires import (
     add,
     at_least,
     bit,
-    counter,
     discard,
     join,
     like,
@@ -24,12 +23,16 @@ from ..wires import (
     signed,
     tree,
     unsigned,
+    wrapping_counter,
 )
-from .association import picture_gate
+from .association import Picture, picture_gate
 
 
 def completions(design: Design) -> list[int] | None:
-    """If every group of units repeats the first: the photocell, from 0, that each waits for."""
+    """Return the photocell, from 0, after which each group of association units can answer.
+
+    Return None unless every group is the first one moved along the retina, as a window needs.
+    """
     shifts = design.plugboard and design.plugboard.shifts(design.units_at_once)
     if not shifts or design.units_at_once == 1:
         return None
@@ -46,9 +49,10 @@ def window_layer(
     out_weight: WeightPort,
     design: Design,
 ) -> Block:
-    """The picture moves through a shift register, the *window*, past patterns that are wired to it.
+    """The window layer moves a picture through a shift register, past patterns that are wired to
+    it.
 
-    Each time that the window holds a whole patch, all patterns answer at once.
+    Each time that this *window* holds a whole patch of the picture, all patterns answer at once.
 
     Ports:
         sample.data: 1 if the photocell is lit.
@@ -64,54 +68,50 @@ def window_layer(
     patterns, last_cell = board.units[: design.units_at_once], board.cells - 1
     newest = ends[0] + 1  # the cell in bit 0 of the window, when the first group answers
     older = max(1, newest - min(abs(cell) for unit in patterns for cell in unit))
-    window, photocell, is_whole = unsigned(older + 1), counter(board.cells), unsigned(1)
+    window, picture, is_whole = unsigned(older + 1), Picture(board.cells), unsigned(1)
     answers, word = tuple(bit() for _ in patterns), like(out.data)
-    move, take, taken, midway, between = (bit() for _ in range(5))
+    move, taken = bit(), bit()
 
     @always_comb
     def status() -> None:
         move.next = out.ready or not out.valid
-        midway.next = photocell != 0 and (out.ready or not out.valid)
-        between.next = photocell == 0 and not (taken or out.valid)
+        picture.midway.next = picture.photocell != 0 and (out.ready or not out.valid)
+        picture.between.next = picture.photocell == 0 and not (taken or out.valid)
 
     @always(clk.posedge)
     def slide() -> None:
-        if take:
+        if picture.take:
             window.next = concat(window[older:], sample.data)
         if move:
             out.data.next = word
 
     @always(clk.posedge)
-    def count_up() -> None:
+    def offer() -> None:
         if reset:
-            photocell.next = 0
             taken.next = False
             out.valid.next = False
         elif move:
-            taken.next = take
+            taken.next = picture.take
             out.valid.next = taken and is_whole != 0
-            if take and photocell == last_cell:
-                photocell.next = 0
-            elif take:
-                photocell.next = photocell + 1
 
-    units = [
+    blocks = [
         named(f"pattern{n}", _pattern(window, newest, unit, board.threshold, answers[n]))
         for n, unit in enumerate(patterns)
     ]
     whole = [int(cell in ends) for cell in range(board.cells)]
-    return (
-        named("", picture_gate(clk, sample, weight, out, out_weight, between, midway, take)),
-        *(status, slide, count_up, *units),
-        named("whole", rom(clk, take, photocell, is_whole, whole)),
+    blocks += [
+        named("", picture_gate(clk, sample, weight, out, out_weight, picture)),
+        named("cells", wrapping_counter(clk, reset, picture.take, picture.photocell, last_cell)),
+        named("whole", rom(clk, picture.take, picture.photocell, is_whole, whole)),
         named("answers", join(answers, word)),
         named("oldest", discard(window)),
-    )
+    ]
+    return status, slide, offer, blocks
 
 
 @block
 def _pattern(window: Wire, newest: int, unit: tuple[int, ...], threshold: int, on: Wire) -> Block:
-    """An association unit: a vote for each connection, their sum, and the threshold."""
+    """An association unit is a vote for each connection, their sum, and a threshold."""
     votes = tuple(signed(signed_bits(-len(unit), len(unit))) for _ in unit)
     total = like(votes[0])
     counted = [
@@ -123,6 +123,8 @@ def _pattern(window: Wire, newest: int, unit: tuple[int, ...], threshold: int, o
 
 @block
 def _vote(window: Wire, place: int, sign: int, vote: Wire) -> Block:
+    """A connection votes 1 or -1 if its photocell is lit, and 0 if it is dark."""
+
     @always_comb
     def count() -> None:
         if window[place]:

@@ -1,4 +1,4 @@
-"""The whole predictor: any association units, the scores, and the class that they give."""
+"""The whole predictor: any association units, a scorer, and the class that the scores give."""
 
 from __future__ import annotations
 
@@ -8,90 +8,100 @@ from myhdl import block
 
 from perceptron_model.design import Design
 
-from .. import ports
 from ..latency import Latencies
 from ..layers.association import association_layer, clocks_per_unit
 from ..layers.responses import highest_score
-from ..wires import Block, Wire, at_least, bit, constant, discard, join, named, signed
-from . import pipelined
-from .folded import beat_clocks, folded_scorer, pipeline_stages
-from .parallel import parallel_scorer
-from .ports import ResultPort, SamplePort
+from ..ports import Port, ResultPort, SamplePort, WeightPort, port_list, rewired
+from ..wires import Block, Wire, at_least, bit, constant, copy, discard, join, like, named
+from .scorers import (
+    Scores,
+    beat_clocks,
+    folded_scorer,
+    parallel_scorer,
+    pipelined_scorer,
+    scoring_clocks,
+)
 
-SCORERS = {
-    "parallel": parallel_scorer,
-    "pipelined": pipelined.pipelined_scorer,
-    "folded": folded_scorer,
-    "serial": folded_scorer,
-}
-
-
-def _behind_association(design: Design) -> Design:
-    return replace(design, inputs=design.features, plugboard=None, taps=1, memory="block")
+SCORERS = {"parallel": parallel_scorer, "pipelined": pipelined_scorer}
+"""These scorers take a whole sample at once. The other cores' predictors use `folded_scorer`."""
+_FOR_LEARNING = "sample_target", "sample_learn", "result_corrected", "result_overflow", "weight_"
 
 
-@block
-def _association(
-    clk: Wire, reset: Wire, sample: SamplePort, out: SamplePort, design: Design
-) -> Block:
-    """The learning circuit's layer, with the signals that it only passes on tied off."""
-    picture = ports.rewired(ports.SamplePort(design), **vars(sample))
-    answers = ports.rewired(ports.SamplePort(design), **vars(out))
-    request, passed_on = ports.WeightPort(design), ports.WeightPort(design)
-    inputs = picture.target, picture.learn, request.valid, passed_on.ready
-    outputs = answers.target, answers.learn, request.ready, passed_on.valid
-    return (
-        named("layer", association_layer(clk, reset, picture, request, answers, passed_on, design)),
-        [constant(wire, 0) for wire in inputs],
-        [discard(wire) for wire in outputs],
-    )
+def top(design: Design) -> Block:
+    """Build the top module of an export that only predicts. It has no ports for learning."""
+
+    @block
+    def perceptron(clk: Wire, reset: Wire, sample: SamplePort, result: ResultPort) -> Block:
+        """The top module is a trained perceptron that only predicts, with {design.inputs} inputs.
+
+        Ports:
+            result.score: The score ({design.score_format}); of several, the first class's is in
+                the low bits.
+        """
+        return predictor(clk, reset, sample, result, design)
+
+    samples = rewired(SamplePort(design), target=None, learn=None)
+    results = rewired(ResultPort(design), corrected=None, overflow=None)
+    return perceptron(bit(), bit(), samples, results)
 
 
 @block(skipname=True)
 def predictor(
     clk: Wire, reset: Wire, sample: SamplePort, result: ResultPort, design: Design
 ) -> Block:
-    """From the outside in: association units if there are any, the scores, and the class."""
+    """A sample passes any association units and a scorer, and the scores give its class."""
     if design.plugboard:
-        rest = _behind_association(design)
+        rest = replace(design, inputs=design.features, plugboard=None, taps=1, memory="block")
         answers = SamplePort(rest)
         return (
             named("association", _association(clk, reset, sample, answers, design)),
             predictor(clk, reset, answers, result, rest),
         )
+    scored = Scores(result, design)
+    scorer = SCORERS.get(design.core, folded_scorer)
+    blocks = [named("scorer", scorer(clk, reset, sample, scored, design))]
     if design.responses == 1:
-        scores = (result.score,)
-        deciding = [at_least(result.score, design.prediction_threshold, result.prediction)]
+        blocks.append(copy(scored.scores[0], result.score))
+        blocks.append(at_least(result.score, design.prediction_threshold, result.prediction))
     else:
-        scores = tuple(signed(design.score_format.bits) for _ in range(design.responses))
-        deciding = [
-            named("scores", join(scores, result.score)),
-            named("highest", highest_score(scores, result.prediction)),
-        ]
-    scoring = SCORERS[design.core](clk, reset, sample, result.valid, result.ready, scores, design)
-    return named("scorer", scoring), *deciding
+        blocks.append(named("scores", join(scored.scores, result.score)))
+        blocks.append(named("highest", highest_score(scored.scores, result.prediction)))
+    return blocks
+
+
+@block
+def _association(
+    clk: Wire, reset: Wire, sample: SamplePort, out: SamplePort, design: Design
+) -> Block:
+    """The association layer is the learning circuit's, with its signals for learning tied off."""
+    picture = rewired(sample, target=like(out.target), learn=bit())
+    request, passed_on = WeightPort(design), WeightPort(design)
+    inputs = picture.target, picture.learn, request.valid, passed_on.ready
+    outputs = out.target, out.learn, request.ready, passed_on.valid
+    return (
+        named("layer", association_layer(clk, reset, picture, request, out, passed_on, design)),
+        [constant(wire, 0) for wire in inputs],
+        [discard(wire) for wire in outputs],
+    )
+
+
+def predictor_ports(design: Design) -> list[Port]:
+    """Describe the ports of an exported predictor: the learning circuit's, less those to learn."""
+    return [
+        replace(port, about="The score") if port.name == "result_score" else port
+        for port in port_list(design)
+        if not port.name.startswith(_FOR_LEARNING)
+    ]
 
 
 def predictor_latencies(design: Design) -> Latencies:
-    """There is no weight port, so `read` and `load` are 0."""
-    if design.takes_whole_samples:
-        result = pipelined.result_clocks(design) if design.core == "pipelined" else 1
-        return Latencies(result=result, sample=1, read=0, load=0, reset=1)
+    """Return a predictor's latencies. It has no weight port, so `read` and `load` are 0."""
     unit = design.unit
+    if design.takes_whole_samples:
+        return Latencies(result=scoring_clocks(unit), sample=1, read=0, load=0, reset=1)
     between_beats, first_beat = beat_clocks(unit), 0
     if design.plugboard:  # the retina fills, and then each unit answers in turn
         first_beat = design.inputs + clocks_per_unit(design) + 2
         between_beats = max(between_beats, clocks_per_unit(design))
-    result = first_beat + (unit.beats - 1) * between_beats + pipeline_stages(unit) + 1
+    result = first_beat + (unit.beats - 1) * between_beats + scoring_clocks(unit)
     return Latencies(result=result, sample=result + 1, read=0, load=0, reset=1)
-
-
-def top(design: Design) -> Block:
-    """The predictor as the exported module: its ports are the bundles' signals."""
-
-    @block
-    def perceptron(clk: Wire, reset: Wire, sample: SamplePort, result: ResultPort) -> Block:
-        """The top module: a trained perceptron that only predicts, with {design.inputs} inputs."""
-        return predictor(clk, reset, sample, result, design)
-
-    return perceptron(bit(), bit(), SamplePort(design), ResultPort(design))

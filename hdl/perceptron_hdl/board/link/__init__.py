@@ -1,4 +1,7 @@
-"""The serial link: from two pins to the machine's ports. docs/protocol.md is its contract."""
+"""The serial link, which lets a host drive the machine's ports over two pins.
+
+docs/protocol.md is its contract.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +11,11 @@ from perceptron_model.design import Design
 from ...ports import ResultPort, SamplePort, WeightPort
 from ...trainer import Counters
 from ...wires import Block, Wire, bit, module, named
-from .commands import Control, commands
+from .commands import Arbitration, commands
 from .frames import inbox, outbox, packer
-from .uart import Stream, receiver, synchroniser, transmitter
+from .uart import LinkStream, receiver, synchroniser, transmitter
 
-__all__ = ["Control", "link"]
+__all__ = ["Arbitration", "link"]
 
 
 @module
@@ -24,12 +27,14 @@ def link(
     sample: SamplePort,
     result: ResultPort,
     weight: WeightPort,
-    control: Control,
+    control: Arbitration,
     counters: Counters,
     design: Design,
     divisor: int,
 ) -> Block:
-    """The serial link: rx, receiver, inbox, commands, packer, outbox, transmitter, tx.
+    """The serial link takes a host's requests from `rx`, carries them out, and replies on `tx`.
+
+    Data passes the receiver, inbox, commands, packer, outbox and transmitter, in that order.
 
     A bit on the line lasts `divisor` clocks.
 
@@ -38,15 +43,22 @@ def link(
         tx: The serial line to the host.
     """
     slots, room = protocol.slots_for(design)
-    greeting = bytes(protocol.Greeting.of(design))
-    arrived, heard, said, packed, framed = Stream(8), Stream(1), Stream(1), Stream(8), Stream(8)
+    arrived, heard, said, packed, framed = (
+        LinkStream(8),
+        LinkStream(1),
+        LinkStream(1),
+        LinkStream(8),
+        LinkStream(8),
+    )
     line, finished = bit(), bit()
-    machine = sample, result, weight, control, counters
+    server = commands(
+        clk, reset, heard, said, finished, sample, result, weight, control, counters, design
+    )
     return (
         named("pin", synchroniser(clk, rx, line)),
         named("receiver", receiver(clk, reset, line, arrived, divisor)),
         named("inbox", inbox(clk, reset, arrived, heard, finished, slots, room)),
-        named("commands", commands(clk, reset, heard, said, finished, *machine, design, greeting)),
+        named("commands", server),
         named("packer", packer(clk, reset, said, finished, packed)),
         named("outbox", outbox(clk, reset, packed, framed)),
         named("transmitter", transmitter(clk, reset, framed, tx, divisor)),

@@ -1,4 +1,4 @@
-"""Carrying out requests: from a frame's bits to the machine's ports, and back."""
+"""The link's state machine, which carries out each request on the machine's ports, and replies."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from ...ports import ResultPort, SamplePort, WeightPort
 from ...trainer import Counters
 from ...wires import Block, Wire, bit, counter, field, join, module, named, unsigned
 from .fields import State, collector, field_length, longest_field, reply_bits, tail_bits
-from .uart import Stream
+from .uart import LinkStream
 
 OPEN, COUNTERS, READ, PREDICT, RESET, LOAD, LEARN, TRAIN = map(int, Command)
 
 
-class Control:
-    """How the link shares the machine with the trainer.
+class Arbitration:
+    """The signals by which the link and the trainer take turns at the machine.
 
     A request is carried out only once the machine is `free`.
 
@@ -36,24 +36,25 @@ class Control:
 def commands(
     clk: Wire,
     reset: Wire,
-    heard: Stream,
-    said: Stream,
+    heard: LinkStream,
+    said: LinkStream,
     finished: Wire,
     sample: SamplePort,
     result: ResultPort,
     weight: WeightPort,
-    control: Control,
+    control: Arbitration,
     counters: Counters,
     design: Design,
-    greeting: bytes,
 ) -> Block:
-    """Answers each frame of `heard` with one on `said`.
+    """A state machine carries out each request frame of `heard`, and replies with a frame on
+    `said`.
 
     Ports:
         heard.last, said.last: This bit ends its byte.
         finished: Ends both frames.
     Reset: every request is refused until an OPEN.
     """
+    greeting = bytes(Greeting.of(design))
     weight_bits, value_bits = design.weight_format.bits, design.value_bits
     index_bits, features, last_beat = design.index_bits, design.features, design.beats - 1
     top_address, top_weight = design.address_bits - 1, weight_bits - 1
@@ -237,13 +238,14 @@ def commands(
             else:
                 state.next = State.S_FINISH
 
-    replies = (number, code, refused), result, counters, value_bit
-    return (
+    echo = number, code, refused
+    reply = reply_bits(clk, state, index, echo, result, counters, value_bit, said, greeting)
+    blocks = [
         named("length", field_length(state, in_tail, final, design, greeting)),
-        named("reply", reply_bits(clk, state, index, *replies, said, greeting)),
+        named("reply", reply),
         named("class_in", collector(clk, for_target, heard.data, target)),
         named("class_out", field(target, 0, design.class_bits, sample.target)),
         named("inputs", collector(clk, for_inputs, input_bit, sample.data)),
         named("flags", join((result.corrected,), corrected)),
-        *(ports, movement, ending, registers, admission, sequence),
-    )
+    ]
+    return blocks, ports, movement, ending, registers, admission, sequence

@@ -1,6 +1,15 @@
-"""The fields of requests and replies, which move one bit at a time and lowest first.
+"""The fields of the link's requests and replies, which move one bit at a time, lowest first.
 
-Each state of the command sequencer moves at most one field. This file says which, and how long.
+Each state of the link's state machine moves at most one field. This file says which, and how long.
+
+    Every request   HEAD reads its number, command and count. JUDGE accepts or refuses it, and ECHO
+                    begins the reply. GREETING or COUNTERS may follow. NEXT begins each item of the
+                    request, and FINISH ends the reply.
+    A sample        TARGET and INPUTS are read, PADDING fills a short beat, and OFFER gives each
+                    beat to the machine. RESULT is sent, and TAKE frees the machine. UNIT looks for
+                    each corrected unit, whose weights are read and sent in WEIGHT.
+    A weight        ADDRESS and, for a load, DATA are read. REQUEST asks the machine, ANSWER waits
+                    for a read, and VALUE sends it.
 """
 
 from __future__ import annotations
@@ -15,7 +24,7 @@ from perceptron_model.design import Design
 from ...ports import ResultPort
 from ...trainer import Counters
 from ...wires import Block, Wire, bit, constant, join, like, named, unsigned
-from .uart import Stream
+from .uart import LinkStream
 
 # fmt: off
 State = enum(
@@ -28,18 +37,19 @@ HEAD_BITS, ECHO_BITS, COUNTERS_BITS = 24, 16, 2 * protocol.COUNTER_BITS + 1
 
 
 def tail_bits(design: Design) -> int:
-    """The bits of a sample's last beat that are inputs, and not padding."""
+    """Return how many bits of a sample's last beat are inputs, and not padding."""
     return design.inputs * design.input_format.bits - (design.beats - 1) * design.beat_bits
 
 
 def longest_field(design: Design, greeting: bytes) -> int:
+    """Return the number of bits in the longest field of any request or reply."""
     result_bits = sum(protocol.result_widths(design))
     return max(design.beat_bits, design.value_bits, result_bits, 8 * len(greeting))
 
 
 @block
 def collector(clk: Wire, enable: Wire, source: Wire, word: Wire) -> Block:
-    """Shifts `source` into the top of an unsigned word."""
+    """A shift register collects a word from its bits, which arrive lowest first."""
     top = len(word) - 1
 
     @always(clk.posedge)
@@ -53,7 +63,10 @@ def collector(clk: Wire, enable: Wire, source: Wire, word: Wire) -> Block:
 
 @block
 def selector(parts: Sequence[Wire], index: Wire, out: Wire) -> Block:
-    """out = bit `index` of the parts, side by side. `index` may be wider than they need."""
+    """A multiplexer picks one bit of a field, whose parts lie side by side.
+
+    `index` may be wider than the parts need.
+    """
     used = sum(map(len, parts))
     index_bits = used.bit_length()
     spare, bus = unsigned((1 << index_bits) - used), unsigned(1 << index_bits)
@@ -67,20 +80,12 @@ def selector(parts: Sequence[Wire], index: Wire, out: Wire) -> Block:
 
 @block
 def field_length(state: Wire, in_tail: Wire, final: Wire, design: Design, greeting: bytes) -> Block:
-    """final = the index of the last bit of this state's field."""
-    head, echo, counters, hello = (
-        HEAD_BITS - 1,
-        ECHO_BITS - 1,
-        COUNTERS_BITS - 1,
-        len(greeting) * 8 - 1,
-    )
+    """Each state's field has its own length, and `final` is the index of its last bit."""
+    head, echo, counters = HEAD_BITS - 1, ECHO_BITS - 1, COUNTERS_BITS - 1
+    hello, result = 8 * len(greeting) - 1, sum(protocol.result_widths(design)) - 1
     beat, tail = design.beat_bits - 1, tail_bits(design) - 1
-    padding, result = max(0, beat - tail - 1), sum(protocol.result_widths(design)) - 1
-    address, weight, value = (
-        design.address_bits - 1,
-        design.weight_format.bits - 1,
-        design.value_bits - 1,
-    )
+    padding, address = max(0, beat - tail - 1), design.address_bits - 1
+    weight, value = design.weight_format.bits - 1, design.value_bits - 1
 
     @always_comb
     def choose() -> None:
@@ -122,17 +127,17 @@ def reply_bits(
     result: ResultPort,
     counters: Counters,
     value_bit: Wire,
-    said: Stream,
+    said: LinkStream,
     greeting: bytes,
 ) -> Block:
-    """Offers bit `index` of this state's field on `said`, if the field is part of a reply."""
+    """In a state that sends a field of the reply, bit `index` of that field is offered."""
     hello = unsigned(8 * len(greeting))
     of_echo, of_greeting, of_counters, of_result = bit(), bit(), bit(), bit()
     prediction, settled = like(result.prediction), bit()
 
     @always(clk.posedge)
     def rest() -> None:
-        """Finding the highest of several scores can take most of a clock by itself."""
+        """The class waits in a register, as finding the highest score can take most of a clock."""
         prediction.next = result.prediction
         settled.next = result.valid
 
@@ -154,11 +159,11 @@ def reply_bits(
 
     answer = prediction, result.corrected, result.overflow, result.score
     counts = counters.passes, counters.corrections, counters.converged
-    return (
+    blocks = [
         named("identity", constant(hello, int.from_bytes(greeting, "little"))),
         named("echo", selector(echo, index, of_echo)),
         named("greeting", selector((hello,), index, of_greeting)),
         named("counts", selector(counts, index, of_counters)),
         named("answer", selector(answer, index, of_result)),
-        *(rest, choose),
-    )
+    ]
+    return blocks, rest, choose

@@ -1,4 +1,4 @@
-"""Framing and the checksum: bytes on the line's side, single bits on the commands' side."""
+"""The link's framing and checksum, with bytes on the line's side and single bits on the other."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from perceptron_model.protocol import CRC_RESIDUE, CRC_START, ESCAPE, FLAG, FLIP
 
 from ...conversion.marks import no_rw_check
 from ...wires import Block, Wire, bit, module, named, unsigned
-from .uart import Stream
+from .uart import LinkStream
 
 Part = enum("P_OPEN", "P_BODY", "P_HIGH", "P_LOW", "P_CLOSE")
 
 
 @module
 def checksum(clk: Wire, clear: Wire, enable: Wire, byte: Wire, crc: Wire) -> Block:
-    """The CRC of polynomial 0x1021, a byte per clock.
+    """A register works out the CRC of polynomial 0x1021, a byte per clock.
 
     Ports:
         clear: Start again.
@@ -49,9 +49,15 @@ def checksum(clk: Wire, clear: Wire, enable: Wire, byte: Wire, crc: Wire) -> Blo
 
 @module
 def inbox(
-    clk: Wire, reset: Wire, source: Stream, out: Stream, finished: Wire, slots: int, room: int
+    clk: Wire,
+    reset: Wire,
+    source: LinkStream,
+    out: LinkStream,
+    finished: Wire,
+    slots: int,
+    room: int,
 ) -> Block:
-    """Keeps up to `slots` frames of `room` bytes, and hands on only those that arrived whole.
+    """The inbox keeps up to `slots` frames of `room` bytes, and hands on those that arrived whole.
 
     Ports:
         out.data: The oldest frame's bits, lowest first, one every other clock.
@@ -60,9 +66,10 @@ def inbox(
     """
     slot_bits, place_bits = (slots - 1).bit_length(), (room - 1).bit_length()
     frames = [unsigned(8) for _ in range(slots * room)]
+    # The slots are a ring. Each count has a bit to spare, to tell a full ring from an empty one.
     filling, reading = unsigned(slot_bits + 1), unsigned(slot_bits + 1)
     length, place, shift = unsigned(place_bits + 1), unsigned(place_bits), unsigned(3)
-    to, fro = unsigned(slot_bits + place_bits), unsigned(slot_bits + place_bits)
+    store_at, fetch_at = unsigned(slot_bits + place_bits), unsigned(slot_bits + place_bits)
     byte, fetched, crc = unsigned(8), unsigned(8), unsigned(16)
     escaped, spoiled, ends, stores, blocked = bit(), bit(), bit(), bit(), bit()
 
@@ -72,8 +79,8 @@ def inbox(
         ends.next = reset or (source.valid and source.data == FLAG)
         stores.next = source.valid and source.data != FLAG and source.data != ESCAPE
         blocked.next = length[place_bits] or (filling ^ reading) == slots
-        to.next = concat(filling[slot_bits:], length[place_bits:])
-        fro.next = concat(reading[slot_bits:], place)
+        store_at.next = concat(filling[slot_bits:], length[place_bits:])
+        fetch_at.next = concat(reading[slot_bits:], place)
         out.data.next = fetched[shift]
 
     @always(clk.posedge)
@@ -96,8 +103,8 @@ def inbox(
     @always(clk.posedge)
     def memory() -> None:
         if stores and not blocked:
-            frames[to].next = byte
-        fetched.next = frames[fro]
+            frames[store_at].next = byte
+        fetched.next = frames[fetch_at]
 
     @always(clk.posedge)
     def deliver() -> None:
@@ -122,12 +129,12 @@ def inbox(
 
 
 @module
-def packer(clk: Wire, reset: Wire, source: Stream, finished: Wire, out: Stream) -> Block:
-    """Bits to bytes, lowest first. After a `source.last` bit, zeros fill the byte.
+def packer(clk: Wire, reset: Wire, source: LinkStream, finished: Wire, out: LinkStream) -> Block:
+    """The packer gathers bits into bytes, lowest first. After a last bit, zeros fill the byte.
 
     Ports:
         source.last: This bit ends its byte.
-        finished: While `source_ready`, this ends the frame.
+        finished: While `source.ready`, this ends the frame.
         out.last: The frame has ended. This transfer has no data.
     """
     count, padding = unsigned(3), bit()
@@ -159,8 +166,8 @@ def packer(clk: Wire, reset: Wire, source: Stream, finished: Wire, out: Stream) 
 
 
 @module
-def outbox(clk: Wire, reset: Wire, source: Stream, out: Stream) -> Block:
-    """Makes a frame of the bytes up to a `source.last`, which itself carries none.
+def outbox(clk: Wire, reset: Wire, source: LinkStream, out: LinkStream) -> Block:
+    """The outbox makes a frame of a reply's bytes: it adds the flags, the escapes and the checksum.
 
     Ports:
         source.last: The frame has ended.

@@ -1,4 +1,4 @@
-"""A UART of eight data bits, no parity and one stop bit."""
+"""A UART with eight data bits, no parity and one stop bit."""
 
 from __future__ import annotations
 
@@ -7,8 +7,10 @@ from myhdl import always, always_comb, concat
 from ...wires import Block, Wire, bit, counter, module, unsigned
 
 
-class Stream:
-    """Bytes or single bits, with the handshake of `ports.py`. Each user says what `last` means.
+class LinkStream:
+    """The signals of a stream of bytes or single bits, with a handshake of `valid` and `ready`.
+
+    Each block that uses `last` says what it means there.
 
     Ports:
         valid: The data is offered.
@@ -23,7 +25,7 @@ class Stream:
 
 @module
 def synchroniser(clk: Wire, pin: Wire, out: Wire) -> Block:
-    """out = pin, two clocks later, and safe to use however the pin moves.
+    """Two flip-flops make a pin safe to use, however it moves. `out` follows two clocks later.
 
     Ports:
         pin: May change at any time.
@@ -40,8 +42,8 @@ def synchroniser(clk: Wire, pin: Wire, out: Wire) -> Block:
 
 
 @module
-def receiver(clk: Wire, reset: Wire, line: Wire, out: Stream, divisor: int) -> Block:
-    """Samples each bit of a synchronised line at its middle. A bit lasts `divisor` clocks.
+def receiver(clk: Wire, reset: Wire, line: Wire, out: LinkStream, divisor: int) -> Block:
+    """A UART's receiver samples each bit of the line at its middle. A bit lasts `divisor` clocks.
 
     A byte with no stop bit is dropped.
 
@@ -78,8 +80,8 @@ def receiver(clk: Wire, reset: Wire, line: Wire, out: Stream, divisor: int) -> B
 
 
 @module
-def transmitter(clk: Wire, reset: Wire, source: Stream, line: Wire, divisor: int) -> Block:
-    """Sends bytes with no gap between them. A bit lasts `divisor` clocks.
+def transmitter(clk: Wire, reset: Wire, source: LinkStream, line: Wire, divisor: int) -> Block:
+    """A UART's transmitter sends bytes with no gap between them. A bit lasts `divisor` clocks.
 
     Ports:
         line: The serial line, high when idle.

@@ -1,4 +1,4 @@
-"""The Mark I's response units, which spend clocks only on the association units that are on.
+"""The sparse layer: response units that spend clocks only on the association units that are on.
 
             ┌────────┐ rows that are on ┌─────────┐ accesses ┌──────────┐    ┌─────────┐
 answers ───▶│ picker ├─────────────────▶│ control ├─────────▶│ pipeline ├───▶│ tallies ├─▶ result
@@ -16,12 +16,12 @@ from myhdl import always_comb
 from perceptron_model.design import Design
 
 from ...ports import ResultPort, SamplePort, WeightPort
-from ...wires import Block, Wire, bit, copy, join, like, module, named, signed
-from .control import Turn, sparse_control
+from ...wires import Block, Wire, copy, join, like, module, named, signed
+from .control import ClassTurn, sparse_control
 from .lazy_sums import lazy_sums
-from .picker import Rows, row_picker
-from .pipeline import Access, Stages, block_rams, shared_ram, sparse_pipeline
-from .scores import class_judge, class_tally
+from .picker import ActiveRows, row_picker
+from .pipeline import AccessStages, WeightAccess, block_rams, shared_ram, sparse_pipeline
+from .scores import ClassTally, class_judge, class_tally
 
 
 @module
@@ -33,7 +33,7 @@ def sparse_layer(
     weight: WeightPort,
     design: Design,
 ) -> Block:
-    """Every class's weights, of which only those of the association units that are on are touched.
+    """The sparse layer learns every class, and touches only the weights of units that are on.
 
     It sums the scores as the units arrive, judges one class at a time, and corrects a class by
     going through the same units again. Only then is the result offered.
@@ -44,10 +44,12 @@ def sparse_layer(
     two for each class. Reset: one clock, and then one for each weight, which it zeroes.
     """
     count, form = design.responses, design.weight_format
-    rows, access, stages, turn = Rows(design), Access(design), Stages(design), Turn(design)
-    admits, learn, mistake, word2 = bit(), bit(), bit(), signed(form.bits)
-    words, scores = [like(word2) for _ in range(count)], [like(turn.score) for _ in range(count)]
-    corrected, overflow = (tuple(bit() for _ in range(count)) for _ in range(2))
+    rows, turn = ActiveRows(design), ClassTurn(design)
+    access, stages = WeightAccess(design), AccessStages(design)
+    tallies, word2 = [ClassTally(design) for _ in range(count)], signed(form.bits)
+    words, scores = [tally.word2 for tally in tallies], [tally.score for tally in tallies]
+    corrected = tuple(tally.corrected for tally in tallies)
+    overflow = tuple(tally.overflow for tally in tallies)
     if design.memory == "block":
         fetched = tuple(like(word2) for _ in range(count))
         memory = block_rams(clk, stages, fetched, design)
@@ -60,38 +62,28 @@ def sparse_layer(
         word2.next = words[stages.unit2]
         turn.score.next = scores[turn.unit]
 
-    tallies = []
-    for k in range(count):
-        own = fetched[k], words[k], scores[k], corrected[k], overflow[k]
-        tallies.append(named(f"class{k}", class_tally(clk, stages, turn, *own, k, design)))
-    if count > 1:
-        outputs = [select, named("scores", join(tuple(scores), result.score))]
-        outputs += [named("corrected", join(corrected, result.corrected))]
-        outputs += [named("overflow", join(overflow, result.overflow))]
-    else:
-        outputs = [copy(words[0], word2), copy(scores[0], turn.score)]
-        outputs += [copy(scores[0], result.score), copy(corrected[0], result.corrected)]
-        outputs += [copy(overflow[0], result.overflow)]
-    if design.average:
-        writing = bit()
-        sums = lazy_sums(clk, reset, access, stages, learn, result, weight, writing, design)
-        answers = [named("sums", sums)]
-    else:
-        writing = stages.writing
-        answers = [copy(stages.read3, weight.done), copy(stages.weight3, weight.value)]
-    ports = result, weight
-    control = sparse_control(
-        clk, reset, *ports, rows, admits, stages.scoring, writing, mistake, turn, access, design
-    )
-    return (
-        named("picker", row_picker(clk, reset, sample, admits, rows, design)),
+    control = sparse_control(clk, reset, result, weight, rows, stages, turn, access, design)
+    pipeline = sparse_pipeline(clk, reset, access, word2, turn.positive, stages, design)
+    blocks = [
+        named("picker", row_picker(clk, reset, sample, rows, design)),
         named("control", control),
-        named(
-            "pipeline", sparse_pipeline(clk, reset, access, word2, turn.positive, stages, design)
-        ),
+        named("pipeline", pipeline),
         named("weights", memory),
-        *tallies,
-        named("judge", class_judge(clk, sample, turn, learn, mistake, result.prediction, design)),
-        *outputs,
-        *answers,
-    )
+        named("judge", class_judge(clk, sample, turn, result.prediction, design)),
+    ]
+    for k in range(count):
+        counting = class_tally(clk, stages, turn, fetched[k], tallies[k], k, design)
+        blocks.append(named(f"class{k}", counting))
+    if count > 1:
+        blocks += [select, named("scores", join(tuple(scores), result.score))]
+        blocks += [named("corrected", join(corrected, result.corrected))]
+        blocks += [named("overflow", join(overflow, result.overflow))]
+    else:
+        blocks += [copy(words[0], word2), copy(scores[0], turn.score)]
+        blocks += [copy(scores[0], result.score), copy(corrected[0], result.corrected)]
+        blocks += [copy(overflow[0], result.overflow)]
+    if design.average:
+        sums = lazy_sums(clk, reset, access, stages, turn.learn, result, weight, design)
+        return blocks, named("sums", sums)
+    blocks += [copy(stages.read3, weight.done), copy(stages.weight3, weight.value)]
+    return blocks, copy(stages.writing, stages.storing)

@@ -1,4 +1,4 @@
-"""The sparse layer's control: which weight is fetched on each clock, and what for."""
+"""The sparse layer's control, which chooses the weight to fetch on each clock, and what for."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from myhdl import Signal, always, always_comb, block, concat, enum
 
 from perceptron_model.design import Design
 
-from ...conversion.memories import ram
 from ...ports import ResultPort, WeightPort
 from ...wires import (
     Block,
@@ -20,17 +19,18 @@ from ...wires import (
     like,
     module,
     named,
+    ram,
     signed,
     unsigned,
 )
-from .picker import Rows
-from .pipeline import Access
+from .picker import ActiveRows
+from .pipeline import AccessStages, WeightAccess
 
 Task = enum("T_CLEAR", "T_SCORE", "T_SELECT", "T_JUDGE", "T_CORRECT", "T_FINISH", "T_OFFER")
 
 
-class Turn:
-    """The class whose turn it is to be judged and corrected.
+class ClassTurn:
+    """The signals about the one class whose turn it is to be judged and corrected.
 
     Ports:
         between: No sample, result or load is under way.
@@ -40,11 +40,13 @@ class Turn:
         judging: The judge has decided.
         positive: The sample is of this class.
         correcting: The class's weights are being corrected.
+        learn: The sample under way is to be learned.
+        mistake: The class that is being judged must be corrected.
     """
 
     def __init__(self, design: Design) -> None:
         self.between, self.unit = bit(), counter(design.responses)
-        self.score = signed(design.score_format.bits)
+        self.score, self.learn, self.mistake = signed(design.score_format.bits), bit(), bit()
         self.selecting, self.judging, self.positive, self.correcting = (bit() for _ in range(4))
 
 
@@ -54,37 +56,30 @@ def sparse_control(
     reset: Wire,
     result: ResultPort,
     weight: WeightPort,
-    rows: Rows,
-    admits: Wire,
-    scoring: Wire,
-    writing: Wire,
-    mistake: Wire,
-    turn: Turn,
-    access: Access,
+    rows: ActiveRows,
+    stages: AccessStages,
+    turn: ClassTurn,
+    access: WeightAccess,
     design: Design,
 ) -> Block:
-    """Scores a sample's rows and lists them, then goes through the list for each mistaken class.
-
-    Ports:
-        admits: A beat may be taken.
-        scoring: A weight has yet to reach its score.
-        writing: A weight has yet to reach its RAM.
-        mistake: The class that is being judged must be corrected.
+    """The control lists a sample's rows as they are scored, and goes through them again
+    to correct.
     """
     last_unit, last_place = design.responses - 1, design.features
     row_bits = len(rows.row)
     task, place = Signal(Task.T_CLEAR), counter(design.features + 1)
     entry, listed = unsigned(row_bits + 1), unsigned(row_bits + 1)
-    asked_unit, asked_row, asked_bias, exists = like(turn.unit), like(rows.row), bit(), bit()
+    asked, exists = WeightAccess(design), bit()  # where the requested weight is
     idle, last_turn, lists, recalls, rested, class_done = (bit() for _ in range(6))
     # A single port has one word for one class at a time, and cannot fetch while it stores.
-    side_by_side, streams_loads = bit(), bit()
+    side_by_side = design.memory == "block"
+    streams_loads = not design.average  # with sums, a load must wait for the one before it
 
     @always_comb
     def status() -> None:
         idle.next = task == Task.T_SCORE and rows.first
         last_turn.next = turn.unit == last_unit
-        turn.selecting.next = task == Task.T_SELECT and not (scoring or writing)
+        turn.selecting.next = task == Task.T_SELECT and not (stages.scoring or stages.storing)
         turn.judging.next = task == Task.T_JUDGE
         turn.correcting.next = task == Task.T_CORRECT
         result.valid.next = task == Task.T_OFFER
@@ -92,10 +87,10 @@ def sparse_control(
 
     @always_comb
     def admit() -> None:
-        turn.between.next = idle and not writing
-        admits.next = not rows.first or (idle and not (writing or weight.valid))
+        turn.between.next = idle and not stages.storing
+        rows.admits.next = not rows.first or (idle and not (stages.storing or weight.valid))
         weight.ready.next = (idle or result.valid) and (
-            not writing or (weight.write and streams_loads)
+            not stages.storing or (weight.write and streams_loads)
         )
         rows.ready.next = side_by_side or last_turn
         access.correct.next = turn.correcting and (side_by_side or rested)
@@ -104,7 +99,9 @@ def sparse_control(
     def transfers() -> None:
         lists.next = rows.valid and rows.ready
         recalls.next = turn.judging or (access.correct and not listed[row_bits])
-        class_done.next = (turn.judging and not mistake) or (access.correct and listed[row_bits])
+        class_done.next = (turn.judging and not turn.mistake) or (
+            access.correct and listed[row_bits]
+        )
         access.score.next = rows.valid
         access.read.next = weight.valid and weight.ready and not weight.write
         access.load.next = task == Task.T_CLEAR or (
@@ -129,9 +126,9 @@ def sparse_control(
             access.bias.next = rows.bias
             access.row.next = rows.row
         else:
-            access.unit.next = asked_unit
-            access.bias.next = asked_bias
-            access.row.next = asked_row
+            access.unit.next = asked.unit
+            access.bias.next = asked.bias
+            access.row.next = asked.row
             access.blank.next = not exists
             if weight.write:
                 access.data.next = weight.data
@@ -170,61 +167,51 @@ def sparse_control(
             task.next = Task.T_SELECT
         elif turn.judging:
             task.next = Task.T_CORRECT
-        elif task == Task.T_FINISH and not writing:
+        elif task == Task.T_FINISH and not stages.storing:
             task.next = Task.T_OFFER
         elif result.valid and result.ready:
             task.next = Task.T_SCORE
 
-    asked = asked_unit, asked_row, asked_bias, exists, access.of_sum
-    return (
-        constant(side_by_side, design.memory == "block"),
-        constant(streams_loads, not design.average),
-        *(status, admit, transfers, address, count_up, sequence),
-        named("list", ram(clk, lists, place, entry, recalls, place, listed, design.features + 1)),
-        named("request", _locate(weight, *asked, design)),
-    )
+    row_list = ram(clk, lists, place, entry, recalls, place, listed, design.features + 1)
+    request = _locate(weight, asked, exists, access.of_sum, design)
+    blocks = named("list", row_list), named("request", request)
+    return status, admit, transfers, address, count_up, sequence, blocks
 
 
 @block
 def _locate(
-    weight: WeightPort,
-    unit: Wire,
-    row: Wire,
-    bias: Wire,
-    exists: Wire,
-    is_sum: Wire,
-    design: Design,
+    weight: WeightPort, asked: WeightAccess, exists: Wire, is_sum: Wire, design: Design
 ) -> Block:
-    """Where the requested weight is, if it exists. A sum cannot be loaded."""
-    row_bits, has_bias = len(row), bit()
-    index, from_zero, number = unsigned(design.index_bits), unsigned(design.index_bits), like(unit)
-    has_index, has_unit = bit(), bit()
+    """The address is split into a response unit and a row, if that weight exists. No sum can be
+    loaded.
+    """
+    row_bits, has_bias = len(asked.row), not design.no_bias
+    index, from_zero = unsigned(design.index_bits), unsigned(design.index_bits)
+    number, has_index, has_unit = like(asked.unit), bit(), bit()
 
     @always_comb
     def check() -> None:
         exists.next = (
             has_index and has_unit and (has_bias or index != 0) and not (is_sum and weight.write)
         )
-        bias.next = index == 0
+        asked.bias.next = index == 0
         from_zero.next = index - 1
 
     @always_comb
     def locate() -> None:
-        unit.next = 0
-        row.next = 0
+        asked.unit.next = 0
+        asked.row.next = 0
         if has_unit:
-            unit.next = number
-        if has_index and not bias:
-            row.next = from_zero[row_bits:]
+            asked.unit.next = number
+        if has_index and not asked.bias:
+            asked.row.next = from_zero[row_bits:]
 
     above, several = design.index_bits + design.average, design.responses > 1
-    return (
+    blocks = [
         named("index", field(weight.address, 0, design.index_bits, index)),
         field(weight.address, above - 1, 1, is_sum) if design.average else constant(is_sum, False),
-        field(weight.address, above, len(unit), number) if several else constant(number, 0),
+        field(weight.address, above, len(number), number) if several else constant(number, 0),
         named("weights", at_most(index, design.features, has_index)),
         named("units", at_most(number, design.responses - 1, has_unit)),
-        constant(has_bias, not design.no_bias),
-        *(check, locate),
-        named("top_bit", discard(from_zero)),
-    )
+    ]
+    return blocks, check, locate, named("top_bit", discard(from_zero))

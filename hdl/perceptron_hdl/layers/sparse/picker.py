@@ -1,4 +1,6 @@
-"""From the answers of all association units to the numbers of those that are on."""
+"""The picker, which turns the association units' answers into the numbers of the units
+that are on.
+"""
 
 from __future__ import annotations
 
@@ -10,8 +12,8 @@ from ...ports import SamplePort
 from ...wires import Block, Wire, bit, constant, counter, like, module, named
 
 
-class Rows:
-    """The rows of weights that a sample needs: those of the units that are on, and then the bias.
+class ActiveRows:
+    """The signals that offer the rows of weights for a sample: each unit that is on, then the bias.
 
     Ports:
         valid: A row is offered.
@@ -19,22 +21,22 @@ class Rows:
         row: An association unit, counted from 0.
         bias: The bias stands in for that row, and ends the sample.
         first: No beat of a sample has been taken yet.
+        admits: A beat may be taken.
     """
 
     def __init__(self, design: Design) -> None:
-        self.valid, self.ready = bit(), bit()
+        self.valid, self.ready, self.admits = bit(), bit(), bit()
         self.row, self.bias, self.first = counter(design.features), bit(), bit()
 
 
 @module
 def row_picker(
-    clk: Wire, reset: Wire, sample: SamplePort, admits: Wire, rows: Rows, design: Design
+    clk: Wire, reset: Wire, sample: SamplePort, rows: ActiveRows, design: Design
 ) -> Block:
-    """Holds a beat, and gives out the units in it that are on, one per clock.
+    """The picker holds a beat, and gives out the units in it that are on, one per clock.
 
     Ports:
         sample.data: A bit for each association unit of the beat, 1 if it is on.
-        admits: A beat may be taken.
     Latency: a clock for each unit that is on, and one for a beat with none.
     """
     group = len(sample.data)
@@ -53,11 +55,14 @@ def row_picker(
 
     @always_comb
     def strike_lowest() -> None:
+        # Taking 1 off flips the lowest 1 and the zeros below it, so the AND drops that 1.
         others.next = waiting & less_one
 
     @always_comb
     def admit() -> None:
-        sample.ready.next = admits and not ended and (rows.bias or (others == 0 and rows.ready))
+        sample.ready.next = (
+            rows.admits and not ended and (rows.bias or (others == 0 and rows.ready))
+        )
 
     @always(clk.posedge)
     def hold() -> None:
@@ -83,7 +88,7 @@ def row_picker(
 
 @block
 def _lowest_bit(word: Wire, place: Wire) -> Block:
-    """The place of the lowest 1, or the top place if there is none."""
+    """A priority encoder finds the place of the lowest 1, or the top place if there is none."""
     top = len(word) - 1
     found = (place, *(like(place) for _ in range(top)))
     links = [named(f"from{n}", _unless_later(word, n, found[n + 1], found[n])) for n in range(top)]
@@ -92,6 +97,10 @@ def _lowest_bit(word: Wire, place: Wire) -> Block:
 
 @block
 def _unless_later(word: Wire, here: int, later: Wire, place: Wire) -> Block:
+    """Each link of the encoder gives its own place if its bit is 1, and else what the later links
+    found.
+    """
+
     @always_comb
     def pick() -> None:
         if word[here]:

@@ -1,4 +1,4 @@
-"""The sparse layer's weights, and the pipeline that fetches, changes and stores one per clock."""
+"""The sparse layer's RAMs, and the pipeline that fetches, changes and stores a weight per clock."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from ...wires import (
     add,
     bit,
     constant,
+    copy,
     counter,
     delayed,
     discard,
@@ -28,11 +29,11 @@ from ...wires import (
 )
 
 SCORE_STAGES, READ_STAGES, WRITE_STAGES = 2, 3, 4
-"""The stage in which an access adds to a score, answers a read, and stores its weight."""
+"""In these stages an access adds to a score, answers a read, and stores its weight."""
 
 
-class Access:
-    """What is to be done with a weight. It enters the pipeline at the next edge.
+class WeightAccess:
+    """The signals that say what to do with one weight. They enter the pipeline at the next edge.
 
     Ports:
         score: Add it to its class's score. With a RAM for each class, all classes do that at once.
@@ -54,8 +55,8 @@ class Access:
         self.bias, self.blank, self.data = bit(), bit(), signed(design.weight_format.bits)
 
 
-class Stages:
-    """The accesses under way. A digit is the pipeline stage that the signal belongs to.
+class AccessStages:
+    """The signals of the accesses in the pipeline. A digit in a name is its pipeline stage.
 
     Stage 1 addresses the RAM, 2 has its word, 3 makes the correction, and 4 stores the weight.
 
@@ -72,6 +73,7 @@ class Stages:
         overflow4: Its correction overflowed.
         scoring: A weight has yet to reach its score.
         writing: A weight has yet to reach its RAM.
+        storing: A weight, or the offset of its sum, has yet to reach its RAM.
     """
 
     def __init__(self, design: Design) -> None:
@@ -80,27 +82,28 @@ class Stages:
         self.fetch1, self.bias2, self.score2, self.read3 = (bit() for _ in range(4))
         self.weight3, self.weight4 = (signed(design.weight_format.bits) for _ in range(2))
         self.bias4, self.write4, self.overflow4 = bit(), bit(), bit()
-        self.scoring, self.writing = bit(), bit()
+        self.scoring, self.writing, self.storing = bit(), bit(), bit()
 
 
 @module
 def sparse_pipeline(
     clk: Wire,
     reset: Wire,
-    access: Access,
+    access: WeightAccess,
     word2: Wire,
     positive: Wire,
-    stages: Stages,
+    stages: AccessStages,
     design: Design,
 ) -> Block:
-    """Carries each access along beside its weight. One update unit serves all classes.
+    """A pipeline carries each access along beside its weight. One update unit serves all classes.
 
     Ports:
         word2: The weight that was fetched ({design.weight_format}).
         positive: The sample is of the class that is being corrected.
     """
     score1, read1, read2, write1, write2, write3 = (bit() for _ in range(6))
-    blank2, correct3, overflow3, corrects, has_bias = (bit() for _ in range(5))
+    blank2, correct3, overflow3, corrects = bit(), bit(), bit(), bit()
+    has_bias = not design.no_bias
     data3, updated3, one = like(word2), like(word2), signed(design.operand_bits)
 
     @always_comb
@@ -132,9 +135,7 @@ def sparse_pipeline(
         stages.overflow4.next = correct3 and overflow3
 
     update = update_unit(stages.weight3, one, positive, updated3, overflow3, design.unit)
-    return (
-        *(constant(has_bias, not design.no_bias), constant(one, 1), status, reasons, weights),
-        named("update", update),
+    delays = (
         named("unit0", delayed(clk, access.unit, stages.unit1, 1)),
         named("unit1", delayed(clk, stages.unit1, stages.unit2, 1)),
         named("unit2", delayed(clk, stages.unit2, stages.unit4, 2)),
@@ -146,11 +147,12 @@ def sparse_pipeline(
         named("correct", delayed(clk, corrects, correct3, 3)),
         named("data", delayed(clk, access.data, data3, 3)),
     )
+    return constant(one, 1), status, reasons, weights, named("update", update), delays
 
 
 @module
-def block_rams(clk: Wire, stages: Stages, words: Sequence[Wire], design: Design) -> Block:
-    """A RAM for each class, so that all classes score at once.
+def block_rams(clk: Wire, stages: AccessStages, words: Sequence[Wire], design: Design) -> Block:
+    """Each class has a RAM of its own, so that all classes score at once.
 
     Ports:
         words: A class's weight in the row that was fetched ({design.weight_format}).
@@ -161,20 +163,22 @@ def block_rams(clk: Wire, stages: Stages, words: Sequence[Wire], design: Design)
 
 
 @block
-def _class_ram(clk: Wire, stages: Stages, word: Wire, number: int, design: Design) -> Block:
+def _class_ram(clk: Wire, stages: AccessStages, word: Wire, number: int, design: Design) -> Block:
+    """A class's RAM stores only the weights of that class, and not its bias."""
     write = bit()
 
     @always_comb
     def decode() -> None:
         write.next = stages.write4 and stages.unit4 == number and not stages.bias4
 
-    store, fetch = (write, stages.row4, stages.weight4), (stages.fetch1, stages.row1, word)
-    return decode, named("ram", ram(clk, *store, *fetch, design.features))
+    depth = design.features
+    words = ram(clk, write, stages.row4, stages.weight4, stages.fetch1, stages.row1, word, depth)
+    return decode, named("ram", words)
 
 
 @module
-def shared_ram(clk: Wire, stages: Stages, word: Wire, design: Design) -> Block:
-    """One RAM with a single port for all classes, each class's weights after those of the last.
+def shared_ram(clk: Wire, stages: AccessStages, word: Wire, design: Design) -> Block:
+    """All classes share one RAM with a single port, each class's weights after those of the last.
 
     Ports:
         word: The weight that was fetched ({design.weight_format}).
@@ -197,25 +201,14 @@ def shared_ram(clk: Wire, stages: Stages, word: Wire, design: Design) -> Block:
 
 @block
 def flat_place(unit: Wire, row: Wire, rows: int, place: Wire) -> Block:
-    """place = unit * rows + row, in shifts and adders."""
+    """Shifts and adders find a weight's address in a RAM for all classes: unit * rows + row."""
     bits = len(unit) + rows.bit_length() + 2
     wide_unit, start, wide_row, total = (signed(bits) for _ in range(4))
     return (
-        named("unit", _widened(unit, wide_unit)),
-        named("row", _widened(row, wide_row)),
+        named("unit", copy(unit, wide_unit)),
+        named("row", copy(row, wide_row)),
         named("start", times_constant(wide_unit, rows, start)),
         named("sum", add(start, wide_row, total)),
         named("low_bits", field(total, 0, len(place), place)),
         named("high_bits", discard(total)),
     )
-
-
-@block
-def _widened(source: Wire, out: Wire) -> Block:
-    """An unsigned number as a signed one."""
-
-    @always_comb
-    def widen() -> None:
-        out.next = source * 1
-
-    return widen

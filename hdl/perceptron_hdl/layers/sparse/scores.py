@@ -1,4 +1,4 @@
-"""Each class's part of a result, and the one judge that all classes share."""
+"""The sparse layer's tally for each class, and the one judge that all classes share."""
 
 from __future__ import annotations
 
@@ -8,38 +8,61 @@ from perceptron_model.design import Design
 
 from ...decision import decision
 from ...ports import SamplePort
-from ...wires import Block, Wire, bit, constant, copy, discard, flag, like, module, named
-from .control import Turn
-from .pipeline import Stages
+from ...wires import (
+    Block,
+    Wire,
+    bit,
+    both,
+    copy,
+    discard,
+    flag,
+    like,
+    module,
+    named,
+    signed,
+)
+from .control import ClassTurn
+from .pipeline import AccessStages
+
+
+class ClassTally:
+    """The signals of one class's part of a result.
+
+    Ports:
+        word2: The word from the RAM, or the bias in its place ({design.weight_format}).
+        score: The sum of the weights so far ({design.score_format}).
+        corrected: The class's weights were corrected.
+        overflow: One of them left its range.
+    """
+
+    def __init__(self, design: Design) -> None:
+        self.word2, self.score = signed(design.weight_format.bits), signed(design.score_format.bits)
+        self.corrected, self.overflow = bit(), bit()
 
 
 @module
 def class_tally(
     clk: Wire,
-    stages: Stages,
-    turn: Turn,
+    stages: AccessStages,
+    turn: ClassTurn,
     fetched: Wire,
-    word2: Wire,
-    score: Wire,
-    corrected: Wire,
-    overflow: Wire,
+    tally: ClassTally,
     number: int,
     design: Design,
 ) -> Block:
-    """The score and flags of class NUMBER. Its bias is here too, so that 2**k units fill a RAM.
+    """A tally adds up the score of class NUMBER, and keeps its flags.
+
+    The class's bias is here too, so that 2**k units fill a RAM.
 
     Ports:
         fetched: The word from the RAM.
-        word2: That word, or the bias in its place ({design.weight_format}).
-        score: The sum of the weights so far ({design.score_format}).
-        corrected: The class's weights were corrected.
-        overflow: One of them left its range.
     """
-    bias, term, side_by_side = like(word2), like(score), bit()
+    score, corrected, overflow = tally.score, tally.corrected, tally.overflow
+    bias, term, side_by_side = like(fetched), like(score), design.memory == "block"
 
     @always_comb
     def choose() -> None:
-        word2.next = bias if stages.bias2 else fetched
+        tally.word2.next = bias if stages.bias2 else fetched
 
     @always(clk.posedge)
     def hold_bias() -> None:
@@ -47,7 +70,7 @@ def class_tally(
             bias.next = stages.weight4
 
     @always(clk.posedge)
-    def tally() -> None:
+    def add_up() -> None:
         if turn.between:
             score.next = 0
             corrected.next = False
@@ -59,27 +82,18 @@ def class_tally(
             corrected.next = corrected or (turn.correcting and turn.unit == number)
             overflow.next = overflow or (stages.overflow4 and stages.unit4 == number)
 
-    all_at_once = constant(side_by_side, design.memory == "block")
-    return all_at_once, choose, named("term", copy(word2, term)), hold_bias, tally
+    return choose, named("term", copy(tally.word2, term)), hold_bias, add_up
 
 
 @module
 def class_judge(
-    clk: Wire,
-    sample: SamplePort,
-    turn: Turn,
-    learn: Wire,
-    mistake: Wire,
-    prediction: Wire,
-    design: Design,
+    clk: Wire, sample: SamplePort, turn: ClassTurn, prediction: Wire, design: Design
 ) -> Block:
-    """Decides on one class at a time, and keeps the highest score so far; of equals, the first.
+    """The judge decides on one class at a time, and keeps the highest score; of equals, the first.
 
     So one comparison stands between two registers, where a tree of them would slow the clock.
 
     Ports:
-        learn: The sample under way is to be learned.
-        mistake: The class that is being judged must be corrected.
         prediction: The class that the scores give, once all have been judged.
     """
     target, is_target = like(sample.target), bit()
@@ -88,7 +102,7 @@ def class_judge(
     @always(clk.posedge)
     def first_beat() -> None:
         if turn.between:
-            learn.next = sample.learn
+            turn.learn.next = sample.learn
             target.next = sample.target
 
     @always_comb
@@ -99,11 +113,7 @@ def class_judge(
     def select() -> None:
         if turn.selecting:
             score.next = turn.score
-            turn.positive.next = learn and is_target
-
-    @always_comb
-    def judge() -> None:
-        mistake.next = learn and wrong
+            turn.positive.next = turn.learn and is_target
 
     @always(clk.posedge)
     def keep_highest() -> None:
@@ -114,9 +124,8 @@ def class_judge(
     if design.responses > 1:
         classes = [match, keep_highest, named("sign", discard(above_zero))]
     else:
-        classes = [
-            copy(target, is_target),
-            flag(clk, turn.between, turn.judging, above_zero, prediction),
-        ]
+        predicted = flag(clk, turn.between, turn.judging, above_zero, prediction)
+        classes = [copy(target, is_target), predicted]
     deciding = decision(score, turn.positive, above_zero, wrong, design.unit)
-    return first_beat, select, named("decision", deciding), judge, *classes
+    judge = both(turn.learn, wrong, turn.mistake)
+    return first_beat, select, named("decision", deciding), judge, classes
