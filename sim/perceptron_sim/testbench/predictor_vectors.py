@@ -7,8 +7,7 @@ from itertools import cycle, islice, pairwise
 
 import numpy as np
 
-from perceptron_hdl.predictor import predictor_latencies, predictor_ports
-from perceptron_hdl.predictor.weights import weight_rows
+from perceptron_hdl.predictor import predictor_latencies, predictor_ports, weight_rows
 from perceptron_model.design import Design
 from perceptron_model.samples import Samples
 from perceptron_model.training.models import FixedModel
