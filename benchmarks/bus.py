@@ -1,4 +1,4 @@
-"""The logic that each bus adds to a circuit on an iCE40 UP5K.
+"""Measures the logic that each bus adds to a circuit on an iCE40 UP5K.
 
 python benchmarks/bus.py
 """
@@ -21,7 +21,7 @@ PACK = ["--up5k", "--package", "sg48", "--json", "netlist.json", "--pack-only"]
 
 
 def cells(bus: Bus | None, **options: Any) -> tuple[int, int]:
-    """The logic cells and block RAMs of an export's top module, once nextpnr has packed it."""
+    """Return the logic cells and block RAMs of an export's top module, as nextpnr packs it."""
     top = bus_module("perceptron", bus) if bus else "perceptron"
     with tools.scratch() as folder:
         pm.export(out=folder, bus=bus, **options)

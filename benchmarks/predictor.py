@@ -1,4 +1,4 @@
-"""The logic of a circuit that only predicts, beside that of the one that learned its weights.
+"""Measures a circuit that only predicts, beside the circuit that learned its weights.
 
 python benchmarks/predictor.py WDBC_FILE [CORE ...]
 """
@@ -19,7 +19,9 @@ PACK = ["--up5k", "--package", "sg48", "--json", "netlist.json", "--pack-only"]
 
 
 def cells(data: Path | None, dsp: bool, **options: Any) -> dict[str, int]:
-    """What an export takes of an iCE40 UP5K, once nextpnr has packed it."""
+    """Return the cells, RAMs and DSPs that an export takes of an iCE40 UP5K, as nextpnr
+    packs it.
+    """
     with tools.scratch() as folder:
         pm.export(data, folder, **options)
         source = {"perceptron.v": (folder / "perceptron.v").read_text(encoding="utf-8")}
@@ -36,7 +38,8 @@ def main() -> None:
     arguments = parser.parse_args()
     model = pm.run(arguments.wdbc, engine="fixed", **READING)
     for core in arguments.cores:
-        for dsp in (True, False)[: 1 if core == "serial" else 2]:
+        # The serial core has no multiplier, so DSPs make no difference to it.
+        for dsp in (True,) if core == "serial" else (True, False):
             learning = cells(arguments.wdbc, dsp, core=core, **READING)
             predicting = cells(None, dsp, core=core, model=model, predict_only=True)
             figures = ", ".join(f"{predicting[kind]} of {learning[kind]} {kind}" for kind in KINDS)

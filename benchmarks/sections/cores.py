@@ -1,4 +1,4 @@
-"""Each core's clocks, area and clock rate."""
+"""Measures each core's clocks for a sample, its area and its clock rate."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .measuring import FORMATS, Row
 
 
 def clocks_at_the_ports(design: pm.Design) -> float:
-    """Clocks from one result to the next, counted in a simulation that never stalls."""
+    """Count the clocks from one result to the next, in a simulation that never stalls."""
     from perceptron_sim import tools
     from perceptron_sim.sources import machine_source
     from perceptron_sim.templates import render

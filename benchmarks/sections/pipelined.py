@@ -1,4 +1,4 @@
-"""The pipelined core's clocks and clock rate, and its speed beside the parallel core's."""
+"""Measures the pipelined core's clocks and clock rate, and its speed beside the parallel core's."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ DATA = (
 
 
 def fmax_with_seed(design: pm.Design, seed: int) -> float:
+    """Return a design's clock rate on an ECP5-25F, when nextpnr starts from another seed."""
     usual = flow.router_arguments
 
     def arguments(board: Board) -> list[str]:
@@ -36,6 +37,7 @@ def fmax_with_seed(design: pm.Design, seed: int) -> float:
 
 
 def sixteen_inputs() -> Iterator[Row]:
+    """Measure the pipelined core alone, with 16 inputs."""
     job = pm.plan(points(1000, 16), core="pipelined", max_passes=1, **FORMATS)
     clocks, corrected = stream(job)
     gaps, behind = np.diff(clocks), corrected[:-1]
@@ -47,6 +49,7 @@ def sixteen_inputs() -> Iterator[Row]:
 
 
 def on_real_data(data: Path) -> Iterator[Row]:
+    """Measure how many samples a second both cores learn, on two public data sets."""
     for name, file, inputs, weights, board in DATA:
         rates = {}
         for core in ("parallel", "pipelined"):

@@ -30,11 +30,12 @@ def step_shape(design: Design) -> StepShape:
     """Work out the constants and widths of a design's step, rate * x."""
     # Factors of two in the rate cancel against the input's fraction bits.
     fraction_bits = design.input_format.fraction_bits
-    trailing_zeros = (design.rate & -design.rate).bit_length() - 1
+    lowest_one = design.rate & -design.rate
+    trailing_zeros = lowest_one.bit_length() - 1
     cancelled = min(fraction_bits, trailing_zeros)
     factor, shift = design.rate >> cancelled, fraction_bits - cancelled
 
-    reach = 1 << design.operand_bits - 1
+    reach = 2 ** (design.operand_bits - 1)  # inputs run from -reach to reach - 1
     step_bits = signed_bits(design.step(-reach), design.step(reach - 1))
     total_bits = 1 + max(design.weight_format.bits, step_bits)
     product_bits = max(total_bits + shift, design.operand_bits + factor.bit_length() + 1)
@@ -109,6 +110,7 @@ def signed_digits(value: int) -> list[tuple[int, int]]:
 @block
 def _negate(x: Wire, out: Wire) -> Block:
 
+    # out = -x. A docstring would become a heading in the export, above the wrong lines.
     @always_comb
     def logic() -> None:
         out.next = -x

@@ -16,8 +16,8 @@ from .wires import Wire, is_signed
 
 def holds(wire: Wire, value: int) -> bool:
     """Return whether a word of this signal's width and sign can take the value."""
-    low = -(1 << len(wire) - 1) if is_signed(wire) else 0
-    return bool(low <= value < low + (1 << len(wire)))
+    low = -(2 ** (len(wire) - 1)) if is_signed(wire) else 0
+    return bool(low <= value < low + 2 ** len(wire))
 
 
 def check_word(name: str, wire: Wire, bits: int, signed: bool = True) -> None:
@@ -42,7 +42,7 @@ def check_address(address: Wire, index: int) -> None:
 def check_input(name: str, wire: Wire, design: Design) -> None:
     """Check that a signal can hold every input of the design, and is no wider than an operand."""
     form = design.input_format
-    too_wide = holds(wire, 1 << design.operand_bits - 1)
+    too_wide = holds(wire, 2 ** (design.operand_bits - 1))
     if too_wide or not (holds(wire, form.low) and holds(wire, form.high)):
         raise _misfit(name, wire, f"{_kind(design.operand_bits, True)}, for inputs in {form}")
 

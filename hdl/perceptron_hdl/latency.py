@@ -73,8 +73,8 @@ def _sparse(design: Design) -> Latencies:
 
 def _picking(design: Design, each: int) -> int:
     """Count the clocks in which the sparse layer fetches a picture's weights, `each` for a row."""
-    group = design.units_at_once
-    if ends := completions(design):
+    group, ends = design.units_at_once, completions(design)
+    if ends:
         # A wait for the picker holds up the picture, and with it the later groups.
         first, gaps = ends[0] + 2, [later - end for end, later in pairwise(ends)]
     else:

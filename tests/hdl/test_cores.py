@@ -1,4 +1,4 @@
-"""Timing at the ports, and the blocks inside a user's own design."""
+"""Checks the cores' timing at their ports, and the blocks inside a user's own design."""
 
 import itertools
 
@@ -94,10 +94,9 @@ def one_synapse(clk, reset, load, data, correct, x, target, value):
 
 
 def test_blocks_work_in_a_users_own_design():
-    ports = clk, reset, load, data, correct, x, target, value = (
-        *(bit(), bit(), bit(), signed(8)),
-        *(bit(), signed(4), bit(), signed(8)),
-    )
+    clk, reset, load, correct, target = (bit() for _ in range(5))
+    data, x, value = signed(8), signed(4), signed(8)
+    ports = clk, reset, load, data, correct, x, target, value
     with simulating(lambda: one_synapse(*ports)) as (_, settle):
         data.next, x.next, target.next = 100, 7, True
         for controls, wanted in [

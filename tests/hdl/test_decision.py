@@ -1,4 +1,4 @@
-"""The decision against the rule itself, and the rule's variants on every core."""
+"""Checks the decision block against the rule itself, and the rule's variants on every core."""
 
 import itertools
 

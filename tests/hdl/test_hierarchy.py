@@ -1,4 +1,4 @@
-"""The exported machine, as a reviewer reads it."""
+"""Checks that the exported machine reads well: its modules, names and comments."""
 
 import re
 import textwrap
@@ -43,7 +43,7 @@ each_design = pytest.mark.parametrize("design", DESIGNS.values(), ids=DESIGNS)
 
 
 def modules(design, name="perceptron"):
-    """The text of each module, with the comment above it."""
+    """Return the text of each exported module, with the comment above it."""
     text = machine_source(design, "verilog", name)[f"{name}.v"]
     found = re.finditer(r"(?ms)^(?://[^\n]*\n)*module (\w+).*?^endmodule\n", text)
     return {module[1]: module[0] for module in found}
@@ -93,7 +93,7 @@ def test_no_arithmetic_does_nothing(design, lang):
 @each_design
 @pytest.mark.needs("ghdl")
 def test_the_vhdl_needs_nothing_from_2008(design, tmp_path):
-    """Before then an output cannot be read, and Quartus Lite keeps to that."""
+    """VHDL before 2008 cannot read an output, and Quartus Lite keeps to that."""
     files = write(tmp_path, machine_source(design, "vhdl"))
     assert tools.run("ghdl", ["-a", "--std=93", *files], tmp_path).stdout == ""
 

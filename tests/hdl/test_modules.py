@@ -1,4 +1,4 @@
-"""What `@module` makes of a block, in both languages."""
+"""Checks what `@module` makes of a block, in Verilog and in VHDL."""
 
 import re
 

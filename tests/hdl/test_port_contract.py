@@ -1,4 +1,4 @@
-"""The contract of `ports.py` and the stated latencies, at the ports of every core and layer."""
+"""Checks the port contract and the stated latencies, at the ports of every core and layer."""
 
 from contextlib import contextmanager
 from dataclasses import replace
@@ -43,7 +43,9 @@ LAYERS = {
 
 
 def designs():
-    """Two weights and a bias leave an address past the last, and three classes a fourth unit."""
+    """List the designs to test. Each has an address past its last weight, or past its
+    last class.
+    """
     plain = Design(2, Format(2, 0), Format(4, 0), 1)
     found = {}
     for core in CORES:
@@ -68,7 +70,7 @@ every_design = pytest.mark.parametrize("design", DESIGNS.values(), ids=DESIGNS)
 
 
 class Master:
-    """Drives the ports one transfer at a time. `log` has every port's word on every clock."""
+    """A driver of the ports, one transfer at a time. `log` has every port's word on every clock."""
 
     def __init__(self, design, circuit):
         self.design, self.circuit, self.log = design, circuit, []
@@ -97,7 +99,7 @@ class Master:
         pytest.fail(f"{port} stays low")
 
     def send(self, x, target, learn=True):
-        """Returns the clock of the first beat, and the model's answer."""
+        """Send a sample. Return the clock of its first beat, and the model's answer."""
         self.set(sample_valid=1, sample_target=target, sample_learn=learn)
         clocks = []
         for word in beats(self.design, x):
@@ -115,7 +117,7 @@ class Master:
         return clock
 
     def request(self, address, data=None):
-        """A load of `data`, or else a read. Returns the clock in which it is taken."""
+        """Request a load of `data`, or else a read. Return the clock in which it is taken."""
         self.set(weight_valid=1, weight_write=data is not None, weight_address=address)
         self.set(weight_data=(data or 0) % (1 << self.design.weight_format.bits))
         clock = self.until("weight_ready")
@@ -144,7 +146,7 @@ def mastering(design):
 
 
 def points(design, count):
-    """The same inputs with each class in turn, so that corrections never stop."""
+    """Return the same inputs with each class in turn, so that corrections never stop."""
     return [([1] * design.inputs, (n + 1) % max(2, design.responses)) for n in range(count)]
 
 
@@ -214,7 +216,9 @@ def test_a_request_meets_all_samples_in_flight_and_none_that_is_offered_with_it(
 
 
 def pace(master, count, learn):
-    """The most clocks to a result and to the next sample, for samples offered back to back."""
+    """Return the most clocks to a result and to the next sample, for samples offered back
+    to back.
+    """
     since = len(master.log)
     master.set(result_ready=1)
     starts = [master.send(*point, learn)[0] for point in points(master.design, count)]

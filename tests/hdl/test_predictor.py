@@ -1,4 +1,4 @@
-"""The circuit that only predicts, against the bit-exact model, with every core and layer."""
+"""Checks the circuit that only predicts against the bit-exact model, with every core and layer."""
 
 import random
 from dataclasses import replace
@@ -16,7 +16,7 @@ from perceptron_sim.testbench.predictor_vectors import PredictorVectors
 
 
 def trained(seed, core):
-    """With weights that fill their format, or half of it."""
+    """Return the design with random weights that fill their format, or half of it."""
     design, rng = random_design(seed, core, layers=True), random.Random(seed)
     form = design.weight_format
     spare = rng.choice([0, form.bits // 2])

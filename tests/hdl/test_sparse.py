@@ -1,4 +1,4 @@
-"""The sparse layer and the association layers ahead of it, against the bit-exact model."""
+"""Checks the sparse layer, and the association layers ahead of it, against the bit-exact model."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The trainer and the board's small blocks, in MyHDL's own simulator."""
+"""Checks the trainer and the board's small blocks, in MyHDL's own simulator."""
 
 import pytest
 from myhdl import block
@@ -23,7 +23,7 @@ def clocked(clk, settle):
 
 
 def train_alone(job, clocks):
-    """The counters after that many clocks."""
+    """Let the trainer run for this many clocks, and return its counters."""
     design, clk, reset, go, counters = job.design, bit(), bit(), bit(), Counters()
     sample, result = SamplePort(design), ResultPort(design)
 

@@ -1,4 +1,4 @@
-"""The update unit on every weight, input and label, at small widths."""
+"""Checks the update unit on every weight, input and label, at small widths."""
 
 import itertools
 import math
@@ -25,7 +25,7 @@ FORMATS = [
 
 
 def specified(design, weight, x, target):
-    """In real units and exact fractions, apart from the models' integer arithmetic."""
+    """Work out the updated weight and its flag in exact fractions, without the models' code."""
     form = design.weight_format
     step = form.value(design.rate) * design.input_format.value(x) * form.one
     step = math.floor(step + Fraction(1, 2) * (design.rounding == "nearest"))

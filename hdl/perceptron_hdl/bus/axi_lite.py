@@ -1,4 +1,4 @@
-"""A slave for AXI4-Lite."""
+"""The slave that connects the registers to an AXI4-Lite bus."""
 
 from __future__ import annotations
 

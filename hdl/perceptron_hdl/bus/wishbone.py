@@ -1,4 +1,4 @@
-"""A slave for Wishbone B4 classic."""
+"""The slave that connects the registers to a Wishbone B4 classic bus."""
 
 from __future__ import annotations
 

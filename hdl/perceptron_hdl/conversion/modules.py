@@ -37,7 +37,22 @@ class _Module(_block.block_decorator):
 def module(function: Callable[..., Block]) -> Any:
     """Decorate a block, as MyHDL's `@block` does, so that it stays a module in an export.
 
-    docs/circuit.md says how the arguments become ports, and the docstring comments.
+    The function `hold` becomes the module `perceptron_hold`, written once. Arguments that give
+    other logic make `perceptron_hold_2`. `named("w1", hold(...))` is the instance `u_w1`.
+
+    - A signal among the arguments is a port: an output if the block drives it, and left out if the
+      block does not use it. Verilator's lint objects unless every bit of an input is read.
+    - A bundle `sample` gives the ports `sample_valid` and so on. A tuple `weights` gives `weight0`
+      and so on, but a process cannot index it.
+    - An `int` that a process uses is a constant in capitals, or a parameter if it is an argument.
+    - A signal that `wires.constant` drives is a constant in capitals. A condition that it settles,
+      or that a Python bool does, is left out.
+    - A plain `@block` inside is flattened, with its name in front of its signals. The first
+      paragraph of its docstring becomes a comment, and so do comment lines in a process.
+
+    The docstring is the module's comment, with fields such as {design.weight_format} filled in.
+    Its list under `Ports:` gives the comment beside each port, as in `weight_register`. A bundle's
+    class can have such a list too, and the standard ports need no entry.
     """
     return _Module(function)
 

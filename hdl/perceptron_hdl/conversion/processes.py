@@ -71,7 +71,8 @@ def _keep_comments(tree: ast.Module, lines: list[str]) -> None:
 
     for node in list(ast.walk(tree.body[0])):
         for part in ("body", "orelse"):
-            if isinstance(statements := getattr(node, part, None), list):
+            statements = getattr(node, part, None)
+            if isinstance(statements, list):
                 setattr(node, part, [new for old in statements for new in with_comment(old)])
 
 

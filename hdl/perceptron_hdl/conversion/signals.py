@@ -28,7 +28,7 @@ def signed(bits: int, *, wraps: bool = False) -> Wire:
     VHDL wraps a signed number only in a sum whose terms are all as wide as the result.
     """
     kind = modbv if wraps else intbv
-    return Signal(kind(0, min=-(1 << bits - 1), max=1 << bits - 1))
+    return Signal(kind(0, min=-(2 ** (bits - 1)), max=2 ** (bits - 1)))
 
 
 def is_signed(wire: Wire) -> bool:

@@ -14,6 +14,7 @@ from ..wires import (
     at_most,
     bit,
     both,
+    constant,
     counter,
     delayed,
     discard,
@@ -222,6 +223,8 @@ def folded_pipeline(
     ]
     if design.lanes > 1:
         blocks.append(named("lane", delayed(clk, lane0, pipe.lane3, 3)))
+    else:
+        blocks.append(constant(pipe.lane3, 0))
     return blocks, loads, fetch, rows, replacement, reasons
 
 

@@ -1,4 +1,12 @@
-"""One lane of the folded core: a block RAM of weights, with its update units and multiplier."""
+"""One lane of the folded core: a block RAM of weights, with its update units and multiplier.
+
+                     ┌─────────────────── w, x ───────────────────┐
+                     ▼                                            │
+                  ┌─────┐  old w, old x   ┌─────────────┐    w    │    ┌──────────┐    ┌───────┐
+input's number ──▶│ RAM ├────────────────▶│ update unit ├─────────┴───▶│ multiply ├───▶│ total │
+                  └─────┘                 └──────▲──────┘              └────▲─────┘    └───────┘
+                                              pending                    input x
+"""
 
 from __future__ import annotations
 

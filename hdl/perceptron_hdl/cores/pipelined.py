@@ -7,6 +7,17 @@ sample ──▶ stage 0 ──▶ stage 1 ──▶ ... ──▶ last stage �
               └──────▶ products ──▶ sums ──▶ score ──▶ decision ──▶ verdict ──▶ queue ──▶ result
                           ▲                                              │
                           └────────────── weights ◀─────── correct ──────┘
+
+With two inputs there are four stages. Here sample A is corrected. The samples behind it have met
+old weights, and are *stale* (in lower case) until they come round to stage 0 again:
+
+clock        1  2  3  4  5  6  7  8  9  10 11 12
+taken        A  B  C  D  E              F  G  H
+stage 0         A  B  C  D  e  B  C  D  E  F  G
+stage 1            A  B  C  d  e  B  C  D  E  F
+stage 2               A  B  c  d  e  B  C  D  E
+stage 3                  A  b  c  d  e  B  C  D
+verdict                     A              B  C
 """
 
 from __future__ import annotations

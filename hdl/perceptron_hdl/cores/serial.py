@@ -154,7 +154,7 @@ def _short_score(score: Wire, nonzero: Wire, short: Wire) -> Block:
 
 @block
 def _answer(clk: Wire, exists: Wire, head: Wire, value: Wire, design: Design) -> Block:
-    """A read's answer is the head of the ring, or 0 past the last weight."""
+    """A read is answered with the weight at the head of the ring, or 0 past the last weight."""
     if design.inputs + 1 == 1 << design.index_bits:
         return copy(head, value)
     existed = like(exists)

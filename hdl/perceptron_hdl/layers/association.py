@@ -127,7 +127,7 @@ def picture_gate(
     out_weight: WeightPort,
     picture: Picture,
 ) -> Block:
-    """Weight requests pass only between pictures, and a picture starts only if none is waiting."""
+    """A gate lets weight requests pass only between pictures, and ahead of the next picture."""
 
     @always_comb
     def admit() -> None:

@@ -1,4 +1,4 @@
-"""Other people's bus masters, with random stalls, behind the few calls that firmware makes."""
+"""Wraps cocotb's bus masters, with random stalls, in the few calls that firmware makes."""
 
 import itertools
 import logging
@@ -15,14 +15,14 @@ MOST_POLLS = 3000
 
 
 def stalls(rng):
-    """Spells of no stalls, some, and many."""
+    """Yield whether to stall on each clock, in spells of no stalls, some, and many."""
     while True:
         share = rng.choice([0, 0.3, 0.7])
         yield from (rng.random() < share for _ in range(40))
 
 
 class Host:
-    """A bus adds `writes`, which makes them back to back where it can, and `read_word`."""
+    """A processor on a bus. Each bus adds `writes`, back to back where it can, and `read_word`."""
 
     def __init__(self, dut, registers, rng):
         self.dut, self.map, self.rng = dut, registers, rng

@@ -1,4 +1,6 @@
-"""What cocotb runs inside the simulator. Every expected number is the bit-exact model's."""
+"""The scenarios that cocotb runs in the simulator. Every expected number is the bit-exact
+model's.
+"""
 
 import os
 import pickle
@@ -51,7 +53,9 @@ class Bench:
         return self.rng.choice([form.low, form.high, *[self.rng.randint(form.low, form.high)] * 2])
 
     def sample(self, counts=True):
-        """The CONTROL word, the inputs' bytes, the result's fields, and the scores."""
+        """Make a sample. Return its CONTROL word, its inputs' bytes, its result's fields and
+        scores.
+        """
         rng, form = self.rng, DESIGN.input_format
         x, target = [self.value(form) for _ in range(DESIGN.inputs)], rng.randrange(CLASSES)
         learn = MAP.learns and rng.random() < 0.8
@@ -68,7 +72,9 @@ class Bench:
         return control, inputs, fields, answers.scores[0].tolist()
 
     def packet(self, control, inputs):
-        """The bytes that are to be ignored are random."""
+        """Return a sample's packet, with random values in the bytes that the circuit must
+        ignore.
+        """
         head = control.to_bytes(2, "little") + self.rng.randbytes(PACKETS.inputs_offset - 2)
         return head + inputs + self.rng.randbytes(PACKETS.sample_length - len(head + inputs))
 

@@ -1,4 +1,4 @@
-"""Each bus's handshake rules, proven for all time on the exported Verilog.
+"""Proves each bus's handshake rules for all time, on the exported Verilog.
 
 Every input is free, and `reset` too, so this covers any misuse and a reset at any clock. So is
 every output of the machine, so nothing that a core does can hang the bus.
@@ -25,7 +25,9 @@ AXI_LITE = "awvalid awready wvalid wready bvalid bready arvalid arready rvalid r
 
 
 def rules_of(registers):
-    """Instances whose outputs are `registers_kept` and `stream_kept`."""
+    """Return Verilog instances of the bus's rules, which drive `registers_kept` and
+    `stream_kept`.
+    """
     if registers.bus == "wishbone":
         rules = "wishbone_rules rules (clk, reset, wb_cyc, wb_stb, wb_ack, registers_kept);"
     else:

@@ -68,9 +68,10 @@ def simulate(tmp_path, monkeypatch):
         runner = get_runner("ghdl" if is_vhdl else "icarus")
         runner.build(sources=paths, hdl_toplevel=top, build_dir=tmp_path)
         runner.test(
-            *("scenarios", top),
+            "scenarios",
+            top,
             test_filter=only,
-            plusargs=["--ieee-asserts=disable"] * is_vhdl,
+            plusargs=["--ieee-asserts=disable"] if is_vhdl else [],
             extra_env={"BUS_MAP": str(tmp_path / "map"), "COCOTB_REWRITE_ASSERTION_FILES": ""},
         )
 
@@ -78,7 +79,7 @@ def simulate(tmp_path, monkeypatch):
 
 
 def named_runs():
-    """Each design meets each bus, in the two languages by turns."""
+    """List the runs in which each design meets each bus, in the two languages by turns."""
     runs = {
         (("icarus", "ghdl")[(row + column) % 2], bus, name)
         for row, name in enumerate(DESIGNS)

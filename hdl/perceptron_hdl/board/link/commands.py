@@ -58,7 +58,7 @@ def commands(
     weight_bits, value_bits = design.weight_format.bits, design.value_bits
     index_bits, features, last_beat = design.index_bits, design.features, design.beats - 1
     top_address, top_weight = design.address_bits - 1, weight_bits - 1
-    unit_mask = (1 << index_bits + design.average) - 1
+    unit_mask = (1 << (index_bits + design.average)) - 1  # the address bits within one unit
     last_command = TRAIN if Greeting.of(design).trains else LEARN
     padding = design.beat_bits - tail_bits(design)
 
