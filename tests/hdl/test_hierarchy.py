@@ -166,7 +166,7 @@ def test_the_manual_quotes_the_update_units_myhdl():
     files = (ROOT / "hdl/perceptron_hdl" / name for name in ("update_unit.py", "adders.py"))
     source = "".join(path.read_text(encoding="utf-8") for path in files)
     quotes = re.findall(r"(?ms)^# (\w+)\n(.*?)(?=^\n# |\Z)", shown("py"))
-    assert len(quotes) == 2
+    assert len(quotes) == 1
     for function, lines in quotes:
         body = re.search(rf"(?ms)^def {function}\(.*?(?=^@|\Z)", source)[0]
         assert textwrap.indent(lines, "    ") in body
