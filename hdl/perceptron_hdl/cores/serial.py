@@ -120,7 +120,7 @@ def serial_core(
     sign_decides = set(design.thresholds) <= {0, 1}
     judged = signed(2) if sign_decides else result.score
     predicted = flag(clk, control.clear, control.decide, prediction, result.prediction)
-    blocks = [
+    blocks: list[Block] = [
         named("sequencer", sequencer),
         named("timer", word_timer(clk, reset, control.start, word, design)),
         named("input", input_lane(sample.data, 0, x, design)),
