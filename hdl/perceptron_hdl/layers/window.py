@@ -49,8 +49,7 @@ def window_layer(
     out_weight: WeightPort,
     design: Design,
 ) -> Block:
-    """The window layer moves a picture through a shift register, past patterns that are wired to
-    it.
+    """The window layer moves a picture through a shift register, to which patterns are wired.
 
     Each time that this *window* holds a whole patch of the picture, all patterns answer at once.
 
