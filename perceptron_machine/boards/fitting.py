@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from perceptron_hdl.board.top import CONSTANT, BoardConfig
-from perceptron_hdl.board.trainer import TrainingSet
 from perceptron_hdl.bus.registers import power_of_two
 from perceptron_hdl.layers.window import completions
+from perceptron_hdl.trainer import TrainingSet
 from perceptron_model import protocol
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError

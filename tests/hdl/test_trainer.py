@@ -1,12 +1,12 @@
-"""The trainer and the board's small blocks, in MyHDL's own simulator."""
+"""Checks the trainer and the board's small blocks, in MyHDL's own simulator."""
 
 import pytest
 from myhdl import block
 
 from perceptron_hdl.board import top as board
-from perceptron_hdl.board.trainer import Counters, trainer
 from perceptron_hdl.machine import machine
 from perceptron_hdl.ports import ResultPort, SamplePort, WeightPort
+from perceptron_hdl.trainer import Counters, trainer
 from perceptron_hdl.wires import bit
 from perceptron_machine import Samples, plan, run
 from perceptron_machine.boards.fitting import training_set
@@ -23,7 +23,7 @@ def clocked(clk, settle):
 
 
 def train_alone(job, clocks):
-    """The counters after that many clocks."""
+    """Let the trainer run for this many clocks, and return its counters."""
     design, clk, reset, go, counters = job.design, bit(), bit(), bit(), Counters()
     sample, result = SamplePort(design), ResultPort(design)
 

@@ -1,13 +1,13 @@
-"""The update unit on every weight, input and label, at small widths."""
+"""Checks the update unit on every weight, input and label, at small widths."""
 
 import itertools
 import math
+import re
 from fractions import Fraction
 
 import pytest
 
 from circuits import code_of
-from perceptron_hdl.cores import KINDS
 from perceptron_hdl.update_unit import update_unit
 from perceptron_hdl.wires import bit, signed
 from perceptron_model.design import Design
@@ -25,7 +25,7 @@ FORMATS = [
 
 
 def specified(design, weight, x, target):
-    """In real units and exact fractions, apart from the models' integer arithmetic."""
+    """Work out the updated weight and its flag in exact fractions, without the models' code."""
     form = design.weight_format
     step = form.value(design.rate) * design.input_format.value(x) * form.one
     step = math.floor(step + Fraction(1, 2) * (design.rounding == "nearest"))
@@ -60,4 +60,15 @@ def test_only_the_score_multiplies(core, multipliers):
     design = Design(3, Format(4, 4), Format(8, 8), 26, core=core)
     lines = code_of(machine_source(design)["perceptron.v"]).splitlines()
     products = [line for line in lines if " * " in line]
-    assert len(products) == KINDS[core].multipliers(design) == multipliers
+    assert len(products) == multipliers
+
+
+@pytest.mark.parametrize(
+    ("lang", "declaration"),
+    [("verilog", "reg adder_carry;"), ("vhdl", "signal adder_carry: std_logic;")],
+)
+def test_the_exported_carry_is_one_bit(lang, declaration):
+    design = Design(2, Format(4, 4), Format(8, 4), 6)  # a rate of 0.375, whose steps are rounded
+    *_, text = machine_source(design, lang).values()
+    declarations = r"(?m)^ +((?:reg|wire|signal|variable) .*carry.*)"
+    assert re.findall(declarations, code_of(text)) == [declaration]

@@ -1,16 +1,16 @@
-"""A slave for Wishbone B4 classic."""
+"""The slave that connects the registers to a Wishbone B4 classic bus."""
 
 from __future__ import annotations
 
 from myhdl import always, always_comb
 
 from ..wires import Block, Wire, bit, module, unsigned
-from .access import ALL_BYTES, Access
 from .registers import WORD_BITS, WORD_BYTES, RegisterMap
+from .words import ALL_BYTES, Access
 
 
 class WishbonePort:
-    """Wishbone B4 classic, 32 bits wide.
+    """The signals of a Wishbone B4 classic bus that is 32 bits wide.
 
     Ports:
         cyc: A bus cycle is under way.
@@ -31,7 +31,7 @@ class WishbonePort:
 
 @module
 def slave(clk: Wire, reset: Wire, wb: WishbonePort, access: Access) -> Block:
-    """Makes each access in its first clock, and acknowledges it in its second."""
+    """A Wishbone slave makes each access in its first clock, and acknowledges it in its second."""
     made = bit()
 
     @always(clk.posedge)

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from perceptron_hdl.predictor import predictor_latencies, predictor_ports
-from perceptron_hdl.predictor.weights import weight_rows
+from perceptron_hdl.predictor import predictor_latencies, predictor_ports, weight_rows
 from perceptron_model.design import Design
 from perceptron_model.samples import Samples
 
