@@ -23,13 +23,13 @@ from typing import Any
 import numpy as np
 
 from link_faults import KINDS, Ending, FaultyTransport, MeteredBoard, Transport, rehearse
+from perceptron_hdl.board import protocol
 from perceptron_hdl.board.top import BoardConfig
 from perceptron_machine import Build, Samples, build, compare, find_board, list_boards, plan, run
 from perceptron_machine.boards.catalog import VENDOR_TOOLS
 from perceptron_machine.boards.fitting import fit
 from perceptron_machine.learning.planning.circuits import plan_circuit
-from perceptron_machine.learning.planning.mark1 import plan_mark1
-from perceptron_model import protocol
+from perceptron_machine.learning.planning.jobs import plan_mark1
 from perceptron_model.training.job import Job
 from perceptron_sim.board import Chip
 

@@ -39,9 +39,9 @@ from perceptron_model.training.run import Run
 from perceptron_model.training.saved_model import SavedModel
 from perceptron_model.training.schedule import Order, Schedule
 
-from .api.predict import score_new_rows
 from .api.run import run
 from .data import limits
+from .learning.predicting.new_rows import score_new_rows
 from .learning.saved.models import save_model
 from .options import Settings, given
 

@@ -16,10 +16,10 @@ from perceptron_model.samples import Samples
 from perceptron_model.theory.bounds import Margin
 from perceptron_model.theory.separation import Certificate
 from perceptron_model.trace import Corrections, Trace
-from perceptron_model.training.confusion import Confusion
 from perceptron_model.training.job import Job
 from perceptron_model.training.run import Run
 from perceptron_model.training.saved_model import SavedModel
+from perceptron_model.training.scoring import Confusion
 from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.cosim.explain import Blame, Difference, Explanation
 from perceptron_sim.formal.solver import Proof
@@ -34,12 +34,9 @@ from .api.grade import grade
 from .api.load import load
 from .api.mark1 import mark1
 from .api.plan import plan
-from .api.predict import predict
-from .api.predictions import Predictions
 from .api.prove import Proofs, prove
 from .api.run import run
 from .api.size import size
-from .api.stream import Stream, stream
 from .boards.building import Build, Estimate
 from .boards.catalog import Board, find_board, list_boards
 from .boards.flashing import flash
@@ -54,6 +51,9 @@ from .learning.analysis.separability import Analysis, UnitAnalysis
 from .learning.analysis.sizing import Guarantee, Sizing
 from .learning.analysis.trials import Trial
 from .learning.figures import plot
+from .learning.predicting.new_rows import predict
+from .learning.predicting.predictions import Predictions
+from .learning.predicting.stream import Stream, stream
 from .learning.saved.models import load_model, save_model
 from .learning.saved.plugboards import load_plugboard, save_plugboard
 from .web.report.mark1 import write_mark1_report

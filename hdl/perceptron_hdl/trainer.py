@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from myhdl import always, intbv
 
 from perceptron_model.errors import InputError
-from perceptron_model.protocol import COUNTER_BITS
 
+from .board.protocol import COUNTER_BITS
 from .checks import holds
 from .ports import ResultPort, SamplePort
 from .wires import (

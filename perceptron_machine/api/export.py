@@ -20,12 +20,8 @@ from ..exports.header import NAME, export_command
 from ..folders import OutputFolder
 from ..judge.blocks import BlockName
 from ..judge.blocks.task import block_task_files
-from ..learning.planning.circuits import (
-    describe_circuit,
-    describe_plan,
-    plan_circuit,
-    plan_predictor,
-)
+from ..learning.planning.circuits import plan_circuit, plan_predictor
+from ..learning.wording.job import describe_circuit, describe_plan
 from ..options import Data, Options, input_files
 from ..signatures import public
 

@@ -9,8 +9,7 @@ from perceptron_model.training.job import Job
 from perceptron_model.training.passes import Progress
 from perceptron_model.training.run import Run
 
-from ..learning.planning.jobs import with_y
-from ..learning.planning.mark1 import plan_mark1
+from ..learning.planning.jobs import plan_mark1, with_y
 from ..options import Data, Labels, Options
 from ..signatures import public
 from .run import run

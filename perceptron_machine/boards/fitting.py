@@ -10,18 +10,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from perceptron_hdl.board import protocol
 from perceptron_hdl.board.top import CONSTANT, BoardConfig
 from perceptron_hdl.bus.registers import power_of_two
 from perceptron_hdl.layers.window import completions
 from perceptron_hdl.trainer import TrainingSet
-from perceptron_model import protocol
 from perceptron_model.design import Design
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, plural
 from perceptron_model.training.job import Job
 from perceptron_sim.ports.beats import beats
 
 from ..learning.planning.circuits import circuit_design, has_data
-from ..learning.wording.words import plural
 from .catalog import Board
 
 PACE = 4.0

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..learning.wording.words import plural
+from perceptron_model.errors import plural
+
 from .building import Build, Estimate
 from .catalog import VENDOR_TOOLS, Board
 from .flow import Fit

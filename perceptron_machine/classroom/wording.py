@@ -6,7 +6,10 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from ..learning.wording.words import describe_rule, plural, printable
+from perceptron_model.errors import plural
+
+from ..learning.wording.job import describe_rule
+from ..learning.wording.notation import printable
 from .exercises.sheets import KEYS, SHEETS
 from .exercises.tasks import Exercise
 from .gradebook.folder import FEEDBACK, SHEET, WORKBOOK

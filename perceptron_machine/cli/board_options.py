@@ -9,7 +9,8 @@ import click
 
 from perceptron_model.training.job import Job
 
-from ..learning.planning.circuits import describe_plan, plan_circuit
+from ..learning.planning.circuits import plan_circuit
+from ..learning.wording.job import describe_plan
 from ..options import given
 from .flags import F, group
 

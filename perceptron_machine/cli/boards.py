@@ -16,7 +16,8 @@ from ..api import estimate as estimating
 from ..boards import flashing, wording
 from ..boards.catalog import find_board, list_boards
 from ..boards.flow import Steps
-from ..learning.planning.circuits import describe_circuit, has_data
+from ..learning.planning.circuits import has_data
+from ..learning.wording.job import describe_circuit
 from .board_options import announced_plan, board_option, top_options
 from .flags import force_option, job_options, json_option, shape_arguments
 from .printing import console, print_json

@@ -7,9 +7,8 @@ import click
 from perceptron_model.examples import EXAMPLES, Pictures
 from perceptron_model.formats import ExactFloat
 
+from ..learning.wording.job import describe_classes, points_table
 from ..learning.wording.notation import number
-from ..learning.wording.reading import describe_classes
-from ..learning.wording.samples import points_table
 from ..spelling import flag_words
 from .flags import choice, json_option
 from .printing import print_json

@@ -10,15 +10,14 @@ from typing import Any
 import click
 
 from perceptron_hdl.board.top import LEDS
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, plural
 from perceptron_model.formats import json_weights
 from perceptron_sim.board import Chip, VirtualBoard
 from perceptron_sim.engines.board import board_status
 
 from ..boards.catalog import find_board
 from ..boards.fitting import fit
-from ..learning.planning.circuits import describe_circuit
-from ..learning.wording.words import plural
+from ..learning.wording.job import describe_circuit
 from ..spelling import flag_words
 from .board_options import announced_plan, board_option, top_options
 from .flags import job_options, json_option, port_options, shape_arguments

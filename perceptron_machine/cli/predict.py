@@ -7,15 +7,16 @@ from typing import Any
 
 import click
 
+from perceptron_model.errors import plural
 from perceptron_sim.engines import ENGINES
 
-from ..api import predict as predicting
-from ..api import stream as streaming
-from ..api.predictions import COLUMNS
+from ..learning.predicting import new_rows as predicting
+from ..learning.predicting import stream as streaming
+from ..learning.predicting.predictions import COLUMNS
 from ..learning.saved.models import load_model, save_model
 from ..learning.wording.confusion import describe_confusion
-from ..learning.wording.reading import describe_classes
-from ..learning.wording.words import describe_design, plural, printable
+from ..learning.wording.job import describe_classes, describe_design
+from ..learning.wording.notation import printable
 from ..options import PredictOptions, StreamOptions
 from .flags import choice, flags, group, json_option, port_options
 from .outputs import output, protect, protect_inputs

@@ -16,9 +16,7 @@ from perceptron_model.formats import ExactFloat
 from perceptron_model.training.job import Job
 from perceptron_model.training.passes import Progress
 
-from ..learning.wording.reading import describe_data
-from ..learning.wording.samples import describe_start
-from ..learning.wording.words import describe_design, describe_rule
+from ..learning.wording.job import describe_data, describe_design, describe_rule, describe_start
 
 QUIET_SECONDS = 1.0
 

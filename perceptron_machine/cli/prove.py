@@ -11,7 +11,7 @@ from perceptron_sim.formal.claims import proved_part
 from perceptron_sim.formal.solver import Proof
 
 from ..api import prove as proving
-from ..learning.wording.words import describe_design
+from ..learning.wording.job import describe_design
 from ..options import Options
 from .flags import force_option, job_options, json_option, shape_arguments
 from .printing import print_json

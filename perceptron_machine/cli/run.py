@@ -14,8 +14,7 @@ from perceptron_model.training.run import Run
 
 from ..api.run import run as train
 from ..learning.figures.pictures import page_or_picture_kind
-from ..learning.planning.jobs import plan_job
-from ..learning.planning.mark1 import plan_mark1
+from ..learning.planning.jobs import plan_job, plan_mark1
 from ..learning.saved.plugboards import save_plugboard
 from ..learning.wording.confusion import print_tests
 from ..learning.wording.terminal import describe_run

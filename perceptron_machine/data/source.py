@@ -22,7 +22,7 @@ from . import limits
 
 CHUNK_BYTES = 128 << 10
 MAX_DETECTED_BYTES = 64 << 20
-"""The largest file whose encoding is detected, which takes twice the file's size in memory."""
+"""The largest `streamed` file whose encoding is detected, as that takes it whole into memory."""
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 PACKED = b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"
 """The first bytes of a gzip, bzip2, xz and Zstandard file."""
@@ -36,13 +36,15 @@ class NotText(InputError):
 class Source:
     """An open binary file, already unpacked, and its name for messages.
 
-    A `live` source is a pipe that is read as it arrives, and cannot seek.
+    A `live` source is a pipe that is read as it arrives, and cannot seek. A `streamed` one is a
+    file that is to be read in constant memory.
     """
 
     name: str
     file: Any
     live: bool = False
     size: int = 0
+    streamed: bool = False
 
     def start(self, size: int) -> bytes:
         """Return the file's first bytes without using them up. A live source gives none."""
@@ -77,7 +79,7 @@ def open_source(path: PathLike, *, live: bool = False, limited: bool = True) -> 
         if limited:
             limits.check_bytes(name, size)
         file.seek(0)
-        yield Source(name, file, size=size)
+        yield Source(name, file, size=size, streamed=live)
 
 
 def _open(path: PathLike) -> Any:
@@ -162,11 +164,12 @@ class Lines:
 def _encoding_of(source: Source) -> str:
     """Return the first of `ENCODINGS` that decodes the whole file.
 
-    A pipe, and a file too large to look at whole, are taken to be UTF-8.
+    A pipe, and a large file that is streamed, are taken to be UTF-8.
     """
     from charset_normalizer import from_bytes
 
-    content = source.start(source.size) if source.size <= MAX_DETECTED_BYTES else b""
+    is_too_large = source.streamed and source.size > MAX_DETECTED_BYTES
+    content = b"" if is_too_large else source.start(source.size)
     # A table is no prose. Given no chunks to judge as such, the library goes by what decodes.
     match = from_bytes(content, 1, 0, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
     return match.encoding if match else "utf_8"  # decoding then shows the bytes at fault

@@ -23,7 +23,7 @@ from ..boards.fitting import TopLevel
 from ..boards.project import project_file_names, project_files, project_folder
 from ..folders import OutputFolder
 from ..learning.planning.circuits import circuit_design, has_data
-from ..learning.wording.words import describe_design
+from ..learning.wording.job import describe_design
 from .firmware import bus_facts, firmware_file_names, firmware_files
 from .header import NAME, design_command, header_lines, with_header
 from .meaning import describe_meaning

@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import Any
 
 from perceptron_model.design import Design
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, plural
 from perceptron_model.formats import Format
 
 from ..learning.planning.circuits import plan_circuit
-from ..learning.wording.words import describe_design, plural
+from ..learning.wording.job import describe_design
 from ..options import Options, declared
 from ..spelling import flag_words
 

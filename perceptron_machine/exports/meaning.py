@@ -7,7 +7,7 @@ from perceptron_model.training.job import Job
 from perceptron_model.training.saved_model import layout_of
 
 from ..learning.planning.circuits import has_data
-from ..learning.wording.words import printable
+from ..learning.wording.notation import printable
 from .templates import render
 
 LISTED_UP_TO = 64

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from perceptron_model.files import PathLike
 
-from ..learning.wording.words import printable
+from ..learning.wording.notation import printable
 from .designs.checks import NOT_SHOWN
 from .designs.verdict import Fault, Verdict
 from .slips.worked_solution import aligned

@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
+from perceptron_model.errors import plural
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
@@ -19,7 +20,6 @@ from ..learning.wording.verdict import (
     describe_outcome,
     side_name,
 )
-from ..learning.wording.words import plural
 
 LEARNING, AGREEMENT = "Did it learn?", "Same as float?"
 

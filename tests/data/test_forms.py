@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 
-from perceptron_machine import InputError, load, run
+from perceptron_machine import InputError, load, run, stream
 from perceptron_machine.data import source
 from perceptron_model.errors import DataWarning
 
@@ -254,12 +254,14 @@ def test_an_encoding_may_show_late(saved):
     assert load(path).classes == ("a", "café")
 
 
-def test_a_file_too_large_to_detect_is_refused_with_the_text_at_fault(saved, monkeypatch):
+def test_a_large_stream_that_is_not_utf_8_is_refused_with_the_text_at_fault(saved, monkeypatch):
     monkeypatch.setattr(source, "MAX_DETECTED_BYTES", 64)
     path = saved(b"1,a\n" * 40 + b"2,caf\xe9\n")
     with pytest.raises(InputError, match=r"2,caf\\xe9' is not utf-8.*`encoding`"):
-        load(path)
-    assert load(path, encoding="cp1252").classes == ("a", "café")
+        stream(path, classes="a,café")
+    with stream(path, classes="a,café", encoding="cp1252") as rows:
+        assert sum(map(len, rows)) == 41
+    assert load(path).classes == ("a", "café")
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import pytest
 
 from circuits import planted
 from link_faults import MeteredBoard, Transport
+from perceptron_hdl.board.protocol import Greeting
 from perceptron_machine import CircuitError, Samples, plan, run
-from perceptron_model.protocol import Greeting
 from perceptron_sim.board import Chip, board_sources
 from perceptron_sim.engines import board as driver
 from perceptron_sim.engines import serial_link
@@ -47,11 +47,20 @@ def taught(job, board, trace=False):
     return board.sent, board.received
 
 
-def test_only_a_board_with_single_port_ram_greets_in_version_3(job):
+def test_every_board_greets_in_version_3_and_knows_train(job):
     greetings = [
         bytes(Greeting.of(replace(job.design, memory=m))) for m in ("block", "single-port")
     ]
-    assert [(data[2], Greeting.read(data).trains) for data in greetings] == [(2, False), (3, True)]
+    assert [(data[2], Greeting.read(data).trains) for data in greetings] == [(3, True), (3, True)]
+
+
+def test_a_board_of_an_earlier_version_is_never_sent_train(job, monkeypatch):
+    heard, read = [], Greeting.read
+    for trains in (True, False):
+        monkeypatch.setattr(Greeting, "read", lambda data, t=trains: replace(read(data), trains=t))
+        with plugged(job.design, FAST) as board:
+            heard.append(taught(job, board, trace=False)[1])
+    assert heard[1] > 2 * heard[0]  # LEARN sends the weights after each correction
 
 
 def test_without_a_trace_the_weights_stay_on_the_board(job):

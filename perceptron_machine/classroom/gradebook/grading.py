@@ -18,7 +18,7 @@ from ...judge.designs.submission import Submission
 from ...judge.port_maps.mapped import MappedDesign
 from ...judge.user_rtl.sources import as_paths
 from ...learning.planning.jobs import plan_job
-from ...learning.wording.words import describe_rule
+from ...learning.wording.job import describe_rule
 from ...options import Data, Options, given
 from ...spelling import as_flags
 from ..exercises.folder import is_exercise, read_exercise

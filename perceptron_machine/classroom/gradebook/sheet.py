@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...data.cells import FORMULA_STARTS
-from ...learning.wording.words import printable
+from ...learning.wording.notation import printable
 from .grades import Grade
 
 MOST_LETTERS, WIDEST_COLUMN = 500, 60

@@ -18,7 +18,7 @@ from ..user_rtl.toolchain import Toolchain
 from . import Answering, Unanswered
 from .block import Answer, BlockSpec, Case, PortRole
 
-TIED_LOW = "less_one", "weight0"
+TIED_LOW = ("weight0",)
 """Our own score unit may have these extra inputs. They are held at 0, so that it can be judged."""
 TOGETHER = ("load", "data"), ("correct", "updated")
 """A register takes a value by these pairs of ports. It must have both of a pair, or neither."""

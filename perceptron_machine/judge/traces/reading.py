@@ -12,8 +12,7 @@ from perceptron_model.design import MAX_RESPONSES, Design
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 from perceptron_model.formats import Array, Format, integer_type
-from perceptron_model.sample_trace import Presentations, SampleTrace
-from perceptron_model.trace import Corrections, Trace
+from perceptron_model.trace import Corrections, Presentations, SampleTrace, Trace
 from perceptron_model.training.schedule import Schedule
 
 from ...signatures import public

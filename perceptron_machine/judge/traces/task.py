@@ -13,8 +13,8 @@ import numpy as np
 from perceptron_model.design import Design
 from perceptron_model.formats import Array
 from perceptron_model.rule import Rule
-from perceptron_model.sample_trace import Presentations, SampleTrace
 from perceptron_model.theory.points import Points
+from perceptron_model.trace import Presentations, SampleTrace
 from perceptron_model.training.job import Job, Outcome
 from perceptron_model.training.models import FloatModel
 from perceptron_model.training.passes import settings

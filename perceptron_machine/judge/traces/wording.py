@@ -5,8 +5,9 @@ from __future__ import annotations
 from fractions import Fraction
 from inspect import signature
 
-from ...learning.wording.notation import columns, number
-from ...learning.wording.words import plural, printable
+from perceptron_model.errors import plural
+
+from ...learning.wording.notation import columns, number, printable
 from ...spelling import as_flags
 from .diffing import diff
 from .result import TraceDiff, TraceDifference

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from perceptron_model.errors import plural
 from perceptron_model.theory.bounds import Margin
 from perceptron_model.theory.points import Points
 from perceptron_model.theory.separation import Certificate
 
 from ..wording.notation import number
-from ..wording.words import plural
 from .plane import (
     MOST_NUMBERED,
     cut,

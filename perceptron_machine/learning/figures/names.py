@@ -11,7 +11,7 @@ from rich.cells import cell_len, set_cell_size
 
 from perceptron_model.training.job import Job
 
-from ..wording.words import printable
+from ..wording.notation import printable
 
 TELLING = 4
 """The characters that a cut name keeps from where it first differs from the others."""

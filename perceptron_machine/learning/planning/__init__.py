@@ -1,1 +1,1 @@
-"""From DATA and options to a `Job` or a `CircuitPlan`. Every command makes its choices here."""
+"""Planning a `Job` from DATA and options. Every command makes its choices here."""

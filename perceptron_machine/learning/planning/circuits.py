@@ -23,8 +23,6 @@ from perceptron_model.training.schedule import Schedule
 
 from ...options import Data, Options, PassOptions, RuleOptions, Settings, declared, given, without
 from ..saved.models import load_model
-from ..wording.reading import describe_data
-from ..wording.words import describe_design, describe_rule
 from .checks import check_weights_fit, warn_of_new_rows, warn_of_rate
 from .growing import for_scoring
 from .jobs import plan_job
@@ -98,23 +96,6 @@ def plan_predictor(data: Data | Job | Design | None, inputs: int | None, options
     job = for_scoring(job, rows, "fixed")
     warn_of_new_rows(job, "fixed")
     return job
-
-
-def describe_plan(job: Job, *, learns: bool = True) -> list[str]:
-    """Return the lines that say what data was read, and by what rule the circuit learns it."""
-    if not has_data(job):
-        return []
-    data = f"Data     {describe_data(job)}"
-    return [data, f"Rule     {describe_rule(job)}"] if learns else [data]
-
-
-def describe_circuit(job: Job, fitted: Design | None = None) -> str:
-    """Return the line that describes the job's circuit, or the one `fitted` to a board."""
-    design = fitted or job.design
-    if design.core == job.design.core:
-        return f"Circuit  {describe_design(design, job.chosen)}"
-    text = describe_design(design, job.chosen - {"core"})
-    return f"Circuit  {text}; the {job.design.core} core does not suit this board"
 
 
 def _plan_without_data(inputs: int | None, options: Options) -> Job:

@@ -5,18 +5,20 @@ from __future__ import annotations
 from dataclasses import replace
 
 from perceptron_model.errors import InputError
+from perceptron_model.examples import Pictures
 from perceptron_model.layout import Scaling
+from perceptron_model.mark1 import wiring
 from perceptron_model.mark1.plugboard import Plugboard
 from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job
 from perceptron_model.training.saved_model import SavedModel
 from perceptron_model.training.schedule import Schedule
 
-from ...data.examples import find_example
+from ...data.examples import PREFIX, find_example
 from ...data.reading import load_samples
 from ...options import Data, DataOptions, Labels, Options, given
 from ..saved.models import load_model
-from .association import fit_to_retina, retina_of
+from .association import LAYERS, fit_to_retina, retina_of
 from .checks import warn_of_circuit_options, warn_of_formats, warn_of_refining
 from .growing import input_format_for, input_format_with_test, may_grow
 from .resuming import check_options, job_without_data, resumed_job
@@ -131,3 +133,28 @@ def job_for(
             warn_of_refining(job, wider, test)
         job = wider
     return replace(job, test=test)
+
+
+PASSES, AVERAGED_PASSES = 10, 5
+"""The passes over a user's own pictures, which gain little from more. A mean settles sooner."""
+
+
+def plan_mark1(data: Data | Job, options: Options, *, engine: str = "auto") -> Job:
+    """Plan a job as `plan_job` does, but with 512 association units unless told otherwise.
+
+    A user's own data is shuffled, as pictures usually come sorted by class. The built-in pictures
+    are tested on more that were drawn the same way.
+    """
+    options, example = given(options), find_example(data)
+    defaults: Options = {}
+    if not isinstance(data, Job) and "model" not in options:
+        if LAYERS.isdisjoint(options):
+            defaults["units"] = wiring.UNITS
+        if example:
+            defaults["max_passes"] = Schedule.max_passes
+        else:
+            defaults["order"] = "shuffle"
+            defaults["max_passes"] = AVERAGED_PASSES if options.get("keep") == "average" else PASSES
+    if isinstance(example, Pictures) and "holdout" not in options:
+        defaults["test"] = example.unseen(str(data).removeprefix(PREFIX))
+    return plan_job(data, {**defaults, **options}, engine=engine)

@@ -1,1 +1,1 @@
-"""What users see: terminal tables, figures and the HTML page."""
+"""Results as sentences and tables, for the terminal and the pages alike."""

@@ -8,11 +8,11 @@ from itertools import zip_longest
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 
-from perceptron_model.training.confusion import Confusion
+from perceptron_model.errors import plural
 from perceptron_model.training.run import Run
+from perceptron_model.training.scoring import Confusion
 
-from .notation import columns
-from .words import plural, printable
+from .notation import columns, printable
 
 GAP = 4
 

@@ -14,7 +14,6 @@ from perceptron_model.formats import Format
 from perceptron_model.training.job import Job
 
 from ...data.cells import looks_numeric
-from .words import printable
 
 MOST_TERMS = 12
 
@@ -105,3 +104,8 @@ def columns(rows: Sequence[Sequence[str]], align: str) -> list[str]:
         return cell + spaces if side == "<" else spaces + cell
 
     return ["  ".join(map(padded, row, align, widths)).rstrip() for row in rows]
+
+
+def printable(text: str) -> str:
+    """Put a user's text on one line, with its control characters spelled out."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from perceptron_model.errors import plural
+
 from ...spelling import typed
 from .notation import columns, number
 from .verdict import describe_outcome, side_name
-from .words import plural
 
 if TYPE_CHECKING:
     from ..analysis.sizing import Sizing

@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import islice
 
+from perceptron_model.errors import plural
 from perceptron_model.formats import Array, Format
-from perceptron_model.sample_trace import SampleTrace
-from perceptron_model.trace import Corrections
+from perceptron_model.trace import Corrections, SampleTrace
 from perceptron_model.training.job import Job
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
+from .job import MOST_VALUES
 from .notation import class_name, columns, equation, if_scaled, input_names, number, real, vector
-from .samples import MOST_VALUES
 from .theory import CommandWith, describe_failure, describe_failures
 from .verdict import describe_cause, describe_drift, describe_outcome, side_name, verdict
-from .words import plural
 
 ALL_ROWS_UP_TO = 30
 FIRST_ROWS = 8

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_model.errors import keyword
+from perceptron_model.errors import keyword, plural
 from perceptron_model.theory.bounds import Margin
 from perceptron_model.theory.points import Points
 from perceptron_model.theory.separation import Certificate
@@ -22,7 +22,6 @@ from ..analysis.diagnosis import Diagnosis, diagnose, exact_steps
 from ..analysis.separability import Analysis, Finding, Made, UnitAnalysis
 from .notation import class_name, columns, equation, input_names, number, signed_sum, vector
 from .verdict import side_name
-from .words import plural
 
 WHOLE_MULTIPLIERS_UP_TO = 100_000
 BRIEF_SAMPLES = 4

@@ -6,13 +6,13 @@ import math
 
 import numpy as np
 
+from perceptron_model.errors import plural
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.cosim.explain import Explanation
 
 from ...spelling import typed
 from .notation import class_name, columns, if_scaled, input_names, number
-from .words import plural
 
 
 def side_name(run: Run) -> str:

@@ -21,8 +21,7 @@ from ...data.cells import looks_numeric
 from ...data.opening import MAT, NPY, ZIP
 from ...data.reading import load_samples
 from ...data.source import PACKED
-from ...learning.wording.notation import number
-from ...learning.wording.words import printable
+from ...learning.wording.notation import number, printable
 from ...options import given
 
 MOST_DOTS, MOST_INPUTS, MOST_CELLS, LARGEST = 200, 8, 24, 1e9

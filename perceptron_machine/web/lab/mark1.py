@@ -23,7 +23,7 @@ from perceptron_model.training.run import Run
 from perceptron_sim.cosim.scoreboard import Scoreboard
 
 from ...data.examples import PREFIX
-from ...learning.planning.mark1 import plan_mark1
+from ...learning.planning.jobs import plan_mark1
 from .runs import Circuits
 
 PICTURES = [name for name, example in EXAMPLES.items() if isinstance(example, Pictures)]

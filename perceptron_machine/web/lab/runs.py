@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from perceptron_model.design import Design
+from perceptron_model.errors import plural
 from perceptron_model.formats import Array
-from perceptron_model.sample_trace import SampleTrace
+from perceptron_model.trace import SampleTrace
 from perceptron_model.training.models import FloatModel
 from perceptron_model.training.passes import Progress, Training
 from perceptron_model.training.run import Run
@@ -27,7 +28,6 @@ from ...learning.analysis.separability import Analysis, analysis_of
 from ...learning.figures.timeline import Side, Timeline, timeline_of
 from ...learning.wording.notation import number, vector
 from ...learning.wording.theory import describe_analysis
-from ...learning.wording.words import plural
 from ..circuit import RecordingEngine
 from ..payload import is_visibly_rounded, timeline_data, words
 from ..verdicts import did_it_learn, did_they_agree

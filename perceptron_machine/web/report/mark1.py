@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, plural
 from perceptron_model.files import PathLike
 from perceptron_model.formats import Array
-from perceptron_model.training.confusion import Confusion
 from perceptron_model.training.run import Run
+from perceptron_model.training.scoring import Confusion
 
 from ...learning.figures import mark1_parts as parts
 from ...learning.figures.mark1 import mark1_figure
@@ -19,8 +19,8 @@ from ...learning.figures.names import short_names
 from ...learning.figures.pictures import PAGE, page_or_picture_kind
 from ...learning.figures.style import drawing, save
 from ...learning.figures.timeline import MOST_BARS
+from ...learning.wording.notation import printable
 from ...learning.wording.verdict import side_name
-from ...learning.wording.words import plural, printable
 from ...signatures import public
 from ..payload import MOST_NAME, rounded
 from ..verdicts import did_it_learn

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, plural
 from perceptron_model.files import PathLike, whole_file
 from perceptron_model.training.job import Job
 from perceptron_sim.cosim.compare import Comparison
@@ -15,11 +15,10 @@ from perceptron_sim.cosim.compare import Comparison
 from ...learning.figures.names import short_names
 from ...learning.figures.pictures import page_kind
 from ...learning.figures.timeline import units_shown
+from ...learning.wording.job import describe_data, describe_design, describe_rule
 from ...learning.wording.notation import class_name, equation, input_names
-from ...learning.wording.reading import describe_data
 from ...learning.wording.theory import describe_failures
 from ...learning.wording.verdict import hardware_name, side_name
-from ...learning.wording.words import describe_design, describe_rule, plural
 from ...signatures import public
 from .. import shared
 from ..html import render_page

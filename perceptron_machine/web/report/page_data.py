@@ -13,7 +13,7 @@ import numpy as np
 
 from perceptron_model import fixed, floating
 from perceptron_model.design import MAX_CIRCUIT_INPUTS, Design
-from perceptron_model.errors import GoalError, InputError
+from perceptron_model.errors import GoalError, InputError, plural
 from perceptron_model.formats import Array
 from perceptron_model.training.job import Job
 from perceptron_sim.cosim.compare import Comparison
@@ -35,7 +35,6 @@ from ...learning.figures.timeline import (
 from ...learning.wording.notation import line_digits, number, vector
 from ...learning.wording.theory import describe_certificate
 from ...learning.wording.verdict import describe_outcome
-from ...learning.wording.words import plural
 from ..circuit import Recorder
 from ..payload import (
     MOST_NAME,

@@ -19,11 +19,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from perceptron_model import protocol
+from perceptron_hdl.board import protocol
+from perceptron_hdl.board.protocol import Command, Identity
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Array, integer_type
-from perceptron_model.protocol import Command, Identity
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
 

@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from perceptron_hdl.board import protocol
 from perceptron_hdl.cores import clocks_per_sweep
 from perceptron_hdl.machine import clocks_per_sample
-from perceptron_model import protocol
 from perceptron_model.training.job import Job
 from perceptron_model.training.models import PLAIN_UP_TO, compiles, products
 from perceptron_model.training.passes import Training

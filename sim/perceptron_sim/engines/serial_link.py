@@ -12,9 +12,9 @@ from typing import TypeVar
 
 import serial
 
-from perceptron_model import protocol
+from perceptron_hdl.board import protocol
+from perceptron_hdl.board.protocol import FLAG, Command, Greeting
 from perceptron_model.errors import InputError, ToolError
-from perceptron_model.protocol import FLAG, Command, Greeting
 
 T = TypeVar("T")
 SILENCES = (1.0, 2.0, 3.0)

@@ -11,11 +11,10 @@ from ..design import RULE, SUM_EXTRA_BITS
 from ..errors import InputError
 from ..formats import Array
 from ..rule import Rule
-from ..sample_trace import SampleTrace
-from ..trace import Corrections, Trace
-from .batch import Batch as Batch
+from ..trace import Corrections, SampleTrace, Trace
 from .cycles import PassStarts
 from .job import Checkpoint, Job, Outcome, exact_weights
+from .learner import Batch as Batch
 from .learner import Learner
 from .models import Model
 from .run import Run

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from ..formats import Array, Format, json_weights, number_text
 from ..notebook import html_table
 from ..trace import Corrections, Trace
-from .confusion import Confusion
 from .job import Checkpoint, Job, Weights, exact_weights
 from .job import Outcome as Outcome
+from .scoring import Confusion
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,12 @@ docs/protocol.md is its contract.
 
 from __future__ import annotations
 
-from perceptron_model import protocol
 from perceptron_model.design import Design
 
 from ...ports import ResultPort, SamplePort, WeightPort
 from ...trainer import Counters
 from ...wires import Block, Wire, bit, module, named
+from .. import protocol
 from .commands import Arbitration, commands
 from .frames import inbox, outbox, packer
 from .uart import LinkStream, receiver, synchroniser, transmitter

@@ -5,11 +5,11 @@ from __future__ import annotations
 from myhdl import Signal, always, always_comb, concat
 
 from perceptron_model.design import Design
-from perceptron_model.protocol import Command, Greeting
 
 from ...ports import ResultPort, SamplePort, WeightPort
 from ...trainer import Counters
 from ...wires import Block, Wire, bit, counter, field, join, module, named, unsigned
+from ..protocol import Command, Greeting
 from .fields import State, collector, field_length, longest_field, reply_bits, tail_bits
 from .uart import LinkStream
 
@@ -59,7 +59,6 @@ def commands(
     index_bits, features, last_beat = design.index_bits, design.features, design.beats - 1
     top_address, top_weight = design.address_bits - 1, weight_bits - 1
     unit_mask = (1 << (index_bits + design.average)) - 1  # the address bits within one unit
-    last_command = TRAIN if Greeting.of(design).trains else LEARN
     padding = design.beat_bits - tail_bits(design)
 
     state = Signal(State.S_IDLE)
@@ -158,7 +157,7 @@ def commands(
             control.hosted.next = False
         elif state == State.S_JUDGE and control.free:
             refused.next = True
-            if command == OPEN or (opened and number == expected and command <= last_command):
+            if command == OPEN or (opened and number == expected and command <= TRAIN):
                 refused.next = False
                 opened.next = True
                 expected.next = number + 1

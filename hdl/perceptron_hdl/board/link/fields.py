@@ -18,12 +18,12 @@ from collections.abc import Sequence
 
 from myhdl import always, always_comb, block, enum
 
-from perceptron_model import protocol
 from perceptron_model.design import Design
 
 from ...ports import ResultPort
 from ...trainer import Counters
 from ...wires import Block, Wire, bit, constant, join, like, named, unsigned
+from .. import protocol
 from .uart import LinkStream
 
 # fmt: off

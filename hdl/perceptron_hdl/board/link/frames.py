@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from myhdl import Signal, always, always_comb, concat, enum, intbv
 
-from perceptron_model.protocol import CRC_RESIDUE, CRC_START, ESCAPE, FLAG, FLIP, FRAME_BYTES
-
 from ...conversion.marks import no_rw_check
 from ...wires import Block, Wire, bit, module, named, unsigned
+from ..protocol import CRC_RESIDUE, CRC_START, ESCAPE, FLAG, FLIP, FRAME_BYTES
 from .uart import LinkStream
 
 Part = enum("P_OPEN", "P_BODY", "P_HIGH", "P_LOW", "P_CLOSE")

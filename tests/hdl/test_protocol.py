@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from circuits import random_design
+from perceptron_hdl.board import protocol
+from perceptron_hdl.board.protocol import Greeting, Identity
 from perceptron_machine import plan
-from perceptron_model import protocol
 from perceptron_model.formats import Format
-from perceptron_model.protocol import Greeting, Identity
 
 
 def test_the_checksum_is_the_published_genibus_one():

@@ -15,19 +15,19 @@ from perceptron_model.training.saved_model import SavedModel
 from perceptron_model.training.scoring import load_weights, score
 from perceptron_sim.engines import open_engine
 
-from ..data.classes import Classes
-from ..data.examples import resolve
-from ..data.formats.pictures import is_pictures
-from ..data.inputs import Rows
-from ..data.reading import open_as
-from ..data.retina import any_square, fit_rows, look_at, open_pictures
-from ..learning.planning.association import retina_of
-from ..learning.planning.checks import RETRAIN, warn_of_new_rows
-from ..learning.planning.growing import for_scoring, like_sized_rows, may_grow
-from ..learning.planning.resuming import job_without_data
-from ..learning.saved.models import load_model
-from ..options import Data, ModelLike, PredictOptions, given
-from ..signatures import public
+from ...data.classes import Classes
+from ...data.examples import resolve
+from ...data.formats.pictures import is_pictures
+from ...data.inputs import Rows
+from ...data.reading import open_as
+from ...data.retina import any_square, fit_rows, look_at, open_pictures
+from ...options import Data, ModelLike, PredictOptions, given
+from ...signatures import public
+from ..planning.association import retina_of
+from ..planning.checks import RETRAIN, warn_of_new_rows
+from ..planning.growing import for_scoring, like_sized_rows, may_grow
+from ..planning.resuming import job_without_data
+from ..saved.models import load_model
 from .predictions import Predictions
 
 

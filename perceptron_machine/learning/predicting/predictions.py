@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from perceptron_model.files import PathLike, whole_file
 from perceptron_model.formats import Array, Format, json_number, number_text
 from perceptron_model.notebook import ROWS_SHOWN, html_table
-from perceptron_model.training.confusion import Confusion
+from perceptron_model.training.scoring import Confusion
 
-from ..data.cells import FORMULA_STARTS, Notation
+from ...data.cells import FORMULA_STARTS, Notation
 
 COLUMNS = "row", "prediction", "score"
 

@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from .design import ARITHMETIC, RULE, Design
-from .errors import InputError, keyword, plural
-from .fixed import Arithmetic
-from .formats import Array, Format, to_signed
-from .rule import Rule, Tie
+from perceptron_model.design import ARITHMETIC, RULE, Design
+from perceptron_model.errors import InputError, keyword, plural
+from perceptron_model.fixed import Arithmetic
+from perceptron_model.formats import Array, Format, to_signed
+from perceptron_model.rule import Rule, Tie
 
 MAGIC, VERSION = b"PM", 3
 """The version that boards are built with. Hosts also talk to boards of versions 1 and 2."""

@@ -13,41 +13,27 @@ import numpy as np
 from perceptron_model.errors import InputError, warn
 from perceptron_model.formats import Array, json_weights
 from perceptron_model.samples import Samples
-from perceptron_model.training.confusion import Confusion
 from perceptron_model.training.job import Job
 from perceptron_model.training.learner import Learner
 from perceptron_model.training.passes import BATCH_WEIGHTS
 from perceptron_model.training.saved_model import SavedModel
-from perceptron_model.training.scoring import load_weights
+from perceptron_model.training.scoring import Confusion, load_weights
 from perceptron_sim.engines import open_engine
 
-from ..data.cells import quoted
-from ..data.classes import Classes, in_order, stated_classes
-from ..data.examples import resolve
-from ..data.inputs import Encoder
-from ..data.reading import open_afresh, open_as
-from ..data.table import Block
-from ..learning.planning.checks import warn_of_lost_columns, warn_of_new_rows, warn_of_rate
-from ..learning.planning.growing import far_rows
-from ..learning.planning.resuming import check_options, job_without_data
-from ..learning.planning.streams import (
-    BITS,
-    NUMBERS,
-    grown_for,
-    lasts_for,
-    open_ended_job,
-    with_room,
-)
-from ..learning.saved.models import load_model
-from ..options import (
-    Data,
-    PassOptions,
-    StreamOptions,
-    declared,
-    given,
-)
-from ..signatures import public
-from .predict import own_engine, predictions_of, samples_of
+from ...data.cells import quoted
+from ...data.classes import Classes, in_order, stated_classes
+from ...data.examples import resolve
+from ...data.inputs import Encoder
+from ...data.reading import open_afresh, open_as
+from ...data.table import Block
+from ...options import Data, PassOptions, StreamOptions, declared, given
+from ...signatures import public
+from ..planning.checks import warn_of_lost_columns, warn_of_new_rows, warn_of_rate
+from ..planning.growing import far_rows
+from ..planning.resuming import check_options, job_without_data
+from ..planning.streams import BITS, NUMBERS, grown_for, lasts_for, open_ended_job, with_room
+from ..saved.models import load_model
+from .new_rows import own_engine, predictions_of, samples_of
 from .predictions import Predictions
 
 JUDGED_AFTER = 1_000
