@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 
 from link_faults import KINDS, Ending, FaultyTransport, MeteredBoard, Transport, rehearse
-from perceptron_hdl.board import protocol
+from perceptron_hdl import protocol
 from perceptron_hdl.board.top import BoardConfig
 from perceptron_machine import Build, Samples, build, compare, find_board, list_boards, plan, run
 from perceptron_machine.boards.catalog import VENDOR_TOOLS

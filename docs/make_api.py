@@ -12,108 +12,97 @@ from typing import Any, Literal, get_args, get_origin
 
 import perceptron_machine as pm
 from perceptron_machine import options
+from perceptron_machine.api.compare import DesignOptions
 
 PAGE = Path(__file__).with_name("api.md")
 OPENING = """\
 # API reference
 
-Every public name of `perceptron_machine`. [Python](python.md) is the introduction.
+Every public name of `perceptron_machine`. [Python](python.md) is the introduction, and `help()`
+gives each argument's type and describes each member of a class.
 
-`python docs/make_api.py` makes this page from the docstrings, so change those and not the page.
-
-`Data` is a path, an example's name, an array, a DataFrame or `Samples`. `Labels` is a label for
-each sample, or the path of a file that holds them. A `PathLike` is a text or a `Path`.
+`data` is a path, an example's name, an array, a DataFrame or `Samples`. `y` is a label for each
+sample, or the path of a file that holds them. An option is also a flag: `max_passes` is
+`--max-passes`.
 
 [Functions](#functions) · [Options](#options) · [Classes](#classes) · [Errors](#errors)
 """
 GROUPS = {
-    "File": options.FileOptions,
+    "Rule": options.RuleOptions,
+    "Pass": options.PassOptions,
+    "Circuit": options.CircuitOptions,
     "Label": options.LabelOptions,
     "Column": options.ColumnOptions,
     "Table": options.TableOptions,
     "Model": options.ModelOptions,
-    "Rule": options.RuleOptions,
-    "Pass": options.PassOptions,
-    "Circuit": options.CircuitOptions,
+    "File": options.FileOptions,
     "Retina": options.RetinaOptions,
+    "Design": DesignOptions,
 }
+SHARED = {
+    "engine": options.Engine,
+    "port": options.Port,
+    "baud": options.Baud,
+    "inputs": options.Inputs,
+    "out": options.Folder,
+    "force": options.Force,
+}
+"""The keywords that are described once, and not under each function that has them."""
 
 
 def docstring(thing: Any) -> str:
-    """Without the list of options, which this page gives once for all functions."""
+    """Return a docstring without its list of options."""
     return (inspect.getdoc(thing) or "").split("\n\nOptions:")[0]
 
 
-def cell(text: str) -> str:
-    return " ".join(text.split()).replace("|", "\\|")
-
-
-def signature(name: str, function: Callable[..., Any]) -> str:
-    """As the source has it, with `**options` in place of each of them."""
-    written = inspect.signature(inspect.unwrap(function))
-    parts = []
-    for parameter in written.parameters.values():
-        if parameter.kind is parameter.KEYWORD_ONLY and "*" not in parts:
-            parts.append("*")
-        if parameter.kind is parameter.VAR_KEYWORD:
-            parts.append(f"**{parameter.name}")
-            continue
-        stars = "*" * (parameter.kind is parameter.VAR_POSITIONAL)
-        default = "" if parameter.default is parameter.empty else f" = {parameter.default!r}"
-        parts.append(f"{stars}{parameter.name}: {parameter.annotation}{default}")
-    inside = ", ".join(parts)
-    if len(inside) > 60:
-        inside = "\n" + "".join(f"    {part},\n" for part in parts)
-    return f"{name}({inside}) -> {written.return_annotation}"
+def option_line(name: str, kind: Any, option: options.Option) -> str:
+    """Describe one option as an item of a list."""
+    literals = [part for part in (kind, *get_args(kind)) if get_origin(part) is Literal]
+    values = [f"`{value}`" for literal in literals for value in get_args(literal)]
+    line = f"- `{name}`: {option.help}"
+    if len(values) > 1:
+        line += f" One of {', '.join(values)}."
+    return line if option.default is None else f"{line} Default: {option.default}."
 
 
 def function_section(name: str, function: Callable[..., Any]) -> Iterator[str]:
-    yield f"### `{name}()`\n\n```text\n{signature(name, function)}\n```\n\n{docstring(function)}\n"
-    taken = inspect.signature(function).parameters.keys()
-    own = inspect.signature(inspect.unwrap(function)).parameters.keys()
-    links = [
-        f"[{title.lower()}](#{title.lower()}-options)"
-        for title, group in GROUPS.items()
-        if options.declared(group).keys() <= taken - own
+    """Describe a function: how it is called, what it does, and its options."""
+    written = inspect.signature(inspect.unwrap(function))
+    bare = [one.replace(annotation=one.empty) for one in written.parameters.values()]
+    call = f"{name}{inspect.Signature(bare)} -> {written.return_annotation}"
+    call = textwrap.fill(call, 100, subsequent_indent="    ")
+    yield f"### `{name}()`\n\n```text\n{call}\n```\n\n{docstring(function)}\n"
+
+    declared = options.declared(function) if hasattr(function, "__wrapped__") else {}
+    own = [
+        option_line(word, *about)
+        for word, about in declared.items()
+        if word in written.parameters and about != get_args(SHARED.get(word))
     ]
-    if links:
+    if own:
+        yield "\n".join(own) + "\n"
+    grouped = declared.keys() - written.parameters.keys()
+    titles = [title for title, group in GROUPS.items() if options.declared(group).keys() <= grouped]
+    if options.declared(options.Options).keys() <= grouped:
+        yield "It takes all [options](#options) of a job" + (
+            ", and [those of a design](#design-options).\n" if "Design" in titles else ".\n"
+        )
+    elif titles:
+        links = (f"[{title}](#{title}-options)" for title in map(str.lower, titles))
         yield f"Options: {', '.join(links)}.\n"
 
 
-def named_values(kind: Any) -> list[str]:
-    literals = [part for part in get_args(kind) if get_origin(part) is Literal]
-    return [f"`{value}`" for literal in literals for value in get_args(literal)]
-
-
-def option_section(title: str, group: type) -> Iterator[str]:
-    yield f"### {title} options\n\n{docstring(group)}\n"
-    yield "| Keyword | Means | Named values | Default |\n|---|---|---|---|"
-    for name, (kind, option) in options.declared(group).items():
-        default = "" if option.default is None else option.default
-        yield f"| `{name}` | {cell(option.help)} | {', '.join(named_values(kind))} | {default} |"
-    yield ""
-
-
-def members(kind: type) -> Iterator[str]:
-    """A row for each property and method that the class itself documents."""
-    for name, member in sorted(vars(kind).items()):
+def class_section(name: str, kind: type) -> Iterator[str]:
+    """Describe a class, and name its fields and the members that have a docstring."""
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    parts = [f"`{field.name}`" for field in fields if not field.name.startswith("_")]
+    for word, member in sorted(vars(kind).items()):
         is_property = isinstance(member, property | cached_property)
         is_method = inspect.isfunction(member) or isinstance(member, staticmethod)
-        if name.startswith("_") or not (is_property or is_method) or not docstring(member):
-            continue
-        if is_method:
-            taken = inspect.signature(getattr(kind, name)).parameters
-            name += f"({', '.join(word for word in taken if word != 'self')})"
-        yield f"| `{name}` | {cell(docstring(member))} |"
-
-
-def class_section(name: str, kind: type) -> Iterator[str]:
-    yield f"### `{name}`\n\n{docstring(kind)}\n"
-    if dataclasses.is_dataclass(kind):
-        fields = [f"`{field.name}`" for field in dataclasses.fields(kind) if field.name[0] != "_"]
-        yield textwrap.fill(f"Fields: {', '.join(fields)}.", 100) + "\n"
-    if rows := list(members(kind)):
-        yield from ("| Member | Is |\n|---|---|", *rows, "")
+        if not word.startswith("_") and (is_property or is_method) and docstring(member):
+            parts.append(f"`{word}()`" if is_method else f"`{word}`")
+    summary = docstring(kind).split("\n\n")[0]
+    yield textwrap.fill(f"**`{name}`.** {summary} It has {', '.join(parts)}.", 100) + "\n"
 
 
 def lines() -> Iterator[str]:
@@ -126,16 +115,18 @@ def lines() -> Iterator[str]:
     yield "## Functions\n"
     for name, function in functions.items():
         yield from function_section(name, function)
-    yield "## Options\n\nEach is also a flag of the commands: `max_passes` is `--max-passes`.\n"
+    yield "## Options\n\nSeveral functions have these keywords:\n"
+    yield "\n".join(option_line(name, *get_args(hint)) for name, hint in SHARED.items()) + "\n"
     for title, group in GROUPS.items():
-        yield from option_section(title, group)
+        entries = (option_line(name, *about) for name, about in options.declared(group).items())
+        yield f"### {title} options\n\n" + "\n".join(entries) + "\n"
     yield "## Classes\n"
     for name, kind in kinds.items():
         if name not in errors:
             yield from class_section(name, kind)
-    yield "## Errors\n\n| Name | Means |\n|---|---|"
+    yield "## Errors\n"
     for name, kind in errors.items():
-        yield f"| `{name}` | {cell(docstring(kind))} |"
+        yield f"- `{name}`: {' '.join(docstring(kind).split())}"
 
 
 def page() -> str:

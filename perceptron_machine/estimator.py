@@ -39,7 +39,7 @@ from perceptron_model.training.run import Run
 from perceptron_model.training.saved_model import SavedModel
 from perceptron_model.training.schedule import Order, Schedule
 
-from .api.run import run
+from .api.training import run
 from .data import limits
 from .learning.predicting.new_rows import score_new_rows
 from .learning.saved.models import save_model
@@ -148,13 +148,13 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return self._train(job, known)
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
-        """The engine's scores in real units: one a sample or, with several classes, one a class."""
+        """Score each row of X in real units. With several classes, there is a score for each."""
         scores, form = self._scores(X)
         real = form.real(scores) if form else scores
         return real if real.shape[1] > 1 else real.ravel()
 
     def predict(self, X: Any) -> Array:
-        """The class of each row of X."""
+        """Predict the class of each row of X."""
         scores, _ = self._scores(X)
         return np.asarray(self.classes_[self.run_.job.design.predictions(scores)])
 
@@ -172,7 +172,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return export(None, out, model=self._model(), **options)
 
     def _assigned_job(self) -> Job | None:
-        """The fitted job, from the weights that have been assigned since, if any have."""
+        """Return the fitted job with any weights that were assigned since, or None if none were."""
         check_is_fitted(self, "run_")
         weights = self._weights(self.run_.job.design.responses)
         if np.array_equal(weights, self.run_.to_numpy()):
@@ -183,7 +183,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return job
 
     def _model(self) -> SavedModel:
-        """The fitted model, with any weights that have been assigned since."""
+        """Return the fitted model, with any weights that have been assigned since."""
         job = self._assigned_job()
         model = SavedModel.of(self.run_)
         if job is None:
@@ -192,7 +192,9 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return replace(model, design=job.design, raw_weights=raw, past=None)
 
     def _weights(self, responses: int) -> Array:
-        """The weights that `intercept_` and `coef_` hold. One that is absent counts as zeros."""
+        """Join `intercept_` and `coef_` into rows of weights. One that is absent counts
+        as zeros.
+        """
         columns = []
         for name, width in ("intercept_", 1), ("coef_", self.n_features_in_):
             values = np.array(getattr(self, name, np.zeros((responses, width))), dtype=np.float64)
@@ -209,6 +211,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return given(self.get_params(), Settings)
 
     def _checked(self, X: Any, y: Any, *, reset: bool) -> tuple[Array, Array]:
+        """Check X and y as scikit-learn's estimators do, and return them as dense arrays."""
         x, y = validate_data(self, X, y, reset=reset, accept_sparse="csr", dtype=np.float64)
         check_classification_targets(y)
         return _dense(x), y
@@ -222,6 +225,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return Samples(x, np.searchsorted(classes, y), tuple(map(str, classes)), names)
 
     def _train(self, job: Job, classes: Array) -> Self:
+        """Carry out the job, and set the attributes of a fitted estimator."""
         result = run(job, engine=self.engine, trace=self.trace, port=self.port, baud=self.baud)
         weights = result.to_numpy()
         self.run_, self.classes_ = result, classes
@@ -230,6 +234,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return self
 
     def _scores(self, X: Any) -> tuple[Array, Format | None]:
+        """Score X on the engine that was fitted. Return the raw scores and their format."""
         job = self._assigned_job() or replace(self.run_.job, start=self.run_.exact_weights)
         x = _dense(validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64))
         samples = Samples(x, np.zeros(len(x)), job.samples.classes, job.samples.names)

@@ -19,9 +19,10 @@ RECORD = ".perceptron-files.json"
 
 
 class OutputFolder:
-    """An output folder, in which only files that were written here and are unchanged may go.
+    """A folder to write into, where only files that we wrote and that are unchanged may be
+    replaced.
 
-    With `force`, any file that is in the way goes. The command's `inputs` never do.
+    With `force`, any file that is in the way is replaced. The command's `inputs` never are.
     """
 
     def __init__(
@@ -113,6 +114,7 @@ def _remove(path: Path) -> None:
 
 
 def _put_back(backup: Path, target: Path) -> None:
+    """Restore a file from its backup, or remove it if it was new."""
     with suppress(OSError):  # a file that is locked was never changed
         if backup.exists():
             backup.replace(target)
@@ -121,7 +123,7 @@ def _put_back(backup: Path, target: Path) -> None:
 
 
 def _file_id(path: PathLike) -> tuple[int, int]:
-    """The device and the inode, which are the same under any name or link."""
+    """Return a file's device and inode, which are the same under any name or link."""
     status = Path(path).stat()
     return status.st_dev, status.st_ino
 

@@ -1,16 +1,27 @@
-"""Every option that says what to learn, declared once with its type, its help and its default.
+"""The options that functions and commands share, each declared once with its type and its help.
 
 The command makes its flags from these, so that `max_passes` is `--max-passes`, and the functions
-make their keywords. None always means "not given": an example or a saved model may then bring a
-value of its own, and only otherwise does the default hold.
+make their keywords. In a group, None always means "not given": an example or a saved model may
+then bring a value of its own, and only otherwise does the default hold.
 """
 
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, Literal, Protocol, TypedDict, get_args, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    Protocol,
+    TypedDict,
+    Unpack,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
+from perceptron_hdl.protocol import BAUD
 from perceptron_model.design import Core, Design, Memory
 from perceptron_model.files import PathLike
 from perceptron_model.fixed import Overflow, Rounding
@@ -25,6 +36,7 @@ from perceptron_model.training.job import Job, Keep
 from perceptron_model.training.run import Run
 from perceptron_model.training.saved_model import SavedModel
 from perceptron_model.training.schedule import Order, Schedule
+from perceptron_sim.engines import ENGINES
 
 
 class InMemory(Protocol):
@@ -48,20 +60,28 @@ BUCKETS = 1024
 
 @dataclass(frozen=True)
 class Option:
-    """`value` is how the command's help writes a value."""
+    """The description of an option, which is attached to its type with `Annotated`.
+
+    `value` is how the command's help writes a value, and `default` how it writes the default. A
+    flag that `repeats` may be given several times. `choices` are for a value that is any text to
+    Python.
+    """
 
     help: str
     value: str | None = None
     default: object = None
+    repeats: bool = False
+    choices: Sequence[str] = ()
 
     @property
     def is_list(self) -> bool:
+        """Whether the value is a list with commas, to which a repeated flag adds."""
         return self.value in ("ROW,...", "COL,...", "VALUE,...")
 
 
 # fmt: off
 class FileOptions(TypedDict, total=False):
-    """What a file is like, where that cannot be seen from the file."""
+    """Options that say what a file is like, where that cannot be seen from the file."""
 
     missing: Annotated[Literal["error", "drop", "keep"] | None, Option(
         "A row with a missing cell; keep makes it a one-hot value.", default="error")]
@@ -74,7 +94,7 @@ class FileOptions(TypedDict, total=False):
 
 
 class LabelOptions(TypedDict, total=False):
-    """Where the labels are."""
+    """Options that say where the labels are."""
 
     label: Annotated[Listed | None, Option(
         "The label column: a name, or a number from 1. Or one for each class, such as 3-5.",
@@ -84,7 +104,7 @@ class LabelOptions(TypedDict, total=False):
 
 
 class ColumnOptions(TypedDict, total=False):
-    """Which columns are the inputs, and which labels are the classes."""
+    """Options that say which columns are the inputs, and which labels are the classes."""
 
     drop: Annotated[Listed | None, Option("Columns to leave out, such as id,3-5.", "COL,...")]
     one_hot: Annotated[Listed | None, Option("Columns that give an input per value.", "COL,...")]
@@ -98,7 +118,7 @@ class ColumnOptions(TypedDict, total=False):
 
 
 class TableOptions(TypedDict, total=False):
-    """What needs the whole table: its scaling, and the rows to test on."""
+    """Options that need the whole table: its scaling, and the rows to test on."""
 
     scale: Annotated[Method | None, Option("Scale each input by the training data.")]
     test: Annotated[Data | tuple[Data, Labels] | None, Option(
@@ -107,28 +127,28 @@ class TableOptions(TypedDict, total=False):
 
 
 class ModelOptions(TypedDict, total=False):
-    """Going on from what was learned before."""
+    """The option to go on from what was learned before."""
 
     model: Annotated[ModelLike | None, Option(
         "Start from a saved model: its weights, design and columns.", "FILE")]
 
 
 class RuleOptions(TypedDict, total=False):
-    """When and how the weights are corrected, and where they start."""
+    """Options that say when and how the weights are corrected, and where they start."""
 
+    rate: Annotated[float | None, Option("The learning rate.", default=RATE)]
     tie: Annotated[Tie | None, Option("What a score of exactly 0 counts as.", default=Rule.tie)]
     margin: Annotated[float | Literal["auto"] | None, Option(
         "Also correct samples that are right by only this much or less; auto validates.",
         "NUMBER|auto", Rule.margin)]
     no_bias: Annotated[bool | None, Option("Keep the line through the origin.")]
-    rate: Annotated[float | None, Option("The learning rate.", default=RATE)]
     init: Annotated[str | Sequence[Any] | None, Option(
         "The start weights, bias first.", "zeros|random|W0,W1,...", "zeros")]
     seed: Annotated[int | None, Option("Fixes every random choice.", default=Schedule.seed)]
 
 
 class PassOptions(TypedDict, total=False):
-    """The passes over the samples."""
+    """Options for the passes over the samples."""
 
     order: Annotated[Order | None, Option(
         "The order of the samples in a pass.", default=Schedule.order)]
@@ -138,7 +158,7 @@ class PassOptions(TypedDict, total=False):
 
 
 class CircuitOptions(TypedDict, total=False):
-    """The circuit's arithmetic and its core."""
+    """Options for the circuit's arithmetic and its core."""
 
     input_format: Annotated[str | Format | None, Option(
         "m integer bits with the sign, n fraction bits.", "Qm.n", "to fit the data")]
@@ -159,7 +179,7 @@ class CircuitOptions(TypedDict, total=False):
 
 
 class RetinaOptions(TypedDict, total=False):
-    """The Mark I's fixed layer. `units`, `patterns` or `plugboard` asks for one."""
+    """Options for the Mark I's fixed layer. `units`, `patterns` or `plugboard` asks for one."""
 
     units: Annotated[int | None, Option("Put this many association units ahead of the weights.")]
     patterns: Annotated[int | None, Option(
@@ -174,44 +194,59 @@ class RetinaOptions(TypedDict, total=False):
         "What turns a unit on.", default="2 of 8, or 3 in a pattern")]
     plugboard: Annotated[Plugboard | PathLike | None, Option(
         "Take the wiring from a file.", "FILE")]
+
+
+# Keywords that several functions have, beside the groups above.
+Engine = Annotated[str, Option(
+    "What computes. auto is always a circuit, and fixed is the bit-exact model.", choices=ENGINES)]
+Port = Annotated[str | None, Option("The board's serial port.")]
+Baud = Annotated[int | None, Option("The rate of the board's serial link.", default=BAUD)]
+Inputs = Annotated[int | None, Option("The number of inputs, in place of DATA.")]
+Folder = Annotated[PathLike, Option("The folder to write.", "DIR")]
+Force = Annotated[bool, Option("Also replace files in the folder that you made or changed.")]
 # fmt: on
 
 
 class PredictOptions(LabelOptions, FileOptions, total=False):
-    """How to read rows whose columns a saved model knows."""
+    """The options for reading rows whose columns a saved model knows."""
 
 
 class DataOptions(PredictOptions, ColumnOptions, total=False):
-    """How to read labelled samples."""
+    """The options for reading labelled samples."""
 
 
 class Settings(RuleOptions, PassOptions, CircuitOptions, total=False):
-    """What decides a run, once its samples are there."""
+    """The options that decide a run, once its samples are there."""
 
 
 class StreamOptions(DataOptions, ModelOptions, Settings, total=False):
-    """How to read rows as they arrive, and how to learn from them."""
+    """The options for reading rows as they arrive, and for learning from them."""
 
 
 class Options(DataOptions, TableOptions, ModelOptions, Settings, RetinaOptions, total=False):
-    """Every option."""
+    """All the options that decide a job."""
 
 
 @cache
-def declared(group: type) -> dict[str, tuple[Any, Option]]:
-    """The type and the description of each option in a group."""
-    hints = get_type_hints(group, include_extras=True)
-    return {name: get_args(hint) for name, hint in hints.items()}
+def declared(owner: Any) -> dict[str, tuple[Any, Option]]:
+    """Return the type and the description of each option of a group, or of a function."""
+    found = {}
+    for name, hint in get_type_hints(owner, include_extras=True).items():
+        if get_origin(hint) is Annotated:
+            found[name] = get_args(hint)
+        elif get_origin(hint) is Unpack:
+            found |= declared(get_args(hint)[0])
+    return found
 
 
 def given(options: Mapping[str, Any], group: type = Options) -> Any:
-    """The options of one group that are not None."""
+    """Pick the options of one group that are not None."""
     names = declared(group)
     return {name: value for name, value in options.items() if name in names and value is not None}
 
 
 def input_files(data: object, options: Mapping[str, Any]) -> list[PathLike]:
-    """The files that DATA and the options name, which no output may replace."""
+    """List the files that DATA and the options name, which no output may replace."""
     if isinstance(data, Job):
         data = data.samples.source
     named = [data, *map(options.get, ("labels", "test", "model", "plugboard"))]
@@ -219,4 +254,5 @@ def input_files(data: object, options: Mapping[str, Any]) -> list[PathLike]:
 
 
 def without(options: Mapping[str, Any], group: type) -> Any:
+    """Pick the options that are not in this group."""
     return {name: value for name, value in options.items() if name not in declared(group)}

@@ -1,136 +1,76 @@
-"""The list of public names, which the package hands out."""
+"""The public names, which the package hands out. Each is imported `as` itself, to export it."""
 
-from perceptron_model.design import Design
-from perceptron_model.errors import (
-    CircuitError,
-    DataWarning,
-    GoalError,
-    InputError,
-    PerceptronError,
-    ToolError,
-)
-from perceptron_model.formats import Format
-from perceptron_model.mark1.plugboard import Plugboard
-from perceptron_model.rule import Rule
-from perceptron_model.samples import Samples
-from perceptron_model.theory.bounds import Margin
-from perceptron_model.theory.separation import Certificate
-from perceptron_model.trace import Corrections, Trace
-from perceptron_model.training.job import Job
-from perceptron_model.training.run import Run
-from perceptron_model.training.saved_model import SavedModel
-from perceptron_model.training.scoring import Confusion
-from perceptron_sim.cosim.compare import Comparison
-from perceptron_sim.cosim.explain import Blame, Difference, Explanation
-from perceptron_sim.formal.solver import Proof
+from perceptron_model.design import Design as Design
+from perceptron_model.errors import CircuitError as CircuitError
+from perceptron_model.errors import DataWarning as DataWarning
+from perceptron_model.errors import GoalError as GoalError
+from perceptron_model.errors import InputError as InputError
+from perceptron_model.errors import PerceptronError as PerceptronError
+from perceptron_model.errors import ToolError as ToolError
+from perceptron_model.formats import Format as Format
+from perceptron_model.mark1.plugboard import Plugboard as Plugboard
+from perceptron_model.rule import Rule as Rule
+from perceptron_model.samples import Samples as Samples
+from perceptron_model.theory.bounds import Margin as Margin
+from perceptron_model.theory.separation import Certificate as Certificate
+from perceptron_model.trace import Corrections as Corrections
+from perceptron_model.trace import Trace as Trace
+from perceptron_model.training.job import Job as Job
+from perceptron_model.training.run import Run as Run
+from perceptron_model.training.saved_model import SavedModel as SavedModel
+from perceptron_model.training.scoring import Confusion as Confusion
+from perceptron_sim.cosim.compare import Comparison as Comparison
+from perceptron_sim.cosim.explain import Blame as Blame
+from perceptron_sim.cosim.explain import Difference as Difference
+from perceptron_sim.cosim.explain import Explanation as Explanation
+from perceptron_sim.formal.solver import Proof as Proof
 
-from .api.analyze import analyze
-from .api.build import build
-from .api.compare import compare
-from .api.estimate import estimate
-from .api.exercise import exercise
-from .api.export import export
-from .api.grade import grade
-from .api.load import load
-from .api.mark1 import mark1
-from .api.plan import plan
-from .api.prove import Proofs, prove
-from .api.run import run
-from .api.size import size
-from .boards.building import Build, Estimate
-from .boards.catalog import Board, find_board, list_boards
-from .boards.flashing import flash
-from .classroom.exercises.tasks import Assignment, Exercise
-from .classroom.gradebook.grades import Grade, Gradebook
-from .judge.designs.verdict import Fault, Verdict
-from .judge.traces.diffing import diff
-from .judge.traces.reading import read_trace
-from .judge.traces.result import NotCompared, TraceDiff, TraceDifference
-from .learning.analysis.diagnosis import Diagnosis, diagnose
-from .learning.analysis.separability import Analysis, UnitAnalysis
-from .learning.analysis.sizing import Guarantee, Sizing
-from .learning.analysis.trials import Trial
-from .learning.figures import plot
-from .learning.predicting.new_rows import predict
-from .learning.predicting.predictions import Predictions
-from .learning.predicting.stream import Stream, stream
-from .learning.saved.models import load_model, save_model
-from .learning.saved.plugboards import load_plugboard, save_plugboard
-from .web.report.mark1 import write_mark1_report
-from .web.report.page import write_report
-
-__all__ = [
-    "Analysis",
-    "Assignment",
-    "Blame",
-    "Board",
-    "Build",
-    "Certificate",
-    "CircuitError",
-    "Comparison",
-    "Confusion",
-    "Corrections",
-    "DataWarning",
-    "Design",
-    "Diagnosis",
-    "Difference",
-    "Estimate",
-    "Exercise",
-    "Explanation",
-    "Fault",
-    "Format",
-    "GoalError",
-    "Grade",
-    "Gradebook",
-    "Guarantee",
-    "InputError",
-    "Job",
-    "Margin",
-    "NotCompared",
-    "PerceptronError",
-    "Plugboard",
-    "Predictions",
-    "Proof",
-    "Proofs",
-    "Rule",
-    "Run",
-    "Samples",
-    "SavedModel",
-    "Sizing",
-    "Stream",
-    "ToolError",
-    "Trace",
-    "TraceDiff",
-    "TraceDifference",
-    "Trial",
-    "UnitAnalysis",
-    "Verdict",
-    "analyze",
-    "build",
-    "compare",
-    "diagnose",
-    "diff",
-    "estimate",
-    "exercise",
-    "export",
-    "find_board",
-    "flash",
-    "grade",
-    "list_boards",
-    "load",
-    "load_model",
-    "load_plugboard",
-    "mark1",
-    "plan",
-    "plot",
-    "predict",
-    "prove",
-    "read_trace",
-    "run",
-    "save_model",
-    "save_plugboard",
-    "size",
-    "stream",
-    "write_mark1_report",
-    "write_report",
-]
+from .api.analysis import analyze as analyze
+from .api.analysis import size as size
+from .api.boards import build as build
+from .api.boards import estimate as estimate
+from .api.classroom import exercise as exercise
+from .api.classroom import grade as grade
+from .api.compare import compare as compare
+from .api.export import export as export
+from .api.models import predict as predict
+from .api.models import stream as stream
+from .api.prove import Proofs as Proofs
+from .api.prove import prove as prove
+from .api.training import load as load
+from .api.training import mark1 as mark1
+from .api.training import plan as plan
+from .api.training import run as run
+from .boards.building import Build as Build
+from .boards.building import Estimate as Estimate
+from .boards.catalog import Board as Board
+from .boards.catalog import find_board as find_board
+from .boards.catalog import list_boards as list_boards
+from .boards.flashing import flash as flash
+from .classroom.exercises.tasks import Assignment as Assignment
+from .classroom.exercises.tasks import Exercise as Exercise
+from .classroom.gradebook.grades import Grade as Grade
+from .classroom.gradebook.grades import Gradebook as Gradebook
+from .judge.designs.verdict import Fault as Fault
+from .judge.designs.verdict import Verdict as Verdict
+from .judge.traces.diffing import diff as diff
+from .judge.traces.reading import read_trace as read_trace
+from .judge.traces.result import NotCompared as NotCompared
+from .judge.traces.result import TraceDiff as TraceDiff
+from .judge.traces.result import TraceDifference as TraceDifference
+from .learning.analysis.diagnosis import Diagnosis as Diagnosis
+from .learning.analysis.diagnosis import diagnose as diagnose
+from .learning.analysis.separability import Analysis as Analysis
+from .learning.analysis.separability import UnitAnalysis as UnitAnalysis
+from .learning.analysis.sizing import Guarantee as Guarantee
+from .learning.analysis.sizing import Sizing as Sizing
+from .learning.analysis.trials import Trial as Trial
+from .learning.figures import plot as plot
+from .learning.predicting.predictions import Predictions as Predictions
+from .learning.predicting.stream import Stream as Stream
+from .learning.saved.models import load_model as load_model
+from .learning.saved.models import save_model as save_model
+from .learning.saved.plugboards import load_plugboard as load_plugboard
+from .learning.saved.plugboards import save_plugboard as save_plugboard
+from .web.report.mark1 import write_mark1_report as write_mark1_report
+from .web.report.page import write_report as write_report

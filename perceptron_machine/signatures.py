@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import inspect
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar, get_args
+from typing import Any, ParamSpec, TypeVar
 
 from .options import Option, Options, declared
 
@@ -16,28 +16,22 @@ R = TypeVar("R")
 
 
 def public(function: Callable[P, R]) -> Callable[P, R]:
-    """Spell out any `**options: Unpack[Group]`, and answer a wrong keyword with the nearest.
+    """Make a function public: describe its options, and answer a wrong keyword with the nearest.
 
-    Type checkers and editors read `Unpack` themselves. This is for `help()` and notebooks.
+    Its signature gets a keyword for each option in `**options: Unpack[Group]`. Type checkers and
+    editors read `Unpack` themselves, so this is for `help()`, notebooks and the command.
     """
-    signature = inspect.signature(function)
+    signature, options = inspect.signature(function), declared(function)
     parameters = dict(signature.parameters)
-    options = {}
-    if packed := parameters.pop("options", None):
-        options = declared(get_args(eval(packed.annotation, function.__globals__))[0])
+    parameters.pop("options", None)
     for name, (kind, _) in options.items():
-        parameters[name] = inspect.Parameter(
-            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind
-        )
+        keyword = inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None)
+        parameters[name] = parameters.get(name, keyword).replace(annotation=kind)
 
     @wraps(function)
     def checked(*arguments: P.args, **keywords: P.kwargs) -> R:
-        for name in keywords.keys() - parameters.keys():
-            hint = f"help({function.__qualname__}) lists those that it takes."
-            nearest = get_close_matches(name, parameters, n=1, cutoff=0.55)
-            if nearest and name not in declared(Options):
-                hint = f"Did you mean {nearest[0]!r}?"
-            raise TypeError(f"There is no option {name!r} for {function.__qualname__}. {hint}")
+        if unknown := keywords.keys() - parameters.keys():
+            raise _no_such_keyword(min(unknown), function.__qualname__, parameters)
         return function(*arguments, **keywords)
 
     described: Any = checked
@@ -48,7 +42,17 @@ def public(function: Callable[P, R]) -> Callable[P, R]:
     return checked
 
 
+def _no_such_keyword(name: str, function: str, keywords: Iterable[str]) -> TypeError:
+    """Make the error for a wrong keyword. One that another function takes is no misspelling."""
+    hint = f"help({function}) lists those that it takes."
+    nearest = get_close_matches(name, keywords, n=1, cutoff=0.55)
+    if nearest and name not in declared(Options):
+        hint = f"Did you mean {nearest[0]!r}?"
+    return TypeError(f"There is no option {name!r} for {function}. {hint}")
+
+
 def _described(name: str, option: Option) -> str:
+    """Write an option's entry in a function's docstring."""
     default = "" if option.default is None else f" Default: {option.default}."
     text = f"{name}: {option.help}{default}"
     return textwrap.fill(text, 96, initial_indent=" " * 4, subsequent_indent=" " * 8)

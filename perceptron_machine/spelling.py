@@ -15,11 +15,12 @@ KEYWORD = re.compile(
 
 
 def flag_for(option: str) -> str:
+    """Return an option's flag, such as --max-passes for `max_passes`."""
     return "--" + option.replace("_", "-")
 
 
 def flag_words(option: str, value: object) -> list[str]:
-    """What a user types to give the option this value."""
+    """Return the words that a user types to give the option this value."""
     if isinstance(value, bool):
         return [flag_for(option if value else f"no_{option}")]
     text = str(value)
@@ -27,12 +28,12 @@ def flag_words(option: str, value: object) -> list[str]:
 
 
 def typed(options: Mapping[str, object]) -> str:
-    """What a user types to give all these options."""
+    """Return the text that a user types to give all of these options."""
     return " ".join(word for option in options.items() for word in flag_words(*option))
 
 
 def as_flags(message: str, more_options: Collection[str] = ()) -> str:
-    """The message with `max_passes` as --max-passes, and `scale='standard'` as --scale standard."""
+    """Rewrite the options in a message as flags, such as `scale='standard'` as --scale standard."""
 
     def spelt(found: re.Match[str]) -> str:
         option, value = found.groups()

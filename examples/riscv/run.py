@@ -10,7 +10,7 @@ import click
 import system
 
 import perceptron_machine as pm
-from perceptron_machine.cli.flags import flags
+from perceptron_machine.cli.flags import command, flags
 from perceptron_machine.options import Options, RetinaOptions, declared, given
 from perceptron_machine.spelling import as_flags
 from perceptron_model.training.saved_model import layout_of
@@ -83,14 +83,13 @@ def iris() -> pm.Samples:
     return replace(pm.load(data.data, data.target_names[data.target]), source="iris")
 
 
-@click.command()
+@command(flags(Options, but=NOT_IN_THE_FIRMWARE))
 @click.argument("data", required=False)
 @click.option(
     "--bitstream",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also build the system for a ULX3S 25F.",
 )
-@flags(Options, but=NOT_IN_THE_FIRMWARE)
 def main(data: str | None, bitstream: Path | None, **options: Any) -> None:
     """Train on DATA or, without it, on the four dots and then on the irises."""
     options = given(options)

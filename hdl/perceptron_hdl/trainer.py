@@ -8,9 +8,9 @@ from myhdl import always, intbv
 
 from perceptron_model.errors import InputError
 
-from .board.protocol import COUNTER_BITS
 from .checks import holds
 from .ports import ResultPort, SamplePort
+from .protocol import COUNTER_BITS
 from .wires import (
     Block,
     Wire,

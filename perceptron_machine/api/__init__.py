@@ -1,1 +1,1 @@
-"""The public functions, a module each. `public.py` lists them with the public types."""
+"""The public functions that combine the other folders. `public.py` lists every public name."""

@@ -1,9 +1,9 @@
-"""`pm.export`, which writes a circuit's HDL, its testbench and a README into a folder."""
+"""`export`, which writes a circuit's HDL, its testbench and a README into a folder."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
 from perceptron_hdl.bus.registers import Bus
 from perceptron_model.design import Design
@@ -22,40 +22,36 @@ from ..judge.blocks import BlockName
 from ..judge.blocks.task import block_task_files
 from ..learning.planning.circuits import plan_circuit, plan_predictor
 from ..learning.wording.job import describe_circuit, describe_plan
-from ..options import Data, Options, input_files
+from ..options import Baud, Data, Folder, Force, Inputs, Option, Options, input_files
 from ..signatures import public
+from .boards import BOARD, Alone, Pace
 
 
 @public
 def export(
     data: Data | Job | Design | None,
-    out: PathLike,
+    out: Folder,
     *,
-    inputs: int | None = None,
-    lang: Language = "verilog",
-    name: str = NAME,
-    skeleton: bool = False,
-    block: BlockName | None = None,
-    predict_only: bool = False,
-    bus: Bus | None = None,
-    board: Board | PathLike | None = None,
-    baud: int | None = None,
-    pace: float | None = None,
-    alone: bool | None = None,
-    force: bool = False,
+    inputs: Inputs = None,
+    lang: Annotated[Language, Option("The language.")] = "verilog",
+    name: Annotated[str, Option("The name of the top module and its files.")] = NAME,
+    skeleton: Annotated[bool, Option("Write an empty module, to fill in by hand.")] = False,
+    block: Annotated[BlockName | None, Option("Narrow the skeleton to this block.")] = None,
+    predict_only: Annotated[bool, Option("Fix the model's weights, and do not learn.")] = False,
+    bus: Annotated[Bus | None, Option("Also write it as a peripheral, with a driver in C.")] = None,
+    board: Annotated[Board | PathLike | None, BOARD] = None,
+    baud: Baud = None,
+    pace: Pace = None,
+    alone: Alone = None,
+    force: Force = False,
     progress: Steps | None = None,
     **options: Unpack[Options],
 ) -> list[Path]:
-    """Export the circuit for DATA, or for `inputs` or a `model` in its place. Returns the files.
+    """Export the circuit for DATA, or for `inputs` or a `model` in its place. Return the files.
 
-    The start weights are built in. `name` is the top module's name, and starts those of all other
-    modules and files. With `skeleton`, the module is empty, for the user to fill in, and `block`
-    narrows that to one block. With `predict_only`, it has the weights of `model` and does not
-    learn. With `bus`, another top module makes it a peripheral, with a driver in C. With `board`,
-    a folder beside it holds the top level, its constraints and a build script.
-
-    `progress` is given the lines that say what was read and chosen. A file in `out` that you made
-    or changed stops the export, unless you give `force`.
+    The start weights are built in. With `board`, a folder beside the circuit holds the top level,
+    its constraints and a build script. `progress` is given the lines that say what was read and
+    chosen.
     """
     on_board: dict[str, Any] = {"baud": baud, "pace": pace, "alone": alone}
     shape: dict[str, Any] = {"bus": bus, "predict_only": predict_only, "lang": lang, "name": name}

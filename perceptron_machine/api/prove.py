@@ -1,11 +1,11 @@
-"""Formal proofs for one design."""
+"""`prove`, which makes formal proofs about the exported Verilog of one design."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
@@ -19,7 +19,7 @@ from perceptron_sim.sources import machine_source
 from ..folders import OutputFolder
 from ..judge.user_rtl.files import Rtl, rtl_files
 from ..learning.planning.circuits import plan_circuit
-from ..options import Data, Options
+from ..options import Data, Inputs, Option, Options
 from ..signatures import public
 
 DEFAULT_INPUTS = 2
@@ -46,7 +46,7 @@ class Proofs:
         return OutputFolder(folder, force=force).write(failed) if failed else []
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         fields = "name", "says", "verdict", "depth", "seconds"
         proofs = [{name: getattr(proof, name) for name in fields} for proof in self.proofs]
         return {"proved": self.proved, "core": self.design.core, "proofs": proofs}
@@ -56,18 +56,16 @@ class Proofs:
 def prove(
     data: Data | Job | Design | None = None,
     *,
-    inputs: int | None = None,
-    rtl: Rtl | None = None,
-    timeout: float = 300,
+    inputs: Inputs = None,
+    rtl: Annotated[Rtl | None, Option("Check this copy instead.", "FILE", repeats=True)] = None,
+    timeout: Annotated[float, Option("The seconds allowed for each claim.")] = 300,
     progress: Callable[[Proof], None] | None = None,
     **options: Unpack[Options],
 ) -> Proofs:
-    """Check the exported Verilog of the design for DATA, or for `inputs` in its place.
+    """Prove claims about the Verilog for DATA, or for `inputs` or a `Design` in its place.
 
-    `rtl` is a copy of that export, perhaps edited, to check instead: one file or several. It has no
-    narrow twin, so the proof at small widths is then left out. If it is one flat module, only its
-    own ports are checked. `timeout` is in seconds, for each claim. A `Design` is proved as it is,
-    and an option that says otherwise is refused.
+    `rtl` is a copy of that export, perhaps edited, in one file or several. The proof at small
+    widths is then left out, and of a flat module only the ports are checked.
     """
     if not 0 < timeout <= 10**6:
         raise InputError(f"`timeout` is in seconds, above 0 and up to a million, not {timeout:g}.")
@@ -97,6 +95,7 @@ def prove(
 def design_to_prove(
     data: Data | Job | Design | None, inputs: int | None, options: Options
 ) -> Design:
+    """Plan the design that `prove` checks. With nothing to go by, it has two inputs."""
     if data is None and inputs is None and options.get("model") is None:
         inputs = DEFAULT_INPUTS
     return plan_circuit(data, inputs, options).design

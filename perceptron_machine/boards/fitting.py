@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from perceptron_hdl.board import protocol
+from perceptron_hdl import protocol
 from perceptron_hdl.board.top import CONSTANT, BoardConfig
 from perceptron_hdl.bus.registers import power_of_two
 from perceptron_hdl.layers.window import completions

@@ -7,7 +7,7 @@ import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -15,6 +15,7 @@ from perceptron_model.errors import InputError, ToolError, keyword
 from perceptron_model.files import PathLike
 from perceptron_sim import tools
 
+from ..options import Option
 from ..signatures import public
 from .catalog import Board, find_board
 from .flow import TOOLCHAINS
@@ -69,15 +70,14 @@ def _read_record(path: Path) -> BuildRecord | None:
 @public
 def flash(
     bitstream: PathLike,
-    board: Board | PathLike | None = None,
+    board: Annotated[Board | PathLike | None, Option("The board.", "BOARD", "the build's")] = None,
     *,
-    persist: bool = False,
-    dry_run: bool = False,
+    persist: Annotated[bool, Option("Write the board's flash, to outlast the power.")] = False,
+    dry_run: Annotated[bool, Option("Only give the command, and do not run it.")] = False,
 ) -> list[str]:
-    """Program a board with a bitstream, or with the one in a build's folder. Returns the command.
+    """Program a board with a bitstream, or with the one in a build's folder. Return the command.
 
-    With `persist`, the bitstream goes to the board's flash memory and outlasts the power. It always
-    does that on iCE40, and as a MAX 10's .pof file. With `dry_run`, the command is not run.
+    On iCE40, and as a MAX 10's .pof file, the bitstream always goes to the flash memory.
     """
     target = None if board is None else find_board(board)
     path, loader = _find_bitstream(Path(bitstream), target)

@@ -30,9 +30,9 @@ COMMANDS = {
     "mark1": ("run", "Teach images to the Mark I: retina, association and response units."),
     "analyze": ("analyze", "Say whether a line separates the data, and bound the mistakes."),
     "size": ("analyze", "Find the fewest bits that do the job."),
-    "diff": ("diff", "Compare two traces, and name the slip."),
-    "exercise": ("exercise", "Set each student a small task to work by hand, with its key."),
-    "grade": ("grade", "Mark a class: HDL, Python, or traces worked by hand."),
+    "diff": ("compare", "Compare two traces, and name the slip."),
+    "exercise": ("classroom", "Set each student a small task to work by hand, with its key."),
+    "grade": ("classroom", "Mark a class: HDL, Python, or traces worked by hand."),
     "export": ("export", "Write Verilog or VHDL, with a self-checking testbench."),
     "prove": ("prove", "Prove properties of the exported Verilog."),
     "boards": ("boards", "List the boards."),
@@ -42,9 +42,12 @@ COMMANDS = {
     "status": ("link", "Ask a board for its design, and for what it has learned by itself."),
     "virtual-board": ("link", "Simulate a whole board behind a serial port."),
 }
+HELP_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 
 class Commands(click.Group):
+    """The group of all commands. `running` is the one that was asked for."""
+
     running: click.Command | None = None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -64,7 +67,7 @@ class Commands(click.Group):
         self.running = command
         if command:
             with suppress(click.UsageError):  # the command's own parsing reports it
-                parser = command.make_parser(click.Context(command))
+                parser = command.make_parser(click.Context(command, parent=ctx))
                 _warn_of_repeats(parser.parse_args(list(arguments))[2])
         return name, command, arguments
 
@@ -74,12 +77,13 @@ class Commands(click.Group):
 
 
 def _warn_of_repeats(given: list[click.Parameter]) -> None:
+    """Warn of each option that was given twice, though only one value can count."""
     for option in dict.fromkeys(given):
         if given.count(option) > 1 and not option.multiple:
             _show_warning(f"{option.opts[0]} is given more than once. Only the last one counts.")
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, context_settings=HELP_SETTINGS)
 @click.version_option(__version__)
 def perceptron() -> None:
     """A perceptron that learns in hardware. Start with: perceptron demo
@@ -122,7 +126,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 @contextmanager
 def _stopping_like_ctrl_c() -> Iterator[None]:
-    """Unwind when told to stop or hung up on, so that models are saved and children ended."""
+    """Treat SIGTERM and SIGHUP as Ctrl-C, so that models are saved and child processes ended."""
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     handlers = {number: signal.getsignal(number) for number in numbers}
 
@@ -142,7 +146,7 @@ def _stopping_like_ctrl_c() -> Iterator[None]:
 
 
 def in_flags(message: object) -> str:
-    """A message of the library's, with the options spelt as the running command has them."""
+    """Rewrite the options in a message as the running command's flags."""
     from ..spelling import as_flags  # late, so that --help need not load NumPy
 
     assert isinstance(perceptron, Commands)

@@ -11,15 +11,16 @@ from typing import Any
 
 import click
 
-from ..api import build as building
-from ..api import estimate as estimating
+from perceptron_model.training.job import Job
+
+from ..api import boards as api
 from ..boards import flashing, wording
 from ..boards.catalog import find_board, list_boards
 from ..boards.flow import Steps
-from ..learning.planning.circuits import has_data
-from ..learning.wording.job import describe_circuit
-from .board_options import announced_plan, board_option, top_options
-from .flags import force_option, job_options, json_option, shape_arguments
+from ..learning.planning.circuits import has_data, plan_circuit
+from ..learning.wording.job import describe_circuit, describe_plan
+from ..options import given
+from .flags import command, flags, json_option
 from .printing import console, print_json
 
 
@@ -43,31 +44,32 @@ def steps() -> Iterator[Steps]:
         yield lambda step: out.print(f"{time.monotonic() - started:5.0f} s  {step}")
 
 
-@click.command()
-@shape_arguments
-@board_option(required=True)
-@job_options
+def announced_plan(options: dict[str, Any], *, as_json: bool = False) -> Job:
+    """Plan a circuit from DATA, --inputs and the job's options, and print what was read."""
+    job = plan_circuit(options["data"], options["inputs"], given(options))
+    for line in describe_plan(job):
+        click.echo(line, err=as_json)
+    return job
+
+
+@command(flags(api.estimate))
+@click.argument("data", required=False)
 @json_option
 def estimate(board: str, as_json: bool, **options: Any) -> None:
     """Place and route the core alone, and give its area and speed on a board."""
     job = announced_plan(options, as_json=as_json)
     click.echo(describe_circuit(job), err=as_json)
     with steps() as progress:
-        result = estimating.estimate(job, board, progress=progress)
+        result = api.estimate(job, board, progress=progress)
     if as_json:
         return print_json(result.summary())
     click.echo("\n".join(wording.describe_estimate(result)))
 
 
-@click.command()
-@shape_arguments
-@board_option(required=True)
-@click.option("--out", required=True, type=Path, metavar="DIR", help="The folder to write.")
-@force_option
-@top_options
-@job_options
+@command(flags(api.build))
+@click.argument("data", required=False)
 @json_option
-def build(board: str, out: Path, force: bool, as_json: bool, **options: Any) -> None:
+def build(board: str, out: str, force: bool, as_json: bool, **options: Any) -> None:
     """Make a bitstream that learns DATA by itself, and anything that a host sends it.
 
     Without --core, this takes the fastest core that fits and meets timing.
@@ -75,26 +77,24 @@ def build(board: str, out: Path, force: bool, as_json: bool, **options: Any) -> 
     job = announced_plan(options, as_json=as_json)
     top = {name: options[name] for name in ("baud", "pace", "alone")}
     with steps() as progress:
-        result = building.build(job, board, out, force=force, progress=progress, **top)
+        result = api.build(job, board, out, force=force, progress=progress, **top)
     click.echo(describe_circuit(job, result.design), err=as_json)
     if as_json:
         return print_json(result.summary())
     wanted = has_data(job) and top["alone"] is None
     click.echo("\n".join(wording.describe_build(result, samples_wanted=wanted)))
-    click.echo(f"Wrote {result.bitstream}. Next: perceptron flash {shlex.quote(str(out))}")
+    click.echo(f"Wrote {result.bitstream}. Next: perceptron flash {shlex.quote(out)}")
 
 
-@click.command()
+@command(flags(flashing.flash))
 @click.argument("bitstream", type=Path)
-@board_option()
-@click.option("--persist", is_flag=True, help="Write the board's flash, to outlast the power.")
-@click.option("--dry-run", is_flag=True, help="Only print the command.")
 @json_option
-def flash(bitstream: Path, board: str | None, persist: bool, dry_run: bool, as_json: bool) -> None:
+def flash(bitstream: Path, as_json: bool, **options: Any) -> None:
     """Program a board with openFPGALoader. BITSTREAM is a file, or the folder of a build."""
     with steps():
-        command = flashing.flash(bitstream, board, persist=persist, dry_run=dry_run)
+        words = flashing.flash(bitstream, **options)
     if as_json:
-        print_json({"command": command, "flashed": not dry_run})
+        print_json({"command": words, "flashed": not options["dry_run"]})
     else:
-        click.echo(shlex.join(command) if dry_run else f"Programmed with: {shlex.join(command)}")
+        line = shlex.join(words)
+        click.echo(line if options["dry_run"] else f"Programmed with: {line}")

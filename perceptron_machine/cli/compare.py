@@ -1,9 +1,9 @@
-"""`perceptron compare` and `perceptron demo`."""
+"""`perceptron compare`, `demo` and `diff`."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import click
 
@@ -12,27 +12,22 @@ from perceptron_model.examples import EXAMPLES
 from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.cosim.scoreboard import Mismatch
 
-from ..api import compare as comparing
-from ..api.plan import plan
+from ..api import compare as api
+from ..api.training import plan
 from ..data.examples import PREFIX
-from ..judge.blocks import BlockName
+from ..judge.designs.comparing import JudgedComparison
 from ..judge.designs.verdict import Verdict
 from ..judge.feedback import describe_verdict
+from ..judge.traces import diffing, wording
+from ..judge.user_rtl.sources import list_files
 from ..learning.figures.pictures import page_kind
 from ..learning.wording.confusion import print_tests
 from ..learning.wording.terminal import describe_comparison
-from ..options import Options
+from ..options import Options, declared, given, without
 from ..web.report.page import write_report
 from . import in_flags
-from .flags import (
-    command_with,
-    engine_options,
-    job_options,
-    json_option,
-    simulator_option,
-)
-from .judging import judging_options, protect_design, verdict_json
-from .outputs import output, protect_inputs, run_outputs, write_outputs
+from .flags import Flag, command, command_with, flags, json_option
+from .outputs import output, protect, protect_inputs, run_outputs, write_outputs
 from .printing import announce, console, print_json, progress_bar
 
 DEMO = ("or", "four-dots", "xor")
@@ -42,70 +37,39 @@ report_option = output(
 )
 
 
-@click.command()
+@command(flags(api.compare))
 @click.argument("data")
-@job_options
-@engine_options
-@click.option(
-    "--rtl",
-    metavar="FILE",
-    multiple=True,
-    help="Check your own Verilog or VHDL in place of ours: a file, a list (.f) or a folder. "
-    "Repeat it for more.",
-)
-@judging_options
 @report_option
 @run_outputs
 @json_option
 def compare(
     data: str,
-    engine: str,
-    port: str | None,
-    baud: int | None,
-    rtl: tuple[str, ...],
-    top: str | None,
-    parameter: tuple[str, ...],
-    include: tuple[str, ...],
-    ports: str | None,
-    block: BlockName | None,
     report: Path | None,
     save: Path | None,
     trace: Path | None,
-    vcd: Path | None,
     plot: Path | None,
     as_json: bool,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> int:
     """Train the circuit and the floating-point model on DATA, and say where and why they differ."""
     protect_inputs(data, options, save)
-    protect_design(rtl, ports)
-    if block and (report or save or trace or plot):
+    design = list_files(map(Path, options["rtl"] or ()))
+    protect(*design.files, *design.lists, options["ports"])
+    if options["block"] and (report or save or trace or plot):
         raise InputError("A `block` makes no run for `report`, `save`, `trace` or `plot` to write.")
-    job = plan(data, **options)
+    job = plan(data, **given(options))
     announce(job, as_json=as_json)
-    asked: dict[str, Any] = {
-        "engine": engine,
-        "port": port,
-        "baud": baud,
-        "rtl": rtl or None,
-        "top": top,
-        "parameter": parameter or None,
-        "include": include or None,
-        "ports": ports,
-        "block": block,
-        "trace": bool(trace or plot or report),
-        "vcd": vcd,
-    }
+    asked = without(options, Options) | {"trace": bool(trace or plot or report)}
     try:
         with progress_bar(job) as progress:
-            result: Comparison | Verdict = comparing.compare(job, progress=progress, **asked)
+            result: Comparison | Verdict = api.compare(job, progress=progress, **asked)
     except CircuitError as error:
         verdict = getattr(error, "verdict", None)
         if as_json:
-            found = verdict_json(verdict) if verdict else {"fault": _fault(error)}
+            found = verdict.reworded(in_flags).summary() if verdict else {"fault": _fault(error)}
             print_json({"same": False} | found)
         if verdict:
-            raise CircuitError(describe_verdict(verdict, vcd)) from None
+            raise CircuitError(describe_verdict(verdict, options["vcd"])) from None
         raise
     if isinstance(result, Verdict):
         if as_json:
@@ -120,21 +84,21 @@ def compare(
         print_json(result.summary())
     else:
         click.echo(describe_comparison(result, command_with))
-        if isinstance(result, comparing.JudgedComparison):
+        if isinstance(result, JudgedComparison):
             click.echo(describe_verdict(result.verdict, beside_run=True))
         print_tests(console(), result.hardware, result.software)
     return int(not result.same)
 
 
 def _fault(error: CircuitError) -> dict[str, str]:
+    """Convert a fault of our own circuit for JSON, with its place if it is a wrong value."""
     found = {"message": in_flags(error)}
     if isinstance(error, Mismatch):
         found |= {name: getattr(error, name) for name in ("place", "field", "circuit", "model")}
     return found
 
 
-@click.command()
-@simulator_option
+@command([Flag("engine", *declared(api.compare)["engine"], default="auto")])
 @report_option
 @json_option
 def demo(engine: str, report: Path | None, as_json: bool) -> int:
@@ -142,7 +106,7 @@ def demo(engine: str, report: Path | None, as_json: bool) -> int:
     results = {}
     for name in DEMO:
         job = plan(PREFIX + name)
-        results[name] = comparing.compare(job, engine=engine)
+        results[name] = api.compare(job, engine=engine)
         if not as_json:
             click.secho(f"== {name}: {EXAMPLES[name].about} ==", bold=True)
             announce(job, as_json=False)
@@ -155,3 +119,21 @@ def demo(engine: str, report: Path | None, as_json: bool) -> int:
     elif not report:
         click.echo("To step through these in a browser: perceptron demo --report demo.html")
     return int(not same)
+
+
+@command(flags(diffing.diff))
+@click.argument("a")
+@click.argument("b")
+@json_option
+def diff(a: str, b: str, as_json: bool, **options: Any) -> int:
+    """Compare two traces, and name the slip where they differ.
+
+    Each is from --trace, a table with named columns in a CSV or xlsx, or a VCD. A key that was
+    written with --every-sample holds all that is needed to name a slip.
+    """
+    result = diffing.diff(a, b, **options)
+    if as_json:
+        print_json(result.summary() | {"explanation": wording.in_flags(result.explanation)})
+    else:
+        click.echo(wording.describe_diff(result))
+    return int(not result.same)

@@ -10,12 +10,14 @@ from perceptron_model.formats import ExactFloat
 from ..learning.wording.job import describe_classes, points_table
 from ..learning.wording.notation import number
 from ..spelling import flag_words
-from .flags import choice, json_option
+from .flags import json_option
 from .printing import print_json
 
 
 @click.command()
-@click.argument("name", required=False, type=choice(*EXAMPLES), metavar="[NAME]")
+@click.argument(
+    "name", required=False, type=click.Choice(EXAMPLES, case_sensitive=False), metavar="[NAME]"
+)
 @json_option
 def examples(name: str | None, as_json: bool) -> None:
     """List the built-in examples, or print the points of the one called NAME.
@@ -32,6 +34,7 @@ def examples(name: str | None, as_json: bool) -> None:
 
 
 def _show(name: str, as_json: bool) -> None:
+    """Print one example's points, and the settings that it brings."""
     example = EXAMPLES[name]
     samples = example.samples(name)
     if as_json:

@@ -1,97 +1,101 @@
-"""The command's flags, made from the options' one declaration. One not given arrives as None."""
+"""Making a command's flags from a public function's options, and showing them in sections."""
 
 from __future__ import annotations
 
+import inspect
 import shlex
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
 
 import click
 from click.core import ParameterSource
 
-from perceptron_sim.engines import ENGINES, SIMULATORS
-
-from ..options import Option, Options, declared
+from .. import options as shared
+from ..options import Option, declared
 from ..spelling import flag_for
 
-F = TypeVar("F", bound=Callable[..., Any])
+Decorator = Callable[[Any], Any]
+
+OWN, MARK_I = "Options", "Mark I"
+SECTIONS = {
+    "Rule": declared(shared.RuleOptions) | declared(shared.PassOptions),
+    "Circuit": declared(shared.CircuitOptions),
+    "Data": declared(shared.LabelOptions) | declared(shared.ColumnOptions),
+    "Scaling and testing": declared(shared.TableOptions),
+    "File format": declared(shared.FileOptions),
+    MARK_I: declared(shared.RetinaOptions),
+}
+"""The sections of a command's help that follow its own options, the most used first."""
+SECTIONS[MARK_I] |= {name: declared(shared.CircuitOptions)[name] for name in ("taps", "memory")}
 
 
-def flags(options: type, *, but: Collection[str] = ()) -> Callable[[F], F]:
-    """A flag for each option of a group."""
-    wanted = {name: about for name, about in declared(options).items() if name not in but}
-    return group(*(_flag(name, *about) for name, about in wanted.items()))
+class Flag(click.Option):
+    """The flag of an option, with the section of the help that it stands in."""
+
+    def __init__(self, name: str, kind: Any, option: Option, default: Any = None) -> None:
+        required = default is inspect.Parameter.empty
+        shown = default if default and not required else option.default
+        text = option.help if shown is None else f"{option.help}  [default: {shown}]"
+        settings: dict[str, Any] = {"required": True} if required else {"default": default}
+        flag, value_type = flag_for(name), _value_type(kind, option)
+        if value_type is bool and default is None and not name.startswith("no_"):
+            flag += f"/{flag_for('no_' + name)}"
+        if option.is_list:  # its entries have commas between them, or the flag is given again
+            settings = {"multiple": True, "callback": lambda _, __, parts: ",".join(parts) or None}
+        elif option.repeats:
+            settings = {"multiple": True, "callback": lambda _, __, parts: parts or None}
+        settings |= {"is_flag": True} if value_type is bool else {"type": value_type}
+        super().__init__([flag], help=text, metavar=option.value, **settings)
+        titles = [title for title, group in SECTIONS.items() if group.get(name) == (kind, option)]
+        self.section = titles[-1] if titles else OWN
 
 
-def _flag(name: str, kind: Any, option: Option) -> Callable[[F], F]:
-    flag, kinds = flag_for(name), set(get_args(kind)) - {type(None)}
-    default = "" if option.default is None else f"  [default: {option.default}]"
-    settings: dict[str, Any] = {"help": option.help + default, "metavar": option.value}
-    if kinds == {bool}:
-        pair = flag if name.startswith("no_") else f"{flag}/--no-{flag[2:]}"
-        return click.option(pair, is_flag=True, default=None, **settings)
-    if option.is_list:  # its entries have commas between them, or the flag is given again
-        return click.option(flag, multiple=True, callback=_joined, **settings)
+def _value_type(kind: Any, option: Option) -> Any:
+    """Return the type to which click converts a flag's value. Of several, it stays text."""
+    kinds = set(get_args(kind)) - {NoneType} if get_origin(kind) in (Union, UnionType) else {kind}
     only = kinds.pop() if len(kinds) == 1 else str
-    value_type = choice(*get_args(only)) if get_origin(only) is Literal else only
-    return click.option(flag, type=value_type, **settings)
+    choices = get_args(only) if get_origin(only) is Literal else option.choices
+    return click.Choice(choices, case_sensitive=False) if choices else only
 
 
-def _joined(_: click.Context, __: click.Parameter, parts: tuple[str, ...]) -> str | None:
-    return ",".join(parts) if parts else None
+def flags(owner: Any, *, but: Collection[str] = ()) -> list[click.Parameter]:
+    """Make a flag for each option of a public function, or of a group of options."""
+    parameters = inspect.signature(owner).parameters if inspect.isfunction(owner) else {}
+    return [
+        Flag(name, kind, option, parameters[name].default if name in parameters else None)
+        for name, (kind, option) in declared(owner).items()
+        if name not in but
+    ]
 
 
-def group(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
-    def apply(command: F) -> F:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
+class Command(click.Command):
+    """A command whose help has its own options first, and the shared ones in sections."""
 
-    return apply
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in (OWN, *SECTIONS)}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (entry := parameter.get_help_record(ctx)):
+                sections[getattr(parameter, "section", OWN)].append(entry)
+        for title, entries in sections.items():
+            if entries and title == MARK_I and self.name != "mark1":
+                formatter.write_paragraph()
+                formatter.write_text("`perceptron mark1 --help` lists the Mark I's options.")
+            elif entries:
+                with formatter.section(title):
+                    formatter.write_dl(entries)
 
 
-def choice(*values: str) -> click.Choice[str]:
-    return click.Choice(values, case_sensitive=False)
+def command(*parameters: list[click.Parameter]) -> Decorator:
+    """Make a command that has these lists of flags."""
+    return click.command(cls=Command, params=[flag for some in parameters for flag in some])
 
-
-job_options = flags(Options)
-
-port_options = group(
-    click.option("--port", help="The board's serial port."),
-    click.option("--baud", type=click.IntRange(1), help="The rate that the board was built for."),
-)
-
-engine_options = group(
-    click.option(
-        "--engine",
-        type=choice(*ENGINES),
-        default="auto",
-        help="What learns. auto is always a circuit; fixed is the bit-exact model.",
-    ),
-    port_options,
-)
-
-simulator_option = click.option(
-    "--engine",
-    type=choice("auto", "fixed", *SIMULATORS),
-    default="auto",
-    help="What stands for the hardware. auto is always a circuit.",
-)
-
-shape_arguments = group(
-    click.argument("data", required=False),
-    click.option("--inputs", type=int, help="The number of inputs, in place of DATA."),
-)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
-force_option = click.option(
-    "--force", is_flag=True, help="Also replace files in --out that you made or changed."
-)
-
 
 def command_with(changes: Mapping[str, Any]) -> str:
-    """The command that is running, as text for a shell, with these options changed."""
+    """Write the command that is running as text for a shell, with these options changed."""
     context = click.get_current_context()
     words = context.command_path.split()
     for parameter in context.command.params:
@@ -104,6 +108,7 @@ def command_with(changes: Mapping[str, Any]) -> str:
 
 
 def _words_for(parameter: click.Parameter, value: Any) -> list[str]:
+    """Return the words that give one argument or option this value."""
     if isinstance(parameter, click.Argument):
         return [str(value)]
     if isinstance(value, bool):

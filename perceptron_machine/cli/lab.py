@@ -10,10 +10,10 @@ from typing import Any
 
 import click
 
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, refuse
 from perceptron_model.examples import Pictures
 
-from ..api.load import load
+from ..api.training import load
 from ..data.examples import PREFIX, find_example
 from ..options import DataOptions, Settings, declared, given
 from ..web.lab.dots import Dots
@@ -21,12 +21,12 @@ from ..web.lab.fields import LABELS, as_texts
 from ..web.lab.jobs import Question, plan_question
 from ..web.lab.server import Server
 from ..web.lab.service import Lab
-from .flags import flags
+from .flags import command, flags
 
 PORT = 8958
 
 
-@click.command()
+@command(flags(DataOptions), flags(Settings, but=declared(Settings).keys() - LABELS.keys()))
 @click.argument("data", required=False)
 @click.option(
     "--port",
@@ -36,8 +36,6 @@ PORT = 8958
     help=f"Where to listen, on this computer only; 0 is any free port.  [default: {PORT}]",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-@flags(DataOptions)
-@flags(Settings, but=declared(Settings).keys() - LABELS.keys())
 def lab(data: str | None, port: int, no_browser: bool, **options: Any) -> None:
     """Drag dots in a browser, and watch the circuit learn them. Without DATA it starts a tour."""
     opening = _opening(data, given(options))
@@ -52,11 +50,12 @@ def lab(data: str | None, port: int, no_browser: bool, **options: Any) -> None:
 
 
 def _opening(data: str | None, options: dict[str, Any]) -> dict[str, Any] | None:
-    """What the page first shows."""
+    """Return what the page shows first: some dots and their options, pictures, or None for the
+    tour.
+    """
     example = find_example(data)
     if data is None or isinstance(example, Pictures):
-        for name in options:
-            raise InputError(f"`{name}` is for dots. Give a file or an example of them as DATA.")
+        refuse(options, "is for dots. Give a file or an example of them as DATA.")
         return None if data is None else {"pictures": data.removeprefix(PREFIX)}
     dots = Dots.of(load(data, **given(options, DataOptions)))
     texts = as_texts((example.settings if example else {}) | options)
@@ -65,6 +64,7 @@ def _opening(data: str | None, options: dict[str, Any]) -> dict[str, Any] | None
 
 
 def _listening(service: Lab, port: int) -> Server:
+    """Start the server, or say why it cannot have this port."""
     try:
         return Server(service, port)
     except OSError as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -15,12 +15,14 @@ from perceptron_model.formats import json_weights
 from perceptron_sim.board import Chip, VirtualBoard
 from perceptron_sim.engines.board import board_status
 
+from ..api.boards import BOARD, build
 from ..boards.catalog import find_board
 from ..boards.fitting import fit
 from ..learning.wording.job import describe_circuit
+from ..options import Baud, Port
 from ..spelling import flag_words
-from .board_options import announced_plan, board_option, top_options
-from .flags import job_options, json_option, port_options, shape_arguments
+from .boards import announced_plan
+from .flags import Flag, command, flags, json_option
 from .printing import print_json
 
 SHOWN_WEIGHTS = 12
@@ -28,9 +30,8 @@ GLANCE_SECONDS = 0.02
 """LEDs that change faster than this look steady, so they are printed no more often."""
 
 
-@click.command()
-@shape_arguments
-@board_option(default="icebreaker")
+@command([Flag("board", str, BOARD, "icebreaker")], flags(build, but=["board", "out", "force"]))
+@click.argument("data", required=False)
 @click.option("--link", type=Path, metavar="PATH", help="Also give the port this name.")
 @click.option(
     "--listen",
@@ -39,8 +40,6 @@ GLANCE_SECONDS = 0.02
     help="Serve on this loopback TCP port, 0 for any, and not on a pseudo-terminal.",
 )
 @click.option("--seconds", type=float, help="Stop after this much simulated time.")
-@top_options
-@job_options
 def virtual_board(
     board: str, link: Path | None, listen: int | None, seconds: float | None, **options: Any
 ) -> None:
@@ -80,8 +79,7 @@ def _watch(virtual: VirtualBoard, seconds: float) -> None:
             click.echo(f"{chip.seconds:7.2f} s  {lamps}")
 
 
-@click.command()
-@port_options
+@command([Flag("port", *get_args(Port)), Flag("baud", *get_args(Baud))])
 @json_option
 def status(port: str | None, baud: int | None, as_json: bool) -> None:
     """Ask a board for its design, and for what it has learned by itself. This changes nothing."""

@@ -20,11 +20,13 @@ from ..data.formats.pictures import files_of
 from ..learning.figures.pictures import picture_kind
 from ..learning.saved.models import save_model
 from ..options import input_files
-from .flags import F, group
+from .flags import Decorator
 
 
-def output(*names: str, help: str, kind: Callable[[Path], str] | None = None) -> Callable[[F], F]:
-    """An option that names a file to write. `kind` refuses an ending that cannot be written."""
+def output(*names: str, help: str, kind: Callable[[Path], str] | None = None) -> Decorator:
+    """Make an option that names a file to write. `kind` refuses an ending that cannot be
+    written.
+    """
 
     def check(ctx: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
         if path is not None:
@@ -53,6 +55,7 @@ def protect(*inputs: PathLike | None) -> None:
 
 
 def _files_read(source: PathLike) -> Iterator[tuple[str, os.stat_result]]:
+    """Yield a description and the status of each file that this input makes the command read."""
     with suppress(OSError, AttributeError):  # what cannot be opened is for its reader to report
         if source == "-":
             yield "the file on standard input", os.fstat(sys.stdin.fileno())
@@ -69,22 +72,19 @@ def protect_inputs(data: str | None, options: Mapping[str, Any], save: Path | No
     protect(*input_files(data, options))
 
 
-run_outputs = group(
-    output("--save", help="Write the model, for predict, export or more training."),
-    output("--trace", help="Write every correction to a CSV file."),
-    output("--vcd", help="Write the circuit's waveform."),
-    output(
-        "--plot",
-        help="Draw the line and the weights: .png, .svg or .pdf, or .gif to see them move.",
-        kind=picture_kind,
-    ),
-)
+def run_outputs(command: Any) -> Any:
+    """Give a command the flags for the files that a run can write."""
+    drawing = "Draw the line and the weights: .png, .svg or .pdf, or .gif to see them move."
+    command = output("--plot", help=drawing, kind=picture_kind)(command)
+    command = output("--vcd", help="Write the circuit's waveform.")(command)
+    command = output("--trace", help="Write every correction to a CSV file.")(command)
+    return output("--save", help="Write the model, for predict, export or more training.")(command)
 
 
 def write_outputs(
     result: Run | Comparison, save: Path | None, trace: Path | None, plot: Path | None
 ) -> None:
-    """What `run_outputs` asked for. Of a comparison, the model and the trace are the circuit's."""
+    """Write the files that `run_outputs` asked for. A comparison saves the circuit's run."""
     run = result if isinstance(result, Run) else result.hardware
     if save:
         save_model(run, save)

@@ -8,35 +8,22 @@ from typing import Any
 import click
 
 from perceptron_model.errors import plural
-from perceptron_sim.engines import ENGINES
 
-from ..learning.predicting import new_rows as predicting
-from ..learning.predicting import stream as streaming
+from ..api import models as api
+from ..learning.predicting.new_rows import own_engine
 from ..learning.predicting.predictions import COLUMNS
 from ..learning.saved.models import load_model, save_model
 from ..learning.wording.confusion import describe_confusion
 from ..learning.wording.job import describe_classes, describe_design
 from ..learning.wording.notation import printable
-from ..options import PredictOptions, StreamOptions
-from .flags import choice, flags, group, json_option, port_options
+from .flags import command, flags, json_option
 from .outputs import output, protect, protect_inputs
 from .printing import console, print_csv, print_json
 
-own_engine_options = group(
-    click.option(
-        "--engine",
-        type=choice(*ENGINES),
-        help="What computes.  [default: fixed, or float for a model that float learned]",
-    ),
-    port_options,
-)
 
-
-@click.command()
+@command(flags(api.predict))
 @click.argument("model")
 @click.argument("data")
-@flags(PredictOptions)
-@own_engine_options
 @output("--out", help="Write the CSV here, and not to standard output.")
 @json_option
 def predict(model: str, data: str, out: Path | None, as_json: bool, **options: Any) -> None:
@@ -46,7 +33,7 @@ def predict(model: str, data: str, out: Path | None, as_json: bool, **options: A
     """
     protect(model, data, options["labels"])
     saved = load_model(model)
-    found = predicting.predict(saved, data, **options)
+    found = api.predict(saved, data, **options)
     if out:
         found.write(out)
     if as_json:
@@ -60,14 +47,12 @@ def predict(model: str, data: str, out: Path | None, as_json: bool, **options: A
     if confusion := found.confusion:
         if unjudged := len(found) - confusion.total:
             aside.print(f"         {plural(unjudged, 'row')} without a label of the model's")
-        engine = options["engine"] or predicting.own_engine(saved)
+        engine = options["engine"] or own_engine(saved)
         aside.print(describe_confusion({engine: confusion}, aside.width))
 
 
-@click.command()
+@command(flags(api.stream, but=[*api.WHOLE_RUN_OPTIONS, "taps"]))
 @click.argument("data", default="-")
-@flags(StreamOptions, but=(*streaming.WHOLE_RUN_OPTIONS, "taps"))
-@own_engine_options
 @output("--save", help="Write the model when the stream ends or is stopped.")
 @click.option("--json", "as_json", is_flag=True, help="Print only a summary, as one JSON object.")
 def stream(data: str, save: Path | None, as_json: bool, **options: Any) -> None:
@@ -77,7 +62,7 @@ def stream(data: str, save: Path | None, as_json: bool, **options: Any) -> None:
     """
     protect_inputs(data, options, save)
     aside = console(stderr=True)
-    with streaming.stream(data, **options) as rows:
+    with api.stream(data, **options) as rows:
         samples, first_design = rows.job.samples, rows.job.design
         classes = describe_classes(samples.classes)
         inputs = plural(samples.inputs, "input")
@@ -111,7 +96,7 @@ def stream(data: str, save: Path | None, as_json: bool, **options: Any) -> None:
 
 
 def _beside_another_model(save: Path, started_from: str | None) -> Path:
-    """Where a stream that failed saves: over no model but the one that it went on from."""
+    """Choose where a failed stream saves: over no model but the one that it went on from."""
     if started_from and Path(started_from).resolve() == save.resolve():
         return save
     path, number = save, 0

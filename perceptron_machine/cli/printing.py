@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -22,21 +22,27 @@ QUIET_SECONDS = 1.0
 
 
 def console(*, stderr: bool = False) -> Console:
-    """A console that prints users' text as text, and leaves long lines to the terminal."""
+    """Make a console that prints users' text as text, and leaves long lines to the terminal."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 def print_json(value: Any) -> None:
+    """Print one JSON object on standard output."""
     click.echo(_json(value))
 
 
+def print_result(result: Any, describe: Callable[[Any], str], *, as_json: bool) -> None:
+    """Print a result's summary as JSON, or else what `describe` says of it."""
+    click.echo(_json(result.summary()) if as_json else describe(result))
+
+
 def print_csv(text: str) -> None:
-    """In UTF-8 on every system, as in a file, so that each label can be read back."""
+    """Print CSV in UTF-8 on every system, as in a file, so that each label can be read back."""
     click.echo(text.encode(), nl=False)
 
 
 def _json(value: Any) -> str:
-    """Like `json.dumps`, but fixed-point values keep every digit."""
+    """Write JSON as `json.dumps` does, but with every digit of fixed-point values."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{json.dumps(k)}: {_json(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list | tuple):
@@ -47,7 +53,7 @@ def _json(value: Any) -> str:
 
 
 def announce(job: Job, *, as_json: bool, circuit: bool = True) -> None:
-    """Say what was read and what was chosen; beside JSON, on standard error."""
+    """Say what was read and what was chosen. Beside JSON, that goes to standard error."""
     out = console(stderr=as_json)
     out.print(f"Data     {describe_data(job)}")
     out.print(f"Rule     {describe_rule(job)}")
@@ -58,7 +64,7 @@ def announce(job: Job, *, as_json: bool, circuit: bool = True) -> None:
 
 @contextmanager
 def progress_bar(job: Job) -> Iterator[Progress]:
-    """A bar on standard error, which appears only on a terminal and only if the run lasts."""
+    """Show a bar on standard error, if that is a terminal and the run lasts over a second."""
     out, count, started = console(stderr=True), len(job.samples), time.monotonic()
     columns = bars.TextColumn("{task.description}"), bars.BarColumn(), bars.TimeElapsedColumn()
     bar = bars.Progress(*columns, console=out, transient=True, redirect_stdout=False)

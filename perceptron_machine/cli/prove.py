@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import click
 
 from perceptron_sim.formal.claims import proved_part
 from perceptron_sim.formal.solver import Proof
 
-from ..api import prove as proving
+from ..api import prove as api
 from ..learning.wording.job import describe_design
-from ..options import Options
-from .flags import force_option, job_options, json_option, shape_arguments
+from ..options import given
+from .flags import command, flags, json_option
 from .printing import print_json
 
 VERDICTS = {
@@ -24,42 +23,14 @@ VERDICTS = {
 FLAT = "This Verilog is one flat module, so only its ports were checked. Export it again for more."
 
 
-@click.command()
-@shape_arguments
-@job_options
-@click.option(
-    "--rtl",
-    type=click.Path(exists=True, dir_okay=False),
-    multiple=True,
-    help="Check this copy of the export, perhaps edited. Repeat it for each file.",
-)
-@click.option(
-    "--out",
-    type=Path,
-    default=Path(),
-    metavar="DIR",
-    help="Where counterexamples go.  [default: .]",
-)
-@force_option
-@click.option(
-    "--timeout",
-    type=float,
-    default=300,
-    help="Seconds for each proof.  [default: 300]",
-)
+@command(flags(api.prove))
+@click.argument("data", required=False)
+@click.option("--out", default=".", metavar="DIR", help="Where counterexamples go.  [default: .]")
+@click.option("--force", is_flag=True, help="Also replace files there that you made or changed.")
 @json_option
-def prove(
-    data: str | None,
-    inputs: int | None,
-    rtl: tuple[str, ...],
-    out: Path,
-    force: bool,
-    timeout: float,
-    as_json: bool,
-    **options: Unpack[Options],
-) -> int:
+def prove(data: str | None, out: str, force: bool, as_json: bool, **options: Any) -> int:
     """Prove properties of the exported Verilog for DATA, or for --inputs N [default: 2]."""
-    design = proving.design_to_prove(data, inputs, options)
+    design = api.design_to_prove(data, options["inputs"], given(options))
     click.echo(f"Circuit  {describe_design(design)}", err=as_json)
     if design != proved_part(design):
         click.echo("The proofs leave out start weights and association units.", err=as_json)
@@ -69,7 +40,7 @@ def prove(
         verdict = VERDICTS.get(proof.verdict, f"proved, {reach}")
         click.echo(f"{proof.name:<9}{proof.says}\n{'':9}{verdict}", err=as_json)
 
-    result = proving.prove(design, rtl=rtl or None, timeout=timeout, progress=tell)
+    result = api.prove(design, rtl=options["rtl"], timeout=options["timeout"], progress=tell)
     if not any(proof.name == "weights" for proof in result.proofs):
         click.echo(FLAT, err=as_json)
     waveforms = result.write_waveforms(out, force=force)

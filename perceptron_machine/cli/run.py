@@ -12,7 +12,7 @@ from perceptron_model.formats import ExactFloat
 from perceptron_model.training.job import Job
 from perceptron_model.training.run import Run
 
-from ..api.run import run as train
+from ..api import training as api
 from ..learning.figures.pictures import page_or_picture_kind
 from ..learning.planning.jobs import plan_job, plan_mark1
 from ..learning.saved.plugboards import save_plugboard
@@ -20,15 +20,13 @@ from ..learning.wording.confusion import print_tests
 from ..learning.wording.terminal import describe_run
 from ..options import Options, given, without
 from ..web.report.mark1 import write_mark1_report
-from .flags import command_with, engine_options, job_options, json_option
+from .flags import command, command_with, flags, json_option
 from .outputs import output, protect_inputs, run_outputs, write_outputs
 from .printing import announce, console, print_json, progress_bar
 
 
-@click.command()
+@command(flags(api.run))
 @click.argument("data")
-@job_options
-@engine_options
 @run_outputs
 @click.option("--every-sample", is_flag=True, help="Print and trace each sample, corrected or not.")
 @json_option
@@ -39,10 +37,8 @@ def run(data: str, **values: Any) -> None:
     _carry_out(job, **without(values, Options))
 
 
-@click.command()
+@command(flags(api.mark1))
 @click.argument("data", metavar="[TRAIN]", default="letters")
-@job_options
-@engine_options
 @output(
     "--report",
     help="Show retina, units, dials and results: .html, .png, .svg or .pdf.",
@@ -71,34 +67,23 @@ def mark1(data: str, report: Path | None, wiring: Path | None, **values: Any) ->
 
 def _carry_out(
     job: Job,
-    engine: str,
-    port: str | None,
-    baud: int | None,
     save: Path | None,
     trace: Path | None,
-    vcd: Path | None,
     plot: Path | None,
     as_json: bool,
     traced: bool = False,
     every_sample: bool = False,
+    **engine: Any,
 ) -> Run:
     """Train, write the files that were asked for, and print the result."""
-    announce(job, as_json=as_json, circuit=engine != "float")
+    is_circuit = engine["engine"] != "float"
+    announce(job, as_json=as_json, circuit=is_circuit)
     traced = traced or bool(trace or plot or every_sample)
     with progress_bar(job) as progress:
-        result = train(
-            job,
-            engine=engine,
-            trace=traced,
-            every_sample=every_sample,
-            vcd=vcd,
-            port=port,
-            baud=baud,
-            progress=progress,
-        )
+        result = api.run(job, trace=traced, every_sample=every_sample, progress=progress, **engine)
     write_outputs(result, save, trace, plot)
     # Test results stand beside those of the float model.
-    beside = train(job, engine="float", trace=False) if job.test and engine != "float" else None
+    beside = api.run(job, engine="float", trace=False) if job.test and is_circuit else None
     if as_json:
         tested = {"float_test": beside.test.summary()} if beside and beside.test else {}
         rows = {"every_sample": _rows(result)} if every_sample and not trace else {}
@@ -110,7 +95,7 @@ def _carry_out(
 
 
 def _rows(result: Run) -> list[dict[str, ExactFloat]]:
-    """The trace's rows, for JSON."""
+    """Convert the rows of a run's trace for JSON."""
     assert result.trace is not None
     columns = result.trace.columns
     return [

@@ -52,11 +52,6 @@ def listing(texts: Sequence[str], most: int = 8) -> str:
     return ", ".join(map(quoted, texts[:most])) + more
 
 
-def counted(count: int, noun: str) -> str:
-    """Return a count with its noun, such as "1 row" or "2 rows"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 @dataclass(frozen=True)
 class Notation:
     """The way that a file writes numbers: with a point or a comma as its decimal `mark`.

@@ -10,22 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from perceptron_model.design import MAX_INPUTS
-from perceptron_model.errors import InputError, keyword, warn
+from perceptron_model.errors import InputError, keyword, plural, warn
 from perceptron_model.formats import Array
 from perceptron_model.layout import Column, Layout
 
-from .cells import (
-    NO_NUMBER,
-    counted,
-    each,
-    fold,
-    is_word,
-    key,
-    listing,
-    looks_numeric,
-    quoted,
-    texts,
-)
+from .cells import NO_NUMBER, each, fold, is_word, key, listing, looks_numeric, quoted, texts
 from .columns import KEPT as KEPT
 from .columns import Places, label_is_default
 from .settings import ReadOptions
@@ -99,7 +88,7 @@ class Encoder:
     def notes(self) -> tuple[str, ...]:
         """Return notes that say what has been left out of the table so far."""
         counts = (self.dropped, "with a missing cell"), (self._left_out, "of other classes")
-        dropped = (f"{counted(count, 'row')} {why} dropped" for count, why in counts if count)
+        dropped = (f"{plural(count, 'row')} {why} dropped" for count, why in counts if count)
         return (*self.table.notes, *dropped)
 
     def labels(self, block: Block) -> Array:

@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_model.errors import InputError, keyword
+from perceptron_model.errors import InputError, keyword, plural
 
-from .cells import counted, fold, key, number_name
+from .cells import fold, key, number_name
 from .examples import namesake_notes
 from .formats.arff import is_arff, read_arff
 from .formats.arrays import cell_text, read_mat, read_numpy, table_in_memory
@@ -131,8 +131,8 @@ def read_labels(
         labels = [label for label, row in pairs if not options.skips(row)]
     if len(labels) != len(rows):
         raise InputError(
-            f"{data} has {counted(len(rows), 'sample')}, but {source} has "
-            f"{counted(len(labels), 'label')}. Give one for each sample, and ? for a missing one."
+            f"{data} has {plural(len(rows), 'sample')}, but {source} has "
+            f"{plural(len(labels), 'label')}. Give one for each sample, and ? for a missing one."
         )
     return labels
 

@@ -6,7 +6,6 @@ import sys
 import pytest
 
 import perceptron_machine
-from perceptron_machine.cli import COMMANDS
 
 
 def test_json_is_alone_on_standard_output(perceptron):
@@ -54,6 +53,7 @@ def test_the_trace_file(perceptron, tmp_path):
         ("--lanes 3", "from 1 to the 2 inputs"),
         ("--engine fixed --vcd w.vcd", "has no waveform"),
         ("--port COM3", "--engine board"),
+        ("--engine board --port COM3 --baud 0", "--baud must be 1 or more"),
         ("--trace nowhere/t.csv", "no folder nowhere"),
         ("--trace a.csv --save a.csv", "both name a.csv"),
         ("--plot a.doc", ".png"),
@@ -70,12 +70,6 @@ def test_a_bad_option_gets_one_message_and_writes_nothing(options, words, percep
 def test_a_circuit_past_the_limit_is_refused(perceptron):
     done = perceptron("export", "--inputs", 4097, "--out", "hdl")
     assert done.status == 2 and "at most 4,096 inputs" in done.err
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_help(name, perceptron):
-    done = perceptron(name, "--help")
-    assert done.status == 0 and f"Usage: perceptron {name}" in done.out
 
 
 @pytest.mark.slow

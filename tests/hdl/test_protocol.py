@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from circuits import random_design
-from perceptron_hdl.board import protocol
-from perceptron_hdl.board.protocol import Greeting, Identity
+from perceptron_hdl import protocol
+from perceptron_hdl.protocol import Greeting, Identity
 from perceptron_machine import plan
 from perceptron_model.formats import Format
 

@@ -123,7 +123,7 @@ def test_each_pair_is_costed_for_its_own_design(perceptron, monkeypatch):
         cost = {"board": board, "logic_cells": cells, "brams": 0, "dsps": 0, "fmax_mhz": 9}
         return SimpleNamespace(summary=lambda: cost)
 
-    monkeypatch.setattr("perceptron_machine.api.size.estimate", made_up)
+    monkeypatch.setattr("perceptron_machine.api.analysis.estimate", made_up)
     out = " ".join(perceptron("size", "four-dots", "--board", "icestick").out.split())
     assert "UQ2.0 203/0/0, 9 MHz 204/0/0, 9 MHz - UQ2.1" in out
 

@@ -7,7 +7,7 @@ from sklearn.datasets import load_iris
 
 from circuits import present_corners
 from link_faults import KINDS, FaultyTransport, MeteredBoard, Transport, rehearse
-from perceptron_hdl.board import protocol
+from perceptron_hdl import protocol
 from perceptron_machine import CircuitError, InputError, Samples, ToolError, compare, plan, run
 from perceptron_sim.board import Chip
 from perceptron_sim.board.transport import Terminal

@@ -7,7 +7,7 @@ import pytest
 
 from circuits import planted
 from link_faults import MeteredBoard, Transport
-from perceptron_hdl.board.protocol import Greeting
+from perceptron_hdl.protocol import Greeting
 from perceptron_machine import CircuitError, Samples, plan, run
 from perceptron_sim.board import Chip, board_sources
 from perceptron_sim.engines import board as driver

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from circuits import write
-from perceptron_hdl.board import protocol
-from perceptron_hdl.board.protocol import REFUSED, Command, request
+from perceptron_hdl import protocol
 from perceptron_hdl.board.top import MODULE
+from perceptron_hdl.protocol import REFUSED, Command, request
 from perceptron_sim import tools
 from perceptron_sim.board import Chip, board_sources
 from virtual_boards import FAST, MARKS, example, layered_job

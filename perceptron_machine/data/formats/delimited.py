@@ -17,11 +17,11 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, plural
 from perceptron_model.formats import Array
 
 from .. import limits
-from ..cells import COMMENT, counted, fold, is_word, looks_numeric, unquoted
+from ..cells import COMMENT, fold, is_word, looks_numeric, unquoted
 from ..settings import ReadOptions
 from ..source import Lines
 from ..table import Block, Table, block_rows
@@ -48,7 +48,7 @@ def read_delimited(lines: Lines, options: ReadOptions) -> Table:
         while lines.has_more():
             for numbers, records in reader.batches(block_rows(grid.width)):
                 yield from reader.blocks(numbers, records, table, grid)
-        table.notes += [f"{counted(n, noun)} {what}" for (noun, what), n in reader.counts.items()]
+        table.notes += [f"{plural(n, noun)} {what}" for (noun, what), n in reader.counts.items()]
 
     if reader.separator == " " and any("\t" in line.strip() for line in reader.first_lines):
         table.notes.append("spaces and tabs both separate")

@@ -14,10 +14,10 @@ from functools import cache
 from itertools import islice, starmap
 from statistics import multimode
 
-from perceptron_model.errors import InputError, warn
+from perceptron_model.errors import InputError, plural, warn
 
 from .. import limits
-from ..cells import FLAGS, MISSING, NO_NUMBER, Notation, counted, fold, looks_numeric, quoted
+from ..cells import FLAGS, MISSING, NO_NUMBER, Notation, fold, looks_numeric, quoted
 from ..settings import ReadOptions
 from ..table import Block, Row, Table, in_blocks
 
@@ -83,7 +83,7 @@ def table_of_rows(
     table = Table(source, names[:width] or [""] * width, bool(names), grid.blocks(data), notation)
     table.unused, table.maybe_header = grid.empty, options.header is None and not names
     if titles := first - (header is not None):
-        table.notes.append(f"{counted(titles, 'title row')} skipped")
+        table.notes.append(f"{plural(titles, 'title row')} skipped")
     if notation.mark == ",":
         table.notes.append("decimal commas")
     numbered = _are_row_numbers([cells[0] for _, cells in data])
@@ -110,8 +110,8 @@ class Grid:
         where = f"{self.source}, row {number}"
         if len(cells) < self.width or any(map(str.strip, cells[self.width :])):
             raise InputError(
-                f"{where} has {counted(len(cells), 'cell')}, but the table has "
-                f"{counted(self.width, 'column')}. A cell that holds the separator needs quotes. "
+                f"{where} has {plural(len(cells), 'cell')}, but the table has "
+                f"{plural(self.width, 'column')}. A cell that holds the separator needs quotes. "
                 f"Correct the row or remove it.{SKIP_IT}"
             )
         for j in self.empty:
@@ -257,7 +257,7 @@ class Head:
         if not self._fits(cells):
             # To skip a header that is one name short could make an input of the row numbers.
             return InputError(
-                f"{where} has {counted(len(cells), 'cell')}, but the rows below have "
+                f"{where} has {plural(len(cells), 'cell')}, but the rows below have "
                 f"{self.length:,}. If it is the header, give it one name for each column. If not, "
                 f"remove it.{'' if len(cells) == self.length - 1 else SKIP_IT}"
             )

@@ -18,8 +18,8 @@ from ..user_rtl.toolchain import Toolchain
 from . import Answering, Unanswered
 from .block import Answer, BlockSpec, Case, PortRole
 
-TIED_LOW = ("weight0",)
-"""Our own score unit may have these extra inputs. They are held at 0, so that it can be judged."""
+BIAS_PORT = "weight0"
+"""Our own score unit has this input even without a bias. It is then held at 0."""
 TOGETHER = ("load", "data"), ("correct", "updated")
 """A register takes a value by these pairs of ports. It must have both of a pair, or neither."""
 
@@ -135,7 +135,7 @@ def _completed(task: BlockSpec, toolchain: Toolchain, given: PortMap | None) -> 
         entries[role.key] = list(role.names) if role.key in ("weights", "inputs") else role.names[0]
 
     named = str(list(entries.values()))
-    tied = {name: 0 for name in TIED_LOW if name in ports and name not in named}
+    tied = {BIAS_PORT: 0} if BIAS_PORT in ports and BIAS_PORT not in named else {}
     entries["constants"] = tied | entries.get("constants", {})
     if task.is_clocked:
         if not any(key in entries for key, _ in TOGETHER):

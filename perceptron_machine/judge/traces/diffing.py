@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from perceptron_model.design import MAX_RESPONSES
 from perceptron_model.errors import InputError, keyword
@@ -18,7 +18,7 @@ from perceptron_model.training.job import Job
 from perceptron_model.training.run import Run
 
 from ...data.reading import load_samples
-from ...options import Data, InMemory
+from ...options import Data, InMemory, Option
 from ...signatures import public
 from .bare import BareOptions, BareTable
 from .by_changes import VcdOptions, diff_by_changes
@@ -37,19 +37,28 @@ CLOCK = "clk"
 MOST_LINES_NAMED = 10
 
 
+WeightNames = Annotated[
+    str | Sequence[str] | None, Option("A VCD's weights, bias first.", "NAME,...", "w0,w1,...")
+]
+
+
 @public
 def diff(
     a: PathLike | Trace | Run | InMemory,
     b: PathLike | Trace | Run | InMemory,
     *,
-    data: Data | Job | None = None,
-    weight_format: str | Format | None = None,
-    input_format: str | Format | None = None,
-    from_zero: bool = False,
-    radix: int | None = None,
-    clock: str = CLOCK,
-    weights: str | Sequence[str] | None = None,
-    tolerance: float | None = None,
+    data: Annotated[Data | Job | None, Option("The samples, to name the slip.", "DATA")] = None,
+    weight_format: Annotated[
+        str | Format | None, Option("Read weights as raw words.", "Qm.n")
+    ] = None,
+    input_format: Annotated[
+        str | Format | None, Option("With it, read raw scores.", "Qm.n")
+    ] = None,
+    from_zero: Annotated[bool, Option("Your table counts passes and samples from 0.")] = False,
+    radix: Annotated[int | None, Option("The base of raw words.", "2|10|16", "as shown")] = None,
+    clock: Annotated[str, Option("A VCD's clock signal.")] = CLOCK,
+    weights: WeightNames = None,
+    tolerance: Annotated[float | None, Option("How closely values must agree.")] = None,
 ) -> TraceDiff:
     """Compare two traces, each a run, a trace of ours, a table (CSV, xlsx or DataFrame) or a VCD.
 
@@ -57,9 +66,7 @@ def diff(
     sample, or as `data`.
 
     Values must agree to the digits written, or to within `tolerance`. Without one, traces that
-    state different arithmetic need only correct the same samples in the same passes. The formats,
-    `from_zero` and `radix` say how to read your own table. `clock` and `weights` (bias first) name
-    a VCD's signals.
+    state different arithmetic need only correct the same samples in the same passes.
     """
     if tolerance is not None and not 0 <= tolerance < float("inf"):
         raise InputError(f"`tolerance` must be 0 or more, not {tolerance}.")

@@ -8,7 +8,6 @@ from perceptron_model.files import PathLike, whole_file
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
-from ...signatures import public
 from ..analysis.separability import Analysis
 from .margin import margin_figure
 from .pictures import picture_kind
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
     from ..analysis.sizing import Sizing
 
 
-@public
 def plot(result: Run | Comparison | Analysis | Sizing, path: PathLike | None = None) -> Figure:
     """Draw a result, and return matplotlib's figure.
 

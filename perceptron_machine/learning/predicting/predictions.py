@@ -24,13 +24,11 @@ COLUMNS = "row", "prediction", "score"
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """What a model answers for some rows.
-
-    An entry for each of `rows`, which are numbered as in the file.
+    """A model's answers, with an entry for each of `rows`, which are numbered as in the file.
 
     `indices` are the predicted classes and `targets` the true ones, negative where a row has no
     label. `raw_scores` are the answering unit's, raw in `score_format`, or else floats. Where the
-    rows are pictures with a file each, `files` names them, in a last column.
+    rows are pictures with a file each, `files` names them.
     """
 
     classes: tuple[str, ...]
@@ -52,20 +50,20 @@ class Predictions:
 
     @property
     def scores(self) -> NDArray[np.float64]:
-        """In real units. Among several classes, the highest score."""
+        """Each row's score in real units. Among several classes, it is the highest."""
         form = self.score_format
         return form.real(self.raw_scores) if form else self.raw_scores
 
     @property
     def confusion(self) -> Confusion | None:
-        """Of the rows that have a label, if any do."""
+        """The confusion table of the rows that have a label, or None if none has."""
         known = self.targets >= 0
         if not known.any():
             return None
         return Confusion.of(self.classes, self.targets[known], self.indices[known])
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         form, raw, confusion = self.score_format, self.raw_scores.tolist(), self.confusion
         return {
             "classes": list(self.classes),
@@ -84,21 +82,21 @@ class Predictions:
         labels = list(map(text, self.classes))
         columns = self.rows.tolist(), self.indices.tolist(), self.raw_scores.tolist()
         for n, (row, index, score) in enumerate(zip(*columns, strict=True)):
-            file = map(text, self.files[n : n + 1])
-            yield str(row), labels[index], number_text(score, self.score_format), *file
+            cells = str(row), labels[index], number_text(score, self.score_format)
+            yield (*cells, text(self.files[n])) if self.files else cells
 
     def to_csv(self, *, header: bool = True) -> str:
-        """The text that `perceptron predict` prints."""
-        lines = chain([self._columns] * header, self._cells(_as_cell))
+        """Return the CSV that `perceptron predict` prints."""
+        lines = chain([self._columns] if header else [], self._cells(_as_cell))
         return "".join(",".join(cells) + "\n" for cells in lines)
 
     def write(self, path: PathLike) -> None:
-        """Write that text to a file."""
+        """Write the predictions to a CSV file."""
         with whole_file(path) as scratch:
             scratch.write_bytes(self.to_csv().encode())
 
     def to_pandas(self) -> Any:
-        """The same table as a DataFrame."""
+        """Return the predictions as a DataFrame."""
         import pandas as pd
 
         values = self.rows, self.labels, self.scores, self.files
@@ -111,10 +109,10 @@ class Predictions:
 
 
 def _as_cell(label: str) -> str:
-    """Quoted where need be, and marked as text if a spreadsheet would take it for a formula."""
+    """Quote a label for CSV, and mark it as text if a spreadsheet would take it for a formula."""
     formula = label.lstrip().startswith(FORMULA_STARTS) and Notation().number(label) is None
     # Some spreadsheets split at these too, which would start a new cell in mid-label.
     quoting = csv.QUOTE_ALL if ";" in label or "\t" in label else csv.QUOTE_MINIMAL
     out = io.StringIO()
-    csv.writer(out, quoting=quoting).writerow(["'" * formula + label])  # type: ignore[arg-type]
+    csv.writer(out, quoting=quoting).writerow([f"'{label}" if formula else label])  # type: ignore[arg-type]
     return out.getvalue().removesuffix("\r\n")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, Self, Unpack
+from typing import Any, Self
 
 import numpy as np
 
@@ -21,27 +21,17 @@ from perceptron_model.training.scoring import Confusion, load_weights
 from perceptron_sim.engines import open_engine
 
 from ...data.cells import quoted
-from ...data.classes import Classes, in_order, stated_classes
-from ...data.examples import resolve
+from ...data.classes import Classes
 from ...data.inputs import Encoder
-from ...data.reading import open_afresh, open_as
 from ...data.table import Block
-from ...options import Data, PassOptions, StreamOptions, declared, given
-from ...signatures import public
 from ..planning.checks import warn_of_lost_columns, warn_of_new_rows, warn_of_rate
 from ..planning.growing import far_rows
-from ..planning.resuming import check_options, job_without_data
-from ..planning.streams import BITS, NUMBERS, grown_for, lasts_for, open_ended_job, with_room
-from ..saved.models import load_model
-from .new_rows import own_engine, predictions_of, samples_of
+from ..planning.streams import grown_for, lasts_for
+from .new_rows import predictions_of, samples_of
 from .predictions import Predictions
 
 JUDGED_AFTER = 1_000
-"""The rows after which a column that has always been rounded to nothing gets its warning."""
-NO_CLASSES = (
-    "A stream must know its classes before the first row. Give `positive`, `classes` or `model`."
-)
-WHOLE_RUN_OPTIONS = (*declared(PassOptions), "one_hot")
+"""After this many rows, a column that has always been rounded to nothing gets its warning."""
 
 
 class Stream:
@@ -86,17 +76,17 @@ class Stream:
 
     @property
     def reading(self) -> str:
-        """How the first row was taken, and where the label is."""
+        """A sentence on how the first row was read, and where the label is."""
         return "; ".join(self._encoder.describe())
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What reading has left out."""
+        """Notes on what has been left out of the data."""
         return self._encoder.notes()
 
     @property
     def model(self) -> SavedModel:
-        """What has been learned so far."""
+        """The model that has been learned so far."""
         job, samples = self.job, self.job.samples
         assert samples.layout
         return SavedModel(
@@ -111,7 +101,7 @@ class Stream:
         )
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         model, confusion = self.model, self.confusion
         return {
             "engine": self.engine,
@@ -125,6 +115,7 @@ class Stream:
         }
 
     def _run(self) -> Iterator[Predictions]:
+        """Answer the blocks of rows as they arrive, and warn at the end of what never came."""
         room = BATCH_WEIGHTS // self._weights.size
         size = max(1, min(self._learner.batch_size, room))
         for block in self._encoder.table.blocks:
@@ -141,6 +132,7 @@ class Stream:
             )
 
     def _judge_columns(self) -> None:
+        """Warn, once, of columns that the input format has rounded to one value in every row."""
         if self.samples and not self._judged:
             self._judged, job = True, self.job
             warn_of_lost_columns(
@@ -148,6 +140,7 @@ class Stream:
             )
 
     def _answer(self, block: Block) -> Iterator[Predictions]:
+        """Encode a block of rows, and answer them."""
         encoder, source = self._encoder, self._encoder.table.source
         try:
             rows = encoder.encode(block, need_label=False, wanted=self._classes.wanted)
@@ -165,7 +158,11 @@ class Stream:
             yield from self._answer_samples(samples, targets)
 
     def _answer_samples(self, samples: Samples, targets: Array) -> Iterator[Predictions]:
-        """Predict and learn. Formats grow at the very row that needs it, however rows arrive."""
+        """Predict and learn from samples.
+
+        A batch that the formats do not suit is halved until one row is left. So formats grow at the
+        very row that needs it, however the rows were grouped as they arrived.
+        """
         if not self._formats_suit(samples):
             if len(samples) > 1:
                 half = len(samples) // 2
@@ -191,6 +188,7 @@ class Stream:
         yield found
 
     def _formats_suit(self, samples: Samples) -> bool:
+        """Say whether these samples can be answered in the present formats."""
         is_coarse = self.job.design.input_format != self._input_format
         if is_coarse and not far_rows(self._input_format, samples.x).all():
             return False
@@ -208,7 +206,9 @@ class Stream:
         self.job, self._learner, self._weights = job, learner, learner.read()
 
     def _learn(self, samples: Samples, targets: Array) -> Array:
-        """Each sample's scores before it is learned from, which one without a label is not."""
+        """Learn from the labelled samples, and return every sample's scores from before it was
+        learned.
+        """
         labelled, scores = targets >= 0, []
         edges = [0, *np.flatnonzero(labelled[1:] != labelled[:-1]) + 1, len(targets)]
         for first, end in pairwise(edges):
@@ -221,51 +221,3 @@ class Stream:
             self.corrections += len(units)
             self.overflows += int(np.count_nonzero(answers.overflow))
         return np.concatenate(scores)
-
-
-@public
-def stream(
-    data: Data = "-",
-    *,
-    engine: str | None = None,
-    port: str | None = None,
-    baud: int | None = None,
-    **options: Unpack[StreamOptions],
-) -> Stream:
-    """Open a pipe or file to learn from row by row, in constant memory.
-
-    The classes come from `model`, or from `positive` or `classes`. This waits for the first row.
-    """
-    chosen: Any = given(options)
-    for name in sorted(chosen.keys() & WHOLE_RUN_OPTIONS):
-        raise InputError(
-            f"`{name}` needs all rows at once, and a stream has one at a time. "
-            "Leave it out, or start from a `model` that `run` saved."
-        )
-    saved = load_model(chosen["model"]) if "model" in chosen else None
-    with ExitStack() as stack:
-        if saved:
-            check_options(saved, chosen)
-            opened = open_as(resolve(data), saved.layout, chosen, classes=saved.classes, live=True)
-            encoder = stack.enter_context(opened)
-            job = with_room(job_without_data(saved, chosen | {"keep": "last"}))
-        else:
-            encoder, job = _afresh(resolve(data), chosen, stack)
-        job = replace(job, samples=replace(job.samples, source=encoder.table.source))
-        learner = open_engine(engine or own_engine(saved), job, port=port, baud=baud)
-        return Stream(encoder, job, learner, stack)
-
-
-def _afresh(data: Data, chosen: Any, stack: ExitStack) -> tuple[Encoder, Job]:
-    classes = stated_classes(chosen)
-    if classes is None and "label" not in chosen:  # say so without waiting for a row
-        raise InputError(NO_CLASSES)
-    encoder = stack.enter_context(open_afresh(data, chosen, live=True))
-    if classes is None:
-        if not encoder.layout.label.values:
-            raise InputError(NO_CLASSES)
-        classes = Classes(in_order(list(encoder.layout.label.values)))
-    layout = replace(encoder.layout, others=classes.others)
-    blank = Samples.blank(layout, classes.names)
-    inputs = BITS if all(column.buckets for column in layout.columns) else NUMBERS
-    return encoder, open_ended_job(blank, chosen, inputs)

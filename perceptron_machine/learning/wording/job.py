@@ -15,6 +15,10 @@ from perceptron_model.training.job import Job, exact_weights
 from ..planning.circuits import has_data
 from .notation import class_name, columns, if_scaled, number, printable, vector
 
+INDENT = "\n" + " " * 9
+MOST_UNITS = 4
+MOST_VALUES = 8
+
 
 def describe_design(design: Design, chosen: frozenset[str] = frozenset()) -> str:
     """Say in one line what the circuit is, and mark the settings that were `chosen` for it."""
@@ -75,9 +79,6 @@ def describe_circuit(job: Job, fitted: Design | None = None) -> str:
     return f"Circuit  {text}; the {job.design.core} core does not suit this board"
 
 
-INDENT = "\n" + " " * 9
-
-
 def describe_data(job: Job) -> str:
     """Say what was read: the rows, inputs and classes, and what was left out."""
     samples = job.samples
@@ -100,10 +101,6 @@ def describe_classes(classes: Sequence[str]) -> str:
     if len(names) == 2:
         return f"positive {names[1]}, negative {names[0]}"
     return f"{len(names)} classes: {', '.join(names)}"
-
-
-MOST_UNITS = 4
-MOST_VALUES = 8
 
 
 def describe_start(job: Job, *, on_grid: bool) -> str:

@@ -19,8 +19,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from perceptron_hdl.board import protocol
-from perceptron_hdl.board.protocol import Command, Identity
+from perceptron_hdl import protocol
+from perceptron_hdl.protocol import Command, Identity
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Array, integer_type

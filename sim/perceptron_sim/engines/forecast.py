@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from perceptron_hdl.board import protocol
+from perceptron_hdl import protocol
 from perceptron_hdl.cores import clocks_per_sweep
 from perceptron_hdl.machine import clocks_per_sample
 from perceptron_model.training.job import Job

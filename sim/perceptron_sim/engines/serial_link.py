@@ -12,8 +12,8 @@ from typing import TypeVar
 
 import serial
 
-from perceptron_hdl.board import protocol
-from perceptron_hdl.board.protocol import FLAG, Command, Greeting
+from perceptron_hdl import protocol
+from perceptron_hdl.protocol import FLAG, Command, Greeting
 from perceptron_model.errors import InputError, ToolError
 
 T = TypeVar("T")
@@ -57,6 +57,8 @@ class SerialLink:
     def __init__(self, port: str | None, baud: int | None = None) -> None:
         if not port:
             raise InputError(f"Name the board's serial port with `port`. {_known_ports()}")
+        if baud is not None and baud < 1:
+            raise InputError(f"`baud` must be 1 or more, not {baud}.")
         self.port, self.baud = port, baud or protocol.BAUD
         self.greeting: Greeting | None = None
         self.faults = 0

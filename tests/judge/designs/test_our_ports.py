@@ -6,7 +6,7 @@ import pytest
 
 from circuits import planted
 from perceptron_machine import compare
-from perceptron_machine.api import compare as comparing
+from perceptron_machine.judge.designs import comparing
 from perceptron_machine.judge.timeout import Limits
 
 pytestmark = pytest.mark.needs("iverilog")

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from perceptron_model.design import Design
 
+from ... import protocol
 from ...ports import ResultPort, SamplePort, WeightPort
 from ...trainer import Counters
 from ...wires import Block, Wire, bit, module, named
-from .. import protocol
 from .commands import Arbitration, commands
 from .frames import inbox, outbox, packer
 from .uart import LinkStream, receiver, synchroniser, transmitter

@@ -7,9 +7,9 @@ from myhdl import Signal, always, always_comb, concat
 from perceptron_model.design import Design
 
 from ...ports import ResultPort, SamplePort, WeightPort
+from ...protocol import Command, Greeting
 from ...trainer import Counters
 from ...wires import Block, Wire, bit, counter, field, join, module, named, unsigned
-from ..protocol import Command, Greeting
 from .fields import State, collector, field_length, longest_field, reply_bits, tail_bits
 from .uart import LinkStream
 

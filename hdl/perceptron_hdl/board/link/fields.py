@@ -20,10 +20,10 @@ from myhdl import always, always_comb, block, enum
 
 from perceptron_model.design import Design
 
+from ... import protocol
 from ...ports import ResultPort
 from ...trainer import Counters
 from ...wires import Block, Wire, bit, constant, join, like, named, unsigned
-from .. import protocol
 from .uart import LinkStream
 
 # fmt: off

@@ -5,8 +5,8 @@ from __future__ import annotations
 from myhdl import Signal, always, always_comb, concat, enum, intbv
 
 from ...conversion.marks import no_rw_check
+from ...protocol import CRC_RESIDUE, CRC_START, ESCAPE, FLAG, FLIP, FRAME_BYTES
 from ...wires import Block, Wire, bit, module, named, unsigned
-from ..protocol import CRC_RESIDUE, CRC_START, ESCAPE, FLAG, FLIP, FRAME_BYTES
 from .uart import LinkStream
 
 Part = enum("P_OPEN", "P_BODY", "P_HIGH", "P_LOW", "P_CLOSE")

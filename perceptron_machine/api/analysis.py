@@ -1,11 +1,11 @@
-"""Finding the fewest bits that do the job, and confirming them on a circuit."""
+"""`analyze` and `size`, which ask whether a job can converge, and how few bits it needs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Unpack, get_args
+from typing import Annotated, Any, Unpack, get_args
 
 from perceptron_model.errors import CircuitError, GoalError, InputError, check_choice
 from perceptron_model.files import PathLike
@@ -16,17 +16,40 @@ from perceptron_model.training.run import Run
 
 from ..boards.catalog import find_board
 from ..boards.flow import open_family
+from ..learning.analysis.separability import Analysis, analysis_of
 from ..learning.analysis.sizing import Sizing, grid_around, guarantee_for
 from ..learning.analysis.trials import Formats, Goal, Target, Trial, allowed_errors, search
 from ..learning.planning.checks import warn_of_clipping
 from ..learning.planning.jobs import plan_job
 from ..learning.wording.theory import failure_in_keywords
-from ..options import Data, Labels, Options
+from ..options import Data, Engine, Labels, Option, Options
 from ..signatures import public
+from .boards import estimate
 from .compare import compare
-from .estimate import estimate
 
+Line = Annotated[
+    str | Sequence[float] | None,
+    Option("Measure this line of yours: bias first, in the file's units.", "W0,W1,..."),
+]
+Around = Annotated[
+    int | None, Option("The bits that the grid shows either way.", default="3, or 1 with a board")
+]
 MOST_BITS = 64
+
+
+@public
+def analyze(
+    data: Data | Job,
+    y: Labels | None = None,
+    *,
+    line: Line = None,
+    normalized: Annotated[
+        bool, Option("Add the proof's other form, with samples of length 1.")
+    ] = False,
+    **options: Unpack[Options],
+) -> Analysis:
+    """Decide separability, as given and in the input format, and bound the corrections."""
+    return analysis_of(plan_job(data, options, y=y), line, normalized)
 
 
 @public
@@ -34,19 +57,19 @@ def size(
     data: Data | Job,
     y: Labels | None = None,
     *,
-    goal: Goal = "corrections",
-    tolerance: float | None = None,
-    around: int | None = None,
-    board: PathLike | None = None,
-    engine: str = "auto",
+    goal: Annotated[
+        Goal, Option("Float's very corrections, convergence, or float's accuracy.")
+    ] = "corrections",
+    tolerance: Annotated[
+        float | None, Option("The accuracy that may be lost.", default=0.01)
+    ] = None,
+    around: Around = None,
+    board: Annotated[PathLike | None, Option("Place and route each pair for this board.")] = None,
+    engine: Engine = "auto",
     progress: Callable[[str], None] | None = None,
     **options: Unpack[Options],
 ) -> Sizing:
-    """Find the formats with the fewest total bits that meet the goal. A format given is kept.
-
-    The goal `accuracy` may fall `tolerance` (0.01 unless given) below float's on the training
-    data. The grid reaches `around` bits either way: 3, or 1 if each pair is costed for a `board`.
-    """
+    """Find the formats with the fewest total bits that meet the goal. A format given is kept."""
     check_choice("goal", goal, get_args(Goal))
     if tolerance is not None and (goal != "accuracy" or not 0 <= tolerance < 1):
         raise InputError("`tolerance` is a share such as 0.01, and goes with `goal='accuracy'`.")
@@ -95,6 +118,7 @@ def size(
 
 
 def _unreachable(software: Run) -> GoalError:
+    """Make the error for the goal `converges`, where not even floating point does."""
     why = "\n".join(failure_in_keywords(software))
     return GoalError(f"Not even floating point converges, so try `goal='accuracy'`. {why}")
 
@@ -102,6 +126,9 @@ def _unreachable(software: Run) -> GoalError:
 def _costs(
     job: Job, grid: tuple[tuple[Trial, ...], ...], board: PathLike, say: Callable[[str], None]
 ) -> dict[Formats, dict[str, Any]]:
+    """Place and route each of the grid's pairs of formats, and return the figures of those that
+    fit.
+    """
     costs = {}
     for trial in (trial for row in grid for trial in row if trial.figure is not None):
         pair = trial.input_format, trial.weight_format

@@ -1,4 +1,4 @@
-"""The command `perceptron grade`, which marks what a class has handed in."""
+"""`perceptron exercise` and `perceptron grade`."""
 
 from __future__ import annotations
 
@@ -10,40 +10,38 @@ import click
 from perceptron_model.errors import PerceptronError, ToolError
 from perceptron_model.training.job import Job
 
-from ..api import grade as api
+from ..api import classroom as api
 from ..classroom.gradebook.grades import Grade
 from ..classroom.gradebook.grading import plan_task
-from ..classroom.gradebook.marking import TIME_LIMIT
-from ..classroom.wording import describe_class, describe_grade
-from ..judge.user_rtl import TOOLCHAINS
-from ..options import Options, given, without
+from ..classroom.wording import describe_class, describe_exercise, describe_grade
+from ..options import Options, PassOptions, given, without
 from . import in_flags
-from .flags import choice, flags, force_option, json_option
-from .judging import judging_options
+from .flags import command, flags, json_option
 from .printing import announce, print_json
 
 
-@click.command()
+@command(flags(api.exercise, but=["seed"]), flags(PassOptions, but=["max_passes", "keep"]))
+@click.option("--separable/--not-separable", default=True, help="Whether a line parts the points.")
+@click.option("--seed", type=int, help="Which tasks are drawn.  [default: a secret one]")
+@json_option
+def exercise(as_json: bool, **options: Any) -> None:
+    """Set each student a different small task, in whole numbers, to work by hand.
+
+    It writes a sheet and an empty table for each student and, in a folder apart, the keys. The
+    same options and --seed make the same tasks.
+    """
+    result = api.exercise(**options)
+    if as_json:
+        print_json(result.summary())
+    else:
+        click.echo(describe_exercise(result, options["separable"], options["corrections"]))
+
+
+@command(flags(api.grade, but=["test", "keep"]))
 @click.argument("data")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@click.option("--out", type=Path, metavar="DIR", help="Add to the grade sheet and the feedback.")
-@force_option
-@judging_options
-@click.option(
-    "--engine", type=choice("auto", *TOOLCHAINS), default="auto", help="The simulator for HDL."
-)
-@click.option(
-    "--time-limit",
-    default=TIME_LIMIT,
-    metavar="SECONDS",
-    help=f"How long one submission may run.  [default: {TIME_LIMIT:g}]",
-)
-@click.option("--trust", is_flag=True, help="Run programs without a sandbox, with your rights.")
-@flags(Options, but=["test", "keep"])
 @json_option
-def grade(
-    data: str, files: tuple[str, ...], out: Path | None, as_json: bool, **options: Any
-) -> int:
+def grade(data: str, files: tuple[str, ...], as_json: bool, **options: Any) -> int:
     """Mark a class's work on DATA, which may be the folder of an exercise.
 
     Each FILE is one submission, and may be a folder: Verilog, SystemVerilog or VHDL, a Python
@@ -63,7 +61,7 @@ def grade(
         if isinstance(task, Job):
             announce(task, as_json=as_json)
         progress = None if as_json else show
-        book = api.grade(task, files, out=out, progress=progress, **without(options, Options))
+        book = api.grade(task, files, progress=progress, **without(options, Options))
     except (PerceptronError, OSError) as error:
         if as_json:
             print_json({"passed": False, "submissions": [], "error": in_flags(error)})
@@ -71,7 +69,7 @@ def grade(
     if as_json:
         print_json(book.reworded(in_flags).summary())
     else:
-        click.echo(describe_class(book, out))
+        click.echo(describe_class(book, Path(options["out"]) if options["out"] else None))
     if book.why_not_run:
         raise ToolError(book.why_not_run)
     return int(not book.passed)

@@ -1,0 +1,73 @@
+"""`estimate` and `build`, which place and route a circuit on a board's chip."""
+
+from __future__ import annotations
+
+from typing import Annotated, Unpack
+
+from perceptron_model.design import Design
+from perceptron_model.files import PathLike
+from perceptron_model.training.job import Job
+from perceptron_sim import tools
+
+from ..boards.building import Build, Estimate, estimate_design, make_bitstream
+from ..boards.catalog import Board, find_board
+from ..boards.fitting import PACE, fit
+from ..boards.flow import Steps, open_family
+from ..folders import OutputFolder
+from ..learning.planning.circuits import circuit_design, plan_circuit
+from ..options import Baud, Data, Folder, Force, Inputs, Option, Options, input_files
+from ..signatures import public
+
+BOARD = Option("A name from `perceptron boards`, or your own board's TOML file.", "BOARD")
+BoardName = Annotated[Board | PathLike, BOARD]
+Pace = Annotated[float | None, Option("Samples a second with no host.", default=PACE)]
+Alone = Annotated[
+    bool | None,
+    Option("Put the samples on the chip, to learn with no host.", default="if they fit"),
+]
+
+
+@public
+def estimate(
+    data: Data | Job | Design | None,
+    board: BoardName,
+    *,
+    inputs: Inputs = None,
+    progress: Steps | None = None,
+    **options: Unpack[Options],
+) -> Estimate:
+    """Find the area and speed of a circuit on a board's chip, without the rest of the top level.
+
+    This synthesizes, places and routes module `perceptron` behind a harness of three pins.
+    `progress` is given a line about each step as it starts.
+    """
+    board = find_board(board)
+    open_family(board)
+    design = circuit_design(plan_circuit(data, inputs, options))
+    return estimate_design(design, board, progress or (lambda step: None))
+
+
+@public
+def build(
+    data: Data | Job | Design | None,
+    board: BoardName,
+    out: Folder,
+    *,
+    inputs: Inputs = None,
+    baud: Baud = None,
+    pace: Pace = None,
+    alone: Alone = None,
+    force: Force = False,
+    progress: Steps | None = None,
+    **options: Unpack[Options],
+) -> Build:
+    """Write a bitstream into the folder `out`, with a record of it for `flash`.
+
+    `progress` is given a line about each step as it starts. It raises `GoalError` if no core fits
+    and meets timing. After any failure, `out` is as it was.
+    """
+    board = find_board(board)
+    tools.require(open_family(board).packer)
+    top = fit(plan_circuit(data, inputs, options), board, baud, pace, alone)
+    folder = OutputFolder(out, force=force, inputs=input_files(data, options))
+    return make_bitstream(top, folder, progress or (lambda step: None))
