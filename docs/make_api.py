@@ -37,6 +37,7 @@ GROUPS = {
     "Model": options.ModelOptions,
     "File": options.FileOptions,
     "Retina": options.RetinaOptions,
+    "Association": options.AssociationOptions,
     "Design": DesignOptions,
 }
 SHARED = {

@@ -172,6 +172,11 @@ class CircuitOptions(TypedDict, total=False):
         "How the circuit is built.",
         default=f"parallel up to {PARALLEL_UP_TO} inputs, then folded")]
     lanes: Annotated[int | None, Option("The folded core's multipliers.", default=Design.lanes)]
+
+
+class AssociationOptions(TypedDict, total=False):
+    """Options for the circuit around association units."""
+
     taps: Annotated[int | None, Option(
         "The association units' connections followed per clock.", default="those of 4 units")]
     memory: Annotated[Memory | None, Option(
@@ -215,7 +220,7 @@ class DataOptions(PredictOptions, ColumnOptions, total=False):
     """The options for reading labelled samples."""
 
 
-class Settings(RuleOptions, PassOptions, CircuitOptions, total=False):
+class Settings(RuleOptions, PassOptions, CircuitOptions, AssociationOptions, total=False):
     """The options that decide a run, once its samples are there."""
 
 

@@ -248,27 +248,29 @@ class Greeting:
         if not 1 <= data[2] <= VERSION:
             raise ValueError(f"version {data[2]} of the protocol, and this is version {VERSION}")
         try:
-            return Greeting._unpack(BytesIO(data))
+            return _unpack_greeting(BytesIO(data))
         except (struct.error, IndexError, InputError):
             raise ValueError(f"version {data[2]} of the protocol wrongly") from None
 
-    @staticmethod
-    def _unpack(data: BytesIO) -> Greeting:
-        def take(layout: struct.Struct) -> tuple[Any, ...]:
-            return layout.unpack(data.read(layout.size))
 
-        _, version, slots, room = take(_HEAD)
-        inputs, units, responses, *formats, tie, floors, wraps, average, wiring = take(_DESIGN)
-        no_bias, margin = take(_VARIANT) if version > 1 else (False, 0.0)
-        signed, x_integer, x_fraction, w_integer, w_fraction = formats
-        arithmetic = Arithmetic(
-            Format(x_integer, x_fraction, signed),
-            Format(w_integer, w_fraction),
-            rate=int.from_bytes(data.read(), "little"),
-            rounding="floor" if floors else "nearest",
-            overflow="wrap" if wraps else "saturate",
-        )
-        rule = Rule(_TIES[tie], margin, no_bias)
-        identity = Identity(inputs, units, responses, rule, arithmetic, average, wiring)
-        identity.design()  # refuses what no board can hold, such as a rate that was cut off
-        return Greeting(slots, 1 << room, identity, trains=version > 2)
+def _unpack_greeting(data: BytesIO) -> Greeting:
+    """Read the fields of a greeting whose version is known."""
+
+    def take(layout: struct.Struct) -> tuple[Any, ...]:
+        return layout.unpack(data.read(layout.size))
+
+    _, version, slots, room = take(_HEAD)
+    inputs, units, responses, *formats, tie, floors, wraps, average, wiring = take(_DESIGN)
+    no_bias, margin = take(_VARIANT) if version > 1 else (False, 0.0)
+    signed, x_integer, x_fraction, w_integer, w_fraction = formats
+    arithmetic = Arithmetic(
+        Format(x_integer, x_fraction, signed),
+        Format(w_integer, w_fraction),
+        rate=int.from_bytes(data.read(), "little"),
+        rounding="floor" if floors else "nearest",
+        overflow="wrap" if wraps else "saturate",
+    )
+    rule = Rule(_TIES[tie], margin, no_bias)
+    identity = Identity(inputs, units, responses, rule, arithmetic, average, wiring)
+    identity.design()  # refuses what no board can hold, such as a rate that was cut off
+    return Greeting(slots, 1 << room, identity, trains=version > 2)

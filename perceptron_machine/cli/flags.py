@@ -24,10 +24,9 @@ SECTIONS = {
     "Data": declared(shared.LabelOptions) | declared(shared.ColumnOptions),
     "Scaling and testing": declared(shared.TableOptions),
     "File format": declared(shared.FileOptions),
-    MARK_I: declared(shared.RetinaOptions),
+    MARK_I: declared(shared.RetinaOptions) | declared(shared.AssociationOptions),
 }
 """The sections of a command's help that follow its own options, the most used first."""
-SECTIONS[MARK_I] |= {name: declared(shared.CircuitOptions)[name] for name in ("taps", "memory")}
 
 
 class Flag(click.Option):
@@ -47,8 +46,8 @@ class Flag(click.Option):
             settings = {"multiple": True, "callback": lambda _, __, parts: parts or None}
         settings |= {"is_flag": True} if value_type is bool else {"type": value_type}
         super().__init__([flag], help=text, metavar=option.value, **settings)
-        titles = [title for title, group in SECTIONS.items() if group.get(name) == (kind, option)]
-        self.section = titles[-1] if titles else OWN
+        titles = (title for title, group in SECTIONS.items() if group.get(name) == (kind, option))
+        self.section = next(titles, OWN)
 
 
 def _value_type(kind: Any, option: Option) -> Any:

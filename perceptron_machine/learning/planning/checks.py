@@ -15,7 +15,7 @@ from perceptron_model.training.choosing import EXACT_UP_TO
 from perceptron_model.training.job import Job, Weights
 
 from ...data.cells import listing
-from ...options import CircuitOptions, Options, declared, given
+from ...options import AssociationOptions, CircuitOptions, Options, declared, given
 from .growing import ON_BOARD, may_grow
 
 WIDEN = "Give `input_format` more integer bits, or scale the data."
@@ -132,7 +132,7 @@ def warn_of_refining(alone: Job, tested: Job, test: Samples) -> None:
 
 def warn_of_circuit_options(options: Options) -> None:
     """Warn that circuit options which were given to the float engine change nothing in it."""
-    stated = given(options, CircuitOptions)
+    stated = given(options, CircuitOptions) | given(options, AssociationOptions)
     names = [
         f"`{name}`" for name, value in stated.items() if value != declared(Options)[name][1].default
     ]
