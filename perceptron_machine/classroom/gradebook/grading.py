@@ -21,9 +21,9 @@ from ...learning.planning.jobs import plan_job
 from ...learning.wording.job import describe_rule
 from ...options import Data, Options, given
 from ...spelling import as_flags
+from .. import sandbox
 from ..exercises.folder import is_exercise, read_exercise
 from ..exercises.tasks import Exercise
-from ..sandbox import why_unconfined
 from .folder import add_results, check_results
 from .grades import Grade, Gradebook
 from .marking import Homework
@@ -123,7 +123,7 @@ def _works_in(submissions: Mapping[str, Path]) -> dict[str, SubmittedFiles]:
 
 def _why_not_run() -> str | None:
     """Return why programs cannot be run in a sandbox on this system, or None if they can."""
-    if obstacle := why_unconfined():
+    if obstacle := sandbox.why_unconfined():
         return (
             f"Programs are not run, as this system cannot confine them: {obstacle}. Mark them on "
             "a current Linux, or add `trust=True` to run them with your rights."
