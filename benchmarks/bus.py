@@ -9,8 +9,8 @@ from typing import Any, get_args
 
 import perceptron_machine as pm
 from perceptron_hdl.bus.registers import Bus
+from perceptron_hdl.bus.top import bus_module
 from perceptron_sim import tools
-from perceptron_sim.sources import bus_module
 from perceptron_sim.synthesis.yosys import synthesize
 
 DESIGNS: dict[str, dict[str, Any]] = {

@@ -11,11 +11,11 @@ import system
 
 import perceptron_machine as pm
 from perceptron_machine.cli.flags import command, flags
+from perceptron_machine.exports.templates import c_string
 from perceptron_machine.options import Options, RetinaOptions, declared, given
 from perceptron_machine.spelling import as_flags
 from perceptron_model.training.saved_model import layout_of
 from perceptron_sim import tools
-from perceptron_sim.templates import c_string
 
 NOT_IN_THE_FIRMWARE = {"order", "keep", "test", "holdout", "model", "words", "buckets"}
 NOT_IN_THE_FIRMWARE |= declared(RetinaOptions).keys()

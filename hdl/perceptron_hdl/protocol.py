@@ -123,6 +123,28 @@ def read_result(design: Design, data: bytes) -> tuple[int, int, int, int]:
     return score, prediction, corrected, overflow
 
 
+def read_answers(
+    design: Design, command: Command, count: int, payload: bytes
+) -> list[tuple[tuple[int, ...], dict[int, list[int]]]] | None:
+    """Split a reply to `count` samples into results, each with its corrected units' weights.
+
+    Return None if the reply has the wrong length.
+    """
+    bits, result_size = design.weight_format.bits, result_bytes(design)
+    row_size, at = correction_bytes(design), 0
+    answers: list[tuple[tuple[int, ...], dict[int, list[int]]]] = []
+    for _ in range(count):
+        result, rows = read_result(design, payload[at : at + result_size]), {}
+        at += result_size
+        reported = 0 if command == Command.TRAIN else result[2]
+        for unit in range(reported.bit_length()):
+            if reported >> unit & 1:
+                rows[unit] = values(payload[at : at + row_size], bits)
+                at += row_size
+        answers.append((result, rows))
+    return answers if at == len(payload) else None
+
+
 def slots_for(design: Design) -> tuple[int, int]:
     """Return how many requests a board can hold, and the bytes of each."""
     room = max(256, 1 << (sample_bytes(design) + FRAME_BYTES - 1).bit_length())
@@ -199,6 +221,21 @@ class Identity:
             **{name: getattr(self.rule, name) for name in RULE},
             **{name: getattr(self.arithmetic, name) for name in ARITHMETIC},
         )
+
+
+def differences(on_board: Identity, wanted: Identity) -> list[str]:
+    """Word each way in which the design on a board differs from the one that this run needs."""
+    theirs, ours = on_board.described(), wanted.described()
+    found = []
+    for name in ours | theirs:
+        if name not in ours:
+            found.append(f"it has {theirs[name]}, and this run does not")
+        elif name not in theirs:
+            found.append(f"this run has {ours[name]}, and it does not")
+        # The wiring of another number of units differs too, but that goes without saying.
+        elif theirs[name] != ours[name] and (name != "wiring" or on_board.units == wanted.units):
+            found.append(f"it has {theirs[name]}, and this run {ours[name]}")
+    return found
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def prove(
     """Prove claims about the Verilog for DATA, or for `inputs` or a `Design` in its place.
 
     `rtl` is a copy of that export, perhaps edited, in one file or several. The proof at small
-    widths is then left out, and of a flat module only the ports are checked.
+    widths is then left out.
     """
     if not 0 < timeout <= 10**6:
         raise InputError(f"`timeout` is in seconds, above 0 and up to a million, not {timeout:g}.")

@@ -13,11 +13,11 @@ from perceptron_hdl.board.top import LEDS
 from perceptron_model.errors import InputError, plural
 from perceptron_model.formats import json_weights
 from perceptron_sim.board import Chip, VirtualBoard
-from perceptron_sim.engines.board import board_status
 
 from ..api.boards import BOARD, build
 from ..boards.catalog import find_board
 from ..boards.fitting import fit
+from ..boards.status import board_status
 from ..learning.wording.job import describe_circuit
 from ..options import Baud, Port
 from ..spelling import flag_words

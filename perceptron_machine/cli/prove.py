@@ -20,7 +20,6 @@ VERDICTS = {
     "unproved": "NOT PROVED: it fails from a state that a reset may not lead to",
     "timeout": "NOT PROVED: out of time. Raise --timeout, or use narrower formats",
 }
-FLAT = "This Verilog is one flat module, so only its ports were checked. Export it again for more."
 
 
 @command(flags(api.prove))
@@ -41,8 +40,6 @@ def prove(data: str | None, out: str, force: bool, as_json: bool, **options: Any
         click.echo(f"{proof.name:<9}{proof.says}\n{'':9}{verdict}", err=as_json)
 
     result = api.prove(design, rtl=options["rtl"], timeout=options["timeout"], progress=tell)
-    if not any(proof.name == "weights" for proof in result.proofs):
-        click.echo(FLAT, err=as_json)
     waveforms = result.write_waveforms(out, force=force)
     for path in waveforms:
         click.echo(f"Wrote {path}", err=as_json)

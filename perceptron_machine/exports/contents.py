@@ -7,11 +7,13 @@ from typing import Any, get_args
 
 from perceptron_hdl import predictor
 from perceptron_hdl.board.top import LEDS
+from perceptron_hdl.bus import top as bus_top
 from perceptron_hdl.bus.registers import Bus, RegisterMap
+from perceptron_hdl.bus.top import bus_module
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError, check_choice, keyword
 from perceptron_model.training.job import Job
-from perceptron_sim.sources import Language, bus_module, bus_source, generate, machine_source
+from perceptron_sim.sources import Language, generate, machine_source
 from perceptron_sim.testbench.files import SUFFIXES, facts_of, files_for
 from perceptron_sim.testbench.full_vectors import FullVectors
 from perceptron_sim.testbench.predictor_vectors import PredictorVectors
@@ -61,6 +63,15 @@ def check_export(
             f"{keyword('name', name)} ends as an export's testbench, board or bus does, so its "
             f"files could meet another's. Let it end in none of {', '.join(OWN_ENDINGS)}."
         )
+
+
+def bus_source(
+    registers: RegisterMap, lang: Language = "verilog", name: str = "perceptron"
+) -> dict[str, str]:
+    """Return the HDL file that puts module `name` on a bus. Compile it after that module."""
+    arguments = registers.design, registers.bus, registers.learns, name
+    files = generate(bus_top.top, *arguments, name=bus_module(name, registers.bus), lang=lang)
+    return dict([files.popitem()])
 
 
 def export_files(

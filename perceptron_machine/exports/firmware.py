@@ -15,11 +15,11 @@ from typing import Any
 from perceptron_hdl.bus import registers as register_map
 from perceptron_hdl.bus.packets import Packets
 from perceptron_hdl.bus.registers import RegisterMap, words_for
+from perceptron_hdl.bus.top import bus_module
 from perceptron_model.layout import Column, Layout
 from perceptron_model.training.job import Job
 from perceptron_model.training.saved_model import layout_of
 from perceptron_sim.ports.beats import timeout_clocks
-from perceptron_sim.sources import bus_module
 
 from ..data.cells import FLAGS, MISSING, fold, key
 from ..data.inputs import KEPT

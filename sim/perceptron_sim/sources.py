@@ -14,8 +14,6 @@ from typing import Any, Literal
 
 import perceptron_hdl
 import perceptron_model
-from perceptron_hdl.bus import top as bus_top
-from perceptron_hdl.bus.registers import RegisterMap
 from perceptron_hdl.conversion.names import check_module_name
 from perceptron_hdl.machine import top
 from perceptron_hdl.ports import port_list, standard_meanings
@@ -72,17 +70,3 @@ def machine_source(
     design.check_circuit()
     check_name(name, design)
     return generate(top, design, name=name, lang=lang)
-
-
-def bus_module(name: str, bus: str) -> str:
-    """Return the name of the top module that puts module `name` on a bus."""
-    return f"{name}_{bus.replace('-', '_')}"
-
-
-def bus_source(
-    registers: RegisterMap, lang: Language = "verilog", name: str = "perceptron"
-) -> dict[str, str]:
-    """Return the HDL file that puts module `name` on a bus. Compile it after that module."""
-    arguments = registers.design, registers.bus, registers.learns, name
-    files = generate(bus_top.top, *arguments, name=bus_module(name, registers.bus), lang=lang)
-    return dict([files.popitem()])

@@ -12,10 +12,10 @@ from perceptron_hdl.board.top import MODULE
 from perceptron_machine import build, compare
 from perceptron_machine.boards import building
 from perceptron_machine.boards.flow import with_multipliers
+from perceptron_machine.boards.status import board_status
 from perceptron_machine.boards.templates import fill
 from perceptron_sim import tools
 from perceptron_sim.board import Chip
-from perceptron_sim.engines.board import board_status
 from perceptron_sim.synthesis.yosys import ice40_cells
 from virtual_boards import MARKS, PACE, example
 

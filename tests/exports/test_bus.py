@@ -12,9 +12,9 @@ import perceptron_machine as pm
 from circuits import run_testbench
 from perceptron_hdl.bus.packets import Packets
 from perceptron_hdl.bus.registers import RegisterMap
+from perceptron_machine.exports.contents import bus_source
 from perceptron_model.design import Design
 from perceptron_sim import tools
-from perceptron_sim.sources import bus_source
 from support import ROOT
 
 FOUR_DOTS = Design(2, "Q3.0", "Q8.0", 1)

@@ -9,11 +9,12 @@ from circuits import present_corners
 from link_faults import KINDS, FaultyTransport, MeteredBoard, Transport, rehearse
 from perceptron_hdl import protocol
 from perceptron_machine import CircuitError, InputError, Samples, ToolError, compare, plan, run
+from perceptron_machine.boards.status import board_status
 from perceptron_sim.board import Chip
 from perceptron_sim.board.transport import Terminal
 from perceptron_sim.cosim.scoreboard import Scoreboard
 from perceptron_sim.engines import serial_link
-from perceptron_sim.engines.board import BoardEngine, board_status
+from perceptron_sim.engines.board import BoardEngine
 from support import CASES, assert_gives, trace_rows
 from virtual_boards import FAST, MARKS, PACE, example, layered_job, long_job, plugged
 

@@ -294,21 +294,17 @@ def test_every_rtl_file_is_read(perceptron, tmp_path):
 
 
 def flattened(design, folder):
-    """The export as one module, as the release wrote it."""
+    """Write the export as one flat module."""
     write(folder, machine_source(design))
     steps = "read_verilog perceptron.v; hierarchy -top perceptron; proc; flatten; opt_clean -purge"
     tools.run("yosys", ["-q", "-p", f"{steps}; write_verilog -noattr flat.v"], folder)
     return folder / "flat.v"
 
 
-def test_a_flat_export_is_checked_at_its_own_ports(perceptron, tmp_path):
+def test_a_flat_export_is_refused(perceptron, tmp_path):
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in OPTIONS.items()]
-    flat = flattened(make_design(2, OPTIONS), tmp_path)
-    done = perceptron("prove", *flags, "--rtl", flat, "--json")
-    assert (done.status, [p["name"] for p in done.json["proofs"]]) == (0, ["streams", "step"])
-    assert "Export it again" in done.err
-    wrong = prove(rtl=flat, overflow="wrap", **OPTIONS)
-    assert [proof.verdict for proof in wrong.proofs] == ["proved", "false"]
+    done = perceptron("prove", *flags, "--rtl", flattened(make_design(2, OPTIONS), tmp_path))
+    assert done.status == 2 and "has no module for its core" in done.err
 
 
 def test_a_large_flat_export_must_be_made_again():
@@ -317,7 +313,7 @@ def test_a_large_flat_export_must_be_made_again():
         f"{'input' if p.is_input else 'output'} [{p.bits - 1}:0] {p.name}"
         for p in port_list(design)
     ]
-    with pytest.raises(ValueError, match="Export it again"):
+    with pytest.raises(ValueError, match="export it again"):
         design_claims(design, f"module perceptron({', '.join(ports)}); endmodule")
 
 

@@ -199,3 +199,8 @@ def _new_weight(clk: Wire, reset: Wire, write: Wire, access: Access, data: Wire)
         named("", held_words(clk, reset, write, address, word, whole)),
         field(whole, 0, bits, data, is_signed=True),
     )
+
+
+def bus_module(name: str, bus: str) -> str:
+    """Return the name of the top module that puts module `name` on a bus."""
+    return f"{name}_{bus.replace('-', '_')}"

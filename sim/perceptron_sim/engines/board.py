@@ -13,7 +13,6 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, TypeVar
 
@@ -22,7 +21,7 @@ import numpy as np
 from perceptron_hdl import protocol
 from perceptron_hdl.protocol import Command, Identity
 from perceptron_model.design import Design
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, plural
 from perceptron_model.formats import Array, integer_type
 from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers
@@ -62,7 +61,7 @@ class BoardEngine(Bench):
         self.close()
         if (faults := self._link.faults) and not failure[0]:
             warnings.warn(
-                f"The link to the board was interrupted {faults} time{'s' if faults > 1 else ''}. "
+                f"The link to the board was interrupted {plural(faults, 'time')}. "
                 "Each time, the run went on from the last sample answered, so the trace is exact.",
                 stacklevel=2,
             )
@@ -70,8 +69,9 @@ class BoardEngine(Bench):
     def _greet(self) -> None:
         """Open a session with the board, and refuse a board that holds another design."""
         greeting = self._link.greet()
-        self._can_omit = greeting.trains and not self.design.average
-        if found := _differences(greeting.identity, Identity.of(self.design)):
+        # TRAIN waits for the line after each pass, which only many weights make worth while.
+        self._can_omit = greeting.trains and self.design.is_sparse and not self.design.average
+        if found := protocol.differences(greeting.identity, Identity.of(self.design)):
             raise InputError(
                 f"The board on {self._link.port} holds another design: {'; '.join(found)}. Give "
                 "the data and options that it was built with, or build and flash this design."
@@ -102,7 +102,7 @@ class BoardEngine(Bench):
         self._link.ask([BoardRequest(Command.RESET), *self._link.batches(Command.LOAD, records, 0)])
 
     def _read(self, addresses: list[int]) -> list[int]:
-        return _read_values(self._link, self.design, addresses)
+        return read_values(self._link, self.design, addresses)
 
     def load(self, weights: Array) -> None:
         """Load every weight, as a bitstream may have any as its reset values."""
@@ -180,7 +180,10 @@ class BoardEngine(Bench):
         requests = self._link.batches(command, records[len(results) :], most)
         wanted = takewhile(lambda _: not done, requests)
         for request, payload in self._link.exchange(wanted):
-            for result, rows in self._parse(request, payload):
+            answers = protocol.read_answers(design, command, len(request.records), payload)
+            if answers is None:
+                raise LineFault("a reply has the wrong length")
+            for result, rows in answers:
                 if done:
                     overshot |= bool(rows)
                     continue
@@ -193,70 +196,9 @@ class BoardEngine(Bench):
                 self._link.note_progress()
         return overshot
 
-    def _parse(
-        self, request: BoardRequest, payload: bytes
-    ) -> list[tuple[tuple[int, ...], dict[int, list[int]]]]:
-        """Split a reply into results, each with the weights of the units that it corrected."""
-        design, bits, found, at = self.design, self.design.weight_format.bits, [], 0
-        result_bytes, row_bytes = protocol.result_bytes(design), protocol.correction_bytes(design)
-        for _ in request.records:
-            result, rows = protocol.read_result(design, payload[at : at + result_bytes]), {}
-            at += result_bytes
-            reported = 0 if request.command == Command.TRAIN else result[2]
-            for unit in range(reported.bit_length()):
-                if reported >> unit & 1:
-                    rows[unit] = protocol.values(payload[at : at + row_bytes], bits)
-                    at += row_bytes
-            found.append((result, rows))
-        if at != len(payload):
-            raise LineFault("a reply has the wrong length")
-        return list(found)
 
-
-def _read_values(link: SerialLink, design: Design, addresses: list[int]) -> list[int]:
+def read_values(link: SerialLink, design: Design, addresses: list[int]) -> list[int]:
     """Read the raw value at each address of a board's weight port."""
     records = [protocol.field(address, design.address_bits) for address in addresses]
     requests = link.batches(Command.READ, records, protocol.size(design.value_bits))
     return protocol.values(link.ask(requests), design.value_bits)
-
-
-def _differences(on_board: Identity, wanted: Identity) -> list[str]:
-    """Word each way in which the design on a board differs from the one that this run needs."""
-    theirs, ours = on_board.described(), wanted.described()
-    found = []
-    for name in ours | theirs:
-        if name not in ours:
-            found.append(f"it has {theirs[name]}, and this run does not")
-        elif name not in theirs:
-            found.append(f"this run has {ours[name]}, and it does not")
-        # The wiring of another number of units differs too, but that goes without saying.
-        elif theirs[name] != ours[name] and (name != "wiring" or on_board.units == wanted.units):
-            found.append(f"it has {theirs[name]}, and this run {ours[name]}")
-    return found
-
-
-@dataclass(frozen=True)
-class Status:
-    """What a board says of itself: its design, its trainer's counters, and its raw weights."""
-
-    identity: Identity
-    passes: int
-    corrections: int
-    converged: bool
-    weights: Array
-
-
-def board_status(port: str | None, baud: int | None = None) -> Status:
-    """Ask a board what it holds, without changing it. Its trainer goes on between the requests."""
-    size = protocol.size(protocol.COUNTER_BITS)
-
-    def attempt() -> Status:
-        identity = link.greet().identity
-        design = identity.design()
-        data = link.ask([BoardRequest(Command.COUNTERS, most=2 * size + 1)])
-        passes, corrections = (int.from_bytes(data[n : n + size], "little") for n in (0, size))
-        weights = np.reshape(_read_values(link, design, design.addresses()), design.shape)
-        return Status(identity, passes, corrections, bool(data[-1]), weights)
-
-    with closing(SerialLink(port, baud)) as link:
-        return link.retry(attempt)

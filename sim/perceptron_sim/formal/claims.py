@@ -25,7 +25,6 @@ from perceptron_hdl.cores.pipelined_queue import queue_depth
 from perceptron_hdl.cores.serial_timer import word_clocks
 from perceptron_hdl.layers.averager import snoops
 from perceptron_model.design import Design
-from perceptron_model.errors import InputError
 from perceptron_model.formats import Format
 from perceptron_model.mark1.plugboard import LIGHT
 
@@ -35,8 +34,6 @@ from .solver import Claim
 
 SEARCH_CLOCKS = 150
 """If an induction fails, a run that breaks the claim is sought for at most this many clocks."""
-FLAT_CLOCKS = 100
-"""A flat export is checked clock by clock, if one step takes no more than this."""
 SPARSE_DIGITS = 2
 """A rate with more signed digits than this is dense, and is proved in two steps."""
 
@@ -63,8 +60,6 @@ def proved_part(design: Design) -> Design:
 
 def design_claims(design: Design, source: str) -> list[Claim]:
     """List all claims about `source`, the Verilog of a design that is its own `proved_part`."""
-    if Export(source, design).is_flat:
-        return _flat_claims(design, source)
     claims = _core_claims(design, source)
     if design.average:
         claims.append(_average_claim(design, source))
@@ -80,7 +75,6 @@ def _verilog(template: str, dut: ModuleInstance, design: Design, **values: Any) 
         "latency": clocks_per_sample(design),
         "read_clocks": KINDS[design.core].read_clocks,
         "snoops": snoops(design),
-        "bounded": False,
     }
     return dut.export.verilog(render(f"formal/{template}.v", design, **facts | values))
 
@@ -136,24 +130,6 @@ def _classes_claim(design: Design, source: str) -> Claim:
     return Claim("classes", SAYS["classes"], verilog, clocks, True, search=clocks + 2)
 
 
-def _flat_claims(design: Design, source: str) -> list[Claim]:
-    """List the claims about an export that is one flat module, which only its ports can show."""
-    if design != design.unit or design.core == "pipelined" or _step_clocks(design) > FLAT_CLOCKS:
-        raise InputError(
-            "The Verilog is one flat module, and its own ports show too little of this "
-            "design. Export it again: the proofs attach to the modules inside a new export."
-        )
-    # All that the parallel core's handshakes depend on shows at its ports.
-    bounded = design.core != "parallel"
-    clocks = min(FLAT_CLOCKS, _search_clocks(design)) if bounded else 4
-    streams = _verilog("flat", Export(source, design).top, design, bounded=bounded)
-    says = "One sample gives the specified step, for the score that the circuit reports"
-    return [
-        Claim("streams", SAYS["streams"], streams, clocks, not bounded, search=2 * clocks),
-        _whole_step(design, source, says, exact_score=False),
-    ]
-
-
 def small_design(design: Design) -> Design:
     """Return a copy of a design that is narrow enough for a solver to follow its multipliers.
 
@@ -180,13 +156,8 @@ def step_claim(small: Design, source: str) -> Claim:
         f"The score and the whole step are exact for {small.inputs} inputs in "
         f"{small.input_format} and weights in {small.weight_format}"
     )
-    return _whole_step(small, source, says, exact_score=True)
-
-
-def _whole_step(design: Design, source: str, says: str, exact_score: bool) -> Claim:
-    """Make a claim about one whole step. Without `exact_score`, the circuit's score is trusted."""
-    dut, depth = Export(source, design).top, _step_clocks(design)
-    verilog = _verilog("whole_step", dut, design, depth=depth, exact_score=exact_score)
+    dut, depth = Export(source, small).top, _step_clocks(small)
+    verilog = _verilog("whole_step", dut, small, depth=depth)
     return Claim("step", says, verilog, depth, unbounded=False)
 
 

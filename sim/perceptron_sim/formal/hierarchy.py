@@ -54,11 +54,8 @@ class Export:
             if found is None or found.type.bitWidth != port.bits:
                 raise _not_this_design(f"has no port {port.name} of {port.bits} bits")
         self.top = ModuleInstance(self, tops[0], "dut")
-
-    @property
-    def is_flat(self) -> bool:
-        """Whether the core is not a module of its own, so that only the top has ports to watch."""
-        return not any(self.top.all(f"{core}_core") for core in CORES)
+        if not any(self.top.all(f"{core}_core") for core in CORES):
+            raise _not_this_design("has no module for its core")
 
     def verilog(self, properties: str) -> str:
         """Return all modules, and then the properties with the wires that they have asked for.

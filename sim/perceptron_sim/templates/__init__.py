@@ -1,10 +1,11 @@
 """The templates of the benches, testbenches and proofs, and the class that fills templates in.
 
-Only numbers, checked names and `c_string` texts go into a template, so no user's text becomes code.
+Only numbers, checked names and escaped texts go into a template, so no user's text becomes code.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -30,22 +31,10 @@ def vhdl_type(port: Port) -> str:
     return "std_logic" if port.is_bit else f"{kind}({port.bits - 1} downto 0)"
 
 
-def c_string(text: str) -> str:
-    """Return the text as a C string in UTF-8. `?` is escaped too, as two can start a trigraph."""
-    plain = set(range(32, 127)) - set(b'"\\?')
-    bytes_ = text.encode(errors="replace")
-    return '"' + "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in bytes_) + '"'
-
-
-def c_integer(value: int) -> str:
-    """Return a 64-bit number as C code. The lowest has no literal, as C reads its minus apart."""
-    return "INT64_MIN" if value == -(2**63) else str(value)
-
-
 class Templates:
     """A folder of Jinja templates, ready to fill in. They may include the templates of `sim/`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *filters: Callable[..., str]) -> None:
         self._environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader([folder, Path(__file__).parent]),
             undefined=jinja2.StrictUndefined,
@@ -53,7 +42,7 @@ class Templates:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        for function in verilog_range, vhdl_type, c_string, c_integer:
+        for function in verilog_range, vhdl_type, *filters:
             self._environment.filters[function.__name__] = function
         self._environment.globals.update(Action=Action, waiting_stalls=WAITING_STALLS)
 

@@ -12,9 +12,11 @@ import pytest
 from circuits import planted
 from perceptron_hdl.bus.packets import Packets
 from perceptron_hdl.bus.registers import RegisterMap
+from perceptron_hdl.bus.top import bus_module
+from perceptron_machine.exports.contents import bus_source
 from perceptron_model.design import Design
 from perceptron_sim.formal.solver import Claim, settle
-from perceptron_sim.sources import bus_module, bus_source, machine_source
+from perceptron_sim.sources import machine_source
 
 pytestmark = [pytest.mark.needs("yosys"), pytest.mark.slow]
 

@@ -12,10 +12,12 @@ from cocotb_tools.runner import get_runner
 from circuits import CORES, LINT, on, planted, random_design, write
 from perceptron_hdl import predictor
 from perceptron_hdl.bus.registers import Bus, RegisterMap
+from perceptron_hdl.bus.top import bus_module
+from perceptron_machine.exports.contents import bus_source
 from perceptron_model.design import Design
 from perceptron_model.mark1.plugboard import LIGHT, Plugboard
 from perceptron_sim import tools
-from perceptron_sim.sources import bus_module, bus_source, generate, machine_source
+from perceptron_sim.sources import generate, machine_source
 from perceptron_sim.synthesis.yosys import ice40_cells, synthesize
 
 BUSES = get_args(Bus)

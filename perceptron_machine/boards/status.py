@@ -1,0 +1,41 @@
+"""Asking a board for its design, and for what it has learned by itself."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from perceptron_hdl import protocol
+from perceptron_hdl.protocol import Command, Identity
+from perceptron_model.formats import Array
+from perceptron_sim.engines.board import read_values
+from perceptron_sim.engines.serial_link import BoardRequest, SerialLink
+
+
+@dataclass(frozen=True)
+class Status:
+    """What a board says of itself: its design, its trainer's counters, and its raw weights."""
+
+    identity: Identity
+    passes: int
+    corrections: int
+    converged: bool
+    weights: Array
+
+
+def board_status(port: str | None, baud: int | None = None) -> Status:
+    """Ask a board what it holds, without changing it. Its trainer goes on between the requests."""
+    size = protocol.size(protocol.COUNTER_BITS)
+
+    def attempt() -> Status:
+        identity = link.greet().identity
+        design = identity.design()
+        data = link.ask([BoardRequest(Command.COUNTERS, most=2 * size + 1)])
+        passes, corrections = (int.from_bytes(data[n : n + size], "little") for n in (0, size))
+        weights = np.reshape(read_values(link, design, design.addresses()), design.shape)
+        return Status(identity, passes, corrections, bool(data[-1]), weights)
+
+    with closing(SerialLink(port, baud)) as link:
+        return link.retry(attempt)
