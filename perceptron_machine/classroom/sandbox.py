@@ -1,7 +1,8 @@
-"""A sandbox holds programs to one folder, with no network, by the operating system's own means.
+"""Running students' programs in a sandbox: they write in one folder, and have no network.
 
-The library nono sets the rules for files: Landlock's on Linux, and Seatbelt's on macOS. On Linux,
-a seccomp filter also refuses some system calls that Landlock does not govern.
+The operating system enforces it. The library nono sets the rules for files, through Landlock on
+Linux and Seatbelt on macOS. On Linux, a filter (seccomp) also refuses some system calls that those
+rules do not cover.
 """
 
 from __future__ import annotations
@@ -71,9 +72,9 @@ RUNNING = "running-groups"
 
 
 class Sandbox:
-    """Programs in a sandbox write only in its `folder`, which is made inside `root`.
+    """The rules that let programs write only in one `folder`, which is made inside `root`.
 
-    They read that, the folders in `shared`, and what Python and the `programs` need to run.
+    They may read that folder, those in `shared`, and what Python and the `programs` need to run.
     Their `environment` has none of the user's variables but those that find programs. The folder
     `running` has an empty file for each of their process groups, named by its number.
     """
@@ -103,9 +104,10 @@ class Sandbox:
         }
 
     def entry(self, *, is_linker: bool) -> Callable[[], None]:
-        """Make the function that a new process calls to enter the sandbox, for good.
+        """Return a function that a new process calls to enter the sandbox, which it cannot leave.
 
-        Only a linker may change a file's mode, as it has to mark its output as a program.
+        Only with `is_linker` may the process change a file's permissions, as a linker must make its
+        output executable.
         """
         import nono_py
 
@@ -135,7 +137,7 @@ class Sandbox:
 
 
 def _needed_by(programs: Iterable[str]) -> list[Path]:
-    """List the system's files, and those of each prefix that one of the programs is under."""
+    """List the system files and installation folders that these programs must read to run."""
     prefixes = set(map(Path, [*SYSTEM_PREFIXES, sys.prefix, sys.base_prefix]))
     needed = list(map(Path, SYSTEM_FILES))
     for program in map(Path, programs):
@@ -159,7 +161,7 @@ def end_abandoned(folder: Path) -> None:
 
 @contextmanager
 def confined(shared: Iterable[Path] = ()) -> Iterator[Path]:
-    """Start this block's programs in a new sandbox, and yield the one folder that they may write.
+    """Sandbox the programs started in this `with` block, and yield the folder they may write in.
 
     The block's scratch folders are made in it. The programs may also read the `shared` folders.
     """
@@ -173,7 +175,7 @@ def confined(shared: Iterable[Path] = ()) -> Iterator[Path]:
 
 
 def why_unconfined() -> str | None:
-    """Say what keeps this system from confining programs, if anything does, by trying one."""
+    """Try a program in a sandbox, and return why that fails on this system, or None if it works."""
     if sys.platform == "win32":
         return "there is no sandbox for Windows"
     try:

@@ -1,4 +1,4 @@
-"""The sentences that the commands `exercise` and `grade` print."""
+"""The sentences printed by `exercise`, which sets tasks, and by `grade`, which marks them."""
 
 from __future__ import annotations
 
@@ -36,7 +36,10 @@ def describe_exercise(exercise: Exercise, separable: bool, corrections: str) -> 
 
 
 def describe_grade(grade: Grade, in_flags: Callable[[str], str]) -> str:
-    """Say whether one submission passed, and if not, why. `in_flags` spells options as flags."""
+    """Say whether one submission passed, and if not, why.
+
+    `in_flags` rewrites the options that a message names as command-line flags, such as --top.
+    """
     line = f"{'PASS' if grade.passed else 'FAIL'}  {grade.name}"
     if grade.student:
         line += f" ({grade.student})"

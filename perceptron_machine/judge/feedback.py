@@ -18,8 +18,8 @@ def describe_verdict(
 ) -> str:
     """Say what is wrong with a design, or that it passed, and what was not checked.
 
-    `vcd` is the file that holds a fault's waveform. With `beside_run`, the text is to follow the
-    table of the run, and does not repeat it.
+    `vcd` is the file that holds a fault's waveform. `beside_run` means that the results of training
+    on the data are printed above this text, which then does not repeat them.
     """
     if verdict.fault:
         lines = _fault_lines(verdict.fault)

@@ -17,9 +17,9 @@ from perceptron_sim import tools
 class Limits:
     """The time and the output that a user's design may take before it is stopped.
 
-    None is no limit. A bench answers every few hundred samples at the latest. `answer_seconds` and
-    `printed_bytes` count from one answer to the next, and `total_seconds` over all of a design's
-    simulations.
+    None is no limit. A testbench reports back at least every few hundred samples. `answer_seconds`
+    and `printed_bytes` count from one report to the next, and `total_seconds` over all of a
+    design's simulations.
     """
 
     answer_seconds: float | None = 5.0
@@ -39,7 +39,8 @@ class Timeout:
     def watching(self, process: subprocess.Popen[str]) -> Iterator[Callable[[int], None]]:
         """Stop the process, and raise `CircuitError`, if this `with` block takes too long.
 
-        It yields a function to call with the bytes printed so far, which stops it at too many.
+        It yields a function to call with the number of bytes printed so far. That function stops
+        the process if they are too many.
         """
         seconds, complaint = self._next_wait()
         overdue = threading.Event()

@@ -1,5 +1,6 @@
-"""Setting each student a small task of their own, to be worked by hand.
+"""Setting each student a small training run of their own, to be worked by hand.
 
-`students` reads the class list, and `drawing` draws the `tasks`. `sheets` makes their files, and
-`folder` writes those and reads them back.
+`students` reads the class list. `drawing` picks a random task for each student, and `tasks` holds
+the results. `sheets` makes the worksheets and answer keys, and `folder` writes those and reads them
+back.
 """

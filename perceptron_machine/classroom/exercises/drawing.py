@@ -1,4 +1,4 @@
-"""Drawing tasks at random, until each student has one that takes as many corrections as asked."""
+"""Picking a random training task for each student, which needs as many corrections as asked."""
 
 from __future__ import annotations
 
@@ -37,8 +37,9 @@ MOST_MISSES = 3_000
 class TaskShape:
     """The size and the difficulty that all the tasks of an exercise share.
 
-    A task takes from `fewest` to `most` corrections. It has so many `points`, each of so many
-    `inputs`, which are whole numbers from -`largest` to `largest`.
+    Training on a task takes from `fewest` to `most` corrections. `points` is its number of samples,
+    and `inputs` the number of inputs in each. Inputs are whole numbers from -`largest` to
+    `largest`.
     """
 
     fewest: int
@@ -69,7 +70,7 @@ class TaskShape:
         inputs: int,
         largest: int,
     ) -> TaskShape:
-        """Make the shape that the options of `exercise` ask for."""
+        """Make a `TaskShape` from the options of the command `exercise`."""
         if points is None:
             points = max(POINTS, inputs + 2)  # a line separates almost any fewer points
         fewest, most = _correction_range(corrections)
@@ -77,7 +78,7 @@ class TaskShape:
 
     @property
     def usual_passes(self) -> int:
-        """The default number of passes: enough for the corrections, and for a last, clean pass."""
+        """The default limit on passes over the points, chosen to leave room for the corrections."""
         if self.separable:
             return min(max(5, self.most // 2 + 1), MOST_PASSES)
         return min(max(3, -(-self.most // self.points)), self.most, MOST_PASSES)
@@ -138,7 +139,11 @@ def draw_assignments(students: dict[str, str], shape: TaskShape, options: Any) -
 
 
 def _good_tasks(model: Task, shape: TaskShape, random_start: bool, wanted: int) -> Iterator[Task]:
-    """Yield different random tasks that fit the shape, until no more are found."""
+    """Yield different random tasks of the size and difficulty in `shape`.
+
+    `model` is a task whose learning rule and sample order they all copy. If no new task turns up,
+    an error says how many of the `wanted` ones were found.
+    """
     taken: set[object] = set()
     found = misses = 0
     for number in count():
@@ -157,7 +162,7 @@ def _good_tasks(model: Task, shape: TaskShape, random_start: bool, wanted: int) 
 
 
 def _drawn(model: Task, shape: TaskShape, random_start: bool, number: int) -> Task:
-    """Draw random task number `number`, which takes its rule and its order from `model`.
+    """Make the `number`th random task, with the learning rule and sample order of the task `model`.
 
     Separable points get their labels from a random line, and other points get them by chance.
     """
@@ -166,7 +171,7 @@ def _drawn(model: Task, shape: TaskShape, random_start: bool, number: int) -> Ta
     line, start, *rows = words.reshape(-1, shape.inputs + 1).tolist()
 
     def within(largest: int, words: list[int]) -> list[int]:
-        """Turn random words into whole numbers from -`largest` to `largest`."""
+        """Turn large random integers into whole numbers from -`largest` to `largest`."""
         return [word % (2 * largest + 1) - largest for word in words]
 
     x = [within(shape.largest, row[1:]) for row in rows]
@@ -180,7 +185,7 @@ def _drawn(model: Task, shape: TaskShape, random_start: bool, number: int) -> Ta
 
 
 def _if_suitable(task: Task, shape: TaskShape) -> list[WorkedStep]:
-    """Return a task's worked steps if it fits the shape, and else an empty list."""
+    """Train on a task, and return its steps if it is as hard as `shape` asks, or else []."""
     if len(set(map(tuple, task.x))) < shape.points or len(set(task.targets)) < 2:
         return []
     worked, corrections = [], 0

@@ -1,4 +1,4 @@
-"""Writing an exercise's folder, reading it back, and finding the task that a table answers."""
+"""Writing an exercise's folder, reading it back, and matching a student's answer to its task."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ SEED_BITS = 53
 
 
 class _Version(msgspec.Struct):
-    """The version of an exercise's record, which is read first, as a newer record may not parse."""
+    """The version number in exercise.json. It is read first, as a newer file may not parse."""
 
     perceptron_exercise: int
 
@@ -88,12 +88,12 @@ def _write_exercise(assignments: Sequence[Assignment], out: OutputFolder) -> Exe
 
 
 def is_exercise(path: PathLike) -> bool:
-    """Return whether a path is an exercise's folder, or the folder of keys inside one."""
+    """Return whether a path is an exercise's folder, or the folder of answer keys inside one."""
     return _record_in(path).is_file()
 
 
 def holds_keys(folder: PathLike) -> bool:
-    """Return whether a folder is the one that holds an exercise's keys."""
+    """Return whether a folder is the one that holds an exercise's answer keys."""
     return Path(folder, Path(RECORD).name).is_file()
 
 
@@ -128,9 +128,10 @@ def read_exercise(folder: PathLike) -> Exercise:
 
 
 def assignment_for(exercise: Exercise, path: PathLike) -> Assignment:
-    """Find the task that a student's table answers: by its code, its points, or its file's name.
+    """Find which task of the exercise is answered by the student's table at `path`.
 
-    They are tried in that order, so a copy of another student's table is found as that student's.
+    The first clue is the task's ID in the table, the next is the points that it shows, and the last
+    is the file's name. So a copy of another student's table is matched to that student's task.
     """
     with open_trace(path) as source:
         lines = list(islice(lines_of(source), MOST_LINES))

@@ -1,4 +1,4 @@
-"""Making an exercise's files: a sheet, an empty table and a key for each student."""
+"""Making each student's files: a worksheet, an empty table to fill in, and an answer key."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ SHEETS, KEYS = "all-sheets.html", "keys/all-keys.html"
 
 
 def exercise_files(assignments: Sequence[Assignment]) -> dict[str, str]:
-    """Return the text of every sheet, empty table and key, by its path in the exercise's folder."""
+    """Return the text of every worksheet, empty table and answer key, by its relative path."""
     files, sheets, keys = {}, [], []
     for one in assignments:
         names, key = files_of(one), exact_trace(one.job)
@@ -29,7 +29,7 @@ def exercise_files(assignments: Sequence[Assignment]) -> dict[str, str]:
 
 
 def _page(title: str, sheets: list[dict[str, Any]]) -> str:
-    """Render some sheets, or some keys, as one HTML page."""
+    """Render some worksheets, or some answer keys, as one HTML page."""
     return render_page(EXERCISE_PAGE, title=title, sheets=sheets) + "\n"
 
 
@@ -72,7 +72,7 @@ def _empty_table(sheet: dict[str, Any]) -> str:
 
 
 def _answers(one: Assignment) -> dict[str, Any]:
-    """Return the values that turn a student's sheet into its key: rows and result."""
+    """Return the filled-in rows and the final result that make a worksheet its answer key."""
     task = Task.on_paper(one.job)
     worked = list(task.work())
     start, *rows = _sheet(one)["rows"]

@@ -63,7 +63,8 @@ def _numbers(count: int) -> list[str]:
 def _names_in(path: PathLike) -> list[str]:
     """Read the students' names from a text file, a CSV or a workbook, with a student on each row.
 
-    A row's cells are joined into one name, except those under a heading that is not a name's.
+    A row's cells, such as surname and first name, are joined into one name. Columns under any other
+    heading, such as Email, are skipped.
     """
     with open_source(path) as source:
         lines = lines_of(source, "a class list", lambda line: _is_heading(re.split("[,;]", line)))

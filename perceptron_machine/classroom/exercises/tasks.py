@@ -22,9 +22,10 @@ CODE = re.compile(r"\btask-[0-9a-f]{10}\b", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Assignment:
-    """One student's task in an exercise.
+    """One student's task in an exercise: the labelled points to train a perceptron on.
 
-    `stem` names its files, and `settings` are `run`'s options.
+    `stem` is the name of its files without their endings, such as 01-ada. `settings` are the
+    training options, as `run` takes them.
     """
 
     student: str
@@ -35,13 +36,13 @@ class Assignment:
 
     @property
     def code(self) -> str:
-        """The code that identifies this task, and that is printed on its sheet and in its table."""
+        """The task's ID, a short hash that is printed on its worksheet and in its empty table."""
         content = repr((self.points, self.labels, sorted(self.settings.items())))
         return f"task-{hashlib.sha256(content.encode()).hexdigest()[:10]}"
 
     @cached_property
     def job(self) -> Job:
-        """The task as a job that `run` takes, and that the student's table is marked against."""
+        """The task as a `Job` (samples and training settings), to mark the answer against."""
         settings: Any = self.settings
         samples = Samples(np.array(self.points), np.array(self.labels), source=self.code)
         return make_job(samples, settings)
@@ -56,7 +57,7 @@ class Exercise:
 
     @property
     def seed(self) -> int:
-        """The seed that drew the tasks. Whoever has it can make the keys again."""
+        """The random seed of the tasks. Whoever has it can make the answer keys again."""
         return self.assignments[0].job.schedule.seed
 
     def summary(self) -> dict[str, Any]:
@@ -79,7 +80,7 @@ class Exercise:
 
 
 def files_of(assignment: Assignment) -> dict[str, str]:
-    """Return the paths of a task's sheet, empty table and key, within the exercise's folder."""
+    """Return the relative paths of a task's worksheet, empty table and answer key."""
     return {
         "sheet": f"students/{assignment.stem}.html",
         "table": f"students/{assignment.stem}.csv",

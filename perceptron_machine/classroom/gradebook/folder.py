@@ -44,9 +44,9 @@ def may_be_a_copy(file: Path) -> bool:
 
 
 def check_results(out: OutputFolder, exercise: str) -> None:
-    """Refuse a folder whose grade sheet is changed, is open, or belongs to other homework.
+    """Refuse a results folder whose grade sheet was edited, is open, or is for other homework.
 
-    `exercise` is the code of the exercise's first task, or "" if the homework is not an exercise.
+    `exercise` identifies an exercise by the ID of its first task. It is "" for other homework.
     """
     out.check([SHEET, WORKBOOK, MARKS])
     if any(mark.exercise != exercise for mark in _earlier_marks(out) if mark.task):
@@ -99,9 +99,10 @@ def _path_from(folder: Path, path: Path) -> str:
 
 
 def _place(mark: SheetRow, marks: list[SheetRow]) -> SheetRow:
-    """Put a row into the grade sheet, and return it with its name and its page of feedback.
+    """Put the row `mark` among the grade sheet's rows, `marks`, and return it as it was stored.
 
-    It replaces the same submission's earlier row. A new submission gets a name that no other has.
+    It replaces the same submission's earlier row, and keeps that row's name and page of feedback. A
+    new submission gets a name and a page that no other has.
     """
     for number, earlier in enumerate(marks):
         # A teacher may save one student's table over another's, as both are called Book1.xlsx.
@@ -117,7 +118,7 @@ def _place(mark: SheetRow, marks: list[SheetRow]) -> SheetRow:
 
 
 def _free_page(name: str, taken: Collection[str]) -> str:
-    """Choose a file name for a page of feedback that is not `taken`, in any case."""
+    """Choose a file name for a page of feedback that is not `taken`, ignoring letter case."""
     stem = re.sub(r"[\W_]+", "-", name).strip("-")[:STEM_LENGTH] or "submission"
     page, copies = f"{FEEDBACK}/{stem}.html", 1
     while page.casefold() in taken:

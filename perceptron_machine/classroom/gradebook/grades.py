@@ -16,11 +16,12 @@ from .waves import Clocks
 class Grade:
     """The result of marking one submission.
 
-    `name` is as much of its `path` as tells it from the others. `kind` is Verilog, VHDL, Python,
+    `name` is the end of its `path`, long enough to be unique. `kind` is Verilog, VHDL, Python,
     MyHDL, table or None. `files` were judged, and the other files in its folder were `left_out`.
 
-    A table may have one slip that was `carried_forward`. In an exercise, it answers the task of
-    `student`. `vcd` is the waveform of a fault, and `clocks` holds its last clocks.
+    For a table of training steps, `carried_forward` means that one step is wrong and the rest
+    follow from it correctly. `student` is whose task it answers, in an exercise. For a circuit that
+    failed, `vcd` is the waveform, and `clocks` holds the last few clocks of it.
     """
 
     name: str
@@ -40,7 +41,7 @@ class Grade:
 
     @property
     def mistake(self) -> str | None:
-        """The name of the known slip that reproduces the submission, if exactly one does."""
+        """The name of the known mistake that explains the wrong answers, if exactly one does."""
         return self.verdict.mistake
 
     @property
@@ -72,8 +73,8 @@ class Gradebook:
 
     `task` says what they were marked against. `students` is an exercise's class list, and
     `in_sheet` holds those with a mark in the grade sheet, perhaps from an earlier run. `not_marked`
-    are the files among an exercise's tables that are not tables. `not_run` are the programs that
-    this system could not confine, and `why_not_run` says why.
+    are the files handed in for an exercise that are not tables. `not_run` are the programs that
+    were skipped because there is no sandbox to run them in, and `why_not_run` says why.
     """
 
     submissions: tuple[Grade, ...]
@@ -97,7 +98,7 @@ class Gradebook:
 
     @property
     def duplicates(self) -> dict[str, list[str]]:
-        """The names of submissions that answer the same task, by that task's student."""
+        """For each student whose task was handed in more than once, those submissions' names."""
         counts = Counter(one.student for one in self.submissions)
         return {
             student: [one.name for one in self.submissions if one.student == student]
@@ -106,7 +107,7 @@ class Gradebook:
         }
 
     def reworded(self, words: Callable[[str], str]) -> Gradebook:
-        """Return a copy with the function `words` applied to each text that may name an option."""
+        """Return a copy with `words` applied to its messages, as to spell options as flags."""
         grades = (replace(one, verdict=one.verdict.reworded(words)) for one in self.submissions)
         why_not_run = self.why_not_run and words(self.why_not_run)
         return replace(self, submissions=tuple(grades), why_not_run=why_not_run)

@@ -94,7 +94,11 @@ def grade_class(
 
 
 def plan_task(data: Data | Job | Exercise, options: Options) -> Job | Exercise:
-    """Return what the class was asked to do: a job on some data, or an exercise that was set."""
+    """Return what the class was asked to do: one training run on `data`, or an `Exercise`.
+
+    `data` gives an exercise if it is one, or is the folder of one. Each student then has their own
+    task.
+    """
     if isinstance(data, str | os.PathLike) and is_exercise(data):
         data = read_exercise(data)
     if not isinstance(data, Exercise):
@@ -110,9 +114,9 @@ def plan_task(data: Data | Job | Exercise, options: Options) -> Job | Exercise:
 
 
 def _works_in(submissions: Mapping[str, Path]) -> dict[str, SubmittedFiles]:
-    """Find the files to judge in each submission.
+    """Find the files to judge in each submission, by the submission's name.
 
-    One that has none is left out, and fails later.
+    A submission with no such files is left out here, and fails when it is marked.
     """
     works = {}
     for name, path in submissions.items():
@@ -132,7 +136,7 @@ def _why_not_run() -> str | None:
 
 
 def _check_includes(settings: Submission, paths: Collection[Path]) -> None:
-    """Refuse an include folder that holds a submission, as every other could read it there."""
+    """Refuse an include folder with a submission in it, which all the others could then read."""
     for folder in as_paths(settings.includes):
         for path in paths:
             if is_within(path, folder):

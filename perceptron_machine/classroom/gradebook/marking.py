@@ -50,8 +50,9 @@ waits for whatever it imports.
 class Homework:
     """The task that a class was set, and the settings by which its work is marked.
 
-    `task` is one job for all, or an exercise. `settings` is a `Submission` without files, and
-    `seconds` is the time limit. Programs run in a sandbox, unless the teacher has chosen to `trust`
+    `task` is one training run for everyone, or an exercise with a task for each student. `settings`
+    holds the options for judging, such as the top module's name, as a `Submission` without files.
+    `seconds` is the time limit. Programs run in a sandbox, unless the teacher chose to `trust`
     them.
     """
 
@@ -73,7 +74,7 @@ class Homework:
 
 
 def mark(homework: Homework, name: str, path: Path) -> Grade:
-    """Mark the submission at `path`: a table, a program, or a folder that holds one."""
+    """Mark the submission at `path`: a table of training steps, a program, or a folder with one."""
     grade = Grade(name, path, None, Verdict(name))
     try:
         work = work_in(path)
@@ -102,7 +103,7 @@ def failed(grade: Grade, message: str) -> Grade:
 
 
 def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
-    """Mark a table against the homework's job or, in an exercise, against its own task."""
+    """Mark a table of training steps against the class's task, or the student's own one."""
     if homework.settings.block:
         raise InputError(f"A table cannot stand for a {homework.settings.block}. Hand in its code.")
     job, student = homework.task, None
@@ -116,7 +117,7 @@ def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
 
 
 def _mark_confined(homework: Homework, job: Job, grade: Grade) -> Grade:
-    """Mark a copy of a program in a sandbox. The grade names the files as they were handed in."""
+    """Mark a copy of a program in a sandbox, and put the original's paths in the messages."""
     with confined(shared=as_paths(homework.settings.includes)) as folder:
         copy = private_copy(grade.path, folder)
         try:

@@ -1,4 +1,4 @@
-"""The grade sheet, as CSV and as a workbook. No student's text in it can become a formula."""
+"""Writing the grade sheet as CSV and as xlsx, so that no student's text runs as a formula."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ MISSING, NOT_MARKED = "missing", "not marked"
 
 
 def slip_in_words(grade: Grade) -> str:
-    """Return the slips that explain a failed submission in a few words, or ""."""
+    """Name the known mistakes that explain a failed submission in a few words, or return ""."""
     if grade.verdict.slips:
         return " or ".join(grade.verdict.slips)
     return "one slip, carried forward" if grade.carried_forward else ""
@@ -25,9 +25,10 @@ def slip_in_words(grade: Grade) -> str:
 
 @dataclass(frozen=True)
 class SheetRow:
-    """One submission's row in the grade sheet. `path` and `page` start from the sheet's folder.
+    """One submission's row in the grade sheet.
 
-    `exercise` identifies the exercise that it answers, by the code of that exercise's first task.
+    `path` leads to the submission and `page` to its feedback, both from the sheet's folder.
+    `exercise` identifies the exercise that it answers, by the ID of that exercise's first task.
     """
 
     name: str

@@ -46,11 +46,11 @@ class SubmittedFiles:
 def submissions_in(
     given: Sequence[Path], *, one_for_each_table: bool
 ) -> tuple[dict[str, Path], dict[str, Path]]:
-    """Return the submissions among the given paths, by name, and also the files that are not work.
+    """Return the submissions among the given paths, and the files to pass over, each by name.
 
     A file or a folder is one submission. With `one_for_each_table`, as in an exercise, each table
-    in a folder is one, and the folder's other files are the second result. An earlier marking's
-    results and an exercise's keys are skipped.
+    in a folder is one, and the folder's other files are the second result. Earlier grades and an
+    exercise's answer keys are skipped.
     """
     paths, others = [], set()
     for path in given:
@@ -110,7 +110,7 @@ def left_out_of(path: Path, judged: Collection[str]) -> tuple[str, ...]:
 
 
 def _is_table(path: Path) -> bool:
-    """Return whether a file is a table. A .txt may be a note, so it must have a trace's columns."""
+    """Return whether a file is a table. A .txt counts only with headings such as pass, sample."""
     suffix = path.suffix.lower()
     return _is_trace(path) if suffix == ".txt" else suffix in TABLE_SUFFIXES
 
@@ -143,14 +143,14 @@ def work_in(path: Path) -> SubmittedFiles:
 
 
 def check_no_link(name: str, path: Path) -> None:
-    """Refuse a submission that is a link, or is named through one: it may lead to anyone's work."""
+    """Refuse a submission reached by a symbolic link, which could lead to anyone's work."""
     for step in [path, *path.parents][: len(Path(name).parts)]:
         if step.is_symlink():
             raise InputError(f"{step.name} is a link. Hand in the work itself.")
 
 
 def check_self_contained(path: Path, work: SubmittedFiles) -> None:
-    """Refuse work that lies outside what was handed in, where a link or a file list may lead."""
+    """Refuse a submission whose symbolic links or file list (.f) could reach files outside it."""
     if path.suffix.lower() == ".f" and path.is_file():
         raise InputError(f"{path.name} only lists other files. Hand in the folder that holds them.")
     for file in work.files:
@@ -185,9 +185,9 @@ def check_sizes(files: Sequence[Path]) -> None:
 
 
 def only_table(files: Sequence[Path]) -> Path:
-    """Choose the table to mark among a submission's files: the one that has a trace's columns.
+    """Choose the file to mark: the one whose headings are those of a table of training steps.
 
-    The others may hold the data. Two traces are refused.
+    The other files may hold the data. Two such tables are refused.
     """
     traces = [path for path in files if len(files) == 1 or _is_trace(path)] or files[:1]
     if len(traces) > 1:
@@ -199,7 +199,7 @@ def only_table(files: Sequence[Path]) -> Path:
 
 
 def _is_trace(path: Path) -> bool:
-    """Return whether a file has a row that names a trace's columns."""
+    """Return whether a file has the headings of a table of training steps, such as w0, w1."""
     with suppress(InputError), open_trace(path) as source:
         return bool(TraceText(path.name, lines_of(source)).header)
     return False

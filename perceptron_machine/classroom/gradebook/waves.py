@@ -1,4 +1,4 @@
-"""Reading the last clocks of a fault's waveform, for a page of feedback to draw."""
+"""Reading the last clocks of a failed design's waveform, for a page of feedback to draw."""
 
 from __future__ import annotations
 
@@ -35,8 +35,8 @@ Shown = tuple[str, Format | None, int]
 class Clocks:
     """The values of some signals in the last clocks of a waveform, from clock number `first` on.
 
-    Each value is from just before a rising edge, but the last is from the end. A bit is 0 or 1, and
-    anything else is text.
+    Each value is taken just before a rising edge, except the last, which is from the waveform's
+    end. A single bit is held as 0 or 1, and anything else as text.
     """
 
     first: int
@@ -69,14 +69,17 @@ def last_clocks(vcd: Path, design: Design, submission: Submission) -> Clocks | N
 
 
 def _find(wave: Wave, name: str) -> VcdSignal | None:
-    """Find a design's signal in a waveform, under any name that a bench may give it."""
+    """Find a design's signal in a waveform, under any name that a testbench may give it."""
     with suppress(InputError):
         return wave.find(f"dut.{name}") or wave.find(flat_name(name)) or wave.find(name)
     return None
 
 
 def _wanted(design: Design, submission: Submission) -> Iterator[Shown]:
-    """Yield a design's signals to draw: a block's ports, those in its port map, or our own."""
+    """Yield the name, the number format and the count of words of each signal to draw.
+
+    These are a single block's ports, those that the user's port map names, or the standard ports.
+    """
     given, x, w = submission.ports, design.input_format, design.weight_format
     if submission.block:
         block = BLOCKS[submission.block](design)
@@ -109,9 +112,10 @@ def _wanted(design: Design, submission: Submission) -> Iterator[Shown]:
 
 
 def _text(value: Value, bits: int, form: Format | None, words: int) -> int | str:
-    """Return a signal's value as it is drawn: a bit, X, or its words in real units.
+    """Return a signal's value as it is drawn: a bit, X for unknown, or the numbers that it holds.
 
-    A negative number of `words` means that the first word is in the high bits.
+    The signal packs `words` numbers of the format `form`. A negative `words` means that the first
+    is in the high bits.
     """
     if not isinstance(value, int):
         return "X"

@@ -59,7 +59,8 @@ def _mark(homework: Homework, name: str, path: Path, pid: int, cwd: Path, scratc
 def _limited(scratch: Path) -> Iterator[None]:
     """Limit the memory and the file size of this process, and of every program that it starts.
 
-    Its temporary files go into `scratch`. All is put back afterwards, as joblib reuses its workers.
+    Its temporary files go into `scratch`. All is put back after the `with` block, as a worker
+    process is used again.
     """
     with ExitStack() as stack:
         stack.callback(setattr, tempfile, "tempdir", tempfile.tempdir)

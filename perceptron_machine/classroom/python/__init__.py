@@ -43,7 +43,8 @@ def judge_python(
 ) -> Verdict:
     """Judge a submission in Python: a function, a class or a MyHDL block.
 
-    The submission's `top` names the one to judge. `vcd` gets the waveform of a MyHDL block's fault.
+    `job` holds the samples and the training settings. The submission's `top` may name the
+    definition to judge. If a MyHDL block fails, its waveform is written to `vcd`.
     """
     engine, timeout = "python", Timeout(limits)
     try:

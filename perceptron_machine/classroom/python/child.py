@@ -1,8 +1,8 @@
 """The child process that runs a student's Python.
 
-It answers requests through files, as a simulator's bench does: see `Simulation`. It imports only
-the standard library, so that it starts at once. Run as a script, it calls the plain function that
-`setup.json` names.
+It reads each request from one file and writes its answer to another, as `Simulation` expects. It
+imports only the standard library, so that it starts at once. Run as a script, it calls the plain
+function that `setup.json` names.
 """
 
 from __future__ import annotations
@@ -111,7 +111,7 @@ class Alarm:
 
 @contextmanager
 def calling(function: Any, setup: Setup) -> Iterator[Answering]:
-    """Give the function that answers a request by calling a student's plain function.
+    """Yield a function that answers the parent's requests by calling a student's `function`.
 
     A request lists `calls`, each with its arguments by name. They stop at the first that raises. If
     the request names an argument as `carried`, each call gets the previous result in that argument.
@@ -138,10 +138,10 @@ def calling(function: Any, setup: Setup) -> Iterator[Answering]:
 
 
 def _call(function: Any, setup: Setup, arguments: dict[str, Any]) -> dict[str, Any]:
-    """Call a student's function, or make their class and call its method, and return what it gave.
+    """Call a student's function, or make an object of their class and call its method.
 
-    That is its `result`, and what is `kept`: the arguments that it may have changed, and the
-    object's attributes.
+    Return a dict of two entries. `result` is what the call returned. `kept` holds the arguments
+    that it may have changed, and the object's attributes.
     """
     if setup["arrays"]:
         arguments = {name: _as_arrays(value) for name, value in arguments.items()}

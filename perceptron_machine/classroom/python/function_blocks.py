@@ -1,4 +1,7 @@
-"""Judging a plain Python function as one block. It takes and returns raw words, as ports do."""
+"""Judging a plain Python function that models one hardware block, such as the update unit.
+
+Like the block's ports, it takes and returns fixed-point values as their stored integers.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +27,7 @@ STATE = "value"
 
 
 def judge_block_function(entry: EntryPoint, kind: str, design: Design, timeout: Timeout) -> Verdict:
-    """Judge a Python function that stands for one block, such as the update unit.
+    """Judge a Python function that models the hardware block named `kind`, such as update-unit.
 
     An update unit that returns one number is taken to have no overflow flag. A register is given
     its `value`, and returns the next.
@@ -47,9 +50,9 @@ def judge_block_function(entry: EntryPoint, kind: str, design: Design, timeout: 
 
 
 def _arguments(entry: EntryPoint, block: BlockSpec, case: Case) -> dict[str, Any]:
-    """Turn a test case into the function's arguments, matching its parameters to the block's ports.
+    """Turn a test case into arguments for the student's function, by matching names to ports.
 
-    A parameter such as `weights` gets all of those words in one list.
+    A parameter such as `weights` gets the values of all those ports in one list.
     """
     words, offered = iter(case), dict[str, Any](index=block.index)
     for role in block.inputs:
@@ -76,7 +79,7 @@ def _arguments(entry: EntryPoint, block: BlockSpec, case: Case) -> dict[str, Any
 def _answers(
     function: FunctionProcess, entry: EntryPoint, block: BlockSpec, cases: Sequence[Case]
 ) -> list[Answer]:
-    """Call the student's function on each test case, and return its answers as raw words."""
+    """Call the student's function on each test case, and return its outputs as integers."""
     calls = [_arguments(entry, block, case) for case in cases]
     carried = STATE if block.is_clocked and STATE in entry.signature.names else None
     keys = [role.key for role in block.outputs if role.key not in block.absent]

@@ -1,4 +1,4 @@
-"""Judging a plain function, or a class, by the weights that it gives."""
+"""Judging a student's Python function or class by the weights that it learns."""
 
 from __future__ import annotations
 
@@ -41,10 +41,10 @@ NO_WEIGHTS = (
 
 @dataclass
 class Attempt:
-    """The result of calling a student's function on every trial, under one calling convention.
+    """The result of running all the tests on a student's function, calling it in one `way`.
 
-    `trials` holds each trial with its right weights. `seen` holds the weights that the function
-    gave, until any `error` stopped it.
+    The way is a guess, such as that labels are 0 and 1. `trials` holds each test with its right
+    weights. `seen` holds the weights that the function gave, until any `error` stopped it.
     """
 
     way: Convention
@@ -55,11 +55,11 @@ class Attempt:
 
     @cached_property
     def wrong(self) -> list[int]:
-        """The indices of the trials in which the function gave wrong weights."""
+        """The indices of the tests in which the student's function gave wrong weights."""
         return [n for n, seen in enumerate(self.seen) if not same(seen, self.trials[n][1])]
 
     def fitting(self, right: Method) -> Iterator[Slip]:
-        """Yield the known slips that reproduce every answer that the function gave."""
+        """Yield each known mistake that, made in the `right` algorithm, gives these answers."""
         if self.error or not self.wrong:
             return
         for slip in variants(right):
@@ -69,9 +69,10 @@ class Attempt:
                 yield slip
 
     def _is_given_by(self, slip: Slip) -> bool:
-        """Return whether a slip reproduces the function's answers, with a wrong one among them.
+        """Return whether the known mistake `slip` gives the same weights as the student's function.
 
-        A trial in which the rounding of floats would decide a tie is skipped.
+        It must explain at least one wrong answer. A test is skipped if a score in it is so near the
+        threshold that the rounding of floats could decide it.
         """
         explained, wrong = False, set(self.wrong)
         # Short trials go first, and wrong ones among them, as they rule a slip out soonest.
@@ -87,9 +88,10 @@ class Attempt:
 
 
 def judge_function(entry: EntryPoint, job: Job, timeout: Timeout) -> Verdict:
-    """Judge a Python function or class by the weights that it gives in a series of trials.
+    """Judge a Python function or class by the weights that it gives in a series of tests.
 
-    It passes if there is one calling convention under which all of its weights are right.
+    It is called in each way that it might expect, such as with labels of 0 and 1 or of -1 and 1. It
+    passes if all of its weights are right in one of those ways.
     """
     if job.design.responses > 1 or job.design.plugboard:
         raise InputError(
@@ -141,7 +143,9 @@ def _attempt(
     trials: Sequence[tuple[FunctionTrial, Row]],
     way: Convention,
 ) -> Attempt:
-    """Call the student's function on every trial under one convention, and collect its weights."""
+    """Run every test on the student's function, calling it in one `way`, and collect its
+    weights.
+    """
     attempt, inputs = Attempt(way, trials, []), len(trials[0][0].x[0])
     longest = max(trial.length for trial, _ in trials)
     calls = [shape.arguments(right, trial, way) for trial, _ in trials]
@@ -155,9 +159,9 @@ def _attempt(
 
 
 def _fault(entry: EntryPoint, right: Method, attempt: Attempt) -> Fault:
-    """Describe the first trial that gave wrong weights as a fault.
+    """Return the `Fault` that describes the first test in which the weights were wrong.
 
-    If the trials show which step is wrong, that step is worked out. Otherwise the samples are
+    If the tests show which step is wrong, that step is worked out. Otherwise the samples are
     listed.
     """
     n = attempt.wrong[0]
@@ -187,12 +191,14 @@ def _fault(entry: EntryPoint, right: Method, attempt: Attempt) -> Fault:
 
 
 def _notes(entry: EntryPoint, way: Convention) -> tuple[str, ...]:
-    """Return the note that tells the student under which convention their function was called."""
+    """Return a note that tells the student how their function was called, as with which labels."""
     return (f"{entry.name}() was called with {way}.",)
 
 
 def _not_given(job: Job, shape: CallShape, right: Method) -> Iterator[str]:
-    """Yield a note for each setting that the function must know without being given it."""
+    """Yield a note on the start weights and on the rate, if the function has no parameter
+    for them.
+    """
     if not shape.takes("weights"):
         start = listed(right, "w", start_of(job, right))
         yield f"It takes no weights, so it must itself start from {start}."
@@ -201,7 +207,10 @@ def _not_given(job: Job, shape: CallShape, right: Method) -> Iterator[str]:
 
 
 def _left_out(job: Job, shape: CallShape, doubtful: int) -> Iterator[NotChecked]:
-    """List what the trials of a Python function do not check, and why."""
+    """List what the tests of a Python function do not check, and why.
+
+    `doubtful` counts the tests that were dropped because the rounding of floats could decide them.
+    """
     yield NotChecked("the score and the prediction", "only the weights are compared")
     if shape.steps:
         yield NotChecked("when training stops", "the function takes one sample")

@@ -1,7 +1,7 @@
-"""The parent's side of simulating a student's MyHDL block, which runs in `myhdl_child`.
+"""Talking to the child process, `myhdl_child`, that simulates a student's MyHDL block.
 
-A block with ports of its own is reached through a toolchain, and one with our ports through a
-learner.
+`RemoteLearner` is for a block with this project's standard ports, and `MyHDLToolchain` for a block
+with any others.
 """
 
 from __future__ import annotations
@@ -44,7 +44,7 @@ class Wire(NamedTuple):
 
 
 class MyHDLToolchain(Toolchain):
-    """The toolchain that runs a MyHDL block in a child process, which acts as the bench of pins."""
+    """Runs a MyHDL block in a child process, behind the same interface as an HDL simulator."""
 
     name, programs = "myhdl", ()
 
@@ -89,9 +89,10 @@ class MyHDLToolchain(Toolchain):
 
 
 class RemoteLearner(Learner):
-    """A learner that passes each call on to a student's MyHDL block in the child process.
+    """A stand-in for a student's MyHDL perceptron, which passes each call to the child process.
 
-    The block has our ports, and the child drives it as the `myhdl` engine drives our own.
+    The student's block has this project's standard ports, so the child drives it as it would our
+    own circuit.
     """
 
     name = "myhdl"
@@ -120,9 +121,10 @@ class RemoteLearner(Learner):
         )
 
     def _ask(self, method: str, *arguments: Any, **keywords: Any) -> Any:
-        """Call a method of the child's learner, and return its result or raise its error.
+        """Call a method of the perceptron in the child process, and return its result or raise.
 
-        The reply is JSON. A pickle could make this process, outside the sandbox, run any code.
+        The reply is JSON, not a pickle: unpickling could run the student's code here, outside the
+        sandbox.
         """
         (line,) = self._simulation.play(pickle.dumps((method, arguments, keywords)).hex())
         reply = json.loads(line)

@@ -1,7 +1,8 @@
-"""Judging a MyHDL block in MyHDL's own simulator, as its converter gets some right designs wrong.
+"""Judging a student's MyHDL block in MyHDL's own simulator.
 
-A block does not declare its ports: the caller makes the signals. So they are made here, from what
-the task or the port map says that each is for.
+It is not converted to Verilog, as MyHDL's converter gets some right designs wrong. A MyHDL block
+does not declare its ports' widths: the caller makes the signals. So they are described here, from
+the task or from the port map (the user's file that says what each port is for).
 """
 
 from __future__ import annotations
@@ -45,7 +46,10 @@ LISTS = {"weights": ("weights", "ws", "w"), "inputs": ("xs", "x", "inputs")}
 def judge_myhdl(
     entry: EntryPoint, submission: Submission, job: Job, timeout: Timeout, vcd: PathLike | None
 ) -> Verdict:
-    """Judge a student's MyHDL block: as one block, by a port map, or through our own ports."""
+    """Judge a student's MyHDL block, which is one part of a perceptron or a whole one.
+
+    A whole one needs this project's standard ports, or a port map that says what its own are for.
+    """
     design, given, names = job.design, submission.ports, entry.signature.names
     parameters = {**(given.parameters if given else {}), **submission.parameters}
     if submission.block:
@@ -74,7 +78,7 @@ def judge_myhdl(
         return judge_by_pins(replace(submission, ports=given), job, toolchain, WaveformRequest(vcd))
 
     def started(vcd: PathLike | None) -> Simulation:
-        """Start the child process that simulates the block through our ports."""
+        """Start the child process that simulates a block with the standard ports."""
         setup = toolchain.setup(vcd is not None) | {"design": pickle.dumps(design).hex()}
         return Simulation(partial(child_command, entry, setup), vcd, timeout)
 
@@ -97,12 +101,12 @@ def _wire(direction: str, form: Format = FLAG, words: int = 0) -> Wire:
 
 
 def _wire_of(port: Port) -> Wire:
-    """Describe the MyHDL signal to make for one of our own ports."""
+    """Describe the MyHDL signal to make for one of this project's standard ports."""
     return Wire("input" if port.is_input else "output", port.bits, port.signed)
 
 
 def _roles_of_block(kind: str, design: Design) -> Roles:
-    """Describe the signals that one kind of block needs, by their keys in a port map."""
+    """Return the usual port names and the signal type for each role in a block, such as "reset"."""
     block = BLOCKS[kind](design)
     roles: Roles = {"clock": (["clk"] if block.is_clocked else [], _wire("input"))}
     roles["reset"] = (), _wire("input")
@@ -114,7 +118,9 @@ def _roles_of_block(kind: str, design: Design) -> Roles:
 
 
 def _roles_of_design(given: PortMap, design: Design) -> Roles:
-    """Describe the signals that a whole perceptron may have, by their keys in its port map."""
+    """Return the signal type for each role that a whole perceptron's port may have, such as
+    "score".
+    """
     x, w, weights = design.input_format, design.weight_format, design.features + 1
     wires = dict.fromkeys(CONTROLS, _wire("input")) | dict.fromkeys(FLAGS, _wire("output"))
     wires |= {
@@ -130,7 +136,11 @@ def _roles_of_design(given: PortMap, design: Design) -> Roles:
 
 
 def _with_lists(given: PortMap | None, entry: EntryPoint) -> PortMap | None:
-    """Return the port map that was given, or else make one for a score unit that takes lists."""
+    """Return the `given` port map (which port is for what), or else try to make one.
+
+    One is made if the student's block has parameters, such as `ws` and `xs`, that take its weights
+    or inputs as lists. Otherwise the result is None.
+    """
     found = {
         k: name for k, names in LISTS.items() for name in names if name in entry.signature.names
     }

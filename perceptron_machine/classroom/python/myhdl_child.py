@@ -1,4 +1,4 @@
-"""The child process that simulates a student's MyHDL block, by its pins or through our ports."""
+"""The child process that simulates a student's MyHDL block, as the parent process requests."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ WAVE = "wave.vcd"
 
 @contextmanager
 def simulating(block: Any, setup: Setup) -> Iterator[Answering]:
-    """Simulate a student's MyHDL block, and give the function that answers requests."""
+    """Start simulating a student's MyHDL block, and yield a function that answers the parent."""
 
     def keep_alive() -> Any:
         """Keep an event pending, as MyHDL ends a simulation that has none."""
@@ -72,14 +72,14 @@ def _signals(_: str, bits: int, signed: bool, words: int, resets: int | None) ->
 
 
 class SubmittedCircuit(MyHDLCircuit):
-    """A student's running MyHDL block with our ports. Only its ports go into a waveform."""
+    """A student's running MyHDL block with the standard ports. Only those go into a waveform."""
 
     def probes(self) -> dict[str, tuple[int, Callable[[], int]]]:
         return {name: (len(wire), wire.__int__) for name, wire in self._wires.items()}
 
 
 class OurPortsBench(PythonBench):
-    """The bench that drives a student's MyHDL block through our ports."""
+    """The testbench for a student's MyHDL block that has this project's standard ports."""
 
     def __init__(self, design: Design, circuit: SubmittedCircuit, vcd: bool) -> None:
         self._circuit = circuit
@@ -100,7 +100,7 @@ class OurPortsBench(PythonBench):
 
 
 class PinDriver:
-    """The bench that sets a MyHDL block's inputs and reads its signals, for `PinBench`."""
+    """A testbench that sets a MyHDL block's inputs and reads its signals, as the parent asks."""
 
     def __init__(
         self, wires: dict[str, Any], top: Any, settle: Callable[[], None], setup: Setup, writer: Any
@@ -119,7 +119,11 @@ class PinDriver:
         ]
 
     def answer(self, timeout_clocks: int, steps: str) -> str:
-        """Run one request's steps, and return the watched signals for each step that looks."""
+        """Run the commands in `steps`, one to a line, and return a line for each reading taken.
+
+        A command sets the inputs, may wait for a flag, may read the watched signals, and gives
+        clocks. A wait of more than `timeout_clocks` ends the run early.
+        """
         looks = list[str]()
         for line in steps.splitlines():
             word, *numbers = line.split()
@@ -138,12 +142,12 @@ class PinDriver:
         return "\n".join(looks)
 
     def _tick(self, pins: int) -> None:
-        """Give the block one clock cycle, with the other pins held as they are."""
+        """Give the block one clock cycle, with its other inputs held at the bits of `pins`."""
         self._set(pins ^ self._clock)
         self._set(pins)
 
     def _set(self, pins: int) -> None:
-        """Drive the inputs from the word of pins, let the block settle, and record its signals."""
+        """Set every input from its bits in the integer `pins`, settle, and record the waveform."""
         for signal, low in self._driven:
             word = (pins >> low) & ((1 << len(signal)) - 1)
             signal.next = to_signed(word, len(signal)) if (signal.min or 0) < 0 else word

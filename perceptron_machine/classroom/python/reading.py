@@ -60,7 +60,9 @@ class EntryPoint:
 def find_entry(files: Sequence[Path], top: str | None, block: str | None) -> EntryPoint:
     """Find the function, class or MyHDL block to judge in a student's files.
 
-    It is the one that `top` names, or else the only likely one that no other likely one calls.
+    `top` may name it. Otherwise it is guessed from the names, such as `train`, and helpers that
+    another candidate calls are passed over. `block` names the part of a perceptron that was set, if
+    only a part was.
     """
     entries, unreadable = list[EntryPoint](), list[InputError]()
     for path in files:
@@ -87,7 +89,7 @@ def find_entry(files: Sequence[Path], top: str | None, block: str | None) -> Ent
 
 
 def _likely(entries: list[EntryPoint], block: str | None) -> list[EntryPoint]:
-    """Keep the definitions whose names suggest that they learn, or are the given block."""
+    """Keep the definitions whose names suggest training, or the part that `block` names."""
     word = re.compile(block.replace("-unit", "").replace("weight-", "")) if block else LEARNS
     working = [entry for entry in entries if not ONLY_WATCHES.search(entry.name.lower())]
     return [entry for entry in working if entry.method or word.search(entry.name)] or working

@@ -1,4 +1,4 @@
-"""Starting the child process, and calling a plain function in it."""
+"""Starting a child process for a student's Python code, and calling their function in it."""
 
 from __future__ import annotations
 
@@ -27,10 +27,10 @@ def child_command(entry: EntryPoint, setup: dict[str, Any], folder: Path) -> Com
 
 
 class FunctionProcess(Simulation):
-    """A student's function or class, running in a child process, which `call` calls.
+    """A child process that holds a student's function or class, ready to be called.
 
-    `given` names the parameters that it will get, and `changed` those that it may change in place.
-    Lists reach it as NumPy arrays if its file imports NumPy.
+    `given` names the parameters that the function will get, and `changed` those that it may change
+    in place. Lists reach it as NumPy arrays if its file imports NumPy.
     """
 
     def __init__(

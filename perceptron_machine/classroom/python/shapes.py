@@ -36,7 +36,7 @@ def role_of(name: str) -> str | None:
 
 
 class Convention(NamedTuple):
-    """One guess at the conventions of a student's function that its signature does not show.
+    """One guess at how a student's function expects its labels and its bias.
 
     `negative` is a negative sample's label. `with_one` is whether x includes the bias input, and
     `bias_last` whether the bias is the last weight. If there is no parameter for the labels, they
@@ -71,7 +71,7 @@ class CallShape:
 
     @staticmethod
     def of(entry: EntryPoint) -> CallShape:
-        """Work out each parameter's role from its name, and refuse one that is unclear."""
+        """Work out from its name what each parameter is for, and refuse one that is unclear."""
         names = *entry.constructor.names, *entry.signature.names
         required = *entry.constructor.required, *entry.signature.required
         roles = {name: role for name in names if (role := role_of(name))}
@@ -97,17 +97,21 @@ class CallShape:
 
     @property
     def conventions(self) -> list[Convention]:
-        """Every calling convention that the function might follow, with the most usual first."""
+        """Every way in which the function might expect labels and bias, the most usual first."""
         ways = [False] if self.takes("bias") else [False, True]
         joins = [None] if self.takes("y") else ["pairs", "rows"]
         choices = product(joins, (-1, 0), ways, ways)
         return [Convention(n, one, last, joined) for joined, n, last, one in choices]
 
     def arguments(self, right: Method, trial: FunctionTrial, way: Convention) -> dict[str, Any]:
-        """Return the function's arguments for one trial under one convention, in real units."""
+        """Return the student's function's arguments for one test, laid out as `way` guesses.
+
+        `right` is the correct algorithm, which supplies the rate and the scale of fixed-point
+        values.
+        """
 
         def placed(bias: Any, rest: list[float]) -> list[float]:
-            """Put the bias, or its input, first or last as the convention has it."""
+            """Put the bias, or its input, before or after the `rest`, as `way` says."""
             return [*rest, bias] if way.bias_last else [bias, *rest]
 
         bias, *weights = (float(w / right.one_in("w")) for w in trial.start)

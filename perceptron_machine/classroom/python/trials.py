@@ -1,4 +1,4 @@
-"""The trials on which a student's Python function is run, and the weights that each should give."""
+"""The tests, called trials, of a student's Python function, and the weights each should give."""
 
 from __future__ import annotations
 
@@ -27,9 +27,10 @@ FINEST_EXACT = 1 << 20
 
 @dataclass(frozen=True)
 class FunctionTrial:
-    """One test of a student's function: train from `start` on some samples, for at most `passes`.
+    """One test of a student's function: train on some samples, from the weights `start`.
 
-    `check` names the check of the verdict that it belongs to.
+    Training stops after at most `passes`. `check` names the group of tests that it is reported
+    under.
     """
 
     check: str
@@ -39,10 +40,10 @@ class FunctionTrial:
     passes: int = 1
 
     def steps(self, method: Method) -> Iterator[tuple[Row, Row, int, bool]]:
-        """Work through the trial with a method, and yield what happens at each sample.
+        """Train on this test's samples with the algorithm `method`, and yield a tuple for each.
 
-        That is the weights after it, its inputs and its target, and whether it is so near a tie
-        that the rounding of floats could decide it.
+        It holds the weights after the sample, its inputs, its target and a flag. The flag is true
+        if the score is so near the threshold that the rounding of floats could decide the step.
         """
         weights: Sequence[Row] = [self.start]
         earlier, is_rounded, has_moved = None, False, False
@@ -62,7 +63,9 @@ class FunctionTrial:
                 return
 
     def result(self, method: Method) -> Row | None:
-        """Return a method's weights at the trial's end, or None if float rounding may matter."""
+        """Return the weights that `method` ends with, or None if float rounding could
+        change them.
+        """
         steps = list(self.steps(method))
         return None if any(is_doubtful for *_, is_doubtful in steps) else steps[-1][0]
 
@@ -101,7 +104,7 @@ class FunctionTrial:
 
 
 def method_of(job: Job) -> Method:
-    """Return the right method for a job: fixed point if it asks for formats, and else exact."""
+    """Return the correct algorithm for a run: in fixed point if it names formats, or else exact."""
     if job.is_on_paper:
         return Method.exact(job.design.rule, as_typed(job.rate))
     return Method.of(job.design)
@@ -122,9 +125,10 @@ def step_trials(job: Job, right: Method) -> list[FunctionTrial]:
 
 
 def training_trials(job: Job, right: Method, *, takes_passes: bool) -> list[FunctionTrial]:
-    """Return the trials for a function that runs the whole training.
+    """Return the tests for a student's function that runs the whole training.
 
-    If it takes no limit on the passes, it gets only those extra sets of samples on which it
+    They use the homework's data and some extra sets of samples. A function with no parameter for
+    the number of passes might never stop, so it gets only the extra sets on which training
     converges.
     """
     data, sets = _on_data(job, right), list(_small_sets(job, right))
@@ -140,16 +144,17 @@ def training_trials(job: Job, right: Method, *, takes_passes: bool) -> list[Func
 
 
 def _on_data(job: Job, right: Method) -> FunctionTrial:
-    """Return the trial that trains on the job's own data, in the order of its first pass."""
+    """Return the test that trains on the homework's own data, in the order of its first pass."""
     order = job.schedule.passes(len(job.samples), 0, 1)
     x, targets = _inputs(job, right, job.samples.x[order]), job.samples.targets[order].tolist()
     return FunctionTrial(DATA, start_of(job, right), x, targets, job.schedule.max_passes)
 
 
 def _small_sets(job: Job, right: Method) -> Iterator[FunctionTrial]:
-    """Yield trials on small separable sets of whole numbers, among which ties are common.
+    """Yield tests on small separable sets of whole numbers, where scores of 0 are common.
 
-    The classes take turns to come first, as a run from zero begins with a tie.
+    From zero weights, the first score is always 0. So the classes take turns to come first, which
+    tests that score with each label.
     """
     inputs = job.design.inputs
     words = random_words(0, "vectors", SETS * (POINTS + 1) * inputs) % (2 * LARGEST + 1)
@@ -165,27 +170,27 @@ def _small_sets(job: Job, right: Method) -> Iterator[FunctionTrial]:
 
 
 def _of_corner(design: Design, corner: Corner) -> FunctionTrial:
-    """Turn a corner case for circuits into a trial for a function."""
+    """Turn a circuit's corner case, such as an overflow, into a test for a Python function."""
     x = design.input_format.quantize(corner.samples.x).tolist()
     return FunctionTrial(CORNERS, corner.weights[0].tolist(), x, corner.samples.targets.tolist())
 
 
 def _inputs(job: Job, right: Method, x: Array) -> list[Row]:
-    """Convert inputs from floats into the method's arithmetic: raw words, or exact decimals."""
+    """Convert float inputs to the numbers that `right` uses: fixed-point integers, or fractions."""
     if right.is_fixed_point:
         return list(job.design.input_format.quantize(x).tolist())
     return [list(map(as_typed, row)) for row in x.tolist()]
 
 
 def start_of(job: Job, right: Method) -> Row:
-    """Return a job's start weights in the method's arithmetic: raw words, or exact decimals."""
+    """Return a run's start weights as `right` holds them: fixed-point integers, or fractions."""
     if right.is_fixed_point:
         return list(job.raw_first_weights()[0].tolist())
     return list(map(as_typed, job.first_weights[0]))
 
 
 def in_units_of(right: Method, weights: Sequence[float]) -> list[Number]:
-    """Convert the weights that a function gave, in real units, into the method's arithmetic."""
+    """Scale the weights that a student's function gave to the units of the algorithm `right`."""
     return [Fraction(w) * right.one_in("w") for w in weights]
 
 

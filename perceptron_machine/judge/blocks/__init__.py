@@ -1,7 +1,8 @@
 """Judging one block of a perceptron by itself, on a list of test cases.
 
-`block` says what describes a block. `register` and `arithmetic` describe the three blocks. `wired`
-connects a user's HDL to the bench, and `task` writes the empty module that students fill in.
+The blocks are the weight register (in `register`), and the update unit and the score unit (in
+`arithmetic`). `block` has their base class. `wired` connects a user's HDL to a testbench, and
+`task` writes the empty module that students fill in.
 """
 
 from __future__ import annotations
@@ -32,9 +33,9 @@ It raises `CircuitError` if the block hangs, or if an output is not a number.
 
 
 class Unanswered(CircuitError):
-    """An error for a case to which the design gave no number.
+    """An error for a test case on which a user's block gave no usable output, such as X bits.
 
-    `number` is its index in the batch.
+    `number` is the case's index in the batch.
     """
 
     def __init__(self, message: str, number: int) -> None:
@@ -44,7 +45,7 @@ class Unanswered(CircuitError):
 
 @lru_cache(maxsize=4)
 def _cases_and_answers(block: BlockSpec) -> tuple[Cases, list[Answer]]:
-    """Return a block's test cases and their right answers. A class's submissions all share them."""
+    """Return a block's test cases and their right answers, cached for the next submission."""
     cases = block.cases()
     shown = [role.key not in block.absent for role in block.outputs]
     right = block.answers(cases.cases)
@@ -59,10 +60,10 @@ def _cases_and_answers(block: BlockSpec) -> tuple[Cases, list[Answer]]:
 
 
 def check_block(block: BlockSpec, answer: Answering, name: str) -> tuple[Verdict, Sequence[Case]]:
-    """Run a user's block on every test case, and return the verdict.
+    """Run a user's block on every test case, and return the verdict and the cases to replay.
 
-    The second result holds the cases to replay for a waveform: those that lead up to the fault, or
-    the first ones if there is no fault.
+    `answer` is a function that runs the block on some cases. The cases to replay, for a waveform,
+    are those that lead up to the fault, or the first ones if there is no fault.
     """
     task, right = _cases_and_answers(block)
     cases, seen, failure = task.cases, list[Answer](), None

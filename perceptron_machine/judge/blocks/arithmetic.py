@@ -1,4 +1,4 @@
-"""The ports, test cases and right answers of the update unit and the score unit."""
+"""The ports, test cases and right answers of the blocks that correct a weight and sum a score."""
 
 from __future__ import annotations
 

@@ -29,8 +29,8 @@ Answer = tuple[int | None, ...]
 class PortRole:
     """One input or output of a block, which may be several ports, such as all of the weights.
 
-    `key` names it in a port map, and `names` are its ports in the module that students are given. A
-    design with a port map may leave out one that is `optional`.
+    `names` are its ports in the module that students are given. A user with other names lists them
+    under `key` in a TOML file, the port map. Such a design may leave out one that is `optional`.
     """
 
     key: str
@@ -59,8 +59,8 @@ class Cases:
 class BlockSpec(ABC):
     """The description of one kind of block: its ports, its test cases and their right answers.
 
-    `absent` holds the keys of the ports that the user's design lacks, and "one" if its input is too
-    narrow for the bias input. `index` is the address of a weight register.
+    `absent` names the inputs and outputs that the user's design lacks. It also holds "one" if the
+    design's x is too narrow for the bias input of 1. `index` is the address of a weight register.
     """
 
     design: Design
@@ -76,7 +76,7 @@ class BlockSpec(ABC):
 
     @classmethod
     def parameters(cls, code: str, given: Mapping[str, Parameter]) -> dict[str, Parameter]:
-        """Return the parameters with which to judge the module whose source is `code`."""
+        """Return the HDL parameters to set: those `given`, and any that the source `code` needs."""
         return dict(given)
 
     @property
@@ -116,16 +116,19 @@ class BlockSpec(ABC):
     def diagnose(
         self, cases: Sequence[Case], seen: Sequence[Answer]
     ) -> tuple[tuple[str, ...], str]:
-        """Return the names of the slips that give the answers `seen`, and a sentence about them."""
+        """Return the names of the known mistakes that give the answers `seen`, and a diagnosis."""
 
 
 def small_first(form: Format) -> list[int]:
-    """Return every raw value of a format, smallest first, so that the first fault is simple."""
+    """Return every stored integer of a fixed-point format, nearest to 0 first.
+
+    Tests run in this order, so that the first one to fail has simple numbers.
+    """
     return sorted(range(form.low, form.high + 1), key=lambda value: (abs(value), value < 0))
 
 
 def corner_values(form: Format) -> list[int]:
-    """Return the raw values of a format at and beside 0, ±½, ±1 and its two limits."""
+    """Return a fixed-point format's stored integers at and beside 0, ±½, ±1 and its two limits."""
     near = (0, form.one // 2, -form.one // 2, form.one, -form.one, form.low, form.high)
     values = {min(max(value + by, form.low), form.high) for value in near for by in (-1, 0, 1)}
     return sorted(values, key=lambda value: (abs(value), value < 0))

@@ -1,4 +1,4 @@
-"""The ports, test cases and right answers of the weight register, and its known slips."""
+"""The weight register's ports, test cases and right answers, and the usual mistakes in one."""
 
 from __future__ import annotations
 
@@ -33,9 +33,9 @@ RIGHT_ORDER = "reset", "load", "correct"
 class RegisterModel:
     """A model of a weight register, right or wrong. The defaults describe the right one.
 
-    Of the actions that are requested at a clock, the first in `order` wins. If none is, the
-    register does `otherwise`. A wrong one may load at `any_address`, or at an `index` that is not
-    its own.
+    `order` is the priority of reset, load and correct when several are asked for at one clock.
+    `otherwise` is what it does when none is. A wrong register may load at `any_address`, or at an
+    `index` that is not its own.
     """
 
     order: tuple[str, ...] = RIGHT_ORDER
@@ -116,7 +116,7 @@ class WeightRegister(BlockSpec):
         return [PortRole("value", ("value",), w, f"The weight ({w})")]
 
     def cases(self) -> Cases:
-        """Return the test clocks in pairs: one sets the register, and the next is the test."""
+        """Return the test cases, two clocks each: one stores a known value, and one tests it."""
         w = self.design.weight_format
         reset, load, correct = ([0] if key in self.absent else [0, 1] for key in RIGHT_ORDER)
         addresses = [self.index] if "address" in self.absent else range(2**self.design.index_bits)

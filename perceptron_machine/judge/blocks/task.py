@@ -22,10 +22,10 @@ USUAL = {"rate": "1", "rounding": Design.rounding, "overflow": Design.overflow, 
 def block_task_files(
     design: Design, block: str, lang: Language, name: str, title_for: Callable[[str], str]
 ) -> tuple[str, dict[str, str]]:
-    """Return the name of the module to write for one block, and the text of the task's files.
+    """Return the name of the module that a student must write, and the task's files by name.
 
-    A `name` other than "perceptron" goes in front of the module's. `title_for` gives the README's
-    first line for that module.
+    The files are an empty module and a README. `name` is a prefix for the module's name, unless it
+    is "perceptron". `title_for` makes the README's title from the module's name.
     """
     check_choice("block", block, list(BLOCKS))
     task = BLOCKS[block](design.unit)
@@ -45,7 +45,7 @@ def block_task_files(
 
 
 def _command(design: Design, block: str, file: str) -> str:
-    """Return the command that judges a solution. It takes only the number of inputs from DATA."""
+    """Return the shell command with which a student checks their solution in `file`."""
     settings = {
         "input_format": design.input_format,
         "weight_format": design.weight_format,

@@ -1,4 +1,7 @@
-"""Connecting a user's block in HDL to the bench, by the usual port names or by a port map."""
+"""Connecting one block of a user's HDL to a testbench.
+
+Its ports have the usual names, or those that the user gives in a TOML file, the port map.
+"""
 
 from __future__ import annotations
 
@@ -25,10 +28,11 @@ TOGETHER = ("load", "data"), ("correct", "updated")
 
 
 class WiredBlock:
-    """A user's block with each of its ports connected to the bench, ready to be simulated.
+    """A user's block with each of its ports connected to a testbench, ready to be simulated.
 
-    A port that the port map does not rename must have its usual name. `block` describes the block
-    as this design has it, and `notes` are remarks on its ports that may explain a fault.
+    A port must have its usual name, unless the port map `given` names another. `block` describes
+    the block with only the ports that this design has. `notes` are remarks on them that may explain
+    a fault.
     """
 
     def __init__(
@@ -44,7 +48,7 @@ class WiredBlock:
             self._wire(task, toolchain)
 
     def _wire(self, task: BlockSpec, toolchain: Toolchain) -> None:
-        """Connect each input to the bench's pins, watch each output, and note the absent ports."""
+        """Connect the block's inputs and outputs to the testbench, and note any that it lacks."""
         given, design = self._map, task.design
         self._wiring = wiring = Wiring(toolchain, given)
         absent = {role.key for role in (*task.inputs, *task.outputs) if role.key not in given}
@@ -102,7 +106,7 @@ class WiredBlock:
     def _column(
         self, role: PortRole, watch: WatchedSignal | None, looks: list[list[str]]
     ) -> list[int | None]:
-        """Return the value of one output in each test case."""
+        """Return one output's value in each test case, from the testbench's printouts, `looks`."""
         if watch is None:
             return [None] * len(looks)
         # A score that is too narrow is not refused here, so that it can be named as a slip.
@@ -120,7 +124,7 @@ class WiredBlock:
 
 
 def _completed(task: BlockSpec, toolchain: Toolchain, given: PortMap | None) -> PortMap:
-    """Return the user's port map, filled in with the usual name of each port that it omits."""
+    """Return the user's map of port names, with the usual name added for each port it omits."""
     sources, ports = toolchain.sources, toolchain.ports
     entries = dict(given.entries) if given else {}
     done = PortMap(given.source if given else sources.name)

@@ -1,9 +1,12 @@
-"""The checks of a whole perceptron: first the run on the data, and then corner values.
+"""The checks of a user's whole perceptron: first training on the data, and then corner cases.
 
-The corners are scores of 0, scores on both sides of each point where corrections begin, the highest
-and the lowest score that the formats allow, and each weight overflowing in both directions. Behind
-a plugboard only the picture can be chosen, so they go as far as a dark, a lit and some random
-pictures take them. Without a bias, only 0 is ever loaded into w0, so a design may ignore that load.
+The corner cases are scores of 0, scores just either side of where corrections begin, the highest
+and lowest possible scores, and each weight overflowing in both directions.
+
+With a plugboard (fixed wiring between a picture and the weights), only the picture can be chosen.
+Such a design gets a dark picture, a lit one and some random ones.
+
+Without a bias, only 0 is ever loaded into w0, so a design may ignore that load.
 """
 
 from __future__ import annotations
@@ -55,9 +58,10 @@ class CheckResult:
 
 
 def check_dut(dut: Dut, job: Job, name: str, run: Run = train) -> CheckResult:
-    """Check a design under test on the job's data, on corner values, and with idle clocks.
+    """Check a user's perceptron on the training data, on corner cases, and with idle clocks.
 
-    The corners are tried even after a fault, as more of the design's answers tell more slips apart.
+    The corner cases are tried even after a fault, as more answers help to tell which known mistake
+    was made. `run` is the function that trains it on the data in `job`.
     """
     design, start = job.design, job.raw_first_weights()
     # If the weights cannot be loaded, only samples can drive them into the corners.
@@ -103,7 +107,7 @@ def after_fault(check: str) -> NotChecked:
 
 @lru_cache(maxsize=4)
 def _loaded_corners(design: Design) -> tuple[Corner, ...]:
-    """Return the corner cases for a design whose weights can be loaded. A class shares them."""
+    """Return the corner cases for a design whose weights can be loaded, cached for reuse."""
     return tuple(corners(design))
 
 

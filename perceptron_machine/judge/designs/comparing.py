@@ -1,4 +1,4 @@
-"""`compare --rtl`: judge a user's design, and set its run beside the floating-point model's."""
+"""`compare --rtl`: check a user's HDL, and compare its training with the floating-point model's."""
 
 from __future__ import annotations
 
@@ -37,7 +37,10 @@ PATIENT = Limits(answer_seconds=20, total_seconds=None, compile_seconds=60)
 
 @dataclass(frozen=True, eq=False)
 class JudgedComparison(Comparison):
-    """The comparison of a user's design that passed. `verdict` says what was checked."""
+    """A comparison with the floating-point model, for a user's design that passed its checks.
+
+    `verdict` says what was checked.
+    """
 
     verdict: Verdict
 
@@ -53,10 +56,11 @@ def compare_design(
     vcd: PathLike | None = None,
     progress: Progress | None = None,
 ) -> JudgedComparison | Verdict:
-    """Judge a user's design, and compare its run on the data with the floating-point model's.
+    """Judge a user's design, and compare its training with the floating-point model's.
 
-    A single block makes no run, so its result is the verdict alone. A fault is raised as an
-    exception, whose `verdict` holds the worked solution and the slip.
+    A single block, such as a register, cannot be trained, so its result is the verdict alone. A
+    fault is raised as an exception, whose `verdict` holds the worked solution and any known
+    mistake.
     """
     comparisons = []
 

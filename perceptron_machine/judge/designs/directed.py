@@ -1,8 +1,10 @@
-"""Directed stimulus: samples that lead a design to its corner cases, with no loading of weights.
+"""Choosing samples that train a design into its corner cases, if its weights cannot be loaded.
 
-Only a mistake moves the weights, and one that is wrong by much makes them shorter. So the way to a
-limit is by samples that are only just wrong. They first lengthen the weights, and then turn them
-toward the limit. Floats choose each sample, and the bit-exact model says what it does.
+To overflow, the weights must grow. They change only on a misclassified sample, and one that is
+badly misclassified shrinks them. So the samples chosen are only just on the wrong side. They first
+make the weight vector long, and then turn it toward the limit.
+
+Candidates are compared in floating point, and the chosen one is applied to the bit-exact model.
 """
 
 from __future__ import annotations
@@ -49,7 +51,10 @@ class DirectedStimulus:
 
 @lru_cache(maxsize=4)
 def steer(design: Design, start: tuple[int, ...]) -> DirectedStimulus:
-    """Make the directed stimulus for one response unit, whose reset weights are `start` (raw)."""
+    """Find runs of samples that lead a two-class perceptron to borderline scores and overflows.
+
+    `start` holds its weights after a reset, as fixed-point integers.
+    """
     inputs, scores = _Inputs.of(design), sorted(boundary_scores(design), key=abs)
     wanders = [_Walk(design, start, inputs, seed) for seed in (0, 1)]
     for first, walk in enumerate(wanders):
@@ -73,9 +78,10 @@ def steer(design: Design, start: tuple[int, ...]) -> DirectedStimulus:
 def _push_to_limits(
     design: Design, start: tuple[int, ...], inputs: _Inputs, limits: list[Limit]
 ) -> list[_Walk]:
-    """Find runs of samples that overflow each of these limits.
+    """Find runs of samples that make the weights overflow at each of these `limits`.
 
-    Each try goes on from the last run, or else starts afresh. Only runs that arrive are kept.
+    A limit is a weight's index and a direction. The first try continues the last run, and later
+    tries start from a reset. Runs that fail are dropped, except that one is kept if all fail.
     """
     most, tried = min(MOST_SAMPLES, MOST_INPUT_WORDS // design.features), 0
     walks, failed = [_Walk(design, start, inputs, 0)], list[_Walk]()
@@ -95,7 +101,7 @@ def _push_to_limits(
 
 @dataclass(frozen=True)
 class _Inputs:
-    """Two pools of raw input rows to choose from. Most values in `large` are at their limits."""
+    """Two pools of input rows in fixed point: `mixed` values, and `large` ones, mostly extremes."""
 
     mixed: Array
     large: Array
@@ -134,7 +140,7 @@ class _Walk:
         return Corner(about, np.array([self._start]), samples)
 
     def wander(self, goals: list[tuple[int, int]]) -> None:
-        """Add mixed samples and, whenever the weights allow, one with a goal's target and score."""
+        """Add random samples, and hit each (target, score) in `goals` when the weights allow it."""
         mixed = self._inputs.mixed
         for coin in random_words(self._drawn, "vectors", WANDERING_SAMPLES).tolist():
             for target, score in (goal for goal in goals if goal not in self.met):
@@ -147,10 +153,11 @@ class _Walk:
                 self._feed(mixed[coin // 2 % len(mixed)], coin % 2)
 
     def push(self, limit: Limit, pull: float, most: int) -> int:
-        """Add mistakes until one weight passes a limit, and return the number of tries.
+        """Add misclassified samples until a weight overflows at `limit`. Return the number of
+        tries.
 
-        The run may grow to `most` samples in all.
-        `pull` is how much nearing the limit counts while the weights still have to grow.
+        The run may grow to `most` samples in all. At first, samples are chosen to lengthen the
+        weight vector. `pull` is how much it also counts to move toward the limit.
         """
         design, (j, way) = self._design, limit
         reach, record = float(design.weight_format.high), np.full(2, -np.inf)
@@ -184,9 +191,10 @@ class _Walk:
         return tries
 
     def _fewest_samples(self, j: int, way: int) -> float:
-        """Return the fewest further samples that could take weight j to its limit.
+        """Return a lower bound on the samples needed to take weight j to its limit.
 
-        A correction adds only so much to a weight and, as the mistake bound has it, to |w|².
+        `way` is +1 for the top and -1 for the bottom. One correction can add only so much to a
+        weight, and only so much to |w|², as in the proof that a perceptron converges.
         """
         design, form = self._design, self._design.input_format
         reach, step = design.weight_format.high, max(1, design.step(max(form.high, -form.low)))
@@ -198,7 +206,10 @@ class _Walk:
         )
 
     def _mistakes(self) -> tuple[Array, Array, Array]:
-        """Return inputs and targets that would be corrected, and the unclipped weights after."""
+        """Return candidate samples that would cause a correction, as inputs, targets and results.
+
+        A result is the weights after that correction, before they are limited to their range.
+        """
         design = self._design
         x = self._aimed_at(0, self._inputs.large)
         x, targets = np.vstack([x, x]), np.repeat([0, 1], len(x))
@@ -209,7 +220,7 @@ class _Walk:
         return x, targets, np.array(self._weights, float) + (2 * targets[:, None] - 1) * steps
 
     def _aimed_at(self, score: int, pool: Array) -> Array:
-        """Draw rows from the pool, and change one input in most to bring them near this score."""
+        """Take input rows from `pool`, and adjust one input in most rows to get near `score`."""
         form, weights = self._design.input_format, np.array(self._weights[1:], float)
         self._drawn += CHOICES + 1
         x = pool[(self._drawn + np.arange(CHOICES)) % len(pool)]

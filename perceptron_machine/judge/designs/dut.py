@@ -12,10 +12,10 @@ from perceptron_model.training.learner import Answers, Learner
 
 
 class ObservedStep(NamedTuple):
-    """The values that a design showed for one sample, as raw integers.
+    """The outputs of a user's perceptron for one sample, as the integers on its ports.
 
     A field is None if the design does not show it. All but `prediction` have an entry for each
-    response unit. The weights are those after the sample.
+    class, or a single entry if there are just two classes. The weights are those after the sample.
     """
 
     scores: Sequence[int] | None = None
@@ -46,9 +46,10 @@ class Dut(ABC):
 
     @abstractmethod
     def read(self, *, sums: bool = False) -> list[list[int]] | None:
-        """Return the weights, or their running sums, with a row for each response unit.
+        """Return the weights, with a row for each class, or a single row for two classes.
 
-        The result is None if the design does not show them.
+        With `sums`, return the running sums that are kept for averaging them. The result is None if
+        the design does not show them.
         """
 
     @abstractmethod
@@ -62,7 +63,7 @@ class Dut(ABC):
 
 
 class LearnerDut(Dut):
-    """A design under test that has our own ports, and so can be driven as a `Learner`."""
+    """A design under test with this project's standard ports, driven as our own circuits are."""
 
     def __init__(self, learner: Learner) -> None:
         self._learner, self.name = learner, learner.name
@@ -84,11 +85,10 @@ class LearnerDut(Dut):
 def observed_steps(
     answers: Answers, predictions: Array | None, before: Sequence[Sequence[int]] | None = None
 ) -> list[ObservedStep]:
-    """Turn a learner's answers into one observed step for each sample.
+    """Split the `answers` to a batch of samples into one `ObservedStep` for each sample.
 
-    The answers hold a unit's weights only where they were corrected. If the starting weights are
-    given as `before`, every step gets its weights. Otherwise those that were not corrected are
-    None.
+    The answers hold a row of weights only where it was corrected. Given the start weights as
+    `before`, each other row is carried over from the previous step. Without them, it is None.
     """
     count, units = answers.scores.shape
     classes = [None] * count if predictions is None else predictions.tolist()

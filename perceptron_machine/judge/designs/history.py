@@ -1,6 +1,6 @@
 """The record of all that a design under test was given and showed.
 
-It serves to find the slip that explains a fault, and to replay the fault for a waveform.
+It serves to find the known mistake that explains a fault, and to replay the fault for a waveform.
 """
 
 from __future__ import annotations
@@ -26,9 +26,9 @@ class Load:
 
 @dataclass(frozen=True)
 class Read:
-    """An event in a design's history: its weights, or their `sums`, were read.
+    """An event in a design's history: its weights, or their `sums` for averaging, were read.
 
-    `seen` holds what was read, and is None until the design has a fault.
+    `seen` holds what was read. It is None before the first fault, when the model gives the same.
     """
 
     sums: bool
@@ -53,9 +53,10 @@ Event = Load | Read | Feed
 
 
 def raw_inputs(design: Design, samples: Samples, order: Array) -> list[list[int]]:
-    """Return the raw inputs that the weights multiply, for each sample that `order` indexes.
+    """Return the integers that the weights multiply, for each sample that `order` indexes.
 
-    Behind a plugboard, these are the outputs of the association units.
+    They are the inputs in fixed point or, if the design has a fixed first layer (a plugboard), that
+    layer's outputs.
     """
     x = samples.x[order]
     raw = design.plugboard.respond(x) if design.plugboard else design.input_format.quantize(x)
@@ -77,7 +78,10 @@ def replay(events: Sequence[Event], dut: Dut) -> None:
 
 
 def find_slip(design: Design, events: Sequence[Event], shows: frozenset[str]) -> SlipFinding:
-    """Find the known slips that reproduce everything that a design showed in its history."""
+    """Find the known mistakes, such as a reversed sign, that give all that a design showed.
+
+    `events` is the record of its test, and `shows` names the outputs that it has.
+    """
     starts = [number for number, event in enumerate(events) if isinstance(event, Load)]
     episodes = [events[a:b] for a, b in zip(starts, [*starts[1:], len(events)], strict=True)]
     # An episode runs from one load to the next. Faulty ones go first, as they rule out most slips.
@@ -90,13 +94,16 @@ def find_slip(design: Design, events: Sequence[Event], shows: frozenset[str]) ->
 
 
 class _Unexplained(Exception):
-    """An error raised when a design's weights changed without a sample, which no slip explains."""
+    """An error for weights that changed without a sample, which no known mistake explains."""
 
 
 def _observations(
     design: Design, episode: Sequence[Event], shows: frozenset[str]
 ) -> Iterator[SampleObservation]:
-    """Turn the events from one load of the weights to the next into an observation per sample."""
+    """Yield each sample that a design was given, with its answer, from the events in `episode`.
+
+    An episode runs from one load of the weights to the next. `shows` names the design's outputs.
+    """
     # Each observation is held back as `last`, as a later read may still add its weights.
     load, model, last = episode[0], FixedModel(design), None
     assert isinstance(load, Load)

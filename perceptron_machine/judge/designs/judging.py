@@ -56,9 +56,10 @@ def judge(
 ) -> Verdict:
     """Compile and check one design in HDL, and return its verdict.
 
-    Whatever is wrong with the design goes into the verdict. An exception is raised only for what
-    would stop any design: a missing simulator, or a job that no such circuit can do. Nothing is
-    printed, and several threads or processes may call this at once.
+    `job` holds the samples, the number formats and the learning rule. Whatever is wrong with the
+    design goes into the verdict. An exception is raised only for what would stop any design: a
+    missing simulator, or a job that no such circuit can do. Nothing is printed, and several threads
+    or processes may call this at once.
 
     `vcd` gets a waveform that ends at the fault. If there is no fault, it gets the run on the data,
     unless `vcd_if_right` is false.
@@ -88,7 +89,7 @@ def judge(
 def judge_by_pins(
     submission: Submission, job: Job, toolchain: Toolchain, wave: WaveformRequest, run: Run = train
 ) -> Verdict:
-    """Judge one block, or a design with a port map, by setting its inputs and watching its outputs.
+    """Judge one block, or a perceptron with its own port names, by driving its ports directly.
 
     Ports that do not fit raise `InputError`.
     """
@@ -114,7 +115,7 @@ def judge_by_pins(
 def _judge_by_our_ports(
     submission: Submission, job: Job, toolchain: Toolchain, wave: WaveformRequest, run: Run
 ) -> Verdict:
-    """Judge a design that has our own ports: sample by sample, and then with stalls and resets."""
+    """Judge a design with the standard ports: sample by sample, then with stalls and resets."""
     design = job.design
     _check_ports(submission, design, toolchain)
     with UserBench(design, toolchain) as bench:
@@ -138,7 +139,7 @@ def _judge_by_our_ports(
 
 
 def _check_ports(submission: Submission, design: Design, toolchain: Toolchain) -> None:
-    """Refuse a module that does not have our ports, and suggest a port map if it has its own."""
+    """Refuse a module that lacks the standard ports, and suggest a file that maps its own."""
     sources, found = toolchain.sources, dict(toolchain.ports)
     faults, missing = [], False
     for port in port_list(design):

@@ -1,6 +1,6 @@
 """The scoreboard that compares a user's design with the bit-exact model, sample by sample.
 
-The scoreboard for our own circuits stops at a fault. This one goes on, to find the slip.
+It goes on after the first wrong answer, as later answers help to tell which mistake was made.
 """
 
 from __future__ import annotations
@@ -28,15 +28,16 @@ SAMPLES_AFTER_FAULT = 1_000
 
 
 class DutScoreboard(Learner):
-    """A learner that runs a design under test beside the bit-exact model, and compares them.
+    """Runs a user's design beside the bit-exact model, and compares their answers.
 
     It always returns the model's answers, and keeps the first difference in `fault`. `history`
-    records what the design was given and showed, and `up_to_fault` is its part that leads to the
-    fault. The caller sets `check` and `about`, which name the current check in a message, and
-    `idle`.
+    records what the design was given and showed, and `up_to_fault` is the part that leads to the
+    fault. The caller sets `check` and `about`, which name the current check in messages, and
+    `idle`, the number of clocks to wait after each sample.
 
-    What the design cannot do is run on the model alone: a prediction, if it always learns, and all
-    that follows a load of weights other than its `reset_value`, if it cannot load.
+    What the design cannot do is run on the model alone. A design that always learns skips the
+    samples that are only to be predicted. One that cannot load weights skips any run that does not
+    start from its `reset_value`.
     """
 
     def __init__(self, dut: Dut, design: Design, reset_value: Array) -> None:
@@ -128,7 +129,10 @@ class DutScoreboard(Learner):
         seen: list[ObservedStep],
         right: list[ObservedStep],
     ) -> None:
-        """Record the first wrong step of a batch as the fault. `before` holds its start weights."""
+        """Record as the fault the first sample whose answer in `seen` differs from `right`.
+
+        `before` holds the weights at the start of the batch.
+        """
         for row in range(len(seen)):
             if found := self._difference(seen[row], right[row]):
                 unit, wrong = found
@@ -139,10 +143,10 @@ class DutScoreboard(Learner):
                 return
 
     def _difference(self, seen: ObservedStep, right: ObservedStep) -> tuple[int, WrongValue] | None:
-        """Return the response unit and the first wrong value of one step, or None if all is right.
+        """Return the first wrong value for one sample, after its row's index, or None if right.
 
-        The score is compared first and the weights last, so that a cause is blamed before its
-        effects.
+        Each row of weights belongs to one class. The score is compared first and the weights last,
+        so that a cause is blamed before its effects.
         """
         design = self.design
         classes = Format(design.class_bits, 0, signed=False)
@@ -186,7 +190,7 @@ class DutScoreboard(Learner):
         return wrong_value(self.check, place, named, working)
 
     def _of_unit(self, field: str, unit: int) -> str:
-        """Return a field's name for a message, with its response unit if there are several."""
+        """Return a value's name for a message. With several classes, say whose perceptron it is."""
         if self.design.responses == 1 or field == "prediction":
             return field
         return f"{field} of response unit {unit + 1}"

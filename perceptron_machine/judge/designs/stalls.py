@@ -1,9 +1,9 @@
-"""The last check of a design with our ports: stalls, resets and samples back to back.
+"""The last check of a design with the standard ports: stalls, resets and samples back to back.
 
 It runs the self-checking testbench that `export` writes, and reads what that prints. That testbench
-at times keeps `result_ready` low until `result_valid` is high. It also changes `sample_target` and
-`sample_learn` after a sample's first beat, and fills spare lanes. No slip is named for a fault that
-only this check finds.
+at times keeps `result_ready` low until `result_valid` is high. When a sample takes several
+transfers, it changes `sample_target` and `sample_learn` after the first, and fills any unused input
+slots. A fault that only this check finds is not matched to a known mistake.
 """
 
 from __future__ import annotations
@@ -41,7 +41,7 @@ _WRONG_VALUE = re.compile(
 
 
 class _Vectors(FullVectors):
-    """The exported testbench's vectors, with enough kept to work out any wrong result.
+    """The testbench's inputs and expected outputs, with enough kept to explain a wrong result.
 
     `met` holds, for each result, the weights before it, its sample, and whether that was learned.
     """

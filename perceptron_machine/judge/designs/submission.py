@@ -21,9 +21,9 @@ TOP = "perceptron"
 class Submission:
     """A user's design, with the settings by which it is to be judged.
 
-    `files` are HDL files, file lists or folders. `top` and `parameters` override those in the port
-    map. Settings that cannot be used raise at once, but the files are not read until `sources` is
-    called.
+    `files` are HDL files, file lists or folders. `ports` is a port map, which says what the
+    design's ports are for. `top` and `parameters` override those in it. Settings that cannot be
+    used raise at once, but the files are not read until `sources` is called.
     """
 
     files: Sequence[PathLike]

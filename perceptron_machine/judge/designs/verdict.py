@@ -1,4 +1,4 @@
-"""The verdict on someone's work, and its fault, as plain data.
+"""The result of judging someone's work, and the first thing wrong with it, as plain data.
 
 Numbers are held as text, in exact decimals.
 """
@@ -31,7 +31,8 @@ FLAG = Format(1, 0, signed=False)
 class Fault:
     """The first thing that went wrong in a design or a table, and the check that found it.
 
-    A wrong value also has its `place`, its `field`, and both values in real units and in bits.
+    For a wrong value, `place` says when it came and `field` names it. `circuit` is the wrong value
+    and `model` the right one, each given in decimal and also in bits.
     """
 
     kind: Kind
@@ -74,8 +75,8 @@ class NotChecked:
 class Verdict:
     """The result of judging a design or a table: its fault, if any, and what was checked.
 
-    `slips` names every known slip that reproduces all that was seen, and `diagnosis` says so in
-    words. `notes` are remarks that may explain a fault.
+    `slips` names each known mistake, such as a reversed sign, that would give all the answers seen.
+    `diagnosis` says so in words. `notes` are remarks that may explain a fault.
     """
 
     name: str
@@ -93,11 +94,11 @@ class Verdict:
 
     @property
     def mistake(self) -> str | None:
-        """The name of the known slip, if exactly one fits."""
+        """The name of the known mistake that explains the wrong answers, if exactly one does."""
         return self.slips[0] if len(self.slips) == 1 else None
 
     def reworded(self, words: Callable[[str], str]) -> Verdict:
-        """Return a copy with the function `words` applied to each text that may name an option."""
+        """Return a copy with `words` applied to its messages, as to spell options as flags."""
         return replace(
             self,
             fault=self.fault and replace(self.fault, message=words(self.fault.message)),
@@ -125,12 +126,14 @@ NO_SLIP = str(SlipFinding(is_right=False))
 
 
 def diagnosed(finding: SlipFinding) -> tuple[tuple[str, ...], str]:
-    """Return the `slips` and the `diagnosis` for a design that is known to be wrong."""
+    """Return the names of the known mistakes found in a wrong design, and a text about them."""
     return tuple(finding.names), str(finding) if finding.fitting else NO_SLIP
 
 
 class WrongValue(NamedTuple):
-    """A value in which a circuit differs from the model: its name, both raw values and format."""
+    """A value that a circuit got wrong: its name, the circuit's and model's integers, and
+    format.
+    """
 
     field: str
     circuit: int
@@ -141,7 +144,7 @@ class WrongValue(NamedTuple):
 def wrong_value(
     check: str, place: str, wrong: WrongValue, working: WorkedSolution | None = None
 ) -> Fault:
-    """Make the fault that reports a wrong value, with both values in real units and in bits."""
+    """Make the `Fault` that shows a wrong value beside the right one, in decimal and in bits."""
     form, values = wrong.form, (wrong.circuit, wrong.model)
     circuit, model = map(form.text, values)
     # A wrong value may not fit the format, so the bits that are shown may be more.
@@ -166,6 +169,6 @@ def wrong_value(
 
 
 def _binary(raw: int, bits: int, fraction_bits: int) -> str:
-    """Write a raw value in two's complement, with a binary point before its fraction bits."""
+    """Write a fixed-point integer in two's complement, with a point before its fraction bits."""
     digits = f"{raw % 2**bits:0{bits}b}"
     return f"{digits[:-fraction_bits]}.{digits[-fraction_bits:]}" if fraction_bits else digits

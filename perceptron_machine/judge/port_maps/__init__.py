@@ -1,5 +1,6 @@
-"""Driving a design whose ports are its own. A port map says what each of them is for.
+"""Driving a user's design whose ports differ from this project's standard ones.
 
-`port_map` reads the map, and `starter` suggests one. `wiring` connects the ports that it names to
-the bench, and `mapped` drives a whole perceptron through them.
+A *port map*, a TOML file, says what each port is for. `port_map` reads it, and `starter` suggests
+one. `wiring` connects the ports that it names to a testbench, and `mapped` drives a whole
+perceptron through them.
 """

@@ -1,4 +1,4 @@
-"""Driving a whole perceptron that has ports of its own, as its port map says."""
+"""Driving a user's whole perceptron, as its port map (a TOML file of its ports' roles) says."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ TIMEOUT_CLOCKS, TIMEOUT_CLOCKS_PER_INPUT = 10_000, 100
 
 
 class MappedDesign(Dut):
-    """A design under test that is driven through the ports that a port map names.
+    """A user's perceptron, driven through the ports that a TOML file, its port map, names.
 
     Use it inside `running`. docs/own-hardware.md says what each key of the map does.
     """
@@ -63,7 +63,7 @@ class MappedDesign(Dut):
 
     @staticmethod
     def check_design(design: Design) -> None:
-        """Refuse a job that no port map can describe: several classes, or association units."""
+        """Refuse what a port map cannot describe: over two classes, or a fixed first layer."""
         if design.responses > 1 or design.plugboard:
             raise InputError(
                 "`ports` describes one perceptron, for two classes and without association "
@@ -88,7 +88,7 @@ class MappedDesign(Dut):
                 raise given.error(f"combinational takes those of {', '.join(RESULTS)} that it has.")
 
     def _wire(self, wiring: Wiring) -> None:
-        """Connect each input that the map names to the bench's pins, and watch each output."""
+        """Connect each input and output that the port map names to the testbench."""
         design, given, self._wiring = self._design, self._map, wiring
         controls = "clock", "reset", "start", "learn", "first", "last", "load"
         self._pin = {key: wiring.pin(key) for key in controls}
@@ -107,7 +107,7 @@ class MappedDesign(Dut):
         wiring.check_all_driven()
 
     def _count(self, key: str) -> int:
-        """Return how many weights a key of the map must name.
+        """Return how many weights the port map's entry `key`, such as "weights", must cover.
 
         Without a bias, w0 may be left out.
         """
@@ -195,7 +195,7 @@ class MappedDesign(Dut):
     # The ports
 
     def _pins(self, **values: int) -> int:
-        """Return the word of pins that sets these controls, and leaves all the others inactive."""
+        """Pack the input bits into one integer: these controls as given, and the rest inactive."""
         values["target"] = self._targets[values.get("target", 0)]
         word = self._wiring.constants
         for key, pin in self._pin.items():
@@ -204,10 +204,10 @@ class MappedDesign(Dut):
         return word
 
     def _steps(self, x: list[int], target: int, learn: bool, idle: int) -> list[PinStep]:
-        """Return the bench's steps for one sample: offer it, wait for its results, and pause.
+        """Return the testbench commands for one sample: offer it, wait for its results, and pause.
 
-        The outputs are looked at before each beat of inputs, when the results are due, and after
-        any pause.
+        The inputs go in all at once, or one at a time. The outputs are read before each such
+        transfer, when the results are due, and after any pause.
         """
         ready, done, lanes = self._watch["ready"], self._watch["done"], len(self._inputs)
         steps = []
@@ -225,10 +225,10 @@ class MappedDesign(Dut):
         return steps
 
     def _seen(self, looks: Sequence[Sequence[str]], place: str) -> ObservedStep:
-        """Read one sample's results from the values of the watched signals.
+        """Read one sample's results from `looks`, the testbench's printouts of the signals.
 
-        The `looks` were taken before the sample's last beat, when its results were due, and after
-        any pause.
+        They were taken before the sample's last inputs went in, when its results were due, and
+        after any pause. `place` names the sample in errors.
         """
         early = self._map.get("combinational", ())
         values: dict[str, int] = {}

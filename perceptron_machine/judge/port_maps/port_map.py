@@ -92,7 +92,7 @@ class PortMap:
         return dict(self.get("parameters", {}))
 
     def names(self, key: str) -> list[str]:
-        """Return the signals that a key names, with x{1..3} spelt out as x1, x2 and x3.
+        """Return the signals listed under `key`, with x{1..3} spelt out as x1, x2 and x3.
 
         A range may also count down.
         """
@@ -135,5 +135,5 @@ def read_port_map(path: PathLike) -> PortMap:
 
 
 def flat_name(name: str) -> str:
-    """Return the name that a signal has in a bench's waveform: core_w_1 for core.w[1]."""
+    """Return the name that a signal has in a testbench's waveform: core_w_1 for core.w[1]."""
     return re.sub(r"[.\[]", "_", name).replace("]", "")

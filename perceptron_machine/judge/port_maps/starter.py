@@ -1,4 +1,4 @@
-"""Suggesting a port map for a user to start from, guessed from the names of a module's ports."""
+"""Guessing from their names what a module's ports are for, and writing that as a TOML port map."""
 
 from __future__ import annotations
 
@@ -78,7 +78,7 @@ def offering_a_map(
 def with_starter_map(
     message: str, toolchain: Toolchain, design: Design, keys: Sequence[Key] = DESIGN
 ) -> str:
-    """Return the message followed by a suggested port map, which is then easy to copy."""
+    """Return an error message followed by a guessed port map, in TOML for the user to copy."""
     left = dict(toolchain.ports)
     lines = [f'top = "{toolchain.sources.top}"']
     chosen = {key: _take(left, key, direction) for key, direction, _ in keys}
@@ -107,7 +107,7 @@ def with_starter_map(
 
 
 def _take(left: dict[str, FoundPort], key: str, direction: str) -> list[FoundPort]:
-    """Remove from `left` the ports whose names suit a key of the port map, and return them."""
+    """Remove from `left` and return the ports whose names suit the role `key`, such as "clock"."""
     usual = _USUAL_NAMES[direction].get(key, key)
 
     def bare(name: str) -> str:
@@ -129,7 +129,7 @@ def _take(left: dict[str, FoundPort], key: str, direction: str) -> list[FoundPor
 
 
 def _written(key: str, ports: list[FoundPort]) -> str:
-    """Write the names of a key's ports as a TOML value, with ! before one that seems active low."""
+    """Write port names as a TOML value, with ! before one that seems active low."""
     names = []
     for port in ports:
         is_active_low = key not in _MANY and _ACTIVE_LOW.fullmatch(port.name)

@@ -1,7 +1,7 @@
-"""Connecting the signals that a port map names to the bench.
+"""Connecting a user's design to a testbench, as its port map (a TOML file of ports' roles) says.
 
-The bench drives all inputs from one wide word, the *pins*, and prints the signals that it watches.
-A *look* is one such printout: a text of binary digits for each watched signal.
+The testbench drives all inputs from one wide word, the *pins*, and prints the signals that it
+watches. A *look* is one such printout: a text of binary digits for each watched signal.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ FORMATS = "Give the formats that it was written for."
 
 
 class InputPins(NamedTuple):
-    """The range of bits, in the bench's word of pins, that drives one input of the design.
+    """The bits that drive one input of a design, within the wide word that drives all of them.
 
     A range of no bits stands for an input that the design does not have.
     """
@@ -37,7 +37,7 @@ class InputPins(NamedTuple):
     inverted: bool = False
 
     def put(self, value: int) -> int:
-        """Return the word of pins in which this input has the value, and all other bits are 0."""
+        """Return `value` shifted to this input's place in the word of all inputs, the rest 0."""
         level = ~value if self.inverted else value
         mask = (1 << self.bits) - 1
         return (level & mask) << self.low
@@ -45,10 +45,10 @@ class InputPins(NamedTuple):
 
 @dataclass(frozen=True)
 class WatchedSignal:
-    """A signal whose value the bench prints. `number` is its place in the printout.
+    """A signal whose value the testbench prints. `number` is its place in the printout.
 
-    A packed bus is cut into equal `parts`, and this is then word number `part`, counted from the
-    left.
+    If the signal is a bus that packs several values, `parts` is their number. This object then
+    stands for value number `part`, counted from the left.
     """
 
     name: str
@@ -59,15 +59,15 @@ class WatchedSignal:
 
     @property
     def until(self) -> int:
-        """The value of `PinStep.until` that makes the bench wait until this flag is active."""
+        """The code for `PinStep.until` that makes the testbench wait until this flag is active."""
         return -self.number - 1 if self.inverted else self.number + 1
 
     def bits(self, look: Sequence[str]) -> int:
-        """Return the signal's width, from the digits that the bench printed for it."""
+        """Return the signal's width, from its digits in the testbench's printout `look`."""
         return len(look[self.number]) // self.parts
 
     def signed(self, look: Sequence[str], place: str = "") -> int:
-        """Return the signal's value, as a signed number, from what the bench printed.
+        """Return the signal's value, as a signed number, from the testbench's printout `look`.
 
         Unknown bits raise `CircuitError`, with `place` in its message.
         """
@@ -82,10 +82,11 @@ class WatchedSignal:
 
 
 class Wiring:
-    """The connections between a user's design and the bench, as its port map names them.
+    """The connections between a user's design and the testbench, as its port map names them.
 
-    Ask for the pins and the watched signals of each key, and then `open` the bench. `constants` is
-    the word of pins that holds the map's constant inputs.
+    For each role in the map, such as "reset", call `pin` or `pins` to drive an input, or `watch` or
+    `watches` to read a signal. Then call `open`. `constants` holds the bits of the inputs that the
+    map ties to fixed values.
     """
 
     def __init__(self, toolchain: Toolchain, port_map: PortMap) -> None:
@@ -100,7 +101,7 @@ class Wiring:
             self.constants |= pin.put(int(value))
 
     def pin(self, key: str, values: Sequence[int] = (0, 1)) -> InputPins:
-        """Connect the input that a key of the port map names.
+        """Connect the input that has the role `key`, such as "reset", and return its bits' place.
 
         It must be wide enough for the `values`.
         """
@@ -111,7 +112,9 @@ class Wiring:
         return pin
 
     def pins(self, key: str, count: int, form: Format) -> list[InputPins]:
-        """Connect `count` input words, which a key names one by one or as a single packed bus."""
+        """Connect the `count` input values with the role `key`: separate ports, or one
+        packed bus.
+        """
         names = self._names(key, count)
         pins = [self._pin(key, name) for name in names]
         if len(names) < count:
@@ -126,14 +129,14 @@ class Wiring:
         return pins
 
     def watch(self, key: str) -> WatchedSignal | None:
-        """Watch the signal that a key of the port map names.
+        """Have the testbench print the signal with the role `key`, such as "score".
 
-        Return None if the map lacks the key.
+        Return None if the port map names no such signal.
         """
         return self._watch(key, self._map.get(key)) if key in self._map else None
 
     def watches(self, key: str, count: int) -> list[WatchedSignal]:
-        """Watch `count` words, which a key names one by one or as a single packed bus."""
+        """Have the testbench print the `count` values with the role `key`: separate, or one bus."""
         watches = [self._watch(key, name) for name in self._names(key, count)]
         if len(watches) == count:
             return watches
@@ -170,7 +173,7 @@ class Wiring:
                 )
 
     def open(self, clock: InputPins, vcd: PathLike | None) -> PinBench:
-        """Compile the design under the bench, and start the simulator."""
+        """Compile the design with the testbench, and start the simulator."""
         drives, mask = list(self._drives.values()), clock._replace(inverted=False).put(1)
         try:
             return PinBench(self._toolchain, drives, mask, self._watched, vcd)
@@ -189,7 +192,9 @@ class Wiring:
         return places[::-1] if self._map.get("packing") == "high-first" else places
 
     def _names(self, key: str, count: int) -> list[str]:
-        """Return the signals that a key names for `count` words: one each, or one bus."""
+        """Return the signals that hold the `count` values with the role `key`: one each,
+        or a bus.
+        """
         names = self._map.names(key)
         port = self._ports.get(self._toolchain.spelt(names[0])) if len(names) == 1 else None
         if port and port.elements:
@@ -220,7 +225,9 @@ class Wiring:
         return WatchedSignal(name, self._watched.index(name), inverted)
 
     def _pin(self, key: str, text: str) -> InputPins:
-        """Give bench pins to the input that `text` names: a port, an array's word or some bits."""
+        """Set aside testbench bits to drive what `text` names: a port, an array's word or
+        a slice.
+        """
         name, inverted = self._parse(key, text)
         port, selects = self._input(key, name), re.findall(r"\[(-?\d+)(?::(-?\d+))?\]", name)
         element = None

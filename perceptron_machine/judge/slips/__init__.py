@@ -75,10 +75,10 @@ CATALOGUE: tuple[type[Slip], ...] = (
 
 @dataclass(frozen=True)
 class SlipFinding:
-    """The result of a search for slips. As text, it is the diagnosis that a student reads.
+    """The result of a search for known mistakes. As text, it is the diagnosis for the student.
 
-    `fitting` holds every variant of a slip that reproduces all that was seen. It is empty if
-    nothing is wrong.
+    `fitting` holds each version of a known mistake that gives all the answers seen. It is empty if
+    nothing is wrong, or if none does.
     """
 
     is_right: bool
@@ -86,12 +86,12 @@ class SlipFinding:
 
     @property
     def names(self) -> list[str]:
-        """The names of the slips that fit, each given once."""
+        """The names of the known mistakes that give the answers seen, each listed once."""
         return list(dict.fromkeys(slip.name for slip in self.fitting))
 
     @property
     def mistake(self) -> str | None:
-        """The name of the slip, if exactly one fits."""
+        """The name of the known mistake that gives the answers seen, if exactly one does."""
         return self.names[0] if len(self.names) == 1 else None
 
     def __str__(self) -> str:
@@ -108,7 +108,7 @@ class SlipFinding:
 
 
 def variants(right: Method) -> Iterator[Slip]:
-    """Yield every variant of every known slip that is possible in the right method's arithmetic."""
+    """Yield every version of every known mistake that could be made in the algorithm `right`."""
     for slip in CATALOGUE:
         if right.is_fixed_point or not slip.in_fixed_point_only:
             yield from slip.variants(right)
@@ -117,7 +117,10 @@ def variants(right: Method) -> Iterator[Slip]:
 def which_slip(
     right: Method, observations: Sequence[Observation], same: Same = operator.eq
 ) -> SlipFinding:
-    """Find the known slips that reproduce every observation of someone's perceptron."""
+    """Find the known mistakes that, made in the algorithm `right`, give all the `observations`.
+
+    `same` says whether an observed value matches a calculated one.
+    """
     if reproduces(right, observations, same):
         return SlipFinding(is_right=True)
     fitting = (slip for slip in variants(right) if reproduces(slip, observations, same))

@@ -1,6 +1,6 @@
-"""The perceptron's method in small parts, so that each slip can replace just one.
+"""The perceptron algorithm in small parts, so that a model of a mistake can replace just one.
 
-Numbers are raw integers in fixed point, and fractions in real units in `Exact` arithmetic. Inputs
+In fixed point, numbers are the stored integers. In `Exact` arithmetic they are fractions. Inputs
 come without the bias input. Weights have the bias first.
 """
 
@@ -39,7 +39,7 @@ class Exact:
 class Step(NamedTuple):
     """The result of giving a perceptron one sample.
 
-    All fields but `prediction` have an entry for each response unit.
+    All fields but `prediction` have an entry for each class, or a single entry for two classes.
     """
 
     scores: list[Number]
@@ -51,7 +51,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Method:
-    """The right perceptron algorithm, in small methods so that a slip can override just one.
+    """The correct perceptron algorithm, in small methods that a model of a mistake can override.
 
     In fixed point, `score_bits` is the width that holds every score.
     """
@@ -64,12 +64,12 @@ class Method:
 
     @staticmethod
     def of(design: Design) -> Method:
-        """Return the method that a right circuit of this design follows, in fixed point."""
+        """Return the algorithm that a correct circuit of this design follows, in fixed point."""
         return Method(design.rule, design.arithmetic, design.score_format.bits)
 
     @staticmethod
     def exact(rule: Rule, rate: Fraction) -> Method:
-        """Return the method that a person follows on paper, in exact fractions."""
+        """Return the algorithm as a person follows it on paper, in exact fractions."""
         return Method(rule, Exact(rate))
 
     @property
@@ -78,7 +78,7 @@ class Method:
 
     @property
     def one(self) -> int:
-        """The number that stands for an input of 1: a raw word in fixed point, and otherwise 1."""
+        """The number that stands for an input of 1: 2**fraction_bits in fixed point, or else 1."""
         return self.arithmetic.input_format.one if self.is_fixed_point else 1
 
     def one_in(self, field: str) -> int:
@@ -94,7 +94,7 @@ class Method:
         return dot(list(weights), [self.bias_input, *x])
 
     def predicts(self, scores: Row) -> int:
-        """Return the class that the scores predict: 1 or 0, or the first highest unit."""
+        """Return the predicted class: 1 or 0 for one score, or else the first highest's index."""
         if len(scores) > 1:
             return list(scores).index(max(scores))
         return int(scores[0] >= 0 if self.rule.tie == "positive" else scores[0] > 0)
@@ -118,7 +118,7 @@ class Method:
         return self.update(bias, self.bias_input, y)
 
     def correct(self, weights: Row, x: Row, y: int) -> tuple[list[Number], bool]:
-        """Return a response unit's weights after a correction, and whether any overflowed."""
+        """Return one row of weights after a correction, and whether any overflowed."""
         updates = [self.update_bias(weights[0], y)]
         updates += [self.update(w, xj, y) for w, xj in zip(weights[1:], x, strict=True)]
         return [held for held, _ in updates], any(overflow for _, overflow in updates)
@@ -133,8 +133,9 @@ class Method:
     ) -> Step:
         """Score one sample, and correct the weights if the rule calls for it.
 
-        `weights` has a row for each response unit, and `target` is the sample's class. `earlier`
-        holds the weights as they were before the previous sample, which one slip uses by mistake.
+        `weights` has a row for each class, or one row for two classes. `target` is the sample's
+        class. `earlier` holds the weights from before the previous sample, for modelling a design
+        that wrongly scores with those.
         """
         scores = [self.score(row, x) for row in self.scored_with(weights, earlier or weights)]
         step = Step(scores, self.predicts(scores), [], [], [])
@@ -147,18 +148,18 @@ class Method:
         return step
 
     def scored_with(self, weights: Sequence[Row], earlier: Sequence[Row]) -> Sequence[Row]:
-        """Choose the weights with which a sample is scored. The right ones are the current ones."""
+        """Return the weights to score with: the current ones. A mistake may pick `earlier`."""
         return weights
 
     def learns(self, learn: bool) -> bool:
-        """Return whether a sample may be corrected. Rightly, it may only if `learn` asks for it."""
+        """Return whether a sample may be corrected: just `learn`, unless a mistake overrides it."""
         return learn
 
 
 def labels(target: int, units: int) -> list[int]:
-    """Return the label, +1 or -1, that each response unit gives a sample of the class `target`.
+    """Return the label, +1 or -1, of a sample of class `target` for each of `units` perceptrons.
 
-    A lone unit's positive class is class 1.
+    Each perceptron is positive for its own class. A lone perceptron is positive for class 1.
     """
     positive_classes = range(units) if units > 1 else [1]
     return [1 if target == positive else -1 for positive in positive_classes]

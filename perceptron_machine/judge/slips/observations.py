@@ -1,4 +1,4 @@
-"""Observations of someone's perceptron, and the test of whether a method reproduces them.
+"""What was seen of someone's perceptron, and a test of whether an algorithm gives the same.
 
 Whatever was not seen is None: a whole field, or one entry of it.
 """
@@ -18,11 +18,10 @@ Same = Callable[[Any, Number], bool]
 
 @dataclass(frozen=True)
 class SampleObservation:
-    """A sample that a whole perceptron was given, and its answer, in the fields of `Step`.
+    """A sample that someone's perceptron was given, and the outputs that were seen for it.
 
-    `before` holds the weights before the sample, where a reset or a load makes them known. The
-    first sample needs them. Where they are None, a method goes on from the weights that it has
-    reached.
+    `before` holds the weights before the sample, if a reset or a load makes them known. The first
+    sample needs them. Where they are None, the weights carry over from the previous sample.
     """
 
     x: Row
@@ -66,7 +65,7 @@ Observation = SampleObservation | ScoreObservation | UpdateObservation
 def reproduces(
     method: Method, observations: Iterable[Observation], same: Same = operator.eq
 ) -> bool:
-    """Return whether a method, run on the observations in order, gives all that was seen."""
+    """Return whether the algorithm `method`, given the same inputs, gives every output seen."""
     weights: Sequence[Row] = ()
     earlier = None
     for seen in observations:

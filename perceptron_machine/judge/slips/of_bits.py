@@ -1,4 +1,4 @@
-"""The known slips of fixed-point arithmetic. A slip's docstring is what a student reads."""
+"""Known mistakes (slips) in fixed-point arithmetic. Each one's docstring is shown to students."""
 
 from __future__ import annotations
 
@@ -48,11 +48,11 @@ class Misread(SlipOfBits):
         }
 
     def read_input(self, x: int) -> int:
-        """Return the value that the wrong design takes a raw input for."""
+        """Return the number that the wrong design reads from the bits of the input x."""
         return x
 
     def read_weight(self, weight: int) -> int:
-        """Return the value that the wrong design takes a raw weight for, in the score."""
+        """Return the number that the wrong design reads from a weight's bits, for the score."""
         return weight
 
     def score(self, weights: Row, x: Row) -> Any:
@@ -282,10 +282,10 @@ class BiasInputRaw(SlipOfBits):
 
 
 def _unsigned_weight(method: Method, weight: int) -> int:
-    """Return the value of a raw weight whose bits are read as an unsigned number."""
+    """Return the value of a weight's bits when they are read as an unsigned number."""
     return int(weight % 2**method.arithmetic.weight_format.bits)
 
 
 def _with(method: Method, **changes: str) -> Method:
-    """Return the right method, with these settings of its arithmetic changed."""
+    """Return the correct algorithm with some arithmetic settings changed, such as `overflow`."""
     return Method(method.rule, replace(method.arithmetic, **changes))

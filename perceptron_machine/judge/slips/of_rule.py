@@ -1,4 +1,4 @@
-"""The known slips of the learning rule itself. A slip's docstring is what a student reads."""
+"""Known mistakes (slips) in the learning rule. Each one's docstring is shown to students."""
 
 from __future__ import annotations
 
@@ -23,12 +23,15 @@ class Slip(Method):
 
     @classmethod
     def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
-        """Return the values that each of the slip's fields can take. An empty list rules it out."""
+        """Return the possible values of each field that says how exactly this mistake is made.
+
+        An empty list means that the mistake cannot be made in the algorithm `right`.
+        """
         return {}
 
     @classmethod
     def variants(cls, right: Method) -> Iterator[Self]:
-        """Yield the slip once for each combination of its fields' values."""
+        """Yield each version of this mistake: one for each combination of its fields' values."""
         choices = cls.choices(right)
         for values in product(*choices.values()):
             chosen = dict(zip(choices, values, strict=True))
@@ -243,6 +246,6 @@ class LastOfEqualScores(Slip):
 
 
 def _at_rate_one(method: Method) -> Method:
-    """Return the right method, but with a learning rate of 1."""
+    """Return the correct algorithm, but with a learning rate of 1."""
     one = method.arithmetic.weight_format.one if method.is_fixed_point else 1
     return Method(method.rule, replace(method.arithmetic, rate=one))

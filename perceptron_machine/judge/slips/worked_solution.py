@@ -1,6 +1,6 @@
 """Worked solutions, which show beside a wrong value how the right one comes about.
 
-They are written in real units, as a person would work the step.
+They are written in ordinary decimals, as a person would work the step.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ class WorkedSolution:
 
 
 def text(method: Method, field: str, value: Number) -> str:
-    """Write a value in real units.
+    """Write a value as an ordinary decimal, undoing any fixed-point scaling of `method`.
 
     `field` says whether it is an input "x", a weight "w" or a "score".
     """
@@ -40,7 +40,7 @@ def text(method: Method, field: str, value: Number) -> str:
 
 
 def listed(method: Method, field: str, values: Row) -> str:
-    """Write inputs or weights in real units, as in (1, 2, 3). A long list is cut short."""
+    """Write inputs or weights as ordinary decimals, as in (1, 2, 3). A long list is cut short."""
     texts = [text(method, field, value) for value in values[:MOST_VALUES]]
     if len(values) > MOST_VALUES:
         texts.append("...")
@@ -83,7 +83,7 @@ def update_lines(method: Method, name: str, weight: int, x: int, y: int) -> list
 def work_sample(
     method: Method, weights: Row, x: Row, y: int, field: str = "weights", *, learn: bool = True
 ) -> WorkedSolution:
-    """Work out how one response unit treats a sample, as far as the value named by `field`.
+    """Write out how one row of weights treats a sample, as far as the value named by `field`.
 
     The field is `score`, `prediction`, `class` (of several), `corrected`, `overflow`, a weight such
     as `w1` in fixed point, or all of the `weights`.

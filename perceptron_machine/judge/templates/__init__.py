@@ -1,4 +1,4 @@
-"""The templates of the benches around a user's design, and of the task for one block."""
+"""The templates of the testbenches for a user's design, and of the task of writing one block."""
 
 from pathlib import Path
 

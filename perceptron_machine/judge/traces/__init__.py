@@ -1,4 +1,4 @@
-"""Reading traces, tables and waveforms, and comparing two of them.
+"""Reading traces (step-by-step records of training), as tables or waveforms, and comparing two.
 
 To read a table:
     `text`, `header` and `sheets` turn a file into lines and cells, and `numerals` reads numbers.

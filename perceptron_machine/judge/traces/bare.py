@@ -1,4 +1,4 @@
-"""Reading a *bare* table: one that a user's program printed, without our traces' comments."""
+"""Reading a *bare* table: training steps that a user's program printed, with no settings stated."""
 
 from __future__ import annotations
 
@@ -34,9 +34,10 @@ Line = tuple[int, list[str]]
 
 @dataclass(frozen=True)
 class BareOptions:
-    """The options that say how to read a user's table.
+    """The options that say how to read a user's table of training steps.
 
-    With a weight format, values are raw words.
+    With a `weight_format`, its values are fixed-point integers. `from_zero` means that it counts
+    passes and samples from 0.
     """
 
     weight_format: Format | None = None
@@ -46,11 +47,12 @@ class BareOptions:
 
 
 class BareTable(TraceTable, ABC):
-    """A user's table, whose numbers may be in real units, or raw words in any radix.
+    """A user's table of training steps, in decimals or as fixed-point integers in any radix.
 
     All of its lines are kept, as only a whole column shows its radix and its digits. `stated` is
-    the other trace's weight format. `messages` holds the numbers of the lines that are not rows,
-    and `notes` says what was assumed. The subclass `HandTable` turns the lines into rows.
+    the weight format of the table that it is compared with. `messages` holds the numbers of the
+    lines that are not rows, and `notes` says what was assumed. The subclass `HandTable` turns the
+    lines into rows.
     """
 
     def __init__(self, text: TraceText, options: BareOptions, stated: Format | None) -> None:
@@ -104,7 +106,8 @@ class BareTable(TraceTable, ABC):
     def _weights_radix(self, stated: Format | None) -> int:
         """Decide whether the weights are binary, decimal or hexadecimal, or refuse if unclear.
 
-        Raw words without a format of their own take the `stated` one, if their length fits it.
+        Binary or hexadecimal weights need a fixed-point format. If the user gave none, the other
+        table's, `stated`, is used if their number of digits fits it.
         """
         form, words = self.raw_format, self.written(self.weights.values())
         if self.options.radix:
@@ -145,7 +148,7 @@ class BareTable(TraceTable, ABC):
         return self._radix if numerals.written_in(self._radix, cells) and unlike_decimal else 10
 
     def _score_width(self) -> int:
-        """Return the width of a score that is printed with %b or %h, which says where its sign is.
+        """Return the width in bits of scores printed in binary or hex, to find their sign bit.
 
         It is the width that our own circuit has, unless the number of digits shows another.
         """
@@ -160,7 +163,7 @@ class BareTable(TraceTable, ABC):
         return length * BITS_PER_DIGIT[self._radix]
 
     def _value(self, column: str, cell: str) -> Decimal:
-        """Read a weight or a score in real units, converting it if it is a raw word."""
+        """Read a cell as a weight or a score, scaling it if it is a fixed-point integer."""
         form = self.raw_format
         if form is None:
             return super()._value(column, cell)

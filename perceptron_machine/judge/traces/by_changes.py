@@ -1,4 +1,4 @@
-"""Comparing two traces by the sequence of their weights alone.
+"""Comparing two records of training (traces) by the sequence of their weights alone.
 
 This is all that can be compared when one of them, such as a waveform, does not name its samples.
 """
@@ -93,7 +93,10 @@ def diff_by_changes(
 
 
 def _rank_as_key(source: TraceTable | Wave) -> int:
-    """Rank a trace as an answer key: one of ours is best, then a user's table, then a waveform."""
+    """Rank a record of training by how well it would serve as the answer key.
+
+    One that this program wrote is 2, a user's table is 1, and a waveform is 0.
+    """
     if isinstance(source, Wave):
         return 0
     return 2 if source.is_ours else 1
@@ -121,9 +124,10 @@ def _changes(
 
 
 def _table_with_settings(table: TraceTable, key: TraceTable | Wave) -> TraceTable:
-    """Choose the table whose comments give the start weights and the response units of `table`.
+    """Return `table` or the answer `key`: whichever gives `table` its start and its classes.
 
-    A user's table takes the key's, unless it states its own start, or shows a start of zeros.
+    A user's table takes them from the key, unless it states its own start weights, or shows a start
+    of zeros.
     """
     if (
         not isinstance(table, BareTable)
@@ -141,7 +145,8 @@ def _table_changes(
 ) -> Iterator[WeightChange]:
     """Yield a table's weights at the start, and after each sample that has a row.
 
-    `state` holds each unit's start weights. The units that one sample corrects change together.
+    `state` holds the start weights of each class's perceptron. All the corrections for one sample
+    count as one change.
     """
     indices = sorted(table.weights)
 
@@ -168,10 +173,10 @@ def _follow(
     width: int,
     unequal: Callable[[WeightChange, WeightChange], set[int]],
 ) -> tuple[int, UnequalPair | None]:
-    """Match a trace's changes of weights to the key's, and find where they first differ.
+    """Match the changes of weights in `got` to the `wanted` ones, and find where they first differ.
 
     Return the number of corrections that agree, and the pair that does not, or None. A design may
-    update one weight at a time, so between two of the key's changes each weight may be old or new.
+    update one weight at a time. So between two wanted changes, each weight may be old or new.
     """
     old = now = WeightChange((Decimal(0),) * width, "its start")
     agreed = 0

@@ -1,7 +1,7 @@
-"""Comparing two tables that name their samples, row by row.
+"""Comparing two tables of training steps row by row, when both number their samples.
 
-A user's table may also have rows for samples that it did not correct. Such a row must show the
-weights that the other table holds at that point, and must lie between the right corrections.
+One table may list only corrections, while the other also lists samples that needed none. Such an
+extra row must come in its proper place, and show the weights that the other table has there.
 """
 
 from __future__ import annotations
@@ -48,8 +48,8 @@ def diff_by_samples(a: TraceTable, b: TraceTable, closeness: Closeness) -> Trace
 def same_arithmetic(a: TraceTable, b: TraceTable) -> bool:
     """Return whether two tables use the same arithmetic, so that their values must be equal.
 
-    A user's table is taken to use the other's arithmetic, unless it has raw words and the other
-    floats.
+    A user's table is assumed to match the other, unless one holds fixed-point integers and the
+    other floats.
     """
     if a.is_ours and b.is_ours:
         keys = "input-format", "weight-format"
@@ -61,8 +61,8 @@ def same_arithmetic(a: TraceTable, b: TraceTable) -> bool:
 class _Cursor:
     """A position in one of the two tables being compared. `row` is the current row, or None.
 
-    `latest` holds each unit's last row. `states_corrections` is whether the table says which rows
-    are corrections, so that this need not be told from its weights.
+    `latest` holds the last row read for each class's perceptron. `states_corrections` is whether
+    the table says which rows are corrections. If not, that must be told from its weights.
     """
 
     def __init__(self, table: TraceTable) -> None:
@@ -75,7 +75,7 @@ class _Cursor:
         self.states_corrections = table.is_ours or "corrected" in table.columns or not table.weights
 
     def advance(self, unit: int) -> None:
-        """Move on to the next row, and keep the current one as the latest of its `unit`."""
+        """Move on to the next row, and keep the current one as the latest for perceptron `unit`."""
         assert self.row
         self.latest[unit], self.row = self.row, next(self.rows, None)
 
@@ -132,15 +132,15 @@ class _RowComparison:
         return None
 
     def _unit(self, row: Row) -> int:
-        """Return the response unit of a row: 1, unless both tables have a column for it."""
+        """Return which class's perceptron a row is for: 1, unless both tables have that column."""
         return row.marks["unit"] if "unit" in self.places else 1
 
     def _place(self, row: Row) -> list[int]:
-        """Return a row's pass, sample and unit, as far as both tables have those columns."""
+        """Return a row's pass, sample and perceptron numbers, where both tables have them."""
         return [row.marks[column] for column in self.places]
 
     def _when(self, row: Row | None) -> list[int]:
-        """Return a key that sorts rows as a run in the given or the reversed order meets them."""
+        """Return a sort key that puts rows in the order of training, forward or reversed."""
         assert row
         direction = -1 if self.order == "reversed" else 1
         return [row.marks[c] * (direction if c == "sample" else 1) for c in self.places]
@@ -171,14 +171,15 @@ class _RowComparison:
     def _may_hide_a_correction(self, uncorrected: _Cursor, x: Row, y: Row) -> bool:
         """Return whether a row whose weights did not change may be a correction all the same.
 
-        A correction leaves no trace if it saturates, or if it is finer than the digits written.
+        A correction does not show if the weights are at their limits, or if it is smaller than the
+        last digit written. `x` and `y` are the two tables' rows for the sample.
         """
         if uncorrected.states_corrections:
             return False
         return not self._unequal_weight(x, y) or not self._moves(self._other(uncorrected))
 
     def _in_order(self, side: _Cursor, own: Row, other: Row) -> tuple[Row, Row]:
-        """Return a row of `side` and a row of the other table, with the first table's first."""
+        """Return `own`, a row of `side`, and `other`, ordered as the two tables were given."""
         return (own, other) if side is self.sides[0] else (other, own)
 
     def _unequal_weight(self, x: Row, y: Row) -> tuple[str, Decimal, Decimal] | None:
@@ -191,7 +192,10 @@ class _RowComparison:
     def _unequal_fields(
         self, x: Row, y: Row
     ) -> Iterator[tuple[str, Decimal | int | None, Decimal | int | None]]:
-        """Yield the name and both values of each field in which two rows differ, causes first."""
+        """Yield the name and both values of each field in which two rows differ.
+
+        Inputs come first, then the score and the weights, so that a cause comes before its effects.
+        """
 
         def marks(column: str) -> Iterator[tuple[str, int, int]]:
             p, q = x.marks.get(column), y.marks.get(column)
@@ -234,7 +238,10 @@ class _RowComparison:
             side.advance(unit)
 
     def _check_uncorrected(self, side: _Cursor) -> TraceDifference | None:
-        """Check that a row which only one table has shows the other's weights at that point."""
+        """Check a row that only one table has: its weights must be the other's at that point.
+
+        Return the difference, or None.
+        """
         other, row = self._other(side), side.row
         assert row
         if not self._lies_between(other.last_correction, row, other.row):
@@ -262,7 +269,7 @@ class _RowComparison:
         return times == sorted(times)
 
     def _different_corrections(self) -> TraceDifference:
-        """Describe how the tables correct different samples, at the earlier of the two."""
+        """Return the difference to report when the two tables next correct different samples."""
         said, lines, rows = [], [], []
         for side in self.sides:
             if side.row is None:

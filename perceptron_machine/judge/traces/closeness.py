@@ -20,8 +20,8 @@ FLOAT_NOISE = Fraction(1, 10**12)
 class Precision:
     """The precision to which a table's weights, or its scores, are written.
 
-    They count as exact if all are whole numbers, or if all lie on the `grid` of the other trace's
-    format.
+    They count as exact if all are whole numbers, or if all are whole steps of `grid`, the other
+    table's fixed-point format.
     """
 
     def __init__(self, cells: set[str], grid: Format | None) -> None:
@@ -51,9 +51,9 @@ def _is_whole(value: Decimal) -> bool:
 
 
 def _digits(source: TraceTable | Wave, other: TraceTable | Wave, *, score: bool) -> Precision:
-    """Return the precision of a trace's weights or scores.
+    """Return the precision to which the weights in `source`, or its scores, are written.
 
-    Only a user's decimals can be rounded.
+    Only decimals in a user's table may have been rounded. All other values count as exact.
     """
     if not isinstance(source, BareTable) or source.raw_format:
         return Precision(set(), None)
@@ -124,15 +124,15 @@ class Closeness:
         return max(self.tolerance or Fraction(0), rounded + self._input_step / 2)
 
     def inputs_apart(self, a: Decimal, b: Decimal) -> bool:
-        """Return whether two inputs differ by more than the shorter one's rounding."""
+        """Return whether two inputs differ by more than rounding to fewer digits would explain."""
         shorter = max(a, b, key=lambda value: _last_place(value.normalize()))
         return a != b and abs(Fraction(a) - Fraction(b)) > self.input_slack(shorter)
 
     def _noise(self, field: str) -> Fraction:
         """Return the error that floating point may have left in a score or a weight.
 
-        It grows with the largest value so far, as a sum that cancels to nearly 0 keeps its terms'
-        error.
+        It is in proportion to the largest value so far, not to the current one. Large terms that
+        cancel to nearly 0 still leave their rounding errors behind.
         """
         terms = self._largest.values() if field == "score" else [self._largest[field]]
         return FLOAT_NOISE * Fraction(max(terms, default=0))

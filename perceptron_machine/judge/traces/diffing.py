@@ -1,4 +1,4 @@
-"""`diff` compares two traces of any kind, and finds the first place where they differ."""
+"""`diff` compares two step-by-step records of training (traces), and finds where they differ."""
 
 from __future__ import annotations
 
@@ -60,10 +60,11 @@ def diff(
     weights: WeightNames = None,
     tolerance: Annotated[float | None, Option("How closely values must agree.")] = None,
 ) -> TraceDiff:
-    """Compare two traces, each a run, a trace of ours, a table (CSV, xlsx or DataFrame) or a VCD.
+    """Compare two step-by-step records of training (traces), and find where they first differ.
 
-    Where they differ, the slip is named if the samples are known: from a run, from a trace of every
-    sample, or as `data`.
+    Each is a run, a trace that this program wrote, a table (CSV, xlsx or DataFrame) or a VCD. If a
+    known mistake explains the difference, it is named. That needs the samples: from a run, from a
+    trace of every sample, or as `data`.
 
     Values must agree to the digits written, or to within `tolerance`. Without one, traces that
     state different arithmetic need only correct the same samples in the same passes.
@@ -111,9 +112,9 @@ def _samples(data: Data | Job | None, runs: Sequence[Run]) -> GivenSamples | Non
 
 
 def _open(trace: Any, stack: ExitStack) -> TraceTable | TraceText | Wave:
-    """Open a trace of any kind.
+    """Open a record of training: a run, a `Trace`, a DataFrame, or a table or VCD in a file.
 
-    A user's table stays text, as reading it may need the other trace.
+    A user's table stays text for now, as reading its numbers may need the other record's settings.
     """
     if isinstance(trace, Run):
         if trace.trace is None:

@@ -1,4 +1,4 @@
-"""Reading a table as a person fills it in: with a row for the start, with words and with blanks."""
+"""Reading a table of training steps as a person fills it in: with a start row, words and blanks."""
 
 from __future__ import annotations
 
@@ -38,11 +38,11 @@ FRACTION = re.compile(r"[+-]?[0-9]{1,15}/[1-9][0-9]{0,14}")
 
 
 class HandTable(BareTable):
-    """A user's table, which a program may have printed or a person may have filled in by hand.
+    """A user's table of training steps, printed by a program or filled in by hand.
 
     A blank weight is unchanged, and a blank pass is the one above. Other blanks are not checked.
-    `key` is the other trace if it is one of ours, and gives the start weights if this table has
-    none. `by_hand` is whether the table has anything that a program would not have printed.
+    `key` is the answer key, if there is one, and gives the start weights if this table has none.
+    `by_hand` is whether the table has anything that a program would not have printed.
     """
 
     def __init__(self, text: TraceText, options: BareOptions, key: TraceTable | None) -> None:
@@ -161,9 +161,10 @@ class HandTable(BareTable):
         return any(cell in ("", "yes", "no", "y", "n") for cell in known)
 
     def _with_places(self, rows: list[Line]) -> list[Line]:
-        """Fill in each blank pass, and a later unit's blank sample, from the row above.
+        """Fill in each blank pass number from the row above.
 
-        A row that holds only a pass is a heading, and is dropped.
+        If a sample has a row for each class, blank sample numbers are filled in too. A row that
+        holds only a pass is a heading, and is dropped.
         """
         repeated = ["pass", "sample"] if "unit" in self.columns else ["pass"]
         above = {self.columns[c]: "" for c in repeated if c in self.columns}
@@ -217,7 +218,7 @@ class HandTable(BareTable):
             yield Row(self.text.line, marks, value, weights, inputs)
 
     def _first_weights(self, unit: int) -> dict[int, Decimal]:
-        """Return a unit's start weights: from the table's own row for them, or from the key."""
+        """Return perceptron `unit`'s start weights: from this table, or else the answer key."""
         key = self._key
         from_key = key and not self.start_row(unit) and unit <= key.count("response-units", 1)
         start = key.start(unit) if key and from_key else self.start(unit)

@@ -1,4 +1,4 @@
-"""Marking one trace, worked by hand or printed by a program, against a job."""
+"""Marking a table of training steps, worked by hand or printed by a program."""
 
 from __future__ import annotations
 
@@ -23,16 +23,19 @@ from .task import exact_trace
 
 
 class TraceMark(NamedTuple):
-    """The verdict on a table, and whether its only error is one slip that was carried forward."""
+    """The verdict on a table, and whether just one step is wrong, with the rest following
+    from it.
+    """
 
     verdict: Verdict
     carried_forward: bool = False
 
 
 def mark_trace(job: Job, path: PathLike) -> TraceMark:
-    """Mark a table against a job. It passes if it shows every weight, and nothing wrong.
+    """Mark the table of training steps at `path` against the run that `job` describes.
 
-    A table that cannot be read fails, with the reason as its fault.
+    It passes if it shows every weight, and nothing wrong. A table that cannot be read fails, with
+    the reason as its fault.
     """
     marks = []
     for key in _keys(job):
@@ -46,10 +49,10 @@ def mark_trace(job: Job, path: PathLike) -> TraceMark:
 
 
 def _diff_of_values(key: Run, path: PathLike) -> TraceDiff:
-    """Compare a table with a key, and make sure that its scores and weights are compared.
+    """Compare a table with the answer key, making sure that scores and weights are compared.
 
-    `diff` leaves them out for one of our traces in another arithmetic, unless it is given a
-    tolerance.
+    `diff` skips those if the two state different arithmetic. It is then called again with a tiny
+    tolerance, which makes it compare them.
     """
     result = diff(key, path)
     unlike = any(part.reason.startswith(OTHER_ARITHMETIC) for part in result.not_compared)
@@ -57,10 +60,10 @@ def _diff_of_values(key: Run, path: PathLike) -> TraceDiff:
 
 
 def _keys(job: Job) -> Iterator[Run]:
-    """Yield the answer keys for a job, any one of which a table may match.
+    """Yield the answer keys for a training run, any one of which a student's table may match.
 
-    If the job asks for formats, only fixed point is right. Otherwise exact fractions and floats are
-    too.
+    If the run names number formats, only fixed point is right. Otherwise exact fractions and floats
+    are too.
     """
     units, width = job.design.shape
     fixed = train(job, FixedModel(job.design))
@@ -75,7 +78,7 @@ def _keys(job: Job) -> Iterator[Run]:
 
 
 def _mark(job: Job, result: TraceDiff) -> TraceMark:
-    """Turn the comparison of a table with its key into a verdict. A missing weight fails it."""
+    """Turn a table's comparison with the answer key into a verdict. A missing weight fails it."""
     name = result.names[1]
     unchecked = (NotChecked(p.what, p.reason) for p in result.not_compared if p.trace == name)
     verdict = Verdict(name, checked=result.compared, not_checked=tuple(unchecked))

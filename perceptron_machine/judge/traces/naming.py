@@ -1,4 +1,4 @@
-"""Explaining why a table differs from its key, and naming the slip if it is a known one."""
+"""Explaining why a table of training steps differs from the answer key, and naming the mistake."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def explained(
 ) -> TraceDiff:
     """Add to the result of `diff` an explanation of the difference, or why none can be given.
 
-    The key is whichever trace is one of ours, or the first if both are.
+    Of `a` and `b`, the answer key is the one that this program wrote, or `a` if it wrote both.
     """
     key, table = (a, b) if isinstance(a, TraceTable) and a.is_ours else (b, a)
     try:
@@ -85,9 +85,10 @@ def _observed_run(
 def _task(
     key: TraceTable, table: TraceTable, given: GivenSamples | None, closeness: Closeness
 ) -> Task:
-    """Rebuild the task that the key worked out, from its settings and its samples.
+    """Rebuild the training run behind the answer `key`, from its settings and its samples.
 
-    Samples from anywhere but the key are used only if they reproduce the key's own rows.
+    The samples are those `given`, or else those shown in the key or in `table`. Samples from
+    outside the key are used only if training on them gives the key's own rows.
     """
     if key.kept is None:
         raise CannotFollow(f"{key.name} is too long to be worked through with each slip")
@@ -134,7 +135,10 @@ def _samples_in(table: TraceTable, key: TraceTable | None = None) -> GivenSample
 
 
 def _judged(result: TraceDiff, observed: ObservedRun, key: TraceTable, alike: bool) -> TraceDiff:
-    """Check each step of a table, look for a known slip, and add what is found to the result."""
+    """Check each step of a table, look for a known mistake, and add the findings to `result`.
+
+    `alike` is whether the table uses the same arithmetic as the answer `key`.
+    """
     checker = StepChecker(observed)
     if not checker.wrong:
         return replace(result, wrong_steps=0, explanation=_no_wrong_step(result, observed, key))
@@ -175,7 +179,7 @@ def _judged(result: TraceDiff, observed: ObservedRun, key: TraceTable, alike: bo
 
 
 def _no_wrong_step(result: TraceDiff, observed: ObservedRun, key: TraceTable) -> str:
-    """Explain how a table can differ from its key although each of its steps is right."""
+    """Explain how a table can differ from the answer key although each of its steps is right."""
     assert result.first_difference
     in_key, in_table = result.first_difference.places
     if key.name != result.names[0]:
@@ -192,7 +196,7 @@ def _no_wrong_step(result: TraceDiff, observed: ObservedRun, key: TraceTable) ->
 
 
 def _fitting(observed: ObservedRun, first_wrong: int) -> Iterator[Slip]:
-    """Yield one variant of each known slip that reproduces the whole table."""
+    """Yield each known mistake that would give every row of the table, in one version each."""
     seen, right = observed.observations(), observed.task.right
     on_paper = isinstance(observed.table, HandTable) and observed.table.by_hand
     slips = [slip for slip in variants(right) if not (on_paper and slip.in_hardware_only)]
@@ -206,9 +210,9 @@ def _fitting(observed: ObservedRun, first_wrong: int) -> Iterator[Slip]:
 
 
 def _that_explain(slips: list[Slip], task: Task, seen: list[SampleObservation]) -> list[Slip]:
-    """Keep only the slips that reproduce the last step of `seen`, which is the first wrong one.
+    """Keep the known mistakes that give the last step of `seen`, which is the first wrong one.
 
-    This is much faster than working the whole of a long table with every slip.
+    This is much faster than trying every mistake on the whole of a long table.
     """
     weights = earlier = task.start
     for one in seen[:-1]:

@@ -1,4 +1,4 @@
-"""Reading numbers as programs print them: in decimal, or as raw words in binary or hexadecimal."""
+"""Reading numbers as programs print them: in decimal, or as bit patterns in binary or hex."""
 
 from __future__ import annotations
 
@@ -18,12 +18,14 @@ _PREFIXED = re.compile("0x[0-9a-f]{1,64}|0b[01]{1,256}", re.IGNORECASE)
 
 
 def exact(raw: int, form: Format) -> Decimal:
-    """Return the value of a raw word in real units, as an exact decimal."""
+    """Return the number that a fixed-point integer stands for, as an exact decimal."""
     return Decimal(form.text(raw))
 
 
 def score_grid(weights: Format, inputs: Format) -> Format:
-    """Return a format whose smallest step is that of a score. Its width means nothing."""
+    """Return a fixed-point format with a score's fraction bits. Only those matter, not
+    its width.
+    """
     return Format(1, weights.fraction_bits + inputs.fraction_bits)
 
 

@@ -1,4 +1,4 @@
-"""A trace file back into a `Trace`, checked against its own settings."""
+"""Reading a saved record of training back into a `Trace`, and checking it for damage."""
 
 from __future__ import annotations
 
@@ -26,8 +26,9 @@ BLOCK_VALUES = 1 << 16
 def read_trace(path: PathLike) -> Trace:
     """Read a file that `--trace` wrote. A cut, damaged or newer one raises `InputError`.
 
-    A file does not say where in its pass a sample came. So `steps` are those of the order given or
-    reversed, and in other orders only keep the rows in sequence.
+    The file does not store `steps`, each row's position in the run. They are worked out exactly if
+    the samples came in the given or the reversed order. In any other order, they only keep the rows
+    in sequence.
     """
     with open_trace(path) as source:
         text = TraceText(source.name, lines_of(source))
@@ -64,9 +65,9 @@ def _empty(table: TraceTable) -> Trace:
 
 
 def _corrections(table: TraceTable, trace: Trace, rows: list[Row], last: int) -> Corrections:
-    """Convert some rows of the file, and refuse any value that its settings rule out.
+    """Convert some rows of a trace file into arrays, refusing values that its settings rule out.
 
-    `last` is the step of the row before them.
+    `last` is the position in the run of the row before them.
     """
 
     def marks(column: str, most: int | None = None) -> Array:
@@ -78,7 +79,7 @@ def _corrections(table: TraceTable, trace: Trace, rows: list[Row], last: int) ->
         return values
 
     def held(value: Decimal | None, form: Format | None, column: str, row: Row) -> float | int:
-        """Convert a value to a raw one in `form`, or to a float if that is None."""
+        """Convert a value to its integer in the fixed-point `form`, or to a float without one."""
         assert value is not None
         if form is None:
             if not np.isfinite(float(value)):

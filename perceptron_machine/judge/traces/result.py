@@ -36,15 +36,16 @@ class NotCompared:
 
 @dataclass(frozen=True)
 class TraceDiff:
-    """The result of comparing two traces.
+    """The result of comparing two step-by-step records of training (traces).
 
     The fields in `compared` were equal for `agreed` corrections, and `not_compared` lists the rest.
     `drift` is the largest gap between weights that did not have to be equal.
 
-    If the traces differ, `explanation` says why. `fitting` names the known slips that give the
-    whole table, and `mistake` is that slip if there is just one. `wrong_steps` counts the steps
-    that do not follow from the step before. `worked` is the first of them worked out, and `working`
-    is the same as data. `carried_forward` means that one step is wrong and the method is right.
+    If the traces differ, `explanation` says why. `fitting` names the known mistakes that would give
+    the whole table, and `mistake` is that one if there is just one. `wrong_steps` counts the steps
+    that do not follow from the step before. `worked` is the first of them worked out as text, and
+    `working` is the same as data. `carried_forward` means that one step is wrong and the rest
+    follow from it correctly.
     """
 
     names: tuple[str, str]

@@ -1,4 +1,4 @@
-"""Checking a table step by step against the task that it answers.
+"""Checking a student's table of training steps, one step at a time.
 
 `ObservedRun` turns the table's rows into an observed step for each sample of the run. `StepChecker`
 then finds the steps that do not follow from the one before.
@@ -27,9 +27,9 @@ class CannotFollow(Exception):
 
 
 class WrittenValue(NamedTuple):
-    """A value from a table, in the task's arithmetic.
+    """A number from a student's table, scaled to the units in which the right one is worked out.
 
-    `slack` is how far it may have been rounded.
+    `slack` is how far rounding may have moved it.
     """
 
     value: Number
@@ -44,7 +44,7 @@ def matches(written: Any, worked: Number) -> bool:
 
 
 class ObservedValues(NamedTuple):
-    """The values that a table shows for one response unit at one step. Those not shown are None.
+    """The values that a table shows for one perceptron at one sample. Those not shown are None.
 
     `line` is the row's line in the file, or 0 if the table has no row for this step.
     """
@@ -59,7 +59,10 @@ class ObservedValues(NamedTuple):
 
 
 class ObservedTableStep(NamedTuple):
-    """One step of a run as a table shows it, with values for each unit. `sample` counts from 0."""
+    """One training step in a table, with values for each class's perceptron in `units`.
+
+    `sample` counts from 0.
+    """
 
     pass_number: int
     sample: int
@@ -67,10 +70,10 @@ class ObservedTableStep(NamedTuple):
 
 
 class ObservedRun:
-    """A table's rows, arranged as the steps of the run that they were meant to follow.
+    """A table's rows, arranged as the steps of the training run that they were meant to follow.
 
-    `start` holds each unit's start weights, where the table shows them. `steps` has a step for each
-    sample, even one that has no row.
+    `start` holds the start weights of each class's perceptron, where the table shows them. `steps`
+    has a step for each sample, even one that has no row.
     """
 
     def __init__(self, table: TraceTable, task: Task, slack: Slack) -> None:
@@ -91,7 +94,7 @@ class ObservedRun:
             self.steps.append(ObservedTableStep(number, sample, units))
 
     def observations(self) -> list[SampleObservation]:
-        """Return the table's steps in the form in which the known slips are tried on them."""
+        """Return the table's steps as observations, on which the known mistakes can be tried."""
         return [
             SampleObservation(
                 self.task.x[step.sample],
@@ -106,12 +109,12 @@ class ObservedRun:
         ]
 
     def _start(self, unit: int) -> ObservedValues | None:
-        """Return a unit's start weights as the table shows them, or None if it does not."""
+        """Return the start weights that the table shows for perceptron number `unit`, or None."""
         row = self.table.start_row(unit)
         return row and ObservedValues(row.line, [], None, None, None, self._weights(row), None)
 
     def _written(self, field: str, value: Decimal | None) -> WrittenValue | None:
-        """Convert a table's value into the task's arithmetic, noting how it may be rounded."""
+        """Scale a table's value to the units of the right answer, with its possible rounding."""
         if value is None:
             return None
         one = self.task.right.one_in(field)
@@ -124,9 +127,10 @@ class ObservedRun:
         return [self._written("w", row.weights.get(j)) for j in range(self._width)]
 
     def _values(self, row: Row | None, standing: list[WrittenValue | None]) -> ObservedValues:
-        """Return the values of one unit's row.
+        """Return the values that one row of the table shows.
 
-        A sample without a row left the `standing` weights.
+        If the sample has no row, the weights are taken to stay at `standing`, their previous
+        values.
         """
         table, unseen = self.table, [None] * (self._width - 1)
         rows_are_corrections = table.is_ours or not table.weights
@@ -149,7 +153,8 @@ class ObservedRun:
 def _placed(table: TraceTable, task: Task) -> Sequence[tuple[int, int, dict[int, Row]]]:
     """Match a table's rows to the steps of the run, or raise `CannotFollow` if they do not fit.
 
-    Return the pass and the sample of each step that the table reaches, with its rows by unit.
+    Return the pass, the sample and the rows of each step that the table reaches. With several
+    classes, a step has a row for each class's perceptron.
     """
     too_long = CannotFollow(f"{table.name} is too long to be worked through with each slip")
     if table.kept is None:
@@ -247,9 +252,10 @@ class StepChecker:
     def _follow(
         self, sample: int, unit: int, y: int, values: ObservedValues
     ) -> Iterator[tuple[str, str]]:
-        """Check one unit's step, and yield the name of each wrong value with a sentence about it.
+        """Check one step of perceptron `unit`, and yield each wrong value's name and a message.
 
-        The unit's weights are then set to those that the table has.
+        Its weights are then set to those that the table has, so that the next step starts from
+        them.
         """
         task, right, before = self.task, self.task.right, self.weights[unit]
         for miscopy in self._miscopies(sample, y, values):

@@ -1,4 +1,4 @@
-"""Reading the rows of one of our traces as numbers.
+"""Reading the rows of a trace, the table of training steps that this program writes, as numbers.
 
 `bare` and `hand` extend this to users' tables.
 """
@@ -24,7 +24,9 @@ MOST_VALUES_KEPT = 100_000
 
 
 class Row(NamedTuple):
-    """One row of a table, in real units. `marks` holds its counts, label and flags, by column."""
+    """One row of a table of training steps. `marks` holds its counts, label and flags, by
+    column.
+    """
 
     line: int
     marks: dict[str, int]
@@ -34,7 +36,7 @@ class Row(NamedTuple):
 
 
 class TraceTable:
-    """A reader that gives the rows of one of our traces as numbers, and refuses a damaged one.
+    """A reader of the table of training steps that this program writes. It refuses a damaged one.
 
     `weights`, `inputs` and `columns` hold the positions of the columns that we know. `unread` holds
     the other columns, each with the reason. `kept` holds the rows that `rows` gave, unless they
@@ -75,7 +77,7 @@ class TraceTable:
 
     @property
     def has_every_sample(self) -> bool:
-        """Whether a trace of ours has a row for every sample. In version 4, all have."""
+        """Whether the file has a row for every sample, and not only for the corrections."""
         version = self.text.version or 0
         return version == 4 or (version > 4 and "corrected" in self.columns)
 
@@ -94,21 +96,23 @@ class TraceTable:
         return self.settings.get("engine") in ("float", "exact")
 
     def format(self, key: str) -> Format | None:
-        """Return the format that the trace's comments state under `key`, or None."""
+        """Return the fixed-point format in the file's setting `key`, or None if it has none."""
         try:
             return Format.parse(self.settings[key]) if key in self.settings else None
         except InputError:
             raise self.text.error(f"its {key} is not a format") from None
 
     def count(self, key: str, default: int) -> int:
-        """Return the count that the trace's comments state under `key`, or else the default."""
+        """Return the whole number in the file's setting `key`, such as "samples", or the
+        default.
+        """
         text = self.settings.get(key, str(default))
         if not re.fullmatch("[1-9][0-9]{0,11}", text):
             raise self.text.error(f"its setting {key} is not a count")
         return int(text)
 
     def start(self, unit: int) -> dict[int, Decimal]:
-        """Return a unit's start weights, as the trace's comments state them, or else zeros."""
+        """Return perceptron number `unit`'s start weights, as the file states them, or zeros."""
         words, width = self.settings.get("init", "").split(), len(self.weights)
         if not words:
             return dict.fromkeys(self.weights, Decimal(0))
@@ -123,7 +127,7 @@ class TraceTable:
         return dict(zip(sorted(self.weights), values, strict=True))
 
     def start_row(self, unit: int) -> Row | None:
-        """Return a unit's start weights as a row, or None if the table does not show them."""
+        """Return perceptron number `unit`'s start weights as a row, or None if none are shown."""
         return Row(0, {}, None, self.start(unit))
 
     def rows(self) -> Iterator[Row]:

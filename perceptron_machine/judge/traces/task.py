@@ -1,4 +1,4 @@
-"""The task that a table answers, and its right solution worked out step by step."""
+"""The training run that a student's table should show, worked out step by step."""
 
 from __future__ import annotations
 
@@ -35,10 +35,10 @@ class WorkedStep(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
-    """A training run to be worked out step by step: its method, samples, start weights and order.
+    """A training run to be worked out step by step: its algorithm, samples, start and order.
 
-    `x` and `start` are raw words in fixed point, and otherwise exact fractions. `first_pass` counts
-    from 1.
+    The inputs `x` and the weights `start` are fixed-point integers or exact fractions, as the
+    algorithm `right` needs. `first_pass` counts from 1.
     """
 
     right: Method
@@ -50,7 +50,7 @@ class Task:
 
     @staticmethod
     def on_paper(job: Job) -> Task:
-        """Make the task of working a job in exact arithmetic, in which 0.1 is exactly a tenth."""
+        """Make the `Task` for a run done as on paper, where 0.1 is exactly a tenth."""
         return Task(
             Method.exact(job.design.rule, as_typed(job.rate)),
             _as_typed(Points.of(job).x.tolist()),
@@ -62,7 +62,7 @@ class Task:
 
     @staticmethod
     def of_trace(key: TraceTable, x: Array, targets: Sequence[int]) -> Task:
-        """Make the task of training on these samples, with the settings that a key states."""
+        """Make the task of training on these samples, with the settings of the answer `key`."""
         stated: dict[str, Any] = key.settings
         rule = Rule(stated["tie"], float(stated.get("margin", 0)), "no-bias" in stated)
         schedule = Schedule(stated["order"], int(stated["seed"]), key.count("max-passes", 1))
@@ -114,7 +114,7 @@ class Task:
 
 
 def exact_trace(job: Job) -> SampleTrace:
-    """Work a job in exact arithmetic, and return a trace of every sample: the key for hand work."""
+    """Train in exact fractions and record every sample, to give an answer key for work by hand."""
     task, (units, width) = Task.on_paper(job), job.design.shape
     worked = list(task.work())
     stated = settings(job, FloatModel(job.design, job.rate)) | {"engine": "exact"}
@@ -122,11 +122,11 @@ def exact_trace(job: Job) -> SampleTrace:
     trace.ending = {"outcome": task.outcome(worked)}
 
     def each_unit(values: Any, kind: type = int) -> Array:
-        """Make a column from a value for each step, repeated for each response unit."""
+        """Make a column from a value for each step, repeated for each class's perceptron."""
         return np.array(list(values), dtype=kind).repeat(units, axis=0)
 
     def of_steps(field: str, kind: type) -> Array:
-        """Make a column from a field of the steps that has a value for each response unit."""
+        """Make a column from a field of the steps that has a value for each class's perceptron."""
         return np.array([v for one in worked for v in getattr(one.step, field)], dtype=kind)
 
     trace.append(

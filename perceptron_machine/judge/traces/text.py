@@ -29,7 +29,8 @@ def lines_of(
 ) -> Iterator[str]:
     """Yield the lines of a text file, or the rows of a workbook as CSV.
 
-    `kind` names it in errors.
+    `kind` says in errors what the file should be. `is_heading` recognises the heading row, by which
+    a workbook's sheet is chosen.
     """
     if holds_workbook(source):
         yield from workbook_lines(source, is_heading)
@@ -43,8 +44,9 @@ def lines_of(
 class TraceText:
     """The lines of a table, read at once as far as its header, and after that on demand.
 
-    `version` is None unless the table is one of our traces. `settings` and `ending` hold the
-    comments above and below the rows, and `line` is the number of the current line.
+    `version` is that of the file format if this program wrote the table, and otherwise None.
+    `settings` and `ending` hold the comments above and below the rows, and `line` is the number of
+    the current line.
     """
 
     def __init__(self, name: str, lines: Iterable[str]) -> None:

@@ -99,7 +99,10 @@ class Wave:
         )
 
     def weight_names(self) -> list[str]:
-        """Return the weights' usual names in this VCD: w0, w1 and so on, or r1_w0 for unit 1."""
+        """Return the names of the weight signals in this VCD: w0, w1 and so on.
+
+        With several classes, each name has its perceptron's number in front, as in r1_w0.
+        """
         found = {}
         for signal in self.signals:
             name = signal.path.rpartition(".")[2]
@@ -153,14 +156,15 @@ class Wave:
     ) -> Iterator[WeightsAtTime]:
         """Yield the weights each time that they change, starting when all their bits are known.
 
-        If the waveform has our ports, a reset after the first result ends the run.
+        If the waveform has the signals `reset` and `result_valid`, a reset after the first result
+        ends the run.
         """
         weights = [self.need(name, "`weights`") for name in names]
         ports = [signal for name in _PORTS if (signal := self.find(name))]
         grid = form or Format(1, 0)
 
         def real(value: Value, signal: VcdSignal) -> Decimal | None:
-            """Convert a signal's value to real units, or to None if it is unknown."""
+            """Return the number that a signal's bits stand for, or None if they are unknown."""
             if isinstance(value, int):
                 bits = min(signal.bits, form.bits if form else 256)
                 return exact(to_signed(value, max(bits, 1)), grid)

@@ -1,4 +1,4 @@
-"""The sentences that the command `diff` prints."""
+"""The sentences that the command `diff` prints when it has compared two records of training."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ def describe_diff(result: TraceDiff) -> str:
 
 
 def in_flags(text: str) -> str:
-    """Rewrite the options that a message of `diff` names as the command's flags."""
+    """Rewrite the options in a message as command-line flags: `from_zero` as --from-zero."""
     return as_flags(text, [*signature(diff).parameters, "every_sample"])
 
 
@@ -73,7 +73,10 @@ def _not_compared(result: TraceDiff) -> list[str]:
 
 
 def _hint(found: TraceDifference) -> list[str]:
-    """Suggest `--weight-format` if early values differ by a power of two, as raw words do."""
+    """Suggest `--weight-format` if one value is the other times a power of two.
+
+    Early in a run, that suggests fixed-point integers which were read without their scaling.
+    """
     try:
         small, large = sorted(map(Fraction, found.values), key=abs)
     except ValueError:

@@ -1,8 +1,8 @@
 """Compiling and running a user's own HDL, under any simulator.
 
-`files`, `file_list` and `sources` find the files. A `toolchain` compiles them: `verilog` has those
-for Icarus and Verilator, and `ghdl` the one for VHDL. The bench around the design is `our_ports` if
-it has our ports, and otherwise `pins`.
+`files`, `file_list` and `sources` find the files. A `toolchain` compiles them for one simulator:
+`verilog` has those for Icarus and Verilator, and `ghdl` the one for VHDL. `our_ports` is the
+testbench for a design with this project's standard ports, and `pins` the one for any other.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ TOOLCHAINS: dict[str, type[Toolchain]] = {"icarus": Icarus, "verilator": Verilat
 
 
 def check_engine(engine: str) -> None:
-    """Refuse an engine that cannot run a user's HDL."""
+    """Refuse a name that is neither "auto" nor a simulator that can run a user's HDL."""
     if engine not in ("auto", *TOOLCHAINS):
         raise InputError(
             f"`rtl` cannot run with {keyword('engine', engine)}. Leave out `engine`, or choose "
@@ -30,9 +30,10 @@ def check_engine(engine: str) -> None:
 
 
 def choose_toolchain(engine: str, sources: Sources, timeout: Timeout) -> Toolchain:
-    """Return the toolchain that runs these sources, having checked that it is installed.
+    """Return the `Toolchain` for the simulator `engine`, having checked that it is installed.
 
-    For Verilog, `auto` prefers Icarus, which starts at once and can show unknown bits.
+    "auto" chooses by the language. For Verilog it prefers the simulator Icarus, which starts at
+    once and can show unknown bits.
     """
     check_engine(engine)
     if engine == "auto" and sources.language == "vhdl":

@@ -1,4 +1,4 @@
-"""Compiling and running a user's VHDL under GHDL."""
+"""Compiling and running a user's VHDL under the simulator GHDL."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ DIRECTIONS = {"in": "input", "out": "output", "buffer": "output"}
 
 
 class Ghdl(Toolchain):
-    """The toolchain that runs a user's VHDL-2008 under GHDL."""
+    """Compiles and runs a user's VHDL-2008 under the simulator GHDL."""
 
     name, language, programs = "ghdl", "vhdl", ("ghdl",)
 
@@ -32,9 +32,9 @@ class Ghdl(Toolchain):
         return name.lower()
 
     def instance(self, ports: Sequence[Port]) -> str:
-        """Return the VHDL that instantiates the design, converting its ports' types to the bench's.
+        """Return the VHDL that instantiates the design in a testbench, converting its ports' types.
 
-        The bench's vectors are `signed` and `unsigned`. The design's may be any vector of
+        The testbench's vectors are `signed` and `unsigned`. The design's may be any vector of
         `std_logic`.
         """
         wires = {}
@@ -135,9 +135,9 @@ class Ghdl(Toolchain):
         return _command(top, vcd)
 
     def _make(self, folder: Path, top: str, files: list[Path], under_bench: bool = False) -> None:
-        """Compile the files, in the order that GHDL finds.
+        """Compile the VHDL files, leaving GHDL to work out their order.
 
-        Its LLVM and GCC builds also link them.
+        Some builds of GHDL also link them into a program.
         """
         for arguments in (["-i", *FLAGS, *map(str, files)], ["-m", *FLAGS, top]):
             succeeded, printed = self._run("ghdl", arguments, folder, is_linker=True)

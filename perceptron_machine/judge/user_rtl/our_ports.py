@@ -1,4 +1,4 @@
-"""Running a user's design that has our ports, under the same bench as our own circuit."""
+"""Running a user's design that has the standard ports, in the testbench of our own circuit."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .toolchain import Toolchain
 
 
 class UserBench(FileBench):
-    """A learner that simulates a user's design with our ports, in place of our own circuit."""
+    """Simulates a user's design that has the standard ports, in place of our own circuit."""
 
     def __init__(self, design: Design, toolchain: Toolchain, vcd: PathLike | None = None) -> None:
         self.name, self._toolchain = toolchain.name, toolchain

@@ -1,4 +1,4 @@
-"""A bench for a design with any ports, which only sets inputs and prints signals.
+"""A testbench for a design with any ports, which only sets inputs and prints signals.
 
 All input ports lie side by side in one word, the *pins*. The caller decides what they mean.
 """
@@ -15,10 +15,11 @@ from .toolchain import DrivenPort, Toolchain
 
 
 class PinStep(NamedTuple):
-    """One command to the bench: set the pins, wait for a flag, print the signals, and give clocks.
+    """One testbench command: set the inputs, wait for a flag, print signals, and give clocks.
 
-    The watched signals are printed only if `look` is true. `until` is the number, from 1, of a
-    watched signal to wait for. It is negative to wait until that signal is low, and 0 not to wait.
+    `pins` holds the bits of all the inputs. The watched signals are printed only if `look` is true.
+    `until` is the number, from 1, of a watched signal to wait for. It is negative to wait until
+    that signal is low, and 0 not to wait.
     """
 
     pins: int
@@ -30,7 +31,8 @@ class PinStep(NamedTuple):
 class PinBench(Simulation):
     """A running simulation of a user's design, in which any input can be set and any signal read.
 
-    `clock` is a mask with a 1 at the clock's pin, which the bench inverts for half of each clock.
+    All inputs are driven from one wide word. `clock` is a mask of the clock's bit in that word,
+    which the testbench inverts for half of each cycle.
     """
 
     def __init__(
@@ -49,7 +51,7 @@ class PinBench(Simulation):
         )
 
     def run(self, steps: Iterable[PinStep], timeout_clocks: int = 0) -> list[list[str]]:
-        """Run the steps, and return the watched signals in binary for each step that looks at them.
+        """Run the steps, and return the watched signals in binary for each step with `look` set.
 
         A wait of more than `timeout_clocks` ends the run early, so that fewer results come back.
         """

@@ -82,7 +82,10 @@ class Sources:
         return found
 
     def outermost(self) -> list[str]:
-        """Return the possible top modules: those with ports that no other such module uses."""
+        """Return the possible top modules: those that have ports, and that no other instantiates.
+
+        A module without ports, such as a testbench, is ignored.
+        """
         is_vhdl = self.language == "vhdl"
         has_ports = r"\bport\s*\(" if is_vhdl else r"\b(input|output)\b"
         header = r"\bend\b" if is_vhdl else r"\b(task|function)\b"

@@ -45,7 +45,10 @@ class FoundPort:
 
 @dataclass(frozen=True)
 class DrivenPort:
-    """An input port, or one word of an array port, that the bench drives from pin `low` up."""
+    """An input port, or one word of an array port, that the testbench drives.
+
+    All inputs are driven from one wide word, in which this one starts at bit `low`.
+    """
 
     port: FoundPort
     element: int | None
@@ -57,7 +60,9 @@ class NoSuchSignal(InputError):
 
 
 class Toolchain(ABC):
-    """A simulator's way to find the ports of a user's design, and to compile it under a bench."""
+    """A simulator's way to find the ports of a user's design, and to compile it with a
+    testbench.
+    """
 
     name: ClassVar[str]
     language: ClassVar[Language]
@@ -79,16 +84,17 @@ class Toolchain(ABC):
         return name
 
     def build(self, folder: Path, top: str, files: Mapping[str, str], *, vcd: bool) -> Command:
-        """Compile the design under a bench, and return the command that runs it.
+        """Compile the design with a testbench, and return the command that runs it.
 
-        `files` holds the bench's files by name. The first of them has its module, `top`.
+        `files` holds the text of the testbench's files by name. The first defines its module,
+        `top`.
         """
         self._prepare(folder, files)
         return self._compile(folder, top, next(iter(files)), vcd)
 
     @abstractmethod
     def instance(self, ports: Sequence[Port]) -> str:
-        """Return the HDL that instantiates the design as `dut`, in a bench for our ports."""
+        """Return the HDL that instantiates the design as `dut`, connected to these `ports`."""
 
     @abstractmethod
     def build_pins(
@@ -99,7 +105,10 @@ class Toolchain(ABC):
         watched: Sequence[str],
         vcd: bool,
     ) -> Command:
-        """Compile the design under the bench that `PinBench` drives, and return its command."""
+        """Compile the design with a testbench for any ports, and return the command to run it.
+
+        The testbench sets the inputs in `drives`, and prints the `watched` signals.
+        """
 
     @abstractmethod
     def _elaborate(self, folder: Path) -> list[FoundPort]:
@@ -110,7 +119,9 @@ class Toolchain(ABC):
         """Compile the design with the file `bench`, and return the command that runs `top`."""
 
     def _prepare(self, folder: Path, files: Mapping[str, str]) -> None:
-        """Fill the build folder with the bench's files and the design's memory files."""
+        """Fill the build folder with the testbench's `files` and the design's .mem and
+        .hex files.
+        """
         beside = [path.parent for path in self.sources.files]
         for place in dict.fromkeys([*self.sources.includes, *beside]):
             for suffix in MEMORY_SUFFIXES:

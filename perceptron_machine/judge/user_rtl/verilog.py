@@ -1,4 +1,4 @@
-"""Compiling and running a user's Verilog or SystemVerilog, under Icarus or Verilator."""
+"""Compiling and running a user's Verilog or SystemVerilog, in the simulator Icarus or Verilator."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ MISSING_FILE = "Give each file of the design its own `rtl`."
 
 
 class VerilogToolchain(Toolchain):
-    """The base class of the two Verilog toolchains, which share their benches and arguments."""
+    """The base class for the two Verilog simulators, which share testbenches and arguments."""
 
     language = "verilog"
 
@@ -79,7 +79,7 @@ class VerilogToolchain(Toolchain):
 
 
 class Icarus(VerilogToolchain):
-    """The toolchain that runs a user's Verilog under Icarus Verilog."""
+    """Compiles and runs a user's Verilog under the simulator Icarus Verilog."""
 
     name, programs = "icarus", ("iverilog", "vvp")
 
@@ -128,9 +128,10 @@ class Icarus(VerilogToolchain):
 
 
 class Verilator(VerilogToolchain):
-    """The toolchain that runs a user's Verilog under Verilator.
+    """Compiles and runs a user's Verilog under Verilator, a simulator that turns it into C++.
 
-    Verilator has no X. So registers start at random values, which exposes one that is never reset.
+    Verilator has no unknown value, X. So registers start at random values, which exposes one that
+    is never reset.
     """
 
     name, programs = "verilator", verilator.PROGRAMS

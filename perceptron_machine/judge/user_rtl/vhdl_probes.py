@@ -1,7 +1,7 @@
-"""Watching signals inside a VHDL design.
+"""Letting a testbench read signals inside a VHDL design.
 
-GHDL 2 has no external names. So a copy of the architecture that holds a signal gets one more
-statement, which hands the signal's bits to the bench.
+In version 2 of the simulator GHDL, a testbench cannot name such a signal. So the design's file is
+copied, and the copy gets a *probe*: a small process that hands the signal's bits to the testbench.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ _PROBE = (
 
 
 def with_probes(top: DumpNode, instance_path: str, watched: Sequence[str]) -> dict[Path, bytes]:
-    """Add a probe for each watched signal to the VHDL, and return the files that change.
+    """Return edited copies of VHDL files, by path, that hand each watched signal to the testbench.
 
     The files themselves are left alone. No line is added, so that errors keep their line numbers.
     """

@@ -1,4 +1,4 @@
-"""Reading the hierarchy and the port types of a VHDL design from GHDL's `--dump-rti`."""
+"""Reading a VHDL design's hierarchy and port types from the simulator GHDL's `--dump-rti`."""
 
 from __future__ import annotations
 
