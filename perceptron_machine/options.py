@@ -36,7 +36,7 @@ from perceptron_model.training.job import Job, Keep
 from perceptron_model.training.run import Run
 from perceptron_model.training.saved_model import SavedModel
 from perceptron_model.training.schedule import Order, Schedule
-from perceptron_sim.engines import ENGINES
+from perceptron_sim.engines import ENGINES, SIMULATORS
 
 
 class InMemory(Protocol):
@@ -204,6 +204,9 @@ class RetinaOptions(TypedDict, total=False):
 # Keywords that several functions have, beside the groups above.
 Engine = Annotated[str, Option(
     "What computes. auto is always a circuit, and fixed is the bit-exact model.", choices=ENGINES)]
+Simulator = Annotated[str, Option(
+    "What stands for the hardware. auto is always a circuit.",
+    choices=("auto", "fixed", *SIMULATORS))]
 Port = Annotated[str | None, Option("The board's serial port.")]
 Baud = Annotated[int | None, Option("The rate of the board's serial link.", default=BAUD)]
 Inputs = Annotated[int | None, Option("The number of inputs, in place of DATA.")]

@@ -32,7 +32,7 @@ from ..options import (
 from ..signatures import public
 from .compare import Block, DesignOptions, JudgingOptions
 
-Corrections = Annotated[
+CorrectionRange = Annotated[
     int | str | Sequence[int], Option("How many corrections a task takes.", "FEWEST-MOST")
 ]
 Points = Annotated[
@@ -46,7 +46,7 @@ def exercise(
     *,
     students: Annotated[int | None, Option("How many tasks to make.", "N")] = None,
     names: Annotated[Sequence[str] | PathLike | None, Option("Or a class list.", "FILE")] = None,
-    corrections: Corrections = CORRECTIONS,
+    corrections: CorrectionRange = CORRECTIONS,
     separable: bool = True,
     points: Points = None,
     inputs: Annotated[int, Option("The inputs of a sample.")] = INPUTS,

@@ -41,7 +41,7 @@ RESOURCES = {
 
 
 @dataclass(frozen=True)
-class Toolchain:
+class FamilyTools:
     """The programs that build for one chip family, and the names of their files."""
 
     router: str
@@ -52,9 +52,11 @@ class Toolchain:
 
 
 TOOLCHAINS = {
-    "ice40": Toolchain("nextpnr-ice40", "icepack", "board.pcf", "routed.asc", "bin"),
-    "ecp5": Toolchain("nextpnr-ecp5", "ecppack", "board.lpf", "routed.config", "bit"),
-    "gowin": Toolchain("nextpnr-himbaechel-gowin", "gowin_pack", "board.cst", "routed.json", "fs"),
+    "ice40": FamilyTools("nextpnr-ice40", "icepack", "board.pcf", "routed.asc", "bin"),
+    "ecp5": FamilyTools("nextpnr-ecp5", "ecppack", "board.lpf", "routed.config", "bit"),
+    "gowin": FamilyTools(
+        "nextpnr-himbaechel-gowin", "gowin_pack", "board.cst", "routed.json", "fs"
+    ),
 }
 
 
@@ -125,7 +127,7 @@ class Routed:
     cells_around: int
 
 
-def open_family(board: Board) -> Toolchain:
+def open_family(board: Board) -> FamilyTools:
     """Return the open tools for a board's chip. Refuse if it has none, or if one is missing."""
     if board.family in VENDOR_TOOLS:
         raise InputError(

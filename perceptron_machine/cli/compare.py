@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -23,7 +23,7 @@ from ..judge.user_rtl.sources import list_files
 from ..learning.figures.pictures import page_kind
 from ..learning.wording.confusion import print_tests
 from ..learning.wording.terminal import describe_comparison
-from ..options import Options, declared, given, without
+from ..options import Options, Simulator, given, without
 from ..web.report.page import write_report
 from . import in_flags
 from .flags import Flag, command, command_with, flags, json_option
@@ -98,7 +98,7 @@ def _fault(error: CircuitError) -> dict[str, str]:
     return found
 
 
-@command([Flag("engine", *declared(api.compare)["engine"], default="auto")])
+@command([Flag("engine", *get_args(Simulator), default="auto")])
 @report_option
 @json_option
 def demo(engine: str, report: Path | None, as_json: bool) -> int:

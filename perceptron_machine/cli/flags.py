@@ -24,6 +24,7 @@ SECTIONS = {
     "Data": declared(shared.LabelOptions) | declared(shared.ColumnOptions),
     "Scaling and testing": declared(shared.TableOptions),
     "File format": declared(shared.FileOptions),
+    "Serial link": {"port": get_args(shared.Port), "baud": get_args(shared.Baud)},
     MARK_I: declared(shared.RetinaOptions) | declared(shared.AssociationOptions),
 }
 """The sections of a command's help that follow its own options, the most used first."""
@@ -68,7 +69,7 @@ def flags(owner: Any, *, but: Collection[str] = ()) -> list[click.Parameter]:
     ]
 
 
-class Command(click.Command):
+class SectionedCommand(click.Command):
     """A command whose help has its own options first, and the shared ones in sections."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -77,7 +78,7 @@ class Command(click.Command):
             if isinstance(parameter, click.Option) and (entry := parameter.get_help_record(ctx)):
                 sections[getattr(parameter, "section", OWN)].append(entry)
         for title, entries in sections.items():
-            if entries and title == MARK_I and self.name != "mark1":
+            if title == MARK_I and len(entries) == len(SECTIONS[MARK_I]) and self.name != "mark1":
                 formatter.write_paragraph()
                 formatter.write_text("`perceptron mark1 --help` lists the Mark I's options.")
             elif entries:
@@ -87,7 +88,9 @@ class Command(click.Command):
 
 def command(*parameters: list[click.Parameter]) -> Decorator:
     """Make a command that has these lists of flags."""
-    return click.command(cls=Command, params=[flag for some in parameters for flag in some])
+    return click.command(
+        cls=SectionedCommand, params=[flag for some in parameters for flag in some]
+    )
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

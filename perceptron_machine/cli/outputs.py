@@ -47,7 +47,9 @@ def protect(*inputs: PathLike | None) -> None:
     """Refuse to write an output over a file that the command reads. "-" is standard input."""
     taken: dict[Path, str] = click.get_current_context().meta.get("outputs", {})
     existing = {path: option for path, option in taken.items() if path.exists()}
-    for source in filter(None, inputs) if existing else ():
+    if not existing:
+        return
+    for source in filter(None, inputs):
         for name, status in _files_read(source):
             for path, option in existing.items():
                 if os.path.samestat(status, path.stat()):

@@ -19,14 +19,18 @@ from ..wires import (
     split,
     unsigned,
 )
-from .registers import CLASS, COMMAND, INDEX, Command, RegisterMap
+from .registers import CLASS, COMMAND, INDEX, BusCommand, RegisterMap
 from .words import in_range
 
 # A process can use only plain integers.
-LEARN, PREDICT, READ_SCORE = int(Command.LEARN), int(Command.PREDICT), int(Command.READ_SCORE)
-READ_WEIGHT, READ_SUM = int(Command.READ_WEIGHT), int(Command.READ_SUM)
-LOAD_WEIGHT = int(Command.LOAD_WEIGHT)
-CLEAR_COUNTS, RESET_COMMAND = int(Command.CLEAR_COUNTS), int(Command.RESET)
+LEARN, PREDICT, READ_SCORE = (
+    int(BusCommand.LEARN),
+    int(BusCommand.PREDICT),
+    int(BusCommand.READ_SCORE),
+)
+READ_WEIGHT, READ_SUM = int(BusCommand.READ_WEIGHT), int(BusCommand.READ_SUM)
+LOAD_WEIGHT = int(BusCommand.LOAD_WEIGHT)
+CLEAR_COUNTS, RESET_COMMAND = int(BusCommand.CLEAR_COUNTS), int(BusCommand.RESET)
 
 
 class ControlWrite:

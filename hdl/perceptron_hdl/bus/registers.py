@@ -3,12 +3,12 @@
 Every register is made of 32-bit words, the lowest first. To *wait* is to read STATUS until BUSY is
 0. A *command* is one write to CONTROL, and any read after that write already sees it in STATUS.
 
-    Learn or predict   Write INPUTS. Command LEARN with CLASS, or PREDICT. Wait. The word that ended
+    Learn or predict   Write INPUTS. BusCommand LEARN with CLASS, or PREDICT. Wait. The word that ended
                        the wait has HAS_RESULT, PREDICTION, CORRECTED and OVERFLOW.
     Read a score       After a result, command READ_SCORE with CLASS. Wait. Read VALUE.
-    Read a weight      Command READ_WEIGHT or READ_SUM with CLASS and INDEX. Wait. Read VALUE.
-    Load a weight      Write NEW_WEIGHT. Command LOAD_WEIGHT with CLASS and INDEX. Wait.
-    Start again        Command RESET, which is taken even while BUSY.
+    Read a weight      BusCommand READ_WEIGHT or READ_SUM with CLASS and INDEX. Wait. Read VALUE.
+    Load a weight      Write NEW_WEIGHT. BusCommand LOAD_WEIGHT with CLASS and INDEX. Wait.
+    Start again        BusCommand RESET, which is taken even while BUSY.
 
 A result stays until the next LEARN, PREDICT or RESET, and VALUE until the next command. INPUTS and
 NEW_WEIGHT stay until they are written. BUSY is 0 after a reset: if the machine is still setting its
@@ -53,7 +53,7 @@ FIXED_BYTES = 0x40
 """All registers but INPUTS lie below this offset, and at the same place in every design."""
 
 
-class Command(IntEnum):
+class BusCommand(IntEnum):
     """The commands that a processor can write to the register CONTROL."""
 
     LEARN = 1
@@ -67,14 +67,14 @@ class Command(IntEnum):
 
 
 COMMAND_MEANINGS = {
-    Command.LEARN: "Score the inputs, and correct the weights unless they give CLASS",
-    Command.PREDICT: "Score the inputs",
-    Command.READ_SCORE: "Put the last result's score of unit CLASS in VALUE",
-    Command.READ_WEIGHT: "Put weight INDEX of unit CLASS in VALUE",
-    Command.READ_SUM: "Put that weight's sum over all samples learned in VALUE",
-    Command.LOAD_WEIGHT: "Set weight INDEX of unit CLASS to NEW_WEIGHT",
-    Command.CLEAR_COUNTS: "Set the counts to 0",
-    Command.RESET: "Drop what is under way, and reset the weights and the counts",
+    BusCommand.LEARN: "Score the inputs, and correct the weights unless they give CLASS",
+    BusCommand.PREDICT: "Score the inputs",
+    BusCommand.READ_SCORE: "Put the last result's score of unit CLASS in VALUE",
+    BusCommand.READ_WEIGHT: "Put weight INDEX of unit CLASS in VALUE",
+    BusCommand.READ_SUM: "Put that weight's sum over all samples learned in VALUE",
+    BusCommand.LOAD_WEIGHT: "Set weight INDEX of unit CLASS to NEW_WEIGHT",
+    BusCommand.CLEAR_COUNTS: "Set the counts to 0",
+    BusCommand.RESET: "Drop what is under way, and reset the weights and the counts",
 }
 
 
@@ -199,17 +199,17 @@ class RegisterMap:
         return max(weight, 0 if self.streams else self.design.score_format.bits)
 
     @property
-    def commands(self) -> tuple[Command, ...]:
+    def commands(self) -> tuple[BusCommand, ...]:
         """The commands that this design's CONTROL register takes."""
         has = {
-            Command.LEARN: self.learns and not self.streams,
-            Command.PREDICT: not self.streams,
-            Command.READ_SCORE: not self.streams,
-            Command.READ_WEIGHT: self.learns,
-            Command.READ_SUM: self.learns and self.design.average,
-            Command.LOAD_WEIGHT: self.learns,
+            BusCommand.LEARN: self.learns and not self.streams,
+            BusCommand.PREDICT: not self.streams,
+            BusCommand.READ_SCORE: not self.streams,
+            BusCommand.READ_WEIGHT: self.learns,
+            BusCommand.READ_SUM: self.learns and self.design.average,
+            BusCommand.LOAD_WEIGHT: self.learns,
         }
-        return tuple(command for command in Command if has.get(command, True))
+        return tuple(command for command in BusCommand if has.get(command, True))
 
     @property
     def result_fields(self) -> tuple[Field, ...]:

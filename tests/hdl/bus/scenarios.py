@@ -17,7 +17,7 @@ from masters import AxiHost, WishboneHost
 
 from perceptron_hdl.bus import registers as reg
 from perceptron_hdl.bus.packets import Packets
-from perceptron_hdl.bus.registers import Command
+from perceptron_hdl.bus.registers import BusCommand
 from perceptron_hdl.latency import latencies
 from perceptron_hdl.predictor import predictor_latencies
 from perceptron_model.samples import Samples
@@ -59,7 +59,7 @@ class Bench:
         rng, form = self.rng, DESIGN.input_format
         x, target = [self.value(form) for _ in range(DESIGN.inputs)], rng.randrange(CLASSES)
         learn = MAP.learns and rng.random() < 0.8
-        control = (Command.LEARN if learn else Command.PREDICT) | target << reg.CLASS.low
+        control = (BusCommand.LEARN if learn else BusCommand.PREDICT) | target << reg.CLASS.low
         inputs = b"".join(v.to_bytes(PACKETS.slot, "little", signed=form.signed) for v in x)
         if not counts:
             return control, inputs, None, None
@@ -96,7 +96,7 @@ class Bench:
             await host.write("INPUTS", int.from_bytes(inputs, "little"))
             assert await host.command(control) == fields | reg.HAS_RESULT.mask
             unit = self.rng.randrange(DESIGN.responses)
-            status = await host.command(Command.READ_SCORE, unit)
+            status = await host.command(BusCommand.READ_SCORE, unit)
             assert status == fields | reg.HAS_RESULT.mask | reg.HAS_VALUE.mask
             assert await host.read("VALUE", signed=True) == scores[unit]
 
@@ -111,12 +111,12 @@ class Bench:
             self.model.load(weights)
             self.model.load_sums(sums)
             await self.host.write("NEW_WEIGHT", value)
-            await self.host.command(Command.LOAD_WEIGHT, unit, index)
+            await self.host.command(BusCommand.LOAD_WEIGHT, unit, index)
 
     async def check_state(self, most=4):
         for unit, index in self.places(most):
             for sums in (False, True)[: 1 + DESIGN.average]:
-                command = Command.READ_SUM if sums else Command.READ_WEIGHT
+                command = BusCommand.READ_SUM if sums else BusCommand.READ_WEIGHT
                 assert await self.host.command(command, unit, index) & reg.HAS_VALUE.mask
                 value = await self.host.read("VALUE", signed=True)
                 assert value == self.model.read(sums=sums)[unit, index]
@@ -130,17 +130,17 @@ async def results_are_the_models(dut):
     assert await host.read("IDENTITY") == reg.IDENTITY
     assert await host.read("DESIGN") == MAP.design_hash
     if not MAP.streams:  # inputs that were never written are no X
-        assert await host.command(Command.PREDICT) & reg.HAS_RESULT.mask
+        assert await host.command(BusCommand.PREDICT) & reg.HAS_RESULT.mask
         bench.counts["SAMPLES"] += 1
     await bench.present(SAMPLES // 2)
     await bench.load(8)
     await bench.present(SAMPLES // 2)
     await bench.check_state(12)
     assert await host.take_events() == {"RESULT", *["OVERFLOWED"] * bench.counts["OVERFLOWS"]}
-    await host.command(Command.CLEAR_COUNTS)
+    await host.command(BusCommand.CLEAR_COUNTS)
     bench.counts.clear()
     await bench.check_state(1)
-    assert await host.command(Command.RESET) == 0
+    assert await host.command(BusCommand.RESET) == 0
     bench.forget()
     await bench.present(2)
     await bench.check_state()
@@ -158,28 +158,31 @@ async def misuse_is_flagged_and_changes_nothing(dut):
         await host.read("VALUE")
         await flags("EMPTY_READ")
     if not MAP.streams:
-        assert not await host.command(Command.READ_SCORE) & reg.HAS_VALUE.mask
+        assert not await host.command(BusCommand.READ_SCORE) & reg.HAS_VALUE.mask
         await flags("EMPTY_READ")
     await bench.present(2)
 
     last = MAP.registers.get("INPUTS") or MAP.registers["SAMPLES"]
     past_the_end = [offset for offset in [last.offset + 4 * last.words] if offset < MAP.size]
     for offset in [0x3C, host.offset("STATUS"), *past_the_end]:
-        await host.writes([(offset, Command.RESET, 4)])
+        await host.writes([(offset, BusCommand.RESET, 4)])
         await flags("BAD_ADDRESS")
     for offset in (0x3C, host.offset("CONTROL")):
         assert await host.read_word(offset) == 0
         await flags("BAD_ADDRESS")
-    await host.writes([(host.offset("CONTROL"), Command.RESET, 3)])
+    await host.writes([(host.offset("CONTROL"), BusCommand.RESET, 3)])
     await flags("PARTIAL_WRITE")
 
-    wrong = [(0,), (Command.RESET + 16,), (Command.LEARN, CLASSES)]
-    wrong += [(Command.READ_SCORE, DESIGN.responses), (Command.LOAD_WEIGHT, DESIGN.responses)]
-    wrong += [(Command.READ_WEIGHT, 0, DESIGN.features + 1), (Command.LOAD_WEIGHT, 0, 1 << 15)]
-    for command in wrong + [(command,) for command in Command if command not in MAP.commands]:
+    wrong = [(0,), (BusCommand.RESET + 16,), (BusCommand.LEARN, CLASSES)]
+    wrong += [(BusCommand.READ_SCORE, DESIGN.responses), (BusCommand.LOAD_WEIGHT, DESIGN.responses)]
+    wrong += [
+        (BusCommand.READ_WEIGHT, 0, DESIGN.features + 1),
+        (BusCommand.LOAD_WEIGHT, 0, 1 << 15),
+    ]
+    for command in wrong + [(command,) for command in BusCommand if command not in MAP.commands]:
         status = await host.command(*command)
         assert not status & reg.HAS_VALUE.mask
-        assert not (command[0] == Command.LEARN and status & reg.HAS_RESULT.mask)
+        assert not (command[0] == BusCommand.LEARN and status & reg.HAS_RESULT.mask)
         await flags("BAD_COMMAND")
 
     if not MAP.streams and CLOCKS.result >= 30:  # long enough that a second write finds it busy
@@ -188,12 +191,14 @@ async def misuse_is_flagged_and_changes_nothing(dut):
         for name in sorted(MAP.registers.keys() & {"CONTROL", "INPUTS", "NEW_WEIGHT"}):
             control, inputs, fields, _ = bench.sample()
             await host.write("INPUTS", int.from_bytes(inputs, "little"))
-            second = host.offset(name), Command.CLEAR_COUNTS, 4
+            second = host.offset(name), BusCommand.CLEAR_COUNTS, 4
             await host.writes([(host.offset("CONTROL"), control, 4), second])
             await flags("BUSY_WRITE")
             assert await host.wait() == fields | reg.HAS_RESULT.mask
         await bench.check_state()
-        await host.writes([(host.offset("CONTROL"), word, 4) for word in (control, Command.RESET)])
+        await host.writes(
+            [(host.offset("CONTROL"), word, 4) for word in (control, BusCommand.RESET)]
+        )
         assert await host.read("STATUS") == 0
         bench.forget()
     await bench.check_state()
@@ -248,7 +253,7 @@ async def nothing_hangs(dut):
         host.stall(False)
         await ClockCycles(dut.clk, 3 * CLOCKS.sample + CLOCKS.reset + 10)
         host.sink.clear()
-    await host.command(Command.RESET)
+    await host.command(BusCommand.RESET)
     await host.take_events()
     bench.forget()
     await bench.present(3)
@@ -264,7 +269,7 @@ async def a_wrong_packet_is_dropped_and_the_next_is_right(dut):
     lengths |= {2 * len(right), width * reg.power_of_two(PACKETS.sample_transfers) + len(right)}
     wrong = [((right * 4)[:n], "BAD_LENGTH") for n in sorted(lengths - {0, len(right)})]
     wrong += [(AxiStreamFrame(right, tkeep=[0] + [1] * (len(right) - 1)), "BAD_LENGTH")]
-    for head in ([Command.RESET, 0], [Command.LEARN, CLASSES]):
+    for head in ([BusCommand.RESET, 0], [BusCommand.LEARN, CLASSES]):
         wrong += [(bytes(head) + right[2:], "BAD_COMMAND")]
     for packet, flag in wrong:
         host.source.send_nowait(packet)
@@ -282,7 +287,7 @@ async def weights_are_read_while_results_are_not_taken(dut):
     presenting = cocotb.start_soon(bench.present(6))
     await ClockCycles(dut.clk, CLOCKS.reset + 3 * CLOCKS.sample + 20)
     if MAP.learns:
-        assert await host.command(Command.READ_WEIGHT) & reg.HAS_VALUE.mask
+        assert await host.command(BusCommand.READ_WEIGHT) & reg.HAS_VALUE.mask
     host.sink.pause = False
     await presenting
 
