@@ -22,7 +22,7 @@ from ..data.reading import open_afresh, open_as
 from ..data.retina import any_square, fit_rows, look_at, open_pictures
 from ..learning.planning.association import retina_of
 from ..learning.planning.checks import RETRAIN
-from ..learning.planning.resuming import check_options, job_without_data
+from ..learning.planning.resuming import job_without_data
 from ..learning.planning.streams import BITS, NUMBERS, open_ended_job, with_room
 from ..learning.predicting.new_rows import own_engine, predictions_of, samples_of, score_new_rows
 from ..learning.predicting.predictions import Predictions
@@ -137,10 +137,9 @@ def stream(
     saved = load_model(chosen["model"]) if "model" in chosen else None
     with ExitStack() as stack:
         if saved:
-            check_options(saved, chosen)
+            job = with_room(job_without_data(saved, chosen | {"keep": "last"}))
             opened = open_as(resolve(data), saved.layout, chosen, classes=saved.classes, live=True)
             encoder = stack.enter_context(opened)
-            job = with_room(job_without_data(saved, chosen | {"keep": "last"}))
         else:
             encoder, job = _afresh(resolve(data), chosen, stack)
         job = replace(job, samples=replace(job.samples, source=encoder.table.source))

@@ -103,4 +103,5 @@ def _changed(run: Run, options: dict[str, Any]) -> Job:
     settings = SavedModel.of(run).settings({})
     settings = {name: value for name, value in settings.items() if name not in job.chosen}
     settings |= {"init": job.start, "max_passes": job.schedule.max_passes}
-    return job_for(job.samples, job.test, given(settings | options), floating=run.engine == "float")
+    engine = "float" if run.engine == "float" else "fixed"
+    return job_for(job.samples, job.test, given(settings | options), engine, None)

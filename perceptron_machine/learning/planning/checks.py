@@ -27,9 +27,8 @@ def warn_of_formats(job: Job) -> None:
     """Warn of anything unexpected that the job's formats do to its rate and its samples."""
     samples, form = job.samples, job.design.input_format
     warn_of_rate(job.design, job.rate)
-    lows, highs = samples.x.min(axis=0), samples.x.max(axis=0)
     warn_of_clipping(samples, form)
-    warn_of_lost_columns(samples.names, lows, highs, form)
+    warn_of_lost_columns(samples.names, samples.x.min(axis=0), samples.x.max(axis=0), form)
     if job.test:
         warn_of_clipping(job.test, form)
 
@@ -52,14 +51,6 @@ def warn_of_rate(design: Design, rate: float) -> None:
             f"The weight format {form} rounds the rate {rate:g} to {form.text(design.rate)}. Give "
             "`weight_format` more fraction bits."
         )
-
-
-def warn_of_steps(design: Design) -> None:
-    """Warn that the default weight format is too coarse for the inputs."""
-    warn(
-        f"The default weight format {design.weight_format} rounds the steps of "
-        f"{design.input_format} inputs. Give a `weight_format` with fraction bits."
-    )
 
 
 def warn_of_lost_columns(names: Sequence[str], lows: Array, highs: Array, form: Format) -> None:
@@ -91,15 +82,11 @@ def warn_of_clipping(samples: Samples, form: Format, remedy: str = WIDEN) -> boo
 
 def warn_of_new_rows(job: Job, engine: str, remedy: str = RETRAIN) -> bool:
     """Warn if a format that cannot grow clips or rounds the job's rows. Return whether it does."""
-    if warn_of_clipping(job.samples, job.design.input_format, remedy):
-        return True
-    return engine == "board" and _warn_of_rounding(job)
-
-
-def _warn_of_rounding(job: Job) -> bool:
-    """Warn if a board's chosen format rounds new rows more than one chosen for them would."""
     samples, form = job.samples, job.design.input_format
-    if not may_grow(job) or form.fraction_bits >= EXACT_UP_TO:
+    if warn_of_clipping(samples, form, remedy):
+        return True
+    # A board's chosen format may round new rows more than one that was chosen for them would.
+    if engine != "board" or not may_grow(job) or form.fraction_bits >= EXACT_UP_TO:
         return False
     rounded = np.abs(form.on_grid(samples.x) - samples.x * form.one) > form.one / 2**EXACT_UP_TO
     if rounded.any():
@@ -112,7 +99,7 @@ def _warn_of_rounding(job: Job) -> bool:
     return bool(rounded.any())
 
 
-def warn_of_refining(alone: Job, tested: Job, test: Samples) -> None:
+def warn_of_refining(alone: Job, tested: Job, source: str) -> None:
     """Warn if the formats that hold the test rows change what is learned.
 
     A finer weight grid does if the rate, the start or a mean is rounded. So do coarser inputs.
@@ -124,7 +111,7 @@ def warn_of_refining(alone: Job, tested: Job, test: Samples) -> None:
     is_coarser = tested.design.input_format.fraction_bits < inputs.fraction_bits
     if is_coarser or (rounded and coarse.fraction_bits != fine.fraction_bits):
         warn(
-            f"To hold the test rows of {test.source}, the formats are {tested.design.input_format} "
+            f"To hold the test rows of {source}, the formats are {tested.design.input_format} "
             f"and {fine}, which round otherwise than {inputs} and {coarse} and so change what is "
             f"learned. To learn as without them, give {keyword('input_format', inputs)}."
         )

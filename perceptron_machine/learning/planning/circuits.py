@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from perceptron_model.design import Design
-from perceptron_model.errors import InputError, keyword, warn
+from perceptron_model.errors import InputError, keyword, refuse, warn
 from perceptron_model.formats import Format
 from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job, exact_weights
@@ -24,13 +24,10 @@ from perceptron_model.training.schedule import Schedule
 from ...options import Data, Options, PassOptions, RuleOptions, Settings, declared, given, without
 from ..saved.models import load_model
 from .checks import check_weights_fit, warn_of_new_rows, warn_of_rate
-from .growing import for_scoring
+from .growing import input_format_for, with_input_format
 from .jobs import plan_job
-from .resuming import check_options, job_without_data
+from .resuming import NO_DATA, job_without_data
 from .settings import make_design
-
-NO_DATA = "<no data>"
-"""The `source` of the blank sample in a job that was planned without data."""
 
 LEARNING_OPTIONS = {*declared(RuleOptions), *declared(PassOptions)} - {"tie"}
 LEARNING_OPTIONS |= {"rounding", "overflow", "memory", "test", "holdout"}
@@ -76,12 +73,10 @@ def plan_predictor(data: Data | Job | Design | None, inputs: int | None, options
             "`predict_only` takes its weights and its shape from a saved model. Give `model`, and "
             "no `inputs`. `perceptron run DATA --save FILE` makes a model."
         )
-    if useless := stated.keys() & LEARNING_OPTIONS:
-        raise InputError(
-            f"`{min(useless)}` is about learning, so it cannot go with `predict_only`."
-        )
+    useless = stated.keys() & LEARNING_OPTIONS
+    refuse(useless, "is about learning, so it cannot go with `predict_only`.")
     model = load_model(stated["model"])
-    job = _job_of_model(_without_learning(model), stated)
+    job = job_without_data(_without_learning(model), stated)
     if job.design.units_at_once > 1:
         raise InputError(
             "With `predict_only`, association units answer one at a time. Give `taps` at most a "
@@ -93,7 +88,7 @@ def plan_predictor(data: Data | Job | Design | None, inputs: int | None, options
         _refuse_data_options(stated)
         return job
     rows = plan_job(data, without(stated, Settings) | {"model": model}, engine="float").samples
-    job = for_scoring(job, rows, "fixed")
+    job = with_input_format(replace(job, samples=rows), input_format_for(job, "fixed", rows))
     warn_of_new_rows(job, "fixed")
     return job
 
@@ -110,15 +105,14 @@ def _plan_without_data(inputs: int | None, options: Options) -> Job:
         warn(f"`{name}` has no effect without DATA. Leave it out.")
     if inputs is not None:
         return _job_around(make_design(inputs, options), frozenset({"core"} - options.keys()))
-    job = _job_of_model(load_model(given(options)["model"]), options)
+    job = job_without_data(load_model(given(options)["model"]), options)
     warn_of_rate(job.design, job.rate)
     return replace(job, design=circuit_design(job))
 
 
 def _refuse_data_options(options: Options) -> None:
     """Refuse an option about reading data, where there is no data to read."""
-    if about_data := without(options, Settings).keys() - {"model"}:
-        raise InputError(f"`{min(about_data)}` needs DATA.")
+    refuse(without(options, Settings).keys() - {"model"}, "needs DATA.")
 
 
 def _job_around(design: Design, chosen: frozenset[str]) -> Job:
@@ -128,13 +122,6 @@ def _job_around(design: Design, chosen: frozenset[str]) -> Job:
     blank = Samples(np.zeros((1, design.inputs)), np.zeros(1), classes, source=NO_DATA)
     start = exact_weights(np.array(design.reset_weights or np.zeros(design.shape, int)), form)
     return Job(blank, design, Schedule(), float(form.value(design.rate)), start, chosen=chosen)
-
-
-def _job_of_model(model: SavedModel, options: Options) -> Job:
-    """Return a job without data that has a saved model's design, weights, columns and classes."""
-    check_options(model, options)
-    job = job_without_data(model, options)
-    return replace(job, samples=replace(job.samples, source=NO_DATA))
 
 
 def _check_agreement(design: Design, options: Mapping[str, Any]) -> None:

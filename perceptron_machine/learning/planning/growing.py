@@ -1,16 +1,25 @@
-"""Growing the formats that the product chose, so that they hold rows that come later."""
+"""Fits a job's chosen formats to the rows and weights that they must hold.
+
+A format is *chosen* if the product picked it because the user named none. Only such a format grows,
+whether for test rows, a saved model's new data or a stream. One that the user gave clips instead.
+"""
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
+from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Array, Format
 from perceptron_model.samples import Samples
+from perceptron_model.training import choosing
 from perceptron_model.training.choosing import EXACT_UP_TO, finest_input_format, fraction_bits
 from perceptron_model.training.job import Job
+from perceptron_model.training.saved_model import SavedModel
+from perceptron_model.training.schedule import Schedule
 
 INPUT_BITS = 32
 ON_BOARD = "A board's format cannot grow. Train and build with a wider `input_format`."
@@ -21,14 +30,57 @@ TOO_COARSE = (
 )
 ROUNDING_ALLOWED = 2**-8
 """The rounding of training rows that a test row may cause, as a share of a column's peak."""
+AVERAGE_FRACTION_BITS = 4
+"""Chosen weight formats get this many more fraction bits, to hold a mean."""
 
 
-def may_grow(job: Job) -> bool:
+def with_input_format(job: Job, form: Format) -> Job:
+    """Return the job with this input format. Unlike `Job.with_formats`, a saved run goes on."""
+    return replace(job, design=replace(job.design, input_format=form))
+
+
+def with_weight_format(job: Job, form: Format) -> Job:
+    """Return the job with this weight format, and its design's rate rounded to that format.
+
+    The design must have no reset weights yet, because they are raw in the old format.
+    """
+    rate = form.nearest(job.rate)
+    return replace(job, design=replace(job.design, weight_format=form, rate=rate))
+
+
+def with_wider_weights(job: Job, integer_bits: int, fraction_bits: int) -> Job:
+    """Widen a chosen weight format to these bits. Within 64 in all, integer bits come first."""
+    if "weight_format" not in job.chosen:
+        return job
+    form = choosing.widened(job.design.weight_format, integer_bits=integer_bits)
+    return with_weight_format(job, choosing.widened(form, fraction_bits=fraction_bits))
+
+
+def needed_weight_format(job: Job) -> Format:
+    """Choose a format in which none of the job's weights can overflow."""
+    design, inputs = job.design, job.design.input_format
+    if design.plugboard:
+        radius = math.sqrt(design.features + 1)
+    else:
+        radius = choosing.longest_sample(job.samples, inputs)
+    # Shorter runs share the default run's format, so that one bitstream serves them all.
+    presentations = max(job.schedule.max_passes, Schedule.max_passes) * len(job.samples)
+    return choosing.choose_weight_format(
+        inputs, radius, presentations, job.rate, job.start, spare_bits(design), design.margin
+    )
+
+
+def spare_bits(design: Design) -> int:
+    """Return the extra fraction bits that a design's weights need to hold a mean."""
+    return AVERAGE_FRACTION_BITS if design.average else 0
+
+
+def may_grow(job: Job | SavedModel) -> bool:
     """Say whether the product may change the input format. A retina's is always one bit."""
     return "input_format" in job.chosen and not job.design.plugboard
 
 
-def grown(form: Format, *tables: Array) -> Format:
+def _grown(form: Format, *tables: Array) -> Format:
     """Grow an input format to hold the tables' rows, with up to 12 fraction bits for new fractions.
 
     It gives up fraction bits where it would otherwise have more than 32 bits in all.
@@ -49,7 +101,7 @@ def _wants_fraction_bits(form: Format, x: Array) -> bool:
     return form.fraction_bits < EXACT_UP_TO and not np.array_equal(form.on_grid(x) / form.one, x)
 
 
-def input_format_for(job: Job, engine: str, *tables: Samples) -> Format:
+def input_format_for(job: Job | SavedModel, engine: str, *tables: Samples) -> Format:
     """Return the job's input format, grown if it may be to hold new samples.
 
     A format that the product chose never clips, so a row that it cannot grow to hold is refused.
@@ -58,7 +110,7 @@ def input_format_for(job: Job, engine: str, *tables: Samples) -> Format:
     if not may_grow(job):
         return form
     if engine != "board":
-        form = grown(form, *(samples.x for samples in tables))
+        form = _grown(form, *(samples.x for samples in tables))
     if engine != "float":
         for samples in tables:
             _refuse_clipping(samples, form, ON_BOARD if engine == "board" else TOO_WIDE)
@@ -73,28 +125,19 @@ def _refuse_clipping(samples: Samples, form: Format, remedy: str) -> None:
         )
 
 
-def for_scoring(job: Job, samples: Samples, engine: str) -> Job:
-    """Return the job with new samples that are only scored. Any weight format does that exactly."""
-    design = replace(job.design, input_format=input_format_for(job, engine, samples))
-    return replace(job, samples=samples, design=design)
+def with_test(job: Job, test: Samples, engine: str) -> Job:
+    """Give the job test rows, and grow its input format to hold them.
 
-
-def input_format_with_test(job: Job, test: Samples, engine: str) -> Format:
-    """Grow the job's input format to hold the test rows, unless that harms the training rows."""
-    x, form = job.samples.x, input_format_for(job, engine, job.samples, test)
-    if engine != "float" and form.fraction_bits < job.design.input_format.fraction_bits:
+    A test row is refused if a format that holds it would round the training rows too much.
+    """
+    test, x, before = test.scaled(job.samples.scaling), job.samples.x, job.design.input_format
+    form = input_format_for(job, engine, job.samples, test)
+    if engine != "float" and form.fraction_bits < before.fraction_bits:
         errors = np.abs(form.on_grid(x) / form.one - x).max(axis=0)
         if (errors > ROUNDING_ALLOWED * np.abs(x).max(axis=0)).any():
-            whole = INPUT_BITS - job.design.input_format.fraction_bits
-            _refuse_clipping(test, Format(whole, INPUT_BITS - whole), TOO_COARSE)
-    return form
-
-
-def like_sized_rows(form: Format, x: Array) -> list[Array]:
-    """Group rows that can share a format: ordinary rows together, and huge rows by their size."""
-    far, sizes = far_rows(form, x), np.zeros(len(x), int)
-    sizes[far] = np.frexp(np.abs(x[far]).max(axis=1))[1]
-    return [np.flatnonzero(sizes == size) for size in np.unique(sizes)]
+            widest = Format(INPUT_BITS - before.fraction_bits, before.fraction_bits)
+            _refuse_clipping(test, widest, TOO_COARSE)
+    return replace(with_input_format(job, form), test=test)
 
 
 def far_rows(form: Format, x: Array) -> Array:

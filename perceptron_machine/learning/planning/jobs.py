@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from perceptron_model.errors import InputError
 from perceptron_model.examples import Pictures
 from perceptron_model.layout import Scaling
@@ -20,8 +18,8 @@ from ...options import Data, DataOptions, Labels, Options, given
 from ..saved.models import load_model
 from .association import LAYERS, fit_to_retina, retina_of
 from .checks import warn_of_circuit_options, warn_of_formats, warn_of_refining
-from .growing import input_format_for, input_format_with_test, may_grow
-from .resuming import check_options, job_without_data, resumed_job
+from .growing import needed_weight_format, with_test, with_weight_format
+from .resuming import check_options, resumed_job
 from .settings import make_job
 from .testing import check_unseen, read_like, split
 
@@ -30,7 +28,7 @@ def plan_job(
     data: Data | Job, options: Options, *, y: Labels | None = None, engine: str = "auto"
 ) -> Job:
     """Load the data and decide the run. Warn of what its formats do, unless `engine` is float."""
-    options, floating = with_y(options, y), engine == "float"
+    options = with_y(options, y)
     if isinstance(data, Job):
         if options:
             raise TypeError("A job is already planned, and takes no further options.")
@@ -40,11 +38,12 @@ def plan_job(
     if all(isinstance(d, str) and d == "-" for d in (data, options.get("test"))):
         raise InputError("Standard input can be DATA or `test`, but not both. Name a file.")
     options = {**_example_settings(data, options), **options}
+    engine = "float" if engine == "float" else "fixed"  # every circuit gets the same plan
     if (model := options.get("model")) is not None:
-        job = _from_model(data, load_model(model), options, floating)
+        job = _from_model(data, load_model(model), options, engine)
     else:
-        job = _afresh(data, options, floating)
-    if floating:
+        job = _afresh(data, options, engine)
+    if engine == "float":
         warn_of_circuit_options(options)
     else:
         warn_of_formats(job)
@@ -73,15 +72,15 @@ def _example_settings(data: Data, options: Options) -> Options:
     return settings
 
 
-def _afresh(data: Data, options: Options, floating: bool) -> Job:
+def _afresh(data: Data, options: Options, engine: str) -> Job:
     """Plan a job that starts from no saved model."""
     fitted, options, plugboard = fit_to_retina(data, options)
     samples = load_samples(fitted, given(options, DataOptions) if fitted is data else {})
     samples, test = split(samples, options, options.get("seed") or Schedule.seed)
-    return job_for(samples, test, options, plugboard, floating=floating)
+    return job_for(samples, test, options, engine, plugboard)
 
 
-def _from_model(data: Data, model: SavedModel, options: Options, floating: bool) -> Job:
+def _from_model(data: Data, model: SavedModel, options: Options, engine: str) -> Job:
     """Plan a job that starts from a saved model, and reads the data as that model did."""
     check_options(model, options)
     fitted = data
@@ -94,45 +93,26 @@ def _from_model(data: Data, model: SavedModel, options: Options, floating: bool)
     if (share := options.get("holdout")) is not None:
         check_unseen(model, samples, share, seed)
     samples, test = split(samples, options, seed)
-    engine = "float" if floating else "fixed"
-    if "input_format" in model.chosen and "input_format" not in options:
-        form = input_format_for(job_without_data(model, {}), engine, samples)
-        grown: Options = {**options, "input_format": form}
-        job = resumed_job(model, samples, grown)
-        job = replace(job, chosen=job.chosen | {"input_format"})
-    else:
-        job = resumed_job(model, samples, options)
-    if test is None:
-        return job
-    test = test.scaled(model.scaling)
+    job = resumed_job(model, samples, options, engine)
     # The weights keep their format, so that the saved run goes on as it would without the test.
-    design = replace(job.design, input_format=input_format_with_test(job, test, engine))
-    return replace(job, test=test, design=design)
+    return with_test(job, test, engine) if test else job
 
 
 def job_for(
-    samples: Samples,
-    test: Samples | None,
-    options: Options,
-    plugboard: Plugboard | None = None,
-    *,
-    floating: bool = False,
+    samples: Samples, test: Samples | None, options: Options, engine: str, board: Plugboard | None
 ) -> Job:
     """Scale the samples, and choose formats that hold the test rows too."""
     if (method := options.get("scale")) is not None:
         samples = samples.scaled(Scaling.fit(method, samples.x))
-    job = make_job(samples, options, plugboard, floating=floating)
+    alone = make_job(samples, options, board, floating=engine == "float")
     if test is None:
-        return job
-    test = test.scaled(samples.scaling)
-    if may_grow(job):
-        form = input_format_with_test(job, test, "float" if floating else "fixed")
-        options = {**options, "input_format": form, "margin": job.design.margin}
-        wider = replace(make_job(samples, options), chosen=job.chosen, validation=job.validation)
-        if not floating:
-            warn_of_refining(job, wider, test)
-        job = wider
-    return replace(job, test=test)
+        return alone
+    job = with_test(alone, test, engine)
+    if "weight_format" in job.chosen:
+        job = with_weight_format(job, needed_weight_format(job))
+    if engine != "float":
+        warn_of_refining(alone, job, test.source)
+    return job
 
 
 PASSES, AVERAGED_PASSES = 10, 5

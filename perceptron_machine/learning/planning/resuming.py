@@ -11,7 +11,7 @@ from typing import Any, cast
 import numpy as np
 
 from perceptron_model.errors import InputError, refuse
-from perceptron_model.formats import Array
+from perceptron_model.formats import Array, Format
 from perceptron_model.samples import Samples
 from perceptron_model.training.choosing import fraction_bits, widened
 from perceptron_model.training.job import Job, exact_weights
@@ -20,7 +20,11 @@ from perceptron_model.training.saved_model import SavedModel, fingerprint
 from ...data.cells import key, listing
 from ...data.classes import stated_classes
 from ...options import RetinaOptions, Settings, declared, given
+from .growing import input_format_for, needed_weight_format, with_weight_format, with_wider_weights
 from .settings import make_job, refuse_validation
+
+NO_DATA = "<no data>"
+"""The `source` of the blank sample in a job that was planned without data."""
 
 
 def check_options(model: SavedModel, options: Mapping[str, Any]) -> None:
@@ -51,90 +55,76 @@ def check_options(model: SavedModel, options: Mapping[str, Any]) -> None:
         )
 
 
-def resumed_job(model: SavedModel, samples: Samples, options: Settings) -> Job:
+def resumed_job(model: SavedModel, samples: Samples, options: Settings, engine: str) -> Job:
     """Plan `max_passes` more passes from a saved model's weights.
 
     With the same samples and rule, the counts, the order and what was kept all carry on.
     """
-    board, saved_format = model.design.plugboard, model.design.weight_format
-    settings, widens = _settings(model, options), _widens(model, options)
-    job = make_job(samples, {**settings, "weight_format": None} if widens else settings, board)
-    same_rule = _same_rule(job, model)
-    same_format = widens or job.design.weight_format == saved_format
-    past = model.past if same_rule and same_format and _same_run(job, model) else None
-    if past:
-        settings["max_passes"] = past.passes + job.schedule.max_passes
-    if widens:
-        # As wide as it would have been chosen for this run, so that still no weight overflows.
-        start = past.start if past else job.start
-        afresh = make_job(samples, {**settings, "weight_format": None, "init": start}, board)
-        needed = afresh.design.weight_format
-        fraction = 0 if past else needed.fraction_bits
-        settings["weight_format"] = widened(saved_format, needed.integer_bits, fraction)
-    job = make_job(samples, settings, board)
+    settings, chosen = model.settings(given(options, Settings)), model.chosen - options.keys()
+    if "input_format" in chosen:
+        settings["input_format"] = input_format_for(model, engine, samples)
+    if "weight_format" in chosen:  # the saved format may be too coarse for another rate
+        settings["weight_format"] = None
+    job = make_job(samples, cast(Settings, settings), model.design.plugboard)
+    past, needed = None, job.design.weight_format
+    if model.past and _is_same_run(job, model):
+        past, passes = model.past, model.past.passes + job.schedule.max_passes
+        job = replace(job, schedule=replace(job.schedule, max_passes=passes))
+    if "weight_format" in chosen:
+        if past:  # as wide as the whole run needs, so that still no weight overflows
+            needed = Format(needed_weight_format(replace(job, start=past.start)).integer_bits, 0)
+        job = _with_saved_format(job, model, needed)
     if past and past.form:  # at most wider, so the raw values stand
         past = replace(past, form=job.design.weight_format)
-    design = job.design
     with suppress(InputError):  # the float engine needs no format to hold them
-        design = design.starting_from(job.raw_start())
-    return replace(job, design=design, past=past, chosen=model.chosen - options.keys())
+        job = replace(job, design=job.design.starting_from(job.raw_start()))
+    return replace(job, past=past, chosen=chosen)
 
 
 def job_without_data(model: SavedModel, options: Settings) -> Job:
     """Plan a job with a saved model's design and weights, and one blank sample.
 
-    It serves to open an engine, or to export a circuit.
+    It serves to open an engine, or to export a circuit. A chosen weight format is widened if the
+    options ask for other steps, a larger margin or a mean.
     """
-    blank = replace(Samples.blank(model.layout, model.classes), scaling=model.scaling)
-    saved = model.design
-    settings: Settings = {**_settings(model, options), "max_passes": 1}
-    if _widens(model, options) and options.keys() & {"rate", "margin", "input_format", "keep"}:
-        job = make_job(blank, {**settings, "weight_format": None}, saved.plugboard)
-        design, needed = job.design, job.design.weight_format
-        same_steps = (job.rate, design.input_format) == (model.rate, saved.input_format)
-        if not same_steps or design.average > saved.average or design.margin > saved.margin:
-            settings["weight_format"] = widened(
-                saved.weight_format, needed.integer_bits, needed.fraction_bits
-            )
-    job = make_job(blank, settings, saved.plugboard)
-    return replace(job, chosen=model.chosen - options.keys())
+    check_options(model, options)
+    blank = Samples.blank(model.layout, model.classes)
+    blank = replace(blank, scaling=model.scaling, source=NO_DATA)
+    settings, chosen = model.settings(given(options, Settings)), model.chosen - options.keys()
+    if "weight_format" in chosen and options.keys() & {"rate", "margin", "input_format", "keep"}:
+        settings["weight_format"] = None
+    job = make_job(blank, cast(Settings, settings | {"max_passes": 1}), model.design.plugboard)
+    if "weight_format" in job.chosen:
+        ours, saved = job.design, model.design
+        same_steps = (job.rate, ours.input_format) == (model.rate, saved.input_format)
+        needs_more = not same_steps or ours.average > saved.average or ours.margin > saved.margin
+        job = _with_saved_format(job, model, (ours if needs_more else saved).weight_format)
+    return replace(job, chosen=chosen)
+
+
+def _with_saved_format(job: Job, model: SavedModel, needed: Format) -> Job:
+    """Give the job the model's weight format, widened to have at least the bits of `needed`."""
+    form = widened(model.design.weight_format, needed.integer_bits, needed.fraction_bits)
+    return with_weight_format(job, form)
 
 
 def with_weights(job: Job, real: Array) -> Job:
     """Return the job with other start weights. A chosen weight format grows to hold them."""
-    form = job.design.weight_format
-    if "weight_format" in job.chosen:
-        form = widened(form, integer_bits=math.frexp(np.abs(real).max())[1] + 2)
-        form = widened(form, fraction_bits=fraction_bits(real.reshape(1, -1)))
     if job.design.no_bias and real[:, 0].any():
         raise InputError("With `no_bias` the bias is always 0, and cannot be given another value.")
-    wider = job.with_formats(job.design.input_format, form)
-    return replace(wider, start=exact_weights(real, None), start_is_random=False, chosen=job.chosen)
+    integer_bits = math.frexp(np.abs(real).max())[1] + 2
+    job = with_wider_weights(job, integer_bits, fraction_bits(real.reshape(1, -1)))
+    return replace(job, start=exact_weights(real, None), start_is_random=False)
 
 
-def _settings(model: SavedModel, options: Settings) -> Settings:
-    """Return the model's settings, overridden by the options."""
-    return cast(Settings, model.settings(given(options, Settings)))
-
-
-def _widens(model: SavedModel, options: Settings) -> bool:
-    """Say whether the weight format may be widened, because no user has named it."""
-    return "weight_format" in model.chosen and "weight_format" not in options
-
-
-def _same_rule(job: Job, model: SavedModel) -> bool:
-    """Say whether the job learns by the same rule as the model, whatever its weight format."""
-    ours, saved = job.design, model.design
-    arithmetic = replace(ours.arithmetic, weight_format=saved.weight_format, rate=saved.rate)
-    same_design = ours.rule == saved.rule and arithmetic == saved.arithmetic
-    return same_design and job.rate == model.rate and job.keep == model.keep
-
-
-def _same_run(job: Job, model: SavedModel) -> bool:
-    """Say whether the job presents the same samples as the model's run, in the same order."""
-    schedule = job.schedule
+def _is_same_run(job: Job, model: SavedModel) -> bool:
+    """Say whether the job has the rule, the samples and the order of the model's run."""
+    ours, saved, schedule = job.design, model.design, job.schedule
+    if "weight_format" in job.chosen:  # it will be the saved one, or wider
+        ours = replace(ours, weight_format=saved.weight_format, rate=saved.rate)
     return (
-        schedule.order == model.order
+        (ours.rule, ours.arithmetic) == (saved.rule, saved.arithmetic)
+        and (job.rate, job.keep, schedule.order) == (model.rate, model.keep, model.order)
         and (schedule.repeats or schedule.seed == model.seed)
         and fingerprint(job.samples) == model.data
     )

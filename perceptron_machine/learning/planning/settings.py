@@ -5,28 +5,32 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import fields, replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from perceptron_model.design import Design, check_formats
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, warn
 from perceptron_model.formats import Format
 from perceptron_model.mark1.plugboard import LIGHT, Plugboard
 from perceptron_model.rule import Rule
 from perceptron_model.samples import Samples
-from perceptron_model.training import choosing
+from perceptron_model.training.choosing import (
+    choose_core,
+    choose_input_format,
+    weight_fraction_bits,
+    widened,
+)
 from perceptron_model.training.job import Job, Weights, random_start
 from perceptron_model.training.schedule import Schedule
 from perceptron_model.training.validation import choose_margin
 
 from ...options import RATE, Settings, given
-from .checks import warn_of_rate, warn_of_steps
+from .checks import warn_of_rate
+from .growing import needed_weight_format, spare_bits, with_weight_format
 
-AVERAGE_FRACTION_BITS = 4
-"""Chosen weight formats get this many more fraction bits, to hold a mean."""
 SHAPE_ONLY_FORMATS = Format(8, 0), Format(16, 0)
 """The input and weight formats of a design that has no data to choose them from."""
 CHOOSABLE = frozenset({"input_format", "weight_format", "core", "taps", "memory"})
@@ -53,28 +57,13 @@ def make_job(
         return replace(job_with(validation.margin), validation=validation)
     schedule, rate = Schedule(**_fields(Schedule, settings)), _rate(settings)
     input_format, weight_format = _formats(settings)
-    features = len(plugboard.units) if plugboard else samples.inputs
-    start = _start(settings, (samples.responses, features + 1), weight_format)
-    if plugboard:
-        input_format = input_format or LIGHT
-    input_format = input_format or choosing.choose_input_format(samples, may_clip=floating)
-    if weight_format is None:
-        if plugboard:
-            radius = math.sqrt(features + 1)
-        else:
-            radius = choosing.longest_sample(samples, input_format)
-        # Shorter runs share the default run's format, so that one bitstream serves them all.
-        presentations = max(schedule.max_passes, Schedule.max_passes) * len(samples)
-        spare, margin = _spare_bits(settings), _rule(settings).margin
-        weight_format = choosing.choose_weight_format(
-            input_format, radius, presentations, rate, start, spare, margin
-        )
-    design = _design(
-        samples.inputs, samples.responses, input_format, weight_format, settings, plugboard
-    )
-    chosen = CHOOSABLE - set(given(settings))
+    if input_format is None:
+        input_format = LIGHT if plugboard else choose_input_format(samples, may_clip=floating)
+    design = _draft_design(samples.inputs, samples.responses, input_format, settings, plugboard)
+    start, chosen = _start(settings, design, weight_format), CHOOSABLE - set(given(settings))
     keep, is_random = settings.get("keep") or Job.keep, _starts_at_random(settings)
-    return Job(samples, design, schedule, rate, start, keep, chosen, start_is_random=is_random)
+    job = Job(samples, design, schedule, rate, start, keep, chosen, start_is_random=is_random)
+    return with_weight_format(job, weight_format or needed_weight_format(job))
 
 
 def wants_validation(settings: Settings) -> bool:
@@ -95,63 +84,47 @@ def make_design(inputs: int, settings: Settings) -> Design:
     """Make a design from a number of inputs alone, with no data to choose formats from."""
     refuse_validation(settings, "so it needs DATA")
     input_format, stated = _formats(settings)
-    input_format = input_format or SHAPE_ONLY_FORMATS[0]
-    weight_format, rate = stated or SHAPE_ONLY_FORMATS[1], _rate(settings)
-    shape = Design(inputs, input_format, weight_format, rate=1).shape
-    start = _start(settings, shape, weight_format)
+    design = _draft_design(inputs, 1, input_format or SHAPE_ONLY_FORMATS[0], settings, None)
+    form, rate = stated or SHAPE_ONLY_FORMATS[1], _rate(settings)
+    start = _start(settings, design, form)
     if not stated and any(value % 1 for value in (Fraction(rate), *start[0])):
-        needed = choosing.weight_fraction_bits(input_format, rate, start, _spare_bits(settings))
-        weight_format = choosing.widened(weight_format, fraction_bits=needed)
-    design = _design(inputs, 1, input_format, weight_format, settings, None)
+        needed = weight_fraction_bits(design.input_format, rate, start, spare_bits(design))
+        form = widened(form, fraction_bits=needed)
+    design = replace(design, weight_format=form, rate=form.nearest(rate))
     warn_of_rate(design, rate)
-    if not stated and weight_format.fraction_bits < input_format.fraction_bits:
-        warn_of_steps(design)
+    if not stated and form.fraction_bits < design.input_format.fraction_bits:
+        warn(
+            f"The default weight format {form} rounds the steps of {design.input_format} inputs. "
+            "Give a `weight_format` with fraction bits."
+        )
     return design.starting_from(design.raw_weights(start))
 
 
-def _design(
-    inputs: int,
-    responses: int,
-    input_format: Format,
-    weight_format: Format,
-    settings: Settings,
-    plugboard: Plugboard | None,
+def _draft_design(
+    inputs: int, responses: int, form: Format, settings: Settings, plugboard: Plugboard | None
 ) -> Design:
-    """Make the design for these formats, with a default core where the settings name none."""
-    stated = _fields(Design, settings) | asdict(_rule(settings))
+    """Make a design for inputs in this format, with a default core where the settings name none.
+
+    The weight format and the rate are stand-ins. The caller sets them once it knows the start
+    weights, whose shape comes from this design.
+    """
+    stated = _fields(Design, settings)
     if "taps" in stated and not plugboard:
         raise InputError("`taps` belongs to association units. Add `units`, or leave it out.")
-    core = "folded" if plugboard or "lanes" in stated else choosing.choose_core(inputs)
-    defaults: dict[str, Any] = {"core": core}
+    stated.setdefault("core", "folded" if plugboard or "lanes" in stated else choose_core(inputs))
     if plugboard:
-        at_once = plugboard.usual_group if stated.get("core", core) == "folded" else 1
-        defaults["taps"] = at_once * plugboard.connections
-    decided: dict[str, Any] = {
-        "input_format": input_format,
-        "weight_format": weight_format,
-        "rate": weight_format.nearest(_rate(settings)),
-        "responses": responses,
-        "average": settings.get("keep") == "average",
-        "plugboard": plugboard,
-    }
-    return Design(inputs, **{**defaults, **stated, **decided})
+        at_once = plugboard.usual_group if stated["core"] == "folded" else 1
+        stated.setdefault("taps", at_once * plugboard.connections)
+    stated["margin"] = float(_number(stated.get("margin", Rule.margin), "`margin`"))
+    stated |= {"input_format": form, "weight_format": SHAPE_ONLY_FORMATS[1], "rate": 1}
+    average = settings.get("keep") == "average"
+    return Design(inputs, responses=responses, average=average, plugboard=plugboard, **stated)
 
 
 def _fields(kind: Any, settings: Settings) -> dict[str, Any]:
     """Pick the given settings that are fields of this dataclass."""
     names = {field.name for field in fields(kind)}
     return {name: value for name, value in given(settings, Settings).items() if name in names}
-
-
-def _rule(settings: Settings) -> Rule:
-    stated = _fields(Rule, settings)
-    stated["margin"] = float(_number(stated.get("margin", Rule.margin), "`margin`"))
-    return Rule(**stated)
-
-
-def _spare_bits(settings: Settings) -> int:
-    """Return the extra fraction bits that the weights need to hold a mean."""
-    return AVERAGE_FRACTION_BITS if settings.get("keep") == "average" else 0
 
 
 def _rate(settings: Settings) -> float:
@@ -201,14 +174,14 @@ def _starts_at_random(settings: Settings) -> bool:
     return isinstance(init, str) and init.lower() == "random"
 
 
-def _start(settings: Settings, shape: tuple[int, int], weight_format: Format | None) -> Weights:
+def _start(settings: Settings, design: Design, weight_format: Format | None) -> Weights:
     """Work out the start weights from `init`: zeros, random, one row for all units, or all rows."""
-    (responses, width), init = shape, settings.get("init")
+    (responses, width), init = design.shape, settings.get("init")
     if init is None or (isinstance(init, str) and init.lower() == "zeros"):
         return ((Fraction(0),) * width,) * responses
     if _starts_at_random(settings):
         seed = settings.get("seed") or Schedule.seed
-        return random_start(shape, seed, weight_format, _rule(settings).no_bias)
+        return random_start(design.shape, seed, weight_format, design.no_bias)
     values = parse_numbers(init, "`init` takes zeros, random or a list of weights")
     if len(values) == width:
         return (tuple(values),) * responses

@@ -9,12 +9,19 @@ import numpy as np
 
 from perceptron_model.formats import Array, Format
 from perceptron_model.samples import Samples
-from perceptron_model.training.choosing import choose_input_format, weight_fraction_bits, widened
+from perceptron_model.training.choosing import choose_input_format, weight_fraction_bits
 from perceptron_model.training.job import Job
 from perceptron_model.training.saved_model import SavedModel
 
 from ...options import Settings
-from .growing import INPUT_BITS, input_format_for, may_grow, suits
+from .growing import (
+    INPUT_BITS,
+    input_format_for,
+    may_grow,
+    suits,
+    with_input_format,
+    with_wider_weights,
+)
 from .resuming import job_without_data
 from .settings import make_job, refuse_validation
 
@@ -43,15 +50,19 @@ def next_batch_job(model: SavedModel, samples: Samples, settings: Settings, engi
     """Plan a further batch from the model's weights, in formats that last for it."""
     refuse_validation(settings, "and a stream's samples are still to come")
     job = replace(with_room(job_without_data(model, settings)), samples=samples)
-    largest_weight = float(np.abs(model.weights).max())
-    if lasts_for(job, samples, largest_weight, engine):
+    form, raw = model.weight_format, np.abs(model.raw_weights).max()
+    largest = float(form.value(raw) if form else raw)
+    if lasts_for(job, samples, largest, engine):
         return job
-    return grown_for(job, samples, largest_weight, engine)
+    return grown_for(job, samples, largest, engine)
 
 
-def with_room(job: Job) -> Job:
-    """Widen a weight format that was chosen for a run of known length, so that it lasts longer."""
-    return _with_inputs(job, job.design.input_format)
+def with_room(job: Job, integer_bits: int = 0) -> Job:
+    """Widen a chosen weight format to hold thousands of steps, and at least these integer bits."""
+    inputs = job.design.input_format
+    step_bits = max(inputs.integer_bits, 2) + max(0, math.frexp(job.rate)[1] - 1)
+    fraction_bits = weight_fraction_bits(inputs, job.rate, job.start)
+    return with_wider_weights(job, max(integer_bits, step_bits + GROWTH_BITS), fraction_bits)
 
 
 def lasts_for(job: Job, samples: Samples, largest_weight: float, engine: str) -> bool:
@@ -73,7 +84,7 @@ def grown_for(job: Job, samples: Samples, largest_weight: float, engine: str) ->
     if engine == "board":
         return job
     reach_bits = math.frexp(_reach(job, samples.x, largest_weight))[1] + 1
-    return _with_inputs(job, inputs, reach_bits + 1)
+    return with_room(with_input_format(job, inputs), reach_bits + 1)
 
 
 def _reach(job: Job, x: Array, largest_weight: float) -> float:
@@ -83,14 +94,3 @@ def _reach(job: Job, x: Array, largest_weight: float) -> float:
     if not may_grow(job):
         largest = np.minimum(largest, 2.0**form.integer_bits)
     return largest_weight + 2 * job.rate * float((largest + 1).sum())
-
-
-def _with_inputs(job: Job, inputs: Format, integer_bits: int = 0) -> Job:
-    """Give the job this input format, and chosen weights that hold thousands of its steps."""
-    weights = job.design.weight_format
-    if "weight_format" in job.chosen:
-        step_bits = max(inputs.integer_bits, 2) + max(0, math.frexp(job.rate)[1] - 1)
-        weights = widened(weights, integer_bits=max(integer_bits, step_bits + GROWTH_BITS))
-        fraction_bits = weight_fraction_bits(inputs, job.rate, job.start)
-        weights = widened(weights, fraction_bits=fraction_bits)
-    return replace(job.with_formats(inputs, weights), chosen=job.chosen, start=job.start)

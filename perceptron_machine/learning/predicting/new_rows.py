@@ -16,7 +16,7 @@ from perceptron_sim.engines import open_engine
 
 from ...data.inputs import Rows
 from ..planning.checks import warn_of_new_rows
-from ..planning.growing import for_scoring, like_sized_rows, may_grow
+from ..planning.growing import far_rows, input_format_for, may_grow, with_input_format
 from .predictions import Predictions
 
 
@@ -25,13 +25,15 @@ def score_new_rows(
 ) -> tuple[Array, Format | None]:
     """Score the job's samples with its start weights. Return the scores and their format.
 
-    Very large rows are scored apart, so that they cost the others no fraction bits. `remedy` goes
-    with the warning that a user's own format clips, and the `settings` go to the engine.
+    Very large rows are scored apart, in groups of like size, so that they cost the others no
+    fraction bits. `remedy` goes with the warning that a user's own format clips, and the `settings`
+    go to the engine.
     """
-    samples = job.samples
-    groups = [np.arange(len(samples))]
+    samples, sizes = job.samples, np.zeros(len(job.samples), int)
     if may_grow(job) and engine not in ("float", "board"):
-        groups = like_sized_rows(job.design.input_format, samples.x)
+        far = far_rows(job.design.input_format, samples.x)
+        sizes[far] = np.frexp(np.abs(samples.x[far]).max(axis=1))[1]
+    groups = [np.flatnonzero(sizes == size) for size in np.unique(sizes)]
     if len(groups) == 1:
         return _score_together(job, engine, remedy, settings)
     parts = [replace(job, samples=samples.take(rows)) for rows in groups]
@@ -48,7 +50,8 @@ def _score_together(
     job: Job, engine: str, remedy: str, settings: dict[str, Any]
 ) -> tuple[Array, Format | None]:
     """Score all of the samples in one input format, on one engine."""
-    job = for_scoring(job, job.samples, engine)
+    # Scores are exact in any weight format, so only the input format has to grow.
+    job = with_input_format(job, input_format_for(job, engine, job.samples))
     with open_engine(engine, job, **settings) as learner:
         if not learner.floating:
             warn_of_new_rows(job, engine, remedy)
