@@ -5,11 +5,13 @@ readable.
 from __future__ import annotations
 
 import hashlib
+import inspect
 import json
 import math
+from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
@@ -36,6 +38,7 @@ VERSION = 4
 MAX_DIGITS = 1_100
 """Enough digits to write any float, and any fixed-point value, exactly."""
 
+T = TypeVar("T")
 Count = Annotated[int, Meta(ge=0)]
 Rows = list[Decimal] | None
 ALWAYS_CHOSEN = frozenset({"memory"})
@@ -44,8 +47,6 @@ ALWAYS_CHOSEN = frozenset({"memory"})
 
 class _Part(Struct, forbid_unknown_fields=True, omit_defaults=True):
     """A part of the file. An unknown key in it is refused."""
-
-    pass
 
 
 class _Design(_Part, omit_defaults=False):
@@ -64,10 +65,6 @@ class _Design(_Part, omit_defaults=False):
     margin: float = Rule.margin
     no_bias: bool = Rule.no_bias
     memory: Memory = Design.memory
-
-
-AS_IN_DESIGN = set(_Design.__struct_fields__) - {"input_format", "weight_format", "rate"}
-"""The fields that the file holds just as `Design` does."""
 
 
 class _Column(_Part):
@@ -128,11 +125,21 @@ class _File(_Part):
     checksum: str = ""
 
 
+def _copied(kind: Callable[..., T], source: object, **others: Any) -> T:
+    """Make a `kind` from the attributes of `source` that have its fields' names, and `others`.
+
+    The file's parts name their fields as the program's classes do, so this converts either way.
+    """
+    names = inspect.signature(kind).parameters.keys() - others.keys()
+    shared = {name: getattr(source, name) for name in names if hasattr(source, name)}
+    return kind(**shared, **others)
+
+
 def encode(model: SavedModel) -> bytes:
     """Write a model as JSON, with a line for each key and a checksum at the end."""
     design, layout, form = model.design, model.layout, model.weight_format
     rows = [_decimals(row, form) for row in model.raw_weights]
-    chosen = sorted(model.chosen - ALWAYS_CHOSEN)
+    formats = {name: str(getattr(design, name)) for name in ("input_format", "weight_format")}
     content = _File(
         format=FORMAT,
         version=VERSION,
@@ -140,15 +147,10 @@ def encode(model: SavedModel) -> bytes:
         labels=model.classes,
         columns=[_Column(**vars(column)) for column in layout.columns],
         scaling=model.scaling,
-        design=_Design(
-            input_format=str(design.input_format),
-            weight_format=str(design.weight_format),
-            rate=model.rate,
-            **{name: getattr(design, name) for name in AS_IN_DESIGN},
-        ),
+        design=_copied(_Design, design, **formats, rate=model.rate),
         table=_Table(layout.width, layout.header, _Column(**vars(layout.label)), layout.others),
-        training=_Training(model.engine, model.order, model.seed, chosen, model.keep),
-        resume=_encode_checkpoint(model),
+        training=_copied(_Training, model, chosen=sorted(model.chosen - ALWAYS_CHOSEN)),
+        resume=_encode_checkpoint(model, model.past) if model.past else None,
     )
     dump = msgspec.json.Encoder(decimal_format="number").encode
     content.checksum = _checksum(dump(content))
@@ -161,21 +163,17 @@ def _decimals(raw: Array, form: Format | None) -> list[Decimal]:
     return [Decimal(number_text(value, form)) for value in raw.ravel().tolist()]
 
 
-def _encode_checkpoint(model: SavedModel) -> _Checkpoint | None:
-    past = model.past
-    if past is None:
-        return None
+def _encode_checkpoint(model: SavedModel, past: Checkpoint) -> _Checkpoint:
+    """Make the file's key `resume`. It leaves out zeros, and weights that the file has already."""
     start = np.array(past.start, dtype=np.float64)
-    return _Checkpoint(
-        model.data,
-        past.outcome,
-        past.passes,
-        past.corrections,
-        past.overflows,
-        _decimals(start, None) if start.any() else None,
-        None if model.keep == "last" else _decimals(past.last, past.form),
-        None if past.sums is None else _decimals(past.sums, past.form),
-        past.starts,
+    return _copied(
+        _Checkpoint,
+        past,
+        data=model.data,
+        start=_decimals(start, None) if start.any() else None,
+        last=None if model.keep == "last" else _decimals(past.last, past.form),
+        sums=None if past.sums is None else _decimals(past.sums, past.form),
+        pass_starts=past.starts,
     )
 
 
@@ -238,21 +236,19 @@ def _model(content: _File) -> SavedModel:
     keys = set(map(key, content.labels)) - {None}
     _require(len(keys) == len(content.labels) >= 2, "'labels' must be two or more different ones")
     layout = _layout(content)
-    weight_format = Format.parse(saved.weight_format)
-    design = Design(
-        sum(column.inputs for column in layout.columns),
-        Format.parse(saved.input_format),
-        weight_format,
-        weight_format.nearest(saved.rate),
+    design = _copied(
+        Design,
+        saved,
+        inputs=sum(column.inputs for column in layout.columns),
+        rate=Format.parse(saved.weight_format).nearest(saved.rate),
         responses=1 if len(content.labels) == 2 else len(content.labels),
         average=training.keep == "average",
-        **{name: getattr(saved, name) for name in AS_IN_DESIGN},
     )
     if scaling:
         sizes = {len(scaling.offsets), len(scaling.divisors)}
         _require(sizes == {design.inputs}, f"'scaling' must cover the {design.inputs} inputs")
         _require(all(d > 0 for d in scaling.divisors), "'scaling' needs divisors above 0")
-    form = None if training.engine == "float" else weight_format
+    form = None if training.engine == "float" else design.weight_format
     nested = [content.weights] if design.responses == 1 else content.weights
     rows = msgspec.convert(nested, list[list[Decimal]])
     _require(len(set(map(len, rows))) == 1, "'weights' must have rows of one length")
@@ -260,20 +256,18 @@ def _model(content: _File) -> SavedModel:
     _require(not (design.no_bias and weights[:, 0].any()), "without a bias, w0 must be 0")
     # The state for resuming belongs to the weights as they were saved.
     resume = content.resume if content.checksum else None
-    return SavedModel(
-        design,
-        training.engine,
-        content.labels,
-        weights,
-        layout,
-        scaling,
-        saved.rate,
-        training.order,
-        training.seed,
-        training.keep,
-        frozenset(training.chosen) | ALWAYS_CHOSEN,
-        _checkpoint(resume, weights, design, form, training.keep) if resume else None,
-        resume.data if resume else "",
+    return _copied(
+        SavedModel,
+        training,
+        design=design,
+        classes=content.labels,
+        raw_weights=weights,
+        layout=layout,
+        scaling=scaling,
+        rate=saved.rate,
+        chosen=frozenset(training.chosen) | ALWAYS_CHOSEN,
+        past=_checkpoint(resume, weights, design, form, training.keep) if resume else None,
+        data=resume.data if resume else "",
     )
 
 
@@ -299,17 +293,15 @@ def _checkpoint(
     _require((saved.sums is not None) == design.average, "'sums' go with keep average")
     wide = form and Format(form.integer_bits + SUM_EXTRA_BITS, form.fraction_bits)
     start = _raw(saved.start, "start", design, None) if saved.start else np.zeros(design.shape)
-    return Checkpoint(
-        saved.outcome,
-        saved.passes,
-        saved.corrections,
-        saved.overflows,
-        exact_weights(start, None),
-        form,
-        _raw(saved.last, "last", design, form) if saved.last else weights,
-        weights if keep == "best" else None,
-        _raw(saved.sums, "sums", design, wide) if saved.sums is not None else None,
-        saved.pass_starts,
+    return _copied(
+        Checkpoint,
+        saved,
+        start=exact_weights(start, None),
+        form=form,
+        last=_raw(saved.last, "last", design, form) if saved.last else weights,
+        best=weights if keep == "best" else None,
+        sums=_raw(saved.sums, "sums", design, wide) if saved.sums is not None else None,
+        starts=saved.pass_starts,
     )
 
 
