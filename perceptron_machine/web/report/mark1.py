@@ -14,10 +14,8 @@ from perceptron_model.training.run import Run
 from perceptron_model.training.scoring import Confusion
 
 from ...learning.figures import mark1_parts as parts
-from ...learning.figures.mark1 import mark1_figure
 from ...learning.figures.names import short_names
 from ...learning.figures.pictures import PAGE, page_or_picture_kind
-from ...learning.figures.style import drawing, save
 from ...learning.figures.timeline import MOST_BARS
 from ...learning.wording.notation import printable
 from ...learning.wording.verdict import side_name
@@ -38,6 +36,9 @@ def write_mark1_report(run: Run, path: PathLike) -> None:
     if run.job.design.plugboard is None or run.trace is None:
         raise InputError("This report needs a run with association units, made with trace=True.")
     if kind not in PAGE:
+        from ...learning.figures.mark1 import mark1_figure
+        from ...learning.figures.style import drawing, save
+
         with drawing(run.job, kind) as lettering:
             save(mark1_figure(run, lettering), path)
         return
