@@ -12,7 +12,6 @@ from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 from perceptron_model.training.models import FloatModel
 from perceptron_model.training.passes import train
-from perceptron_model.training.run import Run
 
 from ..boards.catalog import find_board
 from ..boards.flow import open_family
@@ -88,13 +87,14 @@ def size(
         open_family(find_board(board))  # refuse a wrong name before the search
     software = train(job, FloatModel(job.design, job.rate))
     if goal == "converges" and software.outcome != "converged":
-        raise _unreachable(software)
+        why = failure_in_keywords(software)
+        raise GoalError(f"Not even floating point converges, so try `goal='accuracy'`. {why}")
     allowed = allowed_errors(
         software.errors, len(job.samples), 0.01 if tolerance is None else tolerance
     )
     target = Target(replace(job, test=None), goal, allowed)
     most = MOST_BITS if job.chosen >= {"input_format", "weight_format"} else 96
-    best, tried = search(target, most, lambda bits: say(f"trying {bits} bits in all"))
+    best, tried = search(target, most, say)
     if best is None:
         raise GoalError(
             f"No formats of up to {most} bits in all meet the goal {goal!r} ({tried:,} pairs "
@@ -115,12 +115,6 @@ def size(
     grid = grid_around(target, best, (1 if board else 3) if around is None else around)
     costs = _costs(job, grid, board, say) if board else {}
     return Sizing(goal, best, tried, grid, confirmed, guarantee_for(job, best.input_format), costs)
-
-
-def _unreachable(software: Run) -> GoalError:
-    """Make the error for the goal `converges`, where not even floating point does."""
-    why = "\n".join(failure_in_keywords(software))
-    return GoalError(f"Not even floating point converges, so try `goal='accuracy'`. {why}")
 
 
 def _costs(

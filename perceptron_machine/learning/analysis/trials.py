@@ -126,9 +126,7 @@ class _Screen:
         return Trial(*pair, False, int(shared), bool(overflowed))
 
 
-def search(
-    target: Target, most_bits: int, progress: Callable[[int], None] | None = None
-) -> tuple[Trial | None, int]:
+def search(target: Target, most_bits: int, say: Callable[[str], None]) -> tuple[Trial | None, int]:
     """Find the pair with the fewest bits that meets the goal, and count the pairs tried.
 
     More bits are not always better, so every pair is tried, narrowest first. The only pairs passed
@@ -155,8 +153,7 @@ def search(
             for w in _weight_formats(job, bits - x.bits)
             if w.integer_bits < settled.get(kind(x, w), 65) and w.nearest(job.rate)
         ]
-        if progress:
-            progress(bits)
+        say(f"trying {bits} bits in all")
         trials = target.sweep(pairs) if pairs else []
         tried += len(trials)
         if met := [trial for trial in trials if trial.met]:

@@ -1,4 +1,8 @@
-"""Figures through matplotlib, which is loaded only when one is drawn."""
+"""Draws results as figures, through matplotlib.
+
+matplotlib is slow to load, so `style` and the modules that draw are imported only when a figure is
+asked for. `names`, `pictures`, `timeline` and `mark1_parts` do without it, and serve the pages too.
+"""
 
 from __future__ import annotations
 
@@ -9,17 +13,12 @@ from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
 from ..analysis.separability import Analysis
-from .margin import margin_figure
+from ..analysis.sizing import Sizing
 from .pictures import picture_kind
-from .run import run_figure, write_film
-from .sizes import sizes_figure
-from .style import drawing, save, styled
 from .timeline import runs_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from ..analysis.sizing import Sizing
 
 
 def plot(result: Run | Comparison | Analysis | Sizing, path: PathLike | None = None) -> Figure:
@@ -27,6 +26,13 @@ def plot(result: Run | Comparison | Analysis | Sizing, path: PathLike | None = N
 
     With a `path` it is also saved, as .png, .svg or .pdf. A run or a comparison can move, as .gif.
     """
+    from matplotlib import rc_context
+
+    from .margin import margin_figure
+    from .run import run_figure, write_film
+    from .sizes import sizes_figure
+    from .style import STYLE, drawing, save
+
     kind = None if path is None else picture_kind(path, moving=isinstance(result, Run | Comparison))
     if isinstance(result, Run | Comparison):
         with drawing(runs_of(result)[0].job, kind) as names:
@@ -39,5 +45,5 @@ def plot(result: Run | Comparison | Analysis | Sizing, path: PathLike | None = N
     if isinstance(result, Analysis):
         with drawing(result.job, kind) as names:
             return save(margin_figure(result, names), path)
-    with styled():
+    with rc_context(STYLE):
         return save(sizes_figure(result), path)

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from perceptron_model.errors import plural
+from perceptron_model.formats import Array
 from perceptron_model.theory.bounds import Margin
 from perceptron_model.theory.points import Points
 from perceptron_model.theory.separation import Certificate
 
+from ..analysis.separability import Analysis
 from ..wording.notation import number
 from .plane import (
     MOST_NUMBERED,
@@ -30,17 +33,10 @@ from .style import (
     NEGATIVE,
     POSITIVE,
     Lettering,
+    figure_with_rows,
     legend_below,
-    new_figure,
-    say_if_some,
 )
 from .timeline import flat, frame_round
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from ..analysis.separability import Analysis
 
 MOST_UNITS = 4
 TURN = np.linspace(0, 2 * np.pi, 241)
@@ -50,18 +46,19 @@ def margin_figure(analysis: Analysis, names: Lettering) -> Figure:
     """Draw an analysis, with a row of panels for each class."""
     units, job = analysis.units[:MOST_UNITS], analysis.job
     planar = job.design.features <= 2
-    figure = new_figure(10.5 if planar else 7, 5.2 * len(units))
-    say_if_some(figure, len(units), job)
-    rows = figure.subplots(len(units), 2 if planar else 1, squeeze=False)
+    figure, rows = figure_with_rows(job, len(units), 2 if planar else 1)
     for response, (unit, row) in enumerate(zip(units, rows, strict=True)):
         points, margin, sides = unit.given.points, unit.measured, names.sides(response)
         line = "your line" if unit.line else "the best line"
+        if planar:
+            box = set_frame(row[0], frame_round(points), names)
+            draw_samples(row[0], flat(points), points.labels, sides)
         if margin is None:
             assert unit.given.certificate
             found = "no line separates the samples"
             _multipliers(row[-1], points, unit.given.certificate)
             if planar:
-                _contradiction(row[0], points, unit.given.certificate, names, sides)
+                _contradiction(row[0], points, unit.given.certificate)
         else:
             found = f"{line} does not separate the samples"
             if margin.margin > 0:
@@ -69,7 +66,7 @@ def margin_figure(analysis: Analysis, names: Lettering) -> Figure:
                 found = f"{line} allows at most {plural(math.floor(bound), 'correction')}"
             _edge_on(row[-1], points, margin, sides)
             if planar:
-                _plane(row[0], points, margin, line, names, sides)
+                _line_and_margin(row[0], points, margin, line, box)
         if margin and job.weights_scaling:
             row[-1].set_title(f"{row[-1].get_title()}, with scaled inputs")
         below = "" if planar else f"\n{row[0].get_title()}"
@@ -79,13 +76,9 @@ def margin_figure(analysis: Analysis, names: Lettering) -> Figure:
     return figure
 
 
-def _plane(
-    axes: Axes, points: Points, margin: Margin, line: str, names: Lettering, sides: tuple[str, str]
-) -> None:
-    """Draw the samples in their plane, with the line, its margin and the radius."""
-    xy, box = flat(points), frame_round(points)
-    box, w = set_frame(axes, box, names), np.array(margin.line)
-    draw_samples(axes, xy, points.labels, sides)
+def _line_and_margin(axes: Axes, points: Points, margin: Margin, line: str, box: Array) -> None:
+    """Draw the line among the samples in their plane, with its margin and the radius."""
+    w = np.array(margin.line)
     draw_positive_side(axes, w, box)
     draw_line(axes, w, box, c=INK, lw=2.4, label=line)
     shift = np.eye(len(w))[0] * margin.margin
@@ -118,14 +111,9 @@ def _edge_on(axes: Axes, points: Points, margin: Margin, sides: tuple[str, str])
     axes.set(xlabel="score, under weights of length 1", ylabel="the rest of the sample's length")
 
 
-def _contradiction(
-    axes: Axes, points: Points, certificate: Certificate, names: Lettering, sides: tuple[str, str]
-) -> None:
+def _contradiction(axes: Axes, points: Points, certificate: Certificate) -> None:
     """Join the certificate's samples of each class. The shapes meet, so no line parts them."""
-    xy, box = flat(points), frame_round(points)
-    set_frame(axes, box, names)
-    draw_samples(axes, xy, points.labels, sides)
-    rows = np.array(certificate.samples) - 1
+    xy, rows = flat(points), np.array(certificate.samples) - 1
     for label, colour, dashes in (1, POSITIVE, "-"), (-1, NEGATIVE, "--"):
         own = xy[rows[points.labels[rows] == label]]
         axes.plot(*(np.vstack([own, own[:1]]) if len(own) > 2 else own).T, c=colour, ls=dashes)

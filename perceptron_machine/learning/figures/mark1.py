@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import EllipseCollection, LineCollection
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure, FigureBase
 
 from perceptron_model.formats import Array
 from perceptron_model.training.run import Run
@@ -23,10 +26,6 @@ from .mark1_parts import (
 )
 from .plane import draw_samples
 from .style import BOLD, INK, NEGATIVE, POSITIVE, Lettering, new_figure
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure, FigureBase
 
 WIDTH = 9.0
 PICTURES_ACROSS, PANELS_ACROSS = 4, 4
@@ -81,8 +80,6 @@ def _square(values: Array) -> Array:
 
 def _retinas(run: Run, figure: FigureBase, names: Lettering) -> None:
     """Draw some training pictures, each beside the association units that it lights."""
-    from matplotlib.colors import ListedColormap
-
     shown, classes = examples(run), names.classes(18)
     cells, lamps = ListedColormap(["#f1f2f4", INK]), ListedColormap(["#2b3442", "#ffd24a"])
     for axes, example in zip(_places(figure, len(shown), PICTURES_ACROSS), shown, strict=True):
@@ -96,8 +93,6 @@ def _retinas(run: Run, figure: FigureBase, names: Lettering) -> None:
 
 def _dials(run: Run, figure: FigureBase, names: Lettering) -> None:
     """Draw each weight as a dial, as the Mark I held it on a potentiometer."""
-    from matplotlib.collections import EllipseCollection, LineCollection
-
     weights, full = dials(run)
     columns = min(weights.shape[1], 16 if len(weights) > 1 else 32)
     down, right = np.divmod(np.arange(weights.shape[1]), columns)
@@ -148,8 +143,6 @@ def _lines(run: Run, figure: FigureBase, names: Lettering) -> None:
     """Draw the association units of a two-cell retina as lines, and the region that they
     vote for.
     """
-    from matplotlib.colors import ListedColormap
-
     samples, lines = run.job.samples, unit_lines(run)
     x, y = np.meshgrid(*[np.linspace(-0.4, 1.4, 360)] * 2)
     score = np.full(x.shape, run.weights[0])

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from os.path import commonprefix
 
 from rich.cells import cell_len, set_cell_size
 
@@ -24,16 +25,10 @@ def short_names(names: Sequence[str], most: int) -> list[str]:
     shared = dict.fromkeys(ordered, 0)
     for pair in pairwise(ordered):
         for name in pair:
-            shared[name] = max(shared[name], _alike(*pair))
+            shared[name] = max(shared[name], len(commonprefix(pair)))  # noqa: RUF071
     short = [_cut(name, shared[name], most) for name in whole]
     uses = Counter(short)
     return [name if uses[name] == 1 else f"{name} ({k})" for k, name in enumerate(short, 1)]
-
-
-def _alike(one: str, other: str) -> int:
-    """Count the characters with which two names begin alike."""
-    unlike = (k for k, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(unlike, min(len(one), len(other)))
 
 
 def _cut(name: str, shared: int, most: int) -> str:

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator
 
 from perceptron_model.formats import Array
 from perceptron_model.theory.points import Points
@@ -13,10 +17,6 @@ from perceptron_model.theory.points import Points
 from ..wording.notation import number
 from .style import ARROW, BOLD, INK, NEGATIVE, POSITIVE, Lettering
 from .timeline import flat, spread, suits_equal_axes, visibly_moved
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.axis import Axis
 
 MOST_POINTS, MOST_NUMBERED = 2_000, 30
 CORNERS = np.array([[1, 1], [-1, 1], [1, -1], [-1, -1]])
@@ -50,8 +50,6 @@ def set_frame(axes: Axes, box: Array, lettering: Lettering) -> Array:
 
 def _tick_in_file_units(axis: Axis, offset: float, divisor: float) -> None:
     """Put a scaled axis's ticks at round values in the file's own units."""
-    from matplotlib.ticker import MaxNLocator
-
     low, high = np.array(axis.get_view_interval()) * divisor + offset
     rounded = MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(low, high)
     values = [value for value in rounded if low <= value <= high]
@@ -140,8 +138,6 @@ def number_samples(axes: Axes, xy: Array, rows: Array) -> None:
 
     Samples that lie on one spot share a label.
     """
-    from matplotlib.patheffects import withStroke
-
     spots: dict[tuple[float, float], list[str]] = {}
     for row in rows:
         spots.setdefault(tuple(xy[row].round(9)), []).append(str(row + 1))

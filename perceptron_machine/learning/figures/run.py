@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import io
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from PIL import Image
 
 from perceptron_model.formats import Array
 from perceptron_model.training.run import Run
@@ -15,12 +18,8 @@ from perceptron_sim.cosim.compare import Comparison
 from ..wording.notation import equation, if_scaled
 from ..wording.verdict import side_name
 from .plane import draw_held, draw_line, draw_positive_side, draw_samples, ring, set_frame
-from .style import ALERT, GREY, INK, SECOND, Lettering, legend_below, new_figure, say_if_some
+from .style import ALERT, GREY, INK, SECOND, Lettering, figure_with_rows, legend_below, new_figure
 from .timeline import Timeline, flat, frame_round, spread, timeline_of, units_shown
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 MOST_UNITS, MOST_WEIGHTS, MOST_LINES = 4, 8, 12
 STILL_FRAMES, MOVING_FRAMES = 600, 40
@@ -35,18 +34,14 @@ MARKERS = "os^Dv<>p"
 def run_figure(result: Run | Comparison, names: Lettering) -> Figure:
     """Draw a run or a comparison: for each class, the final line and the weights over time."""
     units = units_shown(result, MOST_UNITS)
-    figure = new_figure(10.5, 5.2 * len(units))
-    say_if_some(figure, len(units), names.job)
-    for response, (left, right) in zip(
-        units, figure.subplots(len(units), 2, squeeze=False), strict=True
-    ):
+    figure, rows = figure_with_rows(names.job, len(units), 2)
+    for response, (left, right) in zip(units, rows, strict=True):
         timeline = timeline_of(result, response, STILL_FRAMES)
-        last = len(timeline.steps) - 1
-        what = _samples(left, timeline, last, names)
-        side = timeline.sides[0]
+        last, side = len(timeline.steps) - 1, timeline.sides[0]
         ending = ENDINGS[side.run.outcome]
         if side.run.outcome != "converged" and not side.mistakes[-1]:  # other classes went on
             ending = "right in the last pass"
+        what = _samples(left, timeline, last, names)
         left.set_title(f"{names.title(response)}: {ending}\n{what}")
         legend_below(left)
         _weights(right, timeline, last, names)
@@ -55,8 +50,6 @@ def run_figure(result: Run | Comparison, names: Lettering) -> Figure:
 
 def write_film(result: Run | Comparison, names: Lettering, path: Path) -> None:
     """Write a GIF in which the line moves with each correction."""
-    from PIL import Image
-
     timeline = timeline_of(result, units_shown(result, 1)[0], MOVING_FRAMES)
     figure = new_figure(9.4, 5)
     images: list[Image.Image] = []

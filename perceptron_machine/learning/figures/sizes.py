@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
+from ..analysis.sizing import Sizing
 from ..wording.sizes import FIGURES, cost_text, figure_text
 from .style import INK, new_figure
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from ..analysis.sizing import Sizing
 
 
 def sizes_figure(sizing: Sizing) -> Figure:
     """Draw the grid, with the pairs that meet the goal in green and the answer in a box."""
-    from matplotlib.colors import ListedColormap
-    from matplotlib.patches import Rectangle
-
     grid = sizing.grid
     cell_width = 1.7 if sizing.costs else 0.9
     figure = new_figure(max(6.5, 1.2 + len(grid[0]) * cell_width), 1.4 + 0.6 * len(grid))

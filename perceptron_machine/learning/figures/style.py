@@ -7,19 +7,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from perceptron_model.errors import warn
 from perceptron_model.files import PathLike, whole_file
+from perceptron_model.formats import Array
 from perceptron_model.training.job import Job
 
 from ..wording.notation import input_names
 from .names import short_names, side_classes
 from .pictures import picture_kind
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 POSITIVE, NEGATIVE, INK, SECOND, ALERT = "#0b66ad", "#b9480f", "#1d2530", "#b45fe0", "#b3261e"
 ARROW, GREY = "#17733f", "#56616e"
@@ -34,7 +36,10 @@ STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
+    "legend.handlelength": 1.8,
 }
+LEGEND_SPACING = {"borderaxespad": 3.8, "columnspacing": 1, "handletextpad": 0.4}
+"""The spaces in a legend, in font sizes. The first one clears the axis's ticks and its name."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,6 @@ class Lettering:
 
     job: Job
     missing: frozenset[str]
-
-    @property
-    def source(self) -> str:
-        return self._shown([Path(self.job.samples.source).name], 36)[0]
 
     def inputs(self, most: int) -> list[str]:
         return self._shown(input_names(self.job), most)
@@ -62,8 +63,10 @@ class Lettering:
         return f"class {positive}", negative
 
     def title(self, response: int) -> str:
-        several = self.job.design.responses > 1
-        return f"{self.classes(24)[response]} against the rest" if several else self.source
+        """Name a response unit's panel: by its class if there are several, or else by the file."""
+        if self.job.design.responses > 1:
+            return f"{self.classes(24)[response]} against the rest"
+        return self._shown([Path(self.job.samples.source).name], 36)[0]
 
     def _shown(self, names: Sequence[str], most: int) -> list[str]:
         """Shorten names, and replace any character that no font has by its Unicode number."""
@@ -72,20 +75,11 @@ class Lettering:
 
 
 @contextmanager
-def styled(more: dict[Any, Any] | None = None) -> Iterator[None]:
-    """Apply our style to the figures that are made in this block."""
-    import matplotlib
-
-    with matplotlib.rc_context(STYLE | (more or {})):
-        yield
-
-
-@contextmanager
 def drawing(job: Job, kind: str | None) -> Iterator[Lettering]:
     """Apply our style, with fonts for the job's names, for a file of this kind."""
     samples = job.samples
     families, missing = fonts_for([Path(samples.source).name, *input_names(job), *samples.classes])
-    settings: dict[str, Any] = {"font.family": families}
+    settings: dict[Any, Any] = {"font.family": families}
     if missing and kind == "svg":  # the viewer's fonts will draw the text
         settings, missing = {"svg.fonttype": "none"}, set()
     if missing:
@@ -94,43 +88,30 @@ def drawing(job: Job, kind: str | None) -> Iterator[Lettering]:
             "characters by their Unicode numbers. Install a font that has them (for Chinese, "
             "Japanese and Korean, Noto Sans CJK), or save the figure as .svg."
         )
-    with styled(settings), warnings.catch_warnings():
+    with matplotlib.rc_context(STYLE | settings), warnings.catch_warnings():
         if kind == "svg":
             warnings.filterwarnings("ignore", "Glyph .* missing")
         yield Lettering(job, frozenset(missing))
 
 
 def new_figure(width: float, height: float) -> Figure:
-    from matplotlib.figure import Figure
-
+    """Make a figure of this size in inches, which lays itself out."""
     return Figure(figsize=(width, height), layout="constrained")
 
 
-def say_if_some(figure: Figure, shown: int, job: Job) -> None:
-    """Say in the title that the figure shows only some of the classes, if so."""
-    if shown < job.design.responses:
-        figure.suptitle(f"{shown} of the {job.design.responses} classes", **BOLD)
+def figure_with_rows(job: Job, rows: int, columns: int) -> tuple[Figure, Array]:
+    """Make a figure with a row of axes for each class shown, and say so if that is only some."""
+    figure = new_figure(10.5 if columns > 1 else 7, 5.2 * rows)
+    if rows < job.design.responses:
+        figure.suptitle(f"{rows} of the {job.design.responses} classes", **BOLD)
+    return figure, figure.subplots(rows, columns, squeeze=False)
 
 
-def legend_below(axes: Axes, columns: int = 3) -> None:
+def legend_below(axes: Axes) -> None:
     """Put a legend at a fixed distance under the axes. Long labels get fewer columns."""
-    from matplotlib.transforms import offset_copy
-
-    handles, labels = axes.get_legend_handles_labels()
-    below = offset_copy(axes.transAxes, cast("Figure", axes.figure), y=-30, units="points")
-    if not labels:
-        return
-    axes.legend(
-        handles,
-        labels,
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        bbox_transform=below,
-        ncols=max(1, min(columns, 68 // max(map(len, labels)))),
-        columnspacing=1,
-        handletextpad=0.4,
-        handlelength=1.8,
-    )
+    if labels := axes.get_legend_handles_labels()[1]:
+        columns = max(1, min(3, 68 // max(map(len, labels))))
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=columns, **LEGEND_SPACING)
 
 
 def save(figure: Figure, path: PathLike | None) -> Figure:
@@ -147,8 +128,6 @@ def save(figure: Figure, path: PathLike | None) -> Figure:
 
 def fonts_for(texts: Iterable[str]) -> tuple[list[str], set[str]]:
     """Return the font families that these texts need, and the characters that no font has."""
-    from matplotlib import font_manager
-
     own = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
     families = [own.family_name]
     missing = {c for c in set("".join(texts)) if c.isprintable() and not own.get_char_index(ord(c))}

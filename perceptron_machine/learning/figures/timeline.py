@@ -16,6 +16,8 @@ from perceptron_model.training.job import Job
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
+from ..wording.notation import real
+
 MOST_BARS = 200
 AROUND_DIFFERENCE = 8
 LEAST_MOVE = 0.004
@@ -43,14 +45,11 @@ class Side:
 
     @property
     def before(self) -> Array:
-        return self._real(self.raw_before)
+        return real(self.raw_before, self.run.weight_format)
 
     @property
     def after(self) -> Array:
-        return self._real(self.raw_after)
-
-    def _real(self, raw: Array) -> Array:
-        return self.run.weight_format.real(raw) if self.run.weight_format else raw
+        return real(self.raw_after, self.run.weight_format)
 
 
 @dataclass(frozen=True)
@@ -174,8 +173,7 @@ def _side(run: Run, response: int, steps: Array, passes_a_bar: int) -> Side:
         after[through > 0] = part.weights[through[through > 0] - 1]
         made += through
         hit = through > earlier
-        raw = part.scores[earlier[hit]]
-        scores[hit] = run.score_format.real(raw) if run.score_format else raw
+        scores[hit] = real(part.scores[earlier[hit]], run.score_format)
         corrected[hit], overflows[hit] = True, part.overflows[earlier[hit]]
         bars = (part.passes - 1 - job.first_pass) // passes_a_bar
         mistakes += np.bincount(bars, minlength=len(mistakes))

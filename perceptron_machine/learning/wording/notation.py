@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import Any
+from itertools import islice
 
 import numpy as np
 from rich.cells import cell_len
 
-from perceptron_model.formats import Format
+from perceptron_model.formats import Array, Format
 from perceptron_model.training.job import Job
 
 from ...data.cells import looks_numeric
@@ -18,20 +18,20 @@ from ...data.cells import looks_numeric
 MOST_TERMS = 12
 
 
-def number(value: float | Fraction, digits: int = 6) -> str:
+def number(value: float | Fraction | Array, digits: int = 6) -> str:
     """Write a number with a few digits. A whole number of everyday size stays whole."""
     rough = float(value) + 0.0
     return f"{rough:.0f}" if rough.is_integer() and abs(rough) < 1e12 else f"{rough:.{digits}g}"
 
 
-def real(raw: Any, form: Format | None) -> float:
-    """Convert a run's score or weight to real units. It is raw in `form`, or already a float."""
-    return float(form.value(raw) if form else raw)
+def real(raw: Array, form: Format | None) -> Array:
+    """Convert a run's scores or weights to real units. They are raw in `form`, or else floats."""
+    return form.real(raw) if form else raw
 
 
 def vector(values: Iterable[float | Fraction], most: int = MOST_TERMS, digits: int = 6) -> str:
     """Write numbers in brackets, such as (-1, -4, 5), with dots after the first `most`."""
-    listed = list(values)
+    listed = list(islice(values, most + 1))
     shown = [number(value, digits) for value in listed[:most]]
     if len(listed) > most:
         shown.append("...")

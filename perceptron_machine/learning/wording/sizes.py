@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from perceptron_model.errors import plural
 
 from ...spelling import typed
+from ..analysis.sizing import Sizing
+from ..analysis.trials import Trial
 from .notation import columns, number
 from .verdict import describe_outcome, side_name
-
-if TYPE_CHECKING:
-    from ..analysis.sizing import Sizing
-    from ..analysis.trials import Trial
 
 GOALS = {
     "corrections": "make the same corrections as floating point",

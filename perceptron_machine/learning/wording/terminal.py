@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from itertools import islice
 
 from perceptron_model.errors import plural
-from perceptron_model.formats import Array, Format
 from perceptron_model.trace import Corrections, SampleTrace
 from perceptron_model.training.job import Job
 from perceptron_model.training.run import Run
@@ -14,7 +13,7 @@ from perceptron_sim.cosim.compare import Comparison
 
 from .job import MOST_VALUES
 from .notation import class_name, columns, equation, if_scaled, input_names, number, real, vector
-from .theory import CommandWith, describe_failure, describe_failures
+from .theory import CommandWith, describe_failures
 from .verdict import describe_cause, describe_drift, describe_outcome, side_name, verdict
 
 ALL_ROWS_UP_TO = 30
@@ -33,7 +32,7 @@ def describe_run(run: Run, command: CommandWith | None = None) -> str:
     table = (
         samples_table(run, trace) if isinstance(trace, SampleTrace) else corrections_table([run])
     )
-    return _join([table, _results([run]), describe_failure(run, command)])
+    return _join([table, _results([run]), describe_failures(run, command)])
 
 
 def describe_comparison(comparison: Comparison, command: CommandWith | None = None) -> str:
@@ -58,15 +57,12 @@ def corrections_table(runs: Sequence[Run]) -> list[str]:
         return []
     is_long = len(places) > ALL_ROWS_UP_TO
     first_difference = next((p for p in places if not all(p in side for side in sides)), None)
-    head, align = _place_columns(job)
-    head += ["|", "score", "action", f"new {if_scaled(job, 'weights')}"] * len(runs)
-    rows = [[*head, ""]]
+    head = ["|", "score", "action", f"new {if_scaled(job, 'weights')}"] * len(runs)
+    rows = {}
     for place in places[:FIRST_ROWS] if is_long else places:
-        row = _place_cells(job, place)
-        for side in sides:
-            row += ["|", *side.get(place, ("", "-", ""))]
-        rows.append([*row, "<- first difference" if place == first_difference else ""])
-    lines = columns(rows, align + "<><<" * len(runs) + "<")
+        cells = [cell for side in sides for cell in ("|", *side.get(place, ("", "-", "")))]
+        rows[place] = [*cells, "<- first difference" if place == first_difference else ""]
+    lines = _table(job, [*head, ""], rows, "<><<" * len(runs) + "<")
 
     title = ""
     bars = [k for k, character in enumerate(lines[0]) if character == "|"]
@@ -83,7 +79,7 @@ def _corrections_by_place(run: Run) -> dict[Place, tuple[str, str, str]]:
     head, found = run.head, {}
     for k in range(len(head)):
         score = number(real(head.scores[k], run.score_format), 4)
-        weights = _vector(head.weights[k], run.weight_format, TABLE_WEIGHTS, digits=4)
+        weights = vector(real(head.weights[k], run.weight_format), TABLE_WEIGHTS, digits=4)
         found[_place(head, k)] = score, _action(head, k), weights
     return found
 
@@ -91,17 +87,18 @@ def _corrections_by_place(run: Run) -> dict[Place, tuple[str, str, str]]:
 def samples_table(run: Run, trace: SampleTrace) -> list[str]:
     """Lay out a row for each sample, whether or not it was corrected."""
     job = run.job
-    head, align = _place_columns(job)
-    head += [if_scaled(job, "inputs"), "label", "score", "action", if_scaled(job, "weights")]
+    head = [if_scaled(job, "inputs"), "label", "score", "action", if_scaled(job, "weights")]
     entries = ((part, k) for part in trace.presentations() for k in range(len(part)))
-    rows = []
+    rows = {}
     for part, k in islice(entries, MOST_ROWS):
-        row = _place_cells(job, _place(part, k))
-        row.append(_vector(part.inputs[k], trace.input_format, MOST_VALUES))
-        row += [f"{part.labels[k]:+d}", number(real(part.scores[k], run.score_format))]
-        row.append(_action(part, k) if part.corrected[k] else "keep")
-        rows.append([*row, _vector(part.weights[k], run.weight_format, MOST_VALUES)])
-    lines = columns([head, *rows], align + "<>><<")
+        rows[_place(part, k)] = [
+            vector(real(part.inputs[k], trace.input_format), MOST_VALUES),
+            f"{part.labels[k]:+d}",
+            number(real(part.scores[k], run.score_format)),
+            _action(part, k) if part.corrected[k] else "keep",
+            vector(real(part.weights[k], run.weight_format), MOST_VALUES),
+        ]
+    lines = _table(job, head, rows, "<>><<")
     if next(entries, None):
         lines.append(f"... the first {MOST_ROWS:,} rows. --trace FILE writes them all.")
     return lines
@@ -111,28 +108,19 @@ def _place(part: Corrections, k: int) -> Place:
     return int(part.steps[k]), int(part.responses[k]), int(part.passes[k]), int(part.samples[k])
 
 
-def _place_columns(job: Job) -> tuple[list[str], str]:
-    """Return the headings and the alignment of the columns that say which sample a row is for."""
-    if job.design.responses > 1:
-        return ["pass", "sample", "class"], ">><"
-    return ["pass", "sample"], ">>"
-
-
-def _place_cells(job: Job, place: Place) -> list[str]:
-    _, response, passes, sample = place
-    cells = [str(passes), str(sample)]
-    return [*cells, class_name(job, response)] if job.design.responses > 1 else cells
+def _table(job: Job, head: list[str], rows: dict[Place, list[str]], align: str) -> list[str]:
+    """Lay out rows, each after its pass, its sample and, if there are several, its class."""
+    shown = 3 if job.design.responses > 1 else 2
+    table = [["pass", "sample", "class"][:shown] + head]
+    for (_, response, passes, sample), cells in rows.items():
+        table.append([str(passes), str(sample), class_name(job, response)][:shown] + cells)
+    return columns(table, ">><"[:shown] + align)
 
 
 def _action(part: Corrections, k: int) -> str:
     """Say what a correction did with its sample."""
     action = "add" if part.labels[k] > 0 else "subtract"
     return f"{action}, overflow" if part.overflows[k] else action
-
-
-def _vector(raw: Array, form: Format | None, most: int, digits: int = 6) -> str:
-    """Write the first `most` of some raw values, in real units."""
-    return vector([real(value, form) for value in raw[: most + 1]], most, digits)
 
 
 def _results(runs: Sequence[Run]) -> list[str]:

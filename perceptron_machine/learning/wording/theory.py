@@ -69,33 +69,30 @@ def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
     ]
 
 
-def describe_failure(run: Run, command: CommandWith | None = None) -> list[str]:
-    """Say why a run did not converge, and what would help. Say nothing if it did."""
-    advice = None if run.outcome == "converged" else better_options(run)
-    return [*map(as_flags, _reasons(run, advice)), *_advised(run, advice, command or typed)]
+def describe_failures(
+    result: Run | Comparison, command: CommandWith | None = None, *, certificate: bool = True
+) -> list[str]:
+    """Say why a run, or either side of a comparison, did not converge, and what would help.
+
+    Reasons that both sides share are said once.
+    """
+    runs = [result] if isinstance(result, Run) else [result.hardware, result.software]
+    advice = None if any(run.outcome == "converged" for run in runs) else better_options(runs[0])
+    lines, *others = (_reasons(run, advice, certificate) for run in runs)
+    if others and others[0] != lines:
+        lines = _headed(runs[0], lines) + _headed(runs[1], others[0])
+    return [*map(as_flags, lines), *_advised(runs[0], advice, command or typed)]
 
 
-def failure_in_keywords(run: Run) -> list[str]:
+def failure_in_keywords(run: Run) -> str:
     """Say why a run did not converge for an error's message, which names options as keywords."""
     advice = better_options(run)
-    return _reasons(run, advice) + _advised(run, advice, _keywords)
+    return "\n".join(_reasons(run, advice) + _advised(run, advice, _keywords))
 
 
 def _keywords(options: Mapping[str, Any]) -> str:
+    """Write options as Python's keywords."""
     return " ".join(keyword(*option) for option in options.items())
-
-
-def describe_failures(
-    comparison: Comparison, command: CommandWith | None = None, *, certificate: bool = True
-) -> list[str]:
-    """Say why either side of a comparison did not converge; once, if their reasons are the same."""
-    hardware, software = runs = comparison.hardware, comparison.software
-    both_failed = "converged" not in (hardware.outcome, software.outcome)
-    advice = better_options(hardware) if both_failed else None
-    lines, theirs = (_reasons(run, advice, certificate) for run in runs)
-    if lines != theirs:
-        lines = _headed(hardware, lines) + _headed(software, theirs)
-    return [*map(as_flags, lines), *_advised(hardware, advice, command or typed)]
 
 
 def _headed(run: Run, lines: list[str]) -> list[str]:
