@@ -21,7 +21,7 @@ from ..learning.analysis.trials import Formats, Goal, Target, Trial, allowed_err
 from ..learning.planning.checks import warn_of_clipping
 from ..learning.planning.jobs import plan_job
 from ..learning.wording.theory import failure_in_keywords
-from ..options import Data, Engine, Labels, Option, Options
+from ..options import Data, Labels, Option, Options, Simulator
 from ..signatures import public
 from .boards import estimate
 from .compare import compare
@@ -64,7 +64,7 @@ def size(
     ] = None,
     around: Around = None,
     board: Annotated[PathLike | None, Option("Place and route each pair for this board.")] = None,
-    engine: Engine = "auto",
+    engine: Simulator = "auto",
     progress: Callable[[str], None] | None = None,
     **options: Unpack[Options],
 ) -> Sizing:

@@ -126,7 +126,8 @@ def stream(
 ) -> Stream:
     """Open a pipe or file to learn from row by row, in constant memory.
 
-    The classes come from `model`, or from `positive` or `classes`. This waits for the first row.
+    The classes come from `model`, or from `positive` or `classes`. This waits for the first row. It
+    refuses `one_hot` and the pass options, which need all rows at once.
     """
     chosen: Any = given(options)
     refuse(

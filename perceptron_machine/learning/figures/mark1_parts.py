@@ -19,7 +19,7 @@ FEWEST_EXAMPLES, MOST_DIALS = 8, 128
 FULL_TURN = math.radians(150)
 
 
-class Example(NamedTuple):
+class LitPicture(NamedTuple):
     """A training sample on the retina, and the association units that the plugboard lights."""
 
     target: int
@@ -43,7 +43,7 @@ def plugboard(run: Run) -> Plugboard:
     return run.job.design.plugboard
 
 
-def examples(run: Run) -> list[Example]:
+def examples(run: Run) -> list[LitPicture]:
     """Pick a training sample of every class, or several where the classes are few."""
     samples, board = run.job.samples, plugboard(run)
     each = max(1, FEWEST_EXAMPLES // len(samples.classes))
@@ -52,7 +52,7 @@ def examples(run: Run) -> list[Example]:
     )
     retinas = run.job.design.input_format.quantize(samples.x[rows])
     return [
-        Example(int(samples.targets[row]), retina.reshape(board.height, -1), lit)
+        LitPicture(int(samples.targets[row]), retina.reshape(board.height, -1), lit)
         for row, retina, lit in zip(rows, retinas, board.respond(retinas), strict=True)
     ]
 
