@@ -3,12 +3,12 @@
 Every register is made of 32-bit words, the lowest first. To *wait* is to read STATUS until BUSY is
 0. A *command* is one write to CONTROL, and any read after that write already sees it in STATUS.
 
-    Learn or predict   Write INPUTS. BusCommand LEARN with CLASS, or PREDICT. Wait. The word that ended
+    Learn or predict   Write INPUTS. Command LEARN with CLASS, or PREDICT. Wait. The word that ended
                        the wait has HAS_RESULT, PREDICTION, CORRECTED and OVERFLOW.
     Read a score       After a result, command READ_SCORE with CLASS. Wait. Read VALUE.
-    Read a weight      BusCommand READ_WEIGHT or READ_SUM with CLASS and INDEX. Wait. Read VALUE.
-    Load a weight      Write NEW_WEIGHT. BusCommand LOAD_WEIGHT with CLASS and INDEX. Wait.
-    Start again        BusCommand RESET, which is taken even while BUSY.
+    Read a weight      Command READ_WEIGHT or READ_SUM with CLASS and INDEX. Wait. Read VALUE.
+    Load a weight      Write NEW_WEIGHT. Command LOAD_WEIGHT with CLASS and INDEX. Wait.
+    Start again        Command RESET, which is taken even while BUSY.
 
 A result stays until the next LEARN, PREDICT or RESET, and VALUE until the next command. INPUTS and
 NEW_WEIGHT stay until they are written. BUSY is 0 after a reset: if the machine is still setting its
