@@ -1,4 +1,4 @@
-"""The one writer of output folders, which never costs a user a file of their own."""
+"""Writes output folders, without overwriting a file that the user made or changed."""
 
 from __future__ import annotations
 
@@ -19,8 +19,7 @@ RECORD = ".perceptron-files.json"
 
 
 class OutputFolder:
-    """A folder to write into, where only files that we wrote and that are unchanged may be
-    replaced.
+    """A folder to write into. It replaces only files that this program wrote and nobody changed.
 
     With `force`, any file that is in the way is replaced. The command's `inputs` never are.
     """
@@ -34,7 +33,7 @@ class OutputFolder:
             raise InputError(f"{self.path} is a file. Give `out` the name of a folder.")
 
     def check(self, names: Iterable[str], stale: Collection[str] = ()) -> None:
-        """Refuse now what `write` would refuse, rather than after the work that fills the files."""
+        """Raise now, before any long work, the error that writing the files in `names` would."""
         record = self._record()
         for name in [*names, *(record.keys() & stale)]:
             self._check_file(self.path / name, {record.get(name)})
@@ -42,7 +41,7 @@ class OutputFolder:
     def write(self, files: Mapping[str, str | bytes], stale: Collection[str] = ()) -> list[Path]:
         """Write all of the files or none, and return their paths.
 
-        `stale` names files that an earlier run may have written, and that must not outlast it.
+        `stale` names files to remove, if an earlier run wrote them and this one does not.
         """
         contents = {
             name: content.encode() if isinstance(content, str) else content
@@ -62,14 +61,17 @@ class OutputFolder:
         return [self.path / name for name in files]
 
     def _record(self) -> dict[str, str]:
-        """Read the record. If it is lost or damaged, every file counts as the user's."""
+        """Read the checksums of the files that earlier runs wrote here.
+
+        If they are lost or damaged, every file counts as the user's.
+        """
         try:
             return msgspec.json.decode((self.path / RECORD).read_bytes(), type=dict[str, str])
         except (FileNotFoundError, ValueError, msgspec.MsgspecError):
             return {}
 
     def _check_file(self, path: Path, checksums: set[str | None]) -> None:
-        """Refuse a file that may not be replaced or removed."""
+        """Refuse to replace a file that is an input, or that has none of these `checksums`."""
         if not path.exists():
             return
         if not path.is_file():
@@ -88,7 +90,7 @@ class OutputFolder:
             )
 
     def _change_all(self, changes: Mapping[str, bytes | None]) -> None:
-        """Write each file, or remove it for None. Any failure puts all of them back."""
+        """Write each file, or remove it if its content is None. Any failure restores them all."""
         with ExitStack() as backups, ExitStack() as undo:
             for name, content in changes.items():
                 path = self.path / name

@@ -1,8 +1,8 @@
 """The options that functions and commands share, each declared once with its type and its help.
 
-The command makes its flags from these, so that `max_passes` is `--max-passes`, and the functions
-make their keywords. In a group, None always means "not given": an example or a saved model may
-then bring a value of its own, and only otherwise does the default hold.
+Each becomes both a Python keyword, such as `max_passes`, and a flag, such as `--max-passes`. They
+are declared in groups, where None always means "not given". The value then comes from the example
+or saved model in use, or else from the default.
 """
 
 import os
@@ -60,11 +60,11 @@ BUCKETS = 1024
 
 @dataclass(frozen=True)
 class Option:
-    """The description of an option, which is attached to its type with `Annotated`.
+    """The help for an option, which is attached to the option's type with `Annotated`.
 
-    `value` is how the command's help writes a value, and `default` how it writes the default. A
-    flag that `repeats` may be given several times. `choices` are for a value that is any text to
-    Python.
+    `value` is the placeholder that the help shows, such as FILE, and `default` is the default that
+    it shows. A flag that `repeats` may be given several times. `choices` limits the flag's values
+    where the type is a plain `str`.
     """
 
     help: str
@@ -118,7 +118,7 @@ class ColumnOptions(TypedDict, total=False):
 
 
 class TableOptions(TypedDict, total=False):
-    """Options that need the whole table: its scaling, and the rows to test on."""
+    """Options that need all rows of the data at once: how to scale it, and what to test on."""
 
     scale: Annotated[Method | None, Option("Scale each input by the training data.")]
     test: Annotated[Data | tuple[Data, Labels] | None, Option(
@@ -127,7 +127,7 @@ class TableOptions(TypedDict, total=False):
 
 
 class ModelOptions(TypedDict, total=False):
-    """The option to go on from what was learned before."""
+    """The option to start from a saved model."""
 
     model: Annotated[ModelLike | None, Option(
         "Start from a saved model: its weights, design and columns.", "FILE")]
@@ -175,7 +175,7 @@ class CircuitOptions(TypedDict, total=False):
 
 
 class AssociationOptions(TypedDict, total=False):
-    """Options for the circuit around association units."""
+    """Options for the speed and memory of the Mark I's circuit, with its fixed first layer."""
 
     taps: Annotated[int | None, Option(
         "The association units' connections followed per clock.", default="those of 4 units")]
@@ -184,7 +184,10 @@ class AssociationOptions(TypedDict, total=False):
 
 
 class RetinaOptions(TypedDict, total=False):
-    """Options for the Mark I's fixed layer. `units`, `patterns` or `plugboard` asks for one."""
+    """Options for the Mark I's fixed first layer, whose units each see a few of a picture's pixels.
+
+    Giving `units`, `patterns` or `plugboard` adds that layer.
+    """
 
     units: Annotated[int | None, Option("Put this many association units ahead of the weights.")]
     patterns: Annotated[int | None, Option(
@@ -221,7 +224,7 @@ class DataOptions(PredictOptions, ColumnOptions, total=False):
 
 
 class Settings(RuleOptions, PassOptions, CircuitOptions, AssociationOptions, total=False):
-    """The options that decide a run, once its samples are there."""
+    """The options for training and for the circuit, without those for reading the data."""
 
 
 class StreamOptions(DataOptions, ModelOptions, Settings, total=False):
@@ -229,12 +232,12 @@ class StreamOptions(DataOptions, ModelOptions, Settings, total=False):
 
 
 class Options(DataOptions, TableOptions, ModelOptions, Settings, RetinaOptions, total=False):
-    """All the options that decide a job."""
+    """All the options of a training run, from reading its data to shaping its circuit."""
 
 
 @cache
 def declared(owner: Any) -> dict[str, tuple[Any, Option]]:
-    """Return the type and the description of each option of a group, or of a function."""
+    """Return each option's type and help, by name. `owner` is a function or a group of options."""
     found = {}
     for name, hint in get_type_hints(owner, include_extras=True).items():
         if get_origin(hint) is Annotated:

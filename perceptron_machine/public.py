@@ -1,4 +1,7 @@
-"""The public names, which the package hands out. Each is imported `as` itself, to export it."""
+"""The names that users can import from `perceptron_machine`.
+
+Each is written `import x as x`, which tells type checkers that it is public.
+"""
 
 from perceptron_model.design import Design as Design
 from perceptron_model.errors import CircuitError as CircuitError

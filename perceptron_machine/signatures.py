@@ -16,7 +16,7 @@ R = TypeVar("R")
 
 
 def public(function: Callable[P, R]) -> Callable[P, R]:
-    """Make a function public: describe its options, and answer a wrong keyword with the nearest.
+    """Decorate a public function, so that `help()` lists its options and a typo gets a hint.
 
     Its signature gets a keyword for each option in `**options: Unpack[Group]`. Type checkers and
     editors read `Unpack` themselves, so this is for `help()`, notebooks and the command.
@@ -43,7 +43,10 @@ def public(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def _no_such_keyword(name: str, function: str, keywords: Iterable[str]) -> TypeError:
-    """Make the error for a wrong keyword. One that another function takes is no misspelling."""
+    """Make the error for an unknown keyword, which suggests the nearest of `keywords`.
+
+    It suggests none if `name` is a real option of another function.
+    """
     hint = f"help({function}) lists those that it takes."
     nearest = get_close_matches(name, keywords, n=1, cutoff=0.55)
     if nearest and name not in declared(Options):

@@ -1,4 +1,4 @@
-"""Options as the command spells them. Messages name them as Python's keywords."""
+"""Turns Python keywords such as `max_passes` into command-line flags such as --max-passes."""
 
 from __future__ import annotations
 

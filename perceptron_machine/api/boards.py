@@ -1,4 +1,4 @@
-"""`estimate` and `build`, which place and route a circuit on a board's chip."""
+"""`estimate` finds a circuit's size and speed on an FPGA, and `build` makes its bitstream."""
 
 from __future__ import annotations
 
@@ -36,9 +36,9 @@ def estimate(
     progress: Steps | None = None,
     **options: Unpack[Options],
 ) -> Estimate:
-    """Find the area and speed of a circuit on a board's chip, without the rest of the top level.
+    """Find the area and speed of the perceptron circuit alone on a board's FPGA.
 
-    This synthesizes, places and routes module `perceptron` behind a harness of three pins.
+    It is synthesized, placed and routed inside a small wrapper that needs only three pins.
     `progress` is given a line about each step as it starts.
     """
     board = find_board(board)
@@ -61,10 +61,10 @@ def build(
     progress: Steps | None = None,
     **options: Unpack[Options],
 ) -> Build:
-    """Write a bitstream into the folder `out`, with a record of it for `flash`.
+    """Build the bitstream that programs a board's FPGA, and write it into the folder `out`.
 
-    `progress` is given a line about each step as it starts. It raises `GoalError` if no core fits
-    and meets timing. After any failure, `out` is as it was.
+    `progress` is given a line about each step as it starts. `GoalError` is raised if no circuit
+    both fits and is fast enough. After any failure, `out` is as it was.
     """
     board = find_board(board)
     tools.require(open_family(board).packer)

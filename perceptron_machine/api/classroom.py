@@ -1,4 +1,4 @@
-"""`exercise` and `grade`, which set a class its tasks and mark what it hands in."""
+"""`exercise` writes a task for each student, and `grade` marks the work that they hand in."""
 
 from __future__ import annotations
 
@@ -58,9 +58,9 @@ def exercise(
 ) -> Exercise:
     """Write a different small task for each student: give the number of `students`, or `names`.
 
-    A `separable` task takes its `corrections` to converge, and any other makes them within
+    A `separable` task converges after that many `corrections`. Any other makes that many within
     `max_passes`. `init='random'` gives each student start weights of their own. With no `seed`, a
-    secret one is drawn and kept with the keys.
+    secret one is drawn and kept with the answer keys.
     """
     shape = TaskShape.of(corrections, separable, points, inputs, largest)
     settings = given({**options, "order": order, "max_passes": max_passes}, Settings)
@@ -88,12 +88,12 @@ def grade(
     progress: Callable[[Grade], None] | None = None,
     **options: Unpack[JudgingOptions],
 ) -> Gradebook:
-    """Judge each of the `files`: a file or a folder of HDL or Python, or a table worked by hand.
+    """Mark students' `files`: each is a file or folder of HDL or Python, or a table worked by hand.
 
     `data` may be an exercise or its folder. Each table is then marked against its own task. A
-    submission that is wrong, or cannot be run, fails alone and raises nothing. On a system with no
-    sandbox, programs are listed in `not_run` unless you give `trust`. `progress` is called with
-    each grade in turn.
+    submission that is wrong, or cannot be run, gets a failing grade and raises no error. On a
+    system with no sandbox, programs are listed in `not_run` unless you give `trust`. `progress` is
+    called with each grade in turn.
     """
     task = plan_task(data, options)
     settings = make_submission((), block=block, engine=engine, **given(options, DesignOptions))

@@ -1,4 +1,4 @@
-"""`compare`, which co-simulates a circuit with both models."""
+"""`compare`, which trains a circuit beside the fixed-point and floating-point software models."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ Block = Annotated[BlockName | None, Option("Judge one block, not a whole percept
 
 
 class DesignOptions(TypedDict, total=False):
-    """Options that describe a design of your own."""
+    """Options that describe a user's own HDL: its top module, parameters, includes and ports."""
 
     top: Annotated[str | None, Option("The top module or entity.", "NAME", "perceptron")]
     parameter: Annotated[
@@ -41,7 +41,7 @@ class DesignOptions(TypedDict, total=False):
 
 
 class JudgingOptions(DesignOptions, Options, total=False):
-    """The options that decide a job, and those that describe a design to be judged on it."""
+    """The options of a training run, plus those that describe a user's own HDL to check on it."""
 
 
 @overload
@@ -78,11 +78,12 @@ def compare(
     progress: Progress | None = None,
     **options: Unpack[JudgingOptions],
 ) -> Comparison | Verdict:
-    """Check a circuit against the bit-exact model, and set it beside the float model.
+    """Train a circuit, check it against the bit-exact model, and compare it with floating point.
 
-    A design of your own also has to pass corner values, and the result's `verdict` says which
-    checks could be made. With `block`, the result is the verdict itself. A fault raises
-    `CircuitError`, whose `verdict` has the worked solution and the slip.
+    Your own HDL, in `rtl`, is also tested on extreme values, and the result's `verdict` says which
+    checks could be made. With `block`, only that part is checked, and the result is the verdict
+    itself. A wrong circuit raises `CircuitError`, whose `verdict` has the right working and the
+    likely mistake.
     """
     if engine == "float":
         raise InputError("compare sets an engine against float. Choose another with `engine`.")

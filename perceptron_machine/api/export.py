@@ -47,11 +47,11 @@ def export(
     progress: Steps | None = None,
     **options: Unpack[Options],
 ) -> list[Path]:
-    """Export the circuit for DATA, or for `inputs` or a `model` in its place. Return the files.
+    """Write a circuit's HDL, testbench and README into the folder `out`, and return their paths.
 
-    The start weights are built in. With `board`, a folder beside the circuit holds the top level,
-    its constraints and a build script. `progress` is given the lines that say what was read and
-    chosen.
+    The circuit is sized for `data`, a number of `inputs` or a saved `model`, and its start weights
+    are built in. With `board`, a further folder holds the top level, its pin constraints and a
+    build script. `progress` is given lines that say what was read and chosen.
     """
     on_board: dict[str, Any] = {"baud": baud, "pace": pace, "alone": alone}
     shape: dict[str, Any] = {"bus": bus, "predict_only": predict_only, "lang": lang, "name": name}

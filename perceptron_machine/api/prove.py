@@ -29,7 +29,8 @@ DEFAULT_INPUTS = 2
 class Proofs:
     """What `prove` found, with a `Proof` for each claim.
 
-    `design` is the bare core. Further proofs are about its sums and its several classes.
+    `design` is that of one perceptron alone, though the proofs also cover any averaging and any
+    further classes.
     """
 
     design: Design
@@ -41,7 +42,7 @@ class Proofs:
         return all(proof.verdict == "proved" for proof in self.proofs)
 
     def write_waveforms(self, folder: PathLike, *, force: bool = False) -> list[Path]:
-        """Write a VCD file for each claim that failed. `force` replaces files of your own."""
+        """Write a VCD waveform of each claim that failed. `force` replaces files of your own."""
         failed = {f"counterexample-{p.name}.vcd": p.waveform for p in self.proofs if p.waveform}
         return OutputFolder(folder, force=force).write(failed) if failed else []
 
@@ -62,10 +63,10 @@ def prove(
     progress: Callable[[Proof], None] | None = None,
     **options: Unpack[Options],
 ) -> Proofs:
-    """Prove claims about the Verilog for DATA, or for `inputs` or a `Design` in its place.
+    """Formally prove claims about the Verilog for `data`, a number of `inputs` or a `Design`.
 
-    `rtl` is a copy of that export, perhaps edited, in one file or several. The proof at small
-    widths is then left out.
+    `rtl` is a copy of that Verilog to check instead, perhaps edited, in one file or several. One
+    proof, which needs a narrower version of the circuit, is then left out.
     """
     if not 0 < timeout <= 10**6:
         raise InputError(f"`timeout` is in seconds, above 0 and up to a million, not {timeout:g}.")

@@ -35,9 +35,9 @@ def load(data: Data, y: Labels | None = None, **options: Unpack[DataOptions]) ->
 
 @public
 def plan(data: Data | Job, y: Labels | None = None, **options: Unpack[Options]) -> Job:
-    """Load the data and decide the run: scaling, formats, core, start and order.
+    """Load the data, and plan a training run: scaling, formats, circuit, start weights and order.
 
-    Every function takes the job as DATA, so that it can run on several engines.
+    Pass the resulting `Job` to other functions as their `data`, to repeat exactly the same run.
     """
     return plan_job(data, options, y=y)
 
@@ -56,10 +56,11 @@ def run(
     progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> Run:
-    """Train on one engine: on a file, an example or a table, or as `run(X, y)`.
+    """Train a perceptron on a file, an example or a table, or as `run(X, y)`.
 
-    With `trace=False`, a long run writes nothing to temporary files. With `every_sample`, the
-    trace's file and tables have a row for each sample, and not only for each correction.
+    `engine` picks the software model, simulator or board that does it. The trace records each
+    correction or, with `every_sample`, each sample. With `trace=False`, a long run writes nothing
+    to temporary files.
     """
     if every_sample and not trace:
         raise InputError("`every_sample` adds rows to the trace. Leave out `trace=False`.")
@@ -85,6 +86,9 @@ def mark1(
     progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> Run:
-    """Train the Mark I on a folder of images, an IDX file, a table of pixels or an example."""
+    """Train the Mark I, a perceptron for pictures.
+
+    `data` is a folder of images, an IDX file (MNIST's format), a table of pixels or an example.
+    """
     job = plan_mark1(data, with_y(options, y), engine=engine)
     return run(job, engine=engine, trace=trace, vcd=vcd, port=port, baud=baud, progress=progress)

@@ -23,9 +23,10 @@ from .flow import TOOLCHAINS, DoesNotFit, Fit, Routed, Steps, pack, place_and_ro
 
 @dataclass(frozen=True)
 class Estimate(Fit):
-    """The size and speed of a core on a board's chip, as `estimate` found them.
+    """The size and speed of the perceptron circuit alone on a board's FPGA.
 
-    `harness_cells` brought the core's ports to pins, and are not among the `logic_cells`.
+    `harness_cells` counts the cells of the wrapper that joined its ports to pins. They are not
+    among the `logic_cells`.
     """
 
     harness_cells: int
@@ -33,11 +34,10 @@ class Estimate(Fit):
 
 @dataclass(frozen=True)
 class Build(Fit):
-    """A bitstream that `build` wrote, with its size and speed.
+    """A bitstream that `build` wrote, with the size and speed of all that is on the chip.
 
-    The figures are of the whole chip. `alone` says whether the samples are on it.
-
-    `netlist_checked` is false where the tools have no models of the chip's RAMs and DSPs.
+    `alone` says that the samples are on the chip too, so it learns with no computer.
+    `netlist_checked` says that the synthesized gates were simulated, which only some chips allow.
     """
 
     bitstream: Path
@@ -52,7 +52,10 @@ class Build(Fit):
 
 
 def estimate_design(design: Design, board: Board, tell: Steps) -> Estimate:
-    """Place and route a design alone, in a harness that brings its many ports to three pins."""
+    """Place and route a design on a board's FPGA, and return its size and speed.
+
+    A wrapper brings its many ports to three pins. `tell` is given a line about each step.
+    """
     tell("Synthesizing")
     sources = machine_source(design) | generate(harness, design, name="harness")
     pins = board.clock, board.rx, board.tx
@@ -68,7 +71,10 @@ def estimate_design(design: Design, board: Board, tell: Steps) -> Estimate:
 
 
 def make_bitstream(top: TopLevel, out: OutputFolder, tell: Steps) -> Build:
-    """Write a bitstream and its record. An earlier one stays until this one is ready."""
+    """Build `top`, and write into `out` its bitstream and a record of which board that is for.
+
+    An earlier bitstream stays until this one is ready. `tell` is given a line about each step.
+    """
     name = f"perceptron.{TOOLCHAINS[top.board.family].suffix}"
     stale = {f"perceptron.{toolchain.suffix}" for toolchain in TOOLCHAINS.values()}
     out.check([name, RECORD], stale)
@@ -92,7 +98,7 @@ def make_bitstream(top: TopLevel, out: OutputFolder, tell: Steps) -> Build:
 
 
 def _first_that_fits(top: TopLevel, tell: Steps) -> tuple[TopLevel, Routed]:
-    """Route ever smaller top levels, and return the first that fits the chip and meets timing."""
+    """Route `top`, and then ever smaller versions, until one fits the chip and is fast enough."""
     board = top.board
     while True:
         tell(f"Synthesizing {top}")

@@ -49,9 +49,9 @@ class Pin:
 class Board:
     """An FPGA board: its chip, its clock and its pins.
 
-    `device` is the chip's name to nextpnr, or its family's name to Quartus. `loader` is the board's
-    name to openFPGALoader. `rx` is an input of the FPGA, and `tx` an output. `constants` are the
-    outputs that the board needs held at one level.
+    `device` is what the routing tool, nextpnr or Quartus, calls the chip. `loader` is what the
+    programming tool, openFPGALoader, calls the board. `rx` is the FPGA's serial input, and `tx` its
+    output. `constants` are the outputs that the board needs held at one level.
     """
 
     name: str
@@ -114,9 +114,10 @@ def find_board(board: Board | PathLike) -> Board:
 
 
 def _like(example: str, pattern: str) -> msgspec.Meta:
-    """Return the rule that a text matches a pattern, in upper or lower case.
+    """Return a check, for the msgspec library, that a text matches `pattern` in either case.
 
-    The example travels as a comment in the pattern, so that it comes back in msgspec's message.
+    `example` is a valid value. It is put into the pattern as a comment, so that an error message
+    can show it.
     """
     return msgspec.Meta(pattern=rf"(?ai)(?#{example})\A(?:{pattern})\Z")
 
@@ -140,7 +141,7 @@ _UNUSED = _like('"", or leave it out: this family has none', "")
 
 
 class _Section(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
-    """A table of a board's file. Each may name the I/O standard of its own pins."""
+    """A section of a board's TOML file. Each may name its pins' I/O standard, such as LVCMOS33."""
 
     standard: Annotated[str, _like('"LVCMOS33"', _WORDS)] = ""
 
@@ -213,9 +214,10 @@ def _read(path: Path) -> Board:
 
 
 def _tidied(value: Any) -> Any:
-    """Return TOML's values with keys in lower case, and with texts trimmed.
+    """Return parsed TOML with its keys in lower case, and its texts trimmed.
 
-    Whole numbers become texts, as people write `pin = 35`. msgspec turns the real numbers back.
+    Whole numbers become texts, as a pin's name is text but people write `pin = 35`. Fields that
+    really are numbers are converted back when the file is checked.
     """
     if isinstance(value, dict):
         table = {key.lower(): _tidied(entry) for key, entry in value.items()}
@@ -242,7 +244,7 @@ def _checked(value: Any, kind: Any, key: str = "") -> Any:
 
 
 def _board(name: str, file: _BoardFile) -> Board:
-    """Make a board from its file, with the defaults filled in and each name in its tool's case."""
+    """Make a `Board` from its parsed file. Fill in defaults, and spell names as the tools want."""
     family = file.family.lower()
     device = _checked(file.device, Annotated[str, _DEVICES.get(family, _UNUSED)], "device")
     device = {"gowin": device.upper(), "intel": device}.get(family, device.lower())

@@ -39,10 +39,10 @@ SOFT_PRODUCT_BITS = 512
 
 @dataclass(frozen=True)
 class TopLevel:
-    """All that goes on a chip: a job's design as fitted to the board, and the circuits around it.
+    """All that goes on an FPGA: the perceptron as fitted to the board, and the circuits around it.
 
-    `alone` says that the samples and a trainer are on the chip, and `must_be_alone` that the user
-    asked for them.
+    `alone` says that the chip also holds the samples, and trains itself at `pace` samples a second.
+    `must_be_alone` says that the user asked for that, so it cannot be given up to save room.
     """
 
     job: Job
@@ -76,9 +76,9 @@ class TopLevel:
         )
 
     def smaller(self, lacking: tuple[str, ...]) -> TopLevel | None:
-        """Return the next top level to try, or None if there is nothing left to give up.
+        """Return a smaller version to try on the chip, or None if nothing more can be given up.
 
-        `lacking` names the resources that ran out. It is empty if timing was missed.
+        `lacking` names the resources that ran out. It is empty if the circuit was too slow.
         """
         design, chosen = self.design, self.job.chosen
         lacks_ram = "block RAMs" in lacking
@@ -109,9 +109,10 @@ def fit(
     pace: float | None = None,
     alone: bool | None = None,
 ) -> TopLevel:
-    """Return the first top level to try on a board. It leaves out only what plainly cannot fit.
+    """Decide what to try first on a board's chip, leaving out only what plainly cannot fit.
 
-    `alone` puts the samples on the chip, with the trainer. By default they go on if there is room.
+    `alone` puts the samples on the chip, which then trains itself at `pace` samples a second. By
+    default they go on if there is room.
     """
     baud = protocol.BAUD if baud is None else baud
     pace = PACE if pace is None else pace
@@ -146,9 +147,10 @@ def fit(
 
 
 def training_set(job: Job, design: Design) -> TrainingSet:
-    """Return the samples of a job's first pass, as the chip's memory holds them.
+    """Return the samples of a run's first pass, packed for the chip's memory.
 
-    The chip repeats that pass. Random picks could miss a sample, so the given order replaces them.
+    The chip repeats that one pass for ever. A pass of random picks could miss a sample, so in that
+    case the samples go in their given order.
     """
     samples, schedule = job.samples, job.schedule
     count = len(samples)
@@ -217,7 +219,10 @@ def _lacks_multipliers(board: Board, design: Design) -> bool:
 
 
 def _may_use_spram(job: Job, design: Design, board: Board) -> bool:
-    """Return whether the weights can move to single-port RAM, and the user left that open."""
+    """Return whether the weights can move to the chip's large single-port RAM.
+
+    They do not if the user chose the kind of memory.
+    """
     is_open = "memory" in job.chosen and design.memory == "block"
     return is_open and design.is_sparse and board.has_spram
 

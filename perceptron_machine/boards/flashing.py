@@ -48,7 +48,7 @@ class BuildRecord:
 
 
 def record_text(board: Board, name: str, bitstream: bytes, figures: dict[str, Any]) -> str:
-    """Return the text of a bitstream's record. The build's `figures` are there for people."""
+    """Return the JSON that records which board a bitstream is for, with its size and speed."""
     digest = hashlib.sha256(bitstream).hexdigest()
     record = BuildRecord(RECORD_VERSION, board.name, board.loader, name, digest)
     return json.dumps(figures | vars(record), indent=2) + "\n"
@@ -77,7 +77,8 @@ def flash(
 ) -> list[str]:
     """Program a board with a bitstream, or with the one in a build's folder. Return the command.
 
-    On iCE40, and as a MAX 10's .pof file, the bitstream always goes to the flash memory.
+    On iCE40 chips, and from a MAX 10 chip's .pof file, it outlasts the power even without
+    `persist`.
     """
     target = None if board is None else find_board(board)
     path, loader = _find_bitstream(Path(bitstream), target)
@@ -97,9 +98,9 @@ def flash(
 
 
 def _check_intel_file(path: Path, board: Board, persist: bool) -> None:
-    """Refuse a file that would not go where the user wants it on an Intel chip.
+    """Refuse a kind of bitstream file that this Intel chip cannot load, or cannot `persist`.
 
-    There the kind of file decides between RAM and flash memory, whatever the loader is told.
+    On these chips, the kind of file decides whether it goes to RAM or to flash memory.
     """
     suffix = path.suffix.lower()
     if board.is_max10 and suffix == ".rbf":
@@ -112,7 +113,10 @@ def _check_intel_file(path: Path, board: Board, persist: bool) -> None:
 
 
 def _find_bitstream(path: Path, board: Board | None) -> tuple[Path, str]:
-    """Return the bitstream that a file or folder stands for, and its board's name to the loader."""
+    """Find the bitstream at `path`, which may be a build's folder.
+
+    Return it with the name by which the programming tool knows its board.
+    """
     record = _read_record((path if path.is_dir() else path.parent) / RECORD)
     if path.is_dir():
         if record is None:

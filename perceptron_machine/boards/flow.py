@@ -71,7 +71,10 @@ class DoesNotFit(GoalError):
 
 @dataclass(frozen=True)
 class Resources:
-    """Amounts of a chip's resources. On ECP5 and Gowin, a logic cell is a four-input LUT."""
+    """Counts of an FPGA's logic cells, block RAMs, multipliers (`dsps`) and single-port RAMs.
+
+    In the ECP5 and Gowin families, a logic cell is a four-input look-up table.
+    """
 
     logic_cells: int
     brams: int
@@ -83,9 +86,8 @@ class Resources:
 class Fit(Resources):
     """The resources that a design takes of a board's chip, and how fast it runs there.
 
-    `fmax_mhz` is nextpnr's figure after routing. `safe_mhz` also allows for the delay of
-    multipliers, on chips where nextpnr leaves that out. `sprams` counts the single-port RAMs of
-    an iCE40 UltraPlus.
+    `fmax_mhz` is the highest clock rate according to nextpnr, the routing tool. `safe_mhz` also
+    allows for the delay of multipliers, on chips where nextpnr leaves that out.
     """
 
     board: Board
@@ -126,7 +128,7 @@ class Routed:
 
 
 def open_family(board: Board) -> Toolchain:
-    """Return the open tools for a board's chip. Refuse if it has none, or if one is missing."""
+    """Return the open-source tools for a board's chip. Refuse if it has none, or one is missing."""
     if board.family in VENDOR_TOOLS:
         raise InputError(
             f"The {board.title} needs {VENDOR_TOOLS[board.family]}, which this does not start. "
@@ -139,7 +141,7 @@ def open_family(board: Board) -> Toolchain:
 
 
 def router_arguments(board: Board) -> list[str]:
-    """Return the arguments with which nextpnr routes netlist.json for a board."""
+    """Return the command-line arguments for nextpnr, which places and routes for this board."""
     pins, routed = TOOLCHAINS[board.family].constraints, TOOLCHAINS[board.family].routed
     if board.family == "ice40":
         own = [f"--{board.device}", "--package", board.package, "--pcf", pins, "--asc", routed]
@@ -152,7 +154,7 @@ def router_arguments(board: Board) -> list[str]:
 
 
 def packer_arguments(board: Board, bitstream: str) -> list[str]:
-    """Return the arguments with which a board's packer makes the file `bitstream`."""
+    """Return the arguments for the tool that turns a routed design into the file `bitstream`."""
     routed = TOOLCHAINS[board.family].routed
     if board.family == "gowin":
         return ["-d", board.device, "-o", bitstream, routed]
@@ -167,10 +169,10 @@ def place_and_route(
     pins: Iterable[Pin],
     tell: Steps,
 ) -> Routed:
-    """Synthesize, place and route the module `top`, which holds the design as `perceptron`.
+    """Synthesize, place and route the module `top`, from the Verilog files in `sources`.
 
-    That inner module stays whole in the netlist, so that it can be counted and simulated alone.
-    Raises `DoesNotFit` if the chip is too small.
+    The module `perceptron` inside it is kept whole, so that it can be counted and simulated alone.
+    `tell` is given a line about each step. Raises `DoesNotFit` if the chip is too small.
     """
     spram = board.has_spram and design.memory == "single-port"
     netlist = synthesize(sources, top, board.family, board.dsp, "perceptron", spram)
@@ -194,7 +196,7 @@ def place_and_route(
 
 
 def _route(netlist: Path, board: Board, pins: Iterable[Pin]) -> Path:
-    """Run nextpnr on a netlist. Return the cached folder with the routing and report.json."""
+    """Place and route a netlist. Return the cached folder with the routing and report.json."""
     toolchain = TOOLCHAINS[board.family]
     constraints = fill(toolchain.constraints, board=board, pins=pins)
     arguments = [*router_arguments(board), "--timing-allow-fail", "--report", "report.json"]
@@ -219,10 +221,11 @@ def _route(netlist: Path, board: Board, pins: Iterable[Pin]) -> Path:
 
 
 def with_multipliers(fmax_mhz: float, paths: list[dict[str, Any]]) -> float:
-    """Return the clock, in MHz, that is still safe if every DSP takes `MULTIPLIER_NS`.
+    """Lower the router's clock rate `fmax_mhz` to allow for the delay of hardware multipliers.
 
-    nextpnr takes a DSP with no register for one that is clocked by ground. So it counts the paths
-    into and out of the DSP in no clock's Fmax, though they are really one path.
+    The router, nextpnr, mistakes a multiplier for a register on another clock. It lists the paths
+    into and out of it among `paths`, but leaves them out of `fmax_mhz`. They are really one path,
+    so this adds them up, with `MULTIPLIER_NS` for the multiplier itself.
     """
     through = 0.0
     for path in paths:
@@ -246,8 +249,8 @@ def _resources(amounts: dict[str, dict[str, int]]) -> tuple[Resources, Resources
 def _cells_around(routed: Path) -> int:
     """Count the logic cells of a routed chip that lie outside module `perceptron`.
 
-    A cell's name starts with its instance's. Those that nextpnr adds start with $, and count as
-    inside.
+    A cell's name starts with that of the module instance that it is in. Cells that the router adds
+    start with $, and count as inside.
     """
     (module,) = json.loads(routed.read_bytes())["modules"].values()
     kinds, inside = (*RESOURCES["logic cells"], "LUT"), (f"{INSTANCE}.", "$")  # Gowin has LUT1 to 4
@@ -256,7 +259,7 @@ def _cells_around(routed: Path) -> int:
 
 
 def _failure(log: str, board: Board) -> DoesNotFit | ToolError:
-    """Return the error for a run of nextpnr that failed. It leaves no report, only its log."""
+    """Read the `log` of a failed place and route, and return the error to raise."""
     amounts = {}
     for name, used, available in re.findall(r"(\w+):\s+([1-9]\d*)/\s*(\d+)\s+\d+%", log):
         for resource, names in RESOURCES.items():

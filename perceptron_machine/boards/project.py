@@ -29,7 +29,7 @@ MACHINE_INSTANCE = re.compile(r"(?<=work\.)perceptron\b|\bperceptron(?= \w+ \($)
 
 
 def project_folder(name: str) -> str:
-    """Return the board folder of the export `name`. Exports that share a folder have one each."""
+    """Return the name of the subfolder that holds the board's files, for the export `name`."""
     return "board" if name == "perceptron" else f"{name}_board"
 
 

@@ -16,7 +16,7 @@ from perceptron_sim.engines.serial_link import BoardRequest, SerialLink
 
 @dataclass(frozen=True)
 class Status:
-    """What a board says of itself: its design, its trainer's counters, and its raw weights."""
+    """What a board reports: its design, how far its own training has got, and its weights."""
 
     identity: Identity
     passes: int
@@ -26,7 +26,10 @@ class Status:
 
 
 def board_status(port: str | None, baud: int | None = None) -> Status:
-    """Ask a board what it holds, without changing it. Its trainer goes on between the requests."""
+    """Ask the board on a serial port for its design, counters and weights.
+
+    This changes nothing. A board that is training itself goes on between the requests.
+    """
     size = protocol.size(protocol.COUNTER_BITS)
 
     def attempt() -> Status:

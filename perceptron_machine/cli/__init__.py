@@ -146,7 +146,7 @@ def _stopping_like_ctrl_c() -> Iterator[None]:
 
 
 def in_flags(message: object) -> str:
-    """Rewrite the options in a message as the running command's flags."""
+    """Rewrite the options in a message as flags, such as `max_passes` as --max-passes."""
     from ..spelling import as_flags  # late, so that --help need not load NumPy
 
     assert isinstance(perceptron, Commands)

@@ -1,4 +1,4 @@
-"""`perceptron analyze` and `perceptron size`."""
+"""`perceptron analyze` says whether a line separates the data. `size` finds the bits it needs."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ still_kind = partial(picture_kind, moving=False)
 @output("--plot", help="Draw the margin and the radius: .png, .svg or .pdf.", kind=still_kind)
 @json_option
 def analyze(data: str, plot: Path | None, as_json: bool, **options: Any) -> None:
-    """Say whether a line separates DATA, with the margin and mistake bound or a contradiction."""
+    """Say whether a line separates DATA: give its margin and mistake bound, or prove none can."""
     protect_inputs(data, options)
     job = plan(data, **given(options))
     announce(job, as_json=as_json)
@@ -43,7 +43,10 @@ def analyze(data: str, plot: Path | None, as_json: bool, **options: Any) -> None
 @output("--plot", help="Draw the grid: .png, .svg or .pdf.", kind=still_kind)
 @json_option
 def size(data: str, plot: Path | None, as_json: bool, **options: Any) -> None:
-    """Find the formats with the fewest bits that meet a goal on DATA. A format given is kept."""
+    """Find the fixed-point formats with the fewest bits that meet a goal on DATA.
+
+    A format that you give is kept.
+    """
     protect_inputs(data, options)
     protect(options["board"])
     job = plan(data, **given(options))

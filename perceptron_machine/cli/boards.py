@@ -1,4 +1,4 @@
-"""The commands `perceptron boards`, `estimate`, `build` and `flash`."""
+"""The commands that list FPGA boards, estimate a circuit's size, and build and load a bitstream."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def boards(board: str | None, as_json: bool) -> None:
 
 @contextmanager
 def steps() -> Iterator[Steps]:
-    """Yield a function that prints each step on standard error. A terminal shows a spinner too."""
+    """Yield a function that prints a line of progress, with the time so far, on standard error."""
     out, started = console(stderr=True), time.monotonic()
     with out.status("") if out.is_terminal else nullcontext():
         yield lambda step: out.print(f"{time.monotonic() - started:5.0f} s  {step}")
@@ -56,7 +56,7 @@ def announced_plan(options: dict[str, Any], *, as_json: bool = False) -> Job:
 @click.argument("data", required=False)
 @json_option
 def estimate(board: str, as_json: bool, **options: Any) -> None:
-    """Place and route the core alone, and give its area and speed on a board."""
+    """Give the area and speed of the perceptron circuit alone on a board's FPGA."""
     job = announced_plan(options, as_json=as_json)
     click.echo(describe_circuit(job), err=as_json)
     with steps() as progress:
@@ -70,7 +70,7 @@ def estimate(board: str, as_json: bool, **options: Any) -> None:
 @click.argument("data", required=False)
 @json_option
 def build(board: str, out: str, force: bool, as_json: bool, **options: Any) -> None:
-    """Make a bitstream that learns DATA by itself, and anything that a host sends it.
+    """Make an FPGA bitstream that learns DATA by itself, and any samples that a computer sends.
 
     Without --core, this takes the fastest core that fits and meets timing.
     """

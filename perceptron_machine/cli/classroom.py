@@ -1,4 +1,4 @@
-"""`perceptron exercise` and `perceptron grade`."""
+"""`perceptron exercise` writes a task for each student, and `grade` marks their work."""
 
 from __future__ import annotations
 
@@ -27,8 +27,8 @@ from .printing import announce, print_json
 def exercise(as_json: bool, **options: Any) -> None:
     """Set each student a different small task, in whole numbers, to work by hand.
 
-    It writes a sheet and an empty table for each student and, in a folder apart, the keys. The
-    same options and --seed make the same tasks.
+    It writes a sheet and an empty table for each student and, in a folder apart, the answer keys.
+    The same options and --seed make the same tasks.
     """
     result = api.exercise(**options)
     if as_json:

@@ -1,4 +1,8 @@
-"""`perceptron compare`, `demo` and `diff`."""
+"""The commands that compare two runs.
+
+`compare` trains the circuit beside floating point, `demo` does so on three examples, and `diff`
+compares two saved traces.
+"""
 
 from __future__ import annotations
 
@@ -91,7 +95,7 @@ def compare(
 
 
 def _fault(error: CircuitError) -> dict[str, str]:
-    """Convert a fault of our own circuit for JSON, with its place if it is a wrong value."""
+    """Convert an error of the built-in circuit for JSON. For a wrong value, say where it arose."""
     found = {"message": in_flags(error)}
     if isinstance(error, Mismatch):
         found |= {name: getattr(error, name) for name in ("place", "field", "circuit", "model")}
@@ -126,10 +130,10 @@ def demo(engine: str, report: Path | None, as_json: bool) -> int:
 @click.argument("b")
 @json_option
 def diff(a: str, b: str, as_json: bool, **options: Any) -> int:
-    """Compare two traces, and name the slip where they differ.
+    """Compare two traces of training, and name the likely mistake where they differ.
 
-    Each is from --trace, a table with named columns in a CSV or xlsx, or a VCD. A key that was
-    written with --every-sample holds all that is needed to name a slip.
+    Each is from --trace, a table with named columns in a CSV or xlsx, or a VCD waveform. An answer
+    key that was written with --every-sample holds all that is needed to name the mistake.
     """
     result = diffing.diff(a, b, **options)
     if as_json:

@@ -1,4 +1,4 @@
-"""`perceptron examples`."""
+"""`perceptron examples`, which lists the built-in data sets or prints one."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The command `perceptron export`."""
+"""`perceptron export`, which writes the circuit as Verilog or VHDL, with a testbench."""
 
 from __future__ import annotations
 

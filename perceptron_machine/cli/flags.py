@@ -30,7 +30,7 @@ SECTIONS = {
 
 
 class Flag(click.Option):
-    """The flag of an option, with the section of the help that it stands in."""
+    """A command-line flag that is made from an `Option`, and knows its section of the help."""
 
     def __init__(self, name: str, kind: Any, option: Option, default: Any = None) -> None:
         required = default is inspect.Parameter.empty
@@ -51,7 +51,7 @@ class Flag(click.Option):
 
 
 def _value_type(kind: Any, option: Option) -> Any:
-    """Return the type to which click converts a flag's value. Of several, it stays text."""
+    """Return the type to which a flag's text is converted. It is `str` if `kind` allows several."""
     kinds = set(get_args(kind)) - {NoneType} if get_origin(kind) in (Union, UnionType) else {kind}
     only = kinds.pop() if len(kinds) == 1 else str
     choices = get_args(only) if get_origin(only) is Literal else option.choices
@@ -59,7 +59,7 @@ def _value_type(kind: Any, option: Option) -> Any:
 
 
 def flags(owner: Any, *, but: Collection[str] = ()) -> list[click.Parameter]:
-    """Make a flag for each option of a public function, or of a group of options."""
+    """Make a flag for each option of `owner`, a function or a group, except those in `but`."""
     parameters = inspect.signature(owner).parameters if inspect.isfunction(owner) else {}
     return [
         Flag(name, kind, option, parameters[name].default if name in parameters else None)
@@ -86,7 +86,7 @@ class Command(click.Command):
 
 
 def command(*parameters: list[click.Parameter]) -> Decorator:
-    """Make a command that has these lists of flags."""
+    """Return a decorator that makes a function into a command with these lists of flags."""
     return click.command(cls=Command, params=[flag for some in parameters for flag in some])
 
 

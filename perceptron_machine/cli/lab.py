@@ -1,4 +1,4 @@
-"""`perceptron lab`."""
+"""`perceptron lab`, which serves a web page on which the circuit learns dots that you drag."""
 
 from __future__ import annotations
 
@@ -50,8 +50,9 @@ def lab(data: str | None, port: int, no_browser: bool, **options: Any) -> None:
 
 
 def _opening(data: str | None, options: dict[str, Any]) -> dict[str, Any] | None:
-    """Return what the page shows first: some dots and their options, pictures, or None for the
-    tour.
+    """Return what the page shows first: dots and their options, or a set of pictures.
+
+    With no `data` it returns None, and the page starts its guided tour.
     """
     example = find_example(data)
     if data is None or isinstance(example, Pictures):

@@ -1,4 +1,4 @@
-"""The commands `perceptron virtual-board` and `perceptron status`: a serial link's two ends."""
+"""`perceptron virtual-board` simulates an FPGA board. `status` asks a board what it has learned."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ GLANCE_SECONDS = 0.02
 def virtual_board(
     board: str, link: Path | None, listen: int | None, seconds: float | None, **options: Any
 ) -> None:
-    """Simulate a board's whole top level at its pins, behind a serial port. Ctrl-C stops it."""
+    """Simulate a whole FPGA board, with a serial port to connect to. Ctrl-C stops it."""
     if seconds is not None and not seconds > 0:
         raise InputError(f"--seconds must be above 0, not {seconds:g}.")
     if link and listen is not None:

@@ -24,8 +24,9 @@ from .flags import Decorator
 
 
 def output(*names: str, help: str, kind: Callable[[Path], str] | None = None) -> Decorator:
-    """Make an option that names a file to write. `kind` refuses an ending that cannot be
-    written.
+    """Make a flag that names a file to write, and that checks the path at once.
+
+    `kind` is a function that raises an error if the file's extension is not supported.
     """
 
     def check(ctx: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
@@ -65,7 +66,7 @@ def _files_read(source: PathLike) -> Iterator[tuple[str, os.stat_result]]:
 
 
 def protect_inputs(data: str | None, options: Mapping[str, Any], save: Path | None = None) -> None:
-    """Refuse to write over a file that the job reads. Only --save may replace its --model."""
+    """Refuse an output that would overwrite an input file. Only --save may replace --model."""
     model = options.get("model")
     if model and save and Path(model).resolve() == save.resolve():
         options = {**options, "model": None}

@@ -1,4 +1,4 @@
-"""`perceptron predict` and `perceptron stream`."""
+"""`perceptron predict` applies a saved model to new rows. `stream` learns as rows arrive."""
 
 from __future__ import annotations
 
@@ -96,7 +96,11 @@ def stream(data: str, save: Path | None, as_json: bool, **options: Any) -> None:
 
 
 def _beside_another_model(save: Path, started_from: str | None) -> Path:
-    """Choose where a failed stream saves: over no model but the one that it went on from."""
+    """Return where to save the model after a stream fails, so that no other model is lost.
+
+    That is `save` if it is new or is the model that the stream `started_from`. Otherwise it is a
+    numbered name beside it.
+    """
     if started_from and Path(started_from).resolve() == save.resolve():
         return save
     path, number = save, 0

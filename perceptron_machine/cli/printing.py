@@ -22,7 +22,7 @@ QUIET_SECONDS = 1.0
 
 
 def console(*, stderr: bool = False) -> Console:
-    """Make a console that prints users' text as text, and leaves long lines to the terminal."""
+    """Make a console that prints text as it is, with no markup, colouring or wrapping."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
@@ -53,7 +53,7 @@ def _json(value: Any) -> str:
 
 
 def announce(job: Job, *, as_json: bool, circuit: bool = True) -> None:
-    """Say what was read and what was chosen. Beside JSON, that goes to standard error."""
+    """Print a run's data, rule, start and circuit. With `as_json`, use standard error."""
     out = console(stderr=as_json)
     out.print(f"Data     {describe_data(job)}")
     out.print(f"Rule     {describe_rule(job)}")

@@ -1,4 +1,4 @@
-"""`perceptron prove`."""
+"""`perceptron prove`, which formally proves properties of the exported Verilog."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`perceptron run` and `perceptron mark1`."""
+"""`perceptron run` trains a perceptron, and `mark1` trains the Mark I on pictures."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ from .printing import announce, console, print_json, progress_bar
 @click.option("--every-sample", is_flag=True, help="Print and trace each sample, corrected or not.")
 @json_option
 def run(data: str, **values: Any) -> None:
-    """Train on DATA with one engine. DATA is a file, - for standard input, or an example."""
+    """Train a perceptron on DATA, which is a file, - for standard input, or an example."""
     protect_inputs(data, values, values["save"])
     job = plan_job(data, given(values), engine=values["engine"])
     _carry_out(job, **without(values, Options))

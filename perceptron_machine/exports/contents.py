@@ -85,10 +85,10 @@ def export_files(
     top: TopLevel | None = None,
     command: str | None = None,
 ) -> dict[str, str]:
-    """Return the text of each file in a job's export, by its path in the export's folder.
+    """Return the text of each file in an export (HDL, testbench, README), by its path.
 
-    `top` is the job as fitted to a board. `command` makes this export again, and goes into the
-    header of each file that the design's own options cannot make.
+    `top` is the circuit as fitted to a board, if there is one. `command` is the user's command. A
+    file's header quotes it where options alone could not make that file again.
     """
     design, suffix = top.design if top else circuit_design(job), SUFFIXES[lang]
     own_command = None if predict_only else design_command(design, bus, lang, name)
@@ -126,14 +126,17 @@ def export_files(
 
 
 def _vectors(job: Job, design: Design, skeleton: bool, predict_only: bool) -> BaseVectors:
-    """Return the testbench's vectors. Those for a skeleton ask less, as a user fills that in."""
+    """Return the testbench's inputs and expected outputs.
+
+    They are less strict for a `skeleton`, which is an empty module for the user to fill in.
+    """
     if predict_only:
         return PredictorVectors(design, job.samples if has_data(job) else None)
     return FullVectors(design, job if has_data(job) else None, strict=not skeleton)
 
 
 def _readme(job: Job, design: Design, top: TopLevel | None, facts: dict[str, Any]) -> str:
-    """Return the text of an export's README. `facts` are those that other templates take too."""
+    """Return the text of an export's README. `facts` are values to fill into its template."""
     name = facts["circuit"]
     facts = facts | {"title": title_for(name), "about": describe_design(design)}
     facts |= {"meaning": describe_meaning(job), "scaling": job.samples.scaling, "top": top}

@@ -1,7 +1,8 @@
-"""Makes the C that goes with a bus: the driver, the encoding of readings, and the software twin.
+"""Makes the C code for a processor that has the perceptron on its bus.
 
-The C calls nothing from the C library, so that it runs on a bare processor. Whatever needs Unicode
-or long numbers is therefore worked out here, once, and written into the C as a table.
+There are three parts: a driver, code that turns a row of data into inputs, and the same perceptron
+in software. None calls the C library, so they run on a bare processor. Whatever needs Unicode or
+long numbers is therefore worked out here, and written into the C as a table.
 """
 
 from __future__ import annotations
@@ -30,7 +31,7 @@ PARTS = {"driver": "", "readings": "_readings", "twin": "_twin"}
 
 
 def bus_facts(registers: RegisterMap, name: str) -> dict[str, Any]:
-    """Return what every template about the bus takes: the C's, the README's and SystemRDL's.
+    """Return the values that fill in the templates about the bus, such as the C driver's.
 
     `map` has this design's registers, and `hw` the offsets, fields and commands of all designs.
     """
@@ -90,14 +91,17 @@ def _readings_facts(layout: Layout) -> dict[str, Any]:
 
 
 def _kind_and_inputs(column: Column) -> tuple[str, int]:
-    """Return how a column is encoded, as the C function's name has it, and into how many inputs."""
+    """Return a column's encoding (number, one_hot or words), and how many inputs it becomes."""
     if column.buckets:
         return "words", column.inputs
     return "one_hot" if column.values else "number", column.inputs
 
 
 def _spellings(layout: Layout) -> Iterator[tuple[int, float | str]]:
-    """Yield each number and each folded text that stands for a one-hot value, with its input."""
+    """Yield (input, spelling) for each way in which a file can write a one-hot category.
+
+    A spelling is a number, or a text with its case and spaces made uniform.
+    """
     first = 0
     for column in layout.columns:
         for place, value in enumerate(column.values, first):

@@ -1,7 +1,7 @@
-"""Writes the comment on top of a generated file: the version, the settings, and the command.
+"""Writes the comment on top of a generated file: the version, the settings, and a command.
 
-The command makes the same bytes again. Where it can, it spells out the design in options, and so
-needs none of the user's files. Otherwise it is the command that the user gave.
+Running that command makes the same file again. Where it can, it spells out the design in options,
+and so needs none of the user's files. Otherwise it is the command that the user gave.
 """
 
 from __future__ import annotations
@@ -58,7 +58,7 @@ def header_lines(design: Design, command: str | None, *, learns: bool) -> list[s
 
 
 def design_command(design: Design, bus: str | None, lang: str, name: str) -> str | None:
-    """Return the command that exports this very design with no DATA, or None if there is none."""
+    """Return a command that exports this design from options alone, or None if none can."""
     form, start = design.weight_format, design.reset_weights
     if design.responses > 1 or design.plugboard or (start and design.inputs >= MOST_LISTED_WEIGHTS):
         return None

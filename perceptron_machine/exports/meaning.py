@@ -27,7 +27,10 @@ def describe_meaning(job: Job) -> str:
 
 
 def _input_rows(layout: Layout, *, is_scaled: bool) -> list[tuple[str, str]]:
-    """Return each input's number and meaning. A column's word buckets share a row, if unscaled."""
+    """Return the rows of the README's table of inputs: each input's number and meaning.
+
+    The many inputs from a column of prose share one row, unless they are scaled.
+    """
     rows, first = [], 1
     for column in layout.columns:
         name = _code(column.name) if layout.header else f"column {column.position}"

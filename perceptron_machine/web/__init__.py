@@ -1,4 +1,4 @@
-"""The pages: the lab, which a local server feeds, and the report, which is one offline file.
+"""The two web pages: the interactive lab, and the report of a run, which is one offline file.
 
 | Part | Job |
 |---|---|

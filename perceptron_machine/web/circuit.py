@@ -28,7 +28,7 @@ Signals = dict[str, tuple[Wire, int]]
 
 
 class Recorder:
-    """Stands between a driver and a simulated circuit, and notes some signals at every tick.
+    """Wraps a simulated circuit, and records some of its signals before and after each clock edge.
 
     While it `is_on`, it adds to `ticks` the row of values that `read` returns.
     """
@@ -45,22 +45,23 @@ class Recorder:
         return self._circuit[port]
 
     def settle(self) -> None:
-        """Let the circuit's inputs take effect, and record the tick before the edge."""
+        """Let the circuit's inputs take effect, and record the signals before the clock's edge."""
         self._circuit.settle()
         if self.is_on:
             self.ticks.append(self._read())
 
     def clock(self) -> None:
-        """Give the circuit a rising edge, and record the tick after it."""
+        """Give the circuit a rising edge, and record the signals after it."""
         self._circuit.clock()
         if self.is_on:
             self.ticks.append(self._read())
 
 
 class RecordingEngine(MyHDLEngine):
-    """The `myhdl` engine, which also records its inner `signals` while it is presented samples.
+    """A MyHDL simulation of the circuit that also records its inner `signals`, twice a clock.
 
-    `ends` says after how many ticks each sample was done with, since the weights were last loaded.
+    `ends` has, for each sample since the weights were loaded, the length of the recording when that
+    sample finished.
     """
 
     def __init__(self, design: Design) -> None:
@@ -101,8 +102,8 @@ class RecordingEngine(MyHDLEngine):
     def _weights(self) -> list[int]:
         """Return the circuit's weights after a correction.
 
-        Reading them through the port takes clocks. So the parallel core's registers are looked at
-        directly, and the lab shows that core at its full speed of a sample to a clock.
+        Reading them through the port would take extra clocks, which the lab would show. So where
+        the weights are in registers, this looks at those directly.
         """
         if self.design.plugboard:  # its weights are in RAM
             return self._read(self.design.addresses())
@@ -110,7 +111,10 @@ class RecordingEngine(MyHDLEngine):
         return list(self._circuit.peek(registers))
 
     def unit_answers(self, first: int, end: int) -> list[tuple[int, int]]:
-        """Return each association unit's answer between two ticks, with the tick it came at."""
+        """Return the outputs of the Mark I's fixed layer in the recording from `first` to `end`.
+
+        Each is a pair: one unit's 0 or 1, and the half clock at which it came.
+        """
         found = []
         for tick in range(first, end, 2):
             seen = dict(zip(self.signals, self.recorder.ticks[tick], strict=True))
@@ -121,7 +125,7 @@ class RecordingEngine(MyHDLEngine):
 
 
 def _signals_of(top: Block, ports: dict[str, Wire], design: Design) -> Signals:
-    """Return the signals that the lab draws: the association units' answers, or the datapath."""
+    """Return the signals that the lab draws: the datapath, or a Mark I's fixed layer's outputs."""
     of_input, of_weight = design.input_format.fraction_bits, design.weight_format.fraction_bits
     of_score = design.score_format.fraction_bits
     if design.plugboard:

@@ -1,7 +1,8 @@
-"""Turns a run's frames into the numbers that the lab and the report both draw.
+"""Turns a training run into the numbers that the lab and the report both draw.
 
-shared/timeline.js says what each field is. A number is rounded here, once, and a page shows it as
-it comes. Each page adds some fields of its own.
+A page plays a run as *frames*, each of which shows one sample and the weights after it.
+shared/timeline.js says what each field is. Numbers are rounded here, and never by a page. Each page
+adds some fields of its own.
 """
 
 from __future__ import annotations
@@ -26,10 +27,10 @@ EXACT_BITS = 53
 
 
 def timeline_data(timeline: Timeline, most_weights: int, most_terms: int) -> dict[str, Any]:
-    """Return what a page needs to step through one response unit's frames.
+    """Return what a page needs to step through the training of one perceptron.
 
-    A frame gets its first `most_weights` weights. Its step is worked out for the first `most_terms`
-    of them.
+    Each step lists at most `most_weights` weights, and shows the arithmetic of at most
+    `most_terms`.
     """
     job, design = timeline.job, timeline.job.design
     return {
@@ -56,7 +57,7 @@ def _format_data(form: Format) -> dict[str, Any]:
 
 
 def _side_data(timeline: Timeline, side: Side, most_weights: int, terms: int) -> dict[str, Any]:
-    """Return what the hardware, or floating point, did at each frame."""
+    """Return what one `side`, the circuit or floating point, did at each step that a page shows."""
     design, x = timeline.job.design, frame_inputs(timeline, side)[:, :terms]
     labels = timeline.points.labels[timeline.rows]
     rate, is_rounded = timeline.job.rate, np.zeros_like(side.corrected)
@@ -86,7 +87,10 @@ def _side_data(timeline: Timeline, side: Side, most_weights: int, terms: int) ->
 
 
 def frame_inputs(timeline: Timeline, side: Side) -> Array:
-    """Return each frame's sample as this side holds it, with the bias input in front."""
+    """Return the inputs at each step shown, as the circuit or floating point holds them.
+
+    `side` says which of the two. The bias input comes first.
+    """
     points = timeline.seen_by(side)
     return np.insert(points.x[timeline.rows], 0, points.bias_input, axis=1)
 
@@ -127,6 +131,6 @@ def rounded(values: Array | float, digits: int = DIGITS) -> Any:
 
 
 def words(raw: Any, bits: int) -> Any:
-    """Return raw words of this width as nested lists: of text, if JavaScript would round them."""
+    """Return integers of `bits` bits as nested lists, as text if JavaScript would round them."""
     table = np.array(raw, dtype=object)
     return (table if bits <= EXACT_BITS else table.astype(str)).tolist()

@@ -1,4 +1,4 @@
-"""The two verdicts that a page opens with: did the perceptron learn, and did the two sides agree?
+"""The two verdicts on top of a page: did the circuit learn, and did it agree with floating point?
 
 They are kept apart, as XOR agrees with floating point perfectly and never learns. Only the
 headlines are worded here. The sentences under them are those that the commands print.
@@ -45,7 +45,7 @@ def has_learned(run: Run) -> bool:
 
 
 def did_it_learn(*runs: Run) -> PageVerdict:
-    """Return whether the first run learned. A second run is that of floating point."""
+    """Return the verdict on whether a run learned. A second run, if given, is floating point's."""
     run, learned = runs[0], [has_learned(each) for each in runs]
     outcomes = [_outcome(each) for each in runs]
     text = "\n".join(f"{side_name(each)}: {_outcome(each)}" for each in runs)

@@ -35,15 +35,17 @@ ARITHMETIC = tuple(field.name for field in fields(Arithmetic))
 
 @dataclass(frozen=True)
 class Design:
-    """Everything that is fixed when a circuit is made.
+    """Everything that is fixed when a circuit is made: its sizes, formats and learning rule.
 
-    `rate` is raw, on the weight grid. `tie`, `margin` and `no_bias` are those of `Rule`.
-    `lanes` is how many inputs the folded core works on side by side, each with a multiplier.
-    `responses` is 1 for two classes, and else one response unit per class. With a `plugboard`,
-    the inputs are a retina and the units learn from its association layer, which reads `taps`
-    connections per clock. Their weights' `memory` is a block RAM for each class, or one RAM with
-    a single port for all. `average` adds the wide sums. `reset_weights` (raw, a row per response
-    unit) replace the zeros that a reset otherwise leaves.
+    `rate` is the learning rate as a raw integer: a count of the weight format's smallest steps.
+    `tie`, `margin` and `no_bias` are those of `Rule`. `lanes` is how many multipliers the folded
+    core shares among the inputs. `responses` counts the perceptrons: 1 for two classes, and else
+    one per class. `average` adds a running sum of each weight. `reset_weights`, raw and with a row
+    per perceptron, are the weights after a reset, in place of zeros.
+
+    A `plugboard` makes it a Mark I: the inputs are pixels, and the perceptrons learn from a fixed
+    layer of association units that are wired to them. That layer reads `taps` connections per
+    clock. The weights' `memory` is then a block RAM for each class, or one single-port RAM for all.
     """
 
     inputs: int
@@ -118,7 +120,7 @@ class Design:
             )
 
     def check_circuit(self) -> None:
-        """Refuse a design that only the software models can run."""
+        """Raise an error if the design has too many inputs to be built as a circuit."""
         if max(self.inputs, self.features) > MAX_CIRCUIT_INPUTS:
             raise InputError(
                 f"A circuit takes at most {MAX_CIRCUIT_INPUTS:,} inputs, and this has "
@@ -127,7 +129,7 @@ class Design:
 
     @cached_property
     def unit(self) -> Design:
-        """The design of one response unit: a bare core."""
+        """The design of one class's perceptron alone, with no averaging or Mark I layer."""
         return replace(
             self,
             inputs=self.features,
@@ -141,12 +143,12 @@ class Design:
 
     @property
     def is_sparse(self) -> bool:
-        """Whether the circuit skips the association units that are off."""
+        """Whether the circuit saves clocks by skipping Mark I association units that output 0."""
         return bool(self.plugboard) and self.core == "folded"
 
     @property
     def units_at_once(self) -> int:
-        """How many association units answer in one clock, if there are taps enough for several."""
+        """How many of the Mark I's association units are worked out in one clock."""
         return max(1, self.taps // self.plugboard.connections) if self.plugboard else 1
 
     @cached_property
@@ -163,17 +165,20 @@ class Design:
 
     @property
     def bias_input(self) -> int:
-        """The bias input, raw: 1 whether or not the input format can hold it, or else 0."""
+        """The input that the bias multiplies, in fixed point: 1.0, or 0 if there is no bias.
+
+        The input format need not be able to hold it.
+        """
         return self.rule.bias_input * self.input_format.one
 
     @property
     def features(self) -> int:
-        """How many values a response unit weighs, the bias aside."""
+        """How many weights each perceptron has, not counting its bias."""
         return len(self.plugboard.units) if self.plugboard else self.inputs
 
     @property
     def shape(self) -> tuple[int, int]:
-        """The shape of all weights: a row per response unit, bias first."""
+        """The shape of the array of weights: a row for each perceptron, with its bias first."""
         return self.responses, self.features + 1
 
     @property
@@ -203,15 +208,15 @@ class Design:
 
     @property
     def half(self) -> int:
-        """What is added to rate * x before its low bits are dropped."""
+        """The constant that is added to rate * x, so that dropping its low bits rounds it."""
         return self.arithmetic.half
 
     def step(self, x: Any) -> Any:
-        """Return the raw step for a raw input, or for an array of them."""
+        """Return rate * x in fixed point: how far a correction moves a weight with input `x`."""
         return self.arithmetic.step(x)
 
     def raw_weights(self, weights: Sequence[Sequence[Fraction]]) -> Array:
-        """Round start weights to the weight grid, and refuse one that is out of range."""
+        """Convert start weights to fixed-point integers, and refuse one that is out of range."""
         form = self.weight_format
         raw = [[form.nearest(value) if value else 0 for value in row] for row in weights]
         for row, values in zip(raw, weights, strict=True):
@@ -224,17 +229,17 @@ class Design:
         return np.array(raw, dtype=np.int64)
 
     def starting_from(self, raw: Array) -> Design:
-        """Return this design with `raw` as the weights after a reset."""
+        """Return a copy of this design that resets to the fixed-point weights `raw`."""
         return replace(self, reset_weights=tuple(map(tuple, raw.tolist())) if raw.any() else None)
 
     # Decisions
 
     @cached_property
     def thresholds(self) -> tuple[int, int]:
-        """The two raw scores with which a circuit applies the rule.
+        """The two fixed-point scores that a circuit compares with, to decide on a correction.
 
-        A sample is left alone when `score >= thresholds[target]` equals its `target`, which is 1
-        for a positive sample and 0 for a negative one. Without a margin, each is 0 or 1.
+        A negative sample is corrected if its score is at least the first. A positive sample is
+        corrected if its score is below the second. Without a margin, each is 0 or 1.
         """
         form = self.score_format
 
@@ -247,7 +252,7 @@ class Design:
 
     @property
     def prediction_threshold(self) -> int:
-        """The lowest raw score that predicts the positive class. The margin has no part in it."""
+        """The lowest fixed-point score that predicts the positive class, whatever the margin."""
         return 0 if self.tie == "positive" else 1
 
     def predictions(self, scores: Array) -> Array:
@@ -258,7 +263,10 @@ class Design:
         return np.asarray(positive, dtype=np.int64)
 
     def errors(self, scores: Array, targets: Array) -> int:
-        """Count the samples that are mistakes or, among several classes, get the wrong class."""
+        """Count the samples whose `scores` do not give their true class, which is in `targets`.
+
+        With two classes and `tie='mistake'`, a score of exactly 0 is always wrong.
+        """
         wrong = self.predictions(scores) != targets
         if self.responses == 1 and self.tie == "mistake":
             wrong |= scores[:, 0] == 0
@@ -268,7 +276,7 @@ class Design:
 
     @property
     def takes_whole_samples(self) -> bool:
-        """Whether the core has a multiplier for every input, and so takes a sample in one beat."""
+        """Whether the core has a multiplier for every input, and so takes all inputs at once."""
         return self.core in ("parallel", "pipelined")
 
     @property
@@ -280,7 +288,7 @@ class Design:
 
     @property
     def beats(self) -> int:
-        """How many beats carry one sample."""
+        """How many transfers on the sample port it takes to carry one sample."""
         return -(-self.inputs // self.beat_inputs)
 
     @property
@@ -295,7 +303,7 @@ class Design:
 
     @property
     def index_bits(self) -> int:
-        """The number of low address bits, which pick a weight within a response unit."""
+        """The number of low address bits, which pick one of a perceptron's weights."""
         return self.features.bit_length()
 
     @property
@@ -305,15 +313,18 @@ class Design:
 
     @property
     def value_bits(self) -> int:
-        """The width of what the weight port reads: a weight, or also a sum."""
+        """The width of a value read from the weight port: a weight, or its sum for averaging."""
         return self.weight_format.bits + SUM_EXTRA_BITS * self.average
 
     def address(self, response: int, index: int, *, sums: bool = False) -> int:
-        """Return the address of a response unit's weight, or of that weight's sum."""
+        """Return the address of weight `index` in perceptron number `response`.
+
+        With `sums`, it is the address of that weight's running sum, which is kept for averaging.
+        """
         return ((response << self.average | sums) << self.index_bits) | index
 
     def addresses(self, *, sums: bool = False) -> list[int]:
-        """List the address of every weight, or of every sum, row by row."""
+        """List the address of every weight or, with `sums`, of every weight's running sum."""
         return [self.address(k, j, sums=sums) for k, j in np.ndindex(self.shape)]
 
 

@@ -63,6 +63,9 @@ def plural(count: int, noun: str, nouns: str | None = None) -> str:
 
 
 def refuse(options: Collection[str], reason: str) -> None:
-    """Refuse the first of these options, if there are any. `reason` follows its name."""
+    """Raise an `InputError` if `options` holds any names of options that are not allowed.
+
+    The message is the first name in alphabetical order, followed by `reason`.
+    """
     if options:
         raise InputError(f"`{min(options)}` {reason}")

@@ -1,4 +1,4 @@
-"""The built-in examples. Each brings its own settings, which options override."""
+"""The built-in data sets, such as XOR. Each has default settings, which a user can override."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class Example:
 
 @dataclass(frozen=True)
 class Pictures:
-    """A built-in set of pictures for the Mark I's retina.
+    """A built-in data set of small black-and-white pictures, for the Mark I perceptron.
 
     It has `each` pictures of every figure, drawn up to `shift` cells off centre.
     """
@@ -44,7 +44,7 @@ class Pictures:
         return drawing.draw(self.figures, self.each, self.shift, name)
 
     def unseen(self, name: str) -> Samples:
-        """Draw test pictures: half as many as the samples, and none that is among them."""
+        """Draw test pictures: up to half as many as for training, and none that training has."""
         known = self.samples(name)
         more = drawing.draw(self.figures, self.each // 2, self.shift, f"unseen {name}", len(known))
         seen = {row.tobytes() for row in known.x}

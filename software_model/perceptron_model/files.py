@@ -1,4 +1,4 @@
-"""Writing outputs whole or not at all."""
+"""Writes output files so that a failure never leaves one half written."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ PathLike = str | os.PathLike[str]
 
 
 def check_writable(path: PathLike) -> None:
-    """Refuse an output path now, rather than after the work that fills it."""
+    """Raise an error if a file cannot be written at `path`. Call it before any long work."""
     target = Path(path)
     if target.is_dir():
         raise InputError(f"{target} is a folder. Name a file to write.")
@@ -38,7 +38,7 @@ def cannot_change(path: PathLike, error: OSError) -> InputError:
 
 @contextmanager
 def scratch_beside(target: Path) -> Iterator[Path]:
-    """Yield a path with the target's name, on the same disk, that is removed afterwards."""
+    """Yield a temporary path with the name of `target`, in a hidden folder next to it."""
     # Not `tempfile`: on Windows, a file keeps its private folder's permissions when it moves.
     folder = target.with_name(f".perceptron-{secrets.token_hex(6)}")
     folder.mkdir()
@@ -50,7 +50,7 @@ def scratch_beside(target: Path) -> Iterator[Path]:
 
 @contextmanager
 def whole_file(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path of the same name, which replaces `path` if the block succeeds."""
+    """Yield a temporary path to write to. It replaces `path` if the `with` block succeeds."""
     check_writable(path)
     target = Path(path).resolve()
     with scratch_beside(target) as scratch:

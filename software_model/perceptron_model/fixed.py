@@ -48,7 +48,10 @@ def dot(weights: list[int], x: list[int]) -> int:
 
 @dataclass(frozen=True)
 class Arithmetic:
-    """How a circuit rounds a step and limits a weight. `rate` is raw, in the weight format."""
+    """A circuit's arithmetic: how it rounds rate * x, and how it keeps a weight in range.
+
+    `rate` is the learning rate, as a whole count of the weight format's smallest step.
+    """
 
     input_format: Format
     weight_format: Format
@@ -58,13 +61,17 @@ class Arithmetic:
 
     @property
     def half(self) -> int:
-        """What is added before low bits are dropped: half a step rounds to the nearest."""
+        """The constant that is added to rate * x before its low bits are dropped.
+
+        It is half of the last bit kept, to round to the nearest, or 0 to round down.
+        """
         return self.input_format.one // 2 if self.rounding == "nearest" else 0
 
     def step(self, x: int) -> int:
-        """Return rate * x as a raw weight.
+        """Return rate * x, by which a correction moves a weight, in the weight's fixed point.
 
-        The product has the fraction bits of both factors. Dropping the input's leaves a weight's.
+        The product has the fraction bits of a weight plus those of an input. The shift drops as
+        many bits as the input has.
         """
         return (self.rate * x + self.half) >> self.input_format.fraction_bits
 
@@ -75,5 +82,5 @@ class Arithmetic:
         return min(max(total, self.weight_format.low), self.weight_format.high)
 
     def real_score(self, score: int) -> Fraction:
-        """Return the exact real value of a raw score."""
+        """Convert a score from a fixed-point integer to the exact number that it stands for."""
         return Fraction(score, self.input_format.one * self.weight_format.one)

@@ -1,4 +1,7 @@
-"""Fixed-point formats, and the way from real numbers to raw integers and back."""
+"""Fixed-point formats, which convert real numbers to integers and back.
+
+The integer is called the *raw* value: 1.5 with four fraction bits is 24.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,10 @@ Array = NDArray[Any]
 
 
 def hold_whole_numbers(owner: Any, *names: str) -> None:
-    """Turn these fields of a frozen dataclass into Python ints, as NumPy's can overflow."""
+    """Turn the named fields of the frozen dataclass `owner` into Python ints.
+
+    They may have been given as NumPy's integers, which can overflow.
+    """
     for name in names:
         value = getattr(owner, name)
         try:
@@ -74,17 +80,17 @@ class Format:
 
     @property
     def one(self) -> int:
-        """The raw value of 1, which may lie outside the range."""
+        """The integer that stands for 1.0, even if the format cannot hold it."""
         return 1 << self.fraction_bits
 
     @property
     def low(self) -> int:
-        """The lowest raw value."""
+        """The lowest value that the format holds, as its stored integer."""
         return -(1 << self.bits - 1) if self.signed else 0
 
     @property
     def high(self) -> int:
-        """The highest raw value."""
+        """The highest value that the format holds, as its stored integer."""
         return (1 << self.bits - self.signed) - 1
 
     @property
@@ -93,12 +99,15 @@ class Format:
         return f"{self.text(self.low)} to {self.text(self.high)}"
 
     def nearest(self, value: float | Fraction) -> int:
-        """Round a number to a raw value, ties to even, whether or not it is in range."""
+        """Convert a number to the nearest fixed-point integer, ties to even, in range or not."""
         plain = value.item() if isinstance(value, np.generic) else value
         return round(Fraction(plain) * self.one)
 
     def on_grid(self, values: Array) -> Array:
-        """Round an array to raw values, ties to even. They are unclipped, and so still floats."""
+        """Convert an array to the nearest fixed-point integers, ties to even.
+
+        They are not clipped to the range and may be huge, so the array stays one of floats.
+        """
         with np.errstate(over="ignore"):
             raw: Array = values * float(self.one)
         np.rint(raw, out=raw)
@@ -114,21 +123,21 @@ class Format:
         return not self.clips(np.array([values.min(), values.max()])).any()
 
     def quantize(self, values: Array) -> Array:
-        """Round inputs to raw integers, and clip them to the range. Exact up to 53 bits."""
+        """Convert an array to fixed-point integers, clipped to the range. Exact up to 53 bits."""
         raw = self.on_grid(values)
         np.clip(raw, self.low, self.high, out=raw)
         return raw.astype(np.int32 if self.high < 2**31 else np.int64)
 
     def value(self, raw: int) -> Fraction:
-        """Return the exact real value of a raw one."""
+        """Return the exact number that the fixed-point integer `raw` stands for."""
         return Fraction(int(raw), self.one)
 
     def real(self, raw: Array) -> NDArray[np.float64]:
-        """Convert an array of raw values to the nearest floats."""
+        """Convert an array of fixed-point integers to the floats that they stand for."""
         return np.asarray(raw, dtype=np.float64) / float(self.one)
 
     def text(self, raw: int) -> str:
-        """Write a raw value as an exact decimal."""
+        """Write the number that the fixed-point integer `raw` stands for, as an exact decimal."""
         raw = int(raw)
         whole, part = divmod(abs(raw), self.one)
         sign = "-" if raw < 0 else ""
@@ -139,7 +148,10 @@ class Format:
 
 
 def number_text(value: Any, form: Format | None) -> str:
-    """Write a score or weight with every digit. It is raw in `form`, or a float if that is None."""
+    """Write a score or weight as a decimal, with every digit.
+
+    `value` is an integer in the fixed-point format `form`, or a float if `form` is None.
+    """
     return repr(float(value)) if form is None else form.text(value)
 
 
@@ -155,7 +167,10 @@ class ExactFloat(float):
 
 
 def json_number(value: Any, form: Format | None) -> int | float:
-    """Convert a score or weight for JSON. It is raw in `form`, or a float if that is None."""
+    """Convert a score or weight to a number for JSON.
+
+    `value` is an integer in the fixed-point format `form`, or a float if `form` is None.
+    """
     if form is None:
         return float(value)
     exact = form.value(value)
@@ -180,5 +195,5 @@ def to_signed(word: int, bits: int) -> int:
 
 
 def integer_type(bits: int) -> Any:
-    """Return the array type for raw integers of this width."""
+    """Return the NumPy dtype that holds integers of this many bits."""
     return np.int64 if bits <= 64 else object

@@ -1,4 +1,7 @@
-"""How a table's columns became inputs. A saved model keeps this, to read new rows the same way."""
+"""Records how a data file's columns became the perceptron's inputs.
+
+A saved model keeps this record, to read new rows the same way.
+"""
 
 from __future__ import annotations
 
@@ -15,10 +18,10 @@ Method = Literal["minmax", "standard"]
 
 @dataclass(frozen=True)
 class Column:
-    """A column that gives inputs; `position` counts from 1.
+    """One column of a data file, and the inputs that it becomes. `position` counts from 1.
 
-    It gives one input that holds its number, or one for each of its `values` (one-hot), or one for
-    each of the `buckets` that its words are hashed into.
+    A column of numbers is one input. A column of categories is one input for each of its `values`
+    (one-hot). A column of prose is `buckets` inputs, into which its words are hashed.
     """
 
     name: str
@@ -39,12 +42,13 @@ class Column:
 
 @dataclass(frozen=True)
 class Layout:
-    """Which columns of a table, `width` wide, are the inputs and the label.
+    """Which columns of a data file are the inputs, and which is the label.
 
-    Without a `header`, columns are known by position only. `others` says what becomes of a label
-    that is none of the classes: the first class stands for the `rest`, or the row is left out
-    (`skip`), or it is an `error`. A `label` with `values` is a target column for each of them, side
-    by side from its position.
+    `width` counts all columns. Without a `header`, they are known by position only. If `label` has
+    `values`, there is a label column for each class, side by side.
+
+    `others` says what to do with a label that is none of the classes: count it as the first class
+    (`rest`), leave the row out (`skip`), or raise an `error`.
     """
 
     columns: tuple[Column, ...]
@@ -75,9 +79,10 @@ class Scaling:
 
     @staticmethod
     def fit(method: Method, x: Array) -> Scaling:
-        """Scale each column to the range 0 to 1, or to mean 0 and deviation 1.
+        """Make the scaling that brings each column of `x` to a common range.
 
-        A constant column becomes 0.
+        `minmax` gives 0 to 1, and `standard` gives mean 0 and deviation 1. A constant column
+        becomes 0.
         """
         check_choice("scale", method, get_args(Method))
         low, high = x.min(axis=0), x.max(axis=0)
@@ -94,14 +99,14 @@ class Scaling:
         return scaled
 
     def lines_of(self, weights: Array) -> Array:
-        """Convert rows of weights for scaled inputs, bias first, to lines in the file's units."""
+        """Convert rows of weights for scaled inputs to weights for unscaled ones, bias first."""
         slopes = weights[..., 1:] / self.divisors
         bias = weights[..., 0] - slopes @ self.offsets
         noise = 1e-14 * np.abs(slopes) @ np.abs(self.offsets)  # left where the terms cancel
         return np.insert(slopes, 0, np.where(np.abs(bias) > noise, bias, 0), axis=-1)
 
     def weights_of(self, line: Array) -> Array:
-        """Convert a line in the file's units, bias first, to weights for scaled inputs."""
+        """Convert weights for unscaled inputs, bias first, to weights for scaled ones."""
         return np.insert(line[1:] * self.divisors, 0, line[0] + line[1:] @ self.offsets)
 
 

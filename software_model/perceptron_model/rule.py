@@ -1,4 +1,4 @@
-"""When a perceptron corrects its weights. Both models and every circuit follow this."""
+"""The rule that decides when a perceptron corrects its weights, in software and in circuits."""
 
 from __future__ import annotations
 

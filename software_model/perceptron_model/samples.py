@@ -14,7 +14,7 @@ from .layout import Layout, Scaling
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Labelled points: a row of float64 inputs `x` for each, and in `targets` its class's index.
+    """A labelled data set. `x` has a row of inputs per sample, and `targets` its class's index.
 
     Of two classes the first is the negative one, and the targets may also be given as -1 and +1.
     `lines` holds each sample's row in its file, for messages. `layout` and `scaling` say how `x`
@@ -77,11 +77,14 @@ class Samples:
 
     @property
     def responses(self) -> int:
-        """How many response units tell these classes apart."""
+        """How many perceptrons these classes need: one for two classes, and else one per class."""
         return 1 if len(self.classes) == 2 else len(self.classes)
 
     def labels(self, response: int = 0) -> Array:
-        """Return each sample's y, +1 or -1, as one response unit sees it."""
+        """Return each sample's label, +1 or -1, for perceptron number `response`.
+
+        With more than two classes, that perceptron's own class is +1 and all others are -1.
+        """
         return np.where(self.targets == (1 if self.responses == 1 else response), 1, -1)
 
     def place(self, row: int, column: int) -> str:

@@ -13,10 +13,10 @@ Purpose = Literal["order", "start", "wiring", "drawing", "holdout", "vectors", "
 
 
 def random_words(seed: int, purpose: Purpose, count: int, skip: int = 0) -> Array:
-    """Draw seeded 64-bit words, from a separate stream for each purpose.
+    """Return `count` random 64-bit integers from a seed, after leaving out the first `skip`.
 
-    NumPy keeps this raw stream the same in every release, which it does not promise of its other
-    generators.
+    Each `purpose` has a sequence of its own. The bits come straight from NumPy's PCG64 generator,
+    which NumPy keeps the same in every release.
     """
     if seed < 0:
         raise InputError(f"`seed` must be 0 or more, not {seed}.")

@@ -1,6 +1,7 @@
-"""`Trace`, a run's corrections, and `SampleTrace`, which has a row for every sample.
+"""Traces: the tables that record what happened in training.
 
-Both keep their rows in a temporary file once those are many.
+`Trace` has a row for each correction, and `SampleTrace` for each sample. Both keep their rows in a
+temporary file once those are many.
 """
 
 from __future__ import annotations
@@ -30,9 +31,10 @@ IN_MEMORY_BYTES = 8 << 20
 class Corrections:
     """Some consecutive corrections, as arrays with an entry for each.
 
-    Values are raw, or floats from the float model. `steps` counts presentations from 0 over the
-    whole run. `passes` and `samples` count from 1, `responses` from 0. The score is the one before
-    the correction, and the weights are those after.
+    `steps` is how many samples the run had presented before. `passes` and `samples` count from 1.
+    `responses` says which class's perceptron was corrected, from 0. The score is from before the
+    correction, and the weights from after. Both are fixed-point integers, or floats from the float
+    model.
     """
 
     steps: Array
@@ -94,7 +96,7 @@ class Trace:
             self._store(corrections, len(corrections))
 
     def _store(self, part: Corrections, corrections: int) -> None:
-        """Add a part, which holds so many corrections, to the temporary file."""
+        """Append the rows of `part` to the temporary file, and count its `corrections`."""
         self._spool.seek(self._bytes)
         pickle.dump(part, self._spool, pickle.HIGHEST_PROTOCOL)
         self._rows, self._bytes = self._rows + corrections, self._spool.tell()
@@ -111,7 +113,7 @@ class Trace:
         return self._stored()
 
     def _stored(self) -> Iterator[Any]:
-        """Read the parts back from the temporary file."""
+        """Yield the batches of rows back from the temporary file."""
         position = 0
         while position < self._bytes:
             self._spool.seek(position)
@@ -129,7 +131,7 @@ class Trace:
             self.append(part)
 
     def rows(self, numbers: Any = None) -> Corrections:
-        """Load all corrections into memory, or those with these ascending numbers, from 0."""
+        """Load the corrections into memory: all, or those whose indices are in sorted `numbers`."""
         wanted = np.arange(len(self)) if numbers is None else np.asarray(numbers, dtype=np.int64)
         parts, first = [], 0
         for part in self:
@@ -205,7 +207,7 @@ class Trace:
 
 @dataclass(frozen=True)
 class Presentations(Corrections):
-    """Some consecutive samples, with an entry for each response unit, `corrected` or not."""
+    """Trace rows for some consecutive samples, `corrected` or not, with a row per perceptron."""
 
     inputs: Array
     corrected: Array

@@ -1,4 +1,4 @@
-"""The lab: a page on which the simulated circuit runs behind every picture.
+"""The lab: a web page on which users drag dots, and watch the simulated circuit learn them.
 
 | File | Job |
 |---|---|

@@ -1,4 +1,4 @@
-"""The page's dots: to and from `Samples`, to and from CSV, and as photocells."""
+"""Converts the dots on the lab's page to and from `Samples` and CSV, and to a Mark I's inputs."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class Dots(Struct):
 
     @staticmethod
     def of(samples: Samples) -> Dots:
-        """Return samples as dots, or refuse them if they pass the lab's limits."""
+        """Return samples as dots, or refuse them if they are too many or too large for the lab."""
         if len(samples.classes) > 2:
             raise InputError(
                 f"The lab parts two classes, and {samples.source} has {len(samples.classes)}. Set "
@@ -61,7 +61,7 @@ class Dots(Struct):
         return Dots([Dot(x, label) for x, label in rows], names, (negative, positive))
 
     def samples(self) -> Samples:
-        """Return the dots as samples, or refuse them if they pass the lab's limits."""
+        """Return the dots as samples, or refuse them if they are too many or too large."""
         if not self.dots:
             raise InputError("There are no dots. Add one, or choose an example.")
         if any(len(dot.x) != len(self.names) for dot in self.dots):
@@ -97,7 +97,7 @@ class Upload(Struct):
 
 
 def read_csv(upload: Upload, _progress: Progress) -> dict[str, Any]:
-    """Return the dots of an opened file or, if it has over two classes, those to choose from."""
+    """Return the dots in an uploaded file or, if it has over two classes, those to choose among."""
     name, contents = upload.name, upload.contents
     if contents.startswith((*PACKED, ZIP, MAT, NPY)):  # their size does not bound their work
         raise InputError(f"{name} is not text. Save it as CSV, or start `perceptron lab` with it.")
@@ -131,11 +131,11 @@ def _heading(name: str) -> str:
 
 
 class Retina:
-    """The photocells that stand between some dots and their association units.
+    """Turns the dots' coordinates into the inputs of 0 or 1, *photocells*, that a Mark I needs.
 
-    Each axis is cut wherever the labels change along it, and each cut is a photocell that is lit
-    for the dots beyond it. Inputs of 0 and 1, as in XOR, are thus their own photocells. `cuts` has
-    the values at which each axis is cut, and `names` says what each photocell tests.
+    Each axis is cut wherever the labels change along it. Each cut is a photocell, which is 1 for
+    the dots beyond it. `cuts` has the values at which each axis is cut, and `names` says what each
+    photocell tests, such as "x1 > 0.5".
     """
 
     def __init__(self, samples: Samples) -> None:
@@ -152,17 +152,17 @@ class Retina:
         self.samples = replace(samples, x=self._lit(samples.x), names=self.names)
 
     def regions(self) -> Array:
-        """Return the photocells of each box between the cuts. The last axis counts fastest."""
+        """Return the 0/1 inputs of each box that the cuts make. The last axis counts fastest."""
         corners = product(*([*cuts, np.inf] for cuts in self.cuts))
         return self._lit(np.array(list(corners)))
 
     def _lit(self, x: Array) -> Array:
-        """Return which photocells each row of inputs lights."""
+        """Return, for each row of `x`, which of the cuts it lies beyond."""
         return np.hstack([x[:, [j]] > np.array(cuts) for j, cuts in enumerate(self.cuts)])
 
 
 def _cuts(values: Array, targets: Array) -> list[float]:
-    """Return the midpoints of neighbouring values, but for those whose dots all have one label."""
+    """Return where to cut an axis: midway between neighbouring values, where labels differ."""
     return [
         (low + high) / 2
         for low, high in pairwise(np.unique(values).tolist())

@@ -1,4 +1,4 @@
-"""The options that the page offers as fields, and messages about them in the page's words."""
+"""Converts between options and the lab's form fields, and names those fields in messages."""
 
 from __future__ import annotations
 
@@ -54,7 +54,10 @@ def as_texts(options: Mapping[str, Any]) -> dict[str, str]:
 
 
 def as_options(texts: Mapping[str, str]) -> dict[str, Any]:
-    """Return the filled fields as options. Any other is refused, since some would name a file."""
+    """Convert the texts in the page's form fields to options.
+
+    An option that has no field is refused, as it could name a file on this computer.
+    """
     options: dict[str, Any] = {}
     for name, typed in texts.items():
         if name not in LABELS:
@@ -70,9 +73,9 @@ def as_options(texts: Mapping[str, str]) -> dict[str, Any]:
 
 
 def page_message(message: str) -> dict[str, str | None]:
-    """Return a message as the page shows it, with the first field that it names.
+    """Reword a message for the page. Return its text, and the first form field that it names.
 
-    A field goes by its label, and any other option by the command's flag.
+    An option is called by its field's label or, if it has no field, by its command-line flag.
     """
 
     def spelt(found: re.Match[str]) -> str:

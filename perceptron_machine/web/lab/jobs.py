@@ -1,4 +1,4 @@
-"""Turns the page's question into a job of bounded length, with its command and its files."""
+"""Turns a request from the lab's page into a short training run, and makes its downloads."""
 
 from __future__ import annotations
 
@@ -41,9 +41,9 @@ FILE_NAMES = {"trace": "trace.csv", "verilog": "perceptron.zip", "report": "repo
 
 
 class Question(Struct):
-    """A run that the page asks for: dots, options as typed, and whether to add association units.
+    """The page's request for a run: the dots, and the options as they were typed.
 
-    A `quick` question is content with the first few passes.
+    `units` adds the Mark I's fixed layer. `quick` asks for only the first few passes.
     """
 
     data: Dots
@@ -54,9 +54,10 @@ class Question(Struct):
 
 @dataclass(frozen=True)
 class Planned:
-    """A question's job, with the `options` that made it and the photocells of any units.
+    """The training run that was planned for a request, with the `options` that made it.
 
-    A job that is `shortened` makes fewer passes than were asked for.
+    `shortened` says that it makes fewer passes than were asked for. `retina` turns the dots into
+    inputs of 0 or 1, if the Mark I's fixed layer is in use.
     """
 
     job: Job
@@ -81,7 +82,7 @@ class Planned:
 
 
 def plan_question(question: Question) -> Planned:
-    """Plan the job that a question asks for, with no more passes than the lab has time for."""
+    """Plan the run that the page asks for, with no more passes than the lab has time for."""
     samples, options = question.data.samples(), as_options(question.options)
     asked, retina = options.get("max_passes", Schedule.max_passes), None
     if asked > MOST_PASSES:
@@ -98,7 +99,10 @@ def plan_question(question: Question) -> Planned:
 
 
 def _passes_within(work: int, job: Job) -> int:
-    """Return how many passes of a job fit into so much work, and at least one."""
+    """Return how many passes fit a budget of `work`, and at least one.
+
+    A sample costs one unit of work for each weight.
+    """
     design = job.design
     # Behind association units, a clock costs about as much as a weight.
     each = design.features + 1 + (clocks_per_sample(design) if design.plugboard else 0)
@@ -106,7 +110,10 @@ def _passes_within(work: int, job: Job) -> int:
 
 
 def _unit_options(samples: Samples, options: dict[str, Any]) -> dict[str, Any]:
-    """Return options for the fewest units that let the bit-exact model learn, or else the most."""
+    """Return options for the smallest Mark I fixed layer with which the samples are learned.
+
+    If none of the sizes in `UNIT_COUNTS` is enough, the largest is used.
+    """
     wiring: dict[str, Any] = {"patch": 0} if samples.inputs > PATCH else {}  # to reach every cell
     if options.get("init", "zeros").lower() not in ("zeros", "random"):
         raise InputError("With association units, `init` is zeros or random.")

@@ -1,7 +1,7 @@
-"""Gives the Mark I's answer to a drawing, after the lessons that the user has taught it.
+"""Classifies the user's drawing on the Mark I circuit, after any pictures the user has taught it.
 
-To train the simulated circuit on every picture would keep the user waiting. So the bit-exact model
-does that, and its weights are loaded. Every lesson and every answer is then the circuit's.
+Training the simulated circuit on a whole data set would be slow. So the fixed-point software model
+does that, and its weights are loaded. The user's own pictures then run on the circuit.
 """
 
 from __future__ import annotations
@@ -41,9 +41,9 @@ class Lesson(Struct):
 
 
 class Drawing(Struct):
-    """A picture for the Mark I to answer, with all the lessons that come before it.
+    """A picture for the Mark I to classify, with the `lessons` that the user taught it first.
 
-    `pictures` names the example on which the machine starts out `trained`, or not.
+    `pictures` names a built-in data set, and `trained` says whether to start from its weights.
     """
 
     pictures: str
@@ -54,13 +54,13 @@ class Drawing(Struct):
 
 @cache
 def _model_run(pictures: str) -> Run:
-    """Return the bit-exact model's run on an example of pictures."""
+    """Train the fixed-point software model on the built-in set of pictures of this name."""
     job = plan_mark1(PREFIX + pictures, {})
     return train(job, FixedModel(job.design))
 
 
 class Mark1:
-    """The lab's Mark I. It remembers what its circuit was taught, and teaches only the rest."""
+    """The lab's Mark I circuit. It remembers the lessons so far, so that only new ones are run."""
 
     def __init__(self, circuits: Circuits) -> None:
         self._circuits = circuits
@@ -70,7 +70,7 @@ class Mark1:
         self._corrected: list[bool] = []
 
     def answer(self, drawing: Drawing, progress: Progress) -> dict[str, Any]:
-        """Teach the circuit a drawing's lessons, and return its answer with the units that lit."""
+        """Teach the circuit the user's lessons, and classify the drawing. Return what to show."""
         check_choice("pictures", drawing.pictures, PICTURES)
         run = _model_run(drawing.pictures)
         samples, design, unseen = run.job.samples, run.job.design, run.job.test

@@ -1,7 +1,7 @@
-"""Runs the circuit and floating point on the page's dots, and returns all that the page shows.
+"""Trains the circuit and floating point on the lab's dots, and returns all that the page shows.
 
-It is the payload that a report has, with a frame for every sample and with the circuit's inner
-signals. page/server.js says what each added field is.
+The numbers are those of `payload.py`, but for every sample and with the circuit's inner signals.
+page/server.js says what each added field is.
 """
 
 from __future__ import annotations
@@ -88,7 +88,7 @@ def answer(circuits: Circuits, question: Question, progress: Progress) -> dict[s
 
 
 def _every_sample(comparison: Comparison) -> Timeline:
-    """Return a comparison's timeline with a frame for every sample, corrected or not."""
+    """Return the steps that the page plays through: one for every sample, corrected or not."""
     sparse = timeline_of(comparison, 0, frames=2 * MOST_WORK)
     job, passes = sparse.job, max(side.run.passes for side in sparse.sides)
     rows = np.insert(job.schedule.passes(len(job.samples), 0, passes), 0, -1)
@@ -148,13 +148,13 @@ def _explain_outcome(run: Run, analysis: Analysis) -> str:
 
 
 def _hull(numbers: list[int]) -> str:
-    """Return a name for all that lies between the dots of these numbers, such as "segment 2–3"."""
+    """Name the shape that has these numbered dots as its corners, such as "segment 2–3"."""
     shape = {1: "dot", 2: "segment", 3: "triangle"}.get(len(numbers), "the hull of")
     return f"{shape} {'–'.join(map(str, sorted(numbers)))}"
 
 
 def _signals(circuit: RecordingEngine, ticks: int) -> dict[str, Any]:
-    """Return each recorded signal's format, and its raw words at the first so many ticks."""
+    """Return each recorded signal's format, and its values in the first `ticks` half clocks."""
     columns = zip(*circuit.recorder.ticks[:ticks], strict=True)
     return {
         name: {"bits": len(wire), "fractionBits": fraction, "words": words(column, len(wire))}
@@ -163,7 +163,11 @@ def _signals(circuit: RecordingEngine, ticks: int) -> dict[str, Any]:
 
 
 def _association(retina: Retina, circuit: RecordingEngine, weights: Array) -> dict[str, Any]:
-    """Return the units' wiring and answers, and the plane's positive boxes at each frame."""
+    """Return what the page draws of the Mark I's fixed layer.
+
+    That is its wiring, its outputs for each sample, and which regions of the plane each row of
+    `weights` classes as positive.
+    """
     board, positive = circuit.design.plugboard, []
     assert board
     if len(retina.cuts) <= 2:

@@ -1,7 +1,8 @@
-"""The lab's web server. It listens on the loopback address, and answers only its own page.
+"""The lab's web server. It listens only on this computer, and answers only its own page.
 
-Any page in the user's browser can send requests to this computer. The Origin header tells those
-apart, and the Host header gives away a site that has pointed its own name at 127.0.0.1.
+Any site that is open in the user's browser can send requests to this computer. So the server checks
+the Origin header, which says what page sent a request. It checks the Host header too, in case a
+site has pointed its own name at 127.0.0.1.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Answers the questions that the page can ask. One thread takes them in turn."""
+"""Answers the requests of the lab's page, such as to train or to save a file, one at a time."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ that suit the dots change as a dot is dragged."""
 
 
 class Visit(msgspec.Struct):
-    """A page's first question, with the key that its address has."""
+    """A page's first request. `key` is the secret in its URL, which unlocks the user's data."""
 
     key: str = ""
 
@@ -40,11 +40,11 @@ class Stale(Exception):
 
 
 class Lab:
-    """The lab's answers to its page, apart from HTTP.
+    """Answers the requests of the lab's page. It knows nothing of HTTP.
 
-    `opening` is what the page shows when its address holds no dots. Any user of the computer can
-    reach the server, so that is given only to a page whose address has the `key`. `topics` has, for
-    each kind of question, its type and the function that answers it.
+    `opening` is the data to show first. Other users of the computer can reach the server, so only a
+    page with the secret `key` in its URL is given that data. `topics` has, for each kind of
+    request, its type and the function that answers it.
     """
 
     def __init__(self, opening: Mapping[str, Any] | None = None, key: str = "") -> None:
@@ -62,7 +62,11 @@ class Lab:
         }
 
     def ask(self, topic: str, body: bytes, page: str = "") -> Reply:
-        """Wait for the answer to a question. If it names a `page`, that page's earlier ones end."""
+        """Return the reply to a request, whose kind is `topic` and whose JSON is `body`.
+
+        `page` identifies the page that asks. Any of its earlier requests that still wait are
+        cancelled.
+        """
         stale = threading.Event()
         with self._lock:
             for earlier, its_page in self._waiting.items():

@@ -1,4 +1,4 @@
-"""Writes the Mark I's report: retina, lit units, dials, learning curve and confusion table."""
+"""Writes a Mark I's report: its pictures, units, weights, learning curve and test results."""
 
 from __future__ import annotations
 
@@ -89,7 +89,11 @@ def _machine_data(run: Run) -> dict[str, Any]:
 
 
 def _votes(run: Run) -> dict[str, Any]:
-    """Return a two-cell retina's association units as lines, and the side that they vote for."""
+    """Return what to draw for a Mark I with only two inputs.
+
+    Each unit of its fixed layer is then a line in the plane. The result has those lines, and the
+    region that their weighted votes make positive.
+    """
     samples, lines = run.job.samples, parts.unit_lines(run)
 
     def score(x: Array, y: Array) -> Array:

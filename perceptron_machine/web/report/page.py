@@ -50,9 +50,9 @@ def write_report(results: Comparison | Sequence[Comparison], path: PathLike) -> 
 
 
 def write_page(template: str, path: PathLike, **values: Any) -> None:
-    """Fill in one of the report's templates, and write it with the look and scripts inside it.
+    """Fill in one of the report's templates, and write it to `path` as one HTML file.
 
-    The import map leads from each script's name to its text, so the page makes no request.
+    The styles and scripts go inside the file, so that it works offline.
     """
     scripts = {
         f"{name}/{script.name}": "data:text/javascript;base64,"
@@ -66,7 +66,7 @@ def write_page(template: str, path: PathLike, **values: Any) -> None:
 
 
 def _run_values(result: Comparison, title: str, budget: int) -> dict[str, Any]:
-    """Return what the template shows of one comparison, with frames of at most `budget` bytes."""
+    """Return what the report shows of one comparison. Its steps may take `budget` bytes."""
     job, units = result.hardware.job, units_shown(result, MOST_UNITS)
     return {
         "title": title,
@@ -81,7 +81,7 @@ def _run_values(result: Comparison, title: str, budget: int) -> dict[str, Any]:
 
 
 def _final_lines(result: Comparison) -> dict[str, dict[str, str]]:
-    """Return the equation of each response unit's last line, by its class and then by side."""
+    """Return the equation of each class's final line, from the circuit and from floating point."""
     job = result.hardware.job
     names = short_names(input_names(job), MOST_NAME)
     sides = {side_name(run): run.exact_weights for run in (result.hardware, result.software)}

@@ -1,6 +1,6 @@
-"""Works out the numbers behind a report's drawings, for one response unit, within a byte budget.
+"""Works out the numbers behind a report's drawings of one perceptron, within a limit on size.
 
-They are the frames of `payload.py`, with what only the report shows. scripts/main.js says what each
+They are those of `payload.py`, plus what only the report shows. scripts/main.js says what each
 added field is.
 """
 
@@ -61,7 +61,7 @@ MOST_WAVE_WEIGHTS = 4
 
 
 def unit_data(comparison: Comparison, response: int, budget: int) -> dict[str, Any]:
-    """Return all that the scripts draw of one response unit, with as many frames as fit."""
+    """Return all that the report draws of perceptron number `response`, in about `budget` bytes."""
     job = comparison.hardware.job
     design, is_one_of_many = job.design, job.design.responses > 1
     frames = min(MOST_FRAMES, budget // _frame_bytes(job), 2**21 // (design.features + 1))
@@ -95,7 +95,7 @@ def unit_data(comparison: Comparison, response: int, budget: int) -> dict[str, A
 
 
 def _frame_bytes(job: Job) -> int:
-    """Return roughly the most bytes that one frame takes in the file."""
+    """Return roughly the most bytes that one step of the animation takes in the report's file."""
     count, width = len(job.samples), job.design.features + 1
     side = min(width, MOST_WEIGHTS) + 2 * min(width, MOST_TERMS) + 12
     if job.weights_scaling:
@@ -106,10 +106,10 @@ def _frame_bytes(job: Job) -> int:
 
 
 def _scored(timeline: Timeline, side: Side) -> Side:
-    """Return a side with a score for every frame.
+    """Return `side`, the circuit's or floating point's steps, with every missing score filled in.
 
-    A trace has only the scores that were corrected. The others follow from the trace's weights, in
-    the side's own arithmetic.
+    A trace has only the scores of corrected samples. The others are worked out from its weights, in
+    that side's own arithmetic.
     """
     design, x, scores = timeline.job.design, frame_inputs(timeline, side), side.scores.copy()
     for frame in np.flatnonzero(~side.corrected):
@@ -123,7 +123,11 @@ def _scored(timeline: Timeline, side: Side) -> Side:
 
 
 def _more_of_side(timeline: Timeline, side: Side, shown: Array) -> dict[str, Any]:
-    """Return what only the report shows of a side: its outcome, scores, angles and passes."""
+    """Return the report's extra figures for the circuit or for floating point.
+
+    They include the outcome, the scores of the `shown` samples, and the weights' lengths and
+    angles.
+    """
     job, x, before, after = timeline.job, frame_inputs(timeline, side), side.before, side.after
     has_scores = not timeline.planar or len(shown) * len(x) <= MOST_PLANAR_SCORES
     with np.errstate(all="ignore"):  # weights of 0 have no angle
@@ -207,9 +211,10 @@ def _proof(timeline: Timeline) -> dict[str, Any]:
 
 
 def _waveform(timeline: Timeline, for_class: str) -> dict[str, Any] | None:
-    """Simulate one correction on a bare core, and return its ports at the clocks that matter.
+    """Simulate one correction again, and return the circuit's signals around it as a waveform.
 
-    It is the unit's second correction, as the first mostly starts from weights of 0.
+    It takes the second correction if there is one, as the first mostly starts from weights of 0.
+    `for_class` is text for the caption.
     """
     side, design = timeline.sides[0], timeline.job.design.unit
     frames = np.flatnonzero(side.corrected)[:2]

@@ -1,1 +1,1 @@
-"""Compiled loops for long runs. The tests hold them equal to `floating.py` and `fixed.py`."""
+"""Compiled training loops for long runs, with the same results as `floating.py` and `fixed.py`."""

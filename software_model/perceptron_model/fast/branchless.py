@@ -1,7 +1,8 @@
-"""The bit-exact model's loop for few inputs and many mistakes, in vector registers.
+"""A fixed-point training loop with no `if` in it, for data with few inputs and many mistakes.
 
-On such data the plain loop spends most of its time on branches that the processor guessed wrongly.
-This loop has no such branch. Numba has no vector type, so the first half of the file gives it one.
+On such data the ordinary loop is slow, as the processor often guesses wrongly whether a sample will
+be corrected. This loop uses bit masks instead, and works on all inputs at once as one vector.
+Numba, which compiles it, has no vector type, so the first half of the file adds one.
 """
 
 from __future__ import annotations
@@ -27,7 +28,10 @@ _intrinsic: Callable[..., Any] = intrinsic
 
 
 class LanesType(types.Type):
-    """Numba's type for a vector. Its operators +, *, &, | and >> work lane by lane."""
+    """A vector of 16 integers, as a type for the Numba compiler.
+
+    Its operators +, *, &, | and >> work on each element, or *lane*, separately.
+    """
 
 
 lanes = LanesType("lanes")
@@ -35,7 +39,7 @@ register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, k
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:
-    """Teach Numba that this operator on two vectors is that LLVM instruction."""
+    """Make Numba compile the operator `symbol` on two vectors to this low-level `instruction`."""
     type_callable(symbol)(lambda _: lambda a, b: lanes if a == b == lanes else None)
     lower_builtin(symbol, lanes, lanes)(lambda _, b, __, words: getattr(b, instruction)(*words))
 
@@ -46,7 +50,7 @@ _define(operator.rshift, "ashr")
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
-    """Emit the address of a vector that starts at this index of an array's memory."""
+    """Generate the code for a pointer to the vector that starts at `index` of `array`."""
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [index]), VECTOR.as_pointer())
 
@@ -73,7 +77,7 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 @_intrinsic
 def each(_: Any, value: Any) -> Any:
-    """Make a vector with the same value in every lane."""
+    """Make a vector with the same value in every element."""
 
     def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
         first = builder.insert_element(VECTOR(None), values[0], WORD(0))
@@ -83,7 +87,7 @@ def each(_: Any, value: Any) -> Any:
 
 
 def _reduction(name: str) -> Any:
-    """Make a function that combines a vector's lanes with one LLVM operation, such as add."""
+    """Make a function that combines a vector's elements by the operation `name`, such as add."""
 
     def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
         kind, full = ir.FunctionType(WORD, [VECTOR]), f"llvm.vector.reduce.{name}.v{LANES}i32"
@@ -97,10 +101,11 @@ total, union = _reduction("add"), _reduction("or")
 
 @njit(cache=True, nogil=True)
 def branchless_loop(work: Work, results: Results, constants: Constants) -> tuple[int, int] | None:
-    """Learn as `loops.fixed_loop` does, or return None if a weight overflows.
+    """Train as `loops.fixed_loop` does, but without branches. Return None if a weight overflows.
 
-    Every sum must fit in 32 bits. It reads and writes whole vectors, so `x` and `history` need
-    `LANES` spare words at their ends. Lanes past the last input have a rate, and so a weight, of 0.
+    Every sum must fit in 32 bits. The loop reads and writes whole vectors, so `work.x` and
+    `results.history` need `LANES` spare words at their ends. A vector's elements past the last
+    input get a learning rate of 0, so their weights stay 0.
     """
     x, positive, order, _, pass_length = work
     scores, corrected, _, history = results

@@ -1,4 +1,4 @@
-"""The arrays and constants that the compiled loops need, and the choice between them."""
+"""Prepares the arrays and constants for the compiled training loops, and calls the right loop."""
 
 from __future__ import annotations
 
@@ -18,12 +18,15 @@ BRANCHLESS_FROM = 0.15
 
 
 class Compiled(ABC):
-    """A model's compiled loop, with the arrays that it fills."""
+    """The base of the classes that each run a compiled training loop and collect its results."""
 
     score_type: Any
 
     def run(self, work: Work, weights: Array, sums: Array | None) -> Results:
-        """Present the samples of `work` to these weights, and add to the `sums` in place."""
+        """Run the samples of `work` from these `weights`, and return the scores and corrections.
+
+        If there are `sums` for averaging, the weights after each sample are added to them in place.
+        """
         count = len(work.order)
         rows = 1 + (count + branchless.LANES) * work.learn
         history = np.empty((rows, len(weights)), weights.dtype)
@@ -40,7 +43,7 @@ class Compiled(ABC):
 
     @abstractmethod
     def _loop(self, work: Work, out: Results) -> tuple[int, int]:
-        """Fill `out`, and return the samples answered and the corrections made."""
+        """Run the loop to fill `out`, and return the counts of samples and of corrections."""
 
 
 class CompiledFloat(Compiled):
@@ -122,7 +125,7 @@ class CompiledWide(Compiled):
 
 
 def _constants(design: Design) -> Constants:
-    """Work out the numbers that stand for a design in the fixed-point loops."""
+    """Collect the constants that the fixed-point loops need from a design."""
     bias_step, wrap = design.step(design.bias_input), design.overflow == "wrap"
     shift, high = design.input_format.fraction_bits, design.weight_format.high
     return Constants(design.thresholds, design.rate, bias_step, design.half, shift, high, wrap)

@@ -1,7 +1,7 @@
-"""The loops of `floating.py` and `fixed.py` for one response unit, as Numba compiles them.
+"""The training loops of `floating.py` and `fixed.py`, rewritten for the Numba compiler.
 
-Each loop takes `Work` and fills in `Results`. It stops after a pass with no correction, and returns
-the number of samples answered and of corrections made.
+Each loop trains one perceptron: it takes `Work` and fills in `Results`. It stops after a pass with
+no correction, and returns the counts of samples and of corrections.
 """
 
 from __future__ import annotations
@@ -15,9 +15,10 @@ from ..formats import Array
 
 
 class Work(NamedTuple):
-    """The rows of `x` to present, in passes of `pass_length`, and which rows are positive.
+    """The samples that a compiled loop is to run.
 
-    `x` has no bias input in front.
+    `x` has a row of inputs for each sample, with no bias input, and `positive` marks the positive
+    ones. `order` lists the rows to present, in passes of `pass_length`.
     """
 
     x: Array
@@ -40,7 +41,7 @@ class Results(NamedTuple):
 
 
 class Constants(NamedTuple):
-    """A design's rule and arithmetic, as raw numbers.
+    """The fixed-point integers that a compiled loop needs for the learning rule.
 
     `thresholds` are those of `Design`, and `bias_step` is what a correction adds to the bias. A
     step is (rate * x + half) >> shift. `high` is the highest weight.
@@ -59,7 +60,11 @@ class Constants(NamedTuple):
 def float_loop(
     work: Work, results: Results, thresholds: tuple[float, float], rate: float, bias_step: float
 ) -> tuple[int, int]:
-    """Learn in floating point. A negative sample has the first threshold, a positive the second."""
+    """Train in floating point, and return the counts of samples and of corrections.
+
+    A negative sample is corrected if its score is at least `thresholds[0]`, and a positive one if
+    its score is below `thresholds[1]`. `bias_step` is how far a correction moves the bias.
+    """
     x, positive, order, learn, pass_length = work
     scores, corrected, _, history = results
     bias, w = history[0, 0], history[0, 1:].copy()
@@ -87,7 +92,10 @@ def float_loop(
 
 @njit(cache=True, nogil=True)
 def fixed_loop(work: Work, results: Results, constants: Constants) -> tuple[int, int]:
-    """Learn in fixed point. Every score and sum must fit in 63 bits."""
+    """Train in fixed point, and return the counts of samples and of corrections.
+
+    Every score and sum must fit in 63 bits.
+    """
     x, positive, order, learn, pass_length = work
     scores, corrected, overflow, history = results
     thresholds, rate, bias_step, half, shift, high, wrap = constants
@@ -136,7 +144,11 @@ def fixed_loop(work: Work, results: Results, constants: Constants) -> tuple[int,
 
 @njit(cache=True, nogil=True)
 def sum_loop(sums: Array, corrected: Array, history: Array) -> None:
-    """Add to `sums` the weights as they stand after each sample."""
+    """Add the weights as they stand after each sample to `sums`, for averaging.
+
+    `corrected` marks the corrected samples. `history` holds the start weights, and then the weights
+    after each correction.
+    """
     made = 0
     for t in range(len(corrected)):
         made += int(corrected[t])

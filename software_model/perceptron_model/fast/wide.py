@@ -1,7 +1,7 @@
-"""The bit-exact model's loops for numbers of up to 127 bits.
+"""The compiled fixed-point training loop for numbers of up to 127 bits.
 
-Neither NumPy nor Numba has so wide an integer, so the first half of the file gives Numba one. In an
-array it is a row of two int64 *words*, the low one first.
+Neither NumPy nor the Numba compiler has so wide an integer, so the first half of the file adds one
+to Numba. In an array it is a row of two int64 *words*, the low one first.
 """
 
 from __future__ import annotations
@@ -24,15 +24,15 @@ _intrinsic: Callable[..., Any] = intrinsic
 
 
 def to_words(values: Iterable[int]) -> Array:
-    """Split each integer into a row of two words."""
+    """Split each integer into a row of two 64-bit words, the low one first."""
     return np.array([(to_signed(value, 64), value >> 64) for value in values], np.int64)
 
 
 def from_words(words: Array) -> Array:
-    """Join rows of two words into integers.
+    """Join each row of two 64-bit words into one integer.
 
-    Python ints are slow to make, so the result is int64 if every value fits in 63 bits. They often
-    do, as a format allows for the worst case.
+    If every value fits in 63 bits, as is common, the result is an int64 array. Otherwise it holds
+    Python ints, which are slow to make.
     """
     low, high = words.T
     long = np.flatnonzero((high != low >> 62) | (high != low >> 63))
@@ -52,7 +52,7 @@ register_model(WideType)(lambda manager, kind: models.PrimitiveModel(manager, ki
 
 
 def _define(symbol: Callable[..., Any], result: Any, instruction: str, *first: str) -> None:
-    """Teach Numba that this operator on two wide integers is that LLVM instruction."""
+    """Make Numba compile the operator `symbol` on 128-bit integers to this `instruction`."""
 
     def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
         return getattr(builder, instruction)(*first, *values)
@@ -107,10 +107,10 @@ def store(words: Array, row: Any, value: Any) -> None:
 def wide_loop(
     work: Work, results: Results, constants: Constants, narrow_steps: bool
 ) -> tuple[int, int]:
-    """Learn as `loops.fixed_loop` does, with the scores and the constants held as words.
+    """Train as `loops.fixed_loop` does, but with 128-bit scores and constants.
 
-    With `narrow_steps`, one word holds everything but the score. A correction is then first tried
-    in single words, which the processor handles several at a time.
+    `narrow_steps` says that everything but the score fits in 64 bits. A correction is then first
+    tried in 64-bit arithmetic, which is faster.
     """
     x, positive, order, learn, pass_length = work
     scores, corrected, overflow, history = results
@@ -153,7 +153,10 @@ def wide_loop(
 
 @njit(cache=True, nogil=True)
 def _correct(before: Array, x: Array, y: int, after: Array, constants: Constants) -> bool:
-    """Write the weights `after` one correction, at any width. Return whether one overflowed."""
+    """Correct the weights `before` for the sample `x` with label `y`, and put them in `after`.
+
+    The arithmetic has 128 bits. Return whether a weight overflowed.
+    """
     rate, bias_step, half = (
         load(constants.rate, 0),
         load(constants.bias_step, 0),

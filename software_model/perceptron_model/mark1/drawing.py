@@ -1,4 +1,4 @@
-"""Letters and shapes for the Mark I's retina, drawn with shifts and noise."""
+"""Draws small black-and-white letters and shapes, with shifts and noise, for the Mark I."""
 
 from __future__ import annotations
 
@@ -42,16 +42,17 @@ NOISE = 0.01
 
 
 def cell_names(height: int, width: int) -> tuple[str, ...]:
-    """Name a retina's cells row by row: r1c1, r1c2 and so on."""
+    """Name a picture's pixels row by row: r1c1, r1c2 and so on."""
     return tuple(f"r{row + 1}c{column + 1}" for row, column in np.ndindex(height, width))
 
 
 def draw(
     figures: dict[str, list[Stroke]], each: int, shift: float, name: str, first: int = 0
 ) -> Samples:
-    """Draw `each` pictures of every figure, 11 to 13 cells tall and up to `shift` off centre.
+    """Return samples with `each` pictures of every figure. `figures` has each class's strokes.
 
-    Pictures are numbered from `first`, and the same number always gives the same picture.
+    A figure is 11 to 13 pixels tall, and up to `shift` pixels off centre. Pictures are numbered
+    from `first`, and the same number always gives the same picture.
     """
     height, width = RETINA
     count, draws = each * len(figures), 3 + height * width

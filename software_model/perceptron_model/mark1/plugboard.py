@@ -1,4 +1,4 @@
-"""The Mark I's fixed layer: association units wired to a retina."""
+"""The Mark I's first layer, which does not learn: threshold units wired to a picture's pixels."""
 
 from __future__ import annotations
 
@@ -19,11 +19,10 @@ MAX_UNITS_AT_ONCE = 64
 
 @dataclass(frozen=True)
 class Plugboard:
-    """The wiring of the association units: which photocells each of them sees.
+    """The wiring of the Mark I's association units: fixed gates that each see a few pixels.
 
-    A unit is a tuple of connections: +c excites it from cell c, and -c inhibits it. Cells count
-    from 1, row by row. A unit is on when its lit excitatory cells outnumber its lit inhibitory
-    ones by `threshold` or more.
+    A unit is a tuple of connections. If pixel c is lit, +c adds 1 to the unit's sum and -c
+    subtracts 1. Pixels count from 1, row by row. A unit is on when its sum is at least `threshold`.
     """
 
     height: int
@@ -63,7 +62,10 @@ class Plugboard:
         return max(map(len, self.units))
 
     def check_fits(self, inputs: int, form: Format, taps: int) -> None:
-        """Refuse inputs, an input format or a number of taps that this wiring cannot take."""
+        """Raise an error unless this wiring suits a design.
+
+        The design has `inputs` pixels in the format `form`, and reads `taps` connections per clock.
+        """
         if inputs != self.cells:
             raise InputError(
                 f"The plugboard is for a {self.height}x{self.width} retina of {self.cells} cells, "
@@ -82,23 +84,24 @@ class Plugboard:
 
     @cached_property
     def group_sizes(self) -> list[int]:
-        """The numbers of units that can answer at once, in groups that leave none over."""
+        """The choices for how many units a circuit works out at once. Each divides their number."""
         return [size for size in range(1, MAX_UNITS_AT_ONCE + 1) if len(self.units) % size == 0]
 
     @cached_property
     def usual_group(self) -> int:
-        """How many units answer at once by default: all shared patterns, or else a few.
+        """How many units a circuit works out at once, by default.
 
-        About one unit in seven is on, so a larger group would seldom save a clock.
+        If the wiring repeats one group of units across the picture, it is that group. Otherwise it
+        is at most 4: about one unit in seven is on, so more would seldom save a clock.
         """
         shared = [size for size in self.group_sizes if size > 1 and self.shifts(size)]
         few = [size for size in self.group_sizes if size <= min(4, len(self.units) // 16)]
         return min(shared, default=max(few, default=1))
 
     def shifts(self, patterns: int) -> list[int] | None:
-        """Check whether all units repeat the first `patterns` units, further along the retina.
+        """Check whether all units repeat the first `patterns` units, further along the picture.
 
-        If so, return by how many cells each group lies past the first. If not, return None.
+        If so, return by how many pixels each group lies past the first. If not, return None.
         """
         first, found = self.units[:patterns], [0]
         for start in range(patterns, len(self.units), patterns):
@@ -111,13 +114,13 @@ class Plugboard:
 
     @cached_property
     def matrix(self) -> Array:
-        """What each cell (row) adds to each unit's sum (column)."""
+        """A matrix of what each lit pixel (row) adds to each unit's sum (column)."""
         matrix = np.zeros((self.cells, len(self.units)), dtype=np.float32)
         for number, unit in enumerate(self.units):
             np.add.at(matrix[:, number], np.abs(unit) - 1, np.sign(unit))
         return matrix
 
     def respond(self, retinas: Array) -> Array:
-        """Return the association units' outputs, 0 or 1, for each row of photocells."""
+        """Return every unit's output, 0 or 1, for each picture. `retinas` has a picture per row."""
         lit = LIGHT.quantize(retinas).astype(np.float32)  # small whole sums are exact in float32
         return np.asarray(lit @ self.matrix >= self.threshold).view(np.uint8)

@@ -1,4 +1,4 @@
-"""Seeded random wiring for the association units."""
+"""Wires the Mark I's fixed layer of units to a picture's pixels, at random from a seed."""
 
 from __future__ import annotations
 
@@ -25,12 +25,15 @@ def random_plugboard(
     connections: int = CONNECTIONS,
     threshold: int | None = None,
 ) -> Plugboard:
-    """Wire each unit within a square `patch` cells wide or, with a patch of 0, anywhere.
+    """Return a random wiring of `units` association units to a picture of this size.
 
-    Half of a unit's connections excite and half inhibit. In a patch, the two halves lie on either
-    side of a line at a random angle, so the unit answers to an edge. Where a unit reaches every
-    cell that it could, each is instead excitatory, inhibitory or left out at random, so that
-    units differ, and the default threshold is 1. Otherwise it is a quarter of the connections.
+    Each unit sees `connections` pixels within a square `patch` pixels wide, or anywhere if `patch`
+    is 0. Half of them add to its sum, and half subtract. In a patch, a line at a random angle parts
+    the two halves, so the unit detects an edge. The default `threshold` is a quarter of the
+    connections.
+
+    If there are connections enough for every pixel in reach, the units would be too alike. Each
+    pixel then adds, subtracts or is left out at random, and the default threshold is 1.
     """
     if not 1 <= units <= MAX_UNITS:
         raise InputError(f"`units` must be from 1 to {MAX_UNITS:,}, not {units:,}.")
@@ -72,10 +75,11 @@ def shared_plugboard(
     connections: int | None = None,
     threshold: int | None = None,
 ) -> Plugboard:
-    """Wire a few units within one patch, and repeat them wherever that fits on the retina.
+    """Return a wiring that repeats a few random units at every place in the picture.
 
-    So few patterns do better with more connections: by default two thirds of the patch, up to 16,
-    and a threshold of 1 and an eighth of them.
+    There are `patterns` different units, each within a square `patch` pixels wide. As they are few,
+    they do better with more `connections`: by default two thirds of the patch, up to 16. The
+    default `threshold` is 1 plus an eighth of the connections.
     """
     rows, columns = min(patch or height, height), min(patch or width, width)
     corners = list(product(range(height - rows + 1), range(width - columns + 1)))

@@ -17,12 +17,11 @@ from .separation import Line, nearest_to_origin
 
 @dataclass(frozen=True)
 class Margin:
-    """How much room a line leaves between the classes, and the bound that follows.
+    """A line's margin on some samples, and the limit on corrections that follows from it.
 
-    `line` has length 1, bias included. `margin` is the least of label times score under it.
-
-    `radius` is the length of the longest sample, with its 1. The bounds hold for every order.
-    `best` says that no line has a wider margin.
+    `line` is the weights, bias included, scaled to length 1. `margin` is the smallest label * score
+    of any sample. `radius` is the length of the longest sample, with its bias input. `best` says
+    that no line has a wider margin. The limits hold for every order of samples.
     """
 
     line: tuple[float, ...]
@@ -32,17 +31,20 @@ class Margin:
 
     @property
     def bound(self) -> float:
-        """The most corrections from zero weights, at any rate, if the rule asks for no margin."""
+        """The most corrections that plain training from zero weights can take: (radius/margin)²."""
         return self.bound_from([0] * len(self.line), 1)
 
     def bound_from(
         self, start: Sequence[float | Fraction], rate: float, rule_margin: float = 0
     ) -> float:
-        """Return the most corrections from any start, under a rule with a margin of its own.
+        """Return the most corrections that training from the weights `start` can take.
 
-        In units of the rate, k corrections bring the weights' reach along the line to at least
-        `along + k * margin`, and their squared length to at most `square + k * growth**2`. The
-        reach cannot pass the length, so k is at most the larger root of a quadratic.
+        `rule_margin` is the margin that the learning rule asks for.
+
+        The proof measures weights in units of the rate. After k corrections, their projection on
+        `line` is at least `along + k * margin`. Their squared length is at most `square + k *
+        growth**2`. A projection cannot exceed the length, so k is at most the larger root of a
+        quadratic.
         """
         growth = self.growth(rate, rule_margin)
         scaled = np.array(start, dtype=np.float64) / rate / growth
@@ -55,7 +57,7 @@ class Margin:
         return float(f"{root:.12g}")  # so that a bound of 27 is not 26.999999999999996
 
     def growth(self, rate: float, rule_margin: float) -> float:
-        """Return g, where a correction adds at most (g * rate)**2 to the squared weights."""
+        """Return g, such that a correction adds at most (g * rate)**2 to the weights' length²."""
         return math.hypot(self.radius, math.sqrt(2 * rule_margin / rate))
 
 
@@ -85,9 +87,10 @@ def margin_of(points: Points, line: Sequence[Fraction]) -> Margin:
 
 
 def best_margin(points: Points, known: Line) -> Margin:
-    """Find the widest margin of separable samples, and measure it on a line that has it.
+    """Find the line that separates the samples by the widest margin, and return its `Margin`.
 
-    A margin too thin for the solver's floats is measured on the `known` line instead.
+    `known` is any line that separates them. It is measured instead if the margin is too thin for
+    the solver's floats.
     """
     found = margin_of(points, known)
     w, _ = nearest_to_origin(points.signed / found.radius)
@@ -103,7 +106,10 @@ def unit_samples(points: Points) -> Array:
 
 
 def unit_margin(points: Points, line: Sequence[float], *, best: bool) -> Margin:
-    """Measure the smallest score δ of the samples at length 1, under this line or the best."""
+    """Return the margin of `line` once every sample is scaled to length 1.
+
+    With `best`, the line with the widest such margin is found and measured instead.
+    """
     samples, lines = unit_samples(points), [np.array(line)]
     if best and (w := nearest_to_origin(samples)[0]) is not None:
         lines.append(w / np.linalg.norm(w))

@@ -12,7 +12,7 @@ BLOCK_VALUES = 1 << 18
 
 
 def binary_integers(values: Array) -> tuple[Array, int]:
-    """Write floats exactly as Python ints over one denominator, which is a power of two."""
+    """Convert floats exactly to fractions. Return the numerators, and their one denominator."""
     mantissas, exponents = np.frexp(np.asarray(values, dtype=np.float64))
     whole = np.ldexp(mantissas, 53).astype(np.int64)
     spare = np.frexp(whole & -whole)[1] - 1  # trailing zero bits

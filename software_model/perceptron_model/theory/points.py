@@ -1,4 +1,4 @@
-"""`Points`: one response unit's samples as geometry, in floats and in exact fractions."""
+"""`Points`: two classes of samples, on which a separating line can be checked exactly."""
 
 from __future__ import annotations
 
@@ -18,11 +18,11 @@ EPSILON = float(np.finfo(np.float64).eps)
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """The samples of one response unit: inputs `x`, with labels of +1 or -1.
+    """The samples that one perceptron has to separate: inputs `x`, with labels of +1 or -1.
 
-    With `decimal`, a value stands for the shortest decimal that gives its float, which is what
-    was typed: 0.1, 0.2 and 0.3 are then evenly spaced. Otherwise it stands for the float itself.
-    With a `bias_input` of 0, only lines through the origin count.
+    With `decimal`, exact arithmetic takes each value as it was typed, so 0.1 is exactly one tenth.
+    Otherwise it takes the float's binary value. With a `bias_input` of 0, only lines through the
+    origin count.
     """
 
     x: Array = field(repr=False)
@@ -32,7 +32,10 @@ class Points:
 
     @classmethod
     def of(cls, job: Job, response: int = 0, *, rounded: bool = False) -> Points:
-        """Collect what a response unit weighs: as given, or `rounded` to the input format."""
+        """Make the points that perceptron number `response` learns from in a training job.
+
+        With `rounded`, the inputs are first rounded to the circuit's input format.
+        """
         design, x, labels = job.design, job.samples.x, job.samples.labels(response)
         if design.plugboard:
             x = design.plugboard.respond(x).astype(np.float64)
@@ -59,7 +62,10 @@ class Points:
         return [Fraction(repr(value) if self.decimal else value) for value in values]
 
     def integers(self, rows: Sequence[int]) -> tuple[Array, list[int]]:
-        """Return some signed samples as whole numbers, and what each column was multiplied by."""
+        """Return these samples, each times its label, as a table of whole numbers.
+
+        Also return the factor by which each column was multiplied to clear its fractions.
+        """
         table = [[int(self.labels[row]) * value for value in self.exact(row)] for row in rows]
         scales = [math.lcm(*(v.denominator for v in column)) for column in zip(*table, strict=True)]
         whole = [[int(v * scale) for v, scale in zip(row, scales, strict=True)] for row in table]
@@ -73,7 +79,8 @@ class Points:
     def wrong(self, line: Sequence[Fraction], most: int) -> list[int]:
         """List up to `most` samples that are not strictly on their side of the line, worst first.
 
-        Floats clear the samples whose scores are beyond their error, and fractions judge the rest.
+        Scores are first worked out in floats. One so near 0 that rounding could have changed its
+        sign is worked out again in exact fractions.
         """
         peak = max(map(abs, line)) or 1
         w = np.array([float(value / peak) for value in line])

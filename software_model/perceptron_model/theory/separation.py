@@ -1,7 +1,7 @@
-"""Whether a line separates the samples, with a proof either way.
+"""Decides whether a line separates the samples, with a proof either way.
 
-By Gordan's theorem exactly one of two things exists: a line that scores every signed sample above
-0, or positive multiples of some signed samples that add up to nothing. Floating-point solvers only
+Multiply each sample by its label. By Gordan's theorem, either some line scores all of these above
+0, or positive multiples of some of them add up to zero, but never both. Floating-point solvers only
 suggest which. The answer is always checked in exact arithmetic.
 """
 
@@ -32,8 +32,8 @@ TWINS_UP_TO = 20_000
 class Certificate:
     """A proof that no line separates the classes.
 
-    The inequalities of these samples, counted from 1, times these whole multipliers add up to 0 >
-    0.
+    Each of the `samples`, counted from 1, needs label * score > 0. Multiply those inequalities by
+    the `multipliers` and add them up: the weights cancel, which leaves the impossible 0 > 0.
     """
 
     samples: tuple[int, ...]
@@ -95,11 +95,13 @@ def _twins(points: Points) -> Certificate | None:
 
 
 def nearest_to_origin(signed: Array) -> tuple[Array | None, list[int]]:
-    """Find the shortest w that scores every row at least 1, and the rows that decide it.
+    """Find the shortest weights w that score every row of `signed` at least 1.
 
-    w is None if there is no such line. The method is least-distance programming by non-negative
-    least squares (Lawson and Hanson), on a working set that takes in the worst rows until none is
-    left.
+    A row is a sample times its label. Return w, or None if there is none, and the rows that decide
+    the answer.
+
+    The method is Lawson and Hanson's non-negative least squares. It solves for a few rows, adds
+    those that the answer gets most wrong, and repeats until none is wrong.
     """
     from scipy.linalg import lstsq
     from scipy.optimize import nnls
@@ -144,7 +146,10 @@ def _suggest(points: Points) -> tuple[Line | None, list[int]]:
 
 
 def _cancelling(points: Points, rows: Sequence[int]) -> Certificate | None:
-    """Work out exact multipliers under which these samples cancel, if there are any."""
+    """Try to prove that no line separates the samples in `rows`. Return the proof, or None.
+
+    The proof is a positive multiplier for each sample, under which they cancel exactly.
+    """
     from flint import fmpz_mat
 
     basis, nullity = fmpz_mat(points.integers(rows)[0].T.tolist()).nullspace()
@@ -157,18 +162,19 @@ def _cancelling(points: Points, rows: Sequence[int]) -> Certificate | None:
 
 
 def _certificate(rows: Sequence[int], amounts: Sequence[int]) -> Certificate:
-    """Make a certificate from rows and their multipliers, in lowest terms."""
+    """Make the proof that no line exists from sample `rows` and their multipliers, `amounts`."""
     common = math.gcd(*amounts)
     kept = sorted((row + 1, a // common) for row, a in zip(rows, amounts, strict=True) if a)
     return Certificate(tuple(row for row, _ in kept), tuple(amount for _, amount in kept))
 
 
 def _simplex(points: Points, rows: Sequence[int]) -> Line | Certificate:
-    """Decide exactly, by the simplex method, whether a line separates these samples.
+    """Return a line that separates the samples in `rows`, or the proof that there is none.
 
-    Its first phase seeks multipliers that add up to 1 and cancel the rows. Failing that, the dual
-    values are a line. It works in whole numbers over one common divisor, with Bland's rule so that
-    it ends.
+    The simplex method of linear programming seeks multipliers that add up to 1 and make the samples
+    cancel. If there are none, its last table holds a separating line (the dual values). All
+    arithmetic is in whole numbers, so it is exact. Pivots follow Bland's rule, which cannot loop
+    for ever.
     """
     signed, scales = points.integers(rows)
     count, size = len(rows), len(scales) + 1

@@ -1,1 +1,1 @@
-"""The passes over the samples, written once for both models, every circuit and a board."""
+"""The training loop, shared by the software models, the simulated circuits and real boards."""

@@ -1,4 +1,4 @@
-"""What the product picks when the user names no formats or core."""
+"""Chooses the fixed-point formats and the kind of circuit, where the user names none."""
 
 from __future__ import annotations
 
@@ -24,7 +24,11 @@ def choose_core(inputs: int) -> Core:
 
 
 def fraction_bits(values: Array) -> int:
-    """Return the fraction bits that hold the values exactly, or resolve the smallest column."""
+    """Return how many fraction bits a table of values needs.
+
+    If 12 or fewer hold all values exactly, it is the fewest that do. Otherwise it is at least 12,
+    and enough to give the column with the smallest values 12 significant bits.
+    """
     grid = Format(1, EXACT_UP_TO)
     raw = grid.on_grid(values)
     if np.array_equal(raw / grid.one, values):
@@ -36,7 +40,10 @@ def fraction_bits(values: Array) -> int:
 
 
 def finest_input_format(low: float, high: float, most_fraction_bits: int) -> Format | None:
-    """Return the narrowest format for `low` to `high`, as fine as asked and 32 bits allow."""
+    """Return the narrowest format that holds `low` to `high` with `most_fraction_bits`.
+
+    It gets fewer fraction bits if it would pass 32 bits in all. Return None if even that fails.
+    """
     for fraction in range(min(most_fraction_bits, 31), -1, -1):
         grid = Format(1, fraction)
         bits = max(signed_bits(grid.nearest(low), grid.nearest(high)), fraction + 1)
@@ -46,9 +53,9 @@ def finest_input_format(low: float, high: float, most_fraction_bits: int) -> For
 
 
 def choose_input_format(samples: Samples, *, may_clip: bool = False) -> Format:
-    """Choose a format in which no input clips, as fine as the values ask and 32 bits allow.
+    """Choose a format of up to 32 bits that holds every input, with the fraction bits they need.
 
-    If there is none, that is an error unless inputs `may_clip`.
+    If an input is too large for any, that is an error unless inputs `may_clip`.
     """
     found = finest_input_format(samples.x.min(), samples.x.max(), fraction_bits(samples.x))
     if found:
@@ -63,7 +70,10 @@ def choose_input_format(samples: Samples, *, may_clip: bool = False) -> Format:
 
 
 def weight_fraction_bits(input_format: Format, rate: float, start: Weights, spare: int = 0) -> int:
-    """Return the fraction bits for the start, the rate and every step, with `spare` for steps."""
+    """Return the fraction bits that a weight needs to hold the `start` weights and rate * x.
+
+    `spare` more bits are allowed for rate * x.
+    """
     return max(
         input_format.fraction_bits + fraction_bits(np.array([[rate]])) + spare,
         fraction_bits(np.array(start, dtype=np.float64).reshape(-1, 1)),
@@ -71,7 +81,7 @@ def weight_fraction_bits(input_format: Format, rate: float, start: Weights, spar
 
 
 def widened(form: Format, integer_bits: int = 0, fraction_bits: int = 0) -> Format:
-    """Widen a weight format to at least these bits, as far as 64 in all allow."""
+    """Return `form` with at least these integer and fraction bits, but at most 64 bits in all."""
     fraction = min(max(form.fraction_bits, fraction_bits), 64 - form.integer_bits)
     return Format(min(max(form.integer_bits, integer_bits), 64 - fraction), fraction)
 
@@ -85,12 +95,13 @@ def choose_weight_format(
     spare_fraction_bits: int = 0,
     margin: float = 0,
 ) -> Format:
-    """Choose a format in which no weight overflows, whatever the order.
+    """Choose a format in which no weight can overflow during `presentations` samples.
 
-    A correction follows a score of at most the margin, so it adds at most
-    (rate * radius)**2 + 2 * rate * margin to the squared length of the weights; `radius` is the
-    longest sample's length, with its 1. Rounding a step adds at most one grid step per weight,
-    where steps are not exact. No margin makes a correction longer than rate * radius.
+    `radius` is the length of the longest sample, with its bias input. A sample is corrected only if
+    label * score is at most `margin`. So a correction adds at most (rate * radius)**2 + 2 * rate *
+    margin to the squared length of the weights. It also adds at most rate * radius to their length,
+    and the tighter limit is used. Where rate * x is rounded, each correction may add one more last
+    bit to each weight.
     """
     starts = np.array(start, dtype=np.float64)
     wanted = weight_fraction_bits(input_format, rate, start, spare_fraction_bits)
@@ -116,7 +127,7 @@ def choose_weight_format(
 
 
 def longest_sample(samples: Samples, form: Format) -> float:
-    """Return an upper limit on a sample's length, with its 1, after rounding and clipping."""
+    """Return an upper limit on a sample's length, with its bias input, once rounded to `form`."""
     with np.errstate(over="ignore"):
         longest = math.sqrt(np.einsum("ij,ij->i", samples.x, samples.x).max())
     root = math.sqrt(samples.inputs)

@@ -1,4 +1,4 @@
-"""Detecting a cycle: the weights have come back to those with which some pass began."""
+"""Detects that training goes round in a cycle: the weights are back where some pass began."""
 
 from __future__ import annotations
 
@@ -18,9 +18,10 @@ REMEMBERED_PASSES = 1 << 16
 
 
 class PassStarts:
-    """A record of the weights at the start of each pass, as digests after the `earlier` ones.
+    """Remembers a hash of the weights at the start of each pass, to detect a cycle.
 
-    The digests go to a file, so that a million passes take no more memory than one.
+    `earlier` holds the hashes from a run that this one continues. The hashes go to a file, so that
+    a million passes take no more memory than one.
     """
 
     def __init__(self, weights: Array, pass_length: int, earlier: bytes = b"") -> None:
@@ -30,7 +31,10 @@ class PassStarts:
         weakref.finalize(self, self._digests.close)
 
     def note(self, first_step: int, answers: Answers) -> None:
-        """Follow the weights through the answers to the presentations from `first_step` on."""
+        """Record the weights at the start of each pass that begins within this batch of results.
+
+        `first_step` is how many samples were presented before the batch.
+        """
         length, units = answers.corrected.shape
         starts = np.arange(-first_step % self._pass_length, length, self._pass_length)
         marks = np.append(starts, length)
@@ -54,7 +58,7 @@ class PassStarts:
         return _digest(self._weights) in iter(lambda: self._digests.read(DIGEST_BYTES), b"")
 
     def recent(self) -> bytes:
-        """Return the latest digests, which a continued run needs."""
+        """Return the hashes of the latest passes, so that a continued run can detect a cycle."""
         size = self._digests.seek(0, 2)
         self._digests.seek(max(0, size - REMEMBERED_PASSES * DIGEST_BYTES))
         return self._digests.read()

@@ -1,4 +1,4 @@
-"""`Job`: one run, fully decided, that any engine can carry out."""
+"""`Job`: the full plan of one training run, for a software model or a circuit to carry out."""
 
 from __future__ import annotations
 
@@ -23,15 +23,15 @@ RANDOM_FRACTION_BITS = 4
 
 
 def exact_weights(raw: Array, form: Format | None) -> Weights:
-    """Convert weights to fractions. They are raw in `form`, or floats if that is None."""
+    """Convert weights to fractions, from integers in the format `form`, or floats if it is None."""
     value = form.value if form else Fraction
     return tuple(tuple(map(value, row)) for row in raw.tolist())
 
 
 def random_start(shape: tuple[int, int], seed: int, form: Format | None, no_bias: bool) -> Weights:
-    """Draw start weights from -1 up to 1, in sixteenths or on a coarser grid.
+    """Draw random start weights from -1 up to 1, in sixteenths, or coarser if `form` needs it.
 
-    No engine has to round such values, so all start alike.
+    Such values need no rounding, so floating point and the circuit start alike.
     """
     steps = 2 ** min(RANDOM_FRACTION_BITS, form.fraction_bits if form else RANDOM_FRACTION_BITS)
     words = random_words(seed, "start", math.prod(shape)).reshape(shape).tolist()
@@ -41,11 +41,12 @@ def random_start(shape: tuple[int, int], seed: int, form: Format | None, no_bias
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
-    """What training needs to go on as if it had never stopped.
+    """The state of a stopped run, from which training can go on as if it had never stopped.
 
-    `start` is where the first pass began. `last`, `best` and `sums` are raw in `form`, or floats
-    where that is None. `starts` holds a digest of the weights at the start of each recent pass,
-    by which a cycle is known.
+    `start` is the weights before the first pass, `last` the latest, and `best` those with the
+    fewest errors. `sums` are for averaging. The last three are integers in the format `form`, or
+    floats if that is None. `starts` holds a hash of the weights at the start of each recent pass,
+    to detect a cycle.
     """
 
     outcome: Outcome
@@ -64,8 +65,8 @@ class Checkpoint:
 class Validation:
     """The margin that cross-validation chose, and how well it did.
 
-    Of the samples that were `held_out`, it got so many `right`, and a margin of 0 got so many
-    `right_without`.
+    `held_out` samples were tested without being trained on. This margin got `right` of them right,
+    and a margin of 0 got `right_without`.
     """
 
     margin: float
@@ -76,14 +77,15 @@ class Validation:
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """All that decides a run: the samples, the design, the order and the start.
+    """The full plan of one training run: the samples, the design, the order and the start weights.
 
-    `rate` and `start` are as the user gave them; the design's rate is rounded from `rate`.
+    `rate` and `start` are as the user gave them, before rounding. `keep` says which weights are the
+    result: the last, the best or their average. They are scored on the samples in `test`. `chosen`
+    names the design's fields that were picked automatically. `validation` is there if the margin
+    was. `start_is_random` says that `start` was drawn from the seed.
 
-    `chosen` names the design's fields that the product picked because the user did not. `test` is
-    scored with the weights that are kept. With a `past`, the job continues a run: `start` is the
-    weights that it kept, and the schedule's limit includes its passes. `validation` is there if the
-    margin was left to be chosen. `start_is_random` says that `start` was drawn from the seed.
+    With a `past`, the job continues an earlier run. `start` is then that run's result, and the
+    limit on passes includes that run's.
     """
 
     samples: Samples
@@ -108,7 +110,7 @@ class Job:
 
     @property
     def first_pass(self) -> int:
-        """How many passes came before this job's."""
+        """How many passes were made by the earlier run that this job continues, or else 0."""
         return self.past.passes if self.past else 0
 
     @property
@@ -118,38 +120,45 @@ class Job:
 
     @property
     def weights_scaling(self) -> Scaling | None:
-        """The scaling of the values that the weights multiply. Association units have none."""
+        """The scaling of the values that the weights multiply, or None.
+
+        It is None for a Mark I, whose weights multiply the 0s and 1s of its fixed layer.
+        """
         return None if self.design.plugboard else self.samples.scaling
 
     @property
     def is_on_paper(self) -> bool:
-        """Whether no format was asked for, so that a student's work need keep to none."""
+        """Whether the user named no fixed-point format, so students' work need not follow one."""
         return self.chosen >= {"input_format", "weight_format"}
 
     def raw_start(self) -> Array:
-        """Round the start weights to the weight grid."""
+        """Return the start weights as fixed-point integers."""
         return self.design.raw_weights(self.start)
 
     def raw_first_weights(self) -> Array:
-        """Round `first_weights` to the weight grid."""
+        """Return `first_weights` as fixed-point integers."""
         return self.design.raw_weights(self.first_weights)
 
     def start_in(self, weight_format: Format) -> Weights:
-        """Return the start for this weight format, on whose grid a random one is drawn."""
+        """Return the start weights for another weight format. Random ones are redrawn to fit it."""
         if not self.start_is_random:
             return self.start
         design = self.design
         return random_start(design.shape, self.schedule.seed, weight_format, design.no_bias)
 
     def options_for(self, input_format: Format, weight_format: Format) -> dict[str, str]:
-        """Return the options that give this job's command these formats."""
+        """Return the options that a user would add to run this job again in these formats."""
         options = {"input_format": str(input_format), "weight_format": str(weight_format)}
         if self.validation:  # in other formats, another margin might be chosen
             options["margin"] = repr(self.design.margin)
         return options
 
     def with_formats(self, input_format: Format, weight_format: Format) -> Job:
-        """Return this job in other formats. They change the rule, so a saved run does not go on."""
+        """Return a copy of this job in other fixed-point formats.
+
+        Other formats learn differently, so the copy counts as a new run, even if this job continues
+        an earlier one.
+        """
         design = replace(
             self.design,
             input_format=input_format,

@@ -1,4 +1,4 @@
-"""`Learner`: the one interface of both models, every simulated circuit and a board."""
+"""`Learner`: the interface through which training drives a software model, a circuit or a board."""
 
 from __future__ import annotations
 
@@ -18,11 +18,12 @@ from ..trace import Corrections, Presentations
 
 @dataclass(frozen=True)
 class Answers:
-    """What a learner said about some samples.
+    """The scores and corrections that a model or a circuit gave for some samples.
 
-    `scores`, `corrected` and `overflow` have a row per sample and a column per response unit.
-    `weights` has a row per correction, in that order: the corrected unit's weights afterwards.
-    `predictions` come from a circuit's port; a model has none apart from its scores.
+    `scores`, `corrected` and `overflow` have a row per sample, and a column per perceptron (with
+    several classes, each has its own). `weights` has a row per correction, in the same order: that
+    perceptron's weights afterwards. `predictions` are the classes that a circuit put out, and are
+    None for a software model.
     """
 
     scores: Array
@@ -33,7 +34,7 @@ class Answers:
 
     @staticmethod
     def side_by_side(units: Sequence[Answers]) -> Answers:
-        """Join the answers of several response units to the same samples."""
+        """Join the results that each class's perceptron gave for the same samples."""
         corrected = np.hstack([unit.corrected for unit in units])
         by_sample = np.argsort(np.nonzero(corrected.T)[1], kind="stable")
         return Answers(
@@ -45,9 +46,9 @@ class Answers:
 
 
 class Learner(ABC):
-    """Anything that holds weights and answers samples: a model, a simulated circuit or a board.
+    """Anything that holds weights and can be trained: a model, a simulated circuit or a board.
 
-    Values are raw integers, unless it is `floating`.
+    Its weights and scores are fixed-point integers, or floats if `floating` is true.
     """
 
     name: str
@@ -60,7 +61,7 @@ class Learner(ABC):
 
     @abstractmethod
     def load(self, weights: Array) -> None:
-        """Start afresh from these weights, of the design's shape, with sums of zero."""
+        """Start afresh from these weights, a row per perceptron, and clear any averaging sums."""
 
     @abstractmethod
     def read(self, *, sums: bool = False) -> Array:
@@ -70,19 +71,18 @@ class Learner(ABC):
     def present(
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
     ) -> Answers:
-        """Answer the samples with the indices in `order`.
+        """Score the samples whose indices are in `order` and, with `learn`, correct the weights.
 
-        With a `pass_length`, `order` is whole passes of that length. The learner then stops after
-        the first pass without a correction, and is free to stop after an earlier one.
+        With a `pass_length`, `order` holds several whole passes of that length. This then returns
+        after the first pass without a correction, at the latest. It may return after any earlier
+        pass.
         """
 
     def skip_readback(self) -> None:  # noqa: B027
-        """Tell the learner that, until the next load, nobody needs the weights after each
-        correction.
-        """
+        """Say that, until the next `load`, the weights need not be read after each correction."""
 
     def omit_weights(self) -> bool:
-        """Ask for answers without `weights` until the next load. Return whether it agrees."""
+        """Ask that results leave out `weights` until the next `load`. Return whether they will."""
         return False
 
     def close(self) -> None:  # noqa: B027
@@ -97,7 +97,10 @@ class Learner(ABC):
 
 @dataclass(frozen=True)
 class Batch:
-    """Some consecutive presentations, from number `first_step` on, and a learner's answers."""
+    """A stretch of training: which samples were presented, in what `order`, and the results.
+
+    `first_step` is how many samples the run had presented before.
+    """
 
     samples: Samples
     first_step: int
@@ -109,7 +112,7 @@ class Batch:
         return self._rows(np.flatnonzero(self.answers.corrected), self.answers.weights)
 
     def presentations(self, before: Array, learner: Learner) -> Presentations:
-        """Make a trace row for every sample and unit, starting from the weights `before`."""
+        """Make a trace row for every sample and perceptron, from the weights `before` on."""
         corrected, design = self.answers.corrected, learner.design
         units = design.responses
         # A unit's weights are those after its latest correction, or else those from before.
@@ -127,7 +130,7 @@ class Batch:
         )
 
     def _rows(self, where: Array, weights: Array) -> Corrections:
-        """Make trace rows for these answers, which are numbered by sample and then by unit."""
+        """Make trace rows for some results. `where` has their indices in the flattened `scores`."""
         answers, units = self.answers, self.samples.responses
         rows, responses = np.divmod(where, units)
         steps, indices = rows + self.first_step, self.order[rows]

@@ -1,4 +1,4 @@
-"""Both models as a `Learner`: they hold the weights, and answer for every response unit.
+"""The floating-point and fixed-point models, behind the same `Learner` interface as a circuit.
 
 Small jobs run in `floating.py` and `fixed.py` themselves. Long ones run in the compiled loops of
 `fast/`.
@@ -32,7 +32,7 @@ Answer = floating.Answer | fixed.Answer
 
 
 class Model(Learner):
-    """A software model: the weights of every response unit, and the loops that teach them."""
+    """A software model: each class's weights, and the loops that train them."""
 
     batch_size = 1 << 17  # what one call writes then stays in the processor's cache
     _products = 0  # worked out so far, by all models of this process
@@ -86,7 +86,7 @@ class Model(Learner):
         return self._each_unit(samples, order[: (erred.argmin() + 1) * pass_length], learn, 0)
 
     def _each_unit(self, samples: Samples, order: Array, learn: bool, pass_length: int) -> Answers:
-        """Present the samples to one response unit after another."""
+        """Present the samples to each class's perceptron in turn, and join the results."""
         units = self.design.responses
         x, positives = self._as_table(samples)
         Model._products += products(self.design, len(order))
@@ -99,9 +99,9 @@ class Model(Learner):
         return parts[0] if units == 1 else Answers.side_by_side(parts)
 
     def _as_table(self, samples: Samples) -> tuple[Array, Array]:
-        """Return the values that the units weigh, and which samples are positive for each unit.
+        """Return the values that the weights multiply, and each perceptron's positive samples.
 
-        They are kept, as every pass needs the same.
+        Both are cached, as every pass needs the same.
         """
         if self._table is None or self._table[0] is not samples:
             board, units = self.design.plugboard, self.design.responses
@@ -112,7 +112,7 @@ class Model(Learner):
     def _answer_plainly(
         self, unit: int, x: Array, positive: Array, order: Array, learn: bool, pass_length: int
     ) -> Answers:
-        """Present the samples to one response unit, in plain Python."""
+        """Present the samples to perceptron number `unit`, in plain Python."""
 
         def samples(rows: Array) -> Iterator[tuple[list[Any], int]]:
             return (([self._bias_input, *x[i].tolist()], 1 if positive[i] else -1) for i in rows)
@@ -133,7 +133,7 @@ class Model(Learner):
         return self._answers(answers)
 
     def _answers(self, answers: list[Answer]) -> Answers:
-        """Convert one response unit's answers to arrays."""
+        """Convert one perceptron's list of results, with one for each sample, to arrays."""
         weights = [answer.weights for answer in answers if answer.corrected]
         overflows = [isinstance(answer, fixed.Answer) and answer.overflow for answer in answers]
         return Answers(
@@ -146,7 +146,7 @@ class Model(Learner):
     def _answer_compiled(
         self, unit: int, x: Array, positive: Array, order: Array, learn: bool, pass_length: int
     ) -> Answers:
-        """Present the samples to one response unit, in a compiled loop."""
+        """Present the samples to perceptron number `unit`, in a compiled loop."""
         from ..fast.loops import Work
 
         work = Work(x, positive, np.ascontiguousarray(order), learn, pass_length)
@@ -157,7 +157,7 @@ class Model(Learner):
 
 
 class FixedModel(Model):
-    """The bit-exact model."""
+    """The fixed-point model, which gives the circuit's results bit for bit."""
 
     name = "fixed"
 
@@ -180,7 +180,7 @@ class FixedModel(Model):
 
 
 class FloatModel(Model):
-    """The float64 model. It takes the shape and the rule from the design, and no format."""
+    """The floating-point model. It follows the design's sizes and rule, and ignores its formats."""
 
     name = "float"
     floating = True
@@ -226,8 +226,8 @@ def _fits(design: Design, bits: int) -> bool:
 
 
 def products(design: Design, samples: int) -> int:
-    """Estimate the work of presenting so many samples, counted in products.
+    """Estimate the work of presenting this many `samples`, as a count of multiplications.
 
-    Handling a sample costs about as much as eight products.
+    Each sample also has an overhead of about eight multiplications.
     """
     return samples * design.responses * (design.features + 8)

@@ -1,4 +1,4 @@
-"""The passes, the stopping rule and the choice of weights: written once, for every learner."""
+"""The training loop: it makes the passes, decides when to stop, and picks the final weights."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ BATCH_WEIGHTS = 1 << 21
 
 
 class Training:
-    """The training of one learner on one job.
+    """A training run in progress, in which a model or a circuit (`learner`) carries out a `job`.
 
     Iterate over it to watch it batch by batch. `finish` gives the `Run`.
     """
@@ -109,7 +109,10 @@ class Training:
         )
 
     def _keep(self, state: Checkpoint) -> tuple[Array, int]:
-        """Leave the learner with the weights that are the answer. Return them, and their errors."""
+        """Leave the final weights loaded: the last, the best or the average, as the job asks.
+
+        Return them, and how many samples they get wrong.
+        """
         if self._best:
             errors, weights = self._best
             self.learner.load(weights)
@@ -122,7 +125,7 @@ class Training:
         return state.last, 0 if saw_clean_pass else self._errors()
 
     def _train(self) -> Iterator[Batch]:
-        """Make passes until one is clean or the limit is reached, and set the outcome."""
+        """Make passes until one has no correction or the limit is reached, and yield each batch."""
         job, learner, count = self.job, self.learner, len(self.job.samples)
         schedule = job.schedule
         if job.keep == "average" and schedule.max_passes * count > 1 << SUM_EXTRA_BITS:
@@ -172,7 +175,7 @@ class Training:
         return learner.read().astype(np.float64 if learner.floating else np.int64)
 
     def _own(self, values: Array) -> Array:
-        """Convert values from the earlier run, on any engine, to this learner's numbers."""
+        """Convert weights or sums from the earlier run to the number format of this one."""
         assert self.job.past
         theirs, ours = self.job.past.form, self._weight_format
         if ours is None:
@@ -181,10 +184,9 @@ class Training:
         return np.array([list(map(ours.nearest, row)) for row in exact], dtype=object)
 
     def _sums(self) -> Array:
-        """Return the sums of the weights over the whole run, an earlier part included.
+        """Return the sums of the weights for averaging, with those of any run that this continues.
 
-        A circuit's sums cannot be loaded, so the earlier ones are added here. Integers add up
-        exactly.
+        A circuit's sums cannot be loaded, so in fixed point the earlier ones are added here.
         """
         sums, past = self.learner.read(sums=True), self.job.past
         if past and past.sums is not None and not self.learner.floating:
@@ -234,14 +236,17 @@ def train(
     every_sample: bool = False,
     progress: Progress | None = None,
 ) -> Run:
-    """Carry out the job. The learner is left holding the weights that were kept."""
+    """Train a model or a circuit (`learner`) as `job` plans, and return the `Run`.
+
+    The learner is left holding the final weights.
+    """
     return Training(
         job, learner, trace=trace, every_sample=every_sample, progress=progress
     ).finish()
 
 
 def settings(job: Job, learner: Learner) -> dict[str, str]:
-    """Return the settings that a trace states at its top. They hold no text of the user's."""
+    """Return the run's settings, for the top of its trace file. No free text is among them."""
     design, schedule = job.design, job.schedule
     found = {
         "engine": learner.name,

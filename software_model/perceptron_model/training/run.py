@@ -1,4 +1,4 @@
-"""`Run`: what training on one engine came to."""
+"""`Run`: the result of training a software model or a circuit."""
 
 from __future__ import annotations
 
@@ -18,13 +18,13 @@ from .scoring import Confusion
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """What one engine learned from a job, and how it got there.
+    """The result of one training run: the final weights, and how training went.
 
-    `raw_weights` are the ones kept, a row per response unit, as the engine holds them.
-
-    `errors` counts the samples that those weights get wrong. `head` is the first corrections, and
-    `trace` all of them, if it was asked for. The formats are None on the float model. `test` is how
-    the weights did on the job's test samples, and `state` lets a later job go on.
+    `engine` names the model or simulator that ran. `raw_weights` has a row per perceptron, in
+    fixed-point integers; from the float model it has floats, and the formats are None. `errors`
+    counts the samples that those weights get wrong. `head` is the first corrections, and `trace`
+    all of them, if it was asked for. `test` is the result on the test samples, and `state` lets
+    training go on later.
     """
 
     job: Job = field(repr=False)
@@ -44,12 +44,12 @@ class Run:
 
     @property
     def exact_weights(self) -> Weights:
-        """The weights that were kept, as fractions."""
+        """The final weights, as fractions."""
         return exact_weights(self.raw_weights, self.weight_format)
 
     @property
     def weights(self) -> NDArray[np.float64]:
-        """The kept weights in real units, bias first. With several classes, a row for each.
+        """The final weights as floats, bias first. With several classes, a row for each.
 
         With `scale`, they are the weights of the scaled inputs.
         """
@@ -80,7 +80,7 @@ class Run:
         }
 
     def to_numpy(self) -> NDArray[np.float64]:
-        """Return the weights in real units: a row per response unit, bias first."""
+        """Return the weights as a 2-D array of floats: a row per perceptron, bias first."""
         return np.atleast_2d(self.weights)
 
     def to_pandas(self) -> Any:

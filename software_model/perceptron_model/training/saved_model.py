@@ -20,12 +20,12 @@ from .schedule import Order
 
 @dataclass(frozen=True, eq=False)
 class SavedModel:
-    """Learned weights, with all that is needed to apply them or to train on.
+    """Learned weights, with all that is needed to predict with them or to train them further.
 
-    `raw_weights` have a row per response unit: raw, or floats from the `float` engine.
-
-    `rate` is as the user gave it, and `chosen` names the design's fields that they did not. `past`
-    is the run that made the model, and `data` the `fingerprint` of that run's samples.
+    `raw_weights` has a row per perceptron: fixed-point integers, or floats from the `float` engine.
+    `rate` is as the user gave it, and `chosen` names the design's fields that were picked
+    automatically. `past` is the state in which training stopped, and `data` is a hash of its
+    samples.
     """
 
     design: Design = field(repr=False)
@@ -94,7 +94,7 @@ class SavedModel:
 
 
 def layout_of(samples: Samples) -> Layout:
-    """Return the layout that the samples were read with, or else a plain one."""
+    """Return which file columns the samples came from, or else a layout of a column per input."""
     return samples.layout or Layout.plain(samples.names, samples.label)
 
 

@@ -1,4 +1,4 @@
-"""The order of presentation, decided once so that no engine shuffles."""
+"""Decides the order of the samples once, so that all models and circuits see the same."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ Order = Literal["given", "reversed", "shuffle", "random"]
 
 @lru_cache(maxsize=2)
 def _repeated(samples: int, direction: int, count: int) -> Array:
-    """Make `count` passes in a fixed order. The array is shared, so callers leave it unchanged."""
+    """Return the sample indices of `count` passes, forwards (`direction` 1) or backwards (-1).
+
+    The array is cached, so callers must not change it.
+    """
     return np.tile(np.arange(samples)[::direction], count)
 
 

@@ -1,4 +1,4 @@
-"""Asking a learner about samples without teaching it, and counting what it gets right."""
+"""Scores samples on a model or a circuit without training it, and counts what it gets right."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def score(learner: Learner, samples: Samples) -> Array:
 
 
 def load_weights(learner: Learner, weights: Weights) -> None:
-    """Give the learner these weights, in its own numbers."""
+    """Load exact weights into a model or a circuit, as floats or in its fixed-point format."""
     if learner.floating:
         # Adding zero turns -0.0 into 0.0, so that equal weights have equal bytes.
         learner.load(np.array(weights, np.float64) + 0.0)
@@ -37,7 +37,7 @@ def confusion(learner: Learner, samples: Samples) -> Confusion:
 
 
 def unsettled(learner: Learner, samples: Samples) -> list[int]:
-    """List the response units that would still be corrected for some sample."""
+    """List the perceptrons (one per class, or just one) that some sample would still correct."""
     design, scores = learner.design, score(learner, samples)
     real = float if learner.floating else design.score_format.value
 

@@ -24,9 +24,10 @@ MULTIPLES = 1 / 16, 1 / 4, 1, 4, 16
 
 
 def choose_margin(job_with: Callable[[float], Job]) -> Validation:
-    """Choose the margin that gets the most held-out samples right; of equals, the smallest.
+    """Choose the learning rule's margin by cross-validation.
 
-    `job_with` plans the same run for any margin. After a coarse search, half and twice the best
+    `job_with` plans the same run for any margin. The winner gets the most samples right that it was
+    not trained on, and of equals the smallest wins. After a coarse search, half and twice the best
     margin are tried too.
     """
     plain = job_with(0.0)
@@ -58,7 +59,10 @@ def score_step(job: Job) -> float:
 
 
 def held_out_folds(samples: Samples, seed: int) -> list[Array]:
-    """Make a mask for each fold. The samples are dealt out class by class, so folds are alike."""
+    """Split the samples into groups for cross-validation, and return a mask for each group.
+
+    The samples are dealt out class by class, so that the groups have a like mix of classes.
+    """
     shuffled = np.argsort(random_words(seed, "folds", len(samples)), kind="stable")
     dealt = shuffled[np.argsort(samples.targets[shuffled], kind="stable")]
     dealt = dealt[np.bincount(samples.targets)[samples.targets[dealt]] > 1]  # one must stay in
@@ -75,7 +79,7 @@ def held_out_folds(samples: Samples, seed: int) -> list[Array]:
 
 
 def count_right(job: Job, held: Array) -> int:
-    """Train without the held-out samples, and count those of them that get their class."""
+    """Train without the samples that the mask `held` marks, and count how many it gets right."""
     fold = replace(job, samples=job.samples.take(~held), test=job.samples.take(held))
     design = job.design
     tested = train(fold, FixedModel(design) if compiles(design) else FloatModel(design, job.rate))
