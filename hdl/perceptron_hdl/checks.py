@@ -1,6 +1,6 @@
 """Checks that the signals given to a public block have the right widths and signs.
 
-MyHDL connects signals of any width or sign without a word, and the circuit then computes wrongly.
+MyHDL silently connects signals of any width or sign, and the circuit then computes wrongly.
 """
 
 from __future__ import annotations
@@ -40,7 +40,7 @@ def check_address(address: Wire, index: int) -> None:
 
 
 def check_input(name: str, wire: Wire, design: Design) -> None:
-    """Check that a signal can hold every input of the design, and is no wider than an operand."""
+    """Check that a signal can hold every input value, and is no wider than a multiplier takes."""
     form = design.input_format
     too_wide = holds(wire, 2 ** (design.operand_bits - 1))
     if too_wide or not (holds(wire, form.low) and holds(wire, form.high)):
@@ -48,8 +48,8 @@ def check_input(name: str, wire: Wire, design: Design) -> None:
 
 
 def check_ports(sample: SamplePort, result: ResultPort, weight: WeightPort, design: Design) -> None:
-    """Check that every signal of the three bundles has the width and sign that the design
-    gives it.
+    """Check that each signal of the sample, result and weight ports has the design's width and
+    sign.
     """
     for prefix, bundle, wanted in (
         ("sample", sample, SamplePort(design)),
@@ -65,7 +65,11 @@ def check_ports(sample: SamplePort, result: ResultPort, weight: WeightPort, desi
 
 
 def design_for(core: Core, design: Design) -> Design:
-    """Return the design with `core` as its core. Refuse one that the bare core would get wrong."""
+    """Return a copy of the design that uses `core`, or raise `InputError` if that cannot work.
+
+    A core alone cannot serve a design that needs more around it, such as one with several classes.
+    The core must also take as many inputs at a time as the design's ports carry.
+    """
     if design.responses > 1 or design.average or design.plugboard or design.reset_weights:
         raise InputError(
             f"{core}_core is a bare core, and this Design also has several classes, sums, a "

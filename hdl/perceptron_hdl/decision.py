@@ -11,7 +11,10 @@ from .wires import Block, Wire, at_least, bit, module, named
 
 @module
 def decision(score: Wire, target: Wire, prediction: Wire, mistake: Wire, design: Design) -> Block:
-    """The decision compares the score with constants, which hold the tie rule and the margin.
+    """The decision turns a score into a predicted class, and says whether the sample is a mistake.
+
+    It compares the score with constants. Those settle how a score of exactly 0 counts, and how far
+    past 0 a score must be (the margin).
 
     Ports:
         score: The score ({design.score_format}), or a shorter word that compares as it does.

@@ -1,4 +1,6 @@
-"""Counts how many clocks a design takes at its ports, without simulating it."""
+"""Works out how many clocks a circuit takes for a sample, a read or a load, without
+simulating it.
+"""
 
 from __future__ import annotations
 
@@ -18,9 +20,7 @@ from .layers.window import completions
 
 @dataclass(frozen=True)
 class Latencies:
-    """The most clocks that a circuit takes between events at its ports, if nothing
-    outside stalls.
-    """
+    """The most clocks that a circuit takes for each operation, if it is never kept waiting."""
 
     result: int
     """The clocks from a sample's first beat to its result."""
@@ -56,7 +56,10 @@ def latencies(design: Design) -> Latencies:
 
 
 def _sparse(design: Design) -> Latencies:
-    """Return the sparse layer's latencies when every unit is on and every class is corrected."""
+    """Return the worst-case latencies of the sparse layer, which skips features that are 0.
+
+    In the worst case every feature (association unit) is 1, and every class is corrected.
+    """
     classes, rows, shared = design.responses, design.features + 1, design.memory == "single-port"
     last_stage = SUM_STAGES if design.average else WRITE_STAGES
     scoring = _picking(design, each=classes if shared else 1) + SCORE_STAGES
@@ -72,7 +75,10 @@ def _sparse(design: Design) -> Latencies:
 
 
 def _picking(design: Design, each: int) -> int:
-    """Count the clocks in which the sparse layer fetches a picture's weights, `each` for a row."""
+    """Count the clocks that the sparse layer takes to fetch all weights for scoring one picture.
+
+    `each` is the clocks that it takes to fetch one feature's weights for all classes.
+    """
     group, ends = design.units_at_once, completions(design)
     if ends:
         # A wait for the picker holds up the picture, and with it the later groups.
@@ -92,9 +98,11 @@ def _summing(design: Design) -> int:
 
 
 def _associating(design: Design) -> int:
-    """Count the clocks that the association layer adds to a sample.
+    """Count the clocks that the association layer, which turns pixels into features, adds to a
+    sample.
 
-    The retina fills, the first unit answers, and the core may then wait for each of the rest.
+    First all pixels are stored, and then the first feature is computed. The core may also have to
+    wait for each later one.
     """
     each = clocks_per_unit(design)
     wait = max(0, each - KINDS[design.core].beat_clocks(design.unit))

@@ -1,4 +1,4 @@
-"""The machine, which is a design's whole circuit: a core, and any layers around it."""
+"""The machine, which is the whole circuit: a perceptron core, and any layers that add to it."""
 
 from __future__ import annotations
 
@@ -32,10 +32,11 @@ def machine(
     weight: WeightPort,
     design: Design,
 ) -> Block:
-    """The machine is a core, inside whatever layers the design has.
+    """The machine is the whole circuit: a perceptron core, inside the layers that the design needs.
 
-    From the outside in: start weights, association units, response units, sums, a core. Behind
-    association units, the sparse layer takes the place of folded cores and the layers around them.
+    From the outside in, the layers load start weights, turn a picture into features, give each
+    class its own core, and sum the weights for averaging. With such features and the folded core,
+    one sparse layer replaces the cores and the last two layers.
 
     Ports: those of `ports.py`. Latency and reset: those of the layers that the design has.
     """
@@ -70,10 +71,11 @@ def machine(
 def exported_machine(
     name: str, label: str, ports: Sequence[Port], wires: Mapping[str, Wire]
 ) -> Block:
-    """The machine here is the very module that is exported, and that the testbench checks.
+    """The perceptron here is an instance of the exported module, the same one that the testbench
+    checks.
 
-    This block is an instance, called `label`, of the module `name` from another file. `wires` has
-    a signal for each of its `ports`. MyHDL's own simulator sees nothing here.
+    The instance is called `label`, and its module `name` is in another file. `wires` has a signal
+    for each of its `ports`. MyHDL's own simulator cannot run this block.
     """
     connected = {port.name: wires[port.name] for port in ports}
     return module_instance(name, label, connected, [port.name for port in ports if port.is_input])
@@ -86,7 +88,9 @@ def clocks_per_sample(design: Design) -> int:
 
 
 def top(design: Design) -> Block:
-    """Build the top module of an export: the machine, with its bundles' signals as ports."""
+    """Build the top module of an export: the whole perceptron circuit, with a port for
+    each signal.
+    """
 
     @block
     def perceptron(

@@ -1,8 +1,10 @@
-"""The ports that every core and layer has, as MyHDL bundles and as a list for exports.
+"""The sample, result and weight ports, which every core and layer has.
 
-docs/circuit.md states the contract that they all keep, and `latency.py` counts their clocks.
+Each port is a *bundle*: an object whose attributes are signals. Bundles are plain classes, as MyHDL
+cannot convert named tuples or classes with slots. `port_list` describes the same signals for an
+export.
 
-The bundles are plain classes because MyHDL's converter loses named tuples and slots.
+docs/circuit.md gives the rules of the ports' handshakes, and `latency.py` counts their clocks.
 """
 
 from __future__ import annotations
@@ -55,7 +57,9 @@ Bundle = TypeVar("Bundle", SamplePort, ResultPort, WeightPort)
 
 
 def rewired(bundle: Bundle, **wires: Wire) -> Bundle:
-    """Return a copy of a bundle that shares its signals, apart from those given as `wires`."""
+    """Return a copy of a port with the same signals, except for those that `wires` replaces by
+    name.
+    """
     other = copy(bundle)
     vars(other).update(wires)
     return other
@@ -101,7 +105,7 @@ _MEANINGS = {
 def wires_by_name(
     clk: Wire, reset: Wire, sample: SamplePort, result: ResultPort, weight: WeightPort
 ) -> dict[str, Wire]:
-    """Return the bundles' signals by the names of the exported ports, such as `sample_valid`."""
+    """Return all of these ports' signals by their names in an export, such as `sample_valid`."""
     found = {"clk": clk, "reset": reset}
     for prefix, bundle in (("sample", sample), ("result", result), ("weight", weight)):
         found |= {f"{prefix}_{name}": wire for name, wire in vars(bundle).items()}

@@ -1,4 +1,7 @@
-"""The serial protocol's bytes, for the circuit and the host alike. See docs/protocol.md."""
+"""Encodes and decodes the messages between a computer (the host) and a board's serial port.
+
+The board's circuit is built from the same definitions. docs/protocol.md describes the protocol.
+"""
 
 from __future__ import annotations
 
@@ -47,7 +50,10 @@ class Command(IntEnum):
 
 
 def frame(body: bytes) -> bytes:
-    """Wrap a body for the line: add its checksum, escape it, and put it between two flags."""
+    """Return a message's bytes as they are sent: with a checksum, and between two marker bytes.
+
+    Any byte in between that could pass for a marker (`FLAG`) is escaped.
+    """
     check = binascii.crc_hqx(body, CRC_START) ^ 0xFFFF
     inside = re.sub(
         b"[\x7d\x7e]", lambda found: bytes([ESCAPE, found[0][0] ^ FLIP]), body + check.to_bytes(2)
@@ -56,14 +62,18 @@ def frame(body: bytes) -> bytes:
 
 
 def unframe(inside: bytes) -> bytes | None:
-    """Return the body of the bytes between two flags, or None if they are damaged."""
+    """Undo `frame`: return the message in the bytes between two markers, or None if it is
+    damaged.
+    """
     plain = re.sub(b"\x7d(.)", lambda found: bytes([found[1][0] ^ FLIP]), inside, flags=re.DOTALL)
     sound = len(plain) >= 4 and binascii.crc_hqx(plain, CRC_START) == CRC_RESIDUE
     return plain[:-2] if sound and inside[-1] != ESCAPE else None
 
 
 def request(number: int, command: int, records: Iterable[bytes] = ()) -> bytes:
-    """Make the frame of one request."""
+    """Return the bytes to send for one request. `records` are its encoded samples, loads
+    or reads.
+    """
     records = list(records)
     return frame(bytes([number, command, len(records)]) + b"".join(records))
 
@@ -79,19 +89,22 @@ def field(value: int, bits: int) -> bytes:
 
 
 def values(data: bytes, bits: int) -> list[int]:
-    """Decode signed fields that lie end to end."""
+    """Decode a run of signed numbers, each `bits` wide and padded to whole bytes."""
     step = size(bits)
     fields = (data[at : at + step] for at in range(0, len(data), step))
     return [to_signed(int.from_bytes(one, "little"), bits) for one in fields]
 
 
 def sample_bytes(design: Design) -> int:
-    """Return the size of one sample's record: its class and its inputs."""
+    """Return the bytes that one sample takes in a request: its class and its inputs."""
     return 1 + size(design.inputs * design.input_format.bits)
 
 
 def sample_records(design: Design, raw: Array, targets: Array) -> list[bytes]:
-    """Encode each row of raw inputs: its class, then the inputs from the low bits up."""
+    """Encode each sample as bytes: its class, and then its inputs from the low bits up.
+
+    `raw` has a row for each sample, with the inputs as the integers that the circuit holds.
+    """
     words = raw.astype("<i8").astype("<u4", order="C")[:, :, None].view(np.uint8)
     bits = np.unpackbits(words, axis=2, count=design.input_format.bits, bitorder="little")
     packed = np.packbits(bits.reshape(len(raw), -1), axis=1, bitorder="little")
@@ -109,12 +122,16 @@ def result_bytes(design: Design) -> int:
 
 
 def correction_bytes(design: Design) -> int:
-    """Return the size of one response unit's weights, which follow a result that corrected it."""
+    """Return the bytes that one class's weights take in a reply. They are sent after a
+    correction.
+    """
     return (design.features + 1) * size(design.weight_format.bits)
 
 
 def read_result(design: Design, data: bytes) -> tuple[int, int, int, int]:
-    """Decode a result into its port's words: score, prediction, corrected and overflow."""
+    """Decode one result's bytes into four unsigned words: score, prediction, corrected and
+    overflow.
+    """
     word, fields = int.from_bytes(data, "little"), []
     for bits in result_widths(design):
         word, low = divmod(word, 1 << bits)
@@ -126,9 +143,9 @@ def read_result(design: Design, data: bytes) -> tuple[int, int, int, int]:
 def read_answers(
     design: Design, command: Command, count: int, payload: bytes
 ) -> list[tuple[tuple[int, ...], dict[int, list[int]]]] | None:
-    """Split a reply to `count` samples into results, each with its corrected units' weights.
+    """Decode a board's reply to `count` samples, or return None if it has the wrong length.
 
-    Return None if the reply has the wrong length.
+    Each sample gives its result, and a dict with the new weights of each class that it corrected.
     """
     bits, result_size = design.weight_format.bits, result_bytes(design)
     row_size, at = correction_bytes(design), 0
@@ -160,10 +177,11 @@ _TIES: tuple[Tie, ...] = ("mistake", "positive", "negative")
 
 @dataclass(frozen=True)
 class Identity:
-    """What a board tells of its design: all that decides what it learns.
+    """The settings that a board reports, so that a host can check that it holds the right design.
 
-    Core, lanes, taps, memory and start weights are left out, as they change no trace. `units`
-    counts the association units, and `wiring` is the checksum of their plugboard.
+    Settings that change only size or speed, such as the core, are left out, and so are the start
+    weights. `units` counts the association units (fixed features), and `wiring` is a checksum of
+    their connections.
     """
 
     inputs: int
@@ -213,7 +231,10 @@ class Identity:
         }
 
     def design(self) -> Design:
-        """Make a design with this board's records. Association units count as inputs in it."""
+        """Make a `Design` with this board's settings, from which to size and decode its replies.
+
+        If the board has association units (fixed features), they become the design's inputs.
+        """
         return Design(
             self.units or self.inputs,
             responses=self.responses,
@@ -224,7 +245,7 @@ class Identity:
 
 
 def differences(on_board: Identity, wanted: Identity) -> list[str]:
-    """Word each way in which the design on a board differs from the one that this run needs."""
+    """Return a phrase for each way in which a board's design differs from the wanted one."""
     theirs, ours = on_board.described(), wanted.described()
     found = []
     for name in ours | theirs:
@@ -240,9 +261,11 @@ def differences(on_board: Identity, wanted: Identity) -> list[str]:
 
 @dataclass(frozen=True)
 class Greeting:
-    """A board's answer to OPEN. The board holds `slots` requests of up to `room` bytes.
+    """A board's answer to OPEN, the first request: which design it holds, and how much it can
+    buffer.
 
-    `trains` says whether it knows TRAIN, which boards of versions 1 and 2 do not.
+    The board holds `slots` requests of up to `room` bytes. `trains` says whether it has the command
+    TRAIN, which versions 1 and 2 of the protocol lack.
     """
 
     slots: int

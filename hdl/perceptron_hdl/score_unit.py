@@ -50,7 +50,9 @@ def score_unit(weights: Sequence[Wire], xs: Sequence[Wire], score: Wire, design:
 
 @block
 def bias_term(weight: Wire, term: Wire, design: Design) -> Block:
-    """The bias's input is 1, so its term is the bias itself, on the score's grid."""
+    """The bias's input is 1, so its term is the bias itself, shifted to the score's
+    binary point.
+    """
     shift, wide = design.input_format.fraction_bits, like(term)
     if not shift:
         return copy(weight, term)
@@ -59,10 +61,10 @@ def bias_term(weight: Wire, term: Wire, design: Design) -> Block:
 
 @block
 def _product(weight: Wire, x: Wire, term: Wire, design: Design) -> Block:
-    """Each other term is a product, extended to the width of the score.
+    """One term of the score is a weight times its input, extended to the width of the score.
 
-    `keep` holds the product apart from the adders. Yosys would move an adder into an iCE40's DSP,
-    where it miscompiles sums of more than 32 bits.
+    `keep` stops the synthesis tool Yosys from merging an adder into the iCE40 FPGA's built-in
+    multiplier, where it gets sums of more than 32 bits wrong.
     """
     product = signed(len(weight) + len(x))
     return multiplier(weight, x, product, design), keep(product), copy(product, term)
@@ -95,6 +97,6 @@ def multiplier(weight: Wire, x: Wire, product: Wire, design: Design) -> Block:
 
 @block
 def input_lane(data: Wire, lane: int, x: Wire, design: Design) -> Block:
-    """Each input is taken from its place in the beat, as a signed word."""
+    """Wires take one input from the word that holds several side by side, as a signed number."""
     form = design.input_format
     return field(data, lane * form.bits, form.bits, x, form.signed)

@@ -1,4 +1,4 @@
-"""The trainer, which teaches a machine from samples in on-chip memory, with no host."""
+"""The trainer, a circuit that teaches the perceptron from samples in ROM, with no computer."""
 
 from __future__ import annotations
 
@@ -29,10 +29,10 @@ from .wires import (
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """The samples of one pass, as a trainer's ROM holds them.
+    """The training samples, as the on-chip trainer's ROM holds them.
 
-    `beats` has the words of `sample_data` for all samples end to end, and `targets` each sample's
-    class.
+    `beats` has the words to put on the port `sample_data`, one sample's after another's. `targets`
+    has each sample's class.
     """
 
     beats: tuple[int, ...]

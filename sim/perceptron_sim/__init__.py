@@ -1,6 +1,6 @@
-"""Running our circuits and checking them.
+"""Runs the perceptron circuits in simulators or on a board, and checks them.
 
-`engines` runs a circuit, `cosim` compares it with the models, and `testbench` and `formal` make its
-tests and its proofs. `board` simulates a whole board, `synthesis` calls Yosys, and `tools` starts
-every outside program.
+`engines` runs a circuit, and `cosim` compares it with the software models. `testbench` makes its
+tests, and `formal` its proofs. `board` simulates a whole FPGA board, `synthesis` turns Verilog into
+gates, and `tools` starts every outside program.
 """

@@ -37,11 +37,13 @@ def _circuit_code() -> str:
 def generate(
     builder: Callable[..., Any], *arguments: Any, name: str, lang: Language = "verilog"
 ) -> dict[str, str]:
-    """Convert a block to a module `name`, and return its files in the order for compiling.
+    """Convert a circuit to the HDL module `name`. Return the files' texts by name, in compile
+    order.
 
-    `builder` is a module-level function of `perceptron_hdl` that returns the top block. The
-    arguments can be pickled, and their `repr` says all about them. The conversion runs in a
-    process of its own with a fixed hash seed, so that a design always gives the same bytes.
+    `builder(*arguments)` must return the top block. The conversion runs in a separate process, so
+    that a design always gives the same text. So `builder` must be a module-level function of
+    `perceptron_hdl`, and the arguments must be picklable. The result is cached by their `repr`,
+    which must describe them fully.
     """
 
     def make(folder: Path) -> None:
@@ -66,7 +68,10 @@ def check_name(name: str, design: Design) -> None:
 def machine_source(
     design: Design, lang: Language = "verilog", name: str = "perceptron"
 ) -> dict[str, str]:
-    """Return the HDL files of a design, whose top module is `name` and starts every other name."""
+    """Return a design's Verilog or VHDL files, as texts by file name.
+
+    The top module is called `name`, and the other modules' names start with that.
+    """
     design.check_circuit()
     check_name(name, design)
     return generate(top, design, name=name, lang=lang)

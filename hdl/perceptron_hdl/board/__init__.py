@@ -1,1 +1,1 @@
-"""The circuits that a board needs beside the machine: a serial link and a top level."""
+"""The circuits that an FPGA board adds to the perceptron: a serial link and a top level."""

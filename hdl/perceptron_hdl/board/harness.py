@@ -1,4 +1,4 @@
-"""A harness that gives the machine so few pins that any chip can hold it, to measure its size."""
+"""A wrapper that gives the perceptron only three pins, so its size can be measured on any chip."""
 
 from __future__ import annotations
 
@@ -16,7 +16,9 @@ INSTANCE = "machine"
 
 @block
 def _harness(clk: Wire, rx: Wire, tx: Wire, design: Design) -> Block:
-    """One pin shifts into every input of the machine, and every output shifts to another."""
+    """Two shift registers connect the perceptron to two pins. One feeds all of its inputs, and the
+    other mixes all of its outputs into one bit.
+    """
     reset = bit()
     sample, result, weight = SamplePort(design), ResultPort(design), WeightPort(design)
     wires = wires_by_name(clk, reset, sample, result, weight)
@@ -36,8 +38,9 @@ def _harness(clk: Wire, rx: Wire, tx: Wire, design: Design) -> Block:
 
 
 def harness(design: Design) -> Block:
-    """Build the top module that `estimate` measures: the machine, behind three pins.
+    """Build the top module whose size `estimate` measures: the perceptron behind three pins.
 
-    Every port then begins or ends at a register, and no logic is idle for a compiler to remove.
+    Every output affects a pin, so synthesis cannot remove any logic as unused. Every port is
+    connected to a register, so its timing is measured too.
     """
     return _harness(bit(), bit(), bit(), design)

@@ -1,4 +1,4 @@
-"""A board's top level, which joins the machine, the trainer and the link to its pins."""
+"""An FPGA board's top level, which wires the perceptron, trainer and serial link to its pins."""
 
 from __future__ import annotations
 
@@ -46,12 +46,13 @@ CONSTANT = "constant"
 
 @dataclass(frozen=True)
 class BoardConfig:
-    """The settings of a board's top level, apart from the machine's design.
+    """The settings of an FPGA board's top level: its clock, baud rate, pins and built-in samples.
 
-    `leds` and `button` say which are active low, and `button` is None where there is none. The
-    trainer starts a sample of the `training_set` every `pace_clocks`; with no set, there is no
-    trainer. `constants` names the outputs that are held at one level, each with whether that is
-    high.
+    `leds` has an entry for each LED, which is True if it is active low. `button` says the same of
+    the button, or is None if there is none. `constants` lists output pins that never change, as
+    (name, whether it is high).
+
+    With a `training_set`, the board trains by itself, on one sample every `pace_clocks`.
     """
 
     clock_hz: int
@@ -70,7 +71,7 @@ class BoardConfig:
 
 @block
 def power_on(clk: Wire, reset: Wire) -> Block:
-    """A counter holds `reset` high for the first clocks after configuration."""
+    """A counter holds `reset` high for the first clocks after the FPGA starts."""
     age = counter(2 * POWER_ON_CLOCKS)
 
     @always(clk.posedge)
@@ -87,7 +88,7 @@ def power_on(clk: Wire, reset: Wire) -> Block:
 
 @block
 def polarity(source: Wire, out: Wire, active_low: bool) -> Block:
-    """A pin that is active low is inverted."""
+    """A pin's signal is inverted if the pin is active low, and else passed on unchanged."""
 
     @always_comb
     def logic() -> None:
@@ -98,7 +99,7 @@ def polarity(source: Wire, out: Wire, active_low: bool) -> Block:
 
 @module
 def debouncer(clk: Wire, reset: Wire, pin: Wire, pressed: Wire, clocks: int) -> Block:
-    """A debouncer follows a button's pin, once that has held a new level for `clocks`.
+    """A debouncer passes on a button's new level only once it has been steady for `clocks` clocks.
 
     Ports:
         pin: The button, high when it is down.
@@ -150,10 +151,11 @@ def paced_trainer(
     design: Design,
     config: BoardConfig,
 ) -> Block:
-    """The trainer uses the machine between a host's requests, until a host changes the machine.
+    """The on-chip trainer presents samples at a steady pace, and pauses for a host computer's
+    requests. It stops once the host resets the perceptron, loads a weight or teaches it.
 
-    `host` and `host_result` are the link's side of the ports, and `sample` and `result` the
-    machine's.
+    `host` and `host_result` are the serial link's side of the ports, and `sample` and `result` the
+    perceptron's.
     """
     assert config.training_set
     own, own_result = SamplePort(design), rewired(result, ready=bit())
@@ -185,7 +187,9 @@ def led_driver(
     pins: Sequence[Wire],
     active_low: Sequence[bool],
 ) -> Block:
-    """The LEDs show how training goes. A lone one flickers with corrections, and then stays on."""
+    """The LEDs show how training goes. If there is only one, it flickers with corrections, and
+    stays on once training has converged.
+    """
     flags, corrected, odd, first = unsigned(len(result.corrected)), bit(), bit(), bit()
 
     @always(clk.posedge)
@@ -217,7 +221,7 @@ def board(
     design: Design,
     config: BoardConfig,
 ) -> Block:
-    """The machine is shared by the link and, if there is one, the trainer."""
+    """The perceptron is wired to the serial link, the LEDs and any on-chip trainer."""
     reset, restart, control, counters = bit(), bit(), Arbitration(), Counters()
     sample, result, weight = SamplePort(design), ResultPort(design), WeightPort(design)
     by_name = wires_by_name(clk, restart, sample, result, weight)

@@ -1,4 +1,5 @@
-"""The circuit as a peripheral, with one register map behind Wishbone or AXI.
+"""The perceptron as a processor's peripheral, on one of the standard buses Wishbone and AXI.
 
-`registers` and `packets` describe the map and the packets, and `top` puts the rest together.
+`registers` describes the registers that software sees, and `packets` the packets of AXI4-Stream.
+`top` joins the circuits of the other modules.
 """

@@ -72,7 +72,7 @@ def clearing_commands(
 
 
 class SampleState:
-    """The signals that show how the commands LEARN, PREDICT and READ_SCORE stand.
+    """The signals that show the progress of the commands LEARN, PREDICT and READ_SCORE.
 
     Ports:
         known: The command is a right one for a sample or a score.
@@ -93,7 +93,7 @@ class SampleState:
 
 @block
 def sample_command(command: Wire, number: Wire, right: Wire, registers: RegisterMap) -> Block:
-    """A sample's command is right if it is PREDICT, or LEARN with a class that the design has."""
+    """A check that a command is valid for a sample: PREDICT, or LEARN with a class that exists."""
     learns, last_class, exists = registers.learns, max(registers.design.responses - 1, 1), bit()
 
     @always_comb
@@ -173,7 +173,7 @@ def sample_commands(
 def _unit_score(
     clk: Wire, control: ControlWrite, is_score: Wire, number: Wire, result: ResultPort, score: Wire
 ) -> Block:
-    """A register takes the score of the unit that READ_SCORE names."""
+    """A register takes the score of the class that a READ_SCORE command asks for."""
     scores = [like(score) for _ in range(len(result.score) // len(score))]
 
     @always(clk.posedge)
@@ -260,7 +260,8 @@ def value_register(
     has_value: Wire,
     registers: RegisterMap,
 ) -> Block:
-    """VALUE takes a weight, a sum or a score all at once, so its words always belong together.
+    """The register VALUE holds the weight, sum or score that the last command read. It is written
+    all at once, so its 32-bit words always belong to one number.
 
     Ports:
         value: The register VALUE.

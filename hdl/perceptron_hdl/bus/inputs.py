@@ -1,4 +1,4 @@
-"""The buffer in which a sample's inputs wait, and from which they go to the machine in beats."""
+"""The buffer that holds a sample's inputs as they come from the bus, and feeds them to the core."""
 
 from __future__ import annotations
 
@@ -51,11 +51,12 @@ def feeder(
     feeding: Wire,
     design: Design,
 ) -> Block:
-    """The feeder reads a sample's words from RAM, and offers them to the machine as beats.
+    """The feeder reads a sample's inputs from RAM, and offers them to the perceptron one transfer
+    (beat) at a time.
 
-    A word and a beat may differ in size, so the inputs pass through a queue. It moves in groups,
-    of the most inputs that divide both. On each clock a word can join it, and a beat can leave.
-    Once all words have come, the last beat may leave short.
+    A RAM word and a beat may hold different numbers of inputs, so a queue lies between them. It
+    moves inputs in groups, whose size is the greatest common divisor of those numbers. On each
+    clock a word can enter, and a beat can leave. The last beat need not be full.
 
     Ports:
         start: Begins a sample.
@@ -148,7 +149,9 @@ def feeder(
 
 @block
 def _offer(clk: Wire, reset: Wire, start: Wire, sample: SamplePort) -> Block:
-    """A sample of one beat is offered until it is taken."""
+    """A flip-flop raises the sample's valid signal at `start`, and holds it until the sample is
+    taken.
+    """
 
     @always(clk.posedge)
     def offer() -> None:
@@ -168,7 +171,8 @@ def input_buffer(
     sample: SamplePort,
     registers: RegisterMap,
 ) -> Block:
-    """INPUTS is held in flip-flops if the machine takes a sample in one beat, and else in a RAM.
+    """The register INPUTS holds a sample's inputs, and passes them to the perceptron. It is made of
+    flip-flops if the perceptron takes all inputs at once, and is otherwise a RAM.
 
     Ports:
         restart: Drops the sample that is under way.

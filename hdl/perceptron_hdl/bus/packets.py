@@ -1,8 +1,11 @@
-"""The layout of the packets in which samples and results travel on AXI4-Stream.
+"""The layout of the packets in which samples and results travel on an AXI4-Stream bus.
 
-A sample is a CONTROL word with LEARN or PREDICT, and then the inputs as INPUTS would hold them.
-A result is a word with the result's fields of STATUS, and then each response unit's score. Both are
-little-endian, and fill whole transfers, whose bytes number a power of two, as a DMA wants.
+A sample's packet starts with the command LEARN or PREDICT, laid out as in the register CONTROL. The
+inputs follow, as in the register INPUTS. A result's packet starts with the predicted class and
+flags, as in the register STATUS. The scores follow.
+
+Both are little-endian, and padded to whole transfers. The bytes in a transfer are a power of two,
+as DMA controllers expect.
 """
 
 from __future__ import annotations
@@ -26,12 +29,17 @@ class Packets:
 
     @property
     def is_one_transfer(self) -> bool:
-        """Whether a sample's packet is one transfer, as it is if the core takes it in one beat."""
+        """Whether a sample's packet is a single transfer. It is if the core takes all inputs at
+        once.
+        """
         return self.registers.design.beats == 1
 
     @property
     def sample_width(self) -> int:
-        """The bytes in `s_axis_tdata`. They hold at least a beat, so that the core never waits."""
+        """The bytes in one transfer of a sample's packet, which is the width of `s_axis_tdata`.
+
+        A transfer holds at least as many inputs as the core takes at once, so the core never waits.
+        """
         beat = self.registers.design.beat_inputs * self.slot
         if self.is_one_transfer:
             return power_of_two(WORD_BYTES + beat)
@@ -39,8 +47,9 @@ class Packets:
 
     @property
     def inputs_offset(self) -> int:
-        """The byte at which the inputs start. Of several transfers, the command has the first
-        alone.
+        """The byte at which the inputs start in a sample's packet.
+
+        In a packet of several transfers, the first holds only the command.
         """
         return WORD_BYTES if self.is_one_transfer else self.sample_width
 

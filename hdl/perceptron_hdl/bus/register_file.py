@@ -127,7 +127,7 @@ def write_decoder(access: Access, busy: Wire, writes: Writes, registers: Registe
 
 
 class Readable:
-    """The signals of the registers that a processor can read, and that can change.
+    """The signals that hold the registers which a processor can read, apart from the constant ones.
 
     The three counts start again from 0 after 2**32 - 1.
 
@@ -155,7 +155,8 @@ def reader(
     value_read: Wire,
     registers: RegisterMap,
 ) -> Block:
-    """The reader answers each read a clock later, with 0 where there is no register to read.
+    """The reader answers a processor's read of a register, one clock later. An address with no
+    register gives 0.
 
     Ports:
         unmapped: No register took the last clock's read.
@@ -225,7 +226,8 @@ def event_flags(
     irq: Wire,
     registers: RegisterMap,
 ) -> Block:
-    """This block holds EVENTS and IRQ_ENABLE. An event wins over a write that would clear it.
+    """This block holds the registers EVENTS and IRQ_ENABLE, and raises the interrupt. If an event
+    comes in the same clock as a write that clears its flag, the flag stays set.
 
     Ports:
         bits: The low bits of the word that is written.
@@ -263,7 +265,7 @@ def event_flags(
 
 
 class Summary:
-    """The signals that tell of the last result, without its scores.
+    """The signals that sum up the last result: the predicted class, corrections and overflows.
 
     Ports:
         fresh: The result came in the last clock.
@@ -280,13 +282,15 @@ class Summary:
         self.overflow = bit()
 
     def fields(self) -> dict[Field, Wire]:
-        """Return the signal behind each field that STATUS or a packet has for a result."""
+        """Return the signal that supplies each result field of the register STATUS, or of
+        a packet.
+        """
         return {OVERFLOW: self.overflow, PREDICTION: self.prediction, CORRECTED: self.corrected}
 
 
 @block
 def _count_ones(flags: Wire, total: Wire) -> Block:
-    """Adders count how many of the response units' flags are set."""
+    """Adders count how many bits of `flags` are 1."""
     if len(flags) == 1:
         return join((flags,), total)
     ones = tuple(like(total) for _ in range(len(flags)))
@@ -297,8 +301,8 @@ def _count_ones(flags: Wire, total: Wire) -> Block:
 def summariser(
     clk: Wire, reset: Wire, take: Wire, result: ResultPort, summary: Summary, registers: RegisterMap
 ) -> Block:
-    """The summariser keeps a result's class, and how many of its units were corrected or
-    overflowed.
+    """The summariser stores a result's predicted class. It also counts the classes whose weights
+    were corrected, and those whose weights overflowed.
 
     Ports:
         take: The result is new.

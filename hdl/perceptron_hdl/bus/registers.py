@@ -1,4 +1,6 @@
-"""The register map, as plain data. The circuit, the README, the C and the SystemRDL all read it.
+"""The registers through which a processor uses the perceptron, described as plain data.
+
+The circuit is made from this description, and so are an export's README, C code and SystemRDL file.
 
 Every register is made of 32-bit words, the lowest first. To *wait* is to read STATUS until BUSY is
 0. A *command* is one write to CONTROL, and any read after that write already sees it in STATUS.
@@ -13,7 +15,7 @@ Every register is made of 32-bit words, the lowest first. To *wait* is to read S
 A result stays until the next LEARN, PREDICT or RESET, and VALUE until the next command. INPUTS and
 NEW_WEIGHT stay until they are written. BUSY is 0 after a reset: if the machine is still setting its
 weights, the first command just takes longer. A misuse sets its flag in EVENTS, and is otherwise
-ignored. But a bad command leaves no older result or VALUE to be taken for its own.
+ignored. But a bad command discards the older result or VALUE, which could pass for its answer.
 
 A design has only the registers, fields and commands that it can use. The rest keep their places.
 """
@@ -95,9 +97,10 @@ class Field:
 
 @dataclass(frozen=True)
 class Register:
-    """One register of the map, at `offset` bytes. With no `fields` it holds one number.
+    """The description of one register that a processor sees, at the byte address `offset`.
 
-    That number is `constant` if it never changes.
+    A register with no `fields` holds a single number. `constant` is that number, if it never
+    changes.
     """
 
     name: str
@@ -162,8 +165,9 @@ class RegisterMap:
 
     @property
     def design_hash(self) -> int:
-        """A hash by which firmware tells designs apart. Wishbone and AXI4-Lite give the
-        same one.
+        """A hash of the design, by which software can check that it talks to the right circuit.
+
+        It is the same on the Wishbone and AXI4-Lite buses.
         """
         return zlib.crc32(repr((self.design, self.learns, self.streams)).encode())
 
@@ -189,7 +193,9 @@ class RegisterMap:
 
     @property
     def address_bits(self) -> int:
-        """The bits in a byte's address. A word's address, which Wishbone takes, has two fewer."""
+        """The width of a byte address. The Wishbone bus addresses words, so it uses two
+        bits fewer.
+        """
         return (self.size - 1).bit_length()
 
     @property
@@ -213,7 +219,7 @@ class RegisterMap:
 
     @property
     def result_fields(self) -> tuple[Field, ...]:
-        """The fields that tell of a result, in STATUS or in the first word of a packet."""
+        """The fields that describe a result, in the register STATUS or a packet's first word."""
         return (OVERFLOW, PREDICTION, CORRECTED) if self.learns else (PREDICTION,)
 
     @property

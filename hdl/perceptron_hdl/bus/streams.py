@@ -1,7 +1,7 @@
-"""The circuits that receive samples and send results as packets on AXI4-Stream.
+"""The circuits that receive samples and send results as packets on an AXI4-Stream bus.
 
-`packets.py` says what lies where. A core cannot drop a sample that it has begun, so a packet
-reaches it only once its end is seen.
+`packets.py` gives the packets' layout. A core cannot abandon a sample halfway. So a packet is
+passed to the core only once all of it has arrived and proved valid.
 """
 
 from __future__ import annotations
@@ -71,7 +71,9 @@ class PacketHead:
 def _transfer(
     s_axis: StreamPort, take: Wire, full: Wire, head: PacketHead, registers: RegisterMap
 ) -> Block:
-    """Each transfer is checked for missing bytes, and decoded as if it were a packet's first."""
+    """Each transfer is checked for missing bytes, and its low bits are decoded as a command. That
+    command is used only if the transfer is the first of its packet.
+    """
     command, number, learns = unsigned(COMMAND.bits), unsigned(CLASS.bits), registers.learns
     all_bytes = like(s_axis.tkeep)
 
@@ -101,9 +103,10 @@ def short_receiver(
     dropped: Dropped,
     registers: RegisterMap,
 ) -> Block:
-    """This receiver takes packets of one transfer, one on each clock.
+    """This receiver takes samples whose packets are a single transfer, at up to one per clock.
 
-    `tready` comes from a register, so a spare one catches the sample that comes as the core stalls.
+    `tready` comes from a register, so it falls a clock after the core stalls. A spare register
+    holds the sample that arrives in that clock.
     """
     design, learns = registers.design, registers.learns
     take, full, first, good, has_spare, head = bit(), bit(), bit(), bit(), bit(), PacketHead(sample)
@@ -158,7 +161,8 @@ def long_receiver(
     dropped: Dropped,
     registers: RegisterMap,
 ) -> Block:
-    """This receiver takes a packet into one half of a RAM, while the other half goes to the core.
+    """This receiver takes samples whose packets are several transfers long. It stores a packet in
+    one half of a RAM, while the core reads the previous one from the other half.
 
     Ports:
         restart: Drops the sample that is on its way to the core.
@@ -242,7 +246,8 @@ def sender(
     m_axis: StreamPort,
     registers: RegisterMap,
 ) -> Block:
-    """The sender offers each result as a packet of one transfer, which RESET does not take back.
+    """The sender offers each result as a packet of one transfer. Once offered, a packet stays until
+    it is taken, even through a RESET command.
 
     Ports:
         take: The machine's result is taken, and is in `summary` a clock later.

@@ -1,4 +1,4 @@
-"""The top module for a bus, which joins a slave, the registers and the exported machine."""
+"""The top module for a bus, which joins the bus interface, the registers and the perceptron."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ from .words import Access, held_words, pack, unpack
 
 
 def top(design: Design, bus: Bus, learns: bool, name: str) -> Block:
-    """Build the top module for a bus, around the machine that is exported as module `name`."""
+    """Build the top module that puts the exported perceptron, module `name`, on a bus."""
     registers = RegisterMap(design, bus, learns)
     wb = s_axis = m_axis = s_axil = None  # a port that this bus does not have is left out
     if bus == "wishbone":
@@ -190,7 +190,9 @@ def peripheral(
 
 @block
 def _new_weight(clk: Wire, reset: Wire, write: Wire, access: Access, data: Wire) -> Block:
-    """NEW_WEIGHT is written a word at a time, and reaches the machine whole with a command."""
+    """The register NEW_WEIGHT holds the value for the next LOAD_WEIGHT command. It is written 32
+    bits at a time.
+    """
     bits = len(data)
     address, word, whole = unsigned(1), unsigned(min(bits, WORD_BITS)), unsigned(bits)
     return (

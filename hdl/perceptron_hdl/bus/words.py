@@ -1,4 +1,4 @@
-"""A bus's words: how they are read and written, and small blocks that pack and unpack them."""
+"""The signals that read and write a bus's 32-bit words, and blocks that pack and unpack words."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ ALL_BYTES = (1 << WORD_BYTES) - 1
 
 
 class Access:
-    """The signals by which any bus's slave reads and writes the registers, a word in one clock.
+    """The signals by which a bus interface reads and writes the registers, one word per clock.
 
     Ports:
         write: A word is written at this edge.
@@ -48,7 +48,7 @@ class Access:
 
 @block
 def place(parts: Sequence[Wire], lows: Sequence[int], word: Wire) -> Block:
-    """Each part of `word` has its own place, and the bits between the parts are 0.
+    """Wires put each part at its own position in `word`, with zeros between the parts.
 
     `lows` has each part's lowest bit, in rising order.
     """
@@ -102,7 +102,8 @@ def word_of(number: Wire, address: Wire, word: Wire) -> Block:
 def in_range(number: Wire, last: int, out: Wire) -> Block:
     """A comparator checks that `number` is at most `last`.
 
-    Only the low bits go through it, as synthesis spends a cell on each. The rest must be 0.
+    To save logic, it compares only as many low bits as `last` has. The higher bits are just checked
+    for being 0.
     """
     bits, top = max(1, last.bit_length()), len(number)
     low, low_fits = unsigned(bits), bit()
@@ -116,7 +117,9 @@ def in_range(number: Wire, last: int, out: Wire) -> Block:
 
 @block
 def from_slots(word: Wire, low: int, slot_bits: int, bits: int, inputs: Wire) -> Block:
-    """The inputs are taken from their slots of 8, 16 or 32 bits, and laid side by side."""
+    """Each input is padded to 8, 16 or 32 bits on the bus. Wires drop the padding, and lay the
+    inputs side by side.
+    """
     slots = tuple(unsigned(bits) for _ in range(len(inputs) // bits))
     taken = [field(word, low + n * slot_bits, bits, slots[n]) for n in range(len(slots))]
     return taken, join(slots, inputs)
@@ -126,7 +129,7 @@ def from_slots(word: Wire, low: int, slot_bits: int, bits: int, inputs: Wire) ->
 def held_word(
     clk: Wire, reset: Wire, write: Wire, address: Wire, data: Wire, value: Wire, number: int
 ) -> Block:
-    """A register holds word NUMBER of a wider register.
+    """A register holds one word of a wider register: the word whose address is NUMBER.
 
     Ports:
         write: The register is written.

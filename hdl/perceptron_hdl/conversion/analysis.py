@@ -1,7 +1,7 @@
-"""Finds what one module holds: its ports, signals, constants and statements, each with a name.
+"""Finds and names the ports, signals, constants and statements of a module that is being exported.
 
-MyHDL analyses the processes. The names are given here, because MyHDL's own depend on what was
-converted before, and take no notice of keywords.
+MyHDL analyses the processes, but its names are not used. They depend on what was converted before,
+and can clash with keywords of Verilog or VHDL.
 """
 
 from __future__ import annotations
@@ -58,9 +58,10 @@ class Comment:
 
 
 class Contents:
-    """The signals and statements of one module, with its plain inner blocks flattened into it.
+    """The signals and statements of one Verilog or VHDL module that is about to be written.
 
-    A statement is a `Comment`, an `Instance`, a process's analysed tree, or a block's own HDL.
+    Inner blocks that are not modules themselves are merged into it. A statement is a `Comment`, an
+    `Instance`, the syntax tree of a process, or HDL text that a block supplies.
     """
 
     def __init__(self, top: Block, ports: Mapping[str, Wire], name: str, lang: str) -> None:
@@ -95,7 +96,7 @@ class Contents:
                     wire._name, wire._inList = element.format(memory.name, index), True
 
     def _name_signals(self, block: Block, prefix: str) -> None:
-        """Name the signals that a block has variables for, unless an outer block has named them."""
+        """Give each signal in a block's variables its name in HDL, unless it has one already."""
         values = block.wires if isinstance(block, Instance) else _variables(block)
         alone = {name: value for name, value in values.items() if isinstance(value, SignalType)}
         for name, _, wire in (*wires_in(alone), *wires_in(values)):
@@ -137,9 +138,11 @@ class Contents:
             yield Comment(heading(function, arguments_of(block)))
 
     def _without_constants(self, parts: list[Any]) -> list[Any]:
-        """Turn the signals that `constant` drives into constants, and return the other parts.
+        """Declare each signal with a fixed value as a constant, and return `parts` without its
+        driver.
 
-        A process that reads only such signals keeps one of them, as it would otherwise never run.
+        A combinational process runs only when a signal that it reads changes. So if all of its
+        inputs are fixed, one of them stays a signal.
         """
         fixed = {
             id(part.args[0]): part
@@ -210,7 +213,7 @@ class Contents:
 
 
 def _variables(block: Block) -> dict[str, Any]:
-    """Return a block's variables in the order of its source, then the others that its processes
+    """Return a block's variables by name, in source order, and then outer ones that its processes
     use.
     """
     processes = (part for part in block.subs if not isinstance(part, _Block))
@@ -245,7 +248,9 @@ def bound(function: Any, /, *args: Any, **kwargs: Any) -> dict[str, Any]:
 
 
 def _blocks(block: Block, prefix: str) -> Iterator[tuple[Block, str]]:
-    """Yield a block and all those in it, outermost first, each with the prefix of its signals."""
+    """Yield a block and all blocks inside it, each with the prefix for its signals' names
+    in HDL.
+    """
     yield block, prefix
     seen: Counter[str] = Counter()
     for inner in block.subs:

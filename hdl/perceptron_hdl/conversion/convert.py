@@ -1,8 +1,8 @@
 """Converts a MyHDL design to one Verilog or VHDL file, with each module ahead of its users.
 
-MyHDL's analysis follows the hash seed and the conversions before it, so for the same bytes every
-time this runs as a program of its own, with PYTHONHASHSEED=0. It reads the pickled arguments of
-`convert` from the file that it is given, and writes into that file's folder.
+MyHDL's output varies with Python's hash seed and with earlier conversions. To give the same text
+every time, this module runs as a separate program, with PYTHONHASHSEED=0. It is given a file with
+the pickled arguments of `convert`, and writes the HDL into that file's folder.
 """
 
 from __future__ import annotations
@@ -40,9 +40,9 @@ class _Definition(NamedTuple):
 
 
 class _Library:
-    """The modules of one file, converted as they are met. Blocks with equal text share a module.
+    """Collects the modules of one HDL file. Blocks that convert to the same text share a module.
 
-    `settings`, such as the design, can be named in any docstring, as a block's own arguments can.
+    `settings` holds values, such as the design, that are filled into the fields of docstrings.
     """
 
     def __init__(
@@ -56,8 +56,9 @@ class _Library:
         self._blocks: dict[Any, Any] = {}
 
     def define(self, function: Any, /, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """Convert a block for these arguments, unless that is done. Return its `Instance`'s
-        arguments.
+        """Convert a call of a block to a module, unless an equal call was converted before.
+
+        Return the arguments with which to make an `Instance` of that module.
         """
         arguments = bound(function, *args, **kwargs)
         call = (function, *map(signature, arguments.values()))
@@ -119,7 +120,11 @@ def convert(
     folder: Path,
     standard: Meanings = lambda _: {},
 ) -> None:
-    """Write the HDL of `builder(*arguments)` as module `name`. Any warning is an error."""
+    """Build the top block with `builder(*arguments)`, and write it into `folder` as module `name`.
+
+    `standard` gives the comments for the usual ports. A warning of the conversion is raised as an
+    error.
+    """
     given = bound(builder, *arguments).items()
     settings = {key: value for key, value in given if not any(wires_in({key: value}))}
     library = _Library(name, lang, standard, settings)

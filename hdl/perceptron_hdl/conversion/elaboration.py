@@ -46,9 +46,10 @@ _SHORT_CUTS = {
 
 @contextmanager
 def fast_elaboration() -> Iterator[None]:
-    """Make MyHDL build blocks quickly while this context lasts.
+    """Make MyHDL build blocks quickly inside this `with` block.
 
-    Left alone, it reads the source of every caller on the stack, and of a process at every use.
+    MyHDL normally reads the source code of every caller on the stack, and reads a process's source
+    again at every use. This skips the first, and caches the second.
     """
     quick = SimpleNamespace(**vars(inspect) | _SHORT_CUTS)
     _block.inspect = _instance.inspect = _util.inspect = quick

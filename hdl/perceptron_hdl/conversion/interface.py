@@ -31,10 +31,11 @@ def is_bundle(value: Any) -> bool:
 
 
 def wires_in(values: Mapping[str, Any]) -> Iterator[tuple[str, str, Wire]]:
-    """Yield each signal in `values`, as (its name in HDL, the value that holds it, the signal).
+    """Yield each signal in a block's arguments, as (its name in HDL, the argument's name, the
+    signal).
 
-    `sample.valid` is called sample_valid, and `weights[0]` weight0. Inputs count from 1, so `xs[0]`
-    is x1, unless `xs` is as long as `weights` and thus starts with the bias's input.
+    `sample.valid` is named sample_valid, and `weights[0]` weight0. `xs[0]` is named x1, as inputs
+    count from 1. But if `xs` is as long as `weights`, it starts with the bias's input, x0.
     """
     weights = len(values["weights"]) if is_row(values.get("weights")) else None
     for holder, value in values.items():
@@ -63,7 +64,10 @@ def with_new_wires(value: Any) -> Any:
 
 
 def signature(value: Any) -> str:
-    """Describe all about an argument that can shape a module, so that equal calls can share one."""
+    """Describe a block's argument as text, giving a signal by its type and range alone.
+
+    Two calls whose arguments have the same descriptions can share one module.
+    """
     if isinstance(value, SignalType):
         return f"{type(value.val).__name__} {value.min} {value.max}"
     if is_row(value):
@@ -119,10 +123,11 @@ def _listed(thing: Any, values: Mapping[str, Any]) -> dict[str, str]:
 def meanings(
     function: Any, values: Mapping[str, Any], standard: Mapping[str, str]
 ) -> dict[str, str]:
-    """Return what each port of a module means, for the comment beside it.
+    """Return the comment to write beside each port of a module, by the port's name.
 
-    The block's docstring is asked first, then that of the bundle's class, then `standard`. There,
-    `valid` of a `SamplePort` is found as sample_valid, whatever the argument is called.
+    A comment comes from the `Ports:` list in the block's docstring. Failing that, it comes from the
+    docstring of the class that groups the signal, and then from `standard`. That table goes by
+    class: it has `valid` of any `SamplePort` as sample_valid.
     """
     own, found = _listed(function, values), {}
     for port, holder, _ in wires_in(values):

@@ -1,7 +1,7 @@
-"""Synthesis attributes and power-on values, which MyHDL itself cannot write.
+"""Adds hints for synthesis and power-on values to the exported HDL, as MyHDL cannot write them.
 
-Each is asked for by a *mark*: a block that does nothing, and converts to a comment that names its
-signal. `apply_marks` then moves what each comment asks for to that signal's declaration.
+A circuit asks for one with a *mark*: a block that does nothing, but converts to a comment that
+names a signal. `apply_marks` later removes the comment, and changes that signal's declaration.
 """
 
 from __future__ import annotations
@@ -28,13 +28,16 @@ _VERILOG_ZEROS = r"""\g<0>
 
 @block
 def keep(wire: Wire) -> Block:
-    """An attribute that makes synthesis keep this signal, and so not merge it into a DSP."""
+    """Tell synthesis to keep this signal, and not to absorb it into a built-in multiplier (DSP)."""
     return _mark(wire, "keep")
 
 
 @block
 def no_rw_check(words: Sequence[Wire]) -> Block:
-    """An attribute that spares a RAM the logic for a read and a write of one word in one clock."""
+    """Tell synthesis that it does not matter what this RAM reads from a word as it is written.
+
+    That saves the logic which would handle the case.
+    """
     return _mark(words[0], "no_rw_check")
 
 
@@ -71,9 +74,10 @@ def is_mark(statement: str) -> bool:
 
 
 def apply_marks(text: str, lang: str) -> str:
-    """Return the HDL with each mark's comment turned into an attribute or a power-on value.
+    """Return the HDL with each `Marked ...` comment replaced by the attribute or power-on value
+    that it asks for.
 
-    The attributes are Yosys's own, so VHDL gets only the power-on values.
+    The attributes are for Yosys, the synthesis tool, so VHDL gets only the power-on values.
     """
     marks = _COMMENT.findall(text)
     kinds = {name: kind for kind, name in marks if kind != ZEROS}

@@ -1,4 +1,4 @@
-"""RAMs and a ROM, in the forms that synthesis turns into block RAM."""
+"""RAMs and a ROM, written so that synthesis puts them in an FPGA's built-in memory (block RAM)."""
 
 from __future__ import annotations
 
@@ -23,7 +23,8 @@ def ram(
     depth: int,
     zeroed: bool = False,
 ) -> Block:
-    """A RAM of {depth} words. A read that meets a write to the same word may give anything.
+    """A RAM of {depth} words. Reading a word in the clock in which it is written may give any
+    value.
 
     Ports:
         write: Stores `write_data` at this edge.
@@ -49,7 +50,8 @@ def ram(
 def single_port_ram(
     clk: Wire, write: Wire, address: Wire, write_data: Wire, read_data: Wire, depth: int
 ) -> Block:
-    """A RAM of {depth} words with one address, like the large RAMs of an iCE40 UltraPlus.
+    """A RAM of {depth} words with one address for both reads and writes, like the large RAMs in an
+    iCE40 UltraPlus FPGA.
 
     Ports:
         write: Stores `write_data` at this edge. Otherwise a word is fetched.
@@ -119,3 +121,8 @@ begin
         $data <= rom_words(to_integer($address));
     end if;
 end process;"""
+"""A ROM that gives words[address] on the clock after `enable`. `data` is unsigned.
+
+It is exported as an array. MyHDL would write a long `case` statement, which tools are slow to read
+and to simulate.
+"""

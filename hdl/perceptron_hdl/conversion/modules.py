@@ -21,7 +21,11 @@ _definer: ContextVar[Definer | None] = ContextVar("definer", default=None)
 
 
 class _Module(_block.block_decorator):
-    """The decorator behind `@module`. A call gives an `Instance` in an export, and else a block."""
+    """The decorator behind `@module`.
+
+    During an export, calling the decorated function gives an `Instance` of a separate module. At
+    other times it gives an ordinary MyHDL block.
+    """
 
     def __call__(self, *args: Any, **kwargs: Any) -> Block:
         define = _definer.get()
@@ -59,7 +63,10 @@ def module(function: Callable[..., Block]) -> Any:
 
 @contextmanager
 def defined_by(define: Definer) -> Iterator[None]:
-    """Make every call of a `@module` go to `define`, and give an `Instance`, while this lasts."""
+    """Inside this `with` block, have `define` convert each `@module` block that is called.
+
+    The call then returns an `Instance` of the converted module.
+    """
     token = _definer.set(define)
     try:
         yield
@@ -70,9 +77,9 @@ def defined_by(define: Definer) -> Iterator[None]:
 class Instance(_block._Block):
     """An instance of a separately converted module, with `wires` connected to its ports by name.
 
-    To MyHDL it is a block with nothing inside, so it cannot be simulated. MyHDL finds a block's
-    parent a fixed number of calls up, so the function that makes this must be called by the parent
-    itself.
+    To MyHDL it is an empty block, so it cannot be simulated. MyHDL finds the enclosing block by
+    going a fixed number of calls up the stack. So that block must directly call the function that
+    makes the instance.
     """
 
     def __init__(

@@ -81,7 +81,9 @@ class NameScope:
         self._taken = {*RESERVED, *(name.lower() for name in taken)}
 
     def free(self, wanted: str, kind: str) -> str:
-        """Return `wanted` if nothing has that name, and else `wanted` with its kind behind it."""
+        """Return `wanted` if that name is unused, and else `wanted` with `kind` added as
+        a suffix.
+        """
         others = (f"{wanted}_{kind}{number}" for number in count(2))
         choices = chain([wanted, f"{wanted}_{kind}"], others)
         return next(name for name in choices if name.lower() not in self._taken)

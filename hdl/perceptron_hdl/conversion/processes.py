@@ -21,9 +21,10 @@ def _source(code: CodeType) -> str:
 
 @cache
 def variable_names(code: CodeType) -> list[str]:
-    """List the names in a function as they first appear, leaving out a comprehension's own.
+    """List the names in a function's source as they first appear, without comprehensions'
+    variables.
 
-    Python's own account of a frame differs in both respects from one version to the next.
+    Python's own list of local variables is not used, as its order and contents vary by version.
     """
     nodes = list(ast.walk(ast.parse(_source(code))))
     targets = (node.target for node in nodes if isinstance(node, ast.comprehension))
@@ -39,8 +40,8 @@ def syntax_tree(
 ) -> ast.Module:
     """Return the tidied syntax tree of a process, for MyHDL to convert.
 
-    Its variables are renamed so that they hide none of the module's `names`. `fixed` has the values
-    of the signals that never change, by their `id`.
+    `names` holds the names in use in the module, and any variable that clashes is renamed. `fixed`
+    maps the `id` of each signal that never changes to its value.
     """
     code = function.__code__
     cells = (cell.cell_contents for cell in function.__closure__ or ())
@@ -105,14 +106,19 @@ class _Tidier(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        """Work out a sum such as `FIRST + 1`, which MyHDL would write as -1 in a `case`."""
+        """Replace the constant sum in a test such as `x == FIRST + 1` with its value.
+
+        MyHDL would wrongly write the sum as -1 in a `case` statement.
+        """
         if isinstance(node.ops[0], ast.Eq) and isinstance(node.comparators[0], ast.BinOp):
             node.comparators[0] = self._number(node.comparators[0])
         return self.generic_visit(node)
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
-        """Mark `y.next = a * 1`, which is how the circuits extend a word, for the writers to spell
-        out.
+        """Drop the `* 1` from `y.next = a * 1`, and note that the assignment widens `a`.
+
+        The circuits write `* 1` to ask for that. The widening is spelled out when the HDL is
+        written.
         """
         match node.value:
             case ast.BinOp(word, ast.Mult(), ast.Constant(1)):
@@ -130,9 +136,10 @@ class _Tidier(ast.NodeTransformer):
 
 
 class _Conditions(ast.NodeTransformer):
-    """A rewriter that drops the conditions which the design settles, and branches that never run.
+    """A rewriter that removes conditions whose value is fixed, and branches that can never run.
 
-    So one process can serve several designs: `if has_bias and ...` leaves no trace of `has_bias`.
+    One process can then serve several designs. For example, `has_bias` is a Python bool, so it does
+    not appear in the HDL of `if has_bias and ...`.
     """
 
     def __init__(self, known: Mapping[str, bool]) -> None:

@@ -67,9 +67,9 @@ def copy(source: Wire, out: Wire) -> Block:
 
 @block
 def discard(source: Wire) -> Block:
-    """A sink for a signal that is left unread on purpose, wholly or in part.
+    """Mark a signal as unread on purpose, wholly or in part, so that lint tools do not warn of it.
 
-    It copies the signal to one called `unused`, a name that lint accepts.
+    The signal is copied to one called `unused`, a name that they ignore.
     """
     unused = like(source, unread=True)
     return copy(source, unused)
@@ -163,7 +163,10 @@ join.vhdl_code = "$vhdl"
 
 @block
 def _join_halves(parts: Sequence[Wire], bus: Wire) -> Block:
-    """The form of `join` that MyHDL simulates. It joins halves, as a process has fixed inputs."""
+    """Lay `parts` side by side on `bus` in a simulation, by joining each half and then the two.
+
+    It is recursive because a MyHDL process cannot read a varying number of signals.
+    """
     if len(parts) == 1:
         return named("part", _bits_of(parts[0], bus))
     half = len(parts) // 2

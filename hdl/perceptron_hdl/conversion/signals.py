@@ -25,7 +25,7 @@ def unsigned(bits: int) -> Wire:
 def signed(bits: int, *, wraps: bool = False) -> Wire:
     """Return a new two's-complement signal. An overflow stops a simulation, unless it `wraps`.
 
-    VHDL wraps a signed number only in a sum whose terms are all as wide as the result.
+    For a sum to wrap in the exported VHDL too, all of its terms must be as wide as the result.
     """
     kind = modbv if wraps else intbv
     return Signal(kind(0, min=-(2 ** (bits - 1)), max=2 ** (bits - 1)))
@@ -42,7 +42,10 @@ def counter(count: int) -> Wire:
 
 
 def like(wire: Wire, *, unread: bool = False) -> Wire:
-    """Return a new signal as wide as `wire`, and of its sign. An `unread` one may go nowhere."""
+    """Return a new signal with the width and sign of `wire`.
+
+    Set `unread` if nothing will read it, so that the conversion does not object.
+    """
     if isinstance(wire.val, bool):
         new = bit()
     else:
@@ -53,6 +56,8 @@ def like(wire: Wire, *, unread: bool = False) -> Wire:
 
 
 def named(name: str, inner: Block) -> Block:
-    """Give an inner block the name that goes in front of its signals in HDL. It may be empty."""
+    """Name a block, and return it. In HDL the name, which may be empty, prefixes its signals'
+    names.
+    """
     inner.name = name or None
     return inner

@@ -16,8 +16,9 @@ from .writer import Visitor, Writer, as_comment, bare, indented, listed, paragra
 
 
 class _VerilogVisitor(Visitor):
-    """A mixin that spells out the extension of a word, as Verilator's lint objects to a
-    silent one.
+    """A mixin that writes out the added bits when a value is assigned to a wider signal.
+
+    Verilog would add them by itself, but the Verilator tool warns of that.
     """
 
     def visit_Assign(self, node: Any) -> None:
@@ -58,7 +59,7 @@ class _Text(ast.AST):
 
 
 class _VerilogAssignments(_VerilogVisitor, myhdl_verilog._ConvertSimpleAlwaysCombVisitor):
-    """Writes a process that only assigns as `assign` statements."""
+    """Writes a process that has nothing but assignments as Verilog `assign` statements."""
 
 
 class _VerilogCombinational(_VerilogVisitor, myhdl_verilog._ConvertAlwaysCombVisitor):

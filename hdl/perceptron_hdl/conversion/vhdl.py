@@ -24,7 +24,7 @@ use work.{PACKAGE}.all;
 
 
 class _VhdlAssignments(Visitor, myhdl_vhdl._ConvertSimpleAlwaysCombVisitor):
-    """Writes a process that only assigns as concurrent VHDL statements."""
+    """Writes a process that has nothing but assignments as concurrent VHDL statements."""
 
 
 class _VhdlCombinational(Visitor, myhdl_vhdl._ConvertAlwaysCombVisitor):

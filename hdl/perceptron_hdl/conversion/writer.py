@@ -24,7 +24,9 @@ LARGEST_NUMBER = (1 << 30) - 1
 
 
 class Visitor:
-    """A mixin that changes how MyHDL's visitors write a process, in both languages."""
+    """A mixin for MyHDL's classes that write a process as HDL, with the changes both languages
+    need.
+    """
 
     writer: Writer
     tree: Any
@@ -76,8 +78,9 @@ class Writer(ABC):
         self.body = paragraphs((text for text in texts if not is_mark(text)), self.marker)
 
     def number(self, prefix: str, variable: str, value: int) -> str:
-        """Declare an integer, and return its name. An argument becomes a parameter of the
-        module.
+        """Declare a named constant for a Python integer, and return its name in HDL.
+
+        If the integer is an argument of the block, it becomes a parameter of the module instead.
         """
         given = self._arguments.get(variable)
         is_parameter = type(given) is int and given == value

@@ -1,4 +1,6 @@
-"""The four cores, which have the same ports and answers, and differ in size and speed.
+"""The four cores. A core is a circuit that stores one perceptron's weights, scores and learns.
+
+All have the same ports and give the same answers, but they differ in size and speed.
 
 To add a core, give it an entry in `KINDS`, and its name in `perceptron_model.design.Core`.
 """
@@ -25,7 +27,8 @@ __all__ = ["folded_core", "parallel_core", "pipelined_core", "serial_core"]
 class Kind:
     """One kind of core: the block that builds it, and how many clocks it takes.
 
-    Each function takes the design of one bare core. The defaults are the parallel core's.
+    The other fields are mostly functions of the design of a single core, with no layers around it.
+    Their defaults describe the parallel core.
     """
 
     block: Callable[..., Block]
@@ -88,5 +91,5 @@ def clocks_per_sample(design: Design) -> int:
 
 
 def clocks_per_sweep(design: Design) -> int:
-    """Return the most clocks that reading all weights of one response unit takes."""
+    """Return the most clocks that it takes to read all the weights of one core."""
     return KINDS[design.core].clocks_per_sweep(design.unit)

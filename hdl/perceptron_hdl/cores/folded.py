@@ -1,4 +1,4 @@
-"""The folded core, which streams its weights from block RAM past a few multipliers.
+"""The folded core, which keeps its weights in RAM, and reuses a few multipliers for all inputs.
 
             ┌───────────┐    ┌──────────┐    ┌───────┐    ┌─────┐    ┌─────────────┐
 sample ────▶│ sequencer ├───▶│ pipeline ├───▶│ lanes ├───▶│ sum ├───▶│ accumulator ├──▶ result
@@ -37,8 +37,10 @@ def folded_core(
 ) -> Block:
     """The folded core is a perceptron for many inputs, which keeps its weights in block RAM.
 
-    A beat has an input for each *lane*, and meets one row of weights. The bias follows the last
-    row. The next sample starts once the result is taken, so it never sees stale weights.
+    It has a few *lanes*, each with a RAM and a multiplier. A sample arrives in *beats*, which are
+    transfers of one input for each lane. Each beat is multiplied by one row of weights, and the
+    bias is added last. The next sample starts only once the result is taken, so it always meets
+    up-to-date weights.
 
     Latency: a clock for each beat, and a few for the pipeline to drain. Reads go one per clock and
     are answered three clocks later. A load takes four clocks. With one lane, the read port also
@@ -91,7 +93,8 @@ def folded_accumulator(
     pending: Pending,
     design: Design,
 ) -> Block:
-    """The accumulator adds up the score, decides on it, and leaves any correction pending.
+    """The accumulator adds up the score, and decides whether it is a mistake. If so, it notes a
+    correction as pending, to be made when the weights are next fetched.
 
     Ports:
         row_sum: The terms of one row, added up ({design.score_format}); 0 outside a sample.

@@ -28,10 +28,10 @@ from ..wires import (
 
 
 def product_stages(design: Design) -> int:
-    """Return how many registers follow each multiplier.
+    """Return how many registers follow each multiplier: 2, or 1 if every input is 0 or 1.
 
-    Two kept registers stop Yosys from miscompiling a wide accumulator into an iCE40's DSP. Inputs
-    of 0 or 1 take no DSP.
+    With fewer, the synthesis tool Yosys merges a wide adder into the iCE40 FPGA's built-in
+    multiplier, and gets it wrong. Inputs of 0 or 1 use no such multiplier.
     """
     return 1 if design.input_format == LIGHT else 2
 
@@ -69,10 +69,11 @@ class Phase:
 
 
 class Pipeline:
-    """The signals that tell the lanes what to do. A digit in a name is its pipeline stage.
+    """The signals that control the folded core's RAMs and multipliers, stage by stage.
 
-    Stage 0 addresses the RAM, 1 has its word, 2 makes the pending update, and 3 has the true
-    weight, which it writes back, multiplies, or hands to a read.
+    A digit in a name is its pipeline stage. Stage 0 addresses the RAM, and stage 1 has the word.
+    Stage 2 makes any correction that the last sample left pending. Stage 3 has the up-to-date
+    weight, which it writes back, multiplies, or gives to a read.
 
     Ports:
         row0: The row to fetch.
@@ -105,7 +106,8 @@ def folded_sequencer(
     phase: Phase,
     design: Design,
 ) -> Block:
-    """The sequencer takes a sample's beats, waits for the score, and offers the result.
+    """The sequencer steps the folded core through a sample: it takes the inputs, waits for the
+    score, and offers the result.
 
     Ports:
         loading: A load has yet to reach the RAM.
@@ -173,7 +175,9 @@ def folded_sequencer(
 def folded_pipeline(
     clk: Wire, reset: Wire, weight: WeightPort, phase: Phase, pipe: Pipeline, design: Design
 ) -> Block:
-    """Registers carry the reason for each fetch, a beat or a load or a read, beside its word."""
+    """Registers follow each word that is fetched from RAM through the pipeline. They say why it was
+    fetched: to score a sample, to load a weight, or to read one.
+    """
     request, exists, lane0 = bit(), bit(), like(pipe.lane3)
     requested_row, row1, row2 = (like(pipe.row0) for _ in range(3))
     sample1, sample2, load1, load2, read1, read2, bias2 = (bit() for _ in range(7))
@@ -230,8 +234,8 @@ def folded_pipeline(
 
 @block
 def _locate(address: Wire, exists: Wire, row: Wire, lane: Wire, design: Design) -> Block:
-    """The address is split into a row and a lane. Both are 0 for the bias and past the
-    last weight.
+    """A weight's address is split into a row of RAM, and the lane whose RAM it is. Both are 0 for
+    the bias, and for an address past the last weight.
     """
     lanes, bits, row_bits, lane_bits = design.lanes, len(address), len(row), len(lane)
     index = like(address)

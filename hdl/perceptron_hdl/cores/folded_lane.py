@@ -60,11 +60,11 @@ def folded_lane(
     lane: int,
     design: Design,
 ) -> Block:
-    """A lane multiplies one input of each beat by its weight. A digit in a name is a pipeline
-    stage.
+    """A lane is one of the folded core's multipliers, with a RAM for the weights that it uses.
 
-    A word holds a weight and the input that it last met. After a mistake that input's update is
-    *pending*: it is made when the weight is next fetched, so a correction costs no extra clocks.
+    Each word of the RAM holds a weight, and the input that it was last multiplied by. After a
+    mistake the correction is left *pending*. It is made from that stored input when the weight is
+    next fetched, so it costs no extra clocks. A digit in a name is a pipeline stage.
 
     Ports:
         x0: This lane's input ({design.input_format}), signed.
@@ -120,7 +120,9 @@ def folded_lane(
 
 @block
 def held_product(clk: Wire, product: Wire, term: Wire, design: Design) -> Block:
-    """The product passes through registers, which synthesis must keep, on its way to the sum."""
+    """The product passes through registers on its way to the sum. Synthesis is told to
+    keep them.
+    """
     held = tuple(like(product) for _ in range(product_stages(design)))
     blocks = []
     for n in range(len(held)):
@@ -152,7 +154,9 @@ def _input(clk: Wire, phase: Phase, x0: Wire, x1: Wire, lane: int, design: Desig
 def _memory(
     clk: Wire, pipe: Pipeline, word3: Wire, word1: Wire, lane: int, design: Design
 ) -> Block:
-    """A RAM holds a word for each row. The bias is in a register, so 2**k inputs fill a RAM."""
+    """A RAM holds this lane's weights, each with its last input. The bias has a register instead,
+    so that 2**k inputs need only 2**k words.
+    """
     only_lane = design.lanes == 1
     write, write_row, always_read = bit(), bit(), bit()
     fetched = like(word3) if lane == 0 else word1

@@ -1,4 +1,4 @@
-"""The parallel core, which is the four blocks wired together.
+"""The parallel core: the simplest perceptron circuit, with a multiplier for every input.
 
                      ┌────────────┐  score   ┌─────────────────┐
 inputs x ──┬────────▶│ score unit ├────┬────▶│ result register ├──▶ result
@@ -53,8 +53,9 @@ def parallel_core(
 ) -> Block:
     """The parallel core is a perceptron that takes a whole sample on every clock.
 
-    The weights are corrected at the same edge that takes the sample, so the next one never sees
-    stale weights. Every update is computed beside the score, and the decision only enables it.
+    Each weight's corrected value is computed at the same time as the score. If the sample is a
+    mistake, the registers take those values at the edge that takes the sample. So the next sample
+    already meets the new weights.
 
     Latency: a result or a read is there one clock after its request. A load takes one clock.
     Reset: one clock; the weights become zero.
@@ -147,7 +148,7 @@ def weight_reader(
 
 @module
 def absent_bias(clk: Wire, value: Wire) -> Block:
-    """A register that only ever holds 0 stands for weight 0 in a design without a bias.
+    """In a design without a bias, a register that always holds 0 takes the place of weight 0.
 
     Ports:
         value: Zero, from the first clock on.

@@ -59,16 +59,18 @@ from .pipelined_queue import QUEUE_CLOCKS, result_queue
 
 
 def stage_count(design: Design) -> int:
-    """Return the number of stages, which is also the clocks that a correction costs.
+    """Return the number of pipeline stages, which is also the clocks that a correction costs.
 
-    Stage 0 holds the sample. The products take one more, and so does each level of adders.
+    One stage holds the sample, one the products, and one each level of the tree of adders.
     """
     terms = design.inputs if design.no_bias else design.inputs + 1
     return 2 + tree_depth(terms)
 
 
 def result_clocks(design: Design) -> int:
-    """Return the clocks from a sample to its result: the stages, the verdict and the queue."""
+    """Return the clocks from a sample to its result, through the stages, decision and
+    result queue.
+    """
     return stage_count(design) + 1 + QUEUE_CLOCKS
 
 
@@ -169,7 +171,9 @@ def pipelined_core(
 def _held_update(
     clk: Wire, last: Stage, weight: Wire, held: Wire, overflowed: Wire, index: int, design: Design
 ) -> Block:
-    """Each weight's update is computed in the last stage, and held for the verdict to enable."""
+    """A weight's corrected value is computed in the last stage. A register holds it for a clock,
+    until it is known whether the sample was a mistake.
+    """
     x, updated, overflow = signed(design.operand_bits), like(weight), bit()
     return (
         named("input", input_of_weight(last.data, index, x, design)),
@@ -196,10 +200,10 @@ class Stage:
 def stage_tracker(
     clk: Wire, reset: Wire, take: Wire, correct: Wire, fresh: Wire, stale: Wire
 ) -> Block:
-    """The tracker knows which stages hold a sample, and whether each met the present weights.
+    """The tracker records which pipeline stages hold a sample, and whether each is fresh or stale.
 
-    A correction makes the samples in flight stale. When a stale sample leaves the last stage it
-    enters stage 0, and is fresh again.
+    A correction makes the samples in the pipeline *stale*, as they are being scored with the old
+    weights. When a stale sample leaves the last stage it enters stage 0, and is *fresh* again.
 
     Ports:
         take: A new sample enters stage 0 at this edge.
@@ -231,7 +235,9 @@ def stage_tracker(
 def sample_stages(
     clk: Wire, sample: SamplePort, replay: Wire, first: Stage, last: Stage, design: Design
 ) -> Block:
-    """The stages are a shift register, in which each sample keeps pace with its score."""
+    """A shift register carries each sample along the pipeline, in step with the sums of
+    its score.
+    """
     count = stage_count(design)
     stages = (first, *(Stage(design) for _ in range(count - 2)), last)
 
@@ -267,7 +273,8 @@ def next_stage(clk: Wire, earlier: Stage, later: Stage) -> Block:
 def pipelined_score_unit(
     clk: Wire, weights: Sequence[Wire], data: Wire, score: Wire, design: Design
 ) -> Block:
-    """A score unit with a register behind each multiplier and adder takes a sample on every clock.
+    """A pipelined score unit computes w0 + w1*x1 + ... + wn*xn, for a new sample on every clock. A
+    register follows each multiplier and each adder.
 
     Ports:
         weights: A weight ({design.weight_format}).
@@ -291,9 +298,10 @@ def pipelined_score_unit(
 def _held_product(
     clk: Wire, weight: Wire, data: Wire, lane: int, term: Wire, design: Design
 ) -> Block:
-    """Each product waits in a register for the adders.
+    """A multiplier gives one weight times its input, and a register holds that for the adders.
 
-    `keep` holds it apart from them, as Yosys miscompiles sums past 32 bits in an iCE40's DSP.
+    `keep` stops the synthesis tool Yosys from merging an adder into the iCE40 FPGA's built-in
+    multiplier, where it gets sums of more than 32 bits wrong.
     """
     x = signed(design.operand_bits)
     product, held = signed(len(weight) + len(x)), signed(len(weight) + len(x))

@@ -13,7 +13,10 @@ QUEUE_CLOCKS = 2
 
 
 def queue_depth(latency: int) -> int:
-    """Return the queue's size: the power of two above the number of samples in flight."""
+    """Return the result queue's size: the smallest power of two above `latency`.
+
+    `latency` is the clocks from a sample to its result, and so the most samples under way at once.
+    """
     return 1 << latency.bit_length()
 
 

@@ -43,7 +43,8 @@ from .serial_timer import WordTime, word_clocks, word_timer
 def clocks_per_sample(design: Design) -> int:
     """Return the most clocks that the serial core takes for a sample.
 
-    The ring of weights turns once to score and, after a mistake, once more to correct.
+    The weights circle in a shift register. They go round once to score the sample and, after a
+    mistake, once more to be corrected.
     """
     return 2 * (design.inputs + 1) * (word_clocks(design) + 1) + 3
 
@@ -51,7 +52,8 @@ def clocks_per_sample(design: Design) -> int:
 def clocks_per_sweep(design: Design) -> int:
     """Return the most clocks that reading all of the serial core's weights takes.
 
-    The ring of weights may turn once to reach the bias, and turns once more to be read.
+    The weights circle in a shift register. They may go round once until the bias is at the front,
+    and then go round once more to be read.
     """
     return 2 * (design.inputs + 1) * (word_clocks(design) + 2)
 
@@ -67,9 +69,10 @@ def serial_core(
 ) -> Block:
     """The serial core is the smallest perceptron: it works a bit at a time, with adders only.
 
-    In a *word time*, about as many clocks as the score has bits, one weight passes through the
-    datapath. A sample takes one for each of w1 ... wn and then w0, and a mistake as many again.
-    A beat is one input.
+    Its weights circle in a shift register, the *ring*. One weight takes a *word time* to pass the
+    adder, which is about as many clocks as the score has bits. Scoring a sample takes a word time
+    for each of w1 ... wn and then w0. A correction takes as long again. The inputs arrive one at a
+    time.
 
     Latency: a load or read waits until its weight is at the head of the ring, so those in address
     order take a word time each. A read is answered one clock after it is taken.
@@ -139,9 +142,10 @@ def serial_core(
 
 @block
 def _short_score(score: Wire, nonzero: Wire, short: Wire) -> Block:
-    """Two bits stand in for the score: they are below, at or above zero just as it is.
+    """The score is cut down to two bits, which say whether it is negative, zero or positive.
 
-    The adder has noted any 1 among the score's bits, so this saves a wide test for zero.
+    `nonzero` comes from the adder, which notes any 1 as the score's bits pass. That saves testing
+    all bits at once.
     """
     sign = len(score) - 1
 
@@ -154,7 +158,9 @@ def _short_score(score: Wire, nonzero: Wire, short: Wire) -> Block:
 
 @block
 def _answer(clk: Wire, exists: Wire, head: Wire, value: Wire, design: Design) -> Block:
-    """A read is answered with the weight at the head of the ring, or 0 past the last weight."""
+    """A read gives the weight at the front of the shift register, or 0 if the address has no
+    weight.
+    """
     if design.inputs + 1 == 1 << design.index_bits:
         return copy(head, value)
     existed = like(exists)

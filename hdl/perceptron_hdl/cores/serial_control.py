@@ -1,4 +1,4 @@
-"""The serial core's control, which decides when the ring of weights turns, and what for."""
+"""The serial core's control, which decides when the weights shift round, and for what purpose."""
 
 from __future__ import annotations
 
@@ -50,7 +50,8 @@ def serial_sequencer(
     control: SerialControl,
     design: Design,
 ) -> Block:
-    """The sequencer turns the ring once to score a sample, and after a mistake once more.
+    """The sequencer sends the weights round their shift register, the ring: once to score a sample,
+    and after a mistake once more to correct them.
 
     Ports:
         mistake: The score calls for a correction.

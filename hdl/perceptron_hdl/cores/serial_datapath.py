@@ -82,7 +82,8 @@ def weight_ring(
     ring: Ring,
     design: Design,
 ) -> Block:
-    """One shift register holds all weights. In a word time, the one at its head moves to its tail.
+    """One circular shift register holds all weights. They move a bit per clock, and each in turn
+    leaves at the head and comes back in at the tail, corrected if need be.
 
     Ports:
         data: The value of a load ({design.weight_format}).
@@ -201,7 +202,8 @@ def serial_adder(
     sticky: Wire,
     design: Design,
 ) -> Block:
-    """One full adder makes score + product or, in a correction, weight + step or weight - step.
+    """One full adder works a bit per clock. It adds a product to the score or, in a correction,
+    adds the step (rate * x) to a weight or subtracts it.
 
     Ports:
         augend_bit: The next bit of the score, or of the weight.

@@ -11,9 +11,10 @@ from ..wires import Block, Wire, bit, copy, counter, like, module, named
 
 
 def word_clocks(design: Design) -> int:
-    """Return the clocks that one weight takes through the serial datapath: a *word time*.
+    """Return the clocks that the serial core spends on one weight, which are called a *word time*.
 
-    That is enough for the bits that a step drops, and then for a whole score or a whole sum.
+    It handles a bit per clock. First come the low bits of rate * x that a weight has no room for.
+    Then come the bits of a score or of a corrected weight, whichever is wider.
     """
     shape = step_shape(design)
     return shape.shift + max(design.score_format.bits, shape.total_bits)
@@ -88,7 +89,7 @@ def word_timer(clk: Wire, reset: Wire, start: Wire, word: WordTime, design: Desi
 def _window(
     clk: Wire, reset: Wire, start: Wire, word: WordTime, out: Wire, first: int, end: int
 ) -> Block:
-    """A flip-flop is high for one run of clocks within the word time.
+    """A flip-flop is high for part of the time in which one weight passes.
 
     The run starts at clock `first`, and stops before clock `end`.
     """

@@ -1,1 +1,4 @@
-"""The layers, which are circuits that go around a core and keep its ports."""
+"""The layers: circuits that wrap a perceptron core to add something, such as more classes.
+
+A wrapped core still has the same sample, result and weight ports.
+"""

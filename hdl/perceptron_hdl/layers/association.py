@@ -1,5 +1,8 @@
-"""The Mark I's retina and association units, which are the fixed layer ahead of the
-learning one.
+"""The fixed first layer of Rosenblatt's Mark I perceptron, which turns a picture into features.
+
+The *retina* stores the picture, a *photocell* for each pixel. Each *association unit* is wired to a
+few photocells, which vote for or against it when lit. The unit is on if the votes reach a
+threshold. The layer that learns takes these units as its inputs.
 """
 
 from __future__ import annotations
@@ -39,17 +42,19 @@ from ..wires import (
 
 
 def clocks_per_unit(design: Design) -> int:
-    """Return the clocks that one association unit takes to follow all of its connections."""
+    """Return the clocks that one association unit (a fixed feature) takes to read all of its
+    pixels.
+    """
     assert design.plugboard
     return math.ceil(design.plugboard.connections / design.taps)
 
 
 def _wiring(board: Plugboard, group: int, taps: int) -> list[int]:
-    """Return the words of the plugboard's ROM, one for each clock.
+    """Return the words of the ROM that says which pixels each association unit is wired to.
 
-    A word has a connection for each tap of each unit in the group, side by side. A connection is a
-    photocell, counted from 0, and above it a bit that inhibits. The photocell past the last stands
-    for no connection.
+    One word is read per clock. It has `taps` connections for each of `group` units, side by side. A
+    connection is a pixel's number, from 0, and above it a bit that is 1 if the pixel votes against
+    the unit. The number after the last pixel means no connection.
     """
     cell_bits, words = board.cells.bit_length(), []
     for first in range(0, len(board.units), group):
@@ -65,7 +70,7 @@ def _wiring(board: Plugboard, group: int, taps: int) -> list[int]:
 
 
 class Picture:
-    """The signals that follow a picture into an association layer.
+    """The signals that show how much of a picture has arrived, pixel by pixel.
 
     Ports:
         take: A pixel of the picture is taken.
@@ -89,7 +94,8 @@ def retina_tap(
     vote: Wire,
     design: Design,
 ) -> Block:
-    """A tap has its own copy of the retina, and turns one connection into a vote on each clock.
+    """A tap looks up one pixel on each clock, in its own copy of the picture. A lit pixel gives a
+    vote for or against the association unit (a fixed feature) that is wired to it.
 
     Ports:
         pixel: 1 if the pixel that is taken is lit.
@@ -127,7 +133,9 @@ def picture_gate(
     out_weight: WeightPort,
     picture: Picture,
 ) -> Block:
-    """A gate lets weight requests pass only between pictures, and ahead of the next picture."""
+    """A gate holds back loads and reads of weights while a picture is under way. Between pictures,
+    they go ahead of the next one.
+    """
 
     @always_comb
     def admit() -> None:
@@ -155,11 +163,11 @@ def association_layer(
     out_weight: WeightPort,
     design: Design,
 ) -> Block:
-    """The association layer takes a picture, and passes on which of its units the picture turns on.
+    """The association layer turns a picture into features of 0 or 1, for the core to learn from.
 
-    A beat in is one photocell, and a beat out is a group of units.
-
-    Weight requests pass only between pictures, and their other signals go past this layer.
+    Each feature comes from an *association unit*, which is wired to a few pixels (photocells). The
+    picture comes in a pixel at a time, and the features go out a group at a time. Loads and reads
+    of weights pass only between pictures. Only their handshake goes through this layer.
 
     Ports:
         sample.data: 1 if the photocell is lit.
@@ -241,7 +249,9 @@ def association_layer(
 def _count_votes(
     clk: Wire, move: Wire, valid: Wire, last: Wire, votes: Sequence[Wire], threshold: int, on: Wire
 ) -> Block:
-    """A tally of a unit's votes starts at minus the threshold, so its sign gives the answer."""
+    """A counter adds up the votes of an association unit's pixels. It starts at minus the
+    threshold, so the unit is on if the total is not negative.
+    """
     vote, tally, empty_tally = (like(votes[0]) for _ in range(3))
     low, high = vote.min, vote.max
 

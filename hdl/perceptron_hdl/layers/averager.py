@@ -1,4 +1,7 @@
-"""The averaging layer, which keeps a wide sum of each weight for `--keep average`."""
+"""The averaging layer, which sums each weight over time so that its average can be worked out.
+
+The option `--keep average` asks for it.
+"""
 
 from __future__ import annotations
 
@@ -28,9 +31,10 @@ from .sums import Sweep, sum_memory, sweep_counter
 
 
 def snoops(design: Design) -> bool:
-    """Return whether the averager can sum the weights as the core fetches them for the next sample.
+    """Return whether the weights can be added to their sums while the core scores the next sample.
 
-    Such *snooping* takes no extra clocks. Otherwise it reads the weights between samples.
+    That is called *snooping*, and takes no extra clocks. It needs a core that shows each weight as
+    it uses it. With any other core, the weights are read between samples.
     """
     return KINDS[design.core].shows_weights(design.unit)
 
@@ -59,9 +63,11 @@ def averaging_core(
     weight: WeightPort,
     design: Design,
 ) -> Block:
-    """A core with a layer that adds each weight to a sum, after every sample that it learns from.
+    """A perceptron core that also keeps a running sum of each weight, from which its average
+    follows.
 
-    The address bit above the index reads a weight's sum. Loads there do nothing.
+    Every weight is added to its sum after each training sample. To read a sum, set the address bit
+    just above the weight's index. A load at such an address does nothing.
 
     Latency: the core's, and after each learning sample a *sweep* that reads w1 ... wn and w0. If
     the core shows its weights as they meet the next sample, the sweep takes them from there, and
@@ -205,8 +211,8 @@ def _snoop(
     arrives: Wire,
     design: Design,
 ) -> Block:
-    """The weights are summed as the core shows them: one for each beat, and the bias a
-    clock later.
+    """The weights are picked up for their sums as the core uses them on the next sample: one with
+    each input, and the bias a clock after the last.
     """
     last_beat, latency = design.beats - 1, KINDS[design.core].read_clocks
     beat_passes, bias_passes, passes, passed = bit(), bit(), bit(), unsigned(latency)

@@ -1,4 +1,4 @@
-"""The preload layer, which loads start weights from ROM, so that a chip can wake up trained."""
+"""The preload layer, which loads start weights from ROM, so that a chip is trained at power-on."""
 
 from __future__ import annotations
 
@@ -23,10 +23,11 @@ def preloader(
     out_weight: WeightPort,
     design: Design,
 ) -> Block:
-    """The preloader loads the start weights after each reset, and only then lets anything through.
+    """The preloader copies the start weights from ROM into the core after each reset. Samples and
+    other requests wait until it has finished.
 
-    A word of its ROM has an address, and below that a weight. A sample's data and a read's answer
-    go past this layer.
+    Each ROM word has an address in its high bits, and a weight in its low bits. A sample's data and
+    a read's answer bypass this layer.
 
     Ports:
         out.valid: A beat is offered to the core.

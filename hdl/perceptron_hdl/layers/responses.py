@@ -1,4 +1,7 @@
-"""The response layer, which has a core for each class that learns it against the rest."""
+"""The response layer, which tells several classes apart with one perceptron core for each.
+
+Each core, called a *response unit*, learns to tell its own class from all the others.
+"""
 
 from __future__ import annotations
 
@@ -43,8 +46,8 @@ def response_layer(
 ) -> Block:
     """The response layer runs {design.responses} cores, one for each class. The highest score wins.
 
-    Scores and flags lie side by side, the first unit's in the low bits. The high address bits pick
-    the unit. Latency and reset: those of the cores.
+    Scores and flags lie side by side, the first class's in the low bits. The high address bits pick
+    the class. Latency and reset: those of the cores.
     """
     count, single = design.responses, replace(design, responses=1, reset_weights=None)
     take, deliver, request, exists, existed, accepted = (bit() for _ in range(6))
@@ -102,7 +105,8 @@ def response_unit(
     number: int,
     design: Design,
 ) -> Block:
-    """A core that learns class NUMBER against the rest, and takes the requests that are for it.
+    """One class's perceptron: a core that learns to tell class NUMBER from all the others. It takes
+    only the loads and reads that are addressed to it.
 
     Ports:
         sample.target: The number of the right class.
@@ -142,7 +146,9 @@ def highest_score(scores: Sequence[Wire], winner: Wire) -> Block:
 def _highest(
     scores: Sequence[Wire], units: Sequence[Wire], winner: Wire, best: Wire = None
 ) -> Block:
-    """The winner of the earlier half of the scores meets the winner of the later half."""
+    """A comparator picks the higher of two scores: the best of the first half, and the best of the
+    second. The first wins a tie.
+    """
     half, blocks, finalists = len(scores) // 2, [], []
     for name, part in (("early", slice(half)), ("late", slice(half, None))):
         if len(scores[part]) == 1:

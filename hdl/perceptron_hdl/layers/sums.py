@@ -24,7 +24,8 @@ from ..wires import (
 
 
 class Sweep:
-    """The signals of a *sweep*, which goes through w1 ... wn and then w0 to add each to its sum.
+    """The signals of a *sweep*: a pass over the weights, w1 ... wn and then w0, that adds each to
+    its running sum.
 
     Ports:
         running: A sweep is under way.
@@ -54,8 +55,8 @@ def sweep_counter(
     sweep: Sweep,
     design: Design,
 ) -> Block:
-    """Counters follow a sweep's weights as they are asked for, as they arrive and as they are
-    added.
+    """Three counters track a sweep, the pass that adds every weight to its sum. They hold which
+    weight is being asked for, which arrives next, and which is being added.
 
     Ports:
         start: A sweep begins.

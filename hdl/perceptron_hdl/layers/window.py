@@ -1,4 +1,8 @@
-"""The window layer: association units that share a few patterns, and so need no retina or ROM."""
+"""The window layer, which computes a picture's features by sliding a few patterns across it.
+
+It replaces `association.py` when the features (association units) are the same patterns at many
+places. The picture then need not be stored whole, nor the wiring listed in a ROM.
+"""
 
 from __future__ import annotations
 
@@ -29,9 +33,11 @@ from .association import Picture, picture_gate
 
 
 def completions(design: Design) -> list[int] | None:
-    """Return the photocell, from 0, after which each group of association units can answer.
+    """Return, for each position of the sliding window, the pixel (from 0) whose arrival completes
+    it.
 
-    Return None unless every group is the first one moved along the retina, as a window needs.
+    Return None if the design cannot use a window. It can only if every group of association units
+    (fixed features) is wired like the first, but shifted along the picture.
     """
     shifts = design.plugboard and design.plugboard.shifts(design.units_at_once)
     if not shifts or design.units_at_once == 1:
@@ -49,9 +55,10 @@ def window_layer(
     out_weight: WeightPort,
     design: Design,
 ) -> Block:
-    """The window layer moves a picture through a shift register, to which patterns are wired.
+    """The window layer turns a picture into features, by sliding a few fixed patterns across it.
 
-    Each time that this *window* holds a whole patch of the picture, all patterns answer at once.
+    The pixels (photocells) move through a shift register, the *window*. Each time that it holds a
+    whole patch of the picture, every pattern is tested on that patch at once.
 
     Ports:
         sample.data: 1 if the photocell is lit.
@@ -110,7 +117,9 @@ def window_layer(
 
 @block
 def _pattern(window: Wire, newest: int, unit: tuple[int, ...], threshold: int, on: Wire) -> Block:
-    """An association unit is a vote for each connection, their sum, and a threshold."""
+    """One pattern is tested on the window: its pixels' votes are added up, and compared with the
+    threshold.
+    """
     votes = tuple(signed(signed_bits(-len(unit), len(unit))) for _ in unit)
     total = like(votes[0])
     counted = [
@@ -122,7 +131,7 @@ def _pattern(window: Wire, newest: int, unit: tuple[int, ...], threshold: int, o
 
 @block
 def _vote(window: Wire, place: int, sign: int, vote: Wire) -> Block:
-    """A connection votes 1 or -1 if its photocell is lit, and 0 if it is dark."""
+    """A lit pixel votes 1 or -1, as the pattern says. A dark pixel votes 0."""
 
     @always_comb
     def count() -> None:

@@ -1,7 +1,7 @@
-"""The predictor, a circuit that only predicts. Its weights are the design's `reset_weights`.
+"""The predictor, a circuit with fixed weights that classifies samples and cannot learn.
 
-It has the learning circuit's sample and result ports, with the same beats and widths, but for
-those about learning. The handshakes keep the contract of `..ports`.
+Its weights are the design's `reset_weights`. Its sample and result ports work like the learning
+circuit's in `..ports`, but lack the signals that only learning needs.
 """
 
 from .machine import predictor_latencies, predictor_ports, top

@@ -1,4 +1,6 @@
-"""The whole predictor: any association units, a scorer, and the class that the scores give."""
+"""The whole circuit that only predicts: it computes any features, then the scores, then
+the class.
+"""
 
 from __future__ import annotations
 
@@ -49,7 +51,9 @@ def top(design: Design) -> Block:
 def predictor(
     clk: Wire, reset: Wire, sample: SamplePort, result: ResultPort, design: Design
 ) -> Block:
-    """A sample passes any association units and a scorer, and the scores give its class."""
+    """The predictor scores a sample with fixed weights, and picks its class. If the design has
+    association units, they first turn the picture into features.
+    """
     if design.plugboard:
         rest = replace(design, inputs=design.features, plugboard=None, taps=1, memory="block")
         answers = SamplePort(rest)
@@ -73,7 +77,9 @@ def predictor(
 def _association(
     clk: Wire, reset: Wire, sample: SamplePort, out: SamplePort, design: Design
 ) -> Block:
-    """The association layer is the learning circuit's, with its signals for learning tied off."""
+    """The learning circuit's association layer turns a picture into features. Its signals for
+    learning are held at 0 or left unread.
+    """
     picture = rewired(sample, target=like(out.target), learn=bit())
     request, passed_on = WeightPort(design), WeightPort(design)
     inputs = picture.target, picture.learn, request.valid, passed_on.ready
@@ -86,7 +92,9 @@ def _association(
 
 
 def predictor_ports(design: Design) -> list[Port]:
-    """Describe the ports of an exported predictor: the learning circuit's, less those to learn."""
+    """Describe the ports of a circuit that only predicts: the usual ones, without those for
+    learning.
+    """
     return [
         replace(port, about="The score") if port.name == "result_score" else port
         for port in port_list(design)

@@ -1,8 +1,8 @@
-"""The predictor's scorers, which compute every class's score from weights that never change.
+"""The scorers: circuits that compute every class's score from weights that never change.
 
 The parallel and the pipelined scorer take a whole sample at once, and each weight is a constant.
-The folded scorer has its weights in ROM, and takes a sample beat by beat. It also serves as the
-serial predictor, with a multiplier that only adds and takes a clock for each bit.
+The folded scorer has its weights in ROM, and takes a few inputs at a time, in transfers called
+*beats*. A serial design uses the folded scorer too, with a multiplier that takes a clock per bit.
 """
 
 from __future__ import annotations
@@ -47,18 +47,20 @@ Row = tuple[int, ...]
 
 
 def weight_rows(design: Design) -> tuple[Row, ...]:
-    """Return the predictor's weights, a row for each response unit. They default to zeros."""
+    """Return the fixed weights as integers, a row for each score. They are zeros if none were
+    given.
+    """
     zeros = (0,) * (design.features + 1)
     return design.reset_weights or (zeros,) * design.responses
 
 
 def beat_clocks(design: Design) -> int:
-    """Return the clocks from one beat of a sample to the next, in the folded scorer."""
+    """Return the clocks between two transfers of a sample's inputs, when the weights are in ROM."""
     return design.operand_bits + 1 if design.core == "serial" else 1
 
 
 def scoring_clocks(design: Design) -> int:
-    """Return the clocks from a sample's last beat until a scorer offers its scores."""
+    """Return the clocks from the arrival of a sample's last inputs until its scores are offered."""
     if design.core == "parallel":
         return 1
     if design.core == "pipelined":
@@ -69,7 +71,7 @@ def scoring_clocks(design: Design) -> int:
 
 
 class Scores:
-    """The signals on which a scorer offers every response unit's score for one sample."""
+    """The signals that offer one sample's scores, with a handshake of `valid` and `ready`."""
 
     def __init__(self, result: ResultPort, design: Design) -> None:
         self.valid, self.ready = result.valid, result.ready
@@ -142,7 +144,7 @@ def pipelined_scorer(
 
 @block
 def _fixed_score(clk: Wire, inputs: Wire, score: Wire, row: Row, design: Design) -> Block:
-    """A response unit is the learning circuit's score unit, with constants for its weights."""
+    """The learning circuit's score unit computes one score, with constants for its weights."""
     weights = tuple(signed(design.weight_format.bits) for _ in row)
     constants = [constant(weight, value) for weight, value in zip(weights, row, strict=True)]
     if design.core == "pipelined":
@@ -151,7 +153,7 @@ def _fixed_score(clk: Wire, inputs: Wire, score: Wire, row: Row, design: Design)
 
 
 class ScorerControl:
-    """The signals with which the folded scorer steers its response units.
+    """The signals that tell each class's circuit when to take inputs, add products and start again.
 
     Ports:
         take: A beat is taken.
@@ -170,7 +172,8 @@ class ScorerControl:
 def folded_scorer(
     clk: Wire, reset: Wire, sample: SamplePort, result: Scores, design: Design
 ) -> Block:
-    """The folded scorer takes a sample beat by beat. The next starts once the scores are taken.
+    """The folded scorer computes scores from weights in ROM, and takes a sample a few inputs at a
+    time. The next sample starts once the scores are taken.
 
     Ports:
         result: A response unit's score ({design.score_format}).
@@ -218,7 +221,8 @@ def folded_scorer(
 def response_unit(
     clk: Wire, control: ScorerControl, data: Wire, score: Wire, row: Row, design: Design
 ) -> Block:
-    """A response unit starts from its bias, and adds each input times its weight from ROM.
+    """A response unit computes one class's score. It starts from the bias, and adds each input
+    times its weight from ROM.
 
     The ROM and the sum have only the bits that these weights need.
 
@@ -261,7 +265,9 @@ def _sum_bits(row: Row, design: Design) -> int:
 def _lane(
     clk: Wire, control: ScorerControl, data: Wire, term: Wire, lane: int, row: Row, design: Design
 ) -> Block:
-    """A lane multiplies one input of each beat by its weight from ROM."""
+    """A lane is one multiplier and its ROM. It takes one input of each transfer, and multiplies
+    that by its weight.
+    """
     bits, x = _weight_bits(row), signed(design.operand_bits)
     word, weight, product = unsigned(bits), signed(bits), signed(bits + len(x))
     words = row[1 + lane :: design.lanes]  # past them the ROM holds 0, for a lane with no input

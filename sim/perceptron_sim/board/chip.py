@@ -1,4 +1,4 @@
-"""The simulated chip of the virtual board: its top level, compiled by Verilator."""
+"""Simulates the FPGA of a virtual board, by compiling its Verilog with the Verilator simulator."""
 
 from __future__ import annotations
 
@@ -66,7 +66,9 @@ class Chip:
         self.waiting += len(data)
 
     def run(self, clocks: int, baud: float | None = None) -> bytes:
-        """Let time pass, and return what a host whose UART runs at `baud` hears on `tx`."""
+        """Simulate this many clocks, and return the bytes that a computer would receive
+        at `baud`.
+        """
         config = self.config
         bit_clocks = c_double(config.clock_hz / (baud or config.baud))
         button = c_int64(self.pressed != bool(config.button))

@@ -1,7 +1,7 @@
-"""The serial transports of the virtual board, which a host opens in place of a USB serial port.
+"""Two stand-ins for a USB serial port, through which a program can talk to the virtual board.
 
-Both have a `name` for the host to open, and the same methods. Bytes that no host takes are lost,
-as on a wire.
+Both have the same methods, and a `name` that the program (the host) opens. Bytes that no host reads
+are lost, as on a wire.
 """
 
 from __future__ import annotations

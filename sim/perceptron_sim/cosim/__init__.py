@@ -1,6 +1,6 @@
-"""Co-simulation, which runs a circuit beside both models.
+"""Co-simulation, which runs a circuit beside the software models and compares their answers.
 
-`scoreboard` checks it against the bit-exact model, where any difference is a defect. `compare`
-finds its first difference from floating point, `explain` gives the cause, and `remedy` seeks
-wider formats.
+`scoreboard` checks the circuit against the bit-exact model, which uses the same fixed-point
+arithmetic, so any difference is a defect. `compare` finds where it first differs from floating
+point. `explain` gives the cause of that, and `remedy` seeks wider number formats that avoid it.
 """

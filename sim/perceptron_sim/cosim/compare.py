@@ -96,7 +96,11 @@ class Comparison:
 def compare(
     job: Job, hardware: Learner, *, trace: bool = False, progress: Progress | None = None
 ) -> Comparison:
-    """Train the hardware and the float model side by side, in flat memory."""
+    """Train a circuit and the floating-point model side by side, and find where they first differ.
+
+    `job` holds the data and the settings. The two advance a batch at a time, so without `trace` a
+    long run needs no more memory than a short one.
+    """
     ours = Training(job, hardware, trace=trace, progress=progress)
     theirs = Training(job, FloatModel(job.design, job.rate), trace=trace)
     difference = first_difference(ours, theirs)
@@ -110,7 +114,10 @@ def agrees(job: Job) -> bool:
 
 
 def first_difference(hardware: Training, software: Training) -> Difference | None:
-    """Advance both trainings to the first sample that only one corrects, and return that place."""
+    """Run both trainings until one corrects a sample and the other does not.
+
+    Return that place, or None if it never happens.
+    """
     ours, theirs = _BatchReader(hardware), _BatchReader(software)
     step, agreed = ours.end, 0
     while any([ours.reach(step), theirs.reach(step)]):  # a list, so that both move on
@@ -139,7 +146,10 @@ def first_difference(hardware: Training, software: Training) -> Difference | Non
 
 
 class _BatchReader:
-    """A reader that follows one training a batch at a time. Past the end, nothing is corrected."""
+    """Steps through one training run, a batch of samples at a time.
+
+    Once the run has ended, it reports every later sample as needing no correction.
+    """
 
     def __init__(self, training: Training) -> None:
         self._training = training
@@ -155,13 +165,18 @@ class _BatchReader:
         return self._batch is not None
 
     def corrected(self, step: int, length: int) -> Array:
-        """Return which response units were corrected, for `length` samples from `step` on."""
+        """Return which classes' weights were corrected, a row for each of `length` samples from
+        `step`.
+        """
         if self._batch is None:
             return np.zeros((length, self._training.job.design.responses), dtype=bool)
         return self._batch.answers.corrected[step - self._batch.first_step :][:length]
 
     def scores(self, step: int, index: int) -> Array:
-        """Return the scores at `step`. A training that has stopped scores sample `index` now."""
+        """Return the scores of the sample that was presented at `step`.
+
+        If training ended before that, score sample `index` with the final weights instead.
+        """
         if self._batch is None:
             samples, learner = self._training.job.samples, self._training.learner
             return np.asarray(learner.present(samples, np.array([index]), learn=False).scores[0])

@@ -1,8 +1,8 @@
 """Explains why a circuit and the floating-point model first decided differently.
 
-Until then both made the same corrections, so the weights that exact arithmetic would hold follow
-from how often each sample was corrected. Each side's distance from those splits into parts, which
-add up to the gap between the two scores with nothing left over.
+Up to that sample, both made the same corrections. From those we can work out the score that exact
+arithmetic would give. Each side's error from that score is then split into causes, such as rounded
+inputs or overflow. The parts add up exactly to the gap between the two scores.
 """
 
 from __future__ import annotations
@@ -25,10 +25,11 @@ NEVER = np.iinfo(np.int64).max
 
 @dataclass(frozen=True)
 class Difference:
-    """The first place where the circuit or the float model corrected a sample, and the other not.
+    """The first sample that only one of the circuit and the floating-point model corrected.
 
-    `step` counts presentations and `response` units, both from 0. `pass_number` and `sample` count
-    from 1. `agreed` is the number of corrections before it.
+    `step` is how many samples were presented before it, and `agreed` how many corrections were
+    made. `response` says which class's perceptron differed, from 0. `pass_number` and `sample`
+    count from 1.
     """
 
     step: int
@@ -43,10 +44,11 @@ class Difference:
 
 @dataclass(frozen=True)
 class Blame:
-    """The weight through which the cause of a difference moved the score the most.
+    """The weight that did most to make the circuit's score differ, and where its error began.
 
-    `share` is how far. It began at `pass_number` and `sample`, or with the start weights if those
-    are 0, where an input, a step or a weight that should have been `wanted` became `got`.
+    `share` is how far it moved the score. The error began at `pass_number` and `sample`, or in the
+    start weights if both are 0. There an input, a step or a weight should have been `wanted`, but
+    became `got`.
     """
 
     weight: int
@@ -61,10 +63,9 @@ class Blame:
 class Explanation:
     """The reason why the circuit's score and the float model's differ, at the first difference.
 
-    `parts` add up to the hardware's score less the float model's.
-
-    `exact_score` is what exact arithmetic gives on the values as read. Where float's own rounding
-    is the cause, no weight of the circuit is to blame.
+    `parts` gives each cause's share of the circuit's score minus the float model's. `exact_score`
+    is the score with no rounding at all. `blame` is None if the cause is the float model's own
+    rounding.
     """
 
     cause: Cause
@@ -74,7 +75,11 @@ class Explanation:
 
 
 def explain(job: Job, difference: Difference) -> Explanation:
-    """Split the gap between the two scores into its causes, and name the one that decided."""
+    """Explain a difference between the circuit and the floating-point model.
+
+    The gap between their scores is split into causes, such as rounding and overflow, and the cause
+    that tipped the decision is named.
+    """
     history = _History(job, difference)
     shares, exact_score = history.shares()
     parts = {cause: Fraction(share.sum()) for cause, share in shares.items()}
@@ -92,10 +97,10 @@ def explain(job: Job, difference: Difference) -> Explanation:
 
 
 class _History:
-    """The corrections that both sides made to one response unit, replayed on the bit-exact model.
+    """The corrections to one class's weights up to the first difference, replayed in software.
 
-    Only the samples that were corrected are kept, in the order of their first correction, and
-    after them the sample in dispute. Each has the bias input in front.
+    It keeps the samples that were corrected, in the order of their first correction. The sample on
+    which circuit and floating point differ comes last. Each sample starts with the bias's input.
     """
 
     def __init__(self, job: Job, difference: Difference) -> None:
@@ -124,7 +129,9 @@ class _History:
         self.given, self.rounded, self.held = self._inputs(self.rows)
 
     def _inputs(self, rows: Array) -> list[Array]:
-        """Return some samples three ways: as read, rounded to the input grid, and also clipped."""
+        """Return these samples' inputs three ways: as given, rounded, and both rounded
+        and clipped.
+        """
         design, x = self.job.design, self.job.samples.x[rows]
         form = design.input_format
         given = design.plugboard.respond(x).astype(np.float64) if design.plugboard else x
@@ -135,7 +142,9 @@ class _History:
         return [np.insert(table, 0, design.rule.bias_input, axis=1) for table in tables]
 
     def _steps(self, held: Array) -> Array:
-        """Return the raw steps by which the circuit moves its weights for these inputs."""
+        """Return the circuit's step, rate * x, for each input in `held`, as fixed-point
+        integers.
+        """
         design = self.job.design
         raw = (held * design.input_format.one).astype(np.int64)
         wide = design.rate.bit_length() + design.operand_bits > 62
@@ -152,7 +161,10 @@ class _History:
             self.overflows.setdefault(j, (steps[k], rows[k], int(sums[k, j]), int(after[k, j])))
 
     def shares(self) -> tuple[dict[Cause, Array], Fraction]:
-        """Return how far each cause moved the score through each weight, and the exact score."""
+        """Return how much each cause of error changed each weight's term of the score.
+
+        The score that exact arithmetic gives is returned too.
+        """
         rate, grid = Fraction(self.job.rate), Fraction(1, self.job.design.weight_format.one)
         tables = self.given, self.rounded, self.held
         given, rounded, held = (fractions(table[-1]) for table in tables)
@@ -169,7 +181,9 @@ class _History:
         return shares, Fraction(exact @ given)
 
     def blame(self, cause: Cause, weight: int, share: Fraction) -> Blame:
-        """Find the first time that this cause touched this weight."""
+        """Return a `Blame` for the first time that this cause, such as overflow, affected this
+        weight.
+        """
         value = self.job.design.weight_format.value
 
         def at(step: int, row: int, wanted: Fraction, got: Fraction) -> Blame:

@@ -18,7 +18,7 @@ PLAIN_PRODUCTS = 3_000_000
 
 
 def too_long_to_interpret(job: Job, passes: int) -> bool:
-    """Return whether so many passes of a job would be too slow without the compiled loops."""
+    """Return whether this many passes over the data would be too slow in uncompiled Python."""
     return products(job.design, passes * len(job.samples)) > PLAIN_PRODUCTS
 
 
@@ -34,14 +34,14 @@ def exact_fraction_bits(values: Array, most: int) -> int:
 
 
 def start_fraction_bits(job: Job, most: int) -> int:
-    """Return the fraction bits that a job's start weights need, up to `most`."""
+    """Return the fraction bits that hold a run's start weights exactly, up to `most`."""
     if job.start_is_random:
         return RANDOM_FRACTION_BITS
     return exact_fraction_bits(np.array(job.start, dtype=np.float64), most)
 
 
 def holding(low: float, high: float, fraction_bits: int, *, signed: bool = True) -> Format:
-    """Return the narrowest format with these fraction bits in which neither value clips."""
+    """Return the narrowest format with these fraction bits that holds both `low` and `high`."""
     grid = Format(1, fraction_bits)
     bits = signed_bits(grid.nearest(low), grid.nearest(high))
     if signed or grid.nearest(low) < 0:
@@ -50,7 +50,9 @@ def holding(low: float, high: float, fraction_bits: int, *, signed: bool = True)
 
 
 def weight_range(job: Job) -> tuple[float, float]:
-    """Return the lowest and the highest weight that the float model holds during a job."""
+    """Train the floating-point model, and return the lowest and highest weight that it
+    ever holds.
+    """
     start = np.array(job.start, dtype=np.float64)
     low, high = float(start.min()), float(start.max())
     for batch in Training(job, FloatModel(job.design, job.rate)):

@@ -1,4 +1,7 @@
-"""The scoreboard, which checks a circuit against the bit-exact model. A difference is a defect."""
+"""The scoreboard, which checks a circuit's answers against a software model of its arithmetic.
+
+That model is bit-exact, so any difference is a defect.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +37,10 @@ class Mismatch(CircuitError):
 
 @dataclass
 class _Unread:
-    """The weights that were last read, after `learned` samples, and what was `taught` since."""
+    """A checkpoint for finding where a circuit went wrong while its weights were not being read.
+
+    `weights` were read after `learned` samples, and `taught` holds the samples presented since.
+    """
 
     weights: Array
     learned: int
@@ -42,10 +48,11 @@ class _Unread:
 
 
 class Scoreboard(Learner):
-    """A learner that passes on a circuit's answers, once the bit-exact model has given the same.
+    """A wrapper around a circuit that checks each of its answers against the bit-exact model.
 
-    Every score and flag is checked. So are the weights after each correction or, once readback
-    is skipped, now and then. A difference then sends the check back to find its exact place.
+    A difference raises `Mismatch`. Every score and flag is checked, and so are the weights after
+    each correction. After `skip_readback`, the weights are read only now and then, to save time. If
+    something differs then, the samples since the last read are run again to find the first fault.
     """
 
     def __init__(self, circuit: Learner) -> None:
@@ -109,9 +116,9 @@ class Scoreboard(Learner):
         return replace(got, weights=wanted.weights)
 
     def _go_back(self) -> None:
-        """Teach again from the weights that were last read, and read them after each correction.
+        """Run the samples since the weights were last read again, now checking every correction.
 
-        That raises the first difference, unless it was a passing one that does not come again.
+        This raises `Mismatch` at the first fault. It returns if the fault does not happen again.
         """
         if self._unread:
             again = Scoreboard(self.circuit)
@@ -121,13 +128,15 @@ class Scoreboard(Learner):
                 again.present(samples, order, learn=True)
 
     def _field(self, name: str, response: int) -> str:
-        """Word a value's name, with its response unit if there are several."""
+        """Return a value's name for a message, saying which class's it is if there are several."""
         return name if self.design.responses == 1 else f"{name} of response unit {response + 1}"
 
     def _first_difference(self, got: Answers, wanted: Answers) -> tuple[int, str, str, str] | None:
-        """Return the first wrong value: its sample's row, its name, and both values as text.
+        """Return the circuit's first wrong value, as (sample's row, name, its text, the right
+        text).
 
-        Of several in one sample, it picks the one that is nearest to the cause.
+        Return None if all are right. If one sample has several, the one computed first is chosen,
+        such as the score before the weights.
         """
         design = self.design
         assert got.predictions is not None

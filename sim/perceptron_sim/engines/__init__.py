@@ -1,7 +1,8 @@
-"""The engines, which do the learning: two models, six simulators and a board.
+"""The engines, which are the ways to run training: two software models, six simulators and a board.
 
-Each is a `Learner`, and `open_engine` starts one by its name. A circuit is driven by a `Bench`, in
-Python, in an HDL or in C++, and always runs under a `Scoreboard` that checks it against the model.
+`open_engine` starts one by its name, and all have the methods of `Learner`. An engine that runs a
+circuit is a `Bench`: code in Python, an HDL or C++ that drives the circuit's ports. A `Scoreboard`
+checks each of its answers against the bit-exact model.
 
 | Bench | Its driver | Engines |
 |---|---|---|
@@ -39,11 +40,13 @@ def open_engine(
     trace: bool = False,
     announce: bool = False,
 ) -> Learner:
-    """Start an engine for the job's design. Use it in a `with` block.
+    """Start the software model, simulator or board called `name`. Use it in a `with` block.
 
-    `vcd` is a waveform to write, and `port` and `baud` reach a board. With `announce`, a warning
-    says if the job will take long. That, and the choice of `auto`, depend on whether it has a
-    `trace`.
+    `job` holds the design, data and settings. `vcd` is a waveform file to write, and `port` and
+    `baud` reach a board. With `announce`, a warning is given if the run will be long.
+
+    `trace` says whether every correction will be recorded. That is slower, so it affects the
+    warning, and which simulator `auto` picks.
     """
     check_choice("engine", name, ENGINES)
     if name != "board" and (port is not None or baud is not None):
@@ -65,6 +68,6 @@ def open_engine(
 
 
 def open_simulator(name: str, design: Design, *settings: Any) -> Learner:
-    """Start one of the `CIRCUITS` by itself, with no scoreboard to check it."""
+    """Start a simulator or a board by its name, without checking its answers against the model."""
     learner: Learner = resolve_name(f"{__name__}.{CIRCUITS[name].bench}")(design, *settings)
     return learner

@@ -18,9 +18,10 @@ LONG = 20
 
 
 def choose_simulator(forecast: Forecast) -> str:
-    """Return the name of the simulator that will finish the job soonest.
+    """Return the name of the simulator that is expected to finish the run soonest.
 
-    That is MyHDL, unless a compiled simulator repays its start. The others are slower than MyHDL.
+    MyHDL's starts at once. A compiled simulator runs faster, but takes seconds to build, so it wins
+    only on long runs. The remaining simulators are slower than MyHDL's, and are never chosen.
     """
     if forecast.seconds("myhdl") <= forecast.seconds("verilator"):
         return "myhdl"  # even at its longest, so there is no need for a trial
@@ -76,7 +77,7 @@ def _quicker_ways(forecast: Forecast, engine: str) -> Iterator[str]:
 
 
 def duration(seconds: float) -> str:
-    """Word a length of time roughly, such as `about 2 minutes`."""
+    """Return a rough length of time in words, such as `about 2 minutes`."""
     for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 1.5 * length:
             return f"about {_rounded(seconds / length):,} {unit}"

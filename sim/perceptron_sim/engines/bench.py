@@ -1,4 +1,4 @@
-"""The base class of every engine that runs a circuit."""
+"""The base class for training a circuit through its ports, in a simulator or on a board."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from ..ports.steps import changed_from_reset
 
 @dataclass
 class ObservedSteps:
-    """What a bench saw on a circuit's ports.
+    """The outputs that were seen on a circuit's ports while it was driven.
 
     Each of the `results` holds the words of score, prediction, corrected and overflow. `values` are
     the weights that were read, one after another.
@@ -31,11 +31,11 @@ class ObservedSteps:
 
 
 class Bench(Learner):
-    """A learner that drives a circuit's ports, and reports only what it saw on them.
+    """The base class that trains a circuit through its ports, and reports only what it sees there.
 
-    Results are always taken at once. After a correction, and before the next sample, the bench
-    reads the corrected units' weights. A bench that `can_omit` those reads stops them when asked.
-    Whatever it puts into `_resources` is released when it is closed.
+    It takes each result as soon as it is offered. After a correction it reads the changed weights,
+    before it sends the next sample. With `can_omit`, `omit_weights` turns those reads off. Whatever
+    a subclass puts into `_resources` is released on closing.
     """
 
     def __init__(self, design: Design, *, can_omit: bool = False) -> None:
@@ -46,11 +46,11 @@ class Bench(Learner):
 
     @abstractmethod
     def _reset_and_load(self, addresses: list[int], values: list[int]) -> None:
-        """Reset the circuit, and then load a raw value into the weight at each address."""
+        """Reset the circuit, and then load each value, a fixed-point integer, at its address."""
 
     @abstractmethod
     def _read(self, addresses: list[int]) -> list[int]:
-        """Read the raw value at each address of the weight port."""
+        """Return the fixed-point integer at each address of the weight port."""
 
     def close(self) -> None:
         self._resources.close()
@@ -59,7 +59,11 @@ class Bench(Learner):
         self._resources.__exit__(*failure)  # so that a run that failed leaves no waveform
 
     def load(self, weights: Array) -> None:
-        """Reset the circuit, and load only the weights that then differ, which tests the reset."""
+        """Give the circuit these weights, by resetting it and loading those that the reset leaves
+        wrong.
+
+        Relying on the reset for the others also tests it.
+        """
         self._omits = False
         self._reset_and_load(*changed_from_reset(self.design, weights))
 
@@ -73,13 +77,15 @@ class Bench(Learner):
         return self._omits
 
     def _inputs(self, samples: Samples) -> Array:
-        """Return the samples' raw inputs. They are kept, as every pass asks for the same."""
+        """Return the samples' inputs as fixed-point integers. They are cached for the next pass."""
         if self._quantized is None or self._quantized[0] is not samples:
             self._quantized = samples, self.design.input_format.quantize(samples.x)
         return self._quantized[1]
 
     def _answers(self, observed: ObservedSteps) -> Answers:
-        """Split the words that were seen on the ports into a column for each response unit."""
+        """Turn the words that were seen on the ports into `Answers`, with a column for
+        each score.
+        """
         units, bits = self.design.responses, self.design.score_format.bits
         scores, predictions, corrected, overflow = zip(*observed.results, strict=True)
         return Answers(

@@ -1,11 +1,11 @@
-"""The `board` engine, which teaches a real or virtual board through a serial port.
+"""The `board` engine, which trains the perceptron on a real or virtual board over a serial port.
 
-The host always knows a set of weights that the board had, and which samples came after them. After
-any fault on the line it resets the board, loads those weights, and sends those samples again. So no
-correction is applied twice, whether or not the lost request was carried out.
+It survives lost or damaged messages. The computer remembers the last weights that it saw, and the
+samples sent since. After a fault it resets the board, loads those weights, and sends those samples
+again. So no correction is applied twice, even if the lost request was carried out.
 
-Under LEARN the board reports the weights after every correction, so nothing has to be sent again.
-Under TRAIN it leaves them out, and the host reads them now and then.
+With the command LEARN, the board reports the weights after every correction, so no answered sample
+is sent again. With TRAIN it leaves them out, and the computer reads them now and then.
 """
 
 from __future__ import annotations
@@ -105,7 +105,7 @@ class BoardEngine(Bench):
         return read_values(self._link, self.design, addresses)
 
     def load(self, weights: Array) -> None:
-        """Load every weight, as a bitstream may have any as its reset values."""
+        """Load every weight, as the board may have been built to reset them to any values."""
         self._weights = np.array(weights, np.int64)
         self._sums = np.zeros(self.design.shape, object)
         self._must_restore, self._omits, self._unread = True, False, []
@@ -117,7 +117,10 @@ class BoardEngine(Bench):
         return self._reliably(super().read)
 
     def _read_sums(self) -> Array:
-        """Read the board's sums, and add those that it lost when it was last restored."""
+        """Return each weight's running sum, for averaging.
+
+        Recovering from a fault resets the board's sums, so what they held before is added back.
+        """
         return np.asarray(self._wiped + super().read(sums=True).astype(object))
 
     def present(
@@ -161,10 +164,11 @@ class BoardEngine(Bench):
         weights: Array,
         pass_length: int = 0,
     ) -> bool:
-        """Send the samples that have no result yet, and keep `observed` and `weights` up to date.
+        """Send the samples in `records` that have no result yet, and update `observed` and
+        `weights`.
 
-        With a `pass_length`, it stops after a pass with no correction. It returns whether the
-        samples that were under way by then have changed the board's weights.
+        With a `pass_length`, stop after a pass with no correction. Later samples may already have
+        been sent by then. Return whether those changed the board's weights.
         """
         design, results = self.design, observed.results
         most = protocol.result_bytes(design)
@@ -198,7 +202,7 @@ class BoardEngine(Bench):
 
 
 def read_values(link: SerialLink, design: Design, addresses: list[int]) -> list[int]:
-    """Read the raw value at each address of a board's weight port."""
+    """Read the fixed-point integer at each address of a board's weight port."""
     records = [protocol.field(address, design.address_bits) for address in addresses]
     requests = link.batches(Command.READ, records, protocol.size(design.value_bits))
     return protocol.values(link.ask(requests), design.value_bits)

@@ -1,4 +1,4 @@
-"""The `verilator` and `cxxrtl` engines, which compile the exported Verilog with a bench in C++."""
+"""The two fast simulators, `verilator` and `cxxrtl`, which compile the Verilog by way of C++."""
 
 from __future__ import annotations
 
@@ -31,7 +31,10 @@ HUNG_PORTS = {-1: "sample_ready", -2: "result_valid", -3: "weight_ready", -4: "w
 
 
 class CompiledBench(Bench):
-    """A bench in C++, compiled with the circuit into a library that Python calls once a batch."""
+    """Drives a circuit from C++ code, which is compiled with the circuit into a shared library.
+
+    Python calls the library once for each batch of samples.
+    """
 
     def __init__(self, design: Design, vcd: PathLike | None = None) -> None:
         super().__init__(design, can_omit=not vcd)
@@ -79,7 +82,9 @@ class CompiledBench(Bench):
         return list(_joined(values).tolist())
 
     def _beats(self, samples: Samples) -> Array:
-        """Return every sample as the words of `sample_data`. They are kept for the next pass."""
+        """Return every sample packed into words for the port `sample_data`, cached for the next
+        pass.
+        """
         if self._packed is None or self._packed[0] is not samples:
             x = np.ascontiguousarray(self._inputs(samples), np.int32)  # only the bits matter
             words = -(-self.design.beat_bits // 32)
@@ -111,12 +116,17 @@ class CompiledBench(Bench):
 
 
 def _room(count: int, bits: int) -> Array:
-    """Make an array for the library to fill: one 64-bit word a value, or two if they are wider."""
+    """Make an empty array in which the C++ code can return `count` values that are `bits` wide.
+
+    A value gets one 64-bit word, or two if it is wider than that.
+    """
     return np.empty((count, 1 if bits <= 64 else 2), np.int64)
 
 
 def _joined(words: Array) -> Array:
-    """Turn an array from `_room` into whole numbers, joining the low and the high word of each."""
+    """Return an integer for each row of `words`, which has one 64-bit word, or a low and a high
+    one.
+    """
     if words.shape[1] == 1:
         return words[:, 0]
     low, high = words[:, 0].astype(np.uint64).astype(object), words[:, 1].astype(object)

@@ -1,4 +1,4 @@
-"""The `icarus` and `ghdl` engines, which run the exported HDL under a bench in its own language."""
+"""The `icarus` and `ghdl` engines, which run the export in a Verilog or a VHDL simulator."""
 
 from __future__ import annotations
 
@@ -23,9 +23,10 @@ from .simulation import Command, Simulation, Watchdog
 
 
 class FileBench(Bench):
-    """A bench in Verilog or VHDL, which takes its steps from one file and answers in another.
+    """Drives a circuit from a testbench in Verilog or VHDL, with which it talks through files.
 
-    A user's design has a `timeout`, and our own circuit has none.
+    The testbench reads what to do from one file, and writes what it saw to another. `timeout` stops
+    a user's design that never answers. Our own circuit needs none.
     """
 
     def __init__(
@@ -58,7 +59,11 @@ class FileBench(Bench):
     def _play(
         self, stimulus: Iterable[steps.Step], order: Array | None = None, pass_length: int = 1
     ) -> ObservedSteps:
-        """Have the bench carry out the steps. `order` names their samples, for an error's place."""
+        """Have the testbench carry out the steps in `stimulus`, and return what it saw on the
+        ports.
+
+        `order` has the index of each sample in the steps, so that an error can name the sample.
+        """
         observed = ObservedSteps()
         for line in self._simulation.play(steps.as_text(self.design, stimulus), pass_length):
             kind, *words = line.split()
@@ -71,7 +76,10 @@ class FileBench(Bench):
         return observed
 
     def _fault(self, kind: str, words: list[str], count: int, order: Array | None) -> CircuitError:
-        """Make the error for a line with a failure or unknown bits, after `count` results."""
+        """Make the error for a line in which the testbench reports a failure, or X or Z bits.
+
+        `kind` is the line's first word, and `words` the rest. `count` results came before it.
+        """
         place, why = "", " ".join(words)
         if order is not None:
             # A weight is read for the sample that has just had its result.

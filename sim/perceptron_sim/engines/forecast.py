@@ -1,4 +1,6 @@
-"""A forecast of how long a job will take on each engine, made before any of them starts."""
+"""Estimates how long a training run will take on each simulator, model or board, before
+it starts.
+"""
 
 from __future__ import annotations
 
@@ -30,10 +32,11 @@ WAVEFORM_SLOWS = 10
 
 @dataclass(frozen=True)
 class Forecast:
-    """An estimate of the work in a job, from which follows its time on each engine.
+    """An estimate of how much work a training run is, and so of how long each engine will take.
 
-    `corrections` is the number of corrections for each sample. The run is taken to need all of its
-    passes, unless a trial on the `model` has seen it end after `known_samples`.
+    `corrections` is the average number of corrections per sample. `known_samples` is the run's
+    length, if a short trial on the software `model` reached its end. Otherwise the run is assumed
+    to use every pass that it is allowed.
     """
 
     job: Job
@@ -53,7 +56,7 @@ class Forecast:
 
     @cached_property
     def after_trial(self) -> Forecast:
-        """A better forecast, made by running the start of the job on the model."""
+        """A better forecast, made by running the start of the training on a software model."""
         job, most = self.job, TRIAL_PRODUCTS // products(self.job.design, 1)
         if len(job.samples) > most:
             return self
@@ -68,7 +71,9 @@ class Forecast:
         return replace(self, corrections=corrections / (samples or 1), known_samples=samples)
 
     def seconds(self, engine: str) -> float:
-        """Estimate the job's seconds on an engine, to within two or three times."""
+        """Estimate the seconds that the run takes on an engine, to within a factor of two
+        or three.
+        """
         job = self.job
         scorings = self.samples if job.keep == "best" else len(job.samples)
         presented = self.samples + scorings + len(job.test or ())
@@ -83,7 +88,9 @@ class Forecast:
         return self._simulated(engine, presented, reads)
 
     def _on_the_line(self, presented: int, reads: float) -> float:
-        """Estimate a board's seconds from its serial line, which carries both ways at once."""
+        """Estimate the run's seconds on a board, from the bytes in the busier direction of its
+        line.
+        """
         design = self.job.design
         sent = presented * protocol.sample_bytes(design)
         answered = presented * protocol.result_bytes(design)

@@ -34,7 +34,7 @@ _MYHDL_LOCK = threading.RLock()
 
 @contextmanager
 def _elaborated(build: Callable[[], Block]) -> Iterator[Block]:
-    """Build a block, and keep MyHDL to this thread for as long as the `with` block lasts."""
+    """Build a MyHDL block and yield it. Other threads must wait for MyHDL until the `with` ends."""
     with _MYHDL_LOCK, temporary_signals():
         with fast_elaboration():
             top = build()
@@ -65,7 +65,7 @@ def simulating(build: Callable[[], Block]) -> Iterator[tuple[Block, Callable[[],
 
 
 class MyHDLCircuit:
-    """A circuit that runs in MyHDL's own simulator, with the ports of a `Simulated`."""
+    """A circuit in MyHDL's own simulator, whose ports are set and read by name."""
 
     def __init__(self, wires: dict[str, Wire], top: Block, settle: Callable[[], None]) -> None:
         self._wires, self._top, self._settle = wires, top, settle
@@ -86,7 +86,11 @@ class MyHDLCircuit:
         self._settle()
 
     def probes(self) -> dict[str, tuple[int, Callable[[], int]]]:
-        """Return the ports and, of a bare parallel core, the inputs and the weight registers."""
+        """Return the signals for a waveform, by name: each one's width, and a function that reads
+        it.
+
+        They are the ports and, for a parallel core with no layers, its inputs and weights.
+        """
         wires, core = self._wires, inner_blocks(self._top)[0]
         if function_name(core) == "parallel_core":
             inside = local_variables(core)

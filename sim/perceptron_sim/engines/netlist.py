@@ -1,4 +1,7 @@
-"""The `netlist` engine. It has a module of its own, as its simulator is slow to import."""
+"""The `netlist` engine, which simulates the circuit as the gates that synthesis makes of it.
+
+It has a module of its own, as its simulator is slow to import.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,9 @@ from .python_bench import PythonBench
 
 
 class NetlistEngine(PythonBench):
-    """The engine that runs what Yosys makes of the exported Verilog for iCE40, DSPs included."""
+    """The engine that synthesizes the exported Verilog for an iCE40 FPGA, and simulates
+    the gates.
+    """
 
     name = "netlist"
 

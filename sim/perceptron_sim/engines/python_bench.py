@@ -1,4 +1,4 @@
-"""The bench for a circuit that is simulated in this process, as by `myhdl` and `netlist`."""
+"""Drives a circuit that is simulated inside Python, for the `myhdl` and `netlist` engines."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from .waveform import Probed, recording
 
 
 class PythonBench(Bench):
-    """A bench that drives a simulated circuit from Python, one clock at a time."""
+    """Trains a simulated circuit by driving its ports from Python, one clock at a time."""
 
     def __init__(self, design: Design, vcd: PathLike | None = None) -> None:
         super().__init__(design, can_omit=vcd is None)  # a waveform shows the weights as read

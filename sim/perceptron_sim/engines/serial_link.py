@@ -41,7 +41,10 @@ class Silence(LineFault):
 
 @dataclass(frozen=True)
 class BoardRequest:
-    """A command for the board, with its records. Its reply's payload has at most `most` bytes."""
+    """A command for the board, with its encoded samples, loads or reads in `records`.
+
+    `most` is the most bytes of data that its reply can hold.
+    """
 
     command: Command
     records: Sequence[bytes] = ()
@@ -96,7 +99,11 @@ class SerialLink:
     def batches(
         self, command: Command, records: Sequence[bytes], most: int
     ) -> Iterator[BoardRequest]:
-        """Pack records into as few requests as hold them. Each record gets `most` bytes back."""
+        """Yield as few requests as can hold the `records`, which are encoded samples, loads or
+        reads.
+
+        `most` is the most bytes that the board sends back for each record.
+        """
         assert self.greeting
         if records:
             room = self.greeting.room - protocol.FRAME_BYTES
@@ -106,9 +113,9 @@ class SerialLink:
                 yield BoardRequest(command, part, most * len(part))
 
     def exchange(self, requests: Iterable[BoardRequest]) -> Iterator[tuple[BoardRequest, bytes]]:
-        """Send the requests, and yield each one with the payload of its reply.
+        """Send the requests, and yield each one with the data of its reply.
 
-        To keep the line busy, as many are under way at once as the board has slots for.
+        To keep the line busy, it sends ahead as many requests as the board can buffer.
         """
         assert self.greeting
         waiting: deque[tuple[BoardRequest, bytes]] = deque()
@@ -141,7 +148,9 @@ class SerialLink:
                 self._count(fault)
 
     def note_progress(self) -> None:
-        """Note that some work is safely done, so earlier faults no longer count to giving up."""
+        """Forget the recent faults, as some work has succeeded. Only faults in a row make us give
+        up.
+        """
         self._recent.clear()
 
     def _count(self, fault: LineFault) -> None:
@@ -181,7 +190,7 @@ class SerialLink:
         return request, body[2:]
 
     def _next_frame(self) -> bytes | None:
-        """Receive the next frame, and return its body, or None if it is damaged."""
+        """Receive the board's next message, and return its contents, or None if it is damaged."""
         while True:
             while FLAG not in self._unread:
                 self._unread += self._read()
@@ -190,7 +199,10 @@ class SerialLink:
                 return protocol.unframe(bytes(inside))
 
     def _read(self) -> bytes:
-        """Wait for some bytes from the board, and raise `LineFault` at none or too many."""
+        """Wait for bytes from the board, and return them.
+
+        Raise `LineFault` if none come in time, or if the board has sent more than was asked for.
+        """
         if self._expected < 0:
             self._expected = 0
             self._unread.clear()
@@ -221,7 +233,10 @@ class SerialLink:
 
 
 def _on_the_line(request: BoardRequest) -> int:
-    """Return the most bytes that a reply can take: two flags, and every other byte escaped."""
+    """Return the most bytes that the reply to a request can take on the serial line.
+
+    At worst, escaping doubles every byte between the two marker bytes.
+    """
     return 2 + 2 * (request.most + 4)
 
 

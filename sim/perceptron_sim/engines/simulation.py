@@ -1,4 +1,4 @@
-"""A simulator program that stays running in a folder of its own, and takes its work in batches.
+"""Keeps a simulator program running in a temporary folder, and gives it work in batches.
 
 For each batch we write `steps.txt`, send a number on standard input, wait for the line `@done`, and
 read `seen.txt`.
@@ -29,18 +29,23 @@ KEPT_BYTES = 4096
 
 
 class Watchdog(Protocol):
-    """What stops the simulation of a user's design, which may never answer."""
+    """The interface of a guard that stops the simulation of a user's design if it never answers."""
 
     def watching(self, process: Any) -> AbstractContextManager[Callable[[int], None]]:
-        """Guard one wait for an answer. It yields a function to call with the bytes printed."""
+        """Watch the simulator's `process` during one wait for an answer, as a `with` block.
+
+        It yields a function, which is to be called with the count of bytes printed so far.
+        """
 
 
 class Simulation:
-    """A simulator that runs a bench in another process, until it is closed.
+    """A simulator that runs a testbench in another process, until it is closed.
 
-    `build` compiles the bench in a folder, and returns the command that runs it. If the bench dumps
-    `wave.vcd`, that is copied to `vcd` at the end. Only a user's design has a `timeout`. Without
-    one the circuit is our own, so any failure is the simulator's.
+    `build` compiles the testbench in a folder, and returns the command that runs it. If that writes
+    `wave.vcd`, the file is copied to `vcd` at the end.
+
+    Give a `timeout` only for a user's design. Without one, the circuit is trusted, and a crash is
+    blamed on the simulator.
     """
 
     def __init__(
@@ -65,7 +70,10 @@ class Simulation:
         self._printed, self._is_idle = b"", True
 
     def play(self, steps: str, number: int = 0) -> list[str]:
-        """Give the bench these steps and this number, and return the lines that it wrote."""
+        """Have the testbench carry out `steps`, and return the lines that it wrote in answer.
+
+        `number` is sent to its standard input to start it. Training sends the length of a pass.
+        """
         (self._folder / "steps.txt").write_text(steps)
         self._is_idle = False
         with suppress(OSError):  # a broken pipe shows below, as an answer that does not come

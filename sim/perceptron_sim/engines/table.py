@@ -1,4 +1,4 @@
-"""The table of all engines: their names, their classes and their rough speeds."""
+"""The table of all engines (software models, simulators and the board), with their rough speeds."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ from perceptron_model.training.models import FixedModel, FloatModel
 
 @dataclass(frozen=True)
 class CircuitEngine:
-    """The facts about one engine that runs a circuit.
+    """An entry in the table of simulators and the board: which class runs it, and how fast.
 
-    `bench` names its class, which is imported only when it is used, as some are slow to load. A
-    simulator takes roughly `start` seconds to get ready, and `clock` seconds for each clock of a
-    small core. One that `always_reads` reads the weights after every correction, trace or not.
+    `bench` names the class, which is imported only when used. `start` is the seconds to get ready,
+    and `clock` the seconds to simulate one clock of a small circuit. `always_reads` says that it
+    reads the weights after every correction, even when they are not needed.
     """
 
     bench: str

@@ -24,10 +24,10 @@ class Probed(Simulated, Protocol):
 
 
 class Waveform:
-    """A recorder that stands between the driver and a circuit, and notes each half of a clock.
+    """A wrapper around a simulated circuit that records its signals at every half clock.
 
-    Unless the circuit shows its own w0, w1, ..., those are the weights as last read on the weight
-    port. With several response units they are r1_w0 and so on.
+    The waveform also shows the weights, as w0, w1 and so on, or r1_w0 and so on for several
+    classes. If the circuit does not expose them, it shows the values last read on the weight port.
     """
 
     def __init__(self, writer: VCDWriter, design: Design, circuit: Probed) -> None:

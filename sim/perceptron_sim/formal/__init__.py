@@ -1,5 +1,5 @@
-"""Proofs about the exported Verilog, against properties written apart from the MyHDL.
+"""Formal proofs that the exported Verilog meets a specification that is written separately.
 
-`claims` says what is proved and how, `hierarchy` finds the ports that the properties attach to, and
-`solver` puts one claim to Yosys's SAT solver.
+`claims` says what is proved and how. `hierarchy` connects the specification to ports inside the
+Verilog. `solver` gives one claim to a SAT solver, which searches all inputs for one that breaks it.
 """

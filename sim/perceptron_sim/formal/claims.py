@@ -1,15 +1,20 @@
-"""The claims that are proved about a core and its layers, and the Verilog that states each.
+"""The claims that are proved about the circuit, and the Verilog that states each.
 
-The properties are in templates/formal. They may need lemmas, such as that a counter stays in its
-range, and those are proved too and never assumed. Three things keep the solver's task small:
+That Verilog, called the *properties*, is in templates/formal. A claim may need helper facts, such
+as that a counter stays in its range. Those are proved too, and never assumed.
+
+Three things keep the solver's task small:
 
 - Where a claim does not depend on the products, the solver may give them any value at all.
 - A RAM is cut down to one row, which the solver picks.
-- A dense rate, and the serial core's multiplier, are proved apart from the update behind them.
+- The serial core's multiplier, and a learning rate that takes several adders, are proved
+  separately from the update that uses them.
 
-A layer is proved around any core that keeps the port contract. The claims about the pipelined core
-follow one sample, but the solver may pick any. A solver knows no X, so for a sample that is only
-predicted it shows that either target gives the same answer. The testbench shows that X does.
+A layer is proved for any core inside it that keeps the rules of the ports. The claims about the
+pipelined core follow one sample, but the solver may pick any.
+
+A sample that is only predicted may have an unknown target (X). A solver knows only 0 and 1, so it
+shows that both give the same answer. The testbench checks X itself.
 """
 
 from __future__ import annotations
@@ -54,12 +59,17 @@ _PRODUCTS = {
 
 
 def proved_part(design: Design) -> Design:
-    """Return the design without what no proof reaches: start weights and association units."""
+    """Return the design without the parts that are not proved: start weights and
+    association units.
+    """
     return replace(design.unit, responses=design.responses, average=design.average)
 
 
 def design_claims(design: Design, source: str) -> list[Claim]:
-    """List all claims about `source`, the Verilog of a design that is its own `proved_part`."""
+    """List all claims to prove about `source`, the exported Verilog of `design`.
+
+    The design must have no start weights or association units, which `proved_part` removes.
+    """
     claims = _core_claims(design, source)
     if design.average:
         claims.append(_average_claim(design, source))
@@ -69,7 +79,9 @@ def design_claims(design: Design, source: str) -> list[Claim]:
 
 
 def _verilog(template: str, dut: ModuleInstance, design: Design, **values: Any) -> str:
-    """Fill in a template of properties about `dut`, and return it with the export's Verilog."""
+    """Return the Verilog for one proof: the export, and a template of checks on its
+    instance `dut`.
+    """
     facts = {
         "dut": dut,
         "latency": clocks_per_sample(design),
@@ -85,12 +97,15 @@ def _sample_clocks(design: Design) -> int:
 
 
 def _search_clocks(design: Design) -> int:
-    """Return how long to seek a run that breaks a claim: about three samples from a reset."""
+    """Return for how many clocks to search for a counterexample: enough for about three samples."""
     return min(SEARCH_CLOCKS, 3 * _sample_clocks(design) + 6)
 
 
 def _core_claims(design: Design, source: str) -> list[Claim]:
-    """List the claims that hold for all time of the core, at its real widths."""
+    """List the claims about the core's updates, weights and handshakes.
+
+    They are proved at the design's real widths, and for any number of clocks.
+    """
     unit, top = design.unit, Export(source, design).top
     dut = top if design == unit else top.alone(design.responses, f"{design.core}_core")
     rates = _Rates(unit)
@@ -124,17 +139,21 @@ def _average_claim(design: Design, source: str) -> Claim:
 
 
 def _classes_claim(design: Design, source: str) -> Claim:
-    """Make the claim about the layer that joins several response units."""
+    """Make the claim about the layer that runs a core for each class, and picks the
+    highest score.
+    """
     verilog = _verilog("classes", Export(source, design).top, design)
     clocks = KINDS[design.core].read_clocks
     return Claim("classes", SAYS["classes"], verilog, clocks, True, search=clocks + 2)
 
 
 def small_design(design: Design) -> Design:
-    """Return a copy of a design that is narrow enough for a solver to follow its multipliers.
+    """Return a copy of a design with so few inputs and bits that a solver can check its
+    multipliers.
 
-    A rate of 0.5 or 1.5 makes steps that must be rounded. Two lanes leave the last row part empty.
-    A margin becomes 0.5, which a score can fall short of, equal or pass.
+    The small values still reach the hard cases. The rate is 0.5 or 1.5, so steps need rounding. A
+    core with several multipliers gets two, for three inputs, so one is idle at the end. Any margin
+    becomes 0.5, which a score can fall short of, equal or pass.
     """
     narrow = Format(1, 1, design.input_format.signed)
     lanes = min(design.lanes, 2)
@@ -169,9 +188,11 @@ def _step_clocks(design: Design) -> int:
 
 
 class _Rates:
-    """Writes rate * x for the properties: as a product or, for a dense rate, as shifts and adders.
+    """Writes the Verilog for rate * x, the learning rate times an input, in a proof's
+    specification.
 
-    `products` holds the x of each wire that was asked for in the second way.
+    A simple rate gives a multiplication. A rate that takes several adders gives a wire that is
+    computed with shifts and adders, as in the circuit. `products` maps each such wire to its x.
     """
 
     def __init__(self, design: Design) -> None:
@@ -189,7 +210,10 @@ class _Rates:
 
     @property
     def sum_of_shifts(self) -> str:
-        """The Verilog for rate * x, less the factors of two that the fraction bits cancel."""
+        """The Verilog for rate * x as a sum of shifted copies of x.
+
+        Factors of two that a later shift to the right would cancel are left out.
+        """
         signs = {1: "", -1: "-"}
         terms = [f"({signs[sign]}x <<< {n - self.cancelled})" for sign, n in self._digits]
         while len(terms) > 1:  # a balanced tree, like the circuit's

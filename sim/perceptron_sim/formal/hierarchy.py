@@ -1,4 +1,4 @@
-"""Finds the module instances in an export, and joins a proof's properties to their ports."""
+"""Finds the module instances in exported Verilog, so that a proof can connect to their ports."""
 
 from __future__ import annotations
 
@@ -28,10 +28,10 @@ def _kind_of(port: Any) -> str:
 
 
 class Export:
-    """The Verilog of an exported design, as pyslang reads it, on its way into one proof.
+    """The parsed Verilog of an exported design, which is being prepared for one proof.
 
-    The proof's template finds instances from `top` down. It may replace the text of some modules,
-    in `replaced`, and asks for `wires` that are joined to their ports.
+    `top` is its top instance, from which the proof's template finds the others. `replaced` collects
+    the modules whose text the proof changes. `wires` collects the wires by which it watches ports.
     """
 
     def __init__(self, source: str, design: Design) -> None:
@@ -58,9 +58,12 @@ class Export:
             raise _not_this_design("has no module for its core")
 
     def verilog(self, properties: str) -> str:
-        """Return all modules, and then the properties with the wires that they have asked for.
+        """Return the whole Verilog for the proof: the design's modules, and then the checks on
+        them.
 
-        When Yosys flattens the design, it joins a `hierconn` wire to the port of the same name.
+        `properties` is the module with the checks. It gains a wire for each inner port that it
+        watches. The `hierconn` attribute makes the tool Yosys connect such a wire to the port of
+        the same name.
         """
         source = self.source
         for old, new in self.replaced.items():
@@ -72,9 +75,10 @@ class Export:
 
 @dataclass(frozen=True)
 class ModuleInstance:
-    """One instance of a module in an export. A template gets its ports as attributes.
+    """One instance of a module in exported Verilog. A proof's template gets its ports as
+    attributes.
 
-    `symbol` is what pyslang knows of it, and `path` is its name in the proof.
+    `symbol` is its node from the Verilog parser, pyslang. `path` is its dotted name in the proof.
     """
 
     export: Export
@@ -93,7 +97,7 @@ class ModuleInstance:
         return self.export.source.encode()[place.start.offset : place.end.offset].decode()
 
     def __getitem__(self, port: str) -> str:
-        """Return the name of a wire in the properties that is joined to this port."""
+        """Return the name of a wire by which the proof can watch this port of the instance."""
         return self._wire(self.name_of(port), _kind_of(self.symbol.body.findPort(port)))
 
     def _wire(self, path: str, kind: str) -> str:
@@ -108,7 +112,9 @@ class ModuleInstance:
         return f"{self.path}.{port}"
 
     def all(self, kind: str) -> list[ModuleInstance]:
-        """List the instances of a block at any depth within this one, in the order of the text."""
+        """List the instances of the block named `kind` at any depth inside this one, in source
+        order.
+        """
         found = []
         for member in self.symbol.body:
             if member.kind.name == "Instance":
@@ -118,7 +124,9 @@ class ModuleInstance:
         return found
 
     def exactly(self, count: int, kind: str) -> list[ModuleInstance]:
-        """List the instances of a block within this one, and refuse any other count of them."""
+        """List the instances of the block named `kind` inside this one. There must be `count` of
+        them.
+        """
         found = self.all(kind)
         if len(found) != count:
             raise _not_this_design(f"has {len(found)} instances of {kind} in place of {count}")
@@ -129,14 +137,19 @@ class ModuleInstance:
         return self.exactly(1, kind)[0]
 
     def alone(self, count: int, kind: str) -> ModuleInstance:
-        """Return the one module behind all instances of a block, to be proved by itself."""
+        """Return one of the `count` instances of block `kind`, as the top of a proof of its own.
+
+        All must be instances of the same module, so that one proof covers them all.
+        """
         found = self.exactly(count, kind)
         if len(modules := {instance.module for instance in found}) > 1:
             raise _not_this_design(f"has {len(modules)} kinds of {kind}")
         return ModuleInstance(self.export, found[0].symbol, "dut")
 
     def emptied(self) -> ModuleInstance:
-        """Leave this module only its ports, so that the properties can drive its outputs."""
+        """Remove this module's logic and keep its ports, so that the proof can drive its
+        outputs.
+        """
         declared = ", ".join(
             f"{'input' if port.direction.name == 'In' else 'output'} {_kind_of(port)} {port.name}"
             for port in self.symbol.body.portList
@@ -145,11 +158,11 @@ class ModuleInstance:
         return self
 
     def one_row(self) -> dict[str, str]:
-        """Cut this RAM down to one row, and return wires for its `address` and its `word`.
+        """Cut this RAM down to one row, and return wires for that row's `address` and `word`.
 
-        A read of any other row then gives anything. That only adds behaviours, and the row is any
-        row, so what is proved holds of the real RAM too. It makes a proof as quick for 4,096
-        inputs as for four.
+        The solver may pick any row, and a read of another row may give any value. That covers all
+        that the real RAM can do, so the proof holds for it too. A proof for 4,096 inputs is then as
+        quick as one for four.
         """
         array = _ARRAY.search(self._text)
         if not array:

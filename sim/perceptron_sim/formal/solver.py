@@ -1,4 +1,4 @@
-"""Proves one claim, or finds a run that breaks it, with the SAT solver inside Yosys."""
+"""Proves one claim about a circuit, or finds a run that breaks it, with the Yosys tool's solver."""
 
 from __future__ import annotations
 
@@ -19,13 +19,14 @@ RESET_FIRST = "-set-at 1 reset 1 -set-at 1 f_started 0"
 class Claim:
     """A claim to prove: that the wire `claim_<name>` of module `properties` is always high.
 
-    An `unbounded` claim is proved by induction over `clocks`; any other is checked for that many
-    clocks from the start. The wires in `free` are cut from their drivers and may take any value,
-    which spares the solver logic that the claim does not depend on. If the induction fails, a run
-    from reset that breaks the claim is sought for `search` clocks. A `lemma` is proved first.
+    An `unbounded` claim is proved for all time, by induction: if it held for `clocks` clocks, it
+    holds in the next. If that fails, the solver looks for a run of `search` clocks from reset that
+    breaks it. Any other claim is checked only for the first `clocks` clocks. A `lemma` is another
+    claim, to be proved first.
 
-    The wires in `shared` are cut too, once Yosys has merged each with any equal logic of the
-    circuit. If the claim fails like that, it is tried again with them whole.
+    Two fields make the solver's task smaller. The wires in `free` are disconnected, and may take
+    any value. Those in `shared` are first merged with equal logic in the circuit, and then
+    disconnected. If the claim fails that way, it is tried again with the `shared` wires connected.
     """
 
     name: str
@@ -41,10 +42,11 @@ class Claim:
 
 @dataclass(frozen=True)
 class Proof:
-    """The verdict on one claim.
+    """The outcome of trying to prove one claim.
 
-    `false` comes with a run from reset that breaks the claim. `unproved` means that the induction
-    failed, and its `waveform` starts from a state that may not be reachable.
+    If the `verdict` is `false`, `waveform` shows a run from reset that breaks the claim. If it is
+    `unproved`, neither a proof nor such a run was found. `waveform` then breaks the claim from a
+    state that the circuit may never reach.
     """
 
     name: str
@@ -63,7 +65,9 @@ def settle(claim: Claim, timeout: float) -> Proof:
         return replace(first, name=claim.name)
 
     def broken(*words: str) -> str | None:
-        """Return the waveform of a run that breaks the claim under these options, or None."""
+        """Return the waveform of a run that breaks the claim, or None. `words` are solver
+        options.
+        """
         conditions, deadline = " ".join(words), started + timeout
         waveform = _counterexample(claim, conditions, deadline)
         if waveform and claim.shared:

@@ -1,1 +1,5 @@
-"""How a circuit's ports are used from outside: their words, the steps of a test, and a driver."""
+"""Drives a circuit's ports from outside.
+
+`beats` packs inputs into the ports' words, `steps` lists what a test can do on the ports, and
+`driver` carries such steps out.
+"""

@@ -1,4 +1,7 @@
-"""How samples and answers lie on the circuit's ports. A beat is one transfer of inputs."""
+"""Packs numbers into the words on a circuit's ports, and unpacks them.
+
+A sample's inputs are sent in one or more transfers, called *beats*.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,9 @@ def unpack(word: int, count: int, bits: int) -> list[int]:
 
 
 def beats(design: Design, inputs: list[int]) -> list[int]:
-    """Split one sample's raw inputs into the words that cross `sample_data`, one for each beat."""
+    """Pack one sample's fixed-point inputs into words for the port `sample_data`, one per
+    transfer.
+    """
     lanes, bits = design.beat_inputs, design.input_format.bits
     return [pack(inputs[first : first + lanes], bits) for first in range(0, len(inputs), lanes)]
 

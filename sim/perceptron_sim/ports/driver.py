@@ -1,4 +1,7 @@
-"""The driver of a circuit's ports in Python. templates/ holds those in Verilog, VHDL and C++."""
+"""Drives a simulated circuit's ports from Python: it sends samples, and loads and reads weights.
+
+templates/ has drivers that do the same in Verilog, VHDL and C++.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,7 @@ RESULT_PORTS = "result_score", "result_prediction", "result_corrected", "result_
 
 
 class Simulated(Protocol):
-    """A circuit in a simulator. Ports go by name, and their words are unsigned."""
+    """The interface of a circuit in a simulator. `circuit[name]` sets or reads a port, unsigned."""
 
     def __setitem__(self, port: str, word: int) -> None: ...
 
@@ -36,9 +39,9 @@ def hang(design: Design, port: str, place: str = "") -> CircuitError:
 
 
 class Driver:
-    """A driver that carries out steps on the ports of a simulated circuit.
+    """Carries out steps, such as a reset, a load or a sample, on the ports of a simulated circuit.
 
-    `results` gathers the words on the `RESULT_PORTS`, and `values` the answers to the reads.
+    `results` collects the outputs for each sample, and `values` the weights that were read.
     """
 
     def __init__(self, design: Design, circuit: Simulated) -> None:
@@ -96,7 +99,10 @@ class Driver:
         self._wait(lambda: self._reads_due <= 0, "weight_done")
 
     def _reset(self, idle_clocks: int, offer: int) -> None:
-        """Wait some clocks, and then hold the reset for one, with an `Offer` on the ports."""
+        """Wait `idle_clocks`, and then reset the circuit for one clock.
+
+        `offer` says which sample or request to offer in that clock, which the circuit must ignore.
+        """
         for _ in range(idle_clocks):
             self._tick()
         circuit = self._circuit
@@ -119,7 +125,7 @@ class Driver:
             self._watching = False
 
     def _offer_beat(self, action: Action, flags: int, word: int) -> None:
-        """Put one beat on the sample port. `flags` is 2 * target + learn."""
+        """Put one transfer of inputs, `word`, on the sample port. `flags` is 2 * target + learn."""
         circuit = self._circuit
         circuit["sample_valid"] = self._sample_valid = True
         circuit["sample_target"], circuit["sample_learn"] = divmod(flags, 2)
@@ -142,7 +148,7 @@ class Driver:
             clocks += 1
 
     def _tick(self) -> None:
-        """Run one clock: look at the outputs before the edge, and withdraw what the edge took."""
+        """Run one clock: record any result or read, and stop offering whatever the circuit took."""
         circuit = self._circuit
         may_take = not self._holding and (self._offered or self._stalls < WAITING_STALLS)
         circuit["result_ready"] = ready = self._watching and may_take and not self._is_stalled()

@@ -1,4 +1,7 @@
-"""The steps that a driver carries out on a circuit's ports, alike in Python, Verilog and VHDL."""
+"""The steps of a test, such as a reset, a load or a sample, to carry out on a circuit's ports.
+
+The drivers in Python, Verilog and VHDL all take the same steps.
+"""
 
 from __future__ import annotations
 
@@ -31,7 +34,8 @@ class Action(IntEnum):
 
 
 class Offer(IntEnum):
-    """What a driver offers in the clock of a reset. The circuit must take no notice of it.
+    """The sample or request that a test offers during a reset, to check that the circuit ignores
+    it.
 
     From the highest down, the bits are `weight_write`, `weight_valid` and `sample_valid`.
     """
@@ -58,7 +62,9 @@ def changed_from_reset(design: Design, weights: Array) -> tuple[list[int], list[
 
 
 def loads(design: Design, addresses: Iterable[int], values: Iterable[int]) -> list[Step]:
-    """Return the steps that load a raw value into the weight at each address."""
+    """Return the steps that load each value, a fixed-point integer, into the weight at
+    its address.
+    """
     words = (pack([value], design.weight_format.bits) for value in values)
     return [(Action.LOAD, address, word) for address, word in zip(addresses, words, strict=True)]
 
@@ -69,14 +75,16 @@ def reads(addresses: Iterable[int]) -> list[Step]:
 
 
 def sample(design: Design, inputs: list[int], target: int, learn: bool) -> list[Step]:
-    """Return the steps that present one sample, which are its beats."""
+    """Return the steps that present one sample: a step for each transfer of its inputs."""
     flags = 2 * target + learn
     *early, last = beats(design, inputs)
     return [*((Action.BEAT, flags, word) for word in early), (Action.LAST_BEAT, flags, last)]
 
 
 def word_bits(design: Design) -> int:
-    """Return the width of a step's word, which holds a beat, a weight or an `Offer`."""
+    """Return the bits that a step's data needs, to hold a transfer of inputs, a weight or an
+    `Offer`.
+    """
     return max(design.beat_bits, design.weight_format.bits, max(Offer).bit_length())
 
 

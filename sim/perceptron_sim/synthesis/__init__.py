@@ -1,1 +1,1 @@
-"""What Yosys makes of our Verilog: a netlist, which can be simulated and checked, or C++."""
+"""Runs the synthesis tool Yosys on our Verilog, to get gates (a netlist) or C++ to simulate."""

@@ -1,6 +1,8 @@
-"""Turns Verilog into C++ with Yosys's CXXRTL, and compiles that with the system's compiler or Zig.
+"""Builds a fast simulator, by turning Verilog into C++ and compiling that.
 
-The Yosys is always YoWASP's, as it brings the headers that go with the C++ that it writes.
+CXXRTL, a part of the tool Yosys, writes the C++. The Yosys is always the one from pip (YoWASP), as
+it comes with the matching headers. Without a system compiler, Zig's is used, which pip can install
+too.
 """
 
 from __future__ import annotations
@@ -34,7 +36,7 @@ LIBRARY = "bench.dll" if sys.platform == "win32" else "bench.so"
 
 
 def compiler() -> str | None:
-    """Return the name of the system's C++ compiler, or else of Zig, or None if neither works."""
+    """Return the C++ compiler to use: the system's, or else Zig's, or None if neither works."""
     if tools.find("c++"):  # but a Mac without Xcode has one that only fails
         with tools.scratch() as folder:
             if not tools.run("c++", ["--version"], folder, check=False).returncode:
@@ -43,14 +45,16 @@ def compiler() -> str | None:
 
 
 def why_unusable() -> str | None:
-    """Say what keeps CXXRTL from working here, and the remedy, or return None if it works."""
+    """Return why the CXXRTL simulator cannot run here and how to fix that, or None if it can."""
     if not tools.find(YOSYS):
         return tools.missing(YOSYS)
     return None if compiler() else f"There is no C++ compiler. Get one with {FAST_EXTRA}."
 
 
 def slow_first_uses(*, needs_cxx_library: bool = False) -> list[str]:
-    """Return a sentence for each slow thing that Yosys or Zig will do on its first use."""
+    """Return a sentence for each slow, one-time setup that this simulator's tools have
+    yet to do.
+    """
     found = []
     if not _yosys_has_run():
         found.append("Yosys compiles itself, which takes up to a few minutes.")
@@ -63,7 +67,7 @@ def slow_first_uses(*, needs_cxx_library: bool = False) -> list[str]:
 
 
 def _zig_has_built(pattern: str) -> bool:
-    """Return whether Zig's own cache already holds a file that matches the pattern."""
+    """Return whether the Zig compiler's cache already holds a file that matches the pattern."""
     with tools.scratch() as folder:
         settings = tools.run(ZIG, ["env"], folder).stdout
     folders = re.findall(r'global_cache_dir = "(.*)"', settings)
@@ -71,7 +75,9 @@ def _zig_has_built(pattern: str) -> bool:
 
 
 def _yosys_has_run() -> bool:
-    """Return whether YoWASP has compiled its Yosys for this machine, as it does on first use."""
+    """Return whether pip's Yosys has run here before. Its first run is slow, as it
+    compiles itself.
+    """
     from platformdirs import user_cache_dir  # comes with YoWASP
 
     root = os.environ.get("YOWASP_CACHE_DIR") or user_cache_dir("YoWASP", appauthor=False)
@@ -94,7 +100,11 @@ def write_model(sources: Mapping[str, str], *, signals: bool) -> Path:
 
 
 def settles_in_one_pass(model: Path) -> bool:
-    """Return whether Yosys could order the logic so that nothing has to be worked out twice."""
+    """Return whether the C++ circuit in the folder `model` gets all signals right in one
+    evaluation.
+
+    If not, a simulation must evaluate it again until nothing changes.
+    """
     return "bool converged = true;" in (model / "circuit.h").read_text(encoding="utf-8")
 
 

@@ -1,8 +1,8 @@
-"""A small simulator of logic gates, with which a netlist needs no program but Yosys to run.
+"""A small simulator of logic gates, which runs a synthesized circuit (a netlist).
 
-Yosys lowers the netlist, with its own models of the iCE40 cells, to gates, flip-flops and memories
-on one clock. So Yosys still says what each cell does, and only the stepping is ours. A wire is 0 or
-1, and never unknown.
+The netlist is made of the cells of an iCE40 FPGA. The synthesis tool Yosys first rewrites those,
+from its own models of them, as plain gates, flip-flops and memories on one clock. This module only
+evaluates the result. A wire is 0 or 1, and never unknown.
 """
 
 from __future__ import annotations
@@ -42,7 +42,10 @@ flip-flops.
 
 
 class Gates:
-    """A simulation of module `perceptron` in an iCE40 netlist, with the ports of a `Simulated`."""
+    """A gate-by-gate simulation of a synthesized perceptron, whose ports are set and read by name.
+
+    `netlist` is Verilog for an iCE40 FPGA, with the top module `perceptron`.
+    """
 
     def __init__(self, netlist: str) -> None:
         files = {"netlist.v": netlist, "cells.v": POWER_OFF.sub("", ice40_cells())}
@@ -98,15 +101,17 @@ class Gates:
 
 
 def _nets(bits: Sequence[int | str]) -> list[int]:
-    """Return the net of each bit. Yosys numbers nets from 2, so the constants can be 0 and 1."""
+    """Return the number of the wire (net) that carries each bit. A constant bit gets net 0 or 1."""
     return [bit if isinstance(bit, int) else int(bit == "1") for bit in bits]
 
 
 class _GateTables:
-    """The cells of a lowered netlist, as tables of numbers that the compiled loops can step.
+    """A circuit's gates, flip-flops and memories, as tables of numbers for fast simulation.
 
-    A step is a gate, as (truth table, output, A, B, S), or a memory read, as (READ, its port).
-    A memory port is (first bit in `store`, words, width, address bits, first net in `lists`).
+    Wires (nets) go by number. `store` holds the bits of all memories, and `lists` the nets of their
+    ports. A step of the logic is a gate, as (truth table, output, A, B, S), or a memory read, as
+    (READ, its port). A memory port is (first bit in `store`, words, width, address bits, first net
+    in `lists`).
     """
 
     def __init__(self, module: dict[str, Any]) -> None:
@@ -139,7 +144,7 @@ class _GateTables:
         self.store += [digit == "1" for digit in reversed(parameters["INIT"].zfill(words * width))]
 
         def parts(name: str, each: int) -> list[list[int]]:
-            """Split the nets of one of the memory's pins among its ports."""
+            """Split the wires of the memory's pin `name` into a group of `each` for every port."""
             return [pins[name][at : at + each] for at in range(0, len(pins[name]), each)]
 
         def port(*nets: list[int]) -> tuple[int, ...]:
@@ -170,7 +175,9 @@ class _GateTables:
 
 @numba.njit(cache=True)
 def _word(port: Array, nets: Array, lists: Array) -> int:
-    """Return the place in `store` of the word that a memory port addresses."""
+    """Return where the word that a memory port addresses starts, in the array of all
+    memory bits.
+    """
     first, words, width, bits, start = port
     address = 0
     for n in range(bits):

@@ -1,4 +1,6 @@
-"""Checks an iCE40 netlist against the bit-exact model, on the testbench's vectors."""
+"""Checks that synthesis kept a circuit right, by simulating its gates against the
+software model.
+"""
 
 from __future__ import annotations
 
@@ -24,10 +26,11 @@ MANY_WEIGHTS = 8_192
 
 
 class BriefVectors(Vectors):
-    """Fewer vectors, for a single-port RAM so large that loading it for each corner case is slow.
+    """A shorter test, for a design with so many weights that loading them for each case is too
+    slow.
 
-    The corner cases that load few weights are scored. Only one that gives every weight a value of
-    its own, limits among them, is also read back.
+    Cases whose weights are mostly 0 are quick to load, so each is run on one sample. Only one case
+    with mixed values in all weights is run in full, and has its weights read back.
     """
 
     def _add_corners(self, seed: int) -> None:

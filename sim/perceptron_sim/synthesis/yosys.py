@@ -1,4 +1,4 @@
-"""Runs Yosys, with a synthesis script that avoids the passes that are known to go wrong."""
+"""Runs Yosys, the tool that turns Verilog into gates, and avoids its steps that go wrong."""
 
 from __future__ import annotations
 
@@ -45,10 +45,11 @@ def script(
     apart: str | None = None,
     spram: bool = False,
 ) -> str:
-    """Return the Yosys script that makes netlist.json for `ice40`, `ecp5` or `gowin`.
+    """Return the Yosys script that synthesizes Verilog `files` into gates, as netlist.json.
 
-    The module `apart` stays whole in the netlist, so that it can be counted or simulated alone.
-    With `spram`, a single-port RAM goes into those of an iCE40 UltraPlus, however small it is.
+    `family` is the kind of FPGA: `ice40`, `ecp5` or `gowin`. `dsp` allows its built-in multipliers.
+    The module named by `apart` is not merged with the rest, so it can be measured or simulated
+    alone. `spram` puts any single-port RAM, however small, into an iCE40 UltraPlus's large RAMs.
     """
     steps = [f"read_verilog {' '.join(files)}"]
     if apart:
@@ -102,13 +103,16 @@ def run_yosys(
 
 
 def product(path: Path, tool: str, printed: str) -> bytes:
-    """Read a file that a tool should have written. The WebAssembly tools can exit 0 without it."""
+    """Return the bytes of a file that a tool should have written, or raise `ToolError`.
+
+    Some tools report success without writing it. The error quotes the end of what was `printed`.
+    """
     if not path.is_file() or not path.stat().st_size:
         raise ToolError(f"{tool} wrote no {path.name}:\n{tools.tail(printed)}")
     return path.read_bytes()
 
 
 def ice40_cells() -> str:
-    """Return Yosys's simulation models of the iCE40 cells, as Verilog that needs no defines."""
+    """Return Verilog that simulates the building blocks of an iCE40 FPGA, from Yosys's library."""
     folder = run_yosys("cells", {}, "write_file cells.v +/ice40/cells_sim.v", ["cells.v"])
     return "`define NO_ICE40_DEFAULT_ASSIGNMENTS\n" + (folder / "cells.v").read_text("utf-8")

@@ -47,7 +47,10 @@ class Templates:
         self._environment.globals.update(Action=Action, waiting_stalls=WAITING_STALLS)
 
     def render(self, template: str, design: Design, **values: Any) -> str:
-        """Fill in a template about one design. `values` may replace the facts that are set here."""
+        """Fill in a template with a design, facts about it such as its ports, and `values`.
+
+        A name in `values` overrides the fact of that name.
+        """
         all_ports = port_list(design)
         facts = {
             "design": design,

@@ -1,5 +1,6 @@
-"""The self-checking testbench of an export, and its vectors.
+"""Makes the self-checking testbench that comes with an exported circuit.
 
-`corners` chooses values that are hard for a circuit. The vector classes turn those, and the data,
-into steps for the ports with the bit-exact model's answers. `files` writes it all out.
+Its *vectors* are the steps to play on the ports, with the answers that the software model expects.
+`corners` chooses values that are hard for a circuit. The vector classes turn those and the training
+data into steps, and `files` writes it all out.
 """

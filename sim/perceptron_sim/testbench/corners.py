@@ -1,7 +1,8 @@
-"""Corner cases: weights and inputs that real data seldom reaches, as it almost never saturates.
+"""Corner cases for testing a circuit: extreme weights and inputs that real data seldom reaches.
 
-Some need an exact score, so that a test stands right on a threshold. The second half of this module
-finds weights and inputs that give one.
+Some cases need an exact score, such as one right on a threshold. The second half of this module
+finds weights and inputs that give one. A *raw* value is a fixed-point number as the integer that
+the circuit holds.
 """
 
 from __future__ import annotations
@@ -25,7 +26,9 @@ PICTURES_TRIED, INPUTS_TRIED, WEIGHTS_TRIED = 16, 256, 64
 
 @dataclass(frozen=True)
 class Corner:
-    """One corner case: raw weights to load, and samples to present after that."""
+    """One corner case: weights to load, as fixed-point integers, and samples to present
+    after that.
+    """
 
     about: str
     weights: Array
@@ -33,21 +36,25 @@ class Corner:
 
 
 def clipped(value: int, form: Format) -> int:
-    """Return a raw value, or the nearest limit of the format if it lies outside."""
+    """Return a fixed-point integer, moved to the nearest limit of the format if it lies outside."""
     return min(max(value, form.low), form.high)
 
 
 def raw_samples(design: Design, rows: ArrayLike, targets: ArrayLike, about: str = "") -> Samples:
-    """Make samples for a design from rows of raw inputs. Any whole number serves as a target."""
+    """Make `Samples` from rows of inputs that are given as fixed-point integers.
+
+    Each target is taken modulo the number of classes, so any whole number will do.
+    """
     classes = tuple(map(str, range(max(2, design.responses))))
     x = design.input_format.real(np.array(rows))
     return Samples(x, np.array(targets, np.int64) % len(classes), classes, source=about)
 
 
 def mixed_values(form: Format, shape: tuple[int, int], seed: int, skip: int) -> Array:
-    """Draw a table of raw values: half anywhere in range, and half at limits or rounding ties.
+    """Return an array of random fixed-point integers that are hard for a circuit.
 
-    Tables with the same `seed` differ if their `skip` does.
+    About half lie anywhere in the format's range. The rest are special: at or beside a limit or 0,
+    or plus or minus one half. Another `skip` gives another array from the same `seed`.
     """
     half = form.one // 2
     special = [form.low, form.low + 1, -half, -1, 0, 1, half, form.high - 1, form.high]
@@ -98,9 +105,11 @@ def corners(design: Design, seed: int = 0) -> Iterator[Corner]:
 
 
 def _overflowing(design: Design, driven: range, upward: bool) -> tuple[Array, list[int], bool]:
-    """Return weights, inputs and a target whose correction takes the `driven` weights out of range.
+    """Return weights, inputs and a target whose correction makes some weights overflow.
 
-    Those weights vote for the target, so it takes all of the others to make the sample a mistake.
+    `driven` has the indices of those weights. They start at the top of their range if `upward`, and
+    else at the bottom, which pulls the score toward the target. So all other weights are set
+    against the target, to make the sample a mistake.
     """
     inputs, weights = design.input_format, design.weight_format
     widest = max(inputs.low, inputs.high, key=abs)
@@ -120,16 +129,19 @@ def _overflowing(design: Design, driven: range, upward: bool) -> tuple[Array, li
 
 
 def boundary_scores(design: Design) -> list[int]:
-    """List the raw scores on both sides of each point where a decision or a prediction changes."""
+    """List the scores, as fixed-point integers, just below and at each threshold of the
+    decision.
+    """
     beside = {threshold - below for threshold in design.thresholds for below in (0, 1)}
     return sorted(beside | {-1, 0, 1})
 
 
 def weights_and_inputs(design: Design, score: int) -> tuple[Array, list[int]]:
-    """Return raw weights, bias first, and raw inputs that give this score or else come near it.
+    """Return weights (bias first) and inputs that give this score, or else come near it.
 
-    Each product in turn takes as much as it can of what is left. Behind a plugboard only the
-    picture can be chosen, so the inputs are a picture that turns many association units on.
+    All are fixed-point integers. Each product in turn is chosen to cover as much of the remaining
+    score as it can. If the design computes features from a picture, those cannot be chosen freely.
+    The inputs are then a picture that turns many features on.
     """
     picture, answers = None, []
     if design.plugboard:
@@ -150,7 +162,10 @@ def weights_and_inputs(design: Design, score: int) -> tuple[Array, list[int]]:
 
 
 def _make_up(design: Design, weights: list[int], inputs: list[int], left: int) -> None:
-    """Move the last weight but one toward 0, until the last product can add what is `left`."""
+    """Try to adjust `weights` and `inputs` in place, so that their score grows by exactly `left`.
+
+    The last weight but one moves toward 0, until the last weight and input can make up the rest.
+    """
     direction = -1 if weights[-2] > 0 else 1
     for steps in range(1, min(abs(weights[-2]), WEIGHTS_TRIED) + 1):
         wanted = left + weights[-1] * inputs[-1] - direction * steps * inputs[-2]
@@ -163,7 +178,10 @@ def _make_up(design: Design, weights: list[int], inputs: list[int], left: int) -
 
 
 def _promising_inputs(design: Design, wanted: int) -> Sequence[int]:
-    """List the smallest inputs that some weight can multiply up to `wanted`, and the limits."""
+    """List inputs worth trying in a product weight * input that should equal `wanted`.
+
+    They are the smallest inputs for which the weight is about in range, and the two extreme inputs.
+    """
     if wanted == 0:
         return [0]
     form = design.input_format
@@ -179,5 +197,7 @@ def _nearest_product(form: Format, inputs: Iterable[int], wanted: int) -> tuple[
 
 
 def nearest_factor(wanted: int, other: int, form: Format) -> int:
-    """Return the raw value in this format whose product with `other` is nearest to `wanted`."""
+    """Return the integer in this format's range whose product with `other` is nearest to
+    `wanted`.
+    """
     return clipped((2 * wanted + other) // (2 * other), form) if other else 0

@@ -1,4 +1,4 @@
-"""Writes an export's self-checking testbench, and the files of its vectors."""
+"""Writes an export's self-checking testbench, and its files of inputs and expected answers."""
 
 from __future__ import annotations
 
@@ -18,7 +18,10 @@ SUFFIXES = {"verilog": "v", "vhdl": "vhd"}
 
 
 class ResultField(NamedTuple):
-    """One value that a testbench compares, and its bits in the result's ports put side by side."""
+    """One output that a testbench checks, such as one class's score.
+
+    `high` and `low` give its bits in the word that joins all of the result's ports.
+    """
 
     name: str
     high: int
@@ -28,7 +31,9 @@ class ResultField(NamedTuple):
 
 
 def facts_of(vectors: BaseVectors, name: str) -> dict[str, Any]:
-    """Return what the templates need to know of module `name`, which these vectors test."""
+    """Return the values for a testbench's template, such as the ports and timing of
+    module `name`.
+    """
     return {
         "circuit": name,
         "ports": {port.name: port for port in vectors.ports},
@@ -73,7 +78,10 @@ def _hexadecimal(word: int, bits: int) -> str:
 
 
 def _fields(design: Design, outputs: list[Port]) -> Iterator[ResultField]:
-    """Split the result's ports into one field for each class. The first port has the high bits."""
+    """Yield each value that a testbench checks in the result ports, such as each class's score.
+
+    Bit positions count in one word that joins the `outputs`, with the first in the high bits.
+    """
     low = sum(port.bits for port in outputs)
     for port in outputs:
         low -= port.bits

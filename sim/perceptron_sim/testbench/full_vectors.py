@@ -1,4 +1,7 @@
-"""The vectors of an export that learns. benchmarks/faults.py shows the need for each kind."""
+"""The thorough test of an exported circuit that learns: its steps and their expected answers.
+
+benchmarks/faults.py shows why each kind of step is needed.
+"""
 
 from __future__ import annotations
 
@@ -20,10 +23,10 @@ MOST_READ_CLOCKS = 4
 
 
 class FullVectors(Vectors):
-    """The basic vectors, and also edge cases, requests in any order, and a reset at every moment.
+    """The basic test steps, plus edge cases, requests in any order, and a reset at every moment.
 
-    Only `strict` vectors ask for a request to be served while a result waits, for 0 from past the
-    last weight, and for an unknown target to be ignored in a prediction.
+    `strict` adds three demands. A load or read must be served while a result waits. A read past the
+    last weight must give 0. A prediction must ignore an unknown target.
     """
 
     def __init__(self, design: Design, job: Job | None = None, *, strict: bool) -> None:
@@ -42,12 +45,16 @@ class FullVectors(Vectors):
         self._set_stalls(0)
 
     def _random_weight(self) -> tuple[int, int]:
-        """Pick a response unit and one of its weights, but not the bias of a design without one."""
+        """Return a random weight as (class, index). It is never the bias of a design that
+        has none.
+        """
         unit = self._random.randrange(self.design.responses)
         return unit, self._random.randint(int(self.design.no_bias), self.design.features)
 
     def _add_single_bit_scores(self, most: int) -> None:
-        """Add samples whose score has a single 1, each of which a test for zero has to notice."""
+        """Add samples whose score has only one bit set, to catch a test for zero that
+        misses a bit.
+        """
         for place in range(min(most, self.design.score_format.bits - 1)):
             weights, inputs = weights_and_inputs(self.design, 1 << place)
             self._start(weights)
@@ -108,7 +115,10 @@ class FullVectors(Vectors):
                 self.values.append(0)
 
     def _unused_addresses(self, unit: int, index: int) -> list[int]:
-        """List addresses past this unit's last weight, and of this weight past the last unit."""
+        """List addresses that hold no weight, for a test of bad addresses.
+
+        They are class `unit` with too high an index, and weight `index` with too high a class.
+        """
         design = self.design
         indices = range(design.features + 1, 1 << design.index_bits)
         units = range(design.responses, 1 << (design.responses - 1).bit_length())
@@ -116,7 +126,9 @@ class FullVectors(Vectors):
         return past_weights + [design.address(k, index) for k in units]
 
     def _add_full_pipeline(self) -> None:
-        """Add samples that fill a pipeline's queue, and a reset at each clock of a replay."""
+        """Add tests for the pipelined core: fill its queue of results, and reset it at each clock
+        while it scores samples again after a correction.
+        """
         for stalls in (WAITING_STALLS, 0):
             self._set_stalls(stalls)
             for number in range(self._burst_length()):
@@ -140,6 +152,8 @@ class FullVectors(Vectors):
             self._reset_after([(Action.LOST_READ, address, 0)], idle_clocks)
 
     def _reset_after(self, lost: list[Step], idle_clocks: int) -> None:
-        """Add steps that a reset cuts off, and then both a sample and a request."""
+        """Add the steps `lost` and a reset that interrupts them, and then a sample and a load or
+        read.
+        """
         super()._reset_after(lost, idle_clocks)
         self._add_random_request()

@@ -1,4 +1,7 @@
-"""The vectors of a circuit that only predicts. With fixed weights, inputs make the corners."""
+"""The test steps and expected answers for a circuit that only predicts.
+
+Its weights are fixed, so the corner cases are reached by choosing the inputs.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ MOST_RESETS = 13
 
 
 class PredictorVectors(BaseVectors):
-    """The vectors of a predictor: the data's rows, extreme scores, ties, mixtures and resets."""
+    """The test of a circuit that only predicts: real samples, extreme scores, ties and resets."""
 
     learns, strict = False, True
 
@@ -47,7 +50,9 @@ class PredictorVectors(BaseVectors):
 
 
 def _corner_inputs(design: Design) -> Iterator[list[int]]:
-    """Yield inputs for each unit's extreme scores, and for scores around a change of class."""
+    """Yield inputs that give each class its highest and lowest score, and inputs at or
+    near a tie.
+    """
     form, rows = design.input_format, weight_rows(design)
     yield from ([x] * design.inputs for x in (0, form.low, form.high))
     if design.plugboard:  # its units' answers cannot be chosen, only the picture
@@ -62,9 +67,10 @@ def _corner_inputs(design: Design) -> Iterator[list[int]]:
 
 
 def _inputs_scoring(design: Design, row: Sequence[int], score: int) -> list[int]:
-    """Return inputs that give this score with a row of weights, or else come near it.
+    """Return inputs that give this score with the weights in `row`, or else come near it.
 
-    From the largest weight down, each input takes as much as it can of what is left.
+    The inputs are chosen from the largest weight down. Each covers as much of the remaining score
+    as it can.
     """
     form, (bias, *weights) = design.input_format, row
     inputs, left = [0] * len(weights), score - bias * design.bias_input

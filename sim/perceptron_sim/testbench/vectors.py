@@ -1,4 +1,7 @@
-"""A testbench's vectors: steps for the ports, with the answers that the bit-exact model gives."""
+"""A testbench's *vectors*: the steps to play on a circuit's ports, and the answers to expect.
+
+The answers come from the bit-exact model, which does the circuit's arithmetic in software.
+"""
 
 from __future__ import annotations
 
@@ -35,12 +38,13 @@ STALLS = 0, 70, 180
 
 
 class BaseVectors:
-    """A list of `steps` for a circuit's ports, built up beside the model that gives the answers.
+    """Builds a test: a list of `steps` for a circuit's ports, and the answers that it must give.
 
-    `results` holds the words that must appear on the result's ports, and `values` the answers to
-    the reads. The first `run_samples` samples are the data's, and `run_is_whole` says if that is
-    all of them. `strict` vectors are for our own circuit, and hold it to the whole port contract
-    and to its latencies.
+    A software model works out the answers as steps are added. `results` holds those for samples,
+    and `values` those for reads of weights. The first `run_samples` samples come from the real
+    data, and `run_is_whole` says whether none were left out.
+
+    A `strict` test is for our own circuit. It also checks its timing, and every rule of the ports.
     """
 
     learns, strict = True, False
@@ -61,11 +65,17 @@ class BaseVectors:
         self._offers = cycle([*Offer, Offer.BEAT])
 
     def _set_stalls(self, stalls: int) -> None:
-        """Wait for every answer that is due, and from then on stall this many clocks in 256."""
+        """Add a step that waits for all answers, and sets how often the circuit is kept waiting.
+
+        From then on, the test pauses at random in `stalls` of every 256 clocks.
+        """
         self.steps.append((Action.SET_STALLS, stalls, 0))
 
     def _start(self, weights: Array, stalls: int = 0) -> None:
-        """Wait for every answer, reset the circuit, and load these weights, or this one row."""
+        """Add steps that wait for all answers, reset the circuit, and load `weights`.
+
+        A single row of weights is used for every class.
+        """
         weights = np.broadcast_to(weights, self.design.shape)
         self._set_stalls(stalls)
         self._model.load(weights)
@@ -73,7 +83,9 @@ class BaseVectors:
         self.steps += steps.loads(self.design, *steps.changed_from_reset(self.design, weights))
 
     def _random_value(self, form: Format) -> int:
-        """Return a raw value in this format, as likely to have few bits as many."""
+        """Return a random fixed-point integer in this format, as likely to have few bits
+        as many.
+        """
         size = self._random.getrandbits(self._random.randint(1, form.bits))
         return clipped(self._random.choice((size, -size)), form)
 
@@ -84,7 +96,12 @@ class BaseVectors:
         return raw_samples(design, [inputs], [self._random.randrange(max(2, design.responses))])
 
     def _beats(self, samples: Samples, index: int, learn: bool) -> list[Step]:
-        """Return the steps of one sample. Spare lanes and later beats' flags are set to mislead."""
+        """Return the steps that send sample `index`, with wrong values where the circuit must not
+        look.
+
+        The padding after the last input is -1. Target and learn are right only in the first
+        transfer.
+        """
         design, target = self.design, int(samples.targets[index])
         inputs = design.input_format.quantize(samples.x[index]).tolist()
         inputs += [-1] * (-len(inputs) % design.beat_inputs)
@@ -108,16 +125,19 @@ class BaseVectors:
         return answers
 
     def _reset_after(self, lost: list[Step], idle_clocks: int) -> None:
-        """Add steps that a reset cuts off, and then a sample to show that they left no trace."""
+        """Add the steps `lost`, a reset that interrupts them, and a sample to check the reset
+        worked.
+        """
         self._set_stalls(0)
         self.steps += lost + steps.reset(idle_clocks, next(self._offers))
         self._model.load(self._reset_weights)
         self._present(self._random_sample(), 0, learn=self.learns)
 
     def _reset_in_mid_sample(self, more: int) -> None:
-        """Add resets after half of a sample, after its last beat, and with its result on offer.
+        """Add tests that reset the circuit halfway through a sample's inputs, after the last of
+        them, and while its result is offered.
 
-        Up to `more` others come at the clocks in between.
+        Up to `more` further tests reset it at random clocks between the last two moments.
         """
         self._reset_after(self._lost_beats(self._random_sample())[: self.design.beats // 2], 0)
         offered = max(self.latencies.sample, self.latencies.result) - self.design.beats + 3
@@ -126,16 +146,18 @@ class BaseVectors:
             self._reset_after(self._lost_beats(self._random_sample()), idle_clocks)
 
     def _burst_length(self) -> int:
-        """Return how many samples fill a pipeline's queue under `WAITING_STALLS`, or 0 if none.
+        """Return how many samples it takes to fill the queue of results, or 0 if the circuit has
+        none.
 
-        A sample then takes about two clocks, and a result three.
+        This assumes that the test stalls at the rate `WAITING_STALLS`. A sample then enters about
+        every two clocks, and a result leaves every three.
         """
         overlaps = self.latencies.result > self.latencies.sample
         return 8 * queue_depth(self.latencies.result) if overlaps else 0
 
 
 class Vectors(BaseVectors):
-    """The basic vectors of a circuit that learns: a job's run, the corner cases, and resets."""
+    """The basic test of a circuit that learns: training on real data, corner cases, and resets."""
 
     def __init__(self, design: Design, job: Job | None = None, seed: int = 0) -> None:
         super().__init__(design, port_list(design), latencies(design), seed)
@@ -153,7 +175,9 @@ class Vectors(BaseVectors):
         self.steps += steps.loads(self.design, [self.design.address(unit, index)], [value])
 
     def _read(self, unit: int, indices: slice = slice(None), *, sums: bool = False) -> None:
-        """Add reads of a response unit's weights, or their sums, with the model's values."""
+        """Add reads of one class's weights, or of their sums, and expect the software model's
+        values.
+        """
         design = self.design
         row = list(enumerate(self._model.read(sums=sums)[unit].tolist()))[indices]
         self.steps += steps.reads(design.address(unit, j, sums=sums) for j, _ in row)
@@ -166,7 +190,9 @@ class Vectors(BaseVectors):
                 self._read(unit, sums=sums)
 
     def _add_run(self, job: Job) -> None:
-        """Add the start of the job's own run, with the weights read after every correction."""
+        """Add the start of training on the real data, with the weights read after every
+        correction.
+        """
         design, clocks = self.design, 0
         self._start(job.raw_start())
         batches = Training(job, FixedModel(design))
@@ -181,14 +207,20 @@ class Vectors(BaseVectors):
             clocks += clocks_per_sample(design) + len(answers.weights) * clocks_per_sweep(design)
 
     def _add_corners(self, seed: int) -> None:
-        """Add every corner case, under changing stalls, and then some resets in mid-sample."""
+        """Add every corner case, each with pauses at another rate, and then resets in
+        mid-sample.
+        """
         for number, corner in enumerate(corners(self.design, seed)):
             self._add_corner(corner, STALLS[(number + seed) % len(STALLS)])
         self._reset_in_mid_sample(more=1)
         self._read_all()
 
     def _add_corner(self, corner: Corner, stalls: int) -> None:
-        """Add one corner case. Most samples have no read between them, so stale weights show."""
+        """Add the steps of one corner case.
+
+        Most samples follow each other with no read between, to catch a circuit that scores a sample
+        before the last correction has taken effect.
+        """
         design = self.design
         self._start(corner.weights, stalls)
         for index in range(len(corner.samples)):

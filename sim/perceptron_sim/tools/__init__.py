@@ -30,10 +30,11 @@ class ToolTimeout(ToolError):
 
 
 class Confinement(Protocol):
-    """What the launcher needs to know of a sandbox, to start programs inside it.
+    """The interface of a sandbox, which limits what the programs started inside it can do.
 
-    Programs may write only in `folder`, and get only the variables in `environment`. The launcher
-    keeps an empty file in `running` for each of their process groups, named by its number.
+    They may write only in `folder`, and get only the variables in `environment`. The folder
+    `running` has an empty file for each program that is running, named by its process group's
+    number.
     """
 
     folder: Path
@@ -51,7 +52,8 @@ current_sandbox: ContextVar[Confinement | None] = ContextVar("sandbox", default=
 def find(program: str) -> str | None:
     """Return the path of a program, or None if it is not installed.
 
-    The YoWASP build in this Python environment comes first, as the extras fix its version.
+    A copy that pip installed here as `yowasp-<program>` is preferred, as this project pins its
+    version.
     """
     scripts = sysconfig.get_path("scripts")
     return (
@@ -98,11 +100,11 @@ def started(
 ) -> Iterator[subprocess.Popen[str]]:
     """Start a program, and end it with all of its children when the `with` block is left.
 
-    A name is looked up, and a `Path` is run as it is. Give files relative to `folder`: the
-    WebAssembly tools see a /tmp of their own, where writes vanish.
+    `program` is a name to look up, or a `Path` to run as it is. Name files relative to `folder`, as
+    the tools that pip installs cannot see the real /tmp.
 
-    If there is a `current_sandbox`, the program starts inside it. Only a program that `is_linker`
-    can make other programs there.
+    If there is a `current_sandbox`, the program starts inside it. There it can create executable
+    files only if `is_linker` is set.
     """
     command = [str(program) if isinstance(program, Path) else require(program), *arguments]
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE} | pipes
@@ -153,9 +155,10 @@ def run(
     env: Mapping[str, str] | None = None,
     is_linker: bool = False,
 ) -> subprocess.CompletedProcess[str]:
-    """Run a program to its end. `stdout` holds all that it printed.
+    """Run a program to its end, and return the finished process, with its output in `stdout`.
 
-    Without `check` it may fail, but one that is killed or runs out of room or memory still raises.
+    A failure raises `ToolError`, unless `check` is False. Being killed, or running out of disk
+    space or memory, always raises it.
     """
     with started(program, arguments, folder, env=env, is_linker=is_linker) as process:
         try:
@@ -169,10 +172,11 @@ def run(
 
 
 def own_cxx_library(folder: Path) -> list[str]:
-    """Return the flags that link the compiler's own C++ library into what it builds.
+    """Return the flags that make the compiler copy its own C++ standard library into what it
+    builds.
 
-    A compiler may be newer than the C++ library that Python has loaded, as conda-forge's is. There
-    are no such flags if it has no static library, as on macOS and Fedora.
+    Without them, the result would use the library that Python has loaded, which may be too old. The
+    list is empty if the compiler has no copy to link, as on macOS and Fedora.
     """
     archive = run("c++", ["-print-file-name=libstdc++.a"], folder).stdout.strip()
     return STATIC_LIBRARY if Path(archive).is_absolute() else []

@@ -13,13 +13,13 @@ from perceptron_model.files import scratch_beside
 
 
 def cached(kind: str, key: Sequence[str], make: Callable[[Path], object]) -> Path:
-    """Return the cache's folder for this key, after calling `make` to fill it if there is none.
+    """Return a cached folder of build results. If it is missing, call `make(folder)` to fill it.
 
-    The folder appears whole, and processes that race for it make it once. It is made again if its
-    files have been cut, changed or removed.
+    `kind` names the sort of result, and `key` lists every text that it depends on. A half-made
+    folder is never seen, and only one process makes it. A damaged one is made again.
 
-    Everyone shares the cache, so `make` runs outside any sandbox, and must use nothing of a
-    submission's.
+    All runs share the cache, and `make` runs outside any sandbox. So it must never use a student's
+    submitted files.
     """
     entry = _entry(kind, key)
     if _is_intact(entry):

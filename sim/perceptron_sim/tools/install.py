@@ -4,7 +4,10 @@ from __future__ import annotations
 
 
 def system_package(debian: str, mac: str | None = None, conda: str | None = None) -> str:
-    """Word the ways to install a program, from its Debian package, macOS command and conda name."""
+    """Return the commands that install a program, as a phrase for an error message.
+
+    `debian` and `conda` are its package names, and `mac` is the whole command for macOS.
+    """
     ways = [f"`sudo apt install {debian}` (Debian, Ubuntu)"]
     if mac:
         ways.append(f"`{mac}` (macOS)")
@@ -14,7 +17,7 @@ def system_package(debian: str, mac: str | None = None, conda: str | None = None
 
 
 def _extra(name: str) -> str:
-    """Word the command that installs one of this project's optional extras."""
+    """Return a phrase with the pip command that installs one of this project's optional extras."""
     return f'`pip install ".[{name}]"` in the project\'s folder'
 
 

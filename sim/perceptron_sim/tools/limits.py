@@ -41,9 +41,9 @@ def check_ending(program: str | Path, status: int, printed: str) -> None:
 
 
 def check_room(folder: Path) -> None:
-    """Raise `ToolError` if a file in a scratch folder may be cut short.
+    """Raise `ToolError` if files in this temporary folder may be cut short for lack of space.
 
-    Icarus and the WebAssembly tools go on after a write that failed, and exit 0.
+    Some tools carry on after a failed write, and still report success.
     """
     if sys.platform != "win32":
         import resource

@@ -1,4 +1,4 @@
-"""Compiles Verilog, and the C++ that drives it, with Verilator."""
+"""Builds fast simulations with Verilator, a tool that turns Verilog into C++."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def why_unusable() -> str | None:
 
 
 def _key(sources: dict[str, str], top: str, cpp: str, flags: Sequence[str]) -> list[str]:
-    """Return the cache's key for a build, which holds everything that the result depends on."""
+    """Return every text that a build depends on, by which the cache tells builds apart."""
     programs = [tools.identity(program) for program in PROGRAMS]
     settings = [*VERILATOR, COMPILE, *tools.STATIC_LIBRARY, *MAKE, *flags]
     return [*programs, *settings, top, cpp, *sources, *sources.values()]
@@ -57,8 +57,9 @@ def _key(sources: dict[str, str], top: str, cpp: str, flags: Sequence[str]) -> l
 def build_library(sources: dict[str, str], top: str, cpp: str, flags: Sequence[str] = ()) -> Path:
     """Compile Verilog and C++ into a shared library in the cache, and return its path.
 
-    The C++ includes "V<top>.h".
-    Its entry points need default visibility; all else is hidden, so libraries cannot collide.
+    `cpp` is the C++ that drives the module `top`, and includes "V<top>.h". It must give default
+    visibility to the functions that Python calls. All other names are hidden, so that two libraries
+    in one process cannot clash.
     """
 
     def make(entry: Path) -> None:

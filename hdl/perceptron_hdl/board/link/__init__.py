@@ -1,6 +1,6 @@
-"""The serial link, which lets a host drive the machine's ports over two pins.
+"""The serial link, which lets a computer (the host) drive the perceptron over two pins.
 
-docs/protocol.md is its contract.
+docs/protocol.md describes the bytes that cross it.
 """
 
 from __future__ import annotations

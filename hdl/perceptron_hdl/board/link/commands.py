@@ -17,7 +17,7 @@ OPEN, COUNTERS, READ, PREDICT, RESET, LOAD, LEARN, TRAIN = map(int, Command)
 
 
 class Arbitration:
-    """The signals by which the link and the trainer take turns at the machine.
+    """The signals by which the serial link and the on-chip trainer take turns at the perceptron.
 
     A request is carried out only once the machine is `free`.
 
@@ -46,8 +46,8 @@ def commands(
     counters: Counters,
     design: Design,
 ) -> Block:
-    """A state machine carries out each request frame of `heard`, and replies with a frame on
-    `said`.
+    """A state machine carries out the host's requests on the perceptron's ports. It reads each
+    request from `heard` and writes the reply to `said`, one bit at a time.
 
     Ports:
         heard.last, said.last: This bit ends its byte.

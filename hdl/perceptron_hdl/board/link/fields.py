@@ -37,7 +37,7 @@ HEAD_BITS, ECHO_BITS, COUNTERS_BITS = 24, 16, 2 * protocol.COUNTER_BITS + 1
 
 
 def tail_bits(design: Design) -> int:
-    """Return how many bits of a sample's last beat are inputs, and not padding."""
+    """Return how many bits of a sample's last transfer (beat) hold inputs, and not padding."""
     return design.inputs * design.input_format.bits - (design.beats - 1) * design.beat_bits
 
 
@@ -80,7 +80,9 @@ def selector(parts: Sequence[Wire], index: Wire, out: Wire) -> Block:
 
 @block
 def field_length(state: Wire, in_tail: Wire, final: Wire, design: Design, greeting: bytes) -> Block:
-    """Each state's field has its own length, and `final` is the index of its last bit."""
+    """A lookup gives the length of the field that is read or sent in `state`. `final` is the index
+    of that field's last bit.
+    """
     head, echo, counters = HEAD_BITS - 1, ECHO_BITS - 1, COUNTERS_BITS - 1
     hello, result = 8 * len(greeting) - 1, sum(protocol.result_widths(design)) - 1
     beat, tail = design.beat_bits - 1, tail_bits(design) - 1
@@ -130,7 +132,9 @@ def reply_bits(
     said: LinkStream,
     greeting: bytes,
 ) -> Block:
-    """In a state that sends a field of the reply, bit `index` of that field is offered."""
+    """Multiplexers pick the next bit of the reply: bit `index` of the field that is sent in
+    `state`.
+    """
     hello = unsigned(8 * len(greeting))
     of_echo, of_greeting, of_counters, of_result = bit(), bit(), bit(), bit()
     prediction, settled = like(result.prediction), bit()

@@ -1,4 +1,8 @@
-"""The link's framing and checksum, with bytes on the line's side and single bits on the other."""
+"""The serial link's circuits that unwrap requests and wrap replies.
+
+Each message travels as a *frame*: its bytes and a checksum, between two marker bytes called flags.
+The UART's side of these circuits moves bytes, and the state machine's side single bits.
+"""
 
 from __future__ import annotations
 
@@ -56,7 +60,8 @@ def inbox(
     slots: int,
     room: int,
 ) -> Block:
-    """The inbox keeps up to `slots` frames of `room` bytes, and hands on those that arrived whole.
+    """The inbox stores requests as they arrive, drops damaged ones, and passes on the rest bit by
+    bit. It holds `slots` requests (frames) of up to `room` bytes each.
 
     Ports:
         out.data: The oldest frame's bits, lowest first, one every other clock.
@@ -166,7 +171,8 @@ def packer(clk: Wire, reset: Wire, source: LinkStream, finished: Wire, out: Link
 
 @module
 def outbox(clk: Wire, reset: Wire, source: LinkStream, out: LinkStream) -> Block:
-    """The outbox makes a frame of a reply's bytes: it adds the flags, the escapes and the checksum.
+    """The outbox wraps a reply's bytes for the serial line. It adds a checksum, puts a marker byte
+    at each end, and escapes any byte between them that could pass for a marker.
 
     Ports:
         source.last: The frame has ended.

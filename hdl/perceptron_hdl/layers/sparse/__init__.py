@@ -1,12 +1,13 @@
-"""The sparse layer: response units that spend clocks only on the association units that are on.
+"""The sparse layer: a perceptron for each class, which saves time by skipping inputs that are 0.
 
             ┌────────┐ rows that are on ┌─────────┐ accesses ┌──────────┐    ┌─────────┐
 answers ───▶│ picker ├─────────────────▶│ control ├─────────▶│ pipeline ├───▶│ tallies ├─▶ result
             └────────┘                  └────▲────┘          └──────────┘    └────┬────┘
                                              └─────────────── judge ◀─────────────┘
 
-A unit that is off adds nothing to a score, and no correction changes its weights. The plain form
-of the same machine is `responses.py` around a core for each class.
+Its inputs are the answers of the association units, which are fixed features of a picture. A unit
+that is off adds nothing to a score, and no correction changes its weights. `responses.py` gives
+the same results more simply, with a core for each class.
 """
 
 from __future__ import annotations
@@ -33,10 +34,12 @@ def sparse_layer(
     weight: WeightPort,
     design: Design,
 ) -> Block:
-    """The sparse layer learns every class, and touches only the weights of units that are on.
+    """The sparse layer is a perceptron for each class, which skips the inputs that are 0.
 
-    It sums the scores as the units arrive, judges one class at a time, and corrects a class by
-    going through the same units again. Only then is the result offered.
+    Each input comes from an association unit, a fixed feature that is on or off. As the inputs
+    arrive, the weights of those that are on are added to the scores. Then each class is checked in
+    turn. If it made a mistake, its weights for those same inputs are corrected. Only then is the
+    result offered.
 
     Ports:
         sample.data: A bit for each association unit of the beat, 1 if it is on.

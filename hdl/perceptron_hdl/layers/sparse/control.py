@@ -62,8 +62,8 @@ def sparse_control(
     access: WeightAccess,
     design: Design,
 ) -> Block:
-    """The control lists a sample's rows as they are scored, and goes through them again
-    to correct.
+    """The control chooses the weight to fetch on each clock. While a sample is scored, it lists the
+    inputs that are on. It goes through that list again for each class that must be corrected.
     """
     last_unit, last_place = design.responses - 1, design.features
     row_bits = len(rows.row)
@@ -182,8 +182,8 @@ def sparse_control(
 def _locate(
     weight: WeightPort, asked: WeightAccess, exists: Wire, is_sum: Wire, design: Design
 ) -> Block:
-    """The address is split into a response unit and a row, if that weight exists. No sum can be
-    loaded.
+    """A weight's address is split into a class and a row of RAM. `exists` is low if there is no
+    such weight, or if the request would load a sum.
     """
     row_bits, has_bias = len(asked.row), not design.no_bias
     index, from_zero = unsigned(design.index_bits), unsigned(design.index_bits)

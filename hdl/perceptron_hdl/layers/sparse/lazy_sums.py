@@ -1,4 +1,7 @@
-"""The sparse layer's sums for `--keep average`. A weight that stays as it is costs no clocks."""
+"""The sparse layer's running sum of each weight, from which `--keep average` gets the averages.
+
+The sums are lazy: work is done only when a weight changes or is read, and not for every sample.
+"""
 
 from __future__ import annotations
 
@@ -41,11 +44,14 @@ def lazy_sums(
     weight: WeightPort,
     design: Design,
 ) -> Block:
-    """This block keeps each weight's sum as offset + count * weight, for `count` samples learned.
+    """This block keeps each weight's sum over all training samples, without adding after each one.
 
-    So only the offset is stored, and a change of weight adds count * (old - new) to it. A read of
-    the sum is the same with a new weight of 0, and a read of the weight also has a count of 1 and
-    no offset. One multiplier serves all three. A digit is a pipeline stage.
+    It stores an offset for each weight, such that sum = offset + count * weight, where count is the
+    number of samples so far. When a weight changes, adding count * (old - new) to its offset keeps
+    that true.
+
+    Reads use the same circuit, offset + count * (old - new), with new = 0. That gives the sum. With
+    a count of 1 and no offset, it gives the weight. A digit in a name is a pipeline stage.
 
     Ports:
         learn: The sample under way is to be learned.

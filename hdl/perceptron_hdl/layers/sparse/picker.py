@@ -1,6 +1,4 @@
-"""The picker, which turns the association units' answers into the numbers of the units
-that are on.
-"""
+"""The picker, which turns a sample's inputs of 0 or 1 into the positions of those that are 1."""
 
 from __future__ import annotations
 
@@ -13,7 +11,8 @@ from ...wires import Block, Wire, bit, constant, counter, like, module, named
 
 
 class ActiveRows:
-    """The signals that offer the rows of weights for a sample: each unit that is on, then the bias.
+    """The signals that name the rows of weights a sample needs: one for each input that is 1, and
+    then the bias.
 
     Ports:
         valid: A row is offered.
@@ -33,7 +32,8 @@ class ActiveRows:
 def row_picker(
     clk: Wire, reset: Wire, sample: SamplePort, rows: ActiveRows, design: Design
 ) -> Block:
-    """The picker holds a beat, and gives out the units in it that are on, one per clock.
+    """The picker takes a group of one-bit inputs (a beat), and gives out the position of each 1 in
+    it, one per clock.
 
     Ports:
         sample.data: A bit for each association unit of the beat, 1 if it is on.
@@ -97,8 +97,8 @@ def _lowest_bit(word: Wire, place: Wire) -> Block:
 
 @block
 def _unless_later(word: Wire, here: int, later: Wire, place: Wire) -> Block:
-    """Each link of the encoder gives its own place if its bit is 1, and else what the later links
-    found.
+    """Each link of the priority encoder gives its own position if its bit is 1. Otherwise it passes
+    on what the links for the higher bits found.
     """
 
     @always_comb

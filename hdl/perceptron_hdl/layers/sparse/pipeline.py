@@ -56,7 +56,8 @@ class WeightAccess:
 
 
 class AccessStages:
-    """The signals of the accesses in the pipeline. A digit in a name is its pipeline stage.
+    """The signals of the weights that are passing through the sparse layer's pipeline. A digit in a
+    name is its pipeline stage.
 
     Stage 1 addresses the RAM, 2 has its word, 3 makes the correction, and 4 stores the weight.
 
@@ -95,7 +96,8 @@ def sparse_pipeline(
     stages: AccessStages,
     design: Design,
 ) -> Block:
-    """A pipeline carries each access along beside its weight. One update unit serves all classes.
+    """A pipeline carries each fetched weight along with what to do with it: score, correct, load or
+    read. One update unit corrects the weights of all classes.
 
     Ports:
         word2: The weight that was fetched ({design.weight_format}).

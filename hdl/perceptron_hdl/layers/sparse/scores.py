@@ -1,4 +1,6 @@
-"""The sparse layer's tally for each class, and the one judge that all classes share."""
+"""The sparse layer's circuits that add up each class's score, and decide which classes to
+correct.
+"""
 
 from __future__ import annotations
 
@@ -50,9 +52,10 @@ def class_tally(
     number: int,
     design: Design,
 ) -> Block:
-    """A tally adds up the score of class NUMBER, and keeps its flags.
+    """A tally adds up the score of class NUMBER, and notes whether its weights were corrected or
+    overflowed.
 
-    The class's bias is here too, so that 2**k units fill a RAM.
+    It also holds the class's bias, so that 2**k inputs need only 2**k words of RAM.
 
     Ports:
         fetched: The word from the RAM.
@@ -89,9 +92,10 @@ def class_tally(
 def class_judge(
     clk: Wire, sample: SamplePort, turn: ClassTurn, prediction: Wire, design: Design
 ) -> Block:
-    """The judge decides on one class at a time, and keeps the highest score; of equals, the first.
+    """The judge takes the classes' scores one at a time, and decides whether each is a mistake. It
+    also predicts the class with the highest score, or the first of several that tie.
 
-    So one comparison stands between two registers, where a tree of them would slow the clock.
+    Taking turns needs one comparison per clock. Comparing all at once would slow the clock.
 
     Ports:
         prediction: The class that the scores give, once all have been judged.

@@ -1,4 +1,4 @@
-"""Joins a circuit's translated processes into one function to settle it and one to clock it."""
+"""Runs a MyHDL circuit as two generated Python functions: its logic, and its clock edge."""
 
 from __future__ import annotations
 
@@ -18,7 +18,8 @@ from .processes import Process, out_of_range
 class TranslatedCircuit:
     """A MyHDL circuit with one clock, `clk`, that runs as plain Python.
 
-    It has the ports of a `Simulated`. `values` holds the present value of each of its `signals`.
+    Its ports are set and read by name, as in `circuit["reset"] = 1`. `values` holds the present
+    value of each of its `signals`.
     """
 
     def __init__(self, ports: dict[str, Wire], top: Block) -> None:
@@ -101,8 +102,8 @@ def _lines(processes: Iterable[Process]) -> list[str]:
 def _settling(logic: list[Process]) -> list[str]:
     """Return the code of the combinational logic, with each process after those that feed it.
 
-    Two processes can feed each other, through different signals. Then all run again until the
-    signals that were read too early stay as they are.
+    If two processes feed each other, no such order exists. The code then repeats all processes,
+    until the signals that were read before being written stop changing.
     """
     writers = defaultdict(list)
     for process in logic:

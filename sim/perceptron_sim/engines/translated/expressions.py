@@ -1,4 +1,7 @@
-"""Translates the expressions of a MyHDL process to Python on `values`, the list of all signals."""
+"""Translates the expressions of a MyHDL process to plain Python.
+
+The translated code reads each signal from `values`, a list with an integer for every signal.
+"""
 
 from __future__ import annotations
 
@@ -25,11 +28,11 @@ class Untranslatable(Exception):
 
 @dataclass(frozen=True)
 class Word:
-    """A translated expression: Python `code` for an integer, and what MyHDL would know of it.
+    """A translated expression: Python `code` that gives an integer, with its width and range.
 
-    The integer has so many `bits`, lies from `low` up to but not including `high`, and `wraps` if
-    it is a `modbv`. What is not known is None, or 0 bits. A signal's `slot` is code for its
-    place in `values`.
+    `bits` is the width, or 0 if unknown. The value is at least `low` and less than `high`, which
+    are None if unknown. `wraps` says that it wraps round on overflow. If the expression is a
+    signal, `slot` is code for its index in the list of signal values.
     """
 
     code: str
@@ -46,7 +49,7 @@ def unsigned(code: str, bits: int) -> Word:
 
 
 def literal(value: object) -> Word:
-    """Translate a constant: a bool, an int, an `intbv` or an item of an `enum`."""
+    """Translate a constant: a bool, an int, or MyHDL's bit vector (`intbv`) or `enum` item."""
     match value:
         case bool():
             return unsigned(str(int(value)), 1)
@@ -60,7 +63,10 @@ def literal(value: object) -> Word:
 
 
 class SignalSlots:
-    """A circuit's signals, each with its slot in `values`, and the `tables` that code reads."""
+    """Numbers a circuit's signals, so that translated code can keep their values in one list.
+
+    It also holds that code's lookup `tables`, such as the contents of a ROM.
+    """
 
     def __init__(self) -> None:
         self.wires: list[Wire] = []
@@ -68,7 +74,7 @@ class SignalSlots:
         self._slots: dict[int, int] = {}
 
     def slot(self, wire: Wire) -> int:
-        """Return a signal's place in `values`, and give it one if it is new."""
+        """Return a signal's index in the list of signal values. A new signal gets the next one."""
         if type(wire) is not SignalType:
             raise Untranslatable(type(wire).__name__)
         if id(wire) not in self._slots:
@@ -164,7 +170,9 @@ class Expressions:
         return replace(literal(thing.val), code=f"values[{slot}]", slot=str(slot))
 
     def _entry(self, entries: Sequence[Any], index: ast.expr) -> Word:
-        """Translate `entries[index]`, where the entries are the words of a ROM or equal signals."""
+        """Translate `entries[index]`, for a list of constants (a ROM) or of signals of one type (a
+        RAM).
+        """
         at = self.word(index).code
         if all(isinstance(entry, int) for entry in entries):
             return Word(f"{self._signals.table(entries)}[{at}]")
@@ -180,7 +188,10 @@ class Expressions:
 
 
 def _one_of(words: list[Word], code: str) -> Word:
-    """Return code that picks one of the words, with their range if they all have the same."""
+    """Return a `Word` for `code`, an expression whose value is one of `words`.
+
+    It has their width and range if they all agree, and otherwise those are unknown.
+    """
     kinds = {(word.bits, word.low, word.high) for word in words}
     return Word(code, *kinds.pop()) if len(kinds) == 1 else Word(code)
 

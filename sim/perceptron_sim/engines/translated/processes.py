@@ -17,7 +17,8 @@ from .expressions import Expressions, SignalSlots, Untranslatable, Word
 class Process:
     """One MyHDL process as `lines` of Python, with the signals that it `reads` and `writes`.
 
-    A clocked process writes to `pending`, which becomes `values` once all such processes have run.
+    A clocked process stores its outputs in a dict called `pending`. They take effect only after all
+    clocked processes have run, so every register changes at once.
     """
 
     def __init__(self, function: Callable[[], Any], signals: SignalSlots, *, clocked: bool) -> None:
@@ -104,9 +105,9 @@ class Process:
 
 
 def _store(place: str, kind: Word, value: Word) -> Iterator[str]:
-    """Yield the code that stores a value in `place`, which holds words like `kind`.
+    """Yield the lines of Python that assign `value` to `place`, whose range is that of `kind`.
 
-    As in MyHDL, a `modbv` wraps, and any other word refuses a value that is out of range.
+    As in MyHDL, a value out of range wraps round if `kind` wraps, and otherwise raises an error.
     """
     low, high = kind.low, kind.high
     if low is None or high is None or _is_within(value, low, high):
