@@ -121,7 +121,8 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """Make one pass over these samples, from the present weights.
 
-        The first call needs all `classes`. Formats that are left open grow with the batches.
+        The first call must list all `classes`. A number format that you did not set widens when a
+        later batch needs more bits.
         """
         first = not hasattr(self, "run_")
         if self.keep != "last":
@@ -148,7 +149,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return self._train(job, known)
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
-        """Score each row of X in real units. With several classes, there is a score for each."""
+        """Return each row's score w·x + b. With over two classes, a row has a score per class."""
         scores, form = self._scores(X)
         real = form.real(scores) if form else scores
         return real if real.shape[1] > 1 else real.ravel()
@@ -172,7 +173,10 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return export(None, out, model=self._model(), **options)
 
     def _assigned_job(self) -> Job | None:
-        """Return the fitted job with any weights that were assigned since, or None if none were."""
+        """Return the training plan, starting from the weights in `coef_` and `intercept_`.
+
+        Return None if the user has not changed those since fitting.
+        """
         check_is_fitted(self, "run_")
         weights = self._weights(self.run_.job.design.responses)
         if np.array_equal(weights, self.run_.to_numpy()):
@@ -183,7 +187,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return job
 
     def _model(self) -> SavedModel:
-        """Return the fitted model, with any weights that have been assigned since."""
+        """Return the fitted model, with any changes the user made to `coef_` or `intercept_`."""
         job = self._assigned_job()
         model = SavedModel.of(self.run_)
         if job is None:
@@ -192,8 +196,9 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return replace(model, design=job.design, raw_weights=raw, past=None)
 
     def _weights(self, responses: int) -> Array:
-        """Join `intercept_` and `coef_` into rows of weights. One that is absent counts
-        as zeros.
+        """Join `intercept_` and `coef_` into `responses` rows of weights, each with the bias first.
+
+        An attribute that is not set counts as zeros.
         """
         columns = []
         for name, width in ("intercept_", 1), ("coef_", self.n_features_in_):
@@ -225,7 +230,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return Samples(x, np.searchsorted(classes, y), tuple(map(str, classes)), names)
 
     def _train(self, job: Job, classes: Array) -> Self:
-        """Carry out the job, and set the attributes of a fitted estimator."""
+        """Train as `job` says, and set `coef_` and the other attributes of a fitted estimator."""
         result = run(job, engine=self.engine, trace=self.trace, port=self.port, baud=self.baud)
         weights = result.to_numpy()
         self.run_, self.classes_ = result, classes
@@ -234,7 +239,10 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         return self
 
     def _scores(self, X: Any) -> tuple[Array, Format | None]:
-        """Score X on the engine that was fitted. Return the raw scores and their format."""
+        """Score X on the same circuit or software model that did the training.
+
+        Return fixed-point integers and their format or, from floating point, floats and None.
+        """
         job = self._assigned_job() or replace(self.run_.job, start=self.run_.exact_weights)
         x = _dense(validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64))
         samples = Samples(x, np.zeros(len(x)), job.samples.classes, job.samples.names)

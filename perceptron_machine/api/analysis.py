@@ -1,4 +1,4 @@
-"""`analyze` and `size`, which ask whether a job can converge, and how few bits it needs."""
+"""`analyze` asks whether a perceptron can learn the data, and `size` how few bits it needs."""
 
 from __future__ import annotations
 
@@ -47,7 +47,10 @@ def analyze(
     ] = False,
     **options: Unpack[Options],
 ) -> Analysis:
-    """Decide separability, as given and in the input format, and bound the corrections."""
+    """Find whether a line separates the data, and the most corrections that learning can take.
+
+    It checks the samples as given, and again rounded to the circuit's input format.
+    """
     return analysis_of(plan_job(data, options, y=y), line, normalized)
 
 
@@ -68,7 +71,10 @@ def size(
     progress: Callable[[str], None] | None = None,
     **options: Unpack[Options],
 ) -> Sizing:
-    """Find the formats with the fewest total bits that meet the goal. A format given is kept."""
+    """Find the input and weight formats with the fewest total bits that meet `goal`.
+
+    If you give one of the two formats, only the other is searched for.
+    """
     check_choice("goal", goal, get_args(Goal))
     if tolerance is not None and (goal != "accuracy" or not 0 <= tolerance < 1):
         raise InputError("`tolerance` is a share such as 0.01, and goes with `goal='accuracy'`.")
@@ -120,8 +126,9 @@ def size(
 def _costs(
     job: Job, grid: tuple[tuple[Trial, ...], ...], board: PathLike, say: Callable[[str], None]
 ) -> dict[Formats, dict[str, Any]]:
-    """Place and route each of the grid's pairs of formats, and return the figures of those that
-    fit.
+    """Find the chip area and clock speed on `board` of each pair of formats in `grid`.
+
+    A pair whose circuit does not fit the board is left out. `say` takes progress messages.
     """
     costs = {}
     for trial in (trial for row in grid for trial in row if trial.figure is not None):

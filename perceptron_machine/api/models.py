@@ -1,4 +1,4 @@
-"""`predict` and `stream`, which apply a model to new rows."""
+"""`predict` classifies new rows with a saved model, and `stream` learns as rows arrive."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ def predict(
     baud: Baud = None,
     **options: Unpack[PredictOptions],
 ) -> Predictions:
-    """Classify each row or picture with a saved model. Its columns are found by name."""
+    """Classify each row or picture with a saved model, matching columns to its inputs by name."""
     saved, reading, data = load_model(model), given(options), resolve(data)
     scaling = data.scaling if isinstance(data, Samples) else None
     read = (_read_pictures if is_pictures(data) else _read_table)(saved, data, reading)
@@ -78,9 +78,7 @@ def predict(
 
 @dataclass(frozen=True)
 class _Read:
-    """The rows that were read for a prediction, with notes on them and any files that they came
-    from.
-    """
+    """The rows read for a prediction, with notes on the reading and any pictures' file names."""
 
     source: str
     rows: Rows
@@ -104,7 +102,7 @@ def _read_table(saved: SavedModel, data: Any, reading: Any) -> _Read:
 
 
 def _read_pictures(saved: SavedModel, path: Any, reading: Any) -> _Read:
-    """Read pictures onto the model's retina."""
+    """Read pictures as rows of dark or lit pixels, at the size that the saved model learned."""
     size = retina_of(saved)
     if size is None:
         raise InputError(f"{path} holds pictures, but the model learned a table. Give it a table.")
@@ -126,8 +124,8 @@ def stream(
 ) -> Stream:
     """Open a pipe or file to learn from row by row, in constant memory.
 
-    The classes come from `model`, or from `positive` or `classes`. This waits for the first row. It
-    refuses `one_hot` and the pass options, which need all rows at once.
+    Name the classes with `positive` or `classes`, or give a saved `model`. The call waits for the
+    first row. Options that need all rows at once, such as `one_hot` and `max_passes`, are refused.
     """
     chosen: Any = given(options)
     refuse(
@@ -149,7 +147,11 @@ def stream(
 
 
 def _afresh(data: Data, chosen: Any, stack: ExitStack) -> tuple[Encoder, Job]:
-    """Open a stream that starts from no model. Return its encoder and its job."""
+    """Open data for a stream that has no saved model to start from.
+
+    `chosen` holds the user's options, and `stack` closes the data later. Return the encoder, which
+    turns rows into numbers, and the training plan.
+    """
     classes = stated_classes(chosen)
     if classes is None and "label" not in chosen:  # say so without waiting for a row
         raise InputError(NO_CLASSES)

@@ -1,1 +1,1 @@
-"""Planning a job, saved models, analysis and sizing, with their wording and figures."""
+"""The work around training: planning a run, saving and applying models, and explaining results."""

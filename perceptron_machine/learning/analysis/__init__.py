@@ -1,1 +1,1 @@
-"""Questions about a job: whether it can converge, why it did not, and how few bits it needs."""
+"""Questions about training: whether it can converge, why it did not, and how few bits it needs."""

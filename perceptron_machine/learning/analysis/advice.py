@@ -1,4 +1,4 @@
-"""Options that would have learned better, found by trying them on the bit-exact model."""
+"""Advice after a poor run: trains again in software with other options, to see which help."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ WIDE_SLOWDOWN = 100
 
 @dataclass(frozen=True)
 class Advice:
-    """Options that were tried, and how many training samples the run then got wrong."""
+    """Options that were tried, and how many training samples were still wrong with them."""
 
     options: dict[str, Any]
     errors: int
@@ -38,7 +38,10 @@ class Advice:
 
 @lru_cache(maxsize=1)  # the terminal and the page both ask
 def better_options(run: Run) -> Advice | None:
-    """Try the usual remedies, and return the best if it gets a quarter fewer samples wrong."""
+    """Retrain with more passes, scaling, shuffling or averaging, and return what did best.
+
+    Return None unless that cuts the number of wrong samples by at least a quarter.
+    """
     job = run.job
     own_start = job.past or job.design.reset_weights  # a saved model has its scaling and order
     if own_start or job.design.plugboard or len(job.samples) < FEWEST_SAMPLES or not run.errors:
@@ -55,7 +58,11 @@ def better_options(run: Run) -> Advice | None:
 
 
 def _remedies(run: Run) -> list[dict[str, Any]]:
-    """List the options to try, the simplest first: more passes, then all that the job lacks."""
+    """List the sets of options to try, the simplest first.
+
+    More passes come first, if they may help. Then comes every mix of scaling, shuffling and
+    averaging that the run did not already use.
+    """
     job, lacking = run.job, []
     if job.samples.scaling is None:
         lacking.append(("scale", "standard"))
@@ -73,7 +80,7 @@ def _remedies(run: Run) -> list[dict[str, Any]]:
 
 
 def _more_passes_may_help(run: Run) -> bool:
-    """Say whether more passes could converge. If not, a longer run does better only by luck."""
+    """Say whether the run hit its limit of passes, and nothing is known to stop it converging."""
     reasons = {diagnosis.reason for diagnosis in diagnose(run)}
     return run.outcome == "limit" and reasons <= {"more-passes", "undecided"}
 
@@ -98,7 +105,7 @@ def _try(run: Run, options: dict[str, Any]) -> Advice | None:
 
 
 def _changed(run: Run, options: dict[str, Any]) -> Job:
-    """Plan the run's job again, with these options added."""
+    """Return a plan to train as `run` did, but with these options added."""
     job = run.job
     settings = SavedModel.of(run).settings({})
     settings = {name: value for name, value in settings.items() if name not in job.chosen}

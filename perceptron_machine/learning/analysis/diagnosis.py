@@ -37,10 +37,11 @@ _known: WeakKeyDictionary[Job, dict[int, Certificate | None]] = WeakKeyDictionar
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """The reason why one response unit, counted from 0, did not converge.
+    """The reason why the perceptron for one class did not converge.
 
-    A `certificate` is about the `points`. `undecided` means that deciding would have taken much
-    longer than the run did.
+    `response` is that perceptron's index, from 0. `certificate`, if present, proves that no line
+    separates the samples in `points`. The reason `undecided` means that finding out would have
+    taken much longer than the run did.
     """
 
     response: int
@@ -51,7 +52,7 @@ class Diagnosis:
 
 @public
 def diagnose(run: Run) -> list[Diagnosis]:
-    """Give a reason for each response unit that did not converge."""
+    """Say why a run did not converge, with a reason for each class's perceptron that failed."""
     if run.outcome == "converged":
         return []
     job, design = run.job, run.job.design
@@ -66,21 +67,21 @@ def diagnose(run: Run) -> list[Diagnosis]:
 
 
 def solver_work(job: Job) -> int:
-    """Estimate the multiplications that it takes to decide one response unit's separability."""
+    """Estimate the multiplications needed to decide if a line separates one class from the rest."""
     count, width = len(job.samples), job.design.features + 1
     solving = width * (4 * count + 10 * min(count, 4 * width) * width)
     return solving + 3_000 * width * min(count, width)  # and checking, in fractions
 
 
 def exact_steps(job: Job, points: Points) -> bool:
-    """Say whether the circuit's step for each of these samples is the rate times it, unrounded."""
+    """Say whether the circuit can add rate × sample to its weights unrounded, for all `points`."""
     form = job.design.input_format
     used = int(np.bitwise_or.reduce(form.quantize(points.x), axis=None)) | form.one
     return job.design.rate * (used & -used) % form.one == 0
 
 
 def _diagnose(run: Run, response: int) -> Diagnosis:
-    """Find the reason why one response unit did not converge."""
+    """Find why the perceptron for one class, with index `response`, did not converge."""
     job, given = run.job, Points.of(run.job, response)
     known = _known.setdefault(job, {})  # both sides of a comparison ask about the same samples
     try:
@@ -98,7 +99,10 @@ def _diagnose(run: Run, response: int) -> Diagnosis:
 
 
 def _lost(run: Run, response: int, given: Points) -> Diagnosis:
-    """Find what in the circuit's arithmetic kept it from learning separable samples."""
+    """Find why the circuit failed on the samples `given`, although a line separates them.
+
+    The cause is rounded or clipped inputs, an overflow, rounded updates, or too few passes.
+    """
     job, design = run.job, run.job.design
     form, held = design.input_format, Points.of(job, response, rounded=True)
     if not np.array_equal(given.x, held.x) and (certificate := _contradiction(held)):

@@ -25,7 +25,10 @@ from .diagnosis import exact_steps
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """Whether one response unit's samples are separable: the `best` margin, or a `certificate`."""
+    """Whether a line separates one class's samples from the rest.
+
+    If so, `best` is the line with the widest margin. If not, `certificate` is the proof.
+    """
 
     points: Points = field(repr=False)
     certificate: Certificate | None
@@ -45,10 +48,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class Made:
-    """The corrections that a model really made to one response unit.
+    """How many corrections training made to one class's weights, and whether it converged.
 
-    The mistake bound speaks only of `exact` ones: no start, rate or step was rounded, and no
-    weight overflowed.
+    `exact` means that no start weight, rate or update was rounded, and no weight overflowed. The
+    convergence theorem's limit on corrections holds only then.
     """
 
     corrections: int
@@ -60,8 +63,10 @@ class Made:
 class UnitAnalysis:
     """The analysis of one class against the rest.
 
-    `line` measures the user's line. `normalized` is the proof's other form, for the user's line
-    if there is one: its margin is δ and its radius 1.
+    `given` and `rounded` say whether the samples are separable before and after rounding to the
+    input format. `software` and `hardware` count the corrections in floating and fixed point.
+    `line` is the margin of a line that the user gave. `normalized` is the margin δ with every
+    sample scaled to length 1, as some textbooks state the convergence theorem.
     """
 
     given: Finding
@@ -79,9 +84,10 @@ class UnitAnalysis:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """What `analyze` found, with a `UnitAnalysis` for each response unit.
+    """What `analyze` found: whether a line separates the data, and how long learning can take.
 
-    With several classes the margin is the least of the units', and the bound their sum.
+    `units` has an entry for each class against the rest, or just one for two classes. `margin` is
+    the smallest of their margins, and `bound` is the sum of their bounds.
     """
 
     job: Job = field(repr=False)
@@ -89,7 +95,7 @@ class Analysis:
 
     @property
     def separable(self) -> bool:
-        """Whether each response unit's samples, as given, can be separated."""
+        """Whether a line separates each class from the rest, before any rounding."""
         return all(unit.given.separable for unit in self.units)
 
     @property
@@ -99,16 +105,19 @@ class Analysis:
 
     @property
     def radius(self) -> float:
-        """The length of the longest sample, with its 1."""
+        """The length of the longest sample, counting the constant input 1 for the bias."""
         return float(np.linalg.norm(self.units[0].given.points.signed, axis=1).max())
 
     @property
     def bound(self) -> float | None:
-        """The most corrections in any order, from the job's start."""
+        """The most corrections that learning can take from the start weights, in any order."""
         return self._figures([unit.measured for unit in self.units])["bound"]
 
     def _figures(self, margins: Sequence[Margin | None], first: int = 0) -> dict[str, float | None]:
-        """Return the least margin and the total bound of these units, numbered from `first`."""
+        """Return the smallest of `margins`, and the total corrections that they allow at most.
+
+        There is a margin for each class's perceptron, starting at index `first`.
+        """
         known = [margin for margin in margins if margin]
         if len(known) < len(margins):
             return {"margin": None, "bound": None}
@@ -159,7 +168,11 @@ class Analysis:
 def analysis_of(
     job: Job, line: str | Sequence[float] | None = None, normalized: bool = False
 ) -> Analysis:
-    """Analyse each response unit of the job. `line` is one of the user's own to measure."""
+    """Analyse each class against the rest: separability, margin, and the corrections made.
+
+    `line` is the weights of a user's own line, to measure too. `normalized` adds the margin with
+    every sample scaled to length 1.
+    """
     design, weights = job.design, None if line is None else _weights_of(line, job)
     software, hardware = _made(job, FloatModel(design, job.rate)), _made(job, FixedModel(design))
     units = []
@@ -178,7 +191,7 @@ def analysis_of(
 
 
 def _weights_of(line: str | Sequence[float], job: Job) -> list[Fraction]:
-    """Check a user's line, which is in the file's units, and convert it to the job's weights."""
+    """Check a user's line, and convert its weights to suit the inputs if those were scaled."""
     design, weights = job.design, parse_numbers(line, "`line`")
     if design.responses > 1:
         raise InputError("`line` parts two classes. Name one of them with `positive`.")
@@ -197,7 +210,7 @@ def _weights_of(line: str | Sequence[float], job: Job) -> list[Fraction]:
 
 
 def _made(job: Job, model: Learner) -> list[Made]:
-    """Train the model, and count the corrections that it made to each response unit."""
+    """Train `model`, and count the corrections that it made to each class's weights."""
     training = Training(job, model)
     counts, overflows = np.zeros((2, job.design.responses), dtype=np.int64)
     for batch in training:
@@ -211,7 +224,10 @@ def _made(job: Job, model: Learner) -> list[Made]:
 
 
 def _nothing_rounded(job: Job) -> bool:
-    """Say whether the weight grid holds the start and every step. From zero, any rate will do."""
+    """Say whether the weight format holds the start weights, the rate and every update exactly.
+
+    From a zero start the rate may be rounded, as it then only scales all the weights alike.
+    """
     form, start = job.design.weight_format, job.first_weights
     held = exact_weights(job.raw_first_weights(), form) == start
     same_rate = form.value(job.design.rate) == job.rate or not any(map(any, start))

@@ -1,4 +1,4 @@
-"""`Sizing`: the fewest bits that do a job, the formats around them, and those that are safe."""
+"""The result of `size`: the narrowest formats that work, nearby ones, and provably safe ones."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from .trials import Formats, Goal, Target, Trial
 
 @dataclass(frozen=True)
 class Guarantee:
-    """Formats in which learning converges within `bound` corrections, whatever the order."""
+    """Formats proved to converge within `bound` corrections, in any order of the samples."""
 
     input_format: Format
     weight_format: Format
@@ -30,12 +30,11 @@ class Guarantee:
 
 @dataclass(frozen=True, eq=False)
 class Sizing:
-    """What `size` found. `best` is the narrowest pair of formats that met the goal.
+    """What `size` found. `best` is the narrowest input and weight format that met the goal.
 
-    `grid` has a row per input format and a column per weight format, around the answer.
-
-    `confirmed` is the circuit's own run in the answer's formats. `costs` holds, if a board was
-    named, the figures from `estimate` for each pair that fits it.
+    `grid` shows how nearby formats did, with a row per input format and a column per weight format.
+    `confirmed` compares the circuit's run in the best formats with floating point. If a board was
+    named, `costs` has the chip area and speed of each pair of formats that fits it.
     """
 
     goal: Goal
@@ -48,12 +47,12 @@ class Sizing:
 
     @property
     def input_format(self) -> Format:
-        """The answer's input format."""
+        """The input format of the best pair."""
         return self.best.input_format
 
     @property
     def weight_format(self) -> Format:
-        """The answer's weight format."""
+        """The weight format of the best pair."""
         return self.best.weight_format
 
     def summary(self) -> dict[str, Any]:
@@ -74,7 +73,7 @@ class Sizing:
         }
 
     def to_pandas(self) -> Any:
-        """Return the grid as a DataFrame: a row for each pair of formats, with any cost."""
+        """Return a DataFrame with a row for each pair of formats in `grid`, and any board cost."""
         import pandas as pd
 
         rows = []
@@ -94,9 +93,10 @@ def _formats(pair: Trial | Guarantee) -> dict[str, Any]:
 
 
 def _neighbours(form: Format, around: int, least: int, most: int) -> list[Format]:
-    """List the formats up to `around` bits narrower and wider, within `least` and `most` bits.
+    """List the formats up to `around` bits narrower and wider than `form`.
 
-    Fraction bits are added, or removed while there are any; after that, integer bits go.
+    Each has from `least` to `most` bits. Wider ones gain fraction bits. Narrower ones lose fraction
+    bits first, and then integer bits.
     """
     widths = range(max(form.bits - around, least), min(form.bits + around, most) + 1)
     wholes = [min(form.integer_bits, bits) for bits in widths]
@@ -104,7 +104,10 @@ def _neighbours(form: Format, around: int, least: int, most: int) -> list[Format
 
 
 def grid_around(target: Target, best: Trial, around: int) -> tuple[tuple[Trial, ...], ...]:
-    """Try every pair of formats near the best one. A format that the user gave stays as it is."""
+    """Try every input and weight format within `around` bits of `best`, and return the results.
+
+    There is a row for each input format. A format that the user gave is not varied.
+    """
     job = target.job
     inputs = _neighbours(best.input_format, around if may_grow(job) else 0, 1, 32)
     weights = _neighbours(best.weight_format, around if "weight_format" in job.chosen else 0, 2, 64)
@@ -113,9 +116,11 @@ def grid_around(target: Target, best: Trial, around: int) -> tuple[tuple[Trial, 
 
 
 def guarantee_for(job: Job, input_format: Format) -> Guarantee | None:
-    """Find formats in which the job converges in any order, if there are any.
+    """Find formats in which training is sure to converge in any sample order, or return None.
 
-    When steps are exact, the mistake bound limits how long the weights can grow.
+    The weights get enough fraction bits that no update is rounded. The convergence theorem then
+    limits the number of corrections. That limits how large a weight can grow, which gives the
+    integer bits.
     """
     rate_bits = exact_fraction_bits(np.array([job.rate]), 16)
     start_bits = start_fraction_bits(job, 16)

@@ -1,4 +1,4 @@
-"""Trying formats on the bit-exact model, and the exhaustive search for the narrowest that do."""
+"""Searches for the narrowest input and weight formats, by training with each pair in software."""
 
 from __future__ import annotations
 
@@ -31,11 +31,15 @@ WORKERS_FROM = 20_000
 
 @dataclass(frozen=True)
 class Trial:
-    """How one pair of formats did in a search.
+    """How training went with one input format and one weight format.
 
-    `figure` is what the goal looks at: the corrections shared with float before the first
-    difference, the passes, or the share of samples right. It is None if the formats cannot hold
-    the rate or the start.
+    `met` says whether it met the goal. The meaning of `figure` depends on that goal:
+
+    - `corrections`: how many corrections matched floating point's before the first difference.
+    - `converges`: the number of passes.
+    - `accuracy`: the share of samples that are right.
+
+    `figure` is None if the formats cannot hold the rate or the start weights.
     """
 
     input_format: Format
@@ -51,8 +55,9 @@ class Trial:
 
 @dataclass(frozen=True)
 class Target:
-    """A goal for a job. `errors` is the most samples that may be wrong under the goal
-    `accuracy`.
+    """A training job, and the goal that a pair of formats must meet on it.
+
+    If the goal is `accuracy`, at most `errors` samples may be wrong.
     """
 
     job: Job
@@ -60,7 +65,7 @@ class Target:
     errors: int
 
     def attempt(self, pairs: Sequence[Formats]) -> list[Trial]:
-        """Try each pair of formats in this process."""
+        """Train with each pair of input and weight formats in turn, and return how each did."""
         screen = _Screen(self.job) if self.goal == "corrections" else None
         trials = []
         for pair in pairs:
@@ -85,7 +90,7 @@ class Target:
         return Trial(*pair, run.errors <= self.errors, right, run.overflows > 0)
 
     def sweep(self, pairs: Sequence[Formats]) -> list[Trial]:
-        """Try each pair of formats, on every core or wherever the caller has pointed joblib."""
+        """Do as `attempt` does, but share the pairs among CPU cores with the joblib library."""
         from joblib import Parallel, delayed, effective_n_jobs, parallel
 
         job = self.job
@@ -98,7 +103,10 @@ class Target:
 
 
 class _Screen:
-    """A quick test on a run's first samples, in which most formats already differ from float."""
+    """A quick way to rule formats out, by training on only the first few hundred samples.
+
+    Most formats already make different corrections from floating point by then.
+    """
 
     def __init__(self, job: Job) -> None:
         first = job.schedule.passes(len(job.samples), 0, 1)[:SCREEN_SAMPLES]
@@ -111,7 +119,7 @@ class _Screen:
         return model.present(samples, np.arange(len(samples)), learn=True)
 
     def failure(self, pair: Formats) -> Trial | None:
-        """Return the failed trial if this pair differs from float so early, and else None."""
+        """Return a failed `Trial` if these formats already differ from floating point, or None."""
         job = self._job.with_formats(*pair)
         if job.start not in self._wanted:
             floats = self._answers(FloatModel(job.design, job.rate), job.start)
@@ -127,10 +135,12 @@ class _Screen:
 
 
 def search(target: Target, most_bits: int, say: Callable[[str], None]) -> tuple[Trial | None, int]:
-    """Find the pair with the fewest bits that meets the goal, and count the pairs tried.
+    """Find the input and weight formats with the fewest total bits that meet the target's goal.
 
-    More bits are not always better, so every pair is tried, narrowest first. The only pairs passed
-    over are those that are certain to repeat a narrower pair's run.
+    Return their trial, or None, and the number of pairs tried. `say` takes progress messages.
+
+    A wider format can round less luckily and fail where a narrower one works. So every pair is
+    tried, narrowest first, except those that are certain to repeat a narrower pair's run.
     """
     job, tried = target.job, 0
     inputs = list(_input_formats(job))
@@ -138,9 +148,10 @@ def search(target: Target, most_bits: int, say: Callable[[str], None]) -> tuple[
     start_bits = start_fraction_bits(job, 64)
 
     def kind(x: Format, w: Format) -> tuple[Format, int]:
-        """Return a key that is equal for pairs that run alike, as long as nothing overflows.
+        """Return a value shared by all formats that train exactly as inputs `x` and weights `w` do.
 
-        Integer bits then change nothing, and nor do fraction bits that are always 0.
+        This assumes that nothing overflows. The weights' integer bits then make no difference, and
+        nor do fraction bits that are always 0.
         """
         useful = 64 if job.keep == "average" else max(x.fraction_bits + rate_bits, start_bits)
         return x, min(w.fraction_bits, useful)
@@ -167,8 +178,9 @@ def search(target: Target, most_bits: int, say: Callable[[str], None]) -> tuple[
 
 
 def _preference(target: Target, trial: Trial) -> tuple[float, ...]:
-    """Rank equally narrow pairs: nothing out of range, then the best figure, then narrow
-    weights.
+    """Return a sort key that breaks a tie between trials with the same total bits.
+
+    It prefers no overflow or clipping, then the better result, then the narrower weights.
     """
     job, figure = target.job, trial.figure or 0
     clips = not job.design.plugboard and not trial.input_format.holds(job.samples.x)
@@ -177,7 +189,7 @@ def _preference(target: Target, trial: Trial) -> tuple[float, ...]:
 
 
 def _input_formats(job: Job) -> Iterator[Format]:
-    """Yield every input format, but for those that hold the same values as a narrower one."""
+    """Yield the input formats worth trying, skipping any with a bit that the data never uses."""
     if not may_grow(job):
         yield job.design.input_format
         return
@@ -196,7 +208,7 @@ def _input_formats(job: Job) -> Iterator[Format]:
 
 
 def _weight_formats(job: Job, bits: int) -> list[Format]:
-    """List the weight formats of so many bits that the job may have."""
+    """List the weight formats of `bits` bits to try. If the user gave one, no other is tried."""
     if "weight_format" not in job.chosen:
         return [job.design.weight_format] if job.design.weight_format.bits == bits else []
     if not 2 <= bits <= 64:
@@ -205,5 +217,5 @@ def _weight_formats(job: Job, bits: int) -> list[Format]:
 
 
 def allowed_errors(errors: int, samples: int, tolerance: float) -> int:
-    """Return the most errors that are within the tolerance of floating point's `errors`."""
+    """Return how many samples may be wrong: floating point's `errors`, plus a share `tolerance`."""
     return errors + math.floor(tolerance * samples + 1e-9)

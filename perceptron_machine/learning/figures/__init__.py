@@ -1,7 +1,8 @@
 """Draws results as figures, through matplotlib.
 
-matplotlib is slow to load, so `style` and the modules that draw are imported only when a figure is
-asked for. `names`, `pictures`, `timeline` and `mark1_parts` do without it, and serve the pages too.
+matplotlib is slow to load, so the modules that use it are imported only when a figure is asked for.
+The modules `names`, `pictures`, `timeline` and `mark1_parts` do not use it, and the HTML reports
+share them.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 def plot(result: Run | Comparison | Analysis | Sizing, path: PathLike | None = None) -> Figure:
     """Draw a result, and return matplotlib's figure.
 
-    With a `path` it is also saved, as .png, .svg or .pdf. A run or a comparison can move, as .gif.
+    With a `path` it is also saved, as .png, .svg or .pdf. A .gif animates a run or a comparison.
     """
     from matplotlib import rc_context
 

@@ -1,4 +1,4 @@
-"""Drawing what `analyze` found: the margin and the radius, or the samples that contradict."""
+"""Draws what `analyze` found: the margin and radius, or samples that no line can separate."""
 
 from __future__ import annotations
 
@@ -91,9 +91,10 @@ def _line_and_margin(axes: Axes, points: Points, margin: Margin, line: str, box:
 
 
 def _edge_on(axes: Axes, points: Points, margin: Margin, sides: tuple[str, str]) -> None:
-    """Draw the samples as seen along the line, which shows the margin and radius true to scale.
+    """Draw the samples with the dividing line seen edge on, so margin and radius are to scale.
 
-    Each sample is turned about the weight vector into one plane, which keeps its score and length.
+    This works for any number of inputs. A sample's x is its score under weights of length 1. Its y
+    is chosen so that its distance from the origin is its true length.
     """
     gamma, radius = margin.margin, margin.radius
     along = points.signed @ margin.line * points.labels
@@ -112,7 +113,10 @@ def _edge_on(axes: Axes, points: Points, margin: Margin, sides: tuple[str, str])
 
 
 def _contradiction(axes: Axes, points: Points, certificate: Certificate) -> None:
-    """Join the certificate's samples of each class. The shapes meet, so no line parts them."""
+    """Show why no line separates the samples that the proof `certificate` names.
+
+    Those of each class are joined into a shape. The two shapes meet, so no line can part them.
+    """
     xy, rows = flat(points), np.array(certificate.samples) - 1
     for label, colour, dashes in (1, POSITIVE, "-"), (-1, NEGATIVE, "--"):
         own = xy[rows[points.labels[rows] == label]]
@@ -123,7 +127,10 @@ def _contradiction(axes: Axes, points: Points, certificate: Certificate) -> None
 
 
 def _multipliers(axes: Axes, points: Points, certificate: Certificate) -> None:
-    """Draw a bar for each of the certificate's multipliers."""
+    """Draw the proof that no line separates the data, as a bar for each sample that it uses.
+
+    A bar is that sample's multiplier. In these amounts the positive and negative samples cancel.
+    """
     rows, most = np.array(certificate.samples) - 1, max(certificate.multipliers)
     shares = np.array([amount / most for amount in certificate.multipliers])
     for label, colour, name in (

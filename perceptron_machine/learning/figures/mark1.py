@@ -1,4 +1,8 @@
-"""The Mark I's report as one picture."""
+"""Draws a run of the Mark I, Rosenblatt's picture-learning perceptron, as one figure.
+
+Its retina is the grid of input pixels. Each association unit is a fixed detector, wired to a few
+pixels, and the perceptron learns a weight for each unit.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +38,7 @@ Panel = tuple[str, float, Callable[[Run, "FigureBase", Lettering], None]]
 
 
 def mark1_figure(run: Run, names: Lettering) -> Figure:
-    """Draw the Mark I's report, as panels one below the other."""
+    """Draw a Mark I run as stacked panels: sample pictures, weights, learning and any test."""
     panels = list(_panels(run))
     heights = [height + 0.3 for _, height, _ in panels]
     cells = len(run.test.classes) if run.test else 0
@@ -79,7 +83,7 @@ def _square(values: Array) -> Array:
 
 
 def _retinas(run: Run, figure: FigureBase, names: Lettering) -> None:
-    """Draw some training pictures, each beside the association units that it lights."""
+    """Draw some training pictures, each beside a grid of the feature detectors that it turns on."""
     shown, classes = examples(run), names.classes(18)
     cells, lamps = ListedColormap(["#f1f2f4", INK]), ListedColormap(["#2b3442", "#ffd24a"])
     for axes, example in zip(_places(figure, len(shown), PICTURES_ACROSS), shown, strict=True):
@@ -123,7 +127,7 @@ def _learning(run: Run, figure: FigureBase, names: Lettering) -> None:
 
 
 def _confusion(run: Run, figure: FigureBase, names: Lettering) -> None:
-    """Draw the test's confusion table."""
+    """Draw a table that counts the test samples by true class and predicted class."""
     assert run.test
     counts, axes = run.test.counts, figure.subplots()
     columns, rows = headings(names.classes(24))
@@ -140,8 +144,9 @@ def _confusion(run: Run, figure: FigureBase, names: Lettering) -> None:
 
 
 def _lines(run: Run, figure: FigureBase, names: Lettering) -> None:
-    """Draw the association units of a two-cell retina as lines, and the region that they
-    vote for.
+    """For a two-pixel input, draw the line at which each feature detector turns on.
+
+    A second plot shades the region in which the detectors' weighted sum says positive.
     """
     samples, lines = run.job.samples, unit_lines(run)
     x, y = np.meshgrid(*[np.linspace(-0.4, 1.4, 360)] * 2)

@@ -1,4 +1,8 @@
-"""What the Mark I's page and its picture both show."""
+"""Works out what to show of a Mark I run, for both its HTML report and its figure.
+
+The Mark I is Rosenblatt's picture-learning perceptron. Its association units are fixed feature
+detectors, each wired to a few pixels.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +24,7 @@ FULL_TURN = math.radians(150)
 
 
 class LitPicture(NamedTuple):
-    """A training sample on the retina, and the association units that the plugboard lights."""
+    """A training picture: its class `target`, its pixels `retina`, and the detectors it `lit`."""
 
     target: int
     retina: Array
@@ -28,9 +32,10 @@ class LitPicture(NamedTuple):
 
 
 class UnitLine(NamedTuple):
-    """The line of the association units that have one wiring on a retina of two cells.
+    """The line at which a feature detector turns on, when the input has only two pixels.
 
-    They light where `line` scores above 0, and `vote` is the sum of their weights.
+    `line` is (bias, a, b), and the detector is on where bias + a·x1 + b·x2 > 0. Detectors that are
+    wired alike share a line, and `vote` is the sum of their weights. `words` is its legend entry.
     """
 
     line: tuple[float, float, float]
@@ -58,7 +63,7 @@ def examples(run: Run) -> list[LitPicture]:
 
 
 def dials(run: Run) -> tuple[Array, float]:
-    """Return the first weights of every response unit, and the size that turns a dial fully."""
+    """Return the weights to draw as dials, a row per class, and the size that turns one fully."""
     weights = np.atleast_2d(run.weights)[:, 1 : MOST_DIALS + 1]
     return weights, float(np.abs(weights).max()) or 1.0
 
@@ -72,7 +77,10 @@ def corrections_by_pass(run: Run) -> Array:
 
 
 def headings(names: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Name a confusion table's columns and rows. Long names head the rows alone, with numbers."""
+    """Return the column and row headings for a table of true against predicted classes.
+
+    Long class names are numbered, and only the numbers head the columns.
+    """
     if max(map(cell_len, names)) <= 3:
         return list(names), list(names)
     numbers = [str(k) for k in range(1, len(names) + 1)]
@@ -80,12 +88,12 @@ def headings(names: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def has_lines(run: Run) -> bool:
-    """Say whether the retina has just two cells, so that its association units are lines."""
+    """Say whether the run has two pixels and two classes, so detectors can be drawn as lines."""
     return run.job.design.inputs == 2 and run.job.design.responses == 1
 
 
 def unit_lines(run: Run) -> list[UnitLine]:
-    """Return a line for each distinct wiring of the association units."""
+    """Return the line at which each feature detector turns on. Those wired alike share one."""
     board = plugboard(run)
     distinct, which = np.unique(board.matrix.T, axis=0, return_inverse=True)
     votes = np.bincount(which.ravel(), run.weights[1:])

@@ -19,7 +19,7 @@ TELLING = 4
 
 
 def short_names(names: Sequence[str], most: int) -> list[str]:
-    """Shorten each name to about `most` columns, by leaving out what it shares with the others."""
+    """Shorten each name to about `most` characters wide, keeping the part that tells it apart."""
     whole = [printable(name) for name in names]
     ordered = sorted(set(whole))
     shared = dict.fromkeys(ordered, 0)
@@ -32,7 +32,7 @@ def short_names(names: Sequence[str], most: int) -> list[str]:
 
 
 def _cut(name: str, shared: int, most: int) -> str:
-    """Shorten one name, whose first `shared` characters are also those of another."""
+    """Shorten a name to `most` wide. Its first `shared` characters do not tell it from another."""
     if cell_len(name) <= most or cell_len(name[:shared]) + TELLING < most:
         return _start(name, most)
     head = _start(name, most // 3 + 1)
@@ -53,5 +53,8 @@ def _start(text: str, most: int) -> str:
 
 
 def side_classes(classes: Sequence[str], job: Job, response: int) -> tuple[str, str]:
-    """Name a response unit's positive and negative samples, given the names of all classes."""
+    """Return the names of the positive and negative side for the perceptron at index `response`.
+
+    With more than two `classes`, these are its own class and "the rest".
+    """
     return (classes[response], "the rest") if job.design.responses > 1 else (classes[1], classes[0])

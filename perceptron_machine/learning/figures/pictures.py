@@ -1,4 +1,4 @@
-"""The kinds of file that figures and pages are written as, known without loading matplotlib."""
+"""Checks the file endings of figures and HTML reports, without loading matplotlib."""
 
 from __future__ import annotations
 
@@ -13,24 +13,24 @@ PICTURES = (*STILL, "gif", "jpg", "jpeg", "webp", "bmp", "tif", "tiff", "eps")
 
 
 def picture_kind(path: PathLike, *, moving: bool = True) -> str:
-    """Return the kind of picture that a file's ending asks for, or refuse the name."""
+    """Return the path's picture type, such as "png", or refuse it. `moving` allows "gif" too."""
     return _kind_among(path, (*STILL, "gif") if moving else STILL, "draw")
 
 
 def page_kind(path: PathLike) -> str:
-    """Refuse a page's name if it ends as a picture's does. Any other name will do."""
+    """Return "html" for a report's path, but refuse one with a picture's ending, such as .png."""
     if _ending(path) in PICTURES:
         raise InputError(f"A report is a page, so end {path} in .html. For a picture, use `plot`.")
     return "html"
 
 
 def page_or_picture_kind(path: PathLike) -> str:
-    """Return the kind of page or still picture that a file's ending asks for."""
+    """Return the path's ending if it is html, htm, png, svg or pdf, and refuse any other."""
     return _kind_among(path, (*PAGE, *STILL), "write a report as")
 
 
 def _kind_among(path: PathLike, kinds: tuple[str, ...], verb: str) -> str:
-    """Return a file's ending if it is one of `kinds`. `verb` goes into the refusal."""
+    """Return the path's ending if it is one of `kinds`, or raise "Cannot <verb> <path>"."""
     kind = _ending(path)
     if kind not in kinds:
         endings = ", ".join(f".{kind}" for kind in kinds)

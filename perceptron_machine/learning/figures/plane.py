@@ -23,9 +23,9 @@ CORNERS = np.array([[1, 1], [-1, 1], [1, -1], [-1, -1]])
 
 
 def set_frame(axes: Axes, box: Array, lettering: Lettering) -> Array:
-    """Make the axes a square that holds `box`, and return its left, right, bottom and top.
+    """Set up a square plot that covers `box`, and return its left, right, bottom and top.
 
-    Scaled samples are drawn as they were learned, and the ticks give the file's own units.
+    If the inputs were scaled for learning, the ticks still show the data file's original values.
     """
     names, scaling = lettering.inputs(40), lettering.job.weights_scaling
     middles, spans = box.reshape(2, 2).mean(axis=1), np.diff(box)[::2]
@@ -49,7 +49,7 @@ def set_frame(axes: Axes, box: Array, lettering: Lettering) -> Array:
 
 
 def _tick_in_file_units(axis: Axis, offset: float, divisor: float) -> None:
-    """Put a scaled axis's ticks at round values in the file's own units."""
+    """Label an axis with round original values, where it plots (value - offset) / divisor."""
     low, high = np.array(axis.get_view_interval()) * divisor + offset
     rounded = MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(low, high)
     values = [value for value in rounded if low <= value <= high]
@@ -57,8 +57,9 @@ def _tick_in_file_units(axis: Axis, offset: float, divisor: float) -> None:
 
 
 def cut(weights: Array, box: Array) -> tuple[Array, Array]:
-    """Cut the frame with a line. Return the corners of the positive side, and the ends of
-    the line.
+    """Cut the rectangle `box` along the line where `weights` score 0.
+
+    Return the corners of the part that scores above 0, and the two ends of the line.
     """
     bias, *slopes = np.pad(weights, (0, 3 - len(weights)))
     corners = box[[[0, 2], [1, 2], [1, 3], [0, 3]]]
@@ -75,7 +76,7 @@ def cut(weights: Array, box: Array) -> tuple[Array, Array]:
 
 
 def draw_line(axes: Axes, weights: Array, box: Array, **style: Any) -> bool:
-    """Draw where the score is 0, and say whether that is anywhere in the frame."""
+    """Draw the line where `weights` score 0. Return whether it crosses the visible area `box`."""
     ends = cut(weights, box)[1]
     if len(ends):
         axes.plot(*ends.T, **style)
@@ -107,9 +108,9 @@ def draw_samples(
     numbered: bool = True,
     keep: Sequence[int] = (),
 ) -> None:
-    """Draw positive samples as discs and negative ones as squares. A few get their numbers.
+    """Draw positive samples as discs and negative ones as squares, numbered if they are few.
 
-    Of very many, only some are drawn, with the rows to `keep` among them.
+    Of a very large set only some are drawn, and these always include the rows listed in `keep`.
     """
     shown = spread(len(xy), MOST_POINTS, keep)
     kinds = zip((1, -1), (POSITIVE, NEGATIVE), "os", names, strict=True)
@@ -122,7 +123,7 @@ def draw_samples(
 
 
 def draw_held(axes: Axes, given: Points, held: Points, label: str) -> None:
-    """Draw a cross where the circuit holds a sample, if that is not where it was given."""
+    """Draw a cross where rounding moved a sample, from its place in `given` to that in `held`."""
     shown = spread(len(given), MOST_POINTS)
     moved = shown[visibly_moved(given, held)[shown]]
     if len(moved):
@@ -134,7 +135,7 @@ def draw_held(axes: Axes, given: Points, held: Points, label: str) -> None:
 
 
 def number_samples(axes: Axes, xy: Array, rows: Array) -> None:
-    """Write each sample's number at the corner of its point that is furthest from all else.
+    """Write the numbers of the samples in `rows` beside their points, on the least crowded side.
 
     Samples that lie on one spot share a label.
     """

@@ -1,4 +1,4 @@
-"""A run as a figure or a film: the moving line, and the weights over time."""
+"""Draws a run as a figure or an animation: the dividing line, and the weights over time."""
 
 from __future__ import annotations
 
@@ -74,7 +74,11 @@ def write_film(result: Run | Comparison, names: Lettering, path: Path) -> None:
 def _samples(
     axes: Axes, timeline: Timeline, frame: int, names: Lettering, *, ringed: bool = False
 ) -> str:
-    """Draw the points and lines or, above two inputs, the scores. Return a caption for them."""
+    """Draw the samples and the dividing line at one frame of the run, and return a caption.
+
+    With more than two inputs, each sample's score is plotted instead. `ringed` circles the sample
+    that was just corrected.
+    """
     points, weights = timeline.points, timeline.sides[0].after[frame]
     held = timeline.seen_by(timeline.sides[0])
     if timeline.planar:
@@ -101,7 +105,10 @@ def _samples(
 
 
 def _lines(axes: Axes, timeline: Timeline, frame: int, box: Array) -> bool:
-    """Draw each side's line and some earlier ones. Return whether the first is in the frame."""
+    """Draw the dividing line of each run at this frame, and the first run's earlier lines.
+
+    Return whether the first run's line crosses the visible area `box`.
+    """
     history = timeline.sides[0].after
     draw_positive_side(axes, history[frame], box)
     looks = (INK, "-", 2.6), (SECOND, "--", 1.6)
@@ -118,7 +125,7 @@ def _lines(axes: Axes, timeline: Timeline, frame: int, box: Array) -> bool:
 
 
 def _weights(axes: Axes, timeline: Timeline, frame: int, lettering: Lettering) -> None:
-    """Draw each weight against time: the first side solid, and the second dashed on top of it."""
+    """Plot the weights over time, up to `frame`. In a comparison, the second run is dashed."""
     job, count = timeline.job, len(timeline.points)
     names = ["bias", *lettering.inputs(22)]
     shown = np.sort(np.argsort(-np.abs(timeline.sides[0].after[-1]), kind="stable")[:MOST_WEIGHTS])

@@ -13,7 +13,7 @@ from .style import INK, new_figure
 
 
 def sizes_figure(sizing: Sizing) -> Figure:
-    """Draw the grid, with the pairs that meet the goal in green and the answer in a box."""
+    """Draw the grid of input and weight formats: green if they meet the goal, the best boxed."""
     grid = sizing.grid
     cell_width = 1.7 if sizing.costs else 0.9
     figure = new_figure(max(6.5, 1.2 + len(grid[0]) * cell_width), 1.4 + 0.6 * len(grid))

@@ -44,7 +44,10 @@ LEGEND_SPACING = {"borderaxespad": 3.8, "columnspacing": 1, "handletextpad": 0.4
 
 @dataclass(frozen=True)
 class Lettering:
-    """A job's names, shortened for a figure. `missing` are the characters that no font has."""
+    """The names of the inputs, classes and data file, shortened to fit a figure.
+
+    `missing` holds the characters in them that no installed font can draw.
+    """
 
     job: Job
     missing: frozenset[str]
@@ -56,14 +59,14 @@ class Lettering:
         return self._shown(self.job.samples.classes, most)
 
     def sides(self, response: int) -> tuple[str, str]:
-        """Name a response unit's positive and negative samples, for a legend."""
+        """Return the legend's names for the positive and negative samples of one perceptron."""
         positive, negative = side_classes(self.classes(24), self.job, response)
         if self.job.design.responses == 1:
             negative = f"class {negative}"
         return f"class {positive}", negative
 
     def title(self, response: int) -> str:
-        """Name a response unit's panel: by its class if there are several, or else by the file."""
+        """Title one perceptron's plot: "<class> against the rest", or the data file's name."""
         if self.job.design.responses > 1:
             return f"{self.classes(24)[response]} against the rest"
         return self._shown([Path(self.job.samples.source).name], 36)[0]
@@ -76,7 +79,10 @@ class Lettering:
 
 @contextmanager
 def drawing(job: Job, kind: str | None) -> Iterator[Lettering]:
-    """Apply our style, with fonts for the job's names, for a file of this kind."""
+    """Apply our matplotlib style within a `with` block, and yield the names to label with.
+
+    It picks fonts that can draw the data's names. `kind` is the file type, such as "svg".
+    """
     samples = job.samples
     families, missing = fonts_for([Path(samples.source).name, *input_names(job), *samples.classes])
     settings: dict[Any, Any] = {"font.family": families}
@@ -100,7 +106,7 @@ def new_figure(width: float, height: float) -> Figure:
 
 
 def figure_with_rows(job: Job, rows: int, columns: int) -> tuple[Figure, Array]:
-    """Make a figure with a row of axes for each class shown, and say so if that is only some."""
+    """Make a figure with a row of plots per class shown. Its title says if some are left out."""
     figure = new_figure(10.5 if columns > 1 else 7, 5.2 * rows)
     if rows < job.design.responses:
         figure.suptitle(f"{rows} of the {job.design.responses} classes", **BOLD)
@@ -149,6 +155,6 @@ def fonts_for(texts: Iterable[str]) -> tuple[list[str], set[str]]:
 
 
 def _plainest_first(path: str) -> tuple[bool, bool, str]:
-    """Sort font files so that upright ones without serifs come first."""
+    """Return a sort key for a font file that puts plain fonts before bold, italic or serif ones."""
     name = Path(path).name.lower()
     return any(style in name for style in ("bold", "italic", "oblique")), "serif" in name, name

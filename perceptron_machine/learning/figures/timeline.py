@@ -1,4 +1,4 @@
-"""A run thinned to the frames that a figure or a page can show, however long it was."""
+"""Picks a limited number of moments, called frames, from a run, so that any run can be drawn."""
 
 from __future__ import annotations
 
@@ -28,10 +28,14 @@ MOST_STRETCH = 8
 
 @dataclass(frozen=True)
 class Side:
-    """One run's state at each frame: its weights before and after, as its engine holds them.
+    """One run's state at each frame of a `Timeline`. A comparison has two of these.
 
-    `made` counts its corrections so far. `scores` mean something only where it `corrected`.
-    `mistakes` is the corrections a pass, averaged over each bar's passes.
+    At each frame, `corrected` says whether this run corrected the sample, and only then is its
+    entry in `scores` valid. `made` counts the corrections so far. `raw_before` and `raw_after` are
+    the weights as stored: fixed-point integers, or floats.
+
+    `mistakes` is for a bar chart. Each entry is the mean corrections per pass, over one bar's
+    passes.
     """
 
     run: Run
@@ -54,10 +58,12 @@ class Side:
 
 @dataclass(frozen=True)
 class Timeline:
-    """One response unit's frames: the start, and then samples that either side corrected.
+    """The moments to draw from the training of one class's perceptron: its frames.
 
-    `steps` count presentations, and `rows` are their samples from 0; both are -1 at the start.
-    `parting` is the frame of the first difference, if that was this unit's.
+    The first frame is the start, and each later one is a correction. `sides` holds the state of one
+    run, or of two that are compared. For each frame, `steps` counts the samples presented before it
+    and `rows` is its sample's index; both are -1 at the start. `parting` is the frame at which two
+    runs first differ, if that happened in this perceptron.
     """
 
     job: Job
@@ -75,7 +81,7 @@ class Timeline:
         return np.asarray(self.steps // len(self.points) + 1)
 
     def seen_by(self, side: Side) -> Points:
-        """Return the samples as that side holds them: rounded for a circuit, or as given."""
+        """Return the samples as one run saw them: rounded in fixed point, or else as given."""
         return self.held if side.run.weight_format else self.points
 
     @cached_property
@@ -90,7 +96,7 @@ class Timeline:
 
 
 def runs_of(result: Run | Comparison) -> list[Run]:
-    """List a result's runs, and refuse any that has no trace to draw from."""
+    """List the one or two runs in a result. Refuse a run that did not record its corrections."""
     runs = [result] if isinstance(result, Run) else [result.hardware, result.software]
     if any(run.trace is None for run in runs):
         raise InputError("There is no trace to draw from. Run again with trace=True.")
@@ -98,17 +104,20 @@ def runs_of(result: Run | Comparison) -> list[Run]:
 
 
 def units_shown(result: Run | Comparison, most: int) -> list[int]:
-    """List the response units to show, led by the one with the first difference."""
+    """List the indices of up to `most` per-class perceptrons to draw.
+
+    In a comparison, the one in which the two runs first differ comes first.
+    """
     found = result.first_difference if isinstance(result, Comparison) else None
     every = range(runs_of(result)[0].job.design.responses)
     return list(dict.fromkeys([found.response if found else 0, *every]))[:most]
 
 
 def timeline_of(result: Run | Comparison, response: int, frames: int) -> Timeline:
-    """Thin one response unit's corrections to about `frames` frames.
+    """Pick about `frames` corrections to draw, from the perceptron at index `response`.
 
-    If they do not all fit, it keeps the first ones, those around the first difference, and an even
-    spread of the rest.
+    If there are more, it keeps the first ones, those near where two compared runs first differ, and
+    an even spread of the rest.
     """
     runs = runs_of(result)
     job = runs[0].job
@@ -128,7 +137,7 @@ def timeline_of(result: Run | Comparison, response: int, frames: int) -> Timelin
 
 
 def _parts(run: Run, response: int) -> Iterator[Corrections]:
-    """Yield one response unit's corrections from a run's trace, in batches."""
+    """Yield the recorded corrections of the perceptron at index `response`, in batches."""
     assert run.trace is not None
     for part in run.trace:
         own = part if run.job.design.responses == 1 else part[part.responses == response]
@@ -137,7 +146,10 @@ def _parts(run: Run, response: int) -> Iterator[Corrections]:
 
 
 def _choose(run: Run, response: int, most: int, parting: int | None) -> dict[int, int]:
-    """Choose the run's corrections that get a frame, and return each one's step and sample."""
+    """Choose about `most` of a run's corrections to draw, and map each one's step to its sample.
+
+    `parting` is the step at which two compared runs first differ. Corrections near it are added.
+    """
     total = before_parting = 0
     for part in _parts(run, response):
         total += len(part)
@@ -158,7 +170,7 @@ def _choose(run: Run, response: int, most: int, parting: int | None) -> dict[int
 
 
 def _side(run: Run, response: int, steps: Array, passes_a_bar: int) -> Side:
-    """Collect a run's weights, scores and counts at these steps, in one reading of its trace."""
+    """Collect one perceptron's weights, scores and correction counts at these steps of a run."""
     job = run.job
     start = job.raw_first_weights() if run.weight_format else np.array(job.first_weights, float)
     before = np.tile(start[response], (len(steps), 1))
@@ -182,7 +194,7 @@ def _side(run: Run, response: int, steps: Array, passes_a_bar: int) -> Side:
 
 
 def spread(count: int, most: int, keep: Sequence[int] | Array = ()) -> Array:
-    """Return about `most` evenly spaced indices below `count`, and those to `keep`."""
+    """Return up to `most` evenly spaced indices below `count`, plus the indices in `keep`."""
     even = np.linspace(0, count - 1, min(count, most)).round()
     return np.union1d(even, keep).astype(np.int64)
 
@@ -209,6 +221,6 @@ def visibly_moved(given: Points, held: Points) -> Array:
 
 
 def suits_equal_axes(box: Array) -> bool:
-    """Say whether a frame is near enough to a square to have the same scale on both axes."""
+    """Say whether the rectangle `box` is square enough to use the same scale on both axes."""
     across, up = np.diff(box)[::2]
     return bool(max(across, up) <= MOST_STRETCH * min(across, up))

@@ -1,1 +1,1 @@
-"""Planning a `Job` from DATA and options. Every command makes its choices here."""
+"""Turns a user's data and options into a `Job`: the samples, circuit and schedule of a run."""

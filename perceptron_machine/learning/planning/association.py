@@ -1,4 +1,8 @@
-"""Giving a job its retina and association layer: pictures are fitted, and the units wired."""
+"""Prepares pictures for learning, in the manner of Rosenblatt's Mark I perceptron.
+
+Each picture is fitted to the retina, a grid of dark or lit pixels. Association units, if asked for,
+are fixed feature detectors on those pixels. The plugboard lists each unit's connections.
+"""
 
 from __future__ import annotations
 
@@ -31,10 +35,10 @@ LAYERS = frozenset({"units", "patterns", "plugboard"})
 
 
 def fit_to_retina(data: Data, options: Options) -> tuple[Data, Options, Plugboard | None]:
-    """Turn pictures into photocells, and wire any association layer.
+    """Turn pictures into rows of dark or lit pixels, and wire any feature detectors asked for.
 
-    Return the data, the options that are still to be used, and the plugboard. A table that is not
-    meant for a retina comes back as it is.
+    Return the data, the options that are not yet used, and the detectors' wiring or None. An
+    ordinary table with no detectors comes back as it is.
     """
     pictures, rest = is_own_pictures(data), without(options, RetinaOptions)
     if "units" in options and "patterns" in options:
@@ -69,7 +73,7 @@ def fit_to_retina(data: Data, options: Options) -> tuple[Data, Options, Plugboar
 
 
 def _stated_wiring(options: Options) -> tuple[Plugboard | None, Size | None]:
-    """Return the plugboard and the retina's size, as far as the options give them."""
+    """Return the detector wiring and the picture size that the options give, each None if not."""
     board, retina = options.get("plugboard"), options.get("retina")
     if board is None:
         return None, None if retina is None else parse_retina(retina, "`retina`")
@@ -81,7 +85,7 @@ def _stated_wiring(options: Options) -> tuple[Plugboard | None, Size | None]:
 
 
 def retina_of(model: SavedModel) -> Size | None:
-    """Return the size of a model's retina, or None if its inputs are no retina's cells."""
+    """Return the height and width of the pictures that a model learned, or None for a table."""
     names = model.layout.input_names
     size = [int(number) for number in re.findall("[0-9]{1,5}", names[-1])]
     if len(size) != 2 or size[0] * size[1] != len(names) or names != cell_names(*size):

@@ -24,7 +24,7 @@ RATE_TOLERANCE = 0.01
 
 
 def warn_of_formats(job: Job) -> None:
-    """Warn of anything unexpected that the job's formats do to its rate and its samples."""
+    """Warn if the fixed-point formats round the rate, clip inputs or make a column constant."""
     samples, form = job.samples, job.design.input_format
     warn_of_rate(job.design, job.rate)
     warn_of_clipping(samples, form)
@@ -44,7 +44,7 @@ def check_weights_fit(weights: Weights, form: Format) -> None:
 
 
 def warn_of_rate(design: Design, rate: float) -> None:
-    """Warn if the weight grid changes the rate by more than a percent."""
+    """Warn if rounding to the weight format changes the learning rate by more than 1%."""
     form = design.weight_format
     if abs(float(form.value(design.rate)) - rate) > RATE_TOLERANCE * rate:
         warn(
@@ -54,7 +54,10 @@ def warn_of_rate(design: Design, rate: float) -> None:
 
 
 def warn_of_lost_columns(names: Sequence[str], lows: Array, highs: Array, form: Format) -> None:
-    """Warn of columns that the format rounds to one value, given their lowest and highest."""
+    """Warn of input columns in which every value rounds to the same number in the format.
+
+    `lows` and `highs` hold each column's smallest and largest value.
+    """
     low, high = form.on_grid(lows), form.on_grid(highs)
     lost = (low == high) & ((lows != highs) | ((low == 0) & (lows != 0)))
     if lost.any():
@@ -68,7 +71,10 @@ def warn_of_lost_columns(names: Sequence[str], lows: Array, highs: Array, form: 
 
 
 def warn_of_clipping(samples: Samples, form: Format, remedy: str = WIDEN) -> bool:
-    """Warn if the format clips any input. Return whether it does."""
+    """Warn if any input is outside the format's range, and return whether one is.
+
+    `remedy` is the advice that ends the warning.
+    """
     if form.holds(samples.x):
         return False
     clipped = form.clips(samples.x)
@@ -81,7 +87,11 @@ def warn_of_clipping(samples: Samples, form: Format, remedy: str = WIDEN) -> boo
 
 
 def warn_of_new_rows(job: Job, engine: str, remedy: str = RETRAIN) -> bool:
-    """Warn if a format that cannot grow clips or rounds the job's rows. Return whether it does."""
+    """Warn if a model's input format does not suit new rows, and return whether it warned.
+
+    It warns of inputs that are out of range. On a board, whose format cannot be widened, it also
+    warns of inputs that are coarsely rounded.
+    """
     samples, form = job.samples, job.design.input_format
     if warn_of_clipping(samples, form, remedy):
         return True
@@ -100,9 +110,11 @@ def warn_of_new_rows(job: Job, engine: str, remedy: str = RETRAIN) -> bool:
 
 
 def warn_of_refining(alone: Job, tested: Job, source: str) -> None:
-    """Warn if the formats that hold the test rows change what is learned.
+    """Warn if changing the formats to hold the test rows also changes what is learned.
 
-    A finer weight grid does if the rate, the start or a mean is rounded. So do coarser inputs.
+    `alone` is the plan without the test rows, and `tested` the plan with them. Learning changes if
+    the inputs lose fraction bits. It also changes if the weights' fraction bits differ, and the
+    rate, the start weights or averaged weights have to be rounded.
     """
     coarse, fine = alone.design.weight_format, tested.design.weight_format
     values = Fraction(alone.rate), *(value for row in alone.start for value in row)
@@ -118,7 +130,7 @@ def warn_of_refining(alone: Job, tested: Job, source: str) -> None:
 
 
 def warn_of_circuit_options(options: Options) -> None:
-    """Warn that circuit options which were given to the float engine change nothing in it."""
+    """Warn that options about the circuit have no effect when training in floating point."""
     stated = given(options, CircuitOptions) | given(options, AssociationOptions)
     names = [
         f"`{name}`" for name, value in stated.items() if value != declared(Options)[name][1].default

@@ -1,4 +1,4 @@
-"""Plans a circuit that is to leave the program: as HDL, as a bitstream or on a virtual board.
+"""Plans a circuit to export as HDL, to build for an FPGA, or to run on a simulated board.
 
 The plan is always a `Job`. A circuit can be planned without data, from a number of inputs, a saved
 model or a `Design`. Its job then holds one blank sample, which only carries the names of the
@@ -35,7 +35,7 @@ LEARNING_OPTIONS |= {"rounding", "overflow", "memory", "test", "holdout"}
 
 
 def has_data(job: Job) -> bool:
-    """Return whether the job's samples are real ones, and not the blank that stands for none."""
+    """Return whether the job has real samples, and not just the placeholder for having none."""
     return job.samples.source != NO_DATA
 
 
@@ -65,7 +65,7 @@ def plan_circuit(data: Data | Job | Design | None, inputs: int | None, options: 
 def plan_predictor(data: Data | Job | Design | None, inputs: int | None, options: Options) -> Job:
     """Plan a circuit that only predicts, with the weights of a saved model.
 
-    DATA is optional. If the product chose the input format, it grows to hold DATA's rows.
+    `data` is optional. An input format that the user did not set is widened to hold its rows.
     """
     stated = given(options)
     if "model" not in stated or inputs is not None or isinstance(data, Job | Design):
@@ -116,7 +116,10 @@ def _refuse_data_options(options: Options) -> None:
 
 
 def _job_around(design: Design, chosen: frozenset[str]) -> Job:
-    """Return a job without data for a design. Its columns and classes get plain names."""
+    """Wrap a circuit design in a `Job` that has no data, only placeholder columns and classes.
+
+    `chosen` names the settings that were picked automatically.
+    """
     form = design.weight_format
     classes = ("-1", "1") if design.responses == 1 else tuple(map(str, range(design.responses)))
     blank = Samples(np.zeros((1, design.inputs)), np.zeros(1), classes, source=NO_DATA)
@@ -125,7 +128,7 @@ def _job_around(design: Design, chosen: frozenset[str]) -> Job:
 
 
 def _check_agreement(design: Design, options: Mapping[str, Any]) -> None:
-    """Refuse an option that differs from a `Design`, since a design is taken as it is."""
+    """Refuse an option that contradicts the `Design` that the user gave, which is never altered."""
     for name, value in options.items():
         own = getattr(design, name, None)
         if name == "rate":  # a design's rate is raw, and the option is in real units
@@ -138,9 +141,10 @@ def _check_agreement(design: Design, options: Mapping[str, Any]) -> None:
 
 
 def _without_learning(model: SavedModel) -> SavedModel:
-    """Return the model without the settings that only learning needs.
+    """Return the model with its learning settings, such as rate and margin, reset.
 
-    Its rate or its margin could otherwise be refused by a narrow format, or ask for a wider one.
+    A circuit that only predicts does not use them. Left in, they could force a wider weight format
+    or make a narrow one fail.
     """
     design = replace(model.design, margin=0, average=False, memory="block")
     design = replace(design, taps=design.taps // design.units_at_once)

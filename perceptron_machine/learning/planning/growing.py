@@ -1,7 +1,8 @@
-"""Fits a job's chosen formats to the rows and weights that they must hold.
+"""Widens fixed-point formats to hold new rows and larger weights.
 
-A format is *chosen* if the product picked it because the user named none. Only such a format grows,
-whether for test rows, a saved model's new data or a stream. One that the user gave clips instead.
+A format is *chosen* if the program picked it because the user named none. Only a chosen format is
+widened: for test rows, for a saved model's new data, or for a stream. A format that the user gave
+stays as it is, and inputs outside its range are clipped.
 """
 
 from __future__ import annotations
@@ -35,21 +36,25 @@ AVERAGE_FRACTION_BITS = 4
 
 
 def with_input_format(job: Job, form: Format) -> Job:
-    """Return the job with this input format. Unlike `Job.with_formats`, a saved run goes on."""
+    """Return the job with this input format, keeping any progress from a saved run."""
     return replace(job, design=replace(job.design, input_format=form))
 
 
 def with_weight_format(job: Job, form: Format) -> Job:
     """Return the job with this weight format, and its design's rate rounded to that format.
 
-    The design must have no reset weights yet, because they are raw in the old format.
+    Call it before start weights are built into the design. Those are integers scaled for the old
+    format, and are not converted.
     """
     rate = form.nearest(job.rate)
     return replace(job, design=replace(job.design, weight_format=form, rate=rate))
 
 
 def with_wider_weights(job: Job, integer_bits: int, fraction_bits: int) -> Job:
-    """Widen a chosen weight format to these bits. Within 64 in all, integer bits come first."""
+    """Return the job with at least these bits in its weight format, unless the user set that.
+
+    A weight has at most 64 bits. If both counts do not fit, the integer bits come first.
+    """
     if "weight_format" not in job.chosen:
         return job
     form = choosing.widened(job.design.weight_format, integer_bits=integer_bits)
@@ -71,19 +76,23 @@ def needed_weight_format(job: Job) -> Format:
 
 
 def spare_bits(design: Design) -> int:
-    """Return the extra fraction bits that a design's weights need to hold a mean."""
+    """Return the extra fraction bits that weights get if the design averages them, or else 0."""
     return AVERAGE_FRACTION_BITS if design.average else 0
 
 
 def may_grow(job: Job | SavedModel) -> bool:
-    """Say whether the product may change the input format. A retina's is always one bit."""
+    """Say whether the input format may be widened.
+
+    It may not if the user set it, or if the inputs are the one-bit pixels of a Mark I.
+    """
     return "input_format" in job.chosen and not job.design.plugboard
 
 
 def _grown(form: Format, *tables: Array) -> Format:
-    """Grow an input format to hold the tables' rows, with up to 12 fraction bits for new fractions.
+    """Return the input format `form`, widened to hold every value in `tables`.
 
-    It gives up fraction bits where it would otherwise have more than 32 bits in all.
+    New fractions can raise the fraction bits to 12. An input has at most 32 bits, so very large
+    values take bits away from the fraction.
     """
     if all(form.holds(x) and not _wants_fraction_bits(form, x) for x in tables):
         return form
@@ -102,9 +111,10 @@ def _wants_fraction_bits(form: Format, x: Array) -> bool:
 
 
 def input_format_for(job: Job | SavedModel, engine: str, *tables: Samples) -> Format:
-    """Return the job's input format, grown if it may be to hold new samples.
+    """Return the job's input format, widened where allowed to hold the samples in `tables`.
 
-    A format that the product chose never clips, so a row that it cannot grow to hold is refused.
+    A format that the user set comes back unchanged. Any other must not clip, so a row that cannot
+    be made to fit raises `InputError`.
     """
     form = job.design.input_format
     if not may_grow(job):
@@ -126,9 +136,10 @@ def _refuse_clipping(samples: Samples, form: Format, remedy: str) -> None:
 
 
 def with_test(job: Job, test: Samples, engine: str) -> Job:
-    """Give the job test rows, and grow its input format to hold them.
+    """Return the job with these test rows, and its input format widened to hold them.
 
-    A test row is refused if a format that holds it would round the training rows too much.
+    A huge test value takes bits away from the fraction. It is refused if the training rows would
+    then be rounded too much.
     """
     test, x, before = test.scaled(job.samples.scaling), job.samples.x, job.design.input_format
     form = input_format_for(job, engine, job.samples, test)
@@ -141,7 +152,7 @@ def with_test(job: Job, test: Samples, engine: str) -> Job:
 
 
 def far_rows(form: Format, x: Array) -> Array:
-    """Return a mask of the huge rows, which the format could hold only with fewer fraction bits."""
+    """Return a mask of the rows too large for a 32-bit input, unless it gives up fraction bits."""
     fraction = max(form.fraction_bits, EXACT_UP_TO)
     widest = Format(INPUT_BITS - fraction, fraction)
     if widest.holds(x):
@@ -150,5 +161,9 @@ def far_rows(form: Format, x: Array) -> Array:
 
 
 def suits(form: Format, x: Array) -> bool:
-    """Say whether rows can go on in this format: none clips, and only huge ones are rounded."""
+    """Say whether the input format can stay as it is for the rows `x`.
+
+    It can if every value is in range and none is rounded. Rounding is accepted in huge rows, and in
+    any row once the format has 12 fraction bits.
+    """
     return form.holds(x) and not _wants_fraction_bits(form, x[~far_rows(form, x)])

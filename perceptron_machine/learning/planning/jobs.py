@@ -1,4 +1,4 @@
-"""From DATA and options to a `Job`: the first step of every command."""
+"""Loads the data and plans a training run, as a `Job`. This is every command's first step."""
 
 from __future__ import annotations
 
@@ -27,7 +27,10 @@ from .testing import check_unseen, read_like, split
 def plan_job(
     data: Data | Job, options: Options, *, y: Labels | None = None, engine: str = "auto"
 ) -> Job:
-    """Load the data and decide the run. Warn of what its formats do, unless `engine` is float."""
+    """Load the data, and return the plan for training on it: samples, circuit and schedule.
+
+    It warns if the fixed-point formats distort the data or the rate, unless `engine` is "float".
+    """
     options = with_y(options, y)
     if isinstance(data, Job):
         if options:
@@ -51,7 +54,7 @@ def plan_job(
 
 
 def with_y(options: DataOptions, y: Labels | None) -> Options:
-    """Return the options that were given, with a function's `y` as the option `labels`."""
+    """Return the options that the user set, with the labels `y` added under the name `labels`."""
     if y is not None and options.get("labels") is not None:
         raise TypeError("y and `labels` are the same option. Give one of them.")
     stated: Options = given(options if y is None else {**options, "labels": y})
@@ -101,7 +104,10 @@ def _from_model(data: Data, model: SavedModel, options: Options, engine: str) ->
 def job_for(
     samples: Samples, test: Samples | None, options: Options, engine: str, board: Plugboard | None
 ) -> Job:
-    """Scale the samples, and choose formats that hold the test rows too."""
+    """Plan a run on loaded samples: scale them if asked, and pick formats that also hold `test`.
+
+    `board` is the wiring of any Mark I feature detectors, not an FPGA board.
+    """
     if (method := options.get("scale")) is not None:
         samples = samples.scaled(Scaling.fit(method, samples.x))
     alone = make_job(samples, options, board, floating=engine == "float")
@@ -120,10 +126,10 @@ PASSES, AVERAGED_PASSES = 10, 5
 
 
 def plan_mark1(data: Data | Job, options: Options, *, engine: str = "auto") -> Job:
-    """Plan a job as `plan_job` does, but with 512 association units unless told otherwise.
+    """Plan a run as `plan_job` does, but by default with the Mark I's 512 feature detectors.
 
-    A user's own data is shuffled, as pictures usually come sorted by class. The built-in pictures
-    are tested on more that were drawn the same way.
+    A user's own data is shuffled, as pictures usually come sorted by class. A built-in picture set
+    gets a test set of new pictures of the same kind.
     """
     options, example = given(options), find_example(data)
     defaults: Options = {}

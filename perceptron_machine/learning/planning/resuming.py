@@ -1,4 +1,4 @@
-"""Planning a job that starts from a saved model, and goes on with its run if it is the same one."""
+"""Plans training that starts from a saved model, and continues its run where that is possible."""
 
 from __future__ import annotations
 
@@ -58,7 +58,8 @@ def check_options(model: SavedModel, options: Mapping[str, Any]) -> None:
 def resumed_job(model: SavedModel, samples: Samples, options: Settings, engine: str) -> Job:
     """Plan `max_passes` more passes from a saved model's weights.
 
-    With the same samples and rule, the counts, the order and what was kept all carry on.
+    If the samples and the rule are unchanged, the saved run continues as if it had never stopped.
+    Its counts, its shuffling, and its best or averaged weights all carry on.
     """
     settings, chosen = model.settings(given(options, Settings)), model.chosen - options.keys()
     if "input_format" in chosen:
@@ -82,10 +83,11 @@ def resumed_job(model: SavedModel, samples: Samples, options: Settings, engine: 
 
 
 def job_without_data(model: SavedModel, options: Settings) -> Job:
-    """Plan a job with a saved model's design and weights, and one blank sample.
+    """Plan a job with a saved model's design and weights, and one placeholder sample.
 
-    It serves to open an engine, or to export a circuit. A chosen weight format is widened if the
-    options ask for other steps, a larger margin or a mean.
+    That is enough to start a simulation or to export a circuit. A weight format that the user did
+    not set is widened if the options need it: for another rate or input format, a larger margin, or
+    averaging.
     """
     check_options(model, options)
     blank = Samples.blank(model.layout, model.classes)
@@ -109,7 +111,10 @@ def _with_saved_format(job: Job, model: SavedModel, needed: Format) -> Job:
 
 
 def with_weights(job: Job, real: Array) -> Job:
-    """Return the job with other start weights. A chosen weight format grows to hold them."""
+    """Return the job with `real` as its start weights, given as ordinary numbers.
+
+    The weight format is widened to hold them, unless the user set it.
+    """
     if job.design.no_bias and real[:, 0].any():
         raise InputError("With `no_bias` the bias is always 0, and cannot be given another value.")
     integer_bits = math.frexp(np.abs(real).max())[1] + 2

@@ -1,4 +1,4 @@
-"""From the options that users give to a `Design` and a `Job`, with the gaps filled in."""
+"""Builds a circuit `Design` and a training `Job` from options, choosing whatever is left out."""
 
 from __future__ import annotations
 
@@ -44,9 +44,10 @@ def make_job(
     *,
     floating: bool = False,
 ) -> Job:
-    """Decide a run on these samples, and choose whatever the settings leave open.
+    """Plan training on these samples, and choose whatever the settings leave out.
 
-    A job for the `floating` model alone may have inputs that no format holds.
+    `floating` means that only floating point will run it. Inputs too large for any fixed-point
+    format are then allowed.
     """
     if wants_validation(settings):
 
@@ -72,7 +73,10 @@ def wants_validation(settings: Settings) -> bool:
 
 
 def refuse_validation(settings: Settings, lack: str) -> None:
-    """Refuse `margin='auto'` where it cannot work. `lack` ends the sentence that says why."""
+    """Raise `InputError` if the settings have `margin='auto'`, for callers that cannot allow it.
+
+    `lack` is the end of the message, and says why not.
+    """
     if wants_validation(settings):
         raise InputError(
             f"`margin='auto'` trains afresh on part of the samples and tests on the rest, {lack}. "
@@ -103,10 +107,10 @@ def make_design(inputs: int, settings: Settings) -> Design:
 def _draft_design(
     inputs: int, responses: int, form: Format, settings: Settings, plugboard: Plugboard | None
 ) -> Design:
-    """Make a design for inputs in this format, with a default core where the settings name none.
+    """Make a first version of the circuit's design, for inputs in the format `form`.
 
-    The weight format and the rate are stand-ins. The caller sets them once it knows the start
-    weights, whose shape comes from this design.
+    Its weight format and rate are placeholders. The caller uses this design's shape to make the
+    start weights, and can then set both.
     """
     stated = _fields(Design, settings)
     if "taps" in stated and not plugboard:
@@ -122,7 +126,7 @@ def _draft_design(
 
 
 def _fields(kind: Any, settings: Settings) -> dict[str, Any]:
-    """Pick the given settings that are fields of this dataclass."""
+    """Return the settings that the user gave and that name a field of the dataclass `kind`."""
     names = {field.name for field in fields(kind)}
     return {name: value for name, value in given(settings, Settings).items() if name in names}
 
@@ -163,7 +167,10 @@ def _number(value: Any, about: str) -> Fraction:
 
 
 def parse_numbers(values: str | Sequence[Any], about: str) -> list[Fraction]:
-    """Read exact numbers from a text with commas, or from any nested sequence."""
+    """Read exact numbers from text such as "1, 0.5", or from any nested sequence.
+
+    `about` names the option in an error message.
+    """
     if isinstance(values, str):
         values = re.split(r"\s*,\s*|\s+", values.strip(" ()[]"))
     return [_number(value, about) for value in np.array(values, dtype=object).ravel()]
@@ -175,7 +182,10 @@ def _starts_at_random(settings: Settings) -> bool:
 
 
 def _start(settings: Settings, design: Design, weight_format: Format | None) -> Weights:
-    """Work out the start weights from `init`: zeros, random, one row for all units, or all rows."""
+    """Return the start weights that the option `init` asks for, a row for each perceptron.
+
+    `init` is "zeros", "random", one row of weights for all to share, or every row in turn.
+    """
     (responses, width), init = design.shape, settings.get("init")
     if init is None or (isinstance(init, str) and init.lower() == "zeros"):
         return ((Fraction(0),) * width,) * responses

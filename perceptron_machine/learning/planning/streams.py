@@ -1,4 +1,4 @@
-"""Choosing formats for a stream, whose samples have not arrived and whose run has no end."""
+"""Chooses fixed-point formats for learning from rows that have not arrived yet, without end."""
 
 from __future__ import annotations
 
@@ -32,14 +32,17 @@ GROWTH_BITS = 12
 
 
 def open_ended_job(samples: Samples, settings: Settings, inputs: Format) -> Job:
-    """Plan a job for samples still to come, with roomy weights and by default these `inputs`."""
+    """Plan learning from rows that are still to come, with spare bits for the weights to grow.
+
+    `inputs` is the input format to use if the settings name none.
+    """
     refuse_validation(settings, "and a stream's samples are still to come")
     job = make_job(samples, {"input_format": inputs, **settings})
     return with_room(replace(job, chosen=job.chosen | ({"input_format"} - settings.keys())))
 
 
 def first_batch_job(samples: Samples, settings: Settings, engine: str) -> Job:
-    """Plan the first of many batches. Its inputs get at least the bits of a stream's."""
+    """Plan training on the first of many batches, with spare input bits for the later ones."""
     needed = choose_input_format(samples, may_clip=engine == "float" or "input_format" in settings)
     whole = max(needed.integer_bits, NUMBERS.integer_bits)
     fraction = min(max(needed.fraction_bits, NUMBERS.fraction_bits), INPUT_BITS - whole)
@@ -47,7 +50,7 @@ def first_batch_job(samples: Samples, settings: Settings, engine: str) -> Job:
 
 
 def next_batch_job(model: SavedModel, samples: Samples, settings: Settings, engine: str) -> Job:
-    """Plan a further batch from the model's weights, in formats that last for it."""
+    """Plan training on another batch from the model's weights, widening the formats if needed."""
     refuse_validation(settings, "and a stream's samples are still to come")
     job = replace(with_room(job_without_data(model, settings)), samples=samples)
     form, raw = model.weight_format, np.abs(model.raw_weights).max()
@@ -58,7 +61,10 @@ def next_batch_job(model: SavedModel, samples: Samples, settings: Settings, engi
 
 
 def with_room(job: Job, integer_bits: int = 0) -> Job:
-    """Widen a chosen weight format to hold thousands of steps, and at least these integer bits."""
+    """Widen the weight format to hold thousands of updates, unless the user set it.
+
+    It gets at least `integer_bits` integer bits.
+    """
     inputs = job.design.input_format
     step_bits = max(inputs.integer_bits, 2) + max(0, math.frexp(job.rate)[1] - 1)
     fraction_bits = weight_fraction_bits(inputs, job.rate, job.start)
@@ -66,7 +72,11 @@ def with_room(job: Job, integer_bits: int = 0) -> Job:
 
 
 def lasts_for(job: Job, samples: Samples, largest_weight: float, engine: str) -> bool:
-    """Say whether the chosen formats hold these rows, and any weights that they can teach."""
+    """Say whether these samples can be learned without first widening a format.
+
+    The inputs must fit, and so must `largest_weight` after every sample has added to it. A format
+    that cannot be widened is not checked, except for the input range on a board.
+    """
     if engine == "float":
         return True
     if engine == "board":
@@ -79,7 +89,10 @@ def lasts_for(job: Job, samples: Samples, largest_weight: float, engine: str) ->
 
 
 def grown_for(job: Job, samples: Samples, largest_weight: float, engine: str) -> Job:
-    """Grow the job's chosen formats so that they last for these rows."""
+    """Return the job with formats wide enough for these samples and the weights they may cause.
+
+    `largest_weight` is the size of the largest weight now. Formats that the user set are kept.
+    """
     inputs = input_format_for(job, engine, samples)
     if engine == "board":
         return job
@@ -88,7 +101,10 @@ def grown_for(job: Job, samples: Samples, largest_weight: float, engine: str) ->
 
 
 def _reach(job: Job, x: Array, largest_weight: float) -> float:
-    """Return how large a weight can get if every row is corrected. Rounding may double a step."""
+    """Return how large `largest_weight` can grow if every row of `x` causes a correction.
+
+    Each update is counted twice over, as rounding can double it.
+    """
     form = job.design.input_format
     largest = np.abs(x).max(axis=1)
     if not may_grow(job):

@@ -1,4 +1,4 @@
-"""Finding a job's test rows: in other data, or by holding some of its own out."""
+"""Finds the rows to test on: in separate data, or by setting some training rows aside."""
 
 from __future__ import annotations
 
@@ -46,7 +46,10 @@ def read_like(data: Data, layout: Layout, classes: tuple[str, ...], options: Any
 
 
 def _held_out(samples: Samples, share: float, seed: int) -> Any:
-    """Return a random mask of about that share of each class. Each keeps a row to train on."""
+    """Return a mask that picks about `share` of each class's rows at random, for testing.
+
+    Every class keeps at least one row to train on.
+    """
     if not 0 < share < 1:
         raise InputError(f"`holdout` is a share between 0 and 1, such as 0.2, not {share:g}.")
     shuffled = np.argsort(random_words(int(seed), "holdout", len(samples)), kind="stable")
@@ -63,7 +66,10 @@ def _held_out(samples: Samples, share: float, seed: int) -> Any:
 
 
 def check_unseen(model: SavedModel, samples: Samples, share: float, seed: int) -> None:
-    """Refuse to test a saved model on held-out rows that it was trained on."""
+    """Check that the rows set aside for a test are not ones that the saved model trained on.
+
+    `share` and `seed` pick those rows. It refuses if the model saw them, and warns if it may have.
+    """
     if fingerprint(samples) == model.data:
         raise InputError(
             f"The model was trained on every row of {samples.source}, so none can test it. Use "

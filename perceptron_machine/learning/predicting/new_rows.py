@@ -23,11 +23,13 @@ from .predictions import Predictions
 def score_new_rows(
     job: Job, engine: str, remedy: str, **settings: Any
 ) -> tuple[Array, Format | None]:
-    """Score the job's samples with its start weights. Return the scores and their format.
+    """Score the job's samples with its start weights, without learning.
 
-    Very large rows are scored apart, in groups of like size, so that they cost the others no
-    fraction bits. `remedy` goes with the warning that a user's own format clips, and the `settings`
-    go to the engine.
+    Return fixed-point integers and their format or, from floating point, floats and None. `remedy`
+    is the advice to give if inputs are clipped, and `settings` go to `open_engine`.
+
+    A format that holds a huge value has few bits left for fractions. So huge rows are scored
+    separately, in groups of similar size, and the other rows keep their precision.
     """
     samples, sizes = job.samples, np.zeros(len(job.samples), int)
     if may_grow(job) and engine not in ("float", "board"):
@@ -49,7 +51,7 @@ def score_new_rows(
 def _score_together(
     job: Job, engine: str, remedy: str, settings: dict[str, Any]
 ) -> tuple[Array, Format | None]:
-    """Score all of the samples in one input format, on one engine."""
+    """Score all of the job's samples in one input format, widened for them where allowed."""
     # Scores are exact in any weight format, so only the input format has to grow.
     job = with_input_format(job, input_format_for(job, engine, job.samples))
     with open_engine(engine, job, **settings) as learner:
@@ -60,12 +62,15 @@ def _score_together(
 
 
 def own_engine(model: SavedModel | None) -> str:
-    """Name the software model that has this model's own arithmetic."""
+    """Return "float" if the saved model was trained in floating point, and else "fixed"."""
     return "float" if model and model.engine == "float" else "fixed"
 
 
 def samples_of(rows: Rows, targets: Array, job: Job, source: str) -> Samples:
-    """Make unscaled samples like the job's from rows. One without a label gets the first class."""
+    """Wrap new rows as unscaled `Samples`, with the job's names for the columns and classes.
+
+    `targets` holds each row's class index. A row with no label gets class 0 as a placeholder.
+    """
     like = job.samples
     return Samples(
         rows.x, np.maximum(targets, 0), like.classes, like.names, like.label, source, rows.lines
@@ -73,7 +78,10 @@ def samples_of(rows: Rows, targets: Array, job: Job, source: str) -> Samples:
 
 
 def predictions_of(job: Job, targets: Array, scores: Array, form: Format | None) -> Predictions:
-    """Make the predictions for the job's samples, from scores that are raw in `form` or floats."""
+    """Turn the scores of the job's samples into `Predictions`. `targets` are the true classes.
+
+    The scores are fixed-point integers in the format `form`, or floats if that is None.
+    """
     samples, indices = job.samples, job.design.predictions(scores)
     assert samples.lines is not None
     return Predictions(samples.classes, samples.lines, indices, targets, scores.max(axis=1), form)

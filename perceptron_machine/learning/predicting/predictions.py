@@ -24,11 +24,12 @@ COLUMNS = "row", "prediction", "score"
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """A model's answers, with an entry for each of `rows`, which are numbered as in the file.
+    """A model's predicted class and score for each of some rows.
 
-    `indices` are the predicted classes and `targets` the true ones, negative where a row has no
-    label. `raw_scores` are the answering unit's, raw in `score_format`, or else floats. Where the
-    rows are pictures with a file each, `files` names them.
+    `rows` holds their numbers in the file. `indices` are the predicted classes and `targets` the
+    true ones, negative where a row has no label. `raw_scores` holds each row's highest score, as a
+    fixed-point integer in `score_format`, or as a float if that is None. Where the rows are
+    pictures with a file each, `files` names them.
     """
 
     classes: tuple[str, ...]
@@ -50,13 +51,13 @@ class Predictions:
 
     @property
     def scores(self) -> NDArray[np.float64]:
-        """Each row's score in real units. Among several classes, it is the highest."""
+        """Each row's score as a float. With over two classes, it is the winning class's."""
         form = self.score_format
         return form.real(self.raw_scores) if form else self.raw_scores
 
     @property
     def confusion(self) -> Confusion | None:
-        """The confusion table of the rows that have a label, or None if none has."""
+        """The labelled rows counted by true and predicted class, or None if none has a label."""
         known = self.targets >= 0
         if not known.any():
             return None

@@ -37,10 +37,9 @@ JUDGED_AFTER = 1_000
 class Stream:
     """A perceptron that learns from rows as they arrive.
 
-    Iterating gives `Predictions` for the rows that have arrived, until the data ends.
-
-    Use it in a `with` block. `model` is what has been learned so far, `confusion` how the labelled
-    rows were predicted before they were learned from.
+    Use it in a `with` block, and iterate over it to get `Predictions` until the data ends. Each row
+    is predicted first, and then learned from if it has a label. `confusion` counts those
+    predictions by true and predicted class, and `model` is what has been learned so far.
     """
 
     def __init__(self, encoder: Encoder, job: Job, learner: Learner, stack: ExitStack) -> None:
@@ -115,7 +114,7 @@ class Stream:
         }
 
     def _run(self) -> Iterator[Predictions]:
-        """Answer the blocks of rows as they arrive, and warn at the end of what never came."""
+        """Yield predictions as rows arrive. At the end, warn if the positive label never came."""
         room = BATCH_WEIGHTS // self._weights.size
         size = max(1, min(self._learner.batch_size, room))
         for block in self._encoder.table.blocks:
@@ -140,7 +139,7 @@ class Stream:
             )
 
     def _answer(self, block: Block) -> Iterator[Predictions]:
-        """Encode a block of rows, and answer them."""
+        """Convert a block of the table's rows to numbers, then predict and learn from them."""
         encoder, source = self._encoder, self._encoder.table.source
         try:
             rows = encoder.encode(block, need_label=False, wanted=self._classes.wanted)
@@ -158,10 +157,10 @@ class Stream:
             yield from self._answer_samples(samples, targets)
 
     def _answer_samples(self, samples: Samples, targets: Array) -> Iterator[Predictions]:
-        """Predict and learn from samples.
+        """Predict and learn from samples, widening the number formats when a row needs it.
 
-        A batch that the formats do not suit is halved until one row is left. So formats grow at the
-        very row that needs it, however the rows were grouped as they arrived.
+        If the batch does not fit the formats, it is halved again and again to find that row. The
+        result then does not depend on how the rows were grouped when they arrived.
         """
         if not self._formats_suit(samples):
             if len(samples) > 1:
@@ -188,7 +187,7 @@ class Stream:
         yield found
 
     def _formats_suit(self, samples: Samples) -> bool:
-        """Say whether these samples can be answered in the present formats."""
+        """Say whether these samples can be handled without changing the number formats."""
         is_coarse = self.job.design.input_format != self._input_format
         if is_coarse and not far_rows(self._input_format, samples.x).all():
             return False
@@ -198,7 +197,7 @@ class Stream:
         return float(np.abs(self._weights).max()) / self.job.design.weight_format.one
 
     def _reopen(self, job: Job) -> None:
-        """Go on from the present weights, on an engine for the job's wider formats."""
+        """Restart the circuit or software model in `job`'s formats, keeping the weights so far."""
         weights = self.model.exact_weights
         self._engine_stack.close()
         learner = self._engine_stack.enter_context(open_engine(self.engine, job))
@@ -206,9 +205,7 @@ class Stream:
         self.job, self._learner, self._weights = job, learner, learner.read()
 
     def _learn(self, samples: Samples, targets: Array) -> Array:
-        """Learn from the labelled samples, and return every sample's scores from before it was
-        learned.
-        """
+        """Learn from the labelled samples. Return each sample's scores before its own update."""
         labelled, scores = targets >= 0, []
         edges = [0, *np.flatnonzero(labelled[1:] != labelled[:-1]) + 1, len(targets)]
         for first, end in pairwise(edges):

@@ -1,1 +1,1 @@
-"""The files that users keep: models and plugboards. Every version stays readable."""
+"""Reads and writes saved models and Mark I wiring files. Older versions stay readable."""

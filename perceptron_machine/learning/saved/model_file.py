@@ -46,11 +46,11 @@ ALWAYS_CHOSEN = frozenset({"memory"})
 
 
 class _Part(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """A part of the file. An unknown key in it is refused."""
+    """The base of each JSON object in a model file. Reading refuses a field that is unknown."""
 
 
 class _Design(_Part, omit_defaults=False):
-    """The file's key `design`: the rule, the formats and the core."""
+    """The file's `design` section: the learning rule, number formats and kind of circuit."""
 
     input_format: str
     weight_format: str
@@ -77,7 +77,7 @@ class _Column(_Part):
 
 
 class _Table(_Part):
-    """The file's key `table`: the training table's shape and its label column."""
+    """The file's `table` section: the training table's shape and its label column."""
 
     width: Annotated[int, Meta(le=MAX_COLUMNS)]
     header: bool
@@ -86,7 +86,7 @@ class _Table(_Part):
 
 
 class _Checkpoint(_Part):
-    """The file's key `resume`: what the run needs in order to go on."""
+    """The file's `resume` section: what is needed to continue training where it stopped."""
 
     data: str
     outcome: Outcome
@@ -100,7 +100,7 @@ class _Checkpoint(_Part):
 
 
 class _Training(_Part):
-    """The file's key `training`: how the weights were learned."""
+    """The file's `training` section: how the weights were learned."""
 
     engine: Annotated[str, Meta(pattern=r"\A[a-z]{1,20}\Z")]
     order: Order
@@ -126,9 +126,10 @@ class _File(_Part):
 
 
 def _copied(kind: Callable[..., T], source: object, **others: Any) -> T:
-    """Make a `kind` from the attributes of `source` that have its fields' names, and `others`.
+    """Build an object of class `kind`, copying each field from `source`'s attribute of that name.
 
-    The file's parts name their fields as the program's classes do, so this converts either way.
+    `others` adds or overrides fields. The file's sections and the program's classes use the same
+    field names, so this serves for both saving and loading.
     """
     names = inspect.signature(kind).parameters.keys() - others.keys()
     shared = {name: getattr(source, name) for name in names if hasattr(source, name)}
@@ -164,7 +165,10 @@ def _decimals(raw: Array, form: Format | None) -> list[Decimal]:
 
 
 def _encode_checkpoint(model: SavedModel, past: Checkpoint) -> _Checkpoint:
-    """Make the file's key `resume`. It leaves out zeros, and weights that the file has already."""
+    """Make the file's `resume` section from `past`, the state in which training stopped.
+
+    It leaves out start weights that are all zero, and last weights that are the model's own.
+    """
     start = np.array(past.start, dtype=np.float64)
     return _copied(
         _Checkpoint,
@@ -178,7 +182,7 @@ def _encode_checkpoint(model: SavedModel, past: Checkpoint) -> _Checkpoint:
 
 
 def _checksum(text: bytes) -> str:
-    """Hash a file's content, whatever its layout and however its numbers are spelt."""
+    """Hash a model file's JSON, ignoring spacing, key order and spellings such as 1.0 for 1."""
     exact = Context(prec=MAX_DIGITS, traps=[])
 
     def number(digits: str) -> list[str]:
@@ -288,7 +292,7 @@ def _layout(content: _File) -> Layout:
 def _checkpoint(
     saved: _Checkpoint, weights: Array, design: Design, form: Format | None, keep: Keep
 ) -> Checkpoint:
-    """Make the state for resuming from its part of the file."""
+    """Rebuild the state in which training stopped from `saved`, the file's `resume` section."""
     _require(len(saved.pass_starts) % DIGEST_BYTES == 0, "'pass_starts' is cut short")
     _require((saved.sums is not None) == design.average, "'sums' go with keep average")
     wide = form and Format(form.integer_bits + SUM_EXTRA_BITS, form.fraction_bits)
@@ -306,7 +310,11 @@ def _checkpoint(
 
 
 def _raw(values: list[Decimal], name: str, design: Design, form: Format | None) -> Array:
-    """Convert the decimals under the key `name` to weights: raw in `form`, or else floats."""
+    """Check a list of decimals from the file, and convert it to an array of weights.
+
+    They become fixed-point integers in `form`, or floats if that is None. `name` is the list's name
+    in the file, for error messages.
+    """
     count = math.prod(design.shape)
     _require(len(values) == count, f"'{name}' has {len(values)} numbers, but needs {count}")
     for value in values:

@@ -1,4 +1,7 @@
-"""The plugboard as a text file that users can edit."""
+"""Reads and writes a plugboard, the wiring from pixels to the Mark I's feature detectors.
+
+The file is plain text that users can edit.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ _CONNECTION = re.compile(r"([+-]?)r([0-9]{1,5})c([0-9]{1,5})")
 
 @public
 def save_plugboard(board: Plugboard, path: PathLike) -> None:
-    """Write the wiring, a line for each association unit."""
+    """Write the Mark I's wiring as text, with a line of pixels for each feature detector."""
 
     def connection(cell: int) -> str:
         row, column = divmod(abs(cell) - 1, board.width)
@@ -36,7 +39,10 @@ def save_plugboard(board: Plugboard, path: PathLike) -> None:
 
 
 def parse_retina(text: object, place: str) -> tuple[int, int]:
-    """Read a retina's size, such as 20x20. `place` says where the text stood, for a message."""
+    """Read a picture size such as 20x20, and return the height and width.
+
+    `place` names the option or file line that the text came from, for an error message.
+    """
     match = re.fullmatch(r"([0-9]{1,5})(?:\s*[x×]\s*([0-9]{1,5}))?", str(text).strip().lower())
     size = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
     if not 1 <= size[0] * size[1] <= MAX_CIRCUIT_INPUTS:
@@ -49,7 +55,7 @@ def parse_retina(text: object, place: str) -> tuple[int, int]:
 
 @public
 def load_plugboard(path: PathLike) -> Plugboard:
-    """Read a plugboard file. Letter case, blank lines and comments after # do not matter."""
+    """Read a Mark I wiring file. Letter case, blank lines and comments after # do not matter."""
     settings: dict[str, tuple[str, str]] = {}
     lines: list[tuple[str, list[str]]] = []
     with open_source(path) as source:
@@ -84,7 +90,11 @@ def load_plugboard(path: PathLike) -> Plugboard:
 
 
 def _cell(word: str, height: int, width: int, place: str) -> int:
-    """Convert a connection such as -r2c3 to its cell's number, negative if it inhibits."""
+    """Convert a connection such as -r2c3 (row 2, column 3) to its pixel's number, from 1.
+
+    The number is negative after a minus sign, which means that the pixel counts against the
+    detector.
+    """
     match = _CONNECTION.fullmatch(word)
     if not match:
         raise InputError(

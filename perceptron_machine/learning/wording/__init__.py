@@ -1,1 +1,1 @@
-"""Results as sentences and tables, for the terminal and the pages alike."""
+"""Puts results into sentences and tables, for both the terminal and the HTML reports."""

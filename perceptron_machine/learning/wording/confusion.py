@@ -1,4 +1,4 @@
-"""Accuracy and confusion tables, for one run or two side by side."""
+"""Prints test accuracy and confusion tables, which count samples by true and predicted class."""
 
 from __future__ import annotations
 

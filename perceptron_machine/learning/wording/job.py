@@ -1,4 +1,4 @@
-"""A job in words: what was read, by what rule it is learned, and in what circuit.
+"""Describes a planned run: the data that was read, the learning rule, and the circuit.
 
 Every command says this before it starts, so that a misread file cannot pass unseen.
 """
@@ -21,7 +21,7 @@ MOST_VALUES = 8
 
 
 def describe_design(design: Design, chosen: frozenset[str] = frozenset()) -> str:
-    """Say in one line what the circuit is, and mark the settings that were `chosen` for it."""
+    """Describe the circuit in one line. Settings in `chosen` are marked as automatic choices."""
 
     def mark(name: str, why: str = "from the data") -> str:
         return f" (chosen {why})" if name in chosen else ""
@@ -71,7 +71,10 @@ def describe_plan(job: Job, *, learns: bool = True) -> list[str]:
 
 
 def describe_circuit(job: Job, fitted: Design | None = None) -> str:
-    """Return the line that describes the job's circuit, or the one `fitted` to a board."""
+    """Return the line that describes the job's circuit.
+
+    If the design was changed to fit an FPGA board, pass that as `fitted` to describe it instead.
+    """
     design = fitted or job.design
     if design.core == job.design.core:
         return f"Circuit  {describe_design(design, job.chosen)}"
@@ -104,7 +107,7 @@ def describe_classes(classes: Sequence[str]) -> str:
 
 
 def describe_start(job: Job, *, on_grid: bool) -> str:
-    """Say which weights the first sample meets: as given, or rounded `on_grid`."""
+    """Describe the start weights. With `on_grid`, they are rounded to the weight format."""
     rows, weights = job.first_weights, if_scaled(job, "weights")
     if on_grid:
         rows = exact_weights(job.raw_first_weights(), job.design.weight_format)

@@ -1,4 +1,4 @@
-"""Numbers, equations and aligned columns, as people read them. Files keep every digit instead."""
+"""Formats numbers, equations and aligned columns for people to read, with few digits."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def number(value: float | Fraction | Array, digits: int = 6) -> str:
 
 
 def real(raw: Array, form: Format | None) -> Array:
-    """Convert a run's scores or weights to real units. They are raw in `form`, or else floats."""
+    """Convert fixed-point integers in `form` to floats. With no `form`, they are floats already."""
     return form.real(raw) if form else raw
 
 
@@ -47,12 +47,12 @@ def input_names(job: Job) -> list[str]:
 
 
 def if_scaled(job: Job, words: str) -> str:
-    """Put "scaled" before the name of a number that is not in the file's own units."""
+    """Return `words`, such as "weights", with "scaled" in front if the job scales its inputs."""
     return f"scaled {words}" if job.weights_scaling else words
 
 
 def class_name(job: Job, response: int) -> str:
-    """Return the name of the class that a response unit answers for."""
+    """Return the name of the class that the perceptron at index `response` treats as positive."""
     return printable(job.samples.classes[response if job.design.responses > 1 else 1])
 
 
@@ -73,9 +73,10 @@ def signed_sum(terms: Iterable[tuple[str, str]], most: int = MOST_TERMS) -> str:
 
 
 def line_digits(job: Job) -> int:
-    """Return the digits that a line's equation needs.
+    """Return how many significant digits to print in the dividing line's equation.
 
-    For inputs far from 0, as years are, its terms nearly cancel, so it needs more.
+    It is usually 6. With inputs far from 0, such as years, the equation has large terms that nearly
+    cancel, so it gets more.
     """
     scaling = job.weights_scaling
     if not scaling:
@@ -85,7 +86,7 @@ def line_digits(job: Job) -> int:
 
 
 def equation(job: Job, weights: Iterable[float | Fraction], names: Sequence[str]) -> str:
-    """Write the equation of the line on which the score is 0, in the file's own units."""
+    """Write the equation of the line where `weights` score 0, undoing any scaling of the inputs."""
     line, digits = np.array(list(weights), dtype=np.float64), line_digits(job)
     if scaling := job.weights_scaling:
         line = scaling.lines_of(line)

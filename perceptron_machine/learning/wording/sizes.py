@@ -1,4 +1,4 @@
-"""The answer of `size`, and its grid, as text."""
+"""Writes the result of `size` as text: the narrowest formats, and a grid of nearby ones."""
 
 from __future__ import annotations
 
@@ -25,20 +25,20 @@ FIGURES = {
 
 
 def figure_text(sizing: Sizing, trial: Trial) -> str:
-    """Write the figure that the goal looks at, for one cell of the grid."""
+    """Write how one pair of formats did: matching corrections, passes or accuracy, by the goal."""
     if trial.figure is None or (sizing.goal == "converges" and not trial.met):
         return "-"
     return f"{trial.figure:.1%}" if sizing.goal == "accuracy" else f"{trial.figure:,.0f}"
 
 
 def cost_text(sizing: Sizing, trial: Trial) -> str:
-    """Write one cell's cost on a board: logic cells, RAMs and DSPs, and the clock."""
+    """Write what one pair of formats costs on an FPGA: logic cells/RAMs/multipliers, and MHz."""
     cost = sizing.costs.get((trial.input_format, trial.weight_format))
     return "{logic_cells}/{brams}/{dsps}, {fmax_mhz:.0f} MHz".format(**cost) if cost else "-"
 
 
 def describe_sizing(sizing: Sizing) -> str:
-    """Describe what `size` found: the grid, the answer and any guarantee."""
+    """Describe what `size` found: the formats tried, the narrowest, and any proved to be safe."""
     best, run = sizing.best, sizing.confirmed.hardware
 
     def cell(trial: Trial) -> str:

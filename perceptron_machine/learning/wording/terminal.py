@@ -1,4 +1,4 @@
-"""A run, or two side by side, as a textbook would print them."""
+"""Prints a run, or two side by side, as a textbook would: a table of corrections, then results."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def describe_run(run: Run, command: CommandWith | None = None) -> str:
 
 
 def describe_comparison(comparison: Comparison, command: CommandWith | None = None) -> str:
-    """Describe both sides' corrections and results, any difference, and the verdict."""
+    """Describe a fixed-point run beside a floating-point one, and say whether they differ."""
     runs = [comparison.hardware, comparison.software]
     blocks = [corrections_table(runs), _results(runs), describe_failures(comparison, command)]
     blocks += [describe_cause(comparison), describe_drift(comparison), verdict(comparison)]
@@ -49,7 +49,10 @@ def _join(blocks: Sequence[Sequence[str]]) -> str:
 
 
 def corrections_table(runs: Sequence[Run]) -> list[str]:
-    """Lay out each presentation that some run corrected, or a long run's first few."""
+    """Lay out the runs side by side, with a row each time that any of them corrected its weights.
+
+    A long table is cut to its first few rows.
+    """
     job = runs[0].job
     sides = [_corrections_by_place(run) for run in runs]
     places = sorted({place for side in sides for place in side})
@@ -75,7 +78,10 @@ def corrections_table(runs: Sequence[Run]) -> list[str]:
 
 
 def _corrections_by_place(run: Run) -> dict[Place, tuple[str, str, str]]:
-    """Write the score, the action and the new weights of each of a run's first corrections."""
+    """Write the table cells of a run's first corrections: score, add or subtract, new weights.
+
+    They are keyed by when the correction happened, so that two runs can be lined up.
+    """
     head, found = run.head, {}
     for k in range(len(head)):
         score = number(real(head.scores[k], run.score_format), 4)
@@ -109,7 +115,7 @@ def _place(part: Corrections, k: int) -> Place:
 
 
 def _table(job: Job, head: list[str], rows: dict[Place, list[str]], align: str) -> list[str]:
-    """Lay out rows, each after its pass, its sample and, if there are several, its class."""
+    """Lay out `rows` under `head`, adding columns in front for the pass, sample and any class."""
     shown = 3 if job.design.responses > 1 else 2
     table = [["pass", "sample", "class"][:shown] + head]
     for (_, response, passes, sample), cells in rows.items():
@@ -118,7 +124,7 @@ def _table(job: Job, head: list[str], rows: dict[Place, list[str]], align: str) 
 
 
 def _action(part: Corrections, k: int) -> str:
-    """Say what a correction did with its sample."""
+    """Say whether correction `k` added or subtracted its sample, and whether it overflowed."""
     action = "add" if part.labels[k] > 0 else "subtract"
     return f"{action}, overflow" if part.overflows[k] else action
 

@@ -1,4 +1,7 @@
-"""Separability in words: certificates, margins, bounds, and why a run did not converge."""
+"""Explains in words whether a line separates the data, and why a run did not converge.
+
+A *certificate* is a proof that no line does: a few samples whose demands contradict each other.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +36,11 @@ CommandWith = Callable[[Mapping[str, Any]], str]
 
 
 def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
-    """Write the inequalities that a line would have to meet, and add them up to a contradiction."""
+    """Write out the proof that no line separates the points.
+
+    Each sample in `certificate` gives an inequality that the weights must meet. Multiplied and
+    added up, these contradict each other.
+    """
     rows = [sample - 1 for sample in certificate.samples]
     amounts: Sequence[Fraction | int] = certificate.multipliers
     positives = sum(a for a, row in zip(amounts, rows, strict=True) if points.labels[row] > 0)
@@ -72,9 +79,10 @@ def describe_certificate(certificate: Certificate, points: Points) -> list[str]:
 def describe_failures(
     result: Run | Comparison, command: CommandWith | None = None, *, certificate: bool = True
 ) -> list[str]:
-    """Say why a run, or either side of a comparison, did not converge, and what would help.
+    """Say why a run, or either run of a comparison, did not converge, and what would help.
 
-    Reasons that both sides share are said once.
+    Reasons that both runs share are said once. `command` writes the command line to suggest, and
+    `certificate` adds the proof where no line separates the data.
     """
     runs = [result] if isinstance(result, Run) else [result.hardware, result.software]
     advice = None if any(run.outcome == "converged" for run in runs) else better_options(runs[0])
@@ -85,7 +93,7 @@ def describe_failures(
 
 
 def failure_in_keywords(run: Run) -> str:
-    """Say why a run did not converge for an error's message, which names options as keywords."""
+    """Say why a run did not converge, naming options as Python does (`rate=2`), not as flags."""
     advice = better_options(run)
     return "\n".join(_reasons(run, advice) + _advised(run, advice, _keywords))
 
@@ -96,12 +104,12 @@ def _keywords(options: Mapping[str, Any]) -> str:
 
 
 def _headed(run: Run, lines: list[str]) -> list[str]:
-    """Put the name of the run's engine before the first of its lines."""
+    """Prefix the first line with what made the run, such as "Floating point:"."""
     return [f"{side_name(run)}: {lines[0]}", *lines[1:]] if lines else []
 
 
 def _advised(run: Run, advice: Advice | None, command: CommandWith) -> list[str]:
-    """Say which remedy did best, with the command that applies it."""
+    """Say which change of options did best when tried, with the command that applies it."""
     if advice is None:
         return []
     model, count = "floating-point" if run.engine == "float" else "bit-exact", len(run.job.samples)
@@ -113,7 +121,10 @@ def _advised(run: Run, advice: Advice | None, command: CommandWith) -> list[str]
 
 
 def _reasons(run: Run, advice: Advice | None, proved: bool = True) -> list[str]:
-    """Say why each response unit did not converge. With `proved`, show a short certificate too."""
+    """Say why each class's perceptron did not converge.
+
+    With `proved`, add the proof that no line separates the data, if there is a short one.
+    """
     found = diagnose(run)
     if run.job.design.responses > 1:
         classes: dict[str, list[str]] = {}
@@ -169,7 +180,11 @@ def _reason(run: Run, diagnosis: Diagnosis, advice: Advice | None) -> str:
 
 
 def _tie_may_help(job: Job, diagnosis: Diagnosis) -> bool:
-    """Say whether the samples that contradict are all of the class that a score of 0 counts as."""
+    """Say whether the run may still converge, although no line strictly separates the samples.
+
+    The tie rule can count a score of 0 as one class. If all the samples that contradict each other
+    are of that class, they can lie on the line and still be right.
+    """
     assert diagnosis.certificate and diagnosis.points
     labels = diagnosis.points.labels[np.array(diagnosis.certificate.samples) - 1]
     return not any(job.design.rule.corrects(y, 0) for y in set(labels.tolist()))
@@ -201,7 +216,7 @@ def describe_analysis(analysis: Analysis) -> str:
 
 
 def _finding(title: str, job: Job, response: int, finding: Finding) -> list[str]:
-    """Say whether some samples are separable, with the figures or the certificate."""
+    """Say whether a line separates the samples, with its margin or the proof that none does."""
     if finding.certificate:
         count = len(finding.certificate.samples)
         who = "This sample asks" if count == 1 else f"These {count} samples ask"
@@ -215,7 +230,7 @@ def _finding(title: str, job: Job, response: int, finding: Finding) -> list[str]
 
 
 def _figures(job: Job, response: int, margin: Margin) -> list[str]:
-    """Lay out a line with its margin, radius and bound."""
+    """Lay out a separating line, its margin, the data's radius, and the limit on corrections."""
     longest = "the longest sample" if job.design.no_bias else "the longest sample, with its 1"
     rows = [
         ["margin", _short(margin.margin), "the least of label times score"],
@@ -236,9 +251,11 @@ def _figures(job: Job, response: int, margin: Margin) -> list[str]:
 def _bounds(
     job: Job, response: int, margin: Margin, square: str, name: str, when: str
 ) -> list[list[str]]:
-    """Make table rows for the textbook's bound and, from a start other than zero, the run's own.
+    """Make table rows for the convergence theorem's limit on the number of corrections.
 
-    `square` and `name` are how the squared radius and the margin are written.
+    The first row assumes zero start weights. If the run starts elsewhere, a second gives its limit.
+    `square` and `name` are the formula's words for the squared radius and the margin, and `when` is
+    a closing phrase such as "in any order".
     """
     start, theta = job.first_weights[response], job.design.margin
     formula = f"1 / {name}^2" if square == "1" else f"(radius / {name})^2"
@@ -282,7 +299,10 @@ def _own_line(job: Job, unit: UnitAnalysis) -> list[str]:
 
 
 def _normalized(job: Job, response: int, unit: UnitAnalysis) -> list[str]:
-    """Describe the proof's other form, with samples of length 1, if it was asked for."""
+    """Give the margin and the limit on corrections with every sample scaled to length 1.
+
+    Some textbooks state the convergence theorem this way. Return no lines if it was not asked for.
+    """
     other = unit.normalized
     if other is None:
         return []

@@ -1,4 +1,4 @@
-"""The sentences that judge a comparison, for the terminal and the page alike."""
+"""Sentences that say whether the circuit learned as floating point did, and if not, why not."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ from .notation import class_name, columns, if_scaled, input_names, number
 
 
 def side_name(run: Run) -> str:
-    """Name the engine that made a run, as a heading."""
+    """Return a heading for what made a run, such as "Floating point" or "Bit-exact model"."""
     models = {"float": "Floating point", "fixed": "Bit-exact model"}
     return models.get(run.engine, f"Circuit ({run.engine})")
 
 
 def hardware_name(comparison: Comparison) -> str:
-    """Name a comparison's hardware side, for the middle of a sentence."""
+    """Return "the circuit", or "the bit-exact model" if software stood in for the circuit."""
     return "the bit-exact model" if comparison.hardware.engine == "fixed" else "the circuit"
 
 
@@ -45,7 +45,7 @@ def describe_outcome(run: Run) -> str:
 
 
 def verdict(comparison: Comparison) -> list[str]:
-    """Say whether the two sides were the SAME or DIFFERENT, and where they parted."""
+    """Say that the circuit and floating point made the same corrections, or where they differ."""
     found, why, hardware = comparison.first_difference, comparison.explanation, comparison.hardware
     who, job = hardware_name(comparison), hardware.job
     if found and why:
@@ -62,7 +62,7 @@ def verdict(comparison: Comparison) -> list[str]:
 
 
 def describe_match(comparison: Comparison) -> list[str]:
-    """Say that the circuit matched the bit-exact model, if a circuit ran."""
+    """Say that the circuit agreed with the software model of its arithmetic, if a circuit ran."""
     run, job = comparison.hardware, comparison.hardware.job
     if run.engine == "fixed":
         return []
@@ -72,7 +72,11 @@ def describe_match(comparison: Comparison) -> list[str]:
 
 
 def describe_cause(comparison: Comparison) -> list[str]:
-    """Explain the first difference: both scores, the gap in its parts, the blame and the remedy."""
+    """Explain the first sample on which the circuit and floating point decided differently.
+
+    It gives both scores, what each source of error adds to the gap between them, the input or
+    weight most at fault, and formats that would remove the difference.
+    """
     found, why = comparison.first_difference, comparison.explanation
     if not found or not why:
         return []
@@ -97,7 +101,7 @@ def describe_cause(comparison: Comparison) -> list[str]:
 
 
 def _blame(comparison: Comparison, why: Explanation) -> str:
-    """Name the input or weight that did most to cause the difference, and where that began."""
+    """Name the input or weight that most set the two runs apart, and when its error began."""
     blame, job = why.blame, comparison.hardware.job
     if blame is None:
         return (
@@ -125,7 +129,7 @@ def _blame(comparison: Comparison, why: Explanation) -> str:
 
 
 def _remedy(comparison: Comparison, why: Explanation) -> str:
-    """Name the formats that remove the difference, or say that none was found."""
+    """Name wider formats that make the circuit match floating point, or say none was found."""
     if comparison.remedy:
         options = comparison.hardware.job.options_for(*comparison.remedy)
         return (
@@ -141,7 +145,7 @@ def _remedy(comparison: Comparison, why: Explanation) -> str:
 
 
 def describe_drift(comparison: Comparison) -> list[str]:
-    """Say how far apart the two sides ended, in weights and in accuracy."""
+    """Say how far apart the circuit and floating point ended, in weights and in accuracy."""
     if comparison.same:
         return []
     hardware, software = comparison.hardware, comparison.software
