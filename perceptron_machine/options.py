@@ -22,7 +22,7 @@ from typing import (
 )
 
 from perceptron_hdl.protocol import BAUD
-from perceptron_model.design import Core, Design, Memory
+from perceptron_model.design import PARALLEL_UP_TO, Core, Design, Memory
 from perceptron_model.files import PathLike
 from perceptron_model.fixed import Overflow, Rounding
 from perceptron_model.formats import Format
@@ -31,7 +31,6 @@ from perceptron_model.mark1 import wiring
 from perceptron_model.mark1.plugboard import Plugboard
 from perceptron_model.rule import Rule, Tie
 from perceptron_model.samples import Samples
-from perceptron_model.training.choosing import PARALLEL_UP_TO
 from perceptron_model.training.job import Job, Keep
 from perceptron_model.training.run import Run
 from perceptron_model.training.saved_model import SavedModel

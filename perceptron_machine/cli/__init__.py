@@ -30,7 +30,7 @@ COMMANDS = {
     "mark1": ("run", "Teach images to the Mark I: retina, association and response units."),
     "analyze": ("analyze", "Say whether a line separates the data, and bound the mistakes."),
     "size": ("analyze", "Find the fewest bits that do the job."),
-    "diff": ("compare", "Compare two traces, and name the slip."),
+    "diff": ("compare", "Compare two traces, and name the mistake."),
     "exercise": ("classroom", "Set each student a small task to work by hand, with its key."),
     "grade": ("classroom", "Mark a class: HDL, Python, or traces worked by hand."),
     "export": ("export", "Write Verilog or VHDL, with a self-checking testbench."),

@@ -26,6 +26,8 @@ Memory = Literal["block", "single-port"]
 MAX_INPUTS = 65_536
 MAX_CIRCUIT_INPUTS = 4_096
 MAX_RESPONSES = 64
+PARALLEL_UP_TO = 16
+"""The most inputs for which the parallel core is the default."""
 SUM_EXTRA_BITS = 32
 """The sums for averaging are this much wider than a weight, so 2**32 samples cannot overflow."""
 RULE = tuple(field.name for field in fields(Rule))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import perceptron_machine as pm
-from perceptron_model.training import validation
+from perceptron_machine.learning.planning import validation
 
 
 def blobs(rows, seed, classes=2):

@@ -57,7 +57,7 @@ def test_a_repeated_request_corrects_once(opened):
 
 def test_requests_after_a_lost_one_are_refused(opened):
     assert say(opened, request(12, Command.LEARN, [FIRST_DOT])) == [bytes([12, 6 | REFUSED])]
-    assert say(opened, request(11, 7)) == [bytes([11, 7 | REFUSED])]
+    assert say(opened, request(11, 8)) == [bytes([11, 8 | REFUSED])]
     assert weights(opened, 11) == [0, 0, 0]
 
 

@@ -115,7 +115,8 @@ class PinDriver:
         shown = {flat_name(name): _find(name, wires, top) for name in (*names, *setup["watched"])}
         self._dumped = [
             (writer.register_var("dut", name, "wire", len(signal)), signal)
-            for name, signal in (shown.items() if writer else ())
+            for name, signal in shown.items()
+            if writer
         ]
 
     def answer(self, timeout_clocks: int, steps: str) -> str:

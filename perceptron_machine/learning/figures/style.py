@@ -137,8 +137,10 @@ def fonts_for(texts: Iterable[str]) -> tuple[list[str], set[str]]:
     own = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
     families = [own.family_name]
     missing = {c for c in set("".join(texts)) if c.isprintable() and not own.get_char_index(ord(c))}
+    if not missing:
+        return families, missing
     # matplotlib's cached list would lack a font that was installed after its first use.
-    for path in sorted(font_manager.findSystemFonts(), key=_plainest_first) if missing else ():
+    for path in sorted(font_manager.findSystemFonts(), key=_plainest_first):
         try:
             font = font_manager.get_font(path)
         except (OSError, RuntimeError):  # a file that FreeType cannot read

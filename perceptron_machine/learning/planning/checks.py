@@ -11,11 +11,11 @@ from perceptron_model.design import Design
 from perceptron_model.errors import InputError, keyword, plural, warn
 from perceptron_model.formats import Array, Format
 from perceptron_model.samples import Samples
-from perceptron_model.training.choosing import EXACT_UP_TO
 from perceptron_model.training.job import Job, Weights
 
 from ...data.cells import listing
 from ...options import AssociationOptions, CircuitOptions, Options, declared, given
+from .choosing import EXACT_UP_TO
 from .growing import ON_BOARD, may_grow
 
 WIDEN = "Give `input_format` more integer bits, or scale the data."

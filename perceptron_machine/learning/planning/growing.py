@@ -16,11 +16,12 @@ from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.formats import Array, Format
 from perceptron_model.samples import Samples
-from perceptron_model.training import choosing
-from perceptron_model.training.choosing import EXACT_UP_TO, finest_input_format, fraction_bits
 from perceptron_model.training.job import Job
 from perceptron_model.training.saved_model import SavedModel
 from perceptron_model.training.schedule import Schedule
+
+from . import choosing
+from .choosing import EXACT_UP_TO, finest_input_format, fraction_bits
 
 INPUT_BITS = 32
 ON_BOARD = "A board's format cannot grow. Train and build with a wider `input_format`."

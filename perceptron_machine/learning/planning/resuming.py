@@ -13,13 +13,13 @@ import numpy as np
 from perceptron_model.errors import InputError, refuse
 from perceptron_model.formats import Array, Format
 from perceptron_model.samples import Samples
-from perceptron_model.training.choosing import fraction_bits, widened
 from perceptron_model.training.job import Job, exact_weights
 from perceptron_model.training.saved_model import SavedModel, fingerprint
 
 from ...data.cells import key, listing
 from ...data.classes import stated_classes
 from ...options import RetinaOptions, Settings, declared, given
+from .choosing import fraction_bits, widened
 from .growing import input_format_for, needed_weight_format, with_weight_format, with_wider_weights
 from .settings import make_job, refuse_validation
 

@@ -17,19 +17,14 @@ from perceptron_model.formats import Format
 from perceptron_model.mark1.plugboard import LIGHT, Plugboard
 from perceptron_model.rule import Rule
 from perceptron_model.samples import Samples
-from perceptron_model.training.choosing import (
-    choose_core,
-    choose_input_format,
-    weight_fraction_bits,
-    widened,
-)
 from perceptron_model.training.job import Job, Weights, random_start
 from perceptron_model.training.schedule import Schedule
-from perceptron_model.training.validation import choose_margin
 
 from ...options import RATE, Settings, given
 from .checks import warn_of_rate
+from .choosing import choose_core, choose_input_format, weight_fraction_bits, widened
 from .growing import needed_weight_format, spare_bits, with_weight_format
+from .validation import choose_margin
 
 SHAPE_ONLY_FORMATS = Format(8, 0), Format(16, 0)
 """The input and weight formats of a design that has no data to choose them from."""

@@ -9,11 +9,11 @@ import numpy as np
 
 from perceptron_model.formats import Array, Format
 from perceptron_model.samples import Samples
-from perceptron_model.training.choosing import choose_input_format, weight_fraction_bits
 from perceptron_model.training.job import Job
 from perceptron_model.training.saved_model import SavedModel
 
 from ...options import Settings
+from .choosing import choose_input_format, weight_fraction_bits
 from .growing import (
     INPUT_BITS,
     input_format_for,

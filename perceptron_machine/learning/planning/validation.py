@@ -8,13 +8,13 @@ from functools import cache
 
 import numpy as np
 
-from ..errors import InputError
-from ..formats import Array
-from ..samples import Samples
-from ..seeds import random_words
-from .job import Job, Validation
-from .models import FixedModel, FloatModel, compiles
-from .passes import train
+from perceptron_model.errors import InputError
+from perceptron_model.formats import Array
+from perceptron_model.samples import Samples
+from perceptron_model.seeds import random_words
+from perceptron_model.training.job import Job, Validation
+from perceptron_model.training.models import FixedModel, FloatModel, compiles
+from perceptron_model.training.passes import train
 
 FOLDS = 5
 ENOUGH_SAMPLES = 5_000

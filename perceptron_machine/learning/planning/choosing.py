@@ -6,13 +6,12 @@ import math
 
 import numpy as np
 
-from ..design import Core
-from ..errors import InputError
-from ..formats import Array, Format, signed_bits
-from ..samples import Samples
-from .job import Weights
+from perceptron_model.design import PARALLEL_UP_TO, Core
+from perceptron_model.errors import InputError
+from perceptron_model.formats import Array, Format, signed_bits
+from perceptron_model.samples import Samples
+from perceptron_model.training.job import Weights
 
-PARALLEL_UP_TO = 16
 EXACT_UP_TO = 12
 """A value that needs more fraction bits than this is rounded, rather than held exactly."""
 SIGNIFICANT_BITS = 12
