@@ -16,18 +16,18 @@ from perceptron_model.formats import Array
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null"})
 NO_NUMBER = frozenset({".", "..", "-", "--"})
-"""Statistics programs write these for a missing number. Among words, they are words too."""
+"""The marks that statistics programs write for a missing number. Among words, they are words."""
 FLAGS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 FORMULA_STARTS = ("=", "+", "-", "@")
 COMMENT = re.compile(r" *(?:```|%(?![,;\t|])|#(?![,;\t|]|N/A|[A-Z/0]+[!?]))")
-"""This matches the start of a comment line, but not a column named "#" or an error like #N/A."""
+"""The pattern of a comment line's start. A column named "#", or an error like #N/A, is none."""
 
 _SPACED = re.compile(r"[-+]?[0-9]{1,3}(?:[\xa0\u202f\u2009'’][0-9]{3})+(?:[.,][0-9]*)?")
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(\.[0-9]*)?"),
     ",": re.compile(r"[-+]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(,[0-9]*)?"),
 }
-"""For each decimal mark, this matches a number whose thousands are grouped by the other mark."""
+"""The pattern, for each decimal mark, of a number whose thousands are grouped by the other mark."""
 
 Key = float | str
 """A key is equal for all spellings of one label: ` Yes`, `y`, `1` and `+1.0` all have the key 1."""

@@ -21,10 +21,10 @@ from .inputs import Encoder, Rows
 from .settings import ReadOptions, parse_options
 
 UNLABELLED, SKIPPED, UNKNOWN = -1, -2, -3
-"""These are the targets of rows that belong to no class."""
+"""The codes that stand in for a class in rows that belong to none."""
 
 _WITH_MINUS = re.compile(r"[-−–—] ?[0-9.,]*|[0-9.,]+ ?[-−–—]|\([0-9.,]+\)")
-"""This matches a lone minus, or a negative number in one of the forms 1-, (1) and –1."""
+"""The pattern of a lone minus, or of a negative number in one of the forms 1-, (1) and –1."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Classes:
         return np.array(each(self._target, labels.tolist()), dtype=np.int64)
 
     def _target(self, label: str) -> int:
+        """Return the index of one label's class, or a negative code if it has none."""
         if key(label) is None:
             return UNLABELLED
         if key(label) in self._indices:
@@ -86,42 +87,36 @@ def stated_classes(options: Mapping[str, Any]) -> Classes | None:
     return Classes.stated_in(parse_options(options))
 
 
-@dataclass
-class LabelCount:
-    """A label in its first spelling, with the first row that has it and the count of such rows."""
-
-    name: str
-    first_row: int
-    count: int = 0
-
-
 class Tally:
-    """A count of the different labels in a table, from which its classes are chosen."""
+    """A count of the different labels in a table, from which its classes are chosen.
 
-    def __init__(self, encoder: Encoder, options: ReadOptions) -> None:
-        table = encoder.table
+    `counts` and `first_rows` hold each label in its first spelling, in the order of the rows.
+    """
+
+    def __init__(self, encoder: Encoder) -> None:
+        table, options = encoder.table, encoder.options
         name = quoted(encoder.layout.label.name) if table.header else encoder.layout.label.position
         self.source, self.column = table.source, table.labels_from or f"column {name}"
         self._check = f"Check {table.labels_from or '`label`'}"
         self._options, self._by_default = options, label_is_default(table, options)
-        self.labels: dict[Key | None, LabelCount] = {}
+        self._spellings: dict[Key | None, str] = {}
+        self.counts: Counter[str] = Counter()
+        self.first_rows: dict[str, int] = {}
 
     def add(self, labels: Array, lines: Array) -> None:
         """Count more labels, whose row numbers are `lines`."""
-        names, first = labels.tolist(), 0
-        for name, count in Counter(names).items():
-            first = names.index(name, first)  # a Counter keeps the order of first coming
-            self.labels.setdefault(key(name), LabelCount(name, int(lines[first]))).count += count
-            if len(self.labels) > MAX_RESPONSES and not Classes.stated_in(self._options):
+        written, first = labels.tolist(), 0
+        for label, count in Counter(written).items():
+            first = written.index(label, first)  # a Counter keeps the order of first coming
+            name = self._spellings.setdefault(key(label), label)
+            self.counts[name] += count
+            self.first_rows.setdefault(name, int(lines[first]))
+            if len(self.counts) > MAX_RESPONSES and not Classes.stated_in(self._options):
                 raise self._not_classes(f"more than {MAX_RESPONSES} different values")
-
-    def names(self) -> list[str]:
-        """Return the labels in the order in which they first came."""
-        return [label.name for label in self.labels.values()]
 
     def classes(self) -> Classes:
         """Return the classes that the options and the counted labels make."""
-        options, names = self._options, self.names()
+        options, names = self._options, list(self.counts)
         if options.classes:
             return Classes(options.classes)
         if len(names) < 2 and not (options.positive and options.negative):
@@ -143,29 +138,28 @@ class Tally:
         if positive or negative:
             return Classes((negative or rest[0], positive or rest[0]))
         if len(names) > 2:
-            if any(isinstance(k, float) and not k.is_integer() for k in self.labels):
+            if any(isinstance(k, float) and not k.is_integer() for k in self._spellings):
                 raise self._not_classes("fractional numbers")
             # A row for each of a few classes is a fair table, but only if the column was chosen.
-            rows = sum(label.count for label in self.labels.values())
-            if (self._by_default or len(names) >= 6) and len(names) > 0.75 * rows:
+            if (self._by_default or len(names) >= 6) and len(names) > 0.75 * self.counts.total():
                 raise self._not_classes("a value of its own in nearly every row")
         return Classes(in_order(names))
 
     def _spelling(self, name: str, option: str) -> str:
         """Return the data's own spelling of a label that an option names."""
-        if key(name) not in self.labels:
+        if key(name) not in self._spellings:
             raise InputError(
                 f"`{option}`: no row of {self.source} has the label {quoted(name)}. The labels in "
-                f"{self.column} are {listing(self.names())}. {self._check}, or name one of them."
+                f"{self.column} are {listing([*self.counts])}. {self._check}, or name one of them."
             )
-        return self.labels[key(name)].name
+        return self._spellings[key(name)]
 
     def _not_classes(self, why: str) -> InputError:
         """Return the error for a label column that does not seem to hold classes."""
         return InputError(
             f"{self.source}: the labels are from {self.column}, which has {why}, such as "
-            f"{listing(self.names()[:3])}, so it does not look like classes. {self._check}, set "
-            "one value against the rest with `positive`, or list them all with `classes`."
+            f"{listing(list(self.counts)[:3])}, so it does not look like classes. {self._check}, "
+            "set one value against the rest with `positive`, or list them all with `classes`."
         )
 
 

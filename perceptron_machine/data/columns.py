@@ -18,7 +18,7 @@ from .table import Block, Table
 LABEL_NAMES = frozenset({"label", "labels", "class", "target"})
 TARGET_VALUES = -1, 0, 1
 KEPT = "?"
-"""This value stands for a missing cell in a one-hot column, with `missing="keep"`."""
+"""The value that stands for a missing cell in a one-hot column, with `missing="keep"`."""
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,7 @@ def choose_columns(table: Table, options: ReadOptions) -> tuple[Layout, Places]:
     if options.buckets and not options.words:
         raise InputError("`buckets` goes with `words`. Name the columns of prose with that.")
     if options.missing == "keep" and not options.one_hot:
-        raise InputError(
-            "`missing='keep'` is for one-hot columns. Name such columns with `one_hot`."
-        )
+        raise InputError("`missing='keep'` is for categories. Name such columns with `one_hot`.")
     inputs = [j for j in kept if j not in targets]
     if not inputs:
         raise InputError(
@@ -153,13 +151,12 @@ def find_roles(table: Table, options: ReadOptions) -> dict[str, list[int]]:
 
 def _find_columns(table: Table, entries: Entries, option: str) -> list[int]:
     """Return the indices of the columns that an option gives by name or by number."""
-    names = ColumnFinder(table)
     whole = ",".join(map(str, entries))
-    if len(entries) > 1 and names.find(whole) is not None:  # the name itself holds a comma
+    if len(entries) > 1 and table.find(whole) is not None:  # the name itself holds a comma
         entries = (whole,)
     found: list[int] = []
     for entry in entries:
-        place, numbers = names.find(entry) if isinstance(entry, str) else None, span(entry)
+        place, numbers = table.find(entry) if isinstance(entry, str) else None, span(entry)
         in_table = numbers and numbers.start >= 1 and numbers[-1] <= len(table.names)
         if place is not None:
             found.append(place)
@@ -177,17 +174,3 @@ def _find_columns(table: Table, entries: Entries, option: str) -> list[int]:
                 f"numbers go from 1 to {len(table.names)}."
             )
     return found
-
-
-class ColumnFinder:
-    """An index that finds a table's column by its name."""
-
-    def __init__(self, table: Table) -> None:
-        self._exact = {name: j for j, name in enumerate(table.names)}
-        self._folded: dict[str, int | None] = {}
-        for j, name in enumerate(table.names):
-            self._folded[fold(name)] = None if fold(name) in self._folded else j
-
-    def find(self, name: str) -> int | None:
-        """Return the index of the column of this name. Case and spacing count only in a tie."""
-        return self._exact.get(name.strip(), self._folded.get(fold(name)))

@@ -1,4 +1,4 @@
-"""These checks stop or warn where data is probably not read as the user means it."""
+"""This module stops or warns where data is probably not read as the user means it."""
 
 from __future__ import annotations
 
@@ -80,25 +80,21 @@ def watch_for_targets(
 
 def check_first_row(samples: Samples, tally: Tally) -> None:
     """Check that the first row is not a header of numbers, such as years, by its label."""
-    x, (first, *others) = samples.x[0], tally.labels.values()
+    x, ((name, count), *others) = samples.x[0], tally.counts.items()
     counting = len(x) > 1 and x[0] in (0, 1) and (np.diff(x) == 1).all()
-    others_repeat = len(others) >= 2 and sum(label.count for label in others) >= 2 * len(others)
-    where = f"{tally.source}, row {first.first_row}"
-    if first.count == 1 and others_repeat and (counting or isinstance(key(first.name), str)):
-        cause = f"no other row has its label {quoted(first.name)}"
+    others_repeat = len(others) >= 2 and tally.counts.total() > 2 * len(others)
+    where = f"{tally.source}, row {tally.first_rows[name]}"
+    if count == 1 and others_repeat and (counting or isinstance(key(name), str)):
+        cause = f"no other row has its label {quoted(name)}"
         raise InputError(f"{where} could be a header or data: {cause}. {HEADER_OR_NOT}")
     if counting and len(x) > 3:
         warn(f"{where} counts up like column numbers, and is taken as data. {HEADER_OR_NOT}")
 
 
-def check_for_one_class(samples: Samples, *, named: bool) -> None:
-    """Refuse samples that all have one class, or only warn if the user `named` the classes."""
-    if samples.targets.min() < samples.targets.max():
-        return
-    only = quoted(samples.classes[samples.targets[0]])
-    if not named:
-        raise InputError(f"{samples.source} has only one class left, {only}. Add rows of another.")
-    if len(samples) > 1:
+def warn_of_one_class(samples: Samples) -> None:
+    """Warn if all samples have one class. That is allowed only where the user named the classes."""
+    if len(samples) > 1 and samples.targets.min() == samples.targets.max():
+        only = quoted(samples.classes[samples.targets[0]])
         warn(f"Every row of {samples.source} has the class {only}. Check `label` and `classes`.")
 
 
@@ -112,25 +108,21 @@ def warn_of_labels(tally: Tally, classes: Classes) -> None:
                 "a final dot. To count them as one class, give `classes` without the dots."
             )
             return
-    labels = sorted(tally.labels.values(), key=lambda label: label.count)
-    if not 3 <= len(labels) <= 4 * MAX_RESPONSES:
+    counts = tally.counts
+    if not 3 <= len(counts) <= 4 * MAX_RESPONSES:
         return
-    for label in labels:
-        common = [
-            other.name
-            for other in labels
-            if other.count >= max(2 * label.count, 5 * label.count - 3)
-            and key(other.name) in chosen
-            and _without_digits(other.name) != _without_digits(label.name)
-        ]
-        alike = difflib.get_close_matches(label.name, common, 1, ALIKE)
-        rare = label.count == 1 or label.count * 100 <= labels[-1].count
+    for name, count in sorted(counts.items(), key=lambda item: item[1]):
+        far_more = max(2 * count, 5 * count - 3)
+        common = [other for other, n in counts.items() if n >= far_more and key(other) in chosen]
+        unlike = [other for other in common if _without_digits(other) != _without_digits(name)]
+        alike = difflib.get_close_matches(name, unlike, 1, ALIKE)
+        rare = count == 1 or count * 100 <= max(counts.values())
         if alike or (rare and len(classes.names) > 2):
-            rows = "the only row" if label.count == 1 else f"one of only {label.count:,} rows"
+            rows = "the only row" if count == 1 else f"one of only {count:,} rows"
             apart = f" from {quoted(alike[0])}" if alike else ""
             warn(
-                f"{tally.source}, row {label.first_row} is {rows} with the label "
-                f"{quoted(label.name)} in {tally.column}, which counts as a class apart{apart}. If "
+                f"{tally.source}, row {tally.first_rows[name]} is {rows} with the label "
+                f"{quoted(name)} in {tally.column}, which counts as a class apart{apart}. If "
                 "that is a typo, correct it. Else check `label`, `positive` and `negative`."
             )
             return

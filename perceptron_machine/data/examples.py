@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from perceptron_model.examples import EXAMPLES, Example, Pictures
-from perceptron_model.samples import Samples
 
 from ..options import Data
 from .formats.pictures import holds_images
@@ -27,11 +26,16 @@ def find_example(data: object) -> Example | Pictures | None:
     return EXAMPLES.get(data.removeprefix(PREFIX))
 
 
-def example_samples(data: object) -> Samples | None:
-    """Return the samples of the example that `data` names, with a note if a file has its name."""
+def resolve(data: Data) -> Data:
+    """Replace a built-in example's name by its samples, and lists by an array.
+
+    The samples get a note if a file or folder has the example's name.
+    """
+    if isinstance(data, list | tuple):
+        return np.array(data, dtype=object)
     example = find_example(data)
     if example is None:
-        return None
+        return data
     name = str(data).removeprefix(PREFIX)
     samples = example.samples(name)
     if _is_users(name):
@@ -54,10 +58,3 @@ def _is_users(name: str) -> bool:
     """Tell whether the user has a file, or a folder of images, of this name."""
     path = Path(name)
     return holds_images(path) if path.is_dir() else path.exists()
-
-
-def resolve(data: Data) -> Data:
-    """Replace a built-in example's name by its samples, and lists by an array."""
-    if isinstance(data, list | tuple):
-        return np.array(data, dtype=object)
-    return example_samples(data) or data

@@ -52,7 +52,7 @@ class Encoder:
     """An encoder turns a table's blocks into `Rows`, and refuses or drops incomplete rows."""
 
     def __init__(self, table: Table, layout: Layout, places: Places, options: ReadOptions) -> None:
-        self.table, self.layout, self.places, self._options = table, layout, places, options
+        self.table, self.layout, self.places, self.options = table, layout, places, options
         self._columns = list(zip(layout.columns, places.columns, strict=True))
         kept = any(KEPT in column.values for column in layout.columns)
         self._missing = options.missing or ("keep" if kept else "error")
@@ -170,9 +170,10 @@ class Encoder:
         if table.labels_from and not column:
             where = f"{table.labels_from}, for row {block.rows[row]} of {table.source}"
         choices = ["leave such rows out with `missing='drop'`"]
-        if self._options.model_names is None:  # a model's columns cannot be changed
+        if self.options.model_names is None:  # a model's columns cannot be changed
             choices.append(f"add {quoted(table.names[j])} to `drop`")
-            if column and (column.values or not any(map(looks_numeric, cells))):
+            present = [cell for cell in cells if not np.isnan(table.notation.value(cell))]
+            if column and (column.values or (present and not any(map(looks_numeric, present)))):
                 choices.insert(0, "keep it as a value with `missing='keep'`, in a `one_hot` column")
         why = " `missing='keep'` is only for one-hot columns." if self._missing == "keep" else ""
         return InputError(
@@ -195,9 +196,9 @@ class Encoder:
                 "`decimal='point'` or `decimal='comma'`, and write every number that way."
             )
         message = f"{where}: {quoted(cell)} is not a number. Correct it, or remove the row."
-        if self._options.model_names is not None:
+        if self.options.model_names is not None:
             return InputError(message)
-        if label_is_default(table, self._options):
+        if label_is_default(table, self.options):
             label = keyword("label", table.names[j] if table.header else j + 1)
             message += f" If that column is the label, say {label}."
         with_text = np.asarray(bad_cells.any(axis=0))
@@ -208,6 +209,6 @@ class Encoder:
             f" There is text in {listing(names, 20)}: add a column of categories to `one_hot`, one "
             "of prose to `words`, and any other to `drop`."
         )
-        if np.isnan(x[:, with_text]).any() and not self._options.missing:
+        if np.isnan(x[:, with_text]).any() and not self.options.missing:
             message += " In a one-hot column, `missing='keep'` makes a missing cell a value too."
         return InputError(message)

@@ -6,10 +6,10 @@ A file's kind is known by its content, not by its name.
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -103,35 +103,31 @@ def _with_labels(table: Table, options: ReadOptions) -> Table:
         option = "`labels`" if is_file else "y"
         raise InputError(f"{table.source} has labels of its own. Leave {option} out.")
     blocks = table.all_blocks()
-    rows = [row for block in blocks for row in block.rows.tolist()]
-    labels = iter(read_labels(options, rows, table.source, numbered="0" in table.names[:2]))
+    count = sum(len(block.rows) for block in blocks)
+    labels = iter(read_labels(options, count, table.source, "0" in table.names[:2]))
     joined = (Block(b.rows, [*b.columns, list(islice(labels, len(b.rows)))]) for b in blocks)
     source = str(options.labels) if is_file else "y"
     return replace(table, names=[*table.names, "label"], blocks=joined, labels_from=source)
 
 
-def read_labels(
-    options: ReadOptions, rows: Sequence[int], data: str, *, numbered: bool = False
-) -> list[str]:
-    """Return a label from the `labels` option for each of the `rows` of the file named `data`.
+def read_labels(options: ReadOptions, count: int, data: str, numbered: bool = False) -> list[str]:
+    """Return a label from the `labels` option for each of the `count` samples in `data`.
 
-    `numbered` says that pandas numbered the columns of that file, and so maybe the labels' too.
+    A file of labels may start with a header. That is a word of its own, or a 0 if pandas `numbered`
+    the columns of the data.
     """
     if isinstance(options.labels, str | os.PathLike):
         source, labels = str(options.labels), _labels_in_file(options.labels, options.encoding)
-        if len(labels) > len(rows):  # the first may be a header, if it is a word of its own
+        if len(labels) > count:
             first, *others = map(fold, labels)
             is_name = (first.isalpha() or isinstance(key(first), str)) and first not in others
             if is_name or (numbered and first == "0"):
                 del labels[0]
     else:
         source, labels = "y", _labels_in_memory(options.labels)
-    if options.skip_rows and len(labels) == len(rows) + sum(map(len, options.skip_rows)):
-        pairs = zip(labels, sorted(chain(rows, *options.skip_rows)), strict=True)
-        labels = [label for label, row in pairs if not options.skips(row)]
-    if len(labels) != len(rows):
+    if len(labels) != count:
         raise InputError(
-            f"{data} has {plural(len(rows), 'sample')}, but {source} has "
+            f"{data} has {plural(count, 'sample')}, but {source} has "
             f"{plural(len(labels), 'label')}. Give one for each sample, and ? for a missing one."
         )
     return labels
@@ -139,7 +135,7 @@ def read_labels(
 
 def _labels_in_memory(y: Any) -> list[str]:
     """Return as text the labels in a list, an array, a Series or a single column."""
-    labels = np.asarray(y, dtype=object)
+    labels: Any = np.ma.asarray(y, dtype=object).filled("")  # a masked label is a missing one
     if labels.ndim == 0:
         raise InputError(f"y is of type {type(y).__name__}. Give a list, an array or a Series.")
     if labels.shape[1:] not in ((), (1,)):

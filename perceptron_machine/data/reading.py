@@ -1,12 +1,12 @@
-"""These functions read whole tables as `Samples`, for a new model or as a trained one reads them.
+"""This module reads whole tables as `Samples`, for a new model or as a trained one reads them.
 
-Those that other packages call take the user's options, and parse them before anything else.
+Its public functions take the user's options, and parse them before anything else.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -20,12 +20,11 @@ from .cells import key, listing, quoted
 from .classes import Classes, Tally
 from .columns import choose_columns, label_is_default
 from .examples import resolve
-from .formats.rows import SKIP_IT
 from .inputs import Encoder, Rows
 from .model_columns import check_roles, locate
 from .opening import open_table
-from .settings import ReadOptions, parse_options
-from .table import Table
+from .settings import parse_options
+from .table import SKIP_IT, Table
 
 
 def load_samples(data: Data, options: DataOptions) -> Samples:
@@ -33,15 +32,10 @@ def load_samples(data: Data, options: DataOptions) -> Samples:
     data = resolve(data)
     if isinstance(data, Samples) and not options:
         return data
-    return read_samples(data, parse_options(options))
-
-
-def read_samples(data: Any, options: ReadOptions) -> Samples:
-    """Read a table as samples, choosing the columns and classes from the options and the data."""
-    stated, parts = Classes.stated_in(options), []
-    wanted = stated.wanted if stated and stated.others == "skip" else None
-    with _open_afresh(data, options, live=False) as encoder:
-        table, tally = encoder.table, Tally(encoder, options)
+    with open_afresh(data, options, live=False) as encoder:
+        table, tally, parts = encoder.table, Tally(encoder), []
+        stated = Classes.stated_in(encoder.options)
+        wanted = stated.wanted if stated and stated.others == "skip" else None
         for block in table.limited_blocks(encoder.inputs):
             parts.append(encoder.encode(block, need_label=True, wanted=wanted))
             tally.add(parts[-1].labels, parts[-1].lines)
@@ -49,15 +43,15 @@ def read_samples(data: Any, options: ReadOptions) -> Samples:
                 labels = encoder.labels(block)
                 others = ~wanted(labels)
                 tally.add(labels[others], block.rows[others])
-    if not tally.labels:
+    if not tally.counts:
         raise _no_rows(encoder)
     classes = tally.classes()
     samples = _samples(parts, encoder, classes)
     if table.maybe_header:
         doubts.check_first_row(samples, tally)
-    if not options.classes:
+    if not encoder.options.classes:
         doubts.warn_of_labels(tally, classes)
-    doubts.check_for_one_class(samples, named=bool(options.classes))
+    doubts.warn_of_one_class(samples)
     doubts.warn_of_identifiers(samples, table, encoder.layout)
     return samples
 
@@ -79,14 +73,10 @@ def read_as(data: Any, layout: Layout, names: tuple[str, ...], options: DataOpti
     return replace(_samples(parts, encoder, classes), layout=layout)
 
 
-def open_afresh(data: Any, options: DataOptions, *, live: bool) -> AbstractContextManager[Encoder]:
-    """Open data whose columns a user's options choose. With `live`, a pipe is read row by row."""
-    return _open_afresh(data, parse_options(options), live=live)
-
-
 @contextmanager
-def _open_afresh(data: Any, options: ReadOptions, *, live: bool) -> Iterator[Encoder]:
-    """Open data as a table, choose its columns, and give an encoder for its blocks."""
+def open_afresh(data: Any, given: DataOptions, *, live: bool) -> Iterator[Encoder]:
+    """Open data whose columns a user's options choose. With `live`, a pipe is read row by row."""
+    options = parse_options(given)
     with open_table(data, options, live=live) as table:
         layout, places = choose_columns(table, options)
         if label_is_default(table, options):

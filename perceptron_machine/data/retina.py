@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, refuse
 from perceptron_model.formats import Array
 from perceptron_model.layout import Column, Layout
 from perceptron_model.mark1 import wiring
@@ -20,11 +21,11 @@ from perceptron_model.training.saved_model import layout_of
 from ..options import Data
 from . import limits
 from .examples import find_example, namesake_notes
-from .formats.pictures import ImageSet, is_pictures, open_image_set
+from .formats.pictures import ImageSet, is_idx, is_pictures, labels_beside, open_image_set
 from .inputs import Rows
 from .opening import read_labels
-from .reading import read_samples
-from .settings import ReadOptions, parse_options
+from .reading import load_samples
+from .settings import parse_options
 from .table import Table
 
 Size = tuple[int, int]
@@ -125,23 +126,24 @@ def _fit_stacks(stacks: Iterable[Array], size: Size) -> tuple[Array, list[str]]:
 
 
 def open_pictures(path: Any, reading: Mapping[str, Any]) -> ImageSet:
-    """Open pictures, with the labels of the file that the user's options name, if they name one."""
-    if others := reading.keys() - {"positive", "negative", "classes", "labels"}:
-        raise InputError(f"`{min(others)}` is for tables, and {path} holds pictures.")
-    image_set = open_image_set(path, labels_beside="labels" not in reading)
-    if "labels" not in reading:
+    """Open pictures, with the labels from the `labels` option, or else those beside an IDX file."""
+    others = reading.keys() - {"positive", "negative", "classes", "labels"}
+    refuse(others, f"is for tables, and {path} holds pictures.")
+    image_set, options = open_image_set(path), parse_options(reading)
+    if options.labels is None and is_idx(path):
+        options = replace(options, labels=labels_beside(Path(path)))
+    if options.labels is None:
         return image_set
     if image_set.labels is not None:
         raise InputError(f"The folders in {path} already give the labels. Leave `labels` out.")
-    labels = read_labels(parse_options(reading), range(image_set.count), image_set.source)
-    return replace(image_set, labels=labels)
+    return replace(image_set, labels=read_labels(options, image_set.count, image_set.source))
 
 
 def labelled_pictures(
     path: Any, size: Size, reading: dict[str, Any], *, train: bool = True
 ) -> Samples:
     """Read pictures and their labels as samples. Those not meant to `train` on may lack classes."""
-    image_set, options = open_pictures(path, reading), replace(parse_options(reading), labels=None)
+    image_set = open_pictures(path, reading)
     if image_set.labels is None:
         raise InputError(
             f"{path} has no labels. Put images in a folder for each class, name a file of them "
@@ -150,11 +152,11 @@ def labelled_pictures(
     x, notes = look_at(image_set, size)
     names, targets = np.unique(image_set.labels, return_inverse=True)
     samples = Samples(x, targets, tuple(names.tolist()), cell_names(*size), source=image_set.source)
-    is_stated = options != ReadOptions()
-    if train and len(names) > 2 and not is_stated:  # a class may well have just one picture
-        options = parse_options({"classes": samples.classes})
-    if train or is_stated:
-        samples = read_samples(samples, options)
+    stated: Any = {name: value for name, value in reading.items() if name != "labels"}
+    if train or stated:
+        # Naming the classes allows a class to have just one picture.
+        by_default: Any = {"classes": samples.classes if len(names) > 2 else None}
+        samples = load_samples(samples, stated or by_default)
     return replace(samples, layout=None, notes=(*samples.notes, *notes))
 
 

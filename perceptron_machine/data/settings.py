@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from perceptron_model.design import MAX_INPUTS, MAX_RESPONSES
 from perceptron_model.errors import InputError, check_choice, keyword
@@ -18,66 +18,6 @@ NOTATIONS = {"point": Notation(".", stated=True), "comma": Notation(",", stated=
 
 Entries = tuple[str | int, ...]
 """The entries of an option that takes several: names, numbers from 1, or ranges such as 2-5."""
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """The options for reading data, checked and parsed. None or empty means "not given".
-
-    The fields are named after the options in `options.py`. The last two are not the user's:
-    `model_names` are the names of a saved model's columns, or None if there is no model, and
-    `prose` says that some column holds free text.
-    """
-
-    missing: str | None = None
-    header: bool | None = None
-    skip_rows: tuple[range, ...] = ()
-    separator: str | None = None
-    decimal: Notation | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    labels: Labels | None = None
-    label: Entries = ()
-    drop: Entries = ()
-    one_hot: Entries = ()
-    words: Entries = ()
-    buckets: int | None = None
-    positive: str | None = None
-    negative: str | None = None
-    classes: tuple[str, ...] = ()
-    model_names: tuple[str, ...] | None = None
-    prose: bool = False
-
-    def skips(self, row: int) -> bool:
-        """Tell whether `skip_rows` leaves out the row with this number."""
-        return any(row in rows for rows in self.skip_rows)
-
-    def header_names(self) -> set[str]:
-        """Return the column names that the options or the model use, which mark the header."""
-        whole_label = ",".join(map(str, self.label))  # one name may hold a comma
-        entries = [whole_label, *self.label, *self.drop, *self.one_hot, *self.words]
-        names = {fold(str(entry)) for entry in entries if not span(entry)}
-        return (names | set(map(fold, self.model_names or ()))) - {""}
-
-
-def parse_options(options: Mapping[str, Any]) -> ReadOptions:
-    """Check and parse those of the user's options that say how to read data."""
-    given = {name: value for name, value in options.items() if value is not None}
-    parsed = {name: parse(given[name]) for name, parse in _PARSERS.items() if name in given}
-    if "missing" in parsed:
-        check_choice("missing", parsed["missing"], ("error", "drop", "keep"))
-    if not 1 <= parsed.get("buckets", 1) <= MAX_INPUTS:
-        raise InputError(f"`buckets` goes with `words`, and is from 1 to {MAX_INPUTS:,}.")
-    sides = {name: parsed[name] for name in ("positive", "negative") if name in parsed}
-    if sides and "classes" in parsed:
-        raise InputError("Give either `classes`, or `positive` and `negative`.")
-    for name, label in sides.items():
-        if key(label) is None:
-            raise InputError(f"`{name}` {label!r} stands for a missing cell. Name a label.")
-    if len(set(map(key, sides.values()))) < len(sides):
-        both = quoted(sides["positive"])
-        raise InputError(f"`positive` and `negative` are both {both}. Change one.")
-    return ReadOptions(**parsed, labels=given.get("labels"), prose=bool(parsed.get("words")))
 
 
 def span(entry: object) -> range:
@@ -138,15 +78,65 @@ def _classes(value: Any) -> tuple[str, ...]:
     return names
 
 
-_PARSERS: dict[str, Any] = {
-    **dict.fromkeys(["label", "drop", "one_hot", "words"], _entries),
-    **dict.fromkeys(["positive", "negative", "missing", "sheet"], _label),
-    "header": bool,
-    "skip_rows": _rows,
-    "separator": _separator,
-    "decimal": _decimal,
-    "encoding": _encoding,
-    "buckets": int,
-    "classes": _classes,
-}
-"""The function that parses each option."""
+@dataclass(frozen=True)
+class ReadOptions:
+    """The options for reading data, checked and parsed. None or empty means "not given".
+
+    The fields are named after the options in `options.py`, and each gives the function that parses
+    it. The last two are not the user's: `model_names` are the names of a saved model's columns, or
+    None if there is no model, and `prose` says that some column holds free text.
+    """
+
+    missing: Annotated[str | None, _label] = None
+    header: Annotated[bool | None, bool] = None
+    skip_rows: Annotated[tuple[range, ...], _rows] = ()
+    separator: Annotated[str | None, _separator] = None
+    decimal: Annotated[Notation | None, _decimal] = None
+    encoding: Annotated[str | None, _encoding] = None
+    sheet: Annotated[str | None, _label] = None
+    labels: Labels | None = None
+    label: Annotated[Entries, _entries] = ()
+    drop: Annotated[Entries, _entries] = ()
+    one_hot: Annotated[Entries, _entries] = ()
+    words: Annotated[Entries, _entries] = ()
+    buckets: Annotated[int | None, int] = None
+    positive: Annotated[str | None, _label] = None
+    negative: Annotated[str | None, _label] = None
+    classes: Annotated[tuple[str, ...], _classes] = ()
+    model_names: tuple[str, ...] | None = None
+    prose: bool = False
+
+    def skips(self, row: int) -> bool:
+        """Tell whether `skip_rows` leaves out the row with this number."""
+        return any(row in rows for rows in self.skip_rows)
+
+    def header_names(self) -> set[str]:
+        """Return the column names that the options or the model use, which mark the header."""
+        whole_label = ",".join(map(str, self.label))  # one name may hold a comma
+        entries = [whole_label, *self.label, *self.drop, *self.one_hot, *self.words]
+        names = {fold(str(entry)) for entry in entries if not span(entry)}
+        return (names | set(map(fold, self.model_names or ()))) - {""}
+
+
+_HINTS = get_type_hints(ReadOptions, include_extras=True).items()
+_PARSERS = {name: get_args(hint)[1] for name, hint in _HINTS if get_origin(hint) is Annotated}
+
+
+def parse_options(options: Mapping[str, Any]) -> ReadOptions:
+    """Check and parse those of the user's options that say how to read data."""
+    given = {name: value for name, value in options.items() if value is not None}
+    parsed = {name: parse(given[name]) for name, parse in _PARSERS.items() if name in given}
+    if "missing" in parsed:
+        check_choice("missing", parsed["missing"], ("error", "drop", "keep"))
+    if not 1 <= parsed.get("buckets", 1) <= MAX_INPUTS:
+        raise InputError(f"`buckets` goes with `words`, and is from 1 to {MAX_INPUTS:,}.")
+    sides = {name: parsed[name] for name in ("positive", "negative") if name in parsed}
+    if sides and "classes" in parsed:
+        raise InputError("Give either `classes`, or `positive` and `negative`.")
+    for name, label in sides.items():
+        if key(label) is None:
+            raise InputError(f"`{name}` {label!r} stands for a missing cell. Name a label.")
+    if len(set(map(key, sides.values()))) < len(sides):
+        both = quoted(sides["positive"])
+        raise InputError(f"`positive` and `negative` are both {both}. Change one.")
+    return ReadOptions(**parsed, labels=given.get("labels"), prose=bool(parsed.get("words")))

@@ -160,6 +160,17 @@ class Lines:
         self.buffered.extend(batch)
         return bool(batch)
 
+    @contextmanager
+    def reporting_row(self, form: str, remedy: str = "Correct it.") -> Iterator[None]:
+        """Turn a parser's error into a message that names the row being read, and its `form`."""
+        try:
+            yield
+        except InputError:
+            raise
+        except (ValueError, OverflowError) as error:
+            cause = f"{self.name}, row {self.number} is not valid {form}: {str(error)[:200]}"
+            raise InputError(f"{cause.removesuffix('.')}. {remedy}") from None
+
 
 def _encoding_of(source: Source) -> str:
     """Return the first of `ENCODINGS` that decodes the whole file.

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from functools import cached_property
+from itertools import chain, islice, starmap
 
 import numpy as np
 
+from perceptron_model.errors import InputError, plural
 from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
 
 from . import limits
-from .cells import Cells, Notation, quoted
+from .cells import Cells, Notation, fold, quoted
 
 BLOCK_CELLS, MIN_BLOCK_ROWS = 60_000, 32
 """The size of a block. One that fits the processor's cache is converted much faster."""
 
 Row = tuple[int, list[str]]
 """A row is its number in the file, and its cells."""
+SKIP_IT = " `skip_rows` can also leave it out."
 
 
 @dataclass(frozen=True)
@@ -38,20 +41,6 @@ def block_rows(width: int) -> int:
     return max(MIN_BLOCK_ROWS, BLOCK_CELLS // width)
 
 
-def in_blocks(rows: Iterator[Row], width: int) -> Iterator[Block]:
-    """Gather rows of `width` cells into blocks.
-
-    If a row is refused, the rows before it are given first, so that a stream still answers them.
-    """
-    for first in rows:
-        batch = [first]
-        try:
-            batch.extend(islice(rows, block_rows(width)))
-        finally:
-            numbers, cells = zip(*batch, strict=True)
-            yield Block(np.array(numbers), list(map(list, zip(*cells, strict=True))))
-
-
 @dataclass
 class Table:
     """A table with named columns, whose rows come block by block and can be read only once."""
@@ -60,18 +49,20 @@ class Table:
     names: list[str]
     """The columns' names, made unique. A column without one is called x1, x2 and so on."""
     header: bool
-    blocks: Iterator[Block]
+    blocks: Iterator[Block] = field(default_factory=lambda: iter(()))
     notation: Notation = field(default_factory=Notation)
     notes: list[str] = field(default_factory=list)
     """The notes say what reading left out. They are complete once the rows are read."""
+    empty: frozenset[int] = frozenset()
+    """The columns that have no name, and no value in the first rows. They must stay empty."""
     unused: frozenset[int] = frozenset()
     """The columns that are left out because they are empty, or only number the rows."""
     number_columns: frozenset[int] = frozenset()
     """The columns that will be used as numbers, so that their cells are not needed as text."""
     maybe_header: bool = False
-    """The first row was taken as data by its looks alone, so it may yet be a header."""
+    """Whether the first row was taken as data by its looks alone, and so may yet be a header."""
     sparse: bool = False
-    """A sparse table may leave out columns that hold only zeros."""
+    """Whether the file may leave out columns that hold only zeros, as LIBSVM does."""
     loaded: Samples | None = None
     """The samples that the table was made from, if any."""
     labels_from: str | None = None
@@ -90,6 +81,49 @@ class Table:
     def column(self, j: int) -> str:
         """Return how a message names the column at index `j`, such as "column 2 ('age')"."""
         return f"column {j + 1} ({quoted(self.names[j])})" if self.header else f"column {j + 1}"
+
+    def find(self, name: str) -> int | None:
+        """Return the index of the column of this name. Case and spacing count only in a tie."""
+        found = self._by_folded_name.get(fold(name), [])
+        if len(found) > 1:
+            found = [j for j in found if self.names[j] == name.strip()]
+        return found[0] if found else None
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for j, name in enumerate(self.names):
+            found.setdefault(fold(name), []).append(j)
+        return found
+
+    def blocks_of(self, rows: Iterable[Row]) -> Iterator[Block]:
+        """Check that each row fits the table, and gather the rows into blocks.
+
+        If a row is refused, the rows before it are given first, so that a stream answers them.
+        """
+        fitted = starmap(self._fit, rows)
+        for first in fitted:
+            batch = [first]
+            try:
+                batch.extend(islice(fitted, block_rows(len(self.names))))
+            finally:
+                numbers, cells = zip(*batch, strict=True)
+                yield Block(np.array(numbers), list(map(list, zip(*cells, strict=True))))
+
+    def _fit(self, number: int, cells: list[str]) -> Row:
+        """Return a row without any blank cells beyond the last column, or refuse it."""
+        where, width = f"{self.source}, row {number}", len(self.names)
+        if len(cells) < width or any(map(str.strip, cells[width:])):
+            raise InputError(
+                f"{where} has {plural(len(cells), 'cell')}, but the table has "
+                f"{plural(width, 'column')}. A cell that holds the separator needs quotes. "
+                f"Correct the row or remove it.{SKIP_IT}"
+            )
+        for j in self.empty:
+            if cells[j].strip():
+                cause = f"a value in column {j + 1}, which has no name and is empty above"
+                raise InputError(f"{where} has {cause}. Name it, or remove the row.{SKIP_IT}")
+        return number, cells[:width]
 
     def limited_blocks(self, inputs: int) -> Iterator[Block]:
         """Yield the blocks, and stop with an error once rows of so many inputs pass the limit."""

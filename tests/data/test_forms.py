@@ -195,6 +195,7 @@ def test_tables_in_memory():
     [
         ("1,b,1\n" + BARE, "row 1 could be a header or data", {"header": True}),
         ("2023,2024,kind\n" + BARE, "row 1 could be a header or data", {"header": True}),
+        ("0,1,y\n" + BARE, "row 1 could be a header or data", {"header": True}),
         ("0,1,2\n" + BARE, "row 1 could be a header or data", {"header": True}),
         ("a,b,c\ncm,cm,-\n" + BARE, "rows 1 and 2 both look like a header", {"skip_rows": 2}),
         ("a,b\n" + BARE, "row 1 has 2 cells", {"skip_rows": "1"}),
@@ -303,13 +304,36 @@ def test_words_in_single_quotes_and_arff_escapes_keep_the_names_that_models_hold
     assert load(saved(arff + "1,'p\\u00e9'\n2,'q\\101'\n")).classes == ("pé", "qA")
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "a,b\n1,2,p\n2,3,q\n3,1,p\n4,1,q\n5,5,p\n",
-        '"a","b"\n"17","2.5","p"\n"12","1.5","q"\n"30","3.5","p"\n',
-    ],
-)
-def test_a_short_header_that_is_not_as_r_writes_it_gets_a_warning(text, saved):
+def test_a_short_header_above_rows_that_count_from_1_gets_a_warning(saved):
     with pytest.warns(DataWarning, match="one name fewer"):
+        load(saved("a,b\n1,2,p\n2,3,q\n3,1,p\n4,1,q\n5,5,p\n"))
+
+
+def test_a_short_header_above_quoted_numbers_needs_its_missing_name(saved):
+    text = '"a","b"\n"17","2.5","p"\n"12","1.5","q"\n"30","3.5","p"\n'
+    with pytest.raises(InputError, match="give it one name for each column"):
         load(saved(text))
+    assert load(saved('"",' + text)).x.tolist() == [[2.5], [1.5], [3.5]]
+
+
+def test_decimal_commas_between_spaces_are_asked_about(saved):
+    path = saved("a b kind\n1,0 3 up\n2,0 3 up\n2,0 1 down\n3,0 1 down\n")
+    with pytest.raises(InputError, match="both ',' and ' '"):
+        load(path)
+    assert_four_dots(path, separator="space")
+
+
+def test_inputs_that_count_up_in_the_first_row_get_a_warning(saved):
+    with pytest.warns(DataWarning, match="row 1 counts up like column numbers"):
+        load(saved("0,1,2,3,0\n5,4,3,2,1\n2,2,7,1,0\n"))
+
+
+def test_a_comment_in_a_sheet_is_a_single_cell(tmp_path):
+    import openpyxl
+
+    book, path = openpyxl.Workbook(), tmp_path / "dots.xlsx"
+    rows = [[f"# {n}", *dot, dot[1] > 2] for n, dot in enumerate(DOTS)]
+    for row in ["# of dot", "a", "b", "c"], ["# measured twice"], *rows:
+        book.active.append(row)
+    book.save(path)
+    assert_four_dots(path, drop="# of dot")

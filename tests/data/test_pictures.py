@@ -114,7 +114,7 @@ def test_a_bad_folder_is_refused(damage, words, tmp_path):
         (lambda images, labels: images.write_bytes(labels.read_bytes()), "name the images file"),
         (
             lambda images, labels: labels.write_bytes(struct.pack(">2IB", 0x801, 1, 0)),
-            "24 images, but .* has 1 labels",
+            "24 samples, but .* has 1 label",
         ),
         (
             lambda images, labels: images.write_bytes(struct.pack(">4I", 0x803, 2**31, 28, 28)),

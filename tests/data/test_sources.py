@@ -9,7 +9,7 @@ from PIL import Image
 from scipy import sparse
 from scipy.io import savemat
 
-from perceptron_machine import DataWarning, InputError, load, plan, predict, run, save_model
+from perceptron_machine import InputError, load, plan, predict, run, save_model
 
 DOTS, LABELS = [[1, 3], [2, 3], [2, 1], [3, 1]], [1, 1, 0, 0]
 X = "1 3\n2 3\n2 1\n3 1\n"
@@ -106,9 +106,11 @@ def test_labels_beside_arrays():
     assert_four_dots(np.array(DOTS), labels=Path("y.npy"))
 
 
-def test_a_skipped_row_takes_its_label_along():
+def test_a_skipped_row_has_no_label():
     path = written("X.txt", X.replace("2 1", "9 9\n2 1"))
-    assert_four_dots(path, labels=written("y.txt", "1\n1\n7\n0\n0\n"), skip_rows=3)
+    with pytest.raises(InputError, match=r"4 samples, but y\.txt has 5 labels"):
+        load(path, labels=written("y.txt", "1\n1\n7\n0\n0\n"), skip_rows=3)
+    assert_four_dots(path, labels=written("y.txt", "1\n1\n0\n0\n"), skip_rows=3)
 
 
 @pytest.mark.parametrize(
@@ -184,8 +186,9 @@ def test_a_file_may_lack_the_dropped_column_or_the_label():
 
 def test_a_label_of_yes_or_no_is_not_read_as_an_input(perceptron):
     model, new = dropping_an_id("yn"), written("new.csv", "1,3,y\n3,1,n\n")
-    with pytest.warns(DataWarning, match="column 3 is taken as the label"):
-        found = predict(model, new)
+    with pytest.raises(InputError, match=r"column 3 could be the label or an input.*`label=3`"):
+        predict(model, new)
+    found = predict(model, new, label=3)
     assert (found.scores.tolist(), found.confusion.accuracy) == ([10, -8], 1)
     assert plan(new, model=model).samples.x.tolist() == [[1, 3], [3, 1]]
     assert plan("train.csv", drop=1, test=new).test.x.tolist() == [[1, 3], [3, 1]]
@@ -200,6 +203,20 @@ def test_a_column_that_could_be_the_label_or_an_input_is_asked_about():
     assert predict(model, "new.csv", label=3).scores.tolist() == [10, -8]
     header = str(refused.value).partition("this header: ")[2]
     assert predict(model, written("new.csv", f"{header}\n{text}")).scores.tolist() == [-8, -5]
+
+
+def test_a_message_is_not_taken_for_the_label_of_one_class_against_the_rest():
+    train = written("train.csv", "1,win a prize,spam\n2,lunch,ham\n3,at noon,work\n4,win,spam\n")
+    model = run(train, header=False, drop=1, words=2, positive="spam", engine="fixed")
+    with pytest.raises(InputError, match="column 2 could be the label or an input"):
+        predict(model, written("new.csv", "7,win\n8,lunch\n"))
+
+
+@pytest.mark.parametrize("option", [{"drop": 2}, {"one_hot": 2}, {"missing": "keep"}])
+def test_an_option_may_not_change_a_models_columns(option):
+    model = dropping_an_id(["up", "down"])
+    with pytest.raises(InputError, match=f"`{min(option)}` does not agree with the columns"):
+        plan("train.csv", model=model, **option)
 
 
 def test_a_file_named_like_an_example(perceptron):

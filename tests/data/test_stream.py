@@ -119,3 +119,9 @@ def test_each_row_is_answered_while_the_pipe_is_open(stop, tmp_path):
         process.communicate(timeout=60)
     assert process.returncode == (130 if stop else 0)
     assert load_model(tmp_path / "m.json").weights.tolist() == [0, -1, 2]
+
+
+def test_a_gap_among_numbers_is_not_offered_to_be_kept(perceptron, table):
+    said = perceptron("stream", table(DOTS + "1,?,up\n"), "--positive=up").err
+    assert "--missing drop" in said
+    assert "--missing keep" not in said

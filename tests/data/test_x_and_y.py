@@ -87,3 +87,8 @@ def test_what_is_missing_is_no_class_and_no_text(gap, container):
 def test_what_does_not_fit_is_refused(x, y, said):
     with pytest.raises(InputError, match=said):
         load(x, y)
+
+
+def test_a_masked_value_is_missing():
+    x, y = np.ma.masked_equal([[9, 3], *DOTS], 9), np.ma.masked_equal([1, 7, 1, 0, 0], 7)
+    assert load(x, y, missing="drop").x.tolist() == DOTS[1:]

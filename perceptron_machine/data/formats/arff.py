@@ -7,14 +7,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-
-from perceptron_model.errors import InputError
 
 from ..cells import listing, number_name, quoted
 from ..source import Lines
-from ..table import Row, Table, in_blocks
+from ..table import Row, Table
 
 NUMBER_TYPES, TEXT_TYPES = ("numeric", "real", "integer"), ("string", "date")
 
@@ -48,33 +45,22 @@ def is_arff(lines: Iterable[str]) -> bool:
 
 def read_arff(lines: Lines) -> Table:
     """Read the lines of an ARFF file as a table."""
-    with _reporting_row(lines):
+    with lines.reporting_row("ARFF"):
         attributes = _read_attributes(lines)
     # Weka starts a comment at any % outside quotes, but files do declare values such as 5%.
     bare_percent = any("%" in "".join(a.values) or not (a.numeric or a.values) for a in attributes)
     pattern = _TOKEN if bare_percent else _TOKEN_BEFORE_PERCENT
 
     def rows() -> Iterator[Row]:
-        with _reporting_row(lines):
+        with lines.reporting_row("ARFF"):
             for line in lines.take():
                 if tokens := _tokens(line, pattern):
                     yield lines.number, _cells(tokens, attributes)
 
+    table = Table(lines.name, [attribute.name for attribute in attributes], True)
     # The blocks end where a pipe has nothing more ready, so that its rows are answered at once.
-    blocks = (b for _ in iter(lines.has_more, False) for b in in_blocks(rows(), len(attributes)))
-    return Table(lines.name, [attribute.name for attribute in attributes], True, blocks)
-
-
-@contextmanager
-def _reporting_row(lines: Lines) -> Iterator[None]:
-    """Turn a `ValueError` into a message that names the row being read."""
-    try:
-        yield
-    except InputError:
-        raise
-    except ValueError as error:
-        where = f"{lines.name}, row {lines.number}"
-        raise InputError(f"{where} is not valid ARFF: {str(error)[:200]}. Correct it.") from None
+    table.blocks = (block for _ in iter(lines.has_more, False) for block in table.blocks_of(rows()))
+    return table
 
 
 def _read_attributes(lines: Lines) -> list[Attribute]:

@@ -69,7 +69,9 @@ def read_mat(source: Source) -> Table:
 
 
 def _dense(array: Any) -> Array:
-    """Return an array, sparse or not, as a plain NumPy array."""
+    """Return an array, sparse or not, as a plain NumPy array. A masked value becomes empty."""
+    if np.ma.is_masked(array):
+        return np.asarray(array.astype(object).filled(""))
     return np.asarray(array.toarray() if hasattr(array, "toarray") else array)
 
 

@@ -25,13 +25,14 @@ from ..cells import COMMENT, fold, is_word, looks_numeric, unquoted
 from ..settings import ReadOptions
 from ..source import Lines
 from ..table import Block, Table, block_rows
-from .rows import HEAD_CELLS, HEAD_ROWS, MIN_HEAD_ROWS, Grid, table_of_rows, take_head
+from .rows import HEAD_CELLS, HEAD_ROWS, MIN_HEAD_ROWS, table_of_rows, take_head
 
 SEPARATORS = "\t;|,"
 """The usual separators, from the least to the most likely to stand inside a cell."""
 
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 _HAS_NUMBER = re.compile(r'(?:^|[,;\t| ])"?[-+]?\.?[0-9]')
+_DECIMAL_THEN_SPACE = re.compile(r" *[-+]?[0-9]+,[0-9]+ +[^ ,]")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}( [0-9]{3})+([.,][0-9]*)?")
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS))
@@ -42,12 +43,12 @@ def read_delimited(lines: Lines, options: ReadOptions) -> Table:
     reader = RecordReader(lines, options)
     head = take_head(lines.name, ((n, reader.cells(text)) for [n], [text] in reader.batches(1)))
     comment = reader.cells(reader.record(reader.top_comment))
-    table, grid = table_of_rows(lines.name, head, options, reader.first_lines, comment, lines.live)
+    table = table_of_rows(lines.name, head, options, reader.first_lines, comment, lines.live)
 
     def rest() -> Iterator[Block]:
         while lines.has_more():
-            for numbers, records in reader.batches(block_rows(grid.width)):
-                yield from reader.blocks(numbers, records, table, grid)
+            for numbers, records in reader.batches(block_rows(len(table.names))):
+                yield from reader.blocks(numbers, records, table)
         table.notes += [f"{plural(n, noun)} {what}" for (noun, what), n in reader.counts.items()]
 
     if reader.separator == " " and any("\t" in line.strip() for line in reader.first_lines):
@@ -182,48 +183,39 @@ class RecordReader:
         """Return the cells of one record, however many it has."""
         return list(self._cut([record], object)) if record.strip() else []
 
-    def blocks(
-        self, numbers: list[int], records: list[str], table: Table, grid: Grid
-    ) -> Iterator[Block]:
+    def blocks(self, numbers: list[int], records: list[str], table: Table) -> Iterator[Block]:
         """Cut a batch of records, whose row `numbers` are given, into blocks.
 
         The table's `number_columns` come as numbers if all their cells here are finite and plain.
         Otherwise they come as text, like the other columns, and `Notation` says what they mean.
         """
-        length = max(grid.width, len(self.cells(records[0])))  # rows may end in blank cells
-        blank = [*grid.empty, *range(grid.width, length)]
+        width = len(table.names)
+        length = max(width, len(self.cells(records[0])))  # rows may end in blank cells
+        blank = [*table.empty, *range(width, length)]
         number_columns = table.number_columns if table.notation.mark == "." else frozenset()
         for floats in number_columns, frozenset[int]():
             with suppress(ValueError):
-                cut = self._cut(
-                    records, [("", float if j in floats else object) for j in range(length)]
-                )
-                columns = [
-                    cut[f"f{j}"] if j in floats else cut[f"f{j}"].tolist() for j in range(length)
-                ]
+                types = [(f"f{j}", float if j in floats else object) for j in range(length)]
+                cut = self._cut(records, types)
+                columns = [cut[f] if kind is float else cut[f].tolist() for f, kind in types]
                 is_finite = all(np.isfinite(columns[j]).all() for j in floats)
                 has_stray = any("".join(map(str, columns[j])).strip() for j in blank)
                 if is_finite and not has_stray and len(cut) == len(records):
-                    return iter([Block(np.array(numbers), columns[: grid.width])])
-        # Some row has a length of its own. Cut each alone, so that the grid can trim or name it.
-        return grid.blocks(zip(numbers, map(self.cells, records), strict=True))
+                    return iter([Block(np.array(numbers), columns[:width])])
+        # Some row has a length of its own. Cut each alone, so that the table can trim or name it.
+        return table.blocks_of(zip(numbers, map(self.cells, records), strict=True))
 
     def _has_content(self, line: str) -> bool:
         """Tell whether a line starts a record, and is neither blank nor a comment."""
-        mark = COMMENT.match(line)
-        if mark and not self._is_data(line):
-            self.counts["comment line", "skipped"] += 1
-            if not self._started:
+        if mark := COMMENT.match(line):
+            is_data = self._is_data(line)
+            as_data = "row", "with # or % in front read as data"
+            self.counts[as_data if is_data else ("comment line", "skipped")] += 1
+            if not is_data and not self._started:
                 self.top_comment = line[mark.end() :]
-            return False
-        if mark:
-            self.counts["row", "with # or % in front read as data"] += 1
-        elif (
-            self._started
-            and not self._text_rows
-            and line[:1].isalpha()
-            and is_word(line.partition(self.separator)[0])
-        ):
+            return is_data
+        may_turn_to_text = self._started and not self._text_rows and line[:1].isalpha()
+        if may_turn_to_text and is_word(line.partition(self.separator)[0]):
             self._text_rows = self._starting_with_words([line])
         return bool("".join(line.replace(self.separator, "").split()).replace('""', ""))
 
@@ -240,11 +232,8 @@ class RecordReader:
         """
         cells = self.cells(self.record(line))
         if not cells:  # a quoted cell is open, so this is a row if the next lines close it
-            after = (
-                list(islice(self._lines.buffered, MIN_HEAD_ROWS))
-                if self._lines.has_more()
-                else [""]
-            )
+            self._lines.has_more()
+            after = list(islice(self._lines.buffered, MIN_HEAD_ROWS)) or [""]
             return not COMMENT.match(after[0]) and bool(self.record(line, after))
         known = {cell.strip() for row in self._text_rows for cell in row[1:]}
         likely = self._started or any(looks_numeric(c) or c.strip() in known for c in cells[1:])
@@ -269,6 +258,8 @@ def _choose_separator(lines: list[str], options: ReadOptions) -> str:
         return " "
     scores = {separator: _table_score(body, separator) for separator in common}
     best = [separator for separator in common if scores[separator] == max(scores.values())]
+    if best == [","] and all(_DECIMAL_THEN_SPACE.match(line) for line in body if "," in line):
+        best.append(" ")  # 1,5 3 up may be three cells or two
     if len(best) > 1:
         raise InputError(
             f"The rows hold both {best[0]!r} and {best[1]!r}, and either could set the cells "

@@ -34,8 +34,8 @@ def read_workbook(source: Source, options: ReadOptions) -> Iterator[Table]:
         width = max((len(cells) for _, cells in head), default=0)
         padded = ((n, cells + [""] * (width - len(cells))) for n, cells in chain(head, rows))
         try:
-            table, grid = table_of_rows(source.name, list(islice(padded, len(head))), options)
-            table.blocks = chain(table.blocks, grid.blocks(padded))
+            table = table_of_rows(source.name, list(islice(padded, len(head))), options)
+            table.blocks = chain(table.blocks, table.blocks_of(padded))
             if len(book.worksheets) > 1:
                 table.notes.append(f"sheet {quoted(sheet.title)} of {len(book.worksheets)}")
             yield table
@@ -77,6 +77,8 @@ def _rows(sheet: Any, source: str, options: ReadOptions) -> Iterator[Row]:
         for number, values in batch:
             limits.check_size(source, number, 1)
             cells = list(map(text, values))
-            first = next((cell for cell in cells if cell.strip()), None)
-            if first and not first.startswith("# ") and not options.skips(number):
+            filled = [cell for cell in cells if cell.strip()]
+            # A comment is one cell. A fuller row, such as the header "# of legs", is the table's.
+            is_comment = len(filled) == 1 and filled[0].startswith(("# ", "% "))
+            if filled and not is_comment and not options.skips(number):
                 yield number, cells

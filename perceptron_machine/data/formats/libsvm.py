@@ -50,19 +50,12 @@ def read_libsvm(lines: Lines) -> Table:
         raise InputError("LIBSVM rows do not say how many inputs there are. Name a file.")
     try:
         from sklearn.datasets import load_svmlight_file
-
-        x, y = load_svmlight_file(file, zero_based=True)
     except ImportError:
         raise ToolError(
             f"{source} is a LIBSVM file, which needs: pip install scikit-learn"
         ) from None
-    except InputError:
-        raise
-    except (ValueError, OverflowError) as error:
-        raise InputError(
-            f"{source}, row {lines.number} is not valid LIBSVM ({str(error)[:200]}). Write a "
-            "label, then index:value pairs with rising indices."
-        ) from None
+    with lines.reporting_row("LIBSVM", "Write a label, then index:value pairs by rising index."):
+        x, y = load_svmlight_file(file, zero_based=True)
     limits.check_columns(source, x.shape[1])
     limits.check_size(source, *x.shape)
     first = 0 if 0 in x.indices else 1

@@ -68,26 +68,21 @@ def holds_images(folder: Path) -> bool:
 def files_of(path: Path) -> list[Path]:
     """List the files read for a path: a folder's images, or a file and any IDX labels near it."""
     if not path.is_dir():
-        return [file for file in (path, _labels_beside(path)) if file and file.is_file()]
+        return [file for file in (path, labels_beside(path)) if file and file.is_file()]
     images = list(path.glob("*/*")) or list(path.glob("*"))
     return [image for image in images if _is_image(image)]
 
 
-def open_image_set(path: str | Path, *, labels_beside: bool = True) -> ImageSet:
-    """Open a folder, an image or an IDX file. `labels_beside` looks for an IDX file's labels."""
+def open_image_set(path: str | Path) -> ImageSet:
+    """Open a folder, an image or an IDX file. Only a folder's pictures can come with labels."""
     path = Path(path)
     if path.is_dir():
         return _open_folder(path)
     if _is_image(path):
         return ImageSet(str(path), 1, map(_read_image, [path]), None, [str(path)])
     images = read_idx(path, dimensions=3)
-    found = _labels_beside(path) if labels_beside else None
-    labels = None if found is None else list(map(str, read_idx(found, dimensions=1).tolist()))
-    if labels is not None and len(labels) != len(images):
-        counts = f"{path} has {len(images):,} images, but {found} has {len(labels):,} labels"
-        raise InputError(f"{counts}. Put the matching labels file beside it.")
     stacks = (images[first : first + 1024] for first in range(0, len(images), 1024))
-    return ImageSet(str(path), len(images), stacks, labels)
+    return ImageSet(str(path), len(images), stacks, None)
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -107,15 +102,14 @@ def _open_folder(root: Path) -> ImageSet:
     loose = [path for path in _entries(root) if _is_image(path)]
     if classes and loose:
         raise InputError(f"{loose[0]} has no class. Move it into the folder of its class.")
-    for folder in classes:
-        for other in _entries(folder):
-            if not _is_image(other):
-                raise InputError(f"{other} is not an image, such as PNG or JPEG. Move it away.")
-        if not _entries(folder):
-            raise InputError(f"{folder} has no images. Add some, or remove the folder.")
-    paths = loose or [path for folder in classes for path in _entries(folder)]
-    if not paths:
-        raise InputError(f"{root} has no images. Give it a folder of images for each class.")
+    in_classes = [path for folder in classes for path in _entries(folder)]
+    for path in in_classes:
+        if not _is_image(path):
+            raise InputError(f"{path} is not an image, such as PNG or JPEG. Move it away.")
+    for folder in classes or [root]:
+        if not any(map(_is_image, _entries(folder))):
+            raise InputError(f"{folder} has no images. Each class needs a folder with some.")
+    paths = loose or in_classes
     labels = None if loose else [path.parent.name for path in paths]
     return ImageSet(str(root), len(paths), map(_read_image, paths), labels, list(map(str, paths)))
 
@@ -142,7 +136,7 @@ def _read_image(path: Path) -> Array:
     return (gray.max() - gray if light_paper else gray)[None]
 
 
-def _labels_beside(images: Path) -> Path | None:
+def labels_beside(images: Path) -> Path | None:
     """Find the labels of an IDX file: train-labels-idx1-ubyte for train-images-idx3-ubyte.gz."""
 
     def plain(name: str) -> str:

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice, starmap
+from itertools import islice
 from statistics import multimode
 
 from perceptron_model.errors import InputError, plural, warn
@@ -19,14 +18,13 @@ from perceptron_model.errors import InputError, plural, warn
 from .. import limits
 from ..cells import FLAGS, MISSING, NO_NUMBER, Notation, fold, looks_numeric, quoted
 from ..settings import ReadOptions
-from ..table import Block, Row, Table, in_blocks
+from ..table import SKIP_IT, Row, Table
 
 HEAD_ROWS, HEAD_CELLS, MIN_HEAD_ROWS = 200, 20_000, 9
-"""These bound the head: the first rows, which show a table's header and its decimal mark."""
+"""The limits on a table's head: the first rows, which show its header and its decimal mark."""
 FEW_ROWS, ENOUGH_ROWS = 3, 20
 """Fewer than `FEW_ROWS` show nothing of a column. With `ENOUGH_ROWS`, a pattern is no chance."""
 HEADER_OR_NOT = "Say `header=True` or `header=False`."
-SKIP_IT = " `skip_rows` can also leave it out."
 
 
 def take_head(source: str, rows: Iterator[Row]) -> list[Row]:
@@ -47,8 +45,8 @@ def table_of_rows(
     first_lines: Sequence[str] = (),
     comment: Sequence[str] = (),
     live: bool = False,
-) -> tuple[Table, Grid]:
-    """Make a table of a file's first rows, and return with it the grid that later rows must fit.
+) -> Table:
+    """Make a table of a file's first rows. The caller adds the blocks of the later ones.
 
     A text file also gives its `first_lines` as written, and the cells of the `comment` above them.
     """
@@ -58,7 +56,7 @@ def table_of_rows(
     if row_names:
         rows[0][1].insert(0, "")
     head = Head(source, rows)
-    header, first = head.find_header(row_names or options.header, options.header_names(), live)
+    header, first = head.find_header(row_names or options.header, options, live)
     data = rows[first:]
     names = [] if header is None else rows[header][1]
     if not names and options.header is None and head.looks_like_header(list(comment)):
@@ -68,78 +66,42 @@ def table_of_rows(
     width = max(map(_extent, full)) or head.length
     if 0 < len(names) < width:
         raise head.unclear(header or 0)
-    if options.header is None and not names and len(data) > 1 and counts_up(data[0][1]):
-        where = f"{source}, row {data[0][0]}"
-        doubt = f"{where} could be a header or data: it counts up like column numbers."
-        # 0,1 is too common a sample to refuse, and a model's rows are rarely written by pandas.
-        if width > 2 and options.model_names is None:
-            raise InputError(f"{doubt} {HEADER_OR_NOT}")
-        if width > 2 or options.model_names is None:
-            warn(f"{doubt} {HEADER_OR_NOT} It is taken as data.")
-
+    table = Table(source, names[:width] or [""] * width, bool(names))
+    table.blocks, table.maybe_header = table.blocks_of(data), options.header is None and not names
     filled = {j for cells in full for j, cell in enumerate(cells) if cell.strip()}
-    grid = Grid(source, width, frozenset(range(width)) - filled)
-    notation = options.decimal or Notation.of(cell for _, cells in data for cell in cells)
-    table = Table(source, names[:width] or [""] * width, bool(names), grid.blocks(data), notation)
-    table.unused, table.maybe_header = grid.empty, options.header is None and not names
+    table.unused = table.empty = frozenset(range(width)) - filled
+    table.notation = options.decimal or Notation.of(cell for _, cells in data for cell in cells)
     if titles := first - (header is not None):
         table.notes.append(f"{plural(titles, 'title row')} skipped")
-    if notation.mark == ",":
+    if table.notation.mark == ",":
         table.notes.append("decimal commas")
     numbered = _are_row_numbers([cells[0] for _, cells in data])
     if row_names or (names and not names[0].strip() and numbered):  # as R and pandas write them
         table.unused |= {0}
         table.notes.append(f"column 1 left out as row {'numbers' if numbered else 'names'}")
-    return table, grid
-
-
-@dataclass(frozen=True)
-class Grid:
-    """The shape that a table's rows must have: `width` cells, with the `empty` ones blank."""
-
-    source: str
-    width: int
-    empty: frozenset[int]
-
-    def blocks(self, rows: Iterable[Row]) -> Iterator[Block]:
-        """Check each row, and gather the rows into blocks."""
-        return in_blocks(starmap(self._fit, rows), self.width)
-
-    def _fit(self, number: int, cells: list[str]) -> Row:
-        """Return a row without any blank cells beyond the width, or refuse it."""
-        where = f"{self.source}, row {number}"
-        if len(cells) < self.width or any(map(str.strip, cells[self.width :])):
-            raise InputError(
-                f"{where} has {plural(len(cells), 'cell')}, but the table has "
-                f"{plural(self.width, 'column')}. A cell that holds the separator needs quotes. "
-                f"Correct the row or remove it.{SKIP_IT}"
-            )
-        for j in self.empty:
-            if cells[j].strip():
-                cause = f"a value in column {j + 1}, which has no name and is empty above"
-                raise InputError(f"{where} has {cause}. Name it, or remove the row.{SKIP_IT}")
-        return number, cells[: self.width]
+    return table
 
 
 def _has_row_names(source: str, head: list[Row], lines: Sequence[str]) -> bool:
-    """Tell whether each row starts with a name that the header has no cell for, as R writes it."""
+    """Tell whether each row starts with a name that the header has no cell for, as R writes it.
+
+    The names must be in quotes, with a bare number after some cell, or else count the rows from 1.
+    """
     (top, names), *body = head
     starts = [cells[0].strip() for _, cells in body]
     if len(body) < 2 or body[0][0] > top + 1 or len(names) < 2 or "number" in map(_kind, names):
         return False
     if len(set(starts)) < len(starts) or any(_extent(c) != len(names) + 1 for _, c in body):
         return False
-    numbered = starts[0] == "1" and counts_up(starts) and len(starts) > FEW_ROWS
-    in_quotes = bool(lines) and all(line.startswith('"') for line in lines)
-    if not numbered and (not in_quotes or any("." in s and looks_numeric(s) for s in starts)):
-        return False
-    # R itself puts quotes around the names, and none around the numbers.
-    if not (in_quotes and any(re.search(r'"[,;\t ][-+]?\.?[0-9]', line) for line in lines)):
+    in_quotes = all(line.startswith('"') for line in lines)
+    if in_quotes and any(re.search(r'"[,;\t ][-+]?\.?[0-9]', line) for line in lines):
+        return not any("." in start and looks_numeric(start) for start in starts)
+    if numbered := starts[0] == "1" and counts_up(starts) and len(starts) > FEW_ROWS:
         warn(
             f"{source}: the header has one name fewer than the rows have cells, so column 1 is "
             "taken for row names and left out. If it is an input, add the missing name."
         )
-    return True
+    return numbered
 
 
 def _are_row_numbers(cells: Sequence[str]) -> bool:
@@ -194,57 +156,51 @@ class Head:
         self.length = len(rows[0]) if len(rows[0]) in lengths else lengths[0]
         body = [row for row in body if len(row) == self.length]
         self.extent = max(map(_extent, body))
-        self._counts = [Counter(map(self.kind, column)) for column in zip(*body, strict=True)]
-        self.numeric = [
-            j for j, n in enumerate(self._counts) if n["number"] + n["letter"] > n["word"]
-        ]
-        kinds = set(map(self.kind, rows[0]))
-        if len(rows) == 1 and "word" in kinds and "number" not in kinds:
-            self.numeric = []  # a lone row such as x,y shows no numbers
+        counts = [Counter(map(self.kind, column)) for column in zip(*body, strict=True)]
+        self.numeric = [j for j, n in enumerate(counts) if n["number"] + n["letter"] > n["word"]]
+        # One letter among several numbers may be the header's own, as in 0,1,y.
+        lone = {j for j, n in enumerate(counts) if n["letter"] == 1 and n["number"] > 1}
+        self._lettered = {j for j, n in enumerate(counts) if n["letter"]} - lone
 
     def find_header(
-        self, stated: bool | None, names: set[str], live: bool
+        self, stated: bool | None, options: ReadOptions, live: bool
     ) -> tuple[int | None, int]:
         """Return the index of the header, if there is one, and that of the first row of data.
 
-        `stated` is the `header` option, and a row that holds one of the `names` is the header.
+        `stated` is the `header` option. A row that holds a name from the options is the header.
         """
-        rows = self.rows
+        rows, names = self.rows, options.header_names()
         if stated is False:
             return None, 0
         titles = next((i for i in range(len(rows)) if not self._is_title(i)), 0)
-        if self._numbers_the_columns(titles):
-            return titles, titles + 1
         data = (i for i in range(titles, len(rows)) if not self._word_columns(rows[i]))
         first = next(data, len(rows))
-        named = [i for i, row in enumerate(rows[: first + 1]) if names & set(map(fold, row))]
         # A gap sets a title apart, so of equally full rows take that with most blank lines above.
         candidates = [i for i in range(first) if self.looks_like_header(rows[i])]
-        found = max(candidates, key=lambda i: (_filled(rows[i]), self.numbers[i] - i), default=None)
-        if found is None:
-            found = next((i for i in named if self._fits(rows[i])), titles if stated else None)
-        elif not stated and found not in named and self._recurs(found):
-            raise self.unclear(found)
-        # With no numbers to go by, only words that come again tell data from names.
-        if found is None and not self.numeric and self.length > 1 and not self._recurs(first):
-            if len(rows) - first > ENOUGH_ROWS:
-                found = first
-            elif not live:
-                raise self.unclear(first)
-        if found is None:
-            for i in range(titles, first):
-                if self._has_number(rows[i]) or not (
-                    self._is_title(i) or self._gap_after(first - 1)
-                ):
-                    raise self.unclear(i)
+        candidates.sort(key=lambda i: (_filled(rows[i]), self.numbers[i] - i), reverse=True)
+        fitting = (i for i, row in enumerate(rows[: first + 1]) if self._fits(row))
+        named = [i for i in fitting if names & set(map(fold, rows[i]))]
+        top = (candidates or named or [titles])[0]
+        is_header = stated or top in named or self._numbers_the_columns(top, options)
+        if not is_header and (candidates or (not self.numeric and self.length > 1)):
+            is_header = not self._recurs(top)
+            # With no numbers to go by, only many rows can show that these words never come again.
+            if is_header and not candidates and len(rows) - top <= ENOUGH_ROWS:
+                if not live:
+                    raise self.unclear(top)
+                is_header = False
+        if not is_header:
+            is_apart = self._gap_after(first - 1) and not any(map(self._has_number, rows[:first]))
+            if candidates or (first > titles and not is_apart):
+                raise self.unclear(top)
             return None, first
-        for i in range(found + 1, first):
+        for i in range(top + 1, first):
             if not self._has_number(rows[i]) and not self._recurs(i):
                 raise InputError(
-                    f"{self.source}: rows {self.numbers[found]} and {self.numbers[i]} both look "
+                    f"{self.source}: rows {self.numbers[top]} and {self.numbers[i]} both look "
                     f"like a header. Remove the one that is a title, or units.{SKIP_IT}"
                 )
-        return found, found + 1
+        return top, top + 1
 
     def looks_like_header(self, row: list[str]) -> bool:
         """Tell whether a row fits the table, and has only words where the data has numbers."""
@@ -267,9 +223,9 @@ class Head:
         return InputError(f"{where} could be a header or data: {cause}. {HEADER_OR_NOT}")
 
     def _word_columns(self, row: list[str]) -> list[int]:
-        """List the numeric columns where a row has a word, or a y or n that the data lacks."""
+        """List the numeric columns where a row has a word, or a y or n that others lack."""
         kinds = [(j, self.kind(row[j])) for j in self.numeric if j < len(row)]
-        return [j for j, k in kinds if k == "word" or (k == "letter" and not self._counts[j][k])]
+        return [j for j, k in kinds if k == "word" or (k == "letter" and j not in self._lettered)]
 
     def _has_number(self, row: list[str]) -> bool:
         """Tell whether a row has a number in some numeric column."""
@@ -299,19 +255,26 @@ class Head:
                 return True
         return False
 
-    def _numbers_the_columns(self, index: int) -> bool:
-        """Tell whether a row counts up from 0 or 1, and is plainly unlike the rows below it."""
+    def _numbers_the_columns(self, index: int, options: ReadOptions) -> bool:
+        """Tell whether a row is a header that counts from 0 or 1, and ask if it may be data."""
         row, *below = self.rows[index:]
-        if len(below) < 2 or not all(map(self._fits, [row, *below])):
-            return False
         columns = list(zip(*below, strict=False))
-        if not row[0].strip():  # pandas leaves a blank above its row numbers
+        if below and not row[0].strip():  # pandas leaves a blank above its row numbers
             return counts_up(row[1:]) and _are_row_numbers(columns[0])
-        if not counts_up(row) or len(below) < (FEW_ROWS if len(row) > 2 else ENOUGH_ROWS):
+        if not below or not counts_up(row):
             return False
-        # Some column must have only words or fractions below, where this row has a whole number.
+        # A column of only words or fractions shows that the whole number above it is a name.
+        is_wide, is_new = _extent(row) > 2, options.model_names is None
         for column in columns:
             cells = [cell.strip() for cell in column if self.kind(cell) != "missing"]
-            if len(cells) >= FEW_ROWS and not any(cell.lstrip("+-").isdecimal() for cell in cells):
+            is_enough = len(cells) >= (FEW_ROWS if is_wide else ENOUGH_ROWS)
+            if is_enough and not any(cell.lstrip("+-").isdecimal() for cell in cells):
                 return True
+        where = f"{self.source}, row {self.numbers[index]}"
+        doubt = f"{where} could be a header or data: it counts up like column numbers."
+        # 0,1 is too common a sample to refuse, and a model's rows are rarely written by pandas.
+        if is_wide and is_new:
+            raise InputError(f"{doubt} {HEADER_OR_NOT}")
+        if is_wide or is_new:
+            warn(f"{doubt} {HEADER_OR_NOT} It is taken as data.")
         return False
