@@ -65,3 +65,7 @@ def test_comments_may_fill_the_first_read(table, monkeypatch):
 def test_a_first_column_may_turn_to_text_far_down(table):
     rows = "".join(f"{n},{n % 3},{n % 2}\n" for n in range(60))
     assert len(load(table(f"id,a,kind\n{rows}A61,1,1\n#62,2,0\n"), drop="id")) == 62
+
+
+def test_a_row_that_counts_up_is_data_below_a_header_in_a_comment(table):
+    assert load(table("# a,b,kind\n1,2,3\n4,4,2\n5,1,3\n")).lines.tolist() == [2, 3, 4]

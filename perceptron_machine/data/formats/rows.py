@@ -56,7 +56,7 @@ def table_of_rows(
     if row_names:
         rows[0][1].insert(0, "")
     head = Head(source, rows)
-    header, first = head.find_header(row_names or options.header, options, live)
+    header, first = head.find_header(row_names or options.header, options.header_names(), live)
     data = rows[first:]
     names = [] if header is None else rows[header][1]
     if not names and options.header is None and head.looks_like_header(list(comment)):
@@ -68,6 +68,15 @@ def table_of_rows(
         raise head.unclear(header or 0)
     table = Table(source, names[:width] or [""] * width, bool(names))
     table.blocks, table.maybe_header = table.blocks_of(data), options.header is None and not names
+    if table.maybe_header and len(data) > 1 and counts_up(data[0][1]):
+        where = f"{source}, row {data[0][0]}"
+        doubt = f"{where} could be a header or data: it counts up like column numbers."
+        # 0,1 is too common a sample to refuse, and a model's rows are rarely written by pandas.
+        if width > 2 and options.model_names is None:
+            raise InputError(f"{doubt} {HEADER_OR_NOT}")
+        if width > 2 or options.model_names is None:
+            warn(f"{doubt} {HEADER_OR_NOT} It is taken as data.")
+
     filled = {j for cells in full for j, cell in enumerate(cells) if cell.strip()}
     table.unused = table.empty = frozenset(range(width)) - filled
     table.notation = options.decimal or Notation.of(cell for _, cells in data for cell in cells)
@@ -163,13 +172,13 @@ class Head:
         self._lettered = {j for j, n in enumerate(counts) if n["letter"]} - lone
 
     def find_header(
-        self, stated: bool | None, options: ReadOptions, live: bool
+        self, stated: bool | None, names: set[str], live: bool
     ) -> tuple[int | None, int]:
         """Return the index of the header, if there is one, and that of the first row of data.
 
-        `stated` is the `header` option. A row that holds a name from the options is the header.
+        `stated` is the `header` option. A row that holds one of the `names` is the header.
         """
-        rows, names = self.rows, options.header_names()
+        rows = self.rows
         if stated is False:
             return None, 0
         titles = next((i for i in range(len(rows)) if not self._is_title(i)), 0)
@@ -181,7 +190,7 @@ class Head:
         fitting = (i for i, row in enumerate(rows[: first + 1]) if self._fits(row))
         named = [i for i in fitting if names & set(map(fold, rows[i]))]
         top = (candidates or named or [titles])[0]
-        is_header = stated or top in named or self._numbers_the_columns(top, options)
+        is_header = stated or top in named or self._numbers_the_columns(top)
         if not is_header and (candidates or (not self.numeric and self.length > 1)):
             is_header = not self._recurs(top)
             # With no numbers to go by, only many rows can show that these words never come again.
@@ -255,26 +264,17 @@ class Head:
                 return True
         return False
 
-    def _numbers_the_columns(self, index: int, options: ReadOptions) -> bool:
-        """Tell whether a row is a header that counts from 0 or 1, and ask if it may be data."""
+    def _numbers_the_columns(self, index: int) -> bool:
+        """Tell whether a row counts up from 0 or 1, and is plainly unlike the rows below it."""
         row, *below = self.rows[index:]
         columns = list(zip(*below, strict=False))
         if below and not row[0].strip():  # pandas leaves a blank above its row numbers
             return counts_up(row[1:]) and _are_row_numbers(columns[0])
-        if not below or not counts_up(row):
+        if not counts_up(row) or len(below) < (FEW_ROWS if len(row) > 2 else ENOUGH_ROWS):
             return False
-        # A column of only words or fractions shows that the whole number above it is a name.
-        is_wide, is_new = _extent(row) > 2, options.model_names is None
+        # Some column must have only words or fractions below, where this row has a whole number.
         for column in columns:
             cells = [cell.strip() for cell in column if self.kind(cell) != "missing"]
-            is_enough = len(cells) >= (FEW_ROWS if is_wide else ENOUGH_ROWS)
-            if is_enough and not any(cell.lstrip("+-").isdecimal() for cell in cells):
+            if len(cells) >= FEW_ROWS and not any(cell.lstrip("+-").isdecimal() for cell in cells):
                 return True
-        where = f"{self.source}, row {self.numbers[index]}"
-        doubt = f"{where} could be a header or data: it counts up like column numbers."
-        # 0,1 is too common a sample to refuse, and a model's rows are rarely written by pandas.
-        if is_wide and is_new:
-            raise InputError(f"{doubt} {HEADER_OR_NOT}")
-        if is_wide or is_new:
-            warn(f"{doubt} {HEADER_OR_NOT} It is taken as data.")
         return False
