@@ -8,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from ctypes import c_void_p
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -25,6 +26,12 @@ Verdict = Literal["exact", "error", "wrong"]
 KINDS = "drop", "corrupt", "double", "noise", "baud", "button", "power", "unplug"
 BAUD_ERROR = 0.02
 NOISE_FAULTS = 4
+
+
+def power_cycle(chip: Chip) -> None:
+    """Switch a chip off and on again, which loses the bytes on their way to it."""
+    chip._library.board_close(chip._board)
+    chip._board = c_void_p(chip._library.board_open())
 
 
 class Unplugged(Exception):
@@ -158,7 +165,7 @@ class FaultyTransport(Transport):
             if kind == "unplug":
                 raise Unplugged
             if kind == "power":
-                chip.power_cycle()
+                power_cycle(chip)
             elif kind == "button":
                 self._release_at = chip.seconds + 1.5 * DEBOUNCE_SECONDS
             elif kind == "corrupt":

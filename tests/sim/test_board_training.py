@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from circuits import planted
-from link_faults import MeteredBoard, Transport
+from link_faults import MeteredBoard, Transport, power_cycle
 from perceptron_hdl.protocol import Greeting
 from perceptron_machine import CircuitError, Samples, plan, run
 from perceptron_sim.board import Chip, board_sources
@@ -34,7 +34,7 @@ class PowerCut(Transport):
 
     def to_board(self, data, chip):
         if 0 <= self.left < len(data):
-            chip.power_cycle()
+            power_cycle(chip)
         self.left -= len(data)
         return data
 

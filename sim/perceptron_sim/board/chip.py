@@ -55,11 +55,6 @@ class Chip:
         """The simulated time that has passed, in seconds."""
         return self.clocks / self.config.clock_hz
 
-    def power_cycle(self) -> None:
-        """Switch the chip off and on again, which loses the bytes on their way to it."""
-        self._library.board_close(self._board)
-        self._board = c_void_p(self._library.board_open())
-
     def send(self, data: bytes) -> None:
         """Queue bytes for the `rx` pin. `waiting` counts those that have yet to start."""
         self._library.board_send(self._board, data, c_int64(len(data)))
