@@ -1,4 +1,4 @@
-"""This package turns a user's file, or a table in memory, into `Samples`.
+"""Turns a user's file, or a table in memory, into `Samples`.
 
 Start with `reading`, which joins these steps:
 

@@ -1,4 +1,4 @@
-"""This module says what a cell's text means: a number, a yes or no, a missing value, or a word."""
+"""Says what a cell's text means: a number, a yes or no, a missing value, or a word."""
 
 from __future__ import annotations
 
@@ -56,7 +56,8 @@ def listing(texts: Sequence[str], most: int = 8) -> str:
 class Notation:
     """The way that a file writes numbers: with a point or a comma as its decimal `mark`.
 
-    `1,234` is read as a thousand and more only if the user `stated` the mark.
+    `stated` is true if the user chose the mark. Only then is the comma in `1,234` taken to group
+    thousands, since it could also be a decimal comma.
     """
 
     mark: str = "."
@@ -107,7 +108,7 @@ class Notation:
         return text if number is None else number_name(number)
 
     def numbers(self, cells: Cells) -> Array:
-        """Return the `value` of each cell of a column."""
+        """Return a column's cells as numbers, with NaN if missing and infinity for a word."""
         if is_numeric(cells):
             return np.asarray(cells)
         written = texts(cells)
@@ -117,7 +118,7 @@ class Notation:
         return np.array(each(self.value, written))
 
     def names(self, cells: Cells) -> list[str]:
-        """Return the `name` of each cell of a column."""
+        """Return a column's cells as tidied text, the form in which labels are shown and saved."""
         return each(self.name, texts(cells))
 
 
@@ -137,7 +138,10 @@ def number_name(number: float) -> str:
 
 
 def key(name: str, notation: Notation | None = None) -> Key | None:
-    """Return the key by which labels and one-hot values are compared, or None for a missing one."""
+    """Return a form of a label that its other spellings share, or None if the label is missing.
+
+    For example, `Yes`, `y` and `+1.0` all give 1.0, and `Cat` gives `cat`.
+    """
     value = (notation or Notation()).value(name)
     if math.isinf(value) or unquoted(fold(name)) in NO_NUMBER:
         return fold(name)

@@ -1,4 +1,4 @@
-"""This module turns labels as written into classes: which there are, and which one is positive."""
+"""Turns labels as written into classes: which there are, and which one is positive."""
 
 from __future__ import annotations
 
@@ -29,7 +29,11 @@ _WITH_MINUS = re.compile(r"[-−–—] ?[0-9.,]*|[0-9.,]+ ?[-−–—]|\([0-9.
 
 @dataclass(frozen=True)
 class Classes:
-    """The names of the classes, the negative one first, and what becomes of any other label."""
+    """The names of the classes. Of two, the negative one comes first.
+
+    `others` says what becomes of a row with any other label: it is an "error", it joins the
+    negative class as the "rest", or it is left out ("skip").
+    """
 
     names: tuple[str, ...]
     others: Literal["error", "rest", "skip"] = "error"
@@ -67,11 +71,11 @@ class Classes:
         return {key(name): index for index, name in enumerate(self.names)}
 
     def wanted(self, labels: Array) -> Array:
-        """Return a mask of the labels whose rows are not left out as those of other classes."""
+        """Return True for each label whose row is kept, and False if its class is left out."""
         return np.asarray(self.targets(labels) != SKIPPED)
 
     def checked_targets(self, rows: Rows, source: str) -> Array:
-        """Return the rows' targets, and refuse a label that is none of the classes."""
+        """Return each row's class index, and refuse a label that is none of the classes."""
         targets = self.targets(rows.labels)
         if (targets == UNKNOWN).any():
             row = (targets == UNKNOWN).argmax()
@@ -90,7 +94,8 @@ def stated_classes(options: Mapping[str, Any]) -> Classes | None:
 class Tally:
     """A count of the different labels in a table, from which its classes are chosen.
 
-    `counts` and `first_rows` hold each label in its first spelling, in the order of the rows.
+    `counts` says how often each label occurs, and `first_rows` where it first does. Spellings of
+    one label, such as `Yes` and `y`, are counted under the one that came first.
     """
 
     def __init__(self, encoder: Encoder) -> None:
@@ -164,12 +169,16 @@ class Tally:
 
 
 def without_dot(name: str) -> Key | None:
-    """Return the key of a label without any dot at its end."""
+    """Return a label in the form used for comparing, without a final dot: `Cat.` gives `cat`."""
     return key(name.removesuffix("."))
 
 
 def in_order(names: list[str]) -> tuple[str, ...]:
-    """Sort labels by number, or else by letter. Of two, a minus goes first and a yes last."""
+    """Sort labels by number, or else alphabetically.
+
+    Of just two labels, the second is the positive class. So one such as `-` goes first, and one
+    such as `yes` goes last.
+    """
 
     def sign(name: str) -> float:
         return -1 if _WITH_MINUS.fullmatch(name) else FLAGS.get(fold(name), 0)

@@ -1,4 +1,4 @@
-"""This module chooses, by the options, which columns of a table are the inputs and the label."""
+"""Chooses, by the options, which columns of a table are the inputs and the label."""
 
 from __future__ import annotations
 
@@ -23,14 +23,17 @@ KEPT = "?"
 
 @dataclass(frozen=True)
 class Places:
-    """The indices at which a table has a layout's columns and its label. None means absent."""
+    """Where a model's input columns and its label are in a table, as indices. None means absent."""
 
     columns: tuple[int | None, ...]
     label: int | None
 
 
 def choose_columns(table: Table, options: ReadOptions) -> tuple[Layout, Places]:
-    """Return the layout that the options ask for, and where its columns are in the table."""
+    """Choose a table's input columns and its label, as the options ask.
+
+    Return a `Layout`, which says how each column becomes inputs, and the columns' indices.
+    """
     listed = find_roles(table, options)
     left_out = table.unused.union(listed["drop"])
     kept = [j for j in range(len(table.names)) if j not in left_out]
@@ -77,7 +80,10 @@ def choose_columns(table: Table, options: ReadOptions) -> tuple[Layout, Places]:
 def _one_hot_values(
     table: Table, blocks: list[Block], j: int, options: ReadOptions
 ) -> tuple[str, ...]:
-    """Return the different values of column `j`: numbers first, then words, then any `KEPT`."""
+    """Return the different values of column `j`, each of which gets an input of its own.
+
+    Numbers come first, then words, then "?" if missing cells are kept as a value.
+    """
     found: dict[Key | None, str] = {}
     for block in blocks:
         for name in dict.fromkeys(table.notation.names(block.columns[j])):
@@ -88,7 +94,10 @@ def _one_hot_values(
 
 
 def join_targets(table: Table, targets: list[int], classes: Sequence[str]) -> None:
-    """Turn a target column for each class into one column of labels, in the first one's place."""
+    """Turn one-hot label columns, one for each class, into a single column of class names.
+
+    `targets` holds their indices. The new column takes the place of the first.
+    """
 
     def joined(block: Block) -> Block:
         marks = np.array([table.notation.numbers(block.columns[j]) for j in targets])
@@ -111,7 +120,10 @@ def join_targets(table: Table, targets: list[int], classes: Sequence[str]) -> No
 
 
 def _doubt_label_as_input(table: Table, j: int, label: int, options: ReadOptions) -> None:
-    """Warn that input `j` is named like a label, or stop if nothing speaks for the last column."""
+    """Warn that input column `j` has a name such as "class", and so may be the real label.
+
+    Raise an error instead if the column now used, `label`, was chosen only for being last.
+    """
     choice, last = keyword("label", fold(table.names[j])), table.column(label)
     is_text = any(map(is_word, table.first_cells(j)))  # text is refused later, with its choices
     is_open = label_is_default(table, options) and fold(table.names[label]) not in LABEL_NAMES
@@ -132,7 +144,10 @@ def label_is_default(table: Table, options: ReadOptions) -> bool:
 
 
 def find_label(table: Table, options: ReadOptions) -> list[int]:
-    """Return the index of the label, or of each class's target column, if the options name it."""
+    """Return the indices of the label's columns, or an empty list if no option names them.
+
+    There are several if the label is one-hot, with a column for each class.
+    """
     if table.labels_from and options.label:
         raise InputError(f"The labels are from {table.labels_from}, so `label` has no use.")
     if table.labels_from:

@@ -1,4 +1,4 @@
-"""This module stops or warns where data is probably not read as the user means it."""
+"""Stops or warns where data is probably not read as the user means it."""
 
 from __future__ import annotations
 
@@ -34,10 +34,11 @@ _ID_NAME = re.compile(
 def watch_for_targets(
     blocks: Iterator[Block], table: Table, layout: Layout, live: bool
 ) -> Iterator[Block]:
-    """Pass on a table's blocks, and stop if its last columns have a single 1 in each row.
+    """Yield a table's blocks of rows, and raise an error if its last columns look one-hot.
 
-    Such columns are likely a target for each class. A file is judged at its end. A `live` stream
-    may have no end, so it is also judged by all its rows so far, once they are enough.
+    If those columns have a single 1 in each row, they are probably all the label, with a column for
+    each class. A file is checked at its end. A `live` stream may never end, so it is also checked
+    as its rows arrive. Weak evidence gives only a warning.
     """
     # The first input cannot be a target too, as that would leave nothing to learn from.
     last_inputs = takewhile(lambda column: column.inputs == 1, reversed(layout.columns[1:]))
@@ -79,7 +80,10 @@ def watch_for_targets(
 
 
 def check_first_row(samples: Samples, tally: Tally) -> None:
-    """Check that the first row is not a header of numbers, such as years, by its label."""
+    """Raise an error or warn if the first sample may be a header of numbers, such as years.
+
+    The signs are a label that no other row has, and inputs that count up like column numbers.
+    """
     x, ((name, count), *others) = samples.x[0], tally.counts.items()
     counting = len(x) > 1 and x[0] in (0, 1) and (np.diff(x) == 1).all()
     others_repeat = len(others) >= 2 and tally.counts.total() > 2 * len(others)

@@ -1,4 +1,4 @@
-"""This module tells whether DATA means a built-in example, or the user's own file of that name."""
+"""Tells whether a name such as `xor` means a built-in example, or the user's own file."""
 
 from __future__ import annotations
 
@@ -16,10 +16,10 @@ PREFIX = "example:"
 
 
 def find_example(data: object) -> Example | Pictures | None:
-    """Return the example that `data` names, if any.
+    """Return the built-in example that `data` names, or None.
 
-    The user's own file, or folder of images, comes before an example of the same name. Any other
-    folder, such as an export, does not. `example:xor` is always the example, and `./xor` never.
+    If the user has a file or a folder of images of the same name, that wins and the result is None.
+    `example:xor` always means the example, and `./xor` never does.
     """
     if not isinstance(data, str) or (data in EXAMPLES and _is_users(data)):
         return None
@@ -46,7 +46,7 @@ def resolve(data: Data) -> Data:
 
 
 def namesake_notes(path: object) -> list[str]:
-    """Return a note for a file or folder that is read if an example has the same name."""
+    """Return a note that the user's own file was read, if a built-in example shares its name."""
     name = str(Path(str(path)))  # without a leading ./
     if name not in EXAMPLES:
         return []

@@ -1,4 +1,8 @@
-"""This module turns a table's cells into inputs: numbers, one-hot values and hashed words."""
+"""Turns a table's cells into the perceptron's inputs.
+
+A number is one input. A column of categories gets a 0-or-1 input for each category (one-hot). In
+free text, each word sets an input that is chosen by the word's hash.
+"""
 
 from __future__ import annotations
 
@@ -23,9 +27,9 @@ from .table import Block, Table
 
 @dataclass(frozen=True)
 class Rows:
-    """Encoded rows: their inputs, their labels as written, and their numbers in the file.
+    """Rows as numbers: their inputs `x`, their `labels` as text, and their `lines` in the file.
 
-    Where a row has no label, its entry is empty.
+    A row without a label has an empty one.
     """
 
     x: Array
@@ -43,13 +47,18 @@ class Rows:
 
 
 def word_buckets(text: str, buckets: int) -> list[int]:
-    """Return the input that each word of the text sets to 1. Saved models rely on this hash."""
+    """Hash each word of the text to the index of an input, from 0 to `buckets` - 1.
+
+    The hash must not change, since saved models rely on it.
+    """
     words = re.findall(r"\w+", fold(text))
     return [zlib.crc32(word.encode(errors="replace")) % buckets for word in words]
 
 
 class Encoder:
-    """An encoder turns a table's blocks into `Rows`, and refuses or drops incomplete rows."""
+    """Turns a table's cells into numeric inputs and labels, and refuses or drops
+    incomplete rows.
+    """
 
     def __init__(self, table: Table, layout: Layout, places: Places, options: ReadOptions) -> None:
         self.table, self.layout, self.places, self.options = table, layout, places, options
@@ -71,7 +80,7 @@ class Encoder:
         self.dropped = self._left_out = 0
 
     def describe(self) -> tuple[str, ...]:
-        """Return notes that say how the file's first row was taken, and where its label is."""
+        """Return notes for the user on whether the table has a header, and where its label is."""
         table, j = self.table, self.places.label
         if table.loaded is not None:
             return table.loaded.notes
@@ -103,7 +112,11 @@ class Encoder:
     def encode(
         self, block: Block, *, need_label: bool, wanted: Callable[[Array], Array] | None = None
     ) -> Rows:
-        """Encode the complete rows of a block, of those whose labels are `wanted`."""
+        """Turn a block of rows into inputs and labels, and refuse or drop incomplete rows.
+
+        With `need_label`, a row without a label is incomplete. `wanted` takes the labels, and
+        returns True for each row to keep.
+        """
         by_input = np.concatenate([self._inputs(block, column, j) for column, j in self._columns])
         x, labels = np.ascontiguousarray(by_input.T, np.float64), self.labels(block)
         chosen = wanted(labels) if wanted else np.ones(len(x), bool)
@@ -125,7 +138,10 @@ class Encoder:
         return Rows(x[kept], labels[kept], block.rows[kept])
 
     def _inputs(self, block: Block, column: Column, j: int | None) -> Array:
-        """Return a row for each input of a column. NaN marks a missing cell, infinity a bad one."""
+        """Return the inputs that column `j` gives, as an array of shape (inputs, rows).
+
+        NaN marks a missing cell, and infinity one that is not a number.
+        """
         if j is None:
             return np.zeros((column.inputs, len(block.rows)))
         if column.values:
@@ -139,7 +155,7 @@ class Encoder:
         return inputs
 
     def _one_hot(self, block: Block, column: Column, j: int) -> Array:
-        """Return a row of 0 and 1 for each value of a column, and warn of a value that is new."""
+        """Return column `j` as 0s and 1s, of shape (categories, rows). Warn of a new category."""
         names = self.table.notation.names(block.columns[j])
         index = {key(value): i for i, value in enumerate(column.values)}
         indices = np.array(each(lambda name: index.get(key(name), -1), names))
@@ -157,7 +173,7 @@ class Encoder:
         return inputs
 
     def _columns_of(self, marked: Array) -> list[tuple[Column, int]]:
-        """Return the columns that give the marked inputs, each with its index in the table."""
+        """Return the column, and its index, behind each input for which `marked` is true."""
         origins = [(column, j or 0) for column, j in self._columns for _ in range(column.inputs)]
         return [origins[i] for i in np.flatnonzero(marked)]
 

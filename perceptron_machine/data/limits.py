@@ -1,4 +1,4 @@
-"""The limits on how much data is read. Those on inputs and classes belong to the design."""
+"""Limits how much data is read: the size of a file, and its numbers of rows and columns."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""This module finds the columns of a trained model in another table."""
+"""Finds the columns of a trained model in another table."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ from .table import Table
 def locate(
     table: Table, layout: Layout, options: ReadOptions, classes: Sequence[str], need_label: bool
 ) -> Places:
-    """Find a layout's columns in a table: by name, or by position if either has no names."""
+    """Find where a model's columns, listed in `layout`, are in a table.
+
+    They are matched by name, or by position if the model or the table has no column names.
+    """
     label = _locate_label(table, layout, options)
     found = tuple(table.find(column.name) for column in layout.columns)
     absent = [column.name for column, j in zip(layout.columns, found, strict=True) if j is None]
@@ -51,7 +54,10 @@ def locate(
 
 
 def _locate_label(table: Table, layout: Layout, options: ReadOptions) -> int | None:
-    """Find the column that `label` names, or else join the model's target columns into one."""
+    """Return the index of the label column that the options name, or None.
+
+    A one-hot label, with a column for each class, is found and joined into one column first.
+    """
     targets, classes = find_label(table, options), layout.label.values
     by_name = table.header and layout.header
     if not targets and by_name:
@@ -97,9 +103,10 @@ def _by_position(table: Table, layout: Layout, label: int | None) -> list[Places
 def _holds_labels(
     table: Table, layout: Layout, fitting: list[Places], classes: Sequence[str]
 ) -> bool:
-    """Tell whether the column in the label's place holds labels, and stop if that is unclear.
+    """Tell whether the column where the label should be holds labels, and not an input.
 
-    If the table also fits without a label, only a class's name that no input has makes it clear.
+    `fitting` lists the ways to match the table's columns to the model's. If there are two, the
+    column must hold a class name that is no input's category, or the user is asked to say.
     """
     j = fitting[0].label
     if j is None:
@@ -122,7 +129,7 @@ def _holds_labels(
 
 
 def check_roles(table: Table, layout: Layout, places: Places, options: ReadOptions) -> None:
-    """Check that the options which chose a model's columns, if given again, do not change them."""
+    """Refuse options such as `drop` or `one_hot` if they differ from how the model was trained."""
     columns = dict(zip(places.columns, layout.columns, strict=True))
     trained: dict[str, set[int | None]] = {
         "drop": {j for j in range(len(table.names)) if j not in columns},

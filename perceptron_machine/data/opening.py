@@ -1,4 +1,4 @@
-"""This module opens data of any kind as a `Table`, and adds the labels that are kept apart from it.
+"""Opens data of any kind as a `Table`, and adds any labels that are given separately.
 
 A file's kind is known by its content, not by its name.
 """
@@ -58,7 +58,10 @@ def open_table(data: Any, options: ReadOptions, *, live: bool = False) -> Iterat
 
 @contextmanager
 def _open_format(source: Source, options: ReadOptions, given: ReadOptions) -> Iterator[Table]:
-    """Open a source with the reader for its format. The `given` options must all apply to that."""
+    """Detect a file's format, and open it as a table, using `options`.
+
+    `given` holds the options that the user set. Any that do not suit the format are refused.
+    """
     name, start = source.name, source.start(len(MAT))
     if start.startswith(OLD_EXCEL):
         raise InputError(f"{name} is an old or locked Excel file. Save it as xlsx or CSV.")
@@ -87,7 +90,10 @@ def _open_format(source: Source, options: ReadOptions, given: ReadOptions) -> It
 
 
 def _refuse_options(options: ReadOptions, what: str, but: Collection[str] = ()) -> None:
-    """Refuse any option about a file's form, `but` those listed, as meaningless for `what`."""
+    """Raise an error if a file-format option, such as `separator`, is set and is not in `but`.
+
+    `what` describes the data, for the message.
+    """
     for name in (*TEXT_OPTIONS, *SHEET_OPTIONS):
         if getattr(options, name) not in (None, ()) and name not in but:
             option = keyword(name, options.header) if name == "header" else f"`{name}`"
@@ -111,10 +117,10 @@ def _with_labels(table: Table, options: ReadOptions) -> Table:
 
 
 def read_labels(options: ReadOptions, count: int, data: str, numbered: bool = False) -> list[str]:
-    """Return a label from the `labels` option for each of the `count` samples in `data`.
+    """Return the labels that the `labels` option gives, and check that there are `count` of them.
 
-    A file of labels may start with a header. That is a word of its own, or a 0 if pandas `numbered`
-    the columns of the data.
+    `data` names the samples' source, for messages. A header in a file of labels is dropped. It is a
+    first word that never recurs, or a 0 if the data's columns are `numbered`, as by pandas.
     """
     if isinstance(options.labels, str | os.PathLike):
         source, labels = str(options.labels), _labels_in_file(options.labels, options.encoding)

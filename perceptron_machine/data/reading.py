@@ -1,4 +1,4 @@
-"""This module reads whole tables as `Samples`, for a new model or as a trained one reads them.
+"""Reads whole tables as `Samples`, either to train a new model or to match a trained one.
 
 Its public functions take the user's options, and parse them before anything else.
 """
@@ -57,7 +57,10 @@ def load_samples(data: Data, options: DataOptions) -> Samples:
 
 
 def read_as(data: Any, layout: Layout, names: tuple[str, ...], options: DataOptions) -> Samples:
-    """Read labelled samples, not yet scaled, that have the columns and classes of earlier ones."""
+    """Read more labelled data, such as a test set, in the same way as the training data.
+
+    `layout` describes the training data's columns, and `names` its classes. Nothing is scaled.
+    """
     classes = Classes(names, layout.others)
     try:
         with open_as(data, layout, options, classes=names, need_label=True) as encoder:
@@ -75,7 +78,10 @@ def read_as(data: Any, layout: Layout, names: tuple[str, ...], options: DataOpti
 
 @contextmanager
 def open_afresh(data: Any, given: DataOptions, *, live: bool) -> Iterator[Encoder]:
-    """Open data whose columns a user's options choose. With `live`, a pipe is read row by row."""
+    """Open data for a new model, and yield the `Encoder` that turns its rows into inputs.
+
+    The `given` options choose the columns. With `live`, a pipe is read as its rows arrive.
+    """
     options = parse_options(given)
     with open_table(data, options, live=live) as table:
         layout, places = choose_columns(table, options)
@@ -95,9 +101,10 @@ def open_as(
     live: bool = False,
     adapt: Callable[[Layout, Table], Layout] | None = None,
 ) -> Iterator[Encoder]:
-    """Open data that has the columns of an existing layout, or of what `adapt` makes of that.
+    """Open data for a trained model, and yield the `Encoder` that turns its rows into inputs.
 
-    The model's `classes` help to tell the label from an input in a table without names.
+    `layout` describes the model's columns, and `adapt` may adjust it to suit the table. The model's
+    `classes` help to tell the label from an input in a table without a header.
     """
     if isinstance(data, Samples) and data.names == layout.input_names:  # already encoded
         layout = replace(Layout.plain(data.names, data.label), others=layout.others)

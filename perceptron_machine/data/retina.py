@@ -1,4 +1,7 @@
-"""This module turns pictures, and tables of pixels, into a retina's dark and lit photocells."""
+"""Fits pictures to the retina, the Mark I perceptron's grid of light sensors (photocells).
+
+Each picture, or table row of pixels, becomes a 0 (dark) or 1 (lit) for each photocell.
+"""
 
 from __future__ import annotations
 
@@ -36,7 +39,7 @@ CROP_UP_TO = 1.5
 
 
 def is_own_pictures(data: Data) -> bool:
-    """Tell whether DATA names the user's own pictures, and not a table or a built-in example."""
+    """Tell whether `data` names the user's own pictures, and not a table or a built-in example."""
     return not find_example(data) and is_pictures(data)
 
 
@@ -47,12 +50,18 @@ def _side(samples: Samples) -> int | None:
 
 
 def own_size(samples: Samples | None) -> Size:
-    """Return the retina's default size: the Mark I's for pictures, and else one row of cells."""
+    """Return the default (rows, columns) of the retina, the grid of light sensors.
+
+    Pictures get the size of the Mark I perceptron's. Other data gets one row, a sensor per input.
+    """
     return wiring.RETINA if samples is None or _side(samples) else (1, samples.inputs)
 
 
 def fitted(samples: Samples, size: Size) -> Samples:
-    """Return samples as photocells. A table with a column of 0 and 1 for each is unchanged."""
+    """Return the samples as black-and-white pictures of `size`, with a 0 or 1 for each pixel.
+
+    Samples that already have that form are returned unchanged.
+    """
     other, side = (samples.x != 0) & (samples.x != 1), _side(samples)
     same_count = samples.inputs == math.prod(size)
     if same_count and not other.any():
@@ -81,7 +90,10 @@ def fitted(samples: Samples, size: Size) -> Samples:
 
 
 def _pixel_layout(names: Sequence[str], like: Layout, header: bool) -> Layout:
-    """Return a layout with a column for each name. The label is first or last, as in `like`."""
+    """Describe a table that has a column for each pixel in `names`, and a label.
+
+    The label comes first if it does in the layout `like`, and otherwise last.
+    """
     first = like.label.position == 1
     start = 1 + like.label.inputs if first else 1
     columns = tuple(Column(name, position) for position, name in enumerate(names, start))
@@ -90,7 +102,10 @@ def _pixel_layout(names: Sequence[str], like: Layout, header: bool) -> Layout:
 
 
 def any_square(layout: Layout, table: Table) -> Layout:
-    """Adapt a retina's layout to a table that holds square pictures of another size."""
+    """Return the columns to read from a table whose square pictures are not the model's size.
+
+    For any other table, return the model's own columns, `layout`, unchanged.
+    """
     width, side = len(table.names), math.isqrt(len(table.names))
     if width - len(layout.columns) in (0, 1) or width - side**2 > 1 or side < SMALLEST_PICTURE:
         return layout
@@ -101,21 +116,21 @@ def any_square(layout: Layout, table: Table) -> Layout:
 
 
 def fit_rows(rows: Rows, size: Size, source: str) -> tuple[Rows, tuple[str, ...]]:
-    """Return rows of pixels as photocells, with notes on what was done to fit them."""
+    """Fit rows of pixels to a 0-or-1 grid of `size`. Also return notes on cropping or scaling."""
     unfitted = Samples(rows.x, np.zeros(len(rows.x)), source=source, lines=rows.lines)
     cells = fitted(unfitted, size)
     return replace(rows, x=cells.x), cells.notes
 
 
 def look_at(image_set: ImageSet, size: Size) -> tuple[Array, list[str]]:
-    """Return a row of photocells for each picture, with notes on what was done to fit them."""
+    """Fit each picture to a 0-or-1 grid of `size`. Also return notes on cropping or scaling."""
     limits.check_size(image_set.source, image_set.count, math.prod(size))
     x, notes = _fit_stacks(image_set.stacks, size)
     return x, [*namesake_notes(image_set.source), *notes]
 
 
 def _fit_stacks(stacks: Iterable[Array], size: Size) -> tuple[Array, list[str]]:
-    """Return the photocells of stacks of pictures, with notes on any cropping or scaling."""
+    """Turn arrays of pictures into a row of 0s and 1s each, with notes on cropping or scaling."""
     rows, done = [], set()
     for stack in stacks:
         rows.append(_photocells(stack, size))
@@ -142,7 +157,10 @@ def open_pictures(path: Any, reading: Mapping[str, Any]) -> ImageSet:
 def labelled_pictures(
     path: Any, size: Size, reading: dict[str, Any], *, train: bool = True
 ) -> Samples:
-    """Read pictures and their labels as samples. Those not meant to `train` on may lack classes."""
+    """Read pictures and their labels as samples, each fitted to a 0-or-1 grid of `size`.
+
+    `reading` holds the user's options. Without `train`, the pictures may all be of one class.
+    """
     image_set = open_pictures(path, reading)
     if image_set.labels is None:
         raise InputError(
@@ -161,14 +179,18 @@ def labelled_pictures(
 
 
 def _is_cropped(sizes: tuple[int, ...], retina: Size) -> bool:
-    """Tell whether a picture of these sizes is cropped to the retina, and not scaled."""
+    """Tell whether a picture is so little larger than the sensor grid that it is just cropped.
+
+    `sizes` is the picture's (rows, columns), and `retina` the grid's. Other pictures are scaled.
+    """
     return all(n <= size <= CROP_UP_TO * n for size, n in zip(sizes, retina, strict=True))
 
 
 def _photocells(stack: Array, retina: Size) -> Array:
-    """Return a row of cells for each picture, lit where it is in the brighter half of its range.
+    """Turn each picture into a flat row of bits, one for each sensor of a `retina`-sized grid.
 
-    The picture is cropped to its centre, pixel for cell, or else scaled to fit, keeping its shape.
+    The picture is cropped to its centre, or else scaled to fit, keeping its shape. A sensor is lit
+    if it sees more than half of the picture's range of brightness.
     """
     sizes = stack.shape[1:]
     zoom = max(size / cells for size, cells in zip(sizes, retina, strict=True))
@@ -182,7 +204,10 @@ def _photocells(stack: Array, retina: Size) -> Array:
 
 
 def _coverage(pixels: int, cells: int, zoom: float) -> Array:
-    """Return the share of each cell that each pixel covers, when a cell is `zoom` pixels wide."""
+    """Return the share of each sensor that each pixel covers, along one side of a picture.
+
+    The result has shape (`cells`, `pixels`). Each sensor, or cell, is `zoom` pixels wide.
+    """
     margin = (pixels - cells) // 2 if zoom == 1 else (pixels - cells * zoom) / 2
     starts, pixel = margin + zoom * np.arange(cells)[:, None], np.arange(pixels)
     overlap = np.minimum(starts + zoom, pixel + 1) - np.maximum(starts, pixel)

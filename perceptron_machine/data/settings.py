@@ -1,4 +1,4 @@
-"""This module parses the options that say how to read data. The dictionary goes no further."""
+"""Checks the user's options for reading data, and parses them into a `ReadOptions`."""
 
 from __future__ import annotations
 
@@ -27,7 +27,10 @@ def span(entry: object) -> range:
 
 
 def _entries(value: Any) -> Entries:
-    """Split an option that takes several values. Spaces stay, so that a name can be rejoined."""
+    """Split an option's value, such as "age,3", into its entries.
+
+    Spaces are kept, so that a column name that holds a comma can be put together again.
+    """
     if isinstance(value, str):
         return tuple(value.split(",")) if value else ()
     return tuple(value) if hasattr(value, "__iter__") else (value,)
@@ -111,7 +114,7 @@ class ReadOptions:
         return any(row in rows for rows in self.skip_rows)
 
     def header_names(self) -> set[str]:
-        """Return the column names that the options or the model use, which mark the header."""
+        """Return the column names known from the options or the model, for spotting the header."""
         whole_label = ",".join(map(str, self.label))  # one name may hold a comma
         entries = [whole_label, *self.label, *self.drop, *self.one_hot, *self.words]
         names = {fold(str(entry)) for entry in entries if not span(entry)}

@@ -1,4 +1,4 @@
-"""This module opens a path or standard input as bytes, and decodes those into lines of text."""
+"""Opens a path or standard input as bytes, and decodes those into lines of text."""
 
 from __future__ import annotations
 
@@ -34,10 +34,10 @@ class NotText(InputError):
 
 @dataclass(frozen=True)
 class Source:
-    """An open binary file, already unpacked, and its name for messages.
+    """An open binary file, already decompressed, and its name for messages.
 
     A `live` source is a pipe that is read as it arrives, and cannot seek. A `streamed` one is a
-    file that is to be read in constant memory.
+    file that is read a piece at a time, however large it is.
     """
 
     name: str
@@ -83,14 +83,14 @@ def open_source(path: PathLike, *, live: bool = False, limited: bool = True) -> 
 
 
 def _open(path: PathLike) -> Any:
-    """Open a file without its name, since xopen would trust one such as x.xz over the content."""
+    """Open a file and blank its name, so that compression is detected by content, not by suffix."""
     file: Any = Path(path).open("rb")  # noqa: SIM115
     file.raw.name = ""
     return file
 
 
 def _unpack(name: str, packed: Any, copy: Any, limited: bool) -> None:
-    """Write the unpacked bytes of a file or a pipe to `copy`, and stop at the limit on size."""
+    """Decompress the file `packed` into `copy`. If `limited`, refuse one that grows too large."""
     from xopen import xopen
 
     with reporting_damage(name):
@@ -103,7 +103,7 @@ def _unpack(name: str, packed: Any, copy: Any, limited: bool) -> None:
 
 @contextmanager
 def reporting_damage(name: str) -> Iterator[None]:
-    """Turn whatever a library raises on a damaged file into one message. It can be of any type."""
+    """Turn any exception from a library into an error saying that the file `name` is damaged."""
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # it warns of styles and such
@@ -162,7 +162,9 @@ class Lines:
 
     @contextmanager
     def reporting_row(self, form: str, remedy: str = "Correct it.") -> Iterator[None]:
-        """Turn a parser's error into a message that names the row being read, and its `form`."""
+        """Turn a parser's error into one that names the row and the format, `form`, such
+        as ARFF.
+        """
         try:
             yield
         except InputError:

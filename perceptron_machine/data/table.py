@@ -1,4 +1,4 @@
-"""Every format is read into a `Table`: named columns, whose rows come block by block."""
+"""Defines `Table`, which every file format is read into: named columns, and rows in batches."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def block_rows(width: int) -> int:
 
 @dataclass
 class Table:
-    """A table with named columns, whose rows come block by block and can be read only once."""
+    """A table with named columns, whose rows come in batches (`blocks`) and can be read once."""
 
     source: str
     names: list[str]
@@ -83,7 +83,10 @@ class Table:
         return f"column {j + 1} ({quoted(self.names[j])})" if self.header else f"column {j + 1}"
 
     def find(self, name: str) -> int | None:
-        """Return the index of the column of this name. Case and spacing count only in a tie."""
+        """Return the index of the column with this name, or None.
+
+        Case and spacing are ignored, unless several columns would then match.
+        """
         found = self._by_folded_name.get(fold(name), [])
         if len(found) > 1:
             found = [j for j in found if self.names[j] == name.strip()]
@@ -97,9 +100,10 @@ class Table:
         return found
 
     def blocks_of(self, rows: Iterable[Row]) -> Iterator[Block]:
-        """Check that each row fits the table, and gather the rows into blocks.
+        """Check that each row fits the table, and yield the rows in batches.
 
-        If a row is refused, the rows before it are given first, so that a stream answers them.
+        If a row is bad, the rows before it are yielded before the error is raised, so that a stream
+        can still classify them.
         """
         fitted = starmap(self._fit, rows)
         for first in fitted:
@@ -126,7 +130,10 @@ class Table:
         return number, cells[:width]
 
     def limited_blocks(self, inputs: int) -> Iterator[Block]:
-        """Yield the blocks, and stop with an error once rows of so many inputs pass the limit."""
+        """Yield the batches of rows, and raise an error once the data passes the size limit.
+
+        Each row counts as `inputs` values.
+        """
         count = 0
         for block in self.blocks:
             count += len(block.rows)
@@ -140,7 +147,7 @@ class Table:
         return set(self.notation.names(first[0].columns[j])) if first else set()
 
     def all_blocks(self) -> list[Block]:
-        """Return every block without using them up."""
+        """Read all the batches of rows into a list, and keep them so they can be read again."""
         blocks = []
         for block in self.limited_blocks(len(self.names)):
             # NumPy's strings take a quarter of the memory of Python's.

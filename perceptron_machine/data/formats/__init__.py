@@ -1,1 +1,1 @@
-"""Each module here reads one kind of file. All but `pictures` give a `Table`."""
+"""Reads each kind of data file, such as CSV or Excel, into a `Table` or a set of pictures."""

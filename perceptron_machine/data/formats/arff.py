@@ -1,6 +1,7 @@
-"""This module reads Weka's ARFF: a line that declares each column, then dense or sparse rows.
+"""Reads ARFF, the text format of the Weka toolkit: a line declaring each column, then the rows.
 
-SciPy's reader takes neither sparse rows nor strings, and cannot read a pipe row by row.
+SciPy's reader is not used. It takes neither text columns nor sparse rows (which leave out their
+zeros), and it cannot read a pipe row by row.
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ _TOKEN_BEFORE_PERCENT = re.compile(rf"%.*|{_QUOTED}|[{{}},]|[^\s{{}},%]+")
 
 @dataclass(frozen=True)
 class Attribute:
-    """An ARFF column, which holds numbers, any text, or one of the nominal `values` it lists."""
+    """An ARFF column, which holds numbers, any text, or one of the categories in `values`."""
 
     name: str
     numeric: bool = False
@@ -103,7 +104,10 @@ def _cells(tokens: list[str], attributes: list[Attribute]) -> list[str]:
 
 
 def _sparse_cells(tokens: list[str], attributes: list[Attribute]) -> list[str]:
-    """Return the cells of a row such as {1 5, 3 yes}. The others are 0, or a list's first value."""
+    """Return all the cells of a row given as index and value pairs, such as {1 5, 3 yes}.
+
+    A cell that is not listed is 0, or the first category if its column has categories.
+    """
     pairs = [token for token in tokens[1:-1] if token != ","]
     if tokens[-1] != "}" or len(pairs) % 2:
         raise ValueError("a sparse row is pairs of an index and a value, in braces")

@@ -1,4 +1,4 @@
-"""This module reads arrays: those in memory, and those in NumPy's npy and npz and MATLAB's mat."""
+"""Reads arrays: those in memory, and those in NumPy's npy and npz and MATLAB's mat."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ def _dense(array: Any) -> Array:
 
 
 def _choose(source: str, names: Collection[str]) -> list[str]:
-    """Return the names of the arrays to read: a usual pair, or else the only one or two."""
+    """Choose which of a file's arrays to read: a pair such as x and y, or its only one or two."""
     written = {name.lower(): name for name in names}
     for inputs, labels in ARRAY_NAMES:
         if inputs in written and labels in written:
@@ -138,7 +138,7 @@ def cell_text(cell: object) -> str:
 def table_of_columns(
     source: str, columns: Sequence[Cells], names: Sequence[str] = (), rows: Array | None = None
 ) -> Table:
-    """Make a table of one block from whole columns. `rows` are the rows' numbers in their file."""
+    """Make a table from whole columns. `rows` holds each row's number in its file."""
     count = len(columns[0]) if columns else 0
     block = Block(np.arange(1, count + 1) if rows is None else rows, columns)
     return Table(source, list(names or [""] * len(columns)), False, iter([block] if count else []))

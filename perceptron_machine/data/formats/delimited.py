@@ -1,7 +1,7 @@
-"""This module reads CSV and its kin, whose separator is a comma, semicolon, tab, bar or space.
+"""Reads CSV and similar text, whose separator is a comma, semicolon, tab, bar or space.
 
-Lines are first sorted into records, comments and blanks. `numpy.loadtxt` then cuts the records into
-cells, thousands at a time, and converts the columns of numbers as it goes.
+Comments and blank lines are set aside first. What remains are the records, each the text of one
+row. `numpy.loadtxt` cuts them into cells, thousands at a time, and converts the numbers.
 """
 
 from __future__ import annotations
@@ -78,11 +78,12 @@ def split_row(line: str, separator: str, following: Iterable[str] = ()) -> list[
 
 
 class RecordReader:
-    """A reader that finds a text's records, and cuts them into cells.
+    """A reader that finds the rows in CSV text, and cuts them into cells.
 
     A record is the text of one row. It is one line, unless a quoted cell holds a line break.
-    `first_lines` are the first lines that have content, which show the file's form. `top_comment`
-    is the last comment above the rows, which may name the columns. `counts` is for the notes.
+    `first_lines` are the first lines that are neither blank nor comments. `top_comment` is the last
+    comment above the rows, which may name the columns. `counts` counts the skipped and unusual
+    lines, so that the user can be told.
     """
 
     def __init__(self, lines: Lines, options: ReadOptions) -> None:
@@ -121,9 +122,10 @@ class RecordReader:
         return found
 
     def batches(self, size: int) -> Iterator[tuple[list[int], list[str]]]:
-        """Yield up to `size` row numbers and records at a time, until a pipe has no more ready.
+        """Yield the row numbers and the text of up to `size` rows at a time.
 
-        If a line is refused, the records before it are given first, so that a stream answers them.
+        Stop when a pipe has no more ready. If a line is bad, the rows before it are yielded before
+        the error is raised, so that a stream can still classify them.
         """
         lines, skip_rows = self._lines, self._options.skip_rows
         numbers: list[int] = []
@@ -149,7 +151,7 @@ class RecordReader:
             yield numbers, records
 
     def _whole_record(self, line: str) -> str:
-        """Return the record that starts with this line, and take any further lines that it has."""
+        """Return the text of the row that starts with `line`, reading on if a quote is open."""
         where = f"{self._lines.name}, row {self._lines.number}"
         if record := self.record(line, self._lines):
             return record
@@ -159,9 +161,10 @@ class RecordReader:
         )
 
     def record(self, line: str, following: Iterable[str] = ()) -> str:
-        """Return the record that starts with a line, or "" if a quote in it is never closed.
+        """Return the text of the row that starts with `line`, or "" if a quote is never closed.
 
-        NumPy knows only strict quotes, so a record with any looser ones is written again.
+        A quoted cell may go on in the `following` lines. Irregular quoting is rewritten as standard
+        CSV, the only kind that NumPy reads.
         """
         if not self._bare_quotes and line.count('"') % 2 == 0 and ' "' not in line:
             return line
@@ -173,21 +176,22 @@ class RecordReader:
         return self.separator.join('"' + cell.replace('"', '""') + '"' for cell in cells)
 
     def _cut(self, records: Iterable[str], dtype: Any) -> Array:
-        """Cut records into cells of the given type. A cell that does not fit raises ValueError."""
+        """Cut the text of rows into cells of type `dtype`, or raise ValueError if one won't fit."""
         delimiter = None if self.separator == " " else self.separator
         return np.loadtxt(
             records, dtype, comments=None, delimiter=delimiter, quotechar='"', ndmin=1
         )
 
     def cells(self, record: str) -> list[str]:
-        """Return the cells of one record, however many it has."""
+        """Cut the text of one row into cells, however many it has."""
         return list(self._cut([record], object)) if record.strip() else []
 
     def blocks(self, numbers: list[int], records: list[str], table: Table) -> Iterator[Block]:
-        """Cut a batch of records, whose row `numbers` are given, into blocks.
+        """Cut the text of some rows (`records`) into cells, and return them as `Block`s.
 
-        The table's `number_columns` come as numbers if all their cells here are finite and plain.
-        Otherwise they come as text, like the other columns, and `Notation` says what they mean.
+        `numbers` holds their row numbers. For speed, the table's `number_columns` are converted at
+        once if all their cells are plain, finite numbers. Otherwise they stay text, to be converted
+        later.
         """
         width = len(table.names)
         length = max(width, len(self.cells(records[0])))  # rows may end in blank cells
@@ -206,7 +210,7 @@ class RecordReader:
         return table.blocks_of(zip(numbers, map(self.cells, records), strict=True))
 
     def _has_content(self, line: str) -> bool:
-        """Tell whether a line starts a record, and is neither blank nor a comment."""
+        """Tell whether a line starts a row, and is neither blank nor a comment."""
         if mark := COMMENT.match(line):
             is_data = self._is_data(line)
             as_data = "row", "with # or % in front read as data"
@@ -225,7 +229,7 @@ class RecordReader:
         return [cells for cells in rows if cells and is_word(cells[0])]
 
     def _is_data(self, line: str) -> bool:
-        """Tell whether a line that starts as a comment does is a row, such as `#2,3,yes`.
+        """Tell whether a line that looks like a comment is really a row, such as `#2,3,yes`.
 
         It must be like one of the rows that start with a word. Above the table, where most comments
         are, it must also hold a number or a cell that those rows have.
@@ -248,7 +252,10 @@ def _is_like(cells: list[str], row: list[str]) -> bool:
 
 
 def _choose_separator(lines: list[str], options: ReadOptions) -> str:
-    """Return the separator that most lines hold and that makes the best table, or else a space."""
+    """Guess the separator: of those in most lines, the one that gives the most regular table.
+
+    If there is none, it is a space. For a table with free text, a tab is preferred.
+    """
     body = lines[len(lines) // 3 :][-20:]  # titles are at the top
     common = [s for s in SEPARATORS if 2 * sum(s in line for line in body) > len(body)]
     is_lone_column = lines and fold(lines[0]) in options.header_names()
@@ -269,7 +276,10 @@ def _choose_separator(lines: list[str], options: ReadOptions) -> str:
 
 
 def _table_score(lines: list[str], separator: str) -> float:
-    """Score a separator by how many rows agree on a length, and how many cells look whole."""
+    """Score a possible separator: higher if it gives rows of equal length and clean cells.
+
+    A number is the cleanest cell, and text that still holds another separator the least clean.
+    """
 
     def cell_score(cell: str) -> float:
         if looks_numeric(cell):

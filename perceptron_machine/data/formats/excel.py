@@ -1,4 +1,4 @@
-"""This module reads a sheet of an Excel workbook, through openpyxl."""
+"""Reads a sheet of an Excel workbook, through openpyxl."""
 
 from __future__ import annotations
 

@@ -1,4 +1,6 @@
-"""This module reads LIBSVM's rows, each a label and index:value pairs, through scikit-learn."""
+"""Reads the LIBSVM text format, in which a row such as `1 3:0.5` is a label and
+index:value pairs.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +35,7 @@ class _BinaryLines:
         self.rows: list[int] = []
 
     def read(self) -> None:
-        """Do nothing. scikit-learn knows a file by this method, and then only iterates."""
+        """Do nothing. scikit-learn checks that a file has this method, but never calls it."""
 
     def __iter__(self) -> Iterator[bytes]:
         for line in self._lines:

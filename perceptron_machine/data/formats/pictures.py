@@ -1,4 +1,4 @@
-"""This module reads pictures: a folder of images for each class, or MNIST's IDX files."""
+"""Reads pictures: a folder of images for each class, or IDX files (the MNIST digits' format)."""
 
 from __future__ import annotations
 
@@ -29,8 +29,9 @@ MAX_PIXELS = 64_000_000
 class ImageSet:
     """A set of pictures, which are read as they are needed.
 
-    `stacks` are arrays of (pictures, rows, columns), bright where there is ink.
-    `labels` is None where the pictures have none. `names` are their files, if they have their own.
+    `stacks` yields arrays of shape (pictures, rows, columns), with high values where there is ink.
+    `labels` is None for unlabelled pictures. `names` holds each picture's file name, or is None if
+    they all come from one IDX file.
     """
 
     source: str
@@ -41,19 +42,19 @@ class ImageSet:
 
 
 def _is_image(path: Path) -> bool:
-    """Tell whether a file is named as an image is."""
+    """Tell whether a file's name ends as an image's does, such as in .png."""
     return bool(IMAGE_SUFFIX.fullmatch(path.suffix))
 
 
 def is_pictures(data: Any) -> bool:
-    """Tell whether DATA names a folder, an image or an IDX file, rather than a table."""
+    """Tell whether `data` is the path of a folder, an image or an IDX (MNIST-format) file."""
     if not isinstance(data, str | Path) or not Path(data).exists():
         return False
     return Path(data).is_dir() or _is_image(Path(data)) or is_idx(data)
 
 
 def is_idx(path: PathLike) -> bool:
-    """Tell whether a path is an IDX file of bytes, packed or not."""
+    """Tell whether a file, compressed or not, is in IDX, the format of the MNIST digits."""
     if not Path(path).is_file():
         return False
     with open_source(path) as source:
@@ -115,7 +116,10 @@ def _open_folder(root: Path) -> ImageSet:
 
 
 def _read_image(path: Path) -> Array:
-    """Read one image as a stack of one picture. Ink is whatever differs from its border."""
+    """Read an image as grey levels of shape (1, rows, columns), with high values for ink.
+
+    The border is taken to be the background. If that is light, the image is inverted.
+    """
     from PIL import Image, ImageOps
 
     try:
@@ -137,7 +141,10 @@ def _read_image(path: Path) -> Array:
 
 
 def labels_beside(images: Path) -> Path | None:
-    """Find the labels of an IDX file: train-labels-idx1-ubyte for train-images-idx3-ubyte.gz."""
+    """Find the file of labels that goes with an MNIST-format file of images, or return None.
+
+    For train-images-idx3-ubyte.gz, that is train-labels-idx1-ubyte in the same folder.
+    """
 
     def plain(name: str) -> str:
         return re.sub(r"\W|_", "", name.lower().removesuffix(".gz"))
@@ -148,7 +155,7 @@ def labels_beside(images: Path) -> Path | None:
 
 
 def read_idx(path: Path, dimensions: int) -> Array:
-    """Read an IDX file of bytes: images if it has 3 `dimensions`, or labels if it has 1."""
+    """Read an IDX (MNIST-format) file: images if `dimensions` is 3, or labels if it is 1."""
     with open_source(path) as source:
         header = source.file.read(4 + 4 * dimensions)
         if len(header) < 4 + 4 * dimensions or header[:4] != bytes([0, 0, 8, dimensions]):

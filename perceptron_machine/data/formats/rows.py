@@ -1,7 +1,8 @@
-"""This module makes a `Table` of the rows of a CSV or a sheet: it finds the titles and the header.
+"""Makes a `Table` from the rows of a CSV file or spreadsheet, finding any titles and header.
 
-A row is data if it has no word in a column that holds numbers below. Of the rows above the data,
-the fullest is the header and the ones before it are titles. Anything less clear is refused.
+The data starts at the first row that has no word in a column of numbers. Of the rows above it, the
+one with the most filled cells is the header, and any before that are titles. If this is unclear,
+the user is asked to say.
 """
 
 from __future__ import annotations
@@ -28,7 +29,7 @@ HEADER_OR_NOT = "Say `header=True` or `header=False`."
 
 
 def take_head(source: str, rows: Iterator[Row]) -> list[Row]:
-    """Take a table's first rows, which show its form. Of long rows it takes fewer."""
+    """Take a table's first rows, for finding its header. If the rows are long, take fewer."""
     head: list[Row] = []
     for number, cells in islice(rows, HEAD_ROWS):
         limits.check_columns(source, len(cells))
@@ -46,9 +47,10 @@ def table_of_rows(
     comment: Sequence[str] = (),
     live: bool = False,
 ) -> Table:
-    """Make a table of a file's first rows. The caller adds the blocks of the later ones.
+    """Make a `Table` from a file's first `rows`. The caller adds the later rows.
 
-    A text file also gives its `first_lines` as written, and the cells of the `comment` above them.
+    For a text file, `first_lines` holds those rows as written. `comment` holds the cells of the
+    comment above them, which may name the columns. `live` is true for a pipe read as it arrives.
     """
     if not rows:
         raise InputError(f"{source} has no rows. It needs one for each sample.")
@@ -92,9 +94,9 @@ def table_of_rows(
 
 
 def _has_row_names(source: str, head: list[Row], lines: Sequence[str]) -> bool:
-    """Tell whether each row starts with a name that the header has no cell for, as R writes it.
+    """Tell whether each row starts with a name that has no header cell, as the R language writes.
 
-    The names must be in quotes, with a bare number after some cell, or else count the rows from 1.
+    There are two signs: the names are in quotes while numbers are not, or they count 1, 2, 3.
     """
     (top, names), *body = head
     starts = [cells[0].strip() for _, cells in body]
@@ -149,10 +151,10 @@ def _kind(cell: str) -> str:
 
 
 class Head:
-    """The first rows of a table, and what is usual in those of them that look like data.
+    """The first rows of a table, examined to find where the header and the data start.
 
-    `length` is their commonest count of cells, and `extent` is how far their filled cells reach.
-    `numeric` lists the columns that mostly hold numbers.
+    `length` is the usual number of cells in a row of data, and `extent` is the most that one has
+    without blanks at its end. `numeric` lists the columns that mostly hold numbers.
     """
 
     def __init__(self, source: str, head: list[Row]) -> None:
@@ -174,9 +176,10 @@ class Head:
     def find_header(
         self, stated: bool | None, names: set[str], live: bool
     ) -> tuple[int | None, int]:
-        """Return the index of the header, if there is one, and that of the first row of data.
+        """Return the index of the header row (or None), and that of the first row of data.
 
-        `stated` is the `header` option. A row that holds one of the `names` is the header.
+        `stated` is whether the user said there is a header, or None. `names` holds known column
+        names, which help to spot it. `live` is true for a pipe, whose later rows cannot be awaited.
         """
         rows = self.rows
         if stated is False:
@@ -265,7 +268,7 @@ class Head:
         return False
 
     def _numbers_the_columns(self, index: int) -> bool:
-        """Tell whether a row counts up from 0 or 1, and is plainly unlike the rows below it."""
+        """Tell whether the row at `index` is a header such as 0,1,2, unlike the rows below it."""
         row, *below = self.rows[index:]
         columns = list(zip(*below, strict=False))
         if below and not row[0].strip():  # pandas leaves a blank above its row numbers
