@@ -6,10 +6,10 @@ A file's kind is known by its content, not by its name.
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -109,31 +109,37 @@ def _with_labels(table: Table, options: ReadOptions) -> Table:
         option = "`labels`" if is_file else "y"
         raise InputError(f"{table.source} has labels of its own. Leave {option} out.")
     blocks = table.all_blocks()
-    count = sum(len(block.rows) for block in blocks)
-    labels = iter(read_labels(options, count, table.source, "0" in table.names[:2]))
+    rows = [row for block in blocks for row in block.rows.tolist()]
+    labels = iter(read_labels(options, rows, table.source, "0" in table.names[:2]))
     joined = (Block(b.rows, [*b.columns, list(islice(labels, len(b.rows)))]) for b in blocks)
     source = str(options.labels) if is_file else "y"
     return replace(table, names=[*table.names, "label"], blocks=joined, labels_from=source)
 
 
-def read_labels(options: ReadOptions, count: int, data: str, numbered: bool = False) -> list[str]:
-    """Return the labels that the `labels` option gives, and check that there are `count` of them.
+def read_labels(
+    options: ReadOptions, rows: Sequence[int], data: str, numbered: bool = False
+) -> list[str]:
+    """Read the `labels` option: a label for each sample of the file named `data`.
 
-    `data` names the samples' source, for messages. A header in a file of labels is dropped. It is a
-    first word that never recurs, or a 0 if the data's columns are `numbered`, as by pandas.
+    `rows` are the numbers of the rows that hold those samples. A file of labels may start with a
+    header. That is a word of its own, or a 0 if pandas `numbered` the columns of the data.
     """
     if isinstance(options.labels, str | os.PathLike):
         source, labels = str(options.labels), _labels_in_file(options.labels, options.encoding)
-        if len(labels) > count:
+        if len(labels) > len(rows):
             first, *others = map(fold, labels)
             is_name = (first.isalpha() or isinstance(key(first), str)) and first not in others
             if is_name or (numbered and first == "0"):
                 del labels[0]
     else:
         source, labels = "y", _labels_in_memory(options.labels)
-    if len(labels) != count:
+    if options.skip_rows and len(labels) == len(rows) + sum(map(len, options.skip_rows)):
+        # The skipped rows have labels too, which go with them.
+        pairs = zip(labels, sorted(chain(rows, *options.skip_rows)), strict=True)
+        labels = [label for label, row in pairs if not options.skips(row)]
+    if len(labels) != len(rows):
         raise InputError(
-            f"{data} has {plural(count, 'sample')}, but {source} has "
+            f"{data} has {plural(len(rows), 'sample')}, but {source} has "
             f"{plural(len(labels), 'label')}. Give one for each sample, and ? for a missing one."
         )
     return labels

@@ -151,7 +151,8 @@ def open_pictures(path: Any, reading: Mapping[str, Any]) -> ImageSet:
         return image_set
     if image_set.labels is not None:
         raise InputError(f"The folders in {path} already give the labels. Leave `labels` out.")
-    return replace(image_set, labels=read_labels(options, image_set.count, image_set.source))
+    labels = read_labels(options, range(1, image_set.count + 1), image_set.source)
+    return replace(image_set, labels=labels)
 
 
 def labelled_pictures(

@@ -106,10 +106,9 @@ def test_labels_beside_arrays():
     assert_four_dots(np.array(DOTS), labels=Path("y.npy"))
 
 
-def test_a_skipped_row_has_no_label():
+def test_a_skipped_row_takes_its_label_along():
     path = written("X.txt", X.replace("2 1", "9 9\n2 1"))
-    with pytest.raises(InputError, match=r"4 samples, but y\.txt has 5 labels"):
-        load(path, labels=written("y.txt", "1\n1\n7\n0\n0\n"), skip_rows=3)
+    assert_four_dots(path, labels=written("y.txt", "1\n1\n7\n0\n0\n"), skip_rows=3)
     assert_four_dots(path, labels=written("y.txt", "1\n1\n0\n0\n"), skip_rows=3)
 
 
