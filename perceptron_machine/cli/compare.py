@@ -102,7 +102,7 @@ def _fault(error: CircuitError) -> dict[str, str]:
     return found
 
 
-@command([Flag("engine", *get_args(Simulator), default="auto")])
+@command([Flag("engine", str, get_args(Simulator)[1], default="auto")])
 @report_option
 @json_option
 def demo(engine: str, report: Path | None, as_json: bool) -> int:
