@@ -33,7 +33,10 @@ class OutputFolder:
             raise InputError(f"{self.path} is a file. Give `out` the name of a folder.")
 
     def check(self, names: Iterable[str], stale: Collection[str] = ()) -> None:
-        """Raise now, before any long work, the error that writing the files in `names` would."""
+        """Raise an error if writing the files in `names` would replace one that must be kept.
+
+        Call this before long work, so as to fail early. `stale` names files that would be removed.
+        """
         record = self._record()
         for name in [*names, *(record.keys() & stale)]:
             self._check_file(self.path / name, {record.get(name)})

@@ -80,7 +80,7 @@ class Option:
 
 # fmt: off
 class FileOptions(TypedDict, total=False):
-    """Options that say what a file is like, where that cannot be seen from the file."""
+    """Options for reading a data file, such as its separator, header row and text encoding."""
 
     missing: Annotated[Literal["error", "drop", "keep"] | None, Option(
         "A row with a missing cell; keep makes it a one-hot value.", default="error")]
@@ -157,7 +157,7 @@ class PassOptions(TypedDict, total=False):
 
 
 class CircuitOptions(TypedDict, total=False):
-    """Options for the circuit's arithmetic and its core."""
+    """Options that shape the circuit, such as its number formats, rounding and architecture."""
 
     input_format: Annotated[str | Format | None, Option(
         "m integer bits with the sign, n fraction bits.", "Qm.n", "to fit the data")]
@@ -218,7 +218,7 @@ Force = Annotated[bool, Option("Also replace files in the folder that you made o
 
 
 class PredictOptions(LabelOptions, FileOptions, total=False):
-    """The options for reading rows whose columns a saved model knows."""
+    """The options of `predict` that say how to read the file of rows to classify."""
 
 
 class DataOptions(PredictOptions, ColumnOptions, total=False):

@@ -1,4 +1,4 @@
-"""Giving the public functions signatures that name every keyword."""
+"""Makes `help()` list each option of a public function by name, in place of `**options`."""
 
 from __future__ import annotations
 

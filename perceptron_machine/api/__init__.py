@@ -1,1 +1,4 @@
-"""The public functions that combine the other folders. `public.py` lists every public name."""
+"""The functions that users call from Python, such as `run`, `compare` and `export`.
+
+`public.py` lists every public name.
+"""

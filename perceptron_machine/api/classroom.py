@@ -58,9 +58,10 @@ def exercise(
 ) -> Exercise:
     """Write a different small task for each student: give the number of `students`, or `names`.
 
-    A `separable` task converges after that many `corrections`. Any other makes that many within
-    `max_passes`. `init='random'` gives each student start weights of their own. With no `seed`, a
-    secret one is drawn and kept with the answer keys.
+    A task is a few samples on which to work the perceptron rule by hand. `corrections` says how
+    many corrections it takes: to converge if it is `separable`, and else within `max_passes`.
+    `init='random'` gives each student start weights of their own. With no `seed`, a secret one is
+    drawn and kept with the answer keys.
     """
     shape = TaskShape.of(corrections, separable, points, inputs, largest)
     settings = given({**options, "order": order, "max_passes": max_passes}, Settings)

@@ -80,10 +80,12 @@ def compare(
 ) -> Comparison | Verdict:
     """Train a circuit, check it against the bit-exact model, and compare it with floating point.
 
-    Your own HDL, in `rtl`, is also tested on extreme values, and the result's `verdict` says which
-    checks could be made. With `block`, only that part is checked, and the result is the verdict
-    itself. A wrong circuit raises `CircuitError`, whose `verdict` has the right working and the
-    likely mistake.
+    `rtl` is your own HDL, to check in place of the built-in circuit. It is also tested on extreme
+    values, and the result's `verdict` says which checks could be made. `block` names one part of
+    the circuit to check alone, and then only a `Verdict` is returned.
+
+    A wrong circuit raises `CircuitError`. That error's `verdict` shows the right arithmetic and
+    names the likely mistake.
     """
     if engine == "float":
         raise InputError("compare sets an engine against float. Choose another with `engine`.")

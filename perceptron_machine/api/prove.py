@@ -27,13 +27,9 @@ DEFAULT_INPUTS = 2
 
 @dataclass(frozen=True)
 class Proofs:
-    """What `prove` found, with a `Proof` for each claim.
+    """The outcome of formally verifying a circuit, with a `Proof` for each claim about it."""
 
-    `design` is that of one perceptron alone, though the proofs also cover any averaging and any
-    further classes.
-    """
-
-    design: Design
+    design: Design  # of one perceptron alone, though the proofs cover averaging and classes too
     proofs: tuple[Proof, ...]
 
     @property
@@ -42,12 +38,15 @@ class Proofs:
         return all(proof.verdict == "proved" for proof in self.proofs)
 
     def write_waveforms(self, folder: PathLike, *, force: bool = False) -> list[Path]:
-        """Write a VCD waveform of each claim that failed. `force` replaces files of your own."""
+        """Write a VCD waveform into `folder` for each claim that failed, showing how it fails.
+
+        A file that you made or changed is overwritten only with `force`.
+        """
         failed = {f"counterexample-{p.name}.vcd": p.waveform for p in self.proofs if p.waveform}
         return OutputFolder(folder, force=force).write(failed) if failed else []
 
     def summary(self) -> dict[str, Any]:
-        """Return what `--json` prints."""
+        """Return each claim and its verdict, as the dict that `perceptron prove --json` prints."""
         fields = "name", "says", "verdict", "depth", "seconds"
         proofs = [{name: getattr(proof, name) for name in fields} for proof in self.proofs]
         return {"proved": self.proved, "core": self.design.core, "proofs": proofs}
@@ -96,7 +95,7 @@ def prove(
 def design_to_prove(
     data: Data | Job | Design | None, inputs: int | None, options: Options
 ) -> Design:
-    """Plan the design that `prove` checks. With nothing to go by, it has two inputs."""
+    """Return the design to verify. Without data, `inputs` or a model, it has two inputs."""
     if data is None and inputs is None and options.get("model") is None:
         inputs = DEFAULT_INPUTS
     return plan_circuit(data, inputs, options).design

@@ -46,7 +46,7 @@ class Build(Fit):
     netlist_checked: bool
 
     def summary(self) -> dict[str, Any]:
-        """Return the figures that `--json` prints."""
+        """Return the bitstream's size and speed, as `perceptron build --json` prints them."""
         timing = {"timing_met": self.timing_met, "clock_mhz": self.board.clock_hz / 1e6}
         return super().summary() | timing | {"bitstream": str(self.bitstream)}
 
@@ -71,9 +71,10 @@ def estimate_design(design: Design, board: Board, tell: Steps) -> Estimate:
 
 
 def make_bitstream(top: TopLevel, out: OutputFolder, tell: Steps) -> Build:
-    """Build `top`, and write into `out` its bitstream and a record of which board that is for.
+    """Build the bitstream for the FPGA design `top`, and write it into the folder `out`.
 
-    An earlier bitstream stays until this one is ready. `tell` is given a line about each step.
+    A file beside it records which board it is for. An earlier bitstream stays until this one is
+    ready. `tell` is called with a progress message at each step.
     """
     name = f"perceptron.{TOOLCHAINS[top.board.family].suffix}"
     stale = {f"perceptron.{toolchain.suffix}" for toolchain in TOOLCHAINS.values()}

@@ -182,13 +182,13 @@ class _Constant(_Section):
 
 
 class _BoardFile(_Section):
-    """A whole board file. `_board` checks `device`, `package` and `constants` more closely."""
+    """The contents of the TOML file that describes an FPGA board, with each key's type."""
 
     family: Annotated[str, _like(" or ".join(FAMILIES), "|".join(FAMILIES))]
     part: Annotated[str, _like('"iCE40UP5K"', _WORD)]
     clock: _Clock
     uart: _Uart
-    device: str = ""
+    device: str = ""  # `_board` checks this, `package` and `constants` more closely
     package: str = ""
     title: _Title = ""
     loader: Annotated[str, _like('"ice40_generic"', _WORD)] | None = None

@@ -1,6 +1,6 @@
-"""Chooses what goes on a board's chip, and what to give up when that does not fit.
+"""Chooses which version of the circuit goes on an FPGA, and a smaller one if that does not fit.
 
-Only what the user left open is ever changed, and no change alters what the circuit learns.
+It changes only settings that the user did not give, and never what the circuit learns.
 """
 
 from __future__ import annotations
@@ -54,7 +54,7 @@ class TopLevel:
     must_be_alone: bool
 
     def __str__(self) -> str:
-        """Name the parts of the top level, as in "the folded core with the link"."""
+        """Describe what is on the FPGA, for messages, as in "the folded core with the link"."""
         design = self.design
         memory = " in single-port RAM" if design.memory == "single-port" else ""
         taps = f" and {plural(design.taps, 'tap')}" if design.plugboard else ""

@@ -75,10 +75,10 @@ def flash(
     persist: Annotated[bool, Option("Write the board's flash, to outlast the power.")] = False,
     dry_run: Annotated[bool, Option("Only give the command, and do not run it.")] = False,
 ) -> list[str]:
-    """Program a board with a bitstream, or with the one in a build's folder. Return the command.
+    """Load a bitstream onto an FPGA board, and return the command line that does it.
 
-    On iCE40 chips, and from a MAX 10 chip's .pof file, it outlasts the power even without
-    `persist`.
+    `bitstream` is a file, or a folder that `build` wrote. With `persist`, the board keeps it when
+    the power is off. An iCE40 board always does, and so does a MAX 10 that is given a .pof file.
     """
     target = None if board is None else find_board(board)
     path, loader = _find_bitstream(Path(bitstream), target)

@@ -101,7 +101,7 @@ class Fit(Resources):
 
     @property
     def replay_clocks(self) -> int:
-        """The clocks that the pipelined core loses for each correction. Other cores lose none."""
+        """The extra clocks that each correction costs a pipelined circuit. For others it is 0."""
         return latencies(self.design).replay
 
     @property
@@ -110,7 +110,7 @@ class Fit(Resources):
         return self.safe_mhz * 1e6 >= self.board.clock_hz
 
     def summary(self) -> dict[str, Any]:
-        """Return the figures that `--json` prints."""
+        """Return the design's use of the chip and its speed, as a dict for `--json` to print."""
         about = {"board": self.board.name, "core": self.design.core, "lanes": self.design.lanes}
         numbers = {name: v for name, v in vars(self).items() if isinstance(v, int | float)}
         return about | numbers | {"replay_clocks": self.replay_clocks}

@@ -29,12 +29,12 @@ MACHINE_INSTANCE = re.compile(r"(?<=work\.)perceptron\b|\bperceptron(?= \w+ \($)
 
 
 def project_folder(name: str) -> str:
-    """Return the name of the subfolder that holds the board's files, for the export `name`."""
+    """Return the subfolder for the FPGA board's files, when module `name` is exported."""
     return "board" if name == "perceptron" else f"{name}_board"
 
 
 def project_file_names(name: str) -> set[str]:
-    """Return every path that the export `name` can have in its board folder, for any board."""
+    """Return every path that the board subfolder can hold, when module `name` is exported."""
     files = {f"{name}_board.v", f"{name}_board.vhd", "synthesis.ys"}.union(*VENDOR_FILES.values())
     files |= {toolchain.constraints for toolchain in TOOLCHAINS.values()}
     return {f"{project_folder(name)}/{file}" for file in files}

@@ -46,9 +46,9 @@ HELP_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100
 
 
 class Commands(click.Group):
-    """The group of all commands. `running` is the one that was asked for."""
+    """The subcommands of `perceptron`, such as `run` and `export`, as a Click group."""
 
-    running: click.Command | None = None
+    running: click.Command | None = None  # the one that the user asked for
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

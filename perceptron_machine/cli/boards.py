@@ -45,7 +45,7 @@ def steps() -> Iterator[Steps]:
 
 
 def announced_plan(options: dict[str, Any], *, as_json: bool = False) -> Job:
-    """Plan a circuit from DATA, --inputs and the job's options, and print what was read."""
+    """Plan a circuit from a command's `options`, print a summary of the plan, and return it."""
     job = plan_circuit(options["data"], options["inputs"], given(options))
     for line in describe_plan(job):
         click.echo(line, err=as_json)

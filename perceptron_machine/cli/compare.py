@@ -106,7 +106,7 @@ def _fault(error: CircuitError) -> dict[str, str]:
 @report_option
 @json_option
 def demo(engine: str, report: Path | None, as_json: bool) -> int:
-    """Compare circuit and floating point on OR, four dots and XOR."""
+    """Compare the circuit with floating point on three examples: OR, four dots and XOR."""
     results = {}
     for name in DEMO:
         job = plan(PREFIX + name)
@@ -132,8 +132,9 @@ def demo(engine: str, report: Path | None, as_json: bool) -> int:
 def diff(a: str, b: str, as_json: bool, **options: Any) -> int:
     """Compare two traces of training, and name the likely mistake where they differ.
 
-    Each is from --trace, a table with named columns in a CSV or xlsx, or a VCD waveform. An answer
-    key that was written with --every-sample holds all that is needed to name the mistake.
+    A and B are each a file from --trace, a CSV or xlsx table with named columns, or a VCD waveform.
+    A correct trace that was written with --every-sample holds all that is needed to name the
+    mistake in the other.
     """
     result = diffing.diff(a, b, **options)
     if as_json:

@@ -76,7 +76,7 @@ def protect_inputs(data: str | None, options: Mapping[str, Any], save: Path | No
 
 
 def run_outputs(command: Any) -> Any:
-    """Give a command the flags for the files that a run can write."""
+    """Add the flags --save, --trace, --vcd and --plot to a command, for its output files."""
     drawing = "Draw the line and the weights: .png, .svg or .pdf, or .gif to see them move."
     command = output("--plot", help=drawing, kind=picture_kind)(command)
     command = output("--vcd", help="Write the circuit's waveform.")(command)
@@ -87,7 +87,10 @@ def run_outputs(command: Any) -> Any:
 def write_outputs(
     result: Run | Comparison, save: Path | None, trace: Path | None, plot: Path | None
 ) -> None:
-    """Write the files that `run_outputs` asked for. A comparison saves the circuit's run."""
+    """Write a run's model, trace and plot, each only if a path for it is given.
+
+    For a comparison, the model and the trace are the circuit's.
+    """
     run = result if isinstance(result, Run) else result.hardware
     if save:
         save_model(run, save)

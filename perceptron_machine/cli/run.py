@@ -48,11 +48,12 @@ def run(data: str, **values: Any) -> None:
 @run_outputs
 @json_option
 def mark1(data: str, report: Path | None, wiring: Path | None, **values: Any) -> None:
-    """Teach the Mark I a folder of images for each class, an IDX file or a table of pixels.
+    """Train the Mark I, a perceptron for pictures.
 
-    With no TRAIN it learns the built-in letters; `shapes` is square against circle. The defaults
-    are a 20x20 retina and 512 association units and, for your own data, 10 shuffled passes, or 5
-    with --keep average.
+    TRAIN holds a folder of images for each class, or is an IDX file or a table of pixels. With no
+    TRAIN it learns the built-in letters; `shapes` is square against circle. The defaults are a
+    20x20 retina and 512 association units and, for your own data, 10 shuffled passes, or 5 with
+    --keep average.
     """
     protect_inputs(data, values, values["save"])
     job = plan_mark1(data, given(values), engine=values["engine"])

@@ -87,8 +87,8 @@ def export_files(
 ) -> dict[str, str]:
     """Return the text of each file in an export (HDL, testbench, README), by its path.
 
-    `top` is the circuit as fitted to a board, if there is one. `command` is the user's command. A
-    file's header quotes it where options alone could not make that file again.
+    `top` is the circuit as fitted to a board, if there is one. `command` is the command line that
+    the user typed, which a file's header may quote to say how to make that file again.
     """
     design, suffix = top.design if top else circuit_design(job), SUFFIXES[lang]
     own_command = None if predict_only else design_command(design, bus, lang, name)

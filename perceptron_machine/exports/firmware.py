@@ -31,11 +31,9 @@ PARTS = {"driver": "", "readings": "_readings", "twin": "_twin"}
 
 
 def bus_facts(registers: RegisterMap, name: str) -> dict[str, Any]:
-    """Return the values that fill in the templates about the bus, such as the C driver's.
-
-    `map` has this design's registers, and `hw` the offsets, fields and commands of all designs.
-    """
+    """Return the values, such as register offsets, for the templates that describe the bus."""
     module = bus_module(name, registers.bus)
+    # `map` has this design's registers, and `hw` the offsets, fields and commands of all designs.
     return {"module": module, "map": registers, "hw": register_map, "packets": Packets(registers)}
 
 
@@ -66,7 +64,10 @@ def firmware_files(job: Job, registers: RegisterMap, name: str) -> dict[str, str
 
 
 def _readings_facts(layout: Layout) -> dict[str, Any]:
-    """Return the tables with which the C turns a row into inputs, just as `data/` does."""
+    """Return the tables with which the exported C code turns a row of data into circuit inputs.
+
+    With them it encodes each column just as the Python code in `data/` does.
+    """
     runs = [(*kind, len(list(run))) for kind, run in groupby(layout.columns, _kind_and_inputs)]
     kinds = {kind for kind, _, _ in runs}
     facts = {"columns": layout.columns, "runs": runs, "kinds": kinds}
@@ -98,9 +99,10 @@ def _kind_and_inputs(column: Column) -> tuple[str, int]:
 
 
 def _spellings(layout: Layout) -> Iterator[tuple[int, float | str]]:
-    """Yield (input, spelling) for each way in which a file can write a one-hot category.
+    """Yield each way to write a category, with the index of the one-hot input that it turns on.
 
-    A spelling is a number, or a text with its case and spaces made uniform.
+    For example, "yes" can also be written "y" or "true". Each pair is (index, spelling), where the
+    spelling is a number, or a text with its case and spaces made uniform.
     """
     first = 0
     for column in layout.columns:

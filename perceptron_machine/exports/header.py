@@ -58,7 +58,10 @@ def header_lines(design: Design, command: str | None, *, learns: bool) -> list[s
 
 
 def design_command(design: Design, bus: str | None, lang: str, name: str) -> str | None:
-    """Return a command that exports this design from options alone, or None if none can."""
+    """Return a `perceptron export` command that makes this design without any data file.
+
+    Return None if command-line options cannot describe the design fully.
+    """
     form, start = design.weight_format, design.reset_weights
     if design.responses > 1 or design.plugboard or (start and design.inputs >= MOST_LISTED_WEIGHTS):
         return None

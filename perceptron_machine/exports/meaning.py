@@ -15,7 +15,10 @@ LISTED_UP_TO = 64
 
 
 def describe_meaning(job: Job) -> str:
-    """Return the README's sections on inputs and classes, or "" if only their number is known."""
+    """Return the part of an export's README that says what each input and class stands for.
+
+    It is empty if the circuit was made from a number of inputs, with no data.
+    """
     samples = job.samples
     if not has_data(job) and not samples.layout:
         return ""

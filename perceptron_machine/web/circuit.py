@@ -58,17 +58,14 @@ class Recorder:
 
 
 class RecordingEngine(MyHDLEngine):
-    """A MyHDL simulation of the circuit that also records its inner `signals`, twice a clock.
-
-    `ends` has, for each sample since the weights were loaded, the length of the recording when that
-    sample finished.
-    """
+    """A simulation of the circuit that records its inner signals twice a clock, for drawing."""
 
     def __init__(self, design: Design) -> None:
         self._circuit = circuit = translated_circuit(design)
         self.signals = _signals_of(circuit.top, circuit.ports, design)
         wires = [wire for wire, _ in self.signals.values()]
         self.recorder = Recorder(circuit, lambda: circuit.peek(wires))
+        # For each sample since the weights were loaded, the recording's length when it finished.
         self.ends: list[int] = []
         super().__init__(design)
         self.batch_size = min(self.batch_size, 50)  # so that a newer question can soon break in
@@ -111,9 +108,10 @@ class RecordingEngine(MyHDLEngine):
         return list(self._circuit.peek(registers))
 
     def unit_answers(self, first: int, end: int) -> list[tuple[int, int]]:
-        """Return the outputs of the Mark I's fixed layer in the recording from `first` to `end`.
+        """Return the recorded outputs of the units in the Mark I's fixed first layer.
 
-        Each is a pair: one unit's 0 or 1, and the half clock at which it came.
+        `first` and `end` are times in the recording, in half clocks. Each item is a pair: one
+        unit's output, 0 or 1, and the time at which it came.
         """
         found = []
         for tick in range(first, end, 2):

@@ -96,7 +96,10 @@ def frame_inputs(timeline: Timeline, side: Side) -> Array:
 
 
 def input_digits(timeline: Timeline) -> int:
-    """Return how many digits an input needs: more if the samples huddle far from the origin."""
+    """Return how many significant digits of each input to send to the page.
+
+    Samples that lie close together but far from the origin need more, to be drawn apart.
+    """
     if not timeline.planar:
         return DIGITS
     box = frame_round(timeline.points).reshape(2, 2)
@@ -131,6 +134,9 @@ def rounded(values: Array | float, digits: int = DIGITS) -> Any:
 
 
 def words(raw: Any, bits: int) -> Any:
-    """Return integers of `bits` bits as nested lists, as text if JavaScript would round them."""
+    """Convert an array of integers, each `bits` wide, to nested lists for JSON.
+
+    Integers too wide for JavaScript to hold exactly become strings.
+    """
     table = np.array(raw, dtype=object)
     return (table if bits <= EXACT_BITS else table.astype(str)).tolist()

@@ -97,7 +97,10 @@ class Upload(Struct):
 
 
 def read_csv(upload: Upload, _progress: Progress) -> dict[str, Any]:
-    """Return the dots in an uploaded file or, if it has over two classes, those to choose among."""
+    """Read an uploaded CSV file, and return its samples as dots for the lab's page.
+
+    If it has over two classes, return their names instead, so that the user can choose.
+    """
     name, contents = upload.name, upload.contents
     if contents.startswith((*PACKED, ZIP, MAT, NPY)):  # their size does not bound their work
         raise InputError(f"{name} is not text. Save it as CSV, or start `perceptron lab` with it.")
@@ -152,12 +155,15 @@ class Retina:
         self.samples = replace(samples, x=self._lit(samples.x), names=self.names)
 
     def regions(self) -> Array:
-        """Return the 0/1 inputs of each box that the cuts make. The last axis counts fastest."""
+        """Return a row of 0/1 inputs for each region into which the axes' thresholds divide space.
+
+        The regions come in the order of nested loops over the axes, with the last axis innermost.
+        """
         corners = product(*([*cuts, np.inf] for cuts in self.cuts))
         return self._lit(np.array(list(corners)))
 
     def _lit(self, x: Array) -> Array:
-        """Return, for each row of `x`, which of the cuts it lies beyond."""
+        """Turn each point in `x` into 0/1 inputs, by comparing it with each axis's thresholds."""
         return np.hstack([x[:, [j]] > np.array(cuts) for j, cuts in enumerate(self.cuts)])
 
 

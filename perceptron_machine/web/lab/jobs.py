@@ -66,7 +66,10 @@ class Planned:
     retina: Retina | None
 
     def command(self, is_cut_short: bool) -> str:
-        """Return the command that repeats the run, on an example or else on the page's CSV."""
+        """Return the `perceptron compare` command line that repeats this run in a terminal.
+
+        `is_cut_short` says that the lab stopped early, so the command must limit the passes too.
+        """
         job, options = self.job, DEFAULTS | self.options
         if is_cut_short:  # a weight format is chosen to suit the passes, so it is stated with them
             options["max_passes"] = job.schedule.max_passes
@@ -110,9 +113,10 @@ def _passes_within(work: int, job: Job) -> int:
 
 
 def _unit_options(samples: Samples, options: dict[str, Any]) -> dict[str, Any]:
-    """Return options for the smallest Mark I fixed layer with which the samples are learned.
+    """Choose how many units the Mark I's fixed first layer needs to learn these samples.
 
-    If none of the sizes in `UNIT_COUNTS` is enough, the largest is used.
+    Several sizes are tried, the smallest first. The first that learns, or else the largest, is
+    returned as options for training.
     """
     wiring: dict[str, Any] = {"patch": 0} if samples.inputs > PATCH else {}  # to reach every cell
     if options.get("init", "zeros").lower() not in ("zeros", "random"):
@@ -126,7 +130,10 @@ def _unit_options(samples: Samples, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _data_argument(samples: Samples) -> tuple[str, dict[str, str]]:
-    """Return the name and settings of the example with these samples, or else the CSV's name."""
+    """Return how a command line should name these samples, and the settings that come with them.
+
+    That is the name of a built-in example if one matches, and else that of the lab's CSV download.
+    """
     for name, example in EXAMPLES.items():
         if isinstance(example, Example):
             own = example.samples(name)
@@ -136,14 +143,14 @@ def _data_argument(samples: Samples) -> tuple[str, dict[str, str]]:
 
 
 class Download(Struct):
-    """A request for one of a run's files."""
+    """The page's request to download a run's samples, trace, Verilog or report."""
 
     kind: Literal["csv", "trace", "verilog", "report"]
     question: Question
 
 
 def make_file(download: Download, progress: Progress) -> dict[str, Any]:
-    """Return the name and the contents of a run's file, as the command would write it."""
+    """Make a file for the user to download, such as a trace. Return its name and contents."""
     kind, question = download.kind, download.question
     if kind == "csv":  # plain dots need no job, so they can be saved whatever the settings are
         samples = plan_question(question).job.samples if question.units else question.data.samples()

@@ -60,7 +60,10 @@ def _model_run(pictures: str) -> Run:
 
 
 class Mark1:
-    """The lab's Mark I circuit. It remembers the lessons so far, so that only new ones are run."""
+    """The simulated Mark I circuit that classifies the user's drawings in the lab.
+
+    It remembers which pictures the user has taught it, so that it trains only on new ones.
+    """
 
     def __init__(self, circuits: Circuits) -> None:
         self._circuits = circuits
@@ -70,7 +73,7 @@ class Mark1:
         self._corrected: list[bool] = []
 
     def answer(self, drawing: Drawing, progress: Progress) -> dict[str, Any]:
-        """Teach the circuit the user's lessons, and classify the drawing. Return what to show."""
+        """Train on the pictures that the user labelled, and return how `drawing` is classified."""
         check_choice("pictures", drawing.pictures, PICTURES)
         run = _model_run(drawing.pictures)
         samples, design, unseen = run.job.samples, run.job.design, run.job.test

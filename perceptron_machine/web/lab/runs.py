@@ -39,7 +39,7 @@ Circuits = Callable[[Design], RecordingEngine]
 
 
 def answer(circuits: Circuits, question: Question, progress: Progress) -> dict[str, Any]:
-    """Train the circuit and floating point as a question asks, and return the page's numbers."""
+    """Train the circuit and floating point as the page requests, and return the data to draw."""
     planned = plan_question(question)
     job, design = planned.job, planned.job.design
     job.raw_start()  # refuse a bad start before a circuit is built
@@ -125,7 +125,10 @@ def _cycle(pass_starts: list[list[float]]) -> tuple[int, int] | None:
 
 
 def _explain_outcome(run: Run, analysis: Analysis) -> str:
-    """Return why no line was found, or else the bound on corrections, in words about the dots."""
+    """Return a sentence for the lab's page that explains how training ended.
+
+    It says why no separating line was found, or else how many corrections theory allows at most.
+    """
     unit, labels = analysis.units[0], run.job.samples.labels()
     if proof := unit.given.certificate:
         if run.job.design.plugboard:

@@ -36,7 +36,7 @@ class Visit(msgspec.Struct):
 
 
 class Stale(Exception):
-    """Breaks off an answer because its page has asked something newer, or the lab is closing."""
+    """Raised to cancel a request, when its page has sent a newer one or the lab is closing."""
 
 
 class Lab:
@@ -91,7 +91,10 @@ class Lab:
         self._worker.shutdown()
 
     def _answer(self, topic: str, body: bytes, stale: threading.Event) -> Reply:
-        """Return the reply to one question: its answer with any warnings, or else its problem."""
+        """Carry out one request from the page, and return its result and warnings, or its error.
+
+        `topic` is the kind of request, and `body` its JSON. Setting `stale` cancels the work.
+        """
 
         def progress(*_: int) -> None:
             if stale.is_set():

@@ -31,7 +31,10 @@ VOTES_RANGE, VOTES_ACROSS = (-0.4, 1.4), 240
 
 @public
 def write_mark1_report(run: Run, path: PathLike) -> None:
-    """Write a Mark I's run as a page that works offline, or as one picture. It needs its trace."""
+    """Write the report of a Mark I's training run, as an HTML page or an image.
+
+    The extension of `path` says which. The run must have been made with `trace=True`.
+    """
     kind = page_or_picture_kind(path)
     if run.job.design.plugboard is None or run.trace is None:
         raise InputError("This report needs a run with association units, made with trace=True.")
@@ -57,7 +60,7 @@ def write_mark1_report(run: Run, path: PathLike) -> None:
 
 
 def _mix_ups(test: Confusion, names: list[str]) -> list[str]:
-    """Return the commonest wrong answers of a test, in words."""
+    """Return a phrase for each pair of classes that the test confused most often."""
     wrong = test.counts - np.diag(test.counts.diagonal())
     places = sorted(np.argwhere(wrong).tolist(), key=lambda place: -wrong[tuple(place)])
     return [
@@ -67,7 +70,7 @@ def _mix_ups(test: Confusion, names: list[str]) -> list[str]:
 
 
 def _machine_data(run: Run) -> dict[str, Any]:
-    """Return the numbers that scripts/mark1.js draws."""
+    """Return the data, such as pictures and weights, that a Mark I's report draws."""
     samples, (weights, full) = run.job.samples, parts.dials(run)
     made = parts.corrections_by_pass(run)
     passes_a_bar = max(1, -(-len(made) // MOST_BARS))

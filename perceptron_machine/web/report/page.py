@@ -66,7 +66,10 @@ def write_page(template: str, path: PathLike, **values: Any) -> None:
 
 
 def _run_values(result: Comparison, title: str, budget: int) -> dict[str, Any]:
-    """Return what the report shows of one comparison. Its steps may take `budget` bytes."""
+    """Return the values that fill in the report's template for one comparison.
+
+    `budget` is how many bytes the data for its animation may take.
+    """
     job, units = result.hardware.job, units_shown(result, MOST_UNITS)
     return {
         "title": title,
@@ -100,7 +103,7 @@ def settings_of(job: Job) -> dict[str, str]:
 
 
 def _long_names(job: Job) -> dict[str, str]:
-    """Return the inputs' names that the page had to cut, in full and under a heading, if any."""
+    """Return a report section that spells out any input names that had to be shortened."""
     whole = input_names(job)
     pairs = list(zip(short_names(whole, MOST_NAME), whole, strict=True))[:MOST_WEIGHTS]
     cut = [f"{short} is {name}" for short, name in pairs if short != name]

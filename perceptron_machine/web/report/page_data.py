@@ -123,10 +123,10 @@ def _scored(timeline: Timeline, side: Side) -> Side:
 
 
 def _more_of_side(timeline: Timeline, side: Side, shown: Array) -> dict[str, Any]:
-    """Return the report's extra figures for the circuit or for floating point.
+    """Return the figures that the report shows of one run, beyond those that the lab shows too.
 
-    They include the outcome, the scores of the `shown` samples, and the weights' lengths and
-    angles.
+    `side` is the circuit's run or floating point's. The figures include its outcome, the scores of
+    the `shown` samples, and the weight vector's length and its angle to each presented sample.
     """
     job, x, before, after = timeline.job, frame_inputs(timeline, side), side.before, side.after
     has_scores = not timeline.planar or len(shown) * len(x) <= MOST_PLANAR_SCORES
@@ -167,7 +167,10 @@ def _plane(timeline: Timeline, shown: Array) -> dict[str, Any]:
 
 
 def _proof(timeline: Timeline) -> dict[str, Any]:
-    """Return the convergence proof for the hardware's weights, or else why there is none."""
+    """Return the report's section that applies the perceptron convergence theorem to this run.
+
+    If the theorem cannot be applied, as when no line separates the samples, the section says why.
+    """
     job, design, side, held = timeline.job, timeline.job.design, timeline.sides[0], timeline.held
     if solver_work(job) * design.responses > PROOF_WORK:
         return {"text": "This data is too large to decide here. “perceptron analyze” does it."}

@@ -18,7 +18,7 @@ from ..tools.verilator import build_library
 def board_sources(
     design: Design, config: BoardConfig, lang: Language = "verilog"
 ) -> dict[str, str]:
-    """Return the HDL files of a board's machine and top level, in the order for compiling."""
+    """Return all HDL files for a board's FPGA, in compile order, as texts by file name."""
     top = generate(board.top, design, config, name=MODULE, lang=lang)
     return machine_source(design, lang) | top
 
@@ -56,13 +56,14 @@ class Chip:
         return self.clocks / self.config.clock_hz
 
     def send(self, data: bytes) -> None:
-        """Queue bytes for the `rx` pin. `waiting` counts those that have yet to start."""
+        """Queue bytes to be sent to the simulated FPGA on its serial input pin."""
         self._library.board_send(self._board, data, c_int64(len(data)))
-        self.waiting += len(data)
+        self.waiting += len(data)  # the queued bytes that have yet to start
 
     def run(self, clocks: int, baud: float | None = None) -> bytes:
-        """Simulate this many clocks, and return the bytes that a computer would receive
-        at `baud`.
+        """Simulate this many clocks, and return the bytes that the FPGA sent on its serial pin.
+
+        They are decoded as a computer would decode them, with its port set to `baud`.
         """
         config = self.config
         bit_clocks = c_double(config.clock_hz / (baud or config.baud))

@@ -1,4 +1,4 @@
-"""A simulated board, which keeps a chip's clock running and connects its serial pins to a host."""
+"""A simulated FPGA board, to which a program can talk through a serial port."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class VirtualBoard:
         self._transport.close()
 
     def step(self) -> None:
-        """Run the chip for one slice of time, and carry bytes between it and the host."""
+        """Simulate a batch of clocks, and pass bytes between the FPGA and the serial port."""
         chip, transport = self.chip, self._transport
         if chip.waiting < MAX_WAITING:
             chip.send(transport.read(self._pause))

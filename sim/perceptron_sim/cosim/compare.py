@@ -158,15 +158,16 @@ class _BatchReader:
         self.end = training.steps
 
     def reach(self, step: int) -> bool:
-        """Move on to the batch that holds `step`, and return whether the training got that far."""
+        """Fetch the batch with the run's sample number `step`. Return False if the run ended."""
         if step >= self.end:
             self._batch = next(self._batches, None)
             self.end += len(self._batch.order) if self._batch else 0
         return self._batch is not None
 
     def corrected(self, step: int, length: int) -> Array:
-        """Return which classes' weights were corrected, a row for each of `length` samples from
-        `step`.
+        """Return a table of booleans that says which samples caused a correction.
+
+        It has a column for each class, and `length` rows from the run's sample number `step` on.
         """
         if self._batch is None:
             return np.zeros((length, self._training.job.design.responses), dtype=bool)

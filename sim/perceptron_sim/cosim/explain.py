@@ -25,38 +25,34 @@ NEVER = np.iinfo(np.int64).max
 
 @dataclass(frozen=True)
 class Difference:
-    """The first sample that only one of the circuit and the floating-point model corrected.
+    """The first sample on which the circuit and the floating-point model disagree in training.
 
-    `step` is how many samples were presented before it, and `agreed` how many corrections were
-    made. `response` says which class's perceptron differed, from 0. `pass_number` and `sample`
-    count from 1.
+    One of them corrected its weights on this sample, and the other did not.
     """
 
-    step: int
-    pass_number: int
-    sample: int
-    response: int
+    step: int  # how many samples were presented before this one
+    pass_number: int  # from 1
+    sample: int  # from 1
+    response: int  # which class's perceptron differed, from 0
     hardware_corrected: bool
-    agreed: int
+    agreed: int  # how many corrections were made before this sample
     hardware_score: Fraction
     software_score: float
 
 
 @dataclass(frozen=True)
 class Blame:
-    """The weight that did most to make the circuit's score differ, and where its error began.
+    """The weight that did most to make the circuit's score differ from floating point's.
 
-    `share` is how far it moved the score. The error began at `pass_number` and `sample`, or in the
-    start weights if both are 0. There an input, a step or a weight should have been `wanted`, but
-    became `got`.
+    It also records where in the training that weight's error began.
     """
 
     weight: int
-    share: Fraction
-    pass_number: int
+    share: Fraction  # how far it moved the score
+    pass_number: int  # this and `sample` are 0 if the error began in the start weights
     sample: int
-    wanted: Fraction
-    got: Fraction
+    wanted: Fraction  # what an input, an update or a weight should have been there
+    got: Fraction  # what it became instead
 
 
 @dataclass(frozen=True)
@@ -97,12 +93,13 @@ def explain(job: Job, difference: Difference) -> Explanation:
 
 
 class _History:
-    """The corrections to one class's weights up to the first difference, replayed in software.
+    """Replays training in software, to find where the errors in one class's weights came from.
 
-    It keeps the samples that were corrected, in the order of their first correction. The sample on
-    which circuit and floating point differ comes last. Each sample starts with the bias's input.
+    The replay stops at the first sample on which the circuit and floating point disagree.
     """
 
+    # The corrected samples are kept in the order of their first correction, and the sample of the
+    # disagreement comes last. Each sample starts with the bias's input.
     def __init__(self, job: Job, difference: Difference) -> None:
         self.job, unit = job, difference.response
         design, samples = job.design, job.samples

@@ -42,7 +42,7 @@ def _compiled_simulator() -> str | None:
 
 
 def warn_if_long(forecast: Forecast, engine: str, *, own_design: bool = False) -> None:
-    """Warn if the run will be long: say how long, and what would make it quick."""
+    """Warn if training on `engine` is expected to take long, and suggest quicker ways."""
     if forecast.seconds(engine) <= LONG:
         return
     forecast = forecast.after_trial

@@ -33,14 +33,14 @@ class ObservedSteps:
 class Bench(Learner):
     """The base class that trains a circuit through its ports, and reports only what it sees there.
 
-    It takes each result as soon as it is offered. After a correction it reads the changed weights,
-    before it sends the next sample. With `can_omit`, `omit_weights` turns those reads off. Whatever
-    a subclass puts into `_resources` is released on closing.
+    It sends a sample and takes the result. After a correction it reads the changed weights, before
+    it sends the next sample. Subclasses do this in a simulator or on a board.
     """
 
     def __init__(self, design: Design, *, can_omit: bool = False) -> None:
         super().__init__(design)
-        self._resources = ExitStack()
+        self._resources = ExitStack()  # whatever a subclass puts here is released on closing
+        # With `can_omit`, `omit_weights` turns off the reads after each correction.
         self._can_omit, self._omits = can_omit, False
         self._quantized: tuple[Samples, Array] | None = None
 
@@ -59,12 +59,9 @@ class Bench(Learner):
         self._resources.__exit__(*failure)  # so that a run that failed leaves no waveform
 
     def load(self, weights: Array) -> None:
-        """Give the circuit these weights, by resetting it and loading those that the reset leaves
-        wrong.
-
-        Relying on the reset for the others also tests it.
-        """
+        """Reset the circuit, and then load each weight that differs from its reset value."""
         self._omits = False
+        # Relying on the reset for the other weights also tests it.
         self._reset_and_load(*changed_from_reset(self.design, weights))
 
     def read(self, *, sums: bool = False) -> Array:
@@ -83,9 +80,7 @@ class Bench(Learner):
         return self._quantized[1]
 
     def _answers(self, observed: ObservedSteps) -> Answers:
-        """Turn the words that were seen on the ports into `Answers`, with a column for
-        each score.
-        """
+        """Decode the circuit's raw outputs into arrays of scores, flags and weights."""
         units, bits = self.design.responses, self.design.score_format.bits
         scores, predictions, corrected, overflow = zip(*observed.results, strict=True)
         return Answers(

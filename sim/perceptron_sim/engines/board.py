@@ -105,7 +105,8 @@ class BoardEngine(Bench):
         return read_values(self._link, self.design, addresses)
 
     def load(self, weights: Array) -> None:
-        """Load every weight, as the board may have been built to reset them to any values."""
+        """Send all of these weights to the board."""
+        # Every weight is loaded, as the board may have been built to reset them to any values.
         self._weights = np.array(weights, np.int64)
         self._sums = np.zeros(self.design.shape, object)
         self._must_restore, self._omits, self._unread = True, False, []
@@ -164,11 +165,11 @@ class BoardEngine(Bench):
         weights: Array,
         pass_length: int = 0,
     ) -> bool:
-        """Send the samples in `records` that have no result yet, and update `observed` and
-        `weights`.
+        """Send the board each encoded sample in `records` that it has not answered yet.
 
-        With a `pass_length`, stop after a pass with no correction. Later samples may already have
-        been sent by then. Return whether those changed the board's weights.
+        Its answers go into `observed`, and its new weights into `weights`. With a `pass_length`,
+        sending stops after a pass with no correction. Samples are sent ahead of their answers, so
+        a few too many may have gone out. Return whether those changed the board's weights.
         """
         design, results = self.design, observed.results
         most = protocol.result_bytes(design)

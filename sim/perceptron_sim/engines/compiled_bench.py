@@ -63,7 +63,7 @@ class CompiledBench(Bench):
             raise cannot_write(self._vcd, os.strerror(error_number))
 
     def _call(self, name: str, *arguments: int | Array) -> int:
-        """Call a function of the library with numbers and arrays, and raise if the circuit hung."""
+        """Call the function `name` in the compiled simulator, and raise if the circuit hung."""
         function = getattr(self._library, name)
         function.restype = ctypes.c_int64
         passed = [ctypes.c_int64(a) if isinstance(a, int) else a.ctypes for a in arguments]

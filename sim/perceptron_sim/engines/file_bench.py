@@ -1,4 +1,4 @@
-"""The `icarus` and `ghdl` engines, which run the export in a Verilog or a VHDL simulator."""
+"""Runs the exported circuit in an HDL simulator: Verilog in Icarus Verilog, or VHDL in GHDL."""
 
 from __future__ import annotations
 

@@ -88,8 +88,9 @@ class Forecast:
         return self._simulated(engine, presented, reads)
 
     def _on_the_line(self, presented: int, reads: float) -> float:
-        """Estimate the run's seconds on a board, from the bytes in the busier direction of its
-        line.
+        """Estimate the seconds that training on a board takes, from the traffic on its serial line.
+
+        `presented` counts the samples sent, and `reads` the times that weights come back.
         """
         design = self.job.design
         sent = presented * protocol.sample_bytes(design)

@@ -89,7 +89,7 @@ class MyHDLCircuit:
         """Return the signals for a waveform, by name: each one's width, and a function that reads
         it.
 
-        They are the ports and, for a parallel core with no layers, its inputs and weights.
+        They are the circuit's ports. A plain parallel core shows its inputs and weights too.
         """
         wires, core = self._wires, inner_blocks(self._top)[0]
         if function_name(core) == "parallel_core":
@@ -100,7 +100,7 @@ class MyHDLCircuit:
 
 
 def _ports(design: Design) -> tuple[Wire, Wire, SamplePort, ResultPort, WeightPort]:
-    """Make the signals that the machine takes: its clock, its reset and its three ports."""
+    """Make the circuit's clock and reset signals, and its sample, result and weight ports."""
     return bit(), bit(), SamplePort(design), ResultPort(design), WeightPort(design)
 
 

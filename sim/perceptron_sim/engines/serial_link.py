@@ -54,7 +54,7 @@ class BoardRequest:
 class SerialLink:
     """An open serial port to a board, which sends requests and returns their replies in order.
 
-    `greet` must come first, and again after every `LineFault`. `faults` counts those.
+    Call its `greet` method before the first request, and again after a message was lost.
     """
 
     def __init__(self, port: str | None, baud: int | None = None) -> None:
@@ -64,7 +64,7 @@ class SerialLink:
             raise InputError(f"`baud` must be 1 or more, not {baud}.")
         self.port, self.baud = port, baud or protocol.BAUD
         self.greeting: Greeting | None = None
-        self.faults = 0
+        self.faults = 0  # how many `LineFault`s there have been
         self._recent: list[LineFault] = []
         self._number = self._silences = 0
         self._unread = bytearray()
@@ -172,7 +172,7 @@ class SerialLink:
         )
 
     def _send(self, request: BoardRequest) -> bytes:
-        """Send one request, and return the two bytes with which its reply must begin."""
+        """Send a request. Return its number and command, the two bytes that begin its reply."""
         self._number = (self._number + 1) % 256
         self._expected += _on_the_line(request)
         with self._plugged_in():

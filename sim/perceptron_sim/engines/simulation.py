@@ -72,7 +72,8 @@ class Simulation:
     def play(self, steps: str, number: int = 0) -> list[str]:
         """Have the testbench carry out `steps`, and return the lines that it wrote in answer.
 
-        `number` is sent to its standard input to start it. Training sends the length of a pass.
+        `steps` has a line for each action on the circuit's ports, such as a reset. `number` goes
+        to the testbench's standard input, to start it. In training it is the length of a pass.
         """
         (self._folder / "steps.txt").write_text(steps)
         self._is_idle = False
@@ -86,7 +87,7 @@ class Simulation:
         return (self._folder / "seen.txt").read_text(errors="replace").splitlines()
 
     def finish(self) -> str:
-        """Let the bench run to its end, and return the last of what it printed."""
+        """Let the testbench run to its end, and return the simulator's last output."""
         assert self.process.stdin
         self._is_idle = False
         with suppress(OSError):
@@ -96,7 +97,7 @@ class Simulation:
         return self._last_words()
 
     def _await_answer(self) -> bool:
-        """Wait until the simulator prints `DONE` or ends, and return whether it printed that."""
+        """Wait until the simulator reports that it has done its work. Return False if it exits."""
         process, timeout, count = self.process, self._timeout, 0
         assert process.stdout
         with timeout.watching(process) if timeout else nullcontext() as check_printed:

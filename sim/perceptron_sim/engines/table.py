@@ -12,17 +12,12 @@ from perceptron_model.training.models import FixedModel, FloatModel
 
 @dataclass(frozen=True)
 class CircuitEngine:
-    """An entry in the table of simulators and the board: which class runs it, and how fast.
+    """Describes one simulator, or the board: which class runs a circuit on it, and how fast."""
 
-    `bench` names the class, which is imported only when used. `start` is the seconds to get ready,
-    and `clock` the seconds to simulate one clock of a small circuit. `always_reads` says that it
-    reads the weights after every correction, even when they are not needed.
-    """
-
-    bench: str
-    start: float = 0
-    clock: float = 0
-    always_reads: bool = False
+    bench: str  # names the class, which is imported only when used
+    start: float = 0  # the seconds to get ready
+    clock: float = 0  # the seconds to simulate one clock of a small circuit
+    always_reads: bool = False  # reads the weights after every correction, even if not needed
 
 
 MODELS: dict[str, Callable[[Job], Learner]] = {

@@ -59,8 +59,9 @@ _PRODUCTS = {
 
 
 def proved_part(design: Design) -> Design:
-    """Return the design without the parts that are not proved: start weights and
-    association units.
+    """Return a copy of the design with only the parts that the formal proofs cover.
+
+    It has no start weights, and no association units (the Mark I's fixed first layer).
     """
     return replace(design.unit, responses=design.responses, average=design.average)
 
@@ -129,7 +130,7 @@ def _core_claims(design: Design, source: str) -> list[Claim]:
 
 
 def _average_claim(design: Design, source: str) -> Claim:
-    """Make the claim about the layer that sums each weight, for the average."""
+    """Make the claim to prove about the averaged perceptron's running sums of the weights."""
     top, single = Export(source, design).top, replace(design, responses=1)
     dut = top if design == single else top.alone(design.responses, "averaging_core")
     clocks = KINDS[design.core].read_clocks + 3
@@ -139,8 +140,9 @@ def _average_claim(design: Design, source: str) -> Claim:
 
 
 def _classes_claim(design: Design, source: str) -> Claim:
-    """Make the claim about the layer that runs a core for each class, and picks the
-    highest score.
+    """Make the claim to prove about a circuit for several classes.
+
+    Such a circuit runs one perceptron for each class, and picks the highest score.
     """
     verilog = _verilog("classes", Export(source, design).top, design)
     clocks = KINDS[design.core].read_clocks
@@ -148,13 +150,10 @@ def _classes_claim(design: Design, source: str) -> Claim:
 
 
 def small_design(design: Design) -> Design:
-    """Return a copy of a design with so few inputs and bits that a solver can check its
-    multipliers.
-
-    The small values still reach the hard cases. The rate is 0.5 or 1.5, so steps need rounding. A
-    core with several multipliers gets two, for three inputs, so one is idle at the end. Any margin
-    becomes 0.5, which a score can fall short of, equal or pass.
-    """
+    """Shrink a design to so few inputs and bits that a SAT solver can check its multipliers."""
+    # The small values still reach the hard cases. The rate is 0.5 or 1.5, so steps need rounding. A
+    # core with several multipliers gets two, for three inputs, so one is idle at the end. Any
+    # margin becomes 0.5, which a score can fall short of, equal or pass.
     narrow = Format(1, 1, design.input_format.signed)
     lanes = min(design.lanes, 2)
     wider = lanes == 1 and design.core != "serial"
@@ -188,17 +187,16 @@ def _step_clocks(design: Design) -> int:
 
 
 class _Rates:
-    """Writes the Verilog for rate * x, the learning rate times an input, in a proof's
-    specification.
+    """Writes the Verilog that multiplies an input by the learning rate, for a formal proof.
 
-    A simple rate gives a multiplication. A rate that takes several adders gives a wire that is
-    computed with shifts and adders, as in the circuit. `products` maps each such wire to its x.
+    For a simple rate it writes a multiplication. For any other it writes shifts and additions, as
+    the circuit has them.
     """
 
     def __init__(self, design: Design) -> None:
         self._digits = signed_digits(design.rate)
         self.cancelled = design.input_format.fraction_bits - step_shape(design).shift
-        self.products: dict[str, str] = {}
+        self.products: dict[str, str] = {}  # each wire made of shifts and additions, with its x
 
     def scaled(self, x: str) -> str:
         """Return Verilog for the rate times the wire `x`."""

@@ -28,20 +28,17 @@ def _kind_of(port: Any) -> str:
 
 
 class Export:
-    """The parsed Verilog of an exported design, which is being prepared for one proof.
-
-    `top` is its top instance, from which the proof's template finds the others. `replaced` collects
-    the modules whose text the proof changes. `wires` collects the wires by which it watches ports.
-    """
+    """The parsed Verilog of an exported circuit, with the changes that one proof makes to it."""
 
     def __init__(self, source: str, design: Design) -> None:
         from pyslang import ast, syntax
 
         self.source = source
-        self.replaced: dict[str, str] = {}
-        self.wires: dict[str, str] = {}
+        self.replaced: dict[str, str] = {}  # the modules whose text the proof changes
+        self.wires: dict[str, str] = {}  # the wires by which the proof watches ports
         self._compilation = ast.Compilation()  # its symbols last only as long as it does
         self._compilation.addSyntaxTree(syntax.SyntaxTree.fromText(source))
+        # The proof's template starts from the top instance, and finds the others from there.
         outermost = self._compilation.getRoot().topInstances
         tops = [top for top in outermost if top.body.findPort("sample_valid")]
         if len(tops) != 1:
@@ -58,16 +55,15 @@ class Export:
             raise _not_this_design("has no module for its core")
 
     def verilog(self, properties: str) -> str:
-        """Return the whole Verilog for the proof: the design's modules, and then the checks on
-        them.
+        """Return the whole Verilog for a proof: the circuit's modules, followed by `properties`.
 
-        `properties` is the module with the checks. It gains a wire for each inner port that it
-        watches. The `hierconn` attribute makes the tool Yosys connect such a wire to the port of
-        the same name.
+        `properties` is the text of the module that checks the circuit. It gains a wire for each
+        port inside the circuit that it watches.
         """
         source = self.source
         for old, new in self.replaced.items():
             source = source.replace(old, new)
+        # The `hierconn` attribute makes Yosys connect a wire to the port of the same name.
         wires = [f"(* hierconn *) wire {kind} {name};" for name, kind in self.wires.items()]
         header, body = properties.split(");\n", 1)
         return "\n".join([source, f"{header});", *wires, body])
@@ -133,13 +129,13 @@ class ModuleInstance:
         return found
 
     def one(self, kind: str) -> ModuleInstance:
-        """Return the only instance of a block within this one."""
+        """Return the only instance of the block named `kind` inside this module instance."""
         return self.exactly(1, kind)[0]
 
     def alone(self, count: int, kind: str) -> ModuleInstance:
-        """Return one of the `count` instances of block `kind`, as the top of a proof of its own.
+        """Pick one instance of the block named `kind`, to be proved apart from the rest.
 
-        All must be instances of the same module, so that one proof covers them all.
+        There must be `count` instances, all of the same module, so that one proof covers them all.
         """
         found = self.exactly(count, kind)
         if len(modules := {instance.module for instance in found}) > 1:

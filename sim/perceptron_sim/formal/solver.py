@@ -17,26 +17,23 @@ RESET_FIRST = "-set-at 1 reset 1 -set-at 1 f_started 0"
 
 @dataclass(frozen=True)
 class Claim:
-    """A claim to prove: that the wire `claim_<name>` of module `properties` is always high.
+    """A statement about a circuit for the solver to prove, with the settings for proving it.
 
-    An `unbounded` claim is proved for all time, by induction: if it held for `clocks` clocks, it
-    holds in the next. If that fails, the solver looks for a run of `search` clocks from reset that
-    breaks it. Any other claim is checked only for the first `clocks` clocks. A `lemma` is another
-    claim, to be proved first.
-
-    Two fields make the solver's task smaller. The wires in `free` are disconnected, and may take
-    any value. Those in `shared` are first merged with equal logic in the circuit, and then
-    disconnected. If the claim fails that way, it is tried again with the `shared` wires connected.
+    Its Verilog has a module `properties`, whose wire `claim_<name>` must always be high.
     """
 
     name: str
     says: str
     verilog: str = field(repr=False)
     clocks: int
+    # An unbounded claim is proved for all time, by induction: if it held for `clocks` clocks, it
+    # holds in the next. Any other claim is checked only for the first `clocks` clocks.
     unbounded: bool
-    free: tuple[str, ...] = ()
-    search: int = 0
-    lemma: Claim | None = None
+    free: tuple[str, ...] = ()  # wires that are cut and may take any value, to ease the solving
+    search: int = 0  # if induction fails, the clocks from reset in which to seek a counterexample
+    lemma: Claim | None = None  # another claim, to be proved first
+    # Wires that are first merged with equal logic in the circuit, and then cut like `free`. If the
+    # claim fails that way, it is tried again with them connected.
     shared: tuple[str, ...] = ()
 
 

@@ -62,7 +62,7 @@ class Driver:
         self.finish()
 
     def begin(self, step: Step) -> None:
-        """Put a step on the ports, as soon as the one before it has been taken."""
+        """Start one action of a test, such as a load, once the circuit has accepted the last."""
         action, number, word = step
         self._wait(lambda: not self._sample_valid, "sample_ready")
         # A beat does not wait for a weight request, which must go first all the same.
@@ -86,13 +86,13 @@ class Driver:
                 self._offer_beat(action, number, word)
 
     def await_result(self) -> int:
-        """Wait until the sample just begun has its result, and return `result_corrected`."""
+        """Wait for the latest sample's result, and return its bits that flag a correction."""
         self._wait(lambda: not self._sample_valid, "sample_ready")
         self._wait(lambda: self._circuit["result_valid"], "result_valid")
         return self._circuit["result_corrected"]
 
     def finish(self) -> None:
-        """Wait until all that was begun is taken and answered."""
+        """Run the clock until the circuit has accepted and answered every sample and request."""
         self._wait(lambda: not self._weight_valid, "weight_ready")
         self._wait(lambda: not self._sample_valid, "sample_ready")
         self._wait(lambda: self._results_due <= 0, "result_valid")

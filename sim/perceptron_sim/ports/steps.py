@@ -20,8 +20,9 @@ WAITING_STALLS = 128
 
 
 class Action(IntEnum):
-    """The kinds of step. Each comment says what the step's `number` and `word` then mean."""
+    """The things that one step of a test can do on a circuit's ports, such as load a weight."""
 
+    # A step is (action, number, word). Each comment says what `number` and `word` then mean.
     RESET = 0  # after `number` idle clocks; `word` is the `Offer` that comes with it
     LOAD = 1  # `word` at address `number`
     READ = 2  # address `number`
@@ -82,8 +83,9 @@ def sample(design: Design, inputs: list[int], target: int, learn: bool) -> list[
 
 
 def word_bits(design: Design) -> int:
-    """Return the bits that a step's data needs, to hold a transfer of inputs, a weight or an
-    `Offer`.
+    """Return how many bits wide the data in one step of a test must be.
+
+    That data may be a sample's inputs, a weight, or the flags that are raised during a reset.
     """
     return max(design.beat_bits, design.weight_format.bits, max(Offer).bit_length())
 

@@ -109,7 +109,10 @@ def settles_in_one_pass(model: Path) -> bool:
 
 
 def build_library(model: Path, cpp: str, *, needs_cxx_library: bool) -> Path:
-    """Compile C++ that includes the model's "circuit.h" into a shared library in the cache."""
+    """Compile a simulator into a cached shared library, and return its path.
+
+    The folder `model` holds the circuit as C++, in circuit.h. `cpp` is the code that drives it.
+    """
     program = compiler() or ZIG
     compiling = [*COMPILE, "-I.", "-c", "bench.cpp", "-o", "bench.o"]
     linking = ["-shared", "bench.o", "-o", LIBRARY]

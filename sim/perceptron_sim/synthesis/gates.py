@@ -106,14 +106,12 @@ def _nets(bits: Sequence[int | str]) -> list[int]:
 
 
 class _GateTables:
-    """A circuit's gates, flip-flops and memories, as tables of numbers for fast simulation.
+    """A circuit's gates, flip-flops and memories, as tables of numbers for fast simulation."""
 
-    Wires (nets) go by number. `store` holds the bits of all memories, and `lists` the nets of their
-    ports. A step of the logic is a gate, as (truth table, output, A, B, S), or a memory read, as
-    (READ, its port). A memory port is (first bit in `store`, words, width, address bits, first net
-    in `lists`).
-    """
-
+    # Wires (nets) go by number. `store` holds the bits of all memories, and `lists` the nets of
+    # their ports. A step of the logic is a gate, as (truth table, output, A, B, S), or a memory
+    # read, as (READ, its port). A memory port is (first bit in `store`, words, width, address bits,
+    # first net in `lists`).
     def __init__(self, module: dict[str, Any]) -> None:
         # Each step with the nets that it uses, and each net with the step that drives it.
         self.uses: dict[GateStep, list[int]] = {}
@@ -148,7 +146,7 @@ class _GateTables:
             return [pins[name][at : at + each] for at in range(0, len(pins[name]), each)]
 
         def port(*nets: list[int]) -> tuple[int, ...]:
-            """Add a port's nets to `lists`, and return its row of the table."""
+            """Record the wires of one memory port, and return the numbers that describe it."""
             start = len(self.lists)
             self.lists += [net for part in nets for net in part]
             return first, words, width, bits, start
@@ -162,7 +160,7 @@ class _GateTables:
         self.writes += [port(*nets) for nets in zip(*written, strict=True)]
 
     def arrays(self) -> list[Array]:
-        """Return the tables for `_settle` and `_clock`, with each step after those that feed it."""
+        """Return the tables as NumPy arrays, with each gate sorted after those that feed it."""
         feeders = {
             step: [self.drivers[net] for net in nets if net in self.drivers]
             for step, nets in self.uses.items()

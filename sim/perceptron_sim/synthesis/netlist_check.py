@@ -26,14 +26,11 @@ MANY_WEIGHTS = 8_192
 
 
 class BriefVectors(Vectors):
-    """A shorter test, for a design with so many weights that loading them for each case is too
-    slow.
-
-    Cases whose weights are mostly 0 are quick to load, so each is run on one sample. Only one case
-    with mixed values in all weights is run in full, and has its weights read back.
-    """
+    """A shorter test of a circuit, for designs with so many weights that loading them is slow."""
 
     def _add_corners(self, seed: int) -> None:
+        # Cases whose weights are mostly 0 are quick to load, so each is run on one sample. Only one
+        # case with mixed values in all weights is run in full, and has its weights read back.
         for corner in corners(self.design, seed):
             if corner.about == "mixed extremes":  # these come last
                 self._add_corner(corner, stalls=0)

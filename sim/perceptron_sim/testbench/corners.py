@@ -107,10 +107,11 @@ def corners(design: Design, seed: int = 0) -> Iterator[Corner]:
 def _overflowing(design: Design, driven: range, upward: bool) -> tuple[Array, list[int], bool]:
     """Return weights, inputs and a target whose correction makes some weights overflow.
 
-    `driven` has the indices of those weights. They start at the top of their range if `upward`, and
-    else at the bottom, which pulls the score toward the target. So all other weights are set
-    against the target, to make the sample a mistake.
+    `driven` has the indices of those weights. They overflow at the top of their range if `upward`,
+    and else at the bottom.
     """
+    # The driven weights start at that limit, which pulls the score toward the target. So all other
+    # weights are set against the target, to make the sample a mistake.
     inputs, weights = design.input_format, design.weight_format
     widest = max(inputs.low, inputs.high, key=abs)
     push = inputs.high if 0 in driven else widest  # beside the bias, it must have the sign of 1
@@ -162,10 +163,8 @@ def weights_and_inputs(design: Design, score: int) -> tuple[Array, list[int]]:
 
 
 def _make_up(design: Design, weights: list[int], inputs: list[int], left: int) -> None:
-    """Try to adjust `weights` and `inputs` in place, so that their score grows by exactly `left`.
-
-    The last weight but one moves toward 0, until the last weight and input can make up the rest.
-    """
+    """Try to adjust `weights` and `inputs` in place, so that their score grows by `left`."""
+    # The last weight but one moves toward 0, until the last weight and input make up just the rest.
     direction = -1 if weights[-2] > 0 else 1
     for steps in range(1, min(abs(weights[-2]), WEIGHTS_TRIED) + 1):
         wanted = left + weights[-1] * inputs[-1] - direction * steps * inputs[-2]
@@ -178,13 +177,11 @@ def _make_up(design: Design, weights: list[int], inputs: list[int], left: int) -
 
 
 def _promising_inputs(design: Design, wanted: int) -> Sequence[int]:
-    """List inputs worth trying in a product weight * input that should equal `wanted`.
-
-    They are the smallest inputs for which the weight is about in range, and the two extreme inputs.
-    """
+    """List values of an input x for which some weight w may give w * x == `wanted`."""
     if wanted == 0:
         return [0]
     form = design.input_format
+    # Try the smallest inputs for which the weight is about in range, and the two extreme inputs.
     least = max(1, abs(wanted) // -design.weight_format.low)
     near = (sign * x for x in range(least, least + INPUTS_TRIED) for sign in (1, -1))
     return [x for x in near if form.low <= x <= form.high] + [form.low, form.high]

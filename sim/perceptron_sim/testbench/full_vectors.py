@@ -23,13 +23,14 @@ MOST_READ_CLOCKS = 4
 
 
 class FullVectors(Vectors):
-    """The basic test steps, plus edge cases, requests in any order, and a reset at every moment.
+    """The thorough test of a circuit that learns, as actions on its ports and expected answers.
 
-    `strict` adds three demands. A load or read must be served while a result waits. A read past the
-    last weight must give 0. A prediction must ignore an unknown target.
+    To training and corner cases it adds loads and reads in any order, and a reset at every moment.
     """
 
     def __init__(self, design: Design, job: Job | None = None, *, strict: bool) -> None:
+        # `strict` adds three demands. A load or read must be served while a result waits. A read
+        # past the last weight must give 0. A prediction must ignore an unknown target.
         self.strict = strict
         super().__init__(design, job)
         # Loading every weight afresh can cost more than the sample that follows.
@@ -62,10 +63,7 @@ class FullVectors(Vectors):
                 self._present(raw_samples(self.design, [inputs], [target]), 0, learn=True)
 
     def _add_edges_of_range(self, count: int) -> None:
-        """Add corrections that take one weight exactly to a limit, or one past it.
-
-        All other weights vote against the target as hard as they can, to make it a mistake.
-        """
+        """Add tests whose correction takes a weight just to the end of its range, or one past."""
         design, inputs, form = self.design, self.design.input_format, self.design.weight_format
         widest = max(inputs.low, inputs.high, key=abs)
         for number in range(count):
@@ -73,6 +71,7 @@ class FullVectors(Vectors):
             x = [design.bias_input] + [widest] * design.inputs
             if index:
                 x[index] = self._random.randint(inputs.low, inputs.high)
+            # The other weights vote against the target as hard as they can, to make it a mistake.
             weights = [form.low if y * xj > 0 else form.high for xj in x]
             step = y * design.step(x[index])
             end = form.high + past if step > 0 else form.low - past
@@ -117,7 +116,8 @@ class FullVectors(Vectors):
     def _unused_addresses(self, unit: int, index: int) -> list[int]:
         """List addresses that hold no weight, for a test of bad addresses.
 
-        They are class `unit` with too high an index, and weight `index` with too high a class.
+        An address names a class and a weight. Some pair the class `unit` with a weight that does
+        not exist. The others pair the weight `index` with a class that does not exist.
         """
         design = self.design
         indices = range(design.features + 1, 1 << design.index_bits)

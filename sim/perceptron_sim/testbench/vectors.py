@@ -38,15 +38,12 @@ STALLS = 0, 70, 180
 
 
 class BaseVectors:
-    """Builds a test: a list of `steps` for a circuit's ports, and the answers that it must give.
+    """The base class of a circuit's tests: actions on its ports, and the answers it must give.
 
-    A software model works out the answers as steps are added. `results` holds those for samples,
-    and `values` those for reads of weights. The first `run_samples` samples come from the real
-    data, and `run_is_whole` says whether none were left out.
-
-    A `strict` test is for our own circuit. It also checks its timing, and every rule of the ports.
+    As each action is added, a software model works out the expected answer.
     """
 
+    # A strict test is for our own circuit. It also checks its timing, and every rule of the ports.
     learns, strict = True, False
 
     def __init__(
@@ -54,8 +51,9 @@ class BaseVectors:
     ) -> None:
         self.design, self.ports, self.latencies = design, ports, latencies
         self.steps: list[Step] = []
-        self.results: list[tuple[int, ...]] = []
-        self.values: list[int] = []
+        self.results: list[tuple[int, ...]] = []  # the answers to samples
+        self.values: list[int] = []  # the answers to reads of weights
+        # How many of the first samples come from the real data, and whether none were left out.
         self.run_samples, self.run_is_whole = 0, True
         self._model, self._random = FixedModel(design), random.Random(seed)
         self._reset_weights = np.broadcast_to(design.reset_weights or 0, design.shape)
@@ -96,14 +94,13 @@ class BaseVectors:
         return raw_samples(design, [inputs], [self._random.randrange(max(2, design.responses))])
 
     def _beats(self, samples: Samples, index: int, learn: bool) -> list[Step]:
-        """Return the steps that send sample `index`, with wrong values where the circuit must not
-        look.
+        """Return the test steps that send the sample at `index` to the circuit.
 
-        The padding after the last input is -1. Target and learn are right only in the first
-        transfer.
+        Bits that the circuit should ignore get wrong values, to catch a circuit that uses them.
         """
         design, target = self.design, int(samples.targets[index])
         inputs = design.input_format.quantize(samples.x[index]).tolist()
+        # The padding after the last input is -1. Target and learn are right only in the first beat.
         inputs += [-1] * (-len(inputs) % design.beat_inputs)
         other = (target + 1) % max(2, design.responses)
         actions = [Action.BEAT] * (design.beats - 1) + [Action.LAST_BEAT]
@@ -146,12 +143,9 @@ class BaseVectors:
             self._reset_after(self._lost_beats(self._random_sample()), idle_clocks)
 
     def _burst_length(self) -> int:
-        """Return how many samples it takes to fill the queue of results, or 0 if the circuit has
-        none.
-
-        This assumes that the test stalls at the rate `WAITING_STALLS`. A sample then enters about
-        every two clocks, and a result leaves every three.
-        """
+        """Return how many samples in a row fill the circuit's result queue, or 0 without one."""
+        # This assumes that the test stalls at the rate `WAITING_STALLS`. A sample then enters about
+        # every two clocks, and a result leaves every three.
         overlaps = self.latencies.result > self.latencies.sample
         return 8 * queue_depth(self.latencies.result) if overlaps else 0
 
@@ -175,8 +169,9 @@ class Vectors(BaseVectors):
         self.steps += steps.loads(self.design, [self.design.address(unit, index)], [value])
 
     def _read(self, unit: int, indices: slice = slice(None), *, sums: bool = False) -> None:
-        """Add reads of one class's weights, or of their sums, and expect the software model's
-        values.
+        """Add test steps that read the weights of class `unit`, and note the values to expect.
+
+        With `sums`, they read the weights' running sums, which are kept for averaging.
         """
         design = self.design
         row = list(enumerate(self._model.read(sums=sums)[unit].tolist()))[indices]
@@ -184,7 +179,7 @@ class Vectors(BaseVectors):
         self.values += [pack([value], design.value_bits) for _, value in row]
 
     def _read_all(self) -> None:
-        """Add reads of every weight, and of every sum if the design keeps sums."""
+        """Add test steps that read every weight, and any running sums kept for averaging."""
         for sums in (False, True) if self.design.average else (False,):
             for unit in range(self.design.responses):
                 self._read(unit, sums=sums)

@@ -48,7 +48,7 @@ def _entry(kind: str, key: Sequence[str]) -> Path:
 
 
 def _fill(entry: Path, make: Callable[[Path], object]) -> None:
-    """Let `make` fill a new folder, and only then put that in the entry's place."""
+    """Create the cache folder `entry`: `make` fills a temporary one, which is then renamed."""
     with scratch_beside(entry) as fresh:
         fresh.mkdir()
         Context().run(make, fresh)  # an empty context has no current sandbox
@@ -59,7 +59,7 @@ def _fill(entry: Path, make: Callable[[Path], object]) -> None:
 
 
 def _is_intact(entry: Path) -> bool:
-    """Return whether the entry exists, and its files still match their checksum."""
+    """Return whether the cache folder `entry` exists, and its files match their checksum."""
     try:
         return entry.is_dir() and entry.with_suffix(".sha256").read_bytes() == _checksum(entry)
     except OSError:

@@ -79,7 +79,10 @@ def build_library(sources: dict[str, str], top: str, cpp: str, flags: Sequence[s
 
 
 def make_model(folder: Path, top: str, flags: Sequence[str], settings: Sequence[str]) -> None:
-    """Compile the C++ that Verilator wrote into `folder`, given these `flags`."""
+    """Compile the C++ that Verilator wrote into `folder` for the module `top`.
+
+    `flags` are those that Verilator was run with, and `settings` are arguments for `make`.
+    """
 
     def build_runtime(entry: Path) -> None:
         with tools.scratch({"empty.v": EMPTY_DESIGN}) as clean:

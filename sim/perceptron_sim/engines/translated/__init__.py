@@ -4,5 +4,5 @@ MyHDL's simulator spends its time on making `intbv` objects and on waking proces
 several times a clock. Here each process becomes a few lines on a list of integers, and runs once a
 clock, after those that feed it. Nothing here knows of perceptrons.
 
-The plain version is `MyHDLCircuit`. Tests hold the two equal, signal by signal and clock by clock.
+Tests check that it agrees with MyHDL's own simulator, on every signal in every clock.
 """

@@ -90,15 +90,15 @@ class SignalSlots:
 
 
 class Expressions:
-    """Translates the expressions of one MyHDL process. `names` holds its globals and closure.
+    """Translates the expressions of one MyHDL process, such as `a + b`, to Python on plain ints.
 
-    `touched` gathers the slots of the signals that were met.
+    `names` holds the globals and closure variables that the process can refer to.
     """
 
     def __init__(self, names: dict[str, Any], signals: SignalSlots) -> None:
         self.names, self._signals = names, signals
         self.variables: dict[str, Word] = {}
-        self.touched: set[int] = set()
+        self.touched: set[int] = set()  # the slots of the signals that were met
 
     def word(self, node: ast.expr) -> Word:
         """Translate one expression, or raise `Untranslatable`."""

@@ -15,11 +15,7 @@ from .expressions import Expressions, SignalSlots, Untranslatable, Word
 
 
 class Process:
-    """One MyHDL process as `lines` of Python, with the signals that it `reads` and `writes`.
-
-    A clocked process stores its outputs in a dict called `pending`. They take effect only after all
-    clocked processes have run, so every register changes at once.
-    """
+    """One MyHDL process, translated to lines of Python, with the signals it reads and writes."""
 
     def __init__(self, function: Callable[[], Any], signals: SignalSlots, *, clocked: bool) -> None:
         code = function.__code__
@@ -93,7 +89,9 @@ class Process:
         return word
 
     def _next(self, signal: Word) -> str:
-        """Return the code for the place where a signal's next value goes."""
+        """Return the Python code that stands for `signal.next` on the left of an assignment."""
+        # A clocked process stores its outputs in the dict `pending`. They take effect only after
+        # all clocked processes have run, so every register changes at once.
         return f"pending[{signal.slot}]" if self._clocked else signal.code
 
     def _with_bit(self, word: str, index: ast.expr, bit: Word) -> Word:
@@ -105,9 +103,10 @@ class Process:
 
 
 def _store(place: str, kind: Word, value: Word) -> Iterator[str]:
-    """Yield the lines of Python that assign `value` to `place`, whose range is that of `kind`.
+    """Yield the lines of Python for the assignment `place = value`, with a check of its range.
 
-    As in MyHDL, a value out of range wraps round if `kind` wraps, and otherwise raises an error.
+    `kind` gives the range that `place` can hold. As in MyHDL, a value outside it wraps round or
+    raises an error, whichever `kind` says.
     """
     low, high = kind.low, kind.high
     if low is None or high is None or _is_within(value, low, high):
