@@ -98,7 +98,10 @@ class Notation:
         return math.nan if word in MISSING or word in NO_NUMBER else FLAGS.get(word, math.inf)
 
     def name(self, cell: str) -> str:
-        """Return a label as it is shown and saved: tidied, and with a point for a decimal comma."""
+        """Return a label's text tidied for showing and saving.
+
+        Spaces around it are removed, and a decimal comma becomes a point: " 1,5" gives "1.5".
+        """
         text = cell.strip()
         if unquoted(text) != text:
             return text if isinstance(key(text, self), str) else self.name(unquoted(text))

@@ -40,7 +40,10 @@ class Classes:
 
     @staticmethod
     def stated_in(options: ReadOptions) -> Classes | None:
-        """Return the classes if the options settle them without a look at the data."""
+        """Return the classes that the user named with `positive`, `negative` or `classes`.
+
+        Return None if the options are not enough, and the classes have to be found in the data.
+        """
         if options.positive and options.negative:
             return Classes((options.negative, options.positive), "skip")
         if options.positive:
@@ -87,7 +90,10 @@ class Classes:
 
 
 def stated_classes(options: Mapping[str, Any]) -> Classes | None:
-    """Return the classes if a user's options settle them without a look at the data."""
+    """Parse a user's options, and return the classes that they name, as in `classes="a,b"`.
+
+    Return None if the options are not enough, and the classes have to be found in the data.
+    """
     return Classes.stated_in(parse_options(options))
 
 
@@ -120,7 +126,7 @@ class Tally:
                 raise self._not_classes(f"more than {MAX_RESPONSES} different values")
 
     def classes(self) -> Classes:
-        """Return the classes that the options and the counted labels make."""
+        """Decide the table's classes from the labels counted so far and the user's options."""
         options, names = self._options, list(self.counts)
         if options.classes:
             return Classes(options.classes)
@@ -174,10 +180,10 @@ def without_dot(name: str) -> Key | None:
 
 
 def in_order(names: list[str]) -> tuple[str, ...]:
-    """Sort labels by number, or else alphabetically.
+    """Sort labels into the order of their classes: as numbers if all are, or else alphabetically.
 
-    Of just two labels, the second is the positive class. So one such as `-` goes first, and one
-    such as `yes` goes last.
+    With two labels, the second becomes the positive class. So a label that means no, such as `-`,
+    goes first, and one that means yes goes last.
     """
 
     def sign(name: str) -> float:

@@ -23,7 +23,10 @@ KEPT = "?"
 
 @dataclass(frozen=True)
 class Places:
-    """Where a model's input columns and its label are in a table, as indices. None means absent."""
+    """The indices in a table of a model's input columns and of its label column.
+
+    An index is None if the table lacks that column.
+    """
 
     columns: tuple[int | None, ...]
     label: int | None
@@ -159,7 +162,7 @@ def find_label(table: Table, options: ReadOptions) -> list[int]:
 
 
 def find_roles(table: Table, options: ReadOptions) -> dict[str, list[int]]:
-    """Return the indices of the columns that `drop`, `one_hot` and `words` each name."""
+    """Map each of the options `drop`, `one_hot` and `words` to the indices of its columns."""
     listed = {"drop": options.drop, "one_hot": options.one_hot, "words": options.words}
     return {role: _find_columns(table, entries, role) for role, entries in listed.items()}
 

@@ -34,11 +34,11 @@ _ID_NAME = re.compile(
 def watch_for_targets(
     blocks: Iterator[Block], table: Table, layout: Layout, live: bool
 ) -> Iterator[Block]:
-    """Yield a table's blocks of rows, and raise an error if its last columns look one-hot.
+    """Pass on a table's batches of rows, while checking for a label that spans several columns.
 
-    If those columns have a single 1 in each row, they are probably all the label, with a column for
-    each class. A file is checked at its end. A `live` stream may never end, so it is also checked
-    as its rows arrive. Weak evidence gives only a warning.
+    If every row has a single 1 among the last few columns, those are probably a one-hot label, and
+    not inputs. That raises an error, or a warning if the evidence is weak. A file is checked at its
+    end, and a `live` stream also as its rows arrive.
     """
     # The first input cannot be a target too, as that would leave nothing to learn from.
     last_inputs = takewhile(lambda column: column.inputs == 1, reversed(layout.columns[1:]))
@@ -96,7 +96,8 @@ def check_first_row(samples: Samples, tally: Tally) -> None:
 
 
 def warn_of_one_class(samples: Samples) -> None:
-    """Warn if all samples have one class. That is allowed only where the user named the classes."""
+    """Warn if all the samples belong to the same class."""
+    # Such data gets this far only if the user named the classes. Otherwise it was refused.
     if len(samples) > 1 and samples.targets.min() == samples.targets.max():
         only = quoted(samples.classes[samples.targets[0]])
         warn(f"Every row of {samples.source} has the class {only}. Check `label` and `classes`.")
@@ -138,9 +139,10 @@ def _without_digits(name: str) -> str:
 
 
 def warn_of_identifiers(samples: Samples, table: Table, layout: Layout) -> None:
-    """Warn of each input that looks like an ID: whole numbers that hardly ever repeat.
+    """Warn of each input column that looks like an ID, and so should not be learned from.
 
-    The column must also count the rows, be named like an ID, or come first with long numbers.
+    Such a column has whole numbers that hardly ever repeat. It also counts up row by row, has a
+    name such as "id", or is the first column and has long numbers.
     """
     start = 0
     for column in layout.columns:

@@ -27,9 +27,9 @@ def find_example(data: object) -> Example | Pictures | None:
 
 
 def resolve(data: Data) -> Data:
-    """Replace a built-in example's name by its samples, and lists by an array.
+    """Return the samples of the built-in example that `data` names, such as "xor".
 
-    The samples get a note if a file or folder has the example's name.
+    A list or tuple is returned as an array, and any other data unchanged.
     """
     if isinstance(data, list | tuple):
         return np.array(data, dtype=object)
@@ -38,6 +38,7 @@ def resolve(data: Data) -> Data:
         return data
     name = str(data).removeprefix(PREFIX)
     samples = example.samples(name)
+    # If a file or folder has the example's name, a note tells the user which one was read.
     if _is_users(name):
         return replace(samples, notes=(f"the built-in example (for your own, give ./{name})",))
     if Path(name).is_dir():

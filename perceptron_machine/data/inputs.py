@@ -173,12 +173,12 @@ class Encoder:
         return inputs
 
     def _columns_of(self, marked: Array) -> list[tuple[Column, int]]:
-        """Return the column, and its index, behind each input for which `marked` is true."""
+        """For each input that the mask `marked` picks, return its table column and that index."""
         origins = [(column, j or 0) for column, j in self._columns for _ in range(column.inputs)]
         return [origins[i] for i in np.flatnonzero(marked)]
 
     def _missing_cell(self, block: Block, x: Array, row: int) -> InputError:
-        """Return the error for the first missing cell of a row, with the user's choices."""
+        """Return the error for a row's first missing cell. It tells the user how to fix that."""
         table, gaps = self.table, self._columns_of(np.isnan(x[row]))
         column, j = gaps[0] if gaps else (None, self.places.label or 0)
         cells = [cell.strip() for cell in texts(block.columns[j])]
@@ -199,7 +199,7 @@ class Encoder:
         )
 
     def _bad_cell(self, block: Block, x: Array, bad_cells: Array) -> InputError:
-        """Return the error for the first cell that is not a number, with the user's choices."""
+        """Return the error for the first cell that is not a number. It suggests how to fix that."""
         table, row = self.table, int(bad_cells.any(axis=1).argmax())
         _, j = self._columns_of(bad_cells[row])[0]
         cell = texts(block.columns[j])[row].strip()

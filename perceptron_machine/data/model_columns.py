@@ -76,9 +76,10 @@ def _locate_label(table: Table, layout: Layout, options: ReadOptions) -> int | N
 
 
 def _by_position(table: Table, layout: Layout, label: int | None) -> list[Places]:
-    """List the ways in which a table's columns fit the model's. One with a label comes first.
+    """List the ways to match a table's columns to a model's by their order, without using names.
 
-    The table has the training data's columns, but may lack the label, the dropped ones, or both.
+    The table has the training data's columns, but may lack the label, the columns that training
+    left out, or both. A match that includes a label column is listed first.
     """
     own, width = layout.label.position - 1, len(table.names)
     inputs = [column.position - 1 for column in layout.columns]
@@ -103,10 +104,10 @@ def _by_position(table: Table, layout: Layout, label: int | None) -> list[Places
 def _holds_labels(
     table: Table, layout: Layout, fitting: list[Places], classes: Sequence[str]
 ) -> bool:
-    """Tell whether the column where the label should be holds labels, and not an input.
+    """Tell whether a new table for a trained model has a label column, judging by its cells.
 
-    `fitting` lists the ways to match the table's columns to the model's. If there are two, the
-    column must hold a class name that is no input's category, or the user is asked to say.
+    `fitting` lists the ways to match the table's columns to the model's. The first one says which
+    column would be the label. Raise `InputError` if that column could as well be an input.
     """
     j = fitting[0].label
     if j is None:
@@ -118,6 +119,7 @@ def _holds_labels(
     else:
         could_be = all(not isinstance(k, float) or k.is_integer() for k in keys - known)
     of_inputs = {key(value) for column in layout.columns for value in column.values}
+    # If the table fits both ways, only a class name that is no input's category settles it.
     if could_be and len(fitting) > 1 and (not names_a_class or keys & of_inputs):
         names = dict(zip(fitting[1].columns, (c.name for c in layout.columns), strict=True))
         header = ",".join(names.get(k, f"unused{k + 1}") for k in range(len(table.names)))

@@ -60,7 +60,8 @@ def open_table(data: Any, options: ReadOptions, *, live: bool = False) -> Iterat
 def _open_format(source: Source, options: ReadOptions, given: ReadOptions) -> Iterator[Table]:
     """Detect a file's format, and open it as a table, using `options`.
 
-    `given` holds the options that the user set. Any that do not suit the format are refused.
+    `given` holds just the options that the user set. One that does not apply to the format, such as
+    `sheet` for a CSV file, raises `InputError`.
     """
     name, start = source.name, source.start(len(MAT))
     if start.startswith(OLD_EXCEL):
@@ -119,15 +120,17 @@ def _with_labels(table: Table, options: ReadOptions) -> Table:
 def read_labels(
     options: ReadOptions, rows: Sequence[int], data: str, numbered: bool = False
 ) -> list[str]:
-    """Read the `labels` option: a label for each sample of the file named `data`.
+    """Return the labels that the user gave apart from the data, in a file or a list.
 
-    `rows` are the numbers of the rows that hold those samples. A file of labels may start with a
-    header. That is a word of its own, or a 0 if pandas `numbered` the columns of the data.
+    There must be one for each of `rows`, the numbers of the data's rows. `data` names the data in
+    messages. A header in a file of labels is skipped. `numbered` says that the data's header is
+    0,1,2 as pandas writes it, so the labels' header may be a 0.
     """
     if isinstance(options.labels, str | os.PathLike):
         source, labels = str(options.labels), _labels_in_file(options.labels, options.encoding)
         if len(labels) > len(rows):
             first, *others = map(fold, labels)
+            # A header is a word that is not also used as a label.
             is_name = (first.isalpha() or isinstance(key(first), str)) and first not in others
             if is_name or (numbered and first == "0"):
                 del labels[0]

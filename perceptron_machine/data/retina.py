@@ -52,7 +52,8 @@ def _side(samples: Samples) -> int | None:
 def own_size(samples: Samples | None) -> Size:
     """Return the default (rows, columns) of the retina, the grid of light sensors.
 
-    Pictures get the size of the Mark I perceptron's. Other data gets one row, a sensor per input.
+    Pictures get 20 by 20, as in Rosenblatt's Mark I perceptron. Other data gets one row, with a
+    sensor for each input.
     """
     return wiring.RETINA if samples is None or _side(samples) else (1, samples.inputs)
 
@@ -102,9 +103,10 @@ def _pixel_layout(names: Sequence[str], like: Layout, header: bool) -> Layout:
 
 
 def any_square(layout: Layout, table: Table) -> Layout:
-    """Return the columns to read from a table whose square pictures are not the model's size.
+    """Choose the columns to read when a model trained on pictures is given a table.
 
-    For any other table, return the model's own columns, `layout`, unchanged.
+    If each row holds a square picture of another size than the model's, return a layout for that
+    size. Otherwise return the model's own `layout`.
     """
     width, side = len(table.names), math.isqrt(len(table.names))
     if width - len(layout.columns) in (0, 1) or width - side**2 > 1 or side < SMALLEST_PICTURE:
@@ -160,7 +162,8 @@ def labelled_pictures(
 ) -> Samples:
     """Read pictures and their labels as samples, each fitted to a 0-or-1 grid of `size`.
 
-    `reading` holds the user's options. Without `train`, the pictures may all be of one class.
+    `reading` holds the user's options for reading data. `train` is false for a test set, whose
+    pictures may all be of one class.
     """
     image_set = open_pictures(path, reading)
     if image_set.labels is None:
@@ -180,9 +183,10 @@ def labelled_pictures(
 
 
 def _is_cropped(sizes: tuple[int, ...], retina: Size) -> bool:
-    """Tell whether a picture is so little larger than the sensor grid that it is just cropped.
+    """Tell whether a picture should be cropped to fit the sensor grid, rather than scaled.
 
-    `sizes` is the picture's (rows, columns), and `retina` the grid's. Other pictures are scaled.
+    It should if it is the same size or only slightly larger. `sizes` is the picture's (rows,
+    columns), and `retina` the grid's.
     """
     return all(n <= size <= CROP_UP_TO * n for size, n in zip(sizes, retina, strict=True))
 

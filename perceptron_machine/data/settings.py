@@ -21,7 +21,10 @@ Entries = tuple[str | int, ...]
 
 
 def span(entry: object) -> range:
-    """Return the numbers that an entry such as 3 or 2-5 stands for. A name gives an empty range."""
+    """Parse a row or column number, such as 3, or a range, such as "2-5", into a `range`.
+
+    Anything else, such as a column's name, gives an empty range.
+    """
     match = re.fullmatch(r"([0-9]{1,10})(?:-([0-9]{1,10}))?", str(entry).strip())
     return range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
 
@@ -37,7 +40,7 @@ def _entries(value: Any) -> Entries:
 
 
 def _rows(value: Any) -> tuple[range, ...]:
-    """Parse `skip_rows` into ranges of row numbers."""
+    """Parse the option `skip_rows`, such as "1-3,7", into ranges of row numbers."""
     rows = tuple(span(entry) for entry in _entries(value) if str(entry).strip())
     if not all(numbers and numbers.start >= 1 for numbers in rows):
         raise InputError(f"`skip_rows` takes row numbers from 1, as in 1-3,7, not {value!r}.")
@@ -45,7 +48,7 @@ def _rows(value: Any) -> tuple[range, ...]:
 
 
 def _separator(name: str) -> str:
-    """Parse `separator` into one character."""
+    """Parse the option `separator`, such as "tab" or ";", into the character between cells."""
     separator = SEPARATORS.get(name.lower(), name)
     if len(separator) != 1 or separator in '"\r\n' or not separator.isascii():
         choices = "one character, or comma, semicolon, tab, bar or space"
@@ -54,13 +57,13 @@ def _separator(name: str) -> str:
 
 
 def _decimal(name: str) -> Notation:
-    """Parse `decimal` into the notation that it names."""
+    """Parse the option `decimal`, which names the decimal mark: "point" or "comma"."""
     check_choice("decimal", name, list(NOTATIONS))
     return NOTATIONS[name]
 
 
 def _encoding(name: str) -> str:
-    """Check that `encoding` names one of Python's codecs for text."""
+    """Return `name` if Python knows it as a text encoding, such as "cp1252", or else refuse it."""
     try:
         "".encode(name)
     except (LookupError, ValueError):
@@ -74,7 +77,7 @@ def _label(value: object) -> str:
 
 
 def _classes(value: Any) -> tuple[str, ...]:
-    """Parse `classes` into a list of different labels."""
+    """Parse the option `classes`, such as "cat,dog", into labels that must all differ."""
     names = tuple(filter(None, map(_label, _entries(value))))
     if not 2 <= len(set(map(key, names)) - {None}) == len(names) <= MAX_RESPONSES:
         raise InputError(f"`classes` takes 2 to {MAX_RESPONSES} different labels, as in a,b,c.")
@@ -83,11 +86,11 @@ def _classes(value: Any) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The options for reading data, checked and parsed. None or empty means "not given".
+    """The user's options for reading data, checked and parsed. None or empty means "not given".
 
-    The fields are named after the options in `options.py`, and each gives the function that parses
-    it. The last two are not the user's: `model_names` are the names of a saved model's columns, or
-    None if there is no model, and `prose` says that some column holds free text.
+    Each field is named after an option in `options.py`, and its annotation names the function that
+    parses that option. The program itself sets the last two: `model_names` holds a saved model's
+    column names, or None without a model, and `prose` says that some column holds free text.
     """
 
     missing: Annotated[str | None, _label] = None

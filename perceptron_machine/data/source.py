@@ -47,7 +47,7 @@ class Source:
     streamed: bool = False
 
     def start(self, size: int) -> bytes:
-        """Return the file's first bytes without using them up. A live source gives none."""
+        """Return the first `size` bytes, and rewind. A pipe read as it arrives gives none."""
         if self.live:
             return b""
         start = bytes(self.file.read(size))
@@ -116,7 +116,10 @@ def reporting_damage(name: str) -> Iterator[None]:
 
 
 def is_workbook(source: Source) -> bool:
-    """Tell whether a zip archive is an Excel workbook, and not an npz. Any other is refused."""
+    """Return True if a zip archive is an Excel workbook, and False if it is NumPy's npz.
+
+    Any other archive raises `InputError`.
+    """
     with reporting_damage(source.name), zipfile.ZipFile(source.file) as archive:
         limits.check_bytes(source.name, sum(member.file_size for member in archive.infolist()))
         names = archive.namelist()
@@ -128,10 +131,10 @@ def is_workbook(source: Source) -> bool:
 
 
 class Lines:
-    """The lines of text in a source, without their line ends.
+    """An iterator over the lines of a file or pipe, decoded and without their line ends.
 
-    `number` is that of the last line taken, and `buffered` holds the lines that have been read and
-    are not yet taken.
+    `number` is the line number of the last line yielded. `buffered` holds the lines that have been
+    read ahead and not yet yielded.
     """
 
     def __init__(self, source: Source, encoding: str | None = None) -> None:
@@ -162,8 +165,9 @@ class Lines:
 
     @contextmanager
     def reporting_row(self, form: str, remedy: str = "Correct it.") -> Iterator[None]:
-        """Turn a parser's error into one that names the row and the format, `form`, such
-        as ARFF.
+        """Within a `with` block, turn a parser's error into an `InputError` that names the row.
+
+        `form` is the file format, such as "ARFF", and `remedy` is the advice that ends the message.
         """
         try:
             yield
@@ -175,9 +179,9 @@ class Lines:
 
 
 def _encoding_of(source: Source) -> str:
-    """Return the first of `ENCODINGS` that decodes the whole file.
+    """Detect a file's text encoding: the first of UTF-8, UTF-16 and cp1252 that decodes it all.
 
-    A pipe, and a large file that is streamed, are taken to be UTF-8.
+    A pipe, or a very large file that is read piece by piece, is taken to be UTF-8.
     """
     from charset_normalizer import from_bytes
 
@@ -189,7 +193,10 @@ def _encoding_of(source: Source) -> str:
 
 
 def _batches_of_lines(source: Source, encoding: str) -> Iterator[list[str]]:
-    """Yield the lines that each read completes. A read of a pipe takes only what has arrived."""
+    """Decode a file or pipe piece by piece, and yield a list of the whole lines after each piece.
+
+    For a pipe, a piece is whatever has arrived so far.
+    """
     chunks = iter(lambda: source.file.read1(CHUNK_BYTES), b"")
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     unfinished = ""

@@ -26,7 +26,7 @@ SKIP_IT = " `skip_rows` can also leave it out."
 
 @dataclass(frozen=True)
 class Block:
-    """A run of a table's rows: the number of each in its file, and their cells column by column."""
+    """A batch of a table's rows: each row's number in its file, and the cells column by column."""
 
     rows: Array
     columns: Sequence[Cells]
@@ -115,7 +115,7 @@ class Table:
                 yield Block(np.array(numbers), list(map(list, zip(*cells, strict=True))))
 
     def _fit(self, number: int, cells: list[str]) -> Row:
-        """Return a row without any blank cells beyond the last column, or refuse it."""
+        """Trim blank cells past the last column from a row, and refuse a row that does not fit."""
         where, width = f"{self.source}, row {number}", len(self.names)
         if len(cells) < width or any(map(str.strip, cells[width:])):
             raise InputError(

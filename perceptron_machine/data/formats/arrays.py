@@ -24,9 +24,9 @@ ARRAY_NAMES = [("x", "y"), ("data", "target"), ("x_train", "y_train"), ("feature
 
 
 def table_in_memory(data: Any, *, inputs_only: bool) -> Table:
-    """Make a table of lists, an array, a DataFrame or `Samples`.
+    """Convert lists, an array, a DataFrame or `Samples` to a `Table`.
 
-    With `inputs_only` the labels are elsewhere, so a flat list is a column of one input.
+    `inputs_only` means that `data` has no labels. A flat list is then read as one input column.
     """
     if isinstance(data, Samples):
         columns = [*data.x.T, np.array(data.classes, dtype=object)[data.targets]]
@@ -76,7 +76,11 @@ def _dense(array: Any) -> Array:
 
 
 def _choose(source: str, names: Collection[str]) -> list[str]:
-    """Choose which of a file's arrays to read: a pair such as x and y, or its only one or two."""
+    """Choose which of the named arrays in a NumPy or MATLAB file to read.
+
+    A known pair of names for inputs and labels, such as x and y, is preferred. Otherwise the file
+    must have just one or two arrays, and all are read.
+    """
     written = {name.lower(): name for name in names}
     for inputs, labels in ARRAY_NAMES:
         if inputs in written and labels in written:
@@ -88,7 +92,7 @@ def _choose(source: str, names: Collection[str]) -> list[str]:
 
 
 def _table_of_arrays(source: str, named: dict[str, Array]) -> Table:
-    """Make a table of one array that has the label as a column, or of inputs and their labels."""
+    """Make a `Table` from a file's arrays: either one whole table, or inputs and their labels."""
     arrays = list(named.values())
     if tuple(map(str.lower, named)) not in ARRAY_NAMES:  # then the larger one holds the inputs
         arrays.sort(key=lambda array: (-array.size, -array.ndim))

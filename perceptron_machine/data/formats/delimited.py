@@ -187,16 +187,16 @@ class RecordReader:
         return list(self._cut([record], object)) if record.strip() else []
 
     def blocks(self, numbers: list[int], records: list[str], table: Table) -> Iterator[Block]:
-        """Cut the text of some rows (`records`) into cells, and return them as `Block`s.
+        """Split the text of some rows (`records`) into cells, and return them as batches of rows.
 
-        `numbers` holds their row numbers. For speed, the table's `number_columns` are converted at
-        once if all their cells are plain, finite numbers. Otherwise they stay text, to be converted
-        later.
+        `numbers` holds each row's number in the file.
         """
         width = len(table.names)
         length = max(width, len(self.cells(records[0])))  # rows may end in blank cells
         blank = [*table.empty, *range(width, length)]
         number_columns = table.number_columns if table.notation.mark == "." else frozenset()
+        # For speed, columns of numbers are converted at once if all their cells are plain, finite
+        # numbers. Otherwise they stay text, to be converted later.
         for floats in number_columns, frozenset[int]():
             with suppress(ValueError):
                 types = [(f"f{j}", float if j in floats else object) for j in range(length)]
@@ -229,16 +229,14 @@ class RecordReader:
         return [cells for cells in rows if cells and is_word(cells[0])]
 
     def _is_data(self, line: str) -> bool:
-        """Tell whether a line that looks like a comment is really a row, such as `#2,3,yes`.
-
-        It must be like one of the rows that start with a word. Above the table, where most comments
-        are, it must also hold a number or a cell that those rows have.
-        """
+        """Tell whether a line that looks like a comment is really a row, such as `#2,3,yes`."""
         cells = self.cells(self.record(line))
         if not cells:  # a quoted cell is open, so this is a row if the next lines close it
             self._lines.has_more()
             after = list(islice(self._lines.buffered, MIN_HEAD_ROWS)) or [""]
             return not COMMENT.match(after[0]) and bool(self.record(line, after))
+        # The line must be like one of the rows that start with a word. Above the table, where most
+        # comments are, it must also hold a number or a cell that those rows have.
         known = {cell.strip() for row in self._text_rows for cell in row[1:]}
         likely = self._started or any(looks_numeric(c) or c.strip() in known for c in cells[1:])
         has_text = bool(cells[0].strip("#%` "))
@@ -252,9 +250,10 @@ def _is_like(cells: list[str], row: list[str]) -> bool:
 
 
 def _choose_separator(lines: list[str], options: ReadOptions) -> str:
-    """Guess the separator: of those in most lines, the one that gives the most regular table.
+    """Guess the character that separates the cells in these lines, such as a comma or a tab.
 
-    If there is none, it is a space. For a table with free text, a tab is preferred.
+    Of the separators that occur in most lines, the one that gives the most regular table wins. If
+    none does, cells are split at spaces. For a table with free text, a tab is preferred.
     """
     body = lines[len(lines) // 3 :][-20:]  # titles are at the top
     common = [s for s in SEPARATORS if 2 * sum(s in line for line in body) > len(body)]

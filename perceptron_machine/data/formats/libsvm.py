@@ -28,7 +28,10 @@ def is_libsvm(lines: Iterable[str]) -> bool:
 
 
 class _BinaryLines:
-    """A stand-in for a binary file, which notes in `rows` the number of each line with a sample."""
+    """A wrapper that lets scikit-learn's LIBSVM reader take lines of text as a binary file.
+
+    It records in `rows` the number of each line that holds a sample.
+    """
 
     def __init__(self, lines: Lines) -> None:
         self._lines = lines

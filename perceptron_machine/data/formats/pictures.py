@@ -67,7 +67,11 @@ def holds_images(folder: Path) -> bool:
 
 
 def files_of(path: Path) -> list[Path]:
-    """List the files read for a path: a folder's images, or a file and any IDX labels near it."""
+    """List the files that are read when pictures are loaded from `path`.
+
+    For a folder, these are its images. For a file, they are the file itself and any MNIST-style
+    file of labels beside it.
+    """
     if not path.is_dir():
         return [file for file in (path, labels_beside(path)) if file and file.is_file()]
     images = list(path.glob("*/*")) or list(path.glob("*"))

@@ -153,8 +153,9 @@ def _kind(cell: str) -> str:
 class Head:
     """The first rows of a table, examined to find where the header and the data start.
 
-    `length` is the usual number of cells in a row of data, and `extent` is the most that one has
-    without blanks at its end. `numeric` lists the columns that mostly hold numbers.
+    `length` is the usual number of cells in a row of data. `extent` is the length of the longest
+    such row, not counting blank cells at its end. `numeric` lists the columns that mostly hold
+    numbers.
     """
 
     def __init__(self, source: str, head: list[Row]) -> None:
@@ -235,7 +236,10 @@ class Head:
         return InputError(f"{where} could be a header or data: {cause}. {HEADER_OR_NOT}")
 
     def _word_columns(self, row: list[str]) -> list[int]:
-        """List the numeric columns where a row has a word, or a y or n that others lack."""
+        """List the columns of numbers in which this row has a word, as a header would.
+
+        A lone y or n counts as a word, unless the column uses those letters for yes and no.
+        """
         kinds = [(j, self.kind(row[j])) for j in self.numeric if j < len(row)]
         return [j for j, k in kinds if k == "word" or (k == "letter" and j not in self._lettered)]
 
@@ -252,7 +256,11 @@ class Head:
         return index + 1 < len(self.rows) and self.numbers[index + 1] > self.numbers[index] + 1
 
     def _is_title(self, index: int) -> bool:
-        """Tell whether a row is one cell of text, or words that fit no columns and stand apart."""
+        """Tell whether the row at `index` looks like a title above the table.
+
+        A title is a single cell of text, or a row without numbers that has the wrong length and is
+        followed by a blank or skipped line.
+        """
         row = self.rows[index]
         kinds = set(map(self.kind, row))
         if self.extent > 1 and _filled(row) == 1 and "word" in kinds:
@@ -260,7 +268,10 @@ class Head:
         return "number" not in kinds and not self._fits(row) and self._gap_after(index)
 
     def _recurs(self, index: int) -> bool:
-        """Tell whether a word of this row comes again below it, as a label would."""
+        """Tell whether a word in the row at `index` is repeated lower down in its column.
+
+        Labels repeat and column names do not, so this suggests that the row is data.
+        """
         for j, cell in enumerate(self.rows[index]):
             below = (fold(row[j]) for row in self.rows[index + 1 :] if j < len(row))
             if self.kind(cell) == "word" and j not in self.numeric and fold(cell) in below:

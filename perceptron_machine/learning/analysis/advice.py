@@ -29,7 +29,10 @@ WIDE_SLOWDOWN = 100
 
 @dataclass(frozen=True)
 class Advice:
-    """Options that were tried, and how many training samples were still wrong with them."""
+    """The result of retraining with other `options`, to suggest to a user after a poor run.
+
+    `errors` is the number of training samples that were still wrong.
+    """
 
     options: dict[str, Any]
     errors: int

@@ -99,9 +99,10 @@ def _diagnose(run: Run, response: int) -> Diagnosis:
 
 
 def _lost(run: Run, response: int, given: Points) -> Diagnosis:
-    """Find why the circuit failed on the samples `given`, although a line separates them.
+    """Find why a fixed-point run did not converge, although a line separates its samples.
 
-    The cause is rounded or clipped inputs, an overflow, rounded updates, or too few passes.
+    `response` is the index of the class's perceptron, and `given` holds the unrounded samples. The
+    cause is rounded or clipped inputs, an overflow, rounded updates, or too few passes.
     """
     job, design = run.job, run.job.design
     form, held = design.input_format, Points.of(job, response, rounded=True)

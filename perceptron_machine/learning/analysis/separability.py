@@ -78,16 +78,17 @@ class UnitAnalysis:
 
     @property
     def measured(self) -> Margin | None:
-        """The margin of the user's line if there is one, and else of the best line."""
+        """The margin to report: that of a line the user gave, or else the widest possible."""
         return self.line or self.given.best
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """What `analyze` found: whether a line separates the data, and how long learning can take.
+    """The result of `perceptron analyze`: whether a line separates the data, and how easily.
 
-    `units` has an entry for each class against the rest, or just one for two classes. `margin` is
-    the smallest of their margins, and `bound` is the sum of their bounds.
+    `units` has an analysis of each class against the rest, or just one if there are two classes.
+    `margin` is the smallest of their margins. `bound` is the most corrections that training can
+    need in all, by the perceptron convergence theorem.
     """
 
     job: Job = field(repr=False)
@@ -100,7 +101,10 @@ class Analysis:
 
     @property
     def margin(self) -> float | None:
-        """The margin of the user's line if there is one, and else of the best line."""
+        """The smallest margin of any class, or None if no line separates some class.
+
+        If the user gave a dividing line to measure, it is the margin of that line.
+        """
         return self._figures([unit.measured for unit in self.units])["margin"]
 
     @property
@@ -114,9 +118,10 @@ class Analysis:
         return self._figures([unit.measured for unit in self.units])["bound"]
 
     def _figures(self, margins: Sequence[Margin | None], first: int = 0) -> dict[str, float | None]:
-        """Return the smallest of `margins`, and the total corrections that they allow at most.
+        """Return the smallest of `margins`, and the convergence theorem's limit on corrections.
 
-        There is a margin for each class's perceptron, starting at index `first`.
+        `margins` has an entry for each class, from the class at index `first` on. The limit is the
+        total for those classes.
         """
         known = [margin for margin in margins if margin]
         if len(known) < len(margins):
@@ -129,7 +134,7 @@ class Analysis:
         return {"margin": least, "bound": sum(bounds)}
 
     def summary(self) -> dict[str, Any]:
-        """Return what `--json` prints."""
+        """Return the analysis as a dict, which `perceptron analyze --json` prints."""
         units = [self._unit_summary(k, unit) for k, unit in enumerate(self.units)]
         common = {
             "separable": self.separable,
@@ -191,7 +196,10 @@ def analysis_of(
 
 
 def _weights_of(line: str | Sequence[float], job: Job) -> list[Fraction]:
-    """Check a user's line, and convert its weights to suit the inputs if those were scaled."""
+    """Parse and check the weights of a dividing line that the user gave, bias first.
+
+    If the job scales its inputs, the weights are converted to apply to the scaled inputs.
+    """
     design, weights = job.design, parse_numbers(line, "`line`")
     if design.responses > 1:
         raise InputError("`line` parts two classes. Name one of them with `positive`.")
@@ -224,11 +232,9 @@ def _made(job: Job, model: Learner) -> list[Made]:
 
 
 def _nothing_rounded(job: Job) -> bool:
-    """Say whether the weight format holds the start weights, the rate and every update exactly.
-
-    From a zero start the rate may be rounded, as it then only scales all the weights alike.
-    """
+    """Say whether the weight format holds the start weights, the rate and every update exactly."""
     form, start = job.design.weight_format, job.first_weights
     held = exact_weights(job.raw_first_weights(), form) == start
+    # From a zero start the rate may be rounded, as it then only scales all the weights alike.
     same_rate = form.value(job.design.rate) == job.rate or not any(map(any, start))
     return held and same_rate and exact_steps(job, Points.of(job, rounded=True))

@@ -1,4 +1,7 @@
-"""The result of `size`: the narrowest formats that work, nearby ones, and provably safe ones."""
+"""The result of `perceptron size`, which finds the narrowest fixed-point formats for some data.
+
+It also covers formats a few bits wider or narrower, and formats that are proved to converge.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,10 @@ from .trials import Formats, Goal, Target, Trial
 
 @dataclass(frozen=True)
 class Guarantee:
-    """Formats proved to converge within `bound` corrections, in any order of the samples."""
+    """An input and a weight format in which training is proved to converge.
+
+    It takes at most `bound` corrections, in any order of the samples.
+    """
 
     input_format: Format
     weight_format: Format
@@ -30,11 +36,13 @@ class Guarantee:
 
 @dataclass(frozen=True, eq=False)
 class Sizing:
-    """What `size` found. `best` is the narrowest input and weight format that met the goal.
+    """The result of `perceptron size`, a search for the narrowest fixed-point formats.
 
-    `grid` shows how nearby formats did, with a row per input format and a column per weight format.
-    `confirmed` compares the circuit's run in the best formats with floating point. If a board was
-    named, `costs` has the chip area and speed of each pair of formats that fits it.
+    `best` has the input and weight formats with the fewest bits that met `goal`, such as
+    converging. `grid` shows how nearby formats did, with a row per input format and a column per
+    weight format. `confirmed` compares the circuit's run in the best formats with floating point.
+    If an FPGA board was named, `costs` has the chip area and speed of each pair of formats that
+    fits it.
     """
 
     goal: Goal
@@ -47,16 +55,16 @@ class Sizing:
 
     @property
     def input_format(self) -> Format:
-        """The input format of the best pair."""
+        """The fixed-point format that the search recommends for the inputs."""
         return self.best.input_format
 
     @property
     def weight_format(self) -> Format:
-        """The weight format of the best pair."""
+        """The fixed-point format that the search recommends for the weights."""
         return self.best.weight_format
 
     def summary(self) -> dict[str, Any]:
-        """Return what `--json` prints."""
+        """Return the result as a dict, which `perceptron size --json` prints."""
         test, sure = self.confirmed.hardware.test, self.guarantee
         grid = []
         for trial, cost in self._cells():
@@ -73,7 +81,10 @@ class Sizing:
         }
 
     def to_pandas(self) -> Any:
-        """Return a DataFrame with a row for each pair of formats in `grid`, and any board cost."""
+        """Return a DataFrame that shows how each pair of formats near the best one did.
+
+        If an FPGA board was named, a row also has that pair's chip area and speed.
+        """
         import pandas as pd
 
         rows = []
@@ -83,7 +94,7 @@ class Sizing:
         return pd.DataFrame(rows)
 
     def _cells(self) -> list[tuple[Trial, dict[str, Any] | None]]:
-        """List the grid's trials row by row, each with its cost on a board."""
+        """List the result for each pair of formats in `grid`, with its FPGA cost or None."""
         trials = [trial for row in self.grid for trial in row]
         return [(t, self.costs.get((t.input_format, t.weight_format))) for t in trials]
 

@@ -55,9 +55,10 @@ class Trial:
 
 @dataclass(frozen=True)
 class Target:
-    """A training job, and the goal that a pair of formats must meet on it.
+    """What a search for narrow formats aims at: a training job, and a goal to meet on it.
 
-    If the goal is `accuracy`, at most `errors` samples may be wrong.
+    The goal is to make the same `corrections` as floating point, a run that `converges`, or
+    `accuracy`, which allows at most `errors` wrong samples.
     """
 
     job: Job
@@ -90,7 +91,7 @@ class Target:
         return Trial(*pair, run.errors <= self.errors, right, run.overflows > 0)
 
     def sweep(self, pairs: Sequence[Formats]) -> list[Trial]:
-        """Do as `attempt` does, but share the pairs among CPU cores with the joblib library."""
+        """Train with each pair of formats, on several CPU cores, and return how each pair did."""
         from joblib import Parallel, delayed, effective_n_jobs, parallel
 
         job = self.job
@@ -148,10 +149,10 @@ def search(target: Target, most_bits: int, say: Callable[[str], None]) -> tuple[
     start_bits = start_fraction_bits(job, 64)
 
     def kind(x: Format, w: Format) -> tuple[Format, int]:
-        """Return a value shared by all formats that train exactly as inputs `x` and weights `w` do.
+        """Return a key that is equal for pairs of formats that train alike, if nothing overflows.
 
-        This assumes that nothing overflows. The weights' integer bits then make no difference, and
-        nor do fraction bits that are always 0.
+        `x` is the input format and `w` the weight format. The key ignores the weights' integer
+        bits, and any of their fraction bits that are always 0.
         """
         useful = 64 if job.keep == "average" else max(x.fraction_bits + rate_bits, start_bits)
         return x, min(w.fraction_bits, useful)
@@ -217,5 +218,8 @@ def _weight_formats(job: Job, bits: int) -> list[Format]:
 
 
 def allowed_errors(errors: int, samples: int, tolerance: float) -> int:
-    """Return how many samples may be wrong: floating point's `errors`, plus a share `tolerance`."""
+    """Return how many of the `samples` a fixed-point run may get wrong, and still be accurate.
+
+    That is the `errors` that floating point made, plus the share `tolerance` of all the samples.
+    """
     return errors + math.floor(tolerance * samples + 1e-9)

@@ -1,4 +1,4 @@
-"""Draws what `analyze` found: the margin and radius, or samples that no line can separate."""
+"""Draws the result of `perceptron analyze`: a separating line, or the proof that none exists."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ TURN = np.linspace(0, 2 * np.pi, 241)
 
 
 def margin_figure(analysis: Analysis, names: Lettering) -> Figure:
-    """Draw an analysis, with a row of panels for each class."""
+    """Draw, for each class, the separating line and its margin, or the proof that none exists."""
     units, job = analysis.units[:MOST_UNITS], analysis.job
     planar = job.design.features <= 2
     figure, rows = figure_with_rows(job, len(units), 2 if planar else 1)
@@ -77,7 +77,10 @@ def margin_figure(analysis: Analysis, names: Lettering) -> Figure:
 
 
 def _line_and_margin(axes: Axes, points: Points, margin: Margin, line: str, box: Array) -> None:
-    """Draw the line among the samples in their plane, with its margin and the radius."""
+    """Draw a dividing line, dashed lines at its margin, and a circle that holds all the samples.
+
+    `line` is the dividing line's name in the legend, and `box` is the visible area.
+    """
     w = np.array(margin.line)
     draw_positive_side(axes, w, box)
     draw_line(axes, w, box, c=INK, lw=2.4, label=line)
@@ -127,9 +130,10 @@ def _contradiction(axes: Axes, points: Points, certificate: Certificate) -> None
 
 
 def _multipliers(axes: Axes, points: Points, certificate: Certificate) -> None:
-    """Draw the proof that no line separates the data, as a bar for each sample that it uses.
+    """Draw the proof that no line separates the data, as a bar chart.
 
-    A bar is that sample's multiplier. In these amounts the positive and negative samples cancel.
+    The proof multiplies a few samples by amounts such that the positive and the negative samples
+    have the same sum. Each bar shows one sample's amount.
     """
     rows, most = np.array(certificate.samples) - 1, max(certificate.multipliers)
     shares = np.array([amount / most for amount in certificate.multipliers])

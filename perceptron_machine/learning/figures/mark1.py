@@ -51,7 +51,7 @@ def mark1_figure(run: Run, names: Lettering) -> Figure:
 
 
 def _panels(run: Run) -> Iterator[Panel]:
-    """Yield the panels that this run has something to show in."""
+    """Yield the title, height and drawing function of each panel in a Mark I run's figure."""
     if has_lines(run):
         yield "The lines combined", 3.8, _lines
     rows = math.ceil(len(examples(run)) / PICTURES_ACROSS)
@@ -96,7 +96,7 @@ def _retinas(run: Run, figure: FigureBase, names: Lettering) -> None:
 
 
 def _dials(run: Run, figure: FigureBase, names: Lettering) -> None:
-    """Draw each weight as a dial, as the Mark I held it on a potentiometer."""
+    """Draw weights as dials, like the knobs that stored them in Rosenblatt's Mark I perceptron."""
     weights, full = dials(run)
     columns = min(weights.shape[1], 16 if len(weights) > 1 else 32)
     down, right = np.divmod(np.arange(weights.shape[1]), columns)

@@ -24,7 +24,11 @@ FULL_TURN = math.radians(150)
 
 
 class LitPicture(NamedTuple):
-    """A training picture: its class `target`, its pixels `retina`, and the detectors it `lit`."""
+    """A training picture to draw, with the feature detectors that it turns on.
+
+    `target` is its class index and `retina` its grid of pixels. `lit` has a 0 or 1 for each
+    detector.
+    """
 
     target: int
     retina: Array
@@ -63,7 +67,10 @@ def examples(run: Run) -> list[LitPicture]:
 
 
 def dials(run: Run) -> tuple[Array, float]:
-    """Return the weights to draw as dials, a row per class, and the size that turns one fully."""
+    """Return the weights to draw as dials, a row per class, and their largest magnitude.
+
+    A weight of that magnitude turns its dial's needle all the way.
+    """
     weights = np.atleast_2d(run.weights)[:, 1 : MOST_DIALS + 1]
     return weights, float(np.abs(weights).max()) or 1.0
 

@@ -32,7 +32,10 @@ def short_names(names: Sequence[str], most: int) -> list[str]:
 
 
 def _cut(name: str, shared: int, most: int) -> str:
-    """Shorten a name to `most` wide. Its first `shared` characters do not tell it from another."""
+    """Shorten a name to `most` columns, keeping the part that tells it from a similar name.
+
+    `shared` is the number of characters at its start that the two names have in common.
+    """
     if cell_len(name) <= most or cell_len(name[:shared]) + TELLING < most:
         return _start(name, most)
     head = _start(name, most // 3 + 1)
@@ -53,8 +56,9 @@ def _start(text: str, most: int) -> str:
 
 
 def side_classes(classes: Sequence[str], job: Job, response: int) -> tuple[str, str]:
-    """Return the names of the positive and negative side for the perceptron at index `response`.
+    """Return the names of the classes that one perceptron treats as positive and as negative.
 
-    With more than two `classes`, these are its own class and "the rest".
+    `response` is that perceptron's index. With more than two `classes`, the result is such as
+    ("cat", "the rest").
     """
     return (classes[response], "the rest") if job.design.responses > 1 else (classes[1], classes[0])

@@ -1,4 +1,4 @@
-"""Drawing the grid of formats that `size` tried."""
+"""Draws a grid that shows how training went in each pair of input and weight formats."""
 
 from __future__ import annotations
 

@@ -28,14 +28,14 @@ MOST_STRETCH = 8
 
 @dataclass(frozen=True)
 class Side:
-    """One run's state at each frame of a `Timeline`. A comparison has two of these.
+    """One run's weights and scores at each moment (frame) that is drawn of its training.
 
-    At each frame, `corrected` says whether this run corrected the sample, and only then is its
-    entry in `scores` valid. `made` counts the corrections so far. `raw_before` and `raw_after` are
-    the weights as stored: fixed-point integers, or floats.
+    These arrays have an entry for each frame. `corrected` says whether the weights were corrected
+    then, and only in that case is the entry in `scores` valid. `made` counts the corrections so
+    far. `raw_before` and `raw_after` are the weights as stored: fixed-point integers, or floats.
 
-    `mistakes` is for a bar chart. Each entry is the mean corrections per pass, over one bar's
-    passes.
+    `mistakes` holds the heights of a bar chart of corrections per pass. A bar may be the mean of
+    several passes.
     """
 
     run: Run
@@ -77,11 +77,11 @@ class Timeline:
 
     @property
     def passes(self) -> Array:
-        """Each frame's pass, from 1."""
+        """For each moment that is drawn, the number of its pass over the data, from 1."""
         return np.asarray(self.steps // len(self.points) + 1)
 
     def seen_by(self, side: Side) -> Points:
-        """Return the samples as one run saw them: rounded in fixed point, or else as given."""
+        """Return the samples as the run `side` used them: rounded if it ran in fixed point."""
         return self.held if side.run.weight_format else self.points
 
     @cached_property
@@ -104,9 +104,9 @@ def runs_of(result: Run | Comparison) -> list[Run]:
 
 
 def units_shown(result: Run | Comparison, most: int) -> list[int]:
-    """List the indices of up to `most` per-class perceptrons to draw.
+    """Choose up to `most` classes whose perceptrons to draw, and return their indices.
 
-    In a comparison, the one in which the two runs first differ comes first.
+    If two compared runs differ, the class in which they first do is listed first.
     """
     found = result.first_difference if isinstance(result, Comparison) else None
     every = range(runs_of(result)[0].job.design.responses)
@@ -146,9 +146,10 @@ def _parts(run: Run, response: int) -> Iterator[Corrections]:
 
 
 def _choose(run: Run, response: int, most: int, parting: int | None) -> dict[int, int]:
-    """Choose about `most` of a run's corrections to draw, and map each one's step to its sample.
+    """Choose about `most` of one perceptron's corrections to draw, as {step: sample index}.
 
-    `parting` is the step at which two compared runs first differ. Corrections near it are added.
+    A step is the number of samples presented so far. `parting` is the step at which two compared
+    runs first differ, and the corrections near it are added.
     """
     total = before_parting = 0
     for part in _parts(run, response):
@@ -170,7 +171,11 @@ def _choose(run: Run, response: int, most: int, parting: int | None) -> dict[int
 
 
 def _side(run: Run, response: int, steps: Array, passes_a_bar: int) -> Side:
-    """Collect one perceptron's weights, scores and correction counts at these steps of a run."""
+    """Collect one perceptron's weights, scores and correction counts at chosen moments of a run.
+
+    Each of `steps` gives a moment, as the number of samples presented before it. For a bar chart,
+    the corrections are also averaged over every `passes_a_bar` passes.
+    """
     job = run.job
     start = job.raw_first_weights() if run.weight_format else np.array(job.first_weights, float)
     before = np.tile(start[response], (len(steps), 1))

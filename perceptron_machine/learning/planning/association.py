@@ -73,7 +73,10 @@ def fit_to_retina(data: Data, options: Options) -> tuple[Data, Options, Plugboar
 
 
 def _stated_wiring(options: Options) -> tuple[Plugboard | None, Size | None]:
-    """Return the detector wiring and the picture size that the options give, each None if not."""
+    """Read the options `plugboard` (how pixels feed feature detectors) and `retina` (picture size).
+
+    Return the wiring and the (height, width). Either is None if the options do not settle it.
+    """
     board, retina = options.get("plugboard"), options.get("retina")
     if board is None:
         return None, None if retina is None else parse_retina(retina, "`retina`")

@@ -110,17 +110,18 @@ def warn_of_new_rows(job: Job, engine: str, remedy: str = RETRAIN) -> bool:
 
 
 def warn_of_refining(alone: Job, tested: Job, source: str) -> None:
-    """Warn if changing the formats to hold the test rows also changes what is learned.
+    """Warn if adding test rows changed the fixed-point formats so that training rounds differently.
 
-    `alone` is the plan without the test rows, and `tested` the plan with them. Learning changes if
-    the inputs lose fraction bits. It also changes if the weights' fraction bits differ, and the
-    rate, the start weights or averaged weights have to be rounded.
+    `alone` is the plan without the test rows, and `tested` the plan with them. `source` names the
+    test data in the warning.
     """
     coarse, fine = alone.design.weight_format, tested.design.weight_format
     values = Fraction(alone.rate), *(value for row in alone.start for value in row)
     rounded = alone.keep == "average" or any(value * coarse.one % 1 for value in values)
     inputs = alone.design.input_format
     is_coarser = tested.design.input_format.fraction_bits < inputs.fraction_bits
+    # Learning changes if the inputs lose fraction bits. It also changes if the weights' fraction
+    # bits differ, and the rate, the start weights or averaged weights have to be rounded.
     if is_coarser or (rounded and coarse.fraction_bits != fine.fraction_bits):
         warn(
             f"To hold the test rows of {source}, the formats are {tested.design.input_format} "

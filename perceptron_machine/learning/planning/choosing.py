@@ -18,7 +18,10 @@ SIGNIFICANT_BITS = 12
 
 
 def choose_core(inputs: int) -> Core:
-    """Choose a multiplier for each input while they are few, and else shared multipliers."""
+    """Choose the kind of circuit for this number of inputs.
+
+    Few inputs get "parallel", with a multiplier each. Many get "folded", which shares multipliers.
+    """
     return "parallel" if inputs <= PARALLEL_UP_TO else "folded"
 
 
@@ -69,9 +72,9 @@ def choose_input_format(samples: Samples, *, may_clip: bool = False) -> Format:
 
 
 def weight_fraction_bits(input_format: Format, rate: float, start: Weights, spare: int = 0) -> int:
-    """Return the fraction bits that a weight needs to hold the `start` weights and rate * x.
+    """Return the fraction bits that weights need to hold `start` and every update, rate * input.
 
-    `spare` more bits are allowed for rate * x.
+    The updates get `spare` extra fraction bits.
     """
     return max(
         input_format.fraction_bits + fraction_bits(np.array([[rate]])) + spare,
@@ -94,13 +97,10 @@ def choose_weight_format(
     spare_fraction_bits: int = 0,
     margin: float = 0,
 ) -> Format:
-    """Choose a format in which no weight can overflow during `presentations` samples.
+    """Choose a weight format that cannot overflow while `presentations` samples are learned.
 
-    `radius` is the length of the longest sample, with its bias input. A sample is corrected only if
-    label * score is at most `margin`. So a correction adds at most (rate * radius)**2 + 2 * rate *
-    margin to the squared length of the weights. It also adds at most rate * radius to their length,
-    and the tighter limit is used. Where rate * x is rounded, each correction may add one more last
-    bit to each weight.
+    `radius` is the length of the longest sample, with its bias input. A sample causes a correction
+    only if label * score is at most `margin`.
     """
     starts = np.array(start, dtype=np.float64)
     wanted = weight_fraction_bits(input_format, rate, start, spare_fraction_bits)
@@ -109,7 +109,10 @@ def choose_weight_format(
         raw_rate = grid.nearest(rate)
         if not 0 < raw_rate < 2**63:
             continue
+        # Where rate * x is rounded, each correction may add one more last bit to each weight.
         slack = 0 if raw_rate % input_format.one == 0 else presentations
+        # A correction adds at most (rate * radius)**2 + 2 * rate * margin to the squared length of
+        # the weights, and at most rate * radius to their length. The tighter limit is used.
         growth = math.hypot(raw_rate * radius, math.sqrt(2 * raw_rate * margin * grid.one))
         peak = (
             max(math.hypot(*row) for row in starts) * grid.one

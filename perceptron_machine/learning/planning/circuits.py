@@ -45,7 +45,11 @@ def circuit_design(job: Job) -> Design:
 
 
 def plan_circuit(data: Data | Job | Design | None, inputs: int | None, options: Options) -> Job:
-    """Plan a circuit that learns: from DATA, a `Design`, a number of inputs, or a saved model."""
+    """Plan a circuit that learns, and return the plan as a `Job`.
+
+    Its size comes from one of: training data or a `Design` in `data`, the number `inputs`, or a
+    saved model in `options`.
+    """
     options = given(options)
     if isinstance(data, Design):
         _check_agreement(data, {"inputs": inputs, **options})
@@ -94,7 +98,7 @@ def plan_predictor(data: Data | Job | Design | None, inputs: int | None, options
 
 
 def _plan_without_data(inputs: int | None, options: Options) -> Job:
-    """Plan a circuit from a number of inputs or, if that is None, from the option `model`."""
+    """Plan a circuit that has this many `inputs` or, if that is None, matches a saved model."""
     _refuse_data_options(options)
     idle = {"order", "max_passes"}
     if options.get("keep") == "best":

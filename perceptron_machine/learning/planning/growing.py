@@ -52,9 +52,10 @@ def with_weight_format(job: Job, form: Format) -> Job:
 
 
 def with_wider_weights(job: Job, integer_bits: int, fraction_bits: int) -> Job:
-    """Return the job with at least these bits in its weight format, unless the user set that.
+    """Return the job with its weight format widened to at least these integer and fraction bits.
 
-    A weight has at most 64 bits. If both counts do not fit, the integer bits come first.
+    A format that the user set is not changed. A weight has at most 64 bits, and if both counts do
+    not fit, the integer bits have priority.
     """
     if "weight_format" not in job.chosen:
         return job
@@ -92,8 +93,8 @@ def may_grow(job: Job | SavedModel) -> bool:
 def _grown(form: Format, *tables: Array) -> Format:
     """Return the input format `form`, widened to hold every value in `tables`.
 
-    New fractions can raise the fraction bits to 12. An input has at most 32 bits, so very large
-    values take bits away from the fraction.
+    Values that `form` would round can raise its fraction bits, up to 12. An input has at most 32
+    bits, so very large values leave fewer fraction bits.
     """
     if all(form.holds(x) and not _wants_fraction_bits(form, x) for x in tables):
         return form
@@ -139,8 +140,8 @@ def _refuse_clipping(samples: Samples, form: Format, remedy: str) -> None:
 def with_test(job: Job, test: Samples, engine: str) -> Job:
     """Return the job with these test rows, and its input format widened to hold them.
 
-    A huge test value takes bits away from the fraction. It is refused if the training rows would
-    then be rounded too much.
+    Raise `InputError` if a test value is so large that too few fraction bits would be left for the
+    training rows.
     """
     test, x, before = test.scaled(job.samples.scaling), job.samples.x, job.design.input_format
     form = input_format_for(job, engine, job.samples, test)
@@ -153,7 +154,10 @@ def with_test(job: Job, test: Samples, engine: str) -> Job:
 
 
 def far_rows(form: Format, x: Array) -> Array:
-    """Return a mask of the rows too large for a 32-bit input, unless it gives up fraction bits."""
+    """Return a mask of the rows of `x` that have a value too large to hold at full precision.
+
+    Full precision is a 32-bit input with the fraction bits of `form`, or with 12 if that is more.
+    """
     fraction = max(form.fraction_bits, EXACT_UP_TO)
     widest = Format(INPUT_BITS - fraction, fraction)
     if widest.holds(x):
@@ -162,9 +166,7 @@ def far_rows(form: Format, x: Array) -> Array:
 
 
 def suits(form: Format, x: Array) -> bool:
-    """Say whether the input format can stay as it is for the rows `x`.
-
-    It can if every value is in range and none is rounded. Rounding is accepted in huge rows, and in
-    any row once the format has 12 fraction bits.
-    """
+    """Say whether the input format `form` has enough range and precision for the rows `x`."""
+    # Every value must be in range, and none rounded. But rounding is accepted in rows with huge
+    # values, and in any row once the format has 12 fraction bits.
     return form.holds(x) and not _wants_fraction_bits(form, x[~far_rows(form, x)])

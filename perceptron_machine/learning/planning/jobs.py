@@ -62,7 +62,10 @@ def with_y(options: DataOptions, y: Labels | None) -> Options:
 
 
 def _example_settings(data: Data, options: Options) -> Options:
-    """Return the options that a built-in example brings, less any that clash with those given."""
+    """Return the default options of the built-in example, such as `xor`, that `data` names.
+
+    Defaults that clash with the user's `options` are left out or adjusted. Other data has none.
+    """
     example = find_example(data)
     own = dict(example.settings) if example else {}
     if "model" in options:
@@ -76,7 +79,7 @@ def _example_settings(data: Data, options: Options) -> Options:
 
 
 def _afresh(data: Data, options: Options, engine: str) -> Job:
-    """Plan a job that starts from no saved model."""
+    """Load the data and plan the training of a new model, rather than of a saved one."""
     fitted, options, plugboard = fit_to_retina(data, options)
     samples = load_samples(fitted, given(options, DataOptions) if fitted is data else {})
     samples, test = split(samples, options, options.get("seed") or Schedule.seed)
@@ -126,7 +129,7 @@ PASSES, AVERAGED_PASSES = 10, 5
 
 
 def plan_mark1(data: Data | Job, options: Options, *, engine: str = "auto") -> Job:
-    """Plan a run as `plan_job` does, but by default with the Mark I's 512 feature detectors.
+    """Plan training with the defaults of Rosenblatt's Mark I perceptron: 512 feature detectors.
 
     A user's own data is shuffled, as pictures usually come sorted by class. A built-in picture set
     gets a test set of new pictures of the same kind.

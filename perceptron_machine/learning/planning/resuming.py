@@ -123,7 +123,7 @@ def with_weights(job: Job, real: Array) -> Job:
 
 
 def _is_same_run(job: Job, model: SavedModel) -> bool:
-    """Say whether the job has the rule, the samples and the order of the model's run."""
+    """Say whether the job can continue a saved model's run: same rule, samples and sample order."""
     ours, saved, schedule = job.design, model.design, job.schedule
     if "weight_format" in job.chosen:  # it will be the saved one, or wider
         ours = replace(ours, weight_format=saved.weight_format, rate=saved.rate)

@@ -68,9 +68,10 @@ def wants_validation(settings: Settings) -> bool:
 
 
 def refuse_validation(settings: Settings, lack: str) -> None:
-    """Raise `InputError` if the settings have `margin='auto'`, for callers that cannot allow it.
+    """Raise `InputError` if the settings ask to choose the margin by cross-validation.
 
-    `lack` is the end of the message, and says why not.
+    It is called where that is impossible, such as with no data. `lack` is the phrase that tells the
+    user why, such as "so it needs DATA".
     """
     if wants_validation(settings):
         raise InputError(
@@ -102,10 +103,9 @@ def make_design(inputs: int, settings: Settings) -> Design:
 def _draft_design(
     inputs: int, responses: int, form: Format, settings: Settings, plugboard: Plugboard | None
 ) -> Design:
-    """Make a first version of the circuit's design, for inputs in the format `form`.
+    """Make a circuit design whose weight format and rate are placeholders, to be set later.
 
-    Its weight format and rate are placeholders. The caller uses this design's shape to make the
-    start weights, and can then set both.
+    It has `inputs` inputs in the format `form`, and `responses` perceptrons.
     """
     stated = _fields(Design, settings)
     if "taps" in stated and not plugboard:

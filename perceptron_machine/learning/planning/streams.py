@@ -1,4 +1,4 @@
-"""Chooses fixed-point formats for learning from rows that have not arrived yet, without end."""
+"""Chooses and widens fixed-point formats for a stream, whose future rows are not yet known."""
 
 from __future__ import annotations
 
@@ -61,9 +61,9 @@ def next_batch_job(model: SavedModel, samples: Samples, settings: Settings, engi
 
 
 def with_room(job: Job, integer_bits: int = 0) -> Job:
-    """Widen the weight format to hold thousands of updates, unless the user set it.
+    """Return the job with a weight format wide enough for thousands of updates.
 
-    It gets at least `integer_bits` integer bits.
+    The format gets at least `integer_bits` integer bits. One that the user set is not changed.
     """
     inputs = job.design.input_format
     step_bits = max(inputs.integer_bits, 2) + max(0, math.frexp(job.rate)[1] - 1)
@@ -72,11 +72,12 @@ def with_room(job: Job, integer_bits: int = 0) -> Job:
 
 
 def lasts_for(job: Job, samples: Samples, largest_weight: float, engine: str) -> bool:
-    """Say whether these samples can be learned without first widening a format.
+    """Say whether the job can learn these samples without first widening its number formats.
 
-    The inputs must fit, and so must `largest_weight` after every sample has added to it. A format
-    that cannot be widened is not checked, except for the input range on a board.
+    The inputs must fit, and no weight may overflow. `largest_weight` is the magnitude of the
+    largest weight so far.
     """
+    # A format that cannot be widened is not checked, except for the input range on a board.
     if engine == "float":
         return True
     if engine == "board":

@@ -68,7 +68,8 @@ def _held_out(samples: Samples, share: float, seed: int) -> Any:
 def check_unseen(model: SavedModel, samples: Samples, share: float, seed: int) -> None:
     """Check that the rows set aside for a test are not ones that the saved model trained on.
 
-    `share` and `seed` pick those rows. It refuses if the model saw them, and warns if it may have.
+    The test rows are a random `share` of the samples, picked with `seed`. Raise `InputError` if the
+    model trained on them, and warn if it may have.
     """
     if fingerprint(samples) == model.data:
         raise InputError(

@@ -26,9 +26,8 @@ MULTIPLES = 1 / 16, 1 / 4, 1, 4, 16
 def choose_margin(job_with: Callable[[float], Job]) -> Validation:
     """Choose the learning rule's margin by cross-validation.
 
-    `job_with` plans the same run for any margin. The winner gets the most samples right that it was
-    not trained on, and of equals the smallest wins. After a coarse search, half and twice the best
-    margin are tried too.
+    `job_with(margin)` returns the training plan for one margin. The margin that gets the most
+    held-out samples right is chosen, and a tie goes to the smallest.
     """
     plain = job_with(0.0)
     folds = held_out_folds(plain.samples, plain.schedule.seed)
@@ -41,6 +40,7 @@ def choose_margin(job_with: Callable[[float], Job]) -> Validation:
     def best(*margins: float) -> float:
         return max(sorted(float(f"{margin:.2g}") for margin in margins), key=right)
 
+    # After a coarse search, half and twice the best margin are tried too.
     step = score_step(plain)
     coarse = best(0, *(multiple * step for multiple in MULTIPLES))
     margin = best(coarse / 2, coarse, coarse * 2)

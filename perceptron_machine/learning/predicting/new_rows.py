@@ -23,14 +23,14 @@ from .predictions import Predictions
 def score_new_rows(
     job: Job, engine: str, remedy: str, **settings: Any
 ) -> tuple[Array, Format | None]:
-    """Score the job's samples with its start weights, without learning.
+    """Compute the score of each of the job's samples with its start weights, without learning.
 
-    Return fixed-point integers and their format or, from floating point, floats and None. `remedy`
-    is the advice to give if inputs are clipped, and `settings` go to `open_engine`.
-
-    A format that holds a huge value has few bits left for fractions. So huge rows are scored
-    separately, in groups of similar size, and the other rows keep their precision.
+    Return the scores as fixed-point integers with their format, or as floats with None. `engine`
+    names the circuit or software model that computes them, and `settings` are its options. `remedy`
+    is the advice to give if inputs are clipped.
     """
+    # A format that holds a huge value has few bits left for fractions. So huge rows are scored
+    # separately, in groups of similar size, and the other rows keep their precision.
     samples, sizes = job.samples, np.zeros(len(job.samples), int)
     if may_grow(job) and engine not in ("float", "board"):
         far = far_rows(job.design.input_format, samples.x)

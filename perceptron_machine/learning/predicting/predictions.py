@@ -64,7 +64,7 @@ class Predictions:
         return Confusion.of(self.classes, self.targets[known], self.indices[known])
 
     def summary(self) -> dict[str, Any]:
-        """Return what `--json` prints."""
+        """Return the predictions as a dict, which `perceptron predict --json` prints."""
         form, raw, confusion = self.score_format, self.raw_scores.tolist(), self.confusion
         return {
             "classes": list(self.classes),

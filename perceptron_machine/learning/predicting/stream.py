@@ -75,12 +75,12 @@ class Stream:
 
     @property
     def reading(self) -> str:
-        """A sentence on how the first row was read, and where the label is."""
+        """Text that tells the user whether the data has a header, and which column is the label."""
         return "; ".join(self._encoder.describe())
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """Notes on what has been left out of the data."""
+        """Notes for the user on what was left out of the data, such as incomplete rows."""
         return self._encoder.notes()
 
     @property
@@ -100,7 +100,7 @@ class Stream:
         )
 
     def summary(self) -> dict[str, Any]:
-        """Return what `--json` prints."""
+        """Return the counts, weights and accuracy so far as a dict, for the option `--json`."""
         model, confusion = self.model, self.confusion
         return {
             "engine": self.engine,

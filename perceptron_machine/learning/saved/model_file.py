@@ -1,5 +1,6 @@
-"""The saved model's JSON file. docs/models.md describes it, and every version must stay
-readable.
+"""Converts a saved model to and from the JSON text of its file.
+
+docs/models.md describes the file. Files from every older version must stay readable.
 """
 
 from __future__ import annotations
@@ -110,7 +111,7 @@ class _Training(_Part):
 
 
 class _File(_Part):
-    """The whole file."""
+    """The top-level JSON object of a model file: the weights, the labels and all other sections."""
 
     format: str
     version: int
@@ -276,7 +277,7 @@ def _model(content: _File) -> SavedModel:
 
 
 def _layout(content: _File) -> Layout:
-    """Make the training table's layout from a file's content."""
+    """Rebuild from a model file the `Layout`, which says how a table's columns become inputs."""
     table = content.table
     label, *columns = (
         Column(**msgspec.structs.asdict(column)) for column in (table.label, *content.columns)

@@ -28,7 +28,7 @@ def save_model(model: SavedModel | Run, path: PathLike) -> None:
 
 @public
 def load_model(model: ModelLike) -> SavedModel:
-    """Read and check a saved model. A `Run` gives the model that saving it would."""
+    """Read and check the model file at the path `model`. Given a `Run`, return what it learned."""
     if isinstance(model, SavedModel):
         return model
     if isinstance(model, Run):

@@ -122,7 +122,7 @@ def describe_start(job: Job, *, on_grid: bool) -> str:
 
 
 def points_table(samples: Samples) -> list[str]:
-    """Lay out the samples, with their inputs and labels."""
+    """Return the lines of a text table with a row for each sample: its number, inputs and label."""
     rows = [["sample", *map(printable, samples.names), printable(samples.label)]]
     for k, (x, target) in enumerate(zip(samples.x, samples.targets, strict=True), 1):
         rows.append([str(k), *map(number, x), printable(samples.classes[target])])

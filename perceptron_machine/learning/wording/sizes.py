@@ -1,4 +1,4 @@
-"""Writes the result of `size` as text: the narrowest formats, and a grid of nearby ones."""
+"""Writes the result of `perceptron size` as text: the narrowest number formats, and nearby ones."""
 
 from __future__ import annotations
 
@@ -25,7 +25,11 @@ FIGURES = {
 
 
 def figure_text(sizing: Sizing, trial: Trial) -> str:
-    """Write how one pair of formats did: matching corrections, passes or accuracy, by the goal."""
+    """Write the number that shows how training went in one pair of formats, such as "97.5%".
+
+    It is the accuracy, the number of passes, or the number of corrections that matched floating
+    point, depending on the goal of the search.
+    """
     if trial.figure is None or (sizing.goal == "converges" and not trial.met):
         return "-"
     return f"{trial.figure:.1%}" if sizing.goal == "accuracy" else f"{trial.figure:,.0f}"
@@ -38,7 +42,10 @@ def cost_text(sizing: Sizing, trial: Trial) -> str:
 
 
 def describe_sizing(sizing: Sizing) -> str:
-    """Describe what `size` found: the formats tried, the narrowest, and any proved to be safe."""
+    """Write the report of `perceptron size`: the formats tried, and the narrowest that work.
+
+    It also names any formats that are proved to converge.
+    """
     best, run = sizing.best, sizing.confirmed.hardware
 
     def cell(trial: Trial) -> str:
@@ -78,7 +85,10 @@ def describe_sizing(sizing: Sizing) -> str:
 
 
 def _table(sizing: Sizing, cell: Callable[[Trial], str]) -> list[str]:
-    """Lay out the grid of formats. `cell` writes the text for one trial."""
+    """Return the lines of a table with a row per input format and a column per weight format.
+
+    `cell` writes the entry for one pair of formats.
+    """
     rows = [["inputs \\ weights", *(f"{trial.weight_format}  " for trial in sizing.grid[0])]]
     rows += [[str(row[0].input_format), *map(cell, row)] for row in sizing.grid]
     return [f"  {line}" for line in columns(rows, "<" + ">" * len(sizing.grid[0]))]

@@ -91,7 +91,10 @@ def _corrections_by_place(run: Run) -> dict[Place, tuple[str, str, str]]:
 
 
 def samples_table(run: Run, trace: SampleTrace) -> list[str]:
-    """Lay out a row for each sample, whether or not it was corrected."""
+    """Return the lines of a table that shows each sample as training met it, corrected or not.
+
+    A row has the inputs, the label, the score, the action taken and the weights.
+    """
     job = run.job
     head = [if_scaled(job, "inputs"), "label", "score", "action", if_scaled(job, "weights")]
     entries = ((part, k) for part in trace.presentations() for k in range(len(part)))

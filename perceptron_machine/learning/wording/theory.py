@@ -104,7 +104,7 @@ def _keywords(options: Mapping[str, Any]) -> str:
 
 
 def _headed(run: Run, lines: list[str]) -> list[str]:
-    """Prefix the first line with what made the run, such as "Floating point:"."""
+    """Start the first line by naming the run's circuit or model, such as "Floating point:"."""
     return [f"{side_name(run)}: {lines[0]}", *lines[1:]] if lines else []
 
 
@@ -182,8 +182,8 @@ def _reason(run: Run, diagnosis: Diagnosis, advice: Advice | None) -> str:
 def _tie_may_help(job: Job, diagnosis: Diagnosis) -> bool:
     """Say whether the run may still converge, although no line strictly separates the samples.
 
-    The tie rule can count a score of 0 as one class. If all the samples that contradict each other
-    are of that class, they can lie on the line and still be right.
+    It may if the learning rule counts a score of exactly 0 as right for one class, and all the
+    samples that contradict each other are of that class. They can then lie on the line.
     """
     assert diagnosis.certificate and diagnosis.points
     labels = diagnosis.points.labels[np.array(diagnosis.certificate.samples) - 1]
@@ -191,7 +191,7 @@ def _tie_may_help(job: Job, diagnosis: Diagnosis) -> bool:
 
 
 def describe_analysis(analysis: Analysis) -> str:
-    """Describe what `analyze` found, for the samples as given and as the circuit rounds them."""
+    """Write the report of `perceptron analyze`, for the samples both before and after rounding."""
     job, lines = analysis.job, []
     for response, unit in enumerate(analysis.units):
         if len(analysis.units) > 1:
@@ -284,7 +284,7 @@ def _made(who: str, made: Made, job: Job) -> str:
 
 
 def _own_line(job: Job, unit: UnitAnalysis) -> list[str]:
-    """Say whether the user's own line separates the data, if there is such a line."""
+    """Say whether a dividing line that the user gave separates the data. Without one, return []."""
     if unit.line is None:
         return []
     if unit.line.margin > 0:
