@@ -1,4 +1,7 @@
-"""The arithmetic of a correction: the widths of a step, and two circuits that save area."""
+"""The arithmetic that corrects a weight by rate * x, which is called the *step*.
+
+It has the bit widths that this needs, an adder that also subtracts, and a constant multiplier.
+"""
 
 from __future__ import annotations
 
@@ -13,21 +16,23 @@ from .wires import Block, Wire, add, bit, copy, like, named, shifted, tree
 
 
 class StepShape(NamedTuple):
-    """The constants and widths with which a circuit turns an input x into a step.
+    """The constants and bit widths with which a circuit computes rate * x, a weight's correction.
 
-    step = factor * x >> shift. If it `rounds`, the last bit shifted out is added to that.
-    `total_bits` hold any weight plus or minus any step, and `product_bits` any factor * x.
+    That value, the *step*, is factor * x >> shift.
     """
 
     factor: int
     shift: int
     rounds: bool
+    """Whether the last bit shifted out is added to the step, to round it to the nearest."""
     total_bits: int
+    """The width that holds any weight plus or minus any step."""
     product_bits: int
+    """The width that holds any factor * x."""
 
 
 def step_shape(design: Design) -> StepShape:
-    """Work out the constants and widths of a design's step, rate * x."""
+    """Work out the constants and bit widths for computing rate * x, a weight's correction."""
     # Factors of two in the rate cancel against the input's fraction bits.
     fraction_bits = design.input_format.fraction_bits
     lowest_one = design.rate & -design.rate
@@ -47,10 +52,11 @@ def step_shape(design: Design) -> StepShape:
 def add_or_subtract(a: Wire, b: Wire, round_up: Wire, adds: Wire, total: Wire) -> Block:
     """One adder adds or subtracts: to subtract, it inverts the operand and carries 1 in.
 
-    total = a + (b + round_up) if `adds` is high, and else a - (b + round_up). That saves a second
-    adder, and a third to round: in two's complement, -(b + round_up) = ~b + (1 - round_up), and
-    the last term is the carry in. `b` is as wide as `total`. `round_up` may be False.
+    total = a + (b + round_up) if `adds` is high, and else a - (b + round_up). `round_up` is one
+    bit, or False. `b` is as wide as `total`.
     """
+    # In two's complement, -(b + round_up) = ~b + (1 - round_up), and the last term is the carry in.
+    # That saves a second adder to subtract, and a third to round.
     wide, operand, carry = like(total), like(total), bit()
     zeros = len(total) - 1  # these go in front of the carry, as lint wants terms of one width
 
@@ -74,7 +80,7 @@ def add_or_subtract(a: Wire, b: Wire, round_up: Wire, adds: Wire, total: Wire) -
 def times_constant(x: Wire, factor: int, out: Wire) -> Block:
     """Shifts and adders make `out` = `factor` times `x`, with no multiplier.
 
-    Each signed digit of the factor after the first takes an adder: 7 * x is 8 * x - x.
+    The factor is split into powers of two, which are added or subtracted: 7 * x is 8 * x - x.
     """
     digits = signed_digits(factor)
     plus_x, minus_x = like(out), like(out)
@@ -92,8 +98,9 @@ def times_constant(x: Wire, factor: int, out: Wire) -> Block:
 
 
 def signed_digits(value: int) -> list[tuple[int, int]]:
-    """Return the fewest (sign, shift) pairs whose powers of two add up to `value`,
-    largest first.
+    """Write `value` as the fewest powers of two, each added or subtracted, largest first.
+
+    Each is a pair (sign, exponent). For example, 7 = 8 - 1 gives [(1, 3), (-1, 0)].
     """
     digits, shift = [], 0
     while value:

@@ -40,8 +40,9 @@ def check_address(address: Wire, index: int) -> None:
 
 
 def check_input(name: str, wire: Wire, design: Design) -> None:
-    """Check that a signal can hold every input value, and is no wider than a multiplier takes."""
+    """Check that a signal can hold every value in the input format, and is not too wide."""
     form = design.input_format
+    # It must be no wider than a multiplier takes.
     too_wide = holds(wire, 2 ** (design.operand_bits - 1))
     if too_wide or not (holds(wire, form.low) and holds(wire, form.high)):
         raise _misfit(name, wire, f"{_kind(design.operand_bits, True)}, for inputs in {form}")

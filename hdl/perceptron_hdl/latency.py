@@ -90,7 +90,7 @@ def _picking(design: Design, each: int) -> int:
 
 
 def _summing(design: Design) -> int:
-    """Count the clocks that the averager takes to read every weight, until a sample can start."""
+    """Count the clocks for which samples wait while each weight is added to its running sum."""
     kind = KINDS[design.core]
     if design.core == "serial":  # its ring turns once, and stops where it began
         return (design.features + 1) * kind.load_clocks(design.unit)

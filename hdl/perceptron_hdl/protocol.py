@@ -79,12 +79,12 @@ def request(number: int, command: int, records: Iterable[bytes] = ()) -> bytes:
 
 
 def size(bits: int) -> int:
-    """Return the bytes that a field of so many bits takes, once it is padded with zeros."""
+    """Return how many whole bytes it takes to hold this many bits."""
     return -(-bits // 8)
 
 
 def field(value: int, bits: int) -> bytes:
-    """Encode a value as a field, low byte first."""
+    """Encode an integer that is `bits` wide as whole bytes, low byte first."""
     return (value % (1 << bits)).to_bytes(size(bits), "little")
 
 
@@ -163,7 +163,7 @@ def read_answers(
 
 
 def slots_for(design: Design) -> tuple[int, int]:
-    """Return how many requests a board can hold, and the bytes of each."""
+    """Return how many requests a board's buffer can hold, and the most bytes that each may have."""
     room = max(256, 1 << (sample_bytes(design) + FRAME_BYTES - 1).bit_length())
     return 4 if room <= 1024 else 2, room
 
@@ -207,7 +207,7 @@ class Identity:
         )
 
     def described(self, spell: Callable[[str, object], str] = keyword) -> dict[str, str]:
-        """Put each property into words, for a message. `spell` writes an option with its value.
+        """Describe each of the board's settings as text. `spell` formats an option and its value.
 
         Options of the rule that are off, such as a margin of 0, are left out.
         """
@@ -275,7 +275,7 @@ class Greeting:
 
     @staticmethod
     def of(design: Design) -> Greeting:
-        """Make the greeting of a board that is built for this design."""
+        """Make the reply with which a board built for this design answers the first request."""
         return Greeting(*slots_for(design), Identity.of(design))
 
     def __bytes__(self) -> bytes:
@@ -302,7 +302,7 @@ class Greeting:
 
     @staticmethod
     def read(data: bytes) -> Greeting:
-        """Decode a greeting of any known version. For any other, raise `ValueError`."""
+        """Decode a board's first reply. Raise `ValueError` if its protocol version is unknown."""
         if data[:2] != MAGIC or len(data) < 3:
             raise ValueError("another protocol")
         if not 1 <= data[2] <= VERSION:
@@ -314,7 +314,7 @@ class Greeting:
 
 
 def _unpack_greeting(data: BytesIO) -> Greeting:
-    """Read the fields of a greeting whose version is known."""
+    """Decode a board's first reply, once its protocol version is known to be supported."""
 
     def take(layout: struct.Struct) -> tuple[Any, ...]:
         return layout.unpack(data.read(layout.size))

@@ -61,12 +61,10 @@ def bias_term(weight: Wire, term: Wire, design: Design) -> Block:
 
 @block
 def _product(weight: Wire, x: Wire, term: Wire, design: Design) -> Block:
-    """One term of the score is a weight times its input, extended to the width of the score.
-
-    `keep` stops the synthesis tool Yosys from merging an adder into the iCE40 FPGA's built-in
-    multiplier, where it gets sums of more than 32 bits wrong.
-    """
+    """One term of the score is a weight times its input, extended to the width of the score."""
     product = signed(len(weight) + len(x))
+    # `keep` stops the synthesis tool Yosys from merging an adder into the iCE40 FPGA's built-in
+    # multiplier, where it gets sums of more than 32 bits wrong.
     return multiplier(weight, x, product, design), keep(product), copy(product, term)
 
 

@@ -43,7 +43,7 @@ class Counters:
     """The signals that show how far the trainer has come. Both counts wrap.
 
     Ports:
-        passes: The finished passes, the clean one included.
+        passes: The finished passes, including the one that needed no correction.
         corrections: The corrections in all passes.
         converged: A pass needed no correction.
     """
@@ -54,7 +54,9 @@ class Counters:
 
 
 def _check_fits(training_set: TrainingSet, sample: SamplePort) -> None:
-    """Check that a training set is whole, and that its words fit the sample port."""
+    """Check that a training set has samples, all of one length, and that their inputs and classes
+    fit the signals of `sample`.
+    """
     beats, targets = training_set.beats, training_set.targets
     if not targets or not beats or len(beats) % len(targets):
         raise InputError("A TrainingSet needs at least one sample, and as many beats for each.")
@@ -83,7 +85,8 @@ def trainer(
     Ports:
         go: Start a sample, unless `busy`.
         busy: High from a sample's start until its result is counted.
-    Latency: two clocks a beat, and the machine's. Reset: back to the first pass.
+    Latency: two clocks for each transfer of inputs, plus the perceptron's own latency.
+    Reset: back to the first pass.
     """
     _check_fits(training_set, sample)
     samples, units = len(training_set.targets), len(result.corrected)

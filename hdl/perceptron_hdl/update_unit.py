@@ -1,4 +1,4 @@
-"""The update unit applies the learning rule to one weight: a step, an adder and a limit.
+"""The update unit corrects one weight: it adds or subtracts rate * x, and keeps the sum in range.
 
        ┌──────────┐  step  ┌───────┐  total  ┌───────┐
 x ────▶│ rate * x ├───────▶│   ±   ├────────▶│ limit ├───▶ updated, overflow
@@ -56,7 +56,7 @@ def update_unit(
 
 @block
 def _step(x: Wire, step: Wire, round_up: Wire, design: Design) -> Block:
-    """The step is the input times the learning rate, on the weight's grid.
+    """The step, by which a correction moves a weight, is the input times the learning rate.
 
     The low bits that a weight has no room for are dropped. To round to the nearest, the highest of
     them becomes `round_up`, which the adder adds.
@@ -77,11 +77,12 @@ def _step(x: Wire, step: Wire, round_up: Wire, design: Design) -> Block:
 
 @block
 def _limit(total: Wire, updated: Wire, overflow: Wire, design: Design) -> Block:
-    """The total fits a weight if its low bits alone have the same value."""
+    """A corrected weight is brought back into range, by wrapping or by saturating."""
     form, sign = design.weight_format, len(total) - 1
     width = form.bits
     wrapped, lowest, highest = like(total), like(updated), like(updated)
 
+    # The total fits a weight if its low bits alone have the same value.
     @always_comb
     def check_range() -> None:
         overflow.next = wrapped != total

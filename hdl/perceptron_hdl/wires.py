@@ -200,16 +200,14 @@ def tree(
 def _pair_up(
     leaves: Sequence[Wire], root: Wire, is_clocked: bool
 ) -> tuple[list[Sequence[Wire]], tuple[Wire, ...]]:
-    """Return the inputs and the output of each node of a tree, from the leaves up.
-
-    An odd signal at the end of a level needs a node only in a clocked tree, to be delayed.
-    """
+    """Plan a binary tree over `leaves`: return each node's inputs, and each node's output."""
     pairs: list[Sequence[Wire]] = []
     nodes, level = [], list(leaves)
     while len(level) > 1:
         above = []
         for n in range(0, len(level), 2):
             pair = level[n : n + 2]
+            # A signal left over at the end of a level needs a node only if it must be delayed.
             if len(pair) == 1 and not is_clocked:
                 above.append(pair[0])
             else:
@@ -224,7 +222,7 @@ def _pair_up(
 def _node(
     combine: Callable[[Wire, Wire, Wire], Block], pair: Sequence[Wire], out: Wire, clk: Wire
 ) -> Block:
-    """One node of a `tree`: it combines a pair of signals, or delays an odd one."""
+    """One node of a binary tree combines two signals, or delays a lone signal by a clock."""
     if clk is None:
         return combine(pair[0], pair[1], out)
     if len(pair) == 1:

@@ -1,4 +1,7 @@
-"""`Design`: the one source of every width and constant, for the models and the circuit alike."""
+"""`Design`: the settings of one perceptron, and the bit widths and constants that they imply.
+
+The software models and the circuit both take these from here, so they always agree.
+"""
 
 from __future__ import annotations
 
@@ -39,15 +42,17 @@ ARITHMETIC = tuple(field.name for field in fields(Arithmetic))
 class Design:
     """Everything that is fixed when a circuit is made: its sizes, formats and learning rule.
 
-    `rate` is the learning rate as a raw integer: a count of the weight format's smallest steps.
-    `tie`, `margin` and `no_bias` are those of `Rule`. `lanes` is how many multipliers the folded
-    core shares among the inputs. `responses` counts the perceptrons: 1 for two classes, and else
-    one per class. `average` adds a running sum of each weight. `reset_weights`, raw and with a row
-    per perceptron, are the weights after a reset, in place of zeros.
-
-    A `plugboard` makes it a Mark I: the inputs are pixels, and the perceptrons learn from a fixed
-    layer of association units that are wired to them. That layer reads `taps` connections per
-    clock. The weights' `memory` is then a block RAM for each class, or one single-port RAM for all.
+    Attributes:
+        rate: The learning rate, as a fixed-point integer in the weight format.
+        tie, margin, no_bias: The variant of the learning rule, as `Rule` describes them.
+        lanes: How many multipliers the folded core shares among the inputs.
+        responses: How many perceptrons there are: 1 for two classes, and else one per class.
+        average: Whether to keep a running sum of each weight, from which its average follows.
+        reset_weights: The fixed-point weights after a reset, a row per perceptron. None is zeros.
+        plugboard: The wiring that makes this a Mark I perceptron, if any. The inputs are then
+            pixels, and the perceptrons learn from fixed features of them (association units).
+        taps: How many of its connections to pixels an association unit reads per clock.
+        memory: Where a Mark I keeps its weights: a block RAM per class, or one single-port RAM.
     """
 
     inputs: int
@@ -145,12 +150,12 @@ class Design:
 
     @property
     def is_sparse(self) -> bool:
-        """Whether the circuit saves clocks by skipping Mark I association units that output 0."""
+        """Whether the circuit saves clocks by skipping the features of a picture that are 0."""
         return bool(self.plugboard) and self.core == "folded"
 
     @property
     def units_at_once(self) -> int:
-        """How many of the Mark I's association units are worked out in one clock."""
+        """How many of the Mark I's fixed features (association units) are computed at once."""
         return max(1, self.taps // self.plugboard.connections) if self.plugboard else 1
 
     @cached_property
@@ -162,15 +167,13 @@ class Design:
 
     @cached_property
     def arithmetic(self) -> Arithmetic:
-        """The formats, the rate, and how steps are rounded and weights limited."""
+        """The settings for a correction's arithmetic: formats, rate, rounding and overflow."""
         return Arithmetic(**{name: getattr(self, name) for name in ARITHMETIC})
 
     @property
     def bias_input(self) -> int:
-        """The input that the bias multiplies, in fixed point: 1.0, or 0 if there is no bias.
-
-        The input format need not be able to hold it.
-        """
+        """The constant input that the bias multiplies, in fixed point: 1.0, or 0 with no bias."""
+        # The input format need not be able to hold this value.
         return self.rule.bias_input * self.input_format.one
 
     @property
@@ -196,10 +199,8 @@ class Design:
 
     @cached_property
     def score_format(self) -> Format:
-        """The format that holds every score exactly.
-
-        It also holds one step below the lowest score, so that a threshold can lie there.
-        """
+        """The fixed-point format that is wide enough to hold every possible score exactly."""
+        # It also holds the value just below the lowest score, so that a threshold can lie there.
         x, w = self.input_format, self.weight_format
         products = [a * b for a in (x.low, x.high) for b in (w.low, w.high)]
         low = self.features * min(products) + x.one * w.low
@@ -305,7 +306,7 @@ class Design:
 
     @property
     def index_bits(self) -> int:
-        """The number of low address bits, which pick one of a perceptron's weights."""
+        """The width of a weight's index within its perceptron: the low bits of its address."""
         return self.features.bit_length()
 
     @property
@@ -331,7 +332,7 @@ class Design:
 
 
 def check_formats(inputs: Format | None, weights: Format | None) -> None:
-    """Refuse an input or a weight format that no design can have."""
+    """Raise an error if a fixed-point format for inputs or weights is not supported."""
     if inputs and inputs.bits > 32:
         raise InputError(
             f"{keyword('input_format', inputs)} has {inputs.bits} bits. Inputs take 1 to 32."

@@ -1,7 +1,7 @@
 """The errors that reach users as one message and an exit status, never as a traceback.
 
-A message names an option in backticks, as Python's keyword: `max_passes`, or `scale='standard'`.
-The command shows it as its own flag.
+Messages name options in backticks, in Python's spelling. The command line rewrites those as flags,
+so `max_passes` is shown as --max-passes.
 """
 
 import warnings
@@ -23,7 +23,7 @@ class ToolError(PerceptronError):
 
 
 class GoalError(PerceptronError):
-    """The input was sound, but what was asked for could not be reached."""
+    """An error for a request that was valid, but whose goal could not be reached."""
 
     exit_status = 1
 
@@ -35,7 +35,7 @@ class CircuitError(PerceptronError):
 
 
 class DataWarning(UserWarning):
-    """The run goes on, but the data may not mean what the user thinks."""
+    """A warning that the data can be used, but may not mean what the user thinks."""
 
 
 def warn(message: str) -> None:

@@ -1,7 +1,7 @@
 """The perceptron in fixed point: what every circuit must do, bit for bit.
 
-It differs from `floating.py` by the rounding of a step and the limit on a weight. Every number is
-*raw*: a whole count of its format's smallest step, so that 1.5 in Q4.4 is 24.
+Unlike `floating.py`, it rounds each change to a weight, and keeps weights within a range. Every
+number is stored as an integer, its *raw* value: with four fraction bits, 1.5 is stored as 24.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ Overflow = Literal["saturate", "wrap"]
 
 
 class Answer(NamedTuple):
-    """What became of one sample: its score, and the weights afterwards."""
+    """The result of training on one sample: its score, any correction, and the weights after."""
 
     score: int
     corrected: bool
@@ -50,7 +50,7 @@ def dot(weights: list[int], x: list[int]) -> int:
 class Arithmetic:
     """A circuit's arithmetic: how it rounds rate * x, and how it keeps a weight in range.
 
-    `rate` is the learning rate, as a whole count of the weight format's smallest step.
+    `rate` is the learning rate, as a fixed-point integer in the weights' format.
     """
 
     input_format: Format
@@ -61,18 +61,16 @@ class Arithmetic:
 
     @property
     def half(self) -> int:
-        """The constant that is added to rate * x before its low bits are dropped.
+        """The constant that rounds rate * x, if it is added before the low bits are dropped.
 
-        It is half of the last bit kept, to round to the nearest, or 0 to round down.
+        To round to the nearest, it is half the value of the lowest bit kept. To round down it is 0.
         """
         return self.input_format.one // 2 if self.rounding == "nearest" else 0
 
     def step(self, x: int) -> int:
-        """Return rate * x, by which a correction moves a weight, in the weight's fixed point.
-
-        The product has the fraction bits of a weight plus those of an input. The shift drops as
-        many bits as the input has.
-        """
+        """Return rate * x in fixed point: how far a correction moves a weight with input `x`."""
+        # The product has the fraction bits of a weight plus those of an input. The shift drops as
+        # many bits as the input has.
         return (self.rate * x + self.half) >> self.input_format.fraction_bits
 
     def limit(self, total: int) -> int:

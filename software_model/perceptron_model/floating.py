@@ -13,7 +13,7 @@ from .rule import Rule
 
 
 class Answer(NamedTuple):
-    """What became of one sample: its score, and the weights afterwards."""
+    """The result of training on one sample: its score, any correction, and the weights after."""
 
     score: float
     corrected: bool

@@ -39,7 +39,7 @@ def hold_whole_numbers(owner: Any, *names: str) -> None:
 class Format:
     """A fixed-point format. `Qm.n` has m integer bits, sign included, and n fraction bits.
 
-    `UQm.n` is unsigned. A *raw* value is a whole count of the smallest step.
+    `UQm.n` is unsigned. A number is stored as an integer, its *raw* value: 1.5 in Q4.4 is 24.
     """
 
     integer_bits: int

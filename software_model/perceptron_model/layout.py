@@ -111,10 +111,8 @@ class Scaling:
 
 
 def _moments(x: Array, low: Array, high: Array) -> tuple[Array, Array]:
-    """Return each column's mean and standard deviation.
-
-    Columns are first brought near 1 by a power of two, so that no square overflows.
-    """
+    """Return each column's mean and standard deviation, given its lowest and highest values."""
+    # Columns are first brought near 1 by a power of two, so that no square overflows.
     exponents = np.frexp(np.maximum(-low, high))[1]
     near_one = np.ldexp(x, -exponents)
     return np.ldexp(near_one.mean(axis=0), exponents), np.ldexp(near_one.std(axis=0), exponents)

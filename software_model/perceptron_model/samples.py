@@ -19,7 +19,7 @@ class Samples:
     Of two classes the first is the negative one, and the targets may also be given as -1 and +1.
     `lines` holds each sample's row in its file, for messages. `layout` and `scaling` say how `x`
     came from that file, and `notes` what was left out of it.
-    Treat the arrays as read-only: engines keep what they derive from them.
+    Do not change the arrays, as models and simulators cache what they compute from them.
     """
 
     x: Array = field(repr=False)
@@ -62,7 +62,7 @@ class Samples:
 
     @staticmethod
     def blank(layout: Layout, classes: tuple[str, ...]) -> Samples:
-        """Make one row of zeros, to stand for samples that are yet to come."""
+        """Make a placeholder data set of one all-zero sample, for planning a run with no data."""
         names = layout.input_names
         x, label = np.zeros((1, len(names))), layout.label.name
         return Samples(x, np.zeros(1), classes, names, label, layout=layout)
@@ -88,12 +88,12 @@ class Samples:
         return np.where(self.targets == (1 if self.responses == 1 else response), 1, -1)
 
     def place(self, row: int, column: int) -> str:
-        """Name the row and the column of an input, as the user would look for it."""
+        """Say where an input is in the data file, for a message: "row 3, column 'age'"."""
         line = row + 1 if self.lines is None else self.lines[row]
         return f"row {line}, column {self.names[column]!r}"
 
     def first_of(self, mask: Array) -> tuple[float, str]:
-        """Return the first input that the mask marks, and its place in the file."""
+        """Return the first input value where `mask` is true, and its row and column as text."""
         row, column = divmod(int(mask.argmax()), self.inputs)
         return float(self.x[row, column]), self.place(row, column)
 

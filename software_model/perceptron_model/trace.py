@@ -65,13 +65,14 @@ class Corrections:
 
 
 class Trace:
-    """Every correction of a run, in order.
+    """The record of every weight correction in a training run, in order.
 
-    Iterating gives `Corrections` in batches, so that memory stays flat.
-
-    The formats are None in a trace of the float model. `settings` and `ending` become the comment
-    lines above and below the rows.
+    Iterating over it gives the corrections in batches, so a long trace need not fit in memory. It
+    can also be written as a CSV file.
     """
+
+    # The formats are None in a trace of the float model. `settings` and `ending` become the file's
+    # comment lines, above and below the rows.
 
     version = VERSION
 
@@ -207,7 +208,7 @@ class Trace:
 
 @dataclass(frozen=True)
 class Presentations(Corrections):
-    """Trace rows for some consecutive samples, `corrected` or not, with a row per perceptron."""
+    """A batch of trace rows, with one for each sample and perceptron, corrected or not."""
 
     inputs: Array
     corrected: Array

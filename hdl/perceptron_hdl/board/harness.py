@@ -38,7 +38,7 @@ def _harness(clk: Wire, rx: Wire, tx: Wire, design: Design) -> Block:
 
 
 def harness(design: Design) -> Block:
-    """Build the top module whose size `estimate` measures: the perceptron behind three pins.
+    """Build a top module with only three pins around the perceptron, to measure its size and speed.
 
     Every output affects a pin, so synthesis cannot remove any logic as unused. Every port is
     connected to a register, so its timing is measured too.

@@ -263,7 +263,7 @@ def top(design: Design, config: BoardConfig) -> Block:
         led3: Wire,
         constant: SimpleNamespace,
     ) -> Block:
-        """A board's top level has the machine, a serial link to a host, LEDs and a reset.
+        """A board's top level has the perceptron, a serial link to a host, LEDs and a reset.
 
         Ports:
             rx: The serial line from the host, at {config.baud} baud.

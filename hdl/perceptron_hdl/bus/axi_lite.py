@@ -45,8 +45,8 @@ class AxiLitePort:
 
 @module
 def slave(clk: Wire, reset: Wire, s_axil: AxiLitePort, access: Access) -> Block:
-    """An AXI4-Lite slave takes one write and one read at a time. No output follows an input at
-    once.
+    """An AXI4-Lite slave passes a processor's reads and writes to the registers, one of each at a
+    time. It has no combinational path from a bus input to a bus output.
 
     A write's address and word may come in either order, and are taken together.
     """

@@ -52,11 +52,12 @@ class ControlWrite:
 def clearing_commands(
     clk: Wire, reset: Wire, control: ControlWrite, known: Wire, restart: Wire, clear: Wire
 ) -> Block:
-    """This block carries out CLEAR_COUNTS and RESET, in the clock after their write.
+    """This block carries out a processor's commands CLEAR_COUNTS and RESET, a clock after each is
+    written.
 
     Ports:
         known: The command is one of the two.
-        restart: Resets the machine, and the commands that are under way.
+        restart: Resets the perceptron, and the commands that are under way.
         clear: Sets the counts to 0.
     """
     resetting, clearing = bit(), bit()
@@ -79,14 +80,14 @@ class SampleState:
     """The signals that show the progress of the commands LEARN, PREDICT and READ_SCORE.
 
     Ports:
-        known: The command is a right one for a sample or a score.
-        start: The inputs are to go to the machine.
+        known: The command is a valid LEARN, PREDICT or READ_SCORE.
+        start: The inputs are to go to the perceptron.
         busy: A sample is under way, or a score is being read.
-        arrived: The sample's result is on the machine's port from this clock on.
-        has_result: The machine's port holds the last sample's result.
+        arrived: The sample's result is on the perceptron's port from this clock on.
+        has_result: The perceptron's port holds the last sample's result.
         no_score: A score is asked for, and there is no result.
         scored: `score` answers a command.
-        score: A response unit's score.
+        score: One class's score.
     """
 
     def __init__(self, registers: RegisterMap) -> None:
@@ -119,9 +120,9 @@ def sample_commands(
     samples: SampleState,
     registers: RegisterMap,
 ) -> Block:
-    """This block carries out LEARN, PREDICT and READ_SCORE.
+    """This block carries out a processor's commands LEARN, PREDICT and READ_SCORE.
 
-    A result stays on the machine's port until the next sample starts.
+    A result stays on the perceptron's result port until the next sample starts.
     """
     design, learns = registers.design, registers.learns
     last_unit, has_units = design.responses - 1, design.responses > 1
@@ -201,7 +202,7 @@ def weight_commands(
     """This block turns READ_WEIGHT, READ_SUM and LOAD_WEIGHT into requests on the weight port.
 
     Ports:
-        known: The command is a right one for a weight.
+        known: The command is a valid one of these three.
         busy: The request has yet to be taken, or a read to be answered.
     """
     design = registers.design

@@ -177,7 +177,7 @@ def input_buffer(
     Ports:
         restart: Drops the sample that is under way.
         write: INPUTS takes the write.
-        start: The inputs are to go to the machine.
+        start: The inputs are to go to the perceptron.
     """
     design, slot_bits = registers.design, registers.slot_bits
     fetch = Fetch(design, min(design.inputs, WORD_BITS // slot_bits))

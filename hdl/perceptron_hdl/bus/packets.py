@@ -66,7 +66,7 @@ class Packets:
 
     @property
     def score_length(self) -> int:
-        """The bytes of one score in a result, whose sign is extended to whole words."""
+        """The bytes that one score takes in a result's packet, sign-extended to 32-bit words."""
         return words_for(self.registers.design.score_format.bits) * WORD_BYTES
 
     @property

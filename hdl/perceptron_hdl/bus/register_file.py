@@ -270,7 +270,7 @@ class Summary:
     Ports:
         fresh: The result came in the last clock.
         prediction: The class that the scores gave.
-        corrected: How many response units were corrected.
+        corrected: How many classes' weights were corrected.
         overflows: How many of those corrections overflowed.
         overflow: One of them did.
     """
@@ -282,8 +282,9 @@ class Summary:
         self.overflow = bit()
 
     def fields(self) -> dict[Field, Wire]:
-        """Return the signal that supplies each result field of the register STATUS, or of
-        a packet.
+        """Map each bit field that reports a result, such as PREDICTION, to the signal for it.
+
+        The register STATUS and a result's packet both have these fields.
         """
         return {OVERFLOW: self.overflow, PREDICTION: self.prediction, CORRECTED: self.corrected}
 

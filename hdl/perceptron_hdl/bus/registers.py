@@ -13,7 +13,7 @@ Every register is made of 32-bit words, the lowest first. To *wait* is to read S
     Start again        Command RESET, which is taken even while BUSY.
 
 A result stays until the next LEARN, PREDICT or RESET, and VALUE until the next command. INPUTS and
-NEW_WEIGHT stay until they are written. BUSY is 0 after a reset: if the machine is still setting its
+NEW_WEIGHT stay until they are written. BUSY is 0 after a reset: if the circuit is still setting its
 weights, the first command just takes longer. A misuse sets its flag in EVENTS, and is otherwise
 ignored. But a bad command discards the older result or VALUE, which could pass for its answer.
 
@@ -183,7 +183,7 @@ class RegisterMap:
 
     @property
     def inputs_offset(self) -> int:
-        """The byte offset of INPUTS, which has the upper half of the addresses."""
+        """The byte address of the register INPUTS, halfway up the peripheral's address space."""
         return max(FIXED_BYTES, power_of_two(self.input_words * WORD_BYTES))
 
     @property

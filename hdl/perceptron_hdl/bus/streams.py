@@ -37,7 +37,7 @@ class StreamPort:
 
     Ports:
         tdata: A transfer's bytes, the first in the low bits.
-        tkeep: A bit for each byte. A right packet has them all high.
+        tkeep: A bit for each byte. A valid packet has them all high.
         tlast: The transfer ends its packet.
         tvalid: A transfer is offered.
         tready: The transfer is taken.
@@ -250,7 +250,7 @@ def sender(
     it is taken, even through a RESET command.
 
     Ports:
-        take: The machine's result is taken, and is in `summary` a clock later.
+        take: The perceptron's result is taken, and is in `summary` a clock later.
     """
     design, score_bits = registers.design, 8 * Packets(registers).score_length
     bits, held, head = design.score_format.bits, like(result.score), unsigned(WORD_BITS)

@@ -107,11 +107,12 @@ def peripheral(
     dropped: Dropped,
     registers: RegisterMap,
 ) -> Block:
-    """The peripheral holds the registers, and carries out their commands on the machine's ports.
+    """The peripheral holds the registers that a processor sees, and carries out the processor's
+    commands on the perceptron.
 
     Ports:
         irq: An event that is enabled has its flag set.
-        restart: Resets the machine.
+        restart: Resets the perceptron.
     """
     learns, streams = registers.learns, registers.streams
     takes_samples, holds_value = not streams, registers.value_bits > 0

@@ -65,14 +65,14 @@ def place(parts: Sequence[Wire], lows: Sequence[int], word: Wire) -> Block:
 
 @block
 def pack(fields: Sequence[Field], sources: Mapping[Field, Wire], word: Wire) -> Block:
-    """Wires put `word` together from its fields."""
+    """Wires build `word` from several signals, each placed in its own bit field."""
     parts = tuple(sources[each] for each in fields)
     return named("", place(parts, [each.low for each in fields], word))
 
 
 @block
 def unpack(word: Wire, which: Field, out: Wire) -> Block:
-    """Wires take `out` from its field of `word`.
+    """Wires copy one bit field of `word` to `out`.
 
     If `out` is narrower than the field, it gets the field's low bits.
     """
@@ -150,7 +150,8 @@ def held_word(
 
 @block
 def held_words(clk: Wire, reset: Wire, write: Wire, address: Wire, data: Wire, out: Wire) -> Block:
-    """A register holds `out`, which is written a word at a time. Its last word may be short."""
+    """A wide register holds `out`. The bus writes it one word at a time, chosen by `address`."""
+    # The last word may be short.
     step = len(data)
     words = tuple(unsigned(min(step, len(out) - low)) for low in range(0, len(out), step))
     last, last_data = len(words) - 1, unsigned(len(words[-1]))

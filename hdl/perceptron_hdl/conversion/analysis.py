@@ -138,11 +138,8 @@ class Contents:
             yield Comment(heading(function, arguments_of(block)))
 
     def _without_constants(self, parts: list[Any]) -> list[Any]:
-        """Declare each signal with a fixed value as a constant, and return `parts` without its
-        driver.
-
-        A combinational process runs only when a signal that it reads changes. So if all of its
-        inputs are fixed, one of them stays a signal.
+        """Declare each signal that never changes as a constant. Return the module's blocks and
+        processes, `parts`, without the blocks that drove those signals.
         """
         fixed = {
             id(part.args[0]): part
@@ -152,6 +149,8 @@ class Contents:
         inner = {id(wire) for wire in self.signals}
         fixed = {key: part for key, part in fixed.items() if key in inner}
         processes = [part for part in parts if isinstance(part, _AlwaysComb)]
+        # A combinational process runs only when a signal that it reads changes. So if all of its
+        # inputs are fixed, one of them stays a signal.
         for process in processes:
             if all(id(wire) in fixed for wire in process.senslist):
                 del fixed[id(process.senslist[0])]

@@ -26,9 +26,8 @@ def _stack() -> list[tuple[FrameType, None, None, str]]:
 
 @cache
 def _source_lines(code: CodeType, _file: str) -> tuple[list[str], int]:
-    """Read a function's source once. Code from two files can be equal, so the file is in
-    the key.
-    """
+    """Return a function's source lines and first line number, and cache them."""
+    # Code objects from two files can be equal, so `_file` is there to tell them apart in the cache.
     return inspect.getsourcelines(code)
 
 

@@ -126,13 +126,13 @@ def meanings(
     """Return the comment to write beside each port of a module, by the port's name.
 
     A comment comes from the `Ports:` list in the block's docstring. Failing that, it comes from the
-    docstring of the class that groups the signal, and then from `standard`. That table goes by
-    class: it has `valid` of any `SamplePort` as sample_valid.
+    docstring of the class that groups the signal, and then from the defaults in `standard`.
     """
     own, found = _listed(function, values), {}
     for port, holder, _ in wires_in(values):
         value = values[holder]
         if is_bundle(value):
+            # `standard` goes by class: it has `valid` of any `SamplePort` as sample_valid.
             part, kind = port.removeprefix(f"{holder}_"), type(value).__name__.removesuffix("Port")
             usual = _listed(type(value), values).get(part) or standard.get(f"{kind.lower()}_{part}")
         else:

@@ -76,7 +76,7 @@ def single_port_ram(
 def rom(clk: Wire, enable: Wire, address: Wire, data: Wire, words: Sequence[int]) -> Block:
     """A ROM that gives words[address] on the clock after `enable`. `data` is unsigned.
 
-    It converts to an array. MyHDL's own form, a `case`, takes every tool long to read and to run.
+    It is exported as an array, as tools are slow on the long `case` statement that MyHDL writes.
     """
     content = tuple(word % data.max for word in words)
     content += (0,) * (address.max - len(content))
@@ -96,7 +96,10 @@ def rom(clk: Wire, enable: Wire, address: Wire, data: Wire, words: Sequence[int]
 
 
 class _Filling:
-    """The Verilog that fills a ROM. Its text is made late, once the signals have names."""
+    """The Verilog that declares a ROM's array and sets its contents.
+
+    Its text is made only when it is printed, as the signals have no names before that.
+    """
 
     def __init__(self, data: Wire, content: Sequence[int]) -> None:
         self.data, self.content = data, content

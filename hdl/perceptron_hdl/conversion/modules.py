@@ -77,9 +77,7 @@ def defined_by(define: Definer) -> Iterator[None]:
 class Instance(_block._Block):
     """An instance of a separately converted module, with `wires` connected to its ports by name.
 
-    To MyHDL it is an empty block, so it cannot be simulated. MyHDL finds the enclosing block by
-    going a fixed number of calls up the stack. So that block must directly call the function that
-    makes the instance.
+    It is only for export. To MyHDL it is an empty block, so it cannot be simulated.
     """
 
     def __init__(
@@ -93,6 +91,8 @@ class Instance(_block._Block):
         self.module, self.name, self.parameters = module, name, parameters
         self.wires, self.inputs = wires, inputs
         self.label = ""
+        # MyHDL finds the enclosing block by going a fixed number of calls up the stack. So that
+        # block must directly call the function that makes the instance.
         self.callinfo = _block._getCallInfo()
         self.modctxt, self.callername = self.callinfo.modctxt, self.callinfo.name
         self.subs: list[Block] = []

@@ -89,7 +89,7 @@ class NameScope:
         return next(name for name in choices if name.lower() not in self._taken)
 
     def take(self, wanted: str, kind: str) -> str:
-        """Return a free name that is like `wanted`, and reserve it."""
+        """Reserve and return the name `wanted`, with `kind` as a suffix if it is already taken."""
         name = self.free(wanted, kind)
         self._taken.add(name.lower())
         return name

@@ -88,7 +88,7 @@ class _Tidier(ast.NodeTransformer):
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
-        """Turn the bit positions of an index or a slice into plain numbers."""
+        """Replace a constant index or slice bound with its value: `x[BITS - 1]` becomes `x[7]`."""
         if isinstance(node.slice, ast.Slice):
             lower, upper = node.slice.lower, node.slice.upper
             node.slice.lower = lower and self._number(lower)
@@ -115,10 +115,9 @@ class _Tidier(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
-        """Drop the `* 1` from `y.next = a * 1`, and note that the assignment widens `a`.
+        """Rewrite `y.next = a * 1` as `y.next = a`, and flag that `a` must be extended to fit `y`.
 
-        The circuits write `* 1` to ask for that. The widening is spelled out when the HDL is
-        written.
+        Circuits in this package write `* 1` to ask for an explicit sign or zero extension in HDL.
         """
         match node.value:
             case ast.BinOp(word, ast.Mult(), ast.Constant(1)):

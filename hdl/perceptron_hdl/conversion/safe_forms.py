@@ -1,6 +1,6 @@
-"""Small blocks whose obvious form MyHDL converts wrongly, each in a form that it gets right.
+"""Small blocks, such as constants and comparators, written so that MyHDL converts them correctly.
 
-MyHDL gives no warning of these. docs/circuit.md lists what goes wrong.
+Written in the obvious way, they would silently give wrong HDL. docs/circuit.md lists the faults.
 """
 
 from __future__ import annotations
@@ -24,9 +24,10 @@ def verilog_number(wire: Wire, value: int) -> str:
 
 
 def vhdl_number(wire: Wire, value: int) -> str:
-    """Write a value as a VHDL literal of this signal's type. VHDL's integers have only 32 bits."""
+    """Write a value as a VHDL literal of this signal's type."""
     if isinstance(wire.val, bool):
         return f"'{value:d}'"
+    # VHDL's integers have only 32 bits, so a larger value is written as a string of bits.
     if wire.min <= value < wire.max and abs(value) < 1 << 31:
         return f"to_{'signed' if wire.min < 0 else 'unsigned'}({value:d}, {len(wire)})"
     return f'"{value % (1 << len(wire)):0{len(wire)}b}"'
@@ -130,7 +131,10 @@ def _bits_of(source: Wire, out: Wire) -> Block:
 
 
 class _Concatenation:
-    """The HDL statement for a `join`. Its text is made late, once the signals have names."""
+    """The Verilog or VHDL statement that concatenates several signals into one bus.
+
+    Its text is made only when it is printed, as the signals have no names before that.
+    """
 
     def __init__(self, parts: Sequence[Wire], bus: Wire, lang: str) -> None:
         self.parts, self.bus, self.lang = parts[::-1], bus, lang

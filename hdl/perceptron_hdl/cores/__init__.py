@@ -25,12 +25,12 @@ __all__ = ["folded_core", "parallel_core", "pipelined_core", "serial_core"]
 
 @dataclass(frozen=True)
 class Kind:
-    """One kind of core: the block that builds it, and how many clocks it takes.
+    """A description of one kind of perceptron core: the block that builds it, and its timing.
 
-    The other fields are mostly functions of the design of a single core, with no layers around it.
-    Their defaults describe the parallel core.
+    Most timings are functions that take a `Design` and return a number of clocks.
     """
 
+    # The design is that of a single core, with no layers. The defaults describe the parallel core.
     block: Callable[..., Block]
     clocks_per_sample: Callable[[Design], int] = lambda _: 1
     """The most clocks from one sample to the next, with no stalls and no replay."""

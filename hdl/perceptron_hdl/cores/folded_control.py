@@ -28,11 +28,9 @@ from ..wires import (
 
 
 def product_stages(design: Design) -> int:
-    """Return how many registers follow each multiplier: 2, or 1 if every input is 0 or 1.
-
-    With fewer, the synthesis tool Yosys merges a wide adder into the iCE40 FPGA's built-in
-    multiplier, and gets it wrong. Inputs of 0 or 1 use no such multiplier.
-    """
+    """Return how many registers follow each multiplier: 2, or 1 if every input is 0 or 1."""
+    # With fewer, the synthesis tool Yosys merges a wide adder into the iCE40 FPGA's built-in
+    # multiplier, and gets it wrong. Inputs of 0 or 1 use no such multiplier.
     return 1 if design.input_format == LIGHT else 2
 
 
@@ -43,6 +41,8 @@ def drain_clocks(design: Design) -> int:
 
 class Phase:
     """The signals that show how far the folded core has come with a sample.
+
+    A sample arrives in *beats*: transfers of a few inputs, each multiplied by one row of weights.
 
     Ports:
         clearing: After a reset, a sample of zeros is under way, which zeroes the weights.
@@ -234,8 +234,9 @@ def folded_pipeline(
 
 @block
 def _locate(address: Wire, exists: Wire, row: Wire, lane: Wire, design: Design) -> Block:
-    """A weight's address is split into a row of RAM, and the lane whose RAM it is. Both are 0 for
-    the bias, and for an address past the last weight.
+    """A weight's address is decoded into which RAM holds it (the lane), and its row in that RAM.
+
+    Both are 0 for the bias, and for an address past the last weight.
     """
     lanes, bits, row_bits, lane_bits = design.lanes, len(address), len(row), len(lane)
     index = like(address)

@@ -39,7 +39,7 @@ class Pending:
     """The signals of the correction that the last sample called for, and that is yet to be made.
 
     Ports:
-        valid: Each weight has yet to take its step, for the input that is stored beside it.
+        valid: Each weight has yet to be corrected, using the input that is stored beside it.
         target: The class of the sample that left the update pending.
     """
 
@@ -120,8 +120,8 @@ def folded_lane(
 
 @block
 def held_product(clk: Wire, product: Wire, term: Wire, design: Design) -> Block:
-    """The product passes through registers on its way to the sum. Synthesis is told to
-    keep them.
+    """Pipeline registers delay a multiplier's product before it is added to the score. Synthesis is
+    told to keep them.
     """
     held = tuple(like(product) for _ in range(product_stages(design)))
     blocks = []
@@ -132,7 +132,9 @@ def held_product(clk: Wire, product: Wire, term: Wire, design: Design) -> Block:
 
 @block
 def _input(clk: Wire, phase: Phase, x0: Wire, x1: Wire, lane: int, design: Design) -> Block:
-    """A register holds the input for the weight that is being fetched, or 0 outside a sample."""
+    """A register holds an input for one clock, while its weight is fetched from RAM. It holds 0
+    when no sample is being scored.
+    """
     # If the lanes do not divide the inputs evenly, the last row ends before the later lanes.
     ends_early = (design.beats - 1) * design.lanes + lane >= design.inputs
     has_bias = lane == 0 and not design.no_bias
@@ -154,9 +156,10 @@ def _input(clk: Wire, phase: Phase, x0: Wire, x1: Wire, lane: int, design: Desig
 def _memory(
     clk: Wire, pipe: Pipeline, word3: Wire, word1: Wire, lane: int, design: Design
 ) -> Block:
-    """A RAM holds this lane's weights, each with its last input. The bias has a register instead,
-    so that 2**k inputs need only 2**k words.
+    """A RAM holds the weights for one multiplier. Beside each weight is the input that it was last
+    multiplied by, which a later correction needs.
     """
+    # The bias has a register instead, so that 2**k inputs need only 2**k words.
     only_lane = design.lanes == 1
     write, write_row, always_read = bit(), bit(), bit()
     fetched = like(word3) if lane == 0 else word1

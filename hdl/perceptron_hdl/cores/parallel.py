@@ -122,7 +122,7 @@ def parallel_core(
 
 @block
 def input_of_weight(data: Wire, index: int, x: Wire, design: Design) -> Block:
-    """The bias's input is the constant 1, and the other weights' inputs come from the sample."""
+    """Wires give a weight its input: a constant for the bias, and else an input of the sample."""
     if index == 0:
         return constant(x, design.bias_input)
     return input_lane(data, index - 1, x, design)
@@ -132,7 +132,7 @@ def input_of_weight(data: Wire, index: int, x: Wire, design: Design) -> Block:
 def weight_reader(
     clk: Wire, reset: Wire, weight: WeightPort, weights: list[Wire], design: Design
 ) -> Block:
-    """A read of a weight is answered one clock after it is taken."""
+    """A multiplexer answers a request to read a weight, one clock after the request is taken."""
     exists = bit()
 
     @always(clk.posedge)

@@ -68,9 +68,8 @@ def stage_count(design: Design) -> int:
 
 
 def result_clocks(design: Design) -> int:
-    """Return the clocks from a sample to its result, through the stages, decision and
-    result queue.
-    """
+    """Return how many clocks the pipelined core takes from a sample to its result."""
+    # The sample passes the stages, the decision and the result queue.
     return stage_count(design) + 1 + QUEUE_CLOCKS
 
 
@@ -298,13 +297,11 @@ def pipelined_score_unit(
 def _held_product(
     clk: Wire, weight: Wire, data: Wire, lane: int, term: Wire, design: Design
 ) -> Block:
-    """A multiplier gives one weight times its input, and a register holds that for the adders.
-
-    `keep` stops the synthesis tool Yosys from merging an adder into the iCE40 FPGA's built-in
-    multiplier, where it gets sums of more than 32 bits wrong.
-    """
+    """A multiplier gives one weight times its input, and a register holds that for the adders."""
     x = signed(design.operand_bits)
     product, held = signed(len(weight) + len(x)), signed(len(weight) + len(x))
+    # `keep` stops the synthesis tool Yosys from merging an adder into the iCE40 FPGA's built-in
+    # multiplier, where it gets sums of more than 32 bits wrong.
     return (
         named("input", input_lane(data, lane, x, design)),
         multiplier(weight, x, product, design),

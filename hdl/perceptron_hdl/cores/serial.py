@@ -158,8 +158,8 @@ def _short_score(score: Wire, nonzero: Wire, short: Wire) -> Block:
 
 @block
 def _answer(clk: Wire, exists: Wire, head: Wire, value: Wire, design: Design) -> Block:
-    """A read gives the weight at the front of the shift register, or 0 if the address has no
-    weight.
+    """A read of a weight is answered from the front of the shift register that holds the weights.
+    An address with no weight gives 0.
     """
     if design.inputs + 1 == 1 << design.index_bits:
         return copy(head, value)

@@ -14,6 +14,8 @@ from .serial_timer import WordTime
 class SerialControl:
     """The signals with which the serial core's sequencer steers its datapath.
 
+    The weights circle in a shift register, the *ring*. Each takes one *word time* to pass its head.
+
     Ports:
         index: Which weight is at the head of the ring. At rest that is w1.
         is_bias: The bias is at the head of the ring.

@@ -23,12 +23,14 @@ def word_clocks(design: Design) -> int:
 class WordTime:
     """The signals that show how far one weight has come through the serial datapath.
 
+    A weight passes a bit per clock. The clocks that it takes are called a *word time*.
+
     Ports:
         busy: A word time is under way.
         clock: Counts the word time's clocks from 0.
         ending: This is the word time's last clock.
         shifting: The weight's own bits are passing.
-        summing: The low bits that a step drops have passed.
+        summing: The low bits of rate * x, which are dropped, have passed.
         in_score: The score's bits are passing.
     """
 
@@ -89,9 +91,9 @@ def word_timer(clk: Wire, reset: Wire, start: Wire, word: WordTime, design: Desi
 def _window(
     clk: Wire, reset: Wire, start: Wire, word: WordTime, out: Wire, first: int, end: int
 ) -> Block:
-    """A flip-flop is high for part of the time in which one weight passes.
+    """A flip-flop is high for some of the clocks that the serial core spends on each weight.
 
-    The run starts at clock `first`, and stops before clock `end`.
+    Counting those clocks from 0, `out` is high from clock `first` to clock `end` - 1.
     """
     opens_after, closes_after = first - 1, end - 1
     opens = bit() if first else start

@@ -133,8 +133,8 @@ def picture_gate(
     out_weight: WeightPort,
     picture: Picture,
 ) -> Block:
-    """A gate holds back loads and reads of weights while a picture is under way. Between pictures,
-    they go ahead of the next one.
+    """A gate makes loads and reads of weights wait while a picture is being processed. Once it is
+    done, a waiting load or read goes before the next picture.
     """
 
     @always_comb

@@ -43,10 +43,10 @@ class Progress:
     """The signals that show how far the core inside the averaging layer has come with a sample.
 
     Ports:
-        beat: How many beats of a sample it has taken.
-        scoring: It has them all, and this layer has yet to see the result.
+        beat: How many transfers of the sample's inputs the core has taken.
+        scoring: The core has them all, and this layer has yet to see the result.
         learn: That sample is to be learned.
-        sums_due: The weights that the last such sample left have yet to be added to the sums.
+        sums_due: A sample was learned, and the weights have yet to be added to their sums.
     """
 
     def __init__(self, design: Design) -> None:
@@ -167,10 +167,11 @@ def sample_tracker(
     progress: Progress,
     design: Design,
 ) -> Block:
-    """The tracker follows each sample from its first beat until its result is offered.
+    """The tracker records how far the core has come with a sample, from the first input to the
+    result. It tells the averaging layer when to add the weights to their running sums.
 
     Ports:
-        sweep_starts: The sums that were due are being made.
+        sweep_starts: The weights now begin to be added to their sums.
     """
     last_beat = design.beats - 1
 
@@ -211,9 +212,10 @@ def _snoop(
     arrives: Wire,
     design: Design,
 ) -> Block:
-    """The weights are picked up for their sums as the core uses them on the next sample: one with
-    each input, and the bias a clock after the last.
+    """This block signals when the core puts out each weight while scoring a sample. The weight can
+    then be added to its running sum without a separate read.
     """
+    # One weight comes with each input, and the bias a clock after the last.
     last_beat, latency = design.beats - 1, KINDS[design.core].read_clocks
     beat_passes, bias_passes, passes, passed = bit(), bit(), bit(), unsigned(latency)
 

@@ -146,8 +146,8 @@ def highest_score(scores: Sequence[Wire], winner: Wire) -> Block:
 def _highest(
     scores: Sequence[Wire], units: Sequence[Wire], winner: Wire, best: Wire = None
 ) -> Block:
-    """A comparator picks the higher of two scores: the best of the first half, and the best of the
-    second. The first wins a tie.
+    """A comparator finds the highest of several scores, from the best of each half of the list. The
+    first half wins a tie.
     """
     half, blocks, finalists = len(scores) // 2, [], []
     for name, part in (("early", slice(half)), ("late", slice(half, None))):

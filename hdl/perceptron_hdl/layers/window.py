@@ -117,8 +117,8 @@ def window_layer(
 
 @block
 def _pattern(window: Wire, newest: int, unit: tuple[int, ...], threshold: int, on: Wire) -> Block:
-    """One pattern is tested on the window: its pixels' votes are added up, and compared with the
-    threshold.
+    """One feature is computed from a patch of the picture. Each lit pixel that it is wired to adds
+    1 or -1, and the feature is on if the sum reaches the threshold.
     """
     votes = tuple(signed(signed_bits(-len(unit), len(unit))) for _ in unit)
     total = like(votes[0])
@@ -131,7 +131,7 @@ def _pattern(window: Wire, newest: int, unit: tuple[int, ...], threshold: int, o
 
 @block
 def _vote(window: Wire, place: int, sign: int, vote: Wire) -> Block:
-    """A lit pixel votes 1 or -1, as the pattern says. A dark pixel votes 0."""
+    """One pixel's term in a feature's sum is `sign` if the pixel is lit, and 0 if it is dark."""
 
     @always_comb
     def count() -> None:

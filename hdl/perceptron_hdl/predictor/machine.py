@@ -77,8 +77,8 @@ def predictor(
 def _association(
     clk: Wire, reset: Wire, sample: SamplePort, out: SamplePort, design: Design
 ) -> Block:
-    """The learning circuit's association layer turns a picture into features. Its signals for
-    learning are held at 0 or left unread.
+    """The association layer turns a picture into features. This circuit only predicts, so the
+    layer's signals for learning are held at 0 or left unread.
     """
     picture = rewired(sample, target=like(out.target), learn=bit())
     request, passed_on = WeightPort(design), WeightPort(design)

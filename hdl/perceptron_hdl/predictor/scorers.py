@@ -85,7 +85,7 @@ def parallel_scorer(
     """The parallel scorer takes a whole sample on every clock, with a constant for each weight.
 
     Ports:
-        result: A response unit's score ({design.score_format}).
+        result: One class's score ({design.score_format}).
         result.valid: The scores are offered.
         result.ready: They are taken.
     Latency: one clock.
@@ -117,7 +117,7 @@ def pipelined_scorer(
     Its weights are constants, so no sample ever has to be scored again.
 
     Ports:
-        result: A response unit's score ({design.score_format}).
+        result: One class's score ({design.score_format}).
         result.valid: The scores are offered.
         result.ready: They are taken.
     """
@@ -144,7 +144,7 @@ def pipelined_scorer(
 
 @block
 def _fixed_score(clk: Wire, inputs: Wire, score: Wire, row: Row, design: Design) -> Block:
-    """The learning circuit's score unit computes one score, with constants for its weights."""
+    """A score unit computes one class's score, from weights that are constants."""
     weights = tuple(signed(design.weight_format.bits) for _ in row)
     constants = [constant(weight, value) for weight, value in zip(weights, row, strict=True)]
     if design.core == "pipelined":
@@ -176,7 +176,7 @@ def folded_scorer(
     time. The next sample starts once the scores are taken.
 
     Ports:
-        result: A response unit's score ({design.score_format}).
+        result: One class's score ({design.score_format}).
         result.valid: The scores are offered.
         result.ready: They are taken.
     """
@@ -248,12 +248,12 @@ def response_unit(
 
 
 def _weight_bits(row: Row) -> int:
-    """Return the fewest bits that hold each of a row's weights, the bias aside."""
+    """Return the bit width that fits every weight in `row`, not counting the bias."""
     return max(2, signed_bits(min(row[1:]), max(row[1:])))
 
 
 def _sum_bits(row: Row, design: Design) -> int:
-    """Return the bits that hold any product, and any sum of products with or without the bias."""
+    """Return the width that fits every product and partial sum of a score with these weights."""
     form = design.input_format
     extremes = [(0, row[0] * design.bias_input)]
     extremes += [(weight * form.low, weight * form.high) for weight in row[1:]]
@@ -291,7 +291,7 @@ def pipelined_multiplier(clk: Wire, weight: Wire, x: Wire, product: Wire, design
     Ports:
         weight: A weight, a clock after its input.
         x: An input ({design.input_format}).
-        product: Their product, on the score's grid.
+        product: Their product, with as many fraction bits as the score.
     """
     x1, product1 = like(x), like(product)
     return (

@@ -101,16 +101,17 @@ total, union = _reduction("add"), _reduction("or")
 
 @njit(cache=True, nogil=True)
 def branchless_loop(work: Work, results: Results, constants: Constants) -> tuple[int, int] | None:
-    """Train as `loops.fixed_loop` does, but without branches. Return None if a weight overflows.
+    """Train in fixed point with no branches, and return the counts of samples and of corrections.
 
-    Every sum must fit in 32 bits. The loop reads and writes whole vectors, so `work.x` and
-    `results.history` need `LANES` spare words at their ends. A vector's elements past the last
-    input get a learning rate of 0, so their weights stay 0.
+    Return None if a weight overflows. Every sum must fit in 32 bits.
     """
+    # The loop reads and writes whole vectors, so `work.x` and `results.history` need `LANES` spare
+    # words at their ends.
     x, positive, order, _, pass_length = work
     scores, corrected, _, history = results
     thresholds, rate, bias_step, half, shift, high, _ = constants
     inputs, threshold, more_if_positive = x.shape[1], thresholds[0], thresholds[1] - thresholds[0]
+    # A vector's elements past the last input get a learning rate of 0, so their weights stay 0.
     used = (np.arange(LANES) < inputs).astype(np.int32)
     bias, w, rates = history[0, 0] + 0, load(history, 1) * load(used, 0), load(used, 0) * each(rate)
     before, step, spills = w, each(0), each(0)

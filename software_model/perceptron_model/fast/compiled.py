@@ -47,7 +47,7 @@ class Compiled(ABC):
 
 
 class CompiledFloat(Compiled):
-    """The floating-point model's compiled loop."""
+    """Trains a perceptron in floating point, with a loop that is compiled for speed."""
 
     score_type = np.float64
 
@@ -63,7 +63,7 @@ class CompiledFloat(Compiled):
 
 
 class CompiledFixed(Compiled):
-    """The bit-exact model's compiled loops, for numbers that fit in 63 bits."""
+    """Trains in fixed point with compiled loops, for designs whose numbers fit in 63 bits."""
 
     score_type = np.int64
 
@@ -84,7 +84,9 @@ class CompiledFixed(Compiled):
         return done, made
 
     def _without_branches(self, work: Work, out: Results) -> tuple[int, int] | None:
-        """Try the loop without branches. Return None if a weight overflows in it."""
+        """Train with the faster loop that has no `if`, and return its counts of samples and of
+        corrections. Return None if a weight overflows, which that loop cannot handle.
+        """
         if self._padded is None or self._padded[0] is not work.x:  # it reads past the last row
             self._padded = work.x, np.pad(work.x, ((0, branchless.LANES), (0, 0)))
         counts = branchless.branchless_loop(work._replace(x=self._padded[1]), out, self._constants)
@@ -94,7 +96,7 @@ class CompiledFixed(Compiled):
 
 
 class CompiledWide(Compiled):
-    """The bit-exact model's compiled loop, for numbers of up to 127 bits."""
+    """Trains in fixed point with a compiled loop, for designs whose numbers need up to 127 bits."""
 
     score_type = np.dtype((np.int64, 2))
 

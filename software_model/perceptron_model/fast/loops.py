@@ -29,9 +29,9 @@ class Work(NamedTuple):
 
 
 class Results(NamedTuple):
-    """A loop's answers, with an entry for each sample.
+    """The arrays that a compiled training loop fills in, such as each sample's score.
 
-    `history` has the weights at the start in its first row, and a row for each correction.
+    `history` holds the start weights in its first row, and then the weights after each correction.
     """
 
     scores: Array
@@ -43,8 +43,8 @@ class Results(NamedTuple):
 class Constants(NamedTuple):
     """The fixed-point integers that a compiled loop needs for the learning rule.
 
-    `thresholds` are those of `Design`, and `bias_step` is what a correction adds to the bias. A
-    step is (rate * x + half) >> shift. `high` is the highest weight.
+    A correction moves a weight by (rate * x + half) >> shift, and the bias by `bias_step`.
+    `thresholds` are the two scores that decide on a correction. `high` is the highest weight.
     """
 
     thresholds: Any

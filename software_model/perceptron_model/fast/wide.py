@@ -70,19 +70,19 @@ _define(operator.gt, types.boolean, "icmp_signed", ">")
 
 @_intrinsic
 def widen(_: Any, value: Any) -> Any:
-    """Extend an int64 to a wide integer."""
+    """Extend an int64 to a 128-bit integer."""
     return wide(types.int64), lambda _, builder, __, values: builder.sext(values[0], WIDE)
 
 
 @_intrinsic
 def low_word(_: Any, value: Any) -> Any:
-    """Return the low 64 bits of a wide integer."""
+    """Return the low 64 bits of a 128-bit integer."""
     return types.int64(wide), lambda _, builder, __, values: builder.trunc(values[0], WORD)
 
 
 @_intrinsic
 def _joined(_: Any, low: Any, high: Any) -> Any:
-    """Make a wide integer from its two words."""
+    """Make a 128-bit integer from its low and high 64 bits."""
 
     def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
         low, high = (builder.zext(value, WIDE) for value in values)
@@ -93,13 +93,13 @@ def _joined(_: Any, low: Any, high: Any) -> Any:
 
 @njit(inline="always")
 def load(words: Array, row: Any) -> Any:
-    """Load a wide integer from a row of words."""
+    """Read the 128-bit integer that row `row` of `words` holds as two 64-bit halves."""
     return _joined(words[row, 0], words[row, 1])
 
 
 @njit(inline="always")
 def store(words: Array, row: Any, value: Any) -> None:
-    """Store a wide integer in a row of words."""
+    """Write a 128-bit integer into row `row` of `words`, as two 64-bit halves."""
     words[row, 0], words[row, 1] = low_word(value), low_word(value >> widen(64))
 
 
@@ -107,7 +107,7 @@ def store(words: Array, row: Any, value: Any) -> None:
 def wide_loop(
     work: Work, results: Results, constants: Constants, narrow_steps: bool
 ) -> tuple[int, int]:
-    """Train as `loops.fixed_loop` does, but with 128-bit scores and constants.
+    """Train in 128-bit fixed point, and return the counts of samples and of corrections.
 
     `narrow_steps` says that everything but the score fits in 64 bits. A correction is then first
     tried in 64-bit arithmetic, which is faster.

@@ -58,7 +58,7 @@ class Plugboard:
 
     @cached_property
     def connections(self) -> int:
-        """The most connections that a unit has."""
+        """The most pixels that any one association unit (a fixed feature) is wired to."""
         return max(map(len, self.units))
 
     def check_fits(self, inputs: int, form: Format, taps: int) -> None:
@@ -84,24 +84,24 @@ class Plugboard:
 
     @cached_property
     def group_sizes(self) -> list[int]:
-        """The choices for how many units a circuit works out at once. Each divides their number."""
+        """The allowed values for how many association units (fixed features) a circuit computes at
+        once. Each value divides the number of units evenly.
+        """
         return [size for size in range(1, MAX_UNITS_AT_ONCE + 1) if len(self.units) % size == 0]
 
     @cached_property
     def usual_group(self) -> int:
-        """How many units a circuit works out at once, by default.
-
-        If the wiring repeats one group of units across the picture, it is that group. Otherwise it
-        is at most 4: about one unit in seven is on, so more would seldom save a clock.
-        """
+        """How many association units (fixed features) a circuit computes at once, by default."""
+        # If the wiring repeats one group of units across the picture, it is that group. Otherwise
+        # it is at most 4: about one unit in seven is on, so more would seldom save a clock.
         shared = [size for size in self.group_sizes if size > 1 and self.shifts(size)]
         few = [size for size in self.group_sizes if size <= min(4, len(self.units) // 16)]
         return min(shared, default=max(few, default=1))
 
     def shifts(self, patterns: int) -> list[int] | None:
-        """Check whether all units repeat the first `patterns` units, further along the picture.
+        """Check whether the wiring is one group of `patterns` units, copied along the picture.
 
-        If so, return by how many pixels each group lies past the first. If not, return None.
+        If so, return each copy's distance from the first, in pixels. If not, return None.
         """
         first, found = self.units[:patterns], [0]
         for start in range(patterns, len(self.units), patterns):

@@ -40,12 +40,11 @@ class Margin:
         """Return the most corrections that training from the weights `start` can take.
 
         `rule_margin` is the margin that the learning rule asks for.
-
-        The proof measures weights in units of the rate. After k corrections, their projection on
-        `line` is at least `along + k * margin`. Their squared length is at most `square + k *
-        growth**2`. A projection cannot exceed the length, so k is at most the larger root of a
-        quadratic.
         """
+        # The proof measures weights in units of the rate. After k corrections, their projection on
+        # `line` is at least `along + k * margin`. Their squared length is at most
+        # `square + k * growth**2`. A projection cannot exceed the length, so k is at most the
+        # larger root of a quadratic.
         growth = self.growth(rate, rule_margin)
         scaled = np.array(start, dtype=np.float64) / rate / growth
         along, square = float(scaled @ self.line), float(scaled @ scaled)
@@ -57,7 +56,10 @@ class Margin:
         return float(f"{root:.12g}")  # so that a bound of 27 is not 26.999999999999996
 
     def growth(self, rate: float, rule_margin: float) -> float:
-        """Return g, such that a correction adds at most (g * rate)**2 to the weights' length²."""
+        """Return the convergence proof's limit g on how fast the weights can grow.
+
+        One correction adds at most (g * rate)**2 to the squared length of the weight vector.
+        """
         return math.hypot(self.radius, math.sqrt(2 * rule_margin / rate))
 
 

@@ -23,7 +23,7 @@ def binary_integers(values: Array) -> tuple[Array, int]:
 
 
 def weighted_sum(counts: Array, values: Array) -> Array:
-    """Add up rows of floats, each times its whole count, in exact fractions."""
+    """Return the sum of counts[i] * values[i] over all rows i, in exact fractions."""
     total = np.full(values.shape[1], Fraction(0), dtype=object)
     rows = max(1, BLOCK_VALUES // values.shape[1])
     for first in range(0, len(values), rows):

@@ -44,7 +44,7 @@ class Certificate:
         return {"samples": self.samples, "multipliers": [str(Decimal(m)) for m in self.multipliers]}
 
     def holds(self, points: Points) -> bool:
-        """Check the proof afresh, in exact arithmetic."""
+        """Check, in exact arithmetic, that this really proves that no line separates `points`."""
         table, _ = points.integers([sample - 1 for sample in self.samples])
         sums = np.array(self.multipliers, dtype=object) @ table
         return min(self.multipliers) > 0 and not any(sums)
@@ -85,7 +85,7 @@ def _separate(points: Points) -> Line | Certificate:
 
 
 def _twins(points: Points) -> Certificate | None:
-    """Look for the shortest proof of all: the same point in both classes."""
+    """Look for a point that is in both classes, which proves that no line separates them."""
     seen: dict[bytes, int] = {}
     for row, values in enumerate(points.x[:TWINS_UP_TO] + 0.0):
         first = seen.setdefault(values.tobytes(), row)
@@ -127,10 +127,10 @@ def nearest_to_origin(signed: Array) -> tuple[Array | None, list[int]]:
 
 
 def _suggest(points: Points) -> tuple[Line | None, list[int]]:
-    """Ask SciPy for a separating line, and for the samples that decide the question.
-
-    The columns are first brought to one scale, which changes no answer but helps the solver.
+    """Ask SciPy for a separating line, which may be inexact. Return it, or None if there seems to
+    be none, and the indices of the few samples on which that answer rests.
     """
+    # The columns are first brought to one scale, which changes no answer but helps the solver.
     low, high = points.x.min(axis=0) / 2, points.x.max(axis=0) / 2
     middle, spread = high + low, np.where(high > low, high - low, 1.0)
     if not points.bias_input:  # only a bias can make up for a shift

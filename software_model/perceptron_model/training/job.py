@@ -79,13 +79,15 @@ class Validation:
 class Job:
     """The full plan of one training run: the samples, the design, the order and the start weights.
 
-    `rate` and `start` are as the user gave them, before rounding. `keep` says which weights are the
-    result: the last, the best or their average. They are scored on the samples in `test`. `chosen`
-    names the design's fields that were picked automatically. `validation` is there if the margin
-    was. `start_is_random` says that `start` was drawn from the seed.
-
-    With a `past`, the job continues an earlier run. `start` is then that run's result, and the
-    limit on passes includes that run's.
+    Attributes:
+        rate: The learning rate as the user gave it, before rounding.
+        start: The start weights before rounding, or the result of the run that this continues.
+        keep: Which weights are the result: the last, the best or their average.
+        chosen: The names of the design's settings that were picked automatically.
+        test: The samples on which the resulting weights are tested.
+        past: An earlier run that this job continues. Its passes count towards the limit on passes.
+        validation: The result of cross-validation, if that was used to pick the margin.
+        start_is_random: Whether the start weights were drawn at random.
     """
 
     samples: Samples
@@ -128,7 +130,10 @@ class Job:
 
     @property
     def is_on_paper(self) -> bool:
-        """Whether the user named no fixed-point format, so students' work need not follow one."""
+        """Whether the user left both fixed-point formats to be picked automatically.
+
+        If so, a student's answer may use ordinary arithmetic, as on paper, with no rounding.
+        """
         return self.chosen >= {"input_format", "weight_format"}
 
     def raw_start(self) -> Array:
@@ -136,7 +141,7 @@ class Job:
         return self.design.raw_weights(self.start)
 
     def raw_first_weights(self) -> Array:
-        """Return `first_weights` as fixed-point integers."""
+        """Return the weights at which training begins or resumes, as fixed-point integers."""
         return self.design.raw_weights(self.first_weights)
 
     def start_in(self, weight_format: Format) -> Weights:

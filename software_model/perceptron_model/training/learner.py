@@ -73,16 +73,21 @@ class Learner(ABC):
     ) -> Answers:
         """Score the samples whose indices are in `order` and, with `learn`, correct the weights.
 
-        With a `pass_length`, `order` holds several whole passes of that length. This then returns
-        after the first pass without a correction, at the latest. It may return after any earlier
-        pass.
+        If `pass_length` is not 0, `order` holds several passes of that many samples. The call may
+        then stop early, at the end of any pass. It always stops after a pass with no correction.
         """
 
     def skip_readback(self) -> None:  # noqa: B027
-        """Say that, until the next `load`, the weights need not be read after each correction."""
+        """Tell the learner that it need not read its weights back after each correction.
+
+        This lasts until weights are next loaded.
+        """
 
     def omit_weights(self) -> bool:
-        """Ask that results leave out `weights` until the next `load`. Return whether they will."""
+        """Ask that results leave out the weights after each correction, to save time.
+
+        Return whether they will. The request lasts until weights are next loaded.
+        """
         return False
 
     def close(self) -> None:  # noqa: B027
@@ -112,7 +117,10 @@ class Batch:
         return self._rows(np.flatnonzero(self.answers.corrected), self.answers.weights)
 
     def presentations(self, before: Array, learner: Learner) -> Presentations:
-        """Make a trace row for every sample and perceptron, from the weights `before` on."""
+        """Make this batch's rows for a trace that lists every sample, corrected or not.
+
+        `before` holds the weights at the start of the batch.
+        """
         corrected, design = self.answers.corrected, learner.design
         units = design.responses
         # A unit's weights are those after its latest correction, or else those from before.
@@ -130,7 +138,10 @@ class Batch:
         )
 
     def _rows(self, where: Array, weights: Array) -> Corrections:
-        """Make trace rows for some results. `where` has their indices in the flattened `scores`."""
+        """Make trace rows for some of this batch's results, each with its row of `weights`.
+
+        `where` picks the results, by their indices in the flattened array of scores.
+        """
         answers, units = self.answers, self.samples.responses
         rows, responses = np.divmod(where, units)
         steps, indices = rows + self.first_step, self.order[rows]

@@ -50,12 +50,12 @@ class Model(Learner):
 
     @abstractmethod
     def _inputs(self, samples: Samples) -> Array:
-        """Convert the samples' inputs to this model's numbers."""
+        """Return the samples' inputs as this model holds them: floats or fixed-point integers."""
 
     @cached_property
     @abstractmethod
     def _compiled(self) -> Compiled:
-        """The compiled loops, which give the same answers faster."""
+        """This model's training loops, compiled by Numba to give the same results faster."""
 
     def load(self, weights: Array) -> None:
         self._weights[:] = np.asarray(weights).astype(self._weights.dtype)
@@ -99,9 +99,8 @@ class Model(Learner):
         return parts[0] if units == 1 else Answers.side_by_side(parts)
 
     def _as_table(self, samples: Samples) -> tuple[Array, Array]:
-        """Return the values that the weights multiply, and each perceptron's positive samples.
-
-        Both are cached, as every pass needs the same.
+        """Return two cached arrays: each sample's inputs, ready to multiply by the weights, and for
+        each perceptron a mask of the samples that are positive for it.
         """
         if self._table is None or self._table[0] is not samples:
             board, units = self.design.plugboard, self.design.responses
@@ -217,11 +216,9 @@ def compiles(design: Design) -> bool:
 
 
 def _fits(design: Design, bits: int) -> bool:
-    """Say whether all of a design's numbers fit in so many bits.
-
-    A weight needs two bits to spare, for the test of its range.
-    """
+    """Say whether a design's scores, products, sums and weights all fit in this many `bits`."""
     widths = design.score_format.bits, design.value_bits, design.product_bits
+    # A weight needs two bits to spare, for the test of its range.
     return max(*widths, design.weight_format.bits + 2) <= bits
 
 

@@ -175,7 +175,7 @@ class Training:
         return learner.read().astype(np.float64 if learner.floating else np.int64)
 
     def _own(self, values: Array) -> Array:
-        """Convert weights or sums from the earlier run to the number format of this one."""
+        """Convert weights or sums from a run that is being resumed to this run's format."""
         assert self.job.past
         theirs, ours = self.job.past.form, self._weight_format
         if ours is None:
@@ -184,17 +184,15 @@ class Training:
         return np.array([list(map(ours.nearest, row)) for row in exact], dtype=object)
 
     def _sums(self) -> Array:
-        """Return the sums of the weights for averaging, with those of any run that this continues.
-
-        A circuit's sums cannot be loaded, so in fixed point the earlier ones are added here.
-        """
+        """Return each weight's running sum for averaging, including that of a resumed run."""
         sums, past = self.learner.read(sums=True), self.job.past
+        # A circuit's sums cannot be loaded, so in fixed point the earlier ones are added here.
         if past and past.sums is not None and not self.learner.floating:
             return np.asarray(sums.astype(object) + self._own(past.sums))
         return sums
 
     def _present(self, order: Array, several_passes: bool) -> Batch:
-        """Present one batch, and add it to the counts and the trace."""
+        """Train on the samples whose indices are in `order`, and record what happened."""
         samples = self.job.samples
         before = self.learner.read() if isinstance(self.trace, SampleTrace) else None
         answers = self.learner.present(
@@ -246,7 +244,8 @@ def train(
 
 
 def settings(job: Job, learner: Learner) -> dict[str, str]:
-    """Return the run's settings, for the top of its trace file. No free text is among them."""
+    """Return a run's settings, such as its rate and seed, to list at the top of its trace file."""
+    # No setting holds free text.
     design, schedule = job.design, job.schedule
     found = {
         "engine": learner.name,

@@ -51,14 +51,14 @@ class Run:
     def weights(self) -> NDArray[np.float64]:
         """The final weights as floats, bias first. With several classes, a row for each.
 
-        With `scale`, they are the weights of the scaled inputs.
+        If the inputs were scaled for training, these weights apply to the scaled inputs.
         """
         form = self.weight_format
         real = form.real(self.raw_weights) if form else self.raw_weights
         return np.array(real[0] if len(real) == 1 else real, dtype=np.float64)
 
     def summary(self) -> dict[str, Any]:
-        """Return what the command prints as JSON."""
+        """Return the run's outcome, counts and weights as a dict, to be printed as JSON."""
         samples, design, fixed = self.job.samples, self.job.design, self.weight_format is not None
         return {
             "engine": self.engine,

@@ -1,4 +1,4 @@
-"""`SavedModel`: a classifier apart from its data, with what it takes to go on training it."""
+"""`SavedModel`: a trained perceptron, kept so that it can predict or be trained further later."""
 
 from __future__ import annotations
 
@@ -78,7 +78,10 @@ class SavedModel:
         return real if len(real) > 1 else real.ravel()
 
     def settings(self, given: dict[str, Any]) -> dict[str, Any]:
-        """Return the model's rule, circuit and weights as options. Those `given` take priority."""
+        """Return the options that start a new run from this model's settings and weights.
+
+        The options in `given` override the model's own.
+        """
         design = self.design
         names = [*RULE, *ARITHMETIC, "core"]
         if design.core == given.get("core", design.core) == "folded":
@@ -99,7 +102,7 @@ def layout_of(samples: Samples) -> Layout:
 
 
 def fingerprint(samples: Samples) -> str:
-    """Hash the samples' inputs, classes and order, so that a saved run knows its own data."""
+    """Hash the samples' inputs, classes and order, to check that a resumed run has the same."""
     digest = hashlib.sha256(samples.targets.astype("<i8").tobytes())
     for first in range(0, len(samples), 4096):
         digest.update((samples.x[first : first + 4096] + 0.0).astype("<f8").tobytes())

@@ -37,13 +37,14 @@ def confusion(learner: Learner, samples: Samples) -> Confusion:
 
 
 def unsettled(learner: Learner, samples: Samples) -> list[int]:
-    """List the perceptrons (one per class, or just one) that some sample would still correct."""
+    """List the numbers of the perceptrons that have not converged: a sample would correct them."""
     design, scores = learner.design, score(learner, samples)
     real = float if learner.floating else design.score_format.value
 
     def corrects(unit: int, y: int) -> bool:
-        """Say whether any sample with this label is corrected. Only the worst needs trying."""
+        """Say whether any sample with label `y` would make perceptron `unit` correct itself."""
         own = y * scores[samples.labels(unit) == y, unit]
+        # Only the sample with the worst score needs trying.
         return len(own) > 0 and design.rule.corrects(y, real(y * own.min()))
 
     return [unit for unit in range(design.responses) if corrects(unit, 1) or corrects(unit, -1)]
@@ -72,16 +73,16 @@ class Confusion:
 
     @property
     def right(self) -> int:
-        """How many samples got their own class."""
+        """How many samples were classified correctly."""
         return int(self.counts.trace())
 
     @property
     def accuracy(self) -> float:
-        """The share of samples that got their own class."""
+        """The fraction of the samples that were classified correctly."""
         return self.right / self.total
 
     def summary(self) -> dict[str, Any]:
-        """Return what the command prints as JSON."""
+        """Return the accuracy, the number of samples and the table, to be printed as JSON."""
         return {
             "test_accuracy": self.accuracy,
             "test_samples": self.total,

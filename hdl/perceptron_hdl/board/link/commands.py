@@ -1,4 +1,4 @@
-"""The link's state machine, which carries out each request on the machine's ports, and replies."""
+"""The serial link's state machine, which carries out a computer's requests on the perceptron."""
 
 from __future__ import annotations
 
@@ -19,13 +19,13 @@ OPEN, COUNTERS, READ, PREDICT, RESET, LOAD, LEARN, TRAIN = map(int, Command)
 class Arbitration:
     """The signals by which the serial link and the on-chip trainer take turns at the perceptron.
 
-    A request is carried out only once the machine is `free`.
+    A request is carried out only while `free` is high.
 
     Ports:
         free: The trainer has no sample under way.
         active: The link has a request, and has not yet answered it.
-        clear: Reset the machine.
-        hosted: A host has changed the machine. It stays high.
+        clear: Reset the perceptron.
+        hosted: A host has changed the perceptron. It stays high.
     """
 
     def __init__(self) -> None:
@@ -51,8 +51,8 @@ def commands(
 
     Ports:
         heard.last, said.last: This bit ends its byte.
-        finished: Ends both frames.
-    Reset: every request is refused until an OPEN.
+        finished: The request and its reply are complete.
+    Reset: every request is refused until the host sends the command OPEN.
     """
     greeting = bytes(Greeting.of(design))
     weight_bits, value_bits = design.weight_format.bits, design.value_bits
@@ -150,7 +150,9 @@ def commands(
 
     @always(clk.posedge)
     def admission() -> None:
-        """A request counts once: only the next number in turn is carried out."""
+        """Accept a request only if it is the command OPEN or has the next sequence number, so that
+        a request which is sent twice is carried out once.
+        """
         control.clear.next = False
         if reset:
             opened.next = False

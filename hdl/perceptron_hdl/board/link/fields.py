@@ -1,15 +1,17 @@
-"""The fields of the link's requests and replies, which move one bit at a time, lowest first.
+"""Circuits that read and send the fields of the serial link's messages, a bit at a time.
 
-Each state of the link's state machine moves at most one field. This file says which, and how long.
+A *field* is one value in a request or a reply, such as a command or a weight. Its lowest bit goes
+first. Each state of the link's state machine handles at most one field. The states are:
 
     Every request   HEAD reads its number, command and count. JUDGE accepts or refuses it, and ECHO
                     begins the reply. GREETING or COUNTERS may follow. NEXT begins each item of the
                     request, and FINISH ends the reply.
     A sample        TARGET and INPUTS are read, PADDING fills a short beat, and OFFER gives each
-                    beat to the machine. RESULT is sent, and TAKE frees the machine. UNIT looks for
-                    each corrected unit, whose weights are read and sent in WEIGHT.
-    A weight        ADDRESS and, for a load, DATA are read. REQUEST asks the machine, ANSWER waits
-                    for a read, and VALUE sends it.
+                    beat (one transfer of inputs) to the perceptron. RESULT is sent, and TAKE frees
+                    the perceptron. UNIT looks for each corrected class, whose weights are read and
+                    sent in WEIGHT.
+    A weight        ADDRESS and, for a load, DATA are read. REQUEST asks the perceptron, ANSWER
+                    waits for a read, and VALUE sends it.
 """
 
 from __future__ import annotations
@@ -63,9 +65,9 @@ def collector(clk: Wire, enable: Wire, source: Wire, word: Wire) -> Block:
 
 @block
 def selector(parts: Sequence[Wire], index: Wire, out: Wire) -> Block:
-    """A multiplexer picks one bit of a field, whose parts lie side by side.
+    """A multiplexer picks bit `index` of a word that is made by joining several signals.
 
-    `index` may be wider than the parts need.
+    The first of `parts` gives the lowest bits. `index` may have more bits than it needs.
     """
     used = sum(map(len, parts))
     index_bits = used.bit_length()
@@ -80,8 +82,8 @@ def selector(parts: Sequence[Wire], index: Wire, out: Wire) -> Block:
 
 @block
 def field_length(state: Wire, in_tail: Wire, final: Wire, design: Design, greeting: bytes) -> Block:
-    """A lookup gives the length of the field that is read or sent in `state`. `final` is the index
-    of that field's last bit.
+    """A lookup table says how many bits of a message the serial link reads or sends in each state.
+    `final` is that number minus 1.
     """
     head, echo, counters = HEAD_BITS - 1, ECHO_BITS - 1, COUNTERS_BITS - 1
     hello, result = 8 * len(greeting) - 1, sum(protocol.result_widths(design)) - 1
@@ -141,7 +143,7 @@ def reply_bits(
 
     @always(clk.posedge)
     def rest() -> None:
-        """The class waits in a register, as finding the highest score can take most of a clock."""
+        """Register the predicted class before it is sent, as computing it takes most of a clock."""
         prediction.next = result.prediction
         settled.next = result.valid
 

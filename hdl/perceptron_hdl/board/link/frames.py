@@ -134,7 +134,7 @@ def inbox(
 
 @module
 def packer(clk: Wire, reset: Wire, source: LinkStream, finished: Wire, out: LinkStream) -> Block:
-    """The packer gathers bits into bytes, lowest first. After a last bit, zeros fill the byte.
+    """The packer gathers a reply's bits into bytes, lowest first, and pads short bytes with zeros.
 
     Ports:
         source.last: This bit ends its byte.

@@ -25,7 +25,7 @@ class LinkStream:
 
 @module
 def synchroniser(clk: Wire, pin: Wire, out: Wire) -> Block:
-    """Two flip-flops make a pin safe to use, however it moves. `out` follows two clocks later.
+    """Two flip-flops synchronise an asynchronous pin to the clock. `out` follows two clocks later.
 
     Ports:
         pin: May change at any time.

@@ -30,11 +30,13 @@ Task = enum("T_CLEAR", "T_SCORE", "T_SELECT", "T_JUDGE", "T_CORRECT", "T_FINISH"
 
 
 class ClassTurn:
-    """The signals about the one class whose turn it is to be judged and corrected.
+    """The signals that describe the class which the sparse layer is checking for a mistake.
+
+    Once a sample is scored, the classes are checked one at a time, and corrected if need be.
 
     Ports:
         between: No sample, result or load is under way.
-        unit: The class's response unit.
+        unit: The class's number.
         score: Its score ({design.score_format}).
         selecting: The score is complete, and the judge takes it.
         judging: The judge has decided.

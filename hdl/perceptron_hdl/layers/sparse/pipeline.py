@@ -40,8 +40,8 @@ class WeightAccess:
         correct: Correct it.
         load: Replace it with `data`.
         read: Answer a read with it.
-        unit: Its response unit.
-        row: Its association unit, counted from 0.
+        unit: The number of its class.
+        row: Its input (association unit), counted from 0.
         bias: It is the bias, and belongs to no row.
         blank: It counts as 0, because it does not exist or has yet to be zeroed.
         data: The value of a load, and else 0.
@@ -63,8 +63,8 @@ class AccessStages:
 
     Ports:
         fetch1: A word is fetched.
-        unit1, unit2, unit4: The response unit.
-        row1, row4: The association unit.
+        unit1, unit2, unit4: The number of the weight's class.
+        row1, row4: The number of the weight's input (association unit).
         bias2, bias4: The weight is the bias.
         score2: The weight is added to a score.
         read3: A read is answered.
@@ -166,7 +166,7 @@ def block_rams(clk: Wire, stages: AccessStages, words: Sequence[Wire], design: D
 
 @block
 def _class_ram(clk: Wire, stages: AccessStages, word: Wire, number: int, design: Design) -> Block:
-    """A class's RAM stores only the weights of that class, and not its bias."""
+    """A RAM holds the weights of one class, apart from its bias."""
     write = bit()
 
     @always_comb
@@ -203,7 +203,7 @@ def shared_ram(clk: Wire, stages: AccessStages, word: Wire, design: Design) -> B
 
 @block
 def flat_place(unit: Wire, row: Wire, rows: int, place: Wire) -> Block:
-    """Shifts and adders find a weight's address in a RAM for all classes: unit * rows + row."""
+    """Shifts and adders find a weight's address in the RAM of all classes: class * rows + row."""
     bits = len(unit) + rows.bit_length() + 2
     wide_unit, start, wide_row, total = (signed(bits) for _ in range(4))
     return (

@@ -28,7 +28,7 @@ from .pipeline import AccessStages
 
 
 class ClassTally:
-    """The signals of one class's part of a result.
+    """The signals that hold one class's score for a sample, and say whether it was corrected.
 
     Ports:
         word2: The word from the RAM, or the bias in its place ({design.weight_format}).
