@@ -244,7 +244,9 @@ def test_a_stream_places_a_file_that_is_one_column_short_as_predict_does(percept
     training = table("101,1,3,y\n102,2,3,y\n103,2,1,n\n104,3,1,n\n")
     perceptron("run", training, "--drop=1", "--engine=fixed", "--save=m.json")
     table("1,3,y\n3,1,n\n")
-    assert perceptron("stream", "t.csv", "--model=m.json").out.split()[1:] == ["1,y,10", "2,n,-8"]
+    assert "could be the label or an input" in perceptron("stream", "t.csv", "--model=m.json").err
+    streamed = perceptron("stream", "t.csv", "--model=m.json", "--label=3")
+    assert streamed.out.split()[1:] == ["1,y,10", "2,n,-8"]
 
 
 def test_the_demo_takes_the_examples_whatever_the_folder_holds(perceptron):
