@@ -72,15 +72,15 @@ RUNNING = "running-groups"
 
 
 class Sandbox:
-    """The rules that let programs write only in one `folder`, which is made inside `root`.
+    """A sandbox for students' programs, which may write only in one `folder`, made inside `root`.
 
-    They may read that folder, those in `shared`, and what Python and the `programs` need to run.
-    Their `environment` has none of the user's variables but those that find programs. The folder
-    `running` has an empty file for each of their process groups, named by its number.
+    They may read that folder, the `shared` folders, and the files that Python and the `programs`
+    need in order to run. `environment` holds their environment variables.
     """
 
     def __init__(self, root: Path, shared: Iterable[Path], programs: Iterable[str]) -> None:
         self.folder, packages = root / "work", root / "packages"
+        # This folder has an empty file for each of their process groups, named by its number.
         self.running = root / RUNNING
         self.running.mkdir()
         self.folder.mkdir()
@@ -96,6 +96,7 @@ class Sandbox:
 
         readable = [*shared, *python, *_needed_by(programs)]
         self._readable = {path.resolve() for path in readable if path.exists()}
+        # Of the user's variables, only those that find programs are passed on.
         kept = os.environ.keys() & {*SEARCH_PATHS, *TOOL_SETTINGS}
         self.environment = {name: os.environ[name] for name in kept} | {
             "HOME": str(self.folder),
@@ -152,7 +153,10 @@ def _needed_by(programs: Iterable[str]) -> list[Path]:
 
 
 def end_abandoned(folder: Path) -> None:
-    """End the programs that a killed worker left running in this folder's sandboxes."""
+    """Kill the students' programs that still run in any sandbox inside `folder`.
+
+    They are left over when the worker process that was marking them is killed.
+    """
     if sys.platform != "win32":
         for group in folder.glob(f"*/{RUNNING}/*"):
             with suppress(ProcessLookupError, PermissionError):
@@ -161,9 +165,10 @@ def end_abandoned(folder: Path) -> None:
 
 @contextmanager
 def confined(shared: Iterable[Path] = ()) -> Iterator[Path]:
-    """Sandbox the programs started in this `with` block, and yield the folder they may write in.
+    """Run the programs that are started inside this `with` block in a sandbox.
 
-    The block's scratch folders are made in it. The programs may also read the `shared` folders.
+    Yield the only folder that they may write in, where temporary folders are then made too. They
+    may also read the `shared` folders.
     """
     with tools.scratch() as root:
         sandbox = Sandbox(root, shared, filter(None, map(tools.find, CONFINED_PROGRAMS)))

@@ -15,11 +15,10 @@ from perceptron_sim import tools
 
 @dataclass(frozen=True)
 class Limits:
-    """The time and the output that a user's design may take before it is stopped.
+    """The limits on time and on printed output, past which a user's simulation is stopped.
 
-    None is no limit. A testbench reports back at least every few hundred samples. `answer_seconds`
-    and `printed_bytes` count from one report to the next, and `total_seconds` over all of a
-    design's simulations.
+    `answer_seconds` and `printed_bytes` apply to each batch of a few hundred samples at most.
+    `total_seconds` applies to all of a design's simulations together. None means no limit.
     """
 
     answer_seconds: float | None = 5.0
@@ -30,7 +29,7 @@ class Limits:
 
 @dataclass
 class Timeout:
-    """A timer that holds one design to its limits, over all of its simulations."""
+    """A timer that stops a user's simulation if it hangs, or if the design's total time is up."""
 
     limits: Limits
     used_seconds: float = 0.0

@@ -78,13 +78,16 @@ class TaskShape:
 
     @property
     def usual_passes(self) -> int:
-        """The default limit on passes over the points, chosen to leave room for the corrections."""
+        """The default limit on training passes, high enough for the corrections that are wanted."""
         if self.separable:
             return min(max(5, self.most // 2 + 1), MOST_PASSES)
         return min(max(3, -(-self.most // self.points)), self.most, MOST_PASSES)
 
     def check_fits(self, passes: int, no_bias: bool) -> None:
-        """Refuse a request that no task could meet in so many passes."""
+        """Raise `InputError` if no task can have this size and difficulty within `passes` passes.
+
+        For example, 2 passes over 4 points cannot hold 10 corrections.
+        """
         if passes > MOST_PASSES:
             raise InputError(
                 f"`max_passes` is at most {MOST_PASSES} for work by hand, not {passes}."
@@ -139,10 +142,10 @@ def draw_assignments(students: dict[str, str], shape: TaskShape, options: Any) -
 
 
 def _good_tasks(model: Task, shape: TaskShape, random_start: bool, wanted: int) -> Iterator[Task]:
-    """Yield different random tasks of the size and difficulty in `shape`.
+    """Yield random training tasks, all different, of the size and difficulty in `shape`.
 
-    `model` is a task whose learning rule and sample order they all copy. If no new task turns up,
-    an error says how many of the `wanted` ones were found.
+    The argument `model` is a template, from which each copies its learning rule and sample order.
+    When no more can be found, raise an error that says how many of the `wanted` number were.
     """
     taken: set[object] = set()
     found = misses = 0
@@ -162,9 +165,10 @@ def _good_tasks(model: Task, shape: TaskShape, random_start: bool, wanted: int) 
 
 
 def _drawn(model: Task, shape: TaskShape, random_start: bool, number: int) -> Task:
-    """Make the `number`th random task, with the learning rule and sample order of the task `model`.
+    """Make one random training task of the size in `shape`. Each `number` gives another task.
 
-    Separable points get their labels from a random line, and other points get them by chance.
+    The argument `model` is a template, which supplies the learning rule, the sample order and the
+    seed.
     """
     size = (shape.points + 2) * (shape.inputs + 1)
     words = random_words(model.schedule.seed, "drawing", size, skip=number * size)
@@ -175,6 +179,7 @@ def _drawn(model: Task, shape: TaskShape, random_start: bool, number: int) -> Ta
         return [word % (2 * largest + 1) - largest for word in words]
 
     x = [within(shape.largest, row[1:]) for row in rows]
+    # Separable points get their labels from a random line, and other points get them by chance.
     targets = [row[0] % 2 for row in rows]
     if shape.separable:
         weights = [*within(9 * shape.largest, line[:1]), *within(9, line[1:])]

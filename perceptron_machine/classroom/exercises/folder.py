@@ -55,10 +55,10 @@ def set_exercise(
 
 
 def _draw_in_secret(draw: Callable[[int], Sequence[Assignment]], out: Path) -> Sequence[Assignment]:
-    """Draw the tasks from a seed that no one can guess.
+    """Make the students' random tasks by calling `draw` with a seed that no one can guess.
 
-    If the folder holds this exercise already, its seed is used again, so that its tasks stay the
-    same.
+    If the folder `out` already holds this exercise, its seed is used again, so that the tasks stay
+    the same.
     """
     if Path(out, RECORD).is_file():
         earlier = read_exercise(out)
@@ -69,9 +69,9 @@ def _draw_in_secret(draw: Callable[[int], Sequence[Assignment]], out: Path) -> S
 
 
 def _write_exercise(assignments: Sequence[Assignment], out: OutputFolder) -> Exercise:
-    """Write an exercise's files.
+    """Write every student's worksheet, empty table and answer key into the folder `out`.
 
-    Refuse to replace a task, which may have been handed out already.
+    Unless forced, refuse to change a student's earlier task there, as it may have been handed out.
     """
     earlier = read_exercise(out.path).assignments if (out.path / RECORD).is_file() else ()
     kept = {(task.student, task.code) for task in assignments}
@@ -128,10 +128,10 @@ def read_exercise(folder: PathLike) -> Exercise:
 
 
 def assignment_for(exercise: Exercise, path: PathLike) -> Assignment:
-    """Find which task of the exercise is answered by the student's table at `path`.
+    """Find which student's task is answered by the table of training steps at `path`.
 
-    The first clue is the task's ID in the table, the next is the points that it shows, and the last
-    is the file's name. So a copy of another student's table is matched to that student's task.
+    It goes by the task ID written in the table, or else by the points in the table, or else by the
+    file's name. So a table copied from another student is matched to that student's task.
     """
     with open_trace(path) as source:
         lines = list(islice(lines_of(source), MOST_LINES))
@@ -155,7 +155,10 @@ def assignment_for(exercise: Exercise, path: PathLike) -> Assignment:
 
 
 def _with_points(tasks: Sequence[Assignment], name: str, lines: list[str]) -> list[Assignment]:
-    """Return the tasks that have all the points which a table shows. It must show at least two."""
+    """Return the tasks whose points match those in a student's table, given as `lines`.
+
+    A table that shows fewer than two points matches no task.
+    """
     points: dict[int, tuple[object, ...]] = {}
     try:
         text = TraceText(name, lines)

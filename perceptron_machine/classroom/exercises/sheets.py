@@ -39,16 +39,14 @@ def _text(value: Any) -> str:
 
 
 def _sheet(one: Assignment) -> dict[str, Any]:
-    """Return the values that the page template needs for one student's sheet.
-
-    The table has rows for all the passes allowed, so that its length gives nothing away.
-    """
+    """Return the values to fill into the HTML template of one student's worksheet."""
     job, task = one.job, Task.on_paper(one.job)
     inputs = [f"x{j + 1}" for j in range(job.samples.inputs)]
     weights = [f"w{j}" for j in range(len(inputs) + 1)]
     columns = ["pass", "sample", *inputs, "label", "score", "corrected", *weights]
     start = list(map(_text, task.start[0]))
     rows = [["start", *[""] * (len(columns) - 1 - len(start)), *start]]
+    # The table has rows for all the passes allowed, so that its length gives nothing away.
     for number, k in islice(task.order(), job.schedule.max_passes * len(one.points)):
         given = [number, k + 1, *one.points[k], one.labels[k]]
         rows.append([*map(str, given), *[""] * (len(columns) - len(given))])

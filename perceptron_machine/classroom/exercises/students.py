@@ -91,9 +91,7 @@ def _is_heading(row: Sequence[str]) -> bool:
 
 
 def _stem(number: str, name: str) -> str:
-    """Return the stem of a student's file names, such as 01-ada-lovelace.
-
-    The number keeps apart names that a file system would take for the same.
-    """
+    """Return the name of a student's files without their endings, such as 01-ada-lovelace."""
+    # The number keeps apart names that a file system would take for the same.
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name).lower())
     return "-".join([number, *words])[:STEM_LENGTH].rstrip("-")

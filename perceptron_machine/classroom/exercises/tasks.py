@@ -50,7 +50,10 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Exercise:
-    """The tasks that `exercise` wrote into `folder`, in the order of the class list."""
+    """A homework exercise: a small training task for each student, in the class list's order.
+
+    `folder` is where the command `exercise` wrote the worksheets and answer keys.
+    """
 
     folder: Path
     assignments: tuple[Assignment, ...]

@@ -44,9 +44,10 @@ def may_be_a_copy(file: Path) -> bool:
 
 
 def check_results(out: OutputFolder, exercise: str) -> None:
-    """Refuse a results folder whose grade sheet was edited, is open, or is for other homework.
+    """Check that new grades can safely be added to the folder `out`, or raise an error.
 
-    `exercise` identifies an exercise by the ID of its first task. It is "" for other homework.
+    Its grade sheet must not be edited, open or for other homework. `exercise` identifies the
+    homework: the ID of an exercise's first task, or "" if the whole class had the same task.
     """
     out.check([SHEET, WORKBOOK, MARKS])
     if any(mark.exercise != exercise for mark in _earlier_marks(out) if mark.task):
@@ -99,10 +100,10 @@ def _path_from(folder: Path, path: Path) -> str:
 
 
 def _place(mark: SheetRow, marks: list[SheetRow]) -> SheetRow:
-    """Put the row `mark` among the grade sheet's rows, `marks`, and return it as it was stored.
+    """Add one submission's row, `mark`, to the grade sheet's rows, and return the row as added.
 
-    It replaces the same submission's earlier row, and keeps that row's name and page of feedback. A
-    new submission gets a name and a page that no other has.
+    If the submission was marked before, its old row is replaced, but its name and feedback file
+    stay the same. Otherwise it gets a name and a feedback file that no other row has.
     """
     for number, earlier in enumerate(marks):
         # A teacher may save one student's table over another's, as both are called Book1.xlsx.

@@ -92,7 +92,7 @@ class Gradebook:
 
     @property
     def missing(self) -> list[str]:
-        """The students whose task no submission answers."""
+        """The names of the students for whose task no answer was handed in."""
         answered = self.in_sheet | {one.student for one in self.submissions}
         return [student for student in self.students if student not in answered]
 
@@ -107,7 +107,10 @@ class Gradebook:
         }
 
     def reworded(self, words: Callable[[str], str]) -> Gradebook:
-        """Return a copy with `words` applied to its messages, as to spell options as flags."""
+        """Return a copy in which the function `words` has rewritten every message.
+
+        For example, the command line uses it to turn option names into flags such as --top.
+        """
         grades = (replace(one, verdict=one.verdict.reworded(words)) for one in self.submissions)
         why_not_run = self.why_not_run and words(self.why_not_run)
         return replace(self, submissions=tuple(grades), why_not_run=why_not_run)

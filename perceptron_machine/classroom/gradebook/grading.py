@@ -94,10 +94,10 @@ def grade_class(
 
 
 def plan_task(data: Data | Job | Exercise, options: Options) -> Job | Exercise:
-    """Return what the class was asked to do: one training run on `data`, or an `Exercise`.
+    """Return the homework to mark against: one training run for all, or a task for each student.
 
-    `data` gives an exercise if it is one, or is the folder of one. Each student then has their own
-    task.
+    The result is an `Exercise` (a task each) if `data` is an exercise or an exercise's folder.
+    Otherwise it is a `Job` that trains on `data` with these `options`.
     """
     if isinstance(data, str | os.PathLike) and is_exercise(data):
         data = read_exercise(data)
@@ -136,7 +136,7 @@ def _why_not_run() -> str | None:
 
 
 def _check_includes(settings: Submission, paths: Collection[Path]) -> None:
-    """Refuse an include folder with a submission in it, which all the others could then read."""
+    """Refuse a shared HDL include folder that holds a submission, as all others could read it."""
     for folder in as_paths(settings.includes):
         for path in paths:
             if is_within(path, folder):
@@ -149,7 +149,11 @@ def _check_includes(settings: Submission, paths: Collection[Path]) -> None:
 def _check_options(
     task: Job | Exercise, settings: Submission, works: Collection[SubmittedFiles]
 ) -> None:
-    """Refuse, before any marking, options that would fail everyone or that apply to no one."""
+    """Check the teacher's options before marking starts, and raise an error for a bad one.
+
+    An option is bad if it would fail every submission, such as a missing include folder, or if it
+    applies to none of them.
+    """
     programs = [work for work in works if work.kind != "table" and isinstance(task, Job)]
     vhdl = [work for work in programs if work.kind == "HDL" and work.is_vhdl]
     verilog = [work for work in programs if work.kind == "HDL" and not work.is_vhdl]

@@ -117,7 +117,10 @@ def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
 
 
 def _mark_confined(homework: Homework, job: Job, grade: Grade) -> Grade:
-    """Mark a copy of a program in a sandbox, and put the original's paths in the messages."""
+    """Mark a student's program by running a copy of it in a sandbox.
+
+    Messages in the grade name the original files, and not the copy.
+    """
     with confined(shared=as_paths(homework.settings.includes)) as folder:
         copy = private_copy(grade.path, folder)
         try:
@@ -165,10 +168,10 @@ def _mark_program(homework: Homework, job: Job, grade: Grade, work: SubmittedFil
 
 
 def _design(submission: Submission, path: Path, *, is_vhdl: bool) -> Submission:
-    """Fit the class's settings to one design in HDL, and choose the files to compile.
+    """Return `submission` with the files and options to use for one student's HDL at `path`.
 
-    A class may mix languages, so `engine` and `include` are dropped where they do not suit this
-    one.
+    The teacher's choice of simulator and include folders is dropped if it does not suit this
+    student's language, as a class may mix Verilog and VHDL.
     """
     if is_vhdl != (submission.engine == "ghdl"):
         submission = replace(submission, engine="auto")

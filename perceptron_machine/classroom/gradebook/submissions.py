@@ -46,11 +46,11 @@ class SubmittedFiles:
 def submissions_in(
     given: Sequence[Path], *, one_for_each_table: bool
 ) -> tuple[dict[str, Path], dict[str, Path]]:
-    """Return the submissions among the given paths, and the files to pass over, each by name.
+    """Find the students' submissions among the `given` files and folders.
 
-    A file or a folder is one submission. With `one_for_each_table`, as in an exercise, each table
-    in a folder is one, and the folder's other files are the second result. Earlier grades and an
-    exercise's answer keys are skipped.
+    Return two dicts of paths by name: the submissions, and the files that will not be marked. Each
+    given path is one submission. But with `one_for_each_table`, each table in a folder is one, and
+    the folder's other files are not marked. Earlier grades and answer keys are skipped.
     """
     paths, others = [], set()
     for path in given:
@@ -77,7 +77,7 @@ def submissions_in(
 
 
 def _named(paths: Sequence[Path]) -> dict[str, Path]:
-    """Name each submission by its path from the folder that holds them all, without repeats."""
+    """Return the paths by unique names: each path relative to the folder that holds them all."""
     whole = {Path(os.path.abspath(path)): path for path in paths}  # noqa: PTH100
     root = os.path.commonpath([path.parent for path in whole])
     return {path.relative_to(root).as_posix(): given for path, given in whole.items()}

@@ -76,10 +76,11 @@ def _find(wave: Wave, name: str) -> VcdSignal | None:
 
 
 def _wanted(design: Design, submission: Submission) -> Iterator[Shown]:
-    """Yield the name, the number format and the count of words of each signal to draw.
+    """Yield the signals to draw in the waveform on a student's page of feedback.
 
-    These are a single block's ports, those that the user's port map names, or the standard ports.
+    Each comes as its name, its fixed-point format, and the number of values packed into it.
     """
+    # These are a single block's ports, those that the user's port map names, or the standard ports.
     given, x, w = submission.ports, design.input_format, design.weight_format
     if submission.block:
         block = BLOCKS[submission.block](design)

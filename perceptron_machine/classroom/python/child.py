@@ -33,10 +33,10 @@ Answering = Callable[[int, str], str]
 
 
 def serve(opened: Callable[[Any, Setup], Any]) -> None:
-    """Import the submission, and answer the parent's requests until they end.
+    """Run the child process: import a student's file, and answer the parent process's requests.
 
-    `opened` is a context manager that takes the student's function or block, and gives the function
-    that answers one request. Any exception is reported to the parent as a fault.
+    `opened` takes the student's function or MyHDL block. It is a context manager that yields a
+    function which answers one request. Any exception is reported to the parent as a fault.
     """
     folder, output = Path.cwd(), os.dup(1)
     requests, setup = os.fdopen(os.dup(0)), json.loads(Path("setup.json").read_text())
@@ -111,10 +111,10 @@ class Alarm:
 
 @contextmanager
 def calling(function: Any, setup: Setup) -> Iterator[Answering]:
-    """Yield a function that answers the parent's requests by calling a student's `function`.
+    """Yield a function that takes a request in JSON, and calls a student's `function` as it asks.
 
-    A request lists `calls`, each with its arguments by name. They stop at the first that raises. If
-    the request names an argument as `carried`, each call gets the previous result in that argument.
+    A request lists the arguments of several calls. The reply lists their results, up to the first
+    call that raises an exception.
     """
     alarm, result = Alarm(), 0
 
@@ -124,6 +124,7 @@ def calling(function: Any, setup: Setup) -> Iterator[Answering]:
         try:
             for arguments in request["calls"]:
                 alarm.set(request["seconds"])
+                # If the request names an argument as `carried`, it gets the previous call's result.
                 carried = {request["carried"]: result} if request["carried"] else {}
                 seen.append(_call(function, setup, arguments | carried))
                 result = seen[-1]["result"]

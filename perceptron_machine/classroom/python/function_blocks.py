@@ -29,8 +29,7 @@ STATE = "value"
 def judge_block_function(entry: EntryPoint, kind: str, design: Design, timeout: Timeout) -> Verdict:
     """Judge a Python function that models the hardware block named `kind`, such as update-unit.
 
-    An update unit that returns one number is taken to have no overflow flag. A register is given
-    its `value`, and returns the next.
+    A function that models a register takes the stored value as an argument, and returns the next.
     """
     block = BLOCKS[kind](design)
     names = [name.lower() for name in entry.signature.names]
@@ -41,6 +40,7 @@ def judge_block_function(entry: EntryPoint, kind: str, design: Design, timeout: 
         if len(block.outputs) > 1:
             (probe,) = function.call([_arguments(entry, block, (0, 0, 1))])
             if not isinstance(probe.get("result"), list):
+                # An update unit that returns one number is taken to have no overflow flag.
                 block = replace(block, absent=frozenset({"overflow"}))
         verdict, _ = check_block(block, partial(answering, block), entry.name)
     if fault := verdict.fault:

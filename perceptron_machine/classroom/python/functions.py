@@ -41,10 +41,10 @@ NO_WEIGHTS = (
 
 @dataclass
 class Attempt:
-    """The result of running all the tests on a student's function, calling it in one `way`.
+    """The results of testing a student's function under one guess at how it should be called.
 
-    The way is a guess, such as that labels are 0 and 1. `trials` holds each test with its right
-    weights. `seen` holds the weights that the function gave, until any `error` stopped it.
+    `way` is the guess, such as that labels are 0 and 1. `trials` pairs each test with the right
+    final weights. `seen` holds the weights that the function gave, until any `error` stopped it.
     """
 
     way: Convention
@@ -143,8 +143,9 @@ def _attempt(
     trials: Sequence[tuple[FunctionTrial, Row]],
     way: Convention,
 ) -> Attempt:
-    """Run every test on the student's function, calling it in one `way`, and collect its
-    weights.
+    """Run every test on a student's function, and collect the weights that it gives.
+
+    `way` is the guess to use at how the function expects its labels and its bias.
     """
     attempt, inputs = Attempt(way, trials, []), len(trials[0][0].x[0])
     longest = max(trial.length for trial, _ in trials)
@@ -191,13 +192,14 @@ def _fault(entry: EntryPoint, right: Method, attempt: Attempt) -> Fault:
 
 
 def _notes(entry: EntryPoint, way: Convention) -> tuple[str, ...]:
-    """Return a note that tells the student how their function was called, as with which labels."""
+    """Return a note that tells the student which labels and bias their function was given."""
     return (f"{entry.name}() was called with {way}.",)
 
 
 def _not_given(job: Job, shape: CallShape, right: Method) -> Iterator[str]:
-    """Yield a note on the start weights and on the rate, if the function has no parameter
-    for them.
+    """Yield notes that tell a student which start weights and rate their function must use.
+
+    Each note is given only if the function has no parameter through which to pass that value.
     """
     if not shape.takes("weights"):
         start = listed(right, "w", start_of(job, right))

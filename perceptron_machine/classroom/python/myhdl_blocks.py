@@ -106,7 +106,10 @@ def _wire_of(port: Port) -> Wire:
 
 
 def _roles_of_block(kind: str, design: Design) -> Roles:
-    """Return the usual port names and the signal type for each role in a block, such as "reset"."""
+    """Describe the ports of one part of a perceptron, such as the "update-unit", for MyHDL.
+
+    The result maps each port's purpose, such as "reset", to its usual names and its signal type.
+    """
     block = BLOCKS[kind](design)
     roles: Roles = {"clock": (["clk"] if block.is_clocked else [], _wire("input"))}
     roles["reset"] = (), _wire("input")
@@ -118,8 +121,9 @@ def _roles_of_block(kind: str, design: Design) -> Roles:
 
 
 def _roles_of_design(given: PortMap, design: Design) -> Roles:
-    """Return the signal type for each role that a whole perceptron's port may have, such as
-    "score".
+    """Describe the ports that a student's whole perceptron may have, for MyHDL.
+
+    The result gives the signal type for each purpose that a port can serve, such as "score".
     """
     x, w, weights = design.input_format, design.weight_format, design.features + 1
     wires = dict.fromkeys(CONTROLS, _wire("input")) | dict.fromkeys(FLAGS, _wire("output"))
@@ -136,10 +140,10 @@ def _roles_of_design(given: PortMap, design: Design) -> Roles:
 
 
 def _with_lists(given: PortMap | None, entry: EntryPoint) -> PortMap | None:
-    """Return the `given` port map (which port is for what), or else try to make one.
+    """Return the user's port map, `given`, which says what each port is for, or else guess one.
 
-    One is made if the student's block has parameters, such as `ws` and `xs`, that take its weights
-    or inputs as lists. Otherwise the result is None.
+    A guess is made only if the student's MyHDL block takes its weights or inputs as lists, under
+    names such as `ws` and `xs`. Otherwise the result is None.
     """
     found = {
         k: name for k, names in LISTS.items() for name in names if name in entry.signature.names

@@ -59,7 +59,10 @@ def simulating(block: Any, setup: Setup) -> Iterator[Answering]:
 
 
 def _signals(_: str, bits: int, signed: bool, words: int, resets: int | None) -> Any:
-    """Make the MyHDL signal, or the list of signals, that the fields of a `Wire` describe."""
+    """Make the MyHDL signal for one port, or a list of `words` signals if `words` is not 0.
+
+    For a reset, `resets` is its active level. For any other port it is None.
+    """
 
     def one() -> Any:
         if resets is not None:
@@ -72,7 +75,10 @@ def _signals(_: str, bits: int, signed: bool, words: int, resets: int | None) ->
 
 
 class SubmittedCircuit(MyHDLCircuit):
-    """A student's running MyHDL block with the standard ports. Only those go into a waveform."""
+    """A simulation of a student's MyHDL perceptron that has this project's standard ports.
+
+    Its waveform shows the ports only, and no internal signals.
+    """
 
     def probes(self) -> dict[str, tuple[int, Callable[[], int]]]:
         return {name: (len(wire), wire.__int__) for name, wire in self._wires.items()}
@@ -89,7 +95,10 @@ class OurPortsBench(PythonBench):
         return nullcontext(self._circuit)
 
     def answer(self, _: int, steps: str) -> str:
-        """Carry out one pickled call from the parent, and return its result or error as JSON."""
+        """Call the method of this testbench that the parent process asks for, and reply in JSON.
+
+        `steps` holds the method's name and arguments, pickled and written in hex.
+        """
         method, arguments, keywords = pickle.loads(bytes.fromhex(steps))
         try:
             result = getattr(self, method)(*arguments, **keywords)

@@ -89,7 +89,10 @@ def find_entry(files: Sequence[Path], top: str | None, block: str | None) -> Ent
 
 
 def _likely(entries: list[EntryPoint], block: str | None) -> list[EntryPoint]:
-    """Keep the definitions whose names suggest training, or the part that `block` names."""
+    """Narrow down a student's functions and classes to those whose names suggest the task.
+
+    A name should suggest training or, if `block` is given, that part of a perceptron.
+    """
     word = re.compile(block.replace("-unit", "").replace("weight-", "")) if block else LEARNS
     working = [entry for entry in entries if not ONLY_WATCHES.search(entry.name.lower())]
     return [entry for entry in working if entry.method or word.search(entry.name)] or working

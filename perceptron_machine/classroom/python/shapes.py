@@ -38,9 +38,10 @@ def role_of(name: str) -> str | None:
 class Convention(NamedTuple):
     """One guess at how a student's function expects its labels and its bias.
 
-    `negative` is a negative sample's label. `with_one` is whether x includes the bias input, and
-    `bias_last` whether the bias is the last weight. If there is no parameter for the labels, they
-    are `joined` to the samples, as "pairs" or "rows".
+    `negative` is the label of the negative class, -1 or 0. `with_one` is whether each input vector
+    includes a 1 for the bias, and `bias_last` whether the bias is the last weight. `joined` is
+    "pairs" if samples come as (x, y), "rows" if each row ends in its label, and None if the labels
+    are a separate argument.
     """
 
     negative: int = -1
@@ -104,14 +105,14 @@ class CallShape:
         return [Convention(n, one, last, joined) for joined, n, last, one in choices]
 
     def arguments(self, right: Method, trial: FunctionTrial, way: Convention) -> dict[str, Any]:
-        """Return the student's function's arguments for one test, laid out as `way` guesses.
+        """Return the keyword arguments with which to call a student's function for one test.
 
-        `right` is the correct algorithm, which supplies the rate and the scale of fixed-point
-        values.
+        `way` says how to write the labels and where to put the bias. `right` is the correct
+        algorithm, which supplies the learning rate and the scale of fixed-point values.
         """
 
         def placed(bias: Any, rest: list[float]) -> list[float]:
-            """Put the bias, or its input, before or after the `rest`, as `way` says."""
+            """Return the list `rest` with `bias` added first or last, as the student may expect."""
             return [*rest, bias] if way.bias_last else [bias, *rest]
 
         bias, *weights = (float(w / right.one_in("w")) for w in trial.start)

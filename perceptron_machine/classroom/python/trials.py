@@ -40,10 +40,10 @@ class FunctionTrial:
     passes: int = 1
 
     def steps(self, method: Method) -> Iterator[tuple[Row, Row, int, bool]]:
-        """Train on this test's samples with the algorithm `method`, and yield a tuple for each.
+        """Train on this test's samples with the algorithm `method`, and yield each step.
 
-        It holds the weights after the sample, its inputs, its target and a flag. The flag is true
-        if the score is so near the threshold that the rounding of floats could decide the step.
+        A step is (weights afterwards, inputs, target, doubtful). It is doubtful if the score is so
+        near the threshold that floating-point rounding could change the decision.
         """
         weights: Sequence[Row] = [self.start]
         earlier, is_rounded, has_moved = None, False, False
@@ -63,14 +63,15 @@ class FunctionTrial:
                 return
 
     def result(self, method: Method) -> Row | None:
-        """Return the weights that `method` ends with, or None if float rounding could
-        change them.
+        """Train on this test's samples with the algorithm `method`, and return the final weights.
+
+        Return None if floating-point rounding could change them, which makes the test unfair.
         """
         steps = list(self.steps(method))
         return None if any(is_doubtful for *_, is_doubtful in steps) else steps[-1][0]
 
     def each_step(self, right: Method) -> Iterator[FunctionTrial]:
-        """Split the trial into trials of one sample, each starting from the right weights."""
+        """Split this test into tests of one sample, each from the correct weights at that step."""
         before = self.start
         for after, x, target, _ in islice(self.steps(right), MOST_STEPS):
             yield FunctionTrial(self.check, before, [x], [target])
@@ -78,24 +79,24 @@ class FunctionTrial:
 
     @property
     def length(self) -> int:
-        """The most samples that the trial can take, over all of its passes."""
+        """The greatest number of training steps in this test: its samples times its passes."""
         return self.passes * len(self.x)
 
     def shortened(self) -> FunctionTrial:
-        """Return the trial cut down to `MOST_TRAINED` samples, over all of its passes."""
+        """Return this test with fewer passes or samples, if it is too long to run quickly."""
         x, targets = self.x[:MOST_TRAINED], self.targets[:MOST_TRAINED]
         return replace(self, x=x, targets=targets, passes=min(self.passes, MOST_TRAINED // len(x)))
 
     def beginnings(self) -> Iterator[FunctionTrial]:
-        """Yield trials of one pass over the first sample, the first two, and so on.
+        """Yield shorter versions of this test: its first sample alone, its first two, and so on.
 
-        The first of these that goes wrong shows which step is at fault.
+        The first of these that a student's function fails shows which step is wrong.
         """
         for count in range(1, min(len(self.x), POINTS) + 1):
             yield replace(self, x=self.x[:count], targets=self.targets[:count], passes=1)
 
     def converges(self, right: Method) -> bool:
-        """Return whether the right method ends the trial with weights that need no correction."""
+        """Return whether the correct algorithm `right` converges within this test's passes."""
         weights = self.result(right)
         if not weights:
             return False
@@ -111,7 +112,7 @@ def method_of(job: Job) -> Method:
 
 
 def step_trials(job: Job, right: Method) -> list[FunctionTrial]:
-    """Return the trials for a function that takes the weights and learns one sample."""
+    """Return the tests for a student's function that takes the weights and learns one sample."""
     runs = [_on_data(job, right), *_small_sets(job, right)]
     if right.is_fixed_point:
         runs += [_of_corner(job.design, corner) for corner in corners(job.design)]
@@ -151,17 +152,15 @@ def _on_data(job: Job, right: Method) -> FunctionTrial:
 
 
 def _small_sets(job: Job, right: Method) -> Iterator[FunctionTrial]:
-    """Yield tests on small separable sets of whole numbers, where scores of 0 are common.
-
-    From zero weights, the first score is always 0. So the classes take turns to come first, which
-    tests that score with each label.
-    """
+    """Yield tests on small separable sets of whole numbers, where scores of 0 are common."""
     inputs = job.design.inputs
     words = random_words(0, "vectors", SETS * (POINTS + 1) * inputs) % (2 * LARGEST + 1)
     for number, drawn in enumerate(words.astype(float).reshape(SETS, POINTS + 1, inputs) - LARGEST):
         x = _inputs(job, right, drawn[1:])
         line = [1, *(int(w) * right.one or 1 for w in drawn[0])]
         sides = [right.score(line, row) > 0 for row in x]
+        # From zero weights, the first score is always 0. So the classes take turns to come first,
+        # which tests that score with each label.
         targets = [int((side == sides[0]) == number % 2) for side in sides]
         if len(set(targets)) == 2:
             yield FunctionTrial(
@@ -190,7 +189,10 @@ def start_of(job: Job, right: Method) -> Row:
 
 
 def in_units_of(right: Method, weights: Sequence[float]) -> list[Number]:
-    """Scale the weights that a student's function gave to the units of the algorithm `right`."""
+    """Convert a student's weights to exact numbers that compare with the correct algorithm's.
+
+    If that algorithm, `right`, is in fixed point, they are scaled to its stored integers.
+    """
     return [Fraction(w) * right.one_in("w") for w in weights]
 
 

@@ -60,10 +60,10 @@ def _cases_and_answers(block: BlockSpec) -> tuple[Cases, list[Answer]]:
 
 
 def check_block(block: BlockSpec, answer: Answering, name: str) -> tuple[Verdict, Sequence[Case]]:
-    """Run a user's block on every test case, and return the verdict and the cases to replay.
+    """Test one block of a user's perceptron, such as its update unit, on every test case.
 
-    `answer` is a function that runs the block on some cases. The cases to replay, for a waveform,
-    are those that lead up to the fault, or the first ones if there is no fault.
+    `answer` is a function that runs the block on some cases. Return the verdict, and the cases to
+    run again for a waveform: those that lead up to the fault, or else the first ones.
     """
     task, right = _cases_and_answers(block)
     cases, seen, failure = task.cases, list[Answer](), None
@@ -101,7 +101,10 @@ def check_block(block: BlockSpec, answer: Answering, name: str) -> tuple[Verdict
 def _explained(
     block: BlockSpec, task: Cases, wrong: list[int], seen: Answer, right: list[Answer]
 ) -> Fault:
-    """Describe the first wrong answer as a fault, with the right answer worked out."""
+    """Return a `Fault` for a block's first wrong answer, with the right one worked out.
+
+    `wrong` holds the indices of the test cases that failed, and `seen` the answer to the first.
+    """
     n = wrong[0]
     role, circuit, model = next(
         found for found in zip(block.outputs, seen, right[n], strict=True) if found[1] != found[2]

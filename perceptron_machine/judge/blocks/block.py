@@ -27,10 +27,10 @@ Answer = tuple[int | None, ...]
 
 @dataclass(frozen=True)
 class PortRole:
-    """One input or output of a block, which may be several ports, such as all of the weights.
+    """One input or output of a hardware block. It may span several ports, as the weights do.
 
-    `names` are its ports in the module that students are given. A user with other names lists them
-    under `key` in a TOML file, the port map. Such a design may leave out one that is `optional`.
+    `names` are the usual names of those ports. A user whose ports have other names lists them in a
+    TOML file, under `key`. That file need not list an input or output that is `optional`.
     """
 
     key: str
@@ -57,13 +57,14 @@ class Cases:
 
 @dataclass(frozen=True)
 class BlockSpec(ABC):
-    """The description of one kind of block: its ports, its test cases and their right answers.
+    """The specification of one part of a perceptron, such as the update unit, for testing it.
 
-    `absent` names the inputs and outputs that the user's design lacks. It also holds "one" if the
-    design's x is too narrow for the bias input of 1. `index` is the address of a weight register.
+    It gives the part's ports, its test cases and their right answers. `absent` names the inputs and
+    outputs that the user's design lacks. `index` is the address of a weight register.
     """
 
     design: Design
+    # It also holds "one" if the design's input x is too narrow for the bias input of 1.
     absent: frozenset[str] = frozenset()
     index: int = 0
 
@@ -76,7 +77,11 @@ class BlockSpec(ABC):
 
     @classmethod
     def parameters(cls, code: str, given: Mapping[str, Parameter]) -> dict[str, Parameter]:
-        """Return the HDL parameters to set: those `given`, and any that the source `code` needs."""
+        """Return the values of the Verilog parameters or VHDL generics to compile a block with.
+
+        They are those `given` by the user. A subclass may add one that the HDL in `code` declares,
+        such as a register's address.
+        """
         return dict(given)
 
     @property
@@ -107,9 +112,9 @@ class BlockSpec(ABC):
 
     @abstractmethod
     def working(self, case: Case, before: Answer | None) -> WorkedSolution:
-        """Work out a case's right answer step by step.
+        """Show step by step how the right answer to a test case comes about, for the student.
 
-        `before` is the answer to the case before.
+        `before` is the previous test case's answer, which a register needs as its stored value.
         """
 
     @abstractmethod

@@ -44,7 +44,10 @@ class RegisterModel:
     index: int | None = None
 
     def action(self, case: Case, index: int) -> str:
-        """Return what the register does at one clock: reset, load, correct or hold."""
+        """Return what the register does in one clock cycle: reset, load, correct or hold.
+
+        `case` holds its inputs in that cycle, and `index` is its address.
+        """
         reset, load, address, _, correct, _ = case
         is_meant = self.any_address or address == (index if self.index is None else self.index)
         asked = {"reset": reset, "load": load and is_meant, "correct": correct}
@@ -116,7 +119,10 @@ class WeightRegister(BlockSpec):
         return [PortRole("value", ("value",), w, f"The weight ({w})")]
 
     def cases(self) -> Cases:
-        """Return the test cases, two clocks each: one stores a known value, and one tests it."""
+        """Return the register's test cases, each of which gives its inputs for one clock cycle.
+
+        They come in pairs: the first stores a known value, and the second tries some inputs on it.
+        """
         w = self.design.weight_format
         reset, load, correct = ([0] if key in self.absent else [0, 1] for key in RIGHT_ORDER)
         addresses = [self.index] if "address" in self.absent else range(2**self.design.index_bits)

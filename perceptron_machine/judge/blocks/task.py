@@ -22,10 +22,11 @@ USUAL = {"rate": "1", "rounding": Design.rounding, "overflow": Design.overflow, 
 def block_task_files(
     design: Design, block: str, lang: Language, name: str, title_for: Callable[[str], str]
 ) -> tuple[str, dict[str, str]]:
-    """Return the name of the module that a student must write, and the task's files by name.
+    """Make the handout for writing one hardware block: an empty HDL module and a README.
 
-    The files are an empty module and a README. `name` is a prefix for the module's name, unless it
-    is "perceptron". `title_for` makes the README's title from the module's name.
+    Return the module's name, and the text of each file by its file name. `name` is put in front of
+    the module's name, unless it is the default, "perceptron". `title_for` makes the README's title
+    from the module's name.
     """
     check_choice("block", block, list(BLOCKS))
     task = BLOCKS[block](design.unit)

@@ -28,11 +28,10 @@ TOGETHER = ("load", "data"), ("correct", "updated")
 
 
 class WiredBlock:
-    """A user's block with each of its ports connected to a testbench, ready to be simulated.
+    """One block of a user's HDL, such as a weight register, connected to a testbench.
 
-    A port must have its usual name, unless the port map `given` names another. `block` describes
-    the block with only the ports that this design has. `notes` are remarks on them that may explain
-    a fault.
+    `given` is the user's port map, which lists any ports that do not have the usual names. The
+    attribute `block` describes the ports that were found, and `notes` holds warnings about them.
     """
 
     def __init__(
@@ -106,7 +105,11 @@ class WiredBlock:
     def _column(
         self, role: PortRole, watch: WatchedSignal | None, looks: list[list[str]]
     ) -> list[int | None]:
-        """Return one output's value in each test case, from the testbench's printouts, `looks`."""
+        """Return the value of one output in each test case, or Nones if the design lacks it.
+
+        `looks` holds the signals that the testbench printed for each case. `watch` says which of
+        them is this output.
+        """
         if watch is None:
             return [None] * len(looks)
         # A score that is too narrow is not refused here, so that it can be named as a slip.

@@ -4,5 +4,5 @@
 `judging`     takes a `submission` in HDL from its files to a `verdict`.
 `checks`      runs the checks on any design under test (`dut`), whatever its language.
 `scoreboard`  compares each answer with the bit-exact model's, and records a `history`.
-`stalls`      is one more check, for a design that has our ports.
+`stalls`      tests the handshakes of a design that has this project's standard ports.
 """

@@ -48,9 +48,10 @@ Run = Callable[[Job, Learner], object]
 
 @dataclass(frozen=True)
 class CheckResult:
-    """The result of checking a design: its verdict, and the events to replay for a waveform.
+    """The verdict on a user's perceptron, and what to run again to record a waveform of it.
 
-    `to_replay` leads up to the fault. If there is no fault, it is the run on the data.
+    `to_replay` lists the loads, reads and samples that led up to the fault. If there is no fault,
+    it lists those of training on the data.
     """
 
     verdict: Verdict
@@ -116,7 +117,10 @@ def _length(corner: Corner) -> int:
 
 
 def _try_corner(scoreboard: DutScoreboard, corner: Corner) -> None:
-    """Run one corner case: load its weights, predict a few samples, learn all, predict again."""
+    """Test a design on one corner case, which is a set of start weights and some samples.
+
+    The design loads the weights, predicts a few samples, learns all of them, and predicts again.
+    """
     order, size = np.arange(len(corner.samples)), scoreboard.batch_size
     few = order[:MOST_PREDICTED]
     scoreboard.about = corner.about
@@ -135,7 +139,10 @@ def _try_corner(scoreboard: DutScoreboard, corner: Corner) -> None:
 def _out_of_reach(
     dut: Dut, design: Design, stimulus: DirectedStimulus | None
 ) -> Iterator[NotChecked]:
-    """List what could not be checked because the design does not show it or cannot reach it."""
+    """List the checks that a design's ports make impossible, each with the reason.
+
+    For example, the score cannot be checked if no port shows it.
+    """
     if hidden := [what for field, what in SHOWN.items() if field not in dut.shows]:
         yield NotChecked(", ".join(hidden), NOT_SHOWN)
     if not dut.predicts:

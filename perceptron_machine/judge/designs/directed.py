@@ -39,9 +39,10 @@ Limit = tuple[int, int]
 
 @dataclass(frozen=True)
 class DirectedStimulus:
-    """Runs of samples that reach a design's corner cases, and a note of those that they miss.
+    """Sequences of training samples that drive a perceptron into ties and overflows.
 
-    Each run starts from the weights that a reset leaves.
+    They test a design whose weights cannot be loaded, so each starts from a reset. `limits_missed`
+    and `ties_missed` tell of the overflows and ties for which no sequence was found.
     """
 
     corners: tuple[Corner, ...]
@@ -78,10 +79,10 @@ def steer(design: Design, start: tuple[int, ...]) -> DirectedStimulus:
 def _push_to_limits(
     design: Design, start: tuple[int, ...], inputs: _Inputs, limits: list[Limit]
 ) -> list[_Walk]:
-    """Find runs of samples that make the weights overflow at each of these `limits`.
+    """Find sequences of training samples that make the weights overflow.
 
-    A limit is a weight's index and a direction. The first try continues the last run, and later
-    tries start from a reset. Runs that fail are dropped, except that one is kept if all fail.
+    Each of the `limits` asks for one overflow, as a weight's index and +1 (upward) or -1
+    (downward).
     """
     most, tried = min(MOST_SAMPLES, MOST_INPUT_WORDS // design.features), 0
     walks, failed = [_Walk(design, start, inputs, 0)], list[_Walk]()
@@ -89,6 +90,7 @@ def _push_to_limits(
         for attempt, pull in enumerate(PULLS):
             if any(limit in walk.overflowed for walk in walks) or tried > 2 * most:
                 break
+            # The first try continues the last run, and later tries start from a reset.
             earlier = walks if attempt else walks[:-1]
             walk = _Walk(design, start, inputs, tried) if attempt else walks[-1].copy()
             tried += walk.push(limit, pull, most - sum(len(walk.rows) for walk in earlier))
@@ -96,12 +98,17 @@ def _push_to_limits(
                 walks = [*earlier, walk]
             else:
                 failed.append(walk)
+    # Runs that fail are dropped, except that one is kept if all fail.
     return walks if walks[-1].rows else failed[:1]  # large weights are worth a try too
 
 
 @dataclass(frozen=True)
 class _Inputs:
-    """Two pools of input rows in fixed point: `mixed` values, and `large` ones, mostly extremes."""
+    """Random fixed-point input vectors, from which test samples are picked.
+
+    Those in `mixed` have values of all sizes. Most values in `large` are the highest or the lowest
+    possible.
+    """
 
     mixed: Array
     large: Array
@@ -115,9 +122,10 @@ class _Inputs:
 
 
 class _Walk:
-    """A run of samples from a reset, built one sample at a time beside the bit-exact model.
+    """A sequence of test samples under construction, and the weights that training on it gives.
 
-    `met` holds each sample's target and score, and `overflowed` the limits that were passed.
+    `met` holds the (target, score) pairs that have occurred. `overflowed` holds the index and the
+    direction of each weight that has overflowed.
     """
 
     def __init__(self, design: Design, start: tuple[int, ...], inputs: _Inputs, seed: int) -> None:
@@ -134,13 +142,16 @@ class _Walk:
         return other
 
     def corner(self, about: str) -> Corner:
-        """Return the run so far as a corner case with this description."""
+        """Return the samples chosen so far as a corner case to test, described by `about`."""
         x = self._design.input_format.real(np.array(self.rows))
         samples = Samples(x, np.array(self._targets), ("0", "1"), source=about)
         return Corner(about, np.array([self._start]), samples)
 
     def wander(self, goals: list[tuple[int, int]]) -> None:
-        """Add random samples, and hit each (target, score) in `goals` when the weights allow it."""
+        """Extend the sequence of test samples, trying to produce each (target, score) in `goals`.
+
+        Whenever no input is found that gives a wanted score, a random sample is added instead.
+        """
         mixed = self._inputs.mixed
         for coin in random_words(self._drawn, "vectors", WANDERING_SAMPLES).tolist():
             for target, score in (goal for goal in goals if goal not in self.met):
@@ -153,11 +164,11 @@ class _Walk:
                 self._feed(mixed[coin // 2 % len(mixed)], coin % 2)
 
     def push(self, limit: Limit, pull: float, most: int) -> int:
-        """Add misclassified samples until a weight overflows at `limit`. Return the number of
-        tries.
+        """Add misclassified samples until one weight overflows, and return the number of tries.
 
-        The run may grow to `most` samples in all. At first, samples are chosen to lengthen the
-        weight vector. `pull` is how much it also counts to move toward the limit.
+        `limit` holds that weight's index and the direction. The search gives up at `most` samples
+        in all. The higher `pull` is, the more it prefers samples that move that weight to samples
+        that enlarge all of the weights.
         """
         design, (j, way) = self._design, limit
         reach, record = float(design.weight_format.high), np.full(2, -np.inf)
@@ -191,11 +202,12 @@ class _Walk:
         return tries
 
     def _fewest_samples(self, j: int, way: int) -> float:
-        """Return a lower bound on the samples needed to take weight j to its limit.
+        """Return a lower bound on the number of samples needed to make weight j overflow.
 
-        `way` is +1 for the top and -1 for the bottom. One correction can add only so much to a
-        weight, and only so much to |w|², as in the proof that a perceptron converges.
+        `way` is +1 for an overflow upward, and -1 for one downward.
         """
+        # One correction can add only so much to a weight, and only so much to |w|², as in the proof
+        # that a perceptron converges.
         design, form = self._design, self._design.input_format
         reach, step = design.weight_format.high, max(1, design.step(max(form.high, -form.low)))
         margin = design.margin * design.weight_format.one
@@ -206,9 +218,10 @@ class _Walk:
         )
 
     def _mistakes(self) -> tuple[Array, Array, Array]:
-        """Return candidate samples that would cause a correction, as inputs, targets and results.
+        """Make up some samples that the current weights get wrong, to choose the next one from.
 
-        A result is the weights after that correction, before they are limited to their range.
+        Return three arrays: their inputs, their targets, and the weights that each one's correction
+        would give if nothing overflowed.
         """
         design = self._design
         x = self._aimed_at(0, self._inputs.large)
@@ -220,7 +233,7 @@ class _Walk:
         return x, targets, np.array(self._weights, float) + (2 * targets[:, None] - 1) * steps
 
     def _aimed_at(self, score: int, pool: Array) -> Array:
-        """Take input rows from `pool`, and adjust one input in most rows to get near `score`."""
+        """Return input vectors from `pool`, most with one input changed to score near `score`."""
         form, weights = self._design.input_format, np.array(self._weights[1:], float)
         self._drawn += CHOICES + 1
         x = pool[(self._drawn + np.arange(CHOICES)) % len(pool)]

@@ -42,7 +42,10 @@ class Dut(ABC):
 
     @abstractmethod
     def load(self, weights: Array) -> None:
-        """Reset the design, and load these weights. One that cannot load must reset to them."""
+        """Reset the design, and load these weights into it.
+
+        A design that cannot load weights is only ever given those that its reset leaves.
+        """
 
     @abstractmethod
     def read(self, *, sums: bool = False) -> list[list[int]] | None:
@@ -85,10 +88,10 @@ class LearnerDut(Dut):
 def observed_steps(
     answers: Answers, predictions: Array | None, before: Sequence[Sequence[int]] | None = None
 ) -> list[ObservedStep]:
-    """Split the `answers` to a batch of samples into one `ObservedStep` for each sample.
+    """Split a perceptron's `answers` to a batch of samples into one record for each sample.
 
-    The answers hold a row of weights only where it was corrected. Given the start weights as
-    `before`, each other row is carried over from the previous step. Without them, it is None.
+    `before` holds the weights at the start of the batch. Without it, a record has None for the
+    weights that its sample did not correct.
     """
     count, units = answers.scores.shape
     classes = [None] * count if predictions is None else predictions.tolist()

@@ -26,9 +26,9 @@ class Load:
 
 @dataclass(frozen=True)
 class Read:
-    """An event in a design's history: its weights, or their `sums` for averaging, were read.
+    """A record that a design's weights were read during a test, or their `sums` for averaging.
 
-    `seen` holds what was read. It is None before the first fault, when the model gives the same.
+    `seen` holds the values read. It is None if the design had made no error so far.
     """
 
     sums: bool
@@ -37,9 +37,10 @@ class Read:
 
 @dataclass(frozen=True)
 class Feed:
-    """An event in a design's history: it was given the samples that `order` indexes.
+    """A record that a design was given some samples during a test: those that `order` indexes.
 
-    `seen` holds its answers. It is None while they equal the model's, to save memory in a long run.
+    `seen` holds the design's answers. To save memory, it is None if the design had made no error so
+    far.
     """
 
     samples: Samples
@@ -78,7 +79,7 @@ def replay(events: Sequence[Event], dut: Dut) -> None:
 
 
 def find_slip(design: Design, events: Sequence[Event], shows: frozenset[str]) -> SlipFinding:
-    """Find the known mistakes, such as a reversed sign, that give all that a design showed.
+    """Find the known mistakes, such as a reversed sign, that explain all of a design's outputs.
 
     `events` is the record of its test, and `shows` names the outputs that it has.
     """

@@ -40,7 +40,10 @@ class WaveformRequest(NamedTuple):
     if_right: bool = False
 
     def is_wanted(self, verdict: Verdict, toolchain: Toolchain) -> bool:
-        """Return whether to record the waveform, and restart the time limit for that run."""
+        """Return whether a design with this verdict should be simulated again for a waveform.
+
+        This also resets the `toolchain`'s timer, so that the second simulation gets the full time.
+        """
         toolchain.timeout.used_seconds = 0
         return self.path is not None and (self.if_right or not verdict.passed)
 

@@ -28,16 +28,13 @@ SAMPLES_AFTER_FAULT = 1_000
 
 
 class DutScoreboard(Learner):
-    """Runs a user's design beside the bit-exact model, and compares their answers.
+    """Runs a user's design beside the bit-exact model, and keeps the first difference in `fault`.
 
-    It always returns the model's answers, and keeps the first difference in `fault`. `history`
-    records what the design was given and showed, and `up_to_fault` is the part that leads to the
-    fault. The caller sets `check` and `about`, which name the current check in messages, and
-    `idle`, the number of clocks to wait after each sample.
+    It is trained like any other perceptron, and always returns the model's answers. `history`
+    records the design's inputs and outputs, and `up_to_fault` is the part that leads to the fault.
 
-    What the design cannot do is run on the model alone. A design that always learns skips the
-    samples that are only to be predicted. One that cannot load weights skips any run that does not
-    start from its `reset_value`.
+    The caller sets `check` and `about` to name the current test in messages, and `idle` to the
+    number of clocks to wait after each sample.
     """
 
     def __init__(self, dut: Dut, design: Design, reset_value: Array) -> None:
@@ -55,6 +52,8 @@ class DutScoreboard(Learner):
     def load(self, weights: Array) -> None:
         self._model.load(weights)
         self._learned = 0
+        # If the design cannot load, a run from any weights but its reset value goes to the model
+        # alone.
         self._in_step = self.dut.loads or np.array_equal(weights, self._reset_value)
         if self._in_step:
             self.history.append(Load(weights))
@@ -88,6 +87,7 @@ class DutScoreboard(Learner):
         order = order[: len(answers.scores)]
         if self.check == DATA and self._after_fault > SAMPLES_AFTER_FAULT:
             self._in_step = False
+        # A design that always learns skips the samples that are only to be predicted.
         if self._in_step and (learn or self.dut.predicts):
             right = observed_steps(answers, self.design.predictions(answers.scores), before)
             self._feed(Feed(samples, order, learn, self.idle), before, right)
@@ -103,7 +103,7 @@ class DutScoreboard(Learner):
 
     @property
     def _corner(self) -> str:
-        """The words that name the current corner case in a message, or "" during the data's run."""
+        """A phrase for error messages that names the corner case under test, or "" if none is."""
         return f"on corner values ({self.about}), " if self.about else ""
 
     def _found(self, fault: Fault) -> None:
@@ -143,11 +143,13 @@ class DutScoreboard(Learner):
                 return
 
     def _difference(self, seen: ObservedStep, right: ObservedStep) -> tuple[int, WrongValue] | None:
-        """Return the first wrong value for one sample, after its row's index, or None if right.
+        """Compare a design's outputs for one sample with the right ones. Return None if equal.
 
-        Each row of weights belongs to one class. The score is compared first and the weights last,
-        so that a cause is blamed before its effects.
+        Otherwise return the index of the perceptron at fault (with several classes, each has its
+        own), and its first wrong value.
         """
+        # The score is compared first and the weights last, so that a cause is blamed before its
+        # effects.
         design = self.design
         classes = Format(design.class_bits, 0, signed=False)
         predicted = None if seen.prediction is None else [seen.prediction]
@@ -190,7 +192,10 @@ class DutScoreboard(Learner):
         return wrong_value(self.check, place, named, working)
 
     def _of_unit(self, field: str, unit: int) -> str:
-        """Return a value's name for a message. With several classes, say whose perceptron it is."""
+        """Name an output: "score", or "score of response unit 2" if there are several.
+
+        A response unit is the perceptron of one class. `unit` is its index, from 0.
+        """
         if self.design.responses == 1 or field == "prediction":
             return field
         return f"{field} of response unit {unit + 1}"

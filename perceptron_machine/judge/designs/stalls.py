@@ -1,9 +1,8 @@
-"""The last check of a design with the standard ports: stalls, resets and samples back to back.
+"""Testing a design's valid/ready handshakes with stalls, resets and samples back to back.
 
-It runs the self-checking testbench that `export` writes, and reads what that prints. That testbench
-at times keeps `result_ready` low until `result_valid` is high. When a sample takes several
-transfers, it changes `sample_target` and `sample_learn` after the first, and fills any unused input
-slots. A fault that only this check finds is not matched to a known mistake.
+This is the last check of a design that has this project's standard ports. It runs the self-checking
+testbench that the command `export` writes, and reads what that prints. A fault that only this check
+finds is not matched to a known mistake.
 """
 
 from __future__ import annotations
@@ -31,6 +30,9 @@ from ..user_rtl.toolchain import Toolchain
 from .history import raw_inputs
 from .verdict import FLAG, Fault, WrongValue, wrong_value
 
+# The testbench at times keeps `result_ready` low until `result_valid` is high. When a sample takes
+# several transfers, it changes `sample_target` and `sample_learn` after the first, and fills any
+# unused input slots.
 STALLS = "stalls and resets"
 STEPS_PER_ANSWER = 16
 _NUMBER = r"(-?[\d.]+)"
@@ -41,9 +43,10 @@ _WRONG_VALUE = re.compile(
 
 
 class _Vectors(FullVectors):
-    """The testbench's inputs and expected outputs, with enough kept to explain a wrong result.
+    """Test vectors (inputs and expected outputs) that remember how each output came about.
 
-    `met` holds, for each result, the weights before it, its sample, and whether that was learned.
+    For each expected result, `met` holds the weights before it, the sample, and whether learning
+    was on. A worked solution for a wrong result is made from those.
     """
 
     def __init__(self, design: Design) -> None:
@@ -61,9 +64,9 @@ _vectors = lru_cache(maxsize=2)(_Vectors)
 def run_testbench(
     design: Design, toolchain: Toolchain, vcd: PathLike | None = None
 ) -> Fault | None:
-    """Run the exported testbench on a user's design, and return its fault, or None if it passes.
+    """Test a user's design with stalls and resets, and return its fault, or None if it passes.
 
-    The testbench's whole lines are matched, as the design may print a PASS or a FAIL of its own.
+    The test is the self-checking testbench that the command `export` writes.
     """
     vectors, dumps = _vectors(design), vcd is not None
     facts = {"instance": toolchain.instance(vectors.ports), "answers_every": STEPS_PER_ANSWER}
@@ -74,6 +77,7 @@ def run_testbench(
             printed = simulation.finish()
         except CircuitError as error:
             return Fault("behaviour", _message(str(error).rstrip(".")), STALLS)
+    # Match more than the word PASS or FAIL, which the design may print too.
     if wrong := _WRONG_VALUE.search(printed):
         return replace(_explained(vectors, *wrong.groups()), message=_message(wrong[0]))
     if failure := re.search(r"FAIL at step .*", printed):

@@ -98,7 +98,10 @@ class Verdict:
         return self.slips[0] if len(self.slips) == 1 else None
 
     def reworded(self, words: Callable[[str], str]) -> Verdict:
-        """Return a copy with `words` applied to its messages, as to spell options as flags."""
+        """Return a copy in which the function `words` has rewritten every message.
+
+        For example, the command line uses it to turn option names into flags such as --top.
+        """
         return replace(
             self,
             fault=self.fault and replace(self.fault, message=words(self.fault.message)),
@@ -131,8 +134,9 @@ def diagnosed(finding: SlipFinding) -> tuple[tuple[str, ...], str]:
 
 
 class WrongValue(NamedTuple):
-    """A value that a circuit got wrong: its name, the circuit's and model's integers, and
-    format.
+    """An output that a circuit got wrong, beside the right value from the model.
+
+    `field` names the output. `circuit` and `model` are fixed-point integers in the format `form`.
     """
 
     field: str

@@ -71,7 +71,7 @@ class MappedDesign(Dut):
             )
 
     def _check_map(self) -> None:
-        """Refuse a port map that lacks a key which it needs, or that shows nothing to judge."""
+        """Refuse a port map that omits a needed port, such as the clock, or names no output."""
         given = self._map
         for key in ("clock", "inputs", "target"):
             if key not in given:
@@ -138,9 +138,9 @@ class MappedDesign(Dut):
     # What the checks call
 
     def load(self, weights: Array) -> None:
-        """Reset the design, and load the weights if it can.
+        """Reset the design, and load these weights if it has ports for loading them.
 
-        With no reset, it is powered on afresh.
+        If it has no reset input, the simulation is restarted instead.
         """
         self._rest, steps = self._pins(), []
         if "reset" in self._map:
@@ -195,7 +195,10 @@ class MappedDesign(Dut):
     # The ports
 
     def _pins(self, **values: int) -> int:
-        """Pack the input bits into one integer: these controls as given, and the rest inactive."""
+        """Return one integer that holds the bits of all the design's control inputs.
+
+        Keywords such as `reset=1` set some of them, and the others are inactive.
+        """
         values["target"] = self._targets[values.get("target", 0)]
         word = self._wiring.constants
         for key, pin in self._pin.items():
@@ -225,10 +228,11 @@ class MappedDesign(Dut):
         return steps
 
     def _seen(self, looks: Sequence[Sequence[str]], place: str) -> ObservedStep:
-        """Read one sample's results from `looks`, the testbench's printouts of the signals.
+        """Read the design's outputs for one sample from the signal values that were printed.
 
-        They were taken before the sample's last inputs went in, when its results were due, and
-        after any pause. `place` names the sample in errors.
+        `looks` holds the testbench's printouts: from before the sample's last inputs went in, from
+        when its results were due, and from after any idle clocks. `place` names the sample in error
+        messages.
         """
         early = self._map.get("combinational", ())
         values: dict[str, int] = {}

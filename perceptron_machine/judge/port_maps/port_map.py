@@ -108,7 +108,10 @@ class PortMap:
         return names
 
     def check_keys(self, known: Collection[str]) -> None:
-        """Refuse any key that is neither one of the `known` ones nor common to all port maps."""
+        """Raise `InputError` if the port map's TOML file has a key that does not apply.
+
+        The keys that apply are those in `known`, and those that any port map may have.
+        """
         for key in self.entries:
             if key not in known and key not in COMMON_KEYS:
                 raise self.error(

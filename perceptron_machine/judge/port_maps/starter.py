@@ -67,7 +67,10 @@ _ALWAYS_SHOWN = "clock", "inputs", "target", "done", "weights"
 def offering_a_map(
     toolchain: Toolchain, design: Design, keys: Sequence[Key] = DESIGN
 ) -> Iterator[None]:
-    """Add a suggested port map to any `InputError` that is raised inside the `with` block."""
+    """Catch an `InputError` in the `with` block, and raise it again with a suggested port map.
+
+    A port map is a TOML file that says what each port of a user's design is for.
+    """
     _ = toolchain.ports  # a design that does not compile fails here, and gets no map
     try:
         yield
@@ -107,7 +110,10 @@ def with_starter_map(
 
 
 def _take(left: dict[str, FoundPort], key: str, direction: str) -> list[FoundPort]:
-    """Remove from `left` and return the ports whose names suit the role `key`, such as "clock"."""
+    """Return the ports whose names suggest the role `key`, as clk suggests "clock".
+
+    They are taken out of `left`, the ports that have no role yet.
+    """
     usual = _USUAL_NAMES[direction].get(key, key)
 
     def bare(name: str) -> str:

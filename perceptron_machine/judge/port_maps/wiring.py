@@ -27,9 +27,9 @@ FORMATS = "Give the formats that it was written for."
 
 
 class InputPins(NamedTuple):
-    """The bits that drive one input of a design, within the wide word that drives all of them.
+    """The position of one input port within the integer that carries all of a design's inputs.
 
-    A range of no bits stands for an input that the design does not have.
+    The port takes `bits` bits, from bit `low` up. `bits` is 0 if the design lacks this input.
     """
 
     low: int = 0
@@ -59,7 +59,10 @@ class WatchedSignal:
 
     @property
     def until(self) -> int:
-        """The code for `PinStep.until` that makes the testbench wait until this flag is active."""
+        """The number that tells the testbench to wait until this one-bit signal is active.
+
+        It is the signal's position among those printed, from 1, and is negative if active low.
+        """
         return -self.number - 1 if self.inverted else self.number + 1
 
     def bits(self, look: Sequence[str]) -> int:
@@ -101,9 +104,9 @@ class Wiring:
             self.constants |= pin.put(int(value))
 
     def pin(self, key: str, values: Sequence[int] = (0, 1)) -> InputPins:
-        """Connect the input that has the role `key`, such as "reset", and return its bits' place.
+        """Connect to the testbench the input port that has the role `key`, such as "reset".
 
-        It must be wide enough for the `values`.
+        Return the port's position among the input bits. A port too narrow for `values` is refused.
         """
         if key not in self._map:
             return InputPins()
@@ -112,8 +115,10 @@ class Wiring:
         return pin
 
     def pins(self, key: str, count: int, form: Format) -> list[InputPins]:
-        """Connect the `count` input values with the role `key`: separate ports, or one
-        packed bus.
+        """Connect to the testbench a group of `count` inputs, such as a sample's x1, x2 and x3.
+
+        `key` names the group in the user's port map. It may be separate ports or one packed bus.
+        Return each value's position among the input bits.
         """
         names = self._names(key, count)
         pins = [self._pin(key, name) for name in names]
@@ -136,7 +141,10 @@ class Wiring:
         return self._watch(key, self._map.get(key)) if key in self._map else None
 
     def watches(self, key: str, count: int) -> list[WatchedSignal]:
-        """Have the testbench print the `count` values with the role `key`: separate, or one bus."""
+        """Have the testbench print a group of `count` values, such as all of the weights.
+
+        `key` names the group in the user's port map. It may be separate signals or one packed bus.
+        """
         watches = [self._watch(key, name) for name in self._names(key, count)]
         if len(watches) == count:
             return watches
@@ -147,9 +155,10 @@ class Wiring:
         ]
 
     def check_width(self, watch: WatchedSignal, look: Sequence[str], form: Format) -> str | None:
-        """Refuse a signal that is too narrow for its format.
+        """Check a signal's width against the fixed-point format `form`, and refuse it if narrower.
 
-        Return a note if it is wider, or None.
+        Return a warning if it is wider, and otherwise None. The width is read from `look`, a
+        printout of the signals by the testbench.
         """
         if look[watch.number] == "?":
             raise self._no_signal(watch.name)
@@ -192,8 +201,9 @@ class Wiring:
         return places[::-1] if self._map.get("packing") == "high-first" else places
 
     def _names(self, key: str, count: int) -> list[str]:
-        """Return the signals that hold the `count` values with the role `key`: one each,
-        or a bus.
+        """Return the signal names that the user's port map lists under `key`, such as "weights".
+
+        There must be `count` names, or just one for a bus that packs all of the values.
         """
         names = self._map.names(key)
         port = self._ports.get(self._toolchain.spelt(names[0])) if len(names) == 1 else None
@@ -225,8 +235,9 @@ class Wiring:
         return WatchedSignal(name, self._watched.index(name), inverted)
 
     def _pin(self, key: str, text: str) -> InputPins:
-        """Set aside testbench bits to drive what `text` names: a port, an array's word or
-        a slice.
+        """Assign testbench bits to the input named in `text`, and return their position.
+
+        `text` names a port, one element of an array port, or a slice such as x[3:0].
         """
         name, inverted = self._parse(key, text)
         port, selects = self._input(key, name), re.findall(r"\[(-?\d+)(?::(-?\d+))?\]", name)

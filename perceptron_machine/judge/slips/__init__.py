@@ -75,10 +75,10 @@ CATALOGUE: tuple[type[Slip], ...] = (
 
 @dataclass(frozen=True)
 class SlipFinding:
-    """The result of a search for known mistakes. As text, it is the diagnosis for the student.
+    """The known mistakes, such as a reversed sign, that explain a student's wrong answers.
 
-    `fitting` holds each version of a known mistake that gives all the answers seen. It is empty if
-    nothing is wrong, or if none does.
+    `fitting` holds each one that would give exactly those answers, and may be empty. `str()` of
+    this object is the diagnosis that the student reads.
     """
 
     is_right: bool

@@ -82,7 +82,10 @@ class Method:
         return self.arithmetic.input_format.one if self.is_fixed_point else 1
 
     def one_in(self, field: str) -> int:
-        """Return the number that means 1 in a field: an input "x", a weight "w" or a "score"."""
+        """Return the integer that stands for 1.0, such as 16 in a format with 4 fraction bits.
+
+        `field` chooses the format: "x" for inputs, "w" for weights, or "score".
+        """
         weight: int = self.arithmetic.weight_format.one if self.is_fixed_point else 1
         return {"x": self.one, "w": weight, "score": self.one * weight}[field]
 
@@ -94,7 +97,11 @@ class Method:
         return dot(list(weights), [self.bias_input, *x])
 
     def predicts(self, scores: Row) -> int:
-        """Return the predicted class: 1 or 0 for one score, or else the first highest's index."""
+        """Return the class that these scores predict.
+
+        A single score gives 1 or 0, by its sign. Of several, the highest wins, or the first if
+        tied.
+        """
         if len(scores) > 1:
             return list(scores).index(max(scores))
         return int(scores[0] >= 0 if self.rule.tie == "positive" else scores[0] > 0)
@@ -148,11 +155,17 @@ class Method:
         return step
 
     def scored_with(self, weights: Sequence[Row], earlier: Sequence[Row]) -> Sequence[Row]:
-        """Return the weights to score with: the current ones. A mistake may pick `earlier`."""
+        """Return the weights with which a sample is scored, which are the current `weights`.
+
+        A subclass that models a late update returns `earlier`, those from one sample before.
+        """
         return weights
 
     def learns(self, learn: bool) -> bool:
-        """Return whether a sample may be corrected: just `learn`, unless a mistake overrides it."""
+        """Return whether the weights may change on this sample, which is simply `learn`.
+
+        A subclass overrides this to model a design that learns when told only to predict.
+        """
         return learn
 
 

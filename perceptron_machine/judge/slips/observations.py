@@ -1,6 +1,7 @@
-"""What was seen of someone's perceptron, and a test of whether an algorithm gives the same.
+"""Records of the inputs and outputs of a user's perceptron, for diagnosing its mistakes.
 
-Whatever was not seen is None: a whole field, or one entry of it.
+`reproduces` tests whether a given algorithm would give the same outputs. A value that the user's
+work does not show is recorded as None.
 """
 
 from __future__ import annotations
@@ -35,7 +36,7 @@ class SampleObservation:
     overflow: Sequence[bool | None] | None = None
 
     def fits(self, step: Step, same: Same = operator.eq) -> bool:
-        """Return whether every value that was observed matches the same value of a worked step."""
+        """Return whether each output observed for this sample equals the one computed in `step`."""
         return _agrees([getattr(self, field) for field in Step._fields], list(step), same)
 
 
@@ -86,9 +87,9 @@ def reproduces(
 
 
 def _agrees(shown: Any, worked: Any, same: Same) -> bool:
-    """Compare an observed value, or nested lists of them, with worked ones.
+    """Return whether an observed value equals a computed one, or nested lists of them do.
 
-    None matches anything.
+    `same` compares two numbers. None, for a value that was not observed, equals anything.
     """
     if shown is None:
         return True

@@ -24,16 +24,16 @@ ROUNDINGS: dict[str, Callable[[Fraction], int]] = {
 
 
 class SlipOfBits(Slip):
-    """The base class of the slips that can be made only in fixed point."""
+    """The base class of the known mistakes (slips) that can be made only in fixed point."""
 
     in_fixed_point_only = in_hardware_only = True
 
 
 @dataclass(frozen=True)
 class Misread(SlipOfBits):
-    """The base class of the slips that read a signed word as unsigned, or the other way round.
+    """The base class of the known mistakes that read a signed number as unsigned, or vice versa.
 
-    `place` says where: in the score, in the update or in both.
+    `place` says where it is misread: in the score, in the weight update or in both.
     """
 
     place: str = "both"

@@ -12,10 +12,10 @@ from .method import Method, Number, Row
 
 @dataclass(frozen=True)
 class Slip(Method):
-    """The base class of the known mistakes: the right method with one part done wrongly.
+    """The base class of the known mistakes: each is the perceptron algorithm with one part wrong.
 
-    A slip that has fields can be made in several ways, and each choice of their values is a
-    *variant*.
+    A subclass may have dataclass fields that say exactly how it is wrong, such as how many bits a
+    too narrow score has. Each choice of their values is a *variant* of the mistake.
     """
 
     in_fixed_point_only: ClassVar[bool] = False
@@ -23,9 +23,10 @@ class Slip(Method):
 
     @classmethod
     def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
-        """Return the possible values of each field that says how exactly this mistake is made.
+        """Return the ways to make this mistake, as the values to try for each dataclass field.
 
-        An empty list means that the mistake cannot be made in the algorithm `right`.
+        For example, a score that is too narrow gives a list of widths under "bits". An empty list
+        means that the mistake cannot be made in the correct algorithm `right`.
         """
         return {}
 

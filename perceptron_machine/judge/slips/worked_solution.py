@@ -83,10 +83,11 @@ def update_lines(method: Method, name: str, weight: int, x: int, y: int) -> list
 def work_sample(
     method: Method, weights: Row, x: Row, y: int, field: str = "weights", *, learn: bool = True
 ) -> WorkedSolution:
-    """Write out how one row of weights treats a sample, as far as the value named by `field`.
+    """Write a worked solution for one sample: its score, the decision, and any correction.
 
-    The field is `score`, `prediction`, `class` (of several), `corrected`, `overflow`, a weight such
-    as `w1` in fixed point, or all of the `weights`.
+    It stops at the value that the student got wrong, which `field` names: "score", "prediction",
+    "class" (of several), "corrected", "overflow", one fixed-point weight such as "w1", or all of
+    the "weights".
     """
     given = (
         ("inputs", listed(method, "x", x)),

@@ -47,12 +47,11 @@ class BareOptions:
 
 
 class BareTable(TraceTable, ABC):
-    """A user's table of training steps, in decimals or as fixed-point integers in any radix.
+    """The base class for reading the numbers in a user's own table of training steps.
 
-    All of its lines are kept, as only a whole column shows its radix and its digits. `stated` is
-    the weight format of the table that it is compared with. `messages` holds the numbers of the
-    lines that are not rows, and `notes` says what was assumed. The subclass `HandTable` turns the
-    lines into rows.
+    They may be decimals, or fixed-point integers in binary, decimal or hex. `stated` is a weight
+    format to fall back on, taken from the answer key. `messages` holds the numbers of the lines
+    that are not rows, and `notes` tells the user what was assumed.
     """
 
     def __init__(self, text: TraceText, options: BareOptions, stated: Format | None) -> None:
@@ -60,6 +59,7 @@ class BareTable(TraceTable, ABC):
         self.options, self.raw_format = options, options.weight_format
         self.messages: list[int] = []
         self.notes: list[str] = []
+        # All lines are kept, as only a whole column shows its radix and its digits.
         worded = (line for line in text.body() if re.search(r"\w", line))  # and no rule of -----
         self._lines = self._rows_among([(text.line, text.header.cells(line)) for line in worded])
         for k, name in enumerate(text.header.names):
@@ -77,37 +77,38 @@ class BareTable(TraceTable, ABC):
 
     @abstractmethod
     def _rows_among(self, lines: list[Line]) -> list[Line]:
-        """Return the lines that are rows of the table, and add the others to `messages`."""
+        """Return the lines that are rows of the table, without other text such as log messages.
+
+        The numbers of the lines left out are added to `self.messages`.
+        """
 
     def _drop_inputs(self, reason: str) -> None:
-        """Stop reading the columns of inputs, and record the reason in `unread`."""
+        """Ignore the table's input columns (x1, x2, ...), and keep the `reason` for the user."""
         self.unread |= {f"x{j}": reason for j in self.inputs}
         self.known -= set(self.inputs.values())
         self.inputs = {}
 
     def written(self, positions: Iterable[int]) -> set[str]:
-        """Return the different numbers, as text, in the columns at these positions."""
+        """Return the set of numbers, as they are written, in the columns at these positions."""
         wanted, found = set(positions), set[str]()
         for _, cells in self._lines:
             found.update(cell for k, cell in enumerate(cells) if k in wanted)
         return {c for c in found if number_in(c) is not None or DIGITS[16].fullmatch(c)}
 
     def _is_message(self, cells: list[str]) -> bool:
-        """Return whether a line is a message and not a row, as words stand where numbers belong.
-
-        A full row with just one word is taken for a damaged row.
-        """
+        """Return whether a line is text, such as a log message, rather than a row of numbers."""
         if len(cells) == len(self.text.header.names):
+            # A full row with just one word is taken for a damaged row.
             return sum(is_word(cells[k]) for k in self.known) > 1
         if len(cells) > max(self.known):
             return any(is_word(cells[k]) for k in self.known)
         return any(map(is_word, cells))
 
     def _weights_radix(self, stated: Format | None) -> int:
-        """Decide whether the weights are binary, decimal or hexadecimal, or refuse if unclear.
+        """Decide whether the table's weights are in radix 2, 10 or 16, or refuse it if unclear.
 
-        Binary or hexadecimal weights need a fixed-point format. If the user gave none, the other
-        table's, `stated`, is used if their number of digits fits it.
+        Binary and hex weights need a fixed-point format. If the user gave none, `stated` (the
+        answer key's format) is used, provided that it has the right number of digits.
         """
         form, words = self.raw_format, self.written(self.weights.values())
         if self.options.radix:
@@ -196,7 +197,10 @@ class BareTable(TraceTable, ABC):
         return int(value)
 
     def _mark(self, column: str, cell: str) -> int:
-        """Read a count, a label or a flag. Counts may start from 0, and a label of 0 means -1."""
+        """Read a cell that holds a pass or sample number, a label or a yes/no flag, as an integer.
+
+        A table that counts from 0 is renumbered from 1, and a label of 0 is read as -1.
+        """
         if column not in PLACES and cell.lower() in FLAGS:
             value = Decimal(FLAGS[cell.lower()])
         else:

@@ -29,7 +29,10 @@ class VcdOptions(NamedTuple):
 
 
 class WeightChange(NamedTuple):
-    """The values of all the weights at one place in a trace, after `number` corrections."""
+    """A snapshot of all the weights in a record of training, after `number` corrections.
+
+    `place` says where it was found, such as "line 7" or "time 120".
+    """
 
     weights: tuple[Decimal | None, ...]
     place: str
@@ -55,7 +58,7 @@ def diff_by_changes(
         )
 
     def unequal(of_other: WeightChange, of_key: WeightChange) -> set[int]:
-        """Return the indices of the weights that differ between a change of each trace."""
+        """Return the indices of the weights that differ between two snapshots of the weights."""
         x, y = (of_other, of_key) if swap else (of_key, of_other)
         return {j for j, w in enumerate(names) if closeness.apart(w, x.weights[j], y.weights[j])}
 
@@ -105,7 +108,10 @@ def _rank_as_key(source: TraceTable | Wave) -> int:
 def _changes(
     source: TraceTable | Wave, key: TraceTable | Wave, signals: VcdOptions
 ) -> tuple[list[str], Iterator[WeightChange]]:
-    """Return a trace's weights: their names, and their values at the start and each change."""
+    """Read the names of the weights in a table or a waveform, and their successive values.
+
+    `key` is the answer key, which supplies any settings that `source` does not state.
+    """
     if isinstance(source, Wave):
         names = list(signals.weights or source.weight_names())
         for name in names:
@@ -124,11 +130,13 @@ def _changes(
 
 
 def _table_with_settings(table: TraceTable, key: TraceTable | Wave) -> TraceTable:
-    """Return `table` or the answer `key`: whichever gives `table` its start and its classes.
+    """Return the table from which to read the start weights and number of classes for `table`.
 
-    A user's table takes them from the key, unless it states its own start weights, or shows a start
-    of zeros.
+    That is usually the answer `key` if `table` is a user's, which seldom states them. Otherwise it
+    is `table` itself.
     """
+    # A user's table does without the key if it states its own start weights, or shows a start of
+    # zeros.
     if (
         not isinstance(table, BareTable)
         or not isinstance(key, TraceTable)
@@ -173,11 +181,13 @@ def _follow(
     width: int,
     unequal: Callable[[WeightChange, WeightChange], set[int]],
 ) -> tuple[int, UnequalPair | None]:
-    """Match the changes of weights in `got` to the `wanted` ones, and find where they first differ.
+    """Check that the weights in `got` go through the same values as those in `wanted`.
 
-    Return the number of corrections that agree, and the pair that does not, or None. A design may
-    update one weight at a time. So between two wanted changes, each weight may be old or new.
+    Return the number of corrections that agree, and the first pair of snapshots that differ, or
+    None.
     """
+    # A design may update one weight at a time. So between two wanted changes, each weight may be
+    # old or new.
     old = now = WeightChange((Decimal(0),) * width, "its start")
     agreed = 0
     for new in wanted:

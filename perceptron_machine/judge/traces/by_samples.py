@@ -81,10 +81,10 @@ class _Cursor:
 
 
 class _RowComparison:
-    """A walk through two tables together, row by row, to their first difference.
+    """A row-by-row comparison of two tables of training steps, up to their first difference.
 
-    `key` is the answer key, whose settings hold for both. `same_values` is whether the weights and
-    scores must agree. `marks` names the labels and flags that must.
+    `key` is whichever of the two serves as the answer key. `same_values` is whether their weights
+    and scores must be equal, and `marks` names the label and flag columns that must be.
     """
 
     def __init__(self, a: TraceTable, b: TraceTable, closeness: Closeness) -> None:
@@ -132,7 +132,10 @@ class _RowComparison:
         return None
 
     def _unit(self, row: Row) -> int:
-        """Return which class's perceptron a row is for: 1, unless both tables have that column."""
+        """Return the number of the perceptron that a row is for, as each class may have its own.
+
+        It is 1 unless both tables have a column "unit".
+        """
         return row.marks["unit"] if "unit" in self.places else 1
 
     def _place(self, row: Row) -> list[int]:
@@ -169,17 +172,20 @@ class _RowComparison:
         return bool(self._unequal_weight(*self._in_order(side, row, first)))
 
     def _may_hide_a_correction(self, uncorrected: _Cursor, x: Row, y: Row) -> bool:
-        """Return whether a row whose weights did not change may be a correction all the same.
+        """Return whether a row with unchanged weights could be a correction too small to see.
 
-        A correction does not show if the weights are at their limits, or if it is smaller than the
-        last digit written. `x` and `y` are the two tables' rows for the sample.
+        That happens if the weights are saturated, or are written with few digits. `x` and `y` are
+        the two tables' rows for one sample, and `uncorrected` is the table whose weights stayed.
         """
         if uncorrected.states_corrections:
             return False
         return not self._unequal_weight(x, y) or not self._moves(self._other(uncorrected))
 
     def _in_order(self, side: _Cursor, own: Row, other: Row) -> tuple[Row, Row]:
-        """Return `own`, a row of `side`, and `other`, ordered as the two tables were given."""
+        """Put two rows in order: the first table's row, and then the second table's.
+
+        `own` is from the table that `side` reads, and `other` stands for the other table.
+        """
         return (own, other) if side is self.sides[0] else (other, own)
 
     def _unequal_weight(self, x: Row, y: Row) -> tuple[str, Decimal, Decimal] | None:
@@ -238,9 +244,9 @@ class _RowComparison:
             side.advance(unit)
 
     def _check_uncorrected(self, side: _Cursor) -> TraceDifference | None:
-        """Check a row that only one table has: its weights must be the other's at that point.
+        """Check a row that makes no correction, and that the other table therefore leaves out.
 
-        Return the difference, or None.
+        Its weights must equal the other table's latest. Return the difference found, or None.
         """
         other, row = self._other(side), side.row
         assert row
@@ -259,7 +265,7 @@ class _RowComparison:
         return found
 
     def _lies_between(self, before: Row | None, row: Row, after: Row | None) -> bool:
-        """Return whether a row's sample can come between the corrections `before` and `after`."""
+        """Return whether `row` comes between the rows `before` and `after` in training order."""
         if row.marks["sample"] > self.key.count("samples", MOST_COUNT):
             return False
         if "pass" not in self.places:
@@ -269,7 +275,7 @@ class _RowComparison:
         return times == sorted(times)
 
     def _different_corrections(self) -> TraceDifference:
-        """Return the difference to report when the two tables next correct different samples."""
+        """Describe the difference when the next correction is on another sample in each table."""
         said, lines, rows = [], [], []
         for side in self.sides:
             if side.row is None:
@@ -302,7 +308,10 @@ class _RowComparison:
                 yield NotCompared(side.table.name, column, reason)
 
     def _without_a_row(self, side: _Cursor, other: TraceTable) -> dict[str, str]:
-        """Return the columns not checked in rows that the other table lacks, with reasons."""
+        """Return the columns that went unchecked because the `other` table has fewer rows.
+
+        Each column's name maps to a reason to show to the user.
+        """
         if side.last_unmatched is None:
             return {}
         columns: list[str] = [column for column in ("label", "score") if column in self.shared]
@@ -315,7 +324,7 @@ class _RowComparison:
         return reasons
 
     def _without_a_column(self, table: TraceTable, other: TraceTable) -> dict[str, str]:
-        """Return the columns of a table that the other table lacks, with that reason."""
+        """Return the columns that only `table` has, each with a note that `other` lacks it."""
         columns = [f"w{j}" for j in sorted(table.weights.keys() - other.weights.keys())]
         if not table.is_ours:
             columns += [f"x{j}" for j in table.inputs if j not in other.inputs]
@@ -323,7 +332,10 @@ class _RowComparison:
         return dict.fromkeys(columns, f"{other.name} has no such column")
 
     def _in_other_arithmetic(self) -> dict[str, str]:
-        """Return the columns not checked because the arithmetic differs, with reasons."""
+        """Return the columns that went unchecked because the two tables use different arithmetic.
+
+        For example, one may be in floats and one in fixed point. Each column maps to a reason.
+        """
         reasons = {}
         if not self.same_values:
             columns = [*self.shared & {"score"}, *(f"w{j}" for j in self.indices)]

@@ -18,10 +18,10 @@ FLOAT_NOISE = Fraction(1, 10**12)
 
 
 class Precision:
-    """The precision to which a table's weights, or its scores, are written.
+    """The precision to which a table's weights or scores are written, to allow for rounding.
 
-    They count as exact if all are whole numbers, or if all are whole steps of `grid`, the other
-    table's fixed-point format.
+    The numbers in `cells` count as unrounded if all are integers, or if the fixed-point format
+    `grid` holds all of them exactly.
     """
 
     def __init__(self, cells: set[str], grid: Format | None) -> None:
@@ -31,12 +31,10 @@ class Precision:
         self.exact = bool(on_grid) or all(_is_whole(value) for value in values)
 
     def slack(self, value: Decimal) -> Fraction:
-        """Return how far rounding may have moved a written value: half of its last digit.
-
-        A 1 among numbers such as 0.25 stands for 1.00.
-        """
+        """Return the largest rounding error that a written number may have: 0.005 for 0.25."""
         if self.exact:
             return Fraction(0)
+        # A 1 among numbers such as 0.25 stands for 1.00.
         return Fraction(10) ** (self.finest if _is_whole(value) else _last_place(value)) / 2
 
 
@@ -72,9 +70,10 @@ def _input_step(source: TraceTable | Wave) -> Fraction:
 
 
 class Closeness:
-    """The test of whether values from two traces are equal: to a tolerance, or to their digits.
+    """Decides whether numbers from two records of training are close enough to count as equal.
 
-    `rounded` records whether any pair agreed only because few digits were written.
+    They must agree to within `tolerance` or, without one, to as many digits as were written.
+    `rounded` becomes true once two numbers have agreed only thanks to such rounding.
     """
 
     def __init__(self, a: TraceTable | Wave, b: TraceTable | Wave, tolerance: float | None) -> None:
@@ -129,10 +128,8 @@ class Closeness:
         return a != b and abs(Fraction(a) - Fraction(b)) > self.input_slack(shorter)
 
     def _noise(self, field: str) -> Fraction:
-        """Return the error that floating point may have left in a score or a weight.
-
-        It is in proportion to the largest value so far, not to the current one. Large terms that
-        cancel to nearly 0 still leave their rounding errors behind.
-        """
+        """Return how much floating-point rounding error to allow in the score or weight `field`."""
+        # It is in proportion to the largest value so far, not to the current one. Large terms that
+        # cancel to nearly 0 still leave their rounding errors behind.
         terms = self._largest.values() if field == "score" else [self._largest[field]]
         return FLOAT_NOISE * Fraction(max(terms, default=0))

@@ -141,7 +141,10 @@ def _open(trace: Any, stack: ExitStack) -> TraceTable | TraceText | Wave:
 def _read(
     source: TraceTable | TraceText | Wave, options: BareOptions, other: object
 ) -> TraceTable | Wave:
-    """Finish reading a user's table, given the `other` trace. Return any other source as it is."""
+    """Parse a user's table that is still text. Return a parsed table or a waveform unchanged.
+
+    `other` is the record that it will be compared with, which may supply settings that it lacks.
+    """
     if not isinstance(source, TraceText):
         return source
     return HandTable(source, options, other if isinstance(other, TraceTable) else None)

@@ -89,11 +89,9 @@ class HandTable(BareTable):
         return len(cells) == len(self.text.header.names)
 
     def _full_width(self, cells: list[str]) -> list[str]:
-        """Pad a short row with blank cells, if it is clear which cells were left out.
-
-        A row may end where its weights would begin, and the row for the start may have only
-        weights.
-        """
+        """Pad a row that has too few cells with blank ones, if it is clear which are missing."""
+        # A row may end where its weights would begin, and the row for the start may have only
+        # weights.
         width, positions = len(self.text.header.names), sorted(self.weights.values())
         if len(cells) == 1 + len(positions) < width and START.fullmatch(cells[0].lower()):
             placed = dict(zip(positions, cells[1:], strict=True))
@@ -102,9 +100,10 @@ class HandTable(BareTable):
         return cells + [""] * (width - len(cells)) if ends_early else cells
 
     def _adopt_columns(self, rows: list[list[str]]) -> None:
-        """Recognise columns with ambiguous names, such as `d` or `net`, if all of their cells fit.
+        """Work out what columns with ambiguous headings hold, by looking at their cells.
 
-        The columns of inputs are dropped if they do not hold numbers.
+        For example, a column headed "net" is taken for the score if it holds numbers. Input columns
+        that do not hold numbers are ignored from here on.
         """
         names = self.text.header.names
         if not self.unread and not self.inputs:
@@ -124,17 +123,16 @@ class HandTable(BareTable):
             self._drop_inputs("they are not numbers")
 
     def _plain(self, cells: list[str]) -> list[str]:
-        """Rewrite the cells of a full row as a program would have printed them."""
+        """Rewrite a row's handwritten cells as plain numbers, such as 1/2 as 0.5 and P1 as 1."""
         if not self._is_full(cells):
             return cells
         named = {k: column for column, k in self.columns.items()}
         return [plain(named.get(k, ""), c) if k in self.known else c for k, c in enumerate(cells)]
 
     def _is_start(self, cells: list[str], lines: list[Line]) -> bool:
-        """Return whether a row gives the start weights: it has weights, and names no sample.
-
-        A sample 0 also marks the start, unless the table counts from 0.
-        """
+        """Return whether a row shows the weights before training, rather than a training step."""
+        # Such a row has weights, and names no sample. A sample 0 also marks the start, unless the
+        # table counts from 0.
         weights = [cells[k] for k in self.weights.values()] if self._is_full(cells) else []
         if not any(weights) or any(map(is_word, weights)):
             return False

@@ -23,8 +23,10 @@ from .task import exact_trace
 
 
 class TraceMark(NamedTuple):
-    """The verdict on a table, and whether just one step is wrong, with the rest following
-    from it.
+    """The result of marking a student's table of training steps.
+
+    `carried_forward` is true if just one step is wrong, and the later ones follow from it
+    correctly.
     """
 
     verdict: Verdict
@@ -60,10 +62,10 @@ def _diff_of_values(key: Run, path: PathLike) -> TraceDiff:
 
 
 def _keys(job: Job) -> Iterator[Run]:
-    """Yield the answer keys for a training run, any one of which a student's table may match.
+    """Yield the correct runs of training, any one of which a student's table may match.
 
-    If the run names number formats, only fixed point is right. Otherwise exact fractions and floats
-    are too.
+    If `job` asks for fixed-point formats, there is only the fixed-point run. Otherwise runs in
+    exact fractions and in floats are accepted too.
     """
     units, width = job.design.shape
     fixed = train(job, FixedModel(job.design))

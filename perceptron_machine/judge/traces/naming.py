@@ -31,7 +31,10 @@ SHORT_RUN = 200
 
 
 class GivenSamples(NamedTuple):
-    """The samples that a trace was run on: inputs in real units, classes and source."""
+    """The training samples behind a table of steps: their inputs `x` and their classes.
+
+    The inputs are ordinary numbers, not fixed-point integers. `source` says where they came from.
+    """
 
     source: str
     x: Array
@@ -68,7 +71,10 @@ def explained(
 def _observed_run(
     table: TraceTable, task: Task, key: TraceTable, closeness: Closeness
 ) -> ObservedRun:
-    """Read a table as observed steps of a task, allowing for the rounding of its values."""
+    """Line up a table's rows with the steps of the training run `task`, ready for checking.
+
+    Each number is given a tolerance, as it may have been rounded when it was written.
+    """
     noise = Fraction(0)
     if key.is_float or table.is_float:
         values = (value for row in key.kept or () for value in (row.score, *row.weights.values()))
@@ -85,10 +91,10 @@ def _observed_run(
 def _task(
     key: TraceTable, table: TraceTable, given: GivenSamples | None, closeness: Closeness
 ) -> Task:
-    """Rebuild the training run behind the answer `key`, from its settings and its samples.
+    """Reconstruct the training problem (rule, samples, start weights) that `key` solves.
 
-    The samples are those `given`, or else those shown in the key or in `table`. Samples from
-    outside the key are used only if training on them gives the key's own rows.
+    `key` is the answer key. The samples are those `given`, or else those shown in `key` or in the
+    student's `table`. Raise `CannotFollow` if there are none, or if they do not give `key`'s rows.
     """
     if key.kept is None:
         raise CannotFollow(f"{key.name} is too long to be worked through with each slip")
@@ -114,7 +120,7 @@ def _task(
 
 
 def _samples_in(table: TraceTable, key: TraceTable | None = None) -> GivenSamples | None:
-    """Return the samples that a table shows, or None unless it has every one's inputs and class."""
+    """Collect the training samples from a table's rows, or return None if any is incomplete."""
     key = key or table
     x, targets, several = {}, {}, key.count("response-units", 1) > 1
     for row in table.kept or ():
@@ -196,7 +202,11 @@ def _no_wrong_step(result: TraceDiff, observed: ObservedRun, key: TraceTable) ->
 
 
 def _fitting(observed: ObservedRun, first_wrong: int) -> Iterator[Slip]:
-    """Yield each known mistake that would give every row of the table, in one version each."""
+    """Yield each known mistake, such as a reversed sign, that would give every row of a table.
+
+    `first_wrong` is the index of the table's first wrong step.
+    """
+    # Only one variant of each mistake is yielded.
     seen, right = observed.observations(), observed.task.right
     on_paper = isinstance(observed.table, HandTable) and observed.table.by_hand
     slips = [slip for slip in variants(right) if not (on_paper and slip.in_hardware_only)]

@@ -23,8 +23,9 @@ def exact(raw: int, form: Format) -> Decimal:
 
 
 def score_grid(weights: Format, inputs: Format) -> Format:
-    """Return a fixed-point format with a score's fraction bits. Only those matter, not
-    its width.
+    """Return a format for scaling a score, with the fraction bits of weight times input.
+
+    Its number of integer bits is arbitrary.
     """
     return Format(1, weights.fraction_bits + inputs.fraction_bits)
 
@@ -59,11 +60,12 @@ def zero_padded(cells: Collection[str]) -> bool:
 
 
 def possible_radixes(cells: Collection[str], bits: int | None) -> list[int]:
-    """Return the radixes in which a column of words may have been printed: one, or two if unclear.
+    """Guess the radix (2, 10 or 16) of a column of printed numbers, each `bits` wide if known.
 
-    Verilog's %b and %h print no prefix, so they are known by their letters, length or leading
-    zeros.
+    Return a list of one radix, or of two if the digits leave it open.
     """
+    # Verilog's %b and %h print no prefix, so they are known by their letters, length or leading
+    # zeros.
     if not written_in(16, cells) or all(_PREFIXED.fullmatch(cell) for cell in cells):
         return [10]
     longest = max(map(len, cells))

@@ -24,11 +24,12 @@ BLOCK_VALUES = 1 << 16
 
 @public
 def read_trace(path: PathLike) -> Trace:
-    """Read a file that `--trace` wrote. A cut, damaged or newer one raises `InputError`.
+    """Read back a record of training that the option `--trace` saved to a file.
 
-    The file does not store `steps`, each row's position in the run. They are worked out exactly if
-    the samples came in the given or the reversed order. In any other order, they only keep the rows
-    in sequence.
+    Raise `InputError` if the file is cut short, damaged or from a newer version of this program.
+
+    The result's `steps`, each row's position in the run, are exact only if training took the
+    samples in the given or the reversed order. Otherwise they just keep the rows in sequence.
     """
     with open_trace(path) as source:
         text = TraceText(source.name, lines_of(source))
@@ -48,7 +49,7 @@ def read_trace(path: PathLike) -> Trace:
 
 
 def _empty(table: TraceTable) -> Trace:
-    """Make a trace with the shape, formats and settings of the file's, and no rows yet."""
+    """Make a `Trace` without rows, with the same sizes, formats and settings as `table`."""
     features = len(table.weights) - 1
     responses = table.count("response-units", 1)
     if responses > MAX_RESPONSES or (responses > 1) != ("unit" in table.columns):

@@ -11,10 +11,10 @@ from ..slips.worked_solution import WorkedSolution
 
 @dataclass(frozen=True)
 class TraceDifference:
-    """The first field in which two traces differ, with each trace's value and its place there.
+    """The first difference between two records of training: what differs, where, and both values.
 
-    `correction` counts from 1. If one trace corrects a sample that the other does not, the field is
-    `correction`, and the values say what each does next.
+    `field` is a column's name, such as "w1", or is "correction" if the two records correct
+    different samples. The attribute `correction` is the number of the correction, from 1.
     """
 
     correction: int

@@ -29,10 +29,10 @@ def holds_workbook(source: Source) -> bool:
 
 
 def workbook_lines(source: Source, is_heading: Callable[[str], object]) -> list[str]:
-    """Return the rows of one sheet of a workbook, as lines of CSV.
+    """Return the rows of one sheet of an Excel workbook, as lines of CSV.
 
-    The sheet is the first visible one with a line that `is_heading`, or else the first that has
-    cells.
+    It takes the first visible sheet with a row that the function `is_heading` accepts. If there is
+    none, it takes the first sheet that is not empty.
     """
     import openpyxl
 

@@ -27,9 +27,9 @@ class CannotFollow(Exception):
 
 
 class WrittenValue(NamedTuple):
-    """A number from a student's table, scaled to the units in which the right one is worked out.
+    """A number from a student's table, with the rounding error (`slack`) that it may have.
 
-    `slack` is how far rounding may have moved it.
+    For a run in fixed point, both are scaled so that they compare with the stored integers.
     """
 
     value: Number
@@ -59,9 +59,10 @@ class ObservedValues(NamedTuple):
 
 
 class ObservedTableStep(NamedTuple):
-    """One training step in a table, with values for each class's perceptron in `units`.
+    """The values that a student's table shows for one training step.
 
-    `sample` counts from 0.
+    `units` has an entry for each class's perceptron, or just one for two classes. `sample` is the
+    sample's index, from 0.
     """
 
     pass_number: int
@@ -94,7 +95,7 @@ class ObservedRun:
             self.steps.append(ObservedTableStep(number, sample, units))
 
     def observations(self) -> list[SampleObservation]:
-        """Return the table's steps as observations, on which the known mistakes can be tried."""
+        """Return each step's inputs and outputs, in the form that the search for mistakes takes."""
         return [
             SampleObservation(
                 self.task.x[step.sample],
@@ -114,7 +115,10 @@ class ObservedRun:
         return row and ObservedValues(row.line, [], None, None, None, self._weights(row), None)
 
     def _written(self, field: str, value: Decimal | None) -> WrittenValue | None:
-        """Scale a table's value to the units of the right answer, with its possible rounding."""
+        """Pair a number from the table with its possible rounding error, both scaled for checking.
+
+        In fixed point, they are scaled to the stored integers of `field`: "x", "w" or "score".
+        """
         if value is None:
             return None
         one = self.task.right.one_in(field)
@@ -214,14 +218,14 @@ class WrongStep:
 
     @property
     def is_miscopied(self) -> bool:
-        """Whether the step copied the task wrongly, in the start, an input or a label."""
+        """Whether the error is one of copying: a wrong start weight, input or label."""
         return self.field in ("start", "label") or self.field.startswith("x")
 
 
 class StepChecker:
-    """A check of each step of a table, going on from the table's own values as a teacher would.
+    """Checks each step of a student's table, starting from the student's own previous weights.
 
-    So an error that is carried forward counts only once. `wrong` lists the wrong steps,
+    An error that is carried forward thus counts only once. `wrong` lists the wrong steps,
     `right_corrections` counts the corrections that are right, and `weights` are those at the end.
     """
 
@@ -327,9 +331,10 @@ def _all_match(written: Sequence[WrittenValue | None], worked: Sequence[Number])
 
 
 def _followed(written: Sequence[WrittenValue | None], worked: Sequence[Number]) -> list[Number]:
-    """Return the values to go on from: the table's where they are wrong, and else the worked ones.
+    """Return the numbers with which to check a student's next step, carrying errors forward.
 
-    A right value in the table may be rounded, so the exact one is kept in its place.
+    Each is the student's `written` value if that is wrong. Otherwise it is the computed one from
+    `worked`, which has not been rounded.
     """
     pairs = zip(written, worked, strict=True)
     return [b if a is None or matches(a, b) else a.value for a, b in pairs]

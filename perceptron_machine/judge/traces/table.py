@@ -24,8 +24,10 @@ MOST_VALUES_KEPT = 100_000
 
 
 class Row(NamedTuple):
-    """One row of a table of training steps. `marks` holds its counts, label and flags, by
-    column.
+    """One row of a table of training steps, read as numbers.
+
+    `marks` holds its whole numbers by column name, such as "pass", "sample", "label" and
+    "overflow".
     """
 
     line: int
@@ -36,11 +38,11 @@ class Row(NamedTuple):
 
 
 class TraceTable:
-    """A reader of the table of training steps that this program writes. It refuses a damaged one.
+    """A reader of a table of training steps that this program wrote. It refuses a damaged one.
 
-    `weights`, `inputs` and `columns` hold the positions of the columns that we know. `unread` holds
-    the other columns, each with the reason. `kept` holds the rows that `rows` gave, unless they
-    were too many.
+    `weights`, `inputs` and `columns` say where the recognised columns are. `unread` names the other
+    columns, each with the reason why it is ignored. `kept` stores the rows read so far, or is None
+    if they were too many.
     """
 
     raw_format: Format | None = None
@@ -96,16 +98,14 @@ class TraceTable:
         return self.settings.get("engine") in ("float", "exact")
 
     def format(self, key: str) -> Format | None:
-        """Return the fixed-point format in the file's setting `key`, or None if it has none."""
+        """Return a format, such as "weight-format", from the comments above the table, or None."""
         try:
             return Format.parse(self.settings[key]) if key in self.settings else None
         except InputError:
             raise self.text.error(f"its {key} is not a format") from None
 
     def count(self, key: str, default: int) -> int:
-        """Return the whole number in the file's setting `key`, such as "samples", or the
-        default.
-        """
+        """Return a whole-number setting, such as "samples", from the comments above the table."""
         text = self.settings.get(key, str(default))
         if not re.fullmatch("[1-9][0-9]{0,11}", text):
             raise self.text.error(f"its setting {key} is not a count")
@@ -131,7 +131,8 @@ class TraceTable:
         return Row(0, {}, None, self.start(unit))
 
     def rows(self) -> Iterator[Row]:
-        """Yield the rows, and keep them in `kept` too, as a pipe can be read only once."""
+        """Yield the table's rows, and store them in `self.kept` so that they can be read again."""
+        # The file may be a pipe, which can be read only once.
         self.kept = []
         for count, row in enumerate(self, 1):
             if count * max(len(self.weights), 1) > MOST_VALUES_KEPT:
@@ -180,7 +181,7 @@ class TraceTable:
         return value
 
     def _mark(self, column: str, cell: str) -> int:
-        """Read a cell that holds a count, a label or a flag."""
+        """Read a cell that holds a pass or sample number, a label or a 0/1 flag, as an integer."""
         return self._checked_mark(column, self._value(column, cell))
 
     def _checked_mark(self, column: str, value: Decimal) -> int:

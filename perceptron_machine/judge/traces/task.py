@@ -26,7 +26,7 @@ from .table import TraceTable
 
 
 class WorkedStep(NamedTuple):
-    """One step of a task's right solution. `sample` counts from 0."""
+    """One correctly computed training step, with its pass and its sample's index (from 0)."""
 
     pass_number: int
     sample: int
@@ -122,11 +122,11 @@ def exact_trace(job: Job) -> SampleTrace:
     trace.ending = {"outcome": task.outcome(worked)}
 
     def each_unit(values: Any, kind: type = int) -> Array:
-        """Make a column from a value for each step, repeated for each class's perceptron."""
+        """Make an array of `values` (one a step), each repeated for every class's perceptron."""
         return np.array(list(values), dtype=kind).repeat(units, axis=0)
 
     def of_steps(field: str, kind: type) -> Array:
-        """Make a column from a field of the steps that has a value for each class's perceptron."""
+        """Collect one result, such as "scores", from every training step into a single array."""
         return np.array([v for one in worked for v in getattr(one.step, field)], dtype=kind)
 
     trace.append(

@@ -85,7 +85,10 @@ class TraceText:
         )
 
     def _content(self, comments: dict[str, str]) -> Iterator[str]:
-        """Yield the lines that are neither blank nor comments, and collect the `comments`."""
+        """Yield the lines that are neither blank nor comments.
+
+        A comment such as "# rate: 1" is stored in the dict `comments`, as a key and a value.
+        """
         for number, line in self._lines:
             self.line = number
             plain = line.strip().strip(',;\t" ')  # a spreadsheet pads comments, and quotes them

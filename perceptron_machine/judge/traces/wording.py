@@ -73,9 +73,10 @@ def _not_compared(result: TraceDiff) -> list[str]:
 
 
 def _hint(found: TraceDifference) -> list[str]:
-    """Suggest `--weight-format` if one value is the other times a power of two.
+    """Return a hint to use `--weight-format` if a difference looks like a matter of scaling.
 
-    Early in a run, that suggests fixed-point integers which were read without their scaling.
+    It does if, early in training, one value is the other times a power of two. Fixed-point integers
+    were then probably read as ordinary numbers.
     """
     try:
         small, large = sorted(map(Fraction, found.values), key=abs)

@@ -148,6 +148,6 @@ class Ghdl(Toolchain):
 
 
 def _command(top: str, vcd: bool) -> Command:
-    """Return the command that runs a compiled bench under GHDL."""
+    """Return the command that runs the compiled testbench `top` in the simulator GHDL."""
     wave = ["--vcd=wave.vcd"] if vcd else []
     return "ghdl", ["-r", *FLAGS, top, "--ieee-asserts=disable", *wave]

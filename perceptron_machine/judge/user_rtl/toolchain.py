@@ -60,8 +60,9 @@ class NoSuchSignal(InputError):
 
 
 class Toolchain(ABC):
-    """A simulator's way to find the ports of a user's design, and to compile it with a
-    testbench.
+    """The base class for compiling a user's HDL with one simulator, such as Icarus or GHDL.
+
+    It finds the design's ports, and builds the design together with a testbench.
     """
 
     name: ClassVar[str]
@@ -119,9 +120,7 @@ class Toolchain(ABC):
         """Compile the design with the file `bench`, and return the command that runs `top`."""
 
     def _prepare(self, folder: Path, files: Mapping[str, str]) -> None:
-        """Fill the build folder with the testbench's `files` and the design's .mem and
-        .hex files.
-        """
+        """Put the testbench's `files` and the design's .mem and .hex files in a build folder."""
         beside = [path.parent for path in self.sources.files]
         for place in dict.fromkeys([*self.sources.includes, *beside]):
             for suffix in MEMORY_SUFFIXES:
@@ -146,9 +145,9 @@ class Toolchain(ABC):
         return not done.returncode, printed
 
     def _refusal(self, printed: str, advice: str = "", *, under_bench: bool = False) -> InputError:
-        """Return the error for a design that does not compile, with the first complaints.
+        """Return the error for a design that does not compile, quoting the compiler's output.
 
-        The later ones are left out, as they tend to follow from the first.
+        Only its first lines are quoted, as later errors tend to follow from the first.
         """
         lines = [*printed.strip().splitlines()[:COMPLAINT_LINES], advice]
         where = " beside the testbench" if under_bench else ""

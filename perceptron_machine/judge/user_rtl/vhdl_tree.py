@@ -30,9 +30,9 @@ class DumpNode:
         return [child for child in self.children if child.kind in kinds]
 
     def declared(self) -> list[DumpNode]:
-        """Return all that is declared in this scope.
+        """Return the signals, instances and other entries declared in this part of a VHDL design.
 
-        An architecture also has its entity's ports.
+        For an architecture, the ports of its entity are included.
         """
         return [
             *(port for entity in self.all("entity") for port in entity.children),
@@ -42,9 +42,10 @@ class DumpNode:
 
 @dataclass(frozen=True)
 class VhdlType:
-    """The type of a VHDL port, seen as a word of bits or, if it has `elements`, an array of words.
+    """The type of a VHDL port, reduced to a word of bits or an array of such words.
 
-    `base` is the full name of the word's type, and `of` says what the word is made of.
+    `base` is the full name of the word's type. `of` is its scalar type, such as "std_ulogic" or
+    "integer". `elements` holds an array's indices, and is None for a single word.
     """
 
     of: Literal["std_ulogic", "bit", "boolean", "integer", "natural"]
