@@ -78,7 +78,7 @@ class TaskShape:
 
     @property
     def usual_passes(self) -> int:
-        """The default limit on training passes, high enough for the corrections that are wanted."""
+        """The default limit on a task's passes, with room for all of its weight corrections."""
         if self.separable:
             return min(max(5, self.most // 2 + 1), MOST_PASSES)
         return min(max(3, -(-self.most // self.points)), self.most, MOST_PASSES)

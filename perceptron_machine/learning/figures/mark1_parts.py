@@ -100,7 +100,10 @@ def has_lines(run: Run) -> bool:
 
 
 def unit_lines(run: Run) -> list[UnitLine]:
-    """Return the line at which each feature detector turns on. Those wired alike share one."""
+    """Return the boundary in the plane of two inputs at which each feature detector turns on.
+
+    Detectors with the same connections have the same boundary, which is listed once.
+    """
     board = plugboard(run)
     distinct, which = np.unique(board.matrix.T, axis=0, return_inverse=True)
     votes = np.bincount(which.ravel(), run.weights[1:])

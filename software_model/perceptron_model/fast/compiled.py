@@ -43,7 +43,7 @@ class Compiled(ABC):
 
     @abstractmethod
     def _loop(self, work: Work, out: Results) -> tuple[int, int]:
-        """Run the loop to fill `out`, and return the counts of samples and of corrections."""
+        """Train on `work`, put the answers in `out`, and count the samples and corrections."""
 
 
 class CompiledFloat(Compiled):
