@@ -66,7 +66,8 @@ def main() -> int:
     print(f"{arguments.rows:,} rows of {INPUTS} inputs")
     print("numbers     CPU seconds     MB  x pandas   10x rows: time  memory")
     met = True
-    fresh = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
+    # A spawned process would start with this one's peak memory, which hides a small load's.
+    fresh = ProcessPoolExecutor(1, get_context("forkserver"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as folder, fresh:
         large, small = Path(folder, "large.csv"), Path(folder, "small.csv")
         for name, form in FORMS.items():

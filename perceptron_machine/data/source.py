@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -152,6 +153,18 @@ class Lines:
         while self.buffered or ((wait or not self.live) and self.read_more()):
             self.number += 1
             yield self.buffered.popleft()
+
+    def ready(self, most: int) -> list[str]:
+        """Return up to `most` of the next lines, without using them up or waiting for a pipe."""
+        if not self.buffered and not self.live:
+            self.read_more()
+        return list(islice(self.buffered, most))
+
+    def pass_over(self, count: int) -> range:
+        """Use up `count` buffered lines, and return their line numbers."""
+        self.buffered = deque(islice(self.buffered, count, None))
+        self.number += count
+        return range(self.number - count + 1, self.number + 1)
 
     def has_more(self) -> bool:
         """Wait until a line is buffered, and return False at the end of the text."""

@@ -127,28 +127,38 @@ class RecordReader:
         Stop when a pipe has no more ready. If a line is bad, the rows before it are yielded before
         the error is raised, so that a stream can still classify them.
         """
-        lines, skip_rows = self._lines, self._options.skip_rows
+        lines = self._lines
         numbers: list[int] = []
         records: list[str] = []
         try:
-            for line in lines.take():
-                number = lines.number
-                if skip_rows and self._options.skips(number):
-                    self.counts["row", "skipped"] += 1
-                # The first test passes at once every line that starts as a number does.
-                elif "-" <= line < ":" or self._has_content(line):
-                    records.append(self._whole_record(line) if '"' in line else line)
-                    numbers.append(number)
+            while ready := lines.ready(size - len(records)):
+                if _are_plain_numbers(ready) and not self._options.skip_rows:
+                    numbers += lines.pass_over(len(ready))  # for speed, all at once
+                    records += ready
                     self._started = True
-                    if len(records) == size:
-                        yield numbers, records
-                        numbers, records = [], []
+                else:
+                    for number, record in self._records_among(len(ready)):
+                        numbers.append(number)
+                        records.append(record)
+                if len(records) == size:
+                    yield numbers, records
+                    numbers, records = [], []
         except InputError:
             if records:
                 yield numbers, records
             raise
         if records:
             yield numbers, records
+
+    def _records_among(self, count: int) -> Iterator[tuple[int, str]]:
+        """Yield the number and the text of each row that starts in the next `count` lines."""
+        for line in islice(self._lines.take(), count):
+            number = self._lines.number
+            if self._options.skip_rows and self._options.skips(number):
+                self.counts["row", "skipped"] += 1
+            elif "-" <= line < ":" or self._has_content(line):  # the first test is the quicker
+                self._started = True
+                yield number, self._whole_record(line) if '"' in line else line
 
     def _whole_record(self, line: str) -> str:
         """Return the text of the row that starts with `line`, reading on if a quote is open."""
@@ -241,6 +251,11 @@ class RecordReader:
         likely = self._started or any(looks_numeric(c) or c.strip() in known for c in cells[1:])
         has_text = bool(cells[0].strip("#%` "))
         return has_text and likely and any(_is_like(cells, row) for row in self._text_rows)
+
+
+def _are_plain_numbers(lines: list[str]) -> bool:
+    """Tell whether every line starts with a digit, a minus or a point, and holds no quote."""
+    return min(lines) >= "-" and max(lines) < ":" and '"' not in "".join(lines)
 
 
 def _is_like(cells: list[str], row: list[str]) -> bool:
