@@ -1,7 +1,7 @@
 """The errors that reach users as one message and an exit status, never as a traceback.
 
 Messages name options in backticks, in Python's spelling. The command line rewrites those as flags,
-so `max_passes` is shown as --max-passes.
+with dashes in front and between the words.
 """
 
 import warnings
