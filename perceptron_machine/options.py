@@ -212,6 +212,7 @@ Simulator = Annotated[str, Option(
 Port = Annotated[str | None, Option("The board's serial port.")]
 Baud = Annotated[int | None, Option("The rate of the board's serial link.", default=BAUD)]
 Inputs = Annotated[int | None, Option("The number of inputs, in place of DATA.")]
+Radix = Annotated[int | None, Option("The base of raw words.", "2|10|16", "as shown")]
 Folder = Annotated[PathLike, Option("The folder to write.", "DIR")]
 Force = Annotated[bool, Option("Also replace files in the folder that you made or changed.")]
 # fmt: on

@@ -54,13 +54,12 @@ from .classroom.exercises.tasks import Assignment as Assignment
 from .classroom.exercises.tasks import Exercise as Exercise
 from .classroom.gradebook.grades import Grade as Grade
 from .classroom.gradebook.grades import Gradebook as Gradebook
-from .judge.designs.verdict import Fault as Fault
-from .judge.designs.verdict import Verdict as Verdict
-from .judge.traces.diffing import diff as diff
-from .judge.traces.reading import read_trace as read_trace
-from .judge.traces.result import NotCompared as NotCompared
-from .judge.traces.result import TraceDiff as TraceDiff
-from .judge.traces.result import TraceDifference as TraceDifference
+from .judge.diffing.diff import diff as diff
+from .judge.diffing.result import NotCompared as NotCompared
+from .judge.diffing.result import TraceDiff as TraceDiff
+from .judge.diffing.result import TraceDifference as TraceDifference
+from .judge.verdict import Fault as Fault
+from .judge.verdict import Verdict as Verdict
 from .learning.analysis.diagnosis import Diagnosis as Diagnosis
 from .learning.analysis.diagnosis import diagnose as diagnose
 from .learning.analysis.separability import Analysis as Analysis
@@ -75,5 +74,6 @@ from .learning.saved.models import load_model as load_model
 from .learning.saved.models import save_model as save_model
 from .learning.saved.plugboards import load_plugboard as load_plugboard
 from .learning.saved.plugboards import save_plugboard as save_plugboard
+from .learning.saved.traces import read_trace as read_trace
 from .web.report.mark1 import write_mark1_report as write_mark1_report
 from .web.report.page import write_report as write_report

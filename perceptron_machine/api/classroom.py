@@ -17,7 +17,7 @@ from ..classroom.gradebook.grades import Grade, Gradebook
 from ..classroom.gradebook.grading import grade_class, plan_task
 from ..classroom.gradebook.marking import TIME_LIMIT, Homework
 from ..folders import OutputFolder
-from ..judge.designs.comparing import make_submission
+from ..judge.designs.submission import make_submission
 from ..judge.user_rtl import TOOLCHAINS
 from ..options import (
     Data,

@@ -13,11 +13,14 @@ from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.engines import open_engine
 
 from ..judge.blocks import BlockName
-from ..judge.designs.comparing import Parameters, Ports, compare_design, make_submission
-from ..judge.designs.verdict import Verdict
+from ..judge.designs.comparing import compare_design
+from ..judge.designs.submission import Parameters, make_submission
+from ..judge.ports.port_map import Ports
 from ..judge.user_rtl.files import Rtl
-from ..learning.planning.jobs import plan_job
-from ..options import Baud, Data, Engine, Labels, Option, Options, Port, given
+from ..judge.verdict import Verdict
+from ..judge.watching import judge_capture
+from ..learning.planning.jobs import plan_job, with_y
+from ..options import Baud, Data, Engine, Inputs, Labels, Option, Options, Port, Radix, given
 from ..signatures import public
 
 OwnRtl = Annotated[
@@ -25,6 +28,9 @@ OwnRtl = Annotated[
     Option(
         "Your own HDL, in place of ours: a file, a list (.f) or a folder.", "FILE", repeats=True
     ),
+]
+Captured = Annotated[
+    PathLike | None, Option("Replay a waveform, an analyser's CSV or a log. DATA may go.", "FILE")
 ]
 Block = Annotated[BlockName | None, Option("Judge one block, not a whole perceptron.")]
 
@@ -63,9 +69,11 @@ def compare(
 def compare(
     data: Data | Job, y: Labels | None = None, *, block: BlockName, **others: Any
 ) -> Verdict: ...
+@overload
+def compare(data: Data | Job | None = None, *, capture: PathLike, **others: Any) -> Verdict: ...
 @public  # type: ignore[misc]
 def compare(
-    data: Data | Job,
+    data: Data | Job | None = None,
     y: Labels | None = None,
     *,
     engine: Engine = "auto",
@@ -73,6 +81,9 @@ def compare(
     vcd: PathLike | None = None,
     rtl: OwnRtl = None,
     block: Block = None,
+    capture: Captured = None,
+    inputs: Inputs = None,
+    radix: Radix = None,
     port: Port = None,
     baud: Baud = None,
     progress: Progress | None = None,
@@ -82,14 +93,29 @@ def compare(
 
     `rtl` is your own HDL, to check in place of the built-in circuit. It is also tested on extreme
     values, and the result's `verdict` says which checks could be made. `block` names one part of
-    the circuit to check alone, and then only a `Verdict` is returned.
+    the circuit to check alone. `capture` is a record of a design's signals, whose samples are
+    replayed on the bit-exact model. For either of those, and for a design that only predicts, just
+    a `Verdict` is returned.
 
     A wrong circuit raises `CircuitError`. That error's `verdict` shows the right arithmetic and
     names the likely mistake.
     """
+    described = given(options, DesignOptions)
+    if capture is not None:
+        ports = described.pop("ports", None)
+        running = {"rtl": rtl, "block": block, "vcd": vcd, "port": port, "baud": baud}
+        running |= {"engine": engine != "auto", **described}
+        refuse(
+            [name for name in running if running[name]], "runs a design, and `capture` does not."
+        )
+        verdict = judge_capture(capture, ports, data, inputs, radix, with_y(options, y))
+        verdict.raise_if_wrong()
+        return verdict
+    if data is None or inputs or radix:
+        raise InputError("Give DATA, or else `capture`. `inputs` and `radix` go with a capture.")
     if engine == "float":
         raise InputError("compare sets an engine against float. Choose another with `engine`.")
-    job, described = plan_job(data, options, y=y), given(options, DesignOptions)
+    job = plan_job(data, options, y=y)
     if rtl is not None:
         if (port, baud) != (None, None):
             raise InputError(

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Unpack
 
 from perceptron_hdl.bus.registers import Bus
 from perceptron_model.design import Design
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, check_choice
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 from perceptron_sim.sources import Language, check_name
@@ -15,11 +15,11 @@ from perceptron_sim.sources import Language, check_name
 from ..boards.catalog import Board, find_board
 from ..boards.fitting import fit
 from ..boards.flow import Steps
-from ..exports.contents import check_export, export_files, title_for, write_export
+from ..exports.block_task import block_task_files
+from ..exports.contents import check_export, export_files, write_export
 from ..exports.header import NAME, export_command
 from ..folders import OutputFolder
-from ..judge.blocks import BlockName
-from ..judge.blocks.task import block_task_files
+from ..judge.blocks import BLOCKS, BlockName
 from ..learning.planning.circuits import plan_circuit, plan_predictor
 from ..learning.wording.job import describe_circuit, describe_plan
 from ..options import Baud, Data, Folder, Force, Inputs, Option, Options, input_files
@@ -69,7 +69,9 @@ def export(
         progress("\n".join([*describe_plan(job, learns=not predict_only), circuit]))
     folder = OutputFolder(out, force=force, inputs=input_files(data, options))
     if block is not None:
-        return write_export(folder, *block_task_files(job.design, block, lang, name, title_for))
+        check_choice("block", block, list(BLOCKS))
+        ports = BLOCKS[block](job.design.unit).ports
+        return write_export(folder, *block_task_files(job.design.unit, block, ports, lang, name))
     command = export_command(data, inputs=inputs, **options, board=board, **on_board, **shape)
     files = export_files(job, **shape, skeleton=skeleton, top=top, command=command)
     return write_export(folder, name, files)

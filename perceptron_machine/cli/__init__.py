@@ -151,7 +151,7 @@ def in_flags(message: object) -> str:
 
     assert isinstance(perceptron, Commands)
     parameters = perceptron.running.params if perceptron.running else []
-    return as_flags(str(message), [str(parameter.name) for parameter in parameters])
+    return as_flags(str(message), ["every_sample", *(str(flag.name) for flag in parameters)])
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

@@ -20,10 +20,10 @@ from ..api import compare as api
 from ..api.training import plan
 from ..data.examples import PREFIX
 from ..judge.designs.comparing import JudgedComparison
-from ..judge.designs.verdict import Verdict
-from ..judge.feedback import describe_verdict
-from ..judge.traces import diffing, wording
+from ..judge.diffing.diff import diff as diff_records
 from ..judge.user_rtl.sources import list_files
+from ..judge.verdict import Verdict
+from ..judge.wording import describe_diff, describe_verdict
 from ..learning.figures.pictures import page_kind
 from ..learning.wording.confusion import print_tests
 from ..learning.wording.terminal import describe_comparison
@@ -35,6 +35,7 @@ from .outputs import output, protect, protect_inputs, run_outputs, write_outputs
 from .printing import announce, console, print_json, progress_bar
 
 DEMO = ("or", "four-dots", "xor")
+NO_RUN = "A block, a capture or a predictor makes no run for `report`, `save`, `trace` or `plot`."
 
 report_option = output(
     "--report", help="Write an HTML page that steps through the corrections.", kind=page_kind
@@ -42,12 +43,12 @@ report_option = output(
 
 
 @command(flags(api.compare))
-@click.argument("data")
+@click.argument("data", required=False)
 @report_option
 @run_outputs
 @json_option
 def compare(
-    data: str,
+    data: str | None,
     report: Path | None,
     save: Path | None,
     trace: Path | None,
@@ -55,18 +56,25 @@ def compare(
     as_json: bool,
     **options: Any,
 ) -> int:
-    """Train the circuit and the floating-point model on DATA, and say where and why they differ."""
+    """Train the circuit and the floating-point model on DATA, and say where and why they differ.
+
+    With --capture, replay what a waveform, a logic analyser or a log shows on the bit-exact model.
+    """
     protect_inputs(data, options, save)
     design = list_files(map(Path, options["rtl"] or ()))
-    protect(*design.files, *design.lists, options["ports"])
-    if options["block"] and (report or save or trace or plot):
-        raise InputError("A `block` makes no run for `report`, `save`, `trace` or `plot` to write.")
-    job = plan(data, **given(options))
-    announce(job, as_json=as_json)
-    asked = without(options, Options) | {"trace": bool(trace or plot or report)}
+    protect(*design.files, *design.lists, options["ports"], options["capture"])
+    writes = report or save or trace or plot
+    if writes and (options["block"] or options["capture"]):
+        raise InputError(NO_RUN)
     try:
-        with progress_bar(job) as progress:
-            result: Comparison | Verdict = api.compare(job, progress=progress, **asked)
+        if data is None or options["capture"]:
+            result: Comparison | Verdict = api.compare(data, **options)
+        else:
+            job = plan(data, **given(options))
+            announce(job, as_json=as_json)
+            asked = without(options, Options) | {"trace": bool(trace or plot or report)}
+            with progress_bar(job) as progress:
+                result = api.compare(job, progress=progress, **asked)
     except CircuitError as error:
         verdict = getattr(error, "verdict", None)
         if as_json:
@@ -76,6 +84,8 @@ def compare(
             raise CircuitError(describe_verdict(verdict, options["vcd"])) from None
         raise
     if isinstance(result, Verdict):
+        if writes:
+            raise InputError(NO_RUN)
         if as_json:
             print_json({"same": True} | result.summary())
         else:
@@ -125,20 +135,20 @@ def demo(engine: str, report: Path | None, as_json: bool) -> int:
     return int(not same)
 
 
-@command(flags(diffing.diff))
+@command(flags(diff_records))
 @click.argument("a")
 @click.argument("b")
 @json_option
 def diff(a: str, b: str, as_json: bool, **options: Any) -> int:
     """Compare two traces of training, and name the likely mistake where they differ.
 
-    A and B are each a file from --trace, a CSV or xlsx table with named columns, or a VCD waveform.
-    A correct trace that was written with --every-sample holds all that is needed to name the
-    mistake in the other.
+    A and B are each a file from --trace, a table or a log with named columns, a VCD waveform or a
+    logic analyser's CSV. A correct trace that was written with --every-sample holds all that is
+    needed to name the mistake in the other.
     """
-    result = diffing.diff(a, b, **options)
+    result = diff_records(a, b, **options).reworded(in_flags)
     if as_json:
-        print_json(result.summary() | {"explanation": wording.in_flags(result.explanation)})
+        print_json(result.summary())
     else:
-        click.echo(wording.describe_diff(result))
+        click.echo(in_flags(describe_diff(result)))
     return int(not result.same)

@@ -27,10 +27,10 @@ from .formats.libsvm import is_libsvm, read_libsvm
 from .formats.pictures import is_idx, read_idx
 from .formats.rows import counts_up
 from .settings import ReadOptions
-from .source import Lines, Source, is_workbook, open_source
+from .source import OLD_EXCEL, ZIP, Lines, Source, is_workbook, open_source
 from .table import Block, Table
 
-ZIP, OLD_EXCEL, NPY = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x93NUMPY"
+NPY = b"\x93NUMPY"
 MAT, HDF5_MAT = b"MATLAB 5.0 MAT-file", b"MATLAB 7.3 MAT-file"
 TEXT_OPTIONS = "header", "skip_rows", "decimal", "separator", "encoding"
 SHEET_OPTIONS = "header", "skip_rows", "decimal", "sheet"

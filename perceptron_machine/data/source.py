@@ -25,6 +25,7 @@ CHUNK_BYTES = 128 << 10
 MAX_DETECTED_BYTES = 64 << 20
 """The largest `streamed` file whose encoding is detected, as that takes it whole into memory."""
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 PACKED = b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"
 """The first bytes of a gzip, bzip2, xz and Zstandard file."""
 

@@ -96,7 +96,7 @@ def export_files(
 
     main = f"{name}.{suffix}"
     if skeleton:
-        rtl = {main: render(f"skeleton.{suffix}", design, circuit=name)}
+        rtl = {main: render(f"skeleton.{suffix}", design, circuit=name, block=None)}
     elif predict_only:
         rtl = generate(predictor.top, design, name=name, lang=lang)
     else:

@@ -1,13 +1,14 @@
-"""The judge gives someone else's work a verdict: a design in HDL, a table or a waveform.
+"""The judge gives someone else's work a verdict: a design in HDL, a capture or a table.
 
-`designs/`    checks a whole perceptron against the bit-exact model, and holds `Verdict`.
-`blocks/`     checks one block alone: a weight register, an update unit or a score unit.
-`port_maps/`  drives a design whose ports are its own, as a TOML file describes them.
-`user_rtl/`   finds a user's HDL files, and compiles them under Icarus, Verilator or GHDL.
-`traces/`     reads tables and waveforms, and compares two of them.
-`slips/`      lists the known mistakes, and finds those that explain wrong values.
-`templates/`  holds the benches that go around a user's design.
-`feedback`    words a verdict for the terminal.
+All of them take one path. A source becomes observed `steps`, the `scoreboard` holds those against
+the model, and a `verdict` comes out, which `wording` puts into sentences.
 
-Start at `designs.judging.judge` for HDL, and at `traces.diffing.diff` for tables and waveforms.
+`tables/`     reads a table or a log of training steps.
+`captures/`   watches a design through a waveform, or a logic analyser's file.
+`designs/`    drives a whole perceptron, and `blocks/` one block of it.
+`diffing/`    sets one record beside another, which serves as its answer key.
+`sources`     opens a file as whichever of those records it holds, and `words` reads its numbers.
+`ports/`      holds port maps, which say what each port or signal is for.
+`user_rtl/`   finds a user's HDL files, and compiles them with the benches in `templates/`.
+`slips/`      lists the known mistakes.
 """

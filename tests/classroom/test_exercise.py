@@ -10,7 +10,7 @@ import pytest
 from perceptron_machine import InputError, analyze, diff, exercise, run
 from perceptron_machine.classroom.exercises.folder import assignment_for, is_exercise, read_exercise
 from perceptron_machine.classroom.exercises.students import class_list
-from perceptron_machine.judge.traces.marking import mark_trace
+from perceptron_machine.judge.diffing.marking import mark_trace
 
 
 @pytest.fixture(autouse=True)
@@ -163,15 +163,15 @@ def test_handed_in_tables_are_found_and_marked():
         save(bare, "hw1_S1042 (2).csv"),
     ):
         assert assignment_for(made, name) == second
-        assert mark_trace(second.job, name).verdict.passed
-        assert not mark_trace(first.job, name).verdict.passed
+        assert mark_trace(second.job, name)[0].passed
+        assert not mark_trace(first.job, name)[0].passed
     with pytest.raises(InputError, match="neither the code nor the points"):
         assignment_for(made, save(bare, "answer.csv"))
     with pytest.raises(InputError, match="which is no task"):
         assignment_for(exercise("other", students=1, seed=9), "Book1.xlsx")
     slipped = save(filled_in("hw/students/03-s1043.csv", bias_step=0), "slipped.csv")
-    assert mark_trace(third.job, slipped).verdict.mistake == "bias-not-updated"
-    untouched = mark_trace(third.job, "hw/students/03-s1043.csv").verdict
+    assert mark_trace(third.job, slipped)[0].mistake == "bias-not-updated"
+    untouched = mark_trace(third.job, "hw/students/03-s1043.csv")[0]
     assert untouched.fault.message == "The table is empty."
 
 

@@ -6,20 +6,18 @@ from fractions import Fraction
 
 import pytest
 
-from perceptron_machine.judge.slips import (
-    CATALOGUE,
-    Method,
-    SampleObservation,
-    ScoreObservation,
-    UpdateObservation,
-    which_slip,
-)
+from perceptron_machine.judge.blocks.arithmetic import ScoreUnit, UpdateUnit
+from perceptron_machine.judge.scoreboard import Scoreboard
+from perceptron_machine.judge.slips import CATALOGUE, diagnosis
+from perceptron_machine.judge.slips.method import Method
+from perceptron_machine.judge.steps import ObservedStep, Place, loads
 from perceptron_model import fixed
 from perceptron_model.design import Design
 from perceptron_model.rule import Rule
 from support import ROOT
 
 DESIGN = Design(2, "Q3.2", "Q4.3", rate=3, margin=0.5)  # 1 is 4 as an input, and 8 as a weight
+HERE = Place("here")
 CHANGES = {
     "bias-learns": {"no_bias": True},
     "signed-inputs": {"input_format": "UQ3.2"},
@@ -84,68 +82,91 @@ def watch(slip, design):
             w[0][0] = 0
         if trial == 2:  # a score of exactly the margin
             w = [[4 * (not design.no_bias), 0, 0]] * units
-        before = old = w
+        seen += loads(HERE, w, is_reset=True)
+        old, last_answer = w, None
         for k in range(4):
             x, learn = [draw.randint(form.low, form.high) for _ in range(2)], k < 3
             target = 1 if trial == 2 else draw.randrange(max(units, 2))
             scores = [score_of(slip, row, x) for row in (old if slip == "stale-weights" else w)]
-            old, w, flags, overflows = w, [], [], []
+            may_learn = {"never-learns": False, "once-per-pass": k == 2}.get(slip, learn)
+            old, w = w, []
             for unit, (row, score) in enumerate(zip(old, scores, strict=True)):
                 y = 1 if target == (unit if units > 1 else 1) else -1
                 limit = {"tie": 15, "margin-ignored": 0, "always-corrects": 10**9}.get(slip, 16)
-                flags.append(y * score <= limit and (learn or slip == "learns-while-predicting"))
+                flag = y * score <= limit and (may_learn or slip == "learns-while-predicting")
                 sums = [sum_of(slip, v, [0, *x][j], y, j == 0) for j, v in enumerate(row)]
-                w.append([held(slip, total) for total in sums] if flags[-1] else row)
-                overflows.append(flags[-1] and w[-1] != sums and slip != "overflow-not-flagged")
+                w.append([held(slip, total) for total in sums] if flag else row)
+                overflow = flag and w[-1] != sums and slip != "overflow-not-flagged"
+                shown = {"score": score, "corrected": flag, "overflow": overflow}
+                shown |= dict(zip(("w0", "w1", "w2"), w[-1], strict=True))
+                seen.append(ObservedStep(HERE, shown, x, y, learn, unit))
             highest = [unit for unit in range(units) if scores[unit] == max(scores)]
             answer = highest[-1] if units > 1 else int(scores[0] > 0)
-            start = None if k else before
-            seen.append(
-                SampleObservation(x, target, learn, start, scores, answer, flags, w, overflows)
-            )
+            shown["prediction"] = (last_answer or 0) if slip == "stale-prediction" else answer
+            last_answer = answer
     return seen
+
+
+def judged(steps, method, start):
+    board = Scoreboard(method, start)
+    board.check_all(steps)
+    return board
+
+
+def board_of(steps, design=DESIGN):
+    return judged(steps, Method.of(design), [[0, 0, 0]] * design.responses)
 
 
 @pytest.mark.parametrize("slip", [slip.name for slip in CATALOGUE])
 def test_each_slip_is_named_and_taught(slip):
-    finding = which_slip(Method.of(design_for(slip)), watch(slip, design_for(slip)))
-    assert finding.mistake == slip
-    assert re.fullmatch(rf"The slip is '{slip}'\. [A-Z].{{40,}}\.", str(finding))
+    found = board_of(watch(slip, design_for(slip)), design_for(slip)).slips()
+    assert list(found) == [slip]
+    assert re.fullmatch(rf"The slip is '{slip}'\. [A-Z].{{40,}}\.", diagnosis(found))
     assert f"`{slip}`" in (ROOT / "docs/traces.md").read_text()
 
 
 def test_right_work_has_no_slip_and_a_stray_fault_has_no_name():
-    seen, right = watch("none", DESIGN), Method.of(DESIGN)
-    assert which_slip(right, seen).is_right
-    seen[5].scores[0] += 3
-    finding = which_slip(right, seen)
-    assert (finding.is_right, finding.mistake) == (False, None) and "No known slip" in str(finding)
+    seen = watch("none", DESIGN)
+    assert board_of(seen).first is None
+    seen[6].shown["score"] += 3
+    board = board_of(seen)
+    assert (board.first.step, board.first.field, board.wrong_steps) == (seen[6], "score", 1)
+    assert "No known slip" in diagnosis(board.slips())
+
+
+@pytest.mark.parametrize("flag", ["overflow", "corrected"])
+def test_a_slip_is_named_though_a_flag_differs_from_it(flag):
+    seen = watch("wraps", DESIGN)
+    for step in filter(lambda step: step.is_sample, seen):
+        step.shown[flag] = False
+    assert list(board_of(seen).slips()) == ["wraps"]
 
 
 def test_the_right_method_is_the_bit_exact_model():
-    for seen in watch("none", DESIGN)[::4]:
-        sample = [4, *seen.x], 2 * seen.target - 1
-        (answer,) = fixed.learn(seen.before[0], [sample], DESIGN.rule, DESIGN.arithmetic)
-        step = Method.of(DESIGN).step(seen.before, seen.x, seen.target)
-        assert answer == (step.scores[0], step.corrected[0], step.weights[0], step.overflow[0])
+    steps = watch("none", DESIGN)
+    for load, seen in zip(steps[::5], steps[1::5], strict=True):
+        before = list(load.loaded.values())
+        (answer,) = fixed.learn(before, [([4, *seen.x], seen.y)], DESIGN.rule, DESIGN.arithmetic)
+        assert answer == Method.of(DESIGN).step(before, seen.x, seen.y, True, {})[:4]
 
 
 @pytest.mark.parametrize("slip", ["unsigned-inputs", "narrow-score", "bias-not-in-score"])
 def test_a_score_unit_alone(slip):
-    cases = [(seen.weights[0], seen.x) for seen in watch("none", DESIGN)]
-    seen = [ScoreObservation(w, x, score_of(slip, w, x)) for w, x in cases]
-    assert which_slip(Method.of(DESIGN), seen).mistake == slip
+    samples = [step for step in watch("none", DESIGN) if step.is_sample]
+    cases = [(s.shown["w0"], s.shown["w1"], s.shown["w2"], *s.x) for s in samples]
+    seen = [(score_of(slip, case[:3], case[3:]),) for case in cases]
+    assert list(ScoreUnit(DESIGN).slips(cases, seen)) == [slip]
 
 
 @pytest.mark.parametrize("slip", ["unsigned-inputs", "wraps", "rounding", "reversed-sign"])
 def test_an_update_unit_alone(slip):
-    cases = [(w, x, y) for w in (-64, 0, 63) for x in range(-16, 16) for y in (1, -1)]
-    seen = [UpdateObservation(*case, updated=held(slip, sum_of(slip, *case))) for case in cases]
-    assert which_slip(Method.of(DESIGN), seen).mistake == slip
+    cases = [(w, x, target) for w in (-64, 0, 63) for x in range(-16, 16) for target in (1, 0)]
+    seen = [(held(slip, sum_of(slip, w, x, 2 * target - 1)), None) for w, x, target in cases]
+    assert list(UpdateUnit(DESIGN).slips(cases, seen)) == [slip]
 
 
 def test_slips_that_fit_equally_are_all_named():
-    seen = [SampleObservation([1, 3], 1, before=[[0, 0, 0]], weights=[[None, 1, 3]])]
-    finding = which_slip(Method.exact(Rule(), Fraction(1, 2)), seen)
-    assert (finding.mistake, finding.names) == (None, ["double-step", "rate-ignored"])
-    assert "fit equally" in str(finding)
+    seen = [ObservedStep(HERE, {"w1": 1, "w2": 3}, [1, 3], 1)]
+    found = judged(seen, Method.exact(Rule(), Fraction(1, 2)), [[0, 0, 0]]).slips()
+    assert list(found) == ["double-step", "rate-ignored"]
+    assert "fit equally" in diagnosis(found)

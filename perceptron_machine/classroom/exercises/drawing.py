@@ -17,7 +17,8 @@ from perceptron_model.seeds import random_words
 from perceptron_model.theory.points import Points
 from perceptron_model.theory.separation import Certificate, separate
 
-from ...judge.traces.task import Task, WorkedStep
+from ...judge.diffing.task import Task
+from ...judge.slips.method import Row
 from ...learning.planning.settings import make_job
 from .tasks import Assignment
 
@@ -151,10 +152,9 @@ def _good_tasks(model: Task, shape: TaskShape, random_start: bool, wanted: int) 
     found = misses = 0
     for number in count():
         task = _drawn(model, shape, random_start, number)
-        worked = _if_suitable(task, shape)
+        answers = _answers_if_suitable(task, shape)
         points = frozenset(zip(map(tuple, task.x), task.targets, strict=True))
-        answers = tuple(tuple(one.step.weights[0]) for one in worked if one.step.corrected[0])
-        if worked and taken.isdisjoint([points, answers]):
+        if answers is not None and taken.isdisjoint([points, answers]):
             taken |= {points, answers}
             found, misses = found + 1, 0
             yield task
@@ -189,23 +189,27 @@ def _drawn(model: Task, shape: TaskShape, random_start: bool, number: int) -> Ta
     return replace(model, x=x, targets=targets, start=begin)
 
 
-def _if_suitable(task: Task, shape: TaskShape) -> list[WorkedStep]:
-    """Train on a task, and return its steps if it is as hard as `shape` asks, or else []."""
+def _answers_if_suitable(task: Task, shape: TaskShape) -> tuple[Row, ...] | None:
+    """Return the weights after each correction, if the task is as hard as `shape` asks."""
     if len(set(map(tuple, task.x))) < shape.points or len(set(task.targets)) < 2:
-        return []
-    worked, corrections = [], 0
-    for one in task.work():
-        worked.append(one)
-        corrections += one.step.corrected[0]
-        if corrections > shape.most:
-            return []
-    if corrections < shape.fewest or (task.outcome(worked) == "converged") != shape.separable:
-        return []
+        return None
+    weights, answers, has_converged = task.start[0], list[Row](), False
+    for number in range(task.schedule.max_passes):
+        before = len(answers)
+        for k in task.schedule.passes(shape.points, number, 1).tolist():
+            step = task.right.step(weights, task.x[k], 2 * task.targets[k] - 1, True, {})
+            weights = step.weights
+            answers += [tuple(weights)] if step.corrected else []
+        has_converged = len(answers) == before and task.is_learned_by([weights])
+        if has_converged or len(answers) > shape.most:
+            break
+    if not shape.fewest <= len(answers) <= shape.most or has_converged != shape.separable:
+        return None
     # A run may only be slow to converge, or may end with a point on the line. So prove it.
     labels = 2 * np.array(task.targets) - 1
     points = Points(np.array(task.x, dtype=float), labels, bias_input=task.right.bias_input)
     is_separable = not isinstance(separate(points), Certificate)
-    return worked if is_separable == shape.separable else []
+    return tuple(answers) if is_separable == shape.separable else None
 
 
 def _too_few(shape: TaskShape, passes: int, found: int, wanted: int) -> InputError:

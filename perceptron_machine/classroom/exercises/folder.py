@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -11,13 +12,17 @@ import msgspec
 
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
+from perceptron_model.trace import Trace
 
 from ...data.cells import fold
+from ...data.formats.lines import lines_of, open_lines
 from ...folders import OutputFolder
-from ...judge.traces.bare import BareOptions
-from ...judge.traces.hand import HandTable
-from ...judge.traces.table import TraceTable
-from ...judge.traces.text import TraceText, lines_of, open_trace
+from ...judge.diffing.records import TraceRecord
+from ...judge.diffing.task import Task
+from ...judge.ports.port_map import PortMap
+from ...judge.sources import is_heading, read_lines
+from ...judge.steps import Reading
+from ...judge.tables.table import Notation, Table
 from ...options import Settings
 from .drawing import TaskShape, draw_assignments
 from .sheets import exercise_files
@@ -133,8 +138,8 @@ def assignment_for(exercise: Exercise, path: PathLike) -> Assignment:
     It goes by the task ID written in the table, or else by the points in the table, or else by the
     file's name. So a table copied from another student is matched to that student's task.
     """
-    with open_trace(path) as source:
-        lines = list(islice(lines_of(source), MOST_LINES))
+    with open_lines(path) as source:
+        lines = list(islice(lines_of(source, "a trace", is_heading), MOST_LINES))
     tasks = exercise.assignments
     if codes := {code.lower() for line in lines for code in CODE.findall(line)}:
         found = [task for task in tasks if task.code in codes]
@@ -160,13 +165,13 @@ def _with_points(tasks: Sequence[Assignment], name: str, lines: list[str]) -> li
     A table that shows fewer than two points matches no task.
     """
     points: dict[int, tuple[object, ...]] = {}
-    try:
-        text = TraceText(name, lines)
-        for row in TraceTable(text) if text.version else HandTable(text, BareOptions(), None):
-            if row.inputs and "sample" in row.marks:
-                points.setdefault(row.marks["sample"], tuple(row.inputs.values()))
-    except InputError:
-        pass  # marking reports what is wrong with the table
+    with suppress(InputError):  # marking reports what is wrong with the table
+        found, task = read_lines(name, lines, Notation(), PortMap("")), Task.on_paper(tasks[0].job)
+        table = TraceRecord(name, found) if isinstance(found, Trace) else found
+        if isinstance(table, Table | TraceRecord) and table.features == len(tasks[0].points[0]):
+            for step in table.steps(Reading(task.right, task.start)):
+                if step.x and step.sample:
+                    points.setdefault(step.sample, tuple(step.x))
     if len(points) < 2:
         return []
     return [task for task in tasks if points.items() <= dict(enumerate(task.points, 1)).items()]

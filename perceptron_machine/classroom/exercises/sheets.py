@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Any
 
-from ...judge.traces.task import Task, exact_trace
+from perceptron_model.training.passes import train
+from perceptron_model.training.run import Run
+
+from ...judge.diffing.task import ExactModel, Task
 from ...web.html import render_page
 from ..templates import EXERCISE_PAGE
 from .tasks import Assignment, files_of
@@ -18,13 +21,14 @@ def exercise_files(assignments: Sequence[Assignment]) -> dict[str, str]:
     """Return the text of every worksheet, empty table and answer key, by its relative path."""
     files, sheets, keys = {}, [], []
     for one in assignments:
-        names, key = files_of(one), exact_trace(one.job)
-        sheet = _sheet(one)
+        names, sheet = files_of(one), _sheet(one)
+        key = train(one.job, ExactModel(one.job), trace=True, every_sample=True)
+        assert key.trace is not None
         files[names["sheet"]] = _page(f"Perceptron exercise: {one.student}", [sheet])
         files[names["table"]] = _empty_table(sheet)
-        files[names["key"]] = "".join(line + "\n" for line in key.lines())
+        files[names["key"]] = "".join(line + "\n" for line in key.trace.lines())
         sheets.append(sheet)
-        keys.append(sheet | _answers(one))
+        keys.append(sheet | _answers(sheet, key))
     return files | {SHEETS: _page("Perceptron exercise", sheets), KEYS: _page("Keys", keys)}
 
 
@@ -69,24 +73,12 @@ def _empty_table(sheet: dict[str, Any]) -> str:
     return "\n".join([f"# exercise: {sheet['task'].code}", *rows, ""])
 
 
-def _answers(one: Assignment) -> dict[str, Any]:
+def _answers(sheet: dict[str, Any], key: Run) -> dict[str, Any]:
     """Return the filled-in rows and the final result that make a worksheet its answer key."""
-    task = Task.on_paper(one.job)
-    worked = list(task.work())
-    start, *rows = _sheet(one)["rows"]
-    filled = [
-        [
-            *takewhile(bool, row),
-            _text(step.scores[0]),
-            "yes" if step.corrected[0] else "no",
-            *map(_text, step.weights[0]),
-        ]
-        for row, (_, _, step) in zip(rows, worked, strict=False)
-    ]
-    result = {
-        "converged": task.outcome(worked) == "converged",
-        "passes": worked[-1].pass_number,
-        "corrections": sum(step.corrected[0] for *_, step in worked),
-        "weights": ", ".join(map(_text, worked[-1].step.weights[0])),
-    }
-    return {"rows": [start, *filled], "result": result}
+    assert key.trace is not None
+    flag, rows = sheet["columns"].index("corrected"), sheet["rows"][:1]
+    for *values, _overflow in key.trace.to_numpy().tolist():
+        rows.append(list(map(_text, values)))
+        rows[-1][flag] = "yes" if values[flag] else "no"
+    result = {"converged": key.outcome == "converged", "weights": ", ".join(rows[-1][flag + 1 :])}
+    return {"rows": rows, "result": result | {"passes": key.passes, "corrections": key.corrections}}

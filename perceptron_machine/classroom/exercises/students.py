@@ -13,8 +13,8 @@ from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 
 from ...data.cells import fold, quoted
+from ...data.formats.lines import lines_of
 from ...data.source import open_source
-from ...judge.traces.text import lines_of
 
 MOST_STUDENTS = 1_000
 STEM_LENGTH = 40

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ...judge.designs.verdict import Verdict
+from ...judge.verdict import Verdict
 from .waves import Clocks
 
 

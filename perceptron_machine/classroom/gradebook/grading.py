@@ -14,8 +14,8 @@ from perceptron_model.training.job import Job
 from perceptron_sim import tools
 
 from ...folders import OutputFolder
+from ...judge.designs.mapped import MappedDesign
 from ...judge.designs.submission import Submission
-from ...judge.port_maps.mapped import MappedDesign
 from ...judge.user_rtl.sources import as_paths
 from ...learning.planning.jobs import plan_job
 from ...learning.wording.job import describe_rule

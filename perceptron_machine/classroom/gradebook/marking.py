@@ -12,11 +12,11 @@ from perceptron_sim import tools
 
 from ...judge.designs.judging import judge
 from ...judge.designs.submission import Submission
-from ...judge.designs.verdict import Fault, Verdict
-from ...judge.port_maps.port_map import read_port_map
+from ...judge.diffing.marking import mark_trace
+from ...judge.ports.port_map import read_port_map
 from ...judge.timeout import Limits
-from ...judge.traces.marking import mark_trace
 from ...judge.user_rtl.sources import as_paths, list_files
+from ...judge.verdict import Fault, Verdict
 from ..exercises.folder import assignment_for
 from ..exercises.tasks import Exercise
 from ..python import judge_python

@@ -13,13 +13,14 @@ from pathlib import Path
 
 from perceptron_model.errors import InputError
 
+from ...data.formats.lines import lines_of, open_lines
 from ...judge.designs.submission import Submission
-from ...judge.traces.text import TraceText, lines_of, open_trace
+from ...judge.sources import is_heading
 from ...judge.user_rtl.sources import HDL_SUFFIXES, VHDL_SUFFIXES, list_files
 from ..exercises.folder import holds_keys
 from .folder import is_result, is_results, may_be_a_copy
 
-MOST_FILE_BYTES, MOST_FILES = 5_000_000, 2_000
+MOST_FILE_BYTES, MOST_FILES, MOST_TITLE_LINES = 5_000_000, 2_000, 200
 TABLE_SUFFIXES = ".csv", ".tsv", ".txt", ".xlsx", ".xls"
 NOT_WORK = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|venv")
 """Files and folders with these names are left by editors, archives and Python, and are ignored."""
@@ -200,8 +201,10 @@ def only_table(files: Sequence[Path]) -> Path:
 
 def _is_trace(path: Path) -> bool:
     """Return whether a file has the headings of a table of training steps, such as w0, w1."""
-    with suppress(InputError), open_trace(path) as source:
-        return bool(TraceText(path.name, lines_of(source)).header)
+    with suppress(InputError), open_lines(path) as source:
+        return any(
+            map(is_heading, islice(lines_of(source, "a trace", is_heading), MOST_TITLE_LINES))
+        )
     return False
 
 

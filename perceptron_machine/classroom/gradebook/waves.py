@@ -11,12 +11,15 @@ from pathlib import Path
 from perceptron_hdl.ports import port_list
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
-from perceptron_model.formats import Format, to_signed
+from perceptron_model.formats import Format
 
+from ...data.formats.lines import open_lines
 from ...judge.blocks import BLOCKS
+from ...judge.captures.capture import Probe
+from ...judge.captures.vcd import Vcd
 from ...judge.designs.submission import Submission
-from ...judge.port_maps.port_map import PortMap, flat_name
-from ...judge.traces.waves import Value, VcdSignal, Wave
+from ...judge.ports.port_map import PortMap, flat_name
+from ...judge.words import Word, raw
 
 CLOCKS_SHOWN, MOST_SIGNALS, MOST_WORDS = 8, 24, 4
 IN_ORDER = (
@@ -49,26 +52,23 @@ def last_clocks(vcd: Path, design: Design, submission: Submission) -> Clocks | N
     The result is None for a block without a clock, or for a waveform that a hang has cut short.
     """
     given = submission.ports or PortMap("")
-    with suppress(InputError), vcd.open("rb") as file:
-        wave = Wave(vcd.name, file)
-        clock = _find(wave, "clk") or _find(wave, given.get("clock", "clk").lstrip("!~"))
-        shown = []
-        for wanted in _wanted(design, submission):
-            if signal := _find(wave, wanted[0]):
-                shown.append((wanted, signal))
-        del shown[MOST_SIGNALS:]
+    with suppress(InputError), open_lines(vcd) as source:
+        wave = Vcd(source)
+        clock = _find(wave, "clk") or _find(wave, [*given.names("clock"), "clk"][0])
+        found = [(wanted, _find(wave, wanted[0])) for wanted in _wanted(design, submission)]
+        shown = [(wanted, probe.path) for wanted, probe in found if probe][:MOST_SIGNALS]
         if clock and shown:
-            edges = wave.edges(clock, [signal for _, signal in shown])
-            last = deque(enumerate((values for _, values in edges), 1), CLOCKS_SHOWN)
+            clocks = wave.clocks([path for _, path in shown], (clock.path, False))
+            last = deque(((place, look) for place, look in clocks if look), CLOCKS_SHOWN)
             signals = {
-                name: [_text(values[k], signal.bits, form, words) for _, values in last]
-                for k, ((name, form, words), signal) in enumerate(shown)
+                name: [_text(look[k], form, words) for _, look in last]
+                for k, ((name, form, words), _) in enumerate(shown)
             }
-            return Clocks(last[0][0], signals)
+            return Clocks(last[0][0].clock or 0, signals)
     return None
 
 
-def _find(wave: Wave, name: str) -> VcdSignal | None:
+def _find(wave: Vcd, name: str) -> Probe | None:
     """Find a design's signal in a waveform, under any name that a testbench may give it."""
     with suppress(InputError):
         return wave.find(f"dut.{name}") or wave.find(flat_name(name)) or wave.find(name)
@@ -86,9 +86,7 @@ def _wanted(design: Design, submission: Submission) -> Iterator[Shown]:
         block = BLOCKS[submission.block](design)
         for role in (*block.inputs, *block.outputs):
             names = given.names(role.key) if given and role.key in given else role.names
-            yield from (
-                (name.lstrip("!~"), role.form, len(role.names) // len(names)) for name in names
-            )
+            yield from ((name, role.form, len(role.names) // len(names)) for name in names)
     elif given:
         numbers = {"inputs": x, "weights": w, "load_data": w, "score": design.score_format}
         counts = {"inputs": 1 if given.get("serial") else design.inputs}
@@ -99,7 +97,7 @@ def _wanted(design: Design, submission: Submission) -> Iterator[Shown]:
             words = counts.get(key, 1) if len(names) == 1 else 1
             if given.get("packing") == "high-first":
                 words = -words
-            yield from ((name.lstrip("!~"), numbers.get(key), words) for name in names)
+            yield from ((name, numbers.get(key), words) for name in names)
     else:
         ours = {
             "sample_data": (x, design.beat_inputs),
@@ -112,23 +110,20 @@ def _wanted(design: Design, submission: Submission) -> Iterator[Shown]:
             yield port.name, form, words
 
 
-def _text(value: Value, bits: int, form: Format | None, words: int) -> int | str:
+def _text(bits: Word, form: Format | None, words: int) -> int | str:
     """Return a signal's value as it is drawn: a bit, X for unknown, or the numbers that it holds.
 
     The signal packs `words` numbers of the format `form`. A negative `words` means that the first
     is in the high bits.
     """
-    if not isinstance(value, int):
+    if not isinstance(bits, str) or bits.strip("01"):
         return "X"
-    if bits == 1:
-        return value
-    if form is None:
-        return str(value)
-    each = max(1, bits // abs(words))
-    parts = [(value >> (k * each)) % 2**each for k in range(abs(words))]
-    if words < 0:
-        parts.reverse()
-    texts = [form.text(to_signed(part, each) if form.signed else part) for part in parts]
+    if len(bits) == 1 or form is None:
+        return int(bits) if len(bits) == 1 else str(int(bits, 2))
+    each = max(1, len(bits) // abs(words))
+    texts = [form.text(raw(bits[k : k + each], form)) for k in range(0, len(bits), each)]
+    if words > 0:
+        texts.reverse()
     if len(texts) > MOST_WORDS:
         texts[MOST_WORDS:] = ["…"]
     return ", ".join(texts)

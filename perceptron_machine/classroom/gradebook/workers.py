@@ -12,7 +12,7 @@ from pathlib import Path
 from perceptron_model.errors import PerceptronError
 from perceptron_sim import tools
 
-from ...judge.designs.verdict import Verdict
+from ...judge.verdict import Verdict
 from ..sandbox import end_abandoned
 from .grades import Grade
 from .marking import Homework, failed, mark

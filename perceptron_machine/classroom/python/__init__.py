@@ -18,9 +18,9 @@ from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
 
 from ...judge.designs.submission import Submission
-from ...judge.designs.verdict import Fault, Verdict
 from ...judge.timeout import Limits, Timeout
 from ...judge.user_rtl.sources import as_paths
+from ...judge.verdict import Fault, Verdict
 from .child import FAULT
 from .function_blocks import judge_block_function
 from .functions import judge_function

@@ -5,19 +5,19 @@ Like the block's ports, it takes and returns fixed-point values as their stored 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from perceptron_model.design import Design
-from perceptron_model.errors import InputError
+from perceptron_model.errors import CircuitError, InputError
 
-from ...judge.blocks import BLOCKS, Unanswered, check_block
+from ...judge.blocks import BLOCKS, check_block
 from ...judge.blocks.block import Answer, BlockSpec, Case
 from ...judge.blocks.register import INDEX
-from ...judge.designs.verdict import Verdict
 from ...judge.timeout import Timeout
+from ...judge.verdict import Verdict
 from .reading import EntryPoint
 from .running import FunctionProcess
 
@@ -78,21 +78,17 @@ def _arguments(entry: EntryPoint, block: BlockSpec, case: Case) -> dict[str, Any
 
 def _answers(
     function: FunctionProcess, entry: EntryPoint, block: BlockSpec, cases: Sequence[Case]
-) -> list[Answer]:
-    """Call the student's function on each test case, and return its outputs as integers."""
+) -> Iterator[Answer]:
+    """Call the student's function on each test case, and yield its outputs as integers."""
     calls = [_arguments(entry, block, case) for case in cases]
     carried = STATE if block.is_clocked and STATE in entry.signature.names else None
     keys = [role.key for role in block.outputs if role.key not in block.absent]
-    answers: list[Answer] = []
-    for number, answer in enumerate(function.call(calls, carried=carried)):
+    for answer in function.call(calls, carried=carried):
         if "error" in answer:
-            raise Unanswered(answer["error"], number)
+            raise CircuitError(answer["error"])
         values = answer["result"] if isinstance(answer["result"], list) else [answer["result"]]
         if len(values) != len(keys) or not all(v is not None and v % 1 == 0 for v in values):
-            raise Unanswered(
-                f"{entry.name} must return {' and '.join(keys)}, in whole numbers: raw words.",
-                number,
-            )
+            wanted = " and ".join(keys)
+            raise CircuitError(f"{entry.name} must return {wanted}, in whole numbers: raw words.")
         not_shown = [None] * (len(block.outputs) - len(keys))
-        answers.append((*map(int, values), *not_shown))
-    return answers
+        yield (*map(int, values), *not_shown)

@@ -10,13 +10,13 @@ from functools import cached_property
 from perceptron_model.errors import InputError
 from perceptron_model.training.job import Job
 
-from ...judge.designs.checks import CORNERS
-from ...judge.designs.scoreboard import DATA
-from ...judge.designs.verdict import Fault, NotChecked, Verdict, diagnosed
-from ...judge.slips import Method, Slip, SlipFinding, variants
-from ...judge.slips.method import Row
+from ...judge.designs.checks import CORNERS, DATA
+from ...judge.slips import Lessons, fitting_slips
+from ...judge.slips.method import Method, Row
+from ...judge.slips.of_rule import Slip
 from ...judge.slips.worked_solution import MOST_VALUES, WorkedSolution, listed, text, work_sample
 from ...judge.timeout import Timeout
+from ...judge.verdict import Fault, NotChecked, Verdict
 from .reading import EntryPoint
 from .running import SECONDS_A_CALL, FunctionProcess
 from .shapes import CallShape, Convention, weights_in
@@ -58,15 +58,15 @@ class Attempt:
         """The indices of the tests in which the student's function gave wrong weights."""
         return [n for n, seen in enumerate(self.seen) if not same(seen, self.trials[n][1])]
 
-    def fitting(self, right: Method) -> Iterator[Slip]:
-        """Yield each known mistake that, made in the `right` algorithm, gives these answers."""
-        if self.error or not self.wrong:
-            return
-        for slip in variants(right):
+    def fitting(self, right: Method) -> Lessons:
+        """Return each known mistake that, made in the `right` algorithm, gives these answers."""
+
+        def fits(slip: Slip) -> bool:
             # If we passed labels of 0 and 1, using them as they are is not the student's slip.
             is_ours = slip.name == "zero-one-labels" and self.way.negative == 0
-            if not (slip.in_hardware_only or is_ours) and self._is_given_by(slip):
-                yield slip
+            return not is_ours and self._is_given_by(slip)
+
+        return fitting_slips(right, fits, by_hand=True) if self.wrong and not self.error else {}
 
     def _is_given_by(self, slip: Slip) -> bool:
         """Return whether the known mistake `slip` gives the same weights as the student's function.
@@ -123,16 +123,16 @@ def judge_function(entry: EntryPoint, job: Job, timeout: Timeout) -> Verdict:
 
     # Report an attempt that a known slip explains, or else the one with the most right answers.
     attempts.sort(key=lambda one: (len(one.wrong) - len(one.seen), not one.is_endless))
-    explained = ((one, tuple(one.fitting(right))) for one in attempts)
-    best, fitting = next((pair for pair in explained if pair[1]), (attempts[0], ()))
+    explained = ((one, one.fitting(right)) for one in attempts)
+    best, fitting = next((pair for pair in explained if pair[1]), (attempts[0], {}))
     verdict = replace(verdict, notes=(*_notes(entry, best.way), *_not_given(job, shape, right)))
     if not best.wrong:
         fault = Fault("behaviour", str(best.error), trials[len(best.seen)][0].check)
         return replace(verdict, fault=fault)
-    slips, diagnosis = diagnosed(SlipFinding(False, fitting))
+    verdict = replace(verdict, fault=_fault(entry, right, best)).with_slips(fitting)
     if best.error:
-        diagnosis = f"No slip is named, as a later call failed. {best.error}"
-    return replace(verdict, fault=_fault(entry, right, best), slips=slips, diagnosis=diagnosis)
+        return replace(verdict, diagnosis=f"No slip is named, as a later call failed. {best.error}")
+    return verdict
 
 
 def _attempt(

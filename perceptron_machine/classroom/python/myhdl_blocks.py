@@ -9,13 +9,12 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from perceptron_hdl.ports import Port, port_list
 from perceptron_model.design import Design
-from perceptron_model.errors import CircuitError, InputError
+from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 from perceptron_model.formats import Format, signed_bits
 from perceptron_model.training.job import Job
@@ -23,15 +22,14 @@ from perceptron_sim.engines.simulation import Simulation
 
 from ...judge.blocks import BLOCKS
 from ...judge.blocks.register import INDEX
-from ...judge.designs.checks import check_dut
+from ...judge.designs.checks import check_dut, repeat
 from ...judge.designs.dut import LearnerDut
-from ...judge.designs.history import replay
 from ...judge.designs.judging import WaveformRequest, judge_by_pins
 from ...judge.designs.stalls import STALLS
 from ...judge.designs.submission import Submission
-from ...judge.designs.verdict import FLAG, NotChecked, Verdict
-from ...judge.port_maps.port_map import PortMap
+from ...judge.ports.port_map import PortMap
 from ...judge.timeout import Timeout
+from ...judge.verdict import FLAG, NotChecked, Verdict
 from .myhdl_bench import MyHDLToolchain, RemoteLearner, Wire
 from .reading import EntryPoint
 from .running import child_command
@@ -51,7 +49,7 @@ def judge_myhdl(
     A whole one needs this project's standard ports, or a port map that says what its own are for.
     """
     design, given, names = job.design, submission.ports, entry.signature.names
-    parameters = {**(given.parameters if given else {}), **submission.parameters}
+    parameters = {**(given.get("parameters", {}) if given else {}), **submission.parameters}
     if submission.block:
         given = _with_lists(given, entry) if submission.block == "score-unit" else given
         roles = _roles_of_block(submission.block, design)
@@ -83,11 +81,10 @@ def judge_myhdl(
         return Simulation(partial(child_command, entry, setup), vcd, timeout)
 
     with started(None) as child:
-        result = check_dut(LearnerDut(RemoteLearner(design, child)), job, entry.name)
-    verdict = result.verdict
+        verdict, calls = check_dut(LearnerDut(RemoteLearner(design, child)), job, entry.name)
     if WaveformRequest(vcd).is_wanted(verdict, toolchain):
-        with started(vcd) as child, suppress(CircuitError):
-            replay(result.to_replay, LearnerDut(RemoteLearner(design, child)))
+        with started(vcd) as child:
+            repeat(calls, LearnerDut(RemoteLearner(design, child)))
     left_out = NotChecked(STALLS, "that testbench is in Verilog and VHDL")
     return replace(verdict, not_checked=(*verdict.not_checked, left_out))
 
@@ -161,12 +158,14 @@ def _wires(roles: Roles, given: PortMap | None) -> Iterator[tuple[str, Wire]]:
         if values := given and given.get(f"{key}_values"):
             wire = wire._replace(bits=signed_bits(min(values), max(values)), signed=True)
         for name in names:
-            base, is_word, _ = name.lstrip("!~ ").partition("[")
+            base, is_word, _ = name.partition("[")
             is_list = len(names) == 1 and names is not usual
             words = wire.words if is_list else 0
             if is_word:  # such as w[0], which is one word of a list
                 words = len(names)
-            resets = int(not name.startswith(("!", "~"))) if key == "reset" else None
+            resets = (
+                int(not (given and (name, True) in given.signals(key))) if key == "reset" else None
+            )
             yield base, wire._replace(words=words, resets=resets)
     constants = given.get("constants", {}) if given else {}
     for name, value in constants.items():

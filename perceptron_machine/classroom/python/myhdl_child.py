@@ -22,7 +22,7 @@ from perceptron_sim.engines.myhdl_engine import MyHDLCircuit
 from perceptron_sim.engines.python_bench import PythonBench
 from perceptron_sim.engines.waveform import HALF_CLOCK_NS
 
-from ...judge.port_maps.port_map import flat_name
+from ...judge.ports.port_map import flat_name
 from .child import Answering, Setup, serve
 
 WAVE = "wave.vcd"

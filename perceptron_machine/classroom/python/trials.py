@@ -13,10 +13,9 @@ from perceptron_model.seeds import random_words
 from perceptron_model.training.job import Job
 from perceptron_sim.testbench.corners import Corner, corners
 
-from ...judge.designs.checks import CORNERS
+from ...judge.designs.checks import CORNERS, DATA
 from ...judge.designs.directed import steer
-from ...judge.designs.scoreboard import DATA
-from ...judge.slips.method import Method, Number, Row, as_typed
+from ...judge.slips.method import Memory, Method, Number, Row, as_typed
 
 FLOAT_NOISE = 1e-9
 MOST_TRAINED = 3_000
@@ -45,20 +44,19 @@ class FunctionTrial:
         A step is (weights afterwards, inputs, target, doubtful). It is doubtful if the score is so
         near the threshold that floating-point rounding could change the decision.
         """
-        weights: Sequence[Row] = [self.start]
-        earlier, is_rounded, has_moved = None, False, False
+        weights, memory, is_rounded, has_moved = self.start, Memory(), False, False
         for _ in range(self.passes):
             is_clean = True
             for x, target in zip(self.x, self.targets, strict=True):
-                step = method.step(weights, x, target, earlier=earlier)
-                values = *weights[0], *x
+                step = method.step(weights, x, 2 * target - 1, True, memory)
+                values = *weights, *x
                 is_rounded = is_rounded or any(FINEST_EXACT % v.denominator for v in values)
-                gap = (2 * target - 1) * step.scores[0] - method.rule.margin
-                has_moved |= any(weights[0])  # and floats may then not come back to exactly 0
+                gap = (2 * target - 1) * step.score - method.rule.margin
+                has_moved |= any(weights)  # and floats may then not come back to exactly 0
                 is_doubtful = is_rounded and has_moved and abs(gap) < FLOAT_NOISE
-                yield step.weights[0], x, target, is_doubtful
-                weights, earlier = step.weights, weights
-                is_clean &= not step.corrected[0]
+                yield step.weights, x, target, is_doubtful
+                weights = step.weights
+                is_clean &= not step.corrected
             if is_clean:
                 return
 
@@ -101,7 +99,7 @@ class FunctionTrial:
         if not weights:
             return False
         samples = zip(self.x, self.targets, strict=True)
-        return not any(right.step([weights], x, target).corrected[0] for x, target in samples)
+        return not any(right.corrects(2 * t - 1, right.score(weights, x)) for x, t in samples)
 
 
 def method_of(job: Job) -> Method:

@@ -20,11 +20,7 @@ from .rows import HEAD_ROWS, table_of_rows, take_head
 @contextmanager
 def read_workbook(source: Source, options: ReadOptions) -> Iterator[Table]:
     """Open as a table the sheet that was asked for, or else the first visible one with cells."""
-    import openpyxl
-
-    with reporting_damage(source.name):
-        book = openpyxl.load_workbook(source.file, read_only=True, data_only=True)
-    with closing(book):
+    with _opened(source) as book:
         sheets = _candidate_sheets(book.worksheets, options.sheet, source.name)
         for sheet in sheets:
             rows = _rows(sheet, source.name, options)
@@ -46,6 +42,22 @@ def read_workbook(source: Source, options: ReadOptions) -> Iterator[Table]:
             raise
 
 
+def visible_sheets(source: Source) -> Iterator[list[list[str]]]:
+    """Yield all the rows of each visible sheet as text, padded to the length of the longest."""
+    with _opened(source) as book:
+        for sheet in _candidate_sheets(book.worksheets, None, source.name):
+            rows = [cells for _, cells in _all_rows(sheet, source.name, ".")]
+            width = max(map(len, rows), default=0)
+            yield [cells + [""] * (width - len(cells)) for cells in rows]
+
+
+def _opened(source: Source) -> closing[Any]:
+    import openpyxl
+
+    with reporting_damage(source.name):
+        return closing(openpyxl.load_workbook(source.file, read_only=True, data_only=True))
+
+
 def _candidate_sheets(sheets: list[Any], wanted: str | None, source: str) -> list[Any]:
     """List the sheet that has the `wanted` name or number, or else all the visible ones."""
     found = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
@@ -60,7 +72,16 @@ def _candidate_sheets(sheets: list[Any], wanted: str | None, source: str) -> lis
 
 def _rows(sheet: Any, source: str, options: ReadOptions) -> Iterator[Row]:
     """Yield a sheet's rows as text, without the blank, comment and skipped ones."""
-    mark = options.decimal.mark if options.decimal else "."
+    for number, cells in _all_rows(sheet, source, options.decimal.mark if options.decimal else "."):
+        filled = [cell for cell in cells if cell.strip()]
+        # A comment is one cell. A fuller row, such as the header "# of legs", is the table's.
+        is_comment = len(filled) == 1 and filled[0].startswith(("# ", "% "))
+        if filled and not is_comment and not options.skips(number):
+            yield number, cells
+
+
+def _all_rows(sheet: Any, source: str, mark: str) -> Iterator[Row]:
+    """Yield a sheet's rows as text, with this decimal `mark` in its numbers."""
 
     def text(value: object) -> str:
         if isinstance(value, float):  # it must read the same way as the numbers stored as text
@@ -76,9 +97,4 @@ def _rows(sheet: Any, source: str, options: ReadOptions) -> Iterator[Row]:
             return
         for number, values in batch:
             limits.check_size(source, number, 1)
-            cells = list(map(text, values))
-            filled = [cell for cell in cells if cell.strip()]
-            # A comment is one cell. A fuller row, such as the header "# of legs", is the table's.
-            is_comment = len(filled) == 1 and filled[0].startswith(("# ", "% "))
-            if filled and not is_comment and not options.skips(number):
-                yield number, cells
+            yield number, list(map(text, values))

@@ -1,19 +1,19 @@
 """Judging one block of a perceptron by itself, on a list of test cases.
 
 The blocks are the weight register (in `register`), and the update unit and the score unit (in
-`arithmetic`). `block` has their base class. `wired` connects a user's HDL to a testbench, and
-`task` writes the empty module that students fill in.
+`arithmetic`). `block` has their base class. `wired` connects a user's HDL to a testbench.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
 from perceptron_model.errors import CircuitError
 
-from ..designs.verdict import Fault, NotChecked, Verdict, WrongValue, wrong_value
+from ..verdict import Fault, NotChecked, Verdict, wrong_value
 from .arithmetic import ScoreUnit, UpdateUnit
 from .block import Answer, BlockSpec, Case, Cases
 from .register import WeightRegister
@@ -25,37 +25,20 @@ BLOCKS: dict[str, type[BlockSpec]] = {
 BATCH_WORDS, CASES_WATCHED = 12_000, 200
 """A design is given this many input words at a time. A waveform shows this many cases."""
 
-Answering = Callable[[Sequence[Case]], list[Answer]]
-"""A function that runs a user's block on some cases, and returns its answers.
+Answering = Callable[[Sequence[Case]], Iterable[Answer]]
+"""A function that runs a user's block on some cases, and gives its answers in turn.
 
-It raises `CircuitError` if the block hangs, or if an output is not a number.
+It raises `CircuitError` at a case that the block does not answer.
 """
-
-
-class Unanswered(CircuitError):
-    """An error for a test case on which a user's block gave no usable output, such as X bits.
-
-    `number` is the case's index in the batch.
-    """
-
-    def __init__(self, message: str, number: int) -> None:
-        super().__init__(message)
-        self.number = number
 
 
 @lru_cache(maxsize=4)
 def _cases_and_answers(block: BlockSpec) -> tuple[Cases, list[Answer]]:
     """Return a block's test cases and their right answers, cached for the next submission."""
     cases = block.cases()
-    shown = [role.key not in block.absent for role in block.outputs]
     right = block.answers(cases.cases)
-    if not all(shown):
-        right = [
-            tuple(
-                value if is_shown else None for value, is_shown in zip(answer, shown, strict=True)
-            )
-            for answer in right
-        ]
+    if "overflow" in block.absent:
+        right = [(updated, None) for updated, _ in right]
     return cases, right
 
 
@@ -70,52 +53,28 @@ def check_block(block: BlockSpec, answer: Answering, name: str) -> tuple[Verdict
     size = max(1, BATCH_WORDS // len(cases[0]))
     try:
         for first in range(0, len(cases), size):
-            seen += answer(cases[first : first + size])
+            for shown in answer(cases[first : first + size]):
+                seen.append(shown)
     except CircuitError as error:
-        failure = error
-
+        failure = Fault("behaviour", str(error), task.about)
+    verdict = Verdict(name, checked=(task.about,), not_checked=tuple(_left_out(block, task)))
     wrong = [n for n, (got, wanted) in enumerate(zip(seen, right, strict=False)) if got != wanted]
-    fault, slips, diagnosis, end = None, tuple[str, ...](), None, CASES_WATCHED
-    if wrong:
-        end = wrong[0] + 1
-        fault = _explained(block, task, wrong, seen[wrong[0]], right)
-    if wrong and not failure:
-        # The wrong cases rule out most slips, so they go first, unless the block has a memory.
-        order = range(len(seen)) if block.is_clocked else dict.fromkeys([*wrong, *range(len(seen))])
-        slips, diagnosis = block.diagnose([cases[n] for n in order], [seen[n] for n in order])
-    elif isinstance(failure, Unanswered) and not wrong:
-        end = len(seen) + failure.number + 1
-        working = block.working(cases[end - 1], right[end - 2] if end > 1 else None)
-        fault = Fault("behaviour", str(failure), task.about, working=working)
-    elif failure and not wrong:
-        end, fault = len(seen) + size, Fault("behaviour", str(failure), task.about)
-    verdict = Verdict(
-        name, None, fault, slips, diagnosis, (task.about,), tuple(_left_out(block, task))
-    )
-    is_placed = wrong or isinstance(failure, Unanswered)
-    # A register's answers depend on all the clocks before, so its replay starts at the first.
-    start = max(0, end - CASES_WATCHED) if is_placed and not block.is_clocked else 0
-    return verdict, cases[start:end]
-
-
-def _explained(
-    block: BlockSpec, task: Cases, wrong: list[int], seen: Answer, right: list[Answer]
-) -> Fault:
-    """Return a `Fault` for a block's first wrong answer, with the right one worked out.
-
-    `wrong` holds the indices of the test cases that failed, and `seen` the answer to the first.
-    """
-    n = wrong[0]
-    role, circuit, model = next(
-        found for found in zip(block.outputs, seen, right[n], strict=True) if found[1] != found[2]
-    )
-    assert circuit is not None and model is not None
-    if block.is_clocked:
-        place = f"at clock {n + 1:,}"
-    else:
-        place = f"in {len(wrong):,} of {len(right):,} cases, and first in this one"
-    working = block.working(task.cases[n], right[n - 1] if n else None)
-    return wrong_value(task.about, place, WrongValue(role.key, circuit, model, role.form), working)
+    if not wrong and not failure:
+        return verdict, cases[:CASES_WATCHED]
+    n = wrong[0] if wrong else len(seen)
+    working = block.working(cases[n], right[n - 1] if n else None)
+    if failure and not wrong:
+        return replace(verdict, fault=replace(failure, working=working)), cases[: n + size]
+    values = zip(block.outputs, seen[n], right[n], strict=True)
+    role, circuit, model = next(found for found in values if found[1] != found[2])
+    counted = f"in {len(wrong):,} of {len(right):,} cases, and first in this one"
+    place = f"at clock {n + 1:,}" if block.is_clocked else counted
+    fault = wrong_value(task.about, place, role.key, circuit, model, role.form)
+    verdict = replace(verdict, fault=replace(fault, working=working))
+    if not failure and fault.kind == "value":
+        verdict = verdict.with_slips(block.slips(cases, seen))
+    # A register's answers depend on all the clocks before, so its waveform starts at the first.
+    return verdict, cases[0 if block.is_clocked else max(0, n + 1 - CASES_WATCHED) : n + 1]
 
 
 def _left_out(block: BlockSpec, task: Cases) -> Iterator[NotChecked]:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from itertools import product
 
-from perceptron_model.fixed import dot
 from perceptron_model.formats import Format
 from perceptron_sim.testbench.corners import mixed_values
 
-from ..designs.verdict import FLAG, diagnosed
-from ..slips import Method, ScoreObservation, UpdateObservation, which_slip
+from ..slips import Lessons, fitting_slips
+from ..slips.method import Method
 from ..slips.worked_solution import WorkedSolution, listed, score_line, update_lines
+from ..verdict import FLAG
 from .block import (
     MIXED_CASES,
     MOST_EXHAUSTIVE,
@@ -36,6 +38,29 @@ class ArithmeticBlock(BlockSpec):
         """The format of an input port: a signed word, with room for the bias input of 1."""
         fraction_bits = self.design.input_format.fraction_bits
         return Format(self.design.operand_bits - fraction_bits, fraction_bits)
+
+    @abstractmethod
+    def answer(self, method: Method, case: Case) -> Answer:
+        """Return the answer that an algorithm, right or wrong, gives to a test case."""
+
+    def answers(self, cases: Sequence[Case]) -> list[Answer]:
+        return list(map(partial(self.answer, Method.of(self.design)), cases))
+
+    def slips(self, cases: Sequence[Case], seen: Sequence[Answer]) -> Lessons:
+        right = Method.of(self.design)
+        # The wrong cases go first, as they rule out most slips.
+        pairs = sorted(
+            zip(cases, seen, strict=True),
+            key=lambda pair: _gives(self.answer(right, pair[0]), pair[1]),
+        )
+        return fitting_slips(
+            right, lambda slip: all(_gives(self.answer(slip, case), shown) for case, shown in pairs)
+        )
+
+
+def _gives(answer: Answer, shown: Answer) -> bool:
+    """Return whether a model's answer has each value that a design has shown."""
+    return all(seen in (None, value) for value, seen in zip(answer, shown, strict=True))
 
 
 class UpdateUnit(ArithmeticBlock):
@@ -85,9 +110,9 @@ class UpdateUnit(ArithmeticBlock):
         cases += [(*pair, n % 2) for n, pair in enumerate(zip(weights, mixed, strict=True))]
         return Cases(f"{len(cases):,} corner and random cases", cases, is_exhaustive=False)
 
-    def answers(self, cases: Sequence[Case]) -> list[Answer]:
-        update = Method.of(self.design).update
-        return [update(weight, x, 2 * target - 1) for weight, x, target in cases]
+    def answer(self, method: Method, case: Case) -> Answer:
+        weight, x, target = case
+        return method.update(weight, x, 2 * target - 1)
 
     def working(self, case: Case, before: Answer | None) -> WorkedSolution:
         design, (weight, x, target) = self.design, case
@@ -98,17 +123,6 @@ class UpdateUnit(ArithmeticBlock):
         )
         steps = update_lines(Method.of(design), "weight", weight, x, 2 * target - 1)
         return WorkedSolution(given, tuple(steps))
-
-    def diagnose(
-        self, cases: Sequence[Case], seen: Sequence[Answer]
-    ) -> tuple[tuple[str, ...], str]:
-        observed = [
-            UpdateObservation(
-                weight, x, 2 * target - 1, updated, None if flag is None else bool(flag)
-            )
-            for (weight, x, target), (updated, flag) in zip(cases, seen, strict=True)
-        ]
-        return diagnosed(which_slip(Method.of(self.design), observed))
 
 
 class ScoreUnit(ArithmeticBlock):
@@ -169,18 +183,10 @@ class ScoreUnit(ArithmeticBlock):
         n = self.design.features
         return [0] * self._first + list(case[:-n]), list(case[-n:])
 
-    def answers(self, cases: Sequence[Case]) -> list[Answer]:
-        bias_input = self.design.bias_input
-        return [(dot(weights, [bias_input, *x]),) for weights, x in map(self._split, cases)]
+    def answer(self, method: Method, case: Case) -> Answer:
+        return (method.score(*self._split(case)),)
 
     def working(self, case: Case, before: Answer | None) -> WorkedSolution:
         right, (weights, x) = Method.of(self.design), self._split(case)
         given = ("weights", listed(right, "w", weights)), ("inputs", listed(right, "x", x))
         return WorkedSolution(given, (score_line(right, weights, x),))
-
-    def diagnose(
-        self, cases: Sequence[Case], seen: Sequence[Answer]
-    ) -> tuple[tuple[str, ...], str]:
-        pairs = zip(cases, seen, strict=True)
-        observed = [ScoreObservation(*self._split(case), score) for case, (score,) in pairs]
-        return diagnosed(which_slip(Method.of(self.design), observed))

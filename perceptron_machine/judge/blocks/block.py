@@ -5,12 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from perceptron_hdl.ports import Port
 from perceptron_model.design import Design
 from perceptron_model.formats import Format
 
+from ..slips import Lessons
 from ..slips.worked_solution import WorkedSolution
 from ..user_rtl.sources import Parameter
 
@@ -21,8 +22,11 @@ MIXED_CASES = 4_000
 
 Case = tuple[int, ...]
 """A test case holds a raw value for each input port of a block."""
-Answer = tuple[int | None, ...]
-"""An answer holds a raw value for each output of a block, or None if the design lacks it."""
+Answer = tuple[Any, ...]
+"""An answer holds a raw value for each output of a block, or None if the design lacks it.
+
+A value with unknown bits is the text of its bits.
+"""
 
 
 @dataclass(frozen=True)
@@ -118,10 +122,8 @@ class BlockSpec(ABC):
         """
 
     @abstractmethod
-    def diagnose(
-        self, cases: Sequence[Case], seen: Sequence[Answer]
-    ) -> tuple[tuple[str, ...], str]:
-        """Return the names of the known mistakes that give the answers `seen`, and a diagnosis."""
+    def slips(self, cases: Sequence[Case], seen: Sequence[Answer]) -> Lessons:
+        """Return the known mistakes that give the answers `seen`."""
 
 
 def small_first(form: Format) -> list[int]:

@@ -10,9 +10,10 @@ from itertools import permutations, product
 from perceptron_model.formats import Format
 from perceptron_sim.testbench.corners import mixed_values
 
-from ..designs.verdict import FLAG, NO_SLIP
+from ..slips import Lessons
 from ..slips.worked_solution import WorkedSolution
 from ..user_rtl.sources import Parameter
+from ..verdict import FLAG
 from .block import (
     MIXED_CASES,
     MOST_EXHAUSTIVE,
@@ -169,13 +170,9 @@ class WeightRegister(BlockSpec):
         }[RegisterModel().action(case, self.index)]
         return WorkedSolution(tuple(given), (("rule", rule),))
 
-    def diagnose(
-        self, cases: Sequence[Case], seen: Sequence[Answer]
-    ) -> tuple[tuple[str, ...], str]:
-        lessons = {
+    def slips(self, cases: Sequence[Case], seen: Sequence[Answer]) -> Lessons:
+        return {
             name: lesson
             for name, (lesson, variants) in SLIPS.items()
             if any(variant.values(cases, self.index) == seen for variant in variants)
         }
-        said = [f"The slip is '{name}'. {lesson}" for name, lesson in lessons.items()]
-        return tuple(lessons), " Or: ".join(said) or NO_SLIP

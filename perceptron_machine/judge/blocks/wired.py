@@ -8,23 +8,31 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError
 from perceptron_model.files import PathLike
 
-from ..port_maps.port_map import PortMap
-from ..port_maps.starter import offering_a_map
-from ..port_maps.wiring import InputPins, WatchedSignal, Wiring
+from ..ports.port_map import PortMap
+from ..ports.reading import PortReader
+from ..ports.wiring import InputPins, Wiring, offering_a_map
 from ..user_rtl.pins import PinBench, PinStep
 from ..user_rtl.toolchain import Toolchain
-from . import Answering, Unanswered
+from . import Answering
 from .block import Answer, BlockSpec, Case, PortRole
 
 BIAS_PORT = "weight0"
 """Our own score unit has this input even without a bias. It is then held at 0."""
-TOGETHER = ("load", "data"), ("correct", "updated")
-"""A register takes a value by these pairs of ports. It must have both of a pair, or neither."""
+REGISTER_NEEDS = {
+    "load": "data",
+    "data": "load",
+    "address": "load",
+    "correct": "updated",
+    "updated": "correct",
+}
+ARITHMETIC_NEEDS = {"clocks": "clock", "reset": "clock"}
+"""In the port map of each kind of block, each of these keys needs the key that it maps to."""
 
 
 class WiredBlock:
@@ -38,18 +46,17 @@ class WiredBlock:
         self, kind: type[BlockSpec], design: Design, toolchain: Toolchain, given: PortMap | None
     ) -> None:
         task = kind(design)
-        keys = [("clock", "input", "")] if kind.is_clocked else []
-        keys += [(role.key, "input", role.about) for role in task.inputs]
-        keys += [(role.key, "output", role.about) for role in task.outputs]
+        keys = {"clock": ""} if kind.is_clocked else {}
+        keys |= {role.key: role.about for role in (*task.inputs, *task.outputs)}
         self.notes: tuple[str, ...] = ()
-        with offering_a_map(toolchain, design, keys):
-            self._map = _completed(task, toolchain, given)
+        with offering_a_map(toolchain, keys):
+            self._wiring = Wiring(toolchain, _completed(task, toolchain, given))
+            self._map = self._wiring.map
             self._wire(task, toolchain)
 
     def _wire(self, task: BlockSpec, toolchain: Toolchain) -> None:
         """Connect the block's inputs and outputs to the testbench, and note any that it lacks."""
-        given, design = self._map, task.design
-        self._wiring = wiring = Wiring(toolchain, given)
+        given, design, wiring = self._map, task.design, self._wiring
         absent = {role.key for role in (*task.inputs, *task.outputs) if role.key not in given}
         self._clock, self._reset = wiring.pin("clock"), InputPins()
         if not task.is_clocked:
@@ -67,7 +74,7 @@ class WiredBlock:
                 self._inputs += [(pin, None) for pin in pins]
                 if role.key == "x" and form.one >= 2 ** (pins[0].bits - form.signed):
                     absent.add("one")
-        self._outputs = [(role, wiring.watch(role.key)) for role in task.outputs]
+        self._ports = PortReader(given, design, (role.key for role in task.outputs))
         wiring.check_all_driven()
         parameters = {name.upper(): value for name, value in toolchain.sources.parameters.items()}
         index = str(parameters.get("INDEX", 0)) if task.is_clocked else "0"
@@ -78,7 +85,7 @@ class WiredBlock:
     @contextmanager
     def running(self, vcd: PathLike | None) -> Iterator[Answering]:
         """Start the simulator, and give a function that runs test cases in it."""
-        with self._wiring.open(self._clock, vcd) as bench:
+        with self._wiring.open(self._clock, self._ports.signals, vcd) as bench:
             yield partial(self._answer, bench)
 
     def _answer(self, bench: PinBench, cases: Sequence[Case]) -> list[Answer]:
@@ -99,31 +106,22 @@ class WiredBlock:
             looks = bench.run(steps)
         if len(looks) != len(cases):
             raise CircuitError("The simulation ended in mid-run.")
-        columns = [self._column(role, watch, looks) for role, watch in self._outputs]
+        columns = [self._column(role, looks) for role in self.block.outputs]
         return list(zip(*columns, strict=True))
 
-    def _column(
-        self, role: PortRole, watch: WatchedSignal | None, looks: list[list[str]]
-    ) -> list[int | None]:
-        """Return the value of one output in each test case, or Nones if the design lacks it.
-
-        `looks` holds the signals that the testbench printed for each case. `watch` says which of
-        them is this output.
-        """
-        if watch is None:
+    def _column(self, role: PortRole, looks: list[list[str]]) -> list[Any]:
+        """Return the value of one output in each of the testbench's printouts, or Nones."""
+        if role.key not in self._map:
             return [None] * len(looks)
         # A score that is too narrow is not refused here, so that it can be named as a slip.
-        if role.key != "score" and (note := self._wiring.check_width(watch, looks[0], role.form)):
-            self.notes = (note,)
-        known: dict[str, int] = {}
-        for number, look in enumerate(looks):
-            if look[watch.number] not in known:
-                try:
-                    value = watch.signed(look, " for these inputs")
-                except CircuitError as error:
-                    raise Unanswered(str(error), number) from None
-                known[look[watch.number]] = value if role.form.signed else int(value != 0)
-        return [known[look[watch.number]] for look in looks]
+        if role.key != "score":
+            self.notes = (
+                self._wiring.check_width(
+                    role.key, self._ports.values(role.key, looks[0]), role.form
+                )
+                or self.notes
+            )
+        return [self._ports.words(role.key, look, role.form)[0] for look in looks]
 
 
 def _completed(task: BlockSpec, toolchain: Toolchain, given: PortMap | None) -> PortMap:
@@ -144,14 +142,8 @@ def _completed(task: BlockSpec, toolchain: Toolchain, given: PortMap | None) -> 
     named = str(list(entries.values()))
     tied = {BIAS_PORT: 0} if BIAS_PORT in ports and BIAS_PORT not in named else {}
     entries["constants"] = tied | entries.get("constants", {})
-    if task.is_clocked:
-        if not any(key in entries for key, _ in TOGETHER):
-            raise done.error("a register needs load and data, or correct and updated.")
-        other_way_round = [(second, first) for first, second in TOGETHER]
-        needs = [*TOGETHER, *other_way_round, ("address", "load")]
-    else:
-        needs = [("clocks", "clock"), ("reset", "clock")]
-    for key, needed in needs:
-        if key in entries and needed not in entries:
-            raise done.error(f"{key} has no use without {needed}.")
-    return PortMap(done.source, entries)
+    done = done.with_entries(**entries)
+    done.check_keys(task.keys, REGISTER_NEEDS if task.is_clocked else ARITHMETIC_NEEDS)
+    if task.is_clocked and "load" not in done and "correct" not in done:
+        raise done.error("a register needs load and data, or correct and updated.")
+    return done

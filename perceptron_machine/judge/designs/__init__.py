@@ -1,8 +1,8 @@
-"""Judging a user's own design of a whole perceptron, and the verdict that it gets.
+"""Judging a user's own design of a whole perceptron, which we drive in a simulator.
 
-`comparing`   is what `compare --rtl` calls.
-`judging`     takes a `submission` in HDL from its files to a `verdict`.
-`checks`      runs the checks on any design under test (`dut`), whatever its language.
-`scoreboard`  compares each answer with the bit-exact model's, and records a `history`.
-`stalls`      tests the handshakes of a design that has this project's standard ports.
+`comparing`  is what `compare --rtl` calls.
+`judging`    takes a `submission` in HDL from its files to a verdict.
+`checks`     gives the data and the corner cases to any design under test (`dut`).
+`directed`   finds samples that lead into those corners, where the weights cannot be loaded.
+`mapped`     drives a design through a port map, and `stalls` tests one that has our ports.
 """

@@ -9,6 +9,7 @@ Candidates are compared in floating point, and the chosen one is applied to the 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
@@ -20,9 +21,8 @@ import numpy as np
 from perceptron_model import fixed
 from perceptron_model.design import Design
 from perceptron_model.formats import Array
-from perceptron_model.samples import Samples
 from perceptron_model.seeds import random_words
-from perceptron_sim.testbench.corners import Corner, boundary_scores, mixed_values
+from perceptron_sim.testbench.corners import Corner, boundary_scores, mixed_values, raw_samples
 
 MOST_SAMPLES, MOST_INPUT_WORDS = 4_000, 100_000
 WANDERING_SAMPLES = 120
@@ -73,6 +73,19 @@ def steer(design: Design, start: tuple[int, ...]) -> DirectedStimulus:
         ),
         tuple(limit for limit in limits if not any(limit in walk.overflowed for walk in walks)),
         any(all(tie not in walk.met for walk in walks) for tie in ties),
+    )
+
+
+def near_the_line(design: Design, weights: tuple[int, ...]) -> Corner:
+    """Make samples for a design that only predicts: of all sizes, and with scores at and near 0."""
+    inputs = _Inputs.of(design)
+    walk = _Walk(design, weights, inputs, 0)
+    near = [walk.aimed_at(score, inputs.mixed) for score in (-1, 0, 1)]
+    rows = np.vstack([*near, inputs.large[:CHOICES], *walk.extremes()])
+    return Corner(
+        "scores near 0, and large ones",
+        np.array([weights]),
+        raw_samples(design, rows, [0] * len(rows)),
     )
 
 
@@ -143,8 +156,7 @@ class _Walk:
 
     def corner(self, about: str) -> Corner:
         """Return the samples chosen so far as a corner case to test, described by `about`."""
-        x = self._design.input_format.real(np.array(self.rows))
-        samples = Samples(x, np.array(self._targets), ("0", "1"), source=about)
+        samples = raw_samples(self._design, self.rows, self._targets, about)
         return Corner(about, np.array([self._start]), samples)
 
     def wander(self, goals: list[tuple[int, int]]) -> None:
@@ -155,7 +167,7 @@ class _Walk:
         mixed = self._inputs.mixed
         for coin in random_words(self._drawn, "vectors", WANDERING_SAMPLES).tolist():
             for target, score in (goal for goal in goals if goal not in self.met):
-                x = self._aimed_at(score, mixed)
+                x = self.aimed_at(score, mixed)
                 x[-1] = 0  # which leaves just the bias
                 if len(hits := np.flatnonzero(self._scores(x) == score)):
                     self._feed(x[hits[0]], target)
@@ -186,7 +198,8 @@ class _Walk:
             if (arrived := beyond[:, j] & (way * after[:, j] > 0)).any():
                 best = int(np.argmax(arrived * (1 + np.abs(after[:, j]))))
                 self._feed(x[best], targets[best])
-                self._feed_extremes()
+                for target, extreme in zip((1, 0), self.extremes(), strict=True):
+                    self._feed(extreme, target)
                 continue
             # From here on, the limits are 1 and -1.
             now, after = np.array(self._weights, float) / reach, np.clip(after / reach, -1, 1)
@@ -224,7 +237,7 @@ class _Walk:
         would give if nothing overflowed.
         """
         design = self._design
-        x = self._aimed_at(0, self._inputs.large)
+        x = self.aimed_at(0, self._inputs.large)
         x, targets = np.vstack([x, x]), np.repeat([0, 1], len(x))
         wrong = (self._scores(x) >= np.array(design.thresholds, float)[targets]) != targets
         x, targets = x[wrong], targets[wrong]
@@ -232,7 +245,7 @@ class _Walk:
         steps = np.floor((whole * design.rate + design.half) / design.input_format.one)
         return x, targets, np.array(self._weights, float) + (2 * targets[:, None] - 1) * steps
 
-    def _aimed_at(self, score: int, pool: Array) -> Array:
+    def aimed_at(self, score: int, pool: Array) -> Array:
         """Return input vectors from `pool`, most with one input changed to score near `score`."""
         form, weights = self._design.input_format, np.array(self._weights[1:], float)
         self._drawn += CHOICES + 1
@@ -249,12 +262,13 @@ class _Walk:
         bias, *weights = map(float, self._weights)
         return np.asarray((x * np.array(weights)).sum(axis=1) + bias * self._design.bias_input)
 
-    def _feed_extremes(self) -> None:
-        """Add two samples with the highest and the lowest score that these weights can give."""
+    def extremes(self) -> Iterator[Array]:
+        """Yield the inputs with the highest score that the weights can give, then the lowest."""
         form = self._design.input_format
-        for target in (1, 0):
-            x = [form.high if (w > 0) == target else form.low for w in self._weights[1:]]
-            self._feed(np.array(x), target)
+        for is_high in (True, False):
+            yield np.array(
+                [form.high if (w > 0) == is_high else form.low for w in self._weights[1:]]
+            )
 
     def _feed(self, inputs: Array, target: int) -> None:
         """Add one sample to the run, and let the bit-exact model learn it."""

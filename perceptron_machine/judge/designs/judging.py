@@ -8,27 +8,25 @@ from typing import NamedTuple
 
 from perceptron_hdl.ports import port_list
 from perceptron_model.design import Design
-from perceptron_model.errors import CircuitError, InputError, ToolError
+from perceptron_model.errors import CircuitError, InputError, ToolError, plural
 from perceptron_model.files import PathLike, check_writable
 from perceptron_model.training.job import Job
 from perceptron_model.training.passes import train
 
 from ..blocks import BLOCKS, check_block
 from ..blocks.wired import WiredBlock
-from ..port_maps.mapped import MappedDesign
-from ..port_maps.starter import with_starter_map
+from ..ports.wiring import offering_a_map
 from ..timeout import Limits, Timeout
 from ..user_rtl import choose_toolchain
 from ..user_rtl.our_ports import UserBench
 from ..user_rtl.toolchain import Toolchain
-from .checks import Run, after_fault, check_dut
+from ..verdict import Fault, NotChecked, Verdict
+from .checks import PORTS, Run, after_fault, check_dut, repeat
 from .dut import LearnerDut
-from .history import replay
+from .mapped import STARTER, MappedDesign
 from .stalls import STALLS, run_testbench
 from .submission import TOP, Submission
-from .verdict import NO_SLIP, Fault, NotChecked, Verdict
 
-PORTS = "the ports"
 QUICK = Limits()
 """The default time limits, which suit marking many designs."""
 
@@ -73,6 +71,7 @@ def judge(
         check_writable(vcd)
     if submission.ports and not submission.block:
         MappedDesign.check_design(job.design)
+        submission.ports.check_weights(bool(job.raw_start().any()))
     try:
         toolchain = choose_toolchain(submission.engine, submission.sources(), Timeout(limits))
     except (InputError, OSError) as error:
@@ -99,20 +98,24 @@ def judge_by_pins(
     if submission.block:
         wired = WiredBlock(BLOCKS[submission.block], job.design, toolchain, submission.ports)
         with wired.running(None) as answer:
-            verdict, to_replay = check_block(wired.block, answer, submission.name)
+            verdict, cases = check_block(wired.block, answer, submission.name)
         if wave.is_wanted(verdict, toolchain):
             with wired.running(wave.path) as answer, suppress(CircuitError):
-                answer(to_replay)
-        return replace(verdict, engine=toolchain.name, notes=wired.notes)
+                answer(cases)
+        return replace(verdict, engine=toolchain.name, notes=wired.notes if verdict.fault else ())
     assert submission.ports
     mapped = MappedDesign(job.design, toolchain, submission.ports)
     with mapped.running(None):
-        result = check_dut(mapped, job, submission.name, run)
-    verdict = replace(result.verdict, notes=mapped.notes(result.verdict.fault))
+        verdict, calls = check_dut(mapped, job, submission.name, run)
     if wave.is_wanted(verdict, toolchain):
-        with mapped.running(wave.path), suppress(CircuitError):
-            replay(result.to_replay, mapped)
-    return verdict
+        with mapped.running(wave.path):
+            repeat(calls, mapped)
+    if not (verdict.fault and (field := verdict.fault.field)):
+        return verdict
+    notes = [*mapped.notes, *submission.ports.hints(field)]
+    if verdict.fault.place == "when read after 0 samples" and not mapped.loads:
+        notes.append("If the design is meant to start from other weights, give `init` them.")
+    return verdict.blaming(submission.ports.signal_of(field, 0, job.design), notes)
 
 
 def _judge_by_our_ports(
@@ -122,33 +125,25 @@ def _judge_by_our_ports(
     design = job.design
     _check_ports(submission, design, toolchain)
     with UserBench(design, toolchain) as bench:
-        result = check_dut(LearnerDut(bench), job, submission.name, run)
-    verdict = result.verdict
+        verdict, calls = check_dut(LearnerDut(bench), job, submission.name, run)
     if verdict.fault:
         verdict = replace(verdict, not_checked=(*verdict.not_checked, after_fault(STALLS)))
     else:
-        fault = run_testbench(design, toolchain)
-        diagnosis = NO_SLIP if fault and fault.kind == "value" else None
-        checked = (*verdict.checked, STALLS)
-        verdict = replace(verdict, fault=fault, diagnosis=diagnosis, checked=checked)
-
-    if wave.is_wanted(verdict, toolchain):
-        if verdict.fault and verdict.fault.check == STALLS:
-            run_testbench(design, toolchain, wave.path)
-        else:
-            with UserBench(design, toolchain, wave.path) as bench, suppress(CircuitError):
-                replay(result.to_replay, LearnerDut(bench))
+        verdict = run_testbench(design, toolchain, verdict, wave.path)
+    is_stalled = verdict.fault and verdict.fault.check == STALLS
+    if wave.is_wanted(verdict, toolchain) and not is_stalled:
+        with UserBench(design, toolchain, wave.path) as bench:
+            repeat(calls, LearnerDut(bench))
     return verdict
 
 
 def _check_ports(submission: Submission, design: Design, toolchain: Toolchain) -> None:
     """Refuse a module that lacks the standard ports, and suggest a file that maps its own."""
     sources, found = toolchain.sources, dict(toolchain.ports)
-    faults, missing = [], False
+    faults = []
     for port in port_list(design):
         wanted = ("input" if port.is_input else "output"), port.bits
         got = found.pop(port.name, None)
-        missing |= got is None
         if got is None or (got.direction, got.bits) != wanted:
             now = "is missing" if got is None else f"is {_kind(got.direction, got.bits)}"
             faults.append(f"{port.name} {now}, and should be {_kind(*wanted)}")
@@ -156,8 +151,8 @@ def _check_ports(submission: Submission, design: Design, toolchain: Toolchain) -
     faults += [f"{name} is an input that nothing drives" for name in undriven]
 
     if "sample_valid" not in toolchain.ports and "result_valid" not in toolchain.ports:
-        message = f"{sources.name} has ports of its own."
-        raise InputError(with_starter_map(message, toolchain, design))
+        with offering_a_map(toolchain, STARTER):
+            raise InputError(f"{sources.name} has ports of its own.")
     if sources.top != TOP and not submission.named_top:
         raise InputError(
             f"{sources.name} has no module `{TOP}`. Give the top module that name, or add "
@@ -165,16 +160,15 @@ def _check_ports(submission: Submission, design: Design, toolchain: Toolchain) -
         )
     if faults:
         listing = "\n  ".join(faults)
-        message = (
+        raise InputError(
             f"{sources.name} has the wrong port list for {design.inputs} inputs in "
             f"{design.input_format}, weights in {design.weight_format} and the {design.core} "
             f"core:\n  {listing}\n"
             "Give the formats that it was written for, or start from `perceptron export "
-            "--skeleton` with these options."
+            "--skeleton` with these options. For ports of its own, give a map to `ports`."
         )
-        raise InputError(with_starter_map(message, toolchain, design) if missing else message)
 
 
 def _kind(direction: str, bits: int) -> str:
     """Describe a port in words, such as "an input of 4 bits"."""
-    return f"an {direction} of {bits} {'bit' if bits == 1 else 'bits'}"
+    return f"an {direction} of {plural(bits, 'bit')}"

@@ -1,74 +1,75 @@
 """Testing a design's valid/ready handshakes with stalls, resets and samples back to back.
 
 This is the last check of a design that has this project's standard ports. It runs the self-checking
-testbench that the command `export` writes, and reads what that prints. A fault that only this check
-finds is not matched to a known mistake.
+testbench that the command `export` writes. That at times keeps `result_ready` low until
+`result_valid` is high. When a sample takes several transfers, it changes `sample_target` and
+`sample_learn` after the first, and fills any unused input slots.
 """
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from functools import lru_cache, partial
 
-import numpy as np
-
 from perceptron_model.design import Design
-from perceptron_model.errors import CircuitError
+from perceptron_model.errors import CircuitError, InputError
 from perceptron_model.files import PathLike
-from perceptron_model.formats import Array
-from perceptron_model.samples import Samples
-from perceptron_model.training.learner import Answers
+from perceptron_sim import tools
 from perceptron_sim.engines.simulation import Simulation
 from perceptron_sim.testbench.files import files_for
 from perceptron_sim.testbench.full_vectors import FullVectors
 
-from ..slips.method import Method, labels
-from ..slips.worked_solution import work_sample
+from ...data.formats.lines import open_lines
+from ..captures.replaying import replay_capture
+from ..captures.setup import completed_map
+from ..captures.vcd import Vcd
+from ..ports.port_map import PortMap
 from ..user_rtl.toolchain import Toolchain
-from .history import raw_inputs
-from .verdict import FLAG, Fault, WrongValue, wrong_value
+from ..verdict import Fault, Verdict
 
-# The testbench at times keeps `result_ready` low until `result_valid` is high. When a sample takes
-# several transfers, it changes `sample_target` and `sample_learn` after the first, and fills any
-# unused input slots.
 STALLS = "stalls and resets"
 STEPS_PER_ANSWER = 16
-_NUMBER = r"(-?[\d.]+)"
-_WRONG_VALUE = re.compile(
-    r"FAIL at (step \d+): in (?:result (\d+), result_(\w+)(?: of class (\d+))?"
-    rf"|the read of address (\d+), weight_value) is {_NUMBER} and should be {_NUMBER}"
-)
-
-
-class _Vectors(FullVectors):
-    """Test vectors (inputs and expected outputs) that remember how each output came about.
-
-    For each expected result, `met` holds the weights before it, the sample, and whether learning
-    was on. A worked solution for a wrong result is made from those.
-    """
-
-    def __init__(self, design: Design) -> None:
-        self.met: list[tuple[Array, Samples, int, bool]] = []
-        super().__init__(design, strict=False)
-
-    def _present(self, samples: Samples, index: int, learn: bool) -> Answers:
-        self.met.append((self._model.read(), samples, index, learn))
-        return super()._present(samples, index, learn)
-
-
-_vectors = lru_cache(maxsize=2)(_Vectors)
+_vectors = lru_cache(maxsize=2)(FullVectors)
 
 
 def run_testbench(
-    design: Design, toolchain: Toolchain, vcd: PathLike | None = None
-) -> Fault | None:
-    """Test a user's design with stalls and resets, and return its fault, or None if it passes.
+    design: Design, toolchain: Toolchain, verdict: Verdict, vcd: PathLike | None
+) -> Verdict:
+    """Test a design with stalls and resets, and add that to the `verdict` of the earlier checks.
 
-    The test is the self-checking testbench that the command `export` writes.
+    If it fails, `vcd` gets the waveform. The scoreboard then replays that, to work the fault out.
     """
-    vectors, dumps = _vectors(design), vcd is not None
+    verdict = replace(verdict, checked=(*verdict.checked, STALLS))
+    if not (complaint := _complaint(design, toolchain, None)):
+        return verdict
+    message = (
+        "The circuit is right one sample at a time, but not with stalls, resets and samples "
+        f"back to back. {complaint}. `perceptron export` writes that testbench."
+    )
+    fault, is_value = Fault("behaviour", message, STALLS), " and should be " in complaint
+    with tools.scratch() as folder, suppress(InputError):
+        wave, toolchain.timeout.used_seconds = vcd or folder / "wave.vcd", 0
+        if vcd or is_value:
+            _complaint(design, toolchain, wave)
+        if is_value:
+            with open_lines(wave) as source:
+                capture, start = (
+                    Vcd(source),
+                    design.reset_weights or [[0] * design.shape[1]] * design.responses,
+                )
+                found = replay_capture(
+                    capture, completed_map(capture, PortMap("")), design, start, are_stated=True
+                )
+            fault = replace(found.fault or fault, message=message, check=STALLS)
+            verdict = replace(verdict, slips=found.slips, diagnosis=found.diagnosis)
+    return replace(verdict, fault=fault)
+
+
+def _complaint(design: Design, toolchain: Toolchain, vcd: PathLike | None) -> str | None:
+    """Run the testbench, and return what it finds wrong, or None if the design passes."""
+    vectors, dumps = _vectors(design, strict=False), vcd is not None
     facts = {"instance": toolchain.instance(vectors.ports), "answers_every": STEPS_PER_ANSWER}
     files = files_for(vectors, toolchain.language, "perceptron", vcd=dumps, **facts)
     build = partial(toolchain.build, top="perceptron_tb", files=files, vcd=dumps)
@@ -76,43 +77,12 @@ def run_testbench(
         try:
             printed = simulation.finish()
         except CircuitError as error:
-            return Fault("behaviour", _message(str(error).rstrip(".")), STALLS)
+            return str(error).rstrip(".")
     # Match more than the word PASS or FAIL, which the design may print too.
-    if wrong := _WRONG_VALUE.search(printed):
-        return replace(_explained(vectors, *wrong.groups()), message=_message(wrong[0]))
     if failure := re.search(r"FAIL at step .*", printed):
-        return Fault("behaviour", _message(failure[0]), STALLS)
-    if not re.search(r"PASS: \d+ results and \d+ weights", printed):
-        return Fault("behaviour", _message("The simulation ended in mid-run"), STALLS)
-    return None
-
-
-def _message(failure: str) -> str:
-    """Put the testbench's own complaint into a sentence that says which check failed."""
+        return failure[0]
     return (
-        "The circuit is right one sample at a time, but not with stalls, resets and samples "
-        f"back to back. {failure}. `perceptron export` writes that testbench."
+        None
+        if re.search(r"PASS: \d+ results and \d+ w", printed)
+        else "The simulation ended in mid-run"
     )
-
-
-def _explained(
-    vectors: _Vectors, step: str, result: str, field: str, unit: str, address: str, *values: str
-) -> Fault:
-    """Turn the parts of the testbench's FAIL line into a fault, with the right value worked out."""
-    design, place = vectors.design, f"at {step} of the testbench"
-    if address:
-        form = design.weight_format
-    elif field == "score":
-        form = design.score_format
-    else:
-        form = FLAG
-    circuit, model = (form.nearest(Fraction(value)) for value in values)
-    if address:
-        field = f"the weight at address {address}"
-        return wrong_value(STALLS, place, WrongValue(field, circuit, model, form))
-    weights, samples, index, learn = vectors.met[int(result) - 1]
-    (x,), k = raw_inputs(design, samples, np.array([index])), int(unit or 0)
-    y = labels(int(samples.targets[index]), design.responses)[k]
-    worked = "class" if field == "prediction" and design.responses > 1 else field
-    working = work_sample(Method.of(design), weights[k].tolist(), x, y, worked, learn=learn)
-    return wrong_value(STALLS, place, WrongValue(field, circuit, model, form), working)

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from perceptron_model.errors import InputError, check_choice
 from perceptron_model.files import PathLike
 
-from ..blocks import BLOCKS
-from ..port_maps.port_map import DESIGN_KEYS, PortMap
+from ..blocks import BLOCKS, BlockName
+from ..ports.port_map import DESIGN_KEYS, PortMap, Ports, read_port_map
 from ..user_rtl import check_engine
-from ..user_rtl.files import name_of
+from ..user_rtl.files import Rtl, name_of
 from ..user_rtl.sources import Parameter, Sources, as_paths, gather_sources
 
 TOP = "perceptron"
+
+Parameters = Mapping[str, Parameter] | str | Iterable[str]
+"""A module's parameters are given as names and values, or as texts such as "WIDTH=8"."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Submission:
         if self.block is not None:
             check_choice("block", self.block, list(BLOCKS))
         if self.ports:
-            self.ports.check_keys(BLOCKS[self.block].keys if self.block else DESIGN_KEYS)
+            self.ports.check_keys(BLOCKS[self.block].keys if self.block else DESIGN_KEYS, {})
 
     @property
     def name(self) -> str:
@@ -49,12 +52,12 @@ class Submission:
     @property
     def named_top(self) -> str | None:
         """The top module that the user named, in `top` or in the port map, or None."""
-        return self.top or (self.ports.top if self.ports else None)
+        return self.top or (self.ports.get("top") if self.ports else None)
 
     def sources(self) -> Sources:
         """Read the files, and return them with the top module and its parameters."""
         found = gather_sources(as_paths(self.files), as_paths(self.includes))
-        parameters = {**(self.ports.parameters if self.ports else {}), **self.parameters}
+        parameters = {**(self.ports.get("parameters", {}) if self.ports else {}), **self.parameters}
         top = self._top(found)
         if self.block:
             parameters = BLOCKS[self.block].parameters(found.modules.get(top, ""), parameters)
@@ -79,3 +82,31 @@ class Submission:
             f"{sources.name} has no module `{top}`. Name the top module with `top`. It has: "
             f"{', '.join(modules)}."
         )
+
+
+def make_submission(
+    rtl: Rtl,
+    top: str | None = None,
+    parameter: Parameters | None = None,
+    include: Rtl | None = None,
+    ports: Ports | None = None,
+    block: BlockName | None = None,
+    engine: str = "auto",
+) -> Submission:
+    """Make a `Submission` from the keywords that users give to `compare` and `grade`."""
+    port_map = None if ports is None else read_port_map(ports)
+    parameters = _parameters(parameter or {})
+    return Submission(as_paths(rtl), top, port_map, block, engine, parameters, as_paths(include))
+
+
+def _parameters(given: Parameters) -> dict[str, Parameter]:
+    """Return a module's parameters by name, reading any texts such as "WIDTH=8"."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    found: dict[str, Parameter] = {}
+    for text in [given] if isinstance(given, str) else given:
+        name, equals, value = map(str.strip, text.partition("="))
+        if not (equals and value):
+            raise InputError(f"`parameter` needs a name and a value, as in WIDTH=8, not {text!r}.")
+        found[name] = value.strip('"')
+    return found

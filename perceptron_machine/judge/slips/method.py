@@ -10,23 +10,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
+from operator import mul
 from typing import Any, ClassVar, NamedTuple
 
 from perceptron_model.design import Design
-from perceptron_model.fixed import Arithmetic, dot
+from perceptron_model.fixed import Arithmetic
 from perceptron_model.rule import Rule
 
 Number = Any
 Row = Sequence[Number]
+Memory = dict[str, Any]
+"""What a model of a mistake keeps from one sample to the next. The right method keeps nothing."""
 
 
 @dataclass(frozen=True)
 class Exact:
     """Arithmetic as on paper, in fractions: nothing is rounded, and nothing overflows."""
 
-    rate: Fraction
+    rate: Number
 
-    def step(self, x: Fraction) -> Fraction:
+    def step(self, x: Number) -> Number:
         return self.rate * x
 
     def limit(self, total: Fraction) -> Fraction:
@@ -37,40 +41,43 @@ class Exact:
 
 
 class Step(NamedTuple):
-    """The result of giving a perceptron one sample.
+    """The result of giving one perceptron one sample.
 
-    All fields but `prediction` have an entry for each class, or a single entry for two classes.
+    `deciding_score` is the score from which the class is predicted. It is `score` itself, except in
+    a model of a late prediction.
     """
 
-    scores: list[Number]
-    prediction: int
-    corrected: list[bool]
-    weights: list[list[Number]]
-    overflow: list[bool]
+    score: Number
+    corrected: bool
+    weights: Row
+    overflow: bool
+    deciding_score: Number
 
 
 @dataclass(frozen=True)
 class Method:
     """The correct perceptron algorithm, in small methods that a model of a mistake can override.
 
-    In fixed point, `score_bits` is the width that holds every score.
+    In fixed point, `score_bits` is the width that holds every score. `pass_length` is the number
+    of samples in a pass, or 0 if that is not known.
     """
 
     rule: Rule
     arithmetic: Any
     score_bits: int = 0
+    pass_length: int = 0
 
     name: ClassVar[str] = "right"
 
     @staticmethod
-    def of(design: Design) -> Method:
+    def of(design: Design, pass_length: int = 0) -> Method:
         """Return the algorithm that a correct circuit of this design follows, in fixed point."""
-        return Method(design.rule, design.arithmetic, design.score_format.bits)
+        return Method(design.rule, design.arithmetic, design.score_format.bits, pass_length)
 
     @staticmethod
-    def exact(rule: Rule, rate: Fraction) -> Method:
+    def exact(rule: Rule, rate: Number, pass_length: int = 0) -> Method:
         """Return the algorithm as a person follows it on paper, in exact fractions."""
-        return Method(rule, Exact(rate))
+        return Method(rule, Exact(rate), pass_length=pass_length)
 
     @property
     def is_fixed_point(self) -> bool:
@@ -84,17 +91,17 @@ class Method:
     def one_in(self, field: str) -> int:
         """Return the integer that stands for 1.0, such as 16 in a format with 4 fraction bits.
 
-        `field` chooses the format: "x" for inputs, "w" for weights, or "score".
+        `field` chooses the format. It names a value, such as "x2", "w0" or "score".
         """
         weight: int = self.arithmetic.weight_format.one if self.is_fixed_point else 1
-        return {"x": self.one, "w": weight, "score": self.one * weight}[field]
+        return {"x": self.one, "w": weight, "score": self.one * weight}.get(kind_of(field), 1)
 
-    @property
+    @cached_property
     def bias_input(self) -> int:
         return self.rule.bias_input * self.one
 
     def score(self, weights: Row, x: Row) -> Number:
-        return dot(list(weights), [self.bias_input, *x])
+        return weights[0] * self.bias_input + sum(map(mul, weights[1:], x))
 
     def predicts(self, scores: Row) -> int:
         """Return the class that these scores predict.
@@ -130,43 +137,20 @@ class Method:
         updates += [self.update(w, xj, y) for w, xj in zip(weights[1:], x, strict=True)]
         return [held for held, _ in updates], any(overflow for _, overflow in updates)
 
-    def step(
-        self,
-        weights: Sequence[Row],
-        x: Row,
-        target: int,
-        learn: bool = True,
-        earlier: Sequence[Row] | None = None,
-    ) -> Step:
-        """Score one sample, and correct the weights if the rule calls for it.
+    def step(self, weights: Row, x: Row, y: int, learn: bool, memory: Memory) -> Step:
+        """Score one sample with the label y and, with `learn`, correct the weights if it is due."""
+        return self.decide(self.score(weights, x), weights, x, y, learn)
 
-        `weights` has a row for each class, or one row for two classes. `target` is the sample's
-        class. `earlier` holds the weights from before the previous sample, for modelling a design
-        that wrongly scores with those.
-        """
-        scores = [self.score(row, x) for row in self.scored_with(weights, earlier or weights)]
-        step = Step(scores, self.predicts(scores), [], [], [])
-        for row, score, y in zip(weights, scores, labels(target, len(weights)), strict=True):
-            corrected = self.learns(learn) and self.corrects(y, score)
-            after, overflow = self.correct(row, x, y) if corrected else (list(row), False)
-            step.corrected.append(corrected)
-            step.weights.append(after)
-            step.overflow.append(overflow)
-        return step
+    def decide(self, score: Number, weights: Row, x: Row, y: int, learn: bool) -> Step:
+        """Finish a step whose score is known: correct the weights, or leave them alone."""
+        if learn and self.corrects(y, score):
+            return Step(score, True, *self.correct(weights, x, y), score)
+        return Step(score, False, weights, False, score)
 
-    def scored_with(self, weights: Sequence[Row], earlier: Sequence[Row]) -> Sequence[Row]:
-        """Return the weights with which a sample is scored, which are the current `weights`.
 
-        A subclass that models a late update returns `earlier`, those from one sample before.
-        """
-        return weights
-
-    def learns(self, learn: bool) -> bool:
-        """Return whether the weights may change on this sample, which is simply `learn`.
-
-        A subclass overrides this to model a design that learns when told only to predict.
-        """
-        return learn
+def kind_of(field: str) -> str:
+    """Return the kind of a value from its name: "w" for "w3" or "sum of w3", and "x" for "x1"."""
+    return field.removeprefix("sum of ").rstrip("0123456789")
 
 
 def labels(target: int, units: int) -> list[int]:
@@ -179,9 +163,10 @@ def labels(target: int, units: int) -> list[int]:
 
 
 def as_typed(value: float | Fraction | Decimal) -> Number:
-    """Return the decimal that a float was typed as, exactly: one tenth for 0.1.
+    """Return the decimal that a float was typed as, exactly: one tenth for 0.1."""
+    return simplest(Fraction(repr(float(value))))
 
-    Whole numbers are returned as ints, which are much faster than fractions.
-    """
-    exact = Fraction(repr(float(value)))
-    return exact.numerator if exact.denominator == 1 else exact
+
+def simplest(value: Fraction) -> Number:
+    """Return a fraction as an int if it is whole, as ints are much faster."""
+    return value.numerator if value.denominator == 1 else value

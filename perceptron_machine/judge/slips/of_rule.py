@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from typing import Any, ClassVar, Self
 
-from .method import Method, Number, Row
+from .method import Memory, Method, Number, Row, Step
+
+LONGEST_PASS_TRIED = 64
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Slip(Method):
         choices = cls.choices(right)
         for values in product(*choices.values()):
             chosen = dict(zip(choices, values, strict=True))
-            yield cls(right.rule, right.arithmetic, right.score_bits, **chosen)
+            yield cls(right.rule, right.arithmetic, right.score_bits, right.pass_length, **chosen)
 
     @property
     def lesson(self) -> str:
@@ -125,7 +128,7 @@ class BiasLearns(Slip):
 
     name = "bias-learns"
 
-    @property
+    @cached_property
     def bias_input(self) -> int:
         return self.one
 
@@ -222,8 +225,73 @@ class StaleWeights(Slip):
 
     name = "stale-weights"
 
-    def scored_with(self, weights: Sequence[Row], earlier: Sequence[Row]) -> Sequence[Row]:
-        return earlier
+    def step(self, weights: Row, x: Row, y: int, learn: bool, memory: Memory) -> Step:
+        earlier, memory["weights"] = memory.get("weights", weights), weights
+        return self.decide(self.score(earlier, x), weights, x, y, learn)
+
+
+@dataclass(frozen=True)
+class StalePrediction(Slip):
+    """The prediction is a clock late: it is that of the sample before. It must come from the same
+    score that decides on the correction."""
+
+    name = "stale-prediction"
+    after_correction: bool = False  # the earlier sample was scored again, in a clock without one
+
+    @classmethod
+    def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
+        return {"after_correction": [False, True]}
+
+    def step(self, weights: Row, x: Row, y: int, learn: bool, memory: Memory) -> Step:
+        step, late = super().step(weights, x, y, learn, memory), memory.get("score")
+        memory["score"] = self.score(step.weights, x) if self.after_correction else step.score
+        return step._replace(deciding_score=late)
+
+
+@dataclass(frozen=True)
+class NeverLearns(Slip):
+    """The weights never change. Each mistake must correct them, and from zero weights the first
+    sample's score is exactly 0."""
+
+    name = "never-learns"
+    flags_mistakes: bool = False
+
+    @classmethod
+    def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
+        return {"flags_mistakes": [False, True]}
+
+    def decide(self, score: Number, weights: Row, x: Row, y: int, learn: bool) -> Step:
+        corrected = self.flags_mistakes and learn and self.corrects(y, score)
+        return Step(score, corrected, weights, False, score)
+
+
+@dataclass(frozen=True)
+class OncePerPass(Slip):
+    """The weights are updated only once in a pass. They must be corrected after each mistake,
+    before the next sample is scored."""
+
+    name = "once-per-pass"
+    length: int = 1
+    takes: str = "all mistakes"
+
+    @classmethod
+    def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
+        lengths = [right.pass_length] if right.pass_length else range(2, LONGEST_PASS_TRIED + 1)
+        return {"length": lengths, "takes": ["all mistakes", "first mistake", "last sample"]}
+
+    def step(self, weights: Row, x: Row, y: int, learn: bool, memory: Memory) -> Step:
+        position = memory.get("learned", 0) % self.length
+        memory["learned"] = memory.get("learned", 0) + learn
+        if position == 0:
+            memory["start"] = memory["sum"] = weights
+        score, is_last = self.score(weights, x), position == self.length - 1
+        if self.takes == "first mistake":
+            return self.decide(score, weights, x, y, learn and weights == memory["start"])
+        if self.takes == "last sample":
+            return self.decide(score, weights, x, y, learn and is_last)
+        step = self.decide(score, memory["sum"], x, y, learn)
+        memory["sum"] = step.weights
+        return step if is_last and learn else step._replace(weights=weights)
 
 
 class LearnsWhilePredicting(Slip):
@@ -231,8 +299,8 @@ class LearnsWhilePredicting(Slip):
 
     name = "learns-while-predicting"
 
-    def learns(self, learn: bool) -> bool:
-        return True
+    def decide(self, score: Number, weights: Row, x: Row, y: int, learn: bool) -> Step:
+        return super().decide(score, weights, x, y, learn=bool(y))
 
 
 class LastOfEqualScores(Slip):

@@ -27,16 +27,17 @@ class WorkedSolution:
     steps: tuple[Line, ...]
 
 
-def text(method: Method, field: str, value: Number) -> str:
-    """Write a value as an ordinary decimal, undoing any fixed-point scaling of `method`.
-
-    `field` says whether it is an input "x", a weight "w" or a "score".
-    """
-    one = method.one_in(field)
-    if method.is_fixed_point and value == int(value):
+def decimal(value: Number, one: int) -> str:
+    """Write a number as an ordinary decimal. `one` stands for 1.0 in it, and is a power of two."""
+    if value == int(value):
         return Format(1, one.bit_length() - 1).text(value)
     real = Fraction(value) / one
-    return str(real) if real.denominator == 1 or abs(real) > 1e300 else f"{float(real):.12g}"
+    return str(real) if abs(real) > 1e300 else repr(float(real))
+
+
+def text(method: Method, field: str, value: Number) -> str:
+    """Write a value of this `field` in decimal, undoing any fixed-point scaling of `method`."""
+    return decimal(value, method.one_in(field))
 
 
 def listed(method: Method, field: str, values: Row) -> str:
@@ -81,20 +82,24 @@ def update_lines(method: Method, name: str, weight: int, x: int, y: int) -> list
 
 
 def work_sample(
-    method: Method, weights: Row, x: Row, y: int, field: str = "weights", *, learn: bool = True
+    method: Method,
+    weights: Row,
+    x: Row,
+    y: int | None,
+    field: str = "weights",
+    *,
+    learn: bool = True,
 ) -> WorkedSolution:
     """Write a worked solution for one sample: its score, the decision, and any correction.
 
     It stops at the value that the student got wrong, which `field` names: "score", "prediction",
     "class" (of several), "corrected", "overflow", one fixed-point weight such as "w1", or all of
-    the "weights".
+    the "weights". The label y is None where there is none.
     """
-    given = (
-        ("inputs", listed(method, "x", x)),
-        ("label", f"{y:+d}" if learn else f"{y:+d}, only to be predicted"),
-        ("weights before", listed(method, "w", weights)),
-    )
-    whole, steps = [method.bias_input, *x], [score_line(method, weights, x)]
+    label = [("label", f"{y:+d}" if learn else f"{y:+d}, only to be predicted")] if y else []
+    before = "weights before", listed(method, "w", weights)
+    given, steps = (("inputs", listed(method, "x", x)), *label, before), []
+    whole, y = [method.bias_input, *x], y or 0
     corrects = learn and method.corrects(y, method.score(weights, x))
     if field == "prediction":
         positive = "of 0 or more" if method.rule.tie == "positive" else "above 0"
@@ -108,13 +113,12 @@ def work_sample(
     elif corrects and field == "overflow":
         beyond = [j for j, xj in enumerate(whole) if method.update(weights[j], xj, y)[1]]
         # Show the first weight that overflows or, if none does, the first few that do not.
-        shown = beyond[:1] if beyond else range(min(len(whole), MOST_VALUES // 2))
-        for j in shown:
+        for j in beyond[:1] or range(min(len(whole), MOST_VALUES // 2)):
             steps += update_lines(method, f"w{j}", weights[j], whole[j], y)
     elif corrects and field.startswith("w"):
         j = int(field[1:])
         steps += update_lines(method, field, weights[j], whole[j], y)
-    return WorkedSolution(given, tuple(steps))
+    return WorkedSolution(given, (score_line(method, weights, x), *steps))
 
 
 def _term(method: Method, field: str, value: Number) -> str:

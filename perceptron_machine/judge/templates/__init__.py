@@ -1,4 +1,4 @@
-"""The templates of the testbenches for a user's design, and of the task of writing one block."""
+"""The templates of the testbenches for a user's design."""
 
 from pathlib import Path
 

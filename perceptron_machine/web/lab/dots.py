@@ -18,9 +18,9 @@ from perceptron_model.training.passes import Progress
 from perceptron_sim import tools
 
 from ...data.cells import looks_numeric
-from ...data.opening import MAT, NPY, ZIP
+from ...data.opening import MAT, NPY
 from ...data.reading import load_samples
-from ...data.source import PACKED
+from ...data.source import PACKED, ZIP
 from ...learning.wording.notation import number, printable
 from ...options import given
 

@@ -35,7 +35,8 @@ class FileBench(Bench):
         super().__init__(design)
         self.batch_size = max(1, 20_000 // (design.features * design.responses))
         self._vcd = vcd
-        self._simulation = self._resources.enter_context(Simulation(self._build, vcd, timeout))
+        simulation = Simulation(self._build, vcd, timeout, render("comment.vcd", design))
+        self._simulation = self._resources.enter_context(simulation)
 
     @abstractmethod
     def _build(self, folder: Path) -> Command:

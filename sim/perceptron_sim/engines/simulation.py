@@ -42,7 +42,7 @@ class Simulation:
     """A simulator that runs a testbench in another process, until it is closed.
 
     `build` compiles the testbench in a folder, and returns the command that runs it. If that writes
-    `wave.vcd`, the file is copied to `vcd` at the end.
+    `wave.vcd`, the file is copied to `vcd` at the end, below the `comment`.
 
     Give a `timeout` only for a user's design. Without one, the circuit is trusted, and a crash is
     blamed on the simulator.
@@ -53,8 +53,9 @@ class Simulation:
         build: Callable[[Path], Command],
         vcd: PathLike | None = None,
         timeout: Watchdog | None = None,
+        comment: str = "",
     ) -> None:
-        self._vcd, self._timeout = vcd, timeout
+        self._vcd, self._timeout, self._comment = vcd, timeout, comment
         with ExitStack() as stack:
             self._folder = stack.enter_context(tools.scratch())
             self._command = build(self._folder)
@@ -132,9 +133,13 @@ class Simulation:
                 with suppress(CircuitError):
                     self.finish()
             if vcd and (wave := self._folder / "wave.vcd").exists():
-                with whole_file(vcd) as scratch:
-                    # On Windows, a file that is moved keeps its private folder's permissions.
-                    shutil.copyfile(wave, scratch)
+                with (
+                    whole_file(vcd) as scratch,
+                    scratch.open("wb") as copy,
+                    wave.open("rb") as file,
+                ):
+                    copy.write(self._comment.encode())
+                    shutil.copyfileobj(file, copy)
 
     def __enter__(self) -> Self:
         return self

@@ -12,6 +12,7 @@ from perceptron_model.design import Design
 from perceptron_model.files import PathLike, whole_file
 
 from ..ports.driver import Simulated
+from ..templates import render
 
 HALF_CLOCK_NS = 5
 
@@ -75,8 +76,8 @@ class Waveform:
 @contextmanager
 def recording(path: PathLike, design: Design, circuit: Probed) -> Iterator[Waveform]:
     """Wrap a circuit in a `Waveform`, whose file appears at `path` if the `with` block succeeds."""
-    comment = f"inputs {design.input_format}, weights {design.weight_format}"
     with whole_file(path) as scratch, scratch.open("w", encoding="ascii") as file:
-        writer = VCDWriter(file, timescale="1 ns", date="", comment=comment)
+        file.write(render("comment.vcd", design))
+        writer = VCDWriter(file, timescale="1 ns", date="")
         yield Waveform(writer, design, circuit)
         writer.close()

@@ -144,7 +144,7 @@ endmodule"""
 @pytest.mark.slow
 def test_a_map_renames_a_blocks_ports_and_may_leave_some_out(perceptron):
     Path("keeper.v").write_text(LONE)
-    with pytest.raises(InputError, match=r'(?s)has no port reset.*reset = "!clr_n".*load = "we"'):
+    with pytest.raises(InputError, match=r'(?s)has no port reset.*inputs: ck, clr_n.*# load = ""'):
         verdict_of("keeper.v", "weight-register")
     ports = {"clock": "ck", "reset": "!clr_n", "load": "we", "data": "d", "value": "q"}
     verdict = verdict_of("keeper.v", "weight-register", ports=ports)

@@ -3,7 +3,8 @@
 import pytest
 
 from perceptron_machine import CircuitError, InputError, Verdict, export, plan
-from perceptron_machine.judge.designs.comparing import compare_design, make_submission
+from perceptron_machine.judge.designs.comparing import compare_design
+from perceptron_machine.judge.designs.submission import make_submission
 
 JOB = plan("four-dots", input_format="Q4.0", weight_format="Q8.0")
 

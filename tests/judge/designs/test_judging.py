@@ -10,10 +10,10 @@ import pytest
 from perceptron_machine import InputError, compare, export, plan
 from perceptron_machine.judge.designs.checks import check_dut
 from perceptron_machine.judge.designs.directed import steer
-from perceptron_machine.judge.designs.dut import Dut, LearnerDut, ObservedStep
+from perceptron_machine.judge.designs.dut import Dut, LearnerDut
 from perceptron_machine.judge.designs.judging import judge
 from perceptron_machine.judge.designs.submission import Submission
-from perceptron_machine.judge.port_maps.port_map import read_port_map
+from perceptron_machine.judge.ports.port_map import read_port_map
 from perceptron_machine.judge.timeout import Limits
 from perceptron_machine.judge.user_rtl.sources import gather_sources
 from perceptron_model.training.models import FixedModel
@@ -206,7 +206,7 @@ class InPython(Dut):
         self.w = [0, 0, 0]
 
     def read(self, *, sums=False):
-        return [self.w]
+        return [dict(zip(("w0", "w1", "w2"), self.w, strict=True))]
 
     def present(self, samples, order, *, learn, idle=0):
         seen = []
@@ -214,13 +214,13 @@ class InPython(Dut):
             x, y = [1, *map(int, samples.x[row])], 2 * int(samples.targets[row]) - 1
             if y * sum(w * xj for w, xj in zip(self.w, x, strict=True)) <= 0:
                 self.w = [self.limit(w + y * xj) for w, xj in zip(self.w, x, strict=True)]
-            seen.append(ObservedStep(weights=[self.w]))
+            seen.append(self.read())
         return seen
 
 
 def test_the_checks_need_no_hdl():
     def verdict(dut):
-        return check_dut(dut, NARROW, "mine").verdict
+        return check_dut(dut, NARROW, "mine")[0]
 
     assert verdict(InPython(lambda w: max(-32, min(31, w)))).passed
     assert verdict(InPython(lambda w: (w + 32) % 64 - 32)).mistake == "wraps"

@@ -200,12 +200,12 @@ def test_a_falling_clock_and_an_inverted_target(designs):
 
 def test_a_result_that_is_read_too_late_gets_a_hint(designs):
     verdict = plain(prediction="fires")
-    assert 'add combinational = ["prediction"]' in verdict.notes[0]
+    assert 'add combinational = ["prediction"]' in verdict.notes[-1]
 
 
 def test_a_design_may_wake_up_with_weights(designs):
     designs("plain.v", "{b, w1, w2} <= 0", "{b, w1, w2} <= {6'd2, 6'd0, 6'd3}")
-    assert "`init`" in plain().notes[0]
+    assert "`init`" in plain().notes[-1]
     assert verdict_of("plain.v", PLAIN, init="1,0,1.5", **HALVES).passed
 
 
@@ -229,14 +229,14 @@ def test_serial_inputs_handshakes_loads_and_packed_buses(designs, engine):
         ),
         ("rest == 2;", "rest == 3;", "hangs at sample 1: ready (ready) did not come"),
         (": -2'sd1", ": 2'sd0", "answer is 0 at sample 1, which is neither -1 nor 1"),
-        ("else if (set) {bias, w1, w2} <= preset;", "", "packed_weights has unknown bits"),
+        ("else if (set) {bias, w1, w2} <= preset;", "", "That is the signal packed_weights"),
     ],
 )
 def test_a_design_that_gives_no_answer(designs, old, new, said):
     designs("streamed.sv", old, new)
     verdict = verdict_of("streamed.sv", STREAMED, **WHOLE)
-    assert said in verdict.fault.message
-    assert verdict.mistake is None
+    assert said in " ".join([verdict.fault.message, *verdict.notes])
+    assert (verdict.fault.kind, verdict.mistake) == ("behaviour", None)
 
 
 @pytest.mark.slow
@@ -266,17 +266,17 @@ def test_a_map_is_offered(perceptron, designs):
     formats = "--input-format=Q3.1", "--weight-format=Q5.1", "--rate=0.5"
     done = perceptron("compare", "four-dots", *formats, "--rtl", "plain.v")
     assert (done.status, "plain.v has ports of its own" in done.err) == (2, True)
-    offered = tomllib.loads(done.err.partition("\n\n")[2])
-    assert offered == {key: value for key, value in PLAIN.items() if key != "clocks"} | {
-        "prediction": "fires"
-    }
+    offered = done.err.partition("\n\n")[2]
+    assert tomllib.loads(offered) == {"top": "my_perceptron"}
+    assert all(f"# {key} = " in offered for key in PLAIN.keys() - {"top", "clocks"})
+    assert "# Its inputs: clk, rst_n, " in offered
 
 
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
         ({"clok": "clk"}, "no key 'clok'. Did you mean clock"),
-        ({"clocks": "3"}, "clocks must be from 1 to"),
+        ({"clocks": "3"}, "clocks must be from 0 to"),
         ({"clock": None}, "the key clock is missing"),
         ({"clock": "clck"}, "not an input of my_perceptron. Did you mean clk"),
         ({"start": None}, "nothing drives the input train"),
