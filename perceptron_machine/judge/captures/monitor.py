@@ -142,7 +142,8 @@ class Monitor:
                 return
         ports.place, self._startup = f"at {place.text}", self._startup - 1
         has_result, is_offered = self._collect(place, look), self._is_offered(look)
-        if self._clocks or self._is_ours or not is_offered:  # else they are the sample's own
+        # A sample's own weights are read with its results, which in a log are in its own row.
+        if self._is_ours or not (has_result or (is_offered and self._clocks == 0)):
             self._watch_weights(place, look)
         self._follow_weight_port(place, look)
         if is_offered:

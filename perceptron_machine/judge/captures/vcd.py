@@ -120,6 +120,7 @@ class Vcd(Capture):
                 is_on = False
             elif word in OF_VALUES:
                 is_on |= word == "$dumpon"
+                time = time or ("0" if word == "$dumpvars" else None)  # MyHDL writes no #0
             elif first == "$":
                 list(takewhile(lambda word: word != "$end", words))
             elif first != "#":

@@ -104,7 +104,7 @@ class PortReader:
     def weight_count(self, key: str) -> int:
         """Return how many weights of a perceptron `key` holds. With no bias, w0 may be left out."""
         design = self._design
-        count, names = design.features + 1, len(self.map.signals(key))
+        count, names = design.features + 1, len(self._keys.get(key) or self.map.signals(key))
         if design.no_bias and names != count * design.responses:
             count -= 1
         if names not in (1, count * design.responses):

@@ -66,10 +66,14 @@ def split_into_bits(rows):
 
 
 def as_myhdl(rows):
-    return vcd(
-        rows,
-        declare=lambda name: f"$var real 1 @{name} {name} $end",
-        change=lambda name, value: f"s{float(value) if name == 'w2' else value} @{name}",
+    return (
+        vcd(
+            rows,
+            declare=lambda name: f"$var real 1 @{name} {name} $end",
+            change=lambda name, value: f"s{float(value) if name == 'w2' else value} @{name}",
+        )
+        .replace("#0\n", "$dumpvars\n")
+        .replace("#5\n", "$end\n#5\n")
     )
 
 
