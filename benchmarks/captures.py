@@ -14,6 +14,7 @@ import resource
 import sys
 import tempfile
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -42,6 +43,7 @@ def of_our_core(path: Path, size: float) -> None:
 
     def write(count: int) -> int:
         x, y = generator.integers(-100, 100, (count, 2)), generator.integers(0, 2, count)
+        warnings.simplefilter("ignore")  # that another engine would be faster
         samples = Samples(x, y, ("no", "yes"))
         run(samples, engine="icarus", weight_format="Q16.0", max_passes=1, vcd=path, trace=False)
         return path.stat().st_size

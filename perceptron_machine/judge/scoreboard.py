@@ -195,11 +195,18 @@ class Scoreboard:
 
     def slips(self, *, by_hand: bool = False) -> Lessons:
         """Return the known mistakes that give what was seen. Work `by_hand` has no wires."""
+        right = replace(self.method, pass_length=self.method.pass_length or self._pass_length())
         for flags in MAY_DIFFER:
             gives = partial(self._gives, left_out=flags)
-            if not gives(self.method) and (found := fitting_slips(self.method, gives, by_hand)):
+            if not gives(right) and (found := fitting_slips(right, gives, by_hand)):
                 return found
         return {}
+
+    def _pass_length(self) -> int:
+        """Return how many different samples were learned if some came again, or else 0."""
+        steps = [step for _, steps in self._kept for step in steps if step.learn and not step.unit]
+        samples = [(*step.x, step.y) for step in steps if step.x is not None]
+        return len(set(samples)) if len(set(samples)) < len(samples) else 0
 
     def _gives(self, method: Method, left_out: Collection[str]) -> bool:
         """Return whether an algorithm gives all the values that were kept, but those `left_out`."""

@@ -114,7 +114,7 @@ def judged(steps, method, start):
 
 
 def board_of(steps, design=DESIGN):
-    return judged(steps, Method.of(design), [[0, 0, 0]] * design.responses)
+    return judged(steps, Method.of(design, pass_length=3), [[0, 0, 0]] * design.responses)
 
 
 @pytest.mark.parametrize("slip", [slip.name for slip in CATALOGUE])

@@ -10,8 +10,6 @@ from typing import Any, ClassVar, Self
 
 from .method import Memory, Method, Number, Row, Step
 
-LONGEST_PASS_TRIED = 64
-
 
 @dataclass(frozen=True)
 class Slip(Method):
@@ -271,20 +269,19 @@ class OncePerPass(Slip):
     before the next sample is scored."""
 
     name = "once-per-pass"
-    length: int = 1
     takes: str = "all mistakes"
 
     @classmethod
     def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
-        lengths = [right.pass_length] if right.pass_length else range(2, LONGEST_PASS_TRIED + 1)
-        return {"length": lengths, "takes": ["all mistakes", "first mistake", "last sample"]}
+        ways = ["all mistakes", "first mistake", "last sample"]
+        return {"takes": ways if right.pass_length else []}
 
     def step(self, weights: Row, x: Row, y: int, learn: bool, memory: Memory) -> Step:
-        position = memory.get("learned", 0) % self.length
+        position = memory.get("learned", 0) % self.pass_length
         memory["learned"] = memory.get("learned", 0) + learn
         if position == 0:
             memory["start"] = memory["sum"] = weights
-        score, is_last = self.score(weights, x), position == self.length - 1
+        score, is_last = self.score(weights, x), position == self.pass_length - 1
         if self.takes == "first mistake":
             return self.decide(score, weights, x, y, learn and weights == memory["start"])
         if self.takes == "last sample":
