@@ -27,7 +27,7 @@ from vcd.reader import tokenize
 from perceptron_machine import Samples, compare, run
 
 MOST_OF_PYVCD, MOST_GROWTH_MB = 2, 5
-"""Judging may take this many times pyvcd's time, and this much more memory for ten times the file."""
+"""Judging may take this many times pyvcd's time. Ten times the file may add this much memory."""
 PORTS = {
     "inputs": ["x1", "x2"],
     "target": "y",
