@@ -5,6 +5,7 @@ Only fixed names and the widths of signals count. Whatever those leave open is a
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from itertools import count, takewhile
 from typing import Any
@@ -30,6 +31,8 @@ def completed_map(capture: Capture, given: PortMap, *, use_our_ports: bool = Tru
     if "clock" not in given and capture.usual_clock and capture.find(capture.usual_clock):
         given = given.with_entries(clock=capture.usual_clock)
     if "inputs" in given:
+        if "clock" not in given and capture.usual_clock and not capture.is_window:
+            _refuse_unnamed_clock(capture)
         return given
     ours, weights = PortMap(capture.name, OUR_PORTS), given.get("weights")
     found = {key: OUR_PORTS[key] for key in OUR_PORTS if all(map(capture.find, ours.names(key)))}
@@ -40,6 +43,17 @@ def completed_map(capture: Capture, given: PortMap, *, use_our_ports: bool = Tru
         weights = _usual_weights(capture, capture.need("clk").path.removesuffix("clk"))
     more = {"clock": given.get("clock"), "registers": weights, "clocks": 0, "gap": 0}
     return PortMap(capture.name, found, is_ours=True).with_entries(**more)
+
+
+def _refuse_unnamed_clock(capture: Capture) -> None:
+    """Refuse a waveform that seems to have a clock, as each of its edges would count as a clock."""
+    for signal in capture.signals:
+        name = signal.path.rpartition(".")[2]
+        if signal.bits == 1 and re.search("clk|clock", name, re.IGNORECASE):
+            raise InputError(
+                f"{capture.name} has no signal 'clk'. Name its clock in the port map, such as "
+                f'clock = "{name}".'
+            )
 
 
 def _usual_weights(capture: Capture, scope: str) -> list[str] | None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import chain, takewhile
+from itertools import chain, islice, pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +59,9 @@ class Vcd(Capture):
                 self.settings = dict(re.findall(r"(\w+) ([^ ,]+)", " ".join(block)))
         else:
             raise InputError(f"{self.name} is cut short: it has no values. Write it again.")
+        # Migen leaves $dumpvars empty, and writes those first values over the last ones instead.
+        opening = keyword, *islice(words, 3)
+        self._ends_as_it_began = ("$dumpvars", "$end") in pairwise(opening)
         # Vivado's analyser marks its trigger, and counts its samples as time.
         self.is_window = any(signal.path.endswith("_TRIGGER") for signal in self.signals)
 
@@ -125,7 +128,9 @@ class Vcd(Capture):
                 list(takewhile(lambda word: word != "$end", words))
             elif first != "#":
                 raise self._invalid(word)
-        if is_on:
+        if self._ends_as_it_began:
+            yield f"time {time}{self._unit}", None
+        elif is_on:
             yield from self._last(time, now)
 
     def _held(self, time: str, until: str, now: dict[str, Word]) -> Instants:

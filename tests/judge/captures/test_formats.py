@@ -78,8 +78,10 @@ def as_myhdl(rows):
 
 
 def as_migen(rows):
-    """It has no scope, and no end to its definitions."""
-    return vcd(rows, head="", scope="").replace("#0", "$dumpvars\nb0 @w0\n$end\n#0", 1)
+    """It has no scope and no end to its definitions, and its first values come last."""
+    first = "".join(f"b0 @{name}\n" for name in WIDTHS)
+    text = vcd(rows, head="", scope="").replace("#0", "$dumpvars\n$end\n#0", 1)
+    return f"{text}{first}0!\n"
 
 
 def as_pymtl(rows):
@@ -265,10 +267,11 @@ def test_a_log_with_a_line_for_each_sample_needs_no_map(judge, perceptron):
         (re.sub("Radix.*\n", "", as_ila(clocks())), "no radix"),
         (vcd(clocks()).partition("$enddef")[0], "is cut short"),
         (vcd(clocks()).replace("#30\n", "#3o\n"), "not a valid VCD: it has '#3o'"),
+        (vcd(clocks()).replace(" clk ", " sys_clk "), 'such as clock = "sys_clk"'),
         (vcd([row | {"valid": 0} for row in clocks()[:1] * 3]), "it shows no sample"),
         (as_table(clocks()).replace(";-3;", ";three;", 1), "line 15: w1 is 'three', not a number"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_cannot_be_read_is_named(perceptron, text, said):
     Path("seen").write_text(text)
