@@ -187,6 +187,11 @@ class Design:
         return self.responses, self.features + 1
 
     @property
+    def weights_after_reset(self) -> tuple[tuple[int, ...], ...]:
+        """The fixed-point weights that a reset leaves: `reset_weights`, or else zeros."""
+        return self.reset_weights or ((0,) * (self.features + 1),) * self.responses
+
+    @property
     def operand_bits(self) -> int:
         """The width of a signed word that holds any input, and the bias input's 1."""
         form = self.input_format

@@ -5,6 +5,5 @@ circuit's in `..ports`, but lack the signals that only learning needs.
 """
 
 from .machine import predictor_latencies, predictor_ports, top
-from .scorers import weight_rows
 
-__all__ = ["predictor_latencies", "predictor_ports", "top", "weight_rows"]
+__all__ = ["predictor_latencies", "predictor_ports", "top"]

@@ -46,14 +46,6 @@ Row = tuple[int, ...]
 """A `Row` holds one response unit's raw weights, bias first."""
 
 
-def weight_rows(design: Design) -> tuple[Row, ...]:
-    """Return the fixed weights as integers, a row for each score. They are zeros if none were
-    given.
-    """
-    zeros = (0,) * (design.features + 1)
-    return design.reset_weights or (zeros,) * design.responses
-
-
 def beat_clocks(design: Design) -> int:
     """Return the clocks between two transfers of a sample's inputs, when the weights are in ROM."""
     return design.operand_bits + 1 if design.core == "serial" else 1
@@ -102,7 +94,7 @@ def parallel_scorer(
         result.valid.next = not reset and (take or not sample.ready)
 
     blocks = [named(f"x{j + 1}", input_lane(sample.data, j, x, design)) for j, x in enumerate(xs)]
-    for k, row in enumerate(weight_rows(design)):
+    for k, row in enumerate(design.weights_after_reset):
         blocks.append(named(f"unit{k}", _fixed_score(clk, xs, sums[k], row, design.unit)))
         blocks.append(named(f"score{k}", register(clk, sums[k], result.scores[k], take)))
     return blocks, admit, both(sample.valid, sample.ready, take), offer
@@ -127,7 +119,7 @@ def pipelined_scorer(
     occupied = unsigned(stage_count(design.unit))  # a bit for each stage that holds a sample
     units = [
         named(f"unit{k}", _fixed_score(clk, data, sums[k], row, design.unit))
-        for k, row in enumerate(weight_rows(design))
+        for k, row in enumerate(design.weights_after_reset)
     ]
     queue = result_queue(clk, reset, take, sample.ready, scored, newest, result, oldest, clocks)
     return (
@@ -211,7 +203,7 @@ def folded_scorer(
         named(
             f"unit{k}", response_unit(clk, control, sample.data, result.scores[k], row, design.unit)
         )
-        for k, row in enumerate(weight_rows(design))
+        for k, row in enumerate(design.weights_after_reset)
     ]
     blocks.append(named("stages", history(clk, control.restart, control.take, filled)))
     return blocks, status, admit, both(sample.valid, sample.ready, control.take), sequence

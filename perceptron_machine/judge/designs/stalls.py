@@ -55,13 +55,9 @@ def run_testbench(
             _complaint(design, toolchain, wave)
         if is_value:
             with open_lines(wave) as source:
-                capture, start = (
-                    Vcd(source),
-                    design.reset_weights or [[0] * design.shape[1]] * design.responses,
-                )
-                found = replay_capture(
-                    capture, completed_map(capture, PortMap("")), design, start, are_stated=True
-                )
+                capture, start = Vcd(source), list(map(list, design.weights_after_reset))
+                our_ports = completed_map(capture, PortMap(""))
+                found = replay_capture(capture, our_ports, design, start, are_stated=True)
             fault = replace(found.fault or fault, message=message, check=STALLS)
             verdict = replace(verdict, slips=found.slips, diagnosis=found.diagnosis)
     return replace(verdict, fault=fault)

@@ -127,7 +127,7 @@ def _job_around(design: Design, chosen: frozenset[str]) -> Job:
     form = design.weight_format
     classes = ("-1", "1") if design.responses == 1 else tuple(map(str, range(design.responses)))
     blank = Samples(np.zeros((1, design.inputs)), np.zeros(1), classes, source=NO_DATA)
-    start = exact_weights(np.array(design.reset_weights or np.zeros(design.shape, int)), form)
+    start = exact_weights(np.array(design.weights_after_reset), form)
     return Job(blank, design, Schedule(), float(form.value(design.rate)), start, chosen=chosen)
 
 

@@ -38,7 +38,7 @@ def read_trace(path: PathLike) -> Trace:
     samples in the given or the reversed order. Otherwise they just keep the rows in sequence.
     """
     with open_lines(path) as source:
-        return _TraceFile(source.name, lines_of(source, "a trace", MARK.fullmatch)).trace()
+        return parse_trace(source.name, lines_of(source, "a trace", MARK.fullmatch))
 
 
 def parse_trace(name: str, lines: Iterable[str]) -> Trace:

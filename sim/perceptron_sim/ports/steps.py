@@ -58,7 +58,7 @@ def reset(idle_clocks: int = 0, offer: Offer = Offer.NOTHING) -> list[Step]:
 
 def changed_from_reset(design: Design, weights: Array) -> tuple[list[int], list[int]]:
     """Return the addresses and values of the weights that differ from their reset values."""
-    needed = np.flatnonzero(weights != np.array(design.reset_weights or 0, dtype=np.int64))
+    needed = np.flatnonzero(weights != np.array(design.weights_after_reset, dtype=np.int64))
     return np.array(design.addresses())[needed].tolist(), np.ravel(weights)[needed].tolist()
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from perceptron_hdl.predictor import predictor_latencies, predictor_ports, weight_rows
+from perceptron_hdl.predictor import predictor_latencies, predictor_ports
 from perceptron_model.design import Design
 from perceptron_model.samples import Samples
 
@@ -53,7 +53,7 @@ def _corner_inputs(design: Design) -> Iterator[list[int]]:
     """Yield inputs that give each class its highest and lowest score, and inputs at or
     near a tie.
     """
-    form, rows = design.input_format, weight_rows(design)
+    form, rows = design.input_format, design.weights_after_reset
     yield from ([x] * design.inputs for x in (0, form.low, form.high))
     if design.plugboard:  # its units' answers cannot be chosen, only the picture
         return

@@ -56,7 +56,7 @@ class BaseVectors:
         # How many of the first samples come from the real data, and whether none were left out.
         self.run_samples, self.run_is_whole = 0, True
         self._model, self._random = FixedModel(design), random.Random(seed)
-        self._reset_weights = np.broadcast_to(design.reset_weights or 0, design.shape)
+        self._reset_weights = np.array(design.weights_after_reset)
         # A simulator's work for one clock grows with the number of multipliers.
         self._lanes = design.responses * design.unit.beat_inputs
         # An odd count, so that a moment which is tried twice meets two different offers.
