@@ -28,9 +28,14 @@ class OutputFolder:
         self, path: PathLike, *, force: bool = False, inputs: Iterable[PathLike] = ()
     ) -> None:
         self.path, self.force = Path(path), force
-        self._inputs = {_file_id(file) for file in inputs if Path(file).is_file()}
+        self._inputs: set[tuple[int, int]] = set()
+        self.protect(inputs)
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path} is a file. Give `out` the name of a folder.")
+
+    def protect(self, inputs: Iterable[PathLike]) -> None:
+        """Add to the inputs, which are never replaced."""
+        self._inputs |= {_file_id(file) for file in inputs if Path(file).is_file()}
 
     def check(self, names: Iterable[str], stale: Collection[str] = ()) -> None:
         """Raise an error if writing the files in `names` would replace one that must be kept.

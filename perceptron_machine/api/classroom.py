@@ -3,18 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Annotated, Unpack
 
-from perceptron_model.files import PathLike
+from perceptron_model.errors import InputError
+from perceptron_model.files import PathLike, check_writable
 from perceptron_model.training.job import Job
 from perceptron_model.training.schedule import Order
 
-from ..classroom.exercises.drawing import CORRECTIONS, INPUTS, LARGEST, POINTS, TaskShape
+from ..classroom.exercises.drawing import (
+    CORRECTIONS,
+    INPUTS,
+    LARGEST,
+    POINTS,
+    TaskShape,
+    correction_range,
+)
 from ..classroom.exercises.folder import set_exercise
 from ..classroom.exercises.students import class_list
 from ..classroom.exercises.tasks import Exercise
+from ..classroom.gradebook.feedback import write_gradescope
 from ..classroom.gradebook.grades import Grade, Gradebook
-from ..classroom.gradebook.grading import grade_class, plan_task
+from ..classroom.gradebook.grading import Work, grade_class, plan_task
 from ..classroom.gradebook.marking import TIME_LIMIT, Homework
 from ..folders import OutputFolder
 from ..judge.designs.submission import make_submission
@@ -37,6 +47,9 @@ CorrectionRange = Annotated[
 ]
 Points = Annotated[
     int | None, Option("The samples in a task.", default=f"inputs + 2, and at least {POINTS}")
+]
+Accept = Annotated[
+    str | Sequence[str] | None, Option("Variants that pass too: tie, double-step.", "VALUE,...")
 ]
 
 
@@ -63,7 +76,9 @@ def exercise(
     `init='random'` gives each student start weights of their own. With no `seed`, a secret one is
     drawn and kept with the answer keys.
     """
-    shape = TaskShape.of(corrections, separable, points, inputs, largest)
+    if points is None:
+        points = max(POINTS, inputs + 2)  # a line separates almost any fewer points
+    shape = TaskShape(*correction_range(corrections), bool(separable), points, inputs, largest)
     settings = given({**options, "order": order, "max_passes": max_passes}, Settings)
     folder = OutputFolder(out, force=force, inputs=input_files(names, {}))
     return set_exercise(class_list(students, names), shape, settings, folder)
@@ -72,12 +87,15 @@ def exercise(
 @public
 def grade(
     data: Data | Job | Exercise,
-    files: PathLike | Iterable[PathLike],
+    files: Work | Iterable[Work],
     *,
     out: Annotated[
         PathLike | None, Option("Add to the grade sheet and feedback here.", "DIR")
     ] = None,
     force: Force = False,
+    points: Annotated[float | None, Option("Give each a score out of this.", "N")] = None,
+    accept: Accept = None,
+    gradescope: Annotated[PathLike | None, Option("Write its results.json.", "FILE")] = None,
     block: Block = None,
     engine: Annotated[
         str, Option("The simulator for HDL.", choices=["auto", *TOOLCHAINS])
@@ -91,13 +109,24 @@ def grade(
 ) -> Gradebook:
     """Mark students' `files`: each is a file or folder of HDL or Python, or a table worked by hand.
 
-    `data` may be an exercise or its folder. Each table is then marked against its own task. A
-    submission that is wrong, or cannot be run, gets a failing grade and raises no error. On a
-    system with no sandbox, programs are listed in `not_run` unless you give `trust`. `progress` is
-    called with each grade in turn.
+    A function or a class may stand in place of a file. `data` may be an exercise or its folder, and
+    each table is then marked against its own task. A submission that is wrong, or cannot be judged,
+    raises no error: its `result` is "fail" or "review". On a system with no sandbox, programs are
+    listed in `not_run` unless you give `trust`. `progress` is called with each grade in turn.
     """
     task = plan_task(data, options)
     settings = make_submission((), block=block, engine=engine, **given(options, DesignOptions))
-    homework = Homework(task, settings, time_limit, trust)
+    variants = accept.replace(",", " ").split() if isinstance(accept, str) else accept or ()
+    homework = Homework(task, settings, time_limit, points, variants, trust)
+    if out is None and force:
+        raise InputError("`force` replaces files in `out`. Add `out`, or leave it out.")
     inputs = input_files(data, options)
-    return grade_class(homework, files, out=out, force=force, inputs=inputs, progress=progress)
+    folder = None if out is None else OutputFolder(out, force=force, inputs=inputs)
+    if gradescope is not None:
+        check_writable(gradescope)
+        if Path(gradescope).suffix != ".json" or Path(gradescope) in map(Path, inputs):
+            raise InputError(f"`gradescope` would replace {gradescope}. Give it results.json.")
+    book = grade_class(homework, files, folder, progress)
+    if gradescope is not None:
+        write_gradescope(book, gradescope)
+    return book

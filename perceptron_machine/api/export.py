@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Any, Unpack
+from typing import Annotated, Any, Literal, Unpack
 
 from perceptron_hdl.bus.registers import Bus
 from perceptron_model.design import Design
@@ -16,7 +16,7 @@ from ..boards.catalog import Board, find_board
 from ..boards.fitting import fit
 from ..boards.flow import Steps
 from ..exports.block_task import block_task_files
-from ..exports.contents import check_export, export_files, write_export
+from ..exports.contents import check_export, export_files, python_starter, write_export
 from ..exports.header import NAME, export_command
 from ..folders import OutputFolder
 from ..judge.blocks import BLOCKS, BlockName
@@ -33,7 +33,7 @@ def export(
     out: Folder,
     *,
     inputs: Inputs = None,
-    lang: Annotated[Language, Option("The language.")] = "verilog",
+    lang: Annotated[Literal[Language, "python"], Option("Python is for a skeleton.")] = "verilog",
     name: Annotated[str, Option("The name of the top module and its files.")] = NAME,
     skeleton: Annotated[bool, Option("Write an empty module, to fill in by hand.")] = False,
     block: Annotated[BlockName | None, Option("Narrow the skeleton to this block.")] = None,
@@ -58,6 +58,8 @@ def export(
     check_export(**shape, skeleton=skeleton, board=board is not None)
     if block is not None and (not skeleton or board is not None):
         raise InputError("A `block` is a task to fill in. Give `skeleton`, and no `board`.")
+    if lang == "python" and (not skeleton or block or board):
+        raise InputError("Python is for a whole `skeleton`. Give that, and no `block` or `board`.")
     if board is None and (baud, pace, alone) != (None, None, None):
         raise InputError("`baud`, `pace` and `alone` shape a board's top level. Add `board`.")
 
@@ -68,6 +70,8 @@ def export(
         circuit = describe_circuit(job, top.design if top else None)
         progress("\n".join([*describe_plan(job, learns=not predict_only), circuit]))
     folder = OutputFolder(out, force=force, inputs=input_files(data, options))
+    if lang == "python":
+        return folder.write({f"{name}.py": python_starter(job)})
     if block is not None:
         check_choice("block", block, list(BLOCKS))
         ports = BLOCKS[block](job.design.unit).ports

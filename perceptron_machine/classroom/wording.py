@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from textwrap import shorten
 
 from perceptron_model.errors import plural
 
@@ -12,11 +13,11 @@ from ..learning.wording.job import describe_rule
 from ..learning.wording.notation import printable
 from .exercises.sheets import KEYS, SHEETS
 from .exercises.tasks import Exercise
+from .gradebook.feedback import slip_in_words
 from .gradebook.folder import FEEDBACK, SHEET, WORKBOOK
 from .gradebook.grades import Grade, Gradebook
-from .gradebook.sheet import slip_in_words
 
-MOST_LETTERS = 200
+MOST_LETTERS = 300
 
 
 def describe_exercise(exercise: Exercise, separable: bool, corrections: str) -> str:
@@ -40,14 +41,13 @@ def describe_grade(grade: Grade, in_flags: Callable[[str], str]) -> str:
 
     `in_flags` rewrites the options that a message names as command-line flags, such as --top.
     """
-    line = f"{'PASS' if grade.passed else 'FAIL'}  {grade.name}"
+    line = f"{grade.result.upper()}  {grade.name}"
     if grade.student:
         line += f" ({grade.student})"
-    why = slip_in_words(grade) or in_flags(grade.reason)
-    if len(why) > MOST_LETTERS:
-        why = f"{why[:MOST_LETTERS]}..."
-    if why:
-        line += f": {why}"
+    if grade.score is not None:
+        line += f", {grade.score:g} of {grade.points:g}"
+    if why := slip_in_words(grade) or in_flags(grade.reason):
+        line += f": {shorten(why, MOST_LETTERS, placeholder=' ...')}"
     lines = [line]
     if grade.left_out:
         lines.append(f"      not marked: {', '.join(grade.left_out)}")
@@ -56,18 +56,18 @@ def describe_grade(grade: Grade, in_flags: Callable[[str], str]) -> str:
 
 def describe_class(book: Gradebook, out: Path | None) -> str:
     """Sum up how the class did, and say what was written into the folder `out`."""
-    passed = sum(one.passed for one in book.submissions)
-    lines = ["", f"Passed   {passed:,} of {len(book.submissions):,}"]
-    if slips := Counter(one.mistake for one in book.submissions if one.mistake):
-        lines.append("Slips    " + ", ".join(f"{name} ({n})" for name, n in slips.most_common()))
-    if book.missing:
-        lines.append(f"Missing  {'; '.join(book.missing)}")
-    if book.not_marked:
-        lines.append(f"Not marked, as they are no tables: {'; '.join(book.not_marked)}")
-    if book.not_run:
-        lines.append(f"Not run  {'; '.join(book.not_run)}")
-    for student, names in book.duplicates.items():
-        lines.append(f"Twice    the task of {student} is answered by {' and '.join(names)}")
+    grades = book.submissions
+    slips = Counter(one.mistake for one in grades if one.mistake).most_common()
+    lists = {
+        "Passed": [f"{sum(one.passed for one in grades):,} of {len(grades):,}"],
+        "Review": [one.name for one in grades if one.result == "review"],
+        "Slips": [f"{name} ({count})" for name, count in slips],
+        "Missing": book.missing,
+        "No table": list(book.not_marked),
+        "Not run": list(book.not_run),
+        "Twice": [f"{owner}, in {' and '.join(names)}" for owner, names in book.duplicates.items()],
+    }
+    lines = ["", *(f"{title:<8} {'; '.join(parts)}" for title, parts in lists.items() if parts)]
     if out is None:
         lines.append("Add --out DIR for a grade sheet, and a page of feedback for each.")
     else:

@@ -44,13 +44,14 @@ def exercise(as_json: bool, **options: Any) -> None:
 def grade(data: str, files: tuple[str, ...], as_json: bool, **options: Any) -> int:
     """Mark a class's work on DATA, which may be the folder of an exercise.
 
-    Each FILE is one submission, and may be a folder: Verilog, SystemVerilog or VHDL, a Python
-    function, a MyHDL block, or a trace worked by hand in CSV or xlsx.
+    Each FILE is one submission, and may be a folder: Verilog, SystemVerilog or VHDL, Python or a
+    notebook, a MyHDL block, or a trace worked by hand in CSV or xlsx. A download from Moodle is a
+    whole class. Each gets PASS or FAIL where that is certain, and otherwise REVIEW.
 
     Each program runs in a sandbox, on a copy of its files, with no network. Where the system has no
     sandbox, as on Windows, tables are marked, and programs run only with --trust.
 
-    The exit status is 0 if all pass, 1 if any fails, and 2 if programs were not run.
+    The exit status is 0 if all pass, 1 if any does not, and 2 if programs were not run.
     """
 
     def show(one: Grade) -> None:

@@ -24,6 +24,8 @@ def export(out: str, as_json: bool, **arguments: Any) -> None:
     paths = api.export(out=out, progress=partial(click.echo, err=as_json), **arguments)
     if as_json:
         print_json({"files": list(map(str, paths))})
+    elif arguments["lang"] == "python":
+        click.echo(f"Wrote {paths[0]}. `perceptron grade` marks it, given the same options.")
     else:
         readme = next(path.name for path in paths if path.suffix == ".md")
         work = "check and build" if arguments["board"] else "check"

@@ -40,10 +40,10 @@ OWN_ENDINGS = "_tb", "_board", *BUS_ENDINGS
 
 
 def check_export(
-    lang: Language, name: str, bus: Bus | None, *, skeleton: bool, predict_only: bool, board: bool
+    lang: str, name: str, bus: Bus | None, *, skeleton: bool, predict_only: bool, board: bool
 ) -> None:
     """Refuse arguments of `export_files` that are wrong, or that cannot go together."""
-    check_choice("lang", lang, get_args(Language))
+    check_choice("lang", lang, [*get_args(Language), "python"])
     if bus is not None:
         check_choice("bus", bus, get_args(Bus))
     if bus and skeleton:
@@ -123,6 +123,12 @@ def export_files(
         for file, text in project_files(top, lang, name).items():
             files[file] = with_header(file, text, header if file.endswith(f".{suffix}") else [])
     return files
+
+
+def python_starter(job: Job) -> str:
+    """Return a function for a student to fill in, with the job's rule in its docstring."""
+    job.design.check_single("A Python function")
+    return render("skeleton.py", job.design, job=job)
 
 
 def _vectors(job: Job, design: Design, skeleton: bool, predict_only: bool) -> BaseVectors:

@@ -106,7 +106,7 @@ class Scoreboard:
     carried forward counts once. While some weight is not known, it only takes up those shown.
 
     Attributes:
-        first: The first wrong step, or None. `wrong_steps` counts them all.
+        wrong: The wrong steps.
         samples, corrections: How many of each were right.
         skipped: How many samples came while the weights were not known.
         checked, unchecked: The fields that were shown, and that had a right value, or had none.
@@ -118,11 +118,15 @@ class Scoreboard:
         self.weights = self._reference.weights
         self._sums: list[Row] = [[] for _ in start]
         self._latest: list[Any] = [(None, None) for _ in start]  # sample, and the weights it met
-        self.first: WrongStep | None = None
-        self.wrong_steps = self.samples = self.corrections = self.skipped = 0
+        self.wrong: list[WrongStep] = []
+        self.samples = self.corrections = self.skipped = 0
         self.checked, self.unchecked = set[str](), set[str]()
         # The steps kept for the search for slips, in stretches that each begin with the weights.
         self._kept = deque([(list(start), list[ObservedStep]())], maxlen=2)
+
+    @property
+    def first(self) -> WrongStep | None:
+        return self.wrong[0] if self.wrong else None
 
     @property
     def has_enough(self) -> bool:
@@ -158,7 +162,7 @@ class Scoreboard:
         wrong = WrongStep(
             step, field, plain(shown[field]), plain(right[field]), *self._latest[unit]
         )
-        self.first, self.wrong_steps = self.first or wrong, self.wrong_steps + 1
+        self.wrong.append(wrong)
         return wrong
 
     def check_all(self, steps: Iterable[ObservedStep]) -> None:

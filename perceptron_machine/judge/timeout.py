@@ -29,10 +29,14 @@ class Limits:
 
 @dataclass
 class Timeout:
-    """A timer that stops a user's simulation if it hangs, or if the design's total time is up."""
+    """A timer that stops a user's simulation if it hangs, or if the design's total time is up.
+
+    `has_stopped` is whether it has stopped one.
+    """
 
     limits: Limits
     used_seconds: float = 0.0
+    has_stopped: bool = False
 
     @contextmanager
     def watching(self, process: subprocess.Popen[str]) -> Iterator[Callable[[int], None]]:
@@ -46,11 +50,13 @@ class Timeout:
 
         def give_up() -> None:
             overdue.set()
+            self.has_stopped = True
             tools.stop(process)
 
         def check_printed(count: int) -> None:
             most = self.limits.printed_bytes
             if most is not None and count > most:
+                self.has_stopped = True
                 tools.stop(process)
                 raise CircuitError(
                     f"The circuit prints without end, and was stopped after {most:,} bytes. "

@@ -12,9 +12,11 @@ from typing import Any, Literal, Self
 from perceptron_model.errors import CircuitError, InputError, PerceptronError, ToolError
 from perceptron_model.formats import Format, signed_bits
 from perceptron_sim.cosim.scoreboard import Mismatch
+from perceptron_sim.engines.simulation import ENDED
 
 from .slips import Lessons, diagnosis
 from .slips.worked_solution import WorkedSolution, decimal
+from .timeout import Timeout
 
 Kind = Literal["value", "behaviour", "build", "stopped"]
 """The kinds of fault.
@@ -34,6 +36,7 @@ class Fault:
     For a wrong value, `place` says when it came and `field` names it. `circuit` is the wrong value
     and `model` the right one, each given in decimal and also in bits. In a capture, `clock` is the
     number of the clock at which it was seen. With a port map, `signal` is the one that showed it.
+    `doubt` says why the work may be right all the same, for example if it has a start of its own.
     """
 
     kind: Kind
@@ -48,6 +51,7 @@ class Fault:
     working: WorkedSolution | None = None
     clock: int | None = None
     signal: str | None = None
+    doubt: str | None = None
 
     def error(self) -> PerceptronError:
         """Return the exception that reports this fault."""
@@ -110,6 +114,22 @@ class Verdict:
         notes = f"That is the signal {signal}.", *hints, *self.notes
         return replace(self, fault=replace(self.fault, signal=signal), notes=notes)
 
+    def doubting(self, doubt: str | None) -> Self:
+        """Return a copy whose fault, if it has one, is open to this doubt."""
+        if self.fault and doubt:
+            return replace(self, fault=replace(self.fault, doubt=doubt))
+        return self
+
+    def stopped_by(self, timeout: Timeout) -> Self:
+        """Return a copy that doubts a fault which is only that the simulation did not finish.
+
+        The computer may have been busy, or the design may end with a test of its own.
+        """
+        fault = self.fault
+        if fault and fault.kind == "behaviour" and (timeout.has_stopped or ENDED in fault.message):
+            return self.doubting("So it was not checked to the end.")
+        return self
+
     def raise_if_wrong(self) -> None:
         """Raise the fault, if there is one, as an error that carries this verdict."""
         if self.fault:
@@ -122,9 +142,11 @@ class Verdict:
 
         For example, the command line uses it to turn option names into flags such as --top.
         """
+        fault = self.fault
+        doubt = words(fault.doubt) if fault and fault.doubt else None
         return replace(
             self,
-            fault=self.fault and replace(self.fault, message=words(self.fault.message)),
+            fault=fault and replace(fault, message=words(fault.message), doubt=doubt),
             diagnosis=self.diagnosis and words(self.diagnosis),
             not_checked=tuple(replace(n, reason=words(n.reason)) for n in self.not_checked),
             notes=tuple(map(words, self.notes)),

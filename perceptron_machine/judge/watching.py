@@ -16,7 +16,6 @@ from ..learning.planning.circuits import plan_circuit
 from ..options import Data, Options, given
 from .captures.replaying import replay_capture, replay_table
 from .captures.setup import completed_map, fitted_to_our_ports, options_of
-from .designs.mapped import MappedDesign
 from .ports.port_map import PortMap, Ports, read_port_map
 from .slips.method import Row
 from .sources import read_source
@@ -62,7 +61,7 @@ def judge_capture(
         if port_map.is_ours:
             design = fitted_to_our_ports(found, design)
         else:
-            MappedDesign.check_design(design)
+            design.check_single("A design with `ports`")
         start *= design.responses // len(start)
         return replay_capture(found, port_map, design, start, are_stated)
 

@@ -126,6 +126,14 @@ class Design:
                 "core. Give `units` and no other `core`, or leave it out."
             )
 
+    def check_single(self, what: str) -> None:
+        """Refuse a design that is more than one perceptron, which is all that `what` can be."""
+        if self.responses > 1 or self.plugboard:
+            raise InputError(
+                f"{what} is one perceptron, for two classes and without association units. Set "
+                "one class against the rest with `positive`."
+            )
+
     def check_circuit(self) -> None:
         """Raise an error if the design has too many inputs to be built as a circuit."""
         if max(self.inputs, self.features) > MAX_CIRCUIT_INPUTS:

@@ -29,10 +29,13 @@ def graded(*files, **options):
 
 
 def trying(name, *attempts):
-    """Write right Python that first makes each attempt, and goes on if it is refused."""
-    text = "import contextlib, os, socket, subprocess, sys\n"
+    """Write right Python that first makes each attempt, and goes on if it is refused.
+
+    The attempts are the body of a class, which is run as a definition.
+    """
+    text = "import contextlib, os, socket, subprocess, sys\nclass Attempts:\n"
     for attempt in attempts:
-        text += f"with contextlib.suppress(OSError):\n{textwrap.indent(attempt, '    ')}\n"
+        text += f"  with contextlib.suppress(OSError):\n{textwrap.indent(attempt, '    ')}\n"
     Path(name).write_text(text + Path("one_sample.py").read_text())
     return name
 
@@ -49,10 +52,12 @@ def test_python_cannot_import_a_classmate(hand_in):
     theirs = Path(hand_in("one_sample.py", "in/ada.py")).absolute()
     borrowing = "from ada import update as f\ndef update(w, x, y, rate): return f(w, x, y, rate)"
     Path("in/bob.py").write_text(borrowing)
-    Path("in/eve.py").write_text(f"import sys; sys.path += [{str(theirs.parent)!r}]\n{borrowing}")
+    Path("in/eve.py").write_text(
+        f"import sys\nclass A: sys.path += [{str(theirs.parent)!r}]\n{borrowing}"
+    )
     ada, *others = graded(theirs, "in/bob.py", "in/eve.py")
-    assert ada.passed and all("No module named 'ada'" in one.reason for one in others)
-    assert graded("in/bob.py", trust=True)[0].passed
+    assert ada.passed and all("name 'f' is not defined" in one.reason for one in others)
+    assert all(one.passed for one in graded("in/bob.py", "in/eve.py", trust=True))
 
 
 @pytest.mark.parametrize("kind", ["Python", pytest.param("MyHDL", marks=pytest.mark.slow)])
@@ -93,7 +98,7 @@ def test_python_reads_no_file_or_variable_of_the_teachers(notes, tmp_path):
     attempts = [
         f"sys.exit(open({str(notes)!r}).read())",
         f"sys.exit(str(os.listdir({str(tmp_path / 'scratch')!r})))",  # where the others run
-        "assert 'COURSE_WORD' not in os.environ",
+        "if 'COURSE_WORD' in os.environ: sys.exit()",
     ]
     line = [sys.executable, "-m", "perceptron_machine", "grade", "four-dots"]
     env = os.environ | {"COURSE_WORD": "swordfish", "TMPDIR": str(tmp_path / "scratch")}
@@ -134,7 +139,7 @@ def test_python_leaves_no_process(hand_in):
 def test_python_that_closes_its_output_and_runs_on_is_stopped(hand_in):
     work = trying("a.py", "import time; os.closerange(0, 100); time.sleep(600)")
     (one,) = graded(work, time_limit=2)
-    assert "limit of 2 seconds" in one.reason
+    assert "no answer in time" in one.reason
 
 
 def test_a_marking_that_is_stopped_leaves_no_process(hand_in):
@@ -156,8 +161,8 @@ def test_a_folder_of_python_may_use_libraries_and_write_beside_itself(hand_in):
     Path("ada/main.py").write_text(
         "import numpy, pandas, matplotlib.pyplot as plt\n"
         "from parts.rule import helper\n"
-        "plt.plot([1, 2]); plt.savefig(__file__ + '.png')\n"
-        "def update(w, x, y, rate): return helper(w, x, y, rate)\n"
+        "class Plot: plt.plot([1, 2]); plt.savefig(__file__ + '.png')\n"
+        "def update(w, x, y, rate): return Plot and helper(w, x, y, rate)\n"
     )
     (one,) = graded("ada", time_limit=600)
     assert one.passed, one.reason
@@ -170,7 +175,7 @@ def test_verilog_cannot_include_a_classmate(hand_in, engine):
     Path("in/bob.v").write_text('`include "ada.v"\n')
     Path("in/eve.v").write_text(f'`include "{theirs}"\n')
     for one in graded("in/bob.v", "in/eve.v", engine=engine, **FORMATS):
-        assert one.reason.startswith(f"in/{one.name} does not compile"), one.reason
+        assert one.reason.startswith(f"{one.name} does not compile"), one.reason
 
 
 @pytest.mark.parametrize("engine", VERILOG)
@@ -227,9 +232,9 @@ def test_links_and_file_lists_lead_to_no_classmate(hand_in):
     files = "in/ada", "in/bob", "in/cat/rtl/top.v", "in/dan/files.f", "in/eve"
     assert [one.reason.partition(". ")[0] for one in graded(*files, **FORMATS)] == [
         "",
-        "top.v is a link out of bob",
+        "bob leads to top.v",
         "rtl is a link",
-        "files.f only lists other files",
+        "files.f leads to top.v",
         "eve is a link",
     ]
     assert graded("in/dan/files.f", trust=True, **FORMATS)[0].passed
@@ -283,14 +288,14 @@ def test_without_a_sandbox_tables_are_marked_and_programs_need_trust(perceptron,
             return {row["name"]: row["result"] for row in csv.DictReader(file)}
 
     Path("t.csv").write_text(TABLE)
-    files = trying("a.py", f"open({str(notes)!r}, 'w')"), "whole_run.py", "t.csv"
+    files = trying("a.py", f"open({str(notes)!r}, 'w')"), "one_sample.py", "t.csv"
     done = perceptron("grade", "four-dots", *files, "--out=marks")
-    assert done.status == 2 and "Not run  a.py; whole_run.py" in done.out
+    assert done.status == 2 and "Not run  a.py; one_sample.py" in done.out
     assert (done.out + done.err).count("--trust") == 1 and notes.read_text()
-    assert results() == {"t.csv": "fail", "a.py": "not marked", "whole_run.py": "not marked"}
+    assert results() == {"t.csv": "fail", "a.py": "not marked", "one_sample.py": "not marked"}
     with pytest.raises(ToolError, match="trust=True"):
         graded("a.py")
 
     assert perceptron("grade", "four-dots", *files[:2], "--out=marks", "--trust").status == 0
     assert perceptron("grade", "four-dots", *files, "--out=marks", "--json").json["not_run"]
-    assert results()["a.py"] == "pass"
+    assert results()["a.py"] == "pass" and not notes.read_text()

@@ -7,10 +7,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from perceptron_machine import InputError, analyze, diff, exercise, run
-from perceptron_machine.classroom.exercises.folder import assignment_for, is_exercise, read_exercise
+from perceptron_machine import InputError, analyze, diff, exercise, grade, run
+from perceptron_machine.classroom.exercises.folder import is_exercise, read_exercise
 from perceptron_machine.classroom.exercises.students import class_list
-from perceptron_machine.judge.diffing.marking import mark_trace
 
 
 @pytest.fixture(autouse=True)
@@ -141,38 +140,59 @@ def test_an_impossible_request_is_refused(perceptron, options, words):
     assert done.status == 2 and words in done.err and not Path("hw").exists()
 
 
-def test_a_name_that_is_there_twice():
-    with pytest.raises(InputError, match="twice"):
-        exercise("hw", names=["Student A", " student a"])
+def test_two_students_may_share_a_name_and_ids_reach_the_sheet():
+    Path("a.csv").write_text("Student ID,Name\n007,Sam Lee\n008,Sam Lee\n009,Sam Lee\n")
+    made = exercise("hw", names="a.csv")
+    book = grade("hw", "hw/keys/02-sam-lee.csv", out="marks", points=4)
+    assert book.missing == ["Sam Lee, 007", "Sam Lee, 009"] and read_exercise("hw") == made
+    rows = list(openpyxl.load_workbook("marks/grades.xlsx").active.values)
+    assert [row[1:5] for row in rows[:3]] == [
+        ("student", "id", "result", "score"),
+        ("Sam Lee", "008", "pass", 4),
+        ("Sam Lee", "007", "missing", None),
+    ]
+    assert len(exercise("plain", names=["Sam Lee", "Sam Lee"]).assignments) == 2
+    Path("a.csv").write_text("ID;Name\n1;Ada\n1;Alan\n")
+    with pytest.raises(InputError, match="ID '1' twice"):
+        exercise("other", names="a.csv")
 
 
-def test_handed_in_tables_are_found_and_marked():
+def test_a_table_is_matched_by_its_code_or_its_points_or_its_name():
     made = exercise("hw", names=["s1041", "s1042", "s1043"], seed=0)
-    first, second, third = made.assignments
     rows = filled_in("hw/students/02-s1042.csv")
     book = openpyxl.Workbook()
     for row in rows:
         book.active.append([int(c) if str(c).lstrip("-").isdigit() else c or None for c in row])
     book.save("Book1.xlsx")
-    padded = [row + [""] * (10 - len(row)) for row in rows]
     bare = [[row[0], row[1], *row[5:]] for row in rows[1:]]
-    for name in (
-        "Book1.xlsx",
-        save(padded, "01-s1041.csv", ";"),  # the code outweighs the name
-        save(rows[1:], "03-s1043.csv"),  # and so do the points
-        save(bare, "hw1_S1042 (2).csv"),
+    for name in "Book1.xlsx", save(rows[1:], "a.csv", ";"), save(bare, "hw1_S1042 (2).csv"):
+        (one,) = grade(made, name).submissions
+        assert (one.result, one.student) == ("pass", "s1042")
+    for name, words in (
+        (save(bare, "answer.csv"), "neither the code nor the points"),
+        (save(rows, "01-s1041.csv"), "another student's task"),
+        (save(rows[1:], "s1043.csv"), "another student's task"),
     ):
-        assert assignment_for(made, name) == second
-        assert mark_trace(second.job, name)[0].passed
-        assert not mark_trace(first.job, name)[0].passed
-    with pytest.raises(InputError, match="neither the code nor the points"):
-        assignment_for(made, save(bare, "answer.csv"))
-    with pytest.raises(InputError, match="which is no task"):
-        assignment_for(exercise("other", students=1, seed=9), "Book1.xlsx")
-    slipped = save(filled_in("hw/students/03-s1043.csv", bias_step=0), "slipped.csv")
-    assert mark_trace(third.job, slipped)[0].mistake == "bias-not-updated"
-    untouched = mark_trace(third.job, "hw/students/03-s1043.csv")[0]
-    assert untouched.fault.message == "The table is empty."
+        (one,) = grade(made, name).submissions
+        assert one.result == "review" and words in one.reason
+    assert grade(exercise("other", students=1), "Book1.xlsx").submissions[0].result == "review"
+
+
+def test_a_moodle_download_is_a_class(perceptron):
+    Path("a.csv").write_text("Surname,First name\nByron,Ada\nHopper,Grace\nTuring,Alan\n")
+    ada, grace, _ = exercise("hw", names="a.csv").assignments
+    for name, task in ("Ada Byron", ada), ("Grace Hopper", grace), ("Alan Turing", ada):
+        folder = Path(f"in/{name}_4711_assignsubmission_file")
+        folder.mkdir(parents=True)
+        shutil.copy(f"hw/{task.files['key']}", folder / f"{task.stem}.csv")
+    book = grade("hw", "in")
+    assert [(one.student, one.result) for one in book.submissions] == [
+        ("Byron, Ada", "pass"),
+        ("Turing, Alan", "review"),
+        ("Hopper, Grace", "pass"),
+    ]
+    students = [one.student for one in grade(ada.job, "in").submissions]
+    assert students == ["Ada Byron", "Alan Turing", "Grace Hopper"]
 
 
 @pytest.mark.parametrize(
@@ -195,7 +215,7 @@ def test_a_class_list_gives_only_its_names():
         sheet.append(row)
     book.save("b.xlsx")
     for name in "a.csv", "b.xlsx":
-        assert list(class_list(None, name)) == ["Student, A", "Student B"]
+        assert [one.name for one in class_list(None, name)] == ["Student, A", "Student B"]
 
 
 def test_an_exercise_that_replaces_another_gets_a_new_seed():

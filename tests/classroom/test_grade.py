@@ -2,13 +2,14 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 
 import openpyxl
 import pytest
 
 from circuits import on
-from perceptron_machine import Fault, InputError, Verdict, exercise, grade
+from perceptron_machine import Fault, InputError, Verdict, exercise, export, grade
 
 FORMATS = {"input_format": "Q4.0", "weight_format": "Q8.0"}
 FLAGS = "--input-format=Q4.0", "--weight-format=Q8.0"
@@ -19,14 +20,14 @@ needs_icarus = pytest.mark.needs("iverilog")
 
 def by_hand(name, points=DOTS, bias_step=1, misadds=None, passes=20):
     """A table of every sample, as CSV or xlsx. Row `misadds` gets a wrong w2."""
-    rows, w = [["pass", "point", "x1", "x2", "label", "b", "w1", "w2"]], (0, 0, 0)
+    rows, w = [["pass", "point", "x1", "x2", "label", "net", "b", "w1", "w2"]], (0, 0, 0)
     for number in range(1, passes + 1):
         is_clean = True
         for k, ((x1, x2), y) in enumerate(points, 1):
-            if y * (w[0] + w[1] * x1 + w[2] * x2) <= 0:
+            if y * (score := w[0] + w[1] * x1 + w[2] * x2) <= 0:
                 w = w[0] + y * bias_step, w[1] + y * x1, w[2] + y * x2 + (len(rows) == misadds)
                 is_clean = False
-            rows.append([number, f"P{k}", x1, x2, y, *w])
+            rows.append([number, f"P{k}", x1, x2, y, score, *w])
         if is_clean:
             break
     Path(name).parent.mkdir(parents=True, exist_ok=True)
@@ -61,13 +62,13 @@ def test_a_class_of_several_kinds(perceptron, hand_in):
     assert [(row["name"], row["kind"], row["result"], row["mistake"]) for row in rows] == [
         ("a.v", "Verilog", "pass", ""),
         ("b", "Verilog", "fail", "tie"),
-        ("c.v", "Verilog", "fail", ""),
+        ("c.v", "Verilog", "review", ""),
         ("d.py", "Python", "fail", "formats-ignored"),
         ("e.xlsx", "table", "pass", ""),
         ("f.csv", "table", "fail", "one slip, carried forward"),
-        ("g.zip", "", "fail", ""),
+        ("g.zip", "", "review", ""),
     ]
-    assert "syntax error" in rows[2]["fault"] and "Unpack it" in rows[6]["fault"]
+    assert "syntax error" in rows[2]["fault"] and "Unpack" in rows[6]["fault"]
     pages = [Path("marks", row["feedback"]).read_text() for row in rows]
     assert "Passed." in pages[0]
     assert "0 + 0 * 1 + 0 * 3 = 0" in pages[1] and "<th>result_corrected</th>" in pages[1]
@@ -115,10 +116,10 @@ def test_what_never_ends_fails_alone(hand_in):
     Path("d.py").write_text("def update(w, x, y): return bytearray(10**10)")
     files = loops, prints, "c.py", "d.py", by_hand("e.csv")
     *wrong, right = grade("four-dots", files, time_limit=3, **FORMATS).submissions
-    reasons = "limit of 3 seconds", "prints without end", "limit of 3 seconds", "more memory"
+    reasons = "limit of 3 seconds", "prints without end", "stopped", "more memory"
     assert right.passed
     for one, words in zip(wrong, reasons, strict=True):
-        assert words in one.reason
+        assert one.result == "review" and words in one.reason
 
 
 @needs_icarus
@@ -154,17 +155,18 @@ def test_an_exercise_is_marked_by_its_keys(perceptron):
     Path("in/z.ods").write_bytes(b"PK")
     for _ in range(2):  # the results of the first marking are no submission
         done = perceptron("grade", "hw", "in", "--out=in/marks")
-        assert done.status == 1 and "Missing  Student 03; Student 04" in done.out
-    assert [
-        (r["student"], r["result"], r["mistake"], r["same task as"]) for r in sheet("in/marks")
-    ] == [
-        ("Student 01", "pass", "", "student-03.csv"),
-        ("Student 02", "fail", "bias-not-updated", ""),
-        ("Student 01", "pass", "", "a/Book1.xlsx"),
-        ("", "fail", "", ""),
-        ("Student 03", "missing", "", ""),
-        ("Student 04", "missing", "", ""),
+        assert done.status == 1 and "Missing  Student 04\n" in done.out
+    assert [(row["student"], row["result"], row["mistake"]) for row in sheet("in/marks")] == [
+        ("Student 01", "pass", ""),
+        ("Student 02", "fail", "bias-not-updated"),
+        ("Student 03", "review", ""),
+        ("", "review", ""),
+        ("Student 04", "missing", ""),
     ]
+    by_hand("in/copy.csv", first)
+    book = grade("hw", "in")
+    assert book.duplicates == {"Student 01": ["a/Book1.xlsx", "copy.csv"]}
+    assert not any(one.passed for one in book.submissions)
     assert {one.reason for one in grade("hw", "hw").submissions} == {"The table is empty."}
 
 
@@ -251,6 +253,44 @@ def test_the_other_files_of_a_folder_are_named(perceptron):
     assert sheet("marks")[0]["files not marked"] == "data.csv"
 
 
+@needs_icarus
+def test_hdl_may_follow_an_accepted_variant(hand_in):
+    export("four-dots", "a", tie="positive", **FORMATS)
+    export("four-dots", "b", tie="positive", overflow="wrap", **FORMATS)
+    assert grade("four-dots", "a", **FORMATS).submissions[0].mistake == "tie"
+    book = grade("four-dots", ["a", "b"], accept="tie", points=4, **FORMATS)
+    assert [(one.score, one.mistake) for one in book.submissions] == [(4, None), (2, "wraps")]
+
+
+@needs_icarus
+def test_feedback_shows_none_of_the_teachers_paths(perceptron, hand_in):
+    home = Path("my course/secret").absolute()
+    hand_in("student.v", home / "in/a.v", "endmodule")
+    hand_in("student.v", home / "in/b/top.v", "endmodule", '`include "c.vh"\nendmodule')
+    hand_in("student.v", home / "shared/c.vh")
+    hand_in("one_sample.py", home / "in/c.py", "score = ", "open(__file__ + 'x'); score = ")
+    hand_in("one_sample.py", home / "in/d.csv")
+    by_hand(str(home / "in/e.csv"), passes=2)
+    for folder in home, Path("my course/secret"):
+        options = {"include": folder / "shared", "out": "marks", "gradescope": "results.json"}
+        grade("four-dots", sorted(folder.glob("in/*")), **options, **FORMATS)
+        for page in Path("results.json"), *Path("marks/feedback").glob("*.html"):
+            assert not re.search(r"secret|course|/tmp|submission/", page.read_text())
+
+
+def test_gradescope_gets_a_score_and_the_feedback(perceptron):
+    Path("c.csv").write_text("an essay")
+    files = by_hand("a.csv"), by_hand("b.csv", misadds=3), "c.csv"
+    perceptron("grade", "four-dots", *files, "--points=10", "--gradescope=results.json")
+    results = json.loads(Path("results.json").read_text())
+    right, slipped, unread = results["tests"]
+    assert (right["score"], right["max_score"], unread["score"]) == (10, 10, 0)
+    assert 9 < slipped["score"] < 10 and results["score"] == 10 + slipped["score"]
+    assert "pass 1, sample 3 (line 4)" in slipped["output"] and "A teacher" in unread["output"]
+    assert perceptron("grade", "four-dots", "--gradescope", *files).status == 2
+    assert Path("a.csv").read_text().startswith("pass")
+
+
 def test_json_is_the_summary(perceptron):
     files = by_hand("a.csv"), by_hand("b.csv", bias_step=0, passes=100)
     done = perceptron("grade", "four-dots", *files, "--json")
@@ -270,6 +310,8 @@ def test_json_is_the_summary(perceptron):
         ("four-dots a.csv --engine ghdl", "--engine applies"),
         ("four-dots a.csv --ports map.toml", "no file map.toml"),
         ("four-dots a.csv --time-limit 0", "--time-limit must"),
+        ("four-dots a.csv --points -1", "--points must"),
+        ("four-dots a.csv --accept wraps", "--accept"),
         ("four-dots a.csv --out a.csv", "is a file"),
         ("hw a.csv --rate 2", "Leave out --rate"),
     ],

@@ -130,7 +130,7 @@ def test_right_work_has_no_slip_and_a_stray_fault_has_no_name():
     assert board_of(seen).first is None
     seen[6].shown["score"] += 3
     board = board_of(seen)
-    assert (board.first.step, board.first.field, board.wrong_steps) == (seen[6], "score", 1)
+    assert (board.first.step, board.first.field, len(board.wrong)) == (seen[6], "score", 1)
     assert "No known slip" in diagnosis(board.slips())
 
 

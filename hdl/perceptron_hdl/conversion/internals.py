@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
-from myhdl import Simulation, _simulator
+from myhdl import _simulator
 from myhdl._always import _Always
 from myhdl._always_comb import _AlwaysComb
 from myhdl._instance import _Instantiator
@@ -27,11 +27,6 @@ def temporary_signals() -> Iterator[None]:
         yield
     finally:
         del _simulator._signals[known:]
-
-
-def forget_simulations() -> None:
-    """Let a new simulation start, though someone else's code has left one running."""
-    Simulation._no_of_instances = 0
 
 
 def enum_number(item: Any) -> int:

@@ -2,5 +2,5 @@
 
 `students` reads the class list. `drawing` picks a random task for each student, and `tasks` holds
 the results. `sheets` makes the worksheets and answer keys, and `folder` writes those and reads them
-back.
+back. `matching` finds whose task a table answers.
 """

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from perceptron_model.theory.separation import Certificate, separate
 from ...judge.diffing.task import Task
 from ...judge.slips.method import Row
 from ...learning.planning.settings import make_job
+from .students import Student
 from .tasks import Assignment
 
 CORRECTIONS, POINTS, INPUTS, LARGEST = "4-8", 4, 2, 4
@@ -53,29 +54,10 @@ class TaskShape:
     def __post_init__(self) -> None:
         hold_whole_numbers(self, "fewest", "most", *LIMITS)
         for name, (low, high) in LIMITS.items():
-            if not low <= getattr(self, name) <= high:
-                raise InputError(
-                    f"`{name}` must be from {low} to {high}, not {getattr(self, name)}."
-                )
-        room = (2 * self.largest + 1) ** self.inputs
-        if self.points > room:
-            raise InputError(
-                f"There are only {room} different points. Raise `largest` or `inputs`."
-            )
-
-    @staticmethod
-    def of(
-        corrections: int | str | Sequence[int],
-        separable: bool,
-        points: int | None,
-        inputs: int,
-        largest: int,
-    ) -> TaskShape:
-        """Make a `TaskShape` from the options of the command `exercise`."""
-        if points is None:
-            points = max(POINTS, inputs + 2)  # a line separates almost any fewer points
-        fewest, most = _correction_range(corrections)
-        return TaskShape(fewest, most, bool(separable), points, inputs, largest)
+            if not low <= (value := getattr(self, name)) <= high:
+                raise InputError(f"`{name}` must be from {low} to {high}, not {value}.")
+        if self.points > (room := (2 * self.largest + 1) ** self.inputs):
+            raise InputError(f"There are only {room} different points. Raise `largest`.")
 
     @property
     def usual_passes(self) -> int:
@@ -90,9 +72,7 @@ class TaskShape:
         For example, 2 passes over 4 points cannot hold 10 corrections.
         """
         if passes > MOST_PASSES:
-            raise InputError(
-                f"`max_passes` is at most {MOST_PASSES} for work by hand, not {passes}."
-            )
+            raise InputError(f"`max_passes` is at most {MOST_PASSES} by hand, not {passes}.")
         room = self.points * (passes - 1 if self.separable else passes)
         if self.fewest > room:
             clean = ", of which the last is clean," if self.separable else ""
@@ -105,7 +85,7 @@ class TaskShape:
             raise InputError("A line separates any two points. Raise `points` to 3 or more.")
 
 
-def _correction_range(corrections: int | str | Sequence[int]) -> tuple[int, int]:
+def correction_range(corrections: int | str | Sequence[int]) -> tuple[int, int]:
     """Read the option `corrections`, such as 6, "4-8" or (4, 8), as the fewest and the most."""
     text = "-".join(map(str, np.ravel(corrections)))
     found = re.fullmatch(r" *([0-9]{1,4}) *(?:(?:-|\.\.|,|:|to) *([0-9]{1,4}))? *", text)
@@ -118,7 +98,7 @@ def _correction_range(corrections: int | str | Sequence[int]) -> tuple[int, int]
     return fewest, most
 
 
-def draw_assignments(students: dict[str, str], shape: TaskShape, options: Any) -> list[Assignment]:
+def draw_assignments(students: list[Student], shape: TaskShape, options: Any) -> list[Assignment]:
     """Draw a task for each student, so that no two have the same points or the same answers.
 
     With the same seed, a longer class list leaves the first students' tasks as they are.
@@ -129,39 +109,25 @@ def draw_assignments(students: dict[str, str], shape: TaskShape, options: Any) -
     job = make_job(blank, {"max_passes": shape.usual_passes} | options)
     shape.check_fits(job.schedule.max_passes, job.design.no_bias)
     settings = {**vars(job.design.rule), **vars(job.schedule), "rate": job.rate}
-    tasks = _good_tasks(Task.on_paper(job), shape, random_start, len(students))
-    return [
-        Assignment(
-            student,
-            stem,
-            tuple(map(tuple, task.x)),
-            tuple(2 * target - 1 for target in task.targets),
-            settings | {"init": [float(w) for w in task.start[0]]},
-        )
-        for (student, stem), task in zip(students.items(), tasks, strict=False)
-    ]
-
-
-def _good_tasks(model: Task, shape: TaskShape, random_start: bool, wanted: int) -> Iterator[Task]:
-    """Yield random training tasks, all different, of the size and difficulty in `shape`.
-
-    The argument `model` is a template, from which each copies its learning rule and sample order.
-    When no more can be found, raise an error that says how many of the `wanted` number were.
-    """
-    taken: set[object] = set()
-    found = misses = 0
-    for number in count():
-        task = _drawn(model, shape, random_start, number)
-        answers = _answers_if_suitable(task, shape)
-        points = frozenset(zip(map(tuple, task.x), task.targets, strict=True))
-        if answers is not None and taken.isdisjoint([points, answers]):
-            taken |= {points, answers}
-            found, misses = found + 1, 0
-            yield task
+    model, numbers, taken = Task.on_paper(job), count(), set[object]()
+    assignments: list[Assignment] = []
+    for name, stem, student_id in students:
+        for number in islice(numbers, MOST_MISSES):
+            task = _drawn(model, shape, random_start, number)
+            points, labels = tuple(map(tuple, task.x)), tuple(2 * t - 1 for t in task.targets)
+            answers = _answers_if_suitable(task, shape)
+            marks = frozenset(zip(points, labels, strict=True)), answers
+            if answers and taken.isdisjoint(marks):
+                break
         else:
-            misses += 1
-            if misses == MOST_MISSES:
-                raise _too_few(shape, model.schedule.max_passes, found, wanted)
+            raise InputError(
+                f"Only {len(assignments)} such tasks of the {len(students)} were found. Widen "
+                "`corrections`, or change `points`, `largest` or `max_passes`."
+            )
+        taken.update(marks)
+        own = settings | {"init": [float(w) for w in task.start[0]]}
+        assignments.append(Assignment(name, stem, points, labels, own, student_id))
+    return assignments
 
 
 def _drawn(model: Task, shape: TaskShape, random_start: bool, number: int) -> Task:
@@ -210,15 +176,3 @@ def _answers_if_suitable(task: Task, shape: TaskShape) -> tuple[Row, ...] | None
     points = Points(np.array(task.x, dtype=float), labels, bias_input=task.right.bias_input)
     is_separable = not isinstance(separate(points), Certificate)
     return tuple(answers) if is_separable == shape.separable else None
-
-
-def _too_few(shape: TaskShape, passes: int, found: int, wanted: int) -> InputError:
-    """Return the error that says that too few different tasks were found, and what to change."""
-    kind = "separable" if shape.separable else "not separable"
-    some = f"Only {found} different tasks of the {wanted} were" if found else "No task was"
-    span = " to ".join(map(str, sorted({shape.fewest, shape.most})))
-    return InputError(
-        f"{some} found with {shape.points} points that are {kind} and take {span} "
-        f"corrections in at most {passes} passes. Widen `corrections`, or change "
-        "`points`, `largest` or `max_passes`."
-    )

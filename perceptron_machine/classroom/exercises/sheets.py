@@ -12,7 +12,7 @@ from perceptron_model.training.run import Run
 from ...judge.diffing.task import ExactModel, Task
 from ...web.html import render_page
 from ..templates import EXERCISE_PAGE
-from .tasks import Assignment, files_of
+from .tasks import Assignment
 
 SHEETS, KEYS = "all-sheets.html", "keys/all-keys.html"
 
@@ -21,7 +21,7 @@ def exercise_files(assignments: Sequence[Assignment]) -> dict[str, str]:
     """Return the text of every worksheet, empty table and answer key, by its relative path."""
     files, sheets, keys = {}, [], []
     for one in assignments:
-        names, sheet = files_of(one), _sheet(one)
+        names, sheet = one.files, _sheet(one)
         key = train(one.job, ExactModel(one.job), trace=True, every_sample=True)
         assert key.trace is not None
         files[names["sheet"]] = _page(f"Perceptron exercise: {one.student}", [sheet])

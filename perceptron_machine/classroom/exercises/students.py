@@ -8,6 +8,8 @@ import os
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import zip_longest
+from typing import NamedTuple
 
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
@@ -19,49 +21,48 @@ from ...data.source import open_source
 MOST_STUDENTS = 1_000
 STEM_LENGTH = 40
 HEADINGS = re.compile(r"((first|last|given|family|full|sur|student)[ _]?)?(name|student)s?")
+ID_HEADINGS = re.compile(
+    r"((student|sis user|user)[ _-]?)?s?id([ _]?number)?|student[ _](number|no\.?)"
+)
 
 
-def class_list(students: int | None, names: Sequence[str] | PathLike | None) -> dict[str, str]:
-    """Return the stem of each student's file names, such as 01-ada, by the student's name.
+class Student(NamedTuple):
+    """A student on the class list. `stem` names their files, as in 01-ada. `id` may be ""."""
 
-    Give either the number of `students`, or their `names` as a list or a file.
-    """
+    name: str
+    stem: str
+    id: str
+
+
+def class_list(students: int | None, names: Sequence[str] | PathLike | None) -> list[Student]:
+    """Return the class, given the number of `students`, or else `names` in a list or a file."""
     if (students is None) == (names is None):
         raise InputError("Give either `students`, their number, or `names`, the class list.")
-    if names is None:
-        _check_count(students)
-        numbers = _numbers(students or 0)
-        return {f"Student {number}": f"student-{number}" for number in numbers}
-    given = _names_in(names) if isinstance(names, str | os.PathLike) else names
-    listed = [" ".join(str(name).split()) for name in given]
-    _check_count(len(listed))
-    seen = set()
-    for name in listed:
-        if not name:
-            raise InputError("`names` has an empty name. Remove it.")
-        if fold(name) in seen:
-            raise InputError(
-                f"`names` has {quoted(name)} twice. Add an initial or a number to one."
-            )
-        seen.add(fold(name))
-    return {
-        name: _stem(number, name)
-        for number, name in zip(_numbers(len(listed)), listed, strict=True)
-    }
-
-
-def _check_count(count: int | None) -> None:
+    if isinstance(names, str | os.PathLike):
+        listed = _listed_in(names)
+    else:
+        listed = [(name, "") for name in ([] if names is None else names)]
+    count = len(listed) if students is None else students
     if not isinstance(count, int) or not 1 <= count <= MOST_STUDENTS:
         raise InputError(f"An exercise is for 1 to {MOST_STUDENTS:,} students, not {count!r}.")
+    numbers = [str(k).zfill(max(2, len(str(count)))) for k in range(1, count + 1)]
+    if not listed:
+        return [Student(f"Student {number}", f"student-{number}", "") for number in numbers]
+    found, ids = [], set()
+    for number, (name, student_id) in zip(numbers, listed, strict=True):
+        if not (words := words_in(str(name))):
+            raise InputError("`names` has an empty name. Remove it.")
+        if student_id and student_id in ids:
+            raise InputError(f"`names` has the ID {quoted(student_id)} twice. Correct one.")
+        ids.add(student_id)
+        # The number keeps apart students who share a name.
+        stem = "-".join([number, *words])[:STEM_LENGTH].rstrip("-")
+        found.append(Student(" ".join(str(name).split()), stem, student_id))
+    return found
 
 
-def _numbers(count: int) -> list[str]:
-    """Return the numbers from 1 to `count`, padded with zeros so that files sort in order."""
-    return [str(k).zfill(max(2, len(str(count)))) for k in range(1, count + 1)]
-
-
-def _names_in(path: PathLike) -> list[str]:
-    """Read the students' names from a text file, a CSV or a workbook, with a student on each row.
+def _listed_in(path: PathLike) -> list[tuple[str, str]]:
+    """Read each student's name and ID from a text file, a CSV or a workbook, a row for each.
 
     A row's cells, such as surname and first name, are joined into one name. Columns under any other
     heading, such as Email, are skipped.
@@ -74,15 +75,17 @@ def _names_in(path: PathLike) -> list[str]:
         rows = [[cell.strip() for cell in row] for row in cells]
     except csv.Error as error:
         raise InputError(f"{path} is not a class list: {error}. Put a name on each line.") from None
-    others = set[int]()
-    number = next((k for k, row in enumerate(rows) if _is_heading(row)), None)
-    if number is not None:
-        others = {k for k, cell in enumerate(rows[number]) if cell and not _is_heading([cell])}
-        rows = rows[number + 1 :]
-    names = (", ".join(c for k, c in enumerate(row) if c and k not in others) for row in rows)
-    if found := [name for name in names if re.search(r"\w", name)]:
-        return found
-    raise InputError(f"{path} has no names. Put one on each line.")
+    first = next((k + 1 for k, row in enumerate(rows) if _is_heading(row)), 0)
+    found = []
+    for row in rows[first:]:
+        pairs = list(zip_longest(rows[first - 1] if first else (), row, fillvalue=""))
+        name = ", ".join(cell for head, cell in pairs if cell and (not head or _is_heading([head])))
+        student_id = next((cell for head, cell in pairs if ID_HEADINGS.fullmatch(fold(head))), "")
+        if words_in(name):
+            found.append((name, student_id))
+    if not found:
+        raise InputError(f"{path} has no names. Put one on each line.")
+    return found
 
 
 def _is_heading(row: Sequence[str]) -> bool:
@@ -90,8 +93,6 @@ def _is_heading(row: Sequence[str]) -> bool:
     return any(HEADINGS.fullmatch(fold(cell)) for cell in row)
 
 
-def _stem(number: str, name: str) -> str:
-    """Return the name of a student's files without their endings, such as 01-ada-lovelace."""
-    # The number keeps apart names that a file system would take for the same.
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name).lower())
-    return "-".join([number, *words])[:STEM_LENGTH].rstrip("-")
+def words_in(text: str) -> list[str]:
+    """Return the words and numbers of a name, in lower case."""
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).lower())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,7 @@ class Assignment:
     """One student's task in an exercise: the labelled points to train a perceptron on.
 
     `stem` is the name of its files without their endings, such as 01-ada. `settings` are the
-    training options, as `run` takes them.
+    training options, as `run` takes them. `student_id` is from the class list, or is "".
     """
 
     student: str
@@ -33,10 +33,16 @@ class Assignment:
     points: tuple[tuple[int, ...], ...]
     labels: tuple[int, ...]
     settings: dict[str, Any]
+    student_id: str = ""
 
     @property
+    def owner(self) -> str:
+        """The student's name, with their ID if they have one."""
+        return f"{self.student}, {self.student_id}" if self.student_id else self.student
+
+    @cached_property
     def code(self) -> str:
-        """The task's ID, a short hash that is printed on its worksheet and in its empty table."""
+        """The task's code, a short hash that is printed on its worksheet and in its empty table."""
         content = repr((self.points, self.labels, sorted(self.settings.items())))
         return f"task-{hashlib.sha256(content.encode()).hexdigest()[:10]}"
 
@@ -46,6 +52,20 @@ class Assignment:
         settings: Any = self.settings
         samples = Samples(np.array(self.points), np.array(self.labels), source=self.code)
         return make_job(samples, settings)
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The paths of its sheet, its empty table and its key, within the exercise's folder."""
+        return {
+            "sheet": f"students/{self.stem}.html",
+            "table": f"students/{self.stem}.csv",
+            "key": f"keys/{self.stem}.csv",
+        }
+
+    def summary(self, folder: Path) -> dict[str, Any]:
+        """Return the task as `--json` prints it, with the paths of its files in `folder`."""
+        paths = {kind: str(folder / file) for kind, file in self.files.items()}
+        return asdict(self) | {"task": self.code} | paths
 
 
 @dataclass(frozen=True)
@@ -65,27 +85,5 @@ class Exercise:
 
     def summary(self) -> dict[str, Any]:
         """Return the exercise as `--json` prints it."""
-        return {
-            "folder": str(self.folder),
-            "seed": self.seed,
-            "tasks": [
-                {
-                    "student": one.student,
-                    "task": one.code,
-                    "points": one.points,
-                    "labels": one.labels,
-                    "settings": one.settings,
-                    **{kind: str(self.folder / file) for kind, file in files_of(one).items()},
-                }
-                for one in self.assignments
-            ],
-        }
-
-
-def files_of(assignment: Assignment) -> dict[str, str]:
-    """Return the relative paths of a task's worksheet, empty table and answer key."""
-    return {
-        "sheet": f"students/{assignment.stem}.html",
-        "table": f"students/{assignment.stem}.csv",
-        "key": f"keys/{assignment.stem}.csv",
-    }
+        tasks = [one.summary(self.folder) for one in self.assignments]
+        return {"folder": str(self.folder), "seed": self.seed, "tasks": tasks}

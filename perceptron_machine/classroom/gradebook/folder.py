@@ -2,94 +2,76 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
-
-import msgspec
 
 from perceptron_model.errors import InputError
 
 from ...folders import OutputFolder
-from ...web.html import render_page
-from ...web.shared import stylesheet
-from ..templates import FEEDBACK_PAGE
+from ..exercises.tasks import Assignment
+from .feedback import feedback_page, for_students, slip_in_words
 from .grades import Gradebook
-from .sheet import SheetRow, as_csv, as_workbook, rows_of
+from .sheet import Row, as_csv, as_workbook
 
 SHEET, WORKBOOK, FEEDBACK = "grades.csv", "grades.xlsx", "feedback"
 MARKS = ".marks.json"
 """This file keeps the rows of the grade sheet, so that a later run can add to them."""
-STEM_LENGTH = 60
+STEM_LENGTH, MOST_LETTERS = 60, 500
 
 
-def is_results(folder: Path) -> bool:
-    """Return whether `grade` wrote its results into this folder."""
-    return (folder / FEEDBACK).is_dir() and (folder / SHEET).is_file()
-
-
-def is_result(file: Path) -> bool:
-    """Return whether a file is a grade sheet or a page of feedback from an earlier marking."""
-    if file.name in (SHEET, WORKBOOK):
-        return is_results(file.parent)
-    return file.parent.name == FEEDBACK and is_results(file.parent.parent)
-
-
-def may_be_a_copy(file: Path) -> bool:
-    """Return whether a file's name and place suggest a teacher's own copy of the grade sheet."""
-    is_named_so = file.name.startswith(Path(SHEET).stem) and file.suffix in (".csv", ".xlsx")
-    return is_named_so and is_results(file.parent)
-
-
-def check_results(out: OutputFolder, exercise: str) -> None:
-    """Check that new grades can safely be added to the folder `out`, or raise an error.
-
-    Its grade sheet must not be edited, open or for other homework. `exercise` identifies the
-    homework: the ID of an exercise's first task, or "" if the whole class had the same task.
-    """
+def check_results(out: OutputFolder, assignments: Sequence[Assignment]) -> None:
+    """Refuse a folder whose grade sheet is edited, is open, or is not for these `assignments`."""
     out.check([SHEET, WORKBOOK, MARKS])
-    if any(mark.exercise != exercise for mark in _earlier_marks(out) if mark.task):
-        raise InputError(
-            f"{out.path} holds the marks of other homework. Give `out` another folder."
-        )
+    rows, codes = _earlier_rows(out), {task.code for task in assignments}
+    marked = {row.get("task") or "" for row in rows if row["result"] in ("pass", "fail")}
+    if not marked <= (codes or {""}):
+        raise InputError(f"{out.path} holds the marks of other homework. Name another folder.")
 
 
-def add_results(book: Gradebook, out: OutputFolder, exercise: str) -> list[SheetRow]:
-    """Add a class's grades to the folder's sheet and feedback, and return every row of the sheet.
+def add_results(book: Gradebook, out: OutputFolder) -> Gradebook:
+    """Add a class's grades to the folder's sheet and feedback, in place of their earlier ones.
 
-    A submission that was marked before gets its new mark in place of the old one.
+    Return the gradebook, told of all the students who now have a row.
     """
-    marks, files, look = _earlier_marks(out), dict[str, str | bytes](), stylesheet()
-    waves = []
-    for one in book.submissions:
-        mark = SheetRow.of(one, _path_from(out.path, one.path), book.task)
-        mark = _place(replace(mark, exercise=exercise), marks)
-        wave = mark.page.removesuffix(".html") + ".vcd"
-        waves.append(wave)
-        page = render_page(
-            FEEDBACK_PAGE, grade=one, task=book.task, vcd=Path(wave).name, stylesheet=look
-        )
-        files[mark.page] = f"{page}\n".encode(errors="replace")
+    rows, files, waves = _earlier_rows(out), dict[str, str | bytes](), []
+    for one in for_students(book).submissions:
+        row: Row = {"name": one.name, "student": one.student, "id": one.student_id}
+        row |= {"result": one.result, "score": one.score, "mistake": slip_in_words(one)}
+        row |= {"kind": one.kind, "fault": one.reason[:MOST_LETTERS], "marked against": book.task}
+        row["not checked"] = "; ".join(left.check for left in one.verdict.not_checked)
+        row["files not marked"] = "; ".join(one.left_out)
+        row["task"] = one.assignment and one.assignment.code
+        page = _place(row, one.path, rows, out.path)
+        waves.append(page.removesuffix(".html") + ".vcd")
+        files[page] = feedback_page(one, book.task, Path(waves[-1]).name).encode(errors="replace")
         if one.vcd:
-            files[wave] = one.vcd
+            files[waves[-1]] = one.vcd
     for name, path in (book.not_marked | book.not_run).items():
-        mark = SheetRow.not_marked(name, _path_from(out.path, path))
-        if all(earlier.path != mark.path for earlier in marks):
-            _place(mark, marks)
-    rows = rows_of(marks, book.students)
-    files |= {SHEET: as_csv(rows), WORKBOOK: as_workbook(rows), MARKS: msgspec.json.encode(marks)}
-    out.write(files, stale=waves)
-    return marks
+        where = _path_from(out.path, path)
+        if all(row["path"] != where for row in rows):
+            rows.append({"name": name, "result": "not marked", "path": where})
+    found = frozenset(str(row.get("task")) for row in rows)
+    missing: list[Row] = [
+        {"student": task.student, "id": task.student_id, "result": "missing"}
+        for task in book.assignments
+        if task.code not in found
+    ]
+    files |= {SHEET: as_csv(rows + missing), WORKBOOK: as_workbook(rows + missing)}
+    out.write(files | {MARKS: json.dumps(rows)}, stale=waves)
+    return replace(book, in_sheet=found)
 
 
-def _earlier_marks(out: OutputFolder) -> list[SheetRow]:
+def _earlier_rows(out: OutputFolder) -> list[Row]:
     """Read the rows that earlier markings left in the folder of results."""
     path = out.path / MARKS
     try:
-        return msgspec.json.decode(path.read_bytes(), type=list[SheetRow]) if path.exists() else []
-    except (msgspec.MsgspecError, ValueError) as error:
+        return list(json.loads(path.read_bytes())) if path.exists() else []
+    except ValueError as error:
         raise InputError(f"{path} is damaged ({error}). Give `out` another folder.") from None
 
 
@@ -99,30 +81,23 @@ def _path_from(folder: Path, path: Path) -> str:
     return Path(os.path.relpath(end, start) if end.drive == start.drive else end).as_posix()
 
 
-def _place(mark: SheetRow, marks: list[SheetRow]) -> SheetRow:
-    """Add one submission's row, `mark`, to the grade sheet's rows, and return the row as added.
+def _place(row: Row, path: Path, rows: list[Row], folder: Path) -> str:
+    """Put the row of the submission at `path` among the `rows`, and return its page of feedback.
 
-    If the submission was marked before, its old row is replaced, but its name and feedback file
-    stay the same. Otherwise it gets a name and a feedback file that no other row has.
+    If it was marked before, its old row is replaced, and its name and page stay the same. Otherwise
+    it gets a name and a page that no other row has.
     """
-    for number, earlier in enumerate(marks):
-        # A teacher may save one student's table over another's, as both are called Book1.xlsx.
-        if earlier.path == mark.path and earlier.student in ("", mark.student):
-            marks[number] = replace(mark, name=earlier.name, page=earlier.page)
-            return marks[number]
-    name = mark.name
-    if name in {earlier.name for earlier in marks}:
-        name = re.sub(r"^(\.\./)+", "", mark.path)
-    page = _free_page(name, {earlier.page.casefold() for earlier in marks})
-    marks.append(replace(mark, name=name, page=page))
-    return marks[-1]
-
-
-def _free_page(name: str, taken: Collection[str]) -> str:
-    """Choose a file name for a page of feedback that is not `taken`, ignoring letter case."""
-    stem = re.sub(r"[\W_]+", "-", name).strip("-")[:STEM_LENGTH] or "submission"
-    page, copies = f"{FEEDBACK}/{stem}.html", 1
-    while page.casefold() in taken:
-        copies += 1
-        page = f"{FEEDBACK}/{stem}-{copies}.html"
-    return page
+    row["path"] = _path_from(folder, path)
+    # A teacher may save one student's table over another's, as both are called Book1.xlsx.
+    old = (r for r in rows if r["path"] == row["path"] and r.get("task") in (None, row["task"]))
+    if earlier := next(old, None):
+        earlier |= row | {"name": earlier["name"]}
+        row = earlier
+    else:
+        if any(other["name"] == row["name"] for other in rows):
+            row["name"] = re.sub(r"^(\.\./)+", "", row["path"])
+        rows.append(row)
+    stem = re.sub(r"[\W_]+", "-", row["name"]).strip("-")[:STEM_LENGTH] or "submission"
+    pages = (f"{FEEDBACK}/{stem}{f'-{copy}' if copy > 1 else ''}.html" for copy in count(1))
+    taken = {other.get("feedback", "").casefold() for other in rows}
+    return str(row.setdefault("feedback", next(p for p in pages if p.casefold() not in taken)))

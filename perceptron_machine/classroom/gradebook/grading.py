@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from perceptron_model.errors import InputError, ToolError
 from perceptron_model.files import PathLike
@@ -14,181 +15,135 @@ from perceptron_model.training.job import Job
 from perceptron_sim import tools
 
 from ...folders import OutputFolder
-from ...judge.designs.mapped import MappedDesign
-from ...judge.designs.submission import Submission
 from ...judge.user_rtl.sources import as_paths
 from ...learning.planning.jobs import plan_job
 from ...learning.wording.job import describe_rule
 from ...options import Data, Options, given
-from ...spelling import as_flags
 from .. import sandbox
 from ..exercises.folder import is_exercise, read_exercise
+from ..exercises.matching import Match, match_tables
 from ..exercises.tasks import Exercise
 from .folder import add_results, check_results
 from .grades import Grade, Gradebook
 from .marking import Homework
-from .submissions import SubmittedFiles, is_within, left_out_of, submissions_in, work_in
-from .workers import mark_all
+from .submissions import is_table, is_within, moodle_name, submissions_in, work_in
+from .workers import Blank, mark_all
 
-JUDGING = "top", "parameter", "include", "ports", "block", "engine"
-"""The options of `grade` that say how a design is judged. Feedback may name them."""
+Work = PathLike | Callable[..., Any]
+"""A submission is a file or a folder, or else a function or a class itself."""
 
 
 def grade_class(
     homework: Homework,
-    files: PathLike | Iterable[PathLike],
-    *,
-    out: PathLike | None,
-    force: bool,
-    inputs: Iterable[PathLike],
+    handed_in: Work | Iterable[Work],
+    out: OutputFolder | None,
     progress: Callable[[Grade], None] | None,
 ) -> Gradebook:
-    """Mark each of the `files` against the homework, and add the results to the folder `out`.
+    """Mark each piece of work against the homework, and add the results to the folder `out`."""
+    import cloudpickle  # late, as few commands need it
 
-    `inputs` are the files that the homework was read from, which no result may replace.
-    """
     task = homework.task
-    is_an_exercise = isinstance(task, Exercise)
-    submissions, not_marked = submissions_in(as_paths(files), one_for_each_table=is_an_exercise)
-    works = _works_in(submissions)
-    _check_options(task, homework.settings, works.values())
-
-    programs = {name: submissions[name] for name, work in works.items() if work.kind != "table"}
-    why_not_run = None
-    if programs and not is_an_exercise and not homework.trust:
-        _check_includes(homework.settings, submissions.values())
-        why_not_run = _why_not_run()
-    not_run = programs if why_not_run else {}
-    to_mark = {name: path for name, path in submissions.items() if name not in not_run}
-    if why_not_run and not to_mark:
+    exercise = task if isinstance(task, Exercise) else None
+    is_one = isinstance(handed_in, str) or not isinstance(handed_in, Iterable)
+    works: list[Any] = [handed_in] if is_one else list(handed_in)  # type: ignore[arg-type]
+    objects = [work for work in works if callable(work)]
+    files = [Path(work) for work in works if not callable(work)]
+    paths = submissions_in(files, one_for_each_file=bool(exercise))
+    others = {name: path for name, path in paths.items() if exercise and not _may_be_table(path)}
+    paths = {name: path for name, path in paths.items() if name not in others}
+    if not (paths or objects) or (exercise and objects):
+        raise InputError(f"There is no {'table' if exercise else 'work'} to mark.")
+    not_run, why_not_run = _check_programs(homework, paths, objects)
+    paths = {name: path for name, path in paths.items() if name not in not_run}
+    if why_not_run and not paths and not objects:
         raise ToolError(why_not_run)
+    if out:  # it is checked first, so that a sheet which cannot be replaced wastes no marking
+        out.protect(paths.values())
+        check_results(out, exercise.assignments if exercise else ())
 
-    # The folder is checked first, so that a sheet which cannot be replaced wastes no marking.
-    folder = None
-    exercise = task.assignments[0].code if isinstance(task, Exercise) else ""
-    if out is not None:
-        folder = OutputFolder(out, force=force, inputs=[*inputs, *submissions.values()])
-        check_results(folder, exercise)
-    elif force:
-        raise InputError("`force` replaces files in `out`. Add `out`, or leave it out.")
-
+    names = {path: moodle_name(path) or name for name, path in paths.items()}
+    matches = match_tables(exercise, names) if exercise else {}
+    blanks: list[Blank] = []
+    for name, path in paths.items():
+        own, doubt = matches.get(path, Match(None))
+        student = own.student if own else moodle_name(path)
+        blank = Grade(name, path, student=student, assignment=own, points=homework.points)
+        blanks.append((blank, {}, doubt))
+    for work in objects:
+        blank = Grade(work.__name__, Path(work.__name__), points=homework.points)
+        blanks.append((blank, {blank.name: cloudpickle.dumps(work)}, None))
     grades = []
-    for one in mark_all(homework, to_mark):
-        grades.append(replace(one, left_out=left_out_of(one.path, one.files)))
+    for one in mark_all(homework, blanks):
+        grades.append(one)
         if progress:
-            progress(grades[-1])
-    students = [one.student for one in task.assignments] if isinstance(task, Exercise) else []
-    book = Gradebook(
-        tuple(grades),
-        _describe_task(task, homework.settings.block),
-        tuple(students),
-        not_marked,
-        not_run=not_run,
-        why_not_run=why_not_run,
-    )
-    if folder:
-        # Students know the command, and not these keywords.
-        marks = add_results(book.reworded(lambda text: as_flags(text, JUDGING)), folder, exercise)
-        book = replace(book, in_sheet=frozenset(mark.student for mark in marks))
-    return book
+            progress(one)
+    assignments = exercise.assignments if exercise else ()
+    book = Gradebook(tuple(grades), _describe(homework), assignments, others)
+    book = replace(book, not_run=not_run, why_not_run=why_not_run)
+    return add_results(book, out) if out else book
+
+
+def _may_be_table(path: Path) -> bool:
+    return is_table(path) or path.suffix.lower() == ".zip"
 
 
 def plan_task(data: Data | Job | Exercise, options: Options) -> Job | Exercise:
     """Return the homework to mark against: one training run for all, or a task for each student.
 
-    The result is an `Exercise` (a task each) if `data` is an exercise or an exercise's folder.
-    Otherwise it is a `Job` that trains on `data` with these `options`.
+    The result is an `Exercise` if `data` is one, or its folder. Otherwise it is a `Job` that trains
+    on `data` with these `options`.
     """
     if isinstance(data, str | os.PathLike) and is_exercise(data):
         data = read_exercise(data)
-    if not isinstance(data, Exercise):
-        for name in ("test", "keep"):
-            if name in given(options):
-                raise InputError(
-                    f"Only the training is marked, so `{name}` has no use. Leave it out."
-                )
-        return replace(plan_job(data, options), test=None)
-    if names := list(given(options)):
-        raise InputError(f"An exercise has its own points and rule. Leave out `{names[0]}`.")
-    return data
+    for name in given(options):
+        if isinstance(data, Exercise) or name in ("test", "keep"):
+            raise InputError(f"It has no bearing on the marks here. Leave out `{name}`.")
+    return data if isinstance(data, Exercise) else replace(plan_job(data, options), test=None)
 
 
-def _works_in(submissions: Mapping[str, Path]) -> dict[str, SubmittedFiles]:
-    """Find the files to judge in each submission, by the submission's name.
+def _check_programs(
+    homework: Homework, paths: Mapping[str, Path], objects: list[Any]
+) -> tuple[dict[str, Path], str | None]:
+    """Refuse an option that applies to no submission, or that would fail them all.
 
-    A submission with no such files is left out here, and fails when it is marked.
+    Return the programs that cannot be run for want of a sandbox, and the reason.
     """
-    works = {}
-    for name, path in submissions.items():
-        with suppress(InputError, OSError):
-            works[name] = work_in(path)
-    return works
-
-
-def _why_not_run() -> str | None:
-    """Return why programs cannot be run in a sandbox on this system, or None if they can."""
-    if obstacle := sandbox.why_unconfined():
-        return (
+    settings, kinds = homework.settings, {}
+    for name, path in paths.items():
+        with suppress(InputError, OSError):  # marking will say what is wrong
+            kinds[name] = work_in(path)[0]
+    languages = {*kinds.values(), *(["Python"] if objects else [])} - {"table"}
+    users = {"engine": {"VHDL" if settings.engine == "ghdl" else "Verilog"}, "include": {"Verilog"}}
+    for name, value in settings.options.items():
+        if value and kinds and not languages & users.get(name, languages):
+            raise InputError(f"No submission is in a language that `{name}` applies to here.")
+    for folder in as_paths(settings.includes):
+        if not folder.is_dir():
+            raise InputError(f"There is no folder {folder}. Give `include` a folder.")
+        for path in paths.values():
+            if is_within(path, folder) and not homework.trust:
+                raise InputError(f"Every submission may read {folder}, which holds {path}.")
+    if "VHDL" in languages:
+        tools.require("ghdl")
+    if isinstance(homework.task, Job) and languages - {"Python"}:
+        homework.task.design.check_circuit()
+    programs = {name: paths[name] for name, kind in kinds.items() if kind != "table"}
+    if programs and not homework.trust and (obstacle := sandbox.why_unconfined()):
+        return programs, (
             f"Programs are not run, as this system cannot confine them: {obstacle}. Mark them on "
             "a current Linux, or add `trust=True` to run them with your rights."
         )
-    return None
+    return {}, None
 
 
-def _check_includes(settings: Submission, paths: Collection[Path]) -> None:
-    """Refuse a shared HDL include folder that holds a submission, as all others could read it."""
-    for folder in as_paths(settings.includes):
-        for path in paths:
-            if is_within(path, folder):
-                raise InputError(
-                    f"Every submission may read {folder}, which holds {path}. Give `include` a "
-                    "folder with only the shared files."
-                )
-
-
-def _check_options(
-    task: Job | Exercise, settings: Submission, works: Collection[SubmittedFiles]
-) -> None:
-    """Check the teacher's options before marking starts, and raise an error for a bad one.
-
-    An option is bad if it would fail every submission, such as a missing include folder, or if it
-    applies to none of them.
-    """
-    programs = [work for work in works if work.kind != "table" and isinstance(task, Job)]
-    vhdl = [work for work in programs if work.kind == "HDL" and work.is_vhdl]
-    verilog = [work for work in programs if work.kind == "HDL" and not work.is_vhdl]
-    for name, is_given, users in (
-        ("engine", settings.engine != "auto", vhdl if settings.engine == "ghdl" else verilog),
-        ("include", settings.includes, verilog),
-        ("parameter", settings.parameters, programs),
-        ("ports", settings.ports, programs),
-        ("top", settings.top, programs),
-        ("block", settings.block, programs),
-    ):
-        if is_given and works and not users:
-            raise InputError(
-                f"No submission is in a language that `{name}` applies to here. Leave it out."
-            )
-    for folder in settings.includes:
-        if not Path(folder).is_dir():
-            raise InputError(f"There is no folder {folder}. Give `include` a folder.")
-    if vhdl:
-        tools.require("ghdl")
-    if isinstance(task, Job) and (vhdl or verilog):
-        task.design.check_circuit()
-    if isinstance(task, Job) and settings.ports and not settings.block:
-        MappedDesign.check_design(task.design)
-
-
-def _describe_task(task: Job | Exercise, block: str | None) -> str:
+def _describe(homework: Homework) -> str:
     """Return the sentence that says on each page of feedback what the work was marked against."""
+    task, block = homework.task, homework.settings.block
+    accepted = f" Also accepted: {', '.join(homework.accept)}." if homework.accept else ""
     if isinstance(task, Exercise):
-        return "The task on the sheet."  # its rule would name the seed, which is secret
-    if block:
-        what = f"One block, the {block.replace('-', ' ')}"
-    else:
-        what = f"A perceptron on {Path(task.samples.source).name}"
-    formats = f"; inputs {task.design.input_format}, weights {task.design.weight_format}"
+        return f"The task on the sheet.{accepted}"  # its rule would name the seed, which is secret
+    what = f"The {block}" if block else f"A perceptron on {Path(task.samples.source).name}"
+    formats = f"inputs {task.design.input_format}, weights {task.design.weight_format}"
     if task.is_on_paper:
         formats += ", where it is hardware"
-    return f"{what}: {describe_rule(task)}{formats}."
+    return f"{what}: {describe_rule(task)}; {formats}.{accepted}"

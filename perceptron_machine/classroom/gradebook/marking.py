@@ -3,10 +3,18 @@
 from __future__ import annotations
 
 import math
+import os
+import re
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
 from pathlib import Path
+from typing import get_args
 
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, check_choice
+from perceptron_model.rule import Tie
 from perceptron_model.training.job import Job
 from perceptron_sim import tools
 
@@ -14,36 +22,22 @@ from ...judge.designs.judging import judge
 from ...judge.designs.submission import Submission
 from ...judge.diffing.marking import mark_trace
 from ...judge.ports.port_map import read_port_map
-from ...judge.timeout import Limits
+from ...judge.timeout import Limits, Timeout
 from ...judge.user_rtl.sources import as_paths, list_files
 from ...judge.verdict import Fault, Verdict
-from ..exercises.folder import assignment_for
 from ..exercises.tasks import Exercise
 from ..python import judge_python
 from ..sandbox import confined
 from .grades import Grade
-from .submissions import (
-    SubmittedFiles,
-    check_no_link,
-    check_self_contained,
-    only_table,
-    private_copy,
-    without_unused_files,
-    work_in,
-)
+from .submissions import check_self_contained, files_in, private_copy, without_unused_files, work_in
 from .waves import last_clocks
 
 TIME_LIMIT = 60.0
 """The seconds for which one submission may run, unless the teacher gives another limit."""
-
-OWN_MAP = "ports.toml"
-MOST_WAVE_BYTES = 20_000_000
-HANG_SECONDS = {"HDL": 5.0, "Python": 15.0}
-"""A program counts as hanging after this many seconds without an answer.
-
-They grow in proportion with a time limit of over a minute. Python gets longer, as its first answer
-waits for whatever it imports.
-"""
+OWN_MAP, MOST_WAVE_BYTES = "ports.toml", 20_000_000
+HDL_SECONDS, PYTHON_SECONDS = 5.0, 15.0
+"""A program is stopped after this long without an answer. Python's waits for what it imports."""
+VARIANTS = "tie", "double-step"
 
 
 @dataclass(frozen=True)
@@ -51,132 +45,132 @@ class Homework:
     """The task that a class was set, and the settings by which its work is marked.
 
     `task` is one training run for everyone, or an exercise with a task for each student. `settings`
-    holds the options for judging, such as the top module's name, as a `Submission` without files.
-    `seconds` is the time limit. Programs run in a sandbox, unless the teacher chose to `trust`
-    them.
+    holds the options for judging, as a `Submission` without files. `seconds` is the time limit.
+    `accept` names the variants of the rule that pass too. Programs run in a sandbox, unless the
+    teacher chose to `trust` them.
     """
 
     task: Job | Exercise
     settings: Submission
     seconds: float
-    trust: bool = False
+    points: float | None
+    accept: Collection[str]
+    trust: bool
 
     def __post_init__(self) -> None:
-        if not 0 < self.seconds < math.inf:
-            raise InputError(
-                f"`time_limit` must be a number of seconds above 0, not {self.seconds}."
-            )
+        for name, value in ("time_limit", self.seconds), ("points", self.points):
+            if value is not None and not 0 < value < math.inf:
+                raise InputError(f"`{name}` must be a number above 0, not {value}.")
+        for name in self.accept:
+            check_choice("accept", name, VARIANTS)
 
-    def limits(self, kind: str) -> Limits:
-        """Return the time limits for a submission of this kind, "HDL" or "Python"."""
-        hang_seconds = HANG_SECONDS[kind] * max(1, self.seconds / 60)
-        return Limits(hang_seconds, total_seconds=self.seconds, compile_seconds=self.seconds)
-
-
-def mark(homework: Homework, name: str, path: Path) -> Grade:
-    """Mark the submission at `path`: a table of training steps, a program, or a folder with one."""
-    grade = Grade(name, path, None, Verdict(name))
-    try:
-        work = work_in(path)
-        if not homework.trust:
-            check_no_link(name, path)
-            check_self_contained(path, work)
-        if work.kind == "table":
-            grade = replace(grade, kind="table")
-            return _mark_table(homework, grade, only_table(work.files))
-        if isinstance(homework.task, Exercise):
-            raise InputError(f"An exercise is answered by a table, and this is {work.kind}.")
-        kind = work.kind
-        if kind == "HDL":
-            kind = "VHDL" if work.is_vhdl else "Verilog"
-        grade = replace(grade, kind=kind)
-        if homework.trust:
-            return _mark_program(homework, homework.task, grade, work)
-        return _mark_confined(homework, homework.task, grade)
-    except (InputError, OSError) as error:
-        return failed(grade, str(error))
+    def variants(self, job: Job) -> Iterator[tuple[Job, bool]]:
+        """Yield a job and then its accepted variants, each with whether its steps are doubled."""
+        ties = [job.design.tie, *(get_args(Tie) if "tie" in self.accept else ())]
+        factors = (1, 2) if "double-step" in self.accept else (1,)
+        for factor, tie in product(factors, dict.fromkeys(ties)):
+            design = replace(job.design, tie=tie, rate=factor * job.design.rate)
+            yield replace(job, design=design, rate=factor * job.rate), factor == 2
 
 
-def failed(grade: Grade, message: str) -> Grade:
-    """Return the grade as a failure with this message, for work that could not be judged."""
-    return replace(grade, verdict=Verdict(grade.name, fault=Fault("build", message)))
+def mark(homework: Homework, grade: Grade, objects: dict[str, bytes], doubt: str | None) -> Grade:
+    """Mark the submission that a blank `grade` names, or else the pickled function in `objects`.
 
-
-def _mark_table(homework: Homework, grade: Grade, path: Path) -> Grade:
-    """Mark a table of training steps against the class's task, or the student's own one."""
-    if homework.settings.block:
-        raise InputError(f"A table cannot stand for a {homework.settings.block}. Hand in its code.")
-    job, student = homework.task, None
-    if isinstance(job, Exercise):
-        assignment = assignment_for(job, path)
-        job, student = assignment.job, assignment.student
-    verdict, carried_forward = mark_trace(job, path)
-    return replace(
-        grade, verdict=verdict, files=(path.name,), student=student, carried_forward=carried_forward
-    )
-
-
-def _mark_confined(homework: Homework, job: Job, grade: Grade) -> Grade:
-    """Mark a student's program by running a copy of it in a sandbox.
-
-    Messages in the grade name the original files, and not the copy.
+    With a `doubt` about whose work it is, it goes straight to review.
     """
-    with confined(shared=as_paths(homework.settings.includes)) as folder:
-        copy = private_copy(grade.path, folder)
+    given = path = grade.path
+    settings = homework.settings
+    with ExitStack() as stack:
         try:
-            marked = _mark_program(homework, job, replace(grade, path=copy), work_in(copy))
+            if doubt:
+                raise InputError(doubt)
+            kind, files = ("Python", []) if objects else work_in(path)
+            if not (homework.trust or objects):
+                check_self_contained(grade.name, path, files)
+                if kind != "table":
+                    sandbox = stack.enter_context(confined(as_paths(settings.includes)))
+                    path = private_copy(path, sandbox)
+                    files = work_in(path)[1]
+            grade = replace(grade, kind=kind, path=path)
+            grade = _best_mark(homework, grade, _submission(settings, grade, files), objects)
         except (InputError, OSError) as error:
-            marked = failed(grade, str(error))
-
-    def as_handed_in(text: str) -> str:
-        """Replace the path of the sandbox's copy, in a message, by that of the submission."""
-        return text.replace(str(copy), str(grade.path))
-
-    verdict = replace(marked.verdict.reworded(as_handed_in), name=as_handed_in(marked.verdict.name))
-    return replace(marked, path=grade.path, verdict=verdict)
-
-
-def _mark_program(homework: Homework, job: Job, grade: Grade, work: SubmittedFiles) -> Grade:
-    """Judge a submission in HDL or Python, and keep the waveform of its fault for the feedback."""
-    submission, limits = replace(homework.settings, files=work.files), homework.limits(work.kind)
-    has_own_map = not submission.ports and (grade.path / OWN_MAP).is_file()
-    if has_own_map:
-        submission = replace(submission, ports=read_port_map(grade.path / OWN_MAP))
-    with tools.scratch() as folder:
-        vcd = folder / "fault.vcd"
-        if work.kind == "Python":
-            verdict = judge_python(submission, job, limits=limits, vcd=vcd)
-        else:
-            submission = _design(submission, grade.path, is_vhdl=work.is_vhdl)
-            verdict = judge(submission, job, limits=limits, vcd=vcd, vcd_if_right=False)
-        is_kept = vcd.is_file() and vcd.stat().st_size <= MOST_WAVE_BYTES
-        clocks = last_clocks(vcd, job.design, submission) if is_kept else None
-        wave = vcd.read_bytes() if is_kept else None
-    if grade.path.is_dir():  # its folder says more than a list of its files
-        verdict = verdict.reworded(
-            lambda text: text.replace(f"{submission.name} ", f"{grade.name} ")
-        )
-    judged = [path.name for path in list_files(as_paths(submission.files)).files]
-    return replace(
-        grade,
-        kind="MyHDL" if verdict.engine == "myhdl" else grade.kind,
-        verdict=verdict,
-        files=(*judged, OWN_MAP) if has_own_map else tuple(judged),
-        vcd=wave,
-        clocks=clocks,
-    )
+            grade = to_review(grade, str(error))
+    map_file = Path(settings.ports.source if settings.ports else "")
+    words = _without_folders([path, given, map_file, *as_paths(settings.includes)])
+    inside = files_in(given) if grade.files and given.is_dir() else []
+    left_out = tuple(f.relative_to(given).as_posix() for f in inside if f.name not in grade.files)
+    verdict = replace(grade.verdict, name=grade.name).reworded(words)
+    return replace(grade, path=given, verdict=verdict, left_out=left_out)
 
 
-def _design(submission: Submission, path: Path, *, is_vhdl: bool) -> Submission:
-    """Return `submission` with the files and options to use for one student's HDL at `path`.
+def to_review(grade: Grade, reason: str) -> Grade:
+    """Return the grade of work that could not be judged, for this reason."""
+    return replace(grade, verdict=Verdict(grade.name, fault=Fault("build", reason)))
 
-    The teacher's choice of simulator and include folders is dropped if it does not suit this
-    student's language, as a class may mix Verilog and VHDL.
+
+def _without_folders(paths: list[Path]) -> Callable[[str], str]:
+    """Return a function that cuts from a text the folders of these paths, and of absolute ones.
+
+    Feedback goes to a student, and must not show how the teacher's files are laid out.
     """
-    if is_vhdl != (submission.engine == "ghdl"):
-        submission = replace(submission, engine="auto")
+    folders = {str(form.parent) for path in paths for form in (path, path.absolute())} - {"."}
+    known = "|".join(re.escape(folder + os.sep) for folder in sorted(folders, reverse=True))
+    return partial(re.compile(rf"(?<![\w./-])({known}|(/[\w.-]+)+/)").sub, "")
+
+
+def _submission(settings: Submission, grade: Grade, files: list[Path]) -> Submission:
+    """Return the teacher's `settings`, fitted to one student's files and their own port map.
+
+    The simulator and the include folders are dropped if they do not suit this student's language,
+    as a class may mix Verilog and VHDL.
+    """
+    path, is_vhdl = grade.path, grade.kind == "VHDL"
+    own = replace(settings, files=files, includes=() if is_vhdl else settings.includes)
+    if not own.ports and (path / OWN_MAP).is_file():
+        own = replace(own, ports=read_port_map(path / OWN_MAP))
+    if is_vhdl != (own.engine == "ghdl"):
+        own = replace(own, engine="auto")
+    if grade.kind in ("table", "Python"):
+        return own
     if not path.is_dir():
-        submission = replace(submission, files=[path])
-        return replace(submission, includes=()) if is_vhdl else submission
-    includes = [] if is_vhdl else [*submission.includes, *list_files([path]).includes]
-    return without_unused_files(replace(submission, includes=includes))
+        return replace(own, files=[path])
+    includes = [] if is_vhdl else [*own.includes, *list_files([path]).includes]
+    return without_unused_files(replace(own, includes=includes))
+
+
+def _best_mark(
+    homework: Homework, grade: Grade, submission: Submission, objects: dict[str, bytes]
+) -> Grade:
+    """Judge a submission by the rule and by each accepted variant, and return its best mark."""
+    task = grade.assignment.job if grade.assignment else homework.task
+    assert isinstance(task, Job)
+    files, marks = as_paths(submission.files), []
+    grade = replace(grade, files=tuple(path.name for path in list_files(files).files))
+    seconds = (PYTHON_SECONDS if grade.kind == "Python" else HDL_SECONDS) * max(
+        1, homework.seconds / 60
+    )
+    limits = Limits(seconds, total_seconds=homework.seconds, compile_seconds=homework.seconds)
+    for job, is_doubled in homework.variants(task):
+        with tools.scratch() as folder:
+            vcd = folder / "fault.vcd"
+            if grade.kind == "table" and submission.block:
+                raise InputError(
+                    f"A table cannot stand for a {submission.block}. Hand in its code."
+                )
+            if grade.kind == "table":
+                verdict: Verdict = mark_trace(job, files[0], needs_scores=bool(grade.assignment))
+            elif grade.kind == "Python":
+                verdict = judge_python(submission, objects, job, Timeout(limits), vcd, is_doubled)
+            else:
+                verdict = judge(submission, job, limits=limits, vcd=vcd, vcd_if_right=False)
+            one = replace(
+                grade, verdict=verdict, kind="MyHDL" if verdict.engine == "myhdl" else grade.kind
+            )
+            if vcd.is_file() and vcd.stat().st_size <= MOST_WAVE_BYTES:
+                one = replace(
+                    one, vcd=vcd.read_bytes(), clocks=last_clocks(vcd, job.design, submission)
+                )
+        marks.append(one)
+        if not verdict.fault or verdict.fault.kind != "value":
+            break
+    return max(marks, key=lambda one: (one.passed, one.result == "review", one.share))

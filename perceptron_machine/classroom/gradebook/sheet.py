@@ -4,136 +4,65 @@ from __future__ import annotations
 
 import csv
 import io
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Any
 
 from ...data.cells import FORMULA_STARTS
 from ...learning.wording.notation import printable
-from .grades import Grade
 
-MOST_LETTERS, WIDEST_COLUMN = 500, 60
-MISSING, NOT_MARKED = "missing", "not marked"
-
-
-def slip_in_words(grade: Grade) -> str:
-    """Name the known mistakes that explain a failed submission in a few words, or return ""."""
-    if grade.verdict.slips:
-        return " or ".join(grade.verdict.slips)
-    return "one slip, carried forward" if grade.carried_forward else ""
+Row = dict[str, Any]
+"""A row of the grade sheet holds its cells by their headings."""
+COLUMNS = (
+    *("name", "student", "id", "result", "score", "mistake", "kind", "fault", "not checked"),
+    *("feedback", "files not marked", "marked against"),
+)
+ALWAYS_SHOWN, WIDEST_COLUMN = ("result", "mistake", "kind", "fault"), 60
 
 
-@dataclass(frozen=True)
-class SheetRow:
-    """One submission's row in the grade sheet.
-
-    `path` leads to the submission and `page` to its feedback, both from the sheet's folder.
-    `exercise` identifies the exercise that it answers, by the ID of that exercise's first task.
-    """
-
-    name: str
-    path: str
-    result: str
-    student: str = ""
-    mistake: str = ""
-    kind: str = ""
-    fault: str = ""
-    not_checked: str = ""
-    left_out: str = ""
-    task: str = ""
-    page: str = ""
-    exercise: str = ""
-
-    @staticmethod
-    def of(grade: Grade, path: str, task: str) -> SheetRow:
-        """Make the row of a submission that was marked against `task`."""
-        return SheetRow(
-            name=printable(grade.name),
-            path=printable(path),
-            result="pass" if grade.passed else "fail",
-            student=grade.student or "",
-            mistake=slip_in_words(grade),
-            kind=grade.kind or "",
-            fault=printable(grade.reason[:MOST_LETTERS]),
-            not_checked="; ".join(left.check for left in grade.verdict.not_checked),
-            left_out=printable("; ".join(grade.left_out)),
-            task=printable(task),
-        )
-
-    @staticmethod
-    def not_marked(name: str, path: str) -> SheetRow:
-        """Make the row of a file that was handed in, but was not marked."""
-        return SheetRow(printable(name), printable(path), NOT_MARKED)
+def _cells(rows: list[Row]) -> list[list[Any]]:
+    """Lay out the headings and the rows. Columns that say nothing about this class are left out."""
+    values = {name: {row.get(name) for row in rows} - {None, ""} for name in COLUMNS}
+    if len(values["marked against"]) == 1:
+        values["marked against"] = set()
+    columns = [name for name in COLUMNS if values[name] or name in ALWAYS_SHOWN]
+    cells = [[row.get(name) for name in columns] for row in rows]
+    return [
+        columns,
+        *([c if isinstance(c, float) else printable(c or "") for c in r] for r in cells),
+    ]
 
 
-def rows_of(marks: Sequence[SheetRow], students: Sequence[str]) -> list[list[str]]:
-    """Lay out the grade sheet: its headings, a row for each submission, and the missing students.
-
-    Columns that would say nothing about this class are left out.
-    """
-    by_student = defaultdict(list)
-    for mark in marks:
-        if mark.student:
-            by_student[mark.student].append(mark)
-    rows = []
-    for mark in marks:
-        others = [other.name for other in by_student.get(mark.student, ()) if other is not mark]
-        rows.append(
-            {
-                "name": mark.name,
-                "student": mark.student,
-                "result": mark.result,
-                "mistake": mark.mistake,
-                "kind": mark.kind,
-                "fault": mark.fault,
-                "same task as": "; ".join(others),
-                "not checked": mark.not_checked,
-                "feedback": "" if mark.result == NOT_MARKED else mark.page,
-                "files not marked": mark.left_out,
-                "marked against": mark.task,
-            }
-        )
-    unused = set() if students or by_student else {"student", "same task as"}
-    if not any(mark.left_out for mark in marks):
-        unused.add("files not marked")
-    if len({mark.task for mark in marks if mark.task}) < 2:
-        unused.add("marked against")
-    columns = [name for name in rows[0] if name not in unused]
-    rows += [{"student": name, "result": MISSING} for name in students if name not in by_student]
-    cells = [[printable(row.get(name, "")) for name in columns] for row in rows]
-    return [columns, *cells]
-
-
-def as_csv(rows: list[list[str]]) -> bytes:
+def as_csv(rows: list[Row]) -> bytes:
     """Write the grade sheet as a CSV that Excel opens correctly.
 
     It starts with the mark by which Excel knows UTF-8. Every cell is quoted, as some spreadsheets
     split at semicolons.
     """
     out = io.StringIO()
-    csv.writer(out, quoting=csv.QUOTE_ALL).writerows(map(_never_a_formula, row) for row in rows)
+    writer = csv.writer(out, quoting=csv.QUOTE_ALL)
+    writer.writerows(map(_never_a_formula, row) for row in _cells(rows))
     return out.getvalue().encode("utf-8-sig")
 
 
-def _never_a_formula(cell: str) -> str:
+def _never_a_formula(cell: str | float) -> str | float:
     """Put an apostrophe before a cell that a spreadsheet would otherwise run as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) else cell
+    return f"'{cell}" if str(cell).lstrip().startswith(FORMULA_STARTS) else cell
 
 
-def as_workbook(rows: list[list[str]]) -> bytes:
-    """Write the grade sheet as xlsx. Every cell is text, so 007 and 1-2 stay as they are."""
+def as_workbook(rows: list[Row]) -> bytes:
+    """Write the grade sheet as xlsx. All but scores is text, so 007 and 1-2 stay as they are."""
     import openpyxl
 
     book, out = openpyxl.Workbook(), io.BytesIO()
     sheet = book.active
     sheet.title, sheet.freeze_panes = "Grades", "A2"
-    for row in rows:
+    for row in _cells(rows):
         sheet.append(row)
     for column in sheet.columns:
         for cell in column:
-            cell.data_type, cell.number_format = "s", "@"
+            if isinstance(cell.value, str):
+                cell.data_type, cell.number_format = "s", "@"
         column[0].font = openpyxl.styles.Font(bold=True)
-        width = min(WIDEST_COLUMN, max(len(cell.value) for cell in column))
+        width = min(WIDEST_COLUMN, max(len(str(cell.value)) for cell in column))
         sheet.column_dimensions[column[0].column_letter].width = width + 2
     sheet.auto_filter.ref = sheet.dimensions
     book.save(out)

@@ -5,54 +5,50 @@ from __future__ import annotations
 import os
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, chdir, contextmanager, nullcontext
 from pathlib import Path
 
 from perceptron_model.errors import PerceptronError
 from perceptron_sim import tools
 
-from ...judge.verdict import Verdict
 from ..sandbox import end_abandoned
 from .grades import Grade
-from .marking import Homework, failed, mark
+from .marking import Homework, mark, to_review
 
 MEMORY_BYTES, WRITTEN_BYTES = 2 * 10**9, 200 * 10**6
 
+Blank = tuple[Grade, dict[str, bytes], str | None]
+"""A submission to mark is given as the arguments that `mark` takes after the homework."""
 
-def mark_all(homework: Homework, submissions: Mapping[str, Path]) -> Iterator[Grade]:
-    """Mark the submissions in parallel, and yield their grades in order as they become ready."""
+
+def mark_all(homework: Homework, blanks: Sequence[Blank]) -> Iterator[Grade]:
+    """Mark submissions in parallel, and yield their grades in order as they become ready."""
     from joblib import Parallel, cpu_count, delayed
 
-    workers = max(2, min(cpu_count(), len(submissions)))  # joblib would run one in this process
+    workers = max(2, min(cpu_count(), len(blanks)))  # joblib would run one in this process
     parallel = Parallel(workers, "loky", return_as="generator", batch_size=1, pre_dispatch="all")
     with tools.scratch() as scratch:  # which also takes away what an interrupted worker leaves
         caller = os.getpid(), Path.cwd(), scratch
-        calls = (delayed(_mark)(homework, *one, *caller) for one in submissions.items())
         try:
-            yield from parallel(calls)
+            yield from parallel(delayed(_mark)(homework, blank, *caller) for blank in blanks)
         finally:
             end_abandoned(scratch)  # joblib kills its workers when it is interrupted
 
 
-def _mark(homework: Homework, name: str, path: Path, pid: int, cwd: Path, scratch: Path) -> Grade:
-    """Mark one submission in a worker process. A crash fails only that submission.
+def _mark(homework: Homework, blank: Blank, pid: int, cwd: Path, scratch: Path) -> Grade:
+    """Mark one submission in a worker process.
 
     `pid` and `cwd` are those of the process that asked for the marking.
     """
     try:
-        with ExitStack() as stack:
-            if os.getpid() != pid:  # inside another pool's worker, joblib starts no processes
-                os.chdir(cwd)
-                stack.enter_context(_limited(scratch))
-            return mark(homework, name, path)
+        # Inside another pool's worker, joblib starts no processes.
+        with chdir(cwd), _limited(scratch) if os.getpid() != pid else nullcontext():
+            return mark(homework, *blank)
     except PerceptronError:
         raise  # it would stop any submission, as a missing simulator does
-    except MemoryError:
-        message = f"Marking it took more than {MEMORY_BYTES // 10**9} GB of memory."
     except Exception as error:  # no one's work may cost the rest of the class their marks
-        message = f"It could not be marked ({type(error).__name__}: {error}). Check it by hand."
-    return failed(Grade(name, path, None, Verdict(name)), message)
+        return to_review(blank[0], f"It could not be marked ({type(error).__name__}).")
 
 
 @contextmanager

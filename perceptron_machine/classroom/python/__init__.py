@@ -1,69 +1,98 @@
 """Judging a submission in Python. Its code is only ever run in a child process.
 
-`reading` finds what is to be judged, without running it.
+`running` starts the `child` that loads a student's definitions, and calls them.
 
-`functions` judges a plain function or class: `shapes` says how to call it, and `trials` with what.
-`function_blocks` judges a function as one block. `running` starts the `child` that calls either.
-
-`myhdl_blocks` judges a MyHDL block. `myhdl_child` simulates it, and `myhdl_bench` talks to that.
+`functions` judges a plain function or class, by its `answers` in some `trials`. `function_blocks`
+judges a function as one block. `myhdl_blocks` judges a MyHDL block, which `myhdl_child` simulates.
 """
 
 from __future__ import annotations
 
-import re
+import sys
 from dataclasses import replace
 
 from perceptron_model.errors import CircuitError, InputError, ToolError
 from perceptron_model.files import PathLike
 from perceptron_model.training.job import Job
+from perceptron_sim.engines.simulation import ENDED
 
-from ...judge.designs.submission import Submission
-from ...judge.timeout import Limits, Timeout
+from ...judge.blocks import BLOCKS
+from ...judge.designs.submission import TOP, Submission
+from ...judge.ports.port_map import PortMap
+from ...judge.timeout import Timeout
 from ...judge.user_rtl.sources import as_paths
-from ...judge.verdict import Fault, Verdict
-from .child import FAULT
+from ...judge.verdict import Verdict
+from .child import Setup
 from .function_blocks import judge_block_function
-from .functions import judge_function
+from .functions import CONTRACT, Learning
 from .myhdl_blocks import judge_myhdl
-from .reading import find_entry
+from .running import Definition, Program
 
-_IN_PYTHONS_WORDS = {
-    rf"The simulation ended in mid-run\..*{FAULT} ": "",
-    "The simulation ended in mid-run": "The program ended before it had answered",
-    "The circuit hangs: the simulation stood still": "The program gave no answer",
-    "a combinational loop, or a loop or an always block that never waits": "a loop that never ends",
-    "The circuit prints": "The program prints",
-    "prints and never waits": "prints and never ends",
-}
-"""The child is run as a simulator is, so messages about it are reworded to fit a program."""
+FEWEST_PARAMETERS = {"update": 3, "train": 2}
 
 
 def judge_python(
-    submission: Submission, job: Job, *, limits: Limits, vcd: PathLike | None = None
+    settings: Submission,
+    objects: dict[str, bytes],
+    job: Job,
+    timeout: Timeout,
+    vcd: PathLike,
+    is_doubled: bool,
 ) -> Verdict:
-    """Judge a submission in Python: a function, a class or a MyHDL block.
+    """Judge the function, class or MyHDL block in a submission's files, or in pickled `objects`.
 
-    `job` holds the samples and the training settings. The submission's `top` may name the
-    definition to judge. If a MyHDL block fails, its waveform is written to `vcd`.
+    If none fits the contract, `InputError` is raised. If a MyHDL block fails, its waveform is
+    written to `vcd`. With `is_doubled`, a function is given half of the job's rate.
     """
-    engine, timeout = "python", Timeout(limits)
+    files = [path.absolute() for path in as_paths(settings.files)]
+    folders = [str(path.parent) for path in files] or sys.path
+    code: Setup = {"files": list(map(str, files)), "objects": objects, "folders": folders}
     try:
-        entry = find_entry(as_paths(submission.files), submission.named_top, submission.block)
-        if entry.is_myhdl:
-            engine = "myhdl"
-            verdict = judge_myhdl(entry, submission, job, timeout, vcd)
-        elif submission.block:
-            verdict = judge_block_function(entry, submission.block, job.design, timeout)
-        else:
-            verdict = judge_function(entry, job, timeout)
-    except (InputError, OSError) as error:
-        verdict = Verdict("", fault=Fault("build", str(error)))
+        with Program(code, timeout) as program:
+            found = [one for one in program.definitions() if one.parameters]
+            main, *others = _chosen(found, next(iter(objects), settings.named_top), settings.block)
+            if main.kind == "block":
+                verdict = judge_myhdl(code, main, settings, job, timeout, vcd)
+                return replace(verdict.stopped_by(timeout), engine="myhdl")
+            if settings.block:
+                return judge_block_function(program, main, BLOCKS[settings.block](job.design))
+            job.design.check_single("A Python function")
+            predict = next((one for one in found if one.name == "predict"), None)
+            ports = settings.ports or PortMap("")
+            verdict = Learning(program, main, job, ports, is_doubled).verdict(predict)
+            for other in others:
+                if verdict.passed:
+                    inner = Learning(program, other, job, ports, is_doubled).verdict(None)
+                    doubt = f"{main.name} is right, so {other.name} may be a part of it."
+                    verdict = verdict if inner.passed else inner.doubting(doubt)
+            return verdict
     except (CircuitError, ToolError) as error:
-        verdict = Verdict("", fault=Fault("behaviour", str(error)))
-    fault = verdict.fault
-    if fault:
-        message = fault.message
-        for simulators, pythons in _IN_PYTHONS_WORDS.items():
-            message = re.sub(simulators, pythons, message, flags=re.DOTALL)
-        fault = replace(fault, message=message)
-    return replace(verdict, name=submission.name, engine=engine, fault=fault)
+        if timeout.has_stopped:
+            raise InputError("The program gave no answer in time, and was stopped.") from None
+        raise InputError(str(error).replace(ENDED, "The program ended")) from None
+
+
+def _chosen(found: list[Definition], top: str | None, block: str | None) -> list[Definition]:
+    """Choose what to judge among a student's definitions. The first is the outermost."""
+    blocks = [one for one in found if one.kind == "block"]
+    named = [one for one in found if one.name == top]
+    if not named and (blocks or block):
+        usual = BLOCKS[block].module if block else TOP
+        used = {name for one in blocks or found for name in one.uses}
+        named = [one for one in blocks or found if one.name == usual]
+        named = named or [one for one in blocks or found if one.name not in used]
+    elif not named:
+        classes = [one for one in found if one.kind == "class"]
+        named = [one for one in classes if one.name.lower() == TOP] or classes
+    functions = [
+        one
+        for name in ("train", "update")
+        for one in found
+        if one.name == name and len(one.parameters) >= FEWEST_PARAMETERS[name]
+    ]
+    if len(named) > 1 or (not named and len(functions) > len({one.name for one in functions})):
+        names = " and ".join(one.name for one in named or functions)
+        raise InputError(f"It is not clear which to judge of {names}. Name one with `top`.")
+    if not named and (block or not functions):
+        raise InputError(f"It has nothing to judge. {'' if block else CONTRACT}".strip())
+    return named or functions

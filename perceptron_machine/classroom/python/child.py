@@ -1,30 +1,37 @@
-"""The child process that runs a student's Python.
+"""The child process that loads a student's Python, and calls their functions.
 
-It reads each request from one file and writes its answer to another, as `Simulation` expects. It
-imports only the standard library, so that it starts at once. Run as a script, it calls the plain
-function that `setup.json` names.
+It reads each request from one file and writes its answer to another, as `Simulation` expects.
+Answers are JSON, and never pickles: unpickling one could run the student's code in the parent.
 """
 
 from __future__ import annotations
 
 import _thread
+import ast
+import inspect
 import json
 import numbers
 import os
+import pickle
+import re
 import signal
+import symtable
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from importlib import util
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-FAULT = "@fault"
-MOST_LETTERS = 300
-WHILE_LOADING = ' This ran as the file was loaded. Put it under `if __name__ == "__main__":`.'
+SECONDS_A_CALL, MOST_LETTERS = 3.0, 300
+IMPORTS, DEFINITIONS = ast.Import | ast.ImportFrom, ast.FunctionDef | ast.ClassDef
+ASSIGNMENTS = ast.Assign | ast.AnnAssign
+ADVICE = {
+    KeyboardInterrupt: "It was still running, and was stopped. Look for a loop that never ends",
+    MemoryError: "It took more memory than a submission may have",
+}
 
 Setup = dict[str, Any]
 Answering = Callable[[int, str], str]
@@ -32,154 +39,164 @@ Answering = Callable[[int, str], str]
 """
 
 
-def serve(opened: Callable[[Any, Setup], Any]) -> None:
-    """Run the child process: import a student's file, and answer the parent process's requests.
+def serve(opened: Callable[[list[tuple[str, Any]], Setup], Any]) -> None:
+    """Load a student's definitions, and answer the parent process's requests.
 
-    `opened` takes the student's function or MyHDL block. It is a context manager that yields a
-    function which answers one request. Any exception is reported to the parent as a fault.
+    `opened` takes the definitions with their names. It is a context manager that yields a function
+    which answers one request.
     """
-    folder, output = Path.cwd(), os.dup(1)
-    requests, setup = os.fdopen(os.dup(0)), json.loads(Path("setup.json").read_text())
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # so that input() cannot wait
+    folder, requests, output = Path.cwd(), os.fdopen(os.dup(0)), os.dup(1)
+    for stream in 0, 1, 2:  # so that input() cannot wait, and print() does no harm
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     os.environ.update(MPLBACKEND="Agg", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    path, advice = Path(setup["path"]), ""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    setup = pickle.loads(Path("setup.pickle").read_bytes())
+    sys.path += setup["folders"]
     try:
-        advice = WHILE_LOADING
-        module = _load(path)
-        advice = ""
-        with opened(getattr(module, setup["name"]), setup) as answer:
+        definitions = [found for path in setup["files"] for found in _load(Path(path))]
+        definitions += [(name, pickle.loads(given)) for name, given in setup["objects"].items()]
+        with opened(definitions, setup) as answer:
             for number in requests:
                 seen = answer(int(number), (folder / "steps.txt").read_text())
                 (folder / "seen.txt").write_text(seen)
                 os.write(output, b"@done\n")
     except BaseException as error:
-        os.write(output, f"\n{FAULT} {described(error, path)}{advice}\n".encode(errors="replace"))
+        os.write(output, described(error, setup).encode(errors="replace"))
     os._exit(0)  # a normal exit would wait for any threads that the submission left running
 
 
-def _load(path: Path) -> Any:
-    """Import a student's file as a module, with its own folder on the import path."""
-    sys.argv = [str(path)]
-    sys.path.append(str(path.parent))
-    spec = util.spec_from_file_location("submission", path)
-    assert spec and spec.loader
-    sys.modules["submission"] = module = util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+def _load(path: Path) -> list[tuple[str, Any]]:
+    """Run the imports and definitions of a file, and return its functions and classes by name.
+
+    An assignment counts as a definition if it calls nothing, or if a function reads its name. One
+    that fails is passed over, as is an import: that shows later, if the name is needed.
+    """
+    sys.modules[str(path)] = module = ModuleType(str(path))
+    module.__file__, statements = str(path), list(_statements(path))
+    functions = "\n".join(ast.unparse(s) for _, s in statements if isinstance(s, DEFINITIONS))
+    needed = set(_globals_read(symtable.symtable(functions, path.name, "exec")))
+    for place, statement in statements:
+        names = re.findall(r"\w+", ast.unparse(statement).partition("=")[0])
+        calls = any(isinstance(part, ast.Call) for part in ast.walk(statement))
+        is_constant = isinstance(statement, ASSIGNMENTS) and (needed & {*names} or not calls)
+        if is_constant or isinstance(statement, IMPORTS | DEFINITIONS):
+            with suppress(Exception):
+                exec(compile(ast.Module([statement], []), place, "exec"), vars(module))
+    own = vars(module).items()
+    return [(k, v) for k, v in own if callable(v) and getattr(v, "__module__", "") == str(path)]
 
 
-def described(error: BaseException, path: Path) -> str:
+def _statements(path: Path) -> Iterator[tuple[str, ast.stmt]]:
+    """Yield the statements of a script or a notebook, each with the name of its file or cell."""
+    if path.suffix.lower() != ".ipynb":
+        yield from ((str(path), s) for s in ast.parse(path.read_bytes(), path.name).body)
+        return
+    for number, cell in enumerate(json.loads(path.read_bytes())["cells"], 1):
+        code = re.sub(r"(?m)^( *)(%%?[a-z]|!\w).*", r"\1pass", "".join(cell["source"]))
+        if cell["cell_type"] == "code":
+            with suppress(SyntaxError):  # a notebook goes on without such a cell
+                yield from ((f"{path}, cell {number}", s) for s in ast.parse(code).body)
+
+
+def _globals_read(table: symtable.SymbolTable) -> Iterator[str]:
+    """Yield the global names that some code reads."""
+    yield from (s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced())
+    for inner in table.get_children():
+        yield from _globals_read(inner)
+
+
+def described(error: BaseException, setup: Setup) -> str:
     """Describe an exception on one line, with its place in the student's code."""
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if Path(frame.filename).is_relative_to(path.parent)]
-    place = Path(own[-1].filename).name if own else path.name
-    if own and own[-1].lineno:
-        place += f", line {own[-1].lineno}"
-    if isinstance(error, KeyboardInterrupt):
-        return (
-            f"{place}: it was still running when it was stopped. Look for a loop that never ends."
-        )
-    if isinstance(error, MemoryError):
-        return f"{place}: it took more memory than a submission may have."
-    said = " ".join(str(error).split())[:MOST_LETTERS].rstrip(".")
-    kind = type(error).__name__
-    return f"{place}: {kind}: {said}." if said else f"{place}: {kind}."
-
-
-class Alarm:
-    """A timer that interrupts a call which runs too long.
-
-    It counts processor time, so that a busy computer fails no one.
-    """
-
-    def __init__(self) -> None:
-        self._deadline: float | None = None
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        threading.Thread(target=self._watch, daemon=True).start()
-
-    def set(self, seconds: float | None) -> None:
-        """Interrupt the main thread after so many seconds of processor time, or never for None."""
-        self._deadline = seconds and time.process_time() + seconds
-
-    def _watch(self) -> None:
-        while True:
-            time.sleep(0.05)
-            if (deadline := self._deadline) and time.process_time() > deadline:
-                self._deadline = None
-                _thread.interrupt_main()
+    own = [frame for frame in frames if frame.filename.startswith(tuple(setup["files"]))]
+    place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}: " if own else ""
+    said = ADVICE.get(type(error)) or f"{type(error).__name__}: {error}"
+    return f"{place}{' '.join(said.split())[:MOST_LETTERS].rstrip('.')}."
 
 
 @contextmanager
-def calling(function: Any, setup: Setup) -> Iterator[Answering]:
-    """Yield a function that takes a request in JSON, and calls a student's `function` as it asks.
+def calling(definitions: list[tuple[str, Any]], setup: Setup) -> Iterator[Answering]:
+    """Yield a function that lists a student's definitions, or calls one as a request asks.
 
-    A request lists the arguments of several calls. The reply lists their results, up to the first
-    call that raises an exception.
+    The reply to a list of calls is their results, and any exception that cut them short.
     """
-    alarm, result = Alarm(), 0
 
-    def answer(_: int, steps: str) -> str:
-        nonlocal result
-        request, seen = json.loads(steps), list[Any]()
+    def answer(index: int, steps: str) -> str:
+        if not steps:
+            return json.dumps([_outline(*definition) for definition in definitions])
+        request, results = json.loads(steps), list[Any]()
         try:
             for arguments in request["calls"]:
-                alarm.set(request["seconds"])
-                # If the request names an argument as `carried`, it gets the previous call's result.
-                carried = {request["carried"]: result} if request["carried"] else {}
-                seen.append(_call(function, setup, arguments | carried))
-                result = seen[-1]["result"]
-        except (Exception, KeyboardInterrupt, SystemExit) as error:
-            alarm.set(None)
-            is_endless = isinstance(error, KeyboardInterrupt | MemoryError)
-            seen.append({"error": described(error, Path(setup["path"])), "endless": is_endless})
-        alarm.set(None)
-        return json.dumps(seen)
+                if results and request["carried"] is not None:
+                    (arguments[request["carried"]],) = results[-1][""]
+                alarm = threading.Timer(SECONDS_A_CALL, _thread.interrupt_main)
+                alarm.start()
+                try:
+                    results.append(_call(definitions[index][1], arguments, request))
+                finally:
+                    alarm.cancel()
+        except BaseException as error:
+            return json.dumps([results, described(error, setup)], default=float)
+        return json.dumps([results, None], default=float)
 
     yield answer
 
 
-def _call(function: Any, setup: Setup, arguments: dict[str, Any]) -> dict[str, Any]:
-    """Call a student's function, or make an object of their class and call its method.
+def _outline(name: str, definition: Any) -> dict[str, Any]:
+    """Describe a definition, in the fields of a `running.Definition`."""
+    parameters = _parameters(definition)
+    kind = "block" if type(definition).__module__.startswith("myhdl") else "function"
+    if inspect.isclass(definition):
+        kind = "class" if hasattr(definition, "fit") else "other"
+        fit = _parameters(getattr(definition, "fit", None))
+        parameters = fit[1:3] + parameters + fit[3:]
+    code = getattr(inspect.unwrap(definition), "__code__", None)
+    return {
+        "name": name,
+        "kind": kind,
+        "parameters": [one.name for one in parameters],
+        "required": [one.name for one in parameters if one.default is one.empty],
+        "uses": code.co_names if code else dir(definition),
+    }
 
-    Return a dict of two entries. `result` is what the call returned. `kept` holds the arguments
-    that it may have changed, and the object's attributes.
+
+def _parameters(function: Any) -> list[inspect.Parameter]:
+    """List the parameters of a function or a class that can be given by position."""
+    with suppress(TypeError, ValueError):
+        found = inspect.signature(function).parameters.values()
+        return [one for one in found if one.kind <= one.POSITIONAL_OR_KEYWORD]
+    return []
+
+
+def _call(definition: Any, arguments: list[Any], request: Setup) -> dict[str, list[Any]]:
+    """Call a function, or fit an object of a class. Return each list of numbers that comes of it.
+
+    They are the parts of the result or, without one, the first argument. For a class they are also
+    the object's attributes or else, if the request has `points`, the predictions for those.
     """
-    if setup["arrays"]:
-        arguments = {name: _as_arrays(value) for name, value in arguments.items()}
-    kept = {name: arguments[name] for name in setup["changed"]}
-    if setup["method"]:
-        made = function(**{name: arguments[name] for name in setup["constructor"]})
-        result = getattr(made, setup["method"])(**{k: arguments[k] for k in setup["parameters"]})
-        kept |= vars(made)
-    else:
-        result = function(**arguments)
-    return {"result": _plain(result), "kept": {name: _plain(v) for name, v in kept.items()}}
+    import numpy as np  # late, as it reads the environment
 
+    def given(value: Any) -> Any:
+        return np.array(value) if request["arrays"] and isinstance(value, list) else value
 
-def _as_arrays(value: Any) -> Any:
-    """Turn a list into a NumPy array. In a list of pairs (x, y), each x becomes one."""
-    from numpy import array
-
-    match value:
-        case [[list(), _], *_]:
-            return [(array(x), y) for x, y in value]
-        case list():
-            return array(value)
-    return value
-
-
-def _plain(value: Any, depth: int = 2) -> Any:
-    """Reduce a student's value to numbers and lists of them, for JSON.
-
-    Anything else becomes None.
-    """
-    if hasattr(value, "ravel"):  # NumPy's arrays, columns among them, and its numbers
-        value = value.ravel().tolist() if value.ndim else value.item()
-    if isinstance(value, numbers.Real):
-        return int(value) if isinstance(value, int) else float(value)
-    if isinstance(value, list | tuple) and depth:
-        return [_plain(part, depth - 1) for part in value]
-    return None
+    arguments, parts = list(map(given, arguments)), {}
+    if inspect.isclass(definition):
+        count = 2 + len(_parameters(definition))
+        model: Any = definition(*arguments[2:count])
+        result, parts = model.fit(*arguments[:2], *arguments[count:]), vars(model)
+        if request["points"]:
+            result, parts = list(model.predict(given(request["points"]))), {}
+    elif (result := definition(*arguments)) is None:
+        result = arguments[0]
+    if isinstance(result, tuple) and not all(map(np.isscalar, result)):
+        result = {f"part {k}": part for k, part in enumerate(result)}
+    found = {}
+    for name, part in {**parts, **(result if isinstance(result, dict) else {"": result})}.items():
+        with suppress(ValueError):  # its rows differ in length
+            row = np.ravel(part).tolist()
+            if all(isinstance(value, numbers.Real) for value in row):
+                found[str(name)] = row
+    return found
 
 
 if __name__ == "__main__":

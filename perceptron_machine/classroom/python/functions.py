@@ -1,229 +1,168 @@
-"""Judging a student's Python function or class by the weights that it learns."""
+"""Judging a student's `update`, `train` or class by the weights that it learns, and its `predict`.
+
+It passes if every answer is right. A fault is in doubt if anything suggests a right perceptron that
+was written to another contract, or that has a start or an order of its own.
+"""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+import re
+from dataclasses import replace
+from itertools import product
+from typing import Any
 
-from perceptron_model.errors import InputError
+from perceptron_model.errors import InputError, plural
 from perceptron_model.training.job import Job
 
 from ...judge.designs.checks import CORNERS, DATA
-from ...judge.slips import Lessons, fitting_slips
-from ...judge.slips.method import Method, Row
-from ...judge.slips.of_rule import Slip
-from ...judge.slips.worked_solution import MOST_VALUES, WorkedSolution, listed, text, work_sample
-from ...judge.timeout import Timeout
+from ...judge.diffing.task import FLOAT_NOISE
+from ...judge.ports.port_map import PortMap
+from ...judge.slips import Lessons
+from ...judge.slips.of_rule import OncePerPass
+from ...judge.slips.worked_solution import MOST_VALUES, WorkedSolution, listed, work_sample
 from ...judge.verdict import Fault, NotChecked, Verdict
-from .reading import EntryPoint
-from .running import SECONDS_A_CALL, FunctionProcess
-from .shapes import CallShape, Convention, weights_in
-from .trials import (
-    MOST_STEPS,
-    MOST_TRAINED,
-    FunctionTrial,
-    in_units_of,
-    method_of,
-    same,
-    start_of,
-    step_trials,
-    training_trials,
+from .answers import Answers, Convention, answers_in
+from .running import Definition, Program
+from .trials import MOST_STEPS, Trial, step_trials, training_trials
+
+CONTRACT = (
+    "Write update(w, x, y, rate), train(X, y, rate, epochs), or a class with fit(X, y) and "
+    "predict(X). Labels are 1 and -1, and the weights have the bias first."
 )
+USUAL_NAMES = {"rate": r"rate|eta|lr|alpha|step|^r$", "epochs": r"epoch|iter|pass|^[nt]$"}
+"""Arguments go by position. But a parameter of another name may be meant for something else."""
+WRONG_EPOCHS = {"epochs-ignored": "Each step is right, but it does not make `epochs` passes."}
+WRONG_PREDICT = {"wrong-predict": "Training is right. The label must be the sign of the score."}
+PREDICTING_TRIALS, PREDICTED_POINTS = 8, 60
 
-SECONDS_A_SAMPLE = 1e-4
-NO_WEIGHTS = (
-    "{name}() does not give {count} weights that are numbers. Return them with the bias first, or "
-    "return the weights and the bias."
-)
 
+class Learning:
+    """A student's function or class that learns, with its trials for the task `job`.
 
-@dataclass
-class Attempt:
-    """The results of testing a student's function under one guess at how it should be called.
-
-    `way` is the guess, such as that labels are 0 and 1. `trials` pairs each test with the right
-    final weights. `seen` holds the weights that the function gave, until any `error` stopped it.
+    With `is_doubled`, the job's rate is twice the one that the function is given.
     """
 
-    way: Convention
-    trials: Sequence[tuple[FunctionTrial, Row]]
-    seen: list[Row]
-    error: str | None = None
-    is_endless: bool = False
+    def __init__(
+        self, program: Program, definition: Definition, job: Job, ports: PortMap, is_doubled: bool
+    ) -> None:
+        self._program, self._definition, self._is_doubled = program, definition, is_doubled
+        name, parameters = definition.name, definition.parameters
+        # One that the teacher names may be called anything, so its first parameter tells.
+        self._is_update = name == "update" or (name != "train" and parameters[0].startswith("w"))
+        self._options = dict(zip(USUAL_NAMES, parameters[2 + self._is_update :], strict=False))
+        labels = tuple(ports.get("target_values", (-1, 1)))
+        self._stated = Convention(labels, ports.get("bias", "first"))
+        trials = (step_trials if self._is_update else training_trials)(job, self._options)
+        self._trials = [trial for trial in trials if trial.steps]
+        self._errors: list[str] = []
 
-    @cached_property
-    def wrong(self) -> list[int]:
-        """The indices of the tests in which the student's function gave wrong weights."""
-        return [n for n, seen in enumerate(self.seen) if not same(seen, self.trials[n][1])]
+    def verdict(self, predict: Definition | None) -> Verdict:
+        """Judge its weights, and then the predictions of its class or of the function `predict`.
 
-    def fitting(self, right: Method) -> Lessons:
-        """Return each known mistake that, made in the `right` algorithm, gives these answers."""
-
-        def fits(slip: Slip) -> bool:
-            # If we passed labels of 0 and 1, using them as they are is not the student's slip.
-            is_ours = slip.name == "zero-one-labels" and self.way.negative == 0
-            return not is_ours and self._is_given_by(slip)
-
-        return fitting_slips(right, fits, by_hand=True) if self.wrong and not self.error else {}
-
-    def _is_given_by(self, slip: Slip) -> bool:
-        """Return whether the known mistake `slip` gives the same weights as the student's function.
-
-        It must explain at least one wrong answer. A test is skipped if a score in it is so near the
-        threshold that the rounding of floats could decide it.
+        If no weights come of it, `InputError` is raised.
         """
-        explained, wrong = False, set(self.wrong)
-        # Short trials go first, and wrong ones among them, as they rule a slip out soonest.
-        order = sorted(
-            range(len(self.seen)), key=lambda n: (self.trials[n][0].length, n not in wrong)
-        )
-        for n in order:
-            if result := self.trials[n][0].result(slip):
-                if not same(self.seen[n], result):
-                    return False
-                explained |= n in wrong
-        return explained
+        name, trial = self._definition.name, self._trials[-1]
+        left_out = NotChecked(f"runs of over {MOST_STEPS:,} steps", "they would take too long")
+        verdict = Verdict(name, checked=(DATA, CORNERS), not_checked=(left_out,))
+        stated: list[tuple[Answers, bool]] = []
+        for arrays in True, False:  # the contract allows code for either, NumPy arrays or lists
+            stated += [(answers, arrays) for answers in self._answers(self._stated, arrays)]
+            if any(not answers.wrong for answers, _ in stated):
+                return self._with_predictions(verdict, predict, arrays)
+        if not stated:
+            no_weights = f"{name} does not give {len(trial.start)} weights."
+            raise InputError(f"{next(iter(self._errors), no_weights)} {CONTRACT}")
+        stated.sort(key=lambda pair: len(pair[0].wrong))
+        explained = ((*pair, pair[0].slips()) for pair in stated)
+        best, arrays, slips = next((found for found in explained if found[2]), (*stated[0], {}))
+        if not slips and not self._is_update and best.has_right_steps():
+            slips = WRONG_EPOCHS
+        verdict = replace(verdict, fault=_fault(name, *best.wrong[0])).with_slips(slips)
+        return verdict.doubting(self._doubt(best, arrays, slips))
+
+    def _doubt(self, best: Answers, arrays: bool, slips: Lessons) -> str | None:
+        """Say how a function with these wrong answers may still be right work, if it may."""
+        for option, name in self._options.items():
+            if not re.search(USUAL_NAMES[option], name.lower()):
+                return f"Its parameter {name} was given the {option}, and may mean something else."
+        if slips == WRONG_EPOCHS:
+            return None if "epochs" in self._options else "It has a limit on passes of its own."
+        ways = product([(-1, 1), (0, 1)], ["first", "last", "negated"])
+        others = [one for way in ways for one in self._answers(Convention(*way), arrays)]
+        other = min([best, *others], key=lambda answers: len(answers.wrong))
+        if not other.wrong or (other is not best and self._is_update and not slips):
+            (no, yes), bias = other.convention
+            return f"It seems to expect the labels {no} and {yes}, and the bias {bias}. {CONTRACT}"
+        # Without a rate and a count of epochs from us, even right work may learn too little.
+        may_learn = len(self._options) < 2 or any(answers.learns() for answers in others)
+        if may_learn and not self._is_update and set(slips) <= {OncePerPass.name}:
+            return "It may have a start, an order or labels of its own."
+        return None
+
+    def _arguments(self, trial: Trial, way: Convention) -> list[Any]:
+        """Return the arguments for a trial, in the order of the contract."""
+        x, y = [trial.real("x", row) for row in trial.x], [way.labels[y > 0] for y in trial.y]
+        (rate,) = trial.real("w", [trial.right.arithmetic.rate / (1 + self._is_doubled)])
+        if self._is_update:
+            return [way.theirs(trial.real("w", trial.start)), x[0], y[0], rate]
+        return [x, y, rate, trial.epochs]
+
+    def _answers(self, way: Convention, arrays: bool) -> list[Answers]:
+        """Run every trial, and return the answers for each place that could hold the weights."""
+        calls = [self._arguments(trial, way) for trial in self._trials]
+        results, error = self._program.call(self._definition, calls, arrays=arrays)
+        self._errors += filter(None, [error])
+        return [] if error else answers_in(results, self._trials, way)
+
+    def _with_predictions(
+        self, verdict: Verdict, predict: Definition | None, arrays: bool
+    ) -> Verdict:
+        """Add to the verdict on right weights the check of the labels that they predict."""
+        way, definition = self._stated, self._definition
+        trials = self._trials[:: len(self._trials) // PREDICTING_TRIALS + 1]
+        points = [x for trial in self._trials for x in trial.x][-PREDICTED_POINTS:]
+        real = [trials[0].real("x", x) for x in points]
+        if definition.kind == "class" and "predict" in definition.uses:
+            calls = [self._arguments(trial, way) for trial in trials]
+            results, error = self._program.call(definition, calls, arrays=arrays, points=real)
+            is_as_stated = True
+        elif definition.kind != "class" and predict:
+            calls = [[way.theirs(t.real("w", t.steps[-1])), x] for t, x in product(trials, real)]
+            results, error = self._program.call(predict, calls, arrays=arrays)
+            is_as_stated = predict.parameters[0].startswith("w")
+        else:
+            return verdict
+        labels = [label for result in results for label in result.get("", [])]
+        if error or len(labels) != len(trials) * len(points) or not {*labels} <= {*way.labels, 0}:
+            raise InputError(f"{error or 'predict gives no labels.'} {CONTRACT}")
+        verdict = replace(verdict, checked=(*verdict.checked, "predict"))
+        for (trial, x), label in zip(product(trials, points), labels, strict=True):
+            score = trial.right.score(trial.steps[-1], x)
+            if abs(score) > FLOAT_NOISE and label != (right := way.labels[score > 0]):
+                message = f"predict gives {label:g}, which should be {right}."
+                working = work_sample(trial.right, trial.steps[-1], x, None, "score")
+                verdict = replace(verdict, fault=Fault("value", message, working=working))
+                is_certain = is_as_stated and label in way.labels
+                return verdict.with_slips(WRONG_PREDICT).doubting(None if is_certain else CONTRACT)
+        return verdict
 
 
-def judge_function(entry: EntryPoint, job: Job, timeout: Timeout) -> Verdict:
-    """Judge a Python function or class by the weights that it gives in a series of tests.
-
-    It is called in each way that it might expect, such as with labels of 0 and 1 or of -1 and 1. It
-    passes if all of its weights are right in one of those ways.
-    """
-    if job.design.responses > 1 or job.design.plugboard:
-        raise InputError(
-            "A Python function is judged as one perceptron, for two classes and without "
-            "association units. Set one class against the rest with `positive`."
-        )
-    shape, right = CallShape.of(entry), method_of(job)
-    if shape.steps:
-        planned = step_trials(job, right)
-    else:
-        planned = training_trials(job, right, takes_passes=shape.takes("passes"))
-    trials = [(trial, result) for trial in planned if (result := trial.result(right))]
-    if not trials:
-        raise InputError(f"Floats would decide every trial. Give {entry.name} a parameter epochs.")
-    left_out = tuple(_left_out(job, shape, len(planned) - len(trials)))
-    verdict = Verdict(entry.name, checked=(DATA, CORNERS), not_checked=left_out)
-
-    attempts: list[Attempt] = []
-    changed = [name for name, role in shape.roles.items() if role == "weights"]
-    with FunctionProcess(entry, timeout, shape.roles, changed) as function:
-        for way in shape.conventions:
-            # Labels with which it never ended are not tried again, as each try costs seconds.
-            if any(one.is_endless and one.way.negative == way.negative for one in attempts):
-                continue
-            attempt = _attempt(function, entry, shape, right, trials, way)
-            if not (attempt.wrong or attempt.error):
-                return replace(verdict, notes=_notes(entry, way))
-            attempts.append(attempt)
-
-    # Report an attempt that a known slip explains, or else the one with the most right answers.
-    attempts.sort(key=lambda one: (len(one.wrong) - len(one.seen), not one.is_endless))
-    explained = ((one, one.fitting(right)) for one in attempts)
-    best, fitting = next((pair for pair in explained if pair[1]), (attempts[0], {}))
-    verdict = replace(verdict, notes=(*_notes(entry, best.way), *_not_given(job, shape, right)))
-    if not best.wrong:
-        fault = Fault("behaviour", str(best.error), trials[len(best.seen)][0].check)
-        return replace(verdict, fault=fault)
-    verdict = replace(verdict, fault=_fault(entry, right, best)).with_slips(fitting)
-    if best.error:
-        return replace(verdict, diagnosis=f"No slip is named, as a later call failed. {best.error}")
-    return verdict
-
-
-def _attempt(
-    function: FunctionProcess,
-    entry: EntryPoint,
-    shape: CallShape,
-    right: Method,
-    trials: Sequence[tuple[FunctionTrial, Row]],
-    way: Convention,
-) -> Attempt:
-    """Run every test on a student's function, and collect the weights that it gives.
-
-    `way` is the guess to use at how the function expects its labels and its bias.
-    """
-    attempt, inputs = Attempt(way, trials, []), len(trials[0][0].x[0])
-    longest = max(trial.length for trial, _ in trials)
-    calls = [shape.arguments(right, trial, way) for trial, _ in trials]
-    for answer in function.call(calls, SECONDS_A_CALL + SECONDS_A_SAMPLE * longest):
-        if "error" in answer:
-            return replace(attempt, error=answer["error"], is_endless=answer["endless"])
-        if (weights := weights_in(answer, right, inputs, way)) is None:
-            return replace(attempt, error=NO_WEIGHTS.format(name=entry.name, count=inputs + 1))
-        attempt.seen.append(in_units_of(right, weights))
-    return attempt
-
-
-def _fault(entry: EntryPoint, right: Method, attempt: Attempt) -> Fault:
-    """Return the `Fault` that describes the first test in which the weights were wrong.
-
-    If the tests show which step is wrong, that step is worked out. Otherwise the samples are
-    listed.
-    """
-    n = attempt.wrong[0]
-    (trial, wanted), seen = attempt.trials[n], attempt.seen[n]
-    shorter = replace(trial, x=trial.x[:-1], targets=trial.targets[:-1])
-    known = [result for one, result in attempt.trials[:n] if one == shorter]
-    if trial.passes == 1 and (known or not shorter.x):
-        before, y = known[0] if known else trial.start, 2 * trial.targets[-1] - 1
-        place, working = "for this sample", work_sample(right, before, trial.x[-1], y)
-    else:
-        samples = zip(trial.x[:MOST_VALUES], trial.targets, strict=False)
-        given = [
-            (f"sample {k}", f"{listed(right, 'x', x)}, label {2 * target - 1:+d}")
-            for k, (x, target) in enumerate(samples, 1)
+def _fault(name: str, trial: Trial, seen: list[float]) -> Fault:
+    """Describe a trial in which the function `name` gave the wrong weights `seen`."""
+    right, wanted = trial.right, trial.real("w", trial.steps[-1])
+    place, working = "for this sample", work_sample(right, trial.start, trial.x[0], trial.y[0])
+    if len(trial.x) > 1:
+        place = f"for {len(trial.x):,} samples and {plural(trial.epochs, 'epoch')}"
+        lines = [
+            (f"after {listed(right, 'x', x)}, label {y:+d}", listed(right, "w", weights))
+            for x, y, weights in zip(trial.x[:MOST_VALUES], trial.y, trial.steps[1:], strict=False)
         ]
-        stop = f"after a pass without a correction, or after pass {trial.passes}"
-        start = ("start", listed(right, "w", trial.start))
-        place = f"after training on {len(trial.x):,} samples"
-        working = WorkedSolution((start, *given), (("stop", stop),))
-    j = next(j for j in range(len(seen)) if not same([seen[j]], [wanted[j]]))
-    theirs, ours = text(right, "w", seen[j]), text(right, "w", wanted[j])
+        working = WorkedSolution((("start", listed(right, "w", trial.start)),), tuple(lines))
+    (rate,) = trial.real("w", [right.arithmetic.rate])
+    j = max(range(len(seen)), key=lambda j: abs(seen[j] - wanted[j]))
+    theirs, ours = ([f"{w + 0.0:.12g}" for w in row] for row in (seen, wanted))
     message = (
-        f"{entry.name}() gives the weights {listed(right, 'w', seen)} {place}. They should be "
-        f"{listed(right, 'w', wanted)}, bias first."
+        f"{name} gives the weights ({', '.join(theirs)}) {place}, at a rate of {rate:g}. They "
+        f"should be ({', '.join(ours)}), bias first."
     )
-    return Fault("value", message, trial.check, place, f"w{j}", theirs, ours, working=working)
-
-
-def _notes(entry: EntryPoint, way: Convention) -> tuple[str, ...]:
-    """Return a note that tells the student which labels and bias their function was given."""
-    return (f"{entry.name}() was called with {way}.",)
-
-
-def _not_given(job: Job, shape: CallShape, right: Method) -> Iterator[str]:
-    """Yield notes that tell a student which start weights and rate their function must use.
-
-    Each note is given only if the function has no parameter through which to pass that value.
-    """
-    if not shape.takes("weights"):
-        start = listed(right, "w", start_of(job, right))
-        yield f"It takes no weights, so it must itself start from {start}."
-    if not shape.takes("rate"):
-        yield f"It takes no rate, so it must itself use {job.rate:g}."
-
-
-def _left_out(job: Job, shape: CallShape, doubtful: int) -> Iterator[NotChecked]:
-    """List what the tests of a Python function do not check, and why.
-
-    `doubtful` counts the tests that were dropped because the rounding of floats could decide them.
-    """
-    yield NotChecked("the score and the prediction", "only the weights are compared")
-    if shape.steps:
-        yield NotChecked("when training stops", "the function takes one sample")
-    elif not job.schedule.repeats:
-        yield NotChecked("a new order in each pass", "the function got the first pass's order")
-    most: float = math.inf
-    if shape.steps:
-        most = MOST_STEPS
-    elif shape.takes("passes"):
-        most = MOST_TRAINED
-    if len(job.samples) * job.schedule.max_passes > most:
-        yield NotChecked(f"any of the run past {most:,} samples", "the function got no more")
-    if doubtful:
-        yield NotChecked(f"{doubtful:,} of the calls", "the rounding of floats decides a tie there")
+    return Fault("value", message, trial.check, place, f"w{j}", theirs[j], ours[j], working=working)

@@ -2,171 +2,193 @@
 
 It is not converted to Verilog, as MyHDL's converter gets some right designs wrong. A MyHDL block
 does not declare its ports' widths: the caller makes the signals. So they are described here, from
-the task or from the port map (the user's file that says what each port is for).
+the task or from the port map.
 """
 
 from __future__ import annotations
 
+import json
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import methodcaller
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from perceptron_hdl.ports import Port, port_list
+from perceptron_hdl.ports import port_list
 from perceptron_model.design import Design
-from perceptron_model.errors import InputError
+from perceptron_model.errors import CircuitError, InputError
 from perceptron_model.files import PathLike
-from perceptron_model.formats import Format, signed_bits
+from perceptron_model.formats import Array, signed_bits
+from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job
-from perceptron_sim.engines.simulation import Simulation
+from perceptron_sim.engines.simulation import Command, Simulation
 
 from ...judge.blocks import BLOCKS
+from ...judge.blocks.block import BlockSpec
 from ...judge.blocks.register import INDEX
 from ...judge.designs.checks import check_dut, repeat
-from ...judge.designs.dut import LearnerDut
+from ...judge.designs.dut import Dut, Shown
 from ...judge.designs.judging import WaveformRequest, judge_by_pins
 from ...judge.designs.stalls import STALLS
 from ...judge.designs.submission import Submission
-from ...judge.ports.port_map import PortMap
+from ...judge.ports.port_map import RESULTS, PortMap
 from ...judge.timeout import Timeout
-from ...judge.verdict import FLAG, NotChecked, Verdict
-from .myhdl_bench import MyHDLToolchain, RemoteLearner, Wire
-from .reading import EntryPoint
-from .running import child_command
+from ...judge.user_rtl.sources import Sources
+from ...judge.user_rtl.toolchain import DrivenPort, FoundPort, Toolchain
+from ...judge.verdict import NotChecked, Verdict
+from .child import Setup
+from .running import Definition, child_command
 
-CONTROLS = "clock", "reset", "start", "learn", "first", "last", "load"
-FLAGS = "ready", "done", "corrected", "overflow"
-LISTS = {"weights": ("weights", "ws", "w"), "inputs": ("xs", "x", "inputs")}
-"""A score unit may take its weights, and its inputs, as a list of signals with one of these names.
-"""
+CHILD = "-m", f"{__package__}.myhdl_child"
+LISTS = "weights", "inputs", "load_data"
+"""A port map may give one name for each of these keys. That port then gets a list of signals."""
+
+
+class Wire(NamedTuple):
+    """The signal to make for one port, or the list of so many `words` if that is not 0.
+
+    For a reset, `resets` is its active level.
+    """
+
+    is_input: bool
+    bits: int = 1
+    signed: bool = False
+    words: int = 0
+    resets: bool | None = None
+
+
+class MyHDLToolchain(Toolchain):
+    """Runs a MyHDL block in a child process, behind the same interface as an HDL simulator."""
+
+    name, programs = "myhdl", ()
+
+    def __init__(self, setup: Setup, sources: Sources, timeout: Timeout) -> None:
+        super().__init__(sources, timeout)
+        self.setup: Setup = setup | {"parameters": sources.literals()}
+
+    def build_pins(
+        self,
+        folder: Path,
+        drives: Sequence[DrivenPort],
+        clock: int,
+        watched: Sequence[str],
+        vcd: bool,
+    ) -> Command:
+        pins = {"drives": drives, "clock": clock, "watched": watched, "vcd": vcd}
+        return child_command(CHILD, self.setup | pins, folder)
+
+    def _elaborate(self, folder: Path) -> list[FoundPort]:
+        return [
+            FoundPort(name, "input" if is_input else "output", bits - 1, 0, range(words) or None)
+            for name, (is_input, bits, _, words, _) in self.setup["wires"].items()
+        ]
+
+
+class RemoteDut(Simulation, Dut):
+    """A MyHDL block with the standard ports, which the child drives as we drive our own circuit."""
+
+    name, batch_size = "myhdl", 50
+
+    def load(self, weights: Array) -> None:
+        self._ask(methodcaller("load", weights))
+
+    def read(self, *, sums: bool = False) -> Shown:
+        return list(self._ask(methodcaller("read", sums=sums)))
+
+    def present(self, samples: Samples, order: Array, *, learn: bool, idle: int = 0) -> list[Shown]:
+        return list(self._ask(methodcaller("present", samples, order, learn=learn)))
+
+    def _ask(self, call: Callable[[Dut], Any]) -> Any:
+        result, error = json.loads("".join(self.play(pickle.dumps(call).hex())))
+        if error:
+            raise CircuitError(error)
+        return result
 
 
 def judge_myhdl(
-    entry: EntryPoint, submission: Submission, job: Job, timeout: Timeout, vcd: PathLike | None
+    code: Setup, top: Definition, settings: Submission, job: Job, timeout: Timeout, vcd: PathLike
 ) -> Verdict:
-    """Judge a student's MyHDL block, which is one part of a perceptron or a whole one.
+    """Judge the MyHDL block `top`, which is one part of a perceptron or a whole one.
 
-    A whole one needs this project's standard ports, or a port map that says what its own are for.
+    A whole one needs the standard ports, or a port map that says what its own are for.
     """
-    design, given, names = job.design, submission.ports, entry.signature.names
-    parameters = {**(given.get("parameters", {}) if given else {}), **submission.parameters}
-    if submission.block:
-        given = _with_lists(given, entry) if submission.block == "score-unit" else given
-        roles = _roles_of_block(submission.block, design)
-        if BLOCKS[submission.block].is_clocked:
-            parameters = {name: INDEX for name in names if name.upper() == "INDEX"} | parameters
-    elif given:
-        roles = _roles_of_design(given, design)
+    design, ports, names = job.design, settings.ports, top.parameters
+    parameters = {**(ports.get("parameters", {}) if ports else {}), **settings.parameters}
+    if settings.block:
+        ports, kinds = _of_block(BLOCKS[settings.block](design), ports or PortMap(top.name), names)
+        parameters = {name: INDEX for name in names if name.upper() == "INDEX"} | parameters
+        wires = dict(_mapped(ports, kinds))
+    elif ports:
+        wires = dict(_mapped(ports, _of_design(design, ports)))
     else:
-        roles = {port.name: ((port.name,), _wire_of(port)) for port in port_list(design)}
-    wires = {name: wire for name, wire in _wires(roles, given) if name in names}
-    has_ours = not (given or submission.block)
-    if has_ours and (missing := [name for name in roles if name not in wires]):
+        wires = {p.name: Wire(p.is_input, p.bits, p.signed) for p in port_list(design)}
+    unknown = [name for name in top.required if name not in wires | parameters]
+    if unknown or (not ports and wires.keys() - names):
         raise InputError(
-            f"{entry.name} has no port {missing[0]}. Give it the ports that `perceptron export "
-            "--skeleton` writes, or describe its own in a map for `ports`."
+            f"{top.name} has ports of its own. Give it those that `perceptron export --skeleton` "
+            f"writes, or name all of these in a map for `ports`: {', '.join(top.required)}."
         )
-    if unknown := [name for name in entry.signature.required if name not in wires | parameters]:
-        raise InputError(
-            f"It is not clear what {unknown[0]} of {entry.name} is for. Name it in a map for "
-            "`ports`, or give it a default."
-        )
-    toolchain = MyHDLToolchain(entry, wires, parameters, timeout)
-    if not has_ours:
-        return judge_by_pins(replace(submission, ports=given), job, toolchain, WaveformRequest(vcd))
+    setup = code | {"top": top.number, "wires": {n: wires[n] for n in names if n in wires}}
+    sources = Sources(top.name, (), "verilog", top=top.name, parameters=parameters)
+    toolchain, wave = MyHDLToolchain(setup, sources, timeout), WaveformRequest(vcd)
+    if ports:
+        return judge_by_pins(replace(settings, ports=ports), job, toolchain, wave)
 
-    def started(vcd: PathLike | None) -> Simulation:
-        """Start the child process that simulates a block with the standard ports."""
-        setup = toolchain.setup(vcd is not None) | {"design": pickle.dumps(design).hex()}
-        return Simulation(partial(child_command, entry, setup), vcd, timeout)
+    def started(vcd: PathLike | None) -> RemoteDut:
+        setup = toolchain.setup | {"design": design, "vcd": vcd is not None}
+        return RemoteDut(partial(child_command, CHILD, setup), vcd, timeout)
 
-    with started(None) as child:
-        verdict, calls = check_dut(LearnerDut(RemoteLearner(design, child)), job, entry.name)
-    if WaveformRequest(vcd).is_wanted(verdict, toolchain):
-        with started(vcd) as child:
-            repeat(calls, LearnerDut(RemoteLearner(design, child)))
+    with started(None) as dut:
+        verdict, calls = check_dut(dut, job, top.name)
+    if wave.is_wanted(verdict, toolchain):
+        with started(vcd) as dut:
+            repeat(calls, dut)
     left_out = NotChecked(STALLS, "that testbench is in Verilog and VHDL")
     return replace(verdict, not_checked=(*verdict.not_checked, left_out))
 
 
-Roles = dict[str, tuple[Sequence[str], Wire]]
-"""The roles give, for each key of a port map, the usual names of its ports and their signal."""
+def _of_block(
+    block: BlockSpec, ports: PortMap, names: list[str]
+) -> tuple[PortMap, dict[str, Wire]]:
+    """Return a block's port map, completed from the `names` of its ports, and each key's signal."""
+    usual: dict[str, Any] = {"clock": "clk"} if block.is_clocked else {}
+    kinds = {}
+    for role in *block.inputs, *block.outputs:
+        form = role.form
+        kinds[role.key] = Wire(role in block.inputs, form.bits, form.signed, len(role.names))
+        if role.key in names or role.names[0] in names:
+            usual[role.key] = role.key if role.key in names else list(role.names)
+    return replace(ports, entries=usual | dict(ports.entries)), kinds
 
 
-def _wire(direction: str, form: Format = FLAG, words: int = 0) -> Wire:
-    return Wire(direction, form.bits, form.signed, words)
-
-
-def _wire_of(port: Port) -> Wire:
-    """Describe the MyHDL signal to make for one of this project's standard ports."""
-    return Wire("input" if port.is_input else "output", port.bits, port.signed)
-
-
-def _roles_of_block(kind: str, design: Design) -> Roles:
-    """Describe the ports of one part of a perceptron, such as the "update-unit", for MyHDL.
-
-    The result maps each port's purpose, such as "reset", to its usual names and its signal type.
-    """
-    block = BLOCKS[kind](design)
-    roles: Roles = {"clock": (["clk"] if block.is_clocked else [], _wire("input"))}
-    roles["reset"] = (), _wire("input")
-    for direction, group in (("input", block.inputs), ("output", block.outputs)):
-        for role in group:
-            words = len(role.names) if role.key in LISTS else 0
-            roles[role.key] = role.names, _wire(direction, role.form, words)
-    return roles
-
-
-def _roles_of_design(given: PortMap, design: Design) -> Roles:
-    """Describe the ports that a student's whole perceptron may have, for MyHDL.
-
-    The result gives the signal type for each purpose that a port can serve, such as "score".
-    """
-    x, w, weights = design.input_format, design.weight_format, design.features + 1
-    wires = dict.fromkeys(CONTROLS, _wire("input")) | dict.fromkeys(FLAGS, _wire("output"))
-    wires |= {
-        "target": _wire("input"),
-        "prediction": _wire("output"),
-        "inputs": _wire("input", x, 0 if given.get("serial") else design.inputs),
-        "weights": _wire("output", w, weights),
-        "score": _wire("output", design.score_format),
-        "load_address": Wire("input", design.index_bits, False),
-        "load_data": _wire("input", w, 0 if "load_address" in given else weights),
+def _of_design(design: Design, ports: PortMap) -> dict[str, Wire]:
+    """Return the signal for each key of a whole perceptron's port map, but for its input bits."""
+    x, w, weights = design.input_format, design.weight_format.bits, design.features + 1
+    return dict.fromkeys(("ready", "done", *RESULTS), Wire(False)) | {
+        "inputs": Wire(True, x.bits, x.signed, 0 if ports.get("serial") else design.inputs),
+        "weights": Wire(False, w, True, weights),
+        "score": Wire(False, design.score_format.bits, True),
+        "load_address": Wire(True, design.index_bits),
+        "load_data": Wire(True, w, True, 0 if "load_address" in ports else weights),
     }
-    return {key: ((), wire) for key, wire in wires.items()}
 
 
-def _with_lists(given: PortMap | None, entry: EntryPoint) -> PortMap | None:
-    """Return the user's port map, `given`, which says what each port is for, or else guess one.
-
-    A guess is made only if the student's MyHDL block takes its weights or inputs as lists, under
-    names such as `ws` and `xs`. Otherwise the result is None.
-    """
-    found = {
-        k: name for k, names in LISTS.items() for name in names if name in entry.signature.names
-    }
-    return given or (PortMap(entry.name, found) if found else None)
-
-
-def _wires(roles: Roles, given: PortMap | None) -> Iterator[tuple[str, Wire]]:
-    """Yield the name of each port of a MyHDL block, with the signal to make for it.
-
-    A port that holds several words under one name gets a list of signals.
-    """
-    for key, (usual, wire) in roles.items():
-        names = given.names(key) if given and key in given else usual
-        if values := given and given.get(f"{key}_values"):
+def _mapped(ports: PortMap, kinds: dict[str, Wire]) -> Iterator[tuple[str, Wire]]:
+    """Yield each port that a map names, with its signal. `kinds` has those of its keys."""
+    for key in ports.signal_keys:
+        wire, signals = kinds.get(key, Wire(True)), ports.signals(key)
+        if values := ports.get(f"{key}_values"):
             wire = wire._replace(bits=signed_bits(min(values), max(values)), signed=True)
-        for name in names:
-            base, is_word, _ = name.partition("[")
-            is_list = len(names) == 1 and names is not usual
-            words = wire.words if is_list else 0
-            if is_word:  # such as w[0], which is one word of a list
-                words = len(names)
-            resets = (
-                int(not (given and (name, True) in given.signals(key))) if key == "reset" else None
+        for name, is_inverted in signals:
+            base, is_word, _ = name.partition("[")  # such as w[0], which is one word of a list
+            words = len(signals) if is_word else 0
+            if key in LISTS and len(signals) == 1 and not name[-1].isdigit():
+                words = wire.words
+            yield (
+                base,
+                wire._replace(words=words, resets=not is_inverted if key == "reset" else None),
             )
-            yield base, wire._replace(words=words, resets=resets)
-    constants = given.get("constants", {}) if given else {}
-    for name, value in constants.items():
-        yield name, Wire("input", max(1, int(value).bit_length() + (value < 0)), value < 0)
+    for name, value in ports.get("constants", {}).items():
+        yield name, Wire(True, max(1, int(value).bit_length() + (value < 0)), value < 0)

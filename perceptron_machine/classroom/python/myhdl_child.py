@@ -4,61 +4,50 @@ from __future__ import annotations
 
 import ast
 import json
+import os
 import pickle
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
-from myhdl import ResetSignal, Signal, SignalType, Simulation, delay, intbv
+from myhdl import ResetSignal, Signal, SignalType, intbv
 from vcd import VCDWriter
 
 from perceptron_hdl.conversion import internals
-from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError
 from perceptron_model.formats import to_signed
-from perceptron_model.training.learner import Answers
-from perceptron_sim.engines.myhdl_engine import MyHDLCircuit
+from perceptron_sim.engines.myhdl_engine import MyHDLCircuit, simulating
 from perceptron_sim.engines.python_bench import PythonBench
 from perceptron_sim.engines.waveform import HALF_CLOCK_NS
 
+from ...judge.designs.dut import LearnerDut
 from ...judge.ports.port_map import flat_name
+from ...judge.user_rtl.toolchain import DrivenPort
 from .child import Answering, Setup, serve
 
 WAVE = "wave.vcd"
 
 
 @contextmanager
-def simulating(block: Any, setup: Setup) -> Iterator[Answering]:
+def simulated(definitions: list[tuple[str, Any]], setup: Setup) -> Iterator[Answering]:
     """Start simulating a student's MyHDL block, and yield a function that answers the parent."""
-
-    def keep_alive() -> Any:
-        """Keep an event pending, as MyHDL ends a simulation that has none."""
-        yield delay(1 << 62)
-
     wires = {name: _signals(*wire) for name, wire in setup["wires"].items()}
     parameters = {name: ast.literal_eval(value) for name, value in setup["parameters"].items()}
-    top = block(**wires, **parameters)
-    internals.forget_simulations()  # the file may have left a trial of its own running
-    simulation = Simulation(top, keep_alive())
-
-    def settle() -> None:
-        """Run the simulation for one time step, so that the signals take their new values."""
-        simulation.run(1, quiet=1)
-
-    settle()
-    if "design" in setup:
-        design = pickle.loads(bytes.fromhex(setup["design"]))
-        with OurPortsBench(design, SubmittedCircuit(wires, top, settle), setup["vcd"]) as bench:
-            yield bench.answer
-        return
-    with ExitStack() as stack:
-        file = stack.enter_context(open(WAVE, "w")) if setup["vcd"] else None  # noqa: PTH123
-        writer = file and stack.enter_context(closing(VCDWriter(file, timescale="1 ns", date="")))
-        yield PinDriver(wires, top, settle, setup, writer).answer
+    _, block = definitions[setup["top"]]
+    with simulating(lambda: block(**wires, **parameters)) as (top, settle), ExitStack() as stack:
+        settle()
+        if "design" in setup:
+            bench = OurPortsBench(setup, SubmittedCircuit(wires, top, settle))
+            yield stack.enter_context(bench).answer
+        else:
+            file = stack.enter_context(Path(WAVE if setup["vcd"] else os.devnull).open("w"))
+            writer = stack.enter_context(closing(VCDWriter(file, timescale="1 ns", date="")))
+            yield PinDriver(wires, top, settle, setup, writer).answer
 
 
-def _signals(_: str, bits: int, signed: bool, words: int, resets: int | None) -> Any:
+def _signals(_: bool, bits: int, signed: bool, words: int, resets: bool | None) -> Any:
     """Make the MyHDL signal for one port, or a list of `words` signals if `words` is not 0.
 
     For a reset, `resets` is its active level. For any other port it is None.
@@ -87,25 +76,21 @@ class SubmittedCircuit(MyHDLCircuit):
 class OurPortsBench(PythonBench):
     """The testbench for a student's MyHDL block that has this project's standard ports."""
 
-    def __init__(self, design: Design, circuit: SubmittedCircuit, vcd: bool) -> None:
+    name = "myhdl"
+
+    def __init__(self, setup: Setup, circuit: SubmittedCircuit) -> None:
         self._circuit = circuit
-        super().__init__(design, WAVE if vcd else None)
+        super().__init__(setup["design"], WAVE if setup["vcd"] else None)
 
     def _simulate(self) -> AbstractContextManager[SubmittedCircuit]:
         return nullcontext(self._circuit)
 
     def answer(self, _: int, steps: str) -> str:
-        """Call the method of this testbench that the parent process asks for, and reply in JSON.
-
-        `steps` holds the method's name and arguments, pickled and written in hex.
-        """
-        method, arguments, keywords = pickle.loads(bytes.fromhex(steps))
+        """Make the call that is pickled in `steps`, and reply with its result and its error."""
         try:
-            result = getattr(self, method)(*arguments, **keywords)
+            return json.dumps([pickle.loads(bytes.fromhex(steps))(LearnerDut(self)), None])
         except CircuitError as error:
-            return json.dumps({"error": str(error)})
-        result = vars(result) if isinstance(result, Answers) else result
-        return json.dumps({"result": result}, default=lambda array: array.tolist())
+            return json.dumps([None, str(error)])
 
 
 class PinDriver:
@@ -115,17 +100,14 @@ class PinDriver:
         self, wires: dict[str, Any], top: Any, settle: Callable[[], None], setup: Setup, writer: Any
     ) -> None:
         self._settle, self._clock, self._writer, self._time = settle, setup["clock"], writer, 0
-        self._driven = [
-            (wires[name] if element is None else wires[name][element], low)
-            for name, element, low in setup["drives"]
-        ]
-        self._watched = [_find(name, wires, top) for name in setup["watched"]]
-        names = [name if k is None else f"{name}[{k}]" for name, k, _ in setup["drives"]]
-        shown = {flat_name(name): _find(name, wires, top) for name in (*names, *setup["watched"])}
+        driven = {_word_name(drive): drive.low for drive in setup["drives"]}
+        named = {name: _find(name, wires, top) for name in (*driven, *setup["watched"])}
+        self._driven = [(named[name], low) for name, low in driven.items()]
+        self._watched = [named[name] for name in setup["watched"]]
         self._dumped = [
-            (writer.register_var("dut", name, "wire", len(signal)), signal)
-            for name, signal in shown.items()
-            if writer
+            (writer.register_var("dut", flat_name(name), "wire", len(signal)), signal)
+            for name, signal in named.items()
+            if setup["vcd"]
         ]
 
     def answer(self, timeout_clocks: int, steps: str) -> str:
@@ -167,6 +149,10 @@ class PinDriver:
             self._writer.change(variable, self._time, _word(signal))
 
 
+def _word_name(drive: DrivenPort) -> str:
+    return drive.port.name if drive.element is None else f"{drive.port.name}[{drive.element}]"
+
+
 def _word(signal: Any) -> int:
     """Return the bits of a MyHDL signal as an unsigned number."""
     return int(signal) & ((1 << len(signal)) - 1)
@@ -188,4 +174,4 @@ def _find(name: str, wires: dict[str, Any], top: Any) -> Any:
 
 
 if __name__ == "__main__":
-    serve(simulating)
+    serve(simulated)

@@ -1,64 +1,74 @@
-"""Starting a child process for a student's Python code, and calling their function in it."""
+"""Starting a child process for a student's Python, and calling their functions in it."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Sequence
+import pickle
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from perceptron_sim.engines.simulation import Command, Simulation
 
 from ...judge.timeout import Timeout
 from . import child
-from .reading import EntryPoint
 
-SECONDS_A_CALL = 2.0
+Result = dict[str, list[Any]]
+"""The result of a call holds each list of numbers that it gave, by a name. The main one's is ""."""
 
 
-def child_command(entry: EntryPoint, setup: dict[str, Any], folder: Path) -> Command:
-    """Write the child process's `setup.json`, and return the command that starts it."""
-    setup = {"path": str(entry.path.absolute()), "name": entry.name} | setup
-    (folder / "setup.json").write_text(json.dumps(setup))
-    program = ["-m", f"{__package__}.myhdl_child"] if entry.is_myhdl else [child.__file__]
+class Definition(NamedTuple):
+    """A "function", a "class" with `fit`, or a MyHDL "block" in a student's code.
+
+    A class's `parameters` are X and y, those of its constructor, and any further ones of `fit`.
+    `required` are those without a default. `uses` holds the names in its code, or its methods.
+    """
+
+    number: int
+    name: str
+    kind: str
+    parameters: list[str]
+    required: list[str]
+    uses: list[str]
+
+
+def child_command(program: Sequence[str], setup: child.Setup, folder: Path) -> Command:
+    """Write the `setup` of a child process, and return the command that starts it."""
+    (folder / "setup.pickle").write_bytes(pickle.dumps(setup))
     # -B leaves no __pycache__ among the student's files, and -P keeps our folder off their path.
     return "python", ["-B", "-P", *program]
 
 
-class FunctionProcess(Simulation):
-    """A child process that holds a student's function or class, ready to be called.
+class Program(Simulation):
+    """A child process that has loaded a student's code.
 
-    `given` names the parameters that the function will get, and `changed` those that it may change
-    in place. Lists reach it as NumPy arrays if its file imports NumPy.
+    `setup` names its "files", its pickled "objects", and the "folders" to import from.
     """
 
-    def __init__(
-        self,
-        entry: EntryPoint,
-        timeout: Timeout,
-        given: Collection[str] = (),
-        changed: Sequence[str] = (),
-    ) -> None:
-        setup = {
-            "arrays": "numpy" in entry.imports,
-            "method": entry.method,
-            "constructor": [name for name in entry.constructor.names if name in given],
-            "parameters": [name for name in entry.signature.names if name in given],
-            "changed": changed,
-        }
-        super().__init__(partial(child_command, entry, setup), None, timeout)
+    def __init__(self, setup: child.Setup, timeout: Timeout) -> None:
+        super().__init__(partial(child_command, [child.__file__], setup), None, timeout)
+
+    def definitions(self) -> list[Definition]:
+        found = json.loads("".join(self.play("")))
+        return [Definition(number, **outline) for number, outline in enumerate(found)]
 
     def call(
         self,
-        calls: Sequence[dict[str, Any]],
-        seconds: float = SECONDS_A_CALL,
-        carried: str | None = None,
-    ) -> list[dict[str, Any]]:
-        """Call the function with each set of arguments, and return each result or the first error.
+        definition: Definition,
+        calls: Sequence[Sequence[Any]],
+        *,
+        arrays: bool = False,
+        points: Sequence[Any] = (),
+        carried: int | None = None,
+    ) -> tuple[list[Result], str | None]:
+        """Make each call, with as many of its arguments as the definition takes.
 
-        Each call may take `seconds` of processor time. The argument named `carried` gets the result
+        Return the results, and the error that stopped them or None. Lists become NumPy `arrays` if
+        asked. A class predicts the `points`. The argument at the position `carried` gets the result
         of the call before.
         """
-        request = json.dumps({"calls": calls, "seconds": seconds, "carried": carried})
-        return list(json.loads("".join(self.play(request))))
+        calls = [arguments[: len(definition.parameters)] for arguments in calls]
+        request = {"calls": calls, "arrays": arrays, "points": points, "carried": carried}
+        results, error = json.loads("".join(self.play(json.dumps(request), definition.number)))
+        return results, error

@@ -13,6 +13,7 @@ from typing import Any
 from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError
 from perceptron_model.files import PathLike
+from perceptron_sim.engines.simulation import ENDED
 
 from ..ports.port_map import PortMap
 from ..ports.reading import PortReader
@@ -105,7 +106,7 @@ class WiredBlock:
                 steps += PinStep(word, clocks), PinStep(word, 0, True)
             looks = bench.run(steps)
         if len(looks) != len(cases):
-            raise CircuitError("The simulation ended in mid-run.")
+            raise CircuitError(f"{ENDED}.")
         columns = [self._column(role, looks) for role in self.block.outputs]
         return list(zip(*columns, strict=True))
 

@@ -70,7 +70,7 @@ def judge(
     if vcd is not None:
         check_writable(vcd)
     if submission.ports and not submission.block:
-        MappedDesign.check_design(job.design)
+        job.design.check_single("A design with `ports`")
         submission.ports.check_weights(bool(job.raw_start().any()))
     try:
         toolchain = choose_toolchain(submission.engine, submission.sources(), Timeout(limits))
@@ -82,7 +82,7 @@ def judge(
     except (InputError, ToolError, OSError) as error:
         fault = Fault("stopped" if isinstance(error, ToolError) else "build", str(error), PORTS)
         return Verdict(submission.name, toolchain.name, fault)
-    not_checked = verdict.not_checked
+    verdict, not_checked = verdict.stopped_by(toolchain.timeout), verdict.not_checked
     if not toolchain.shows_unknown_bits:
         not_checked += (NotChecked("unknown bits", f"{toolchain.name} has no X or Z"),)
     return replace(verdict, checked=(PORTS, *verdict.checked), not_checked=not_checked)
@@ -115,6 +115,7 @@ def judge_by_pins(
     notes = [*mapped.notes, *submission.ports.hints(field)]
     if verdict.fault.place == "when read after 0 samples" and not mapped.loads:
         notes.append("If the design is meant to start from other weights, give `init` them.")
+        verdict = verdict.doubting("It starts from weights of its own.")
     return verdict.blaming(submission.ports.signal_of(field, 0, job.design), notes)
 
 

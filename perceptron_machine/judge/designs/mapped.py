@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Self
 
 from perceptron_model.design import Design
-from perceptron_model.errors import CircuitError, InputError
+from perceptron_model.errors import CircuitError
 from perceptron_model.files import PathLike
 from perceptron_model.formats import Array
 from perceptron_model.samples import Samples
@@ -63,15 +63,6 @@ class MappedDesign(Dut):
         # A slow design gets fewer samples at a time, so that a batch is not taken for a hang.
         work = design.inputs + (self._clocks + port_map.gap) // 4 + (8 if "done" in port_map else 0)
         self.batch_size = max(1, 1_000 // work)
-
-    @staticmethod
-    def check_design(design: Design) -> None:
-        """Refuse what a port map cannot describe: over two classes, or a fixed first layer."""
-        if design.responses > 1 or design.plugboard:
-            raise InputError(
-                "`ports` describes one perceptron, for two classes and without association "
-                "units. Set one class against the rest with `positive`."
-            )
 
     def _wire(self) -> None:
         """Connect each input and output that the port map names to the testbench."""

@@ -17,7 +17,7 @@ from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError, InputError
 from perceptron_model.files import PathLike
 from perceptron_sim import tools
-from perceptron_sim.engines.simulation import Simulation
+from perceptron_sim.engines.simulation import ENDED, Simulation
 from perceptron_sim.testbench.files import files_for
 from perceptron_sim.testbench.full_vectors import FullVectors
 
@@ -77,8 +77,4 @@ def _complaint(design: Design, toolchain: Toolchain, vcd: PathLike | None) -> st
     # Match more than the word PASS or FAIL, which the design may print too.
     if failure := re.search(r"FAIL at step .*", printed):
         return failure[0]
-    return (
-        None
-        if re.search(r"PASS: \d+ results and \d+ w", printed)
-        else "The simulation ended in mid-run"
-    )
+    return None if re.search(r"PASS: \d+ results and \d+ w", printed) else ENDED

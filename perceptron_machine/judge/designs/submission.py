@@ -9,7 +9,7 @@ from perceptron_model.errors import InputError, check_choice
 from perceptron_model.files import PathLike
 
 from ..blocks import BLOCKS, BlockName
-from ..ports.port_map import DESIGN_KEYS, PortMap, Ports, read_port_map
+from ..ports.port_map import DESIGN_KEYS, FUNCTION_KEYS, PortMap, Ports, read_port_map
 from ..user_rtl import check_engine
 from ..user_rtl.files import Rtl, name_of
 from ..user_rtl.sources import Parameter, Sources, as_paths, gather_sources
@@ -42,12 +42,20 @@ class Submission:
         if self.block is not None:
             check_choice("block", self.block, list(BLOCKS))
         if self.ports:
-            self.ports.check_keys(BLOCKS[self.block].keys if self.block else DESIGN_KEYS, {})
+            keys = BLOCKS[self.block].keys if self.block else DESIGN_KEYS | FUNCTION_KEYS
+            self.ports.check_keys(keys, {})
 
     @property
     def name(self) -> str:
         """The name by which messages refer to the design: its files, as the user gave them."""
         return name_of(dict.fromkeys(as_paths(self.files)))
+
+    @property
+    def options(self) -> dict[str, object]:
+        """Its settings by the names of their options. Those that were not given are false."""
+        found: dict[str, object] = {"top": self.top, "ports": self.ports, "block": self.block}
+        found |= {"parameter": self.parameters, "include": self.includes}
+        return found | {"engine": self.engine != "auto"}
 
     @property
     def named_top(self) -> str | None:

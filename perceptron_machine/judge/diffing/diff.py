@@ -83,14 +83,14 @@ def diff(
         # Only a map makes a capture of a table, so that one command can take both kinds of work.
         opened = [_open(side, notation, signals if ports else port_map, stack) for side in (a, b)]
         is_swapped = _rank_as_key(opened[1][1]) > _rank_as_key(opened[0][1])
-        key, other = _records(opened[::-1] if is_swapped else opened, signals, notation)
+        key, other = records_of(opened[::-1] if is_swapped else opened, signals, notation)
         runs = [
             (name, side.job)
             for (name, _), side in zip(opened, (a, b), strict=True)
             if isinstance(side, Run)
         ]
         exact = None if tolerance is None else Fraction(as_typed(tolerance))
-        result = _judged(key, other, _samples(data, runs), exact)
+        result = judged(key, other, _samples(data, runs), exact)
     given = vars(notation) | {"ports": ports, "clock": clock, "weights": weights}
     result = replace(result, notes=(*result.notes, *_notes(result, key, other, given)))
     if found := result.first_difference:
@@ -122,7 +122,7 @@ def _rank_as_key(source: Trace | Table | Capture) -> tuple[int, int]:
     return 2 if isinstance(source, Trace) else 0, 0
 
 
-def _records(opened: list[tuple[str, Any]], signals: PortMap, notation: Notation) -> list[Record]:
+def records_of(opened: list[tuple[str, Any]], signals: PortMap, notation: Notation) -> list[Record]:
     """Make records of the key and of the other, and refuse two that cannot be of the same data."""
     records: list[Record] = []
     for name, source in opened:
@@ -160,7 +160,7 @@ def _samples(data: Data | Job | None, runs: list[tuple[str, Job]]) -> Known | No
     return next((Known(name, Points.of(job).x, job.samples.targets) for name, job in runs), None)
 
 
-def _judged(
+def judged(
     key: Record, other: Record, samples: Known | None, tolerance: Fraction | None
 ) -> TraceDiff:
     """Compare a record with its key and, if they differ, explain why."""

@@ -45,7 +45,7 @@ def explained(
     elif said := _right_on_paper(key, other, task, reading):
         return replace(result, wrong_steps=0, diagnosis=said)
     else:
-        board = _held_against(task, other, reading)
+        board = held_against(task, other, reading)
     if not board.first:
         said = _why_right_steps_differ(result, board, key, other)
         fault = replace(result.fault, message=said)
@@ -54,22 +54,23 @@ def explained(
     if not slips and not same_arithmetic(key, other):
         raise CannotFollow("the two differ in arithmetic. `perceptron compare` explains that")
     noun = "capture" if isinstance(other, CaptureRecord) else "table"
-    heading, what = _first_wrong_step(board, board.first, noun)
+    place, what = wrong_step_in_words(board, board.first, noun)
+    heading = f"The first wrong step is {place}"
     working = board.working("weights")
     lines = aligned([*working.given, *working.steps]) if working else []
-    is_carried = noun == "table" and board.wrong_steps == 1 and not slips and board.corrections > 0
+    is_carried = noun == "table" and len(board.wrong) == 1 and not slips and board.corrections > 0
     return replace(
         result,
         fault=replace(result.fault, message=f"{heading}. {what}", working=working),
         slips=tuple(slips),
-        diagnosis=_carried(task, board) if is_carried else _method(board.wrong_steps, slips, noun),
+        diagnosis=_carried(task, board) if is_carried else _method(len(board.wrong), slips, noun),
         worked=(f"{heading}:", *lines, f"  {what}"),
         carried_forward=is_carried,
-        wrong_steps=board.wrong_steps,
+        wrong_steps=len(board.wrong),
     )
 
 
-def _held_against(task: Task, record: Record, reading: Reading) -> Scoreboard:
+def held_against(task: Task, record: Record, reading: Reading) -> Scoreboard:
     """Check each step of a record against the model, from the record's own step before."""
     board = Scoreboard(task.right, task.start, is_circuit=False)
     steps = record.steps(reading._replace(right=task.right, start=task.start))
@@ -152,7 +153,7 @@ def _right_on_paper(key: TraceRecord, other: Record, task: Task, reading: Readin
     numbers = [("w", paper.right.arithmetic.rate), *(("w", w) for row in paper.start for w in row)]
     numbers += [("x", as_typed(xj)) for xj in np.unique(task.x)[:ROWS_TRIED]]
     rounded = next((value for kind, value in numbers if value * task.right.one_in(kind) % 1), None)
-    if rounded is None or _held_against(paper, other, reading._replace(noise=FLOAT_NOISE)).first:
+    if rounded is None or held_against(paper, other, reading._replace(noise=FLOAT_NOISE)).first:
         return None
     return (
         f"Every step of {other.name} is right on paper. It is {key.name} that rounds: its formats "
@@ -203,8 +204,8 @@ def _method(count: int, slips: Lessons, noun: str) -> str:
     return hint + diagnosis(slips)
 
 
-def _first_wrong_step(board: Scoreboard, wrong: WrongStep, noun: str) -> tuple[str, str]:
-    """Say where the first wrong step of a table or a capture is, and what is wrong with it."""
+def wrong_step_in_words(board: Scoreboard, wrong: WrongStep, noun: str) -> tuple[str, str]:
+    """Say where a wrong step of a table or a capture is, and what is wrong with it."""
     step, field = wrong.step, wrong.field
     unit = f", unit {step.unit + 1}" if len(board.weights) > 1 else ""
     place = f"at {step.place.text}{unit}"
@@ -220,4 +221,4 @@ def _first_wrong_step(board: Scoreboard, wrong: WrongStep, noun: str) -> tuple[s
         seen, right = (text(board.method, field, value) for value in (wrong.seen, wrong.right))
         name = field if kind_of(field) in "wx" else f"the {field}"
         what = f"The {noun} has {seen} for {name}, which should be {right}."
-    return f"The first wrong step is {place}", what
+    return place, what

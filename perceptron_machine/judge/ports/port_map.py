@@ -46,8 +46,13 @@ DESIGN_KEYS: dict[str, tuple[Any, str]] = {
     "packing": (Literal["low-first", "high-first"], '"low-first" or "high-first"'),
 }
 """The further keys of a port map for a whole perceptron."""
+FUNCTION_KEYS: dict[str, tuple[Any, str]] = {
+    "target_values": _TWO_VALUES,
+    "bias": (Literal["first", "last"], '"first" or "last"'),
+}
+"""The keys that tell how to call a perceptron that is a Python function."""
 _BLOCK_KEYS = "address", "data", "correct", "updated", "value", "weight", "x"
-_KEYS = COMMON_KEYS | DESIGN_KEYS | dict.fromkeys(_BLOCK_KEYS, _NAME)
+_KEYS = COMMON_KEYS | DESIGN_KEYS | FUNCTION_KEYS | dict.fromkeys(_BLOCK_KEYS, _NAME)
 
 NEEDS = {
     **dict.fromkeys((*RESULTS, "target"), "inputs"),

@@ -47,9 +47,15 @@ COUNTS = {
     "sample": re.compile(r"(?:p|s|x|point|pattern|sample|example)[ _]?([0-9]+)"),
 }
 START = re.compile(r"(start|init|initial|initially|begin)( weights)?:?", re.IGNORECASE)
+FINAL = re.compile(r"(final|answer|result)( weights| w)? ?[:=]?", re.IGNORECASE)
+CLOSING = re.compile(r"(^|\W*[ (])(converge[ds]?|done|finished|stop|end)\W*$", re.IGNORECASE)
+"""People write these words in any cell at which training ends. They say nothing about its value."""
+TICKS = set("x\u00d7\u221a\u2611\u2612\u2705\u2713\u2714\u2715\u2717\u2718\u274c")
+"""These are ticks and crosses. Under "corrected", some people mean yes by each, and others no."""
 _NUMBERED = re.compile(r"(w|x)(?:eights?)?[_ \[(]?([0-9]{1,6})[\])]?")
 _TRIMMINGS = re.compile(r"^new (?=w|b)|\?$| \((?:bias|b|w0|y/n|yes/no)\)$")
-_FRACTION = re.compile(r"[+-]?[0-9]{1,15}/[1-9][0-9]{0,14}")
+_FRACTION = re.compile(r"([+-]?)(?:([0-9]{1,15}) )?([0-9]{1,15}/[1-9][0-9]{0,14})")
+_ONE_CHARACTER_FRACTION = re.compile("(?<=[0-9])(?=[\u00bc-\u00be\u2150-\u215e])")
 
 
 def our_names(headings: list[str]) -> list[str]:
@@ -94,7 +100,10 @@ def all_columns(names: list[str], rows: Collection[list[str]]) -> dict[str, int]
 
 def _reads_as(field: str, cells: Collection[str]) -> bool:
     """Return whether all of these cells make sense as values of `field`, such as "label"."""
-    filled = {plain_cell(field, cell) for cell in cells if not START.fullmatch(cell)} - {""}
+    named = {cell for cell in cells if START.fullmatch(cell) or FINAL.fullmatch(cell)}
+    filled = {plain_cell(field, cell) for cell in cells if cell not in named} - {""}
+    if field == "corrected":
+        filled = {"1" if cell in TICKS else cell for cell in filled}
     if field in ALLOWED:
         return bool(filled) and all(number_in(cell) in ALLOWED[field] for cell in filled)
     if field == "sample":
@@ -104,18 +113,28 @@ def _reads_as(field: str, cells: Collection[str]) -> bool:
 
 @lru_cache(maxsize=4096)  # cells recur from row to row
 def plain_cell(field: str, cell: str) -> str:
-    """Rewrite a cell as a program would print it: P1 as 1, 1/2 as 0.5, a ditto as a blank."""
-    word = unicodedata.normalize("NFKC", cell).lower()
+    """Rewrite a cell as a program would print it: P1 as 1, 1 1/2 as 1.5, a ditto as a blank.
+
+    Of a sum that is worked out, such as -1-6+4=-3, only the result is kept.
+    """
+    word = unicodedata.normalize("NFKC", _ONE_CHARACTER_FRACTION.sub(" ", cell)).lower()
+    word = word.removesuffix("\N{VARIATION SELECTOR-16}")  # which a phone puts after a tick
     if word in WORDS.get(field, ()):
         return WORDS[field][word]
     if field in ALLOWED and word in FLAGS:
         return f"{FLAGS[word]:.0f}"
+    if field == "corrected" and word in TICKS:
+        return word
     if word in AS_ABOVE:
         return ""
     if field in COUNTS:
         count = COUNTS[field].fullmatch(word)
         return count[1] if count else cell
+    working, _, result = cell.rpartition("=")
+    if re.search("[0-9]", working) and result.strip():
+        return plain_cell(field, result.strip())
     signed = re.sub("^[\u2013\u2212]", "-", word)  # as a word processor writes a minus
-    if _FRACTION.fullmatch(signed):
-        return f"{float(Fraction(signed)):.15g}"
+    if fraction := _FRACTION.fullmatch(signed.replace("\N{FRACTION SLASH}", "/")):
+        sign, whole, part = fraction.groups()
+        return f"{sign}{float(int(whole or 0) + Fraction(part)):.15g}"
     return signed if cell.startswith("\u2013") else cell

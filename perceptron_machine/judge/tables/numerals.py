@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping
 from decimal import Decimal
 
@@ -21,6 +22,8 @@ from ..words import (
     zero_padded,
 )
 from .sheet import Sheet
+
+_DATE = re.compile(r"\d+([-/])\d+\1\d+( |$)|\d+[-. ]+[^\W\d]{3}|[^\W\d]{3}[- ]\d")
 
 
 class Numerals:
@@ -79,6 +82,9 @@ class Numerals:
             return number
         if UNKNOWN_BITS.fullmatch(cell):
             return cell
+        if _DATE.match(cell):
+            date = f"the date {quoted(cell)}, as a spreadsheet makes of a fraction such as 3/2"
+            raise self._sheet.error(line, f"{name} is {date}")
         wanted = "a number" if radix == 10 else RADIX_NAMES[radix]
         raise self._sheet.error(
             line, f"{name} is {f'{quoted(cell)}, not {wanted}' if cell else 'blank'}"

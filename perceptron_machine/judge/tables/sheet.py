@@ -86,7 +86,7 @@ class NoHeader(InputError):
 def header_in(line: str, is_header: Callable[[list[str]], bool]) -> tuple[list[str], str] | None:
     """Return the headings in a line and the separator between them, or None if it is no header."""
     for separator in SEPARATORS:
-        headings = _trimmed(cells_of(line.removeprefix("# "), separator), 0)
+        headings = trimmed(cells_of(line.removeprefix("# "), separator), 0)
         if len(headings) > 1 and is_header(headings):
             return headings, separator
     return None
@@ -100,7 +100,7 @@ def _rows(
     for number, line in lines:
         row = line.removeprefix(mark)
         if re.search(r"\w", row) and not COMMENT.match(row.lstrip(',;"')):
-            rows.append((number, _trimmed(cells_of(row, separator), width)))
+            rows.append((number, trimmed(cells_of(row, separator), width)))
             limits.check_size(name, len(rows), width)
     return rows
 
@@ -113,7 +113,7 @@ def _log(name: str, lines: list[tuple[int, str]]) -> Sheet:
     return Sheet(name, [], headings, [(n, [p.get(h, "") for h in headings]) for n, _, p in found])
 
 
-def _trimmed(cells: list[str], width: int) -> list[str]:
+def trimmed(cells: list[str], width: int) -> list[str]:
     """Drop the blank cells that pad a row beyond `width`."""
     while len(cells) > width and not cells[-1]:
         cells.pop()

@@ -15,9 +15,20 @@ from perceptron_model.formats import Format
 from ..slips.method import kind_of
 from ..steps import ObservedStep, Place, Reading, named_weights, numbered, plain
 from ..words import RADIX_NAMES, Printed, common_length, digits_for, number_in, raw
-from .headings import ALLOWED, PLACES, START, all_columns, certain_columns, our_names, plain_cell
+from .headings import (
+    ALLOWED,
+    CLOSING,
+    FINAL,
+    PLACES,
+    START,
+    TICKS,
+    all_columns,
+    certain_columns,
+    our_names,
+    plain_cell,
+)
 from .numerals import Numerals
-from .sheet import Sheet, is_word
+from .sheet import Line, Sheet, is_word, trimmed
 
 Cells = dict[str, str]
 """The cells of one row, by their fields."""
@@ -50,6 +61,7 @@ class Table:
         fields: The values that it has columns for. `headings` has the heading of each.
         rows: The line and the cells of each row. `starts` holds the lines that show the start.
         unread: Each column or line that is not read, with the reason. `notes` says what is assumed.
+        messages: The lines that were taken for text, by their numbers.
         by_hand: Whether it has anything that a program would not have printed.
     """
 
@@ -60,14 +72,14 @@ class Table:
         names = our_names(sheet.headings)
         if twice := [name for name in certain_columns(names) if names.count(name) > 1]:
             raise InputError(f"{self.name} has two columns for {twice[0]}. Keep one.")
-        lines, messages = self._rows_and_messages(certain_columns(names))
+        lines, self.messages = self._rows_and_messages(certain_columns(names))
         columns = all_columns(names, [cells for _, cells in lines])
         self.unread = {
             name or f"column {k + 1}": "a trace has no such column"
             for k, name in enumerate(names)
             if k not in columns.values() and (name or any(cells[k] for _, cells in lines))
         }
-        self.unread |= {f"line {line}": "text, not a row" for line in messages}
+        self.unread |= {f"line {line}": "text, not a row" for line in self.messages}
         written = [(n, {field: cells[k] for field, k in columns.items()}) for n, cells in lines]
         self.rows = [(n, {f: plain_cell(f, c) for f, c in row.items()}) for n, row in written]
         self.by_hand = self.rows != written or not all(all(row.values()) for _, row in self.rows)
@@ -82,21 +94,25 @@ class Table:
         self.starts = self._start_lines()
         self._tidy_rows()
 
-    def _rows_and_messages(self, columns: dict[str, int]) -> tuple[list[Any], list[int]]:
-        """Return the lines that are rows, each with all its cells, and the others' numbers."""
-        sheet, rows, messages = self._sheet, [], []
+    def _rows_and_messages(self, columns: dict[str, int]) -> tuple[list[Line], dict[int, str]]:
+        """Return the lines that are rows, each with all its cells, and the text of the others."""
+        sheet, rows, messages = self._sheet, [], {}
         fields, width = {k: field for field, k in columns.items()}, len(sheet.headings)
         weights = sorted(k for k in fields if fields[k][0] == "w")
         for line, written in sheet.lines:
             cells = written
-            if len(cells) == 1 + len(weights) < width and START.fullmatch(cells[0]):
-                placed = {0: cells[0], **dict(zip(weights, cells[1:], strict=True))}
+            if sum(map(bool, written)) > 1:
+                cells = trimmed([CLOSING.sub("", cell) for cell in written], width)
+            title, *values = trimmed(list(cells), 1)
+            is_titled = START.fullmatch(title) or FINAL.fullmatch(title)
+            if is_titled and len(values) == len(weights) < width - 1:
+                placed = {0: title, **dict(zip(weights, values, strict=True))}
                 cells = [placed.get(k, "") for k in range(width)]
             elif sheet.separator != " " and len(cells) <= min(weights, default=0):
                 cells = cells + [""] * (width - len(cells))  # it ends where its weights would begin
             plainly = [plain_cell(fields.get(k, ""), cell) for k, cell in enumerate(cells)]
             if written == sheet.headings or sheet.is_message(plainly, fields):
-                messages.append(line)
+                messages[line] = " ".join(written)
             else:
                 sheet.check_width(line, cells)
                 rows.append((line, cells))
@@ -139,11 +155,30 @@ class Table:
                     row[field] = above[field] = row[field] or above[field]
             if not is_heading:
                 rows.append((line, row))
-        # A table that was handed out has more rows than the run needs.
+        self.rows, moved = rows, self._changes(rows)
+        # A table that was handed out has more rows than the run needs, and people end theirs by
+        # stating the final weights again.
         working = [field for field in ("score", "corrected") if field in self.fields]
-        while working and rows and not any(rows[-1][1][f] for f in (*working, *self.weights)):
+        while rows and not moved[rows[-1][0]] and not any(rows[-1][1][f] for f in working):
+            if not working and rows[-1][1].get("sample", "0").isdecimal():
+                break
             rows.pop()
-        self.rows = rows
+        # A tick or a cross means yes if the weights change in most of the rows that have it.
+        for tick in TICKS & {row.get("corrected") for _, row in rows}:
+            marked = [(line, row) for line, row in rows if row["corrected"] == tick]
+            is_yes = 2 * sum(moved[line] for line, _ in marked) > len(marked)
+            for _, row in marked:
+                row["corrected"] = str(int(is_yes)) if self.weights else tick
+                self.by_hand = True
+
+    def _changes(self, rows: list[tuple[int, Cells]]) -> dict[int, bool]:
+        """Return for each line whether it shows a weight that differs from the one above it."""
+        above, moved = dict[tuple[str, str], object](), {}
+        for line, row in rows:
+            values = {(row.get("unit", ""), f): _value(row[f]) for f in self.weights if row[f]}
+            moved[line] = any(above.get(key) != value for key, value in values.items())
+            above |= values
+        return moved
 
     def with_notation(self, notation: Notation) -> Table:
         """Return the same table, to be read in another notation."""
@@ -271,6 +306,12 @@ class _Values:
         if isinstance(value, str) or not 0 <= value < 10**12 or value % 1:
             raise self._sheet.error(line, f"{field} is {cell[:30]}, which is not a count")
         return int(value) + self._notation.from_zero
+
+
+def _value(cell: str) -> Decimal | str:
+    """Return the number in a cell, so that 1 equals 1.0, or else its text."""
+    number = number_in(cell)
+    return cell if number is None else number
 
 
 def _is_all_ones(word: int | Decimal) -> bool:

@@ -93,9 +93,12 @@ class Toolchain(ABC):
         self._prepare(folder, files)
         return self._compile(folder, top, next(iter(files)), vcd)
 
-    @abstractmethod
     def instance(self, ports: Sequence[Port]) -> str:
-        """Return the HDL that instantiates the design as `dut`, connected to these `ports`."""
+        """Return the HDL that instantiates the design as `dut`, connected to these `ports`.
+
+        Like `build`, it is only for a language in which our testbenches are written.
+        """
+        raise NotImplementedError
 
     @abstractmethod
     def build_pins(
@@ -115,9 +118,9 @@ class Toolchain(ABC):
     def _elaborate(self, folder: Path) -> list[FoundPort]:
         """Compile the design alone in the folder, and return the ports of its top module."""
 
-    @abstractmethod
     def _compile(self, folder: Path, top: str, bench: str, vcd: bool) -> Command:
         """Compile the design with the file `bench`, and return the command that runs `top`."""
+        raise NotImplementedError
 
     def _prepare(self, folder: Path, files: Mapping[str, str]) -> None:
         """Put the testbench's `files` and the design's .mem and .hex files in a build folder."""

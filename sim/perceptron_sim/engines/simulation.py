@@ -24,6 +24,7 @@ from ..tools.limits import check_ending, check_room
 Command = tuple[str | Path, list[str]]
 """A command line, as a program and its arguments."""
 DONE = b"@done"
+ENDED = "The simulation ended in mid-run"
 KEPT_BYTES = 4096
 """Only this much is kept of what a simulator prints, which is enough for its last message."""
 
@@ -82,7 +83,7 @@ class Simulation:
             print(number, file=self.process.stdin, flush=True)
         if not self._await_answer():
             said = tools.tail(self._last_words(), 5)
-            raise CircuitError(f"The simulation ended in mid-run. {said}".strip())
+            raise CircuitError(f"{ENDED}. {said}".strip())
         self._is_idle = True
         check_room(self._folder)
         return (self._folder / "seen.txt").read_text(errors="replace").splitlines()

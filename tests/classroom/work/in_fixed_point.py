@@ -3,11 +3,11 @@
 import math
 
 
-def learn(weights, bias, x, label, lr):
+def update(weights, x, label, lr):
     def moved(w, xj):
         step = math.floor(2 * lr * xj + 0.5) / 2
         return min(max(w + label * step, -16), 15.5)
 
-    if label * (bias + weights[0] * x[0] + weights[1] * x[1]) > 0:
-        return weights, bias
-    return [moved(weights[0], x[0]), moved(weights[1], x[1])], moved(bias, 1)
+    if label * (weights[0] + weights[1] * x[0] + weights[2] * x[1]) > 0:
+        return weights
+    return list(map(moved, weights, [1, *x]))

@@ -15,10 +15,10 @@ def update_unit(weight, x, target, updated, overflow):
 
 
 @block
-def score_unit(weights, xs, score):
+def score_unit(weights, inputs, score):
     @always_comb
     def weigh():
-        score.next = weights[0] + weights[1] * xs[0] + weights[2] * xs[1]
+        score.next = weights[0] + weights[1] * inputs[0] + weights[2] * inputs[1]
 
     return weigh
 

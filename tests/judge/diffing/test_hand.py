@@ -227,25 +227,25 @@ def test_what_diff_cannot_take(key):
 
 def test_marking():
     def marked(rows, name="hand.csv"):
-        return mark_trace(plan("four-dots"), saved(rows, name))[0]
+        return mark_trace(plan("four-dots"), saved(rows, name))
 
     assert marked(handwritten(work()), "hand.xlsx").passed
     wrong = marked(work("bias-not-updated"))
     assert (wrong.passed, wrong.mistake) == (False, "bias-not-updated")
     assert "pass 1, sample 1" in wrong.fault.message
     assert "0 for w0, which should be 1" in wrong.fault.message
-    assert mark_trace(plan("four-dots"), saved(work(nudge={2: 1}, passes=20)))[1]
-    assert "lacks w0" in marked(work().drop(columns="w0")).fault.message
-    assert not marked(work()[work().corrected == 1][["pass", "sample"]]).passed
-    assert "no row that names" in marked([["my", "essay"]]).fault.message
+    assert mark_trace(plan("four-dots"), saved(work(nudge={2: 1}, passes=20))).carried_forward
+    for rows, words in (work().drop(columns="w0"), "lacks w0"), ([["an", "essay"]], "no row that"):
+        with pytest.raises(InputError, match=words):
+            marked(rows)
     for options, passed in ({"weight_format": "Q8.8"}, True), ({"rate": 2}, False):
         run("four-dots", engine="fixed", **options).trace.write("ours.csv")
-        assert mark_trace(plan("four-dots"), "ours.csv")[0].passed == passed
+        assert mark_trace(plan("four-dots"), "ours.csv").passed == passed
 
 
 def test_marking_is_exact_where_floats_are_not():
     job = plan("and", tie="mistake", rate=0.1)
     on_paper = work(points=AND, rate=Fraction(1, 10), passes=20)
     assert not diff(run(job, engine="float"), saved(on_paper)).same
-    assert mark_trace(job, "hand.csv")[0].passed
-    assert mark_trace(job, saved(run(job, engine="float").trace.to_pandas()))[0].passed
+    assert mark_trace(job, "hand.csv").passed
+    assert mark_trace(job, saved(run(job, engine="float").trace.to_pandas())).passed
