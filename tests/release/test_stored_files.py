@@ -51,3 +51,11 @@ def test_a_model_opens_whole_and_its_run_goes_on(version, tmp_path):
 def test_a_plugboard_opens_whole_and_its_seed_wires_the_same():
     stored = pm.load_plugboard(STORED / "plugboard-1.txt")
     assert stored == pm.plan("parity", units=12).design.plugboard
+
+
+def test_an_exercise_opens_whole_and_its_seed_draws_the_same(tmp_path):
+    (tmp_path / "exercise.json").write_bytes((STORED / "exercise-1.json").read_bytes())
+    book = pm.grade(tmp_path, STORED / "exercise-1-ada.csv")
+    assert book.passed and book.missing == ["Grace"]
+    again = pm.exercise(tmp_path / "again", names=book.students, seed=7, rate=0.5, init="random")
+    assert again.assignments == book.assignments

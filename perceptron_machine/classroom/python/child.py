@@ -111,6 +111,8 @@ def described(error: BaseException, setup: Setup) -> str:
     own = [frame for frame in frames if frame.filename.startswith(tuple(setup["files"]))]
     place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}: " if own else ""
     said = ADVICE.get(type(error)) or f"{type(error).__name__}: {error}"
+    if isinstance(error, NameError):
+        said += ". Only definitions are run, and the imports that are installed"
     return f"{place}{' '.join(said.split())[:MOST_LETTERS].rstrip('.')}."
 
 

@@ -31,7 +31,7 @@ CONTRACT = (
 )
 USUAL_NAMES = {"rate": r"rate|eta|lr|alpha|step|^r$", "epochs": r"epoch|iter|pass|^[nt]$"}
 """Arguments go by position. But a parameter of another name may be meant for something else."""
-WRONG_EPOCHS = {"epochs-ignored": "Each step is right, but it does not make `epochs` passes."}
+WRONG_EPOCHS = {"epochs-ignored": "Each step is right, but it does not make the passes asked for."}
 WRONG_PREDICT = {"wrong-predict": "Training is right. The label must be the sign of the score."}
 PREDICTING_TRIALS, PREDICTED_POINTS = 8, 60
 
