@@ -152,7 +152,7 @@ def test_two_students_may_share_a_name_and_ids_reach_the_sheet():
         ("Sam Lee", "007", "missing", None),
     ]
     assert len(exercise("plain", names=["Sam Lee", "Sam Lee"]).assignments) == 2
-    Path("a.csv").write_text("ID;Name\n1;Ada\n1;Alan\n")
+    Path("a.csv").write_text("Name;ID\nByron, Ada;1\nAlan;1\n")
     with pytest.raises(InputError, match="ID '1' twice"):
         exercise("other", names="a.csv")
 

@@ -190,5 +190,5 @@ def test_a_page_of_feedback(browser, tmp_path, width, theme):
     (tmp_path / "a.v").write_text(right.replace("score <= 0", "score < 0"))
     grade("four-dots", tmp_path / "a.v", input_format="Q4.0", weight_format="Q8.0", out=tmp_path)
     page = Page(browser, tmp_path / "feedback/a-v.html", width, theme=theme)
-    assert page.text(".verdict") == "Not passed. One known slip explains it: tie."
+    assert page.text(".verdict") == "Not passed." and "The slip is 'tie'" in page.text("body")
     assert page.faults() == [] and not page.scrolls_sideways()

@@ -20,6 +20,7 @@ from ...data.source import open_source
 
 MOST_STUDENTS = 1_000
 STEM_LENGTH = 40
+SEPARATOR = "[,;\t]"
 HEADINGS = re.compile(r"((first|last|given|family|full|sur|student)[ _]?)?(name|student)s?")
 ID_HEADINGS = re.compile(
     r"((student|sis user|user)[ _-]?)?s?id([ _]?number)?|student[ _](number|no\.?)"
@@ -67,11 +68,18 @@ def _listed_in(path: PathLike) -> list[tuple[str, str]]:
     A row's cells, such as surname and first name, are joined into one name. Columns under any other
     heading, such as Email, are skipped.
     """
+
+    def is_heading(line: str) -> bool:
+        return _is_heading(re.split(SEPARATOR, line))
+
     with open_source(path) as source:
-        lines = lines_of(source, "a class list", lambda line: _is_heading(re.split("[,;]", line)))
-        text = "\n".join(line.rstrip("\r\n") for line in lines if not line.startswith("#"))
+        lines = [line for line in lines_of(source, "a class list", is_heading) if line[:1] != "#"]
+    # The heading shows the separator. Another may then be a part of a name.
+    found_in = "".join([*filter(is_heading, lines), *lines, ","])
+    separator = re.findall(SEPARATOR, found_in)[0]
     try:
-        cells = csv.reader(io.StringIO(re.sub("[;\t]", ",", text)), skipinitialspace=True)
+        text = io.StringIO("\n".join(line.rstrip("\r\n") for line in lines))
+        cells = csv.reader(text, delimiter=separator, skipinitialspace=True)
         rows = [[cell.strip() for cell in row] for row in cells]
     except csv.Error as error:
         raise InputError(f"{path} is not a class list: {error}. Put a name on each line.") from None
@@ -90,7 +98,7 @@ def _listed_in(path: PathLike) -> list[tuple[str, str]]:
 
 def _is_heading(row: Sequence[str]) -> bool:
     """Return whether a row has a heading for names, such as "Name" or "Surname"."""
-    return any(HEADINGS.fullmatch(fold(cell)) for cell in row)
+    return any(HEADINGS.fullmatch(fold(cell).strip('"')) for cell in row)
 
 
 def words_in(text: str) -> list[str]:

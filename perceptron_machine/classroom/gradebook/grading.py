@@ -70,7 +70,8 @@ def grade_class(
         blank = Grade(name, path, student=student, assignment=own, points=homework.points)
         blanks.append((blank, {}, doubt))
     for work in objects:
-        blank = Grade(work.__name__, Path(work.__name__), points=homework.points)
+        name = getattr(work, "__name__", "function")
+        blank = Grade(name, Path(name), points=homework.points)
         blanks.append((blank, {blank.name: cloudpickle.dumps(work)}, None))
     grades = []
     for one in mark_all(homework, blanks):
