@@ -191,8 +191,10 @@ def test_a_moodle_download_is_a_class(perceptron):
         ("Turing, Alan", "review"),
         ("Hopper, Grace", "pass"),
     ]
-    students = [one.student for one in grade(ada.job, "in").submissions]
-    assert students == ["Ada Byron", "Alan Turing", "Grace Hopper"]
+    shutil.copy(f"hw/{ada.files['key']}", "in/late.csv")
+    for _ in range(2):
+        students = [one.student for one in grade(ada.job, "in", out="in").submissions]
+        assert students == ["Ada Byron", "Alan Turing", "Grace Hopper", None]
 
 
 @pytest.mark.parametrize(

@@ -56,10 +56,8 @@ def _answered(tasks: tuple[Assignment, ...], text: str, named: list[Assignment])
     numbers = f" {' '.join(re.findall(r'-?[0-9]+', text))} "
 
     def is_answered(task: Assignment) -> bool:
-        rows = (
-            f" {' '.join(map(str, (*x, y)))} "
-            for x, y in zip(task.points, task.labels, strict=True)
-        )
+        samples = zip(task.points, task.labels, strict=True)
+        rows = (f" {' '.join(map(str, (*x, y)))} " for x, y in samples)
         return task.code in codes if codes else all(row in numbers for row in rows)
 
     found = list(filter(is_answered, tasks)) or ([] if codes else named)

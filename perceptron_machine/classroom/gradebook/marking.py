@@ -64,6 +64,12 @@ class Homework:
         for name in self.accept:
             check_choice("accept", name, VARIANTS)
 
+    def limits(self, answer_seconds: float) -> Limits:
+        """Return a program's limits. The wait for one answer grows with a long time limit."""
+        return Limits(
+            answer_seconds * max(1, self.seconds / TIME_LIMIT), self.seconds, self.seconds
+        )
+
     def variants(self, job: Job) -> Iterator[tuple[Job, bool]]:
         """Yield a job and then its accepted variants, each with whether its steps are doubled."""
         ties = [job.design.tie, *(get_args(Tie) if "tie" in self.accept else ())]
@@ -130,6 +136,8 @@ def _submission(settings: Submission, grade: Grade, files: list[Path]) -> Submis
         own = replace(own, ports=read_port_map(path / OWN_MAP))
     if is_vhdl != (own.engine == "ghdl"):
         own = replace(own, engine="auto")
+    if grade.kind == "table" and own.block:
+        raise InputError(f"A table cannot stand for the {own.block}. Hand in its code.")
     if grade.kind in ("table", "Python"):
         return own
     if not path.is_dir():
@@ -144,33 +152,24 @@ def _best_mark(
     """Judge a submission by the rule and by each accepted variant, and return its best mark."""
     task = grade.assignment.job if grade.assignment else homework.task
     assert isinstance(task, Job)
-    files, marks = as_paths(submission.files), []
-    grade = replace(grade, files=tuple(path.name for path in list_files(files).files))
-    seconds = (PYTHON_SECONDS if grade.kind == "Python" else HDL_SECONDS) * max(
-        1, homework.seconds / 60
-    )
-    limits = Limits(seconds, total_seconds=homework.seconds, compile_seconds=homework.seconds)
+    files = list_files(as_paths(submission.files)).files
+    grade, marks = replace(grade, files=tuple(path.name for path in files)), []
     for job, is_doubled in homework.variants(task):
         with tools.scratch() as folder:
             vcd = folder / "fault.vcd"
-            if grade.kind == "table" and submission.block:
-                raise InputError(
-                    f"A table cannot stand for a {submission.block}. Hand in its code."
-                )
             if grade.kind == "table":
                 verdict: Verdict = mark_trace(job, files[0], needs_scores=bool(grade.assignment))
             elif grade.kind == "Python":
-                verdict = judge_python(submission, objects, job, Timeout(limits), vcd, is_doubled)
+                timeout = Timeout(homework.limits(PYTHON_SECONDS))
+                verdict = judge_python(submission, objects, job, timeout, vcd, is_doubled)
             else:
+                limits = homework.limits(HDL_SECONDS)
                 verdict = judge(submission, job, limits=limits, vcd=vcd, vcd_if_right=False)
-            one = replace(
-                grade, verdict=verdict, kind="MyHDL" if verdict.engine == "myhdl" else grade.kind
-            )
+            kind = "MyHDL" if verdict.engine == "myhdl" else grade.kind
+            marks.append(replace(grade, verdict=verdict, kind=kind))
             if vcd.is_file() and vcd.stat().st_size <= MOST_WAVE_BYTES:
-                one = replace(
-                    one, vcd=vcd.read_bytes(), clocks=last_clocks(vcd, job.design, submission)
-                )
-        marks.append(one)
+                clocks = last_clocks(vcd, job.design, submission)
+                marks[-1] = replace(marks[-1], vcd=vcd.read_bytes(), clocks=clocks)
         if not verdict.fault or verdict.fault.kind != "value":
             break
     return max(marks, key=lambda one: (one.passed, one.result == "review", one.share))

@@ -42,10 +42,11 @@ def submissions_in(given: Sequence[Path], *, one_for_each_file: bool) -> dict[st
         inside = sorted(path.iterdir()) if path.is_dir() and not MOODLE.match(path.name) else []
         if path.is_dir() and one_for_each_file:
             paths += [file for file in files_in(path) if not holds_keys(file.parent)]
-        elif moodle := [entry for entry in inside if MOODLE.match(entry.name)]:
-            paths += moodle
-        elif not (path / MARKS).exists() or files_in(path):
+        elif any(MOODLE.match(entry.name) for entry in inside):
+            paths += filter(_is_work, inside)
+        else:
             paths.append(path)
+    paths = [path for path in paths if not (path / MARKS).exists() or files_in(path)]
     whole = {Path(os.path.abspath(path)): path for path in paths}  # noqa: PTH100
     root = os.path.commonpath([path.parent for path in whole] or [Path()])
     return {path.relative_to(root).as_posix(): given for path, given in whole.items()}
@@ -62,19 +63,20 @@ def files_in(folder: Path) -> list[Path]:
 
     def walk() -> Iterator[Path]:
         for place, folders, files in os.walk(folder):
-            paths = [Path(place, name) for name in files if not NOT_WORK.fullmatch(name)]
-            folders[:] = [name for name in folders if not NOT_WORK.fullmatch(name)]
-            if MARKS in files:  # the grade sheet is here, and perhaps the teacher's copies of it
-                folders[:] = set(folders) - {FEEDBACK}
-                paths = [
-                    p for p in paths if not (p.match("grades*") and _has_line(p, SHEET.search))
-                ]
-            yield from filter(Path.is_file, paths)
+            folders[:] = [name for name in folders if _is_work(Path(place, name))]
+            paths = (Path(place, name) for name in files)
+            yield from (path for path in paths if path.is_file() and _is_work(path))
 
     found = sorted(islice(walk(), MOST_FILES + 1))
     if len(found) > MOST_FILES:
         raise InputError(f"{folder} has over {MOST_FILES:,} files. Hand in only the work.")
     return found
+
+
+def _is_work(path: Path) -> bool:
+    """Return False for clutter, for earlier results, and for a teacher's copies of the sheet."""
+    is_ours = path.name == FEEDBACK or (path.match("grades*") and _has_line(path, SHEET.search))
+    return not (NOT_WORK.fullmatch(path.name) or (is_ours and (path.parent / MARKS).exists()))
 
 
 def is_table(path: Path) -> bool:
@@ -85,7 +87,7 @@ def is_table(path: Path) -> bool:
 
 def _has_line(path: Path, test: Callable[[str], object] = is_heading) -> bool:
     """Return whether a file has a line that passes the `test`: by default, a trace's headings."""
-    with suppress(InputError):
+    with suppress(InputError, OSError):
         return any(map(test, first_lines(path)))
     return False
 

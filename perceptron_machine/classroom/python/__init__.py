@@ -8,6 +8,7 @@ judges a function as one block. `myhdl_blocks` judges a MyHDL block, which `myhd
 
 from __future__ import annotations
 
+import math
 import sys
 from dataclasses import replace
 
@@ -28,7 +29,8 @@ from .functions import CONTRACT, Learning
 from .myhdl_blocks import judge_myhdl
 from .running import Definition, Program
 
-FEWEST_PARAMETERS = {"update": 3, "train": 2}
+FEWEST = {"update": 3, "train": 2}
+"""A function of one of these names is judged if it has this many parameters or more."""
 
 
 def judge_python(
@@ -73,26 +75,24 @@ def judge_python(
 
 
 def _chosen(found: list[Definition], top: str | None, block: str | None) -> list[Definition]:
-    """Choose what to judge among a student's definitions. The first is the outermost."""
+    """Choose what to judge among a student's definitions: one, or else `train` and `update`."""
     blocks = [one for one in found if one.kind == "block"]
-    named = [one for one in found if one.name == top]
-    if not named and (blocks or block):
-        usual = BLOCKS[block].module if block else TOP
-        used = {name for one in blocks or found for name in one.uses}
-        named = [one for one in blocks or found if one.name == usual]
-        named = named or [one for one in blocks or found if one.name not in used]
-    elif not named:
-        classes = [one for one in found if one.kind == "class"]
-        named = [one for one in classes if one.name.lower() == TOP] or classes
-    functions = [
-        one
-        for name in ("train", "update")
-        for one in found
-        if one.name == name and len(one.parameters) >= FEWEST_PARAMETERS[name]
-    ]
-    if len(named) > 1 or (not named and len(functions) > len({one.name for one in functions})):
-        names = " and ".join(one.name for one in named or functions)
+    classes = [one for one in found if one.kind == "class"]
+    usual = BLOCKS[block].module if block else TOP
+    candidates = blocks or (found if block else classes)
+    used = {name for one in candidates for name in one.uses}
+    chosen = (
+        [one for one in found if one.name == top]
+        or [one for one in candidates if one.name.lower() == usual]
+        or [one for one in candidates if one.name not in used]
+    )
+    kinds = 1
+    if not (chosen or block):
+        chosen = [one for one in found if len(one.parameters) >= FEWEST.get(one.name, math.inf)]
+        kinds = len({one.name for one in chosen})
+    if not chosen:
+        raise InputError(f"It has no {usual}." if block else f"It has nothing to judge. {CONTRACT}")
+    if len(chosen) > kinds:
+        names = " and ".join(one.name for one in chosen)
         raise InputError(f"It is not clear which to judge of {names}. Name one with `top`.")
-    if not named and (block or not functions):
-        raise InputError(f"It has nothing to judge. {'' if block else CONTRACT}".strip())
-    return named or functions
+    return sorted(chosen, key=lambda one: one.name == "update")
