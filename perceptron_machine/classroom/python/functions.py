@@ -54,6 +54,7 @@ class Learning:
         self._stated = Convention(labels, ports.get("bias", "first"))
         trials = (step_trials if self._is_update else training_trials)(job, self._options)
         self._trials = [trial for trial in trials if trial.steps]
+        self._is_cut_short = len(job.samples) * job.schedule.max_passes > MOST_STEPS
         self._errors: list[str] = []
 
     def verdict(self, predict: Definition | None) -> Verdict:
@@ -62,8 +63,10 @@ class Learning:
         If no weights come of it, `InputError` is raised.
         """
         name, trial = self._definition.name, self._trials[-1]
-        left_out = NotChecked(f"runs of over {MOST_STEPS:,} steps", "they would take too long")
-        verdict = Verdict(name, checked=(DATA, CORNERS), not_checked=(left_out,))
+        verdict = Verdict(name, checked=(DATA, CORNERS))
+        if self._is_cut_short:
+            left_out = NotChecked(f"runs of over {MOST_STEPS:,} steps", "they would take too long")
+            verdict = replace(verdict, not_checked=(left_out,))
         stated: list[tuple[Answers, bool]] = []
         for arrays in True, False:  # the contract allows code for either, NumPy arrays or lists
             stated += [(answers, arrays) for answers in self._answers(self._stated, arrays)]

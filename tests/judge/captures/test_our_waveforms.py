@@ -5,17 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from circuits import on
 from perceptron_machine import CircuitError, InputError, Samples, compare, diff, run
 
 CORES = "parallel", "pipelined", "folded", "serial"
-PROGRAMS = {"icarus": "iverilog", "verilator": "verilator", "ghdl": "ghdl", "cxxrtl": "g++"}
 
 
 def engines():
     yield "myhdl"
-    for engine, program in PROGRAMS.items():
-        speed = [] if engine == "icarus" else [pytest.mark.slow]
-        yield pytest.param(engine, marks=[pytest.mark.needs(program), *speed])
+    for engine in "icarus", "verilator", "ghdl", "cxxrtl":
+        yield on(engine, slow=engine != "icarus")
 
 
 class Wave:
