@@ -16,7 +16,10 @@ from ...judge.verdict import Verdict
 from ..exercises.tasks import Assignment
 from .waves import Clocks
 
-IN_SUMMARY = "name", "kind", "student", "student_id", "result", "score", "reason", "carried_forward"
+IN_SUMMARY = (
+    *("name", "kind", "student", "student_id"),
+    *("result", "score", "reason", "mistake", "carried_forward"),
+)
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,7 @@ class Grade:
 
     def summary(self) -> dict[str, Any]:
         """Return the grade as `--json` prints it."""
-        own = {name: getattr(self, name) for name in (*IN_SUMMARY, "mistake")}
+        own = {name: getattr(self, name) for name in IN_SUMMARY}
         own |= {"path": str(self.path), "left_out": list(self.left_out)}
         return self.verdict.summary() | own
 

@@ -44,6 +44,7 @@ def grade_class(
 
     task = homework.task
     exercise = task if isinstance(task, Exercise) else None
+    assignments = exercise.assignments if exercise else ()
     is_one = isinstance(handed_in, str) or not isinstance(handed_in, Iterable)
     works: list[Any] = [handed_in] if is_one else list(handed_in)  # type: ignore[arg-type]
     objects = [work for work in works if callable(work)]
@@ -59,7 +60,7 @@ def grade_class(
         raise ToolError(why_not_run)
     if out:  # it is checked first, so that a sheet which cannot be replaced wastes no marking
         out.protect(paths.values())
-        check_results(out, exercise.assignments if exercise else ())
+        check_results(out, assignments)
 
     names = {path: moodle_name(path) or name for name, path in paths.items()}
     matches = match_tables(exercise, names) if exercise else {}
@@ -78,7 +79,6 @@ def grade_class(
         grades.append(one)
         if progress:
             progress(one)
-    assignments = exercise.assignments if exercise else ()
     book = Gradebook(tuple(grades), _describe(homework), assignments, others)
     book = replace(book, not_run=not_run, why_not_run=why_not_run)
     return add_results(book, out) if out else book

@@ -22,7 +22,7 @@ from ...judge.slips.of_rule import OncePerPass
 from ...judge.slips.worked_solution import MOST_VALUES, WorkedSolution, listed, work_sample
 from ...judge.verdict import Fault, NotChecked, Verdict
 from .answers import Answers, Convention, answers_in
-from .running import Definition, Program
+from .running import Definition, Program, Result
 from .trials import MOST_STEPS, Trial, step_trials, training_trials
 
 CONTRACT = (
@@ -55,7 +55,7 @@ class Learning:
         trials = (step_trials if self._is_update else training_trials)(job, self._options)
         self._trials = [trial for trial in trials if trial.steps]
         self._is_cut_short = len(job.samples) * job.schedule.max_passes > MOST_STEPS
-        self._errors: list[str] = []
+        self._replies: dict[object, tuple[list[Result], str | None]] = {}
 
     def verdict(self, predict: Definition | None) -> Verdict:
         """Judge its weights, and then the predictions of its class or of the function `predict`.
@@ -74,7 +74,8 @@ class Learning:
                 return self._with_predictions(verdict, predict, arrays)
         if not stated:
             no_weights = f"{name} does not give {len(trial.start)} weights."
-            raise InputError(f"{next(iter(self._errors), no_weights)} {CONTRACT}")
+            errors = (error for _, error in self._replies.values() if error)
+            raise InputError(f"{next(errors, no_weights)} {CONTRACT}")
         stated.sort(key=lambda pair: len(pair[0].wrong))
         explained = ((*pair, pair[0].slips()) for pair in stated)
         best, arrays, slips = next((found for found in explained if found[2]), (*stated[0], {}))
@@ -112,9 +113,12 @@ class Learning:
 
     def _answers(self, way: Convention, arrays: bool) -> list[Answers]:
         """Run every trial, and return the answers for each place that could hold the weights."""
-        calls = [self._arguments(trial, way) for trial in self._trials]
-        results, error = self._program.call(self._definition, calls, arrays=arrays)
-        self._errors += filter(None, [error])
+        # Only `update` is given weights, so for the others the place of the bias changes no call.
+        key = way if self._is_update else way.labels, arrays
+        if key not in self._replies:
+            calls = [self._arguments(trial, way) for trial in self._trials]
+            self._replies[key] = self._program.call(self._definition, calls, arrays=arrays)
+        results, error = self._replies[key]
         return [] if error else answers_in(results, self._trials, way)
 
     def _with_predictions(

@@ -115,7 +115,7 @@ def judge_myhdl(
     A whole one needs the standard ports, or a port map that says what its own are for.
     """
     design, ports, names = job.design, settings.ports, top.parameters
-    parameters = {**(ports.get("parameters", {}) if ports else {}), **settings.parameters}
+    parameters = settings.all_parameters
     if settings.block:
         ports, kinds = _of_block(BLOCKS[settings.block](design), ports or PortMap(top.name), names)
         parameters = {name: INDEX for name in names if name.upper() == "INDEX"} | parameters

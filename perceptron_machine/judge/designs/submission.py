@@ -62,11 +62,15 @@ class Submission:
         """The top module that the user named, in `top` or in the port map, or None."""
         return self.top or (self.ports.get("top") if self.ports else None)
 
+    @property
+    def all_parameters(self) -> dict[str, Parameter]:
+        """The parameters in the port map, and over them those that were given as options."""
+        return {**(self.ports.get("parameters", {}) if self.ports else {}), **self.parameters}
+
     def sources(self) -> Sources:
         """Read the files, and return them with the top module and its parameters."""
         found = gather_sources(as_paths(self.files), as_paths(self.includes))
-        parameters = {**(self.ports.get("parameters", {}) if self.ports else {}), **self.parameters}
-        top = self._top(found)
+        top, parameters = self._top(found), self.all_parameters
         if self.block:
             parameters = BLOCKS[self.block].parameters(found.modules.get(top, ""), parameters)
         return replace(found, top=top, parameters=parameters)

@@ -26,7 +26,6 @@ from ..captures.setup import completed_map
 from ..ports.port_map import PortMap, Ports, read_port_map
 from ..slips.method import as_typed
 from ..sources import read_lines, read_source
-from ..steps import Reading
 from ..tables.table import Notation, Table
 from ..words import number_in
 from .comparing import Comparing, same_arithmetic
@@ -165,8 +164,7 @@ def judged(
 ) -> TraceDiff:
     """Compare a record with its key and, if they differ, explain why."""
     task, obstacle = task_of(key, other, samples)
-    noise = 0 if task.right.is_fixed_point else FLOAT_NOISE
-    reading = Reading(task.right, task.start, tolerance, noise)
+    reading = task.reading._replace(tolerance=tolerance)
     strict = reading._replace(noise=0) if isinstance(other, TraceRecord) else reading
     result = Comparing(key, other, task, strict).result()
     if not (found := result.first_difference):

@@ -22,7 +22,7 @@ from ..ports.port_map import PortMap
 from ..scoreboard import Scoreboard
 from ..slips.method import kind_of
 from ..sources import read_source
-from ..steps import ObservedStep, Reading, weights_in
+from ..steps import ObservedStep, weights_in
 from ..tables.table import Notation, Table
 from ..verdict import Fault, NotChecked, Verdict
 from .comparing import same_arithmetic
@@ -100,9 +100,8 @@ def _mark(run: Run, key: Record, table: Record, needs_scores: bool) -> TableVerd
         return verdict
 
     task, _ = task_of(key, table, samples)
-    reading = Reading(task.right, task.start, noise=0 if task.right.is_fixed_point else FLOAT_NOISE)
     try:
-        board = held_against(task, table, reading)
+        board = held_against(task, table, task.reading)
     except CannotFollow as reason:
         return verdict.doubting(f"Its steps cannot be followed: {reason}.")
     wrong = ["At {}: {}".format(*wrong_step_in_words(board, step, "table")) for step in board.wrong]
@@ -115,7 +114,7 @@ def _mark(run: Run, key: Record, table: Record, needs_scores: bool) -> TableVerd
         steps = max(steps, run.passes * len(job.samples))
     share = max(Fraction(2 * board.samples - len(unscored), 2 * steps), Fraction(0))
     verdict = replace(verdict, wrong=tuple(wrong), share=share)
-    return verdict.doubting(_doubt(result, board, task, list(table.steps(reading))))
+    return verdict.doubting(_doubt(result, board, task, list(table.steps(task.reading))))
 
 
 def _lines_without_scores(table: Record, job: Job, needs_scores: bool) -> list[str]:

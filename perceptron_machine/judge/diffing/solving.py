@@ -16,7 +16,7 @@ from ..slips.method import Method
 from ..steps import Reading
 from ..tables.table import Table
 from .records import Record, TraceRecord
-from .task import FLOAT_NOISE, Task
+from .task import Task
 
 ROWS_TRIED = 1_000
 """Samples are taken to be those of a key if they give this many of its rows."""
@@ -56,8 +56,7 @@ def task_of(key: Record, other: Record, given: Known | None) -> tuple[Task, str]
 
 def _gives(task: Task, key: TraceRecord) -> bool:
     """Return whether a task's samples give the first rows of a key."""
-    reading = Reading(task.right, task.start, noise=0 if key.trace.weight_format else FLOAT_NOISE)
-    board, steps = Scoreboard(task.right, task.start), islice(key.steps(reading), ROWS_TRIED)
+    board, steps = Scoreboard(task.right, task.start), islice(key.steps(task.reading), ROWS_TRIED)
     wrongs = (board.check(*task.given(step, (step.sample or 0) - 1)) for step in steps)
     # Floats may decide a tie otherwise than exact arithmetic does.
     return all(not wrong or wrong.field == "corrected" for wrong in wrongs)

@@ -21,7 +21,7 @@ from perceptron_model.training.learner import Answers, Learner
 from perceptron_model.training.schedule import Schedule
 
 from ..slips.method import Method, Row, as_typed, labels
-from ..steps import ObservedStep, Values, numbered
+from ..steps import ObservedStep, Reading, Values, numbered
 
 FLOAT_NOISE = Fraction(1, 10**9)
 """Floating point drifts from exact arithmetic by less than this share of a value or the rate."""
@@ -71,6 +71,13 @@ class Task:
             right = Method.of(design, right.pass_length)
             start = [list(map(form.nearest, row)) for row in start]
         return Task(right, start, schedule, int(stated.get("first-pass", 1)))
+
+    @property
+    def reading(self) -> Reading:
+        """How to read a record of this run. Outside fixed point, its floats may have drifted."""
+        return Reading(
+            self.right, self.start, noise=0 if self.right.is_fixed_point else FLOAT_NOISE
+        )
 
     def with_samples(self, x: Any, targets: Any) -> Task:
         return replace(self, x=x, targets=targets)
