@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .learning.planning.checks import check_weights_fit, warn_of_formats
+from .learning.planning.checks import MORE_BITS, check_weights_fit, warn_of_formats
 from .learning.planning.jobs import plan_job
 from .learning.planning.resuming import with_weights
 from .learning.planning.settings import CHOOSABLE
@@ -247,8 +247,7 @@ class HardwarePerceptron(ClassifierMixin, BaseEstimator):
         x = _dense(validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64))
         samples = Samples(x, np.zeros(len(x)), job.samples.classes, job.samples.names)
         job = replace(job, samples=samples)
-        remedy = "Give `input_format` more bits."
-        return score_new_rows(job, self.run_.engine, remedy, port=self.port, baud=self.baud)
+        return score_new_rows(job, self.run_.engine, MORE_BITS, port=self.port, baud=self.baud)
 
 
 def _dense(x: Any) -> Array:

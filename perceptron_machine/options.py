@@ -119,7 +119,8 @@ class ColumnOptions(TypedDict, total=False):
 class TableOptions(TypedDict, total=False):
     """Options that need all rows of the data at once: how to scale it, and what to test on."""
 
-    scale: Annotated[Method | None, Option("Scale each input by the training data.")]
+    scale: Annotated[Method | None, Option(
+        "Scale each input by the training data. binary does it inside the circuit.")]
     test: Annotated[Data | tuple[Data, Labels] | None, Option(
         "Samples on which to report accuracy.", "FILE")]
     holdout: Annotated[float | None, Option("Test on this share, such as 0.2.", "SHARE")]
@@ -160,9 +161,12 @@ class CircuitOptions(TypedDict, total=False):
     """Options that shape the circuit, such as its number formats, rounding and architecture."""
 
     input_format: Annotated[str | Format | None, Option(
-        "m integer bits with the sign, n fraction bits.", "Qm.n", "to fit the data")]
+        "m integer bits with the sign, n fraction bits. Or bipolar: +1 or -1, on one wire.",
+        "Qm.n", "to fit the data")]
     weight_format: Annotated[str | Format | None, Option(
         "The same for the weights.", "Qm.n", "to fit the run")]
+    reading_format: Annotated[str | Format | None, Option(
+        "The same for the readings that binary scaling starts from.", "Qm.n", "to fit the data")]
     rounding: Annotated[Rounding | None, Option(
         "How a step reaches the weight grid.", default=Design.rounding)]
     overflow: Annotated[Overflow | None, Option(

@@ -5,8 +5,8 @@ from __future__ import annotations
 import ctypes
 import time
 
+from perceptron_model.formats import pack
 from perceptron_model.training.job import Job
-from perceptron_sim.ports.beats import pack
 from perceptron_sim.sources import machine_source
 from perceptron_sim.templates import render
 from perceptron_sim.tools.verilator import build_library

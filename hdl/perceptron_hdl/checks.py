@@ -71,10 +71,10 @@ def design_for(core: Core, design: Design) -> Design:
     A core alone cannot serve a design that needs more around it, such as one with several classes.
     The core must also take as many inputs at a time as the design's ports carry.
     """
-    if design.responses > 1 or design.average or design.plugboard or design.reset_weights:
+    if design != design.unit:
         raise InputError(
             f"{core}_core is a bare core, and this Design also has several classes, sums, a "
-            "plugboard or start weights. Use `machine`, which adds those layers."
+            "plugboard, a scaling or start weights. Use `machine`, which adds those layers."
         )
     own = replace(design, core=core, lanes=design.lanes if core == "folded" else 1)
     if own.beat_inputs != design.beat_inputs:

@@ -17,10 +17,11 @@ from .layers.association import association_layer
 from .layers.averager import averaging_core
 from .layers.preload import preloader
 from .layers.responses import response_layer
+from .layers.scaling import scaling_layer
 from .layers.sparse import sparse_layer
 from .layers.window import completions, window_layer
 from .ports import Port, ResultPort, SamplePort, WeightPort, rewired
-from .wires import Block, Wire, bit, named
+from .wires import Block, Wire, bit, named, unsigned
 
 
 @block(skipname=True)
@@ -34,9 +35,9 @@ def machine(
 ) -> Block:
     """The machine is the whole circuit: a perceptron core, inside the layers that the design needs.
 
-    From the outside in, the layers load start weights, turn a picture into features, give each
-    class its own core, and sum the weights for averaging. With such features and the folded core,
-    one sparse layer replaces the cores and the last two layers.
+    From the outside in, the layers load start weights, scale readings or turn a picture into
+    features, give each class its own core, and sum the weights for averaging. With such features
+    and the folded core, one sparse layer replaces the cores and the last two layers.
 
     Ports: those of `ports.py`. Latency and reset: those of the layers that the design has.
     """
@@ -48,6 +49,12 @@ def machine(
         return (
             named("preload", preloader(clk, reset, sample, weight, admitted, loading, design)),
             machine(clk, reset, admitted, result, loading, rest),
+        )
+    if design.scaling:
+        scaled = rewired(sample, data=unsigned(design.unscaled.beat_bits))
+        return (
+            named("scaling", scaling_layer(clk, reset, sample, scaled.data, design)),
+            machine(clk, reset, scaled, result, weight, design.unscaled),
         )
     if design.plugboard:
         rest = replace(design.unit, responses=design.responses, average=design.average)

@@ -133,7 +133,7 @@ def standard_meanings(arguments: Mapping[str, Any]) -> dict[str, str]:
     if design is None:
         return meanings
     formats = {
-        "sample_data": str(design.input_format),
+        "sample_data": str(design.port_format),
         "result_score": str(design.score_format),
         "weight_data": str(design.weight_format),
         "weight_value": str(design.weight_format),

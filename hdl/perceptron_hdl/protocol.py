@@ -20,11 +20,11 @@ import numpy as np
 from perceptron_model.design import ARITHMETIC, RULE, Design
 from perceptron_model.errors import InputError, keyword, plural
 from perceptron_model.fixed import Arithmetic
-from perceptron_model.formats import Array, Format, to_signed
+from perceptron_model.formats import BIPOLAR, Array, Format, to_signed
 from perceptron_model.rule import Rule, Tie
 
-MAGIC, VERSION = b"PM", 3
-"""The version that boards are built with. Hosts also talk to boards of versions 1 and 2."""
+MAGIC, VERSION = b"PM", 4
+"""The version that boards are built with. Hosts also talk to boards of every earlier one."""
 BAUD = 115_200
 BITS_PER_BYTE = 10
 """A byte takes a start bit, eight data bits and a stop bit on the line."""
@@ -97,16 +97,16 @@ def values(data: bytes, bits: int) -> list[int]:
 
 def sample_bytes(design: Design) -> int:
     """Return the bytes that one sample takes in a request: its class and its inputs."""
-    return 1 + size(design.inputs * design.input_format.bits)
+    return 1 + size(design.inputs * design.port_format.bits)
 
 
 def sample_records(design: Design, raw: Array, targets: Array) -> list[bytes]:
     """Encode each sample as bytes: its class, and then its inputs from the low bits up.
 
-    `raw` has a row for each sample, with the inputs as the integers that the circuit holds.
+    `raw` has a row for each sample, as `Design.port_words` gives it.
     """
     words = raw.astype("<i8").astype("<u4", order="C")[:, :, None].view(np.uint8)
-    bits = np.unpackbits(words, axis=2, count=design.input_format.bits, bitorder="little")
+    bits = np.unpackbits(words, axis=2, count=design.port_format.bits, bitorder="little")
     packed = np.packbits(bits.reshape(len(raw), -1), axis=1, bitorder="little")
     return [bytes([k]) + row.tobytes() for k, row in zip(targets.tolist(), packed, strict=True)]
 
@@ -169,9 +169,13 @@ def slots_for(design: Design) -> tuple[int, int]:
 
 
 _HEAD = struct.Struct("<2sBBB")
-_DESIGN = struct.Struct("<HHB?BBBBB???I")
+_DESIGN = struct.Struct("<HHBBBBBBB???I")
 _VARIANT = struct.Struct("<?d")
 """The part of a greeting that version 1 lacks: whether there is no bias, and the margin."""
+_SCALING = struct.Struct("<?BBI")
+"""The part that versions 1 to 3 lack: the readings' format and the scaling's checksum, or zeros."""
+_BIPOLAR = 2
+"""In place of whether the inputs are signed, this says that they are bipolar."""
 _TIES: tuple[Tie, ...] = ("mistake", "positive", "negative")
 
 
@@ -181,7 +185,7 @@ class Identity:
 
     Settings that change only size or speed, such as the core, are left out, and so are the start
     weights. `units` counts the association units (fixed features), and `wiring` is a checksum of
-    their connections.
+    their connections. With a `reading_format`, `scaling` is a checksum of the offsets and divisors.
     """
 
     inputs: int
@@ -191,11 +195,14 @@ class Identity:
     arithmetic: Arithmetic
     average: bool
     wiring: int
+    reading_format: Format | None = None
+    scaling: int = 0
 
     @staticmethod
     def of(design: Design) -> Identity:
         board = design.plugboard
         cells = ";".join(",".join(map(str, unit)) for unit in board.units) if board else ""
+        numbers = [*design.raw_offsets, *design.scaling.divisors] if design.scaling else []
         return Identity(
             design.inputs,
             design.features if board else 0,
@@ -204,6 +211,8 @@ class Identity:
             design.arithmetic,
             design.average,
             zlib.crc32(f"{board.threshold};{cells}".encode()) if board else 0,
+            design.reading_format,
+            zlib.crc32(np.array(numbers, "<f8").tobytes()),
         )
 
     def described(self, spell: Callable[[str, object], str] = keyword) -> dict[str, str]:
@@ -220,12 +229,17 @@ class Identity:
             "rounding": arithmetic.rounding,
             "overflow": arithmetic.overflow,
         }
+        scaled = {}
+        if self.reading_format:
+            scaled["scaling"] = f"{spell('scale', 'binary')} with checksum {self.scaling:08x}"
+            scaled["reading_format"] = spell("reading_format", self.reading_format)
         keep = spell("keep", "average") if self.average else f"{spell('keep', 'last')} or best"
         return {
             "inputs": plural(self.inputs, "input"),
             "classes": f"{max(2, self.responses)} classes",
             "units": spell("units", self.units) if self.units else "no association units",
             "wiring": f"the plugboard with checksum {self.wiring:08x}" if self.units else "",
+            **scaled,
             **{name: spell(name, value) for name, value in options.items()},
             "keep": keep,
         }
@@ -286,7 +300,7 @@ class Greeting:
             identity.inputs,
             identity.units,
             identity.responses,
-            x.signed,
+            _BIPOLAR if x == BIPOLAR else x.signed,
             x.integer_bits,
             x.fraction_bits,
             w.integer_bits,
@@ -298,6 +312,9 @@ class Greeting:
             identity.wiring,
         )
         data += _VARIANT.pack(rule.no_bias, rule.margin)
+        form = identity.reading_format
+        readings = (form.signed, form.integer_bits, form.fraction_bits) if form else (0, 0, 0)
+        data += _SCALING.pack(*readings, identity.scaling)
         return data + field(arithmetic.rate, arithmetic.rate.bit_length())
 
     @staticmethod
@@ -322,15 +339,19 @@ def _unpack_greeting(data: BytesIO) -> Greeting:
     _, version, slots, room = take(_HEAD)
     inputs, units, responses, *formats, tie, floors, wraps, average, wiring = take(_DESIGN)
     no_bias, margin = take(_VARIANT) if version > 1 else (False, 0.0)
+    r_signed, *r_bits, scaling = take(_SCALING) if version > 3 else (False, 0, 0, 0)
+    readings = Format(r_bits[0], r_bits[1], r_signed) if any(r_bits) else None
     signed, x_integer, x_fraction, w_integer, w_fraction = formats
     arithmetic = Arithmetic(
-        Format(x_integer, x_fraction, signed),
+        BIPOLAR if signed == _BIPOLAR else Format(x_integer, x_fraction, signed),
         Format(w_integer, w_fraction),
         rate=int.from_bytes(data.read(), "little"),
         rounding="floor" if floors else "nearest",
         overflow="wrap" if wraps else "saturate",
     )
     rule = Rule(_TIES[tie], margin, no_bias)
-    identity = Identity(inputs, units, responses, rule, arithmetic, average, wiring)
+    identity = Identity(
+        inputs, units, responses, rule, arithmetic, average, wiring, readings, scaling
+    )
     identity.design()  # refuses what no board can hold, such as a rate that was cut off
     return Greeting(slots, 1 << room, identity, trains=version > 2)

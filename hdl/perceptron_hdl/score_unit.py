@@ -8,6 +8,7 @@ from myhdl import always_comb, block
 
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
+from perceptron_model.formats import BIPOLAR
 from perceptron_model.mark1.plugboard import LIGHT
 
 from .checks import check_input, check_word
@@ -62,6 +63,8 @@ def bias_term(weight: Wire, term: Wire, design: Design) -> Block:
 @block
 def _product(weight: Wire, x: Wire, term: Wire, design: Design) -> Block:
     """One term of the score is a weight times its input, extended to the width of the score."""
+    if design.input_format == BIPOLAR:
+        return multiplier(weight, x, term, design)
     product = signed(len(weight) + len(x))
     # `keep` stops the synthesis tool Yosys from merging an adder into the iCE40 FPGA's built-in
     # multiplier, where it gets sums of more than 32 bits wrong.
@@ -72,8 +75,10 @@ def _product(weight: Wire, x: Wire, term: Wire, design: Design) -> Block:
 def multiplier(weight: Wire, x: Wire, product: Wire, design: Design) -> Block:
     """A multiplier gives a weight times its input.
 
-    It is combinational. Inputs of 0 or 1 need only a gate.
+    It is combinational. Inputs of 0 or 1 need only a gate, and bipolar ones only a change of sign.
     """
+    if design.input_format == BIPOLAR:
+        return _plus_or_minus(weight, x, product)
     if design.input_format == LIGHT:
         wide = like(product)
 
@@ -94,7 +99,34 @@ def multiplier(weight: Wire, x: Wire, product: Wire, design: Design) -> Block:
 
 
 @block
+def _plus_or_minus(weight: Wire, x: Wire, product: Wire) -> Block:
+    """An input of +1 adds its weight to the score, and one of -1 subtracts it."""
+    wide = like(product)
+
+    @always_comb
+    def choose_sign() -> None:
+        if x < 0:
+            product.next = -wide
+        elif x == 0:  # as it is between samples in the folded core
+            product.next = 0
+        else:
+            product.next = wide
+
+    return copy(weight, wide), choose_sign
+
+
+@block
 def input_lane(data: Wire, lane: int, x: Wire, design: Design) -> Block:
     """Wires take one input from the word that holds several side by side, as a signed number."""
     form = design.input_format
-    return field(data, lane * form.bits, form.bits, x, form.signed)
+    if form != BIPOLAR:
+        return field(data, lane * form.bits, form.bits, x, form.signed)
+
+    @always_comb
+    def decode() -> None:
+        if data[lane]:
+            x.next = 1
+        else:
+            x.next = -1
+
+    return decode

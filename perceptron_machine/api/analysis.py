@@ -111,9 +111,8 @@ def size(
         job.with_formats(best.input_format, best.weight_format), engine=engine, trace=False
     )
     if job.test:
-        warn_of_clipping(
-            job.test, best.input_format, "Give `input_format`, to size the weights only."
-        )
+        remedy = "Give `input_format`, to size the weights only."
+        warn_of_clipping(job.test, replace(job.design, input_format=best.input_format), remedy)
     run = confirmed.hardware
     met = {"corrections": confirmed.same, "converges": run.outcome == "converged"}
     if not met.get(goal, run.errors <= allowed):

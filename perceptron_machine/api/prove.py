@@ -81,8 +81,8 @@ def prove(
         claims = design_claims(part, "\n".join(texts))
     else:
         raise InputError(
-            "`rtl` takes an export that starts from zero weights and has no association units. "
-            "Leave `rtl` out to prove the rest of this design."
+            "`rtl` takes an export that starts from zero weights, with no association units or "
+            "scaling. Leave `rtl` out to prove the rest of this design."
         )
     proofs = []
     for claim in claims:

@@ -11,11 +11,13 @@ from typing import Annotated, Any
 import msgspec
 
 from perceptron_hdl.board.top import CONSTANT, LEDS
+from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
 
 from ..signatures import public
 
+NARROW_BITS = 3
 FAMILIES = "ice40", "ecp5", "gowin", "xilinx", "intel"
 VENDOR_TOOLS = {"xilinx": "Vivado", "intel": "Quartus"}
 """The maker's own tool for each chip family that the open tools do not build for."""
@@ -70,6 +72,10 @@ class Board:
     leds: tuple[Pin, ...]
     button: Pin | None
     constants: tuple[Pin, ...] = ()
+
+    def uses_dsps(self, design: Design) -> bool:
+        """Say whether a design's products go into DSPs. A narrow one is only a few adders."""
+        return self.dsp and min(design.input_format.bits, design.weight_format.bits) > NARROW_BITS
 
     @property
     def is_max10(self) -> bool:

@@ -155,7 +155,7 @@ def training_set(job: Job, design: Design) -> TrainingSet:
     samples, schedule = job.samples, job.schedule
     count = len(samples)
     order = np.arange(count) if schedule.order == "random" else schedule.passes(count, 0, 1)
-    rows = design.input_format.quantize(samples.x[order]).tolist()
+    rows = design.port_words(samples.x[order]).tolist()
     words = tuple(word for row in rows for word in beats(design, row))
     return TrainingSet(words, tuple(samples.targets[order].tolist()))
 
@@ -215,7 +215,7 @@ def _lacks_multipliers(board: Board, design: Design) -> bool:
     if not board.dsp:
         return products * x_bits * w_bits > SOFT_PRODUCT_BITS
     dsps_each = math.ceil(x_bits / DSP_BITS) * math.ceil(w_bits / DSP_BITS)
-    return board.family == "ice40" and x_bits > 1 and products * dsps_each > ICE40_DSPS
+    return board.family == "ice40" and board.uses_dsps(design) and products * dsps_each > ICE40_DSPS
 
 
 def _may_use_spram(job: Job, design: Design, board: Board) -> bool:

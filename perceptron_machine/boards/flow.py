@@ -177,7 +177,7 @@ def place_and_route(
     `tell` is given a line about each step. Raises `DoesNotFit` if the chip is too small.
     """
     spram = board.has_spram and design.memory == "single-port"
-    netlist = synthesize(sources, top, board.family, board.dsp, "perceptron", spram)
+    netlist = synthesize(sources, top, board.family, board.uses_dsps(design), "perceptron", spram)
     tell("Placing and routing")
     folder = _route(netlist, board, pins)
     report = json.loads((folder / "report.json").read_bytes())

@@ -66,7 +66,8 @@ def project_files(top: TopLevel, lang: Language, name: str) -> dict[str, str]:
             shlex.join([toolchain.packer, *packer_arguments(board, bitstream)]),
         ]
         files[toolchain.constraints] = fill(toolchain.constraints, **facts)
-        files["synthesis.ys"] = script(sources, module, board.family, board.dsp, name, spram)
+        dsp = board.uses_dsps(design)
+        files["synthesis.ys"] = script(sources, module, board.family, dsp, name, spram)
         files["build.sh"] = fill(
             "build.sh", constraints=toolchain.constraints, steps=steps, **facts
         )

@@ -112,6 +112,7 @@ def export_files(
         registers = RegisterMap(design, bus, learns=not predict_only)
         bus_files = bus_source(registers, lang, name)
         facts |= bus_facts(registers, name) | {"bus": BUS_TITLES[bus], "suffix": suffix}
+        facts["bus_ports"] = bus_top.bus_port_names(registers)
         bus_files[f"{name}.rdl"] = render("registers.rdl", design, **facts)
         bus_files |= firmware_files(job, registers, name)
     files = rtl | {file: with_header(file, text, header) for file, text in bus_files.items()}
@@ -145,7 +146,8 @@ def _readme(job: Job, design: Design, top: TopLevel | None, facts: dict[str, Any
     """Return the text of an export's README. `facts` are values to fill into its template."""
     name = facts["circuit"]
     facts = facts | {"title": title_for(name), "about": describe_design(design)}
-    facts |= {"meaning": describe_meaning(job), "scaling": job.samples.scaling, "top": top}
+    facts |= {"meaning": describe_meaning(job), "top": top}
+    facts["scaling"] = None if design.scaling else job.samples.scaling  # what the user has to do
     facts["hdl_files"] = [file for file in facts["rtl"] | facts["bench"] if ".txt" not in file]
     if top:
         facts |= {"folder": project_folder(name), "vendor": VENDOR_TOOLS.get(top.board.family)}

@@ -17,6 +17,7 @@ from perceptron_hdl.bus import registers as register_map
 from perceptron_hdl.bus.packets import Packets
 from perceptron_hdl.bus.registers import RegisterMap, words_for
 from perceptron_hdl.bus.top import bus_module
+from perceptron_hdl.layers.scaling import right_shifts
 from perceptron_model.layout import Column, Layout
 from perceptron_model.training.job import Job
 from perceptron_model.training.saved_model import layout_of
@@ -24,6 +25,8 @@ from perceptron_sim.ports.beats import timeout_clocks
 
 from ..data.cells import FLAGS, MISSING, fold, key
 from ..data.inputs import KEPT
+from ..learning.planning.growing import growing_formats
+from .meaning import unclipped_readings
 from .templates import render
 
 PARTS = {"driver": "", "readings": "_readings", "twin": "_twin"}
@@ -53,8 +56,10 @@ def firmware_files(job: Job, registers: RegisterMap, name: str) -> dict[str, str
         "wide_words": words_for(widest + 2),  # for a sum of two numbers, and a difference of sums
         "most_polls": min(2**31 - 1, timeout_clocks(design) + 4 * design.inputs),
         "samples": job.samples,
-        "clips": "input_format" not in job.chosen,  # a format that we chose never clips
+        "chosen": growing_formats(job),  # a format that we chose never clips
     }
+    if design.scaling:
+        facts |= {"shifts": right_shifts(design), "unclipped": unclipped_readings(design)}
     facts |= bus_facts(registers, name) | _readings_facts(layout)
     files = {}
     for part, ending in PARTS.items():

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import numpy as np
+
+from perceptron_model.design import Design
+from perceptron_model.formats import BIPOLAR
 from perceptron_model.layout import Layout
 from perceptron_model.training.job import Job
 from perceptron_model.training.saved_model import layout_of
@@ -26,7 +30,20 @@ def describe_meaning(job: Job) -> str:
     rows = _input_rows(layout, is_scaled=samples.scaling is not None)
     is_plain = not samples.scaling and all(text == f"column {number}" for number, text in rows)
     facts = {"rows": rows, "is_listed": len(rows) <= LISTED_UP_TO or not is_plain}
+    facts["unclipped"] = unclipped_readings(job.design) if job.design.scaling else None
     return render("meaning.md", job.design, samples=samples, layout=layout, code=_code, **facts)
+
+
+def unclipped_readings(design: Design) -> list[list[int]]:
+    """Return each column's lowest and highest raw reading whose input the scaling does not clip."""
+    assert design.scaling
+    inputs, readings = design.input_format, design.port_format
+    # Clipping starts half a step outside the input format, unless it is bipolar.
+    reach = np.inf if inputs == BIPOLAR else 0.5
+    edges = inputs.real(np.array([[inputs.low - reach], [inputs.high + reach]]))
+    raw = readings.quantize(design.scaling.undo(edges))
+    is_outside = inputs.clips(design.unrounded_inputs(design.scaling.apply(readings.real(raw))))
+    return list((raw + is_outside * np.array([[1], [-1]])).T.tolist())
 
 
 def _input_rows(layout: Layout, *, is_scaled: bool) -> list[tuple[str, str]]:

@@ -138,4 +138,5 @@ class Reading(NamedTuple):
 
     def inputs(self, x: Row) -> Row:
         """Return inputs in these units as the method takes them: in fixed point, on their grid."""
-        return [round(xj) for xj in x] if self.right.is_fixed_point else x
+        form, _ = self.formats
+        return [form.nearest(Fraction(xj) / form.one) for xj in x] if form else x

@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from perceptron_model.formats import Format, to_signed
+from perceptron_model.formats import BIPOLAR, Format, to_signed
 
 from .slips.method import simplest
 
@@ -46,6 +46,8 @@ def raw(value: Word, form: Format) -> Any:
         word, bits = value, form.bits
     else:
         return value
+    if bits == 1 and form == BIPOLAR:  # on more wires than one, it is a signed number
+        return form.decode(word)
     return to_signed(word, bits) if form.signed and (bits > 1 or form.bits == 1) else word
 
 

@@ -64,7 +64,7 @@ def _side_data(timeline: Timeline, side: Side, most_weights: int, terms: int) ->
     if side.run.weight_format:
         rate = float(design.weight_format.value(design.rate))
         # Python's own integers hold these products exactly, however wide the formats are.
-        raw_x = design.input_format.on_grid(x).astype(np.int64).astype(object)
+        raw_x = (x * design.input_format.one).astype(np.int64).astype(object)
         moves = side.raw_after[:, :terms].astype(object) - side.raw_before[:, :terms]
         is_exact = moves * design.input_format.one == labels[:, None] * raw_x * design.rate
         is_rounded = side.corrected & ~is_exact.all(axis=1)

@@ -17,7 +17,8 @@ import numpy as np
 
 from .errors import InputError, check_choice, keyword
 from .fixed import Arithmetic, Overflow, Rounding
-from .formats import Array, Format, hold_whole_numbers, signed_bits
+from .formats import BIPOLAR, Array, Format, hold_whole_numbers, signed_bits
+from .layout import Scaling
 from .mark1.plugboard import Plugboard
 from .rule import Rule, Tie
 
@@ -29,6 +30,8 @@ Memory = Literal["block", "single-port"]
 MAX_INPUTS = 65_536
 MAX_CIRCUIT_INPUTS = 4_096
 MAX_RESPONSES = 64
+MAX_OFFSET = 2**48
+"""A raw offset stays below this, so that a float64 holds any reading minus it exactly."""
 PARALLEL_UP_TO = 16
 """The most inputs for which the parallel core is the default."""
 SUM_EXTRA_BITS = 32
@@ -53,6 +56,8 @@ class Design:
             pixels, and the perceptrons learn from fixed features of them (association units).
         taps: How many of its connections to pixels an association unit reads per clock.
         memory: Where a Mark I keeps its weights: a block RAM per class, or one single-port RAM.
+        scaling, reading_format: The binary scaling that the circuit does, if any. Its port then
+            takes *readings* in this format, and it works out the inputs from them.
     """
 
     inputs: int
@@ -72,10 +77,14 @@ class Design:
     margin: float = Rule.margin
     no_bias: bool = Rule.no_bias
     memory: Memory = "block"
+    scaling: Scaling | None = None
+    reading_format: Format | None = None
 
     def __post_init__(self) -> None:
-        for name in ("input_format", "weight_format"):
-            object.__setattr__(self, name, Format.parse(getattr(self, name)))
+        for name in "input_format", "weight_format", "reading_format":
+            if getattr(self, name) or name != "reading_format":
+                object.__setattr__(self, name, Format.parse(getattr(self, name)))
+                check_format(name, getattr(self, name))
         if not isinstance(self.rate, Integral):
             raise InputError(
                 "A Design's rate is raw: a whole number of the weight format's smallest steps, "
@@ -95,7 +104,8 @@ class Design:
                 f"A design tells at most {MAX_RESPONSES} classes apart, not {self.responses:,}. "
                 "Check `label`, or set one class against the rest with `positive`."
             )
-        check_formats(self.input_format, self.weight_format)
+        if self.scaling or self.reading_format:
+            self._check_scaling()
         if self.rate < 1:
             raise InputError(
                 f"The rate rounds to 0 in {self.weight_format}, whose smallest step is "
@@ -126,6 +136,20 @@ class Design:
                 "core. Give `units` and no other `core`, or leave it out."
             )
 
+    def _check_scaling(self) -> None:
+        """Refuse a scaling that a circuit cannot do."""
+        if not (self.scaling and self.reading_format) or self.plugboard:
+            raise InputError("`reading_format` and `scale='binary'` go together, without `units`.")
+        offsets, divisors = self.scaling.offsets, self.scaling.divisors
+        powers_of_two = all(math.frexp(divisor)[0] == 0.5 for divisor in divisors)
+        if not (powers_of_two and len(offsets) == len(divisors) == self.inputs):
+            raise InputError("A circuit's scaling has an offset and a power of two for each input.")
+        if not max(map(abs, offsets)) * self.reading_format.one < MAX_OFFSET:
+            raise InputError(
+                f"A column's mean is far outside the readings' {self.reading_format} "
+                f"({self.reading_format.span}). Use `scale='standard'`, or `drop` the column."
+            )
+
     def check_single(self, what: str) -> None:
         """Refuse a design that is more than one perceptron, which is all that `what` can be."""
         if self.responses > 1 or self.plugboard:
@@ -144,9 +168,9 @@ class Design:
 
     @cached_property
     def unit(self) -> Design:
-        """The design of one class's perceptron alone, with no averaging or Mark I layer."""
+        """The design of one class's perceptron alone, with no layer around it."""
         return replace(
-            self,
+            self.unscaled,
             inputs=self.features,
             responses=1,
             average=False,
@@ -155,6 +179,11 @@ class Design:
             memory="block",
             reset_weights=None,
         )
+
+    @property
+    def unscaled(self) -> Design:
+        """The design behind the scaling layer, whose port takes the inputs themselves."""
+        return replace(self, scaling=None, reading_format=None)
 
     @property
     def is_sparse(self) -> bool:
@@ -170,6 +199,46 @@ class Design:
     def rule(self) -> Rule:
         """The learning rule."""
         return Rule(**{name: getattr(self, name) for name in RULE})
+
+    # From a sample to the circuit's inputs. `x` is as the float model takes it, after any scaling.
+
+    @property
+    def port_format(self) -> Format:
+        """The format of the values on the sample port: the readings' or else the inputs'."""
+        return self.reading_format or self.input_format
+
+    def port_values(self, x: Array) -> Array:
+        """Return the real values for the sample port, before rounding: readings, or else `x`."""
+        return self.scaling.undo(x) if self.scaling else x
+
+    def port_words(self, x: Array) -> Array:
+        """Return integers whose low bits are those that go on the sample port."""
+        return np.asarray(self.port_format.encode(self.port_format.quantize(self.port_values(x))))
+
+    @property
+    def raw_offsets(self) -> list[int]:
+        """What the scaling layer subtracts from each reading, as a fixed-point integer."""
+        return list(map(self.port_format.nearest, self.scaling.offsets)) if self.scaling else []
+
+    def unrounded_inputs(self, x: Array) -> Array:
+        """Return the real values that the circuit rounds and clips to its input format.
+
+        They are `x`, except that a scaling layer starts from readings that are rounded and clipped.
+        """
+        if not self.scaling:
+            return x
+        raw = self.port_words(x) - np.array(self.raw_offsets)
+        return np.asarray(self.port_format.real(raw) / self.scaling.divisors)
+
+    def unclipped_inputs(self, x: Array) -> Array:
+        """Return the real values that the inputs would have if no format ever clipped."""
+        if self.scaling:
+            x = self.scaling.apply(self.port_format.rounded(self.port_values(x)))
+        return self.input_format.rounded(x)
+
+    def raw_inputs(self, x: Array) -> Array:
+        """Return the inputs as the circuit holds them: fixed-point integers."""
+        return self.input_format.quantize(self.unrounded_inputs(x))
 
     # Arithmetic
 
@@ -310,7 +379,7 @@ class Design:
     @property
     def beat_bits(self) -> int:
         """The width of the sample port's data."""
-        return self.beat_inputs * self.input_format.bits
+        return self.beat_inputs * self.port_format.bits
 
     @property
     def class_bits(self) -> int:
@@ -344,17 +413,14 @@ class Design:
         return [self.address(k, j, sums=sums) for k, j in np.ndindex(self.shape)]
 
 
-def check_formats(inputs: Format | None, weights: Format | None) -> None:
-    """Raise an error if a fixed-point format for inputs or weights is not supported."""
-    if inputs and inputs.bits > 32:
-        raise InputError(
-            f"{keyword('input_format', inputs)} has {inputs.bits} bits. Inputs take 1 to 32."
-        )
-    if weights and not weights.signed:
-        raise InputError(
-            f"{keyword('weight_format', weights)} is unsigned, but weights need a sign: Qm.n."
-        )
-    if weights and not 2 <= weights.bits <= 64:
-        raise InputError(
-            f"{keyword('weight_format', weights)} is out of range. Weights take 2 to 64 bits."
-        )
+def check_format(name: str, form: Format) -> None:
+    """Raise an error if a format is not supported as the option `name`, such as `input_format`."""
+    stated, is_weight = keyword(name, form), name == "weight_format"
+    if form == BIPOLAR and name != "input_format":
+        raise InputError(f"{stated} cannot be: only inputs are bipolar. Write Qm.n, such as Q8.4.")
+    if not is_weight and form.bits > 32:
+        raise InputError(f"{stated} has {form.bits} bits. Inputs take 1 to 32.")
+    if is_weight and not form.signed:
+        raise InputError(f"{stated} is unsigned, but weights need a sign: Qm.n.")
+    if is_weight and not 2 <= form.bits <= 64:
+        raise InputError(f"{stated} is out of range. Weights take 2 to 64 bits.")

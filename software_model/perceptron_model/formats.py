@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import operator
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
@@ -40,6 +41,7 @@ class Format:
     """A fixed-point format. `Qm.n` has m integer bits, sign included, and n fraction bits.
 
     `UQm.n` is unsigned. A number is stored as an integer, its *raw* value: 1.5 in Q4.4 is 24.
+    `Format.parse("bipolar")` gives the format of an input that is -1 or +1, on one wire.
     """
 
     integer_bits: int
@@ -59,14 +61,16 @@ class Format:
 
     @classmethod
     def parse(cls, text: str | Format) -> Format:
-        """Read a text such as Q4.4 or UQ8.0."""
+        """Read a text such as Q4.4, UQ8.0 or bipolar."""
         if isinstance(text, Format):
             return text
+        if str(text).strip().lower() == str(BIPOLAR):
+            return BIPOLAR
         match = re.fullmatch(r"(U?)Q([0-9]{1,4})\.([0-9]{1,4})", str(text).strip().upper())
         if not match:
             raise InputError(
                 f"{text!r} is not a format. Write Qm.n, with m integer bits (sign included) and "
-                "n fraction bits, such as Q4.4; or UQm.n for unsigned inputs."
+                "n fraction bits, such as Q4.4. Inputs may also be UQm.n (unsigned), or bipolar."
             )
         return cls(int(match[2]), int(match[3]), signed=not match[1])
 
@@ -113,6 +117,11 @@ class Format:
         np.rint(raw, out=raw)
         return raw
 
+    def rounded(self, values: Array) -> Array:
+        """Round an array of real values to the format's grid, in range or not."""
+        raw = self.on_grid(values)  # which is infinite only for a value that is whole already
+        return np.where(np.isfinite(raw), raw / self.one, values)
+
     def clips(self, values: Array) -> Array:
         """Return a mask of the values that are out of range once they are rounded."""
         raw = self.on_grid(values)
@@ -127,6 +136,18 @@ class Format:
         raw = self.on_grid(values)
         np.clip(raw, self.low, self.high, out=raw)
         return raw.astype(np.int32 if self.high < 2**31 else np.int64)
+
+    def limit(self, raw: int) -> int:
+        """Return a fixed-point integer or, if the format lacks it, the nearest one that it has."""
+        return min(max(raw, self.low), self.high)
+
+    def encode(self, raw: Any) -> Any:
+        """Convert fixed-point integers to numbers whose low bits are those that the wires carry."""
+        return raw
+
+    def decode(self, word: int) -> int:
+        """Read the low bits of a word, as the wires carry them, as a fixed-point integer."""
+        return to_signed(word, self.bits) if self.signed else word % (1 << self.bits)
 
     def value(self, raw: int) -> Fraction:
         """Return the exact number that the fixed-point integer `raw` stands for."""
@@ -145,6 +166,41 @@ class Format:
             return f"{sign}{whole}"
         digits = str(part * 5**self.fraction_bits).zfill(self.fraction_bits)
         return f"{sign}{whole}.{digits.rstrip('0')}"
+
+
+class Bipolar(Format):
+    """The format of an input that is -1 or +1, on one wire. On that wire, 1 means +1.
+
+    A value above 0 becomes +1, and any other -1. So no value is out of range.
+    """
+
+    high = 1
+
+    def __str__(self) -> str:
+        return "bipolar"
+
+    def nearest(self, value: float | Fraction) -> int:
+        return 1 if value > 0 else -1
+
+    def on_grid(self, values: Array) -> Array:
+        return np.where(values > 0, 1.0, -1.0)
+
+    def limit(self, raw: int) -> int:
+        return self.nearest(raw)
+
+    def encode(self, raw: Any) -> Any:
+        return (raw + 1) // 2
+
+    def decode(self, word: int) -> int:
+        return 1 if word & 1 else -1
+
+
+BIPOLAR = Bipolar(1, 0)
+
+
+def is_bipolar(values: Array) -> bool:
+    """Say whether every value is -1 or +1."""
+    return bool(((values == 1) | (values == -1)).all())
 
 
 def number_text(value: Any, form: Format | None) -> str:
@@ -192,6 +248,11 @@ def to_signed(word: int, bits: int) -> int:
     """Read the low `bits` of a word as two's complement."""
     half = 1 << bits - 1
     return (word + half) % (2 * half) - half
+
+
+def pack(values: Iterable[int], bits: int) -> int:
+    """Put the low `bits` of some values side by side in one word, the first in the low bits."""
+    return sum(int(value) % (1 << bits) << n * bits for n, value in enumerate(values))
 
 
 def integer_type(bits: int) -> Any:

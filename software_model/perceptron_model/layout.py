@@ -11,9 +11,9 @@ from typing import Literal, get_args
 import numpy as np
 
 from .errors import check_choice
-from .formats import Array
+from .formats import Array, Format
 
-Method = Literal["minmax", "standard"]
+Method = Literal["binary", "minmax", "standard"]
 
 
 @dataclass(frozen=True)
@@ -71,18 +71,22 @@ class Layout:
 
 @dataclass(frozen=True)
 class Scaling:
-    """A scaling of the inputs: each becomes (value - offset) / divisor, in float64."""
+    """A scaling of the inputs: each becomes (value - offset) / divisor.
+
+    A circuit can do the method `binary` itself, as its divisors are powers of two.
+    """
 
     method: Method
     offsets: tuple[float, ...]
     divisors: tuple[float, ...]
 
     @staticmethod
-    def fit(method: Method, x: Array) -> Scaling:
+    def fit(method: Method, x: Array, grid: Format | None = None) -> Scaling:
         """Make the scaling that brings each column of `x` to a common range.
 
         `minmax` gives 0 to 1, and `standard` gives mean 0 and deviation 1. A constant column
-        becomes 0.
+        becomes 0. `binary` is `standard` with each offset rounded to the format `grid`, and each
+        divisor to a power of two.
         """
         check_choice("scale", method, get_args(Method))
         low, high = x.min(axis=0), x.max(axis=0)
@@ -90,6 +94,9 @@ class Scaling:
             offsets, divisors = (low, high - low) if method == "minmax" else _moments(x, low, high)
         constant = (low == high) | (divisors == 0)
         offsets, divisors = np.where(constant, low, offsets), np.where(constant, 1.0, divisors)
+        if grid:
+            offsets = grid.real(grid.on_grid(offsets))
+            divisors = np.ldexp(1.0, np.rint(np.log2(divisors)).astype(int))
         return Scaling(method, tuple(offsets.tolist()), tuple(divisors.tolist()))
 
     def apply(self, x: Array) -> Array:
@@ -97,6 +104,10 @@ class Scaling:
             scaled: Array = x - self.offsets
             scaled /= self.divisors
         return scaled
+
+    def undo(self, scaled: Array) -> Array:
+        """Return the values to which `apply` gave this result."""
+        return np.asarray(scaled * self.divisors + self.offsets)
 
     def lines_of(self, weights: Array) -> Array:
         """Convert rows of weights for scaled inputs to weights for unscaled ones, bias first."""

@@ -11,8 +11,8 @@ import pytest
 import perceptron_machine as pm
 from circuits import on, planted, run_testbench
 from perceptron_model.errors import DataWarning
+from perceptron_model.formats import pack
 from perceptron_sim import tools
-from perceptron_sim.ports.beats import pack
 from perceptron_sim.synthesis.yosys import synthesize
 from support import PUBLIC_DATA
 

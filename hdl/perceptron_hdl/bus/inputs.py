@@ -38,7 +38,7 @@ class Fetch:
 
     def __init__(self, design: Design, word_inputs: int) -> None:
         self.read, self.address = bit(), counter(ceil(design.inputs / word_inputs))
-        self.word = unsigned(word_inputs * design.input_format.bits)
+        self.word = unsigned(word_inputs * design.port_format.bits)
 
 
 @module
@@ -67,7 +67,7 @@ def feeder(
     word_groups, beat_groups = word_bits // group_bits, beat_bits // group_bits
     groups, can_be_short = word_groups + beat_groups - 1, beat_groups > 1
     queue_bits, last_place = groups * group_bits, beat_groups - 1
-    last_word = ceil(design.inputs * design.input_format.bits / word_bits) - 1
+    last_word = ceil(design.inputs * design.port_format.bits / word_bits) - 1
     last_beat = design.beats - 1
 
     # `filled` has a bit for each group in the queue.
@@ -185,7 +185,7 @@ def input_buffer(
     taking = (
         field(access.write_address, 0, len(address), address),
         named("address", discard(access.write_address)),
-        named("", from_slots(access.write_data, 0, slot_bits, design.input_format.bits, word)),
+        named("", from_slots(access.write_data, 0, slot_bits, design.port_format.bits, word)),
         named("data", discard(access.write_data)),
     )
     if design.beats == 1:

@@ -30,6 +30,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from perceptron_model.design import Design
+from perceptron_model.formats import BIPOLAR
 
 Bus = Literal["wishbone", "axi-lite", "axi-stream"]
 Permission = Literal["read", "write", "read, write", "read, write 1 to clear"]
@@ -174,7 +175,7 @@ class RegisterMap:
     @property
     def slot_bits(self) -> int:
         """The bits that each input takes in INPUTS: 8, 16 or 32, as in an array in C."""
-        return max(8, power_of_two(self.design.input_format.bits))
+        return max(8, power_of_two(self.design.port_format.bits))
 
     @property
     def input_words(self) -> int:
@@ -246,6 +247,8 @@ class RegisterMap:
         weight = f"The raw weight to load. Bits above its {design.weight_format.bits} are ignored"
         value = "The raw number that the last command read, with its sign extended"
         inputs = f"The raw inputs, {self.slot_bits} bits for each, the first in the low bits"
+        if design.port_format == BIPOLAR:
+            inputs += ". Only an input's lowest bit counts: 1 for +1, and 0 for -1"
         offsets = OFFSETS | {"INPUTS": self.inputs_offset}
 
         def register(name: str, *rest: Any, **more: Any) -> Register:

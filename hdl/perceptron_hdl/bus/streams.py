@@ -145,7 +145,7 @@ def short_receiver(
                 sample.learn.next = spare_learn if has_spare else head.learn
                 sample.target.next = spare_target if has_spare else head.target
 
-    bits = design.input_format.bits
+    bits = design.port_format.bits
     slots = from_slots(s_axis.tdata, WORD_BITS, registers.slot_bits, bits, inputs)
     transfer = _transfer(s_axis, take, full, head, registers)
     return named("", transfer), named("", slots), judge, step, move
@@ -227,7 +227,7 @@ def long_receiver(
     halves = ram(clk, store, write_address, word, fetch.read, read_address, fetch.word, depth)
     blocks = [
         named("", _transfer(s_axis, take, full, head, registers)),
-        named("", from_slots(s_axis.tdata, 0, registers.slot_bits, design.input_format.bits, word)),
+        named("", from_slots(s_axis.tdata, 0, registers.slot_bits, design.port_format.bits, word)),
         join((index, filling), write_address),
         join((fetch.address, emptying), read_address),
         named("halves", halves),

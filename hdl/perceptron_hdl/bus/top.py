@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from myhdl import always_comb, block
 
 from perceptron_model.design import Design
@@ -40,17 +42,30 @@ from .wishbone import WishbonePort
 from .words import Access, held_words, pack, unpack
 
 
+def _bundles(registers: RegisterMap) -> dict[str, Any]:
+    """Make the top module's ports for its bus, by their prefixes. Those that it lacks are None."""
+    bundles: dict[str, Any] = dict.fromkeys(("wb", "s_axis", "m_axis", "s_axil"))
+    if registers.bus == "wishbone":
+        bundles["wb"] = WishbonePort(registers)
+    else:
+        bundles["s_axil"] = AxiLitePort(registers)
+    if registers.streams:
+        packets = Packets(registers)
+        bundles["s_axis"] = StreamPort(packets.sample_width)
+        bundles["m_axis"] = StreamPort(packets.result_length)
+    return bundles
+
+
+def bus_port_names(registers: RegisterMap) -> list[str]:
+    """List the names of the top module's ports, in order."""
+    bundles = _bundles(registers).items()
+    names = (f"{prefix}_{name}" for prefix, bundle in bundles if bundle for name in vars(bundle))
+    return ["clk", "reset", *names, "irq"]
+
+
 def top(design: Design, bus: Bus, learns: bool, name: str) -> Block:
     """Build the top module that puts the exported perceptron, module `name`, on a bus."""
     registers = RegisterMap(design, bus, learns)
-    wb = s_axis = m_axis = s_axil = None  # a port that this bus does not have is left out
-    if bus == "wishbone":
-        wb = WishbonePort(registers)
-    else:
-        s_axil = AxiLitePort(registers)
-    if registers.streams:
-        packets = Packets(registers)
-        s_axis, m_axis = StreamPort(packets.sample_width), StreamPort(packets.result_length)
 
     @block
     def on_bus(
@@ -90,7 +105,7 @@ def top(design: Design, bus: Bus, learns: bool, name: str) -> Block:
         ]
         return blocks
 
-    return on_bus(bit(), bit(), wb, s_axis, m_axis, s_axil, bit())
+    return on_bus(bit(), bit(), *_bundles(registers).values(), bit())
 
 
 @module

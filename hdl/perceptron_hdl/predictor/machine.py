@@ -13,8 +13,9 @@ from perceptron_model.design import Design
 from ..latency import Latencies
 from ..layers.association import association_layer, clocks_per_unit
 from ..layers.responses import highest_score
+from ..layers.scaling import scaling_layer
 from ..ports import Port, ResultPort, SamplePort, WeightPort, port_list, rewired
-from ..wires import Block, Wire, at_least, bit, constant, copy, discard, join, like, named
+from ..wires import Block, Wire, at_least, bit, constant, copy, discard, join, like, named, unsigned
 from .scorers import (
     Scores,
     beat_clocks,
@@ -52,8 +53,14 @@ def predictor(
     clk: Wire, reset: Wire, sample: SamplePort, result: ResultPort, design: Design
 ) -> Block:
     """The predictor scores a sample with fixed weights, and picks its class. If the design has
-    association units, they first turn the picture into features.
+    a scaling or association units, they first turn the readings or the picture into inputs.
     """
+    if design.scaling:
+        scaled = rewired(sample, data=unsigned(design.unscaled.beat_bits))
+        return (
+            named("scaling", scaling_layer(clk, reset, sample, scaled.data, design)),
+            predictor(clk, reset, scaled, result, design.unscaled),
+        )
     if design.plugboard:
         rest = replace(design, inputs=design.features, plugboard=None, taps=1, memory="block")
         answers = SamplePort(rest)

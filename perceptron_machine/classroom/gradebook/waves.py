@@ -81,7 +81,7 @@ def _wanted(design: Design, submission: Submission) -> Iterator[Shown]:
     Each comes as its name, its fixed-point format, and the number of values packed into it.
     """
     # These are a single block's ports, those that the user's port map names, or the standard ports.
-    given, x, w = submission.ports, design.input_format, design.weight_format
+    given, x, w = submission.ports, design.port_format, design.weight_format
     if submission.block:
         block = BLOCKS[submission.block](design)
         for role in (*block.inputs, *block.outputs):

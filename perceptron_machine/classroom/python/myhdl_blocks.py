@@ -20,7 +20,7 @@ from perceptron_hdl.ports import port_list
 from perceptron_model.design import Design
 from perceptron_model.errors import CircuitError, InputError
 from perceptron_model.files import PathLike
-from perceptron_model.formats import Array, signed_bits
+from perceptron_model.formats import BIPOLAR, Array, signed_bits
 from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job
 from perceptron_sim.engines.simulation import Command, Simulation
@@ -165,9 +165,11 @@ def _of_block(
 
 def _of_design(design: Design, ports: PortMap) -> dict[str, Wire]:
     """Return the signal for each key of a whole perceptron's port map, but for its input bits."""
-    x, w, weights = design.input_format, design.weight_format.bits, design.features + 1
+    x, w, weights = design.port_format, design.weight_format.bits, design.features + 1
     return dict.fromkeys(("ready", "done", *RESULTS), Wire(False)) | {
-        "inputs": Wire(True, x.bits, x.signed, 0 if ports.get("serial") else design.inputs),
+        "inputs": Wire(
+            True, x.bits, x.signed and x != BIPOLAR, 0 if ports.get("serial") else design.inputs
+        ),
         "weights": Wire(False, w, True, weights),
         "score": Wire(False, design.score_format.bits, True),
         "load_address": Wire(True, design.index_bits),

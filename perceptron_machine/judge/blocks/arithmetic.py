@@ -163,10 +163,11 @@ class ScoreUnit(ArithmeticBlock):
             [0, 1, -1, form.high, form.low] if form.signed else [0, 1, form.high] for form in (w, x)
         ]
         for wj, xj in product(*few):  # each product alone, and then all alike
-            wj, xj = min(wj, w.high), min(xj, x.high)
+            wj, xj = w.limit(wj), x.limit(xj)
             for j in range(n):
                 alone = [int(k == j) for k in range(n)]
-                cases.append(self._case(0, [wj * on for on in alone], [xj * on for on in alone]))
+                inputs = [x.limit(xj * on) for on in alone]
+                cases.append(self._case(0, [wj * on for on in alone], inputs))
             cases += [self._case(bias, [wj] * n, [xj] * n) for bias in (0, 1, w.high, w.low)]
         count = max(50, 2 * MIXED_CASES // n)
         weights = mixed_values(w, (count, n + 1), 0, 1).tolist()

@@ -131,11 +131,14 @@ def small_first(form: Format) -> list[int]:
 
     Tests run in this order, so that the first one to fail has simple numbers.
     """
-    return sorted(range(form.low, form.high + 1), key=lambda value: (abs(value), value < 0))
+    return sorted(
+        set(map(form.limit, range(form.low, form.high + 1))),
+        key=lambda value: (abs(value), value < 0),
+    )
 
 
 def corner_values(form: Format) -> list[int]:
     """Return a fixed-point format's stored integers at and beside 0, ±½, ±1 and its two limits."""
     near = (0, form.one // 2, -form.one // 2, form.one, -form.one, form.low, form.high)
-    values = {min(max(value + by, form.low), form.high) for value in near for by in (-1, 0, 1)}
+    values = {form.limit(value + by) for value in near for by in (-1, 0, 1)}
     return sorted(values, key=lambda value: (abs(value), value < 0))

@@ -83,7 +83,7 @@ class Monitor:
         self._clocks, self._gap, self._is_ours = given.get("clocks", 1), given.gap, given.is_ours
         self._lanes = 1 if given.get("serial") else design.inputs
         if given.is_ours:
-            self._lanes = (capture.need("sample_data").bits or 0) // design.input_format.bits
+            self._lanes = (capture.need("sample_data").bits or 0) // design.port_format.bits
         self._waiting = deque[_Request]()
         self._previous: tuple[Place, Look] = Place("its start"), ()
         self._begin(after_reset=False)
@@ -171,7 +171,7 @@ class Monitor:
         elif "first" in self._map and not self._beats:
             return
         count = -(-design.inputs // self._lanes)
-        beat = look, ports.words("inputs", look, design.input_format, self._lanes)
+        beat = look, ports.words("inputs", look, design.port_format, self._lanes)
         self._beats = beats = [*self._beats, beat][-count:]
         if not ports.is_high("last", look, default=len(beats) == count):
             return
@@ -187,6 +187,10 @@ class Monitor:
 
     def _take_sample(self, place: Place, look: Look, x: Row, target: int, learn: bool) -> None:
         design, steps = self._design, []
+        if design.scaling:
+            x = design.raw_inputs(
+                design.scaling.apply(design.port_format.real(np.array(x)))
+            ).tolist()
         if design.plugboard:
             x = design.plugboard.respond(design.input_format.real(np.array([x])))[0].tolist()
         if not self._has_begun and "weights" in self._map and self._clocks:

@@ -19,7 +19,12 @@ from ..ports.port_map import PortMap
 from .capture import Capture
 from .monitor import OUR_PORTS
 
-STATED = {"inputs": "input_format", "weights": "weight_format", "count": "inputs"}
+STATED = {
+    "readings": "reading_format",
+    "inputs": "input_format",
+    "weights": "weight_format",
+    "count": "inputs",
+}
 """The options that a waveform of ours states under another name."""
 
 
@@ -109,13 +114,13 @@ def fitted_to_our_ports(capture: Capture, design: Design) -> Design:
     units = bits.get("result_corrected") or design.responses
     average = bits.get("weight_value") != bits.get("weight_data")
     design = replace(design, responses=units, average=average, reset_weights=None)
-    if (bits["sample_data"] or 1) % design.input_format.bits == 0:  # a core may have any lanes
+    if (bits["sample_data"] or 1) % design.port_format.bits == 0:  # a core may have any lanes
         del bits["sample_data"]
     for port in port_list(design):
         if bits.get(port.name, port.bits) != port.bits:
             raise InputError(
                 f"{port.name} has {bits[port.name]} bits in {capture.name}, which does not fit "
-                f"{plural(design.inputs, 'input')} in {design.input_format} and weights in "
+                f"{plural(design.inputs, 'input')} in {design.port_format} and weights in "
                 f"{design.weight_format}. Give the options with which the design was made."
             )
     return design

@@ -168,7 +168,7 @@ class _Walk:
         for coin in random_words(self._drawn, "vectors", WANDERING_SAMPLES).tolist():
             for target, score in (goal for goal in goals if goal not in self.met):
                 x = self.aimed_at(score, mixed)
-                x[-1] = 0  # which leaves just the bias
+                x[-1] = self._design.input_format.limit(0)  # where that is 0, just the bias counts
                 if len(hits := np.flatnonzero(self._scores(x) == score)):
                     self._feed(x[hits[0]], target)
                     break
@@ -254,7 +254,7 @@ class _Walk:
             rows = np.arange(CHOICES // 8, CHOICES)
             j = usable[(rows + self._drawn) % len(usable)]
             exact = x[rows, j] + (score - self._scores(x[rows])) / weights[j]
-            x[rows, j] = np.clip(np.rint(exact), form.low, form.high)
+            x[rows, j] = form.quantize(form.real(exact))
         return np.asarray(x)
 
     def _scores(self, x: Array) -> Array:
@@ -273,7 +273,8 @@ class _Walk:
     def _feed(self, inputs: Array, target: int) -> None:
         """Add one sample to the run, and let the bit-exact model learn it."""
         design, y = self._design, 1 if target else -1
-        x = [design.bias_input, *inputs.tolist()]
+        held = design.raw_inputs(design.input_format.real(inputs))  # a scaling may miss some inputs
+        x = [design.bias_input, *held.tolist()]
         (answer,) = fixed.learn(self._weights, [(x, y)], design.rule, design.arithmetic)
         if answer.overflow:
             for j, xj in enumerate(x):
@@ -281,6 +282,6 @@ class _Walk:
                 if total != answer.weights[j]:
                     self.overflowed.add((j, 1 if total > 0 else -1))
         self._weights = answer.weights
-        self.rows.append(x[1:])
+        self.rows.append(inputs.tolist())
         self._targets.append(int(target))
         self.met.add((int(target), answer.score))

@@ -163,7 +163,7 @@ def _check_ports(submission: Submission, design: Design, toolchain: Toolchain) -
         listing = "\n  ".join(faults)
         raise InputError(
             f"{sources.name} has the wrong port list for {design.inputs} inputs in "
-            f"{design.input_format}, weights in {design.weight_format} and the {design.core} "
+            f"{design.port_format}, weights in {design.weight_format} and the {design.core} "
             f"core:\n  {listing}\n"
             "Give the formats that it was written for, or start from `perceptron export "
             "--skeleton` with these options. For ports of its own, give a map to `ports`."

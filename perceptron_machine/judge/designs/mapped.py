@@ -73,7 +73,7 @@ class MappedDesign(Dut):
         self._pin["target"] = wiring.pin("target", self._targets)
         self._address = wiring.pin("load_address", (0, design.features))
         words = 1 if given.get("serial") else design.inputs
-        self._inputs = wiring.pins("inputs", words, design.input_format)
+        self._inputs = wiring.pins("inputs", words, design.port_format)
         if "load" in given:
             words = 1 if "load_address" in given else self._ports.weight_count("load_data")
             self._load_data = wiring.pins("load_data", words, design.weight_format)
@@ -118,7 +118,8 @@ class MappedDesign(Dut):
         return self._ports.weights("weights", look)
 
     def present(self, samples: Samples, order: Array, *, learn: bool, idle: int = 0) -> list[Shown]:
-        rows = self._design.input_format.quantize(samples.x[order]).tolist()
+        design = self._design
+        rows = design.port_format.quantize(design.port_values(samples.x[order])).tolist()
         targets = samples.targets[order].tolist()
         plans = [self._steps(*sample, learn, idle) for sample in zip(rows, targets, strict=True)]
         self._rest = plans[-1][-1].pins

@@ -12,7 +12,6 @@ from typing import Annotated, Any
 from perceptron_model.errors import InputError, keyword
 from perceptron_model.files import PathLike
 from perceptron_model.formats import Format
-from perceptron_model.theory.points import Points
 from perceptron_model.trace import Trace
 from perceptron_model.training.job import Job
 from perceptron_model.training.run import Run
@@ -156,7 +155,7 @@ def _samples(data: Data | Job | None, runs: list[tuple[str, Job]]) -> Known | No
     elif data is not None:
         samples = load_samples(data, {})
         return Known(samples.source, samples.x, samples.targets)
-    return next((Known(name, Points.of(job).x, job.samples.targets) for name, job in runs), None)
+    return next((Known.of(name, job) for name, job in runs), None)
 
 
 def judged(

@@ -10,7 +10,6 @@ from itertools import pairwise
 
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
-from perceptron_model.theory.points import Points
 from perceptron_model.training.job import Job
 from perceptron_model.training.learner import Learner
 from perceptron_model.training.models import FixedModel, FloatModel
@@ -87,8 +86,7 @@ def _keys(job: Job) -> Iterator[Run]:
 
 def _mark(run: Run, key: Record, table: Record, needs_scores: bool) -> TableVerdict:
     """Mark a table against one key. Its values must agree even if it states other arithmetic."""
-    job = run.job
-    samples = Known("the task", Points.of(job).x, job.samples.targets)
+    job, samples = run.job, Known.of("the task", run.job)
     result = judged(key, table, samples, None if same_arithmetic(key, table) else FLOAT_NOISE)
     verdict = TableVerdict(**{field.name: getattr(result, field.name) for field in fields(Verdict)})
     left_out = [NotChecked(p.what, p.reason) for p in result.not_compared if p.trace == table.name]

@@ -7,8 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.rule import Rule
+from perceptron_model.theory.points import Points
+from perceptron_model.training.job import Job
 from perceptron_model.training.schedule import Schedule
 
 from ..scoreboard import Scoreboard
@@ -23,11 +26,19 @@ ROWS_TRIED = 1_000
 
 
 class Known(NamedTuple):
-    """Some samples: the name of their source, their inputs in real units, and their classes."""
+    """Some samples: the name of their source, their inputs in real units, and their classes.
+
+    If they are those of a run, its `design` says how a circuit comes by its inputs.
+    """
 
     name: str
     x: Any
     targets: Any
+    design: Design | None = None
+
+    @staticmethod
+    def of(name: str, job: Job) -> Known:
+        return Known(name, Points.of(job).x, job.samples.targets, job.design)
 
 
 def task_of(key: Record, other: Record, given: Known | None) -> tuple[Task, str]:
@@ -47,7 +58,10 @@ def task_of(key: Record, other: Record, given: Known | None) -> tuple[Task, str]
     if not known:
         advice = "Write it with `every_sample`, or give its samples as `data`"
         return task, f"{key.name} does not hold the samples. {advice}"
-    whole = task.with_samples(known.x, known.targets)
+    x = known.x
+    if known.design and task.right.is_fixed_point:
+        x = known.design.unrounded_inputs(x)
+    whole = task.with_samples(x, known.targets)
     if np.shape(known.x) == (task.right.pass_length, key.features) and _gives(whole, key):
         return whole, ""
     advice = "Write that trace with `every_sample`, so that it holds its own"

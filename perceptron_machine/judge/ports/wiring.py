@@ -27,15 +27,18 @@ _PATH = re.compile(rf"{_PART}(\.{_PART})*(\[-?\d+:-?\d+\])?")
 class InputPins(NamedTuple):
     """The position of one input port within the integer that carries all of a design's inputs.
 
-    The port takes `bits` bits, from bit `low` up. `bits` is 0 if the design lacks this input.
+    The port takes `bits` bits, from bit `low` up. `bits` is 0 if the design lacks this input. A
+    number's `form` is given if the port is just as wide as that.
     """
 
     low: int = 0
     bits: int = 0
     inverted: bool = False
+    form: Format | None = None
 
     def put(self, value: int) -> int:
         """Return `value` shifted to this input's place in the word of all inputs, the rest 0."""
+        value = self.form.encode(value) if self.form else value
         level = ~value if self.inverted else value
         mask = (1 << self.bits) - 1
         return (level & mask) << self.low
@@ -100,11 +103,11 @@ class Wiring:
             raise self.map.error(f"{key} has {len(signals)} names, and this data needs {count}.")
         pins = [self._pin(key, *signal) for signal in signals]
         self.check_width(key, ["0" * pin.bits for pin in pins], form, count)
-        if len(pins) == count:
-            return pins
-        each = pins[0].bits // count
-        places = range(count)[:: -1 if self.map.get("packing") == "high-first" else 1]
-        return [pins[0]._replace(low=pins[0].low + place * each, bits=each) for place in places]
+        if len(pins) < count:
+            each = pins[0].bits // count
+            places = range(count)[:: -1 if self.map.get("packing") == "high-first" else 1]
+            pins = [pins[0]._replace(low=pins[0].low + place * each, bits=each) for place in places]
+        return [pin._replace(form=form) if pin.bits == form.bits else pin for pin in pins]
 
     def until(self, key: str, watched: Sequence[str]) -> int:
         """Return the number that tells the testbench to wait for the flag `key`, or 0 if none.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from perceptron_model.formats import to_signed
+from perceptron_model.formats import BIPOLAR, to_signed
 
 from .method import Method, Row
 from .of_rule import Slip
@@ -81,8 +81,8 @@ class UnsignedInputs(Misread):
 
     @classmethod
     def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
-        signed = right.arithmetic.input_format.signed
-        also = [False, True] if signed else []
+        form = right.arithmetic.input_format
+        also = [False, True] if form.signed and form != BIPOLAR else []
         sums = [None, right.arithmetic.weight_format.bits + 1, 128]
         return {**super().choices(right), "weights_too": also, "bias_too": also, "sum_bits": sums}
 
@@ -104,6 +104,20 @@ class UnsignedInputs(Misread):
         total = to_signed(total, self.sum_bits)
         held = self.arithmetic.limit(total)
         return held, held != total
+
+
+class ZeroOneInputs(Misread):
+    """A bipolar input's wire is read as the number 0 or 1. A low wire means -1, so it must subtract
+    its weight from the score, and move that weight the other way."""
+
+    name = "zero-one-inputs"
+
+    @classmethod
+    def choices(cls, right: Method) -> dict[str, Sequence[Any]]:
+        return super().choices(right) if right.arithmetic.input_format == BIPOLAR else {"place": []}
+
+    def read_input(self, x: int) -> int:
+        return int(x > 0)
 
 
 class SignedInputs(Misread):

@@ -23,6 +23,8 @@ FEWEST_SAMPLES = 20
 """A smaller table gets no advice: it is an exercise, in which the failure is the lesson."""
 PRODUCTS = 200_000_000
 """The work that one trial may cost, a few tenths of a second. A longer one gets fewer passes."""
+CLEARLY_BETTER = 0.02
+"""The share of the samples by which standard scaling must beat the other remedies."""
 WIDE_SLOWDOWN = 100
 """How many times slower the model is where its numbers are too wide for the compiled loops."""
 
@@ -56,19 +58,25 @@ def better_options(run: Run) -> Advice | None:
                 trials.append(trial)
                 if trial.converged and not trial.errors:  # nothing can do better
                     break
-    best = min(trials, key=lambda trial: (trial.errors, not trial.converged), default=None)
+    best = min(trials, key=lambda trial: _rank(trial, len(job.samples)), default=None)
     return best if best and 4 * best.errors <= 3 * run.errors else None
+
+
+def _rank(trial: Advice, samples: int) -> tuple[float, bool]:
+    """Return a sort key for trials. Standard scaling, which no circuit can do, has a handicap."""
+    handicap = 1 + CLEARLY_BETTER * samples if trial.options.get("scale") == "standard" else 0
+    return trial.errors + handicap, not trial.converged
 
 
 def _remedies(run: Run) -> list[dict[str, Any]]:
     """List the sets of options to try, the simplest first.
 
     More passes come first, if they may help. Then comes every mix of scaling, shuffling and
-    averaging that the run did not already use.
+    averaging that the run did not already use: with binary scaling, and then with standard.
     """
     job, lacking = run.job, []
     if job.samples.scaling is None:
-        lacking.append(("scale", "standard"))
+        lacking.append(("scale", "binary"))
     if job.schedule.repeats:
         lacking.append(("order", "shuffle"))
     if job.keep == "last":
@@ -77,6 +85,7 @@ def _remedies(run: Run) -> list[dict[str, Any]]:
     if _more_passes_may_help(run):
         remedies.append({"max_passes": max(10 * job.schedule.max_passes, 100)})
     remedies += [dict(some) for count in (1, 2, 3) for some in combinations(lacking, count)]
+    remedies += [options | {"scale": "standard"} for options in remedies if "scale" in options]
     if job.validation:  # with other options, another margin might be chosen
         return [options | {"margin": job.design.margin} for options in remedies]
     return remedies

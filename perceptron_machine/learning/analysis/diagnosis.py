@@ -107,8 +107,8 @@ def _lost(run: Run, response: int, given: Points) -> Diagnosis:
     job, design = run.job, run.job.design
     form, held = design.input_format, Points.of(job, response, rounded=True)
     if not np.array_equal(given.x, held.x) and (certificate := _contradiction(held)):
-        unclipped = replace(held, x=form.on_grid(np.clip(given.x, -1e200, 1e200)))
-        clipped = not np.array_equal(unclipped.x / form.one, held.x)
+        rounded = design.unclipped_inputs(given.x)
+        unclipped, clipped = replace(held, x=rounded), not np.array_equal(rounded, held.x)
         by_clipping = clipped and not _contradiction(unclipped)
         reason: Reason = "input-clipping" if by_clipping else "input-rounding"
         return Diagnosis(response, reason, certificate, held)

@@ -2,35 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError, keyword, plural, warn
-from perceptron_model.formats import Array, Format
+from perceptron_model.formats import BIPOLAR, Format
 from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job, Weights
 
 from ...data.cells import listing
 from ...options import AssociationOptions, CircuitOptions, Options, declared, given
 from .choosing import EXACT_UP_TO
-from .growing import ON_BOARD, may_grow
+from .growing import ON_BOARD, coarsened, growing_formats, input_formats, values_for
 
-WIDEN = "Give `input_format` more integer bits, or scale the data."
-RETRAIN = "Train with an `input_format` that has more bits, or use `engine='float'`."
+WIDEN = "Give `{}` more integer bits."
+RETRAIN = "Train with more bits in `{}`, or use `engine='float'`."
+MORE_BITS = "Give `{}` more bits."
+"""These remedies end a warning of clipping, once the format's option is filled in."""
 RATE_TOLERANCE = 0.01
 
 
 def warn_of_formats(job: Job) -> None:
     """Warn if the fixed-point formats round the rate, clip inputs or make a column constant."""
-    samples, form = job.samples, job.design.input_format
-    warn_of_rate(job.design, job.rate)
-    warn_of_clipping(samples, form)
-    warn_of_lost_columns(samples.names, samples.x.min(axis=0), samples.x.max(axis=0), form)
+    design = job.design
+    warn_of_rate(design, job.rate)
+    warn_of_clipping(job.samples, design)
+    warn_of_lost_columns(job.samples, design)
     if job.test:
-        warn_of_clipping(job.test, form)
+        warn_of_clipping(job.test, design)
 
 
 def check_weights_fit(weights: Weights, form: Format) -> None:
@@ -53,60 +55,66 @@ def warn_of_rate(design: Design, rate: float) -> None:
         )
 
 
-def warn_of_lost_columns(names: Sequence[str], lows: Array, highs: Array, form: Format) -> None:
-    """Warn of input columns in which every value rounds to the same number in the format.
-
-    `lows` and `highs` hold each column's smallest and largest value.
-    """
-    low, high = form.on_grid(lows), form.on_grid(highs)
-    lost = (low == high) & ((lows != highs) | ((low == 0) & (lows != 0)))
-    if lost.any():
-        names = [names[j] for j in np.flatnonzero(lost).tolist()]
+def warn_of_lost_columns(samples: Samples, design: Design) -> None:
+    """Warn of columns in which a format rounds every value to the same number."""
+    ends = np.array([samples.x.min(axis=0), samples.x.max(axis=0)])
+    samples = replace(samples.take([0, 0]), x=ends)
+    for name, form in input_formats(design).items():
+        lows, highs = values_for(name, design, samples).x
+        low, high = form.on_grid(lows), form.on_grid(highs)
+        lost = (low == high) & ((lows != highs) | ((low == 0) & (lows != 0)))
+        if not lost.any():
+            continue
+        names = [samples.names[j] for j in np.flatnonzero(lost).tolist()]
         noun = "columns" if len(names) > 1 else "column"
+        why, remedy = f"its step is {form.text(1)}", f"Give `{name}` more fraction bits"
+        if form == BIPOLAR:
+            why, remedy = "it keeps only whether a value is above 0", f"Give another `{name}`"
+        if not samples.scaling:
+            remedy += ", or use `scale='binary'`"
         warn(
-            f"{form} rounds {noun} {listing(names)} to nothing: its step "
-            f"is {form.text(1)}, and every row gets the same value. Give `input_format` more "
-            "fraction bits, or scale the data."
+            f"{form} rounds {noun} {listing(names)} to nothing: {why}, and every row gets the same "
+            f"value. {remedy}."
         )
 
 
-def warn_of_clipping(samples: Samples, form: Format, remedy: str = WIDEN) -> bool:
-    """Warn if any input is outside the format's range, and return whether one is.
-
-    `remedy` is the advice that ends the warning.
-    """
-    if form.holds(samples.x):
-        return False
-    clipped = form.clips(samples.x)
-    value, place = samples.first_of(clipped)
-    warn(
-        f"{plural(int(clipped.sum()), 'input is', 'inputs are')} clipped to the range of {form} "
-        f"({form.span}), first {value:g} in {place} of {samples.source}. {remedy}"
-    )
-    return True
+def warn_of_clipping(samples: Samples, design: Design, remedy: str = WIDEN) -> bool:
+    """Warn if any reading or input is outside its format's range, and return whether one is."""
+    has_warned = False
+    for name, form in input_formats(design).items():
+        values, noun = values_for(name, design, samples), name.removesuffix("_format")
+        if not form.holds(values.x):
+            clipped, has_warned = form.clips(values.x), True
+            value, place = values.first_of(clipped)
+            warn(
+                f"{plural(int(clipped.sum()), f'{noun} is', f'{noun}s are')} clipped to the range "
+                f"of {form} ({form.span}), first {value:g} in {place} of {samples.source}. "
+                f"{remedy.format(name)}"
+            )
+    return has_warned
 
 
 def warn_of_new_rows(job: Job, engine: str, remedy: str = RETRAIN) -> bool:
-    """Warn if a model's input format does not suit new rows, and return whether it warned.
+    """Warn if a model's formats do not suit new rows, and return whether it warned.
 
-    It warns of inputs that are out of range. On a board, whose format cannot be widened, it also
-    warns of inputs that are coarsely rounded.
+    It warns of values that are out of range. On a board, whose formats cannot be widened, it also
+    warns of values that are coarsely rounded.
     """
-    samples, form = job.samples, job.design.input_format
-    if warn_of_clipping(samples, form, remedy):
+    if warn_of_clipping(job.samples, job.design, remedy):
         return True
     # A board's chosen format may round new rows more than one that was chosen for them would.
-    if engine != "board" or not may_grow(job) or form.fraction_bits >= EXACT_UP_TO:
-        return False
-    rounded = np.abs(form.on_grid(samples.x) - samples.x * form.one) > form.one / 2**EXACT_UP_TO
-    if rounded.any():
-        value, place = samples.first_of(rounded)
-        warn(
-            f"The model's input format {form} was chosen for its training data, and rounds new "
-            f"inputs to steps of {form.text(1)}, first {value:g} in {place} of {samples.source}. "
-            f"{ON_BOARD}"
-        )
-    return bool(rounded.any())
+    for name, form in growing_formats(job).items() if engine == "board" else ():
+        values = values_for(name, job.design, job.samples)
+        rounded = np.abs(form.on_grid(values.x) - values.x * form.one) > form.one / 2**EXACT_UP_TO
+        if form.fraction_bits < EXACT_UP_TO and rounded.any():
+            value, place = values.first_of(rounded)
+            warn(
+                f"The model's {name.replace('_', ' ')} {form} was chosen for its training data, "
+                f"and rounds new inputs to steps of {form.text(1)}, first {value:g} in {place} of "
+                f"{values.source}. {ON_BOARD.format(name)}"
+            )
+            return True
+    return False
 
 
 def warn_of_refining(alone: Job, tested: Job, source: str) -> None:
@@ -118,15 +126,17 @@ def warn_of_refining(alone: Job, tested: Job, source: str) -> None:
     coarse, fine = alone.design.weight_format, tested.design.weight_format
     values = Fraction(alone.rate), *(value for row in alone.start for value in row)
     rounded = alone.keep == "average" or any(value * coarse.one % 1 for value in values)
-    inputs = alone.design.input_format
-    is_coarser = tested.design.input_format.fraction_bits < inputs.fraction_bits
     # Learning changes if the inputs lose fraction bits. It also changes if the weights' fraction
     # bits differ, and the rate, the start weights or averaged weights have to be rounded.
-    if is_coarser or (rounded and coarse.fraction_bits != fine.fraction_bits):
+    weights_differ = rounded and coarse.fraction_bits != fine.fraction_bits
+    if weights_differ or coarsened(alone.design, tested.design):
+        before, after = input_formats(alone.design), input_formats(tested.design)
+        old, new = (", ".join(map(str, formats.values())) for formats in (before, after))
+        options = " and ".join(keyword(name, form) for name, form in before.items())
         warn(
-            f"To hold the test rows of {source}, the formats are {tested.design.input_format} "
-            f"and {fine}, which round otherwise than {inputs} and {coarse} and so change what is "
-            f"learned. To learn as without them, give {keyword('input_format', inputs)}."
+            f"To hold the test rows of {source}, the formats are {new} and {fine}, which round "
+            f"otherwise than {old} and {coarse} and so change what is learned. To learn as "
+            f"without them, give {options}."
         )
 
 

@@ -54,21 +54,32 @@ def finest_input_format(low: float, high: float, most_fraction_bits: int) -> For
     return None
 
 
-def choose_input_format(samples: Samples, *, may_clip: bool = False) -> Format:
+def choose_input_format(samples: Samples, *, may_clip: bool = False, fraction: int = 0) -> Format:
     """Choose a format of up to 32 bits that holds every input, with the fraction bits they need.
 
-    If an input is too large for any, that is an error unless inputs `may_clip`.
+    If there is room, it has at least `fraction` of those. If an input is too large for any format,
+    that is an error unless inputs `may_clip`.
     """
-    found = finest_input_format(samples.x.min(), samples.x.max(), fraction_bits(samples.x))
-    if found:
+    x = samples.x
+    if found := finest_input_format(x.min(), x.max(), max(fraction, fraction_bits(x))):
         return found
     if may_clip:
         return Format(32, 0)
-    value, place = samples.first_of(np.abs(samples.x) == np.abs(samples.x).max())
+    value, place = samples.first_of(np.abs(x) == np.abs(x).max())
     raise InputError(
         f"{samples.source}, {place}: {value:g} does not fit in a 32-bit input. Use "
         "`scale='standard'`, or `drop` the column."
     )
+
+
+def choose_reading_format(readings: Samples) -> Format:
+    """Choose a format for the readings that a circuit scales.
+
+    Scaling magnifies the differences within a column, so it is also fine enough for those.
+    """
+    with np.errstate(over="ignore"):
+        differences = np.minimum(readings.x - readings.x.min(axis=0), 2.0**32)
+    return choose_input_format(readings, fraction=fraction_bits(differences))
 
 
 def weight_fraction_bits(input_format: Format, rate: float, start: Weights, spare: int = 0) -> int:
@@ -124,7 +135,7 @@ def choose_weight_format(
             return Format(bits - fraction, fraction)
     raise InputError(
         f"No weight format of 64 bits holds this run at rate {rate:g}. Bring `rate` and `init` "
-        "nearer to 1, use `scale='standard'`, or give `weight_format` yourself."
+        "nearer to 1, use `scale='binary'`, or give `weight_format` yourself."
     )
 
 

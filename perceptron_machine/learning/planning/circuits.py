@@ -24,7 +24,7 @@ from perceptron_model.training.schedule import Schedule
 from ...options import Data, Options, PassOptions, RuleOptions, Settings, declared, given, without
 from ..saved.models import load_model
 from .checks import check_weights_fit, warn_of_new_rows, warn_of_rate
-from .growing import input_format_for, with_input_format
+from .growing import grown_design
 from .jobs import plan_job
 from .resuming import NO_DATA, job_without_data
 from .settings import make_design
@@ -92,7 +92,7 @@ def plan_predictor(data: Data | Job | Design | None, inputs: int | None, options
         _refuse_data_options(stated)
         return job
     rows = plan_job(data, without(stated, Settings) | {"model": model}, engine="float").samples
-    job = with_input_format(replace(job, samples=rows), input_format_for(job, "fixed", rows))
+    job = replace(job, samples=rows, design=grown_design(job, "fixed", rows))
     warn_of_new_rows(job, "fixed")
     return job
 
@@ -127,6 +127,7 @@ def _job_around(design: Design, chosen: frozenset[str]) -> Job:
     form = design.weight_format
     classes = ("-1", "1") if design.responses == 1 else tuple(map(str, range(design.responses)))
     blank = Samples(np.zeros((1, design.inputs)), np.zeros(1), classes, source=NO_DATA)
+    blank = replace(blank, scaling=design.scaling)
     start = exact_weights(np.array(design.weights_after_reset), form)
     return Job(blank, design, Schedule(), float(form.value(design.rate)), start, chosen=chosen)
 

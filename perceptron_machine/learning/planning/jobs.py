@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from perceptron_model.errors import InputError
 from perceptron_model.examples import Pictures
-from perceptron_model.layout import Scaling
 from perceptron_model.mark1 import wiring
 from perceptron_model.mark1.plugboard import Plugboard
 from perceptron_model.samples import Samples
@@ -20,7 +19,7 @@ from .association import LAYERS, fit_to_retina, retina_of
 from .checks import warn_of_circuit_options, warn_of_formats, warn_of_refining
 from .growing import needed_weight_format, with_test, with_weight_format
 from .resuming import check_options, resumed_job
-from .settings import make_job
+from .settings import make_job, scaled_by
 from .testing import check_unseen, read_like, split
 
 
@@ -112,7 +111,7 @@ def job_for(
     `board` is the wiring of any Mark I feature detectors, not an FPGA board.
     """
     if (method := options.get("scale")) is not None:
-        samples = samples.scaled(Scaling.fit(method, samples.x))
+        samples = scaled_by(method, samples, options)
     alone = make_job(samples, options, board, floating=engine == "float")
     if test is None:
         return alone

@@ -20,8 +20,14 @@ from ...data.cells import key, listing
 from ...data.classes import stated_classes
 from ...options import RetinaOptions, Settings, declared, given
 from .choosing import fraction_bits, widened
-from .growing import input_format_for, needed_weight_format, with_weight_format, with_wider_weights
-from .settings import make_job, refuse_validation
+from .growing import (
+    grown_design,
+    input_formats,
+    needed_weight_format,
+    with_weight_format,
+    with_wider_weights,
+)
+from .settings import make_job, refuse_validation, stated_format
 
 NO_DATA = "<no data>"
 """The `source` of the blank sample in a job that was planned without data."""
@@ -62,8 +68,7 @@ def resumed_job(model: SavedModel, samples: Samples, options: Settings, engine: 
     Its counts, its shuffling, and its best or averaged weights all carry on.
     """
     settings, chosen = model.settings(given(options, Settings)), model.chosen - options.keys()
-    if "input_format" in chosen:
-        settings["input_format"] = input_format_for(model, engine, samples)
+    settings |= _formats_for(model, options, engine, samples)
     if "weight_format" in chosen:  # the saved format may be too coarse for another rate
         settings["weight_format"] = None
     job = make_job(samples, cast(Settings, settings), model.design.plugboard)
@@ -93,6 +98,7 @@ def job_without_data(model: SavedModel, options: Settings) -> Job:
     blank = Samples.blank(model.layout, model.classes)
     blank = replace(blank, scaling=model.scaling, source=NO_DATA)
     settings, chosen = model.settings(given(options, Settings)), model.chosen - options.keys()
+    settings |= _formats_for(model, options, "fixed")
     if "weight_format" in chosen and options.keys() & {"rate", "margin", "input_format", "keep"}:
         settings["weight_format"] = None
     job = make_job(blank, cast(Settings, settings | {"max_passes": 1}), model.design.plugboard)
@@ -102,6 +108,17 @@ def job_without_data(model: SavedModel, options: Settings) -> Job:
         needs_more = not same_steps or ours.average > saved.average or ours.margin > saved.margin
         job = _with_saved_format(job, model, (ours if needs_more else saved).weight_format)
     return replace(job, chosen=chosen)
+
+
+def _formats_for(
+    model: SavedModel, options: Settings, engine: str, *tables: Samples
+) -> dict[str, Format]:
+    """Return the formats of the readings and inputs: as given, or the model's, grown if chosen."""
+    saved = input_formats(model.design).items()
+    formats: Any = {name: stated_format(options, name) or form for name, form in saved}
+    design = replace(model.design, **formats)
+    model = replace(model, design=design, chosen=model.chosen - options.keys())
+    return input_formats(grown_design(model, engine, *tables))
 
 
 def _with_saved_format(job: Job, model: SavedModel, needed: Format) -> Job:
@@ -129,6 +146,7 @@ def _is_same_run(job: Job, model: SavedModel) -> bool:
         ours = replace(ours, weight_format=saved.weight_format, rate=saved.rate)
     return (
         (ours.rule, ours.arithmetic) == (saved.rule, saved.arithmetic)
+        and ours.reading_format == saved.reading_format
         and (job.rate, job.keep, schedule.order) == (model.rate, model.keep, model.order)
         and (schedule.repeats or schedule.seed == model.seed)
         and fingerprint(job.samples) == model.data

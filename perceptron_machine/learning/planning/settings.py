@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_model.design import Design, check_formats
-from perceptron_model.errors import InputError, warn
+from perceptron_model.design import Design, check_format
+from perceptron_model.errors import InputError, refuse, warn
 from perceptron_model.formats import Format
+from perceptron_model.layout import Method, Scaling
 from perceptron_model.mark1.plugboard import LIGHT, Plugboard
 from perceptron_model.rule import Rule
 from perceptron_model.samples import Samples
@@ -22,13 +23,19 @@ from perceptron_model.training.schedule import Schedule
 
 from ...options import RATE, Settings, given
 from .checks import warn_of_rate
-from .choosing import choose_core, choose_input_format, weight_fraction_bits, widened
-from .growing import needed_weight_format, spare_bits, with_weight_format
+from .choosing import (
+    choose_core,
+    choose_input_format,
+    choose_reading_format,
+    weight_fraction_bits,
+    widened,
+)
+from .growing import grown_design, needed_weight_format, spare_bits, values_for, with_weight_format
 from .validation import choose_margin
 
 SHAPE_ONLY_FORMATS = Format(8, 0), Format(16, 0)
 """The input and weight formats of a design that has no data to choose them from."""
-CHOOSABLE = frozenset({"input_format", "weight_format", "core", "taps", "memory"})
+CHOOSABLE = frozenset({"reading_format", "input_format", "weight_format", "core", "taps", "memory"})
 """The options that have no default, but are chosen to suit the job."""
 
 
@@ -52,14 +59,26 @@ def make_job(
         validation = choose_margin(job_with)
         return replace(job_with(validation.margin), validation=validation)
     schedule, rate = Schedule(**_fields(Schedule, settings)), _rate(settings)
-    input_format, weight_format = _formats(settings)
-    if input_format is None:
-        input_format = LIGHT if plugboard else choose_input_format(samples, may_clip=floating)
-    design = _draft_design(samples.inputs, samples.responses, input_format, settings, plugboard)
+    weight_format = stated_format(settings, "weight_format")
+    design = _draft_design(samples.inputs, samples.responses, settings, plugboard, samples)
+    if settings.get("input_format") is None and not plugboard:
+        inputs = values_for("input_format", design, samples)
+        design = replace(design, input_format=choose_input_format(inputs, may_clip=floating))
     start, chosen = _start(settings, design, weight_format), CHOOSABLE - set(given(settings))
     keep, is_random = settings.get("keep") or Job.keep, _starts_at_random(settings)
     job = Job(samples, design, schedule, rate, start, keep, chosen, start_is_random=is_random)
+    job = replace(job, design=grown_design(job, "fixed"))
     return with_weight_format(job, weight_format or needed_weight_format(job))
+
+
+def scaled_by(method: Method, samples: Samples, settings: Settings) -> Samples:
+    """Fit a scaling to the samples, and apply it."""
+    grid = _reading_format(samples, settings) if method == "binary" else None
+    return samples.scaled(Scaling.fit(method, samples.x, grid))
+
+
+def _reading_format(readings: Samples, settings: Settings) -> Format:
+    return stated_format(settings, "reading_format") or choose_reading_format(readings)
 
 
 def wants_validation(settings: Settings) -> bool:
@@ -83,8 +102,7 @@ def refuse_validation(settings: Settings, lack: str) -> None:
 def make_design(inputs: int, settings: Settings) -> Design:
     """Make a design from a number of inputs alone, with no data to choose formats from."""
     refuse_validation(settings, "so it needs DATA")
-    input_format, stated = _formats(settings)
-    design = _draft_design(inputs, 1, input_format or SHAPE_ONLY_FORMATS[0], settings, None)
+    design, stated = _draft_design(inputs, 1, settings), stated_format(settings, "weight_format")
     form, rate = stated or SHAPE_ONLY_FORMATS[1], _rate(settings)
     start = _start(settings, design, form)
     if not stated and any(value % 1 for value in (Fraction(rate), *start[0])):
@@ -101,11 +119,16 @@ def make_design(inputs: int, settings: Settings) -> Design:
 
 
 def _draft_design(
-    inputs: int, responses: int, form: Format, settings: Settings, plugboard: Plugboard | None
+    inputs: int,
+    responses: int,
+    settings: Settings,
+    plugboard: Plugboard | None = None,
+    samples: Samples | None = None,
 ) -> Design:
     """Make a circuit design whose weight format and rate are placeholders, to be set later.
 
-    It has `inputs` inputs in the format `form`, and `responses` perceptrons.
+    So is its input format, unless the settings give one. It has `inputs` inputs and `responses`
+    perceptrons, and does the binary scaling of the `samples` if they have one.
     """
     stated = _fields(Design, settings)
     if "taps" in stated and not plugboard:
@@ -115,6 +138,20 @@ def _draft_design(
         at_once = plugboard.usual_group if stated["core"] == "folded" else 1
         stated.setdefault("taps", at_once * plugboard.connections)
     stated["margin"] = float(_number(stated.get("margin", Rule.margin), "`margin`"))
+    if samples and samples.scaling and samples.scaling.method == "binary":
+        readings = replace(samples, x=samples.scaling.undo(samples.x))
+        stated |= {
+            "scaling": samples.scaling,
+            "reading_format": _reading_format(readings, settings),
+        }
+    else:
+        refuse(
+            stated.keys() & {"reading_format"},
+            "goes with `scale='binary'`, and its DATA or `model`.",
+        )
+    form = stated_format(settings, "input_format") or (
+        LIGHT if plugboard else SHAPE_ONLY_FORMATS[0]
+    )
     stated |= {"input_format": form, "weight_format": SHAPE_ONLY_FORMATS[1], "rate": 1}
     average = settings.get("keep") == "average"
     return Design(inputs, responses=responses, average=average, plugboard=plugboard, **stated)
@@ -133,19 +170,17 @@ def _rate(settings: Settings) -> float:
     return rate
 
 
-def _formats(settings: Settings) -> tuple[Format | None, Format | None]:
-    """Parse and check the input and weight formats. One that was not given is None."""
-
-    def parsed(name: str, text: str | Format | None) -> Format | None:
-        try:
-            return None if text is None else Format.parse(text)
-        except InputError as error:
-            raise InputError(f"`{name}`: {error}") from None
-
-    inputs = parsed("input_format", settings.get("input_format"))
-    weights = parsed("weight_format", settings.get("weight_format"))
-    check_formats(inputs, weights)
-    return inputs, weights
+def stated_format(settings: Settings, name: str) -> Format | None:
+    """Parse and check the format that the option `name` gives, or return None if it gives none."""
+    text = given(settings).get(name)
+    if text is None:
+        return None
+    try:
+        form = Format.parse(text)
+    except InputError as error:
+        raise InputError(f"`{name}`: {error}") from None
+    check_format(name, form)
+    return form
 
 
 def _number(value: Any, about: str) -> Fraction:

@@ -14,14 +14,7 @@ from perceptron_model.training.saved_model import SavedModel
 
 from ...options import Settings
 from .choosing import choose_input_format, weight_fraction_bits
-from .growing import (
-    INPUT_BITS,
-    input_format_for,
-    may_grow,
-    suits,
-    with_input_format,
-    with_wider_weights,
-)
+from .growing import INPUT_BITS, formats_suit, grown_design, may_grow, with_wider_weights
 from .resuming import job_without_data
 from .settings import make_job, refuse_validation
 
@@ -81,8 +74,8 @@ def lasts_for(job: Job, samples: Samples, largest_weight: float, engine: str) ->
     if engine == "float":
         return True
     if engine == "board":
-        return not may_grow(job) or job.design.input_format.holds(samples.x)
-    if may_grow(job) and not suits(job.design.input_format, samples.x):
+        return formats_suit(job, samples, finely=False)
+    if not formats_suit(job, samples, finely=True):
         return False
     form = job.design.weight_format
     can_widen = "weight_format" in job.chosen and form.bits < 64
@@ -94,11 +87,11 @@ def grown_for(job: Job, samples: Samples, largest_weight: float, engine: str) ->
 
     `largest_weight` is the size of the largest weight now. Formats that the user set are kept.
     """
-    inputs = input_format_for(job, engine, samples)
+    design = grown_design(job, engine, samples)
     if engine == "board":
         return job
     reach_bits = math.frexp(_reach(job, samples.x, largest_weight))[1] + 1
-    return with_room(with_input_format(job, inputs), reach_bits + 1)
+    return with_room(replace(job, design=design), reach_bits + 1)
 
 
 def _reach(job: Job, x: Array, largest_weight: float) -> float:
@@ -107,7 +100,7 @@ def _reach(job: Job, x: Array, largest_weight: float) -> float:
     Each update is counted twice over, as rounding can double it.
     """
     form = job.design.input_format
-    largest = np.abs(x).max(axis=1)
+    largest = np.abs(job.design.unrounded_inputs(x)).max(axis=1)
     if not may_grow(job):
         largest = np.minimum(largest, 2.0**form.integer_bits)
     return largest_weight + 2 * job.rate * float((largest + 1).sum())

@@ -16,7 +16,7 @@ from perceptron_sim.engines import open_engine
 
 from ...data.inputs import Rows
 from ..planning.checks import warn_of_new_rows
-from ..planning.growing import far_rows, input_format_for, may_grow, with_input_format
+from ..planning.growing import far_sizes, grown_design
 from .predictions import Predictions
 
 
@@ -27,14 +27,13 @@ def score_new_rows(
 
     Return the scores as fixed-point integers with their format, or as floats with None. `engine`
     names the circuit or software model that computes them, and `settings` are its options. `remedy`
-    is the advice to give if inputs are clipped.
+    is the advice to give if inputs are clipped, as `warn_of_clipping` takes it.
     """
     # A format that holds a huge value has few bits left for fractions. So huge rows are scored
     # separately, in groups of similar size, and the other rows keep their precision.
     samples, sizes = job.samples, np.zeros(len(job.samples), int)
-    if may_grow(job) and engine not in ("float", "board"):
-        far = far_rows(job.design.input_format, samples.x)
-        sizes[far] = np.frexp(np.abs(samples.x[far]).max(axis=1))[1]
+    if engine not in ("float", "board"):
+        sizes = far_sizes(job, samples)
     groups = [np.flatnonzero(sizes == size) for size in np.unique(sizes)]
     if len(groups) == 1:
         return _score_together(job, engine, remedy, settings)
@@ -53,7 +52,7 @@ def _score_together(
 ) -> tuple[Array, Format | None]:
     """Score all of the job's samples in one input format, widened for them where allowed."""
     # Scores are exact in any weight format, so only the input format has to grow.
-    job = with_input_format(job, input_format_for(job, engine, job.samples))
+    job = replace(job, design=grown_design(job, engine, job.samples))
     with open_engine(engine, job, **settings) as learner:
         if not learner.floating:
             warn_of_new_rows(job, engine, remedy)

@@ -24,8 +24,8 @@ from ...data.cells import quoted
 from ...data.classes import Classes
 from ...data.inputs import Encoder
 from ...data.table import Block
-from ..planning.checks import warn_of_lost_columns, warn_of_new_rows, warn_of_rate
-from ..planning.growing import far_rows
+from ..planning.checks import MORE_BITS, warn_of_lost_columns, warn_of_new_rows, warn_of_rate
+from ..planning.growing import coarsened, far_sizes, input_formats
 from ..planning.streams import grown_for, lasts_for
 from .new_rows import predictions_of, samples_of
 from .predictions import Predictions
@@ -50,8 +50,9 @@ class Stream:
         size = len(job.samples.classes)
         self.confusion = Confusion(job.samples.classes, np.zeros((size, size), np.int64))
         self._encoder, self._learner = encoder, learner
-        # The model's own. The job's is coarser while very large rows pass that teach it nothing.
-        self._input_format = job.design.input_format
+        # This has the model's own formats for samples. The job's are coarser while very large
+        # rows pass that teach it nothing.
+        self._own = job.design
         assert job.samples.layout
         self._classes = Classes(job.samples.classes, job.samples.layout.others)
         self._warned = self._judged = learner.floating
@@ -89,7 +90,7 @@ class Stream:
         job, samples = self.job, self.job.samples
         assert samples.layout
         return SavedModel(
-            replace(job.design, input_format=self._input_format),
+            replace(job.design, **input_formats(self._own)),
             self.engine,
             samples.classes,
             self._weights.copy(),
@@ -133,10 +134,8 @@ class Stream:
     def _judge_columns(self) -> None:
         """Warn, once, of columns that the input format has rounded to one value in every row."""
         if self.samples and not self._judged:
-            self._judged, job = True, self.job
-            warn_of_lost_columns(
-                job.samples.names, self._lows, self._highs, job.design.input_format
-            )
+            self._judged, ends = True, np.array([self._lows, self._highs])
+            warn_of_lost_columns(replace(self.job.samples.take([0, 0]), x=ends), self.job.design)
 
     def _answer(self, block: Block) -> Iterator[Predictions]:
         """Convert a block of the table's rows to numbers, then predict and learn from them."""
@@ -172,15 +171,14 @@ class Stream:
             self._reopen(grown_for(own, samples, self._largest_weight(), self.engine))
         job = replace(self.job, samples=samples)
         if not self._warned:
-            self._warned = warn_of_new_rows(job, self.engine, "Give `input_format` more bits.")
+            self._warned = warn_of_new_rows(job, self.engine, MORE_BITS)
         self._lows = np.minimum(self._lows, samples.x.min(axis=0))
         self._highs = np.maximum(self._highs, samples.x.max(axis=0))
         form = None if self._learner.floating else job.design.score_format
-        earlier_corrections, inputs = self.corrections, job.design.input_format
+        earlier_corrections = self.corrections
         found = predictions_of(job, targets, self._learn(samples, targets), form)
-        is_as_fine = inputs.fraction_bits >= self._input_format.fraction_bits
-        if is_as_fine or self.corrections > earlier_corrections:
-            self._input_format = inputs
+        if self.corrections > earlier_corrections or not coarsened(self._own, job.design):
+            self._own = job.design
         self.samples += len(found)
         if confusion := found.confusion:
             self.confusion = replace(confusion, counts=confusion.counts + self.confusion.counts)
@@ -188,8 +186,8 @@ class Stream:
 
     def _formats_suit(self, samples: Samples) -> bool:
         """Say whether these samples can be handled without changing the number formats."""
-        is_coarse = self.job.design.input_format != self._input_format
-        if is_coarse and not far_rows(self._input_format, samples.x).all():
+        is_coarse = input_formats(self.job.design) != input_formats(self._own)
+        if is_coarse and not far_sizes(replace(self.job, design=self._own), samples).all():
             return False
         return lasts_for(self.job, samples, self._largest_weight(), self.engine)
 

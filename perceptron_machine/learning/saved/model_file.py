@@ -32,9 +32,10 @@ from perceptron_model.training.schedule import Order
 
 from ...data.cells import key
 from ...data.limits import MAX_COLUMNS
+from ..planning.growing import input_formats
 
 FORMAT = "perceptron-model"
-VERSION = 4
+VERSION = 5
 """The version that is written. Earlier ones lack some fields, which then have their defaults."""
 MAX_DIGITS = 1_100
 """Enough digits to write any float, and any fixed-point value, exactly."""
@@ -66,6 +67,7 @@ class _Design(_Part, omit_defaults=False):
     margin: float = Rule.margin
     no_bias: bool = Rule.no_bias
     memory: Memory = Design.memory
+    reading_format: str | None = None
 
 
 class _Column(_Part):
@@ -141,7 +143,8 @@ def encode(model: SavedModel) -> bytes:
     """Write a model as JSON, with a line for each key and a checksum at the end."""
     design, layout, form = model.design, model.layout, model.weight_format
     rows = [_decimals(row, form) for row in model.raw_weights]
-    formats = {name: str(getattr(design, name)) for name in ("input_format", "weight_format")}
+    formats = input_formats(design) | {"weight_format": design.weight_format}
+    texts = {name: str(value) for name, value in formats.items()}
     content = _File(
         format=FORMAT,
         version=VERSION,
@@ -149,7 +152,7 @@ def encode(model: SavedModel) -> bytes:
         labels=model.classes,
         columns=[_Column(**vars(column)) for column in layout.columns],
         scaling=model.scaling,
-        design=_copied(_Design, design, **formats, rate=model.rate),
+        design=_copied(_Design, design, **texts, rate=model.rate),
         table=_Table(layout.width, layout.header, _Column(**vars(layout.label)), layout.others),
         training=_copied(_Training, model, chosen=sorted(model.chosen - ALWAYS_CHOSEN)),
         resume=_encode_checkpoint(model, model.past) if model.past else None,
@@ -248,6 +251,7 @@ def _model(content: _File) -> SavedModel:
         rate=Format.parse(saved.weight_format).nearest(saved.rate),
         responses=1 if len(content.labels) == 2 else len(content.labels),
         average=training.keep == "average",
+        scaling=scaling if scaling and scaling.method == "binary" else None,
     )
     if scaling:
         sizes = {len(scaling.offsets), len(scaling.divisors)}

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from perceptron_model.design import Design
 from perceptron_model.errors import plural
+from perceptron_model.formats import BIPOLAR, is_bipolar
 from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job, exact_weights
 
@@ -18,6 +19,7 @@ from .notation import class_name, columns, if_scaled, number, printable, vector
 INDENT = "\n" + " " * 9
 MOST_UNITS = 4
 MOST_VALUES = 8
+BIPOLAR_HINT = "all inputs are +1 or -1, so --input-format bipolar would need no multipliers"
 
 
 def describe_design(design: Design, chosen: frozenset[str] = frozenset()) -> str:
@@ -32,6 +34,8 @@ def describe_design(design: Design, chosen: frozenset[str] = frozenset()) -> str
         f"weights {design.weight_format}{mark('weight_format')}",
         f"{design.core} core{lanes}{mark('core', 'for ' + plural(design.features, 'input'))}",
     ]
+    if design.scaling:
+        parts.insert(0, f"readings {design.reading_format}{mark('reading_format')}")
     if design.plugboard:
         parts.append(plural(design.features, "association unit"))
     if design.memory == "single-port":
@@ -77,9 +81,13 @@ def describe_circuit(job: Job, fitted: Design | None = None) -> str:
     """
     design = fitted or job.design
     if design.core == job.design.core:
-        return f"Circuit  {describe_design(design, job.chosen)}"
-    text = describe_design(design, job.chosen - {"core"})
-    return f"Circuit  {text}; the {job.design.core} core does not suit this board"
+        text = describe_design(design, job.chosen)
+    else:
+        text = describe_design(design, job.chosen - {"core"})
+        text += f"; the {job.design.core} core does not suit this board"
+    if design.input_format != BIPOLAR and not design.plugboard and is_bipolar(job.samples.x):
+        text += INDENT + BIPOLAR_HINT
+    return f"Circuit  {text}"
 
 
 def describe_data(job: Job) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from perceptron_model.errors import keyword, plural
+from perceptron_model.formats import BIPOLAR
 from perceptron_model.theory.bounds import Margin
 from perceptron_model.theory.points import Points
 from perceptron_model.theory.separation import Certificate
@@ -23,6 +24,7 @@ from ...spelling import as_flags, typed
 from ..analysis.advice import Advice, better_options
 from ..analysis.diagnosis import Diagnosis, diagnose, exact_steps
 from ..analysis.separability import Analysis, Finding, Made, UnitAnalysis
+from ..planning.growing import input_formats
 from .notation import class_name, columns, equation, input_names, number, signed_sum, vector
 from .verdict import side_name
 
@@ -161,13 +163,17 @@ def _reason(run: Run, diagnosis: Diagnosis, advice: Advice | None) -> str:
         if form and not exact_steps(job, Points.of(job, diagnosis.response, rounded=True)):
             text += f" Steps are rounded in {form}, so it may need more fraction bits too."
         return text
+    formats = " and ".join(map(str, input_formats(design).values()))
+    options = " or ".join(f"`{name}`" for name in input_formats(design))
+    finer = f"Give {options} more fraction bits."
+    if design.input_format == BIPOLAR:
+        finer = "Give an `input_format` that keeps more than the sign."
     return {
         "not-separable": f"{data} is not separable: no line{origin} has every sample on its own "
         f"side, so more passes cannot help.{more_units}",
-        "input-rounding": f"{lost} rounding: no line separates it in {design.input_format}. "
-        "Give `input_format` more fraction bits.",
-        "input-clipping": f"{lost} clipping: no line separates it in {design.input_format}. "
-        "Give `input_format` more integer bits.",
+        "input-rounding": f"{lost} rounding: no line separates it in {formats}. {finer}",
+        "input-clipping": f"{lost} clipping: no line separates it in {formats}. "
+        f"Give {options} more integer bits.",
         "step-rounding": f"{lost} the rounding of steps in {design.weight_format}. "
         "Give `weight_format` more fraction bits, or raise `rate`.",
         "overflow": f"{lost} overflow: {plural(run.overflows, 'correction')} left the range of "

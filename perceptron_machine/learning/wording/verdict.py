@@ -12,6 +12,7 @@ from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.cosim.explain import Explanation
 
 from ...spelling import typed
+from ..planning.growing import input_formats
 from .notation import class_name, columns, if_scaled, input_names, number
 
 
@@ -114,7 +115,8 @@ def _blame(comparison: Comparison, why: Explanation) -> str:
     wanted, got = number(blame.wanted, digits), number(blame.got, digits)
     if why.cause.startswith("input"):
         culprit = f"input {name}"
-        event = f"{wanted} became {got} in {job.design.input_format}"
+        formats = " and ".join(map(str, input_formats(job.design).values()))
+        event = f"{wanted} became {got} in {formats}"
     else:
         culprit = f"weight w{blame.weight} ({name})"
         what = "step" if blame.sample else "start"

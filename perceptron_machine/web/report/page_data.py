@@ -19,7 +19,6 @@ from perceptron_model.training.job import Job
 from perceptron_sim.cosim.compare import Comparison
 from perceptron_sim.engines.myhdl_engine import myhdl_circuit
 from perceptron_sim.ports import steps
-from perceptron_sim.ports.beats import unpack
 from perceptron_sim.ports.driver import Driver
 
 from ...learning.analysis.diagnosis import exact_steps, solver_work
@@ -115,7 +114,7 @@ def _scored(timeline: Timeline, side: Side) -> Side:
     for frame in np.flatnonzero(~side.corrected):
         weights = side.raw_before[frame].tolist()
         if side.run.weight_format:
-            raw_x = design.input_format.on_grid(x[frame]).astype(np.int64).tolist()
+            raw_x = (x[frame] * design.input_format.one).astype(np.int64).tolist()
             scores[frame] = design.score_format.value(fixed.dot(weights, raw_x))
         else:
             scores[frame] = floating.dot(weights, x[frame].tolist())
@@ -224,7 +223,7 @@ def _waveform(timeline: Timeline, for_class: str) -> dict[str, Any] | None:
     if not len(frames) or design.inputs > MAX_CIRCUIT_INPUTS:
         return None
     frame, row = frames[-1], timeline.rows[frames[-1]]
-    x = design.input_format.quantize(timeline.points.x[[row]])[0].tolist()
+    x = design.port_words(timeline.held.x[row]).tolist()
     addresses = design.addresses()[:MOST_WAVE_WEIGHTS]
     # The parallel core's registers can be watched. The other cores' weights have to be read.
     weights = [f"w{j}" for j in addresses] if design.core == "parallel" else WEIGHT_PORTS
@@ -268,8 +267,7 @@ def _port_value(name: str, word: int, design: Design) -> int | str:
         return str(word)
     if name == "sample_data":
         form = design.input_format
-        parts = unpack(word, design.beat_inputs, form.bits)
-        inputs = [form.value(part if form.signed else part % (1 << form.bits)) for part in parts]
+        inputs = [form.value(form.decode(word >> n * form.bits)) for n in range(design.beat_inputs)]
         return vector(inputs, 2, 4).strip("()")
     form = design.score_format if name == "result_score" else design.weight_format
     return number(form.value(word))

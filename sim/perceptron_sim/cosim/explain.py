@@ -132,9 +132,7 @@ class _History:
         design, x = self.job.design, self.job.samples.x[rows]
         form = design.input_format
         given = design.plugboard.respond(x).astype(np.float64) if design.plugboard else x
-        # A float this large is a whole number already, and scaling it could overflow.
-        rounded = np.where(np.abs(given) < 2.0**53, form.on_grid(given) / form.one, given)
-        held = form.real(form.quantize(given))
+        rounded, held = design.unclipped_inputs(given), form.real(design.raw_inputs(given))
         tables = given, rounded, held
         return [np.insert(table, 0, design.rule.bias_input, axis=1) for table in tables]
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from perceptron_model.formats import Array, Format, signed_bits
+from perceptron_model.formats import BIPOLAR, Array, Format, is_bipolar, signed_bits
 from perceptron_model.training.job import RANDOM_FRACTION_BITS, Job, Weights
 from perceptron_model.training.models import FloatModel, products
 from perceptron_model.training.passes import Training
@@ -70,13 +70,14 @@ def wider_formats(job: Job) -> Iterator[tuple[Format, Format]]:
     old_x, old_w = design.input_format, design.weight_format
     afresh = job.with_formats(old_x, old_w)
     ranges: dict[Weights, tuple[float, float]] = {}
-    useful_x = 0 if design.plugboard else exact_fraction_bits(x, 32)
+    keeps_inputs = design.plugboard or (old_x == BIPOLAR and is_bipolar(x))
+    useful_x = 0 if keeps_inputs else exact_fraction_bits(x, 32)
     rate_bits = exact_fraction_bits(np.array([job.rate]), 64)
     start_bits = start_fraction_bits(job, 64)
     seen = {(old_x, old_w)}
     for more in MORE_FRACTION_BITS:
         new_x = old_x
-        if not design.plugboard:
+        if not keeps_inputs:
             fraction = max(old_x.fraction_bits, min(old_x.fraction_bits + more, useful_x))
             needed = holding(x.min(), x.max(), fraction, signed=old_x.signed)
             whole = max(needed.integer_bits, old_x.integer_bits)

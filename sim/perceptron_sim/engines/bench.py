@@ -74,9 +74,9 @@ class Bench(Learner):
         return self._omits
 
     def _inputs(self, samples: Samples) -> Array:
-        """Return the samples' inputs as fixed-point integers. They are cached for the next pass."""
+        """Return the samples' words for the sample port. They are cached for the next pass."""
         if self._quantized is None or self._quantized[0] is not samples:
-            self._quantized = samples, self.design.input_format.quantize(samples.x)
+            self._quantized = samples, self.design.port_words(samples.x)
         return self._quantized[1]
 
     def _answers(self, observed: ObservedSteps) -> Answers:

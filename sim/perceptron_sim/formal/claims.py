@@ -30,7 +30,7 @@ from perceptron_hdl.cores.pipelined_queue import queue_depth
 from perceptron_hdl.cores.serial_timer import word_clocks
 from perceptron_hdl.layers.averager import snoops
 from perceptron_model.design import Design
-from perceptron_model.formats import Format
+from perceptron_model.formats import BIPOLAR, Format
 from perceptron_model.mark1.plugboard import LIGHT
 
 from ..templates import render
@@ -61,7 +61,7 @@ _PRODUCTS = {
 def proved_part(design: Design) -> Design:
     """Return a copy of the design with only the parts that the formal proofs cover.
 
-    It has no start weights, and no association units (the Mark I's fixed first layer).
+    It has no start weights, no scaling, and no association units (the Mark I's fixed first layer).
     """
     return replace(design.unit, responses=design.responses, average=design.average)
 
@@ -69,7 +69,7 @@ def proved_part(design: Design) -> Design:
 def design_claims(design: Design, source: str) -> list[Claim]:
     """List all claims to prove about `source`, the exported Verilog of `design`.
 
-    The design must have no start weights or association units, which `proved_part` removes.
+    The design must have only the parts that `proved_part` keeps.
     """
     claims = _core_claims(design, source)
     if design.average:
@@ -160,7 +160,7 @@ def small_design(design: Design) -> Design:
     return replace(
         design,
         inputs=1 + lanes,
-        input_format=LIGHT if design.input_format == LIGHT else narrow,
+        input_format=design.input_format if design.input_format in (LIGHT, BIPOLAR) else narrow,
         weight_format=Format(2 if wider else 1, 1),
         rate=3 if wider else 1,
         lanes=lanes,

@@ -1,21 +1,14 @@
-"""Packs numbers into the words on a circuit's ports, and unpacks them.
+"""Packs a sample into the words on a circuit's port, and unpacks results.
 
 A sample's inputs are sent in one or more transfers, called *beats*.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from perceptron_hdl.cores import clocks_per_sweep
 from perceptron_hdl.machine import clocks_per_sample
 from perceptron_model.design import Design
-from perceptron_model.formats import to_signed
-
-
-def pack(values: Iterable[int], bits: int) -> int:
-    """Put values side by side in one word, with the first in the low bits."""
-    return sum(int(value) % (1 << bits) << n * bits for n, value in enumerate(values))
+from perceptron_model.formats import pack, to_signed
 
 
 def unpack(word: int, count: int, bits: int) -> list[int]:
@@ -24,10 +17,8 @@ def unpack(word: int, count: int, bits: int) -> list[int]:
 
 
 def beats(design: Design, inputs: list[int]) -> list[int]:
-    """Pack one sample's fixed-point inputs into words for the port `sample_data`, one per
-    transfer.
-    """
-    lanes, bits = design.beat_inputs, design.input_format.bits
+    """Pack one sample, as `Design.port_words` gives it, into a word of `sample_data` per beat."""
+    lanes, bits = design.beat_inputs, design.port_format.bits
     return [pack(inputs[first : first + lanes], bits) for first in range(0, len(inputs), lanes)]
 
 

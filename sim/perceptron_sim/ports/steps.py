@@ -11,9 +11,9 @@ from enum import IntEnum
 import numpy as np
 
 from perceptron_model.design import Design
-from perceptron_model.formats import Array
+from perceptron_model.formats import Array, pack
 
-from .beats import beats, pack
+from .beats import beats
 
 WAITING_STALLS = 128
 """From this many stalls on, `result_ready` also stays low until `result_valid` is high."""

@@ -13,6 +13,7 @@ import jinja2
 
 from perceptron_hdl.ports import Port, port_list
 from perceptron_model.design import Design
+from perceptron_model.formats import BIPOLAR
 
 from ..ports.beats import timeout_clocks
 from ..ports.steps import WAITING_STALLS, Action, word_bits
@@ -44,6 +45,7 @@ class Templates:
         )
         for function in verilog_range, vhdl_type, *filters:
             self._environment.filters[function.__name__] = function
+        self._environment.tests["bipolar"] = lambda form: form == BIPOLAR
         self._environment.globals.update(Action=Action, waiting_stalls=WAITING_STALLS)
 
     def render(self, template: str, design: Design, **values: Any) -> str:

@@ -8,7 +8,7 @@ the circuit holds.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 from operator import mul
@@ -35,11 +35,6 @@ class Corner:
     samples: Samples
 
 
-def clipped(value: int, form: Format) -> int:
-    """Return a fixed-point integer, moved to the nearest limit of the format if it lies outside."""
-    return min(max(value, form.low), form.high)
-
-
 def raw_samples(design: Design, rows: ArrayLike, targets: ArrayLike, about: str = "") -> Samples:
     """Make `Samples` from rows of inputs that are given as fixed-point integers.
 
@@ -58,10 +53,10 @@ def mixed_values(form: Format, shape: tuple[int, int], seed: int, skip: int) -> 
     """
     half = form.one // 2
     special = [form.low, form.low + 1, -half, -1, 0, 1, half, form.high - 1, form.high]
-    special = [clipped(value, form) for value in special]
+    special = list(map(form.limit, special))
     words = random_words(seed, "vectors", 2 * shape[0] * shape[1], skip << 32).tolist()
     values = [
-        special[word % len(special)] if coin & 1 else form.low + word % (1 << form.bits)
+        special[word % len(special)] if coin & 1 else form.decode(form.low + word)
         for coin, word in zip(words[::2], words[1::2], strict=True)
     ]
     return np.array(values, dtype=np.int64).reshape(shape)
@@ -96,12 +91,29 @@ def corners(design: Design, seed: int = 0) -> Iterator[Corner]:
         weight, x = pick(pairs, key=prod)
         start = np.array([bias] + [weight] * design.features)
         yield corner(f"the {about} score", start, [[x] * count] * 2, [bias > 0, bias < 0])
+    if design.scaling:
+        edges = scaling_edges(design, seed)
+        yield replace(corner(edges.source, 1, [highest_row], [0]), samples=edges)
     mixtures, rows_each = (4, 12) if count <= 64 else (2, 3)
     for n in range(mixtures):
         targets = random_words(seed, "vectors", rows_each, n).astype(np.int64)
         start = mixed_values(weights, design.shape, seed, 2 * n + 1)
         rows = mixed_values(inputs, (rows_each, count), seed, 2 * n + 2)
         yield corner("mixed extremes", start, rows, targets)
+
+
+def scaling_edges(design: Design, seed: int = 0) -> Samples:
+    """Make samples that are hard for a scaling layer: readings of all sizes, and those at and
+    beside the halfway points between two inputs, where rounding or clipping decides.
+    """
+    assert design.scaling
+    inputs, readings, shape = design.input_format, design.port_format, (4, design.inputs)
+    ends = np.full((2, design.inputs), [[inputs.low - 1], [inputs.high]])
+    halfway = inputs.real(np.vstack([ends, mixed_values(inputs, shape, seed, 0)]) + 0.5)
+    step = readings.real(np.ones(design.inputs)) / design.scaling.divisors
+    mixed = design.scaling.apply(readings.real(mixed_values(readings, shape, seed, 0)))
+    x = np.vstack([halfway - step, halfway, halfway + step, mixed])
+    return replace(raw_samples(design, x, range(len(x)), "readings to round or clip"), x=x)
 
 
 def _overflowing(design: Design, driven: range, upward: bool) -> tuple[Array, list[int], bool]:
@@ -178,9 +190,9 @@ def _make_up(design: Design, weights: list[int], inputs: list[int], left: int) -
 
 def _promising_inputs(design: Design, wanted: int) -> Sequence[int]:
     """List values of an input x for which some weight w may give w * x == `wanted`."""
-    if wanted == 0:
-        return [0]
     form = design.input_format
+    if wanted == 0:
+        return [form.limit(0)]
     # Try the smallest inputs for which the weight is about in range, and the two extreme inputs.
     least = max(1, abs(wanted) // -design.weight_format.low)
     near = (sign * x for x in range(least, least + INPUTS_TRIED) for sign in (1, -1))
@@ -197,4 +209,4 @@ def nearest_factor(wanted: int, other: int, form: Format) -> int:
     """Return the integer in this format's range whose product with `other` is nearest to
     `wanted`.
     """
-    return clipped((2 * wanted + other) // (2 * other), form) if other else 0
+    return form.limit((2 * wanted + other) // (2 * other) if other else 0)

@@ -14,7 +14,7 @@ from perceptron_model.training.job import Job
 
 from ..ports import steps
 from ..ports.steps import WAITING_STALLS, Action, Step
-from .corners import clipped, raw_samples, weights_and_inputs
+from .corners import raw_samples, weights_and_inputs
 from .vectors import STALLS, Vectors
 
 MOST_SAMPLES, MOST_WORK = 240, 20_000
@@ -70,12 +70,12 @@ class FullVectors(Vectors):
             (_, index), y, past = self._random_weight(), self._random.choice((1, -1)), number % 2
             x = [design.bias_input] + [widest] * design.inputs
             if index:
-                x[index] = self._random.randint(inputs.low, inputs.high)
+                x[index] = inputs.limit(self._random.randint(inputs.low, inputs.high))
             # The other weights vote against the target as hard as they can, to make it a mistake.
             weights = [form.low if y * xj > 0 else form.high for xj in x]
             step = y * design.step(x[index])
             end = form.high + past if step > 0 else form.low - past
-            weights[index] = clipped(end - step, form)
+            weights[index] = form.limit(end - step)
             weights[0] *= design.rule.bias_input
             self._start(np.array(weights))
             self._present(raw_samples(design, [x[1:]], [int(y > 0)]), 0, learn=True)

@@ -6,14 +6,17 @@ Its weights are fixed, so the corner cases are reached by choosing the inputs.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, pairwise
+
+import numpy as np
 
 from perceptron_hdl.predictor import predictor_latencies, predictor_ports
 from perceptron_model.design import Design
 from perceptron_model.samples import Samples
 
 from ..ports.steps import WAITING_STALLS
-from .corners import mixed_values, nearest_factor, raw_samples
+from .corners import mixed_values, nearest_factor, raw_samples, scaling_edges
 from .vectors import MOST_RUN_SAMPLES, MOST_RUN_WORK, STALLS, BaseVectors
 
 MOST_SAMPLES, MOST_WORK = 120, 100_000
@@ -31,10 +34,11 @@ class PredictorVectors(BaseVectors):
         work = self.latencies.sample * self._lanes
         self._start(self._reset_weights)
         if samples:
-            rows = samples.x[: min(MOST_RUN_SAMPLES, max(1, MOST_RUN_WORK // work))]
-            self.run_samples, self.run_is_whole = len(rows), len(rows) == len(samples)
-            for row in design.input_format.quantize(rows).tolist():
-                self._present(raw_samples(design, [row], [0]), 0, learn=False)
+            self.run_samples = min(len(samples), MOST_RUN_SAMPLES, max(1, MOST_RUN_WORK // work))
+            self.run_is_whole = self.run_samples == len(samples)
+            self._predict(samples.take(slice(self.run_samples)))
+        if design.scaling:
+            self._predict(scaling_edges(design))
 
         most = min(MOST_SAMPLES, max(4, MOST_WORK // work))
         mixed = mixed_values(design.input_format, (most, design.inputs), 0, 0).tolist()
@@ -47,6 +51,12 @@ class PredictorVectors(BaseVectors):
             self._present(self._random_sample(), 0, learn=False)
         self._reset_in_mid_sample(more=min(most // 2 - 2, MOST_RESETS))
         self._set_stalls(0)
+
+    def _predict(self, samples: Samples) -> None:
+        """Add each of the samples. The circuit has no port for their classes."""
+        samples = replace(samples, targets=np.zeros(len(samples)))
+        for index in range(len(samples)):
+            self._present(samples, index, learn=False)
 
 
 def _corner_inputs(design: Design) -> Iterator[list[int]]:

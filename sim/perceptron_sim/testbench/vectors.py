@@ -16,7 +16,7 @@ from perceptron_hdl.latency import Latencies, latencies
 from perceptron_hdl.machine import clocks_per_sample
 from perceptron_hdl.ports import Port, port_list
 from perceptron_model.design import Design
-from perceptron_model.formats import Array, Format
+from perceptron_model.formats import Array, Format, pack
 from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job
 from perceptron_model.training.learner import Answers
@@ -24,9 +24,9 @@ from perceptron_model.training.models import FixedModel
 from perceptron_model.training.passes import Training
 
 from ..ports import steps
-from ..ports.beats import beats, pack
+from ..ports.beats import beats
 from ..ports.steps import Action, Offer, Step
-from .corners import Corner, clipped, corners, raw_samples
+from .corners import Corner, corners, raw_samples
 
 MOST_RUN_SAMPLES, MOST_RUN_WORK = 1_000, 100_000
 """A testbench plays at most this many samples of the data, and this many clocks times lanes.
@@ -85,7 +85,7 @@ class BaseVectors:
         as many.
         """
         size = self._random.getrandbits(self._random.randint(1, form.bits))
-        return clipped(self._random.choice((size, -size)), form)
+        return form.limit(self._random.choice((size, -size)))
 
     def _random_sample(self) -> Samples:
         """Make one sample with random inputs and a random target."""
@@ -99,7 +99,7 @@ class BaseVectors:
         Bits that the circuit should ignore get wrong values, to catch a circuit that uses them.
         """
         design, target = self.design, int(samples.targets[index])
-        inputs = design.input_format.quantize(samples.x[index]).tolist()
+        inputs = design.port_words(samples.x[index]).tolist()
         # The padding after the last input is -1. Target and learn are right only in the first beat.
         inputs += [-1] * (-len(inputs) % design.beat_inputs)
         other = (target + 1) % max(2, design.responses)

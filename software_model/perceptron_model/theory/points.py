@@ -40,7 +40,7 @@ class Points:
         if design.plugboard:
             x = design.plugboard.respond(x).astype(np.float64)
         elif rounded:
-            x = design.input_format.real(design.input_format.quantize(x))
+            x = design.input_format.real(design.raw_inputs(x))
         return cls(x, labels, not rounded, design.rule.bias_input)
 
     def __len__(self) -> int:

@@ -132,7 +132,7 @@ class Batch:
         if design.plugboard:
             x = design.plugboard.respond(x)
         elif not learner.floating:
-            x = design.input_format.quantize(x)
+            x = design.raw_inputs(x)
         return Presentations(
             **vars(rows), inputs=x.repeat(units, axis=0), corrected=corrected.ravel().astype(bool)
         )

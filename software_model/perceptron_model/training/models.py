@@ -169,7 +169,7 @@ class FixedModel(Model):
         self._learn = partial(fixed.learn, rule=design.rule, arithmetic=design.arithmetic)
 
     def _inputs(self, samples: Samples) -> Array:
-        return self.design.input_format.quantize(samples.x)
+        return self.design.raw_inputs(samples.x)
 
     @cached_property
     def _compiled(self) -> Compiled:

@@ -83,7 +83,7 @@ class SavedModel:
         The options in `given` override the model's own.
         """
         design = self.design
-        names = [*RULE, *ARITHMETIC, "core"]
+        names = [*RULE, *ARITHMETIC, "core", "reading_format"]
         if design.core == given.get("core", design.core) == "folded":
             names.append("lanes")
         stays_sparse = design.is_sparse and given.get("core", design.core) == "folded"
