@@ -17,6 +17,8 @@ SECTIONS = (
     "start",
     "cores",
     "pipelined",
+    "inputs",
+    "branches",
     "engines",
     "waiting",
     "models",
@@ -27,7 +29,7 @@ SECTIONS = (
     "homework",
     "lab",
 )
-NEED_DATA = "waiting", "defaults", "sonar", "digits"
+NEED_DATA = "inputs", "waiting", "defaults", "sonar", "digits"
 
 
 def main() -> int:

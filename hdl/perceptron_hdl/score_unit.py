@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from myhdl import always_comb, block
+from myhdl import always_comb, block, concat, intbv
 
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
@@ -13,7 +13,20 @@ from perceptron_model.mark1.plugboard import LIGHT
 
 from .checks import check_input, check_word
 from .conversion.marks import keep
-from .wires import Block, Wire, add, copy, field, like, module, named, shifted, signed, tree
+from .wires import (
+    Block,
+    Wire,
+    add,
+    constant,
+    copy,
+    field,
+    like,
+    module,
+    named,
+    shifted,
+    signed,
+    tree,
+)
 
 
 @module
@@ -63,7 +76,7 @@ def bias_term(weight: Wire, term: Wire, design: Design) -> Block:
 @block
 def _product(weight: Wire, x: Wire, term: Wire, design: Design) -> Block:
     """One term of the score is a weight times its input, extended to the width of the score."""
-    if design.input_format == BIPOLAR:
+    if design.input_format == BIPOLAR:  # there is no multiplier for an adder to merge into
         return multiplier(weight, x, term, design)
     product = signed(len(weight) + len(x))
     # `keep` stops the synthesis tool Yosys from merging an adder into the iCE40 FPGA's built-in
@@ -100,19 +113,32 @@ def multiplier(weight: Wire, x: Wire, product: Wire, design: Design) -> Block:
 
 @block
 def _plus_or_minus(weight: Wire, x: Wire, product: Wire) -> Block:
-    """An input of +1 adds its weight to the score, and one of -1 subtracts it."""
-    wide = like(product)
+    """An input of +1 adds its weight to the score, and one of -1 subtracts it: -w is ~w + 1."""
+    flipped, wide, sign = like(weight), like(product), len(x) - 1
+    zeros = len(product) - 1  # these go in front of the carry, as lint wants terms of one width
 
     @always_comb
-    def choose_sign() -> None:
+    def invert() -> None:
         if x < 0:
-            product.next = -wide
+            flipped.next = ~weight
         elif x == 0:  # as it is between samples in the folded core
-            product.next = 0
+            flipped.next = 0
         else:
-            product.next = wide
+            flipped.next = weight
 
-    return copy(weight, wide), choose_sign
+    @always_comb
+    def carry_in() -> None:
+        product.next = wide + concat(intbv(0)[zeros:], x[sign]).signed()
+
+    return invert, copy(flipped, wide), carry_in
+
+
+@block
+def input_of_weight(data: Wire, index: int, x: Wire, design: Design) -> Block:
+    """Wires give a weight its input: a constant for the bias, and else an input of the sample."""
+    if index == 0:
+        return constant(x, design.bias_input)
+    return input_lane(data, index - 1, x, design)
 
 
 @block

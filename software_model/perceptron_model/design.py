@@ -170,7 +170,7 @@ class Design:
     def unit(self) -> Design:
         """The design of one class's perceptron alone, with no layer around it."""
         return replace(
-            self.unscaled,
+            self,
             inputs=self.features,
             responses=1,
             average=False,
@@ -178,6 +178,8 @@ class Design:
             taps=1,
             memory="block",
             reset_weights=None,
+            scaling=None,
+            reading_format=None,
         )
 
     @property

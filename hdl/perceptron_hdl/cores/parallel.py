@@ -23,7 +23,7 @@ from perceptron_model.design import Design
 from ..checks import check_ports, design_for
 from ..decision import decision
 from ..ports import ResultPort, SamplePort, WeightPort
-from ..score_unit import input_lane, score_unit
+from ..score_unit import input_of_weight, score_unit
 from ..update_unit import update_unit
 from ..weight_register import weight_register
 from ..wires import (
@@ -118,14 +118,6 @@ def parallel_core(
     blocks += [enable, result_register, handshakes]
     blocks += [both(sample.valid, sample.ready, take), constant(weight.ready, True)]
     return blocks, named("", weight_reader(clk, reset, weight, weights, design))
-
-
-@block
-def input_of_weight(data: Wire, index: int, x: Wire, design: Design) -> Block:
-    """Wires give a weight its input: a constant for the bias, and else an input of the sample."""
-    if index == 0:
-        return constant(x, design.bias_input)
-    return input_lane(data, index - 1, x, design)
 
 
 @block

@@ -32,7 +32,7 @@ from ..checks import check_ports, design_for
 from ..conversion.marks import keep
 from ..decision import decision
 from ..ports import ResultPort, SamplePort, WeightPort
-from ..score_unit import bias_term, input_lane, multiplier
+from ..score_unit import bias_term, input_lane, input_of_weight, multiplier
 from ..update_unit import update_unit
 from ..weight_register import weight_register
 from ..wires import (
@@ -54,7 +54,7 @@ from ..wires import (
     tree_depth,
     unsigned,
 )
-from .parallel import absent_bias, input_of_weight, weight_reader
+from .parallel import absent_bias, weight_reader
 from .pipelined_queue import QUEUE_CLOCKS, result_queue
 
 
