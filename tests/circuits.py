@@ -9,6 +9,7 @@ import pytest
 
 from perceptron_model.design import Design
 from perceptron_model.formats import Format
+from perceptron_model.layout import Scaling
 from perceptron_model.mark1.plugboard import LIGHT, Plugboard
 from perceptron_sim import tools
 from perceptron_sim.engines.myhdl_engine import myhdl_circuit
@@ -77,6 +78,27 @@ def random_design(seed, core, *, layers=False, most_bits=64):
         rows[:, 0] *= design.rule.bias_input
         design = design.starting_from(rows)
     return design
+
+
+INPUT_KINDS = "bipolar", "scaled", "scaled to bipolar"
+
+
+def with_inputs(kind, seed, core, most_bits=64):
+    """Draw a design whose inputs are one of `INPUT_KINDS`. An odd seed adds other layers."""
+    rng = random.Random(f"{seed} {core} {kind}")
+    design = random_design(2 * seed, core, layers=seed % 2, most_bits=most_bits)
+    if "bipolar" in kind:
+        design = replace(design, input_format="bipolar", margin=min(design.margin, 2.0))
+    if "scaled" not in kind:
+        return design
+    readings = rng.choice(["UQ1.0", "UQ12.0", "Q3.5", "Q16.0", "UQ0.7", "Q14.18", "UQ32.0"])
+    readings, columns = Format.parse(readings), range(design.inputs)
+    # Most shifts bring the readings near the inputs' range. Some take them far past it, either way.
+    near = readings.integer_bits - design.input_format.integer_bits
+    ks = [rng.choice([near + rng.randint(-3, 3)] * 5 + [-90, 90]) for _ in columns]
+    offsets = [rng.randint(readings.low - 2, readings.high + 2) / readings.one for _ in columns]
+    scaling = Scaling("binary", tuple(offsets), tuple(2.0**k for k in ks))
+    return replace(design, scaling=scaling, reading_format=readings)
 
 
 def random_margin(rng, design):

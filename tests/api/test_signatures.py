@@ -38,6 +38,7 @@ def test_each_option_is_a_keyword_a_flag_and_a_parameter_of_the_estimator():
     assert declared(Settings).keys() - pm.HardwarePerceptron().get_params().keys() == {
         "taps",
         "memory",
+        "reading_format",  # it goes with `scale`, for which scikit-learn has pipelines
     }
 
 

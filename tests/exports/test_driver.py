@@ -2,6 +2,7 @@
 
 import random
 from ctypes import byref, c_int64, c_size_t, c_uint8, c_uint32
+from itertools import product
 
 import numpy as np
 import pytest
@@ -9,9 +10,10 @@ import pytest
 import c_driver
 import perceptron_machine as pm
 from c_driver import STRICT, Bus, Driver, Library, verilog_bus
-from circuits import CORES, planted, random_design
+from circuits import CORES, INPUT_KINDS, planted, random_design, with_inputs
 from perceptron_model.training.models import FixedModel
 from perceptron_sim import tools
+from perceptron_sim.testbench.corners import scaling_edges
 
 pytestmark = [pytest.mark.needs("cc"), pytest.mark.filterwarnings("error")]
 WIDEST = pm.Design(2, "Q16.16", "Q40.24", rate=2**70 + 12345, overflow="wrap", average=True)
@@ -25,6 +27,9 @@ def designs(plain):
             design = random_design(seed, core, layers=seed > 0)
             marks = pytest.mark.slow if (seed, core) == (3, "folded") else pytest.mark.exhaustive
             yield pytest.param(design, id=f"{core}-{seed}", marks=marks)
+    for seed, (core, kind) in enumerate(product(CORES, INPUT_KINDS)):
+        marks = pytest.mark.slow if seed in (0, 4) else pytest.mark.exhaustive
+        yield pytest.param(with_inputs(kind, seed, core), id=f"{core}-{kind}", marks=marks)
 
 
 def exported(folder, data, **options):
@@ -57,9 +62,12 @@ def random_sample(rng, model, learn):
     """Return random raw inputs, a class, and the model's answer to them."""
     design = model.design
     classes = tuple(map(str, range(max(2, design.responses))))
-    x = [extreme(rng, design.input_format) for _ in range(design.inputs)]
+    x = [extreme(rng, design.port_format) for _ in range(design.inputs)]
+    if design.scaling and rng.random() < 0.5:  # few random readings would go unclipped
+        x = design.port_words(rng.choice(scaling_edges(design).x)).tolist()
+    values = design.port_format.real(np.array([x]))
     target = rng.randrange(len(classes))
-    sample = pm.Samples(design.input_format.real(np.array([x])), [target], classes)
+    sample = pm.Samples(values, [target], classes).scaled(design.scaling)
     return x, target, model.present(sample, np.array([0]), learn=learn)
 
 
@@ -127,7 +135,9 @@ def test_the_twin_and_the_verilog_answer_the_driver_as_the_model_does(design, tm
 
 
 @pytest.mark.needs("iverilog")
-@pytest.mark.parametrize("design", list(designs(plain=False))[::3])
+@pytest.mark.parametrize(
+    "design", list(designs(plain=False))[::3] + list(designs(plain=False))[25:27]
+)
 def test_packets_are_answered_alike_by_the_twin_the_verilog_and_the_model(design, tmp_path):
     library, rng = exported(tmp_path, design, bus="axi-stream"), random.Random(3)
     twin, model = library.twin(), started_model(design)

@@ -44,7 +44,7 @@ def encoder(folder, data, **options):
 
 def assert_every_row_agrees(job, rows, encode):
     """Check that the C encodes each of a file's `rows` into the inputs that the job has."""
-    wanted = job.design.input_format.quantize(job.samples.x).tolist()
+    wanted = job.design.port_format.quantize(job.design.port_values(job.samples.x)).tolist()
     for line, inputs in zip(job.samples.lines, wanted, strict=True):
         cells = [rows[line - 1][column.position - 1] for column in job.samples.layout.columns]
         numbers = map(Notation().number, cells)
@@ -67,6 +67,24 @@ def test_rounding_and_clipping(form, tmp_path, capfd):
         assert encode(value) == (raw != clipped, [clipped]), value
     assert {encode(bad)[0] for bad in (math.nan, math.inf, "1")} == {BAD_ARGUMENT}
     assert capfd.readouterr().err == ""
+
+
+def test_readings_are_left_for_the_hardware_to_scale(tmp_path):
+    # The dots' offsets are 2 and 2, and both divisors are 1. Q2.0 holds the inputs -2 to 1.
+    _, encode = encoder(tmp_path / "chosen", "four-dots", scale="binary")
+    assert (encode(3, 1), encode(0, 0)) == ((0, [3, 1]), (0, [0, 0]))
+    assert encode(4, 1)[0] == encode(-1, 1)[0] == BAD_ARGUMENT  # the reading, and then the input
+
+    formats = {"reading_format": "UQ3.1", "input_format": "Q2.0"}
+    _, encode = encoder(tmp_path / "given", "four-dots", scale="binary", **formats)
+    answers = [encode(value, 1) for value in (3, 3.5, 0, -1, 99)]
+    assert answers == [(0, [6, 2]), (1, [7, 2]), (0, [0, 2]), (1, [0, 2]), (1, [15, 2])]
+
+
+@pytest.mark.parametrize(("scale", "between"), [(None, 0), ("standard", 0.5)])
+def test_a_bipolar_input_is_the_sign(scale, between, tmp_path):
+    _, encode = encoder(tmp_path, "or", input_format="bipolar", scale=scale)
+    assert encode(between, between + 1e-9) == encode(-1e300, 1e300) == (0, [-1, 1])
 
 
 def test_a_format_that_was_chosen_for_the_data_never_clips(tmp_path):

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 
 from circuits import random_design
 from perceptron_hdl import protocol
-from perceptron_hdl.protocol import Greeting, Identity
+from perceptron_hdl.protocol import Greeting, Identity, differences
 from perceptron_machine import plan
 from perceptron_model.formats import Format
 
@@ -42,10 +43,26 @@ def test_inputs_lie_side_by_side_from_the_low_bits_up():
     assert record.hex() == "01ffffffff02000000"
 
 
-def test_every_board_greets_in_version_3():
-    written = "504d030408020000000101030008000000000000000000" + "00" + "0000000000000000" + "01"
+def test_every_board_greets_in_version_4():
+    written = "504d040408020000000101030008000000000000000000" + "00" * (9 + 7) + "01"
     assert bytes(Greeting.of(plan("four-dots").design)).hex() == written
     assert Greeting.read(bytes.fromhex(written)).trains
+
+
+def test_a_greeting_of_version_3_is_read():
+    stored = "504d030408020000000101030008000000000000000000" + "00" + "0000000000000000" + "01"
+    assert Greeting.read(bytes.fromhex(stored)) == Greeting.of(plan("four-dots").design)
+
+
+def test_a_greeting_tells_scalings_and_bipolar_inputs_apart():
+    scaled = plan("four-dots", scale="binary", reading_format="UQ4.2").design
+    offsets = replace(scaled.scaling, offsets=(2.25, 2.0))
+    designs = [scaled, scaled.unscaled, replace(scaled, scaling=offsets)]
+    designs += [replace(scaled, reading_format="Q4.2")]
+    designs += [replace(scaled.unscaled, input_format=form) for form in ("bipolar", "Q1.0")]
+    identities = [Greeting.read(bytes(Greeting.of(design))).identity for design in designs]
+    assert identities == list(map(Identity.of, designs))
+    assert all(differences(a, b) for a, b in permutations(identities, 2))
 
 
 def test_a_greeting_of_version_1_is_read():
@@ -66,7 +83,7 @@ def test_a_greeting_of_version_2_is_read_with_its_rule(options, tie, added):
     stored = bytes.fromhex(f"504d02040802000000010103000800{tie}00000000000000{added}01")
     design = replace(plan("four-dots").design, **options)
     assert Greeting.read(stored) == Greeting(4, 256, Identity.of(design), trains=False)
-    assert bytes(Greeting.of(design)) == b"PM\x03" + stored[3:]
+    assert bytes(Greeting.of(design)) == b"PM\x04" + stored[3:-1] + bytes(7) + stored[-1:]
     for length in range(3, len(stored)):
         with pytest.raises(ValueError, match="version 2 of the protocol wrongly"):
             Greeting.read(stored[:length])

@@ -21,6 +21,7 @@ HERE = Place("here")
 CHANGES = {
     "bias-learns": {"no_bias": True},
     "signed-inputs": {"input_format": "UQ3.2"},
+    "zero-one-inputs": {"input_format": "bipolar"},
     "saturates": {"overflow": "wrap"},
     "last-of-equal-scores": {"responses": 3},
 }
@@ -38,12 +39,16 @@ def wrapped(value, bits):
 def score_of(slip, w, x):
     x = [{"unsigned-inputs": v % 32, "signed-inputs": wrapped(v, 5)}.get(slip, v) for v in x]
     bias = {"bias-not-in-score": 0, "bias-subtracted": -4, "bias-input-raw": 1}.get(slip, 4)
+    if slip == "zero-one-inputs":  # its inputs have no fraction bits
+        x, bias = [max(v, 0) for v in x], 1
     rest = [v % 128 for v in w[1:]] if slip == "unsigned-weights" else w[1:]
     total = w[0] * bias + rest[0] * x[0] + rest[1] * x[1]
     return {"narrow-score": wrapped(total, 10), "truncated-score": total // 4 * 4}.get(slip, total)
 
 
 def sum_of(slip, w, x, y, is_bias=False):
+    if slip == "zero-one-inputs":
+        return w + y * 3 * (is_bias or x > 0)
     if is_bias:
         x = {"bias-not-updated": 0, "bias-input-raw": 1}.get(slip, 4)
         y = -y if slip == "bias-reversed" else y
@@ -85,14 +90,15 @@ def watch(slip, design):
         seen += loads(HERE, w, is_reset=True)
         old, last_answer = w, None
         for k in range(4):
-            x, learn = [draw.randint(form.low, form.high) for _ in range(2)], k < 3
+            x, learn = [form.limit(draw.randint(form.low, form.high)) for _ in range(2)], k < 3
             target = 1 if trial == 2 else draw.randrange(max(units, 2))
             scores = [score_of(slip, row, x) for row in (old if slip == "stale-weights" else w)]
             may_learn = {"never-learns": False, "once-per-pass": k == 2}.get(slip, learn)
             old, w = w, []
             for unit, (row, score) in enumerate(zip(old, scores, strict=True)):
                 y = 1 if target == (unit if units > 1 else 1) else -1
-                limit = {"tie": 15, "margin-ignored": 0, "always-corrects": 10**9}.get(slip, 16)
+                limits = {"tie": 15, "margin-ignored": 0, "always-corrects": 10**9}
+                limit = limits.get(slip, design.margin * design.score_format.one)
                 flag = y * score <= limit and (may_learn or slip == "learns-while-predicting")
                 sums = [sum_of(slip, v, [0, *x][j], y, j == 0) for j, v in enumerate(row)]
                 w.append([held(slip, total) for total in sums] if flag else row)

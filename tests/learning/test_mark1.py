@@ -185,7 +185,7 @@ def test_wiring_and_memory_that_cannot_be_are_refused(options, message):
 def test_a_saved_model_keeps_its_circuit(options, tmp_path):
     path, result = tmp_path / "model.json", mark1("xor", units=4, engine="fixed", **options)
     save_model(result, path)
-    assert json.loads(path.read_text())["version"] == 4
+    assert json.loads(path.read_text())["version"] == 5
     assert load_model(path).design == result.job.design
     assert plan("xor", model=path).design.taps == result.job.design.taps
     assert plan("xor", model=path, core="serial").design.taps == 2

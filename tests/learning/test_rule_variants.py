@@ -149,7 +149,7 @@ class TestFiles:
     def test_so_does_a_model_which_goes_on_with_its_rule(self, variant, tmp_path):
         path, options = tmp_path / "m.json", {"engine": "fixed", "max_passes": 2}
         pm.save_model(pm.run("twelve-dots", **options, **variant), path)
-        assert json.loads(path.read_text())["version"] == 4
+        assert json.loads(path.read_text())["version"] == 5
         whole = pm.run("twelve-dots", engine="fixed", max_passes=4, **variant)
         assert pm.run("twelve-dots", model=path, **options).summary() == whole.summary()
 

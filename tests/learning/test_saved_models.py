@@ -68,9 +68,9 @@ def test_a_model_with_a_plugboard_still_resumes():
 def test_loading_and_saving_loses_nothing(path):
     save_model(load_model(path), "again.json")
     stored, again = (json.loads(file.read_text()) for file in (path, Path("again.json")))
-    assert again["version"] == 4
+    assert again["version"] == 5
     assert again.pop("design").items() >= stored.pop("design").items()
-    assert again == stored | {"version": 4, "checksum": again["checksum"]}
+    assert again == stored | {"version": 5, "checksum": again["checksum"]}
 
 
 def assert_resumes(samples, **options):
@@ -187,7 +187,7 @@ def test_the_circuit_predicts_as_the_model_does():
     ("old", "new", "message"),
     [
         ("[-1,-3,1]", "[-1,-3,2]", "was edited after it was saved"),
-        ('"version": 1', '"version": 99', "version 99, and this release reads up to 4. Upgrade"),
+        ('"version": 1', '"version": 99', "version 99, and this release reads up to 5. Upgrade"),
         ("perceptron-model", "other", "is not a saved model"),
         ('"mistake"', '"sometimes"', r"not a valid model.*design\.tie"),
         ("up", "\udce9", "cut short or damaged"),

@@ -30,12 +30,19 @@ from .choosing import (
     weight_fraction_bits,
     widened,
 )
-from .growing import grown_design, needed_weight_format, spare_bits, values_for, with_weight_format
+from .growing import (
+    grown_design,
+    input_formats,
+    needed_weight_format,
+    spare_bits,
+    values_for,
+    with_weight_format,
+)
 from .validation import choose_margin
 
 SHAPE_ONLY_FORMATS = Format(8, 0), Format(16, 0)
 """The input and weight formats of a design that has no data to choose them from."""
-CHOOSABLE = frozenset({"reading_format", "input_format", "weight_format", "core", "taps", "memory"})
+CHOOSABLE = frozenset({"input_format", "weight_format", "core", "taps", "memory"})
 """The options that have no default, but are chosen to suit the job."""
 
 
@@ -64,7 +71,8 @@ def make_job(
     if settings.get("input_format") is None and not plugboard:
         inputs = values_for("input_format", design, samples)
         design = replace(design, input_format=choose_input_format(inputs, may_clip=floating))
-    start, chosen = _start(settings, design, weight_format), CHOOSABLE - set(given(settings))
+    start = _start(settings, design, weight_format)
+    chosen = CHOOSABLE.union(input_formats(design)).difference(given(settings))
     keep, is_random = settings.get("keep") or Job.keep, _starts_at_random(settings)
     job = Job(samples, design, schedule, rate, start, keep, chosen, start_is_random=is_random)
     job = replace(job, design=grown_design(job, "fixed"))
