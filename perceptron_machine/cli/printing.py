@@ -16,7 +16,7 @@ from perceptron_model.formats import ExactFloat
 from perceptron_model.training.job import Job
 from perceptron_model.training.passes import Progress
 
-from ..learning.wording.job import describe_data, describe_design, describe_rule, describe_start
+from ..learning.wording.job import describe_circuit, describe_data, describe_rule, describe_start
 
 QUIET_SECONDS = 1.0
 
@@ -59,7 +59,7 @@ def announce(job: Job, *, as_json: bool, circuit: bool = True) -> None:
     out.print(f"Rule     {describe_rule(job)}")
     out.print(f"Start    {describe_start(job, on_grid=circuit)}")
     if circuit:
-        out.print(f"Circuit  {describe_design(job.design, job.chosen)}")
+        out.print(describe_circuit(job))
 
 
 @contextmanager

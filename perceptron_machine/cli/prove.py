@@ -32,7 +32,9 @@ def prove(data: str | None, out: str, force: bool, as_json: bool, **options: Any
     design = api.design_to_prove(data, options["inputs"], given(options))
     click.echo(f"Circuit  {describe_design(design)}", err=as_json)
     if design != proved_part(design):
-        click.echo("The proofs leave out start weights and association units.", err=as_json)
+        click.echo(
+            "The proofs leave out start weights, scaling and association units.", err=as_json
+        )
 
     def tell(proof: Proof) -> None:
         reach = "unbounded" if proof.depth is None else f"to a depth of {proof.depth} clocks"

@@ -53,6 +53,12 @@ def judge_capture(
                 Notation(design.weight_format, design.input_format, radix=radix)
             )
             return replay_table(table, design, start, are_stated)
+        knows_scaling = isinstance(data, Job) or stated.keys() & {"model", "scale"}
+        if "readings" in found.settings and not knows_scaling:
+            raise InputError(
+                f"{source.name} is of a circuit that scales its readings. Give its DATA and "
+                "`scale='binary'`, or its `model`."
+            )
         port_map, usual = completed_map(found, port_map), {}
         if "inputs" in port_map and (found.settings or (data is None and "model" not in stated)):
             usual = options_of(found, port_map, stated | ({"inputs": inputs} if inputs else {}))

@@ -9,7 +9,7 @@ import pytest
 
 from link_faults import MeteredBoard
 from perceptron_hdl.board.top import MODULE
-from perceptron_machine import build, compare
+from perceptron_machine import build, compare, estimate
 from perceptron_machine.boards import building
 from perceptron_machine.boards.flow import with_multipliers
 from perceptron_machine.boards.status import board_status
@@ -148,3 +148,28 @@ def test_a_saved_model_wakes_up_on_the_virtual_board_command(perceptron, tmp_pat
         process.send_signal(signal.SIGTERM)
         assert process.wait(30) == 0
     assert not Path("port").is_symlink()
+
+
+@ice40
+@pytest.mark.parametrize(
+    ("inputs", "weights"),
+    [
+        ("bipolar", "Q9.0"),
+        ("Q3.0", "Q9.0"),
+        pytest.param("UQ0.3", "Q6.3", marks=pytest.mark.exhaustive),
+        pytest.param("Q8.0", "Q3.0", marks=pytest.mark.exhaustive),
+    ],
+)
+def test_twelve_narrow_products_take_no_dsp(inputs, weights):
+    fit = estimate(None, "icebreaker", inputs=12, input_format=inputs, weight_format=weights)
+    assert (fit.design.core, fit.dsps, fit.timing_met) == ("parallel", 0, True)
+
+
+@ice40
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("core", ["parallel", "folded"])
+def test_a_circuit_that_scales_builds_and_its_netlist_is_right(core, tmp_path):
+    built = build(
+        "four-dots", "icebreaker", tmp_path, reading_format="UQ8.0", scale="binary", core=core
+    )
+    assert built.timing_met and built.netlist_checked and built.design.scaling

@@ -211,3 +211,23 @@ def test_a_long_run_keeps_the_line_busy(monkeypatch):
         run(job, engine="board", port=board.port, baud=FAST.baud)
     carried = 2 * len(job.samples) * protocol.sample_bytes(job.design)  # learned, then scored
     assert carried >= 0.8 * chip.seconds * FAST.baud / protocol.BITS_PER_BYTE
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"scale": "binary", "core": "folded"},
+        pytest.param({"scale": "binary", "input_format": "bipolar"}, marks=pytest.mark.exhaustive),
+        pytest.param({"input_format": "bipolar"}, marks=pytest.mark.exhaustive),
+    ],
+)
+def test_readings_and_bipolar_inputs_are_learned_from_the_rom_and_from_a_host(options):
+    here = run("and", engine="fixed", **options)
+    with plugged(*example("and", **options)) as board:
+        while not (alone := board_status(board.port)).converged:
+            pass
+        there = run("and", engine="board", port=board.port, **options)
+        with pytest.raises(InputError, match=r"it has `(scale='binary'|input_format='bipolar')`"):
+            run("and", engine="board", port=board.port)
+    assert alone.weights.tolist() == here.raw_weights.tolist()
+    assert trace_rows(there) == trace_rows(here)

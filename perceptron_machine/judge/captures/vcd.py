@@ -55,7 +55,9 @@ class Vcd(Capture):
                 self._declare(scopes, block)
             elif keyword == "$timescale":
                 self._unit = re.sub(r"^1(0*)", r"\1 ", "".join(block))  # 10ns adds a 0 to each time
-            elif keyword == "$comment" and re.match(r"inputs U?Q\d", " ".join(block)):
+            elif keyword == "$comment" and re.match(
+                r"(inputs|readings) (U?Q\d|bipolar)", " ".join(block)
+            ):
                 self.settings = dict(re.findall(r"(\w+) ([^ ,]+)", " ".join(block)))
         else:
             raise InputError(f"{self.name} is cut short: it has no values. Write it again.")

@@ -126,9 +126,16 @@ def records_of(opened: list[tuple[str, Any]], signals: PortMap, notation: Notati
     for name, source in opened:
         if isinstance(source, Capture):
             ours = next((record for record in records if isinstance(record, TraceRecord)), None)
-            # Samples can be followed only by the rule of a key, and not through a plugboard.
-            follows = ours is not None and "association-units" not in ours.trace.settings
-            port_map = completed_map(source, signals, use_our_ports=follows)
+            # Samples can be followed only by the rule of a key, and not through a plugboard or a
+            # scaling, which no trace holds.
+            settings = ours.trace.settings if ours else {}
+            has_layer = "association-units" in settings or "reading-format" in settings
+            if has_layer:
+                entries = {key: value for key, value in signals.entries.items() if key != "inputs"}
+                signals = replace(signals, entries=entries)
+            port_map = completed_map(
+                source, signals, use_our_ports=ours is not None and not has_layer
+            )
             records.append(CaptureRecord(source, port_map, notation, ours))
         else:
             records.append(TraceRecord(name, source) if isinstance(source, Trace) else source)

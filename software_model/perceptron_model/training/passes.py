@@ -267,6 +267,8 @@ def settings(job: Job, learner: Learner) -> dict[str, str]:
         found["response-units"] = design.responses
     if design.plugboard:
         found["association-units"] = design.features
+    if design.reading_format:
+        found["reading-format"] = design.reading_format
     if not learner.floating:
         found["input-format"], found["weight-format"] = design.input_format, design.weight_format
         found["rounding"], found["overflow"] = design.rounding, design.overflow
