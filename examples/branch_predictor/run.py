@@ -1,4 +1,4 @@
-"""Runs the branch predictor's Verilog on a trace of branches. See docs/branch-predictor.md."""
+"""Runs the branch predictor's Verilog on a trace of branches. See README.md beside it."""
 
 import ctypes
 import json
