@@ -31,10 +31,10 @@ def describe_board(board: Board, *, with_pins: bool) -> Iterator[str]:
             yield f"  {pin.port:{width}} {pin.site:4} {pin.standard}{held}{active}"
 
 
-def describe_estimate(result: Estimate) -> Iterator[str]:
-    """Yield the lines that give a core's area and speed."""
-    yield from _describe_fit(result)
-    yield f"Harness  {result.harness_cells:,} more logic cells brought its ports to three pins"
+def describe_estimate(result: Estimate) -> str:
+    """Return the lines that give a core's area and speed."""
+    harness = f"Harness  {result.harness_cells:,} more logic cells brought its ports to three pins"
+    return "\n".join([*_describe_fit(result), harness])
 
 
 def describe_build(result: Build, *, samples_wanted: bool) -> Iterator[str]:

@@ -21,7 +21,7 @@ from ..learning.planning.circuits import has_data, plan_circuit
 from ..learning.wording.job import describe_circuit, describe_plan
 from ..options import given
 from .flags import command, flags, json_option
-from .printing import console, print_json
+from .printing import console, print_json, print_result
 
 
 @click.command()
@@ -61,9 +61,7 @@ def estimate(board: str, as_json: bool, **options: Any) -> None:
     click.echo(describe_circuit(job), err=as_json)
     with steps() as progress:
         result = api.estimate(job, board, progress=progress)
-    if as_json:
-        return print_json(result.summary())
-    click.echo("\n".join(wording.describe_estimate(result)))
+    print_result(result, wording.describe_estimate, as_json=as_json)
 
 
 @command(flags(api.build))

@@ -17,7 +17,7 @@ from ..classroom.wording import describe_class, describe_exercise, describe_grad
 from ..options import Options, PassOptions, given, without
 from . import in_flags
 from .flags import command, flags, json_option
-from .printing import announce, print_json
+from .printing import announce, print_json, print_result
 
 
 @command(flags(api.exercise, but=["seed"]), flags(PassOptions, but=["max_passes", "keep"]))
@@ -30,11 +30,8 @@ def exercise(as_json: bool, **options: Any) -> None:
     It writes a sheet and an empty table for each student and, in a folder apart, the answer keys.
     The same options and --seed make the same tasks.
     """
-    result = api.exercise(**options)
-    if as_json:
-        print_json(result.summary())
-    else:
-        click.echo(describe_exercise(result, options["separable"], options["corrections"]))
+    asked = options["separable"], options["corrections"]
+    print_result(api.exercise(**options), lambda r: describe_exercise(r, *asked), as_json=as_json)
 
 
 @command(flags(api.grade, but=["test", "keep"]))

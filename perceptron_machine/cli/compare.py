@@ -32,7 +32,7 @@ from ..web.report.page import write_report
 from . import in_flags
 from .flags import Flag, command, command_with, flags, json_option
 from .outputs import output, protect, protect_inputs, run_outputs, write_outputs
-from .printing import announce, console, print_json, progress_bar
+from .printing import announce, console, print_json, print_result, progress_bar
 
 DEMO = ("or", "four-dots", "xor")
 NO_RUN = "A block, a capture or a predictor makes no run for `report`, `save`, `trace` or `plot`."
@@ -147,8 +147,5 @@ def diff(a: str, b: str, as_json: bool, **options: Any) -> int:
     needed to name the mistake in the other.
     """
     result = diff_records(a, b, **options).reworded(in_flags)
-    if as_json:
-        print_json(result.summary())
-    else:
-        click.echo(in_flags(describe_diff(result)))
+    print_result(result, lambda found: in_flags(describe_diff(found)), as_json=as_json)
     return int(not result.same)

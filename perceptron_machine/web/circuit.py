@@ -82,12 +82,11 @@ class RecordingEngine(MyHDLEngine):
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
     ) -> Answers:
         """Present samples as the `myhdl` engine does, and record each until its result is out."""
-        driver, x, weights = self._driver, self._inputs(samples), []
+        driver, weights = self._driver, []
         driver.results.clear()
         self.recorder.is_on = True
-        for index in order[: pass_length or None]:
-            target = int(samples.targets[index])
-            for step in steps.sample(self.design, x[index].tolist(), target, learn):
+        for sample in steps.each_sample(self.design, samples, order[: pass_length or None], learn):
+            for step in sample:
                 driver.begin(step)
             if driver.await_result() and not self._omits:
                 weights += self._weights()

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +34,7 @@ JUDGED_AFTER = 1_000
 """After this many rows, a column that has always been rounded to nothing gets its warning."""
 
 
-class Stream:
+class Stream(AbstractContextManager["Stream"]):
     """A perceptron that learns from rows as they arrive.
 
     Use it in a `with` block, and iterate over it to get `Predictions` until the data ends. Each row
@@ -64,9 +64,6 @@ class Stream:
         self._weights = learner.read()
         self._answers = self._run()
         self._stack = stack.pop_all()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()

@@ -6,8 +6,9 @@ import threading
 import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import lru_cache, partial
-from typing import Any, Self
+from typing import Any
 
 import msgspec
 
@@ -39,7 +40,7 @@ class Stale(Exception):
     """Raised to cancel a request, when its page has sent a newer one or the lab is closing."""
 
 
-class Lab:
+class Lab(AbstractContextManager["Lab"]):
     """Answers the requests of the lab's page. It knows nothing of HTTP.
 
     `opening` is the data to show first. Other users of the computer can reach the server, so only a
@@ -80,9 +81,6 @@ class Lab:
         finally:
             with self._lock:
                 del self._waiting[stale]
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         with self._lock:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+from contextlib import AbstractContextManager
 from ctypes import c_double, c_int64, c_void_p
-from typing import Self
 
 from perceptron_hdl.board import top as board
 from perceptron_hdl.board.top import LEDS, MODULE, POWER_ON_CLOCKS, BoardConfig
@@ -23,7 +23,7 @@ def board_sources(
     return machine_source(design, lang) | top
 
 
-class Chip:
+class Chip(AbstractContextManager["Chip"]):
     """A simulation of a board's top level, seen only at its pins: the UART, LEDs and button.
 
     `lit` names the LEDs that are on, and `ever_lit` all that have been on in any clock. Set
@@ -43,9 +43,6 @@ class Chip:
         self.lit: frozenset[str] = frozenset()
         self.ever_lit: frozenset[str] = frozenset()
         self.run(POWER_ON_CLOCKS + 2)  # no host is quicker than that
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._library.board_close(self._board)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from typing import Self
+from contextlib import AbstractContextManager
 
 from .chip import Chip
 from .transport import Loopback, Terminal
@@ -17,7 +17,7 @@ MAX_WAITING = 1 << 16
 """While this many bytes wait to go into the chip, no more are taken from the host."""
 
 
-class VirtualBoard:
+class VirtualBoard(AbstractContextManager["VirtualBoard"]):
     """A simulated chip behind a serial port, whose name is `port`.
 
     The port is a pseudo-terminal or, with `listen`, a socket on this computer. Each call of `step`
@@ -30,9 +30,6 @@ class VirtualBoard:
         self.chip, self.port = chip, self._transport.name
         self._pause = 0.0
         self._last_traffic: float | None = None
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._transport.close()

@@ -11,7 +11,6 @@ import numpy as np
 
 from perceptron_model.design import Design
 from perceptron_model.formats import Array, integer_type
-from perceptron_model.samples import Samples
 from perceptron_model.training.learner import Answers, Learner
 
 from ..ports.beats import unpack
@@ -42,7 +41,6 @@ class Bench(Learner):
         self._resources = ExitStack()  # whatever a subclass puts here is released on closing
         # With `can_omit`, `omit_weights` turns off the reads after each correction.
         self._can_omit, self._omits = can_omit, False
-        self._quantized: tuple[Samples, Array] | None = None
 
     @abstractmethod
     def _reset_and_load(self, addresses: list[int], values: list[int]) -> None:
@@ -72,12 +70,6 @@ class Bench(Learner):
     def omit_weights(self) -> bool:
         self._omits = self._can_omit
         return self._omits
-
-    def _inputs(self, samples: Samples) -> Array:
-        """Return the samples' words for the sample port. They are cached for the next pass."""
-        if self._quantized is None or self._quantized[0] is not samples:
-            self._quantized = samples, self.design.port_words(samples.x)
-        return self._quantized[1]
 
     def _answers(self, observed: ObservedSteps) -> Answers:
         """Decode the circuit's raw outputs into arrays of scores, flags and weights."""

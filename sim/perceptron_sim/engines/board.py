@@ -137,7 +137,8 @@ class BoardEngine(Bench):
         if starts_over and pass_length:
             order = order[:pass_length]
         used, places = np.unique(order, return_inverse=True)
-        table = protocol.sample_records(design, self._inputs(samples)[used], samples.targets[used])
+        words = design.port_words(samples.x[used])
+        table = protocol.sample_records(design, words, samples.targets[used])
         records, observed = [table[place] for place in places.tolist()], ObservedSteps()
 
         def attempt() -> bool:

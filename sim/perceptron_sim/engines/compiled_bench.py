@@ -86,7 +86,7 @@ class CompiledBench(Bench):
         pass.
         """
         if self._packed is None or self._packed[0] is not samples:
-            x = np.ascontiguousarray(self._inputs(samples), np.int32)  # only the bits matter
+            x = np.ascontiguousarray(self.design.port_words(samples.x), np.int32)  # as bits
             words = -(-self.design.beat_bits // 32)
             self._packed = samples, np.zeros((len(x), self.design.beats, words), np.uint32)
             self._call("bench_pack", len(x), x, self._packed[1])

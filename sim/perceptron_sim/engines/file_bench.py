@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from perceptron_model.design import Design
@@ -51,10 +52,8 @@ class FileBench(Bench):
     def present(
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
     ) -> Answers:
-        inputs, targets = self._inputs(samples)[order].tolist(), samples.targets[order].tolist()
-        stimulus = []
-        for x, target in zip(inputs, targets, strict=True):
-            stimulus += steps.sample(self.design, x, target, learn)
+        each = steps.each_sample(self.design, samples, order, learn)
+        stimulus = chain.from_iterable(each)
         return self._answers(self._play(stimulus, order, pass_length or len(order)))
 
     def _play(

@@ -54,11 +54,10 @@ class PythonBench(Bench):
     def present(
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
     ) -> Answers:
-        design, driver = self.design, self._driver
-        x, weights = self._inputs(samples), []
+        design, driver, weights = self.design, self._driver, []
         driver.results.clear()
-        for index in order[: pass_length or None]:
-            for step in steps.sample(design, x[index].tolist(), int(samples.targets[index]), learn):
+        for sample in steps.each_sample(design, samples, order[: pass_length or None], learn):
+            for step in sample:
                 driver.begin(step)
             if not self._waveform and (self._omits or not learn):
                 continue  # nothing will be read, so the samples can go back to back

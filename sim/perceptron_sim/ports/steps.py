@@ -5,13 +5,14 @@ The drivers in Python, Verilog and VHDL all take the same steps.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
 import numpy as np
 
 from perceptron_model.design import Design
 from perceptron_model.formats import Array, pack
+from perceptron_model.samples import Samples
 
 from .beats import beats
 
@@ -80,6 +81,14 @@ def sample(design: Design, inputs: list[int], target: int, learn: bool) -> list[
     flags = 2 * target + learn
     *early, last = beats(design, inputs)
     return [*((Action.BEAT, flags, word) for word in early), (Action.LAST_BEAT, flags, last)]
+
+
+def each_sample(
+    design: Design, samples: Samples, order: Array, learn: bool
+) -> Iterator[list[Step]]:
+    """Yield the steps that present each of the samples in `order`."""
+    for x, target in zip(design.port_words(samples.x[order]), samples.targets[order], strict=True):
+        yield sample(design, x.tolist(), int(target), learn)
 
 
 def word_bits(design: Design) -> int:

@@ -5,7 +5,7 @@ Only numbers, checked names and escaped texts go into a template, so no user's t
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,11 @@ def vhdl_type(port: Port) -> str:
     return "std_logic" if port.is_bit else f"{kind}({port.bits - 1} downto 0)"
 
 
+def connections(names: Iterable[str], lang: str = "verilog") -> str:
+    """Return the lines of an instance that join each port to the signal of the same name."""
+    return ",\n".join(f".{n}({n})" if lang == "verilog" else f"{n} => {n}" for n in names)
+
+
 class Templates:
     """A folder of Jinja templates, ready to fill in. They may include the templates of `sim/`."""
 
@@ -43,7 +48,7 @@ class Templates:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        for function in verilog_range, vhdl_type, *filters:
+        for function in verilog_range, vhdl_type, connections, *filters:
             self._environment.filters[function.__name__] = function
         self._environment.tests["bipolar"] = lambda form: form == BIPOLAR
         self._environment.globals.update(Action=Action, waiting_stalls=WAITING_STALLS)

@@ -6,10 +6,7 @@ Its weights are fixed, so the corner cases are reached by choosing the inputs.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice, pairwise
-
-import numpy as np
 
 from perceptron_hdl.predictor import predictor_latencies, predictor_ports
 from perceptron_model.design import Design
@@ -36,9 +33,12 @@ class PredictorVectors(BaseVectors):
         if samples:
             self.run_samples = min(len(samples), MOST_RUN_SAMPLES, max(1, MOST_RUN_WORK // work))
             self.run_is_whole = self.run_samples == len(samples)
-            self._predict(samples.take(slice(self.run_samples)))
+            for index in range(self.run_samples):
+                self._present(samples, index, learn=False)
         if design.scaling:
-            self._predict(scaling_edges(design))
+            edges = scaling_edges(design)
+            for index in range(len(edges)):
+                self._present(edges, index, learn=False)
 
         most = min(MOST_SAMPLES, max(4, MOST_WORK // work))
         mixed = mixed_values(design.input_format, (most, design.inputs), 0, 0).tolist()
@@ -51,12 +51,6 @@ class PredictorVectors(BaseVectors):
             self._present(self._random_sample(), 0, learn=False)
         self._reset_in_mid_sample(more=min(most // 2 - 2, MOST_RESETS))
         self._set_stalls(0)
-
-    def _predict(self, samples: Samples) -> None:
-        """Add each of the samples. The circuit has no port for their classes."""
-        samples = replace(samples, targets=np.zeros(len(samples)))
-        for index in range(len(samples)):
-            self._present(samples, index, learn=False)
 
 
 def _corner_inputs(design: Design) -> Iterator[list[int]]:
