@@ -53,7 +53,7 @@ def train(data: Any, options: dict[str, Any], bitstream: Path | None) -> bool:
     job = pm.plan(data, **options)
     unscaled = job.samples
     if unscaled.scaling:  # the firmware does its own scaling
-        unscaled = pm.plan(data, **options | {"scale": None}).samples
+        unscaled = pm.plan(data, **options | {"scale": None, "reading_format": None}).samples
     with tools.scratch() as folder:
         pm.export(job, folder, bus="wishbone")
         system.copy_sources(folder)

@@ -188,9 +188,8 @@ class Monitor:
     def _take_sample(self, place: Place, look: Look, x: Row, target: int, learn: bool) -> None:
         design, steps = self._design, []
         if design.scaling:
-            x = design.raw_inputs(
-                design.scaling.apply(design.port_format.real(np.array(x)))
-            ).tolist()
+            readings = design.port_format.real(np.array(x))
+            x = design.raw_inputs(design.scaling.apply(readings)).tolist()
         if design.plugboard:
             x = design.plugboard.respond(design.input_format.real(np.array([x])))[0].tolist()
         if not self._has_begun and "weights" in self._map and self._clocks:

@@ -33,6 +33,9 @@ def is_vcd(source: Source) -> bool:
     return is_named_so or source.start(256).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"$")
 
 
+OUR_COMMENT = re.compile(r"(inputs|readings) (U?Q\d|bipolar)")
+
+
 class Vcd(Capture):
     """A VCD file. Its list of signals is read at once, and their changes on demand."""
 
@@ -55,9 +58,7 @@ class Vcd(Capture):
                 self._declare(scopes, block)
             elif keyword == "$timescale":
                 self._unit = re.sub(r"^1(0*)", r"\1 ", "".join(block))  # 10ns adds a 0 to each time
-            elif keyword == "$comment" and re.match(
-                r"(inputs|readings) (U?Q\d|bipolar)", " ".join(block)
-            ):
+            elif keyword == "$comment" and OUR_COMMENT.match(" ".join(block)):
                 self.settings = dict(re.findall(r"(\w+) ([^ ,]+)", " ".join(block)))
         else:
             raise InputError(f"{self.name} is cut short: it has no values. Write it again.")
