@@ -24,6 +24,7 @@ MOST_SAMPLES = 1 << 17
 """The buffer of Vivado's logic analyser holds at most this many samples."""
 OF_VALUES = "$dumpvars", "$dumpall", "$dumpon", "$end"
 """These keywords stand around changes of values. Any other starts a block that ends at $end."""
+OUR_COMMENT = re.compile(r"(inputs|readings) (U?Q\d|bipolar)")
 _LEVELS = str.maketrans("LHlhXZUW", "0101xzuw")
 
 
@@ -31,9 +32,6 @@ def is_vcd(source: Source) -> bool:
     """Return whether a file is a VCD, by its name or by its first word."""
     is_named_so = ".vcd" in Path(source.name.lower()).suffixes[-2:]
     return is_named_so or source.start(256).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"$")
-
-
-OUR_COMMENT = re.compile(r"(inputs|readings) (U?Q\d|bipolar)")
 
 
 class Vcd(Capture):
