@@ -47,11 +47,11 @@ def taught(job, board, trace=False):
     return board.sent, board.received
 
 
-def test_every_board_greets_in_version_3_and_knows_train(job):
+def test_every_board_greets_in_version_4_and_knows_train(job):
     greetings = [
         bytes(Greeting.of(replace(job.design, memory=m))) for m in ("block", "single-port")
     ]
-    assert [(data[2], Greeting.read(data).trains) for data in greetings] == [(3, True), (3, True)]
+    assert [(data[2], Greeting.read(data).trains) for data in greetings] == [(4, True), (4, True)]
 
 
 def test_a_board_of_an_earlier_version_is_never_sent_train(job, monkeypatch):

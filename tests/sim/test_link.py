@@ -124,7 +124,7 @@ def test_the_vhdl_top_level_learns_alone_and_answers_as_the_verilog_does(tmp_pat
         chip.run(200_000)
         wanted = say(chip, asked)
     line = "1" * 60 + "".join(f"1{byte:08b}0"[::-1] for byte in asked)
-    bench = VHDL_BENCH.replace("BITS", line + "1" * 500)
+    bench = VHDL_BENCH.replace("BITS", line + "1" * 600)
     files = write(tmp_path, board_sources(design, quick, "vhdl") | {"bench.vhd": bench})
     tools.run("ghdl", ["-a", "--std=08", *files], tmp_path)
     run = ["--elab-run", "--std=08", "bench", "--ieee-asserts=disable"]

@@ -188,8 +188,8 @@ class Monitor:
     def _take_sample(self, place: Place, look: Look, x: Row, target: int, learn: bool) -> None:
         design, steps = self._design, []
         if design.scaling:
-            readings = design.port_format.real(np.array(x))
-            x = design.raw_inputs(design.scaling.apply(readings)).tolist()
+            unscaled = design.port_format.real(np.array(x))
+            x = design.raw_inputs(design.scaling.apply(unscaled)).tolist()
         if design.plugboard:
             x = design.plugboard.respond(design.input_format.real(np.array([x])))[0].tolist()
         if not self._has_begun and "weights" in self._map and self._clocks:
