@@ -1,14 +1,15 @@
-"""Measures the figures of docs/boards.md and docs/protocol.md.
+"""Measures the figures of docs/boards.md, docs/panel.md and docs/protocol.md.
 
     python benchmarks/boards.py [PART ...]
 
-The parts are `builds`, `mark1`, `digits`, `throughput` and `faults`. `digits` reads the folder of
-public data that PERCEPTRON_DATA names. It exits 1 if a goal is missed.
+The parts are `builds`, `panels`, `tile`, `mark1`, `digits`, `throughput` and `faults`. `tile` and
+`digits` read the folder of public data that PERCEPTRON_DATA names. It exits 1 if a goal is missed.
 """
 
 from __future__ import annotations
 
 import os
+import re
 import sys
 import tempfile
 import time
@@ -22,17 +23,30 @@ from typing import Any
 
 import numpy as np
 
-from link_faults import KINDS, Ending, FaultyTransport, MeteredBoard, Transport, rehearse
+from link_faults import CONTROLS, KINDS, Ending, FaultyTransport, MeteredBoard, Transport, rehearse
 from perceptron_hdl import protocol
 from perceptron_hdl.board.top import BoardConfig
-from perceptron_machine import Build, Samples, build, compare, find_board, list_boards, plan, run
+from perceptron_machine import (
+    Build,
+    Samples,
+    build,
+    compare,
+    export,
+    find_board,
+    list_boards,
+    plan,
+    run,
+)
 from perceptron_machine.boards.catalog import VENDOR_TOOLS
 from perceptron_machine.boards.fitting import fit
 from perceptron_machine.learning.planning.circuits import plan_circuit
 from perceptron_machine.learning.planning.jobs import plan_mark1
 from perceptron_model.training.job import Job
 from perceptron_sim.board import Chip
+from perceptron_sim.synthesis.yosys import run_yosys
 
+TILE_AREA, TILE_DENSITY = 17_955, 0.6
+"""The area of one Tiny Tapeout tile in µm², and the share of it that its flow fills."""
 SEEDS = 22
 """How many seeded runs each kind of fault gets, on each job."""
 SLOWEST_SECONDS = 15
@@ -79,10 +93,44 @@ def builds() -> bool:
     return all(one.timing_met for one in made)
 
 
+def panels() -> bool:
+    """Build a front panel for every open board. Return whether all of them meet timing."""
+    build_header()
+    names = [board.name for board in list_boards() if board.family not in VENDOR_TOOLS]
+    made = [built("`four-dots --panel`", "four-dots", name, panel=True) for name in names]
+    return all(one.timing_met for one in made)
+
+
+def tile() -> bool:
+    """Map two projects for Tiny Tapeout to SkyWater's cells. Return whether each fits one tile."""
+    if "PERCEPTRON_DATA" not in os.environ:
+        print("\ntile: not measured without PERCEPTRON_DATA")
+        return True
+    cells = (Path(os.environ["PERCEPTRON_DATA"]) / "sky130-areas.lib").read_text()
+    header("Inputs", "Weights", "Core", "Area, µm²", "Of a tile")
+    shares = []
+    for inputs, x, w in (2, "Q4.0", "Q8.0"), (8, "bipolar", "Q6.0"):
+        with tempfile.TemporaryDirectory() as folder:
+            formats: Any = {"input_format": x, "weight_format": w}
+            paths = export(None, folder, inputs=inputs, board="tiny-tapeout", **formats)
+            sources = {path.name: path.read_text() for path in paths if path.match("src/*.v")}
+        steps = (
+            f"read_verilog {' '.join(sources)}; synth -flatten -top tt_um_perceptron; "
+            "dfflibmap -liberty cells.lib; abc -liberty cells.lib; opt_clean; "
+            "tee -o area.txt stat -liberty cells.lib"
+        )
+        report = run_yosys("area", sources | {"cells.lib": cells}, steps, ["area.txt"])
+        area = float(re.findall(r"Chip area.*: (\S+)", (report / "area.txt").read_text())[0])
+        core = re.findall(r"(\w+) core", sources["perceptron.v"])[0]
+        shares.append(area / TILE_AREA)
+        row(f"{inputs} × {x}", w, core, f"{area:,.0f}", f"{shares[-1]:.1%}")
+    return max(shares) <= TILE_DENSITY
+
+
 @contextmanager
 def virtual_board(made: Build, baud: int) -> Iterator[MeteredBoard]:
     """Run a virtual board that holds the design of a build, behind its serial link."""
-    config = BoardConfig(made.board.clock_hz, baud)
+    config = BoardConfig(made.board.clock_hz, baud, CONTROLS)
     with Chip(made.design, config) as chip, MeteredBoard(chip).running() as board:
         yield board
 
@@ -152,7 +200,7 @@ def throughput() -> bool:
         job = plan(samples, input_format="Q8.0", weight_format="Q16.0", max_passes=passes)
         design, cable = job.design, Transport()
         cable.latency = USB_LATENCY
-        config = BoardConfig(12_000_000, protocol.BAUD)
+        config = BoardConfig(12_000_000, protocol.BAUD, CONTROLS)
         with Chip(design, config) as chip, MeteredBoard(chip, cable).running() as board:
             result = run(job, engine="board", port=board.port, trace=False)
         count = len(samples) * (result.passes + (result.outcome != "converged"))
@@ -180,7 +228,7 @@ def fault_jobs() -> list[tuple[Job, BoardConfig]]:
     )
     wide = plan(noisy_samples(60, 3, 3, 0.05), max_passes=3, keep="average")
     dots = fit(plan_circuit("four-dots", None, {}), find_board("icebreaker"), pace=1000)
-    fast = BoardConfig(12_000_000, 1_000_000)
+    fast = BoardConfig(12_000_000, 1_000_000, CONTROLS)
     return [(plan("four-dots"), dots.config), (long, fast), (wide, fast)]
 
 
@@ -210,7 +258,7 @@ def faults() -> bool:
     return len(everything) >= 500 and not counts["wrong"] and slowest < SLOWEST_SECONDS
 
 
-PARTS = {part.__name__: part for part in (builds, mark1, digits, throughput, faults)}
+PARTS = {part.__name__: part for part in (builds, panels, tile, mark1, digits, throughput, faults)}
 
 if __name__ == "__main__":
     unknown = set(sys.argv[1:]) - PARTS.keys()

@@ -12,7 +12,8 @@ from ctypes import c_void_p
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from perceptron_hdl.board.top import DEBOUNCE_SECONDS, BoardConfig
+from perceptron_hdl.board.panel import DEBOUNCE_SECONDS
+from perceptron_hdl.board.top import LEDS, BoardConfig
 from perceptron_model.errors import ToolError
 from perceptron_model.training.job import Job
 from perceptron_model.training.models import FixedModel
@@ -23,6 +24,8 @@ from perceptron_sim.board.transport import Loopback, Terminal
 from perceptron_sim.engines.board import BoardEngine
 
 Verdict = Literal["exact", "error", "wrong"]
+CONTROLS = dict.fromkeys([*LEDS, "button"], False)
+"""The pins of a board with every LED and a reset button, all active high."""
 KINDS = "drop", "corrupt", "double", "noise", "baud", "button", "power", "unplug"
 BAUD_ERROR = 0.02
 NOISE_FAULTS = 4
@@ -150,7 +153,7 @@ class FaultyTransport(Transport):
         self._release_at = 0.0
 
     def to_board(self, data: bytes, chip: Chip) -> bytes:
-        chip.pressed = chip.seconds < self._release_at
+        chip.closed = {"button"} if chip.seconds < self._release_at else set()
         return self._carry(0, data, chip)
 
     def to_host(self, data: bytes, chip: Chip) -> bytes:

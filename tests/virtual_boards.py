@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from link_faults import MeteredBoard
+from link_faults import CONTROLS, MeteredBoard
 from perceptron_hdl.board.top import BoardConfig
 from perceptron_machine import Samples, find_board, plan
 from perceptron_machine.boards.fitting import fit
@@ -14,7 +14,7 @@ from perceptron_sim.board import Chip
 
 MARKS = [pytest.mark.slow, pytest.mark.needs("verilator", "make", "c++")]
 PACE = 2000
-FAST = BoardConfig(12_000_000, 1_000_000)
+FAST = BoardConfig(12_000_000, 1_000_000, CONTROLS)
 
 
 def example(name, board="icebreaker", **options):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 from myhdl import block
@@ -20,7 +20,7 @@ from .layers.responses import response_layer
 from .layers.scaling import scaling_layer
 from .layers.sparse import sparse_layer
 from .layers.window import completions, window_layer
-from .ports import Port, ResultPort, SamplePort, WeightPort, rewired
+from .ports import ResultPort, SamplePort, WeightPort, port_list, rewired
 from .wires import Block, Wire, bit, named, unsigned
 
 
@@ -76,14 +76,15 @@ def machine(
 
 @block
 def exported_machine(
-    name: str, label: str, ports: Sequence[Port], wires: Mapping[str, Wire]
+    name: str, label: str, design: Design, learns: bool, wires: Mapping[str, Wire]
 ) -> Block:
     """The perceptron here is an instance of the exported module, the same one that the testbench
     checks.
 
     The instance is called `label`, and its module `name` is in another file. `wires` has a signal
-    for each of its `ports`. MyHDL's own simulator cannot run this block.
+    for each of its ports. MyHDL's own simulator cannot run this block.
     """
+    ports = port_list(design, learns)
     connected = {port.name: wires[port.name] for port in ports}
     return module_instance(name, label, connected, [port.name for port in ports if port.is_input])
 

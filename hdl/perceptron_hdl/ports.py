@@ -87,7 +87,7 @@ _MEANINGS = {
     "sample_learn": (True, "1 corrects a mistake, 0 only predicts"),
     "result_valid": (False, "A result is offered"),
     "result_ready": (True, "The result is taken"),
-    "result_score": (False, "The score before any correction"),
+    "result_score": (False, "The score, before any correction"),
     "result_prediction": (False, "The class that the score gives"),
     "result_corrected": (False, "The weights were corrected"),
     "result_overflow": (False, "A weight left its range in that correction"),
@@ -100,6 +100,7 @@ _MEANINGS = {
     "weight_value": (False, "The value read; 0 past the last weight"),
 }
 """This table says of each standard port whether it is an input, and what it means."""
+_FOR_LEARNING = "sample_target", "sample_learn", "result_corrected", "result_overflow", "weight_"
 
 
 def wires_by_name(
@@ -112,14 +113,18 @@ def wires_by_name(
     return found
 
 
-def port_list(design: Design) -> list[Port]:
-    """Describe the ports of a design's exported module, in order."""
+def port_list(design: Design, learns: bool = True) -> list[Port]:
+    """Describe the ports of a design's exported module, in order.
+
+    A circuit that only predicts lacks those for learning.
+    """
     wires = wires_by_name(bit(), bit(), SamplePort(design), ResultPort(design), WeightPort(design))
     ports = []
     for name, (is_input, about) in _MEANINGS.items():
         wire = wires[name]
         is_bit = isinstance(wire.val, bool)
-        ports.append(Port(name, is_input, len(wire), is_signed(wire), is_bit, about))
+        if learns or not name.startswith(_FOR_LEARNING):
+            ports.append(Port(name, is_input, len(wire), is_signed(wire), is_bit, about))
     return ports
 
 

@@ -16,6 +16,7 @@ from io import BytesIO
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from perceptron_model.design import ARITHMETIC, RULE, Design
 from perceptron_model.errors import InputError, keyword, plural
@@ -97,7 +98,7 @@ def values(data: bytes, bits: int) -> list[int]:
 
 def sample_bytes(design: Design) -> int:
     """Return the bytes that one sample takes in a request: its class and its inputs."""
-    return 1 + size(design.inputs * design.port_format.bits)
+    return 1 + size(design.sample_bits)
 
 
 def sample_records(design: Design, raw: Array, targets: Array) -> list[bytes]:
@@ -174,9 +175,16 @@ _VARIANT = struct.Struct("<?d")
 """The part of a greeting that version 1 lacks: whether there is no bias, and the margin."""
 _SCALING = struct.Struct("<?BBI")
 """The part that versions 1 to 3 lack: the readings' format and the scaling's checksum, or zeros."""
+_USE = struct.Struct("<??I")
+"""They lack this too: whether there is a panel, whether the weights are fixed, their checksum."""
 _BIPOLAR = 2
 """In place of whether the inputs are signed, this says that they are bipolar."""
 _TIES: tuple[Tie, ...] = ("mistake", "positive", "negative")
+
+
+def weights_checksum(weights: ArrayLike) -> int:
+    """Return the checksum by which a host knows the raw weights of a board that only predicts."""
+    return zlib.crc32(np.array(weights, "<i8").tobytes())
 
 
 @dataclass(frozen=True)
@@ -186,6 +194,7 @@ class Identity:
     Settings that change only size or speed, such as the core, are left out, and so are the start
     weights. `units` counts the association units (fixed features), and `wiring` is a checksum of
     their connections. With a `reading_format`, `scaling` is a checksum of the offsets and divisors.
+    A circuit that only predicts has a checksum of its weights in `fixed_weights`.
     """
 
     inputs: int
@@ -197,9 +206,14 @@ class Identity:
     wiring: int
     reading_format: Format | None = None
     scaling: int = 0
+    fixed_weights: int | None = None
+
+    @property
+    def learns(self) -> bool:
+        return self.fixed_weights is None
 
     @staticmethod
-    def of(design: Design) -> Identity:
+    def of(design: Design, *, learns: bool = True) -> Identity:
         board = design.plugboard
         cells = ";".join(",".join(map(str, unit)) for unit in board.units) if board else ""
         numbers = [*design.raw_offsets, *design.scaling.divisors] if design.scaling else []
@@ -213,22 +227,28 @@ class Identity:
             zlib.crc32(f"{board.threshold};{cells}".encode()) if board else 0,
             design.reading_format,
             zlib.crc32(np.array(numbers, "<f8").tobytes()),
+            None if learns else weights_checksum(design.weights_after_reset),
         )
 
     def described(self, spell: Callable[[str, object], str] = keyword) -> dict[str, str]:
         """Describe each of the board's settings as text. `spell` formats an option and its value.
 
-        Options of the rule that are off, such as a margin of 0, are left out.
+        Options of the rule that are off, such as a margin of 0, are left out. So are all that are
+        about learning, if the board only predicts.
         """
         arithmetic = self.arithmetic
-        options = {
+        options: dict[str, object] = {
             "input_format": arithmetic.input_format,
             "weight_format": arithmetic.weight_format,
-            "rate": arithmetic.weight_format.text(arithmetic.rate),
-            **{name: value for name, value in asdict(self.rule).items() if value},
-            "rounding": arithmetic.rounding,
-            "overflow": arithmetic.overflow,
+            "tie": self.rule.tie,
         }
+        if self.learns:
+            options |= {
+                "rate": arithmetic.weight_format.text(arithmetic.rate),
+                **{name: value for name, value in asdict(self.rule).items() if value},
+                "rounding": arithmetic.rounding,
+                "overflow": arithmetic.overflow,
+            }
         scaled = {}
         if self.reading_format:
             scaled["scaling"] = f"{spell('scale', 'binary')} with checksum {self.scaling:08x}"
@@ -241,7 +261,7 @@ class Identity:
             "wiring": f"the plugboard with checksum {self.wiring:08x}" if self.units else "",
             **scaled,
             **{name: spell(name, value) for name, value in options.items()},
-            "keep": keep,
+            "keep": keep if self.learns else "",
         }
 
     def design(self) -> Design:
@@ -286,11 +306,12 @@ class Greeting:
     room: int
     identity: Identity
     trains: bool = True
+    has_panel: bool = False
 
     @staticmethod
-    def of(design: Design) -> Greeting:
+    def of(design: Design, *, learns: bool = True, has_panel: bool = False) -> Greeting:
         """Make the reply with which a board built for this design answers the first request."""
-        return Greeting(*slots_for(design), Identity.of(design))
+        return Greeting(*slots_for(design), Identity.of(design, learns=learns), has_panel=has_panel)
 
     def __bytes__(self) -> bytes:
         identity, rule, arithmetic = self.identity, self.identity.rule, self.identity.arithmetic
@@ -315,6 +336,7 @@ class Greeting:
         form = identity.reading_format
         readings = (form.signed, form.integer_bits, form.fraction_bits) if form else (0, 0, 0)
         data += _SCALING.pack(*readings, identity.scaling)
+        data += _USE.pack(self.has_panel, not identity.learns, identity.fixed_weights or 0)
         return data + field(arithmetic.rate, arithmetic.rate.bit_length())
 
     @staticmethod
@@ -340,6 +362,8 @@ def _unpack_greeting(data: BytesIO) -> Greeting:
     inputs, units, responses, *formats, tie, floors, wraps, average, wiring = take(_DESIGN)
     no_bias, margin = take(_VARIANT) if version > 1 else (False, 0.0)
     r_signed, *r_bits, scaling = take(_SCALING) if version > 3 else (False, 0, 0, 0)
+    has_panel, is_fixed, checksum = take(_USE) if version > 3 else (False, False, 0)
+    weights = checksum if is_fixed else None
     readings = Format(r_bits[0], r_bits[1], r_signed) if any(r_bits) else None
     signed, x_integer, x_fraction, w_integer, w_fraction = formats
     arithmetic = Arithmetic(
@@ -351,7 +375,7 @@ def _unpack_greeting(data: BytesIO) -> Greeting:
     )
     rule = Rule(_TIES[tie], margin, no_bias)
     identity = Identity(
-        inputs, units, responses, rule, arithmetic, average, wiring, readings, scaling
+        inputs, units, responses, rule, arithmetic, average, wiring, readings, scaling, weights
     )
     identity.design()  # refuses what no board can hold, such as a rate that was cut off
-    return Greeting(slots, 1 << room, identity, trains=version > 2)
+    return Greeting(slots, 1 << room, identity, trains=version > 2, has_panel=has_panel)

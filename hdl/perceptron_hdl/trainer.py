@@ -43,7 +43,7 @@ class Counters:
     """The signals that show how far the trainer has come. Both counts wrap.
 
     Ports:
-        passes: The finished passes, including the one that needed no correction.
+        passes: The finished passes, including one that needed no correction; or a panel's lessons.
         corrections: The corrections in all passes.
         converged: A pass needed no correction.
     """

@@ -25,6 +25,8 @@ Alone = Annotated[
     bool | None,
     Option("Put the samples on the chip, to learn with no host.", default="if they fit"),
 ]
+Panel = Annotated[bool, Option("Give it switches for the inputs, two teach buttons and two lamps.")]
+PredictOnly = Annotated[bool, Option("Fix the model's weights, and do not learn.")]
 
 
 @public
@@ -33,6 +35,7 @@ def estimate(
     board: BoardName,
     *,
     inputs: Inputs = None,
+    predict_only: PredictOnly = False,
     progress: Steps | None = None,
     **options: Unpack[Options],
 ) -> Estimate:
@@ -43,8 +46,8 @@ def estimate(
     """
     board = find_board(board)
     open_family(board)
-    design = circuit_design(plan_circuit(data, inputs, options))
-    return estimate_design(design, board, progress or (lambda step: None))
+    job = plan_circuit(data, inputs, options, predict_only)
+    return estimate_design(circuit_design(job), job.learns, board, progress or (lambda step: None))
 
 
 @public
@@ -54,6 +57,8 @@ def build(
     out: Folder,
     *,
     inputs: Inputs = None,
+    predict_only: PredictOnly = False,
+    panel: Panel = False,
     baud: Baud = None,
     pace: Pace = None,
     alone: Alone = None,
@@ -68,6 +73,6 @@ def build(
     """
     board = find_board(board)
     tools.require(open_family(board).packer)
-    top = fit(plan_circuit(data, inputs, options), board, baud, pace, alone)
+    top = fit(plan_circuit(data, inputs, options, predict_only), board, baud, pace, alone, panel)
     folder = OutputFolder(out, force=force, inputs=input_files(data, options))
     return make_bitstream(top, folder, progress or (lambda step: None))

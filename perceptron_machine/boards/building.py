@@ -36,13 +36,15 @@ class Estimate(Fit):
 class Build(Fit):
     """A bitstream that `build` wrote, with the size and speed of all that is on the chip.
 
-    `alone` says that the samples are on the chip too, so it learns with no computer.
+    `alone` says that the samples are on the chip too, so it learns with no computer. `panel`
+    says that it has a front panel. `baud` is None on a board with no serial line.
     `netlist_checked` says that the synthesized gates were simulated, which only some chips allow.
     """
 
     bitstream: Path
-    baud: int
+    baud: int | None
     alone: bool
+    panel: bool
     netlist_checked: bool
 
     def summary(self) -> dict[str, Any]:
@@ -51,16 +53,19 @@ class Build(Fit):
         return super().summary() | timing | {"bitstream": str(self.bitstream)}
 
 
-def estimate_design(design: Design, board: Board, tell: Steps) -> Estimate:
+def estimate_design(design: Design, learns: bool, board: Board, tell: Steps) -> Estimate:
     """Place and route a design on a board's FPGA, and return its size and speed.
 
     A wrapper brings its many ports to three pins. `tell` is given a line about each step.
     """
     tell("Synthesizing")
-    sources = machine_source(design) | generate(harness, design, name="harness")
-    pins = board.clock, board.rx, board.tx
+    sources = machine_source(design, learns=learns)
+    sources |= generate(harness, design, learns, name="harness")
+    # Nothing is flashed, so any of the board's pins will do for the harness's.
+    sites = {pin.site: pin for pin in (*board.pins.values(), *board.panel)}.values()
+    pins = [replace(pin, port=port) for port, pin in zip(("clk", "rx", "tx"), sites, strict=False)]
     try:
-        routed = place_and_route(board, design, sources, "harness", pins, tell)
+        routed = place_and_route(board, design, learns, sources, "harness", pins, tell)
     except DoesNotFit as error:
         raise GoalError(
             f"The {design.core} core does not fit the {board.title}: with its harness, it needs "
@@ -83,7 +88,8 @@ def make_bitstream(top: TopLevel, out: OutputFolder, tell: Steps) -> Build:
     can_simulate = top.board.family == "ice40"  # Yosys has no models of the others' RAMs and DSPs
     if can_simulate:
         tell("Simulating the netlist against the model")
-        check_netlist(top.design, (routed.netlist / "netlist.v").read_text(encoding="utf-8"))
+        netlist = (routed.netlist / "netlist.v").read_text(encoding="utf-8")
+        check_netlist(top.design, netlist, top.job.learns)
     tell("Packing")
     bitstream = pack(routed, name)
     result = Build(
@@ -91,6 +97,7 @@ def make_bitstream(top: TopLevel, out: OutputFolder, tell: Steps) -> Build:
         bitstream=out.path / name,
         baud=top.baud,
         alone=top.alone,
+        panel=bool(top.panel),
         netlist_checked=can_simulate,
     )
     record = record_text(top.board, name, bitstream, result.summary())
@@ -100,12 +107,12 @@ def make_bitstream(top: TopLevel, out: OutputFolder, tell: Steps) -> Build:
 
 def _first_that_fits(top: TopLevel, tell: Steps) -> tuple[TopLevel, Routed]:
     """Route `top`, and then ever smaller versions, until one fits the chip and is fast enough."""
-    board = top.board
+    board, learns = top.board, top.job.learns
     while True:
         tell(f"Synthesizing {top}")
         sources = board_sources(top.design, top.config)
         try:
-            routed = place_and_route(board, top.design, sources, MODULE, board.pins.values(), tell)
+            routed = place_and_route(board, top.design, learns, sources, MODULE, top.pins, tell)
         except DoesNotFit as error:
             lacking, problem = error.lacking, f"does not fit: it needs {error}"
         else:

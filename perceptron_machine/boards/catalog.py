@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
-from perceptron_hdl.board.top import CONSTANT, LEDS
+from perceptron_hdl.board.top import CONSTANT, LAMPS, LEDS
 from perceptron_model.design import Design
 from perceptron_model.errors import InputError
 from perceptron_model.files import PathLike
@@ -21,6 +22,8 @@ NARROW_BITS = 3
 FAMILIES = "ice40", "ecp5", "gowin", "xilinx", "intel"
 VENDOR_TOOLS = {"xilinx": "Vivado", "intel": "Quartus"}
 """The maker's own tool for each chip family that the open tools do not build for."""
+TINY_TAPEOUT = "tiny-tapeout"
+"""The name that `export` takes in place of a board's, to write a chip for Tiny Tapeout."""
 MAX_FILE_BYTES = 100_000
 BUILT_IN = Path(__file__).with_name("catalog_files")
 
@@ -40,11 +43,16 @@ class Pin:
     level: str | None = None
 
     @property
+    def is_output(self) -> bool:
+        """Whether the FPGA drives the pin."""
+        return self.port in ("tx", *LAMPS) or self.level is not None
+
+    @property
     def pull(self) -> str:
         """The pin's pull resistor, which holds an input at rest while nothing drives it."""
-        if self.port == "button":
-            return "UP" if self.active_low else "DOWN"
-        return "UP" if self.port == "rx" else "NONE"
+        if self.is_output or self.port == "clk":
+            return "NONE"
+        return "UP" if self.active_low or self.port == "rx" else "DOWN"
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,8 @@ class Board:
 
     `device` is what the routing tool, nextpnr or Quartus, calls the chip. `loader` is what the
     programming tool, openFPGALoader, calls the board. `rx` is the FPGA's serial input, and `tx` its
-    output. `constants` are the outputs that the board needs held at one level.
+    output. `constants` are the outputs that the board needs held at one level. `panel` has the
+    pins of a front panel, and `panel_note` says where on the board they are.
     """
 
     name: str
@@ -67,11 +76,13 @@ class Board:
     loader: str | None
     clock_hz: int
     clock: Pin
-    rx: Pin
-    tx: Pin
+    rx: Pin | None
+    tx: Pin | None
     leds: tuple[Pin, ...]
     button: Pin | None
     constants: tuple[Pin, ...] = ()
+    panel: tuple[Pin, ...] = ()
+    panel_note: str = ""
 
     def uses_dsps(self, design: Design) -> bool:
         """Say whether a design's products go into DSPs. A narrow one is only a few adders."""
@@ -89,8 +100,12 @@ class Board:
 
     @property
     def pins(self) -> dict[str, Pin]:
-        """Every pin of the board, by the name of its port on the top level."""
-        pins = self.clock, self.rx, self.tx, *self.leds, self.button, *self.constants
+        """Every pin of the board but its panel's, by the name of its port on the top level."""
+        return self.pins_with([*self.leds, self.button])
+
+    def pins_with(self, controls: Iterable[Pin | None]) -> dict[str, Pin]:
+        """Return the pins of a top level that has these switches, buttons and lamps, by port."""
+        pins = self.clock, self.rx, self.tx, *controls, *self.constants
         return {pin.port: pin for pin in pins if pin}
 
 
@@ -100,13 +115,28 @@ def list_boards() -> list[Board]:
     return sorted(boards, key=lambda board: FAMILIES.index(board.family))
 
 
+def is_tiny_tapeout(board: object) -> bool:
+    """Say whether a user's `board` names Tiny Tapeout."""
+    return _as_name(board) == TINY_TAPEOUT
+
+
+def _as_name(board: object) -> str:
+    """Spell a name that a user typed as the built-in names are spelled."""
+    return re.sub("[_ ]", "-", str(board).lower())
+
+
 @public
 def find_board(board: Board | PathLike) -> Board:
     """Return the built-in board of this name, or the board that a TOML file describes."""
     if isinstance(board, Board):
         return board
+    if is_tiny_tapeout(board):
+        raise InputError(
+            "Tiny Tapeout is no FPGA, and makes its chips with a flow of its own. Write a project "
+            f"for that with: perceptron export DATA --board {TINY_TAPEOUT} --out DIR"
+        )
     built_in = {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"))}
-    path = built_in.get(re.sub("[_ ]", "-", str(board).lower()), Path(board))
+    path = built_in.get(_as_name(board), Path(board))
     if not path.is_file():
         raise InputError(
             f"There is no board or file {str(board)!r}. Choose from: {', '.join(built_in)}; "
@@ -134,8 +164,10 @@ _Site = Annotated[str, _like('"35" or "G2"', r"\w{1,16}")]
 _Level = Annotated[str, _like('"high" or "low"', "high|low")]
 # A constant's name ends a port's name, which must be legal in both Verilog and VHDL.
 _Name = Annotated[str, _like("wifi_gpio0", r"(?=.{1,32}$)[a-z0-9]+(_[a-z0-9]+)*")]
-# A title goes only into messages and the README: any text on one line, with no markup.
-_Title = Annotated[str, _like('"My board"', r"[^\x00-\x1f\x7f-\x9f<>\[\]`|*\\]{1,64}")]
+# A title or a note goes only into messages and the README: any text on one line, with no markup.
+_TEXT = r"[^\x00-\x1f\x7f-\x9f<>\[\]`|*\\]"
+_Title = Annotated[str, _like('"My board"', _TEXT + "{1,64}")]
+_Note = Annotated[str, _like('"The switches are on header J2."', _TEXT + "{1,500}")]
 _DEVICES = {
     "ice40": _like('"up5k"', r"lp384|(lp|hx)[148]k|up[35]k|u[124]k"),
     "ecp5": _like('"25k"', r"12k|(um-|um5g-)?(25|45|85)k"),
@@ -166,18 +198,30 @@ class _Uart(_Section):
     tx: _Site
 
 
-class _Leds(_Section):
-    """The table `[leds]` of a board's file."""
+class _Several(_Section):
+    """A table of a board's file for several LEDs or switches."""
 
     pins: list[_Site]
     active: _Level
 
 
-class _Button(_Section):
-    """The table `[button]` of a board's file."""
+class _Single(_Section):
+    """A table of a board's file for one button or lamp."""
 
     pin: _Site
     active: _Level
+
+
+class _Panel(msgspec.Struct, forbid_unknown_fields=True):
+    """The table `[panel]` of a board's file."""
+
+    switches: _Several
+    answer: _Single
+    positive: _Single | None = None
+    negative: _Single | None = None
+    corrected: _Single | None = None
+    reset: _Single | None = None
+    note: _Note = ""
 
 
 class _Constant(_Section):
@@ -193,15 +237,16 @@ class _BoardFile(_Section):
     family: Annotated[str, _like(" or ".join(FAMILIES), "|".join(FAMILIES))]
     part: Annotated[str, _like('"iCE40UP5K"', _WORD)]
     clock: _Clock
-    uart: _Uart
+    uart: _Uart | None = None
     device: str = ""  # `_board` checks this, `package` and `constants` more closely
     package: str = ""
     title: _Title = ""
     loader: Annotated[str, _like('"ice40_generic"', _WORD)] | None = None
     ram_kbits: Annotated[int, msgspec.Meta(ge=0, le=10**6)] = 64
     dsp: bool | None = None
-    leds: _Leds = msgspec.field(default_factory=lambda: _Leds([], "high"))
-    button: _Button | None = None
+    leds: _Several = msgspec.field(default_factory=lambda: _Several([], "high"))
+    button: _Single | None = None
+    panel: _Panel | None = None
     constants: dict[str, Any] = {}
 
 
@@ -258,25 +303,36 @@ def _board(name: str, file: _BoardFile) -> Board:
     standard = file.standard or ("3.3-V LVTTL" if family == "intel" else "LVCMOS33")
     # The small iCE40s have no DSPs, and the open tools cannot time Gowin's.
     has_dsp = family != "gowin" and not device.startswith(("lp", "hx"))
-    ports: dict[str, str] = {}
 
-    def pin(port: str, site: str, table: _Section, active: str = "", level: str = "") -> Pin:
-        """Make the pin of one port, and refuse it if another port has it already."""
-        site = site.upper()
-        if ports.setdefault(site, port) != port:
-            raise InputError(f"pin {site} is given to both {ports[site]} and {port}.")
-        own_standard = (table.standard or standard).upper()
-        return Pin(port, site, own_standard, active.lower() == "low", level.lower() or None)
+    def pin(port: str, site: str, table: _Section) -> Pin:
+        """Make the pin of one port, with the settings of the table that it is in."""
+        active_low = getattr(table, "active", "").lower() == "low"
+        level = getattr(table, "level", "").lower() or None
+        return Pin(port, site.upper(), (table.standard or standard).upper(), active_low, level)
 
     def constant(key: str) -> Pin:
         """Make the pin of one entry in `[constants]`."""
         _checked(key, _Name, f"the name {key!r} in constants")
         entry = _checked(file.constants[key], _Constant, f"constants.{key}")
-        return pin(f"{CONSTANT}_{key}", entry.pin, entry, level=entry.level)
+        return pin(f"{CONSTANT}_{key}", entry.pin, entry)
 
-    leds, button = file.leds, file.button
-    led_sites = enumerate(leds.pins[: len(LEDS)])
-    return Board(
+    def panel_pins(panel: _Panel) -> tuple[Pin, ...]:
+        """Make the pins of a panel. Unless it has a reset of its own, it keeps the board's."""
+        singles = {
+            "teach_positive": panel.positive,
+            "teach_negative": panel.negative,
+            "button": panel.reset or file.button,
+            "answer": panel.answer,
+            "corrected": panel.corrected,
+        }
+        switches = enumerate(panel.switches.pins)
+        return (
+            *(pin(f"switch{number}", site, panel.switches) for number, site in switches),
+            *(pin(port, table.pin, table) for port, table in singles.items() if table),
+        )
+
+    uart, leds, button = file.uart, file.leds, file.button
+    board = Board(
         name=name,
         title=file.title or name,
         family=family,
@@ -288,9 +344,19 @@ def _board(name: str, file: _BoardFile) -> Board:
         loader=file.loader,
         clock_hz=file.clock.hz,
         clock=pin("clk", file.clock.pin, file.clock),
-        rx=pin("rx", file.uart.rx, file.uart),
-        tx=pin("tx", file.uart.tx, file.uart),
-        leds=tuple(pin(f"led{number}", site, leds, leds.active) for number, site in led_sites),
-        button=pin("button", button.pin, button, button.active) if button else None,
+        rx=pin("rx", uart.rx, uart) if uart else None,
+        tx=pin("tx", uart.tx, uart) if uart else None,
+        leds=tuple(pin(port, site, leds) for port, site in zip(LEDS, leds.pins, strict=False)),
+        button=pin("button", button.pin, button) if button else None,
         constants=tuple(map(constant, file.constants)),
+        panel=panel_pins(file.panel) if file.panel else (),
+        panel_note=file.panel.note if file.panel else "",
     )
+    for pins in board.pins.values(), board.pins_with(board.panel).values():
+        ports: dict[str, str] = {}
+        for one in pins:
+            if ports.setdefault(one.site, one.port) != one.port:
+                raise InputError(
+                    f"pin {one.site} is given to both {ports[one.site]} and {one.port}."
+                )
+    return board

@@ -6,6 +6,7 @@ It changes only settings that the user did not give, and never what the circuit 
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,12 +17,14 @@ from perceptron_hdl.bus.registers import power_of_two
 from perceptron_hdl.layers.window import completions
 from perceptron_hdl.trainer import TrainingSet
 from perceptron_model.design import Design
-from perceptron_model.errors import InputError, plural
+from perceptron_model.errors import InputError, plural, refuse
 from perceptron_model.training.job import Job
 from perceptron_sim.ports.beats import beats
 
 from ..learning.planning.circuits import circuit_design, has_data
-from .catalog import Board
+from ..options import given
+from .catalog import Board, Pin
+from .panel import panel_pins
 
 PACE = 4.0
 """The samples a second that a chip learns with no host: slow enough to watch."""
@@ -32,6 +35,8 @@ MAX_CLOCKS = 1 << 30
 """The longest wait that the top level can count, for a bit on the line or between two samples."""
 SERIAL_UP_TO = 64
 """Past this many inputs, the serial core's shift registers are no saving."""
+USABLE_RAM = 0.9
+"""Memories never fill their blocks exactly, so only this share of the block RAM counts."""
 ICE40_DSPS, DSP_BITS = 8, 16
 SOFT_PRODUCT_BITS = 512
 """Without DSPs, multipliers are made of logic cells. This many one-bit products are the limit."""
@@ -43,23 +48,36 @@ class TopLevel:
 
     `alone` says that the chip also holds the samples, and trains itself at `pace` samples a second.
     `must_be_alone` says that the user asked for that, so it cannot be given up to save room.
+    `panel` has the pins of its front panel, if any. `baud` is None on a board with no serial line.
     """
 
     job: Job
     board: Board
     design: Design
-    baud: int
-    pace: float
-    alone: bool
-    must_be_alone: bool
+    baud: int | None
+    pace: float = PACE
+    alone: bool = False
+    must_be_alone: bool = False
+    panel: tuple[Pin, ...] = ()
 
     def __str__(self) -> str:
         """Describe what is on the FPGA, for messages, as in "the folded core with the link"."""
         design = self.design
         memory = " in single-port RAM" if design.memory == "single-port" else ""
         taps = f" and {plural(design.taps, 'tap')}" if design.plugboard else ""
-        samples = " and the samples" if self.alone else ""
-        return f"the {design.core} core{memory}{taps} with the link{samples}"
+        parts = {"the link": self.baud, "the samples": self.alone, "the panel": self.panel}
+        around = " and ".join(part for part, is_there in parts.items() if is_there)
+        return f"the {design.core} core{memory}{taps} with {around}"
+
+    @property
+    def controls(self) -> tuple[Pin, ...]:
+        """The switches, buttons and lamps. A panel's take the place of the board's own."""
+        return self.panel or (*self.board.leds, *filter(None, [self.board.button]))
+
+    @property
+    def pins(self) -> Collection[Pin]:
+        """All pins of the top level."""
+        return self.board.pins_with(self.controls).values()
 
     @property
     def config(self) -> BoardConfig:
@@ -68,11 +86,11 @@ class TopLevel:
         return BoardConfig(
             board.clock_hz,
             self.baud,
-            tuple(led.active_low for led in board.leds),
-            board.button.active_low if board.button else None,
+            {pin.port: pin.active_low for pin in self.controls},
             training_set(self.job, self.design) if self.alone else None,
             max(1, round(board.clock_hz / self.pace)) if self.alone else 1,
             tuple((pin.port.removeprefix(prefix), pin.level == "high") for pin in board.constants),
+            self.job.learns,
         )
 
     def smaller(self, lacking: tuple[str, ...]) -> TopLevel | None:
@@ -108,30 +126,53 @@ def fit(
     baud: int | None = None,
     pace: float | None = None,
     alone: bool | None = None,
+    panel: bool = False,
 ) -> TopLevel:
     """Decide what to try first on a board's chip, leaving out only what plainly cannot fit.
 
     `alone` puts the samples on the chip, which then trains itself at `pace` samples a second. By
-    default they go on if there is room.
+    default they go on if there is room. With `panel`, a person teaches it instead.
     """
-    baud = protocol.BAUD if baud is None else baud
-    pace = PACE if pace is None else pace
-    _check_baud(board, baud)
-    slowest = board.clock_hz / MAX_CLOCKS
-    if not pace > slowest:
-        raise InputError(f"`pace` is samples a second, above {slowest:.2g}, and not {pace:g}.")
+    if board.rx:
+        baud = protocol.BAUD if baud is None else baud
+        _check_baud(board, baud)
+    elif baud is not None:
+        raise InputError(f"The {board.title} has no serial line, so leave out `baud`.")
+    top = TopLevel(job, board, _first_design(job, board), baud)
+    if panel or not job.learns:
+        reason = "is for a chip that trains itself, so it cannot go with `panel` or `predict_only`."
+        refuse(given({"pace": pace, "alone": alone}), reason)
+        top = replace(top, panel=tuple(panel_pins(job, board))) if panel else top
+    else:
+        top = _with_samples(top, PACE if pace is None else pace, alone)
+    if not (top.baud or top.alone or top.panel):
+        raise InputError(
+            f"The {board.title} has no serial line, so no sample could reach this chip. Give "
+            "`panel`, or DATA that fits on it, or add [uart] to the board's file."
+        )
+    return top
 
+
+def _first_design(job: Job, board: Board) -> Design:
+    """Return the job's design, with the settings that the user left open suited to a board."""
     design = circuit_design(job)
-    usable_kbits = 0.9 * board.ram_kbits  # memories never fill their blocks exactly
     if "core" in job.chosen and design.takes_whole_samples and _lacks_multipliers(board, design):
         design = replace(design, core="folded")
-    if _may_use_spram(job, design, board) and _ram_kbits(design) > usable_kbits:
+    if _may_use_spram(job, design, board) and _ram_kbits(design) > USABLE_RAM * board.ram_kbits:
         design = replace(design, memory="single-port")
     if "taps" in job.chosen and not completions(design):
         # Each tap has its own copy of the retina, and the link is too slow to need many.
         is_tight = 2 * _ram_kbits(design) > board.ram_kbits
         design = replace(design, taps=1 if is_tight else design.taps // design.units_at_once)
+    return design
 
+
+def _with_samples(top: TopLevel, pace: float, alone: bool | None) -> TopLevel:
+    """Put the samples on the chip if `alone` says so or, where it is None, if they fit."""
+    job, board, design = top.job, top.board, top.design
+    slowest = board.clock_hz / MAX_CLOCKS
+    if not pace > slowest:
+        raise InputError(f"`pace` is samples a second, above {slowest:.2g}, and not {pace:g}.")
     words = len(job.samples) * design.beats
     if alone and not has_data(job):
         raise InputError("`alone` puts samples on the chip, so it needs DATA.")
@@ -141,9 +182,10 @@ def fit(
             f"{words:,}. Use fewer rows, or leave out `alone` and send them from a host."
         )
     kbits = power_of_two(words) * design.beat_bits / 1024
-    room = max(4, usable_kbits - _ram_kbits(design))
+    room = max(4, USABLE_RAM * board.ram_kbits - _ram_kbits(design))
     fits = has_data(job) and words <= MAX_SAMPLE_WORDS and kbits <= room
-    return TopLevel(job, board, design, baud, pace, fits if alone is None else alone, bool(alone))
+    must = bool(alone) or not top.baud
+    return replace(top, pace=pace, alone=fits if alone is None else alone, must_be_alone=must)
 
 
 def training_set(job: Job, design: Design) -> TrainingSet:
@@ -224,7 +266,7 @@ def _may_use_spram(job: Job, design: Design, board: Board) -> bool:
     They do not if the user chose the kind of memory.
     """
     is_open = "memory" in job.chosen and design.memory == "block"
-    return is_open and design.is_sparse and board.has_spram
+    return is_open and job.learns and design.is_sparse and board.has_spram
 
 
 def _ram_kbits(design: Design) -> float:

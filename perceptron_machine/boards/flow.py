@@ -16,6 +16,7 @@ from typing import Any
 
 from perceptron_hdl.board.harness import INSTANCE
 from perceptron_hdl.latency import latencies
+from perceptron_hdl.predictor import predictor_latencies
 from perceptron_model.design import Design
 from perceptron_model.errors import GoalError, InputError, ToolError
 from perceptron_sim import tools
@@ -89,7 +90,8 @@ class Fit(Resources):
     """The resources that a design takes of a board's chip, and how fast it runs there.
 
     `fmax_mhz` is the highest clock rate according to nextpnr, the routing tool. `safe_mhz` also
-    allows for the delay of multipliers, on chips where nextpnr leaves that out.
+    allows for the delay of multipliers, on chips where nextpnr leaves that out. `replay_clocks`
+    is what each correction adds in a pipelined circuit.
     """
 
     board: Board
@@ -98,11 +100,7 @@ class Fit(Resources):
     fmax_mhz: float
     safe_mhz: float
     clocks_per_sample: int
-
-    @property
-    def replay_clocks(self) -> int:
-        """The extra clocks that each correction costs a pipelined circuit. For others it is 0."""
-        return latencies(self.design).replay
+    replay_clocks: int
 
     @property
     def timing_met(self) -> bool:
@@ -113,7 +111,7 @@ class Fit(Resources):
         """Return the design's use of the chip and its speed, as a dict for `--json` to print."""
         about = {"board": self.board.name, "core": self.design.core, "lanes": self.design.lanes}
         numbers = {name: v for name, v in vars(self).items() if isinstance(v, int | float)}
-        return about | numbers | {"replay_clocks": self.replay_clocks}
+        return about | numbers
 
 
 @dataclass(frozen=True)
@@ -166,6 +164,7 @@ def packer_arguments(board: Board, bitstream: str) -> list[str]:
 def place_and_route(
     board: Board,
     design: Design,
+    learns: bool,
     sources: dict[str, str],
     top: str,
     pins: Iterable[Pin],
@@ -185,6 +184,7 @@ def place_and_route(
     fmax = min(clock["achieved"] for clock in report["fmax"].values())
     is_untimed = used.dsps and board.family != "ecp5"  # only on ECP5 does nextpnr time the DSPs
     safe = with_multipliers(fmax, report["critical_paths"]) if is_untimed else fmax
+    clocks = latencies(design) if learns else predictor_latencies(design)
     fit = Fit(
         **vars(used),
         board=board,
@@ -192,7 +192,8 @@ def place_and_route(
         available=available,
         fmax_mhz=round(fmax, 2),
         safe_mhz=round(safe, 2),
-        clocks_per_sample=latencies(design).sample,
+        clocks_per_sample=clocks.sample,
+        replay_clocks=clocks.replay,
     )
     return Routed(fit, netlist, folder, report["around"])
 

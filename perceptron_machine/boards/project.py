@@ -5,7 +5,6 @@ The script needs the FPGA tools, and nothing of this product.
 
 from __future__ import annotations
 
-import re
 import shlex
 
 from perceptron_hdl.board import top as top_level
@@ -23,9 +22,6 @@ VENDOR_FILES = {
     "intel": {"board.qsf": "board.qsf", "board.sdc": "board.sdc", "build.sh": "quartus.sh"},
 }
 """The files that Vivado and Quartus need, each with the name of its template."""
-
-MACHINE_INSTANCE = re.compile(r"(?<=work\.)perceptron\b|\bperceptron(?= \w+ \($)", re.MULTILINE)
-"""Finds the name of the design's module where a top level in VHDL or Verilog instantiates it."""
 
 
 def project_folder(name: str) -> str:
@@ -50,16 +46,16 @@ def project_files(top: TopLevel, lang: Language, name: str) -> dict[str, str]:
             f"{keyword('lang', lang)}, or `board`."
         )
     module, bitstream = f"{name}_board", name + SUFFIXES[board.family][0]
-    machine = machine_source(design, lang, name)
+    machine = machine_source(design, lang, name, top.job.learns)
     # The top level's own file is the last. The export already holds those before it.
-    top_file, text = generate(top_level.top, design, top.config, name=module, lang=lang).popitem()
-    files = {top_file: MACHINE_INSTANCE.sub(name, text)}
-    facts = {"board": board, "pins": board.pins.values(), "lang": lang, "bitstream": bitstream}
+    sources = generate(top_level.top, design, top.config, name, name=module, lang=lang)
+    top_file, text = sources.popitem()
+    files = {top_file: text}
+    facts = {"board": board, "pins": top.pins, "lang": lang, "bitstream": bitstream}
     facts |= {"circuit": name, "module": module}
     facts["hdl"] = [f"../{file}" for file in machine] + [top_file]
     if toolchain:
         spram = board.has_spram and design.memory == "single-port"
-        sources = sorted([*machine, top_file])
         steps = [
             shlex.join(["yosys", "-q", *FATAL_WARNINGS, "synthesis.ys"]),
             shlex.join([toolchain.router, *router_arguments(board)]),
@@ -67,7 +63,9 @@ def project_files(top: TopLevel, lang: Language, name: str) -> dict[str, str]:
         ]
         files[toolchain.constraints] = fill(toolchain.constraints, **facts)
         dsp = board.uses_dsps(design)
-        files["synthesis.ys"] = script(sources, module, board.family, dsp, name, spram)
+        files["synthesis.ys"] = script(
+            sorted([*machine, top_file]), module, board.family, dsp, name, spram
+        )
         files["build.sh"] = fill(
             "build.sh", constraints=toolchain.constraints, steps=steps, **facts
         )

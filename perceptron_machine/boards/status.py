@@ -16,13 +16,17 @@ from perceptron_sim.engines.serial_link import BoardRequest, SerialLink
 
 @dataclass(frozen=True)
 class Status:
-    """What a board reports: its design, how far its own training has got, and its weights."""
+    """What a board reports: its design, how far its own training has got, and its weights.
+
+    With a front panel, `passes` counts the lessons. A board that only predicts gives no `weights`.
+    """
 
     identity: Identity
+    has_panel: bool
     passes: int
     corrections: int
     converged: bool
-    weights: Array
+    weights: Array | None
 
 
 def board_status(port: str | None, baud: int | None = None) -> Status:
@@ -33,12 +37,13 @@ def board_status(port: str | None, baud: int | None = None) -> Status:
     size = protocol.size(protocol.COUNTER_BITS)
 
     def attempt() -> Status:
-        identity = link.greet().identity
-        design = identity.design()
+        greeting = link.greet()
+        identity, design, weights = greeting.identity, greeting.identity.design(), None
         data = link.ask([BoardRequest(Command.COUNTERS, most=2 * size + 1)])
         passes, corrections = (int.from_bytes(data[n : n + size], "little") for n in (0, size))
-        weights = np.reshape(read_values(link, design, design.addresses()), design.shape)
-        return Status(identity, passes, corrections, bool(data[-1]), weights)
+        if identity.learns:
+            weights = np.reshape(read_values(link, design, design.addresses()), design.shape)
+        return Status(identity, greeting.has_panel, passes, corrections, bool(data[-1]), weights)
 
     with closing(SerialLink(port, baud)) as link:
         return link.retry(attempt)

@@ -8,14 +8,15 @@ from typing import Any
 from perceptron_model.errors import plural
 
 from .building import Build, Estimate
-from .catalog import VENDOR_TOOLS, Board
+from .catalog import VENDOR_TOOLS, Board, Pin
 from .flow import Fit
 
 
 def board_summary(board: Board) -> dict[str, Any]:
     """Return what `perceptron boards --json` prints of one board."""
     facts = {name: getattr(board, name) for name in ("name", "title", "family", "part", "clock_hz")}
-    return facts | {"pins": {port: pin.site for port, pin in board.pins.items()}}
+    facts["pins"] = {port: pin.site for port, pin in board.pins.items()}
+    return facts | {"panel": {pin.port: pin.site for pin in board.panel}}
 
 
 def describe_board(board: Board, *, with_pins: bool) -> Iterator[str]:
@@ -24,11 +25,17 @@ def describe_board(board: Board, *, with_pins: bool) -> Iterator[str]:
     way = f"export --board, then {tool}" if tool else f"build, with the {board.family} extra"
     yield f"{board.name:13} {board.part:19} {board.clock_hz / 1e6:3g} MHz  {way}"
     if with_pins:
-        width = max(7, *map(len, board.pins))
-        for pin in board.pins.values():
-            held = f", held {pin.level}" if pin.level else ""
-            active = ", active low" if pin.active_low else ""
-            yield f"  {pin.port:{width}} {pin.site:4} {pin.standard}{held}{active}"
+        yield from map(_describe_pin, board.pins.values())
+    if with_pins and board.panel:
+        yield f"With --panel, these replace the LEDs and the button. {board.panel_note}".strip()
+        yield from map(_describe_pin, board.panel)
+
+
+def _describe_pin(pin: Pin) -> str:
+    """Return a line with a pin's port, its place on the package, and its levels."""
+    held = f", held {pin.level}" if pin.level else ""
+    active = ", active low" if pin.active_low else ""
+    return f"  {pin.port:19} {pin.site:4} {pin.standard}{held}{active}"
 
 
 def describe_estimate(result: Estimate) -> str:
@@ -46,11 +53,13 @@ def describe_build(result: Build, *, samples_wanted: bool) -> Iterator[str]:
     yield f"Timing   met: the board's clock is {result.board.clock_hz / 1e6:g} MHz"
     if result.netlist_checked:
         yield "Netlist  simulated on full-scale vectors, and equal to the bit-exact model"
-    if result.alone:
-        yield f"Chip     learns the samples by itself, or from a host at {result.baud} baud"
+    host = f"a host at {result.baud} baud"
+    if result.alone or result.panel:
+        does = "learns the samples by itself" if result.alone else "takes samples from its panel"
+        yield f"Chip     {does}, or from {host}" if result.baud else f"Chip     {does}"
     else:
         why = "has no room for the samples, so it " if samples_wanted else ""
-        yield f"Chip     {why}waits for a host at {result.baud} baud"
+        yield f"Chip     {why}waits for {host}"
 
 
 def _describe_fit(fit: Fit) -> Iterator[str]:

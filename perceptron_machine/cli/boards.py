@@ -15,7 +15,7 @@ from perceptron_model.training.job import Job
 
 from ..api import boards as api
 from ..boards import flashing, wording
-from ..boards.catalog import find_board, list_boards
+from ..boards.catalog import TINY_TAPEOUT, find_board, list_boards
 from ..boards.flow import Steps
 from ..learning.planning.circuits import has_data, plan_circuit
 from ..learning.wording.job import describe_circuit, describe_plan
@@ -34,6 +34,8 @@ def boards(board: str | None, as_json: bool) -> None:
         return print_json({"boards": [wording.board_summary(one) for one in found]})
     for one in found:
         click.echo("\n".join(wording.describe_board(one, with_pins=board is not None)))
+    if board is None:
+        click.echo(f"{TINY_TAPEOUT:42} export --board, then Tiny Tapeout's flow")
 
 
 @contextmanager
@@ -46,7 +48,7 @@ def steps() -> Iterator[Steps]:
 
 def announced_plan(options: dict[str, Any], *, as_json: bool = False) -> Job:
     """Plan a circuit from a command's `options`, print a summary of the plan, and return it."""
-    job = plan_circuit(options["data"], options["inputs"], given(options))
+    job = plan_circuit(options["data"], options["inputs"], given(options), options["predict_only"])
     for line in describe_plan(job):
         click.echo(line, err=as_json)
     return job
@@ -73,13 +75,13 @@ def build(board: str, out: str, force: bool, as_json: bool, **options: Any) -> N
     Without --core, this takes the fastest core that fits and meets timing.
     """
     job = announced_plan(options, as_json=as_json)
-    top = {name: options[name] for name in ("baud", "pace", "alone")}
+    top = {name: options[name] for name in ("panel", "baud", "pace", "alone")}
     with steps() as progress:
         result = api.build(job, board, out, force=force, progress=progress, **top)
     click.echo(describe_circuit(job, result.design), err=as_json)
     if as_json:
         return print_json(result.summary())
-    wanted = has_data(job) and top["alone"] is None
+    wanted = has_data(job) and job.learns and top["alone"] is None
     click.echo("\n".join(wording.describe_build(result, samples_wanted=wanted)))
     click.echo(f"Wrote {result.bitstream}. Next: perceptron flash {shlex.quote(out)}")
 

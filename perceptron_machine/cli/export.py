@@ -20,6 +20,7 @@ def export(out: str, as_json: bool, **arguments: Any) -> None:
 
     With --bus, also a top module for that bus, its register map and a driver in C.
     With --board, also the top level, its constraints and a build script.
+    With --board tiny-tapeout, a whole project for that service.
     """
     paths = api.export(out=out, progress=partial(click.echo, err=as_json), **arguments)
     if as_json:

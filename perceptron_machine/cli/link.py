@@ -9,7 +9,6 @@ from typing import Any, get_args
 
 import click
 
-from perceptron_hdl.board.top import LEDS
 from perceptron_model.errors import InputError, plural
 from perceptron_model.formats import json_weights
 from perceptron_sim.board import Chip, VirtualBoard
@@ -23,6 +22,7 @@ from ..options import Baud, Port
 from ..spelling import flag_words
 from .boards import announced_plan
 from .flags import Flag, command, flags, json_option
+from .panel import describe_lamps, operate
 from .printing import print_json
 
 SHOWN_WEIGHTS = 12
@@ -43,7 +43,10 @@ GLANCE_SECONDS = 0.02
 def virtual_board(
     board: str, link: Path | None, listen: int | None, seconds: float | None, **options: Any
 ) -> None:
-    """Simulate a whole FPGA board, with a serial port to connect to. Ctrl-C stops it."""
+    """Simulate a whole FPGA board, with a serial port to connect to. Ctrl-C stops it.
+
+    With --panel, type a value for each input to set the switches, and + or - to teach them.
+    """
     if seconds is not None and not seconds > 0:
         raise InputError(f"--seconds must be above 0, not {seconds:g}.")
     if link and listen is not None:
@@ -51,7 +54,10 @@ def virtual_board(
     if link and (link.exists() or link.is_symlink()):
         raise InputError(f"{link} exists. Remove it, or give --link another name.")
     target = find_board(board)
-    top = fit(announced_plan(options), target, options["baud"], options["pace"], options["alone"])
+    if not target.rx and (link or listen is not None):
+        raise InputError(f"The {target.title} has no serial line, for --link or --listen to serve.")
+    shape = {name: options[name] for name in ("baud", "pace", "alone", "panel")}
+    top = fit(announced_plan(options), target, **shape)
     click.echo(describe_circuit(top.job, top.design))
     with ExitStack() as stack:
         chip = stack.enter_context(Chip(top.design, top.config))
@@ -59,24 +65,26 @@ def virtual_board(
         if link:
             link.symlink_to(virtual.port)
             stack.callback(link.unlink, missing_ok=True)
-        port = link or virtual.port
         baud = f" --baud {top.baud}" if options["baud"] else ""
-        click.echo(f"Board    a virtual {target.title}; use --engine board --port {port}{baud}")
+        use = f"; use --engine board --port {link or virtual.port}{baud}" if top.baud else ""
+        click.echo(f"Board    a virtual {target.title}{use}")
         with suppress(KeyboardInterrupt):
-            _watch(virtual, seconds or math.inf)
+            if top.panel:
+                stays = bool(seconds or link or listen is not None)
+                operate(virtual, top.design, seconds or math.inf, stays=stays)
+            else:
+                _watch(virtual, seconds or math.inf)
         click.echo(f"Stopped after {chip.seconds:.2f} simulated seconds.")
 
 
 def _watch(virtual: VirtualBoard, seconds: float) -> None:
     """Run a virtual board for this much simulated time, and print its LEDs when they change."""
     chip, shown, next_glance = virtual.chip, None, 0.0
-    names = LEDS[: len(chip.config.leds)]
     while chip.seconds < seconds:
         virtual.step()
-        if names and chip.lit != shown and chip.seconds >= next_glance:
+        if chip.lamps and chip.lit != shown and chip.seconds >= next_glance:
             shown, next_glance = chip.lit, chip.seconds + GLANCE_SECONDS
-            lamps = "  ".join(f"[{'*' if name in shown else ' '}] {name}" for name in names)
-            click.echo(f"{chip.seconds:7.2f} s  {lamps}")
+            click.echo(f"{chip.seconds:7.2f} s  {describe_lamps(chip)}")
 
 
 @command([Flag("port", *get_args(Port)), Flag("baud", *get_args(Baud))])
@@ -86,15 +94,23 @@ def status(port: str | None, baud: int | None, as_json: bool) -> None:
     found = board_status(port, baud)
     described = found.identity.described(lambda *option: " ".join(flag_words(*option)))
     form = found.identity.arithmetic.weight_format
+    counts = {"converged": found.converged, "passes": found.passes}
+    if found.has_panel:
+        counts = {"lessons": found.passes}
     if as_json:
-        weights = json_weights(found.weights, form)
-        counts = {name: getattr(found, name) for name in ("converged", "passes", "corrections")}
+        weights = None if found.weights is None else json_weights(found.weights, form)
+        counts["corrections"] = found.corrections
         return print_json({"design": described, **counts, "weights": weights})
     click.echo(f"Design   {', '.join(filter(None, described.values()))}")
-    click.echo(
-        f"Trainer  {'converged' if found.converged else 'not converged'} after "
-        f"{plural(found.passes, 'pass', 'passes')} and {plural(found.corrections, 'correction')}"
-    )
+    if found.weights is None:
+        return click.echo("Weights  fixed: this board only predicts")
+    corrections = plural(found.corrections, "correction")
+    if found.has_panel:
+        click.echo(f"Panel    {plural(found.passes, 'lesson')} and {corrections}")
+    else:
+        outcome = "converged" if found.converged else "not converged"
+        passes = plural(found.passes, "pass", "passes")
+        click.echo(f"Trainer  {outcome} after {passes} and {corrections}")
     for row in found.weights.tolist():
         more = ", ..." if len(row) > SHOWN_WEIGHTS else ""
         click.echo(f"Weights  ({', '.join(map(form.text, row[:SHOWN_WEIGHTS]))}{more})")

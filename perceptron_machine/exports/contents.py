@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, get_args
 
-from perceptron_hdl import predictor
 from perceptron_hdl.board.top import LEDS
 from perceptron_hdl.bus import top as bus_top
 from perceptron_hdl.bus.registers import Bus, RegisterMap
@@ -39,9 +38,7 @@ OWN_ENDINGS = "_tb", "_board", *BUS_ENDINGS
 """The endings that an export adds to its name, for its testbench, its board and its bus."""
 
 
-def check_export(
-    lang: str, name: str, bus: Bus | None, *, skeleton: bool, predict_only: bool, board: bool
-) -> None:
+def check_export(lang: str, name: str, bus: Bus | None, skeleton: bool, predict_only: bool) -> None:
     """Refuse arguments of `export_files` that are wrong, or that cannot go together."""
     check_choice("lang", lang, [*get_args(Language), "python"])
     if bus is not None:
@@ -53,11 +50,6 @@ def check_export(
         )
     if predict_only and skeleton:
         raise InputError("A `skeleton` is of a circuit that learns. Leave out `predict_only`.")
-    if predict_only and board:
-        raise InputError(
-            "A board's link loads weights and learns, so `board` cannot go with "
-            "`predict_only`. With `model` alone, the board wakes up with the model's weights."
-        )
     if name.lower().endswith(OWN_ENDINGS):
         raise InputError(
             f"{keyword('name', name)} ends as an export's testbench, board or bus does, so its "
@@ -80,7 +72,6 @@ def export_files(
     lang: Language = "verilog",
     name: str = NAME,
     skeleton: bool = False,
-    predict_only: bool = False,
     bus: Bus | None = None,
     top: TopLevel | None = None,
     command: str | None = None,
@@ -91,25 +82,22 @@ def export_files(
     the user typed, which a file's header may quote to say how to make that file again.
     """
     design, suffix = top.design if top else circuit_design(job), SUFFIXES[lang]
-    own_command = None if predict_only else design_command(design, bus, lang, name)
-    header = header_lines(design, own_command or command, learns=not predict_only)
+    own_command = design_command(design, bus, lang, name) if job.learns else None
+    header = header_lines(design, own_command or command, learns=job.learns)
 
     main = f"{name}.{suffix}"
-    if skeleton:
+    if skeleton:  # it is the user's to write, so no command makes it again
         rtl = {main: render(f"skeleton.{suffix}", design, circuit=name, block=None)}
-    elif predict_only:
-        rtl = generate(predictor.top, design, name=name, lang=lang)
     else:
-        rtl = machine_source(design, lang, name)
-    if not skeleton:  # a skeleton is the user's to write, so no command makes it again
+        rtl = machine_source(design, lang, name, job.learns)
         rtl[main] = with_header(main, rtl[main], header)
-    vectors = _vectors(job, design, skeleton, predict_only)
+    vectors = _vectors(job, design, skeleton)
     bench = files_for(vectors, lang, name)
 
     facts = facts_of(vectors, name) | {"lang": lang, "rtl": rtl, "bench": bench, "bus": None}
     bus_files = {}
     if bus:
-        registers = RegisterMap(design, bus, learns=not predict_only)
+        registers = RegisterMap(design, bus, job.learns)
         bus_files = bus_source(registers, lang, name)
         facts |= bus_facts(registers, name) | {"bus": BUS_TITLES[bus], "suffix": suffix}
         facts["bus_ports"] = bus_top.bus_port_names(registers)
@@ -120,7 +108,7 @@ def export_files(
     files[README] = _readme(job, design, top, facts | {"vectors": vectors})
     if top:
         # A top level may hold the samples, so the design's own options cannot make it.
-        header = header_lines(design, command, learns=True)
+        header = header_lines(design, command, learns=job.learns)
         for file, text in project_files(top, lang, name).items():
             files[file] = with_header(file, text, header if file.endswith(f".{suffix}") else [])
     return files
@@ -132,12 +120,12 @@ def python_starter(job: Job) -> str:
     return render("skeleton.py", job.design, job=job)
 
 
-def _vectors(job: Job, design: Design, skeleton: bool, predict_only: bool) -> BaseVectors:
+def _vectors(job: Job, design: Design, skeleton: bool) -> BaseVectors:
     """Return the testbench's inputs and expected outputs.
 
     They are less strict for a `skeleton`, which is an empty module for the user to fill in.
     """
-    if predict_only:
+    if not job.learns:
         return PredictorVectors(design, job.samples if has_data(job) else None)
     return FullVectors(design, job if has_data(job) else None, strict=not skeleton)
 

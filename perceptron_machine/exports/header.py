@@ -94,7 +94,8 @@ def export_command(data: object, **arguments: Any) -> str | None:
         words.append(f"./{path}" if is_like_flag else path)
     elif data is not None:
         return None
-    defaults = {"no_bias": False, "predict_only": False, "lang": "verilog", "name": NAME}
+    defaults: dict[str, Any] = {"no_bias": False, "predict_only": False, "panel": False}
+    defaults |= {"lang": "verilog", "name": NAME}
     # The options have one order, whichever way they were given, so that the bytes are the same.
     ordered = dict.fromkeys(["inputs", *declared(Options)]) | arguments | {"out": "again"}
     for option, value in ordered.items():

@@ -14,6 +14,7 @@ from typing import Any, Literal
 
 import perceptron_hdl
 import perceptron_model
+from perceptron_hdl import predictor
 from perceptron_hdl.conversion.names import check_module_name
 from perceptron_hdl.machine import top
 from perceptron_hdl.ports import port_list, standard_meanings
@@ -66,12 +67,13 @@ def check_name(name: str, design: Design) -> None:
 
 
 def machine_source(
-    design: Design, lang: Language = "verilog", name: str = "perceptron"
+    design: Design, lang: Language = "verilog", name: str = "perceptron", learns: bool = True
 ) -> dict[str, str]:
     """Return a design's Verilog or VHDL files, as texts by file name.
 
-    The top module is called `name`, and the other modules' names start with that.
+    The top module is called `name`, and the other modules' names start with that. Unless it
+    `learns`, the circuit only predicts.
     """
     design.check_circuit()
     check_name(name, design)
-    return generate(top, design, name=name, lang=lang)
+    return generate(top if learns else predictor.top, design, name=name, lang=lang)

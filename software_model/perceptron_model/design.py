@@ -384,6 +384,11 @@ class Design:
         return self.beat_inputs * self.port_format.bits
 
     @property
+    def sample_bits(self) -> int:
+        """The bits in all of a sample's inputs, as they enter the circuit."""
+        return self.inputs * self.port_format.bits
+
+    @property
     def class_bits(self) -> int:
         """The width of a class's number."""
         return max(1, (self.responses - 1).bit_length())

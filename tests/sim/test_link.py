@@ -91,10 +91,10 @@ def test_or_lights_the_converged_led_and_the_button_starts_it_again():
         assert chip.ever_lit == {"correction"}
         chip.run(120_000)
         assert chip.lit == {"converged"}
-        chip.pressed = True
+        chip.closed = {"button"}
         chip.run(130_000)
         assert chip.lit == set()
-        chip.pressed = False
+        chip.closed = set()
         chip.run(300_000)
         assert chip.lit == {"converged"}
 

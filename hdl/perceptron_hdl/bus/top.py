@@ -9,8 +9,7 @@ from myhdl import always_comb, block
 from perceptron_model.design import Design
 
 from ..machine import exported_machine
-from ..ports import ResultPort, SamplePort, WeightPort, port_list, wires_by_name
-from ..predictor import predictor_ports
+from ..ports import ResultPort, SamplePort, WeightPort, wires_by_name
 from ..wires import Block, Wire, bit, field, module, named, unsigned
 from . import axi_lite, wishbone
 from . import registers as fields
@@ -88,9 +87,8 @@ def top(design: Design, bus: Bus, learns: bool, name: str) -> Block:
         commands = peripheral(
             clk, reset, access, irq, restart, sample, result, weight, summary, dropped, registers
         )
-        ports = port_list(design) if learns else predictor_ports(design)
         wires = wires_by_name(clk, restart, sample, result, weight)
-        machine = exported_machine(name, "u_machine", ports, wires)
+        machine = exported_machine(name, "u_machine", design, learns, wires)
         blocks = [named("slave", slave), named("registers", commands), named("", machine)]
         if not registers.streams:
             return blocks

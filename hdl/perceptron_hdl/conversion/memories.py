@@ -10,6 +10,9 @@ from .marks import no_rw_check, zeros_at_power_on
 from .modules import module
 from .signals import Block, Wire, like
 
+MOST_WIRED_WORDS = 16
+"""A ROM up to this size is wires. A larger one needs `initial`, which only an FPGA can do."""
+
 
 @module
 def ram(
@@ -106,9 +109,11 @@ class _Filling:
 
     def __str__(self) -> str:
         array, bits = f"{self.data}_words", len(self.data)
-        lines = (f"    {array}[{n}] = {bits}'h{word:x};\n" for n, word in enumerate(self.content))
-        declaration = f"reg [{bits - 1}:0] {array} [0:{len(self.content) - 1}];"
-        return f"{declaration}\ninitial begin\n{''.join(lines)}end"
+        lines = [f"{array}[{n}] = {bits}'h{word:x};" for n, word in enumerate(self.content)]
+        declaration = f"[{bits - 1}:0] {array} [0:{len(lines) - 1}];"
+        if len(lines) <= MOST_WIRED_WORDS:
+            return "\nassign ".join([f"wire {declaration}", *lines])
+        return "\n    ".join([f"reg {declaration}\ninitial begin", *lines]) + "\nend"
 
 
 rom.verilog_code = """\
@@ -124,8 +129,3 @@ begin
         $data <= rom_words(to_integer($address));
     end if;
 end process;"""
-"""A ROM that gives words[address] on the clock after `enable`. `data` is unsigned.
-
-It is exported as an array. MyHDL would write a long `case` statement, which tools are slow to read
-and to simulate.
-"""

@@ -4,6 +4,6 @@ Its weights are the design's `reset_weights`. Its sample and result ports work l
 circuit's in `..ports`, but lack the signals that only learning needs.
 """
 
-from .machine import predictor_latencies, predictor_ports, top
+from .machine import predictor_latencies, top
 
-__all__ = ["predictor_latencies", "predictor_ports", "top"]
+__all__ = ["predictor_latencies", "top"]

@@ -14,7 +14,7 @@ from ..latency import Latencies
 from ..layers.association import association_layer, clocks_per_unit
 from ..layers.responses import highest_score
 from ..layers.scaling import scaling_layer
-from ..ports import Port, ResultPort, SamplePort, WeightPort, port_list, rewired
+from ..ports import ResultPort, SamplePort, WeightPort, rewired
 from ..wires import Block, Wire, at_least, bit, constant, copy, discard, join, like, named, unsigned
 from .scorers import (
     Scores,
@@ -27,7 +27,6 @@ from .scorers import (
 
 SCORERS = {"parallel": parallel_scorer, "pipelined": pipelined_scorer}
 """These scorers take a whole sample at once. The other cores' predictors use `folded_scorer`."""
-_FOR_LEARNING = "sample_target", "sample_learn", "result_corrected", "result_overflow", "weight_"
 
 
 def top(design: Design) -> Block:
@@ -96,17 +95,6 @@ def _association(
         [constant(wire, 0) for wire in inputs],
         [discard(wire) for wire in outputs],
     )
-
-
-def predictor_ports(design: Design) -> list[Port]:
-    """Describe the ports of a circuit that only predicts: the usual ones, without those for
-    learning.
-    """
-    return [
-        replace(port, about="The score") if port.name == "result_score" else port
-        for port in port_list(design)
-        if not port.name.startswith(_FOR_LEARNING)
-    ]
 
 
 def predictor_latencies(design: Design) -> Latencies:

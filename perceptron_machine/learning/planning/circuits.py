@@ -44,12 +44,19 @@ def circuit_design(job: Job) -> Design:
     return job.design.starting_from(job.raw_start())
 
 
-def plan_circuit(data: Data | Job | Design | None, inputs: int | None, options: Options) -> Job:
-    """Plan a circuit that learns, and return the plan as a `Job`.
+def plan_circuit(
+    data: Data | Job | Design | None,
+    inputs: int | None,
+    options: Options,
+    predict_only: bool = False,
+) -> Job:
+    """Plan a circuit, and return the plan as a `Job`.
 
     Its size comes from one of: training data or a `Design` in `data`, the number `inputs`, or a
     saved model in `options`.
     """
+    if predict_only:
+        return plan_predictor(data, inputs, options)
     options = given(options)
     if isinstance(data, Design):
         _check_agreement(data, {"inputs": inputs, **options})
@@ -80,7 +87,7 @@ def plan_predictor(data: Data | Job | Design | None, inputs: int | None, options
     useless = stated.keys() & LEARNING_OPTIONS
     refuse(useless, "is about learning, so it cannot go with `predict_only`.")
     model = load_model(stated["model"])
-    job = job_without_data(_without_learning(model), stated)
+    job = replace(job_without_data(_without_learning(model), stated), learns=False)
     if job.design.units_at_once > 1:
         raise InputError(
             "With `predict_only`, association units answer one at a time. Give `taps` at most a "

@@ -66,12 +66,12 @@ def describe_rule(job: Job) -> str:
     return ", ".join(parts)
 
 
-def describe_plan(job: Job, *, learns: bool = True) -> list[str]:
+def describe_plan(job: Job) -> list[str]:
     """Return the lines that say what data was read, and by what rule the circuit learns it."""
     if not has_data(job):
         return []
     data = f"Data     {describe_data(job)}"
-    return [data, f"Rule     {describe_rule(job)}"] if learns else [data]
+    return [data, f"Rule     {describe_rule(job)}"] if job.learns else [data]
 
 
 def describe_circuit(job: Job, fitted: Design | None = None) -> str:

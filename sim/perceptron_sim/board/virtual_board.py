@@ -47,6 +47,6 @@ class VirtualBoard(AbstractContextManager["VirtualBoard"]):
             self._last_traffic = chip.seconds
         self._pause = max(0.0, SLICE_CLOCKS / chip.config.clock_hz - spent)
         # Once a host has taken over, the trainer has stopped, so an idle board has nothing to show.
-        hosted = "host" in chip.lit or len(chip.config.leds) < 3
+        hosted = "host" in chip.lit or "host" not in chip.lamps
         if hosted and self._last_traffic and chip.seconds > self._last_traffic + RESTING_AFTER:
             self._pause = max(self._pause, 10 * spent)

@@ -71,11 +71,21 @@ class BoardEngine(Bench):
         greeting = self._link.greet()
         # TRAIN waits for the line after each pass, which only many weights make worth while.
         self._can_omit = greeting.trains and self.design.is_sparse and not self.design.average
-        if found := protocol.differences(greeting.identity, Identity.of(self.design)):
+        self._identity = identity = greeting.identity
+        if found := protocol.differences(
+            identity, Identity.of(self.design, learns=identity.learns)
+        ):
             raise InputError(
                 f"The board on {self._link.port} holds another design: {'; '.join(found)}. Give "
                 "the data and options that it was built with, or build and flash this design."
             )
+
+    def _only_predicts(self) -> InputError:
+        """Return the error for a run that a board with fixed weights cannot serve."""
+        return InputError(
+            f"The board on {self._link.port} only predicts, and its weights are fixed. Use "
+            "`perceptron predict` with the model that it was built from."
+        )
 
     def _reliably(self, work: Callable[[], T]) -> T:
         """Do some work on the board. After each fault, restore the board's state and try again."""
@@ -94,6 +104,10 @@ class BoardEngine(Bench):
         return self._link.retry(attempt)
 
     def _reset_and_load(self, addresses: list[int], values: list[int]) -> None:
+        if not self._identity.learns:
+            if protocol.weights_checksum(values) != self._identity.fixed_weights:
+                raise self._only_predicts()
+            return
         address_bits, weight_bits = self.design.address_bits, self.design.weight_format.bits
         records = [
             protocol.field(address, address_bits) + protocol.field(value, weight_bits)
@@ -128,6 +142,8 @@ class BoardEngine(Bench):
         self, samples: Samples, order: Array, *, learn: bool, pass_length: int = 0
     ) -> Answers:
         design, command = self.design, Command.PREDICT
+        if learn and not self._identity.learns:
+            raise self._only_predicts()
         if learn:
             command = Command.TRAIN if self._omits else Command.LEARN
         summing = design.average and learn

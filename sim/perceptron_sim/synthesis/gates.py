@@ -44,7 +44,8 @@ flip-flops.
 class Gates:
     """A gate-by-gate simulation of a synthesized perceptron, whose ports are set and read by name.
 
-    `netlist` is Verilog for an iCE40 FPGA, with the top module `perceptron`.
+    `netlist` is Verilog for an iCE40 FPGA, with the top module `perceptron`. A port that it lacks,
+    as a predictor lacks those for learning, reads as 0.
     """
 
     def __init__(self, netlist: str) -> None:
@@ -63,11 +64,11 @@ class Gates:
     def __setitem__(self, port: str, word: int) -> None:
         if self._inputs.get(port) != word:
             self._inputs[port], self._settled = word, False
-            for n, net in enumerate(self._ports[port]):
+            for n, net in enumerate(self._ports.get(port, [])):
                 self._nets[net] = word >> n & 1
 
     def __getitem__(self, port: str) -> int:
-        return self._value(self._ports[port])
+        return self._value(self._ports.get(port, []))
 
     def settle(self) -> None:
         self._nets[self._ports["clk"][0]] = 0

@@ -15,6 +15,7 @@ from perceptron_model.errors import CircuitError
 from .. import tools
 from ..ports.driver import Driver
 from ..testbench.corners import corners
+from ..testbench.predictor_vectors import PredictorVectors
 from ..testbench.vectors import Vectors
 from .yosys import ice40_cells
 
@@ -40,10 +41,11 @@ class BriefVectors(Vectors):
                 self._present(corner.samples, 0, learn=True)
 
 
-def check_netlist(design: Design, netlist: str) -> None:
+def check_netlist(design: Design, netlist: str, learns: bool = True) -> None:
     """Simulate module `perceptron` of the netlist, and raise `CircuitError` if it is wrong."""
     is_large = design.memory == "single-port" and math.prod(design.shape) > MANY_WEIGHTS
-    vectors = BriefVectors(design) if is_large else Vectors(design)
+    kind = BriefVectors if is_large else Vectors
+    vectors = kind(design) if learns else PredictorVectors(design)
     expected = vectors.results, vectors.values
 
     def check(entry: Path) -> None:
@@ -55,8 +57,9 @@ def check_netlist(design: Design, netlist: str) -> None:
         except CircuitError as error:
             hung = f"{error} That is in the synthesized netlist."
             raise CircuitError(f"{hung} {MISCOMPILED}") from None
-        if (driver.results, driver.values) != expected:
-            what = "results" if driver.results != vectors.results else "weights"
+        results = driver.results if learns else [result[:2] for result in driver.results]
+        if (results, driver.values) != expected:
+            what = "results" if results != vectors.results else "weights"
             wrong = f"The synthesized netlist's {what} differ from the bit-exact model's."
             raise CircuitError(f"{wrong} {MISCOMPILED}")
 

@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from perceptron_hdl.predictor import predictor_latencies, predictor_ports
+from perceptron_hdl.ports import port_list
+from perceptron_hdl.predictor import predictor_latencies
 from perceptron_model.design import Design
 from perceptron_model.samples import Samples
 
@@ -27,7 +28,7 @@ class PredictorVectors(BaseVectors):
     learns, strict = False, True
 
     def __init__(self, design: Design, samples: Samples | None = None) -> None:
-        super().__init__(design, predictor_ports(design), predictor_latencies(design))
+        super().__init__(design, port_list(design, learns=False), predictor_latencies(design))
         work = self.latencies.sample * self._lanes
         self._start(self._reset_weights)
         if samples:

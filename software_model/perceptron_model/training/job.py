@@ -88,6 +88,7 @@ class Job:
         past: An earlier run that this job continues. Its passes count towards the limit on passes.
         validation: The result of cross-validation, if that was used to pick the margin.
         start_is_random: Whether the start weights were drawn at random.
+        learns: False in the plan of a circuit that only predicts, with the start weights.
     """
 
     samples: Samples
@@ -101,6 +102,7 @@ class Job:
     past: Checkpoint | None = field(default=None, repr=False)
     validation: Validation | None = field(default=None, repr=False)
     start_is_random: bool = False
+    learns: bool = True
 
     def __post_init__(self) -> None:
         check_choice("keep", self.keep, get_args(Keep))

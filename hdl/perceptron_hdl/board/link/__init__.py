@@ -30,6 +30,7 @@ def link(
     control: Arbitration,
     counters: Counters,
     design: Design,
+    greeting: protocol.Greeting,
     divisor: int,
 ) -> Block:
     """The serial link takes a host's requests from `rx`, carries them out, and replies on `tx`.
@@ -42,7 +43,7 @@ def link(
         rx: The serial line from the host.
         tx: The serial line to the host.
     """
-    slots, room = protocol.slots_for(design)
+    slots, room = greeting.slots, greeting.room
     arrived, heard, said, packed, framed = (
         LinkStream(8),
         LinkStream(1),
@@ -52,7 +53,18 @@ def link(
     )
     line, finished = bit(), bit()
     server = commands(
-        clk, reset, heard, said, finished, sample, result, weight, control, counters, design
+        clk,
+        reset,
+        heard,
+        said,
+        finished,
+        sample,
+        result,
+        weight,
+        control,
+        counters,
+        design,
+        greeting,
     )
     return (
         named("pin", synchroniser(clk, rx, line)),

@@ -45,6 +45,7 @@ def commands(
     control: Arbitration,
     counters: Counters,
     design: Design,
+    greeting: Greeting,
 ) -> Block:
     """A state machine carries out the host's requests on the perceptron's ports. It reads each
     request from `heard` and writes the reply to `said`, one bit at a time.
@@ -54,7 +55,7 @@ def commands(
         finished: The request and its reply are complete.
     Reset: every request is refused until the host sends the command OPEN.
     """
-    greeting = bytes(Greeting.of(design))
+    hello, learns = bytes(greeting), greeting.identity.learns
     weight_bits, value_bits = design.weight_format.bits, design.value_bits
     index_bits, features, last_beat = design.index_bits, design.features, design.beats - 1
     top_address, top_weight = design.address_bits - 1, weight_bits - 1
@@ -62,11 +63,11 @@ def commands(
     padding = design.beat_bits - tail_bits(design)
 
     state = Signal(State.S_IDLE)
-    index, final = (counter(longest_field(design, greeting) + 1) for _ in range(2))
+    index, final = (counter(longest_field(design, hello) + 1) for _ in range(2))
     number, command, count, expected, target = (unsigned(8) for _ in range(5))
     beat, code, value = counter(design.beats), unsigned(7), unsigned(value_bits)
     corrected, unread = unsigned(design.responses), unsigned(design.responses)
-    opened, refused, in_tail, pads, moves, ends = (bit() for _ in range(6))
+    opened, known, refused, in_tail, pads, moves, ends = (bit() for _ in range(7))
     for_target, for_inputs, input_bit, value_bit = (bit() for _ in range(4))
 
     @always_comb
@@ -90,6 +91,8 @@ def commands(
         weight.data.next = value[weight_bits:].signed()
         control.active.next = state != State.S_IDLE
         code.next = command[7:]
+        # A circuit that only predicts has no weight port, and nothing to reset.
+        known.next = command <= TRAIN and (learns or command == COUNTERS or command == PREDICT)
         value_bit.next = value[0]
 
     @always_comb
@@ -159,7 +162,7 @@ def commands(
             control.hosted.next = False
         elif state == State.S_JUDGE and control.free:
             refused.next = True
-            if command == OPEN or (opened and number == expected and command <= TRAIN):
+            if command == OPEN or (opened and number == expected and known):
                 refused.next = False
                 opened.next = True
                 expected.next = number + 1
@@ -240,9 +243,9 @@ def commands(
                 state.next = State.S_FINISH
 
     echo = number, code, refused
-    reply = reply_bits(clk, state, index, echo, result, counters, value_bit, said, greeting)
+    reply = reply_bits(clk, state, index, echo, result, counters, value_bit, said, hello)
     blocks = [
-        named("length", field_length(state, in_tail, final, design, greeting)),
+        named("length", field_length(state, in_tail, final, design, hello)),
         named("reply", reply),
         named("class_in", collector(clk, for_target, heard.data, target)),
         named("class_out", field(target, 0, design.class_bits, sample.target)),

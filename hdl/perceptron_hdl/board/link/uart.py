@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from myhdl import always, always_comb, concat
 
-from ...wires import Block, Wire, bit, counter, module, unsigned
+from ...wires import Block, Wire, bit, counter, like, module, unsigned
 
 
 class LinkStream:
@@ -31,7 +31,7 @@ def synchroniser(clk: Wire, pin: Wire, out: Wire) -> Block:
         pin: May change at any time.
         out: Changes only at the clock's edge.
     """
-    caught = bit()
+    caught = like(pin)
 
     @always(clk.posedge)
     def settle() -> None:
