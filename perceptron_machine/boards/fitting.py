@@ -22,7 +22,6 @@ from perceptron_model.training.job import Job
 from perceptron_sim.ports.beats import beats
 
 from ..learning.planning.circuits import circuit_design, has_data
-from ..options import given
 from .catalog import Board, Pin
 from .panel import panel_pins
 
@@ -141,7 +140,10 @@ def fit(
     top = TopLevel(job, board, _first_design(job, board), baud)
     if panel or not job.learns:
         reason = "is for a chip that trains itself, so it cannot go with `panel` or `predict_only`."
-        refuse(given({"pace": pace, "alone": alone}), reason)
+        refuse(
+            [name for name, value in (("pace", pace), ("alone", alone)) if value is not None],
+            reason,
+        )
         top = replace(top, panel=tuple(panel_pins(job, board))) if panel else top
     else:
         top = _with_samples(top, PACE if pace is None else pace, alone)

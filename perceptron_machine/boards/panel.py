@@ -59,9 +59,9 @@ def _format_advice(job: Job, bits: int) -> str:
     integer_bits = max(1, needed - form.fraction_bits)
     fraction_bits = min(form.fraction_bits, max(0, bits - integer_bits))
     fitting = Format(min(bits, integer_bits), fraction_bits, signed=low < 0)
-    if is_bipolar(values):
+    if is_bipolar(values) or fitting == Format(1, 0):  # which would hold only -1 and 0
         fitting = BIPOLAR
     advice = f"{keyword('reading_format' if design.scaling else 'input_format', str(fitting))} fits"
-    if has_data(job) and not fitting.holds(values):
-        return f"{advice}, but holds only {fitting.span}, so some of these inputs would be clipped."
+    if has_data(job) and (fitting.real(fitting.quantize(values)) != form.real(raw)).any():
+        return f"{advice}, but it rounds or clips some of these inputs."
     return f"{advice}."

@@ -66,8 +66,7 @@ def test_each_response_unit_counts_its_own_corrections():
 
 def test_power_on_and_a_steady_press_reset_but_a_bounce_does_not():
     clk, button, reset = bit(), bit(), bit()
-    config = board.BoardConfig(clock_hz=2000, baud=100, button=True)  # 20 clocks to settle
-    with simulating(lambda: board.resets(clk, button, reset, config)) as (_, settle):
+    with simulating(lambda: board.resets(clk, button, reset, 2500)) as (_, settle):  # 20 clocks
         tick = clocked(clk, settle)
 
         def hold(level, clocks):
@@ -77,8 +76,8 @@ def test_power_on_and_a_steady_press_reset_but_a_bounce_does_not():
                 seen.append(bool(reset))
             return seen
 
-        assert hold(True, 300) == [True] * 255 + [False] * 45
-        assert not any(seen for level in (False, True) * 4 for seen in hold(level, 15))
-        assert hold(False, 30)[-1]
-        assert all(hold(True, 10) + hold(False, 5) + hold(True, 10))
-        assert not hold(True, 20)[-1]
+        assert hold(False, 300) == [True] * 255 + [False] * 45
+        assert not any(seen for level in (True, False) * 4 for seen in hold(level, 15))
+        assert hold(True, 30)[-1]
+        assert all(hold(False, 10) + hold(True, 5) + hold(False, 10))
+        assert not hold(False, 20)[-1]

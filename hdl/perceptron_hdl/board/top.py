@@ -26,6 +26,7 @@ from ..wires import (
     constant,
     copy,
     counter,
+    discard,
     either,
     field,
     flag,
@@ -178,6 +179,7 @@ def led_driver(
             corrected.next = flags != 0
 
     blocks = [named("flagged", join((result.corrected,), flags)), notice]
+    blocks.append(discard(counters.passes))  # without a serial link, nothing reads all of it
     if len(leds) == 1:
         return blocks, either(corrected, counters.converged, leds[0])
     shown = corrected, counters.converged, hosted, odd

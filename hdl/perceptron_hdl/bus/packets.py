@@ -5,7 +5,7 @@ inputs follow, as in the register INPUTS. A result's packet starts with the pred
 flags, as in the register STATUS. The scores follow.
 
 Both are little-endian, and padded to whole transfers. The bytes in a transfer are a power of two,
-as DMA controllers expect.
+as DMA controllers expect, though a large design's ports can be too wide for one.
 """
 
 from __future__ import annotations

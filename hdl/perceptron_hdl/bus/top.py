@@ -40,6 +40,9 @@ from .streams import Dropped, StreamPort, long_receiver, sender, short_receiver
 from .wishbone import WishbonePort
 from .words import Access, held_words, pack, unpack
 
+VIVADO_INTERFACES = {"s_axil": "aximm:1.0", "s_axis": "axis:1.0", "m_axis": "axis:1.0"}
+"""Vivado's name for the bus on each group of ports. It has none for Wishbone."""
+
 
 def _bundles(registers: RegisterMap) -> dict[str, Any]:
     """Make the top module's ports for its bus, by their prefixes. Those that it lacks are None."""
@@ -60,6 +63,26 @@ def bus_port_names(registers: RegisterMap) -> list[str]:
     bundles = _bundles(registers).items()
     names = (f"{prefix}_{name}" for prefix, bundle in bundles if bundle for name in vars(bundle))
     return ["clk", "reset", *names, "irq"]
+
+
+def _vivado_attributes(registers: RegisterMap) -> dict[str, dict[str, str]]:
+    """Return the attributes that tell Vivado's block designs what each port is (AMD's UG994)."""
+    info, parameter = "X_INTERFACE_INFO", "X_INTERFACE_PARAMETER"
+    bundles = _bundles(registers)
+    buses = [prefix for prefix in VIVADO_INTERFACES if bundles[prefix]]
+    attributes = {}
+    for bus in buses:
+        interface = f"xilinx.com:interface:{VIVADO_INTERFACES[bus]} {bus}"
+        for name in vars(bundles[bus]):
+            attributes[f"{bus}_{name}"] = {info: f"{interface} {name.upper()}"}
+    clocked = f"ASSOCIATED_BUSIF {':'.join(buses)}, " if buses else ""
+    for port, kind, role, setting in (
+        ("clk", "clock", "CLK", f"{clocked}ASSOCIATED_RESET reset"),
+        ("reset", "reset", "RST", "POLARITY ACTIVE_HIGH"),
+        ("irq", "interrupt", "INTERRUPT", "SENSITIVITY LEVEL_HIGH"),
+    ):
+        attributes[port] = {info: f"xilinx.com:signal:{kind}:1.0 {port} {role}", parameter: setting}
+    return attributes
 
 
 def top(design: Design, bus: Bus, learns: bool, name: str) -> Block:
@@ -103,7 +126,9 @@ def top(design: Design, bus: Bus, learns: bool, name: str) -> Block:
         ]
         return blocks
 
-    return on_bus(bit(), bit(), *_bundles(registers).values(), bit())
+    made = on_bus(bit(), bit(), *_bundles(registers).values(), bit())
+    made.port_attributes = _vivado_attributes(registers)
+    return made
 
 
 @module

@@ -38,11 +38,15 @@ lacks.
 
 @dataclass(frozen=True)
 class ModulePort:
-    """One port of a module that is being written, with its signal and its comment."""
+    """One port of a module that is being written, with its signal and its comment.
+
+    `attributes` holds the text of each attribute that is meant for a maker's tools, by its name.
+    """
 
     name: str
     wire: Wire
     meaning: str
+    attributes: Mapping[str, str]
 
     @property
     def is_input(self) -> bool:

@@ -98,14 +98,16 @@ class _Library:
     ) -> tuple[dict[str, ModulePort], Writer]:
         """Analyse a block, and return its ports and the writer of its module.
 
-        Only the top module keeps the ports that it does not use, and it has no parameters.
+        Only the top module keeps the ports that it does not use, and it has no parameters. A
+        block may have `port_attributes`, with the attributes of each port by its name.
         """
         values = {**self.settings, **arguments}
         wires = {port: wire for port, _, wire in wires_in(values)}
         contents = Contents(inside, wires, name, self.lang)
         about = meanings(inside.func, values, self.standard(values))
+        attributes = getattr(inside, "port_attributes", {})
         ports = {
-            port: ModulePort(wire._name, wire, about[port])
+            port: ModulePort(wire._name, wire, about[port], attributes.get(port, {}))
             for port, wire in wires.items()
             if is_top or wire._driven or wire._read
         }

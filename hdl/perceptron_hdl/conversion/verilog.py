@@ -104,11 +104,16 @@ class VerilogWriter(Writer):
             f"{_type(port.wire):{column}}{port.name}"
             for port in self.ports
         ]
+        meanings = [port.meaning for port in self.ports]
+        attributes = [
+            "".join(f'(* {key} = "{text}" *)\n' for key, text in port.attributes.items())
+            for port in self.ports
+        ]
         parameters = ", ".join(f"parameter {parameter} = 0" for parameter in self.parameters)
         lines = [
             as_comment(comment, self.marker),
             f"module {name} #({parameters}) (" if parameters else f"module {name} (",
-            listed(ports, ",", [port.meaning for port in self.ports], self.marker),
+            listed(ports, ",", meanings, self.marker, attributes),
             ");",
             "\n\n".join(filter(None, [self._declarations(), self.body])),
             "endmodule\n",

@@ -7,6 +7,7 @@ from io import StringIO
 
 from myhdl.conversion import _toVHDL as myhdl_vhdl
 
+from .analysis import ModulePort
 from .marks import apply_marks
 from .modules import Instance
 from .safe_forms import vhdl_number
@@ -48,11 +49,20 @@ class VhdlWriter(Writer):
     annotate = staticmethod(myhdl_vhdl._annotateTypes)
 
     def before_statements(self) -> None:
-        """Give each output that is also read an inner signal, as VHDL before 2008 cannot read
-        outputs.
+        """Give some ports an inner signal: each output that is also read, as VHDL before 2008
+        cannot read outputs, and each vector whose type is another at the port.
         """
-        self.read_outputs = [port for port in self.ports if not port.is_input and port.wire._read]
-        for port in self.read_outputs:
+        # Vivado's block designs, for which the attributes are, take only plain vectors.
+        has_attributes = any(port.attributes for port in self.ports)
+        self.vectors = [
+            port.name for port in self.ports if has_attributes and type(port.wire.val) is not bool
+        ]
+        self.inner = [
+            port
+            for port in self.ports
+            if port.name in self.vectors or (not port.is_input and port.wire._read)
+        ]
+        for port in self.inner:
             port.wire._name = self.contents.names.take(f"{port.name}_i", "signal")
 
     def tidied(self, process: str) -> str:
@@ -70,27 +80,47 @@ class VhdlWriter(Writer):
         return f"{instance.label}: {entity} port map (\n{indented(ports)}\n);"
 
     def module(self, name: str, comment: str) -> str:
-        ports = [
-            f"{port.name}: {'in' if port.is_input else 'out'} {_type(port.wire)}"
-            for port in self.ports
-        ]
+        ports = []
+        for port in self.ports:
+            kind = _type(port.wire)
+            if port.name in self.vectors:
+                kind = kind.replace("unsigned", "std_logic_vector")
+            ports.append(f"{port.name}: {'in' if port.is_input else 'out'} {kind}")
         generics = "; ".join(f"{parameter}: natural" for parameter in self.parameters)
         port_list = listed(ports, ";", [port.meaning for port in self.ports], self.marker)
-        outputs = [f"{port.name} <= {port.wire._name};" for port in self.read_outputs]
+        joins = map(self._joined, self.inner)
         lines = [
             _LIBRARIES,
             as_comment(comment, self.marker),
             f"entity {name} is",
             indented(f"generic ({generics});") if generics else "",
             indented(f"port (\n{port_list}\n);"),
+            self._attributes(),
             f"end entity {name};\n",
             f"architecture rtl of {name} is",
             self._declarations(),
             "begin",
-            "\n\n".join(filter(None, [self.body, paragraphs(outputs, self.marker)])),
+            "\n\n".join(filter(None, [self.body, paragraphs(joins, self.marker)])),
             "end architecture rtl;\n",
         ]
         return apply_marks("\n".join(filter(None, lines)) + self.marks, "vhdl")
+
+    def _joined(self, port: ModulePort) -> str:
+        """Return the statement that joins a port to its inner signal."""
+        inner = port.wire._name
+        if port.is_input:
+            return f"{inner} <= unsigned({port.name});"
+        value = f"std_logic_vector({inner})" if port.name in self.vectors else inner
+        return f"{port.name} <= {value};"
+
+    def _attributes(self) -> str:
+        """Return the ports' attributes. The standard, and so GHDL, wants them in the entity."""
+        keys = dict.fromkeys(key for port in self.ports for key in port.attributes)
+        lines = [f"attribute {key}: string;" for key in keys]
+        for port in self.ports:
+            texts = port.attributes.items()
+            lines += [f'attribute {key} of {port.name}: signal is "{text}";' for key, text in texts]
+        return indented("\n".join(lines))
 
     def _declarations(self) -> str:
         """Return the declarations of the architecture's types, constants, signals and arrays."""
@@ -103,7 +133,7 @@ class VhdlWriter(Writer):
             f"constant {wire._name}: {_type(wire)} := {vhdl_number(wire, value)};"
             for wire, value in contents.constants
         ]
-        signals = [*(port.wire for port in self.read_outputs), *contents.signals]
+        signals = [*(port.wire for port in self.inner), *contents.signals]
         lines += [f"signal {wire._name}: {_type(wire)};" for wire in signals]
         for array in contents.memories:
             kind = contents.names.free(f"{array.name}_type", "array")

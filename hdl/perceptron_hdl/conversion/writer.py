@@ -8,6 +8,7 @@ import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from io import StringIO
+from itertools import zip_longest
 from typing import Any
 
 from myhdl.conversion._misc import _kind
@@ -128,12 +129,22 @@ def as_comment(text: str, marker: str) -> str:
     return "\n".join(f"{marker} {line}".rstrip() for line in text.replace("`", "").splitlines())
 
 
-def listed(items: Sequence[str], separator: str, notes: Sequence[str], marker: str) -> str:
-    """Lay out a list with an item to a line, and the notes as comments in a column behind."""
+def listed(
+    items: Sequence[str],
+    separator: str,
+    notes: Sequence[str],
+    marker: str,
+    above: Sequence[str] = (),
+) -> str:
+    """Lay out a list with an item to a line, and the notes as comments in a column behind.
+
+    `above` may have some whole lines to go before each item.
+    """
     lines = [item + separator for item in items[:-1]] + [items[-1]]
     column = max(map(len, lines)) + 2
     rows = []
-    for line, note in zip(lines, notes, strict=True):
+    for before, line, note in zip_longest(above, lines, notes, fillvalue=""):
+        rows += before.splitlines()
         first, *rest = textwrap.wrap(note, max(40, WIDTH - column - 7)) or [""]
         rows.append(line.ljust(column) + as_comment(first, marker) if first else line)
         rows += [" " * column + as_comment(more, marker) for more in rest]

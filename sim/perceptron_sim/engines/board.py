@@ -116,6 +116,8 @@ class BoardEngine(Bench):
         self._link.ask([BoardRequest(Command.RESET), *self._link.batches(Command.LOAD, records, 0)])
 
     def _read(self, addresses: list[int]) -> list[int]:
+        if not self._identity.learns:
+            raise self._only_predicts()
         return read_values(self._link, self.design, addresses)
 
     def load(self, weights: Array) -> None:
