@@ -19,7 +19,7 @@ def test_the_list_and_one_board(perceptron):
     names = {board["name"] for board in perceptron("boards", "--json").json["boards"]}
     assert len(names) == 9
     assert {"icestick", "ulx3s-85f", "tang-nano-9k", "basys3", "de10-lite"} < names
-    assert "led1    37   LVCMOS33, active low" in perceptron("boards", "iCEBreaker").out
+    assert "led1                37   LVCMOS33, active low" in perceptron("boards", "iCEBreaker").out
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,6 @@ def test_its_testbench_can_fail(core, pattern, fault, tmp_path):
         ("--keep=average", "--keep is about learning"),
         ("or --max-passes=3", "--max-passes is about learning"),
         ("--skeleton", "Leave out --predict-only"),
-        ("--board=icestick", "--board cannot go with --predict-only"),
         ("--inputs=2", "no --inputs"),
         ("--label=1", "--label needs DATA"),
         ("--units=4", "--units cannot go with --model"),

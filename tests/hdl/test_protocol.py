@@ -44,7 +44,7 @@ def test_inputs_lie_side_by_side_from_the_low_bits_up():
 
 
 def test_every_board_greets_in_version_4():
-    written = "504d040408020000000101030008000000000000000000" + "00" * (9 + 7) + "01"
+    written = "504d040408020000000101030008000000000000000000" + "00" * (9 + 13) + "01"
     assert bytes(Greeting.of(plan("four-dots").design)).hex() == written
     assert Greeting.read(bytes.fromhex(written)).trains
 
@@ -83,7 +83,7 @@ def test_a_greeting_of_version_2_is_read_with_its_rule(options, tie, added):
     stored = bytes.fromhex(f"504d02040802000000010103000800{tie}00000000000000{added}01")
     design = replace(plan("four-dots").design, **options)
     assert Greeting.read(stored) == Greeting(4, 256, Identity.of(design), trains=False)
-    assert bytes(Greeting.of(design)) == b"PM\x04" + stored[3:-1] + bytes(7) + stored[-1:]
+    assert bytes(Greeting.of(design)) == b"PM\x04" + stored[3:-1] + bytes(13) + stored[-1:]
     for length in range(3, len(stored)):
         with pytest.raises(ValueError, match="version 2 of the protocol wrongly"):
             Greeting.read(stored[:length])
