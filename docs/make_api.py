@@ -12,6 +12,7 @@ from typing import Any, Literal, get_args, get_origin
 
 import perceptron_machine as pm
 from perceptron_machine import options
+from perceptron_machine.api import boards
 from perceptron_machine.api.compare import DesignOptions
 
 PAGE = Path(__file__).with_name("api.md")
@@ -45,6 +46,10 @@ SHARED = {
     "port": options.Port,
     "baud": options.Baud,
     "inputs": options.Inputs,
+    "predict_only": boards.PredictOnly,
+    "panel": boards.Panel,
+    "pace": boards.Pace,
+    "alone": boards.Alone,
     "out": options.Folder,
     "force": options.Force,
 }

@@ -14,6 +14,7 @@ from perceptron_model.training.job import Job
 from perceptron_model.training.saved_model import SavedModel
 from perceptron_sim.engines import ENGINES, open_engine
 
+from ..boards.status import predictor_options
 from ..data.classes import Classes, in_order, stated_classes
 from ..data.examples import resolve
 from ..data.formats.pictures import is_pictures
@@ -22,6 +23,7 @@ from ..data.reading import open_afresh, open_as
 from ..data.retina import any_square, fit_rows, look_at, open_pictures
 from ..learning.planning.association import retina_of
 from ..learning.planning.checks import RETRAIN
+from ..learning.planning.circuits import plan_predictor
 from ..learning.planning.resuming import job_without_data
 from ..learning.planning.streams import BITS, NUMBERS, open_ended_job, with_room
 from ..learning.predicting.new_rows import own_engine, predictions_of, samples_of, score_new_rows
@@ -65,7 +67,12 @@ def predict(
     saved, reading, data = load_model(model), given(options), resolve(data)
     scaling = data.scaling if isinstance(data, Samples) else None
     read = (_read_pictures if is_pictures(data) else _read_table)(saved, data, reading)
-    job = job_without_data(saved, {})
+    built: Any = predictor_options(port, baud) if engine == "board" else {}
+    job = (
+        plan_predictor(None, None, built | {"model": saved})
+        if built
+        else job_without_data(saved, {})
+    )
     # A label that the model does not know is no fault here: that row just cannot be judged.
     targets = Classes(saved.classes, saved.layout.others).targets(read.rows.labels)
     samples = replace(samples_of(read.rows, targets, job, read.source), scaling=scaling)

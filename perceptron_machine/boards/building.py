@@ -122,7 +122,7 @@ def _first_that_fits(top: TopLevel, tell: Steps) -> tuple[TopLevel, Routed]:
             lacking, problem = (), f"misses timing: it runs at {speeds}"
         smaller = top.smaller(lacking)
         if smaller is None:
-            ways = ways_to_shrink(top.design, lacking, alone=top.alone)
+            ways = ways_to_shrink(top.design, lacking, alone=top.alone and bool(top.baud))
             raise GoalError(f"On the {board.title}, {top} {problem}. {ways} Nothing was written.")
         tell(f"That {problem}")
         top = smaller

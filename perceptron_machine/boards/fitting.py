@@ -17,7 +17,7 @@ from perceptron_hdl.bus.registers import power_of_two
 from perceptron_hdl.layers.window import completions
 from perceptron_hdl.trainer import TrainingSet
 from perceptron_model.design import Design
-from perceptron_model.errors import InputError, plural, refuse
+from perceptron_model.errors import InputError, plural
 from perceptron_model.training.job import Job
 from perceptron_sim.ports.beats import beats
 
@@ -139,11 +139,11 @@ def fit(
         raise InputError(f"The {board.title} has no serial line, so leave out `baud`.")
     top = TopLevel(job, board, _first_design(job, board), baud)
     if panel or not job.learns:
-        reason = "is for a chip that trains itself, so it cannot go with `panel` or `predict_only`."
-        refuse(
-            [name for name, value in (("pace", pace), ("alone", alone)) if value is not None],
-            reason,
-        )
+        if pace is not None or alone is not None:
+            raise InputError(
+                "`pace` and `alone` are for a chip that trains itself, so they cannot go with "
+                "`panel` or `predict_only`."
+            )
         top = replace(top, panel=tuple(panel_pins(job, board))) if panel else top
     else:
         top = _with_samples(top, PACE if pace is None else pace, alone)

@@ -62,10 +62,8 @@ def project_files(top: TopLevel, lang: Language, name: str) -> dict[str, str]:
             shlex.join([toolchain.packer, *packer_arguments(board, bitstream)]),
         ]
         files[toolchain.constraints] = fill(toolchain.constraints, **facts)
-        dsp = board.uses_dsps(design)
-        files["synthesis.ys"] = script(
-            sorted([*machine, top_file]), module, board.family, dsp, name, spram
-        )
+        dsp, verilog = board.uses_dsps(design), sorted([*machine, top_file])
+        files["synthesis.ys"] = script(verilog, module, board.family, dsp, name, spram)
         files["build.sh"] = fill(
             "build.sh", constraints=toolchain.constraints, steps=steps, **facts
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import closing
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -47,3 +48,18 @@ def board_status(port: str | None, baud: int | None = None) -> Status:
 
     with closing(SerialLink(port, baud)) as link:
         return link.retry(attempt)
+
+
+def predictor_options(port: str | None, baud: int | None) -> dict[str, Any]:
+    """Return the options with which a board that only predicts was built from its model.
+
+    There are none for a board that learns.
+    """
+    with closing(SerialLink(port, baud)) as link:
+        identity = link.retry(link.greet).identity
+    if identity.learns:
+        return {}
+    formats = {
+        name: getattr(identity.arithmetic, name) for name in ("input_format", "weight_format")
+    }
+    return formats | {"reading_format": identity.reading_format, "tie": identity.rule.tie}

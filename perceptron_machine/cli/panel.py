@@ -16,6 +16,7 @@ from perceptron_model.formats import pack
 from perceptron_sim.board import Chip, VirtualBoard
 
 BUTTONS = {"+": "teach_positive", "-": "teach_negative", "reset": "button"}
+NUMBER = re.compile(r"[-+]?\d{0,40}\.?\d{1,40}")
 HOLD_SECONDS = 0.012
 """A button is held this long, and the board has as long to answer each change."""
 
@@ -39,8 +40,10 @@ def operate(virtual: VirtualBoard, design: Design, seconds: float, *, stays: boo
     click.echo(f"Panel    {usage}")
 
     def read() -> None:
-        for line in sys.stdin:
-            lines.put(line)
+        # Unbuffered, as Python cannot exit while a thread waits in a buffered read.
+        with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keyboard:
+            for line in keyboard:
+                lines.put(line.decode(errors="replace"))
         lines.put(None)
 
     def hold(closed: set[str]) -> None:
@@ -76,7 +79,7 @@ def operate(virtual: VirtualBoard, design: Design, seconds: float, *, stays: boo
 def _switch_word(values: list[str], design: Design) -> int:
     """Return the switches that stand for these typed values, the first in the low bits."""
     form = design.port_format
-    if len(values) != design.inputs or not all(re.fullmatch(r"[-+]?\d*\.?\d+", v) for v in values):
+    if len(values) != design.inputs or not all(map(NUMBER.fullmatch, values)):
         raise InputError(f"{' '.join(values)!r} is not a value for each input.")
     raw = [form.limit(form.nearest(Fraction(value))) for value in values]
     for value, nearest in zip(values, raw, strict=True):

@@ -212,7 +212,7 @@ def model(tmp_path):
 @verilator
 @pytest.mark.parametrize("core", ["parallel", "folded"])
 def test_a_board_that_only_predicts_answers_its_panel_and_a_host(model, core, perceptron):
-    top = panel_for("four-dots", predict_only=True, model=model, core=core)
+    top = panel_for("four-dots", predict_only=True, model=model, core=core, input_format="Q4.0")
     samples = top.job.samples
     assert not {PLUS, MINUS, "corrected"} & {pin.port for pin in top.pins}
     save_model(run("four-dots", engine="fixed", max_passes=1), "other.json")
@@ -358,7 +358,7 @@ def test_too_many_input_bits_are_refused_with_a_format_that_fits(
         ("--inputs=9 --board=icestick --panel", "", "No format fits"),
         ("letters --board=basys3 --panel", "", "one lamp for the answer"),
         ("or --panel", "", "--panel shapes a board's top level"),
-        ("or --board=basys3 --panel --pace=2", "", "--pace is for a chip that trains itself"),
+        ("or --board=basys3 --panel --pace=2", "", "--alone are for a chip that trains itself"),
         ("or --board=own.toml --panel", OWN, "can only predict"),
         ("or --board=own.toml --panel", OWN.split("[panel]")[0], "has no front panel"),
         ("or --board=own.toml --baud=9600", OWN, "has no serial line"),

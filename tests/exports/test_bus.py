@@ -146,3 +146,25 @@ def test_wishbone_adds_at_most_400_cells_to_the_four_dots():
     whole, rams = cells("wishbone", data="four-dots")
     assert 0 < whole - bare <= 400
     assert rams == 0
+
+
+@pytest.mark.parametrize("lang", ["verilog", "vhdl"])
+def test_the_top_module_tells_vivado_what_each_port_is(lang, perceptron):
+    perceptron("export", "or", "--bus=axi-stream", f"--lang={lang}", "--out=out")
+    (path,) = Path("out").glob("*_axi_stream.v*")
+    top = re.split(r"(?:module|entity) perceptron_axi_stream (?:\(|is)", path.read_text())[1]
+    head = re.split(r"\n\);|end entity", top)[0]
+    ports = re.findall(r"(?m)^ +(?:(?:in|out)put .*?(\w+),? +//|(\w+): (?:in|out) )", head)
+    ports = ["".join(names) for names in ports]
+    marked = re.findall(r'"xilinx.com:\w+:\w+:1.0 (\w+) (\w+)"', head)
+    assert [bus if bus in ports else f"{bus}_{pin.lower()}" for bus, pin in marked] == ports
+    assert len(ports) == 32 and "unsigned" not in head
+    assert "ASSOCIATED_BUSIF s_axil:s_axis:m_axis, ASSOCIATED_RESET reset" in head
+    assert "POLARITY ACTIVE_HIGH" in head
+
+
+@pytest.mark.parametrize(("inputs", "is_too_wide"), [(31, False), (32, True)])
+def test_the_readme_says_when_a_stream_is_too_wide_for_a_dma(inputs, is_too_wide, perceptron):
+    formats = "--input-format=Q17.0", "--weight-format=Q18.0", "--core=parallel"
+    perceptron("export", f"--inputs={inputs}", *formats, "--bus=axi-stream", "--out=out")
+    assert ("DMA cannot serve" in Path("out/README.md").read_text()) == is_too_wide
