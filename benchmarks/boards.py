@@ -2,8 +2,9 @@
 
     python benchmarks/boards.py [PART ...]
 
-The parts are `builds`, `panels`, `tile`, `mark1`, `digits`, `throughput` and `faults`. `tile` and
-`digits` read the folder of public data that PERCEPTRON_DATA names. It exits 1 if a goal is missed.
+The parts are `builds`, `panels`, `tile`, `mark1`, `digits`, `throughput` and `faults`. `tile`
+reads the Liberty file of sky130_fd_sc_hd that PERCEPTRON_LIBERTY names, and `digits` the folder of
+public data that PERCEPTRON_DATA names. It exits 1 if a goal is missed.
 """
 
 from __future__ import annotations
@@ -103,10 +104,10 @@ def panels() -> bool:
 
 def tile() -> bool:
     """Map two projects for Tiny Tapeout to SkyWater's cells. Return whether each fits one tile."""
-    if "PERCEPTRON_DATA" not in os.environ:
-        print("\ntile: not measured without PERCEPTRON_DATA")
+    if "PERCEPTRON_LIBERTY" not in os.environ:
+        print("\ntile: not measured without PERCEPTRON_LIBERTY")
         return True
-    cells = (Path(os.environ["PERCEPTRON_DATA"]) / "sky130-areas.lib").read_text()
+    cells = Path(os.environ["PERCEPTRON_LIBERTY"]).read_text()
     header("Inputs", "Weights", "Core", "Area, µm²", "Of a tile")
     shares = []
     for inputs, x, w in (2, "Q4.0", "Q8.0"), (8, "bipolar", "Q6.0"):

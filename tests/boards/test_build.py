@@ -101,7 +101,7 @@ def test_a_core_that_does_not_fit_gives_way_to_a_smaller_one(perceptron):
 def test_a_miscompiled_netlist_leaves_no_bitstream(perceptron, monkeypatch):
     check = building.check_netlist
 
-    def miscompiled(design, netlist):
+    def miscompiled(design, netlist, learns):
         """A reset now sets the registers that it should clear."""
         check(design, re.sub(r"SB_DFFESR\b([^;]*?)\.R\(", r"SB_DFFESS\1.S(", netlist))
 

@@ -227,7 +227,7 @@ def test_a_board_that_only_predicts_answers_its_panel_and_a_host(model, core, pe
                 predict("other.json", "four-dots", **link)
             for start in "0,0,0", "-1,-4,5":
                 with pytest.raises(InputError, match="only predicts"):
-                    run("four-dots", init=start, weight_format="Q8.0", **link)
+                    run("four-dots", init=start, input_format="Q4.0", weight_format="Q8.0", **link)
 
 
 @slow

@@ -20,7 +20,7 @@ WEIGHTS = [b"\0", b"\1", b"\2"]
 def say(chip, data):
     """The bodies of the frames that answer the bytes."""
     chip.send(data)
-    heard = chip.run((len(data) + 60) * 10 * chip.config.divisor)
+    heard = chip.run((len(data) + 60) * 10 * chip.config.clock_hz // chip.config.baud)
     return [protocol.unframe(inside) for inside in heard.split(b"\x7e") if inside]
 
 
