@@ -316,7 +316,7 @@ def _board(name: str, file: _BoardFile) -> Board:
         entry = _checked(file.constants[key], _Constant, f"constants.{key}")
         return pin(f"{CONSTANT}_{key}", entry.pin, entry)
 
-    def panel_pins(panel: _Panel) -> tuple[Pin, ...]:
+    def pins_of(panel: _Panel) -> tuple[Pin, ...]:
         """Make the pins of a panel. Unless it has a reset of its own, it keeps the board's."""
         singles = {
             "teach_positive": panel.positive,
@@ -349,7 +349,7 @@ def _board(name: str, file: _BoardFile) -> Board:
         leds=tuple(pin(port, site, leds) for port, site in zip(LEDS, leds.pins, strict=False)),
         button=pin("button", button.pin, button) if button else None,
         constants=tuple(map(constant, file.constants)),
-        panel=panel_pins(file.panel) if file.panel else (),
+        panel=pins_of(file.panel) if file.panel else (),
         panel_note=file.panel.note if file.panel else "",
     )
     for pins in board.pins.values(), board.pins_with(board.panel).values():

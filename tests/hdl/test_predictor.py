@@ -10,7 +10,7 @@ from circuits import CORES, on, random_design, run_testbench, write
 from perceptron_hdl import predictor
 from perceptron_sim import tools
 from perceptron_sim.ports.steps import Action
-from perceptron_sim.sources import generate
+from perceptron_sim.sources import machine_source
 from perceptron_sim.testbench.files import files_for
 from perceptron_sim.testbench.predictor_vectors import PredictorVectors
 
@@ -27,7 +27,7 @@ def trained(seed, core):
 
 
 def write_export(folder, vectors, lang):
-    source = generate(predictor.top, vectors.design, name="perceptron", lang=lang)
+    source = machine_source(vectors.design, lang, learns=False)
     write(folder, source | files_for(vectors, lang))
 
 
@@ -52,7 +52,7 @@ def test_it_answers_as_the_model_does(engine, lang, seed, core, tmp_path):
     ("core", "seed"), [("parallel", 0), ("pipelined", 0), ("folded", 0), ("serial", 1)]
 )
 def test_lint_is_clean(core, seed, tmp_path):
-    write(tmp_path, generate(predictor.top, trained(seed, core), name="perceptron"))
+    write(tmp_path, machine_source(trained(seed, core), learns=False))
     arguments = ["--lint-only", "-Wall", "-Wno-DECLFILENAME", "perceptron.v"]
     assert tools.run("verilator", arguments, tmp_path).stdout == ""
 

@@ -24,11 +24,10 @@ from circuits import (
     with_inputs,
     write,
 )
-from perceptron_hdl import predictor
 from perceptron_sim import tools
 from perceptron_sim.cosim.scoreboard import Scoreboard
 from perceptron_sim.engines import open_simulator
-from perceptron_sim.sources import generate, machine_source
+from perceptron_sim.sources import machine_source
 from perceptron_sim.testbench.corners import mixed_values
 from perceptron_sim.testbench.files import files_for
 from perceptron_sim.testbench.predictor_vectors import PredictorVectors
@@ -84,7 +83,7 @@ def test_lint(kind, seed, core, tmp_path):
 def test_a_circuit_that_only_predicts(kind, seed, core, engine, lang, tmp_path):
     design = replace(with_inputs(kind, seed, core, most_bits=16), average=False, no_bias=False)
     design = design.starting_from(mixed_values(design.weight_format, design.shape, seed, 0))
-    source = generate(predictor.top, design, name="perceptron", lang=lang)
+    source = machine_source(design, lang, learns=False)
     write(tmp_path, source | files_for(PredictorVectors(design), lang))
     assert run_testbench(tmp_path, lang).stdout.splitlines()[-1].startswith("PASS")
     if lang == "verilog":

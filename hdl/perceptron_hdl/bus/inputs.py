@@ -67,7 +67,7 @@ def feeder(
     word_groups, beat_groups = word_bits // group_bits, beat_bits // group_bits
     groups, can_be_short = word_groups + beat_groups - 1, beat_groups > 1
     queue_bits, last_place = groups * group_bits, beat_groups - 1
-    last_word = ceil(design.inputs * design.port_format.bits / word_bits) - 1
+    last_word = ceil(design.sample_bits / word_bits) - 1
     last_beat = design.beats - 1
 
     # `filled` has a bit for each group in the queue.

@@ -10,14 +10,13 @@ import pytest
 from cocotb_tools.runner import get_runner
 
 from circuits import CORES, LINT, on, planted, random_design, write
-from perceptron_hdl import predictor
 from perceptron_hdl.bus.registers import Bus, RegisterMap
 from perceptron_hdl.bus.top import bus_module
 from perceptron_machine.exports.contents import bus_source
 from perceptron_model.design import Design
 from perceptron_model.mark1.plugboard import LIGHT, Plugboard
 from perceptron_sim import tools
-from perceptron_sim.sources import generate, machine_source
+from perceptron_sim.sources import machine_source
 from perceptron_sim.synthesis.yosys import ice40_cells, synthesize
 
 BUSES = get_args(Bus)
@@ -46,10 +45,7 @@ IN_EVERY_RUN = {
 
 
 def sources(registers, lang):
-    if registers.learns:
-        machine = machine_source(registers.design, lang)
-    else:
-        machine = generate(predictor.top, registers.design, name="perceptron", lang=lang)
+    machine = machine_source(registers.design, lang, learns=registers.learns)
     return machine | bus_source(registers, lang)
 
 

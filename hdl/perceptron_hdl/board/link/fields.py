@@ -40,7 +40,7 @@ HEAD_BITS, ECHO_BITS, COUNTERS_BITS = 24, 16, 2 * protocol.COUNTER_BITS + 1
 
 def tail_bits(design: Design) -> int:
     """Return how many bits of a sample's last transfer (beat) hold inputs, and not padding."""
-    return design.inputs * design.port_format.bits - (design.beats - 1) * design.beat_bits
+    return design.sample_bits - (design.beats - 1) * design.beat_bits
 
 
 def longest_field(design: Design, greeting: bytes) -> int:
