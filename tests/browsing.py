@@ -1,18 +1,22 @@
-"""Drives a page in Chromium, with the checks that every page must pass.
+"""Drives a page in Chromium or Firefox, with the checks that every page must pass.
 
-The fixture `browser` starts Chromium.
+The fixtures `browser` and `firefox` start them.
 """
 
 import json
 import os
 import signal
 import subprocess
+import threading
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
+from perceptron_machine.web.lab.files import TYPES
 from perceptron_sim import tools
 from support import ROOT
 
@@ -44,6 +48,38 @@ def start_chromium():
     return webdriver.Chrome(options, webdriver.ChromeService(tools.find("chromedriver")))
 
 
+def start_firefox():
+    """Start a headless Firefox and return its driver, or skip the test if there is none."""
+    for program in "firefox-esr", "geckodriver":
+        if not tools.find(program):
+            pytest.skip(tools.missing(program))
+    webdriver = pytest.importorskip("selenium.webdriver")
+    options = webdriver.FirefoxOptions()
+    options.binary_location, options.enable_bidi = tools.find("firefox-esr"), True
+    options.add_argument("--headless")
+    driver = webdriver.Firefox(options, webdriver.FirefoxService(tools.find("geckodriver")))
+    driver.errors = []
+    driver.script.add_javascript_error_handler(lambda error: driver.errors.append(error.text))
+    return driver
+
+
+@contextmanager
+def hosting(folder):
+    """Serve a folder as a plain web host that knows few file types would. Yield its address."""
+
+    class Files(SimpleHTTPRequestHandler):
+        def guess_type(self, path):
+            return TYPES.get(Path(path).suffix, "application/octet-stream")
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=folder)) as host:
+        threading.Thread(target=host.serve_forever, args=[0.05], daemon=True).start()
+        yield f"http://127.0.0.1:{host.server_port}/"
+        host.shutdown()
+
+
 @contextmanager
 def running_lab(command, *arguments, **how):
     """Run `perceptron lab` and yield its address. It must then end quietly at Ctrl-C."""
@@ -69,12 +105,16 @@ class Page:
         served = str(place).startswith("http://")
         self.driver, self.address = driver, place if served else Path(place).absolute().as_uri()
         self._own = f"http://{urlsplit(place).netloc}/" if served else self.address
-        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-        driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
-        self.use_theme(theme)
+        self.is_firefox = driver.name == "firefox"
         driver.get("about:blank")
-        for log in "browser", "performance":
-            driver.get_log(log)  # reading a log empties it of the last page's entries
+        if self.is_firefox:  # it keeps the light theme
+            size = {"width": width, "height": height}
+            driver.browsing_context.set_viewport(driver.current_window_handle, size)
+        else:
+            size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+            driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+            self.use_theme(theme)
+        self.faults()  # reading the logs empties them of the last page's entries
         driver.get(self.address)
 
     def use_theme(self, theme):
@@ -82,6 +122,9 @@ class Page:
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
 
     def save_downloads_in(self, folder):
+        if self.is_firefox:
+            self.driver.browser.set_download_behavior(allowed=True, destination_folder=str(folder))
+            return
         where = {"behavior": "allow", "downloadPath": str(folder)}
         self.driver.execute_cdp_cmd("Browser.setDownloadBehavior", where)
 
@@ -119,7 +162,7 @@ class Page:
     def wait(self, condition):
         from selenium.webdriver.support.wait import WebDriverWait
 
-        WebDriverWait(self.driver, 30, 0.05).until(lambda _: condition())
+        WebDriverWait(self.driver, 90, 0.05).until(lambda _: condition())
 
     def scrolls_sideways(self):
         return self.driver.execute_script(
@@ -128,6 +171,8 @@ class Page:
 
     def faults(self):
         """Return the console's messages, and every request but to the page's own file or server."""
+        if self.is_firefox:  # its driver tells only of the errors in scripts
+            return [self.driver.errors.pop() for _ in self.driver.errors[:]]
         events = [json.loads(e["message"])["message"] for e in self.driver.get_log("performance")]
         sent = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
         addresses = {request["request"]["url"] for request in sent}

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from browsing import start_chromium
+from browsing import start_chromium, start_firefox
 from perceptron_machine.cli import main
 from perceptron_sim import tools
 from perceptron_sim.tools.install import INSTALL, system_package
@@ -21,6 +21,9 @@ INSTALL |= {
     "fusesoc": "`pip install fusesoc`",
     "chromium": system_package("chromium"),
     "chromedriver": system_package("chromium-driver"),
+    "firefox-esr": system_package("firefox-esr"),
+    "geckodriver": "`micromamba install -c conda-forge geckodriver`",
+    "npm": system_package("npm"),
 }
 
 settings.register_profile(
@@ -77,6 +80,12 @@ def pytest_sessionfinish(session):
 @pytest.fixture(scope="session")
 def browser():
     with start_chromium() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def firefox():
+    with start_firefox() as driver:
         yield driver
 
 

@@ -17,7 +17,7 @@ from ..api.training import load
 from ..data.examples import PREFIX, find_example
 from ..options import DataOptions, Settings, declared, given
 from ..web.lab.dots import Dots
-from ..web.lab.fields import LABELS, as_texts
+from ..web.lab.fields import LABELS, as_texts, example_texts
 from ..web.lab.jobs import Question, plan_question
 from ..web.lab.server import Server
 from ..web.lab.service import Lab
@@ -40,7 +40,7 @@ def lab(data: str | None, port: int, no_browser: bool, **options: Any) -> None:
     """Drag dots in a browser, and watch the circuit learn them. Without DATA it starts a tour."""
     opening = _opening(data, given(options))
     key = secrets.token_urlsafe(12) if data and not find_example(data) else ""
-    with Lab(opening, key) as service, _listening(service, port) as server:
+    with _listening(Lab(opening, key), port) as server:
         address = f"{server.address}?key={key}" if key else server.address
         click.echo(f"The lab is at {address}\nPress Ctrl-C to stop it.")
         if not no_browser:  # a browser in the terminal would not return until it is closed
@@ -59,8 +59,8 @@ def _opening(data: str | None, options: dict[str, Any]) -> dict[str, Any] | None
         refuse(options, "is for dots. Give a file or an example of them as DATA.")
         return None if data is None else {"pictures": data.removeprefix(PREFIX)}
     dots = Dots.of(load(data, **given(options, DataOptions)))
-    texts = as_texts((example.settings if example else {}) | options)
-    plan_question(Question(dots, texts))  # refuse a bad option here, where it was typed
+    texts = (example_texts(example) if example else {}) | as_texts(options)
+    plan_question(Question(dots, texts, quick=True))  # refuse a bad option where it was typed
     return {"data": dots, "options": texts}
 
 

@@ -68,7 +68,6 @@ class RecordingEngine(MyHDLEngine):
         # For each sample since the weights were loaded, the recording's length when it finished.
         self.ends: list[int] = []
         super().__init__(design)
-        self.batch_size = min(self.batch_size, 50)  # so that a newer question can soon break in
 
     def _simulate_unwatched(self) -> nullcontext[Recorder]:
         return nullcontext(self.recorder)
@@ -106,6 +105,12 @@ class RecordingEngine(MyHDLEngine):
         registers = (self.signals[f"w{j}"][0] for j in range(self.design.inputs + 1))
         return list(self._circuit.peek(registers))
 
+    def clocks_taken(self) -> int:
+        """Return the clocks from the first recorded input that the circuit took to the end."""
+        ticks = (dict(zip(self.signals, row, strict=True)) for row in self.recorder.ticks[::2])
+        taken = [seen["sample_valid"] and seen["sample_ready"] for seen in ticks]
+        return len(taken) - taken.index(1)
+
     def unit_answers(self, first: int, end: int) -> list[tuple[int, int]]:
         """Return the recorded outputs of the units in the Mark I's fixed first layer.
 
@@ -142,6 +147,7 @@ def _signals_of(top: Block, ports: dict[str, Wire], design: Design) -> Signals:
         signals[f"w{j}"] = update["weight"], of_weight
         signals[f"step{j}"] = update["step"], of_weight
         signals[f"total{j}"] = update["total"], of_weight
+        signals[f"updated{j}"] = update["updated"], of_weight
         signals[f"overflow{j}"] = update["overflow"], 0
         if update["round_up"] is not False:  # it is a constant where no step needs rounding
             signals[f"round_up{j}"] = update["round_up"], 0

@@ -2,10 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
 
 from . import shared
+
+_RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+"""The letters of Hebrew, Arabic and the other scripts that are written from the right."""
+_LAST_LETTER = re.compile(f"[{_RIGHT_TO_LEFT}](?![\\s_]*[{_RIGHT_TO_LEFT}]|\u200e)")
+
+
+def in_reading_order(text: str) -> str:
+    """Put an invisible left-to-right mark after each name that is written from the right.
+
+    Without it, a browser takes the numbers after such a name as part of it, and reverses the terms.
+    """
+    return _LAST_LETTER.sub("\\g<0>\u200e", text)
 
 
 def render_page(template: Path, **values: Any) -> str:
@@ -15,6 +28,7 @@ def render_page(template: Path, **values: Any) -> str:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader([template.parent, shared.FOLDER]),
         autoescape=True,
+        finalize=lambda value: in_reading_order(value) if type(value) is str else value,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

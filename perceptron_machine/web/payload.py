@@ -8,6 +8,7 @@ adds some fields of its own.
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from ..learning.figures.names import short_names
 from ..learning.figures.timeline import LEAST_MOVE, Side, Timeline, frame_round
 from ..learning.wording.notation import input_names
 from ..learning.wording.verdict import side_name
+from .html import in_reading_order
 
 DIGITS = 6
 MOST_NAME = 28
@@ -34,7 +36,7 @@ def timeline_data(timeline: Timeline, most_weights: int, most_terms: int) -> dic
     """
     job, design = timeline.job, timeline.job.design
     return {
-        "names": ["bias", *short_names(input_names(job), MOST_NAME)][:most_weights],
+        "names": ["bias", *page_names(input_names(job))][:most_weights],
         "scaled": bool(job.weights_scaling),
         "width": design.features + 1,
         "count": len(timeline.points),
@@ -48,6 +50,11 @@ def timeline_data(timeline: Timeline, most_weights: int, most_terms: int) -> dic
         "parting": timeline.parting,
         "sides": [_side_data(timeline, side, most_weights, most_terms) for side in timeline.sides],
     }
+
+
+def page_names(names: Sequence[str]) -> list[str]:
+    """Return a user's names for inputs or classes, made fit to stand among a page's numbers."""
+    return list(map(in_reading_order, short_names(names, MOST_NAME)))
 
 
 def _format_data(form: Format) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from perceptron_model.errors import plural
 from perceptron_model.training.run import Run
 from perceptron_sim.cosim.compare import Comparison
 
+from ..learning.wording.notation import sample_name
 from ..learning.wording.verdict import (
     describe_cause,
     describe_drift,
@@ -20,6 +21,7 @@ from ..learning.wording.verdict import (
     describe_outcome,
     side_name,
 )
+from .html import in_reading_order
 
 LEARNING, AGREEMENT = "Did it learn?", "Same as float?"
 
@@ -78,14 +80,18 @@ def _outcome(run: Run) -> str:
     return text
 
 
-def did_they_agree(comparison: Comparison) -> PageVerdict:
-    """Return whether the hardware made the same corrections as floating point, and if not, why."""
+def did_they_agree(comparison: Comparison, noun: str = "sample") -> PageVerdict:
+    """Return whether the hardware made the same corrections as floating point, and if not, why.
+
+    `noun` is what the page calls a sample.
+    """
     run, found = comparison.hardware, comparison.first_difference
     checked = describe_match(comparison)
     if found:
-        explanation = describe_cause(comparison)
+        explanation = list(map(in_reading_order, describe_cause(comparison, noun)))
         *_, cause, remedy = explanation
-        headline = f"No, they part at pass {found.pass_number:,}, sample {found.sample}"
+        sample = in_reading_order(sample_name(run.job, found.sample, noun))
+        headline = f"No, they part at pass {found.pass_number:,}, {sample}"
         text = cause if comparison.remedy else cause + remedy
         details = explanation + describe_drift(comparison) + checked
         return PageVerdict(AGREEMENT, headline, "bad", text.strip(), details)

@@ -1,84 +1,25 @@
-"""The lab in Chromium, used as a student would."""
+"""The lab, used as a student would: on the server and as a static site, in Chromium and Firefox."""
 
-import sys
+import json
+import zipfile
+from pathlib import Path
 
 import pytest
 
-from browsing import DESKTOP, PHONE, Page, running_lab
+from browsing import DESKTOP, PHONE
+from lab_page import CONTROL, DELETE, ENTER, RIGHT, UP
+from perceptron_machine.web.lab.service import Lab
 
-pytestmark = [pytest.mark.slow, pytest.mark.needs("chromium", "chromedriver")]
+pytestmark = pytest.mark.slow
 at_both_widths = pytest.mark.parametrize("width", [DESKTOP, PHONE])
 by_mouse_and_touch = pytest.mark.parametrize(
     ("width", "by"), [(DESKTOP, "mouse"), (PHONE, "touch")]
 )
-RIGHT, UP, DELETE, ENTER, CONTROL = "\ue014", "\ue013", "\ue017", "\ue007", "\ue009"
-
-
-@pytest.fixture(scope="module")
-def address():
-    with running_lab([sys.executable, "-m", "perceptron_machine"]) as address:
-        yield address
-
-
-class LabPage(Page):
-    """The lab's page, on which each action waits for the circuit's answer."""
-
-    def __init__(self, *arguments, **options):
-        super().__init__(*arguments, **options)
-        self.settle()
-
-    def settle(self):
-        self.driver.execute_script("return new Promise((done) => setTimeout(done, 30))")
-        self.wait(lambda: self.one("body").get_attribute("aria-busy") == "false")
-
-    def click(self, selector):
-        super().click(selector)
-        self.settle()
-
-    def choose(self, selector, value):
-        super().choose(selector, value)
-        self.settle()
-
-    def press(self, selector, *keys):
-        self.one(selector).send_keys(*keys)
-        self.settle()
-
-    def fill(self, name, text):
-        self.press(f"[name={name}]", CONTROL + "a" + CONTROL, text, ENTER)
-
-    def drag(self, selector, right, down, by="mouse", start=(0, 0)):
-        """Drag from an element's middle, or from `start` pixels off it."""
-        x, y = self.driver.execute_script(
-            """arguments[0].scrollIntoView({block: "center"});
-            const box = arguments[0].getBoundingClientRect();
-            return [box.x + box.width / 2, box.y + box.height / 2]""",
-            self.one(selector),
-        )
-        first = {"type": "pointerMove", "x": round(x) + start[0], "y": round(y) + start[1]}
-        move = {"type": "pointerMove", "origin": "pointer", "x": right // 2, "y": down // 2}
-        press, release = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
-        pointer = {"type": "pointer", "id": by, "parameters": {"pointerType": by}}
-        moves = [move, move] if right or down else []
-        actions = [first, press, *moves, release]
-        self.driver.execute("actions", {"actions": [pointer | {"actions": actions}]})
-        self.settle()
-
-    def dots(self):
-        return [handle.get_attribute("aria-label") for handle in self.all("#handles button")]
-
-    def verdicts(self):
-        return self.text("#learning .headline"), self.text("#agreement .headline")
-
-    def units_on(self):
-        return int(self.text("#lamps-count").split()[0])
-
-    def registers(self):
-        return [one.get_attribute("textContent") for one in self.all("#diagram .bits")]
 
 
 @pytest.mark.parametrize(("width", "theme"), [(DESKTOP, "light"), (PHONE, "dark")])
-def test_the_tour(browser, address, width, theme):
-    page = LabPage(browser, address, width, theme=theme)
+def test_the_tour(any_lab, width, theme):
+    page = any_lab(width=width, theme=theme)
     assert page.verdicts() == ("Yes, after 7 corrections", "Yes, the same 7 corrections")
     assert "1·1 + 1·2 + 3·1 = 6" in page.text("#sums")
     assert width == DESKTOP or page.small_buttons() == []
@@ -96,7 +37,7 @@ def test_the_tour(browser, address, width, theme):
     page.assert_sound()
 
     page.click("#tour-next")
-    assert page.verdicts()[1] == "No, they part at pass 2, sample 6"
+    assert page.verdicts()[1] == "No, they part at pass 2, dot 6 (class -1)"
     assert page.all("[data-held]") and page.all("#sums .parted")
     page.assert_sound()
     page.click("#fix")
@@ -104,16 +45,16 @@ def test_the_tour(browser, address, width, theme):
     assert page.one("[name=input_format]").get_attribute("value") == "Q4.2"
 
 
-def test_a_desktop_shows_it_all_on_one_screen(browser, address):
-    page = LabPage(browser, address, 1366, 768)
+def test_a_desktop_shows_it_all_on_one_screen(any_lab):
+    page = any_lab(width=1366, height=768)
     for part in "#plane", "#player", "#learning", "#agreement", "#sums", "#diagram":
         box = page.one(part).rect
         assert box["height"] > 0 and box["y"] + box["height"] <= 768, part
 
 
 @by_mouse_and_touch
-def test_dots_are_dragged_added_relabelled_and_deleted(browser, address, width, by):
-    page = LabPage(browser, address, width)
+def test_dots_are_dragged_added_relabelled_and_deleted(any_lab, width, by):
+    page = any_lab(width=width)
     first = page.dots()
     page.drag("#handles button", 0, 40, by)
     assert page.dots()[0].startswith("Dot 1: (1, 2.") and page.dots()[1:] == first[1:]
@@ -130,8 +71,8 @@ def test_dots_are_dragged_added_relabelled_and_deleted(browser, address, width, 
     page.assert_sound()
 
 
-def test_the_keyboard_does_the_same(browser, address):
-    page = LabPage(browser, address)
+def test_the_keyboard_does_the_same(any_lab):
+    page = any_lab()
     page.press("#handles button", RIGHT, UP)
     assert page.dots()[0] == "Dot 1: (1.125, 3.125), class 1"
     page.press(":focus", "r")
@@ -144,8 +85,8 @@ def test_the_keyboard_does_the_same(browser, address):
 
 
 @at_both_widths
-def test_stepping_by_sample_correction_and_clock(browser, address, width):
-    page = LabPage(browser, address, width)
+def test_stepping_by_sample_correction_and_clock(any_lab, width):
+    page = any_lab(width=width)
     page.click(".next")
     assert page.text("#step-title").startswith("Pass 1, dot 4") and not page.all("[data-lit]")
     page.choose("#by", "correction")
@@ -162,42 +103,42 @@ def test_stepping_by_sample_correction_and_clock(browser, address, width):
     assert (page.text("#equation"), page.faults()) == ("−1 − 4·x1 + 5·x2 = 0", [])
 
 
-def test_the_address_holds_the_state(browser, address):
-    page = LabPage(browser, address)
+def test_the_address_holds_the_state(any_lab):
+    page = any_lab()
     page.choose("#example", "twelve-dots")
     page.fill("rate", "0.5")
     page.click(".first")
     page.click(".next")
-    page.wait(lambda: "at=1&" in browser.current_url + "&")
-    shown, link = page.text("#inspector"), browser.current_url
-    browser.refresh()
+    page.wait(lambda: "at=1&" in page.driver.current_url + "&")
+    shown, link = page.text("#inspector"), "#" + page.driver.current_url.partition("#")[2]
+    page.driver.refresh()
     page.settle()
     assert page.text("#inspector") == shown
-    browser.back()
+    page.driver.back()
     page.settle()
     assert (page.one("[name=rate]").get_attribute("value"), len(page.dots())) == ("", 12)
-    assert LabPage(browser, link).text("#inspector") == shown
-    assert "cannot be read" in LabPage(browser, link[: len(address) + 20]).text("#data-message")
+    assert any_lab(link).text("#inspector") == shown
+    assert "cannot be read" in any_lab(link[:20]).text("#data-message")
 
 
-def test_a_stored_link_opens_as_it_was_made(browser, address):
+def test_a_stored_link_opens_as_it_was_made(any_lab):
     dots = "#dots=1,3,0,1;2,3,5,1;2,1,1,-1&input=a&input=b&input=c&class=no&class=yes"
-    page = LabPage(browser, f"{address}{dots}&rate=0.5&axes=2,0&by=clock&at=3&tick=1&tour=2")
+    page = any_lab(f"{dots}&rate=0.5&axes=2,0&by=clock&at=3&tick=1&tour=2")
     assert page.dots()[1] == "Dot 2: (2, 3, 5), class yes"
     chosen = [one.get_attribute("value") for one in page.all("[name=rate], #axes select, #by")]
     assert (chosen, page.text("#tour-place")) == (["0.5", "c", "a", "clock"], "2 of 5")
     assert page.text("#clock") == "clock 3, after its rising edge"
-    page = LabPage(browser, f"{address}{dots}&units=on&at=end")
-    assert "association units" in page.text("#equation")
+    page = any_lab(f"{dots}&units=on&at=end")
+    assert "association unit" in page.text("#equation")
     ink = "f" * 10 + "0" * 90
-    page = LabPage(browser, f"{address}{dots}&tab=mark1&trained=no&ink={ink}&lesson=1,{ink}")
+    page = any_lab(f"{dots}&tab=mark1&trained=no&ink={ink}&lesson=1,{ink}")
     assert page.text("#answer").endswith("C") and page.text("#lesson").startswith("1 lesson.")
     assert "every weight at 0" in page.text("#training")
 
 
 @at_both_widths
-def test_bad_input_is_told_beside_its_field_and_the_dots_stay(browser, address, width, tmp_path):
-    page = LabPage(browser, address, width)
+def test_bad_input_is_told_beside_its_field_and_the_dots_stay(any_lab, width, tmp_path):
+    page = any_lab(width=width)
     first = page.dots()
     page.fill("weight_format", "eight")
     assert "eight" in page.text("#weight_format-message")
@@ -209,10 +150,10 @@ def test_bad_input_is_told_beside_its_field_and_the_dots_stay(browser, address, 
     assert page.dots() == first
 
 
-def test_a_csv_in_and_the_files_out(browser, address, perceptron, tmp_path):
+def test_a_csv_in_and_the_files_out(any_lab, perceptron, tmp_path):
     name = "<img src=gone.png>"
     (tmp_path / "mine.csv").write_text(f"{name},b,c,kind\n1,2,0,up\n0.5,-1,1,down\n2,2,1,up\n")
-    page = LabPage(browser, address)
+    page = any_lab()
     page.press("#file", str(tmp_path / "mine.csv"))
     page.wait(lambda: len(page.dots()) == 3)
     page.fill("margin", "2")
@@ -222,18 +163,23 @@ def test_a_csv_in_and_the_files_out(browser, address, perceptron, tmp_path):
     files = {"csv": "dots.csv", "trace": "trace.csv", "verilog": "perceptron.zip"}
     for kind, file in (files | {"report": "report.html"}).items():
         page.click(f"[data-save={kind}]")
-        page.wait((tmp_path / file).exists)
+        page.wait(lambda f=tmp_path / file: f.exists() and f.stat().st_size)
+    perceptron("export", "dots.csv", "--margin=2", "--out=hdl")
+    exported = zipfile.ZipFile("perceptron.zip").read("perceptron/perceptron.v").decode()
+    assert exported == Path("hdl/perceptron.v").read_text()
+    perceptron("run", "dots.csv", "--margin=2", "--engine=myhdl", "--trace=made.csv")
+    assert Path("trace.csv").read_text() == Path("made.csv").read_text()
     page.click("#command")
-    assert page.text("dialog pre") == "perceptron compare dots.csv --margin 2"
+    assert page.text("#dialog pre") == "perceptron compare dots.csv --margin 2"
     page.assert_sound()
-    made = perceptron(*page.text("dialog pre").split()[1:], "--json").json["hardware"]
+    made = perceptron(*page.text("#dialog pre").split()[1:], "--json").json["hardware"]
     page.click("#dialog-close")
     assert page.verdicts()[0] == f"Yes, after {made['corrections']} corrections"
 
 
 @by_mouse_and_touch
-def test_drawing_for_the_mark_i_and_correcting_it(browser, address, width, by):
-    page = LabPage(browser, address, width)
+def test_drawing_for_the_mark_i_and_correcting_it(any_lab, width, by):
+    page = any_lab(width=width)
     page.click("[data-tab=mark1]")
     page.wait(lambda: page.text("#answer").endswith("A"))
     page.click("#wipe")
@@ -250,8 +196,29 @@ def test_drawing_for_the_mark_i_and_correcting_it(browser, address, width, by):
     assert page.text("#answer").endswith("L")
 
 
-def test_the_printed_address_opens_the_dots_of_a_file(browser, table):
-    path = table("dose,age,outcome\n1,3,ill\n2,1,well\n")
-    with running_lab([sys.executable, "-m", "perceptron_machine"], path) as address:
-        LabPage(browser, address)
-        assert "#dots=1,3,-1;2,1,1&input=dose" in browser.current_url
+def test_the_replies_are_those_of_this_python(any_lab):
+    """Every number of a run is the same wherever the lab's Python runs, the Mark I's too."""
+    page, lab = any_lab(), Lab()
+    examples = json.loads(lab.ask("setup", b"{}"))["examples"]
+    twelve, ink = {"data": examples["twelve-dots"]["data"]}, "0ff00" * 20
+    for topic, question in [
+        ("run", twelve | {"options": {"rate": "0.3", "order": "shuffle", "init": "random"}}),
+        ("run", twelve | {"options": {"weight_format": "Q3.1", "overflow": "wrap"}}),
+        ("run", twelve | {"options": {"input_format": "Q16.16", "weight_format": "Q32.32"}}),
+        ("run", twelve | {"units": True}),
+        ("run", {"data": examples["movies"]["data"]}),
+        ("run", {"data": examples["parity"]["data"], "units": True}),
+        *(
+            ("mark1", {"pictures": name, "trained": True, "ink": ink, "lessons": [lesson]})
+            for name in ("letters", "shapes")
+            for lesson in [{"ink": ink, "target": 1}]
+        ),
+    ]:
+        wanted = {"working": True}
+        while "working" in wanted:
+            wanted = json.loads(lab.ask(topic, json.dumps(question).encode()))
+        found = page.ask(topic, question)
+        assert "problem" not in wanted
+        if best := wanted.pop("best", None):  # the libraries' linear algebra differs in last bits
+            assert found["best"]["line"] == pytest.approx(best["line"], abs=1e-9)
+        assert {name: found[name] for name in wanted} == wanted

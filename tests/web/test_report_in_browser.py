@@ -62,7 +62,9 @@ def test_the_demo_works_offline_and_keeps_its_verdicts_apart(perceptron, browser
 @on_both_screens
 def test_stepping_through_a_difference(report, width, theme):
     page = report(compare("four-dots", **WRAPPING), width, theme=theme)
-    assert "they part at pass 3, sample 2 Cause: overflow." in page.text(".verdict + .verdict")
+    assert "they part at pass 3, sample 2 (class 1) Cause: overflow." in page.text(
+        ".verdict + .verdict"
+    )
     page.click(".parting")
     assert "score −16: add → (1, 0, −1)" in page.text("tr[aria-current]")
     assert "(first difference)" in page.text("tr[aria-current]")

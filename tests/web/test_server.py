@@ -16,7 +16,7 @@ from perceptron_machine.web.lab.service import Lab
 
 @pytest.fixture(scope="module")
 def server():
-    with Lab() as lab, Server(lab, 0) as server:
+    with Server(Lab(), 0) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -33,7 +33,8 @@ def test_it_listens_on_the_loopback_address_and_serves_its_page(server):
     assert server.socket.getsockname()[0] == "127.0.0.1"
     status, headers, page = request(server, "GET", "/", Host=f"localhost:{server.server_port}")
     assert status == 200 and b"Perceptron lab" in page
-    assert "default-src 'self'" in headers["Content-Security-Policy"]
+    assert b"default-src 'self'" in page
+    assert "frame-ancestors 'none'" in headers["Content-Security-Policy"]
     assert request(server, "POST", "/setup", "{}", Origin=server.address[:-1])[0] == 200
 
 

@@ -4,19 +4,18 @@ import base64
 import io
 import json
 import random
+import re
 import shlex
-import threading
 import zipfile
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import pytest
 
 from perceptron_machine import load, mark1, read_trace
 from perceptron_machine.web import payload
 from perceptron_machine.web.circuit import RecordingEngine
-from perceptron_machine.web.lab import runs
+from perceptron_machine.web.lab.fields import CSV_LABELS
 from perceptron_machine.web.lab.service import Lab
 from perceptron_model.training.models import FixedModel
 
@@ -37,9 +36,13 @@ CHOICES = {
 
 def ask(*questions):
     """Ask one lab each pair of a topic and a question, and return the replies as JSON gives."""
-    with Lab() as lab:
-        replies = [lab.ask(topic, json.dumps(question).encode()) for topic, question in questions]
-    return json.loads(msgspec.json.encode(replies))
+    lab, replies = Lab(), []
+    for topic, question in questions:
+        parts = [json.loads(lab.ask(topic, json.dumps(question).encode()))]
+        while "working" in parts[-1]:
+            parts.append(json.loads(lab.ask(topic, json.dumps(question).encode())))
+        replies.append(parts[-1])
+    return replies
 
 
 def dots(rows):
@@ -59,7 +62,7 @@ def run(question):
 
 def opened(text, **more):
     contents = base64.b64encode(text if isinstance(text, bytes) else text.encode()).decode()
-    return ask(("open", {"name": "mine.csv", "contents": contents, **more}))[0]
+    return ask(("open", {"name": "mine.csv", "contents": contents, "choices": more}))[0]
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -76,8 +79,12 @@ def test_the_numbers_are_the_commands_on_random_dots(perceptron, seed, monkeypat
     }
     if question["units"]:
         question["options"] |= {"init": "", "input_format": "", "weight_format": ""}
-    reply, saved = ask(("run", question), ("save", {"kind": "csv", "question": question}))
-    Path(saved["name"]).write_bytes(base64.b64decode(saved["contents"]))
+    if seed % 4 == 3:
+        question["options"]["max_passes"] = ""
+    reply = run(question)
+    for kind in ["csv", "plugboard"] if question["units"] else ["csv"]:
+        (saved,) = ask(("save", {"kind": kind, "question": question}))
+        Path(saved["name"]).write_bytes(base64.b64decode(saved["contents"]))
 
     _, command, *words = shlex.split(reply["command"])
     assert perceptron(command, *words, "--json").json["same"] == (reply["parting"] is None)
@@ -132,7 +139,7 @@ def test_xor_agrees_with_float_and_does_not_learn_until_it_has_units():
 
 def test_the_remedy_removes_the_difference():
     parted = run(example("twelve-dots", input_format="Q4.1"))
-    assert parted["agreement"]["headline"] == "No, they part at pass 2, sample 6"
+    assert parted["agreement"]["headline"] == "No, they part at pass 2, dot 6 (class -1)"
     assert parted["agreement"]["text"].startswith("Cause: input-rounding.")
     assert parted["parting"] == 12 + 6
     assert run(example("twelve-dots", **parted["remedy"]))["agreement"]["severity"] == "good"
@@ -157,7 +164,7 @@ def test_a_quick_answer_is_the_start_of_the_whole_one():
         ("tie", "draw"),
         ("seed", "1.5"),
         ("max_passes", "0"),
-        ("max_passes", "1000000"),
+        ("max_passes", "10000000000"),
         ("init", "1,2"),
         ("init", "weights.csv"),
         ("input_format", "8 bits"),
@@ -184,25 +191,63 @@ def test_no_question_names_a_file_or_passes_a_limit(question, words):
     assert words in run(question)["problem"]["text"]
 
 
-def test_a_newer_question_breaks_off_the_same_pages_older_one(monkeypatch):
-    started, real = threading.Event(), runs.answer
+def test_other_questions_come_between_the_parts_of_a_long_run():
+    lab, question = Lab(), example("twelve-dots", weight_format="Q3.1", max_passes="60")
+    long, short = (json.dumps(question | {"quick": quick}).encode() for quick in (False, True))
+    parts = 0
+    while "working" in (reply := json.loads(lab.ask("run", long))):
+        parts += 1
+        assert "sides" in json.loads(lab.ask("run", short))
+    assert parts > 3 and reply == run(question)
 
-    def endless_once(circuits, question, progress):
-        if not started.is_set():
-            started.set()
-            while True:
-                progress(0, 0)
-        return real(circuits, question, progress)
 
-    monkeypatch.setattr(runs, "answer", endless_once)
-    body, replies = json.dumps(example("or")).encode(), []
-    with Lab() as lab:
-        older = threading.Thread(target=lambda: replies.append(lab.ask("run", body, "page")))
-        older.start()
-        started.wait()
-        assert lab.ask("run", body, "page")["learning"].severity == "good"
-        older.join()
-    assert replies == [{"stale": True}]
+def random_dots(seed, count):
+    """Return dots of both classes, in different places on the grid that a drag lands on."""
+    draw = random.Random(seed)
+    places = draw.sample([(a / 8, b / 8) for a in range(-24, 25) for b in range(-24, 25)], count)
+    labels = [1, -1, *(draw.choice([1, -1]) for _ in places[2:])]
+    return dots((*place, label) for place, label in zip(places, labels, strict=True))
+
+
+def test_dots_that_no_line_parts_are_run_on_to_their_cycle():
+    replies = ask(*(("run", {"data": random_dots(seed, 7)}) for seed in range(12)))
+    cycles = [reply["cycle"] for reply in replies if reply["contradiction"]]
+    assert len(cycles) > 4 and all(cycles) and max(again for _, again in cycles) > 100
+    shuffled = run(example("xor", order="shuffle"))["learning"]
+    assert (shuffled["headline"], shuffled["severity"]) == ("No, no line parts the dots", "bad")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        example("twelve-dots")["data"],
+        *(random_dots(seed, 10) for seed in range(8)),
+        random_dots(0, 40),
+        dots([(1, 0, 1), (float(np.nextafter(1, 2)), 0, -1), (float(np.nextafter(1, 0)), 0, -1)]),
+    ],
+)
+def test_association_units_learn_any_dots_that_differ(data):
+    assert run({"data": data, "units": True})["learning"]["severity"] == "good"
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (dots([(1, 1, 1), (0, 2, 1), (2, 2, -1), (0, 2, -1)]), "Dots 2 and 4 have the same inputs"),
+        (dots([(1, 1, 1), (0, 2, 1)]), "both classes"),
+        (random_dots(0, 200), "photocells, and the lab has 40"),
+    ],
+)
+def test_or_the_lab_says_why_they_cannot(data, words):
+    assert words in run({"data": data, "units": True})["problem"]["text"]
+
+
+def test_a_cause_has_digits_enough_and_names_its_dot_and_class():
+    data = dots([(18.7, 1, 1), (18.70001, 1, -1)]) | {"classes": ["no", "yes"]}
+    options = {"input_format": "Q6.12", "init": "18.700005,-1,0", "weight_format": "Q20.30"}
+    verdict = run({"data": data, "options": options})["agreement"]
+    assert verdict["headline"].endswith("dot 2 (class no)")
+    assert "dot 2 (class no), where 18.70001 became 18.6999512" in verdict["text"]
 
 
 def test_a_csv_opens_as_the_commands_read_it():
@@ -210,10 +255,26 @@ def test_a_csv_opens_as_the_commands_read_it():
     assert data["dots"] == [{"x": [1.5, 3], "label": 1}, {"x": [2, 1], "label": -1}]
     assert (data["names"], data["classes"]) == (["width", "height"], ["no", "yes"])
     three = "1,a\n2,b\n3,c\n1,a\n2,b\n3,c\n"
-    assert opened(three)["choose"] == ["a", "b", "c"]
+    assert opened(three)["columns"][1]["values"] == ["a", "b", "c"]
     assert [dot["label"] for dot in opened(three, positive="b")["data"]["dots"][:3]] == [-1, 1, -1]
     for text, words in (b"PK\3\4", "not text"), ("1,1\n" * 2000, "too many"), ("", "mine.csv"):
         assert words in opened(text)["problem"]["text"]
+
+
+@pytest.mark.parametrize(
+    ("text", "choices"),
+    [
+        ("kind,a,b\nup,1,2\ndown,3,4.5\n", {"label": 1}),
+        ("name,a,b,kind\nAl,1,2,up\nBo,3,4.5,down\n", {"drop": [1]}),
+        ("a,b,kind\n1,2,up\n,7,up\n3,4.5,down\n", {"missing": "drop"}),
+        ("a,b,kind\n1,2,up\n3,4.5,down\n3,4.5,level\n", {"label": 3, "positive": "up"}),
+    ],
+)
+def test_a_csv_gets_no_advice_that_the_page_cannot_follow(text, choices):
+    advice = opened(text)["problem"]["text"]
+    assert "--" not in advice and set(re.findall("“(.*?)”", advice)) <= {*CSV_LABELS.values()}
+    first, second, *_ = opened(text, **choices)["data"]["dots"]
+    assert (first, second) == ({"x": [1, 2], "label": 1}, {"x": [3, 4.5], "label": -1})
 
 
 def test_the_files_are_the_commands(perceptron):
@@ -249,4 +310,4 @@ def test_the_mark_i_answers_and_learns_as_the_model_does():
     assert first["units"] == design.plugboard.respond(unseen.x[:1])[0].tolist()
     assert first["answer"] == unseen.targets[0]
     assert taught["scores"][wrong] == first["scores"][wrong] + sum(first["units"]) + 1
-    assert undone == first
+    assert undone == first and taught["clocks"] == first["clocks"]

@@ -56,6 +56,12 @@ def class_name(job: Job, response: int) -> str:
     return printable(job.samples.classes[response if job.design.responses > 1 else 1])
 
 
+def sample_name(job: Job, sample: int, noun: str = "sample") -> str:
+    """Name a sample by its number, from 1, and its class, as in "sample 6 (class yes)"."""
+    samples = job.samples
+    return f"{noun} {sample} (class {printable(samples.classes[samples.targets[sample - 1]])})"
+
+
 def signed_sum(terms: Iterable[tuple[str, str]], most: int = MOST_TERMS) -> str:
     """Write pairs of a number and a name as a sum such as `-1 - 4 x1 + x2`, without the zeros."""
     kept = [(factor, name) for factor, name in terms if factor != "0"]

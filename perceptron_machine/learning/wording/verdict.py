@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from perceptron_sim.cosim.explain import Explanation
 
 from ...spelling import typed
 from ..planning.growing import input_formats
-from .notation import class_name, columns, if_scaled, input_names, number
+from .notation import class_name, columns, if_scaled, input_names, number, sample_name
 
 
 def side_name(run: Run) -> str:
@@ -72,11 +73,12 @@ def describe_match(comparison: Comparison) -> list[str]:
     return [f"The circuit matched the bit-exact model on all {shown} presented."]
 
 
-def describe_cause(comparison: Comparison) -> list[str]:
+def describe_cause(comparison: Comparison, noun: str = "sample") -> list[str]:
     """Explain the first sample on which the circuit and floating point decided differently.
 
     It gives both scores, what each source of error adds to the gap between them, the input or
-    weight most at fault, and formats that would remove the difference.
+    weight most at fault, and formats that would remove the difference. `noun` is what a sample is
+    called.
     """
     found, why = comparison.first_difference, comparison.explanation
     if not found or not why:
@@ -88,20 +90,27 @@ def describe_cause(comparison: Comparison) -> list[str]:
     if not found.hardware_corrected:
         acts.reverse()
     since = " since the saved run" if job.past else ""
+    ours, theirs = _told_apart(found.hardware_score, found.software_score)
     rows = [[cause, f"{float(part):+.6g}"] for cause, part in why.parts.items() if part]
     return [
-        f"First difference: pass {found.pass_number:,}, sample {found.sample}{unit} "
+        f"First difference: pass {found.pass_number:,}, {noun} {found.sample}{unit} "
         f"(label {label:+d}), after {plural(found.agreed, 'shared correction')}{since}.",
-        f"  {who.capitalize()} scores {number(found.hardware_score)}, which is {acts[0]}; "
-        f"floating point scores {number(found.software_score)}, which is {acts[1]}.",
+        f"  {who.capitalize()} scores {ours}, which is {acts[0]}; "
+        f"floating point scores {theirs}, which is {acts[1]}.",
         f"  The gap of {float(sum(why.parts.values())):+.6g} is made of:",
         *(f"    {line}" for line in columns(rows, "<<")),
-        f"  Cause: {why.cause}. {_blame(comparison, why)}",
+        f"  Cause: {why.cause}. {_blame(comparison, why, noun)}",
         f"  {_remedy(comparison, why)}",
     ]
 
 
-def _blame(comparison: Comparison, why: Explanation) -> str:
+def _told_apart(first: Fraction, second: float | Fraction) -> tuple[str, str]:
+    """Write two numbers with enough digits that they look different."""
+    digits = next((n for n in (6, 9, 12) if number(first, n) != number(second, n)), 17)
+    return number(first, digits), number(second, digits)
+
+
+def _blame(comparison: Comparison, why: Explanation, noun: str) -> str:
     """Name the input or weight that most set the two runs apart, and when its error began."""
     blame, job = why.blame, comparison.hardware.job
     if blame is None:
@@ -110,9 +119,7 @@ def _blame(comparison: Comparison, why: Explanation) -> str:
             f"{hardware_name(comparison)} did: it is floating point that is off."
         )
     name = ["the bias", *(if_scaled(job, name) for name in input_names(job))][blame.weight]
-    # Enough digits that the two values look different.
-    digits = next((n for n in (6, 9, 12) if number(blame.wanted, n) != number(blame.got, n)), 17)
-    wanted, got = number(blame.wanted, digits), number(blame.got, digits)
+    wanted, got = _told_apart(blame.wanted, blame.got)
     if why.cause.startswith("input"):
         culprit = f"input {name}"
         formats = " and ".join(map(str, input_formats(job.design).values()))
@@ -123,7 +130,9 @@ def _blame(comparison: Comparison, why: Explanation) -> str:
         if why.cause == "overflow":
             what = "sum"
         event = f"a {what} of {wanted} became {got} in {job.design.weight_format}"
-    place = f"at pass {blame.pass_number:,}, sample {blame.sample}" if blame.sample else "at once"
+    place = "at once"
+    if blame.sample:
+        place = f"at pass {blame.pass_number:,}, {sample_name(job, blame.sample, noun)}"
     return (
         f"Most to blame is {culprit}, with {float(blame.share):+.6g}. "
         f"That began {place}, where {event}."

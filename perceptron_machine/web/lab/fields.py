@@ -8,9 +8,10 @@ from collections.abc import Mapping
 from typing import Any, Literal, get_args, get_origin
 
 from perceptron_model.errors import InputError
+from perceptron_model.examples import Example, Pictures
 
 from ...options import CircuitOptions, Options, declared
-from ...spelling import KEYWORD, flag_for
+from ...spelling import KEYWORD
 
 LABELS = {
     "rate": "Rate",
@@ -25,8 +26,18 @@ LABELS = {
     "rounding": "Rounding",
     "overflow": "Overflow",
 }
+CSV_LABELS = {
+    "label": "Label",
+    "drop": "Leave out",
+    "positive": "Positive class",
+    "header": "Header row",
+    "separator": "Separator",
+    "decimal": "Decimal mark",
+    "missing": "Missing cells",
+}
+"""The options that the dialog of Open CSV has a field for."""
 DEFAULTS = {name: str(declared(Options)[name][1].default).removesuffix(".0") for name in LABELS}
-"""The text that each field stands for while it is empty."""
+"""The text that each option stands for where a command leaves it out."""
 DEFAULTS |= {"input_format": "", "weight_format": ""}  # these are chosen to suit the dots
 
 
@@ -53,6 +64,11 @@ def as_texts(options: Mapping[str, Any]) -> dict[str, str]:
     }
 
 
+def example_texts(example: Example | Pictures) -> dict[str, str]:
+    """Return an example's options as texts, but not its passes, which the lab chooses itself."""
+    return as_texts(example.settings | {"max_passes": None})
+
+
 def as_options(texts: Mapping[str, str]) -> dict[str, Any]:
     """Convert the texts in the page's form fields to options.
 
@@ -75,13 +91,20 @@ def as_options(texts: Mapping[str, str]) -> dict[str, Any]:
 def page_message(message: str) -> dict[str, str | None]:
     """Reword a message for the page. Return its text, and the first form field that it names.
 
-    An option is called by its field's label or, if it has no field, by its command-line flag.
+    An option is called by its field's label. Advice on an option that has no field is left out.
     """
+    labels = LABELS | CSV_LABELS
 
     def spelt(found: re.Match[str]) -> str:
         option, value = found.groups()
-        name = f"“{LABELS[option]}”" if option in LABELS else flag_for(option)
+        name = f"“{labels.get(option, option)}”"
+        value = {"True": "'yes'", "False": "'no'"}.get(value, value)
         return name if value is None else f"{name} {ast.literal_eval(value)}"
 
+    def can_be_followed(advice: str) -> bool:
+        return all(found[1] in labels for found in KEYWORD.finditer(advice))
+
+    cause, *advice = re.split(r"(?<=\.) (?=[A-Z`])", message)
+    text = " ".join([cause, *filter(can_be_followed, advice)])
     fields = (found[1] for found in KEYWORD.finditer(message) if found[1] in LABELS)
-    return {"text": KEYWORD.sub(spelt, message).replace("`", ""), "field": next(fields, None)}
+    return {"text": KEYWORD.sub(spelt, text).replace("`", ""), "field": next(fields, None)}

@@ -5,39 +5,46 @@ from __future__ import annotations
 import shlex
 import shutil
 from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta, Struct
 
 from perceptron_hdl.machine import clocks_per_sample
-from perceptron_model.errors import InputError
+from perceptron_model.design import Design
 from perceptron_model.examples import EXAMPLES, Example
-from perceptron_model.mark1.wiring import PATCH
 from perceptron_model.samples import Samples
 from perceptron_model.training.job import Job
-from perceptron_model.training.models import FixedModel
-from perceptron_model.training.passes import Progress, train
+from perceptron_model.training.models import FixedModel, FloatModel, Model
 from perceptron_model.training.schedule import Schedule
-from perceptron_sim import tools
+from perceptron_model.training.scoring import load_weights
 from perceptron_sim.cosim.compare import compare
 from perceptron_sim.engines import open_engine
 
 from ...exports.contents import export_files
 from ...folders import OutputFolder
 from ...learning.planning.jobs import plan_job
+from ...learning.saved.plugboards import save_plugboard
 from ...options import given
 from ...spelling import flag_words
 from ..report.page import write_report
-from .dots import Dots, Retina, csv_text
+from .dots import Dots, csv_text
 from .fields import DEFAULTS, as_options, as_texts
+from .units import Wiring
 
-MOST_PASSES = 1_000
 QUICK_WORK, MOST_WORK = 450, 30_000
 """The work that a first answer, and a whole run, may take. A sample costs one for each weight."""
-UNIT_COUNTS = 4, 8, 16, 32, 64
+FEWEST_PASSES = 3
+"""A run that goes round in a cycle gets at least these passes, so that it is seen to repeat."""
 CSV_NAME = "dots.csv"
-FILE_NAMES = {"trace": "trace.csv", "verilog": "perceptron.zip", "report": "report.html"}
+FILE_NAMES = {
+    "plugboard": "plugboard.txt",
+    "trace": "trace.csv",
+    "verilog": "perceptron.zip",
+    "report": "report.html",
+}
 
 
 class Question(Struct):
@@ -56,14 +63,14 @@ class Question(Struct):
 class Planned:
     """The training run that was planned for a request, with the `options` that made it.
 
-    `shortened` says that it makes fewer passes than were asked for. `retina` turns the dots into
-    inputs of 0 or 1, if the Mark I's fixed layer is in use.
+    `shortened` says that it makes fewer passes than were asked for. `wiring` is that of the
+    association units, if they are in use.
     """
 
     job: Job
     options: dict[str, Any]
     shortened: bool
-    retina: Retina | None
+    wiring: Wiring | None
 
     def command(self, is_cut_short: bool) -> str:
         """Return the `perceptron compare` command line that repeats this run in a terminal.
@@ -71,6 +78,8 @@ class Planned:
         `is_cut_short` says that the lab stopped early, so the command must limit the passes too.
         """
         job, options = self.job, DEFAULTS | self.options
+        if self.wiring:
+            options["plugboard"] = FILE_NAMES["plugboard"]
         if is_cut_short:  # a weight format is chosen to suit the passes, so it is stated with them
             options["max_passes"] = job.schedule.max_passes
             options["weight_format"] = job.design.weight_format
@@ -86,47 +95,45 @@ class Planned:
 
 def plan_question(question: Question) -> Planned:
     """Plan the run that the page asks for, with no more passes than the lab has time for."""
-    samples, options = question.data.samples(), as_options(question.options)
-    asked, retina = options.get("max_passes", Schedule.max_passes), None
-    if asked > MOST_PASSES:
-        raise InputError(f"`max_passes` can be at most {MOST_PASSES:,} in the lab.")
+    samples, options, wiring = question.data.samples(), as_options(question.options), None
     if question.units:
-        retina = Retina(samples)
-        samples = retina.samples
-        options |= _unit_options(samples, options)
+        wiring = Wiring(samples)
+        samples, options["plugboard"] = wiring.samples, wiring.plugboard
     job = plan_job(samples, given(options))
-    passes = _passes_within(QUICK_WORK if question.quick else MOST_WORK, job)
-    if passes < asked:
-        job = replace(job, schedule=replace(job.schedule, max_passes=passes))
-    return Planned(job, options, passes < asked, retina)
+    work = QUICK_WORK if question.quick else MOST_WORK
+    most = max(1, work // (sample_work(job.design) * len(samples)))
+    if "max_passes" not in options and job.schedule.repeats:
+        models = FixedModel(job.design), FloatModel(job.design, job.rate)
+        options["max_passes"] = max(_passes_needed(job, model, most) for model in models)
+    if options.get("max_passes", Schedule.max_passes) != job.schedule.max_passes:
+        job = plan_job(samples, given(options))  # the weight format depends on the passes
+    shortened = most < job.schedule.max_passes
+    if shortened:
+        job = replace(job, schedule=replace(job.schedule, max_passes=most))
+    return Planned(job, options, shortened, wiring)
 
 
-def _passes_within(work: int, job: Job) -> int:
-    """Return how many passes fit a budget of `work`, and at least one.
-
-    A sample costs one unit of work for each weight.
-    """
-    design = job.design
+def sample_work(design: Design) -> int:
+    """Return the work of presenting one sample to the simulated circuit."""
     # Behind association units, a clock costs about as much as a weight.
-    each = design.features + 1 + (clocks_per_sample(design) if design.plugboard else 0)
-    return max(1, work // (each * len(job.samples)))
+    return design.features + 1 + (clocks_per_sample(design) if design.plugboard else 0)
 
 
-def _unit_options(samples: Samples, options: dict[str, Any]) -> dict[str, Any]:
-    """Choose how many units the Mark I's fixed first layer needs to learn these samples.
+def _passes_needed(job: Job, model: Model, most: int) -> int:
+    """Return how many passes show how a run ends, by looking up to `most` ahead on a model.
 
-    Several sizes are tried, the smallest first. The first that learns, or else the largest, is
-    returned as options for training.
+    A run is settled once a pass ends on weights that an earlier one began with. If that does not
+    come, the run gets the usual passes.
     """
-    wiring: dict[str, Any] = {"patch": 0} if samples.inputs > PATCH else {}  # to reach every cell
-    if options.get("init", "zeros").lower() not in ("zeros", "random"):
-        raise InputError("With association units, `init` is zeros or random.")
-    for units in UNIT_COUNTS:
-        job = plan_job(samples, given(options | wiring | {"units": units}))
-        tried = train(job, FixedModel(job.design))
-        if tried.outcome == "converged" and tried.passes <= _passes_within(MOST_WORK, job):
-            break
-    return {"units": units, **wiring}
+    load_weights(model, job.first_weights)
+    order, seen = job.schedule.passes(len(job.samples), 0, 1), set()
+    for number in range(1, most + 1):
+        seen.add(model.read().tobytes())
+        if not model.present(job.samples, order, learn=True).corrected.any():
+            return max(number, Schedule.max_passes)  # a run that converges stops by itself
+        if model.read().tobytes() in seen:
+            return max(number, FEWEST_PASSES)
+    return Schedule.max_passes
 
 
 def _data_argument(samples: Samples) -> tuple[str, dict[str, str]]:
@@ -143,28 +150,31 @@ def _data_argument(samples: Samples) -> tuple[str, dict[str, str]]:
 
 
 class Download(Struct):
-    """The page's request to download a run's samples, trace, Verilog or report."""
+    """The page's request to download a run's samples, plugboard, trace, Verilog or report."""
 
-    kind: Literal["csv", "trace", "verilog", "report"]
+    kind: Literal["csv", "plugboard", "trace", "verilog", "report"]
     question: Question
 
 
-def make_file(download: Download, progress: Progress) -> dict[str, Any]:
+def make_file(download: Download) -> dict[str, Any]:
     """Make a file for the user to download, such as a trace. Return its name and contents."""
     kind, question = download.kind, download.question
-    if kind == "csv":  # plain dots need no job, so they can be saved whatever the settings are
-        samples = plan_question(question).job.samples if question.units else question.data.samples()
+    if kind == "csv":  # the dots need no job, so they can be saved whatever the settings are
+        dots = question.data.samples()
+        samples = Wiring(dots).samples if question.units else dots
         return {"name": CSV_NAME, "contents": csv_text(samples).encode()}
     job = plan_question(question).job
     job = replace(job, samples=replace(job.samples, source=CSV_NAME))
-    with tools.scratch() as folder:
-        path = folder / FILE_NAMES[kind]
-        if kind == "verilog":
-            OutputFolder(folder / path.stem).write(export_files(job))
-            shutil.make_archive(str(folder / path.stem), "zip", folder, path.stem)
+    with TemporaryDirectory() as folder:
+        path = Path(folder, FILE_NAMES[kind])
+        if kind == "plugboard":
+            save_plugboard(Wiring(question.data.samples()).plugboard, path)
+        elif kind == "verilog":
+            OutputFolder(path.with_suffix("")).write(export_files(job))
+            shutil.make_archive(str(path.with_suffix("")), "zip", folder, path.stem)
         else:
             with open_engine("myhdl", job) as circuit:
-                result = compare(job, circuit, trace=True, progress=progress)
+                result = compare(job, circuit, trace=True)
             if kind == "report":
                 write_report(result, path)
             else:

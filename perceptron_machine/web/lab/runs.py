@@ -1,12 +1,12 @@
 """Trains the circuit and floating point on the lab's dots, and returns all that the page shows.
 
 The numbers are those of `payload.py`, but for every sample and with the circuit's inner signals.
-page/server.js says what each added field is.
+page/questions.js says what each added field is.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -18,9 +18,9 @@ from perceptron_model.errors import plural
 from perceptron_model.formats import Array
 from perceptron_model.trace import SampleTrace
 from perceptron_model.training.models import FloatModel
-from perceptron_model.training.passes import Progress, Training
+from perceptron_model.training.passes import Training
 from perceptron_model.training.run import Run
-from perceptron_sim.cosim.compare import Comparison, first_difference
+from perceptron_sim.cosim.compare import Comparison, compare_batches
 from perceptron_sim.cosim.scoreboard import Scoreboard
 
 from ...learning.analysis.diagnosis import diagnose
@@ -31,25 +31,68 @@ from ...learning.wording.theory import describe_analysis
 from ..circuit import RecordingEngine
 from ..payload import is_visibly_rounded, timeline_data, words
 from ..verdicts import did_it_learn, did_they_agree
-from .dots import MOST_INPUTS, Retina
-from .jobs import MOST_WORK, Question, plan_question
+from .dots import MOST_INPUTS
+from .jobs import MOST_WORK, QUICK_WORK, Planned, Question, plan_question, sample_work
+from .units import Wiring
 
 Circuits = Callable[[Design], RecordingEngine]
 """A function that returns a running circuit for a design."""
+Reply = dict[str, Any]
+WORKING: Reply = {"working": True}
+MOST_UNDER_WAY = 4
 
 
-def answer(circuits: Circuits, question: Question, progress: Progress) -> dict[str, Any]:
-    """Train the circuit and floating point as the page requests, and return the data to draw."""
+class Runs:
+    """Answers the page's questions about runs.
+
+    A long run is made a part at a time, and the page asks again for each part. So a newer question
+    never waits long, even in a browser, where nothing can interrupt Python.
+    """
+
+    def __init__(self, circuits: Circuits) -> None:
+        self._circuits = circuits
+        self._under_way: dict[str, Iterator[Reply]] = {}
+
+    def answer(self, question: Question) -> Reply:
+        """Return the data to draw or, if the run is not over yet, `WORKING`."""
+        if question.quick:
+            *_, reply = _run(self._circuits, question)
+            return reply
+        # Other questions come between its parts, so a long run has a circuit of its own.
+        parts = self._under_way.pop(repr(question), None) or _run(RecordingEngine, question)
+        reply = next(parts)
+        if reply is WORKING:
+            self._under_way[repr(question)] = parts
+        if len(self._under_way) > MOST_UNDER_WAY:
+            del self._under_way[next(iter(self._under_way))]
+        return reply
+
+
+def _run(circuits: Circuits, question: Question) -> Iterator[Reply]:
+    """Train the circuit and floating point. Yield `WORKING` after each part, then the result."""
     planned = plan_question(question)
     job, design = planned.job, planned.job.design
     job.raw_start()  # refuse a bad start before a circuit is built
     circuit = circuits(design)
+    circuit.batch_size = max(1, QUICK_WORK // sample_work(design))
     ours, theirs = (
-        Training(job, learner, trace=True, every_sample=True, progress=progress)
+        Training(job, learner, trace=True, every_sample=True)
         for learner in (Scoreboard(circuit), FloatModel(design, job.rate))
     )
-    difference = first_difference(ours, theirs)
+    difference = None
+    for difference in compare_batches(ours, theirs):  # noqa: B007
+        yield WORKING
+    for _ in ours:
+        yield WORKING
     comparison = Comparison(ours.finish(), theirs.finish(), difference)
+    yield _result(comparison, planned, circuit, question.quick)
+
+
+def _result(
+    comparison: Comparison, planned: Planned, circuit: RecordingEngine, quick: bool
+) -> Reply:
+    """Return all that the page shows of a run. A `quick` one may have only the first passes."""
+    job, design = planned.job, planned.job.design
     run, timeline, analysis = comparison.hardware, _every_sample(comparison), analysis_of(job)
     has_settled = run.outcome == comparison.software.outcome == "converged"
     is_cut_short = planned.shortened and not has_settled
@@ -65,24 +108,27 @@ def answer(circuits: Circuits, question: Question, progress: Progress) -> dict[s
             f"After pass {cycle[1]} the weights are back at {vector(pass_starts[cycle[0]], 5, 4)}"
         )
         text = f"{again}, where pass {cycle[0] + 1} began. {text}"
-    elif is_cut_short and not question.quick and run.outcome != "converged":
+    elif is_cut_short and not quick and run.outcome != "converged":
         text = f"The lab runs no longer. {text}"
     learning = did_it_learn(run)
     learning = replace(learning, text=text, details=[learning.text, describe_analysis(analysis)])
-
     best, proof = analysis.units[0].given.best, analysis.units[0].given.certificate
+    if proof and run.errors and run.outcome == "limit":
+        learning = replace(learning, headline="No, no line parts the dots", severity="bad")
+
     return timeline_data(timeline, design.features + 1, MOST_INPUTS + 1) | {
         "held": timeline.held.x.tolist() if is_visibly_rounded(timeline) else None,
         "ends": ends,
         "signals": _signals(circuit, ends[-1]),
-        "association": planned.retina and _association(planned.retina, circuit, weights),
+        "association": planned.wiring and _association(planned.wiring, circuit, weights),
         "learning": learning,
-        "agreement": did_they_agree(comparison),
+        "agreement": did_they_agree(comparison, "dot"),
         "cycle": cycle,
         "contradiction": proof and proof.samples,
         "best": best and {"line": best.line, "margin": best.margin},
         "remedy": comparison.remedy and job.options_for(*comparison.remedy),
-        "unfinished": is_cut_short and question.quick,
+        "mostPasses": planned.options.get("max_passes", job.schedule.max_passes),
+        "unfinished": is_cut_short and quick,
         "command": planned.command(is_cut_short),
     }
 
@@ -117,8 +163,9 @@ def _every_sample(comparison: Comparison) -> Timeline:
 
 def _cycle(pass_starts: list[list[float]]) -> tuple[int, int] | None:
     """Return the first two passes, counted from 0, that begin with the same weights."""
+    seen: dict[tuple[float, ...], int] = {}
     for again, weights in enumerate(pass_starts):
-        first = pass_starts.index(weights)
+        first = seen.setdefault(tuple(weights), again)
         if first < again:
             return first, again
     return None
@@ -131,8 +178,6 @@ def _explain_outcome(run: Run, analysis: Analysis) -> str:
     """
     unit, labels = analysis.units[0], run.job.samples.labels()
     if proof := unit.given.certificate:
-        if run.job.design.plugboard:
-            return "Even the units' answers cannot be parted. Try another seed."
         if run.outcome == "converged":
             return "The tie rule lets dots lie on the line. No line has them all off it."
         positive = _hull([sample for sample in proof.samples if labels[sample - 1] > 0])
@@ -165,24 +210,22 @@ def _signals(circuit: RecordingEngine, ticks: int) -> dict[str, Any]:
     }
 
 
-def _association(retina: Retina, circuit: RecordingEngine, weights: Array) -> dict[str, Any]:
+def _association(wiring: Wiring, circuit: RecordingEngine, weights: Array) -> dict[str, Any]:
     """Return what the page draws of the Mark I's fixed layer.
 
     That is its wiring, its outputs for each sample, and which regions of the plane each row of
     `weights` classes as positive.
     """
-    board, positive = circuit.design.plugboard, []
-    assert board
-    if len(retina.cuts) <= 2:
-        units = board.respond(retina.regions().astype(np.float64))
+    board, positive = wiring.plugboard, []
+    if len(wiring.cuts) <= 2:
+        units = board.respond(wiring.regions().astype(np.float64))
         scores = weights[:, :1] + weights[:, 1:] @ units.T
         positive = ["".join(row) for row in np.where(scores > 0, "1", "0")]
     spans = pairwise([0, *circuit.ends[: len(weights) - 1]])
     return {
-        "cells": retina.names,
+        "cells": wiring.samples.names,
         "wiring": board.units,
-        "threshold": board.threshold,
-        "cuts": retina.cuts,
+        "cuts": wiring.cuts,
         "positive": positive,
         "answers": [circuit.unit_answers(*span) for span in spans],
     }

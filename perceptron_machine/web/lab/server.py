@@ -7,51 +7,19 @@ site has pointed its own name at 127.0.0.1.
 
 from __future__ import annotations
 
-import hashlib
 import re
 import sys
-from base64 import b64encode
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
 
-import msgspec
-
-from .. import shared
-from ..html import render_page
-from ..verdicts import AGREEMENT, LEARNING, PageVerdict
-from .mark1 import PICTURES
+from .files import TYPES, page_files
 from .service import Lab
 
 LOOPBACK = "127.0.0.1"
 MOST_BYTES = 400_000
-PAGE = Path(__file__).parent / "page"
-TYPES = {".css": "text/css", ".js": "text/javascript"}
-IMPORT_MAP = '{"imports": {"shared/": "/shared/", "lab/": "/lab/"}}'
-DIGEST = b64encode(hashlib.sha256(IMPORT_MAP.encode()).digest()).decode()
-POLICY = (
-    f"default-src 'self'; script-src 'self' 'sha256-{DIGEST}'; img-src data:; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-)
-"""The page may load only our files, and run no inline script but its import map."""
-
-
-def _files() -> dict[str, tuple[str, bytes]]:
-    """Return the type and contents of every file that is served, by its address.
-
-    A request only ever picks one of these, so it cannot name a path.
-    """
-    found = {
-        f"/{name}/{path.name}": (TYPES[path.suffix], path.read_bytes())
-        for name, folder in {"lab": PAGE, "shared": shared.FOLDER}.items()
-        for path in folder.iterdir()
-        if path.suffix in TYPES
-    }
-    verdicts = {"learning": PageVerdict(LEARNING), "agreement": PageVerdict(AGREEMENT)}
-    page = render_page(PAGE / "index.html", import_map=IMPORT_MAP, pictures=PICTURES, **verdicts)
-    return found | {"/": ("text/html", page.encode())}
 
 
 class Server(ThreadingTCPServer):
@@ -68,7 +36,7 @@ class Server(ThreadingTCPServer):
         self.allow_reuse_address = sys.platform != "win32"
         super().__init__((LOOPBACK, port), Handler)
         self.server_port = self.server_address[1]
-        self.lab, self.files = lab, _files()
+        self.lab, self.files = lab, page_files()
         suffix = "" if self.server_port == 80 else f":{self.server_port}"
         self.hosts = LOOPBACK + suffix, "localhost" + suffix
         self.address = f"http://{self.hosts[0]}/"
@@ -88,13 +56,14 @@ class Handler(BaseHTTPRequestHandler):
         """Log nothing, so that the terminal stays quiet."""
 
     def do_GET(self) -> None:
-        file = self.server.files.get(self.path.partition("?")[0])
+        # A request only ever picks one of the page's files, so it cannot name a path.
+        name = self.path.partition("?")[0].removeprefix("/") or "index.html"
         if not self._is_from_our_page():
             self._refuse(HTTPStatus.FORBIDDEN)
-        elif file is None:
+        elif name not in self.server.files:
             self._refuse(HTTPStatus.NOT_FOUND)
         else:
-            self._send(*file)
+            self._send(TYPES[Path(name).suffix], self.server.files[name])
 
     def do_POST(self) -> None:
         topic, length = self.path.removeprefix("/"), self.headers.get("Content-Length", "")
@@ -107,9 +76,7 @@ class Handler(BaseHTTPRequestHandler):
         elif int(length) > MOST_BYTES:
             self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
         else:
-            body, page = self.rfile.read(int(length)), self.headers.get("Lab-Page", "")
-            reply = self.server.lab.ask(topic, body, page)
-            self._send("application/json", msgspec.json.encode(reply))
+            self._send("application/json", self.server.lab.ask(topic, self.rfile.read(int(length))))
 
     def _is_from_our_page(self) -> bool:
         """Tell whether the request comes from the lab's own page, or opens that page."""
@@ -128,7 +95,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", f"{kind}; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("Content-Security-Policy", POLICY)
+        self.send_header("Content-Security-Policy", "frame-ancestors 'none'")
         self.send_header("X-Content-Type-Options", "nosniff")
         self.send_header("Cross-Origin-Resource-Policy", "same-origin")
         self.send_header("Cache-Control", "no-store")

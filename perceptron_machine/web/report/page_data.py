@@ -23,7 +23,7 @@ from perceptron_sim.ports.driver import Driver
 
 from ...learning.analysis.diagnosis import exact_steps, solver_work
 from ...learning.analysis.separability import Finding
-from ...learning.figures.names import short_names, side_classes
+from ...learning.figures.names import side_classes
 from ...learning.figures.timeline import (
     Side,
     Timeline,
@@ -35,11 +35,12 @@ from ...learning.wording.notation import line_digits, number, vector
 from ...learning.wording.theory import describe_certificate
 from ...learning.wording.verdict import describe_outcome
 from ..circuit import Recorder
+from ..html import in_reading_order
 from ..payload import (
-    MOST_NAME,
     frame_inputs,
     input_digits,
     is_visibly_rounded,
+    page_names,
     rounded,
     timeline_data,
     words,
@@ -56,7 +57,8 @@ PROOF_WORK = 2_000_000_000
 SAMPLE_PORTS = "sample_valid", "sample_ready", "sample_data", "sample_target"
 RESULT_PORTS = "result_valid", "result_score", "result_corrected"
 WEIGHT_PORTS = "weight_valid", "weight_address", "weight_done", "weight_value"
-MOST_WAVE_WEIGHTS = 4
+MOST_READS = 4
+"""How many weights a waveform reads through the port, where they are not in registers."""
 
 
 def unit_data(comparison: Comparison, response: int, budget: int) -> dict[str, Any]:
@@ -67,7 +69,7 @@ def unit_data(comparison: Comparison, response: int, budget: int) -> dict[str, A
     timeline = timeline_of(comparison, response, frames)
     timeline = replace(timeline, sides=tuple(_scored(timeline, side) for side in timeline.sides))
     shown = spread(len(timeline.points), MOST_POINTS if timeline.planar else MOST_SCORES)
-    positive, negative = side_classes(short_names(job.samples.classes, MOST_NAME), job, response)
+    positive, negative = side_classes(page_names(job.samples.classes), job, response)
     hardware, form = timeline.sides[0], design.weight_format
     data = timeline_data(timeline, MOST_WEIGHTS, MOST_TERMS)
     for side, side_data in zip(timeline.sides, data["sides"], strict=True):
@@ -181,7 +183,8 @@ def _proof(timeline: Timeline) -> dict[str, Any]:
         finding = Finding.about(held)
         if finding.certificate:
             text = f"No line separates {samples}. These ask the impossible of any weights:"
-            return {"text": text, "certificate": describe_certificate(finding.certificate, held)}
+            lines = describe_certificate(finding.certificate, held)
+            return {"text": text, "certificate": list(map(in_reading_order, lines))}
         best = finding.best
         assert best
         bound = int(best.bound_from(side.after[0], rate, design.margin))
@@ -224,9 +227,10 @@ def _waveform(timeline: Timeline, for_class: str) -> dict[str, Any] | None:
         return None
     frame, row = frames[-1], timeline.rows[frames[-1]]
     x = design.port_words(timeline.held.x[row]).tolist()
-    addresses = design.addresses()[:MOST_WAVE_WEIGHTS]
     # The parallel core's registers can be watched. The other cores' weights have to be read.
-    weights = [f"w{j}" for j in addresses] if design.core == "parallel" else WEIGHT_PORTS
+    is_parallel = design.core == "parallel"
+    addresses = design.addresses()[: MOST_REGISTERS if is_parallel else MOST_READS]
+    weights = [f"w{j}" for j in addresses] if is_parallel else WEIGHT_PORTS
     names = [*SAMPLE_PORTS, *RESULT_PORTS, *weights]
     with myhdl_circuit(design) as circuit:
         probes = circuit.probes()
@@ -239,14 +243,18 @@ def _waveform(timeline: Timeline, for_class: str) -> dict[str, Any] | None:
         driver.play(steps.reads(addresses))
     signals = dict(zip(names, zip(*recorder.ticks[::2], strict=True), strict=True))
     offered, answered = signals["sample_valid"].index(1), signals["result_valid"].index(1)
-    last = answered + (2 if design.core == "parallel" else 6)
-    wanted = {*range(offered - 1, offered + 3), *range(answered - 1, last + 1)}
+    wanted = {*range(offered - 1, offered + 3), *range(answered - 1, answered + 3)}
+    if not is_parallel:  # each weight comes a clock after it is asked for
+        reads = np.flatnonzero(signals["weight_done"])[-len(addresses) :]
+        wanted |= {*reads, *(reads - 1)}
     clocks = [clock for clock in range(len(recorder.ticks) // 2) if clock in wanted]
     about = (
         f"Pass {timeline.passes[frame]}, sample {row + 1}{for_class}, on the built-in "
         f"{design.core} core, simulated again in MyHDL. Buses are in real units. Afterwards the "
         "weights are read back, which holds off new samples."
     )
+    if len(addresses) < len(design.addresses()):
+        about += f" Only the first {len(addresses)} of {len(design.addresses())} weights are shown."
     if len(clocks) <= clocks[-1] - clocks[0]:
         about += " A dashed line marks clocks left out."
     return {

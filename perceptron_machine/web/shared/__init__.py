@@ -15,7 +15,7 @@
 
 The scripts are JavaScript modules, and need no build step. They import one another by folder and
 name, as in `import { Chart } from "shared/chart.js"`. A page's import map says where such a name
-leads: the lab's map leads to its server, and a report's to the script's own text.
+leads: the lab's map leads to a file, and a report's to the script's own text.
 tests/web/tsconfig.json gives the type checker the same folders, under `paths`.
 
 No script does the perceptron's arithmetic. Python sends every score, weight and decision.

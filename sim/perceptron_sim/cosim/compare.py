@@ -118,6 +118,11 @@ def first_difference(hardware: Training, software: Training) -> Difference | Non
 
     Return that place, or None if it never happens.
     """
+    return next(filter(None, compare_batches(hardware, software)), None)
+
+
+def compare_batches(hardware: Training, software: Training) -> Iterator[Difference | None]:
+    """Yield None for each batch in which both trainings agree, and then the first difference."""
     ours, theirs = _BatchReader(hardware), _BatchReader(software)
     step, agreed = ours.end, 0
     while any([ours.reach(step), theirs.reach(step)]):  # a list, so that both move on
@@ -125,6 +130,7 @@ def first_difference(hardware: Training, software: Training) -> Difference | Non
         a, b = ours.corrected(step, length), theirs.corrected(step, length)
         if np.array_equal(a, b):
             step, agreed = step + length, agreed + int(np.count_nonzero(a))
+            yield None
             continue
         where = int((a != b).argmax())
         row, response = divmod(where, a.shape[1])
@@ -132,7 +138,7 @@ def first_difference(hardware: Training, software: Training) -> Difference | Non
         passes, position = divmod(step, len(job.samples))
         index = int(job.schedule.passes(len(job.samples), passes, 1)[position])
         raw_score = int(ours.scores(step, index)[response])
-        return Difference(
+        yield Difference(
             step=step,
             pass_number=passes + 1,
             sample=index + 1,
@@ -142,7 +148,7 @@ def first_difference(hardware: Training, software: Training) -> Difference | Non
             hardware_score=job.design.score_format.value(raw_score),
             software_score=float(theirs.scores(step, index)[response]),
         )
-    return None
+        return
 
 
 class _BatchReader:

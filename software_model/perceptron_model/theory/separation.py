@@ -23,7 +23,9 @@ Line = tuple[Fraction, ...]
 """A line, as its exact weights with the bias first."""
 
 EXACT_ALONE_UP_TO = 8
-"""With this few inputs the exact simplex is done before SciPy would have loaded."""
+"""With this few inputs the exact simplex is quick without a hint from floating point."""
+PLAIN_SOLVER_UP_TO = 10_000
+"""With this few values the plain least squares are done before SciPy would have loaded."""
 EXACT_SIMPLEX_UP_TO = 100
 TWINS_UP_TO = 20_000
 
@@ -103,8 +105,10 @@ def nearest_to_origin(signed: Array) -> tuple[Array | None, list[int]]:
     The method is Lawson and Hanson's non-negative least squares. It solves for a few rows, adds
     those that the answer gets most wrong, and repeats until none is wrong.
     """
-    from scipy.linalg import lstsq
-    from scipy.optimize import nnls
+    if signed.size <= PLAIN_SOLVER_UP_TO:
+        from .least_squares import nnls
+    else:
+        from scipy.optimize import nnls  # type: ignore[no-redef]
 
     count, width = signed.shape
     batch = max(200, width)
@@ -117,7 +121,7 @@ def nearest_to_origin(signed: Array) -> tuple[Array | None, list[int]]:
         if residual < 1e-12:
             return None, support.tolist()
         # The sum of the rows cancels badly where the margin is thin; solving for w does not.
-        w = lstsq(signed[support], np.ones(len(support)), lapack_driver="gelsy", cond=1e-14)[0]
+        w = np.linalg.lstsq(signed[support], np.ones(len(support)), rcond=1e-14)[0]
         scores = signed @ w
         scores[working] = np.inf
         worst = np.flatnonzero(scores < 1 - 1e-9)
@@ -127,7 +131,7 @@ def nearest_to_origin(signed: Array) -> tuple[Array | None, list[int]]:
 
 
 def _suggest(points: Points) -> tuple[Line | None, list[int]]:
-    """Ask SciPy for a separating line, which may be inexact. Return it, or None if there seems to
+    """Look for a separating line in floats, which are inexact. Return it, or None if there seems to
     be none, and the indices of the few samples on which that answer rests.
     """
     # The columns are first brought to one scale, which changes no answer but helps the solver.

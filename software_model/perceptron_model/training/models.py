@@ -6,6 +6,7 @@ Small jobs run in `floating.py` and `fixed.py` themselves. Long ones run in the 
 
 from __future__ import annotations
 
+import sys
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
@@ -91,6 +92,7 @@ class Model(Learner):
         x, positives = self._as_table(samples)
         Model._products += products(self.design, len(order))
         plain = Model._products < PLAIN_UP_TO or not self._compiles
+        plain |= sys.platform == "emscripten"  # Python in a browser has no Numba
         answer = self._answer_plainly if plain else self._answer_compiled
         parts = [
             answer(unit, x, positives[unit], order, learn, pass_length or len(order))

@@ -29,15 +29,13 @@ export function showMessage(selector, text, isProblem = true) {
   find(selector).classList.toggle("alert", isProblem);
 }
 
-export const dialog = findOfKind("dialog", HTMLDialogElement);
-
 /**
- * Open the dialog, which is for longer texts and for choices.
+ * Open the dialog, which is for longer texts.
  * @param {string} title
  * @param {...(Node | string)} contents
  */
 export function showDialog(title, ...contents) {
   find("#dialog-title").textContent = title;
   find("#dialog-body").replaceChildren(...contents);
-  dialog.showModal();
+  findOfKind("#dialog", HTMLDialogElement).showModal();
 }

@@ -5,14 +5,14 @@ import { short } from "shared/numbers.js";
 import { BOLD, END, START, add, arrow, circle, drawing, fill, group, path, rect, stroke, text } from "shared/svg.js";
 
 /** @import { Moment } from "lab/run.js" */
-/** @import { Association, Run } from "lab/server.js" */
+/** @import { Association, Run } from "lab/questions.js" */
 /** @import { Point } from "shared/svg.js" */
 /** @typedef {(name: string) => {bits: string, fractionBits: number, value: string, isHigh: boolean}} Signals */
 
 /** How far down each row begins: in the parallel core, and in the circuit with association units. */
-const [INPUT, REGISTER, TIMES, SUM, ADDER, BOTTOM] = [2, 44, 103, 124, 160, 232];
+const [INPUT, REGISTER, TIMES, SUM, STEP, ADDER, LIMIT, BOTTOM] = [2, 39, 93, 110, 140, 167, 246, 279];
 const [CELLS, UNITS, WEIGHTS, UNITS_SUM, WAVES, UNITS_BOTTOM] = [2, 84, 108, 146, 182, 252];
-const [LEFT_RAILS, RIGHT_RAIL, NAMES] = [15, 13, 76]; // pixels
+const [LEFT_RAILS, RIGHT_RAIL, NAMES, LETTER] = [15, 13, 76, 7.6]; // pixels
 const HANDSHAKES = ["sample_valid", "units_valid", "result_valid", "weight_done"];
 const STRONG = { ...fill("ink"), ...BOLD };
 const NAME = { ...START, "font-size": 11 };
@@ -66,86 +66,107 @@ function block(svg, corner, size, isLit) {
 function drawCore({ run }, tick, room) {
   const isAfterEdge = tick % 2 === 1;
   const [now, before, after] = [tick, tick & ~1, tick | 1].map((at) => signalsAt(run, at));
-  const longest = Math.max(now("total0").bits.length, now("x0").bits.length) + 1;
-  const each = Math.max(5.2 * longest + 44, 100, Math.min(Math.floor(room / run.width), 9 * longest + 130));
+  const corrects = before("correct").isHigh;
+  // The limit flags every sum that does not fit, but only one that a register takes is an overflow.
+  const overflowed = [...run.names.keys()].filter((j) => corrects && before(`overflow${j}`).isHigh);
+  const values = run.names.flatMap((_, j) => ["x", "w", "step", "total"].map((name) => now(name + j).value));
+  const forBits = 5.2 * Math.max(now("total0").bits.length, now("x0").bits.length) + 50;
+  const forValues = LETTER * Math.max(...values.map((value) => value.length)) + (overflowed.length ? 94 : 76);
+  const each = Math.max(forBits, forValues, 100, Math.min(Math.floor(room / run.width), 2 * forBits + 30));
   const width = each * run.width;
   const registers = run.names.map((_, j) => `w${j} = ${now(`w${j}`).value}`).join(", ");
   const svg = drawing(width, BOTTOM, `The registers hold ${registers}. The score is ${now("score").value}.`);
   for (let j = 0; j < run.width; j++) {
     const column = group(svg, [j * each + LEFT_RAILS, 0]);
-    drawColumn(column, j, each - LEFT_RAILS - RIGHT_RAIL, now, before, now("correct").isHigh && !isAfterEdge);
+    const isAdding = corrects && !isAfterEdge;
+    drawColumn(column, j, each - LEFT_RAILS - RIGHT_RAIL, now, before, isAdding, isAdding && overflowed.includes(j));
   }
-  block(svg, [LEFT_RAILS + 6, SUM], [width - LEFT_RAILS - RIGHT_RAIL - 12, 26]);
+  block(svg, [LEFT_RAILS + 6, SUM], [width - LEFT_RAILS - RIGHT_RAIL - 12, 23]);
   const decision = now("correct").isHigh ? "update" : "no update";
   const flow = [`Σ = ${now("score").value}`, `target ${now("sample_target").bits}`, decision].join("\u2003→\u2003");
-  text(svg, [Math.min(width, room) / 2, SUM + 17.5], flow, STRONG);
+  text(svg, [Math.min(width, room) / 2, SUM + 16], flow, STRONG);
 
-  const corrects = before("correct").isHigh;
-  if (isAfterEdge && corrects) return { svg, words: "The registers took the sums. The bits that flipped are underlined." };
-  if (isAfterEdge) return { svg, words: "The edge has passed, and the registers kept their bits." };
+  if (isAfterEdge && !corrects) return { svg, words: "The edge has passed, and the registers kept their bits." };
   if (!corrects) return { svg, words: "The adders always work, but with no update the registers ignore them." };
-  return { svg, words: `At the edge the registers take the sums, and this dot then scores ${after("score").value}.` };
+  const verb = { saturate: "saturates at", wrap: "wraps to" }[run.overflow];
+  const limits = overflowed.map((j) => {
+    const [sum, taken] = [before(`total${j}`).value, after(`w${j}`).value];
+    return `The sum ${sum} overflows ${run.weightFormat.name}, so w${j} ${verb} ${taken}.`;
+  });
+  const usual = isAfterEdge ? "The registers took the sums." : "At the edge the registers take the sums.";
+  const more = isAfterEdge ? "The bits that flipped are underlined." : `This dot then scores ${after("score").value}.`;
+  return { svg, words: `${limits.join(" ") || usual} ${more}` };
 }
 
 /**
- * Draw one weight's input, register, multiplier and adder.
+ * Draw one weight's input, register and multiplier, and its update unit: step, adder and limit.
  * @param {SVGElement} svg
  * @param {number} j
  * @param {number} width That of the blocks.
  * @param {Signals} now
  * @param {Signals} before The signals before this clock's edge.
- * @param {boolean} isAdding The adder's sum is about to be taken.
+ * @param {boolean} isAdding The register is about to take the update unit's result.
+ * @param {boolean} overflows That result is not the adder's sum.
  */
-function drawColumn(svg, j, width, now, before, isAdding) {
-  const [x, w, step, total] = ["x", "w", "step", "total"].map((name) => now(name + j));
+function drawColumn(svg, j, width, now, before, isAdding, overflows) {
+  const [x, w, step, total, updated] = ["x", "w", "step", "total", "updated"].map((name) => now(name + j));
   const plain = stroke("edge");
   const [wire, ink] = isAdding ? [stroke("lit", 1.3), fill("ink")] : [plain, fill("grey")];
   const pitch = Math.min(7.4, (width - 16) / (Math.max(total.bits.length, x.bits.length) + 1));
-  /** @type {(y: number, word: ReturnType<Signals>, paint: object) => void} Writes bits against the right edge. */
-  const digits = (y, { bits, fractionBits }, paint) => {
+  /** @type {(y: number, word: {bits: string, fractionBits: number}, row: string, paint?: object) => void} */
+  const digits = (y, { bits, fractionBits }, row, paint = ink) => {
     const shown = fractionBits ? [...bits].toSpliced(-fractionBits, 0, ".").join("") : bits;
-    text(svg, [width - 5, y], shown, { ...END, ...paint, class: "mono", "font-size": pitch * 1.6 });
+    text(svg, [width - 5, y], shown, { ...END, ...paint, class: "mono", "font-size": pitch * 1.6, "data-row": row });
   };
-  /** @type {(top: number, height: number, name: string, value: string, isLit?: boolean) => void} */
-  const namedBlock = (top, height, name, value, isLit) => {
+  /** @type {(top: number, height: number, name: string, value: string, isLit?: boolean, paint?: object) => void} */
+  const namedBlock = (top, height, name, value, isLit, paint) => {
     block(svg, [0, top], [width, height], isLit);
-    text(svg, [6, top + 14], name, { ...NAME, ...(isLit && name === "overflow!" && fill("alert")) });
-    text(svg, [width - 6, top + 14], value, { ...END, ...STRONG });
+    text(svg, [5, top + 14], name, { ...NAME, ...paint });
+    text(svg, [width - 5, top + 14], value, { ...END, ...STRONG });
   };
+  /** @type {(word: string, value: string) => string} Puts a word ahead of a short name, if both fit. */
+  const ifRoom = (word, value) => (width > 82 + LETTER * value.length ? `${word} ` : "");
 
-  // The input and the weight run down the left to the adder, and its sum comes back up the right.
-  path(svg, [[0, INPUT + 17], [-11, INPUT + 17], [-11, ADDER + 44]], wire);
-  arrow(svg, [-11, ADDER + 44], [0, ADDER + 44], wire);
-  path(svg, [[0, REGISTER + 30], [-6, REGISTER + 30], [-6, ADDER + 27], [0, ADDER + 27]], wire);
+  // The input and the weight run down the left to the update unit, and its result comes up the right.
+  const centre = width / 2 - 14;
+  path(svg, [[0, INPUT + 17], [-11, INPUT + 17], [-11, STEP + 10]], wire);
+  arrow(svg, [-11, STEP + 10], [0, STEP + 10], wire);
+  path(svg, [[0, REGISTER + 30], [-6, REGISTER + 30], [-6, ADDER + 24], [0, ADDER + 24]], wire);
+  for (const top of [ADDER, LIMIT]) arrow(svg, [centre, top - 7], [centre, top], wire);
   const back = isAdding ? wire : stroke("edge", 1, "2 3");
-  path(svg, [[width, ADDER + 60], [width + 9, ADDER + 60], [width + 9, REGISTER + 21]], back);
+  path(svg, [[width, LIMIT + 16], [width + 9, LIMIT + 16], [width + 9, REGISTER + 21]], back);
   arrow(svg, [width + 9, REGISTER + 21], [width, REGISTER + 21], wire);
 
-  namedBlock(INPUT, 34, `input x${j}`, x.value);
-  digits(INPUT + 28, x, fill("ink"));
-  namedBlock(REGISTER, 42, width > 110 ? `register w${j}` : `w${j}`, w.value, w.bits !== before(`w${j}`).bits);
-  const place = { x: 4, y: REGISTER + 20, width: width - 7, height: 20, "font-size": Math.min(11, width / w.bits.length) };
+  namedBlock(INPUT, 31, `${ifRoom("input", x.value)}x${j}`, x.value);
+  digits(INPUT + 27, x, "input", fill("ink"));
+  namedBlock(REGISTER, 40, `${ifRoom("register", w.value)}w${j}`, w.value, w.bits !== before(`w${j}`).bits);
+  const place = { x: 4, y: REGISTER + 19, width: width - 7, height: 20, "font-size": Math.min(11, width / w.bits.length) };
   add(svg, "foreignObject", place).append(register(w.bits, before(`w${j}`).bits, w.fractionBits));
 
-  const centre = width / 2 - 14;
-  arrow(svg, [centre, REGISTER + 42], [centre, SUM], plain);
-  text(svg, [centre + (j ? 14 : 6), TIMES + 4], j ? now(`product${j}`).value : "bias", NAME);
+  arrow(svg, [centre, REGISTER + 40], [centre, SUM], plain);
+  text(svg, [centre + (j ? 13 : 6), TIMES + 4], j ? now(`product${j}`).value : "bias", NAME);
   if (j) {
-    arrow(svg, [-11, TIMES], [centre - 10, TIMES], plain);
+    arrow(svg, [-11, TIMES], [centre - 9, TIMES], plain);
     circle(svg, [-11, TIMES], 2, { fill: wire.stroke });
-    circle(svg, [centre, TIMES], 10, UNLIT);
+    circle(svg, [centre, TIMES], 9, UNLIT);
     text(svg, [centre, TIMES + 4.5], "×", { ...fill("ink"), "font-size": 14 });
   }
 
-  let name = width > 110 ? "w ± rate·x" : "adder";
-  if (now(`round_up${j}`).isHigh) name = "rounds up";
-  if (now(`overflow${j}`).isHigh) name = "overflow!";
-  namedBlock(ADDER, 70, name, total.value, isAdding);
-  digits(ADDER + 31, { ...w, bits: w.bits.padStart(total.bits.length, w.bits[0]) }, ink); // sign-extended
-  text(svg, [7, ADDER + 46], now("sample_target").isHigh ? "+" : "−", { ...STRONG, ...ink });
-  digits(ADDER + 46, step, ink);
-  path(svg, [[5, ADDER + 51], [width - 5, ADDER + 51]], plain);
-  digits(ADDER + 64, total, ink);
+  namedBlock(STEP, 20, `${ifRoom("step:", step.value)}rate·x`, step.value);
+  namedBlock(ADDER, 72, "adder", total.value, isAdding);
+  const sign = now("sample_target").isHigh ? "+" : "−";
+  digits(ADDER + 28, { ...w, bits: w.bits.padStart(total.bits.length, w.bits[0]) }, "weight"); // sign-extended
+  text(svg, [8, ADDER + 40], sign, { ...STRONG, ...ink, "data-row": "sign" });
+  digits(ADDER + 40, step, "step");
+  if (now(`round_up${j}`).isHigh) {
+    text(svg, [8, ADDER + 52], sign, { ...STRONG, ...ink });
+    text(svg, [16, ADDER + 52], "rounding", { ...NAME, "font-size": 10 });
+    digits(ADDER + 52, now(`round_up${j}`), "rounding");
+  }
+  path(svg, [[5, ADDER + 56], [width - 5, ADDER + 56]], plain);
+  digits(ADDER + 68, total, "sum");
+  namedBlock(LIMIT, 31, overflows ? "overflow" : "limit", updated.value, overflows, overflows ? fill("alert") : {});
+  digits(LIMIT + 27, updated, "limit");
 }
 
 /**
@@ -153,8 +174,8 @@ function drawColumn(svg, j, width, now, before, isAdding) {
  * @type {(moment: Moment, tick: number, room: number) => {svg: SVGElement, words: string}}
  */
 function drawUnits({ run, frame, isDone, firstTick, ticks }, tick, room) {
-  const { cells, wiring, answers, threshold } = /** @type {Association} */ (run.association);
-  const width = Math.max(room, NAMES + 40 * run.width, NAMES + 76 * cells.length);
+  const { cells, wiring, answers } = /** @type {Association} */ (run.association);
+  const width = Math.max(room, NAMES + 56 * run.width, NAMES + 76 * cells.length);
   const [earlier, weights] = [frame - 1, isDone ? frame : frame - 1].map((at) => run.sides[0].weights[at]);
   const on = answers[frame - 1].map(([answer, at]) => (at <= tick ? String(answer) : "?"));
   const svg = drawing(width, UNITS_BOTTOM, `The units answer ${on.join(", ")}. The weights are ${weights.join(", ")}.`);
@@ -170,7 +191,7 @@ function drawUnits({ run, frame, isDone, firstTick, ticks }, tick, room) {
   const beats = soFar.filter((at, k) => k % 2 === 0 && at("sample_valid").isHigh && at("sample_ready").isHigh);
   const lit = beats.map((at) => at("sample_data").isHigh);
   wiring.forEach((unit, k) => {
-    for (const cell of unit) {
+    for (const cell of new Set(unit)) {
       const [index, dashes] = [Math.abs(cell) - 1, cell < 0 ? "3 3" : "none"];
       const ends = [[across(index, cells.length), CELLS + 26], [across(k + 1, run.width), UNITS - 11]];
       path(svg, ends, lit[index] ? stroke("lit", 1.6, dashes) : stroke("edge", 0.8, dashes));
@@ -186,7 +207,7 @@ function drawUnits({ run, frame, isDone, firstTick, ticks }, tick, room) {
     path(svg, [[x, UNITS], [x, UNITS_SUM]], paint);
     circle(svg, [x, UNITS], 11, paint);
     text(svg, [x, UNITS + 4], answer, STRONG);
-    block(svg, [x - 18, WEIGHTS], [36, 24], weights[j] !== earlier[j]);
+    block(svg, [x - 26, WEIGHTS], [52, 24], weights[j] !== earlier[j]);
     text(svg, [x, WEIGHTS + 16], short(weights[j], 3), STRONG);
   });
 
@@ -200,6 +221,5 @@ function drawUnits({ run, frame, isDone, firstTick, ticks }, tick, room) {
   drawWaveform(group(svg, [0, WAVES]), traces, { left: NAMES, right, row: 16, height: 9 });
   const cursor = NAMES + ((soFar.length - 0.5) * (right - NAMES)) / ticks;
   path(svg, [[cursor, WAVES + 2], [cursor, UNITS_BOTTOM]], stroke("lit", 2));
-  const words = `A unit is on when its lit solid wires outnumber its lit dashed ones by ${threshold}. Only the weights learn.`;
-  return { svg, words };
+  return { svg, words: "A unit is on when all its solid wires are lit, and no dashed one is. Only the weights learn." };
 }

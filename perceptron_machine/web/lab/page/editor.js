@@ -2,28 +2,29 @@
 // A clear button, its handle, lies over each dot. It outlasts the drawings, so it keeps the focus
 // and the pointer.
 import { onClick, showMessage, showValue } from "lab/controls.js";
-import { chart, onAxes } from "lab/plane.js";
-import { setup } from "lab/server.js";
-import { TO_THE_END, adjust, edit, future, past, redraw, state, travel } from "lab/state.js";
+import { chart, onAxes, ringed } from "lab/plane.js";
+import { setup } from "lab/questions.js";
+import { adjust, edit, future, past, redraw, state, travel, withNewRun } from "lab/state.js";
 import { span } from "shared/chart.js";
 import { ARROWS, element, find, findAll } from "shared/elements.js";
 import { vector } from "shared/numbers.js";
 import { drawMark } from "shared/plane.js";
 import { drawing } from "shared/svg.js";
 
-/** @import { Dot } from "lab/server.js" */
+/** @import { Dot } from "lab/questions.js" */
 
 const DRAG_FROM = 4; // pixels
 const SNAPS_ACROSS = 24; // at least, in the height or width of the view
 
-const { mostDots } = setup;
 const pens = findAll("[data-pen]", HTMLButtonElement);
 const menus = findAll("#axes select", HTMLSelectElement);
+const valueFields = () => findAll("#values input", HTMLInputElement);
 const handles = /** @type {HTMLElement[]} */ ([]);
 export let isDragging = false;
 let pen = 1; // the label of new dots
 let picked = -1; // the index of the dot whose values are shown
 let builtFor = "";
+let shownDots = state.data.dots;
 
 /** Bring the controls around the plane into line with the state. */
 export function showEditor() {
@@ -34,10 +35,17 @@ export function showEditor() {
   menus.forEach((menu, k) => (menu.selectedIndex = state.axes[k]));
   find(".undo").toggleAttribute("disabled", !past.length);
   find(".redo").toggleAttribute("disabled", !future.length);
-  find("#hint").hidden = picked in dots;
-  find("#picked").hidden = !(picked in dots);
+  if (dots !== shownDots) dropTyped();
+  shownDots = dots;
+  find("#editor").classList.toggle("has-dot", picked in dots);
   find("#picked strong").textContent = `Dot ${picked + 1}`;
-  findAll("#values input", HTMLInputElement).forEach((input, j) => showValue(input, String(dots[picked]?.x[j])));
+  valueFields().forEach((input, j) => showValue(input, String(dots[picked]?.x[j] ?? "")));
+}
+
+/** Forget what was typed but refused, with its message. */
+function dropTyped() {
+  for (const input of valueFields()) delete input.dataset.shown;
+  showMessage("#dot-message", "");
 }
 
 /** Lay a handle over each dot of the latest drawing. */
@@ -61,14 +69,16 @@ export function showHandles() {
 function build(names, classes) {
   for (const button of pens) {
     const [label, symbol] = [Number(button.dataset.pen), drawing(14, 14)];
-    const name = classes[Number(label > 0)];
+    const name = (String(classes) === "-1,1" ? ["−1", "+1"] : classes)[Number(label > 0)];
     drawMark(symbol, [7, 7], label);
-    button.replaceChildren(symbol, element("span", {}, { 1: "+1", "-1": "−1" }[name] ?? name));
+    button.replaceChildren(symbol, element("span", {}, name));
   }
   for (const menu of menus) menu.replaceChildren(...names.map((name) => element("option", {}, name)));
   const fields = names.map((name, j) => {
     const input = element("input", { autocomplete: "off", "aria-describedby": "dot-message" });
     input.onchange = () => takeTyped(input, j);
+    input.onfocus = () => input.select();
+    input.onkeydown = (event) => event.key === "Escape" && handles[picked].focus();
     return element("label", {}, `${name} `, input);
   });
   find("#values").replaceChildren(...fields);
@@ -83,6 +93,9 @@ function build(names, classes) {
 function handleFor(k) {
   const handle = element("button");
   const pick = () => {
+    // A press comes before the field loses the focus, so what was typed has yet to go to its own dot.
+    for (const input of valueFields()) input.blur();
+    if (picked !== k) dropTyped();
     picked = k;
     showEditor();
     showHandles();
@@ -110,6 +123,7 @@ function handleFor(k) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     picked = k;
     if (event.key in ARROWS) changePicked(placed(nudged(ARROWS[event.key])), event.repeat);
+    else if (event.key === "Enter") valueFields()[0].focus();
     else if (event.key.toLowerCase() === "r") relabel();
     else if (["Delete", "Backspace"].includes(event.key)) remove();
     else return;
@@ -155,12 +169,12 @@ function nudged(way) {
 }
 
 /**
- * Return the inputs of a dot at this point. Off the axes they are the picked dot's, or else 0.
+ * Return the inputs of a dot at this point. Off the axes they are those of the dot `like`, or else 0.
  * @param {number[]} point
  */
-function placed(point) {
+function placed(point, like = picked) {
   const { dots, names } = state.data;
-  return { x: names.map((_, j) => point[state.axes.indexOf(j)] ?? dots[picked]?.x[j] ?? 0) };
+  return { x: names.map((_, j) => point[state.axes.indexOf(j)] ?? dots[like]?.x[j] ?? 0) };
 }
 
 /**
@@ -181,8 +195,8 @@ function takeTyped(input, j) {
  */
 function addDot(point) {
   const { dots } = state.data;
-  if (dots.length >= mostDots) return showMessage("#dot-message", `The lab takes up to ${mostDots} dots.`);
-  const dot = { ...placed(point), label: pen };
+  if (dots.length >= setup.most.dots) return showMessage("#dot-message", `The lab takes up to ${dots.length} dots.`);
+  const dot = { ...placed(point, ringed), label: pen };
   picked = dots.length;
   setDots([...dots, dot]);
   handles[picked].focus({ preventScroll: true });
@@ -223,9 +237,8 @@ function changePicked(changes, continues) {
  * @param {boolean} continues The change goes on from the last one, and one Undo takes both back.
  */
 function setDots(dots, continues = false) {
-  showMessage("#dot-message", "");
   const change = continues ? adjust : edit;
-  change({ data: { ...state.data, dots }, ...TO_THE_END });
+  change({ data: { ...state.data, dots }, ...withNewRun() });
 }
 
 onClick({
@@ -250,5 +263,6 @@ menus.forEach((menu, k) => {
 find("#plane").onclick = (event) => {
   const point = under(event);
   const isInView = [chart.x, chart.y].every(([low, high], j) => low <= point[j] && point[j] <= high);
-  if (isInView && !(event.target instanceof HTMLButtonElement)) addDot(snapped(point));
+  const isSecondClick = event.detail > 1;
+  if (isInView && !isSecondClick && !(event.target instanceof HTMLButtonElement)) addDot(snapped(point));
 };

@@ -2,12 +2,13 @@
 import { onClick, showMessage } from "lab/controls.js";
 import { showMark1 } from "lab/mark1.js";
 import { showRun } from "lab/run.js";
-import { setup } from "lab/server.js";
+import { areSame, setup } from "lab/questions.js";
 import { showSettings } from "lab/settings.js";
 import { adjust, edit, fromAddress, future, past, redraw, state, travel, withNewDots } from "lab/state.js";
+import "lab/upload.js";
 import { find, findAll } from "shared/elements.js";
 
-/** @import { Data } from "lab/server.js" */
+/** @import { Data } from "lab/questions.js" */
 
 const stops = findAll("#stops > div", HTMLElement);
 
@@ -22,11 +23,17 @@ function atStop(tour) {
 }
 
 /**
- * Go to a stop of the tour, or leave the tour if there is no such stop.
+ * Go to a stop of the tour, or leave the tour if there is no such stop. The user's own dots are put
+ * aside during the tour, and come back at its end.
  * @param {number} tour
  */
 function goToStop(tour) {
-  edit(stops[tour - 1] ? atStop(tour) : { tour: 0 });
+  const { data, options, fixed, units, proof, axes, by, at, tick, aside } = state;
+  const shown = { data, options, fixed, units, proof, axes, by, at, tick };
+  const areOwn = !stops[state.tour - 1] || (!aside.dots && !areSame(data, atStop(state.tour).data));
+  const dots = areOwn ? { ...shown, aside: { options: aside.options } } : aside.dots;
+  const changes = stops[tour - 1] ? atStop(tour) : { aside, ...dots, tour: 0 };
+  edit({ ...changes, aside: { ...changes.aside, lessons: aside.lessons, dots: changes.tour ? dots : undefined } });
   find(state.tour ? "#tour-next" : "#start-tour").focus();
 }
 

@@ -1,7 +1,7 @@
 // The Mark I tab: a retina to draw on, the association units that it lights, the answer, and lessons.
 import { onClick, showMessage } from "lab/controls.js";
-import { follower } from "lab/server.js";
-import { adjust, edit, state } from "lab/state.js";
+import { areSame, follower, setup } from "lab/questions.js";
+import { adjust, edit, state, withPictures } from "lab/state.js";
 import { binary, drawCells } from "shared/bits.js";
 import { ARROWS, button, element, find, findAll, findOfKind } from "shared/elements.js";
 import { plural, short } from "shared/numbers.js";
@@ -39,25 +39,33 @@ let cursor = (SIDE * SIDE + SIDE) / 2; // the cell that the keyboard is at
 let picked = -1; // the unit whose wiring is shown
 let tried = 0; // how many unseen pictures
 
-const follow = follower("mark1", (reply) => {
-  showMessage("#mark1-message", reply.problem?.text ?? "");
-  if (reply.problem) return;
-  answer = reply;
-  showResponses(reply);
-  adjust({ ink: state.ink || reply.unseen[0] });
+const question = () => ({ pictures: state.pictures, trained: state.trained, lessons: state.lessons, ink: state.ink || DARK });
+let answered = question(); // what the latest answer or problem is for
+let problem = "";
+
+const follow = follower("mark1", (reply, /** @type {ReturnType<question>} */ asked) => {
+  [answer, problem, answered] = [reply.problem ? null : reply, reply.problem?.text ?? "", asked];
+  adjust(answer && !state.ink && asked.pictures === state.pictures ? { ink: answer.unseen[0] } : {});
 });
 
 /** Ask for the answer that the state needs, and draw the tab with the latest that has come. */
 export function showMark1() {
   const { tab, lessons } = state;
-  const ink = state.ink || DARK;
-  follow(tab === "mark1" ? { pictures: state.pictures, trained: state.trained, lessons, ink } : null);
+  follow(tab === "mark1" ? question() : null);
   if (tab !== "mark1") return;
+  if (answered.pictures !== state.pictures) answer = null;
+  const isCurrent = areSame(answered, question());
+  find("#mark1").ariaBusy = String(!isCurrent);
   [pictures.value, trained.checked] = [state.pictures, state.trained];
   for (const undoer of findAll("#unteach, #forget", HTMLButtonElement)) undoer.disabled = !lessons.length;
-  if (!pen) cells = [...binary(`0x${ink}`, SIDE * SIDE)].map(Number);
+  if (!pen) cells = [...binary(`0x${question().ink}`, SIDE * SIDE)].map(Number);
   showRetina();
-  if (answer) showLamps(answer);
+
+  for (const part of findAll("#mark1 .answer", HTMLElement)) part.hidden = !answer;
+  showMessage("#mark1-message", answer ? "" : (isCurrent && problem) || "Building the circuit…", isCurrent && Boolean(problem));
+  if (!answer) return;
+  showLamps(answer);
+  showResponses(answer);
 }
 
 /**
@@ -98,34 +106,45 @@ function showLamps({ units, threshold }) {
 }
 
 /**
+ * Return a class's row among the response units: its name, its bar, its score and its Teach button.
+ * @type {(name: string, target: number) => HTMLElement[]}
+ */
+function responseRow(name, target) {
+  const teach = button(`Teach ${name}`, () => edit({ lessons: [...state.lessons, { ink: state.ink, target }] }));
+  return [element("span", {}, name), element("span", { class: "bar" }), element("span", { class: "score" }), teach];
+}
+
+/**
  * Show the answer, each class's score and Teach button, and what the last lesson did.
  * @param {Answer} answer
  */
 function showResponses({ classes, scores, answer: winner, corrected, clocks, trainedOn }) {
-  const teachers = () => findAll("#responses button", HTMLButtonElement);
-  const focused = teachers().findIndex((own) => own === document.activeElement);
+  // The rows outlast the answers, so that a button keeps the focus and a press is never lost.
+  const host = find("#responses");
+  if (host.dataset.pictures !== answered.pictures) host.replaceChildren(...classes.flatMap(responseRow));
+  host.dataset.pictures = answered.pictures;
+  const isFull = state.lessons.length >= setup.most.lessons;
+  for (const teach of host.querySelectorAll("button")) teach.disabled = isFull || !state.ink;
   const reach = Math.max(1, ...scores.map(Math.abs));
   const firstScored = classes.length - scores.length; // two classes share one response unit
-  const rows = classes.flatMap((name, target) => {
+  findAll(".score", HTMLElement, host).forEach((shown, target) => {
     const [score, bar] = [scores[target - firstScored], drawing(200, 16)];
     const length = (100 * (score ?? 0)) / reach;
     bar.setAttribute("preserveAspectRatio", "none");
     rect(bar, [100 + Math.min(length, 0), 2], [Math.abs(length), 12], fill(target === winner ? "positive" : "edge"));
     rect(bar, [99.5, 0], [1, 16], fill("ink"));
-    const shown = element("span", { class: "score" }, score === undefined ? "" : short(score));
-    const teach = button(`Teach ${name}`, () => edit({ lessons: [...state.lessons, { ink: state.ink, target }] }));
-    return [element(target === winner ? "strong" : "span", {}, name), bar, shown, teach];
+    shown.previousElementSibling?.replaceChildren(bar);
+    shown.textContent = score === undefined ? "" : short(score);
   });
-  find("#responses").replaceChildren(...rows);
-  teachers()[focused]?.focus();
   find("#answer").replaceChildren(`After ${clocks} clocks, it says `, element("strong", {}, classes[winner]));
 
   const names = classes.slice(firstScored).filter((_, k) => corrected[k]);
   const effect = names.length ? `corrected the weights of ${names.join(", ")}` : "needed no correction";
-  find("#lesson").textContent = state.lessons.length
-    ? `${plural(state.lessons.length, "lesson")}. The last ${effect}.`
+  const limit = isFull ? " The lab keeps no more: undo one, or forget them all." : "";
+  find("#lesson").textContent = answered.lessons.length
+    ? `${plural(answered.lessons.length, "lesson")}. The last ${effect}.${limit}`
     : "Wrong? Teach it the right answer. Each lesson is one step of the rule, so it may take a few.";
-  find("#training").textContent = state.trained
+  find("#training").textContent = answered.trained
     ? `It starts with the weights that the bit-exact model learned from ${plural(trainedOn, "picture")}.`
     : "It starts with every weight at 0.";
 }
@@ -218,9 +237,9 @@ lamps.addEventListener("keydown", (event) => {
   pick(picked < 0 ? 0 : moved(picked, event.key, LAMPS_ACROSS, answer.units.length));
 });
 
-pictures.onchange = () => edit({ pictures: pictures.value, lessons: [], ink: "" });
+pictures.onchange = () => edit(withPictures(pictures.value));
 onClick({
-  "#trained": () => edit({ trained: trained.checked, lessons: [] }),
+  "#trained": () => edit({ trained: trained.checked }),
   "#eraser": () => (eraser.ariaPressed = String(eraser.ariaPressed !== "true")),
   "#wipe": () => edit({ ink: DARK }),
   "#unseen": () => answer && edit({ ink: answer.unseen[++tried % answer.unseen.length] }),

@@ -2,16 +2,20 @@
 import { state } from "lab/state.js";
 import { Chart } from "shared/chart.js";
 import { find } from "shared/elements.js";
+import { plural } from "shared/numbers.js";
 import { colourOf, cut, drawGrid, drawLines, drawSamples, shadeBoxes, viewOf } from "shared/plane.js";
 import { fill, polar, stroke } from "shared/svg.js";
 import { equation } from "shared/timeline.js";
 
 /** @import { Moment } from "lab/run.js" */
-/** @import { Association, Data, Dot } from "lab/server.js" */
+/** @import { Association, Data, Dot } from "lab/questions.js" */
 /** @import { Point } from "shared/svg.js" */
 
 /** @type {Chart} The latest drawing, which turns the dots' values into pixels and back. */
 export let chart;
+
+/** The index of the dot in hand, which the plane cuts through. */
+export let ringed = 0;
 
 let view = viewOf([]);
 
@@ -43,12 +47,14 @@ export function showPlane(moment, runOn, holdStill) {
   const title = "The dots, and the line that parts them";
   chart = new Chart({ width, height, title, x, y, equal: view.equal, unruled: Boolean(hasLines) });
   find("#equation").textContent = moment ? drawBorder(moment, runOn) : "\u00a0";
+  for (const part of chart.area.children) part.classList.add("answer");
+  if (moment) ringed = Math.min(moment.run.samples[moment.frame], dots.length) - 1;
   const held = moment?.run.held;
   const samples = dots.map((dot, k) => ({
     at: onAxes(dot.x),
     label: dot.label,
     number: k + 1,
-    current: k + 1 === moment?.run.samples[moment.frame],
+    current: Boolean(moment) && k === ringed,
     held: held && String(runOn.dots[k]?.x) === String(dot.x) ? onAxes(held[k]) : undefined,
   }));
   drawSamples(chart, samples, held ? moment.run.inputFormat.name : "");
@@ -78,7 +84,7 @@ function drawBorder({ run, frame, isDone }, { dots, names }) {
   const [isFlat, settled] = [names.length <= 2, isDone ? frame : frame - 1];
   if (association) {
     if (isFlat) drawRegions(association, settled);
-    return `${association.wiring.length} association units bend the border`;
+    return `The border of ${plural(association.wiring.length, "association unit")}`;
   }
   drawGrid(chart, run.inputFormat);
   if (isFlat && contradiction) drawContradiction(contradiction.map((number) => dots[number - 1]));

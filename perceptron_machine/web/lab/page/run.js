@@ -4,15 +4,15 @@ import { onClick, showDialog, showMessage } from "lab/controls.js";
 import { showDatapath } from "lab/datapath.js";
 import { isDragging, showEditor, showHandles } from "lab/editor.js";
 import { showPlane } from "lab/plane.js";
-import { ask, follower } from "lab/server.js";
-import { setOptions, setUnits, showFieldMessages } from "lab/settings.js";
-import { adjust, edit, redraw, state } from "lab/state.js";
+import { areSame, ask, follower } from "lab/questions.js";
+import { showFieldMessages, switchUnits } from "lab/settings.js";
+import { TO_THE_END, adjust, edit, redraw, state } from "lab/state.js";
 import { button, download, element, find, findAll, findOfKind } from "shared/elements.js";
 import { Player } from "shared/player.js";
 import { HALO, START, add, drawing, fill, group, path, rect, stroke, text } from "shared/svg.js";
 import { workedStep } from "shared/timeline.js";
 
-/** @import { Reply, Run, Verdict } from "lab/server.js" */
+/** @import { Reply, Run, Verdict } from "lab/questions.js" */
 
 /**
  * A place in a run.
@@ -30,15 +30,18 @@ const STEP_TIME = 800; // milliseconds, at the lowest speed
 const TRACK_LEFT = 48; // pixels to where the slider begins
 const TRACK_COLOURS = /** @type {const} */ (["ink", "float"]);
 
-/** The latest run, and the dots that it was made on. During a drag it lags behind the state. */
-let run = /** @type {?Run} */ (null);
-let runOn = state.data;
-let problem = "";
-
 const question = () => ({ data: state.data, options: state.options, units: state.units });
+
+/** The latest run or problem, and the question that it answers. It lags behind the state. */
+let run = /** @type {?Run} */ (null);
+let problem = "";
+let answered = question();
+const isCurrent = () => areSame(answered, question());
+let shownFor = {}; // the question and the stop of the tour that were last drawn
+
 const follow = follower("run", (reply, /** @type {ReturnType<question>} */ asked) => {
-  [run, runOn, problem] = [reply.problem ? null : reply, asked.data, reply.problem?.text ?? ""];
-  showFieldMessages(reply);
+  [run, problem, answered] = [reply.problem ? null : reply, reply.problem?.text ?? "", asked];
+  if (isCurrent()) showFieldMessages(reply);
   redraw();
 });
 const by = findOfKind("#by", HTMLSelectElement);
@@ -52,13 +55,19 @@ const player = new Player(find("#player"), {
 export function showRun() {
   const isShown = state.tab === "dots";
   follow(isShown ? question() : null);
-  const moment = run && isShown && runOn.names.length === state.data.names.length ? momentOf(run) : null;
-  if (!moment || state.at === Infinity) player.pause();
+  if (!areSame(shownFor, [question(), state.tour, isShown])) {
+    shownFor = [question(), state.tour, isShown];
+    player.pause();
+    showMessage("#save-message", "");
+    if (!isCurrent()) showFieldMessages({});
+  }
+  const moment = run && areSame(answered.data.names, state.data.names) ? momentOf(run) : null;
   if (!isShown) return;
+  find("#dots").ariaBusy = String(!isCurrent());
   by.value = state.by;
   showVerdicts();
   showEditor();
-  showPlane(moment, runOn, isDragging);
+  showPlane(moment, answered.data, isDragging);
   showHandles();
   showStep(moment);
   showDatapath(moment);
@@ -74,7 +83,10 @@ function momentOf(shown) {
   const frame = Math.max(at, 1);
   const firstTick = shown.ends[frame - 2] ?? 0;
   const ticks = frame > shown.ends.length ? 0 : shown.ends[frame - 1] - firstTick;
-  let tick = state.tick === null || !ticks ? null : Math.min(state.tick, ticks - 1);
+  // By clock there is always a tick in hand: a frame's first, or at the end of the run its last.
+  const usual = state.at > at ? Infinity : 0;
+  const wanted = state.tick ?? (state.by === "clock" ? usual : null);
+  let tick = wanted === null || !ticks ? null : Math.min(wanted, ticks - 1);
   if (!at) tick = 0;
   return { run: shown, at, frame, firstTick, ticks, tick, isDone: tick === null || tick === ticks - 1 };
 }
@@ -83,10 +95,9 @@ function momentOf(shown) {
  * Return the place that lies one sample, correction or tick on from a moment, or back.
  * @type {(moment: Moment, way: number) => {at: number, tick: ?number}}
  */
-function stepped({ run: { passes, ends, sides }, at, frame, firstTick, ticks, tick, isDone }, way) {
-  if (state.by === "clock" && ticks) {
-    const wholeFrame = way > 0 ? ticks - 1 : ticks; // where a step starts from if no tick is in hand
-    const wanted = firstTick + (tick ?? wholeFrame) + way;
+function stepped({ run: { passes, ends, sides }, at, frame, firstTick, tick, isDone }, way) {
+  if (state.by === "clock" && tick !== null) {
+    const wanted = firstTick + tick + way;
     const index = ends.findIndex((end) => end > wanted);
     if (wanted >= 0 && index >= 0) return { at: index + 1, tick: wanted - (ends[index - 1] ?? 0) };
   }
@@ -96,7 +107,7 @@ function stepped({ run: { passes, ends, sides }, at, frame, firstTick, ticks, ti
   const isStop = (samples) => state.by !== "correction" || sides.some((side) => side.corrected[samples]);
   let next = within(way > 0 && !isDone ? frame : at + way);
   while (!isStop(next) && next !== within(next + way)) next += way;
-  return { at: next, tick: null };
+  return next === at && isDone ? { at, tick } : { at: next, tick: null };
 }
 
 /**
@@ -118,7 +129,7 @@ function showStep(moment) {
 }
 
 /**
- * Draw the slider's track: a stripe for each pass, and on it a mark for each side's corrections.
+ * Draw the slider's track: a stripe for each pass, and on it marks for corrections and overflows.
  * @type {(run: Run, width: number) => SVGElement}
  */
 function drawTrack({ passes, count, sides, cycle, parting }, width) {
@@ -138,6 +149,11 @@ function drawTrack({ passes, count, sides, cycle, parting }, width) {
     const d = corrected.map((isMarked, frame) => (isMarked ? `M${across(frame)},${top}v10` : "")).join("");
     add(svg, "path", { d, ...stroke(colour, Math.min(3, Math.max(0.5, each * 0.7))) });
   });
+  const crosses = sides[0].overflowed.map((isMarked, frame) => (isMarked ? `M${across(frame) - 4},12l8,8m0,-8l-8,8` : ""));
+  if (crosses.some(Boolean)) {
+    add(svg, "path", { d: crosses.join(""), ...stroke("alert", 2), "data-overflows": crosses.filter(Boolean).length });
+    text(svg, [0, 45], "× overflow", { ...START, ...HALO, ...fill("alert"), "font-size": 9.5 });
+  }
   if (cycle) {
     const [from, to] = cycle.map((pass) => across(pass * count + 0.5));
     path(svg, [[from, 8], [from, 4], [to, 4], [to, 8]], stroke("alert", 1.5));
@@ -150,19 +166,31 @@ function drawTrack({ passes, count, sides, cycle, parting }, width) {
 /** Show the two verdicts, each with the buttons for what can be done about it. */
 function showVerdicts() {
   const { learning, agreement, unfinished, cycle, parting, association, contradiction, remedy } = run ?? {};
-  const waiting = { headline: problem ? "Nothing ran" : "Starting the circuit…", text: problem };
+  const waiting = problem && isCurrent() ? { headline: "Nothing ran", text: problem } : { headline: "Running…" };
   const running = { headline: "Still running…", severity: "plain" };
   const mayYetLearn = unfinished && learning?.severity !== "good" && !cycle;
   showVerdict("#learning", { ...(learning ?? waiting), ...(mayYetLearn && running) });
   showVerdict("#agreement", { ...agreement, ...(unfinished && !parting && running) });
-  find("#switch-units").hidden = !association && !contradiction;
-  find("#switch-units").textContent = association ? "Remove the units" : "Add association units";
-  find("#switch-units").classList.toggle("primary", !association);
+  find("#switch-units").hidden = !state.units && !contradiction;
+  find("#switch-units").textContent = state.units ? "Remove the units" : "Add association units";
+  find("#switch-units").classList.toggle("primary", !state.units);
   find("#margin").hidden = !run?.best || Boolean(association) || state.data.names.length > 2;
   find("#margin").textContent = state.proof ? "Hide the margin" : "Draw the margin";
   find("#fix").hidden = !remedy;
   find("#fix").textContent = `Fix: use ${remedy?.input_format} and ${remedy?.weight_format}`;
   find("#go-there").hidden = !parting;
+}
+
+/** Return the run that goes with the state, once it is whole. There is none after a problem. */
+async function currentRun() {
+  await follow(question());
+  return isCurrent() ? run : null;
+}
+
+/** Apply the formats that remove the difference from floating point. */
+async function fix() {
+  const remedy = (await currentRun())?.remedy;
+  if (remedy) edit({ options: { ...state.options, ...remedy }, fixed: true, ...TO_THE_END });
 }
 
 /**
@@ -190,25 +218,28 @@ async function save(kind) {
   download(reply.name, new Blob([Uint8Array.from(atob(reply.contents), (byte) => byte.charCodeAt(0))]));
 }
 
-/** Show the command that repeats the run, with buttons to copy it and to save the file it reads. */
-function showCommand() {
-  showMessage("#save-message", run ? "" : "There is no run to repeat.");
-  if (!run) return;
-  const { command } = run;
+/** Show the command that repeats the run, with buttons to copy it and to save the files it reads. */
+async function showCommand() {
+  showMessage("#save-message", "Waiting for the run…", false);
+  const command = (await currentRun())?.command;
+  showMessage("#save-message", command ? "" : "There is no run to repeat.");
+  if (!command) return;
   const copy = button("Copy", async () => {
     await navigator.clipboard.writeText(command);
     copy.textContent = "Copied";
   });
-  const saver = command.includes(" dots.csv") ? button("Save dots.csv", () => save("csv")) : "";
-  showDialog("The command that repeats this run", element("pre", {}, command), copy, saver);
+  copy.hidden = !navigator.clipboard; // a page that came by plain HTTP from another computer has none
+  const files = [["csv", "dots.csv"], ["plugboard", "plugboard.txt"]].filter(([, name]) => command.includes(` ${name}`));
+  const savers = files.map(([kind, name]) => button(`Save ${name}`, () => save(kind)));
+  showDialog("The command that repeats this run", element("pre", {}, command), copy, ...savers);
 }
 
 by.onchange = () => adjust({ by: by.value, tick: by.value === "clock" ? 0 : null });
 for (const saver of findAll("[data-save]", HTMLElement)) saver.onclick = () => save(saver.dataset.save);
 onClick({
-  "#switch-units": () => setUnits(!run?.association),
+  "#switch-units": switchUnits,
   "#margin": () => edit({ proof: !state.proof }),
-  "#fix": () => run && setOptions(run.remedy),
+  "#fix": fix,
   "#go-there": () => adjust({ at: run?.parting ?? 0, tick: null }),
   "#command": showCommand,
 });

@@ -1,25 +1,23 @@
-// The controls beside the plane: the menu of examples, Open CSV, and the rule's and circuit's fields.
-import { dialog, onClick, showDialog, showMessage, showValue } from "lab/controls.js";
-import { ask, setup } from "lab/server.js";
-import { TO_THE_END, edit, state, withNewDots } from "lab/state.js";
-import { button, element, find, findOfKind } from "shared/elements.js";
+// The controls beside the plane: the menu of examples, and the rule's and circuit's fields.
+import { onClick, showMessage, showValue } from "lab/controls.js";
+import { areSame, setup } from "lab/questions.js";
+import { edit, state, withNewDots, withNewRun, withPictures } from "lab/state.js";
+import { element, find, findOfKind } from "shared/elements.js";
 
-/** @import { Data, Field, Options, Reply, Run } from "lab/server.js" */
+/** @import { Field, Reply, Run } from "lab/questions.js" */
 
-const MOST_BYTES = 250_000;
+const FORMATS = ["input_format", "weight_format"];
 const TYPING_PAUSE = 500; // milliseconds
 
 const { examples } = setup;
 const menu = findOfKind("#example", HTMLSelectElement);
-const picker = findOfKind("#file", HTMLInputElement);
 const units = findOfKind("#units", HTMLInputElement);
 const fields = setup.fields.map(addField);
 let shownData = state.data;
 
 /** Bring the controls into line with the state. */
 export function showSettings() {
-  const dots = JSON.stringify(state.data.dots);
-  menu.value = Object.keys(examples).find((name) => JSON.stringify(examples[name].data?.dots) === dots) ?? "";
+  menu.value = Object.keys(examples).find((name) => areSame(examples[name].data?.dots, state.data.dots)) ?? "";
   if (state.data !== shownData) showMessage("#data-message", "");
   shownData = state.data;
   units.checked = state.units;
@@ -27,35 +25,34 @@ export function showSettings() {
 }
 
 /**
- * Show a reply's problem or warnings beside the fields that they name, and the formats it chose.
+ * Show a reply's problem or warnings beside the fields that they name, and what it chose for empty ones.
  * @param {Reply & Partial<Run>} reply
  */
-export function showFieldMessages({ problem, notes = [], inputFormat, weightFormat }) {
+export function showFieldMessages({ problem, notes = [], inputFormat, weightFormat, mostPasses }) {
   for (const { name, control } of fields) {
     const own = (problem ? [problem] : notes).filter(({ field }) => field === name);
     showMessage(`#${name}-message`, own.map(({ text }) => text).join(" "), Boolean(problem));
     control.ariaInvalid = String(problem?.field === name);
   }
-  find("[name=input_format]").setAttribute("placeholder", `auto ${inputFormat?.name ?? ""}`);
-  find("[name=weight_format]").setAttribute("placeholder", `auto ${weightFormat?.name ?? ""}`);
+  const chosen = { input_format: inputFormat?.name, weight_format: weightFormat?.name, max_passes: mostPasses };
+  for (const [name, value = ""] of Object.entries(chosen)) find(`[name=${name}]`).setAttribute("placeholder", `auto ${value}`);
 }
 
 /**
- * Change some options, and show the new run as it ends.
- * @param {?Options} options
+ * Give an option the text that was typed for it. Typing a format makes both formats the user's own.
+ * @type {(name: string, text: string) => void}
  */
-export function setOptions(options, withUnits = state.units) {
-  edit({ options: { ...state.options, ...options }, units: withUnits, ...TO_THE_END });
+function setOption(name, text) {
+  const changes = withNewRun();
+  edit({ ...changes, options: { ...(FORMATS.includes(name) ? state : changes).options, [name]: text } });
 }
 
-/**
- * Switch the association units on or off.
- * @param {boolean} areOn
- */
-export function setUnits(areOn) {
-  // Units have inputs and weights of their own, and need more passes than XOR's three.
-  const cleared = { input_format: "", weight_format: "", init: "", max_passes: "" };
-  setOptions(areOn ? cleared : null, areOn);
+/** Switch the association units on or off. The circuit with them has formats and a start of its own. */
+export function switchUnits() {
+  const changes = withNewRun();
+  const { input_format = "", weight_format = "", init = "", ...shared } = changes.options;
+  const aside = { ...state.aside, options: { input_format, weight_format, init } };
+  edit({ ...changes, units: !state.units, options: { ...shared, ...state.aside.options }, aside });
 }
 
 /**
@@ -71,7 +68,7 @@ function addField({ name, label, group, help, choices, default: usual }) {
     : element("input", { ...attributes, placeholder, maxlength: 400, autocomplete: "off", spellcheck: "false" });
   find(`#${group}`).append(element("label", {}, label, control), message);
   const stated = () => state.options[name] || (choices.length ? usual : "");
-  const apply = () => control.value === stated() || setOptions({ [name]: control.value });
+  const apply = () => control.value === stated() || setOption(name, control.value);
   let timer = 0;
   control.onchange = apply;
   control.oninput = () => {
@@ -81,37 +78,9 @@ function addField({ name, label, group, help, choices, default: usual }) {
   return { name, control, stated };
 }
 
-/**
- * Take the dots from a CSV file. If it has over two classes, first ask which is the positive one.
- * @type {(file: File, positive?: string) => Promise<void>}
- */
-async function open(file, positive) {
-  dialog.close();
-  if (file.size > MOST_BYTES) {
-    return showMessage("#data-message", `${file.name} is over ${MOST_BYTES / 1000} kB. Keep fewer rows.`);
-  }
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const contents = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  /** @type {Reply & {data: Data, choose?: string[]}} */
-  const { problem, choose, data, notes = [] } = await ask("open", { name: file.name.slice(0, 100), contents, positive });
-  if (problem) return showMessage("#data-message", problem.text);
-  if (choose) {
-    const why = element("p", {}, `One line parts two classes, and ${file.name} has ${choose.length}.`);
-    const choices = choose.map((name) => button(name, () => open(file, name)));
-    return showDialog("Which class against the rest?", why, ...choices);
-  }
-  edit(withNewDots(data));
-  showMessage("#data-message", notes.map((note) => note.text).join(" "), false);
-}
-
 for (const [name, { about }] of Object.entries(examples)) menu.append(element("option", { title: about }, name));
 menu.onchange = () => {
   const { data, options } = examples[menu.value];
-  edit(data ? { ...withNewDots(data), options } : { tab: "mark1", pictures: menu.value, lessons: [], ink: "" });
+  edit(data ? { ...withNewDots(data), options } : withPictures(menu.value));
 };
-picker.onchange = () => {
-  const [file] = picker.files ?? [];
-  picker.value = ""; // so that the same file can be opened again
-  if (file) open(file);
-};
-onClick({ "#open": () => picker.click(), "#units": () => setUnits(units.checked) });
+onClick({ "#units": switchUnits });

@@ -5,7 +5,8 @@ import { START, add, drawing, fill, group, text } from "shared/svg.js";
 /** @import { Picture } from "shared/chart.js" */
 
 const REACH = 30; // pixels from the pointer to a tooltip's place
-const [EDGE, LINE] = [14, 19]; // pixels of a saved drawing's margin, and of a line of its text
+const [EDGE, LINE, LETTER] = [14, 19, 7]; // pixels of a saved drawing's margin, a line and a letter
+export const POINT_AT = "Point at a sample to read it."; // which a saved drawing leaves out
 const MOST_NAME_BYTES = 200;
 
 /**
@@ -91,10 +92,10 @@ function fileName(words) {
 }
 
 /**
- * Return the text of an SVG file that has the picture, under these headings and above its key.
+ * Return the text of an SVG file that has the picture, under these headings and above its key and caption.
  * @type {(picture: Picture, headings: string[]) => string}
  */
-function asSvgFile({ svg, key }, headings) {
+function asSvgFile({ svg, key, caption }, headings) {
   // The sheet stands in the page for a moment, so that its texts can be measured.
   const sheet = document.body.appendChild(drawing(1, 1));
   add(sheet, "title", {}, headings.join(". "));
@@ -114,6 +115,11 @@ function asSvgFile({ svg, key }, headings) {
     if (x && x + length > across) [x, y] = [0, y + LINE];
     copy.setAttribute("transform", `translate(${EDGE + x},${y})`);
     x += length + EDGE;
+  }
+  let line = /** @type {?SVGTextElement} */ (null);
+  for (const word of caption.replace(POINT_AT, "").match(/\S+/g) ?? []) {
+    if (line && line.getComputedTextLength() + LETTER * (word.length + 1) < across) line.append(` ${word}`);
+    else line = text(sheet, [EDGE, (y += LINE) + 11], word, START);
   }
   const [width, height] = [Math.ceil(Math.max(across, ...lengths)) + 2 * EDGE, y + LINE + EDGE];
   const { fontFamily } = getComputedStyle(sheet);

@@ -1,4 +1,5 @@
 // Draws the samples at one frame: in the plane with both lines or, above two inputs, by their scores.
+import { POINT_AT } from "report/figure.js";
 import { actingSide } from "report/tables.js";
 import { Chart, extent, span, widened } from "shared/chart.js";
 import { figures, vector } from "shared/numbers.js";
@@ -125,7 +126,7 @@ function describe({ classes, sides }, { number, label, scores }, ...more) {
 function howToRead({ shown, count }) {
   const [some, all] = [shown.numbers.length, count].map((n) => n.toLocaleString("en"));
   const thinned = some === all ? "" : ` ${some} of ${all} are drawn, and always the one in hand.`;
-  return `Point at a sample to read it.${thinned}`;
+  return POINT_AT + thinned;
 }
 
 /**

@@ -1,4 +1,6 @@
-// Asks the lab's server, and says what its replies hold.
+// Asks the lab's Python, and says what its replies hold.
+import { find } from "shared/elements.js";
+import { send } from "transport";
 
 /** @import { Word } from "shared/bits.js" */
 /** @import { Timeline } from "shared/timeline.js" */
@@ -8,7 +10,7 @@
  * @typedef {{dots: Dot[], names: string[], classes: string[]}} Data The negative class is first.
  * @typedef {Record<string, string>} Options The fields' texts.
  * @typedef {{text: string, field?: ?string}} Message
- * @typedef {{problem?: Message, stale?: true, notes?: Message[]}} Reply What any reply may hold.
+ * @typedef {{problem?: Message, notes?: Message[]}} Reply What any reply may hold.
  * @typedef {{name: string, label: string, group: string, help: string, default: string, choices: string[]}} Field
  * @typedef {{headline: string, severity: string, text: string, details: string[]}} Verdict
  */
@@ -20,7 +22,7 @@
  * @property {Record<string, {about: string, data: ?Data, options: Options}>} examples
  *   Those with no data are pictures for the Mark I.
  * @property {?{data?: Data, options?: Options, pictures?: string}} opening
- * @property {number} mostDots
+ * @property {{dots: number, inputs: number, lessons: number}} most The lab's limits.
  */
 
 /**
@@ -28,7 +30,6 @@
  * @typedef {object} Association
  * @property {string[]} cells The photocells' names.
  * @property {number[][]} wiring Each unit's cells, from 1, and negative where they inhibit it.
- * @property {number} threshold
  * @property {number[][]} cuts For each input, the values at which its photocells change.
  * @property {string[]} positive For each frame, a 1 or a 0 for each box between the cuts.
  * @property {[on: number, tick: number][][]} answers For each sample presented, each unit's answer.
@@ -48,67 +49,96 @@
  * @property {?number[]} contradiction The numbers of dots that no line can part.
  * @property {?{line: number[], margin: number}} best
  * @property {?Options} remedy Formats that remove the difference.
+ * @property {number} mostPasses
  * @property {boolean} unfinished These are only the first passes.
  * @property {string} command
  */
 
 /** @typedef {Timeline & MoreOfRun} Run */
 
-const THIS_PAGE = String(Math.random());
-let unanswered = 0;
+const REST = 150; // milliseconds that a question must stand before a long run is begun for it
+let unfinished = 0;
 
 /**
- * Send a question, and return the reply. The page is marked as busy in the meantime.
- * @param {string} topic
- * @param {object} question
- * @param {boolean} supersedes The server drops this page's earlier questions that also had this.
- * @returns {Promise<any>}
+ * Return the result of some work. The page is marked as busy in the meantime.
+ * @template Result
+ * @param {Promise<Result>} work
  */
-export async function ask(topic, question, supersedes = false) {
-  const headers = { "Content-Type": "application/json", "Lab-Page": supersedes ? THIS_PAGE : "" };
-  unanswered++;
+async function whileBusy(work) {
+  unfinished++;
   document.body.ariaBusy = "true";
   try {
-    const response = await fetch(`/${topic}`, { method: "POST", headers, body: JSON.stringify(question) });
-    return response.ok ? await response.json() : { problem: { text: await response.text() } };
-  } catch {
-    return { problem: { text: "The lab does not answer. Start perceptron lab again, and reload this page." } };
+    return await work;
   } finally {
-    unanswered--;
-    // The mark is lifted a moment later, as one answer may lead straight to the next question.
-    setTimeout(() => (document.body.ariaBusy = String(unanswered > 0)));
+    document.body.ariaBusy = String(--unfinished > 0);
   }
 }
 
 /**
+ * Send a question, and return the reply.
+ * @type {(topic: string, question: object) => Promise<any>}
+ */
+export function ask(topic, question) {
+  const reply = send(topic, JSON.stringify(question)).then(JSON.parse);
+  return whileBusy(reply.catch(({ message }) => ({ problem: { text: message } })));
+}
+
+/**
+ * Tell whether two values have the same contents.
+ * @type {(first: unknown, second: unknown) => boolean}
+ */
+export function areSame(first, second) {
+  return JSON.stringify(first) === JSON.stringify(second);
+}
+
+/**
  * Return a function that takes a question, which may change faster than the circuit can answer.
+ * Its promise is kept once the latest question has its whole answer. Null stands for no question.
  *
  * A question that is overtaken while it waits is never sent. An unfinished answer is shown at once
- * and then asked for in full, which the next question breaks off. Null stands for no question.
+ * and then asked for in full, a part at a time, until the next question comes.
  * @template {object} Question
  * @param {string} topic
  * @param {(reply: any, question: Question) => void} show
  */
 export function follower(topic, show) {
   let wanted = /** @type {?Question} */ (null);
-  let isAsking = false;
-  return async (/** @type {?Question} */ question) => {
-    if (JSON.stringify(question) === JSON.stringify(wanted)) return;
-    wanted = question;
-    if (isAsking) return;
-    isAsking = true;
-    let asked, reply;
-    while (wanted && asked !== wanted) {
-      asked = wanted;
-      reply = await ask(topic, { ...asked, quick: true }, true);
-      if (!reply.stale) show(reply, asked);
+  let work = /** @type {?Promise<void>} */ (null);
+  let wake = () => {};
+
+  /** @param {Question} question */
+  async function answer(question) {
+    let reply = await ask(topic, { ...question, quick: true });
+    show(reply, question);
+    if (!reply.unfinished || question !== wanted) return;
+    await new Promise((done) => setTimeout((wake = () => done(null)), REST));
+    const notes = [];
+    while (question === wanted) {
+      reply = await ask(topic, question);
+      notes.push(...(reply.notes ?? []));
+      if (!reply.working) return show({ ...reply, notes }, question);
     }
-    isAsking = false;
-    if (!asked || asked !== wanted || !reply.unfinished) return;
-    reply = await ask(topic, asked, true);
-    if (!reply.stale && asked === wanted) show(reply, asked);
+  }
+
+  async function catchUp() {
+    let asked;
+    while (wanted && wanted !== asked) await answer((asked = wanted));
+    work = null;
+  }
+
+  return (/** @type {?Question} */ question) => {
+    if (areSame(question, wanted)) return work;
+    wanted = question;
+    wake();
+    if (question) work ??= whileBusy(catchUp());
+    return work;
   };
 }
 
-/** @type {Setup} */
+/** @type {Setup & Reply} */
 export const setup = await ask("setup", { key: new URLSearchParams(location.search).get("key") ?? "" });
+find("#loading").hidden = !setup.problem;
+if (setup.problem) {
+  find("#loading").textContent = setup.problem.text;
+  throw new Error(setup.problem.text); // no other script can start
+}
