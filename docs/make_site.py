@@ -10,6 +10,7 @@ from __future__ import annotations
 import io
 import json
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -33,8 +34,9 @@ RUNTIME = "pyodide.mjs pyodide.asm.mjs pyodide.asm.wasm python_stdlib.zip pyodid
 COMPILED = "numpy==2.6.0", "msgspec==0.23.0"
 PLAIN = "charset-normalizer filelock jinja2 markupsafe myhdl pyvcd rich typing-extensions".split()  # noqa: SIM905
 OURS = "perceptron_machine", "perceptron_sim", "perceptron_hdl", "perceptron_model"
-NOT_COPIED = {".pyc", ".so", ".pyd"}
-"""Where one of the `PLAIN` libraries has a compiled part, it also works without it."""
+NOT_COPIED = re.compile(r"\.(so|pyd)$|__pycache__|^\.\./|/RECORD$|/direct_url\.json$")
+"""The `PLAIN` libraries work without their compiled parts. Caches, commands and the records of an
+installation would publish the paths of this computer."""
 SCRIPTS = Path(__file__).parent / "site"
 NOTICE = f"""This folder holds Pyodide {PYODIDE} unchanged, under the Mozilla Public License 2.0.
 Its source is that of the Pyodide project. It includes Python, under the PSF License. Each library's
@@ -89,9 +91,7 @@ def _packages() -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, path in sorted(paths.items()):
-            # A record of an installation, or a command outside the package, names local paths.
-            is_local = name.startswith("..") or path.name in ("RECORD", "direct_url.json")
-            if path.is_file() and path.suffix not in NOT_COPIED and not is_local:
+            if path.is_file() and not NOT_COPIED.search(name):
                 archive.writestr(zipfile.ZipInfo(name), path.read_bytes(), zipfile.ZIP_DEFLATED)
         # Without Numba, a browser would take minutes to train the Mark I on its pictures.
         starts = pickle.dumps({name: start_of(name) for name in PICTURES})

@@ -64,15 +64,19 @@ def start_firefox():
 
 
 @contextmanager
-def hosting(folder):
-    """Serve a folder as a plain web host that knows few file types would. Yield its address."""
+def hosting(folder, asked=None):
+    """Serve a folder as a plain web host that knows few file types would. Yield its address.
+
+    Each path that is asked for is added to the list `asked`.
+    """
 
     class Files(SimpleHTTPRequestHandler):
         def guess_type(self, path):
             return TYPES.get(Path(path).suffix, "application/octet-stream")
 
         def log_message(self, *_):
-            pass
+            if asked is not None:
+                asked.append(self.path)
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=folder)) as host:
         threading.Thread(target=host.serve_forever, args=[0.05], daemon=True).start()

@@ -3,9 +3,17 @@
 import json
 
 from browsing import Page
+from perceptron_model.examples import EXAMPLES
 
 RIGHT, UP, DELETE, ENTER = "\ue014", "\ue013", "\ue017", "\ue007"
 TAB, ESCAPE, CONTROL = "\ue004", "\ue00c", "\ue009"
+
+
+def link_to(example, **settings):
+    """Return the part of a link, from its # on, that holds an example's dots of two inputs."""
+    dots = ";".join(",".join(map(str, row)) for row in EXAMPLES[example].rows)
+    rest = "".join(f"&{name}={value}" for name, value in settings.items())
+    return f"#dots={dots}&input=x1&input=x2&class=-1&class=1{rest}"
 
 
 class LabPage(Page):
@@ -31,10 +39,16 @@ class LabPage(Page):
         self.one(selector).send_keys(*keys)
         self.settle()
 
+    def type(self, *keys):
+        """Press keys wherever the focus is at each one."""
+        for key in keys:
+            self.driver.switch_to.active_element.send_keys(key)
+            self.settle()
+
     def fill(self, name, text):
         self.press(f"[name={name}]", CONTROL + "a" + CONTROL, text, ENTER)
 
-    def drag(self, selector, right, down, by="mouse", start=(0, 0)):
+    def drag(self, selector, right, down, by="mouse", start=(0, 0), clicks=1):
         """Drag from an element's middle, or from `start` pixels off it."""
         x, y = self.driver.execute_script(
             """arguments[0].scrollIntoView({block: "center"});
@@ -47,7 +61,7 @@ class LabPage(Page):
         press, release = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
         pointer = {"type": "pointer", "id": by, "parameters": {"pointerType": by}}
         moves = [move, move] if right or down else []
-        actions = [first, press, *moves, release]
+        actions = [first, *[press, *moves, release] * clicks]
         self.driver.execute("actions", {"actions": [pointer | {"actions": actions}]})
         self.settle()
 

@@ -226,5 +226,5 @@ class Encoder:
             "of prose to `words`, and any other to `drop`."
         )
         if np.isnan(x[:, with_text]).any() and not self.options.missing:
-            message += " In a one-hot column, `missing='keep'` makes a missing cell a value too."
+            message += " With `one_hot`, `missing='keep'` makes a missing cell a value too."
         return InputError(message)

@@ -47,7 +47,7 @@ def test_the_tour(any_lab, width, theme):
 
 def test_a_desktop_shows_it_all_on_one_screen(any_lab):
     page = any_lab(width=1366, height=768)
-    for part in "#plane", "#player", "#learning", "#agreement", "#sums", "#diagram":
+    for part in "#plane", "#player", "#learning", "#agreement", "#sums", "#clock-story":
         box = page.one(part).rect
         assert box["height"] > 0 and box["y"] + box["height"] <= 768, part
 

@@ -1,6 +1,7 @@
 """The report, the Mark I's page and a page of feedback, in Chromium."""
 
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -130,6 +131,49 @@ def test_the_scores_of_many_samples_include_the_corrected_one(report):
         assert page.one("[data-current]").get_attribute("data-current") == sample
 
 
+def test_printed_it_keeps_the_places_and_the_remedy(report, browser):
+    page = report(compare("twelve-dots", input_format="Q4.1"))
+    remedy, place = page.one("details pre"), page.one(".traces button")
+    is_shown = "return arguments[0].checkVisibility()"
+    assert not browser.execute_script(is_shown, remedy)
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+    assert browser.execute_script(is_shown, remedy) and place.text == "1, 1"
+
+
+def test_the_focus_moves_along_the_bar_and_the_page_stays(report, browser):
+    page = report(compare("four-dots"))
+    browser.execute_script("scrollTo(0, 1200); document.querySelector('.first').focus()")
+    for _ in range(5):
+        browser.switch_to.active_element.send_keys("\ue004")  # Tab
+    assert browser.switch_to.active_element == page.one("input")
+    assert browser.execute_script("return scrollY") == 1200
+
+
+def test_terms_keep_their_order_beside_names_from_the_right(report, browser):
+    x = np.array([[1, 3], [2, 3], [2, 1], [3, 1]])
+    page = report(compare(Samples(x, [1, 1, 0, 0], ("לא", "כן"), ("גיל האם", "الوزن"))))
+    page.slide([7])
+    for part in page.one(".lines dd"), page.one(".working tr:nth-child(7) td"):
+        places = browser.execute_script(
+            """const words = arguments[0].firstChild, range = new Range();
+            return ["4", "5", "="].map((sign) => {
+                range.setStart(words, words.data.indexOf(sign));
+                range.setEnd(words, words.data.indexOf(sign) + 1);
+                return range.getBoundingClientRect().x;
+            })""",
+            part,
+        )
+        assert places == sorted(places)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "words"), [(4, "w4"), (14, "first 12 of 15"), (20, "first 4 of 21")]
+)
+def test_the_waveform_has_every_weight_or_says_so(report, inputs, words):
+    page = report(compare(Samples(np.eye(inputs)[:2], [0, 1], ("a", "b")), engine="fixed"))
+    assert words in page.text("[data-figure=wave]")
+
+
 def test_saved_drawings_have_a_title_and_names_of_their_own(report, tmp_path):
     page = report(compare("or"))
     page.save_downloads_in(tmp_path)
@@ -140,6 +184,11 @@ def test_saved_drawings_have_a_title_and_names_of_their_own(report, tmp_path):
         page.wait(lambda p=pattern, s=start: any(f.read_bytes()[:4] == s for f in tmp_path.glob(p)))
     drawn = next(tmp_path.glob("or-correction-2-*.svg")).read_text()
     assert ">The samples and the line<" in drawn and ">Correction 2 of 5" in drawn
+    assert "Point at" not in drawn
+    page.click("[data-figure=angle] [value=svg]")
+    page.wait(lambda: any("</svg>" in file.read_text() for file in tmp_path.glob("*angle.svg")))
+    words = " ".join(ElementTree.parse(next(tmp_path.glob("*angle.svg"))).getroot().itertext())
+    assert page.text("[data-figure=angle] figcaption") in words
     assert "var(" not in drawn and page.faults() == []
 
 

@@ -103,8 +103,7 @@ def plan_question(question: Question) -> Planned:
     work = QUICK_WORK if question.quick else MOST_WORK
     most = max(1, work // (sample_work(job.design) * len(samples)))
     if "max_passes" not in options and job.schedule.repeats:
-        models = FixedModel(job.design), FloatModel(job.design, job.rate)
-        options["max_passes"] = max(_passes_needed(job, model, most) for model in models)
+        options["max_passes"] = _passes_needed(job, most)
     if options.get("max_passes", Schedule.max_passes) != job.schedule.max_passes:
         job = plan_job(samples, given(options))  # the weight format depends on the passes
     shortened = most < job.schedule.max_passes
@@ -119,21 +118,27 @@ def sample_work(design: Design) -> int:
     return design.features + 1 + (clocks_per_sample(design) if design.plugboard else 0)
 
 
-def _passes_needed(job: Job, model: Model, most: int) -> int:
-    """Return how many passes show how a run ends, by looking up to `most` ahead on a model.
+def _passes_needed(job: Job, most: int) -> int:
+    """Return how many passes show how a run ends, by looking up to `most` ahead on both models."""
+    models = FixedModel(job.design), FloatModel(job.design, job.rate)
+    passes, cycles = zip(*(_ending(job, model, most) for model in models), strict=True)
+    # A run that converges stops by itself, so it can keep the usual limit.
+    return int(max(*passes, FEWEST_PASSES if any(cycles) else Schedule.max_passes))
 
-    A run is settled once a pass ends on weights that an earlier one began with. If that does not
-    come, the run gets the usual passes.
+
+def _ending(job: Job, model: Model, most: int) -> tuple[int, bool]:
+    """Return the pass in which a model converges or closes a cycle, and whether it is a cycle.
+
+    If `most` passes bring neither, the pass is the usual limit.
     """
     load_weights(model, job.first_weights)
-    order, seen = job.schedule.passes(len(job.samples), 0, 1), set()
+    order, starts = job.schedule.passes(len(job.samples), 0, 1), set()
     for number in range(1, most + 1):
-        seen.add(model.read().tobytes())
-        if not model.present(job.samples, order, learn=True).corrected.any():
-            return max(number, Schedule.max_passes)  # a run that converges stops by itself
-        if model.read().tobytes() in seen:
-            return max(number, FEWEST_PASSES)
-    return Schedule.max_passes
+        starts.add(model.read().tobytes())
+        corrected = model.present(job.samples, order, learn=True).corrected
+        if model.read().tobytes() in starts:
+            return number, bool(corrected.any())
+    return Schedule.max_passes, False
 
 
 def _data_argument(samples: Samples) -> tuple[str, dict[str, str]]:

@@ -76,9 +76,10 @@ def read_csv(upload: Upload) -> dict[str, Any]:
 def _columns(path: Path, options: DataOptions) -> list[dict[str, Any]]:
     """Describe each column that the user can choose, with the different values that it holds."""
     with open_table(path, parse_options(options)) as table:
-        found = []
+        blocks, found = table.all_blocks(), []
         for j, name in enumerate(table.names):
-            values = [cell for cell in table.first_cells(j) if key(cell) is not None]
+            cells = (cell for block in blocks for cell in table.notation.names(block.columns[j]))
+            values = list({key(cell): cell for cell in cells if key(cell) is not None}.values())
             if j not in table.unused:
                 column = {"number": j + 1, "name": name, "values": in_order(values)}
                 found.append(column | {"isNumeric": all(map(looks_numeric, values))})

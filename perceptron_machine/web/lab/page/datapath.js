@@ -70,7 +70,7 @@ function drawCore({ run }, tick, room) {
   // The limit flags every sum that does not fit, but only one that a register takes is an overflow.
   const overflowed = [...run.names.keys()].filter((j) => corrects && before(`overflow${j}`).isHigh);
   const values = run.names.flatMap((_, j) => ["x", "w", "step", "total"].map((name) => now(name + j).value));
-  const forBits = 5.2 * Math.max(now("total0").bits.length, now("x0").bits.length) + 50;
+  const forBits = 5.2 * Math.max(now("total0").bits.length, now("x0").bits.length) + 48;
   const forValues = LETTER * Math.max(...values.map((value) => value.length)) + (overflowed.length ? 94 : 76);
   const each = Math.max(forBits, forValues, 100, Math.min(Math.floor(room / run.width), 2 * forBits + 30));
   const width = each * run.width;

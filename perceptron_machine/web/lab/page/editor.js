@@ -78,7 +78,7 @@ function build(names, classes) {
     const input = element("input", { autocomplete: "off", "aria-describedby": "dot-message" });
     input.onchange = () => takeTyped(input, j);
     input.onfocus = () => input.select();
-    input.onkeydown = (event) => event.key === "Escape" && handles[picked].focus();
+    input.addEventListener("keydown", ({ key }) => key === "Escape" && handles[picked].focus());
     return element("label", {}, `${name} `, input);
   });
   find("#values").replaceChildren(...fields);

@@ -137,7 +137,7 @@ function drawTrack({ passes, count, sides, cycle, parting }, width) {
   svg.setAttribute("font-size", "10.5");
   const each = (width - 4 - TRACK_LEFT) / (passes.length - 1);
   const across = (/** @type {number} */ frame) => TRACK_LEFT + frame * each;
-  const [span, namedEvery] = [count * each, Math.ceil(16 / (count * each))];
+  const [span, namedEvery] = [count * each, Math.ceil(22 / (count * each))];
   for (let pass = 1; pass * count < passes.length; pass++) {
     const x = across((pass - 1) * count + 0.5);
     rect(svg, [x + 0.5, 9], [Math.max(span - 1.5, span / 2), 26], { rx: 2, ...fill("well") });

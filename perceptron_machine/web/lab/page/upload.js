@@ -21,11 +21,9 @@ let columns = /** @type {Column[]} */ ([]);
  * @param {object} choices The label and the columns, if the user has chosen them.
  * @returns {Promise<Reply & {data?: Data, columns?: Column[]}>}
  */
-async function read(choices = {}) {
+function read(choices = {}) {
   const stated = readingMenus.map(({ name, value }) => [name, JSON.parse(value)]);
-  const reply = await ask("open", { ...upload, choices: { ...Object.fromEntries(stated), ...choices } });
-  showMessage("#columns-message", reply.problem?.text ?? "");
-  return reply;
+  return ask("open", { ...upload, choices: { ...Object.fromEntries(stated), ...choices } });
 }
 
 /**
@@ -37,6 +35,7 @@ function take({ data, problem, notes = [] }) {
     dialog.close();
     edit(withNewDots(data));
   }
+  showMessage("#columns-message", problem?.text ?? "");
   showMessage("#data-message", problem?.text ?? notes.map(({ text }) => text).join(" "), Boolean(problem));
 }
 
@@ -100,7 +99,8 @@ dialog.onchange = () => showMessage("#columns-message", "");
 label.onchange = listClasses;
 for (const menu of readingMenus) {
   menu.onchange = async () => {
-    const found = (await read()).columns ?? [];
+    const { columns: found = [], problem } = await read();
+    if (!found.length) take({ problem });
     if (String(found.map(({ name }) => name)) !== String(columns.map(({ name }) => name))) listColumns(found);
   };
 }
