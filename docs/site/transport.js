@@ -6,7 +6,8 @@ const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module
 /** @type {{resolve: (reply: string) => void, reject: (error: Error) => void}[]} The oldest first. */
 const waiting = [];
 
-worker.onmessage = ({ data: { loaded, reply, failure } }) => {
+worker.onmessage = (message) => {
+  const { loaded, reply, failure } = message.data;
   if (loaded) document.querySelector("#loading progress")?.setAttribute("value", loaded);
   else if (failure) waiting.shift()?.reject(new Error(`Python stopped: ${failure} Reload this page.`));
   else waiting.shift()?.resolve(reply);

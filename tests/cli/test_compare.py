@@ -32,7 +32,8 @@ def test_a_difference_is_marked_and_explained(perceptron):
     for said in (
         "3 2 | -16 add (1, 0, -1) | - <- first difference",
         "The circuit scores -16, which is a mistake; floating point scores 8, which is right.",
-        "weight w2 (x2), with -24. That began at pass 3, sample 1, where a sum of 4 became -4",
+        "weight w2 (x2), with -24. That began at pass 3, sample 1 (class 1), where a sum of 4 "
+        "became -4",
         "Remedy: --input-format Q3.0 --weight-format Q4.0",
         "differ by up to 8 (w2)",
         "50.00% for the circuit, and 100.00% for floating point",
