@@ -6,6 +6,7 @@ const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module
 /** @type {{resolve: (reply: string) => void, reject: (error: Error) => void}[]} The oldest first. */
 const waiting = [];
 
+/** @param {MessageEvent} message */
 worker.onmessage = (message) => {
   const { loaded, reply, failure } = message.data;
   if (loaded) document.querySelector("#loading progress")?.setAttribute("value", loaded);

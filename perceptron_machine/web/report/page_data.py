@@ -244,7 +244,7 @@ def _waveform(timeline: Timeline, for_class: str) -> dict[str, Any] | None:
     signals = dict(zip(names, zip(*recorder.ticks[::2], strict=True), strict=True))
     offered, answered = signals["sample_valid"].index(1), signals["result_valid"].index(1)
     wanted = {*range(offered - 1, offered + 3), *range(answered - 1, answered + 3)}
-    if not is_parallel:  # each weight comes a clock after it is asked for
+    if not is_parallel:  # the clocks in which the weights come back
         reads = np.flatnonzero(signals["weight_done"])[-len(addresses) :]
         wanted |= {*reads, *(reads - 1)}
     clocks = [clock for clock in range(len(recorder.ticks) // 2) if clock in wanted]
