@@ -33,8 +33,9 @@ PYODIDE, PYTHON, PLATFORM = "314.0.8", "3.14", "pyemscripten_2026_0_wasm32"
 RUNTIME = "pyodide.mjs pyodide.asm.mjs pyodide.asm.wasm python_stdlib.zip pyodide-lock.json".split()  # noqa: SIM905
 COMPILED = "numpy==2.6.0", "msgspec==0.23.0"
 PLAIN = "charset-normalizer filelock jinja2 markupsafe myhdl pyvcd rich typing-extensions".split()  # noqa: SIM905
+PROJECT = "perceptron-machine"
 OURS = "perceptron_machine", "perceptron_sim", "perceptron_hdl", "perceptron_model"
-NOT_COPIED = re.compile(r"\.(so|pyd)$|__pycache__|^\.\./|/RECORD$|/direct_url\.json$")
+NOT_COPIED = re.compile(r"\.(so|pyd|pth)$|__pycache__|^\.\./|/RECORD$|/direct_url\.json$")
 """The `PLAIN` libraries work without their compiled parts. Caches, commands and the records of an
 installation would publish the paths of this computer."""
 SCRIPTS = Path(__file__).parent / "site"
@@ -82,10 +83,9 @@ def _download(what: str, command: list[str], folder: Path) -> None:
 
 def _packages() -> bytes:
     """Return a zip file of this project and of the libraries in plain Python, as installed."""
-    paths = {
-        str(file): Path(file.locate()) for name in PLAIN for file in metadata.files(name) or ()
-    }
-    for name in OURS:
+    installed = (file for name in (*PLAIN, PROJECT) for file in metadata.files(name) or ())
+    paths = {str(file): Path(file.locate()) for file in installed}
+    for name in OURS:  # an editable installation does not list these
         package = Path(import_module(name).__path__[0])
         paths |= {path.relative_to(package.parent).as_posix(): path for path in package.rglob("*")}
     packed = io.BytesIO()

@@ -10,6 +10,7 @@ import os
 import shlex
 import string
 import warnings
+from importlib import metadata
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,6 @@ from perceptron_model.design import Design
 from perceptron_model.errors import InputError, plural
 from perceptron_model.formats import Format
 
-from .. import __version__
 from ..learning.planning.circuits import plan_circuit
 from ..learning.wording.job import describe_design
 from ..options import Options, declared
@@ -42,7 +42,7 @@ def with_header(file: str, text: str, lines: list[str]) -> str:
 def header_lines(design: Design, command: str | None, *, learns: bool) -> list[str]:
     """Return the lines of a header that give the version, the design and the command."""
     about = f"{plural(design.inputs, 'input')}; {describe_design(design)}; tie {design.tie}"
-    lines = [f"Version: {__version__}", f"Design: {about}"]
+    lines = [f"Version: {metadata.version('perceptron-machine')}", f"Design: {about}"]
     if learns:
         parts = [f"rate {design.weight_format.text(design.rate)}", f"margin {design.margin:.15g}"]
         parts += [f"rounding {design.rounding}", f"overflow {design.overflow}"]

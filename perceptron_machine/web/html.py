@@ -8,9 +8,10 @@ from typing import Any
 
 from . import shared
 
-_RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
-"""The letters of Hebrew, Arabic and the other scripts that are written from the right."""
-_LAST_LETTER = re.compile(f"[{_RIGHT_TO_LEFT}](?![\\s_]*[{_RIGHT_TO_LEFT}]|\u200e)")
+_LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+"""A letter of Hebrew, Arabic or another script that is written from the right."""
+_LAST_LETTER = re.compile(rf"""{_LETTER}(?!( *|[-_'"./]){_LETTER}|\u200e)""")
+"""Such a letter at the end of a name, which may have several words, if it has no mark yet."""
 
 
 def in_reading_order(text: str) -> str:

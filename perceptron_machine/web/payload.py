@@ -16,7 +16,7 @@ import numpy as np
 from perceptron_model.formats import Array, Format
 
 from ..learning.figures.names import short_names
-from ..learning.figures.timeline import LEAST_MOVE, Side, Timeline, frame_round
+from ..learning.figures.timeline import Side, Timeline, frame_round, visibly_moved
 from ..learning.wording.notation import input_names
 from ..learning.wording.verdict import side_name
 from .html import in_reading_order
@@ -116,9 +116,7 @@ def input_digits(timeline: Timeline) -> int:
 
 def is_visibly_rounded(timeline: Timeline) -> bool:
     """Tell whether the input format moves any sample far enough for a drawing to show it."""
-    given, held = timeline.points.x, timeline.held.x
-    spans = np.ptp(np.vstack([given, held]), axis=0)
-    return bool((np.abs(held - given) > LEAST_MOVE * spans).any())
+    return bool(visibly_moved(timeline.points, timeline.held).any())
 
 
 def rounded(values: Array | float, digits: int = DIGITS) -> Any:

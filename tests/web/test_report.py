@@ -9,6 +9,7 @@ import pytest
 
 from perceptron_machine import Samples, analyze, compare, run, save_model, write_report
 from perceptron_machine.learning.figures.names import short_names
+from perceptron_machine.web.html import in_reading_order
 from perceptron_sim.engines.myhdl_engine import MyHDLCircuit
 
 
@@ -72,3 +73,9 @@ def test_a_page_may_have_any_name_but_a_pictures(perceptron, tmp_path):
     assert (refused.status, refused.out, "--plot" in refused.err) == (2, "", True)
     assert perceptron("compare", "or", "--report", "page").status == 0
     assert [path.name for path in tmp_path.iterdir()] == ["page"]
+
+
+@pytest.mark.parametrize("name", ["גיל האם", "גיל-האם", 'סה"כ', "الوزن"])
+def test_a_name_from_the_right_is_marked_once_at_its_end(name):
+    marked = in_reading_order(f"{name} - {name} + 4 x")
+    assert marked == f"{name}\u200e - {name}\u200e + 4 x" == in_reading_order(marked)

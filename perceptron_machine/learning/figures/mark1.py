@@ -27,6 +27,7 @@ from .mark1_parts import (
     has_lines,
     headings,
     unit_lines,
+    votes_at,
 )
 from .plane import draw_samples
 from .style import BOLD, INK, NEGATIVE, POSITIVE, Lettering, new_figure
@@ -150,9 +151,7 @@ def _lines(run: Run, figure: FigureBase, names: Lettering) -> None:
     """
     samples, lines = run.job.samples, unit_lines(run)
     x, y = np.meshgrid(*[np.linspace(-0.4, 1.4, 360)] * 2)
-    score = np.full(x.shape, run.weights[0])
-    for (bias, a, b), vote, _ in lines:
-        score += vote * (bias + a * x + b * y > 0)
+    score = votes_at(run, x, y)
     left, right = figure.subplots(1, 2)
     right.pcolormesh(x, y, score > 0, cmap=ListedColormap(["#f6dfd3", "#d3e6f5"]), rasterized=True)
     for n, ((bias, a, b), _, words) in enumerate(lines):

@@ -113,3 +113,9 @@ def unit_lines(run: Run) -> list[UnitLine]:
         words = f"{terms} ≥ {board.threshold}: weight {number(vote)}"
         lines.append(UnitLine((0.5 - board.threshold, a, b), vote, words))
     return lines
+
+
+def votes_at(run: Run, x: Array, y: Array) -> Array:
+    """Return the score at points of the plane: the bias, plus the votes of the units on there."""
+    votes = [vote * (bias + a * x + b * y > 0) for (bias, a, b), vote, _ in unit_lines(run)]
+    return np.asarray(run.weights[0] + np.sum(votes, axis=0))

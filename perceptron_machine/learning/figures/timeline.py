@@ -221,8 +221,8 @@ def frame_round(*sets: Points) -> Array:
 
 def visibly_moved(given: Points, held: Points) -> Array:
     """Say for each sample whether rounding moved it far enough for a drawing to show."""
-    spans = np.diff(frame_round(given, held))[::2]
-    return np.asarray((np.abs(flat(held) - flat(given)) / spans).max(axis=1) > LEAST_MOVE)
+    spans = np.ptp(np.vstack([given.x, held.x]), axis=0)
+    return np.asarray((np.abs(held.x - given.x) > LEAST_MOVE * spans).any(axis=1))
 
 
 def suits_equal_axes(box: Array) -> bool:

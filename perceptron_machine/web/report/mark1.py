@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,6 @@ import numpy as np
 
 from perceptron_model.errors import InputError, plural
 from perceptron_model.files import PathLike
-from perceptron_model.formats import Array
 from perceptron_model.training.run import Run
 from perceptron_model.training.scoring import Confusion
 
@@ -99,11 +99,7 @@ def _votes(run: Run) -> dict[str, Any]:
     region that their weighted votes make positive.
     """
     samples, lines = run.job.samples, parts.unit_lines(run)
-
-    def score(x: Array, y: Array) -> Array:
-        votes = [vote * (bias + a * x + b * y > 0) for (bias, a, b), vote, _ in lines]
-        return np.asarray(run.weights[0] + np.sum(votes, axis=0))
-
+    score = partial(parts.votes_at, run)
     edges = np.linspace(*VOTES_RANGE, VOTES_ACROSS + 1)
     is_positive = score(*np.meshgrid(edges[1:], edges[1:], indexing="ij")).ravel() > 0
     scored = np.column_stack([samples.x, samples.labels(0), score(*samples.x.T)])

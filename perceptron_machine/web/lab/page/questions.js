@@ -108,15 +108,16 @@ export function follower(topic, show) {
 
   /** @param {Question} question */
   async function answer(question) {
-    let reply = await ask(topic, { ...question, quick: true });
-    show(reply, question);
-    if (!reply.unfinished || question !== wanted) return;
-    await new Promise((done) => setTimeout((wake = () => done(null)), REST));
-    const notes = [];
+    const first = await ask(topic, { ...question, quick: true });
+    show(first, question);
+    if (!first.unfinished || question !== wanted) return;
+    await new Promise((done) => {
+      wake = () => done(null);
+      setTimeout(wake, REST);
+    });
     while (question === wanted) {
-      reply = await ask(topic, question);
-      notes.push(...(reply.notes ?? []));
-      if (!reply.working) return show({ ...reply, notes }, question);
+      const reply = await ask(topic, question);
+      if (!reply.working) return show({ ...reply, notes: first.notes }, question); // warnings come at the start
     }
   }
 

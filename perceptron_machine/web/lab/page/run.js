@@ -59,7 +59,8 @@ export function showRun() {
     shownFor = [question(), state.tour, isShown];
     player.pause();
     showMessage("#save-message", "");
-    if (!isCurrent()) showFieldMessages({});
+    const outdatesFields = problem ? !isCurrent() : !areSame(answered.options, state.options);
+    if (outdatesFields) showFieldMessages({});
   }
   const moment = run && areSame(answered.data.names, state.data.names) ? momentOf(run) : null;
   if (!isShown) return;
