@@ -59,5 +59,6 @@ def test_an_installed_copy(way, tmp_path):
             assert b"import" in urlopen(address + script).read()
         origin = {"Origin": address.rstrip("/")}
         dots = json.load(urlopen(Request(address + "setup", b"{}", origin)))["opening"]
-        run = json.load(urlopen(Request(address + "run", json.dumps(dots).encode(), origin)))
+        question = json.dumps(dots | {"quick": True}).encode()
+        run = json.load(urlopen(Request(address + "run", question, origin)))
         assert run["sides"][0]["weights"][-1] == [-1, -4, 5]

@@ -234,6 +234,15 @@ def test_the_mark_is_page_shows_twenty_classes(browser, tmp_path, width, theme):
     page.assert_sound()
 
 
+def test_the_mark_is_page_scores_the_corners_of_xor(browser, tmp_path):
+    write_mark1_report(mark1("xor", units=16, engine="fixed"), tmp_path / "m.html")
+    page, signs = Page(browser, tmp_path / "m.html"), []
+    for _ in range(4):
+        page.one("[data-figure=votes] .drawing > svg").send_keys("\ue014")  # the right arrow
+        signs.append("−" not in page.text("[data-figure=votes] .tip"))
+    assert signs == [False, True, True, False]
+
+
 @on_both_screens
 @pytest.mark.needs("iverilog")
 def test_a_page_of_feedback(browser, tmp_path, width, theme):
