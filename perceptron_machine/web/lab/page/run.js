@@ -158,7 +158,7 @@ function drawTrack({ passes, count, sides, cycle, parting }, width) {
   if (cycle) {
     const [from, to] = cycle.map((pass) => across(pass * count + 0.5));
     path(svg, [[from, 8], [from, 4], [to, 4], [to, 8]], stroke("alert", 1.5));
-    text(svg, [(from + to) / 2, 7.5], "cycle", { ...HALO, ...fill("alert") });
+    text(svg, [Math.min((from + to) / 2, width - 16), 7.5], "cycle", { ...HALO, ...fill("alert") });
   }
   if (parting) path(group(svg, [across(parting), 0]), [[-5, 0], [5, 0], [0, 8]], fill("alert"));
   return svg;
