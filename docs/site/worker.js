@@ -77,6 +77,7 @@ onmessage = async ({ data: { topic, body } }) => {
     postMessage({ reply: (await started)(topic, body) });
   } catch (error) {
     console.error(error);
-    postMessage({ failure: String(error).match(/^\w+(Error|Exception): .*/gm)?.at(-1) ?? String(error) }); // a traceback ends with its cause
+    const causes = String(error).match(/^\w*(Error|Exception): .*/gm); // a traceback ends with its cause
+    postMessage({ failure: causes?.at(-1) ?? String(error) });
   }
 };

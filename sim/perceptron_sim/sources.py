@@ -15,7 +15,6 @@ from typing import Any, Literal
 import perceptron_hdl
 import perceptron_model
 from perceptron_hdl import predictor
-from perceptron_hdl.conversion.convert import convert
 from perceptron_hdl.conversion.names import check_module_name
 from perceptron_hdl.machine import top
 from perceptron_hdl.ports import port_list, standard_meanings
@@ -50,6 +49,8 @@ def generate(
 
     def make(folder: Path) -> None:
         if sys.platform == "emscripten":  # a browser starts no process
+            from perceptron_hdl.conversion.convert import convert
+
             return convert(builder, arguments, name, lang, folder, standard_meanings)
         request = builder, arguments, name, lang, standard_meanings
         (folder / "request").write_bytes(pickle.dumps(request))

@@ -7,6 +7,7 @@ import random
 import re
 import shlex
 import zipfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -235,7 +236,12 @@ def test_association_units_learn_any_dots_that_differ(data):
     [
         (dots([(1, 1, 1), (0, 2, 1), (2, 2, -1), (0, 2, -1)]), "Dots 2 and 4 have the same inputs"),
         (dots([(1, 1, 1), (0, 2, 1)]), "both classes"),
-        (random_dots(0, 200), "photocells, and the lab has 40"),
+        (random_dots(0, 200), "The lab has 40 of each"),
+        (
+            dots((*bits, sum(bits) % 2 * 2 - 1) for bits in product((0, 1), repeat=7))
+            | {"names": list("abcdefg")},
+            "7 photocells and 64 units",
+        ),
     ],
 )
 def test_or_the_lab_says_why_they_cannot(data, words):

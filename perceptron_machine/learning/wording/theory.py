@@ -244,7 +244,8 @@ def _figures(job: Job, response: int, margin: Margin) -> list[str]:
         *_bounds(job, response, margin, "radius^2", "margin", "in any order"),
     ]
     name = "the best line" if margin.best else "the line"
-    weights = vector(margin.line, digits=4)
+    # What the solver's rounding leaves of a weight of 0 differs from computer to computer.
+    weights = vector((round(weight, 14) for weight in margin.line), digits=4)
     said = [f"Scaled to length 1, {name} is {weights}."]
     if job.weights_scaling:
         said = [

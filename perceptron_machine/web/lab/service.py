@@ -18,10 +18,9 @@ from .dots import MOST_DOTS, MOST_INPUTS, Dots
 from .fields import LABELS, describe_field, example_texts, page_message
 from .jobs import Download, Question, make_file
 from .mark1 import MOST_LESSONS, Drawing, Mark1
-from .runs import Runs
+from .runs import Reply, Runs
 from .upload import Upload, read_csv
 
-Reply = dict[str, Any]
 KEPT_CIRCUITS = 8
 """How many circuits are kept running. Building one takes as long as a short run, and the formats
 that suit the dots change as a dot is dragged."""

@@ -21,7 +21,8 @@ from perceptron_model.samples import Samples
 
 from ...learning.wording.notation import number
 
-MOST_CELLS = 40
+MOST_PARTS = 40
+"""The most photocells, and the most units. A browser can still find the margin behind so many."""
 
 Box = dict[tuple[int, int], float]
 """A box has the value at each of its sides, by the input's index and the sign: 1 for a side that
@@ -43,10 +44,10 @@ class Wiring:
         # Its class is left to the bias.
         boxes = [box for box, target in found if target != found[0][1]]
         self._cells = sorted({(j, value) for box in boxes for (j, _), value in box.items()})
-        if len(self._cells) > MOST_CELLS:
+        if max(len(self._cells), len(boxes)) > MOST_PARTS:
             raise InputError(
-                f"The classes are so mixed that they need {len(self._cells)} photocells, and the "
-                f"lab has {MOST_CELLS}. Keep fewer dots, or remove the units."
+                f"The classes are so mixed that they need {len(self._cells)} photocells and "
+                f"{len(boxes)} units. The lab has {MOST_PARTS} of each. Keep fewer dots."
             )
         self.cuts = [[value for k, value in self._cells if k == j] for j in range(dots.inputs)]
         names = tuple(f"{dots.names[j]} > {number(value)}" for j, value in self._cells)
