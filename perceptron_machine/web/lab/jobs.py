@@ -132,12 +132,13 @@ def _ending(job: Job, model: Model, most: int) -> tuple[int, bool]:
     If `most` passes bring neither, the pass is the usual limit.
     """
     load_weights(model, job.first_weights)
-    order, starts = job.schedule.passes(len(job.samples), 0, 1), set()
+    order, starts = job.schedule.passes(len(job.samples), 0, 1), {model.read().tobytes()}
     for number in range(1, most + 1):
-        starts.add(model.read().tobytes())
         corrected = model.present(job.samples, order, learn=True).corrected
-        if model.read().tobytes() in starts:
+        weights = model.read().tobytes()
+        if weights in starts:
             return number, bool(corrected.any())
+        starts.add(weights)
     return Schedule.max_passes, False
 
 
@@ -168,21 +169,26 @@ def make_file(download: Download) -> dict[str, Any]:
         dots = question.data.samples()
         samples = Wiring(dots).samples if question.units else dots
         return {"name": CSV_NAME, "contents": csv_text(samples).encode()}
-    job = plan_question(question).job
-    job = replace(job, samples=replace(job.samples, source=CSV_NAME))
     with TemporaryDirectory() as folder:
         path = Path(folder, FILE_NAMES[kind])
         if kind == "plugboard":
             save_plugboard(Wiring(question.data.samples()).plugboard, path)
-        elif kind == "verilog":
-            OutputFolder(path.with_suffix("")).write(export_files(job))
-            shutil.make_archive(str(path.with_suffix("")), "zip", folder, path.stem)
         else:
-            with open_engine("myhdl", job) as circuit:
-                result = compare(job, circuit, trace=True)
-            if kind == "report":
-                write_report(result, path)
-            else:
-                assert result.hardware.trace is not None
-                result.hardware.trace.write(path)
+            _write_of_run(kind, plan_question(question).job, path)
         return {"name": path.name, "contents": path.read_bytes()}
+
+
+def _write_of_run(kind: str, job: Job, path: Path) -> None:
+    """Write a job's zipped Verilog, its report or its trace."""
+    job = replace(job, samples=replace(job.samples, source=CSV_NAME))
+    if kind == "verilog":
+        OutputFolder(path.with_suffix("")).write(export_files(job))
+        shutil.make_archive(str(path.with_suffix("")), "zip", path.parent, path.stem)
+        return
+    with open_engine("myhdl", job) as circuit:
+        result = compare(job, circuit, trace=True)
+    if kind == "report":
+        write_report(result, path)
+    else:
+        assert result.hardware.trace is not None
+        result.hardware.trace.write(path)

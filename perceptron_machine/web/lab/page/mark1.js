@@ -106,12 +106,12 @@ function showLamps({ units, threshold }) {
 }
 
 /**
- * Return a class's row among the response units: its name, its bar, its score and its Teach button.
+ * Return a class's row among the response units: places for its name, bar and score, and its Teach button.
  * @type {(name: string, target: number) => HTMLElement[]}
  */
 function responseRow(name, target) {
   const teach = button(`Teach ${name}`, () => edit({ lessons: [...state.lessons, { ink: state.ink, target }] }));
-  return [element("span", {}, name), element("span", { class: "bar" }), element("span", { class: "score" }), teach];
+  return [element("span"), element("span"), element("span", { class: "score" }), teach];
 }
 
 /**
@@ -127,14 +127,16 @@ function showResponses({ classes, scores, answer: winner, corrected, clocks, tra
   for (const teach of host.querySelectorAll("button")) teach.disabled = isFull || !state.ink;
   const reach = Math.max(1, ...scores.map(Math.abs));
   const firstScored = classes.length - scores.length; // two classes share one response unit
-  findAll(".score", HTMLElement, host).forEach((shown, target) => {
+  classes.forEach((name, target) => {
+    const [nameCell, barCell, scoreCell] = [...host.children].slice(4 * target);
     const [score, bar] = [scores[target - firstScored], drawing(200, 16)];
     const length = (100 * (score ?? 0)) / reach;
     bar.setAttribute("preserveAspectRatio", "none");
     rect(bar, [100 + Math.min(length, 0), 2], [Math.abs(length), 12], fill(target === winner ? "positive" : "edge"));
     rect(bar, [99.5, 0], [1, 16], fill("ink"));
-    shown.previousElementSibling?.replaceChildren(bar);
-    shown.textContent = score === undefined ? "" : short(score);
+    nameCell.replaceChildren(target === winner ? element("strong", {}, name) : name);
+    barCell.replaceChildren(bar);
+    scoreCell.textContent = score === undefined ? "" : short(score);
   });
   find("#answer").replaceChildren(`After ${clocks} clocks, it says `, element("strong", {}, classes[winner]));
 
@@ -199,7 +201,8 @@ function submit(picture) {
  */
 function pick(unit) {
   picked = unit;
-  showMark1();
+  showRetina();
+  if (answer) showLamps(answer);
 }
 
 /**
